@@ -1,0 +1,17 @@
+# Programs of this project that hold kernels: the tests, examples and benchmarks.
+
+# Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
+function(weft_use_kernels target)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
+  target_link_libraries(${target} PRIVATE weft)
+  add_dependencies(${target} weft_plugin)
+  get_target_property(sources ${target} SOURCES)
+  set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS ${WEFT_PLUGIN_FILE})
+endfunction()
+
+function(weft_add_program name)
+  add_executable(${name} ${ARGN})
+  weft_use_kernels(${name})
+  # Lets the build folder move, as to a machine with a GPU.
+  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+endfunction()

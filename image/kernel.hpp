@@ -1,0 +1,99 @@
+// A compiled kernel: what the compiler writes into a program and the runtime reads.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::image {
+
+/// A condition on the argument block: `(field & mask) <relation> value`, compared without sign
+/// after both sides are XORed with `flip`. Flipping the top bit makes it a signed comparison.
+struct Guard {
+  enum class Relation : std::uint8_t { equal, unequal, below, at_least };
+
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;  ///< 1 to 8
+  std::uint64_t mask = ~std::uint64_t{0};
+  std::uint64_t flip = 0;
+  Relation relation = Relation::unequal;
+  std::uint64_t value = 0;
+
+  bool holds(const std::byte* arguments) const;
+  friend bool operator==(const Guard&, const Guard&) = default;
+};
+
+/// Eight bytes of the argument block that may hold a pointer.
+struct PointerSlot {
+  std::uint32_t offset = 0;
+  /// With `dereferenced` and all `guards` holding, the slot is certainly a pointer in use, and an
+  /// address outside the device's buffers is an error. Otherwise it may hold anything.
+  bool dereferenced = false;
+  std::vector<Guard> guards;
+
+  bool in_use(const std::byte* arguments) const;
+  friend bool operator==(const PointerSlot&, const PointerSlot&) = default;
+};
+
+/// The kernel for one target, version and set of features.
+struct Variant {
+  std::string target;             ///< "cuda"
+  std::string architecture;       ///< "sm_70", "x86_64"
+  std::uint32_t min_version = 0;  ///< the oldest device version that runs it
+  std::uint64_t features = 0;     ///< the `feature_bit`s that it needs
+  /// Why there is no code. A launch that picks this variant reports it.
+  std::string refusal;
+
+  std::array<std::uint32_t, 3> fixed_group_size = {};  ///< zeros if any size will do
+  std::uint32_t shared_bytes = 0;                      ///< all static shared memory
+  /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
+  std::uint32_t launch_shared_bytes = 0;
+  std::uint32_t private_bytes = 0;  ///< a thread's arrays that stayed in memory
+  bool synchronises = false;        ///< has barriers or subgroup collectives
+  bool takes_context = false;       ///< reads its `LaunchContext`
+  bool can_fail = false;
+  bool prints = false;
+
+  std::vector<PointerSlot> pointers;
+  std::vector<std::string> texts;  ///< what reports refer to by index
+  std::string code;                ///< PTX; for `cpu`, an encoded `CpuProgram`
+
+  friend bool operator==(const Variant&, const Variant&) = default;
+};
+
+struct Kernel {
+  std::string name;  ///< as its author would say it
+  std::uint32_t argument_bytes = 0;
+  std::uint32_t argument_alignment = 1;
+  /// In order of preference: the runtime takes the first that fits the device.
+  std::vector<Variant> variants;
+
+  friend bool operator==(const Kernel&, const Kernel&) = default;
+};
+
+/// The symbol that every variant's code starts at.
+inline constexpr const char* entry_symbol = "weft_kernel";
+
+/// Bytes that are truncated, damaged, or from a later release.
+class FormatError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The same kernel always gives the same bytes.
+std::string encode(const Kernel& kernel);
+
+/// Throws `FormatError`.
+Kernel decode(std::string_view bytes);
+
+/// The whole of the encoded kernel that starts at `start`.
+std::string_view extent_of(const std::byte* start);
+
+/// Every distinct encoded kernel inside a program, library, archive or object file.
+std::vector<std::string_view> find_all(std::string_view file);
+
+}  // namespace weft::image

@@ -1,0 +1,142 @@
+// The boundary between the headers and the runtime library.
+//
+// No standard-library type and no exception crosses it, so one runtime serves programs built with
+// libstdc++ and with libc++. Programs in the field call these functions: add to them, and append to
+// the structures that the runtime owns, but change nothing.
+#pragma once
+
+#include <weft/host/error.hpp>
+#include <weft/target.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+
+/// What a device can hold and launch.
+struct device_limits {
+  std::uint64_t memory_bytes;        ///< all of the device's memory
+  std::uint32_t compute_units;       ///< multiprocessors or cores
+  std::uint32_t subgroup_size;       ///< what `subgroup::size()` gives in a kernel
+  std::uint32_t max_group_threads;   ///< threads in one group
+  std::uint32_t max_group_size[3];   ///< threads along each axis of a group
+  std::uint32_t max_groups[3];       ///< groups along each axis of a grid
+  std::uint32_t max_shared_bytes;    ///< static and dynamic shared memory of one group
+  std::uint32_t max_argument_bytes;  ///< all arguments or captures of one launch
+};
+
+}  // namespace weft
+
+#pragma GCC visibility push(default)
+namespace weft::detail::abi {
+
+struct device;
+struct queue;
+struct event;
+
+/// Why a call failed. It lives until the calling thread's next call.
+struct failure {
+  errc code;
+  const char* message;
+};
+
+/// Null on success.
+using status = const failure*;
+
+struct device_info {
+  const char* name;
+  const char* model;
+  const char* architecture;
+  weft::target target;
+  std::uint32_t version;
+  std::uint64_t features;  ///< a union of `feature_bit`s
+  device_limits limits;
+};
+
+/// What the compiler emits for each kernel.
+struct kernel {
+  const std::byte* image;  ///< starts with its own size
+  void* state;             ///< the runtime's, set atomically on first use; starts null
+};
+
+struct launch_shape {
+  std::uint32_t groups[3];
+  std::uint32_t group_size[3];
+  std::uint64_t shared_bytes;
+  /// If not zero, the runtime ignores `groups` and `group_size`, and picks a one-dimensional grid
+  /// of whole groups that covers this many threads.
+  std::uint64_t threads;
+};
+
+/// The alignment of every allocation.
+inline constexpr std::size_t buffer_alignment = 256;
+
+/// Sets `found` to null past the last device.
+status device_at(std::size_t index, device** found) noexcept;
+status device_named(const char* name, device** found) noexcept;
+status default_device(device** found) noexcept;
+const device_info* describe(device* handle) noexcept;
+/// Sets `reason` to why a target has no device here, or to null if it has one.
+status absence_of(weft::target kind, const char** reason) noexcept;
+
+status create_queue(device* owner, queue** created) noexcept;
+void retain(queue* handle) noexcept;
+void release(queue* handle) noexcept;
+device* device_of(queue* handle) noexcept;
+status wait(queue* handle) noexcept;
+status wait(queue* handle, event* before) noexcept;
+
+status record(queue* handle, event** created) noexcept;
+void retain(event* handle) noexcept;
+void release(event* handle) noexcept;
+status wait(event* handle) noexcept;
+status ready(event* handle, bool* finished) noexcept;
+status elapsed(event* start, event* stop, double* seconds) noexcept;
+
+/// `count` may be zero, which gives null.
+status allocate(queue* handle, std::size_t count, std::size_t element_size, void** address) noexcept;
+void deallocate(device* owner, void* address) noexcept;
+/// With `blocking`, returns when it has finished with any host range.
+status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
+            std::size_t element_size, bool blocking) noexcept;
+status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept;
+
+status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
+
+}  // namespace weft::detail::abi
+#pragma GCC visibility pop
+
+namespace weft::detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void raise(errc code, const char* message) { throw error(code, message); }
+
+inline void check(abi::status failed) {
+  if (failed != nullptr) raise(failed->code, failed->message);
+}
+
+/// A counted reference to a queue or an event. A move copies, so no handle is ever left dangling.
+template <class Object> class shared_handle {
+ public:
+  shared_handle() = default;
+  explicit shared_handle(Object* adopted) noexcept : object_(adopted) {}
+  shared_handle(const shared_handle& other) noexcept : object_(other.object_) {
+    if (object_ != nullptr) abi::retain(object_);
+  }
+  shared_handle& operator=(shared_handle other) noexcept {
+    Object* const old = object_;
+    object_ = other.object_;
+    other.object_ = old;
+    return *this;
+  }
+  ~shared_handle() {
+    if (object_ != nullptr) abi::release(object_);
+  }
+
+  Object* get() const noexcept { return object_; }
+  friend bool operator==(const shared_handle&, const shared_handle&) = default;
+
+ private:
+  Object* object_ = nullptr;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,61 @@
+// Finding devices and asking what they can do.
+#pragma once
+
+#include <weft/host/abi.hpp>
+
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// A GPU, or all the cores of the processor. A copyable handle.
+class device {
+ public:
+  /// The device that WEFT_DEVICE names, else the best real GPU, else `cpu`.
+  device() { detail::check(detail::abi::default_device(&handle_)); }
+  /// A target ("cuda", for its first device) or a name ("cuda:1"). Throws if it is absent.
+  explicit device(const std::string& name) { detail::check(detail::abi::device_named(name.c_str(), &handle_)); }
+  explicit device(detail::abi::device* handle) noexcept : handle_(handle) {}
+
+  /// What picks this device: "cuda:0", "cpu".
+  std::string name() const { return info().name; }
+  /// What its maker calls it: "NVIDIA H100 80GB HBM3".
+  std::string model() const { return info().model; }
+  /// Its instruction set: "sm_90", "x86_64".
+  std::string architecture() const { return info().architecture; }
+  weft::target target() const noexcept { return info().target; }
+  /// What `weft::target_version()` gives in a kernel here.
+  std::uint32_t version() const noexcept { return info().version; }
+  bool has(feature wanted) const noexcept { return (info().features & detail::feature_bit(wanted)) != 0; }
+  const device_limits& limits() const noexcept { return info().limits; }
+
+  friend bool operator==(const device&, const device&) = default;
+
+ private:
+  friend class queue;
+  template <class T> friend class buffer;
+
+  const detail::abi::device_info& info() const noexcept { return *detail::abi::describe(handle_); }
+
+  detail::abi::device* handle_ = nullptr;
+};
+
+/// Every device present, best first.
+inline std::vector<device> devices() {
+  std::vector<device> all;
+  for (;;) {
+    detail::abi::device* next = nullptr;
+    detail::check(detail::abi::device_at(all.size(), &next));
+    if (next == nullptr) return all;
+    all.emplace_back(next);
+  }
+}
+
+/// Why this machine has no device of a target; empty if it has one.
+inline std::string why_absent(target kind) {
+  const char* reason = nullptr;
+  detail::check(detail::abi::absence_of(kind, &reason));
+  return reason == nullptr ? "" : reason;
+}
+
+}  // namespace weft

@@ -1,0 +1,69 @@
+// How many threads a launch has, and how they are grouped.
+#pragma once
+
+#include <weft/host/abi.hpp>
+#include <weft/host/integers.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+
+/// One to three dimensions of any integer type. Those left out are 1.
+struct extent {
+  template <detail::integer X, detail::integer Y = int, detail::integer Z = int>
+  constexpr extent(X width, Y height = 1, Z depth = 1)
+      : x(detail::checked_cast<std::uint32_t>(width, "a grid's x dimension")),
+        y(detail::checked_cast<std::uint32_t>(height, "a grid's y dimension")),
+        z(detail::checked_cast<std::uint32_t>(depth, "a grid's z dimension")) {}
+
+  friend constexpr bool operator==(const extent&, const extent&) = default;
+
+  std::uint32_t x, y, z;
+};
+
+namespace detail {
+
+/// Marks a grid that came from `threads(n)`, whose group size the runtime may still choose.
+struct thread_count {
+  std::size_t value = 0;
+};
+
+}  // namespace detail
+
+struct grid {
+  extent groups;
+  extent group_size;
+  detail::any_size shared_bytes = 0;  ///< the size of `dynamic_shared`
+  detail::thread_count covers_ = {};
+};
+
+/// Whole groups of `group_size` threads that cover `count`.
+constexpr grid threads(detail::any_size count, detail::any_size group_size) {
+  if (group_size == 0) detail::raise(errc::invalid_argument, "weft::threads: the group size is 0");
+  const std::size_t groups = count / group_size + (count % group_size != 0 ? 1 : 0);
+  return {.groups = {detail::checked_cast<std::uint32_t>(groups, "the number of groups")},
+          .group_size = {std::size_t{group_size}}};
+}
+
+/// Whole groups that cover `count`, of a size that suits the kernel and the device.
+constexpr grid threads(detail::any_size count) {
+  grid covering = threads(count, 256);
+  covering.covers_ = {count};
+  return covering;
+}
+
+namespace detail {
+
+constexpr abi::launch_shape shape_of(const grid& shape) {
+  // A caller who has edited the result of `threads(n)` means the edited grid.
+  const grid chosen = threads(shape.covers_.value);
+  const bool unedited = shape.groups == chosen.groups && shape.group_size == chosen.group_size;
+  return {.groups = {shape.groups.x, shape.groups.y, shape.groups.z},
+          .group_size = {shape.group_size.x, shape.group_size.y, shape.group_size.z},
+          .shared_bytes = shape.shared_bytes,
+          .threads = unedited ? shape.covers_.value : 0};
+}
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,57 @@
+// Integer conversions that throw where the language would wrap.
+#pragma once
+
+#include <weft/host/error.hpp>
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// What converts to an integer without a cast, and is not a fraction.
+template <class T>
+concept integer = std::numeric_limits<T>::is_integer || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+template <class T> constexpr bool is_negative(T value) {
+  if constexpr (std::numeric_limits<T>::is_signed) return value < 0;
+  return false;
+}
+
+template <class T> std::string decimal(T value) {
+  std::string digits;
+  T rest = value;
+  do {
+    const int digit = static_cast<int>(rest % 10);
+    digits.insert(digits.begin(), static_cast<char>('0' + (digit < 0 ? -digit : digit)));
+    rest /= 10;
+  } while (rest != 0);
+  return is_negative(value) ? "-" + digits : digits;
+}
+
+template <class To, class From> [[noreturn, gnu::cold, gnu::noinline]] void out_of_range(const char* what, From value) {
+  throw error(errc::invalid_argument, what + (" is " + decimal(value)) + ", which is outside the range " +
+                                          decimal(+std::numeric_limits<To>::min()) + " to " +
+                                          decimal(+std::numeric_limits<To>::max()));
+}
+
+template <class To, integer From> constexpr To checked_cast(From from, const char* what) {
+  const auto value = +from;  // Promotes enumerations, characters and bool.
+  const auto converted = static_cast<To>(value);
+  if (static_cast<decltype(value)>(converted) != value || is_negative(converted) != is_negative(value))
+    out_of_range<To>(what, value);
+  return converted;
+}
+
+/// A parameter that takes a size of any integer type, and throws if it is negative.
+class any_size {
+ public:
+  template <integer T> constexpr any_size(T value) : value_(checked_cast<std::size_t>(value, "a size")) {}
+  constexpr operator std::size_t() const noexcept { return value_; }
+
+ private:
+  std::size_t value_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,167 @@
+// Submitting work to a device.
+#pragma once
+
+#include <weft/host/abi.hpp>
+#include <weft/host/arguments.hpp>
+#include <weft/host/device.hpp>
+#include <weft/host/event.hpp>
+#include <weft/host/grid.hpp>
+#include <weft/host/ranges.hpp>
+#include <weft/kernel/index.hpp>
+#include <weft/kernel/markers.hpp>
+
+#include <vector>
+
+namespace weft {
+namespace detail {
+
+/// Where every kernel starts. The compiler reads the block's layout from the type of the copy.
+template <class Block> void entry(const void* arguments) {
+  Block copy(*static_cast<const Block*>(arguments));
+  copy();
+}
+
+template <class Body> struct indexed_kernel {
+  void operator()() {
+    const std::size_t offset = global_id(0);
+    if (offset < count) body(first + offset);
+  }
+
+  std::size_t first, count;
+  [[no_unique_address]] Body body;
+};
+
+/// A vector for a copy to overwrite. Elements need no default constructor.
+template <class T> std::vector<T> vector_of_size(std::size_t size) {
+  if constexpr (std::is_default_constructible_v<T>) {
+    return std::vector<T>(size);
+  } else {
+    alignas(T) const std::byte zeros[sizeof(T)] = {};
+    return std::vector<T>(size, *reinterpret_cast<const T*>(zeros));
+  }
+}
+
+}  // namespace detail
+
+/// Runs work on one device, in order and asynchronously. A copyable handle, usable from any thread.
+///
+/// The last handle's destructor waits, and prints a kernel's failure if nobody saw it.
+class queue {
+ public:
+  /// A new queue on the default device.
+  queue() : queue(weft::device()) {}
+  explicit queue(const weft::device& owner) : handle_(create(owner)) {}
+
+  weft::device device() const noexcept { return weft::device(detail::abi::device_of(handle_.get())); }
+
+  /// Runs a function on a grid. Arguments convert as in a call; a buffer gives a span or a pointer.
+  template <auto Kernel, class... Arguments> void launch(const grid& shape, Arguments&&... arguments) const {
+    submit(detail::shape_of(shape),
+           detail::bind(detail::named_kernel<Kernel>{},
+                        detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
+                        std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+  }
+
+  /// Runs a lambda or function object on a grid.
+  template <class Kernel, class... Arguments>
+  void launch(const grid& shape, const Kernel& kernel, Arguments&&... arguments) const {
+    if constexpr (detail::is_launchable<Kernel>())
+      submit(detail::shape_of(shape),
+             detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
+                          std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+  }
+
+  /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
+  template <class Body> void for_each(detail::any_size count, const Body& body) const {
+    if constexpr (detail::is_launchable<Body>()) {
+      // Small enough for every device's grid, even with groups of 32.
+      constexpr std::size_t most = std::size_t{1} << 35;
+      for (std::size_t first = 0, left = count; left != 0;) {
+        const std::size_t part = left < most ? left : most;
+        submit({.groups = {}, .group_size = {}, .shared_bytes = 0, .threads = part},
+               detail::indexed_kernel<Body>{first, part, body});
+        first += part;
+        left -= part;
+      }
+    }
+  }
+
+  /// Sets every element of a buffer, or of a part of one.
+  template <detail::contiguous To> void fill(To&& to, const detail::value_of<To>& value) const {
+    static_assert(!std::is_const_v<detail::element_of<To>>, "weft: cannot fill a range of const elements");
+    const auto target = detail::span_of(to);
+    detail::check(detail::abi::fill(handle_.get(), target.data(), target.size(), &value, sizeof value));
+  }
+
+  /// Copies between buffers, parts of them and host ranges. Has finished with a host range on return.
+  template <detail::contiguous From, detail::contiguous To> void copy(From&& from, To&& to) const {
+    transfer(detail::span_of(from), detail::span_of(to), true);
+  }
+
+  /// As `copy`, but borrows a host range until a later wait or event has completed.
+  template <detail::contiguous From, detail::contiguous To> void copy_async(From&& from, To&& to) const {
+    static_assert((std::is_lvalue_reference_v<From> || !detail::host_container<From>) &&
+                      (std::is_lvalue_reference_v<To> || !detail::host_container<To>),
+                  "weft: copy_async borrows a host range, which a temporary does not outlive; use copy");
+    transfer(detail::span_of(from), detail::span_of(to), false);
+  }
+
+  /// The contents of a buffer, or of a part of one. Waits.
+  template <detail::contiguous From> std::vector<detail::value_of<From>> read(From&& from) const {
+    using value = detail::value_of<From>;
+    const auto source = detail::span_of(from);
+    if constexpr (std::is_same_v<value, bool>) {
+      // std::vector<bool> is not contiguous.
+      const auto bytes = read(std::span(reinterpret_cast<const unsigned char*>(source.data()), source.size()));
+      return {bytes.begin(), bytes.end()};
+    } else {
+      auto result = detail::vector_of_size<value>(source.size());
+      if (result.empty()) wait();
+      copy(source, result);
+      return result;
+    }
+  }
+
+  event record() const {
+    detail::abi::event* created = nullptr;
+    detail::check(detail::abi::record(handle_.get(), &created));
+    return event(created);
+  }
+
+  /// Makes later work here wait for an event of any queue. Does not block the host.
+  void wait(const event& before) const {
+    if (before.handle_.get() != nullptr) detail::check(detail::abi::wait(handle_.get(), before.handle_.get()));
+  }
+
+  /// Blocks until all work has finished. Throws the first unseen failure of a kernel.
+  void wait() const { detail::check(detail::abi::wait(handle_.get())); }
+
+  friend bool operator==(const queue&, const queue&) = default;
+
+ private:
+  template <class T> friend class buffer;
+
+  static detail::abi::queue* create(const weft::device& owner) {
+    detail::abi::queue* created = nullptr;
+    detail::check(detail::abi::create_queue(owner.handle_, &created));
+    return created;
+  }
+
+  template <class Block> void submit(const detail::abi::launch_shape& shape, const Block& block) const {
+    detail::abi::kernel* const code = detail::marker::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block));
+    detail::check(detail::abi::launch(handle_.get(), code, &shape, &block));
+  }
+
+  template <class From, class To> void transfer(std::span<From> from, std::span<To> to, bool blocking) const {
+    static_assert(!std::is_const_v<To>, "weft: cannot copy to a range of const elements");
+    static_assert(std::is_same_v<const From, const To>, "weft: a copy needs the same element type on both sides");
+    static_assert(detail::device_copyable<To>,
+                  "weft: copied elements must be trivially copy-constructible and destructible");
+    detail::check(detail::abi::copy(handle_.get(), from.data(), from.size(),
+                                    const_cast<std::remove_const_t<To>*>(to.data()), to.size(), sizeof(To), blocking));
+  }
+
+  detail::shared_handle<detail::abi::queue> handle_;
+};
+
+}  // namespace weft

@@ -1,0 +1,65 @@
+// The functions that the compiler knows by name and replaces with each target's instructions.
+//
+// Their bodies are what the host gets. All parameters are scalars, so every host ABI passes them alike.
+#pragma once
+
+#include <weft/host/abi.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::detail {
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void kernel_only(const char* name) {
+  throw error(errc::invalid_argument,
+              name + std::string(" was called on the host; it works only inside a kernel that a queue launches"));
+}
+
+enum class shuffle_mode : std::uint8_t { index, up, down, butterfly };
+
+/// The type of an inline-assembly operand.
+enum class operand_kind : std::uint8_t { int8, int16, int32, int64, float32, float64, pointer };
+
+namespace marker {
+
+/// Becomes the address of the kernel that starts at `entry`.
+inline abi::kernel* kernel(void (* /*entry*/)(const void*), std::size_t /*size*/, std::size_t /*alignment*/) {
+  raise(errc::unsupported, "this kernel was not compiled for any device: build the file that launches it with weft++");
+}
+
+inline std::uint32_t local_id(std::uint32_t /*axis*/) { kernel_only("weft::local_id() or weft::global_id()"); }
+inline std::uint32_t group_id(std::uint32_t /*axis*/) { kernel_only("weft::group_id() or weft::global_id()"); }
+inline std::uint32_t group_size(std::uint32_t /*axis*/) { kernel_only("weft::group_size() or weft::global_size()"); }
+inline std::uint32_t group_count(std::uint32_t /*axis*/) { kernel_only("weft::group_count() or weft::global_size()"); }
+
+inline std::uint32_t subgroup_size() { kernel_only("a weft::subgroup function"); }
+inline std::uint32_t subgroup_lane() { kernel_only("a weft::subgroup function"); }
+
+inline void barrier() { kernel_only("weft::group::barrier()"); }
+/// A lane that does not exist gives an unspecified word.
+inline std::uint32_t shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, std::uint32_t /*mode*/) {
+  kernel_only("weft::subgroup::shuffle()");
+}
+inline std::uint64_t ballot(bool /*flag*/) { kernel_only("weft::subgroup::ballot()"); }
+
+/// Each call of the function that calls this is one object: an array with an element for every
+/// subgroup that a group can have, if `per_subgroup`.
+inline void* shared(std::size_t /*size*/, std::size_t /*alignment*/, bool /*per_subgroup*/) {
+  kernel_only("weft::shared()");
+}
+inline void* dynamic_shared() { kernel_only("weft::dynamic_shared()"); }
+inline std::uint32_t dynamic_shared_bytes() { kernel_only("weft::dynamic_shared()"); }
+
+inline std::uint32_t target_version() { return 0; }
+inline void fixed_group_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}
+inline void only_for(std::uint32_t /*target_bits*/) {}
+
+inline void* in_space(void* address, std::uint32_t /*space*/) { return address; }
+
+/// The rest are each operand's `operand_code`, then each one's address.
+inline void assembly(std::uint32_t /*target*/, const char* /*text*/, const char* /*constraints*/, ...) {
+  kernel_only("weft::assembly()");
+}
+
+}  // namespace marker
+}  // namespace weft::detail

@@ -1,0 +1,38 @@
+// The kinds of device, and what a device may or may not have.
+#pragma once
+
+#include <cstdint>
+
+namespace weft {
+
+/// Where code runs. `host` is an ordinary call, outside any kernel.
+enum class target : std::uint8_t { host, cpu, cuda, rocm, metal, vulkan, opencl, check };
+
+/// Something that not every device has.
+enum class feature : std::uint8_t {
+  fp64,             ///< `double` arithmetic
+  fp16,             ///< 16-bit floating-point arithmetic
+  int64_atomics,    ///< atomic operations on 64-bit integers
+  float_atomics,    ///< atomic addition of `float` in one instruction
+  stored_pointers,  ///< following a pointer that was loaded from a buffer
+};
+
+constexpr const char* to_string(target kind) {
+  constexpr const char* names[] = {"host", "cpu", "cuda", "rocm", "metal", "vulkan", "opencl", "check"};
+  return names[static_cast<int>(kind)];
+}
+
+constexpr const char* to_string(feature kind) {
+  constexpr const char* names[] = {"fp64", "fp16", "int64_atomics", "float_atomics", "stored_pointers"};
+  return names[static_cast<int>(kind)];
+}
+
+namespace detail {
+
+inline constexpr int target_count = static_cast<int>(target::check) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::stored_pointers) + 1;
+
+constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
+
+}  // namespace detail
+}  // namespace weft
