@@ -1,0 +1,102 @@
+#include "kernels/report.hpp"
+
+#include "statistics.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <fstream>
+#include <iomanip>
+#include <system_error>
+
+namespace bench {
+namespace {
+
+double weft_seconds(const Result& result) { return *result.seconds.front(); }
+double rate(const Result& result) { return result.work.amount / weft_seconds(result); }
+double ratio(const Result& result, std::size_t side) { return *result.seconds[side] / weft_seconds(result); }
+
+std::vector<double> ratios(std::span<const Result> results, std::size_t side) {
+  std::vector<double> all;
+  for (const Result& result : results) all.push_back(ratio(result, side));
+  return all;
+}
+
+void write_kernel(std::ostream& out, std::span<const Side> sides, const Result& result) {
+  out << "{\"name\": " << std::quoted(result.kernel) << ", \"rate\": " << rate(result)
+      << ", \"unit\": " << std::quoted(result.work.unit) << ", \"seconds\": {";
+  for (std::size_t side = 0; side < sides.size(); ++side)
+    if (result.seconds[side])
+      out << (side == 0 ? "" : ", ") << std::quoted(sides[side].name) << ": " << *result.seconds[side];
+  out << "}}";
+}
+
+void write_peer(std::ostream& out, std::span<const Side> sides, std::size_t side, std::span<const Result> results) {
+  out << "{\"name\": " << std::quoted(sides[side].name);
+  if (sides[side].time) {
+    const std::vector<double> all = ratios(results, side);
+    out << ", \"geometric_mean\": " << geometric_mean(all) << ", \"minimum\": " << std::ranges::min(all) << "}";
+  } else {
+    out << ", \"skipped\": " << std::quoted(sides[side].why_skipped) << "}";
+  }
+}
+
+}  // namespace
+
+void print_heading(const Harness& harness) {
+  const weft::device device = harness.q.device();
+  std::printf("%s (%s), median of %d; a ratio above 1 means that Weft is faster\n", device.name().c_str(),
+              device.model().c_str(), harness.repetitions());
+  std::printf("%-14s %9s %10s %-10s", "kernel", "weft ms", "rate", "");
+  for (const Side& peer : harness.sides.subspan(1)) std::printf(" %6s ms %6s", peer.name.c_str(), "ratio");
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+void print_row(const Result& result) {
+  std::printf("%-14s %9.3f %10.2f %-10s", result.kernel.c_str(), 1e3 * weft_seconds(result), rate(result),
+              result.work.unit);
+  for (std::size_t side = 1; side < result.seconds.size(); ++side) {
+    if (result.seconds[side]) {
+      std::printf(" %9.3f %6.3f", 1e3 * *result.seconds[side], ratio(result, side));
+    } else {
+      std::printf(" %9s %6s", "skipped", "-");
+    }
+  }
+  std::printf("\n");
+  std::fflush(stdout);
+}
+
+void print_summary(std::span<const Side> sides, std::span<const Result> results) {
+  for (std::size_t side = 1; side < sides.size(); ++side) {
+    if (!sides[side].time) {
+      std::printf("%s skipped: %s\n", sides[side].name.c_str(), sides[side].why_skipped.c_str());
+      continue;
+    }
+    const std::vector<double> all = ratios(results, side);
+    const auto least = std::ranges::min_element(all);
+    std::printf("against %s: geometric mean %.3f, minimum %.3f (%s)\n", sides[side].name.c_str(), geometric_mean(all),
+                *least, results[least - all.begin()].kernel.c_str());
+  }
+}
+
+void write_json(const std::string& path, const Harness& harness, std::span<const Result> results) {
+  const weft::device device = harness.q.device();
+  std::ofstream out(path);
+  out << "{\n  \"device\": " << std::quoted(device.name()) << ",\n  \"model\": " << std::quoted(device.model())
+      << ",\n  \"repetitions\": " << harness.repetitions() << ",\n  \"kernels\": [";
+  for (const Result& result : results) {
+    out << (&result == &results.front() ? "\n    " : ",\n    ");
+    write_kernel(out, harness.sides, result);
+  }
+  out << "\n  ],\n  \"peers\": [";
+  for (std::size_t side = 1; side < harness.sides.size(); ++side) {
+    out << (side == 1 ? "\n    " : ",\n    ");
+    write_peer(out, harness.sides, side, results);
+  }
+  out << "\n  ]\n}\n";
+  out.close();
+  if (!out) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
+}
+
+}  // namespace bench
