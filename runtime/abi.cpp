@@ -1,0 +1,158 @@
+// The library's entry points. No exception leaves them.
+#include "runtime/device_list.hpp"
+#include "runtime/queue.hpp"
+
+#include <weft/host/abi.hpp>
+
+#include <pthread.h>
+#include <cstdio>
+
+namespace weft::detail::abi {
+namespace {
+
+using runtime::Device;
+using runtime::DeviceList;
+using runtime::Event;
+using runtime::Queue;
+
+/// A child has none of its parent's threads or driver state, and locks may be held in it for ever.
+bool forked = false;
+
+/// Every handle comes from here, so this is the first use.
+DeviceList& device_list() {
+  struct ForkWatch {
+    ForkWatch() {
+      pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    }
+  };
+  runtime::leaked<ForkWatch>();
+  return runtime::leaked<DeviceList>();
+}
+
+status report(errc code, const char* message) {
+  // Neither has a destructor, so both still serve while those of statics run.
+  thread_local failure latest;
+  thread_local char text[8192];
+  std::snprintf(text, sizeof text, "%s", message);
+  latest = {code, text};
+  return &latest;
+}
+
+template <class Call> status guarded(const Call& call) noexcept {
+  if (forked)
+    return report(errc::unsupported,
+                  "Weft cannot be used in a process that was forked after its first use; fork earlier, or exec");
+  try {
+    call();
+    return nullptr;
+  } catch (const error& problem) {
+    return report(problem.code(), problem.what());
+  } catch (const std::bad_alloc&) {
+    return report(errc::out_of_memory, "out of host memory");
+  } catch (const std::exception& problem) {
+    return report(errc::unsupported, problem.what());
+  }
+}
+
+Device& from(device* handle) { return *reinterpret_cast<Device*>(handle); }
+Queue& from(queue* handle) { return *reinterpret_cast<Queue*>(handle); }
+Event& from(event* handle) { return *reinterpret_cast<Event*>(handle); }
+device* handle_of(Device* object) { return reinterpret_cast<device*>(object); }
+
+template <class Call> status on_queue(queue* handle, const Call& call) noexcept {
+  return guarded([&] {
+    from(handle).device().throw_if_lost();
+    call(from(handle));
+  });
+}
+
+}  // namespace
+
+status device_at(std::size_t index, device** found) noexcept {
+  return guarded([&] { *found = handle_of(device_list().at(index)); });
+}
+
+status device_named(const char* name, device** found) noexcept {
+  return guarded([&] { *found = handle_of(&device_list().named(name)); });
+}
+
+status default_device(device** found) noexcept {
+  return guarded([&] { *found = handle_of(&device_list().preferred()); });
+}
+
+const device_info* describe(device* handle) noexcept { return &from(handle).info(); }
+
+status absence_of(weft::target kind, const char** reason) noexcept {
+  return guarded([&] { *reason = device_list().absence_of(kind); });
+}
+
+status create_queue(device* owner, queue** created) noexcept {
+  return guarded([&] {
+    from(owner).throw_if_lost();
+    *created = reinterpret_cast<queue*>(runtime::make_ref<Queue>(from(owner)).leak());
+  });
+}
+
+void retain(queue* handle) noexcept { from(handle).retain(); }
+
+void release(queue* handle) noexcept {
+  if (!forked) from(handle).release();
+}
+
+device* device_of(queue* handle) noexcept { return handle_of(&from(handle).device()); }
+
+status wait(queue* handle) noexcept {
+  return on_queue(handle, [](Queue& q) { q.wait(); });
+}
+
+status wait(queue* handle, event* before) noexcept {
+  return on_queue(handle, [&](Queue& q) { q.wait(from(before)); });
+}
+
+status record(queue* handle, event** created) noexcept {
+  return on_queue(handle, [&](Queue& q) { *created = reinterpret_cast<event*>(q.record().leak()); });
+}
+
+void retain(event* handle) noexcept { from(handle).retain(); }
+
+void release(event* handle) noexcept {
+  if (!forked) from(handle).release();
+}
+
+status wait(event* handle) noexcept {
+  return guarded([&] { from(handle).wait(); });
+}
+
+status ready(event* handle, bool* finished) noexcept {
+  return guarded([&] { *finished = from(handle).ready(); });
+}
+
+status elapsed(event* start, event* stop, double* seconds) noexcept {
+  return guarded([&] { *seconds = from(stop).seconds_since(from(start)); });
+}
+
+status allocate(queue* handle, std::size_t count, std::size_t element_size, void** address) noexcept {
+  return on_queue(handle, [&](Queue& q) { *address = reinterpret_cast<void*>(q.allocate(count, element_size)); });
+}
+
+void deallocate(device* owner, void* address) noexcept {
+  // If this fails, the memory is merely not reused.
+  guarded([&] { from(owner).memory().deallocate(runtime::address_of(address)); });
+}
+
+status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
+            std::size_t element_size, bool blocking) noexcept {
+  return on_queue(handle, [&](Queue& q) { q.copy(from, from_count, to, to_count, element_size, blocking); });
+}
+
+status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept {
+  return on_queue(handle, [&](Queue& q) {
+    q.fill(runtime::address_of(to), count, {static_cast<const std::byte*>(element), element_size});
+  });
+}
+
+status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept {
+  return on_queue(handle, [&](Queue& q) { q.launch(*code, *shape, arguments); });
+}
+
+}  // namespace weft::detail::abi

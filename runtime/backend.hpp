@@ -1,0 +1,152 @@
+// The contract between the runtime and a back end.
+//
+// The runtime checks everything that a user can get wrong, pools memory, and collects what kernels
+// report. A back end only translates. It throws `weft::error` when its driver does fail, and any
+// of its functions may be called from several threads at once.
+#pragma once
+
+#include "image/kernel.hpp"
+#include "image/report.hpp"
+#include "runtime/address.hpp"
+#include "runtime/sharing.hpp"
+
+#include <weft/host/abi.hpp>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weft::runtime::backend {
+
+/// A point in a stream. It may outlive the stream.
+class Fence : public Counted {
+ public:
+  /// Blocks until the stream's earlier commands have finished, and their writes to the host are visible.
+  /// Runs none of them itself, so that another driver's callback may call it.
+  virtual void wait() = 0;
+  /// Whether `wait` would return at once. A fence becomes ready without any further call.
+  virtual bool ready() = 0;
+  /// The runtime has waited for both fences, and they are of one device.
+  virtual double seconds_since(const Fence& start) const = 0;
+
+  /// How a stream waits for a fence that is not its driver's.
+  void wait_ignoring_failure() noexcept {
+    try {
+      wait();
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the fence's own queue reports it
+    }
+  }
+};
+
+/// A variant's code, loaded on one device. The runtime never destroys one that it has launched.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  /// At most the device's limit, and less if the code needs many registers.
+  virtual std::uint32_t max_group_threads() const = 0;
+};
+
+/// The grid is not empty, and is within the limits of the device and the program. Every pointer
+/// that the kernel is known to follow is null or points into memory from `Device::allocate`.
+struct Launch {
+  Program* program;
+  std::array<std::uint32_t, 3> groups;
+  std::array<std::uint32_t, 3> group_size;
+  const void* arguments;  ///< the kernel's `argument_bytes`
+  image::LaunchContext context;
+};
+
+inline constexpr std::size_t max_write_bytes = 4096;
+
+/// Runs commands in order, and makes each one's writes visible to the next.
+///
+/// A command should return before it runs, but may wait for earlier ones if the driver has no room
+/// for it or cannot reach a host range later. The runtime passes no empty range and none that
+/// overlap, keeps each device range inside one allocation, and reuses no memory that a command may
+/// still touch. It calls `finish` before it destroys a stream.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  /// Copies the arguments before it returns. Once warm, allocates nothing.
+  virtual void launch(const Launch& launch) = 0;
+
+  /// These two borrow the host range, and touch it only in their turn.
+  virtual void upload(Address to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, Address from, std::size_t bytes) = 0;
+  virtual void copy(Address to, Address from, std::size_t bytes) = 0;
+  /// Uploads at most `max_write_bytes`, and has finished with `from` when it returns.
+  virtual void write(Address to, std::span<const std::byte> from) = 0;
+  /// Repeats a pattern of 1, 2 or 4 bytes, whose size divides `to` and `bytes`.
+  virtual void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) = 0;
+
+  virtual Ref<Fence> record() = 0;
+  /// Holds back later commands, but not the host, until a fence of any back end is reached.
+  virtual void wait(Ref<Fence> fence) = 0;
+
+  /// As waiting for a new fence, but cheaper. May run commands on the calling thread.
+  virtual void finish() = 0;
+  /// Whether `finish` would return at once.
+  virtual bool idle() = 0;
+};
+
+struct Description {
+  std::string model;
+  std::string architecture;
+  std::uint32_t version = 0;
+  std::uint64_t features = 0;
+  device_limits limits = {};
+};
+
+/// Lives until the process ends. Until its first stream is made, it should hold no driver resources,
+/// and the runtime only asks for its description.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual Description describe() const = 0;
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+
+  /// A large chunk for the runtime to divide, or 0 if memory is exhausted. It is aligned to
+  /// `buffer_alignment`, and its addresses are those of no host object and of no other device.
+  virtual Address allocate(std::size_t bytes) = 0;
+  /// No command still uses the chunk. May block.
+  virtual void free(Address chunk, std::size_t bytes) noexcept = 0;
+  /// Host memory, never freed, that a `download` fills without making the host wait.
+  virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
+
+  /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
+  virtual bool runs(const image::Variant& variant) const = 0;
+  /// Both arguments outlive the program. An error holds the driver's log, if there is one.
+  virtual std::unique_ptr<Program> load(const image::Kernel& kernel, const image::Variant& variant) = 0;
+
+  /// Why the device can never be used again, or null. The runtime then starts nothing more on it.
+  const std::string* loss() { return published(loss_); }
+
+  /// For the back end to call when its driver reports a fault from which there is no return.
+  [[noreturn]] void lose(const std::string& reason) {
+    std::call_once(first_loss_, [&] { publish<const std::string>(loss_, &(reason_ = reason)); });
+    throw error(errc::device_lost, reason_);
+  }
+
+ private:
+  std::once_flag first_loss_;
+  std::string reason_;
+  const std::string* loss_ = nullptr;
+};
+
+using Devices = std::vector<std::unique_ptr<Device>>;
+
+struct Backend {
+  weft::target target;
+  /// Loads the driver and gives at least one device, best first; or throws why there is none.
+  Devices (*discover)();
+};
+
+/// In order of preference.
+std::span<const Backend> all();
+
+}  // namespace weft::runtime::backend

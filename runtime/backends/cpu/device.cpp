@@ -1,0 +1,77 @@
+#include "runtime/backends/cpu/device.hpp"
+
+#include "runtime/backends/cpu/command_ring.hpp"
+#include "runtime/backends/cpu/program.hpp"
+#include "runtime/backends/cpu/stream.hpp"
+
+namespace weft::runtime::cpu {
+namespace {
+
+#if defined(__x86_64__)
+constexpr const char* architecture = "x86_64";
+#else
+constexpr const char* architecture = "aarch64";
+#endif
+
+class Device final : public backend::Device {
+ public:
+  backend::Description describe() const override {
+    using detail::feature_bit;
+    constexpr std::uint32_t threads = image::cpu_max_group_threads;
+    return {.model = processor_model(),
+            .architecture = architecture,
+            .version = 100,
+            .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
+                        feature_bit(feature::stored_pointers),
+            .limits = {.memory_bytes = memory_bytes_,
+                       .compute_units = pool_.cores(),
+                       .subgroup_size = image::cpu_subgroup_size,
+                       .max_group_threads = threads,
+                       .max_group_size = {threads, threads, threads},
+                       .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
+                       .max_shared_bytes = image::cpu_max_shared_bytes,
+                       .max_argument_bytes = max_argument_bytes}};
+  }
+
+  std::unique_ptr<backend::Stream> create_stream() override { return make_stream(pool_); }
+
+  Address allocate(std::size_t bytes) override {
+    // The system would promise more than it has, and kill the process when that was touched.
+    const bool fits = allocated_bytes_.fetch_add(bytes) + bytes <= memory_bytes_;
+    std::byte* const chunk = fits ? map_pages(bytes) : nullptr;
+    if (chunk == nullptr) {
+      allocated_bytes_ -= bytes;
+      return 0;
+    }
+    prefer_huge_pages(chunk, bytes, true);
+    return address_of(chunk);
+  }
+
+  void free(Address chunk, std::size_t bytes) noexcept override {
+    unmap_pages(reinterpret_cast<std::byte*>(chunk), bytes);
+    allocated_bytes_ -= bytes;
+  }
+
+  std::byte* allocate_pinned(std::size_t bytes) override { return make_pages(bytes, "kernels' reports").release(); }
+
+  bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
+
+  std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<Program>(kernel, variant);
+  }
+
+ private:
+  const std::uint64_t memory_bytes_ = physical_memory_bytes();
+  std::atomic<std::uint64_t> allocated_bytes_ = 0;
+  WorkerPool pool_{core_count()};
+};
+
+}  // namespace
+
+backend::Devices discover() {
+  backend::Devices devices;
+  devices.push_back(std::make_unique<Device>());
+  return devices;
+}
+
+}  // namespace weft::runtime::cpu

@@ -1,0 +1,10 @@
+// All the cores of the processor, as one device.
+#pragma once
+
+#include "runtime/backend.hpp"
+
+namespace weft::runtime::cpu {
+
+backend::Devices discover();
+
+}  // namespace weft::runtime::cpu

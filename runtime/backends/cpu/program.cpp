@@ -1,0 +1,106 @@
+#include "runtime/backends/cpu/program.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+namespace weft::runtime::cpu {
+namespace {
+
+constexpr std::uint64_t small_grid_threads = 4096;
+constexpr std::chrono::microseconds brief_time(50);
+/// The most that a kernel may take of the stack of whichever thread runs it.
+constexpr std::uint32_t max_borrowed_stack_bytes = 16 << 10;
+
+std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
+  return std::uint64_t{extent[0]} * extent[1] * extent[2];
+}
+
+bool is_small(const backend::Launch& launch) {
+  return volume(launch.groups) * volume(launch.group_size) <= small_grid_threads;
+}
+
+/// Enough groups to hide the cost of taking them, and few enough to balance uneven ones.
+std::uint64_t groups_per_batch(const backend::Launch& launch, const image::Variant& variant, std::uint32_t cores) {
+  constexpr std::uint64_t batches_per_core = 16, max_batch_threads = 1 << 16;
+  // A group that polls the one before it would wait for that one's whole batch.
+  if (variant.synchronises) return 1;
+  return std::clamp<std::uint64_t>(volume(launch.groups) / (cores * batches_per_core), 1,
+                                   max_batch_threads / volume(launch.group_size));
+}
+
+}  // namespace
+
+class Program::Grid final : public Job {
+ public:
+  Grid(const Program& program, const backend::Launch& launch, std::uint32_t cores)
+      : Job(volume(launch.groups), groups_per_batch(launch, program.variant_, cores)),
+        program_(program),
+        launch_(launch) {}
+
+ private:
+  void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) override {
+    Fibers& group = workspace.group;
+    group.context = launch_.context;
+    group.shared = workspace.shared_memory.get();
+    std::uint64_t rest = first;
+    for (int axis = 0; axis < 3; ++axis) {
+      group.size[axis] = launch_.group_size[axis];
+      group.count[axis] = launch_.groups[axis];
+      group.id[axis] = static_cast<std::uint32_t>(rest % launch_.groups[axis]);
+      rest /= launch_.groups[axis];
+    }
+    for (std::uint64_t index = first; index < end; ++index) {
+      run_group(group);
+      for (int axis = 0; axis < 3 && ++group.id[axis] == group.count[axis]; ++axis) group.id[axis] = 0;
+    }
+  }
+
+  void run_group(Fibers& group) const {
+    const image::Variant& variant = program_.variant_;
+    if (variant.synchronises) {
+      group.run(program_.entry_, launch_.arguments, static_cast<std::uint32_t>(volume(launch_.group_size)),
+                variant.private_bytes);
+    } else if (variant.private_bytes > max_borrowed_stack_bytes) {
+      group.run(program_.entry_, launch_.arguments, 1, variant.private_bytes);
+    } else {
+      program_.entry_(launch_.arguments, &group, 0, 0, 0);
+    }
+  }
+
+  const Program& program_;
+  const backend::Launch& launch_;
+};
+
+Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel), variant_(variant) {
+  const image::CpuProgram program = image::decode_cpu_program(variant.code);
+  code_ = make_pages(program.bytes.size(), "a kernel's code");
+  std::memcpy(code_.get(), program.bytes.data(), program.bytes.size());
+  for (const auto& [offset, symbol] : program.fixups) {
+    const void* const base = symbol.empty() ? code_.get() : find_symbol(symbol.c_str());
+    if (base == nullptr)
+      fail(errc::unsupported, "kernel ", kernel.name, " calls ", symbol, ", which this system's libraries lack");
+    Address word = 0;
+    std::memcpy(&word, &code_[offset], sizeof word);
+    word += address_of(base);
+    std::memcpy(&code_[offset], &word, sizeof word);
+  }
+  make_executable(code_);
+  entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
+}
+
+bool Program::is_brief(const backend::Launch& launch) const {
+  return is_small(launch) && small_grids_are_brief_.load(std::memory_order_relaxed);
+}
+
+void Program::run(const backend::Launch& launch, WorkerPool& pool) {
+  Grid grid(*this, launch, pool.cores());
+  const auto start = std::chrono::steady_clock::now();
+  pool.run(grid, !is_brief(launch));
+  if (is_small(launch))
+    small_grids_are_brief_.store(std::chrono::steady_clock::now() - start < brief_time, std::memory_order_relaxed);
+}
+
+}  // namespace weft::runtime::cpu

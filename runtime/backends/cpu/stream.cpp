@@ -1,0 +1,234 @@
+#include "runtime/backends/cpu/stream.hpp"
+
+#include "runtime/backends/cpu/command_ring.hpp"
+#include "runtime/backends/cpu/program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace weft::runtime::cpu {
+namespace {
+
+/// A copy or fill that takes about as long as waking a thread.
+constexpr std::size_t brief_bytes = std::size_t{64} << 10;
+/// How much of a long one a core takes at once.
+constexpr std::size_t batch_bytes = std::size_t{1} << 20;
+/// The longest that a brief launch lies untouched.
+constexpr std::chrono::microseconds nap(200);
+
+std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
+
+void run_part(const Copy& copy, std::size_t first, std::size_t end) {
+  std::memcpy(copy.to + first, copy.from + first, end - first);
+}
+
+void run_part(const Fill& fill, std::size_t first, std::size_t end) {
+  std::array<std::uint32_t, 16> line;
+  line.fill(fill.pattern);
+  for (; end - first >= sizeof line; first += sizeof line) std::memcpy(fill.to + first, line.data(), sizeof line);
+  std::memcpy(fill.to + first, line.data(), end - first);
+}
+
+template <class Transfer> class TransferJob final : public Job {
+ public:
+  explicit TransferJob(const Transfer& transfer) : Job(transfer.bytes, batch_bytes), transfer_(transfer) {}
+
+ private:
+  void run(Workspace& /*workspace*/, std::uint64_t first, std::uint64_t end) override {
+    run_part(transfer_, first, end);
+  }
+
+  const Transfer& transfer_;
+};
+
+/// One thread at a time runs the oldest command: the stream's dispatcher, or a thread that is waiting
+/// for the stream anyway.
+///
+/// A launch never runs inside the call that submits it, since even one thread may run for hours. To
+/// spare brief ones the system call that wakes a thread, the dispatcher only naps while commands keep
+/// coming. So a brief launch and the wait for it involve no second thread.
+class Stream final : public backend::Stream {
+ public:
+  explicit Stream(WorkerPool& pool) : pool_(pool) {}
+
+  ~Stream() override {
+    Lock lock(mutex_);
+    stopping_ = true;
+    work_arrived_.notify_one();
+    lock.unlock();
+    if (dispatcher_.joinable()) dispatcher_.join();
+  }
+
+  void launch(const backend::Launch& launch) override {
+    const auto& program = static_cast<const Program&>(*launch.program);
+    const Payload arguments{launch.arguments, program.kernel().argument_bytes, program.kernel().argument_alignment};
+    Lock lock(mutex_);
+    make_room(lock, arguments);
+    backend::Launch kept = launch;
+    kept.arguments = ring_.keep(arguments);
+    push(kept, program.is_brief(launch));
+  }
+
+  void upload(Address to, const void* from, std::size_t bytes) override {
+    transfer(Copy{pointer_to(to), static_cast<const std::byte*>(from), bytes});
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    transfer(Copy{static_cast<std::byte*>(to), pointer_to(from), bytes});
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override {
+    transfer(Copy{pointer_to(to), pointer_to(from), bytes});
+  }
+
+  void write(Address to, std::span<const std::byte> from) override {
+    const Payload source{from.data(), from.size()};
+    Lock lock(mutex_);
+    if (ring_.empty()) return run_part(Copy{pointer_to(to), from.data(), from.size()}, 0, from.size());
+    make_room(lock, source);
+    push(Copy{pointer_to(to), ring_.keep(source), from.size()}, true);
+  }
+
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    std::array<std::byte, 4> word;
+    for (std::size_t i = 0; i < word.size(); ++i) word[i] = pattern[i % pattern.size()];
+    transfer(Fill{pointer_to(to), bytes, std::bit_cast<std::uint32_t>(word)});
+  }
+
+  Ref<backend::Fence> record() override {
+    Ref<Fence> fence = make_ref<Fence>();
+    Lock lock(mutex_);
+    if (ring_.empty()) {
+      fence->reach(problem_);
+    } else {
+      make_room(lock, {});
+      push(Signal{fence}, false);
+    }
+    return fence;
+  }
+
+  void wait(Ref<backend::Fence> fence) override {
+    Lock lock(mutex_);
+    make_room(lock, {});
+    push(Await{std::move(fence)}, true);
+  }
+
+  void finish() override {
+    Lock lock(mutex_);
+    run_until(lock, ring_.pushed());
+    if (problem_) std::rethrow_exception(std::exchange(problem_, nullptr));
+  }
+
+  bool idle() override {
+    const Lock lock(mutex_);
+    return ring_.empty();
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  template <class Transfer> void transfer(const Transfer& command) {
+    const bool brief = command.bytes <= brief_bytes;
+    Lock lock(mutex_);
+    if (brief && ring_.empty()) return run_part(command, 0, command.bytes);
+    make_room(lock, {});
+    push(command, brief);
+  }
+
+  void make_room(Lock& lock, const Payload& payload) {
+    if (!dispatcher_.joinable()) dispatcher_ = start_thread("weft queue", [this] { dispatch(); });
+    // Clearing many at once saves a sleep for each later command.
+    while (!ring_.has_room(payload)) run_until(lock, ring_.popped() + divide_up(ring_.pushed() - ring_.popped(), 8));
+  }
+
+  void push(Command command, bool brief) {
+    ring_.push(std::move(command));
+    if (!brief || dispatcher_asleep_) work_arrived_.notify_one();
+  }
+
+  /// Returns when `count` commands have finished, running them itself if nobody else is.
+  void run_until(Lock& lock, std::uint64_t count) {
+    while (ring_.popped() < count) {
+      if (running_) {
+        earliest_awaited_ = std::min(earliest_awaited_, count);
+        progressed_.wait(lock);
+      } else {
+        run_front(lock);
+      }
+    }
+    if (!ring_.empty() && !running_) work_arrived_.notify_one();
+  }
+
+  void dispatch() {
+    Lock lock(mutex_);
+    for (std::uint64_t seen = 0; !stopping_;) {
+      if (!ring_.empty() && !running_) {
+        run_front(lock);
+      } else if (std::exchange(seen, ring_.pushed()) != ring_.pushed()) {
+        work_arrived_.wait_for(lock, nap);
+      } else {
+        dispatcher_asleep_ = true;
+        work_arrived_.wait(lock);
+        dispatcher_asleep_ = false;
+      }
+    }
+  }
+
+  void run_front(Lock& lock) {
+    const Command& command = ring_.front();
+    if (const auto* const signal = std::get_if<Signal>(&command)) {
+      signal->fence->reach(problem_);
+    } else {
+      running_ = true;
+      lock.unlock();
+      std::exception_ptr problem = run(command);
+      lock.lock();
+      running_ = false;
+      if (!problem_) problem_ = std::move(problem);
+    }
+    ring_.pop();
+    if (ring_.popped() >= earliest_awaited_) {
+      earliest_awaited_ = UINT64_MAX;
+      progressed_.notify_all();
+    }
+  }
+
+  /// Gives why the command could not run, as for want of a thread or of memory.
+  std::exception_ptr run(const Command& command) noexcept {
+    try {
+      if (const auto* const launch = std::get_if<backend::Launch>(&command))
+        static_cast<Program&>(*launch->program).run(*launch, pool_);
+      if (const auto* const copy = std::get_if<Copy>(&command)) run_transfer(*copy);
+      if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
+      if (const auto* const await = std::get_if<Await>(&command)) await->fence->wait_ignoring_failure();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  }
+
+  template <class Transfer> void run_transfer(const Transfer& command) {
+    if (command.bytes <= batch_bytes) return run_part(command, 0, command.bytes);
+    TransferJob job(command);
+    pool_.run(job, true);
+  }
+
+  WorkerPool& pool_;
+  std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::condition_variable progressed_;
+  CommandRing ring_;
+  bool running_ = false;  ///< some thread is running the ring's front
+  bool dispatcher_asleep_ = false;
+  bool stopping_ = false;
+  std::uint64_t earliest_awaited_ = UINT64_MAX;
+  std::exception_ptr problem_;  ///< for the next `finish` to throw
+  std::thread dispatcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Stream> make_stream(WorkerPool& pool) { return std::make_unique<Stream>(pool); }
+
+}  // namespace weft::runtime::cpu

@@ -1,0 +1,42 @@
+// What the cpu device needs from the operating system.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <thread>
+
+namespace weft::runtime::cpu {
+
+/// The cores that this process may run on.
+std::uint32_t core_count();
+std::uint64_t physical_memory_bytes();
+std::string processor_model();
+
+/// Zeroed pages, which cost nothing until they are touched; null if there are none to be had.
+std::byte* map_pages(std::size_t bytes);
+void unmap_pages(std::byte* start, std::size_t bytes);
+
+struct Unmap {
+  void operator()(std::byte* start) const { unmap_pages(start, bytes); }
+
+  std::size_t bytes;
+};
+using Pages = std::unique_ptr<std::byte[], Unmap>;
+
+/// Throws if there are none to be had, saying what they were for.
+Pages make_pages(std::size_t bytes, const char* purpose);
+
+/// Chooses between fewer misses of the address cache, and touching less memory. Only a hint.
+void prefer_huge_pages(std::byte* start, std::size_t bytes, bool huge);
+void make_executable(const Pages& pages);
+
+/// A function of the C library or the compiler's runtime, or null.
+void* find_symbol(const char* name);
+
+/// A thread that receives none of the program's signals.
+std::thread start_thread(const char* name, std::function<void()> body);
+
+}  // namespace weft::runtime::cpu

@@ -1,0 +1,118 @@
+#include "runtime/backends/cuda/device.hpp"
+
+#include "runtime/backends/cuda/program.hpp"
+#include "runtime/backends/cuda/stream.hpp"
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::cuda {
+namespace {
+
+std::uint32_t max_argument_bytes(std::uint32_t device_version, int driver_version) {
+  // CUDA 12.1 raised the limit for Volta and later.
+  const std::uint32_t parameter_bytes = device_version >= 700 && driver_version >= 12010 ? 32'764 : 4096;
+  constexpr std::uint32_t alignment = alignof(image::LaunchContext);
+  return (parameter_bytes - sizeof(image::LaunchContext)) / alignment * alignment;
+}
+
+backend::Description query_description(const Context& context, DeviceHandle device) {
+  using enum DeviceAttribute;
+  using detail::feature_bit;
+  const Driver& driver = context.driver();
+  const auto check = [&](Result result) { context.check(result, "query the device"); };
+  const auto attribute = [&](DeviceAttribute which) {
+    int value = 0;
+    check(driver.device_attribute(&value, which, device));
+    return static_cast<std::uint32_t>(value);
+  };
+
+  std::array<char, 256> model = {};
+  std::size_t memory_bytes = 0;
+  int driver_version = 0;
+  check(driver.device_name(model.data(), model.size() - 1, device));
+  check(driver.device_memory(&memory_bytes, device));
+  check(driver.driver_version(&driver_version));
+  const std::uint32_t version = attribute(compute_capability_major) * 100 + attribute(compute_capability_minor) * 10;
+  return {
+      .model = model.data(),
+      .architecture = concat("sm_", version / 10),
+      .version = version,
+      .features = feature_bit(feature::fp64) | (version >= 530 ? feature_bit(feature::fp16) : 0) |
+                  feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
+                  feature_bit(feature::stored_pointers),
+      .limits = {.memory_bytes = memory_bytes,
+                 .compute_units = attribute(multiprocessor_count),
+                 .subgroup_size = attribute(warp_size),
+                 .max_group_threads = attribute(max_threads_per_block),
+                 .max_group_size = {attribute(max_block_dim_x), attribute(max_block_dim_y), attribute(max_block_dim_z)},
+                 .max_groups = {attribute(max_grid_dim_x), attribute(max_grid_dim_y), attribute(max_grid_dim_z)},
+                 .max_shared_bytes =
+                     std::max(attribute(max_shared_memory_per_block), attribute(max_shared_memory_per_block_optin)),
+                 .max_argument_bytes = max_argument_bytes(version, driver_version)}};
+}
+
+class Device final : public backend::Device {
+ public:
+  Device(const Driver& driver, DeviceHandle device, int ordinal)
+      : context_(driver, device, *this, concat("cuda:", ordinal)), description_(query_description(context_, device)) {}
+
+  backend::Description describe() const override { return description_; }
+
+  std::unique_ptr<backend::Stream> create_stream() override {
+    context_.open();
+    return make_stream(context_);
+  }
+
+  Address allocate(std::size_t bytes) override {
+    DevicePointer chunk = 0;
+    const Result result = context_.try_call(&Driver::allocate, &chunk, bytes);
+    if (result == Result::out_of_memory) return 0;
+    context_.check(result, "allocate memory");
+    return chunk;
+  }
+
+  void free(Address chunk, std::size_t /*bytes*/) noexcept override { context_.try_call(&Driver::free, chunk); }
+
+  std::byte* allocate_pinned(std::size_t bytes) override {
+    void* start = nullptr;
+    context_.call("allocate pinned host memory", &Driver::allocate_pinned, &start, bytes);
+    return static_cast<std::byte*>(start);
+  }
+
+  bool runs(const image::Variant& variant) const override {
+    // Code for sm_90a runs on that chip alone, and code for sm_100f on that family.
+    if (variant.architecture.ends_with('a')) return variant.min_version == description_.version;
+    if (variant.architecture.ends_with('f')) return variant.min_version / 100 == description_.version / 100;
+    return true;
+  }
+
+  std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<Program>(context_, kernel, variant, description_.limits.max_shared_bytes);
+  }
+
+ private:
+  Context context_;
+  const backend::Description description_;
+};
+
+}  // namespace
+
+backend::Devices discover() {
+  const Driver driver = Driver::open();
+  const auto check = [&](Result result) {
+    if (result != Result::success) fail(errc::unsupported, "NVIDIA's driver lists no GPU: ", driver.explain(result));
+  };
+  int count = 0;
+  check(driver.device_count(&count));
+  if (count == 0) check(Result::no_device);
+  backend::Devices devices;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {  // The driver puts the fastest first.
+    DeviceHandle device = 0;
+    check(driver.device_at(&device, ordinal));
+    devices.push_back(std::make_unique<Device>(driver, device, ordinal));
+  }
+  return devices;
+}
+
+}  // namespace weft::runtime::cuda

@@ -1,0 +1,10 @@
+// NVIDIA's GPUs, through the driver API.
+#pragma once
+
+#include "runtime/backend.hpp"
+
+namespace weft::runtime::cuda {
+
+backend::Devices discover();
+
+}  // namespace weft::runtime::cuda

@@ -1,0 +1,124 @@
+// The part of CUDA's driver API that Weft uses, declared here so that building needs no CUDA SDK.
+//
+// A test compares every prototype, symbol and value with cuda.h.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace weft::runtime::cuda {
+
+using DeviceHandle = int;
+using DevicePointer = unsigned long long;
+using ContextHandle = struct OpaqueContext*;
+using ModuleHandle = struct OpaqueModule*;
+using FunctionHandle = struct OpaqueFunction*;
+using StreamHandle = struct OpaqueStream*;
+using EventHandle = struct OpaqueEvent*;
+
+enum class Result : unsigned {
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  no_device = 100,
+  ecc_uncorrectable = 214,
+  unsupported_ptx_version = 222,
+  not_ready = 600,
+  illegal_address = 700,
+  launch_out_of_resources = 701,
+  launch_timeout = 702,
+  context_is_destroyed = 709,
+  device_assert = 710,
+  hardware_stack_error = 714,
+  illegal_instruction = 715,
+  misaligned_address = 716,
+  invalid_address_space = 717,
+  invalid_pc = 718,
+  launch_failed = 719,
+};
+
+enum class DeviceAttribute : unsigned {
+  max_threads_per_block = 1,
+  max_block_dim_x = 2,
+  max_block_dim_y = 3,
+  max_block_dim_z = 4,
+  max_grid_dim_x = 5,
+  max_grid_dim_y = 6,
+  max_grid_dim_z = 7,
+  max_shared_memory_per_block = 8,
+  warp_size = 10,
+  multiprocessor_count = 16,
+  compute_capability_major = 75,
+  compute_capability_minor = 76,
+  max_shared_memory_per_block_optin = 97,
+};
+
+enum class FunctionAttribute : unsigned {
+  max_threads_per_block = 0,
+  shared_size_bytes = 1,
+  max_dynamic_shared_size_bytes = 8,
+};
+
+enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
+
+inline constexpr unsigned stream_non_blocking = 1;
+inline constexpr unsigned event_default = 0;
+
+/// Calls `X(member, symbol, parameters...)` for each function. All return a `Result`.
+#define WEFT_CUDA_FUNCTIONS(X)                                                                                    \
+  X(init, cuInit, unsigned)                                                                                       \
+  X(driver_version, cuDriverGetVersion, int*)                                                                     \
+  X(error_name, cuGetErrorName, Result, const char**)                                                             \
+  X(error_string, cuGetErrorString, Result, const char**)                                                         \
+  X(device_count, cuDeviceGetCount, int*)                                                                         \
+  X(device_at, cuDeviceGet, DeviceHandle*, int)                                                                   \
+  X(device_name, cuDeviceGetName, char*, int, DeviceHandle)                                                       \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, DeviceHandle)                                               \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, DeviceHandle)                                  \
+  X(retain_primary_context, cuDevicePrimaryCtxRetain, ContextHandle*, DeviceHandle)                               \
+  X(current_context, cuCtxGetCurrent, ContextHandle*)                                                             \
+  X(set_current_context, cuCtxSetCurrent, ContextHandle)                                                          \
+  X(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                         \
+  X(free, cuMemFree_v2, DevicePointer)                                                                            \
+  X(allocate_pinned, cuMemAllocHost_v2, void**, std::size_t)                                                      \
+  X(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                          \
+  X(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                              \
+  X(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                          \
+  X(fill_8, cuMemsetD8Async, DevicePointer, unsigned char, std::size_t, StreamHandle)                             \
+  X(fill_16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                          \
+  X(fill_32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                                \
+  X(load_module, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                    \
+  X(unload_module, cuModuleUnload, ModuleHandle)                                                                  \
+  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                             \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                              \
+  X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                           \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    StreamHandle, void**, void**)                                                                                 \
+  X(launch_host_function, cuLaunchHostFunc, StreamHandle, void (*)(void*), void*)                                 \
+  X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
+  X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
+  X(finish_stream, cuStreamSynchronize, StreamHandle)                                                             \
+  X(query_stream, cuStreamQuery, StreamHandle)                                                                    \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \
+  X(create_event, cuEventCreate, EventHandle*, unsigned)                                                          \
+  X(destroy_event, cuEventDestroy_v2, EventHandle)                                                                \
+  X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                       \
+  X(wait_for_event, cuEventSynchronize, EventHandle)                                                              \
+  X(query_event, cuEventQuery, EventHandle)                                                                       \
+  /* Not its _v2, which only recent drivers have. */                                                              \
+  X(elapsed_milliseconds, cuEventElapsedTime, float*, EventHandle, EventHandle)
+
+struct Driver {
+  /// Loads and starts the driver, or throws why it cannot.
+  static Driver open();
+
+  /// The driver's own words, and the error's name.
+  std::string explain(Result result) const;
+
+#define WEFT_DECLARE(member, symbol, ...) \
+  Result (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  WEFT_CUDA_FUNCTIONS(WEFT_DECLARE)
+#undef WEFT_DECLARE
+};
+
+}  // namespace weft::runtime::cuda

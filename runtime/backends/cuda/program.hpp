@@ -1,0 +1,39 @@
+// A kernel's PTX, compiled by the driver.
+#pragma once
+
+#include "runtime/backends/cuda/context.hpp"
+
+namespace weft::runtime::cuda {
+
+class Program final : public backend::Program {
+ public:
+  Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
+          std::uint32_t max_shared_bytes);
+
+  std::uint32_t max_group_threads() const override { return max_group_threads_; }
+
+  void launch(const backend::Launch& launch, StreamHandle stream);
+
+ private:
+  struct Unload {
+    void operator()(ModuleHandle module) const { context->try_call(&Driver::unload_module, module); }
+
+    const Context* context;
+  };
+
+  ModuleHandle compile() const;
+  std::uint32_t attribute(FunctionAttribute which) const;
+  void allow_large_shared_memory();
+
+  const Context& context_;
+  const image::Kernel& kernel_;
+  const image::Variant& variant_;
+  const std::uint32_t max_shared_bytes_;
+  const std::unique_ptr<OpaqueModule, Unload> module_;
+  FunctionHandle function_ = nullptr;
+  std::uint32_t max_group_threads_ = 0;
+  std::uint32_t static_shared_bytes_ = 0;
+  std::atomic<bool> large_shared_memory_allowed_ = false;
+};
+
+}  // namespace weft::runtime::cuda

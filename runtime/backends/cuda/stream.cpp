@@ -1,0 +1,120 @@
+#include "runtime/backends/cuda/stream.hpp"
+
+#include "runtime/backends/cuda/program.hpp"
+
+#include <cstring>
+
+namespace weft::runtime::cuda {
+namespace {
+
+class Fence final : public backend::Fence {
+ public:
+  Fence(const Context& context, bool follows_foreign_work)
+      : context_(context), follows_foreign_work_(follows_foreign_work) {
+    context_.call("create an event", &Driver::create_event, &event_, event_default);
+  }
+  ~Fence() override { context_.try_call(&Driver::destroy_event, event_); }
+
+  EventHandle event() const { return event_; }
+  bool follows_foreign_work() const { return follows_foreign_work_; }
+
+  void wait() override { context_.call("wait for an event", &Driver::wait_for_event, event_); }
+
+  bool ready() override { return context_.finished(context_.try_call(&Driver::query_event, event_), "query an event"); }
+
+  double seconds_since(const backend::Fence& start) const override {
+    float milliseconds = 0;
+    context_.call("time two events", &Driver::elapsed_milliseconds, &milliseconds,
+                  static_cast<const Fence&>(start).event_, event_);
+    return milliseconds / 1e3;
+  }
+
+ private:
+  const Context& context_;
+  const bool follows_foreign_work_;
+  EventHandle event_ = nullptr;
+};
+
+template <class Word> Word word_from(std::span<const std::byte> bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return word;
+}
+
+class Stream final : public backend::Stream {
+ public:
+  explicit Stream(const Context& context) : context_(context) {
+    context_.call("create a stream", &Driver::create_stream, &stream_, stream_non_blocking);
+  }
+  ~Stream() override { context_.try_call(&Driver::destroy_stream, stream_); }
+
+  void launch(const backend::Launch& launch) override {
+    static_cast<Program&>(*launch.program).launch(launch, stream_);
+  }
+
+  void upload(Address to, const void* from, std::size_t bytes) override {
+    // The driver may read pageable memory at once, when another back end's queue has yet to write it.
+    if (follows_foreign_work_) finish();
+    context_.call("copy from the host", &Driver::upload, to, from, bytes, stream_);
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    context_.call("copy to the host", &Driver::download, to, from, bytes, stream_);
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override {
+    context_.call("copy", &Driver::copy, to, from, bytes, stream_);
+  }
+
+  void write(Address to, std::span<const std::byte> from) override {
+    // The driver has finished with pageable memory when it returns, and the caller's might be pinned.
+    std::array<std::byte, backend::max_write_bytes> pageable;
+    std::memcpy(pageable.data(), from.data(), from.size());
+    context_.call("copy from the host", &Driver::upload, to, pageable.data(), from.size(), stream_);
+  }
+
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    const std::size_t count = bytes / pattern.size();
+    switch (pattern.size()) {
+      case 1: return context_.call("fill", &Driver::fill_8, to, word_from<std::uint8_t>(pattern), count, stream_);
+      case 2: return context_.call("fill", &Driver::fill_16, to, word_from<std::uint16_t>(pattern), count, stream_);
+      default: return context_.call("fill", &Driver::fill_32, to, word_from<std::uint32_t>(pattern), count, stream_);
+    }
+  }
+
+  Ref<backend::Fence> record() override {
+    Ref<Fence> fence = make_ref<Fence>(context_, follows_foreign_work_);
+    context_.call("record an event", &Driver::record_event, fence->event(), stream_);
+    return fence;
+  }
+
+  void wait(Ref<backend::Fence> fence) override {
+    if (const auto* const own = dynamic_cast<const Fence*>(&*fence)) {
+      if (own->follows_foreign_work()) follows_foreign_work_ = true;
+      return context_.call("wait for an event", &Driver::stream_wait, stream_, own->event(), 0U);
+    }
+    if (fence->ready()) return;
+    follows_foreign_work_ = true;
+    void (*const await)(void*) = [](void* foreign) {
+      Ref(static_cast<backend::Fence*>(foreign))->wait_ignoring_failure();
+    };
+    context_.call("wait for an event", &Driver::launch_host_function, stream_, await, &*fence);
+    fence.leak();  // The callback owns it now.
+  }
+
+  void finish() override { context_.call("wait for a queue", &Driver::finish_stream, stream_); }
+
+  bool idle() override { return context_.finished(context_.try_call(&Driver::query_stream, stream_), "query a queue"); }
+
+ private:
+  const Context& context_;
+  StreamHandle stream_ = nullptr;
+  /// Whether it has ever waited, directly or not, for another back end.
+  std::atomic<bool> follows_foreign_work_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Stream> make_stream(const Context& context) { return std::make_unique<Stream>(context); }
+
+}  // namespace weft::runtime::cuda

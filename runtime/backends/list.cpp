@@ -1,0 +1,15 @@
+#include "runtime/backend.hpp"
+#include "runtime/backends/cpu/device.hpp"
+#include "runtime/backends/cuda/device.hpp"
+
+namespace weft::runtime::backend {
+
+std::span<const Backend> all() {
+  static constexpr Backend backends[] = {
+      {target::cuda, cuda::discover},
+      {target::cpu, cpu::discover},
+  };
+  return backends;
+}
+
+}  // namespace weft::runtime::backend

@@ -1,0 +1,39 @@
+// A back end's device, with what the runtime keeps for it.
+#pragma once
+
+#include "runtime/memory_pool.hpp"
+#include "runtime/staging.hpp"
+
+namespace weft::runtime {
+
+/// Never destroyed.
+class Device {
+ public:
+  Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend);
+
+  const std::string& name() const { return name_; }
+  const detail::abi::device_info& info() const { return info_; }
+  const device_limits& limits() const { return info_.limits; }
+
+  backend::Device& backend() { return *backend_; }
+  MemoryPool& memory() { return memory_; }
+  Staging& staging() { return staging_; }
+
+  void throw_if_lost() {
+    if (const std::string* const reason = backend_->loss()) throw error(errc::device_lost, *reason);
+  }
+
+  /// For an address in none of this device's buffers: what it points to, as words to follow
+  /// "points", if that is any device's memory.
+  std::optional<std::string> explain_stray(Address address, Location location) const;
+
+ private:
+  const std::string name_;
+  const std::unique_ptr<backend::Device> backend_;
+  const backend::Description description_;
+  const detail::abi::device_info info_;
+  MemoryPool memory_;
+  Staging staging_;
+};
+
+}  // namespace weft::runtime

@@ -1,0 +1,112 @@
+#include "runtime/device_list.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+namespace weft::runtime {
+namespace {
+
+struct DeviceName {
+  weft::target kind;
+  std::size_t index = 0;
+};
+
+std::optional<DeviceName> parse(std::string_view name) {
+  const std::size_t colon = name.find(':');
+  std::size_t index = 0;
+  if (colon != std::string_view::npos) {
+    const char* const end = name.data() + name.size();
+    const auto [stop, problem] = std::from_chars(name.data() + colon + 1, end, index);
+    if (problem != std::errc() || stop != end) return std::nullopt;
+  }
+  for (int i = 0; i < detail::target_count; ++i) {
+    const auto kind = static_cast<target>(i);
+    if (name.substr(0, colon) == to_string(kind)) return DeviceName{kind, index};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Device* DeviceList::at(std::size_t index) {
+  for (const backend::Backend& each : backend::all()) {
+    const auto& devices = found(each.target).devices;
+    if (index < devices.size()) return devices[index].get();
+    index -= devices.size();
+  }
+  return nullptr;
+}
+
+Device& DeviceList::named(std::string_view name) { return find(name, ""); }
+
+Device& DeviceList::preferred() {
+  const char* const name = std::getenv("WEFT_DEVICE");
+  return name != nullptr && *name != '\0' ? find(name, " (from WEFT_DEVICE)") : *at(0);
+}
+
+const char* DeviceList::absence_of(weft::target kind) {
+  if (static_cast<int>(kind) >= detail::target_count) return "this version of Weft does not know the target";
+  const Found& result = found(kind);
+  return result.devices.empty() ? result.absence.c_str() : nullptr;
+}
+
+Device* DeviceList::other_owner_of(Address address, const Device& asker) {
+  for (const Found*& slot : found_) {
+    const Found* const result = published(slot);
+    if (result == nullptr) continue;
+    for (const auto& device : result->devices)
+      if (device.get() != &asker && device->memory().locate(address).kind != Location::Kind::outside)
+        return device.get();
+  }
+  return nullptr;
+}
+
+std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
+  auto result = std::make_unique<Found>();
+  const auto backends = backend::all();
+  const auto chosen = std::ranges::find(backends, kind, &backend::Backend::target);
+  if (chosen == backends.end()) {
+    result->absence = kind == target::host ? "host means code outside any kernel; the processor's device is cpu"
+                                           : concat("this version of Weft has no ", to_string(kind), " back end");
+    return result;
+  }
+  try {
+    for (auto& device : chosen->discover()) {
+      std::string name = kind == target::cpu ? to_string(kind) : concat(to_string(kind), ":", result->devices.size());
+      result->devices.push_back(std::make_unique<Device>(kind, std::move(name), std::move(device)));
+    }
+  } catch (const error& reason) {
+    result->absence = reason.what();
+  }
+  return result;
+}
+
+const DeviceList::Found& DeviceList::found(weft::target kind) {
+  const auto index = static_cast<std::size_t>(kind);
+  const std::lock_guard lock(discovering_[index]);
+  if (found_[index] == nullptr) publish<const Found>(found_[index], discover(kind).release());
+  return *found_[index];
+}
+
+Device& DeviceList::find(std::string_view name, std::string_view origin) {
+  const std::optional<DeviceName> wanted = parse(name);
+  if (!wanted)
+    fail(errc::invalid_argument, "unknown device '", name, "'", origin,
+         ": a name is a target, or a target and a number as in cuda:1. Devices here: ", names());
+  const auto& [devices, absence] = found(wanted->kind);
+  if (wanted->index < devices.size()) return *devices[wanted->index];
+  fail(errc::invalid_argument, "device '", name, "'", origin,
+       " is absent: ", devices.empty() ? absence : concat("the last of its target is ", devices.back()->name()),
+       ". Devices here: ", names());
+}
+
+std::string DeviceList::names() {
+  std::string list;
+  for (std::size_t i = 0; const Device* const device = at(i); ++i) list += (i == 0 ? "" : ", ") + device->name();
+  return list;
+}
+
+}  // namespace weft::runtime

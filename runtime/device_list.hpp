@@ -1,0 +1,40 @@
+// Finds devices by position and by name, loading each driver only when it is needed.
+#pragma once
+
+#include "runtime/device.hpp"
+
+#include <string_view>
+
+namespace weft::runtime {
+
+class DeviceList {
+ public:
+  /// Best first; null past the last.
+  Device* at(std::size_t index);
+  /// "cpu", "cuda" or "cuda:1". Throws if there is no such device.
+  Device& named(std::string_view name);
+  /// The one that WEFT_DEVICE names, else the best.
+  Device& preferred();
+  /// Why a target has no device, or null if it has one.
+  const char* absence_of(weft::target kind);
+
+  /// The device other than `asker` whose memory holds an address, if any. Loads no driver.
+  Device* other_owner_of(Address address, const Device& asker);
+
+ private:
+  /// What looking for one target's devices gave.
+  struct Found {
+    std::vector<std::unique_ptr<Device>> devices;
+    std::string absence;
+  };
+
+  static std::unique_ptr<Found> discover(weft::target kind);
+  const Found& found(weft::target kind);
+  Device& find(std::string_view name, std::string_view origin);
+  std::string names();
+
+  std::array<std::mutex, detail::target_count> discovering_;
+  std::array<const Found*, detail::target_count> found_ = {};
+};
+
+}  // namespace weft::runtime

@@ -1,0 +1,124 @@
+#include "runtime/kernel.hpp"
+
+#include "runtime/message.hpp"
+
+#include <unordered_map>
+
+namespace weft::runtime {
+namespace {
+
+struct Kernel {
+  explicit Kernel(std::string_view bytes) : encoded(bytes), decoded(image::decode(encoded)) {}
+
+  const std::string encoded;
+  const image::Kernel decoded;
+  std::mutex loading;
+  const LoadedKernel* loaded = nullptr;  ///< published
+};
+
+struct Registry {
+  std::mutex mutex;
+  std::unordered_map<std::string_view, std::unique_ptr<Kernel>> by_content;
+  std::vector<std::unique_ptr<const LoadedKernel>> by_number;
+};
+
+Kernel& intern(detail::abi::kernel& code) {
+  const std::string_view bytes = image::extent_of(code.image);
+  auto& registry = leaked<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  auto entry = registry.by_content.find(bytes);
+  if (entry == registry.by_content.end()) {
+    auto kernel = std::make_unique<Kernel>(bytes);
+    const std::string_view key = kernel->encoded;
+    entry = registry.by_content.emplace(key, std::move(kernel)).first;
+  }
+  publish<void>(code.state, entry->second.get());
+  return *entry->second;
+}
+
+std::string feature_names(std::uint64_t features) {
+  std::string names;
+  for (int i = 0; i < detail::feature_count; ++i) {
+    const auto each = static_cast<feature>(i);
+    if ((features & detail::feature_bit(each)) != 0) names += concat(names.empty() ? "" : ", ", to_string(each));
+  }
+  return names.empty() ? "a feature that this version of Weft does not know" : names;
+}
+
+const image::Variant& choose_variant(const image::Kernel& kernel, Device& device) {
+  const detail::abi::device_info& info = device.info();
+  const char* const target_name = to_string(info.target);
+  std::string others;
+  std::uint64_t missing_features = 0;
+  for (const image::Variant& variant : kernel.variants) {
+    if (variant.target != target_name) continue;
+    if (variant.min_version > info.version || !device.backend().runs(variant)) {
+      others += concat(others.empty() ? "" : ", ", variant.architecture);
+      continue;
+    }
+    missing_features = variant.features & ~info.features;
+    if (missing_features != 0) continue;
+    if (variant.refusal.empty()) return variant;
+    fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, ": ", variant.refusal);
+  }
+  if (missing_features != 0)
+    fail(errc::unsupported, "kernel ", kernel.name, " needs ", feature_names(missing_features), ", which ", info.name,
+         " (", info.model, ") lacks");
+  if (others.empty())
+    fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name,
+         "; rebuild with --weft-targets=", target_name);
+  fail(errc::unsupported, "kernel ", kernel.name, " was compiled for ", others, ", but ", info.name, " is ",
+       info.architecture,
+       "; rebuild with --weft-targets=", info.target == target::cpu ? target_name : info.architecture);
+}
+
+const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
+  const LoadedKernel* loaded = published(kernel.loaded);
+  while (loaded != nullptr && &loaded->device != &device) loaded = loaded->next;
+  return loaded;
+}
+
+[[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device) {
+  const std::lock_guard loading(kernel.loading);
+  if (const LoadedKernel* const loaded = find_loaded(kernel, device)) return *loaded;
+
+  const image::Kernel& decoded = kernel.decoded;
+  const image::Variant& variant = choose_variant(decoded, device);
+  // A driver would refuse to load what is over these limits, with a poorer message.
+  const device_limits& limits = device.limits();
+  if (decoded.argument_bytes > limits.max_argument_bytes)
+    fail(errc::invalid_argument, "kernel ", decoded.name, " has ", decoded.argument_bytes,
+         " bytes of arguments or captures, and the limit on ", device.name(), " is ", limits.max_argument_bytes,
+         "; put large data in a buffer");
+  if (variant.shared_bytes > limits.max_shared_bytes)
+    fail(errc::invalid_argument, "kernel ", decoded.name, " has ", variant.shared_bytes,
+         " bytes of shared memory, and the limit on ", device.name(), " is ", limits.max_shared_bytes);
+
+  std::unique_ptr<backend::Program> program = device.backend().load(decoded, variant);
+  const std::uint32_t max_group_threads = program->max_group_threads();
+
+  auto& registry = leaked<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  const auto number = static_cast<std::uint32_t>(registry.by_number.size() + 1);
+  const auto& loaded = registry.by_number.emplace_back(std::make_unique<LoadedKernel>(
+      LoadedKernel{decoded, variant, device, std::move(program), max_group_threads, number, kernel.loaded}));
+  publish(kernel.loaded, loaded.get());
+  return *loaded;
+}
+
+}  // namespace
+
+const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device) {
+  void* const state = published(code.state);
+  Kernel& kernel = state != nullptr ? *static_cast<Kernel*>(state) : intern(code);
+  const LoadedKernel* const loaded = find_loaded(kernel, device);
+  return loaded != nullptr ? *loaded : load_on(kernel, device);
+}
+
+const LoadedKernel* kernel_numbered(std::uint32_t number) {
+  auto& registry = leaked<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  return number == 0 || number > registry.by_number.size() ? nullptr : registry.by_number[number - 1].get();
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,26 @@
+// The kernels that a program has launched, and their code on each device.
+#pragma once
+
+#include "runtime/device.hpp"
+
+namespace weft::runtime {
+
+/// A kernel's variant on one device. Never destroyed.
+struct LoadedKernel {
+  const image::Kernel& kernel;
+  const image::Variant& variant;
+  const Device& device;
+  std::unique_ptr<backend::Program> program;
+  std::uint32_t max_group_threads;
+  std::uint32_t number;      ///< what reports call it; never 0
+  const LoadedKernel* next;  ///< the same kernel on another device
+};
+
+/// Decodes and loads on first use, and takes no lock after that. Keeps nothing that points into
+/// the image, whose library may be unloaded.
+const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device);
+
+/// Null if no kernel has that number.
+const LoadedKernel* kernel_numbered(std::uint32_t number);
+
+}  // namespace weft::runtime

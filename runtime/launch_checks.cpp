@@ -1,0 +1,125 @@
+#include "runtime/launch_checks.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::runtime {
+namespace {
+
+using Extent = std::array<std::uint32_t, 3>;
+
+constexpr const char* axis_names[] = {"x", "y", "z"};
+
+Extent extent_of(const std::uint32_t (&sizes)[3]) { return {sizes[0], sizes[1], sizes[2]}; }
+
+template <class... Parts> [[noreturn]] void refuse(const LoadedKernel& loaded, const Parts&... parts) {
+  fail(errc::invalid_argument, "cannot launch ", loaded.kernel.name, ": ", parts...);
+}
+
+std::uint32_t choose_group_size(const LoadedKernel& loaded) {
+  constexpr std::uint32_t usual = 256;
+  if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0) {
+    if (fixed[1] != 1 || fixed[2] != 1)
+      refuse(loaded, "it declares a group size of ", fixed,
+             ", but weft::threads and for_each are one-dimensional; pass a weft::grid");
+    return fixed[0];
+  }
+  const std::uint32_t most = loaded.max_group_threads, width = loaded.device.limits().subgroup_size;
+  if (most >= usual) return usual;
+  return most < width ? most : most - most % width;
+}
+
+void check_group_size(const LoadedKernel& loaded, const Extent& size) {
+  const device_limits& limits = loaded.device.limits();
+  const std::string& device = loaded.device.name();
+  if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0 && size != fixed)
+    refuse(loaded, "the group size is ", size, ", but the kernel declares ", fixed);
+  for (int axis = 0; axis < 3; ++axis)
+    if (size[axis] > limits.max_group_size[axis])
+      refuse(loaded, "the group size is ", size, ", and the limit along ", axis_names[axis], " on ", device, " is ",
+             limits.max_group_size[axis], " threads");
+  const std::uint64_t threads = std::uint64_t{size[0]} * size[1] * size[2];
+  if (threads > limits.max_group_threads)
+    refuse(loaded, "the group size is ", size, ", or ", threads, " threads, and the limit on ", device, " is ",
+           limits.max_group_threads);
+  if (threads > loaded.max_group_threads)
+    refuse(loaded, "the group size is ", size, ", or ", threads, " threads, and this kernel's registers limit it to ",
+           loaded.max_group_threads, " on ", device);
+}
+
+std::uint32_t checked_group_count(const LoadedKernel& loaded, int axis, std::uint64_t count) {
+  const std::uint32_t most = std::min<std::uint32_t>(loaded.device.limits().max_groups[axis], INT32_MAX);
+  if (count > most)
+    refuse(loaded, "the grid has ", count, " groups along ", axis_names[axis], ", and the limit on ",
+           loaded.device.name(), " is ", most);
+  return static_cast<std::uint32_t>(count);
+}
+
+void check_thread_count(const LoadedKernel& loaded, const backend::Launch& launch) {
+  std::int64_t threads = 1;
+  for (int axis = 0; axis < 3; ++axis)
+    if (__builtin_mul_overflow(threads, std::int64_t{launch.groups[axis]} * launch.group_size[axis], &threads))
+      refuse(loaded, "a grid of ", launch.groups, " groups of ", launch.group_size,
+             " is over the limit of 2^63 - 1 threads");
+}
+
+void check_shared_memory(const LoadedKernel& loaded, std::uint64_t dynamic_bytes) {
+  const std::uint32_t most = loaded.device.limits().max_shared_bytes;
+  if (dynamic_bytes > most - loaded.variant.shared_bytes)
+    refuse(loaded, "it needs ", loaded.variant.shared_bytes, " bytes of static and ", dynamic_bytes,
+           " of dynamic shared memory, and the limit on ", loaded.device.name(), " is ", most, " in all");
+}
+
+void check_pointers(const LoadedKernel& loaded, Device& device, const std::byte* arguments) {
+  for (const image::PointerSlot& slot : loaded.variant.pointers) {
+    Address address = 0;
+    std::memcpy(&address, arguments + slot.offset, sizeof address);
+    if (address == 0) continue;
+    const Location location = device.memory().locate(address);
+    if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
+    refuse(loaded, "the pointer at byte ", slot.offset, " of its arguments points ",
+           device.explain_stray(address, location)
+               .value_or("to host memory. A kernel can use only a weft::buffer's memory; a host pointer usually "
+                         "comes from capturing by reference ([&]) or capturing `this`"));
+  }
+}
+
+}  // namespace
+
+bool is_empty(const detail::abi::launch_shape& shape) {
+  if (shape.threads != 0) return false;
+  const auto has_zero = [](const std::uint32_t (&sizes)[3]) { return sizes[0] == 0 || sizes[1] == 0 || sizes[2] == 0; };
+  if (has_zero(shape.group_size))
+    fail(errc::invalid_argument, "cannot launch with a group size of ", extent_of(shape.group_size),
+         ": each dimension must be at least 1");
+  return has_zero(shape.groups);
+}
+
+backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const detail::abi::launch_shape& shape,
+                               const void* arguments) {
+  backend::Launch launch{.program = loaded.program.get(),
+                         .groups = {1, 1, 1},
+                         .group_size = {1, 1, 1},
+                         .arguments = arguments,
+                         .context = {}};
+  if (shape.threads != 0) {
+    launch.group_size[0] = choose_group_size(loaded);
+    launch.groups[0] = checked_group_count(loaded, 0, divide_up(shape.threads, launch.group_size[0]));
+  } else {
+    launch.group_size = extent_of(shape.group_size);
+    for (int axis = 0; axis < 3; ++axis) launch.groups[axis] = checked_group_count(loaded, axis, shape.groups[axis]);
+  }
+  check_group_size(loaded, launch.group_size);
+  check_thread_count(loaded, launch);
+  check_shared_memory(loaded, shape.shared_bytes);
+  check_pointers(loaded, device, static_cast<const std::byte*>(arguments));
+
+  launch.context.kernel = loaded.number;
+  launch.context.device_version = device.info().version;
+  launch.context.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.shared_bytes);
+  return launch;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,16 @@
+// Everything that can be wrong with a launch, checked once for all back ends.
+#pragma once
+
+#include "runtime/kernel.hpp"
+
+namespace weft::runtime {
+
+/// Whether there is nothing to run. Throws if the group size is 0.
+bool is_empty(const detail::abi::launch_shape& shape);
+
+/// Settles the grid of a launch that is not empty, and throws if the launch is not valid.
+/// Leaves the context's `failure`, `output` and `launch` to the queue.
+backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const detail::abi::launch_shape& shape,
+                               const void* arguments);
+
+}  // namespace weft::runtime

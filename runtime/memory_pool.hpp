@@ -1,0 +1,122 @@
+// A device's memory: buffers cut from large chunks, and freed in the order of the queues' work.
+#pragma once
+
+#include "runtime/timeline.hpp"
+
+#include <deque>
+#include <list>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+namespace weft::runtime {
+
+/// What an address means to a pool.
+struct Location {
+  enum class Kind : std::uint8_t { outside, buffer, past_buffer, destroyed };
+
+  Kind kind = Kind::outside;
+  std::size_t bytes_left = 0;  ///< in a `buffer`; 0 at one past its end
+};
+
+/// Every block of every chunk is in one of four states, and moves down this list:
+///
+///   live      a buffer
+///   retired   destroyed, and several queues may still be using it
+///   reserved  one queue may still be using it, and only that queue may have it again
+///   free      for anyone
+///
+/// The lock is never held while a back end is called, so `deallocate` and `locate` never wait for one.
+class MemoryPool {
+ public:
+  static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
+
+  /// `name` is for messages.
+  MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes);
+
+  /// Makes destroyed buffers wait for a queue's work.
+  void attach(Ref<Timeline> timeline);
+  /// The queue will run nothing more.
+  void detach(const Timeline& timeline);
+
+  /// For use on an attached timeline. A gap follows it, so that one past its end is in no other buffer.
+  Address allocate(const Timeline& timeline, std::size_t bytes);
+  void deallocate(Address address);
+  Location locate(Address address);
+
+  /// Gives back empty chunks if they are more than an eighth of the device's memory. May block.
+  void trim();
+
+ private:
+  /// Ordered for best fit: whether the chunk is for one buffer alone, size, address.
+  using FitIndex = std::set<std::tuple<bool, std::size_t, Address>>;
+
+  struct Chunk {
+    Address start;
+    std::size_t bytes;
+    bool dedicated;                ///< never divided, so that no small buffer pins it
+    std::uint64_t emptied_at = 0;  ///< orders the empty chunks; 0 while any block is not free
+  };
+
+  /// A queue, and the blocks reserved for it.
+  struct User {
+    Ref<Timeline> timeline;
+    FitIndex by_fit = {};
+    std::set<std::pair<std::uint64_t, Address>> by_count = {};
+  };
+
+  /// Work that may still touch a block.
+  struct Claim {
+    User* user = nullptr;
+    std::uint64_t count = 0;
+
+    bool expired() const { return user->timeline->finished() >= count; }
+  };
+
+  enum class State : std::uint8_t { live, retired, reserved, free };
+
+  struct Block {
+    Chunk* chunk;
+    std::size_t bytes;
+    State state;
+    std::size_t buffer_bytes = 0;  ///< if live
+    Claim claim = {};              ///< if reserved
+  };
+  using BlockIterator = std::map<Address, Block>::iterator;
+
+  struct Retired {
+    BlockIterator block;
+    std::vector<Claim> claims;
+  };
+
+  std::optional<Address> reuse(const Timeline& timeline, std::size_t bytes);
+  std::optional<Address> grow(std::size_t bytes, std::size_t shared_chunk_bytes);
+  Address cut(BlockIterator block, std::size_t bytes);
+
+  void collect();
+  void make_available(BlockIterator block, Claim claim);
+  void index(BlockIterator block);
+  void unindex(BlockIterator block);
+
+  std::vector<Ref<Timeline>> awaited_timelines();
+  void release_empty_chunks(std::uint64_t bytes_to_keep);
+  std::optional<Chunk> take_oldest_empty_chunk(std::uint64_t bytes_to_keep);
+  [[noreturn]] void fail_exhausted(std::size_t bytes);
+
+  backend::Device& device_;
+  const std::string name_;
+  const std::uint64_t memory_bytes_;
+
+  std::mutex mutex_;
+  std::map<Address, Chunk> chunks_;
+  std::map<Address, Block> blocks_;
+  std::list<User> users_;
+  std::deque<Retired> retired_;  ///< oldest first
+  FitIndex free_;
+  std::uint64_t live_bytes_ = 0;
+  std::uint64_t empty_bytes_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace weft::runtime

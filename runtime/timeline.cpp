@@ -1,0 +1,41 @@
+#include "runtime/timeline.hpp"
+
+namespace weft::runtime {
+
+Timeline::Mark Timeline::mark() {
+  const std::uint64_t count = submitted();
+  return {stream_->record(), count};
+}
+
+std::uint64_t Timeline::finished() const {
+  const std::uint64_t count = finished_.load(std::memory_order_acquire);
+  note_acquire(&finished_);
+  return count;
+}
+
+void Timeline::finish() {
+  const std::uint64_t count = submitted();
+  stream_->finish();
+  note_finished(count);
+}
+
+void Timeline::poll() {
+  const std::unique_lock lock(poll_mutex_, std::try_to_lock);
+  const std::uint64_t count = submitted();
+  if (!lock || count <= finished()) return;
+  if (stream_->idle()) return note_finished(count);
+  if (polled_.count > finished()) {
+    if (!polled_.fence->ready()) return;
+    note_finished(polled_.count);
+  }
+  polled_ = mark();
+}
+
+void Timeline::note_finished(std::uint64_t count) {
+  note_release(&finished_);
+  std::uint64_t known = finished();
+  while (known < count && !finished_.compare_exchange_weak(known, count)) {
+  }
+}
+
+}  // namespace weft::runtime
