@@ -1,0 +1,17 @@
+# The runtime's parts on their own. None of these needs the compiler or a GPU.
+add_executable(runtime_tests
+  cpu_stream_test.cpp
+  cuda_driver_test.cpp
+  fibers_test.cpp
+  image_test.cpp
+  memory_pool_test.cpp
+  printed_output_test.cpp)
+target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(runtime_tests PRIVATE weft_static GTest::gtest_main)
+
+find_path(WEFT_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(WEFT_CUDA_INCLUDE_DIR)
+  target_include_directories(runtime_tests SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE_DIR})
+endif()
+
+gtest_discover_tests(runtime_tests TEST_PREFIX runtime. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)

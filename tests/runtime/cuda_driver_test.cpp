@@ -1,0 +1,103 @@
+// Compares the runtime's own declarations of CUDA's driver API with NVIDIA's header.
+#include "runtime/backends/cuda/driver.hpp"
+
+#include <gtest/gtest.h>
+
+#if __has_include(<cuda.h>)
+
+#include <cuda.h>
+
+#include <string_view>
+#include <type_traits>
+
+namespace weft::runtime::cuda {
+namespace {
+
+/// The header's type for one of the runtime's.
+template <class T> struct Official : std::type_identity<T> {};
+template <class T> using OfficialType = typename Official<T>::type;
+template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
+template <class Returned, class... Parameters>
+struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
+template <> struct Official<Result> : std::type_identity<CUresult> {};
+template <> struct Official<DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
+template <> struct Official<FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
+template <> struct Official<JitOption> : std::type_identity<CUjit_option> {};
+template <> struct Official<ContextHandle> : std::type_identity<CUcontext> {};
+template <> struct Official<ModuleHandle> : std::type_identity<CUmodule> {};
+template <> struct Official<FunctionHandle> : std::type_identity<CUfunction> {};
+template <> struct Official<StreamHandle> : std::type_identity<CUstream> {};
+template <> struct Official<EventHandle> : std::type_identity<CUevent> {};
+
+template <class Ours> void expect_value(Ours ours, OfficialType<Ours> official) {
+  static_assert(sizeof ours == sizeof official);
+  EXPECT_EQ(static_cast<unsigned>(ours), static_cast<unsigned>(official));
+}
+
+TEST(CudaHeader, HasTheSamePrototypes) {
+#define WEFT_EXPECT_PROTOTYPE(member, symbol, ...) \
+  EXPECT_TRUE((std::is_same_v<OfficialType<decltype(Driver::member)>, decltype(&(symbol))>)) << #symbol;
+  WEFT_CUDA_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
+}
+
+// The header renames functions by macro, and the plain name in the library is then an older function.
+TEST(CudaHeader, RenamesNoSymbol) {
+  const auto expect_same = [](std::string_view ours, std::string_view official) {
+    if (ours == "cuEventElapsedTime") return;  // Both versions take and give the same.
+    EXPECT_EQ(ours, official);
+  };
+#define WEFT_EXPANDED(symbol) #symbol
+#define WEFT_EXPECT_SYMBOL(member, symbol, ...) expect_same(#symbol, WEFT_EXPANDED(symbol));
+  WEFT_CUDA_FUNCTIONS(WEFT_EXPECT_SYMBOL)
+}
+
+TEST(CudaHeader, HasTheSameValues) {
+  expect_value(Result::success, CUDA_SUCCESS);
+  expect_value(Result::invalid_value, CUDA_ERROR_INVALID_VALUE);
+  expect_value(Result::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  expect_value(Result::no_device, CUDA_ERROR_NO_DEVICE);
+  expect_value(Result::ecc_uncorrectable, CUDA_ERROR_ECC_UNCORRECTABLE);
+  expect_value(Result::unsupported_ptx_version, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  expect_value(Result::not_ready, CUDA_ERROR_NOT_READY);
+  expect_value(Result::illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS);
+  expect_value(Result::launch_out_of_resources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);
+  expect_value(Result::launch_timeout, CUDA_ERROR_LAUNCH_TIMEOUT);
+  expect_value(Result::context_is_destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED);
+  expect_value(Result::device_assert, CUDA_ERROR_ASSERT);
+  expect_value(Result::hardware_stack_error, CUDA_ERROR_HARDWARE_STACK_ERROR);
+  expect_value(Result::illegal_instruction, CUDA_ERROR_ILLEGAL_INSTRUCTION);
+  expect_value(Result::misaligned_address, CUDA_ERROR_MISALIGNED_ADDRESS);
+  expect_value(Result::invalid_address_space, CUDA_ERROR_INVALID_ADDRESS_SPACE);
+  expect_value(Result::invalid_pc, CUDA_ERROR_INVALID_PC);
+  expect_value(Result::launch_failed, CUDA_ERROR_LAUNCH_FAILED);
+  expect_value(DeviceAttribute::max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  expect_value(DeviceAttribute::max_block_dim_x, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X);
+  expect_value(DeviceAttribute::max_block_dim_y, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y);
+  expect_value(DeviceAttribute::max_block_dim_z, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z);
+  expect_value(DeviceAttribute::max_grid_dim_x, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X);
+  expect_value(DeviceAttribute::max_grid_dim_y, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y);
+  expect_value(DeviceAttribute::max_grid_dim_z, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z);
+  expect_value(DeviceAttribute::max_shared_memory_per_block, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK);
+  expect_value(DeviceAttribute::warp_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE);
+  expect_value(DeviceAttribute::multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+  expect_value(DeviceAttribute::compute_capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+  expect_value(DeviceAttribute::compute_capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+  expect_value(DeviceAttribute::max_shared_memory_per_block_optin,
+               CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  expect_value(FunctionAttribute::max_threads_per_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  expect_value(FunctionAttribute::shared_size_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  expect_value(FunctionAttribute::max_dynamic_shared_size_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  expect_value(JitOption::error_log_buffer, CU_JIT_ERROR_LOG_BUFFER);
+  expect_value(JitOption::error_log_buffer_size_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  expect_value(stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  expect_value(event_default, CU_EVENT_DEFAULT);
+}
+
+}  // namespace
+}  // namespace weft::runtime::cuda
+
+#else
+
+TEST(CudaHeader, IsInstalled) { GTEST_SKIP() << "cuda.h was not found; set CUDA_HOME to compare with it"; }
+
+#endif

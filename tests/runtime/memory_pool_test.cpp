@@ -1,0 +1,232 @@
+#include "runtime/memory_pool.hpp"
+
+#include "tests/runtime/mock_backend.hpp"
+
+#include <random>
+
+namespace weft::runtime {
+namespace {
+
+using Kind = Location::Kind;
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+constexpr std::size_t capacity = 1024 * mebibyte;
+constexpr std::size_t queue_count = 3;
+
+class Pool : public testing::Test {
+ protected:
+  Pool() {
+    for (std::size_t queue = 0; queue < queue_count; ++queue) {
+      timelines[queue] = make_ref<Timeline>(std::make_unique<mock::Stream>(progress[queue]));
+      pool.attach(timelines[queue]);
+    }
+  }
+
+  Address allocate(std::size_t queue, std::size_t bytes) { return pool.allocate(*timelines[queue], bytes); }
+
+  void submit(std::size_t queue) {
+    timelines[queue]->submit([](backend::Stream& stream) { stream.launch({}); });
+  }
+
+  std::array<mock::Progress, queue_count> progress;
+  std::array<Ref<Timeline>, queue_count> timelines;
+  mock::Device device{capacity};
+  MemoryPool pool{device, "mock:0", capacity};
+};
+
+TEST_F(Pool, LocatesEveryKindOfAddress) {
+  const Address first = allocate(0, 256), second = allocate(0, 100);
+  EXPECT_EQ(pool.locate(first - 1).kind, Kind::outside);
+  EXPECT_EQ(pool.locate(first + 6).bytes_left, 250);
+  EXPECT_EQ(pool.locate(first + 256).kind, Kind::buffer);
+  EXPECT_EQ(pool.locate(first + 256).bytes_left, 0);
+  EXPECT_EQ(pool.locate(first + 257).kind, Kind::past_buffer);
+  EXPECT_EQ(pool.locate(first + MemoryPool::chunk_bytes).kind, Kind::outside);
+  pool.deallocate(second);
+  EXPECT_EQ(pool.locate(second).kind, Kind::destroyed);
+}
+
+TEST_F(Pool, TakesTheBestFitAndJoinsNeighbours) {
+  const Address large = allocate(0, 5000), between = allocate(0, 1), small = allocate(0, 1000);
+  allocate(0, 1);
+  pool.deallocate(large);
+  pool.deallocate(small);
+  EXPECT_EQ(allocate(0, 900), small);
+  pool.deallocate(small);
+  pool.deallocate(between);
+  EXPECT_EQ(allocate(0, 6200), large);
+}
+
+TEST_F(Pool, DeallocatingCallsNoBackEnd) {
+  const Address huge = allocate(0, capacity / 2);
+  submit(0);
+  submit(1);
+  pool.deallocate(huge);
+  EXPECT_GT(device.used(), capacity / 2);
+  for (const mock::Progress& each : progress) EXPECT_EQ(each.fences + each.waits, 0);
+}
+
+TEST_F(Pool, OnlyTheBusyQueueReusesAtOnce) {
+  const Address block = allocate(0, 1000);
+  submit(0);
+  pool.deallocate(block);
+  EXPECT_NE(allocate(1, 1000), block);
+  EXPECT_EQ(allocate(0, 1000), block);
+  EXPECT_EQ(progress[0].fences + progress[0].waits, 0);
+}
+
+TEST_F(Pool, TwoBusyQueuesHoldABlockUntilOneFinishes) {
+  const Address block = allocate(0, 1000);
+  submit(0);
+  submit(1);
+  pool.deallocate(block);
+  EXPECT_NE(allocate(0, 1000), block);
+  EXPECT_NE(allocate(1, 1000), block);
+  timelines[0]->finish();
+  EXPECT_NE(allocate(0, 1000), block);
+  EXPECT_EQ(allocate(1, 1000), block);
+}
+
+TEST_F(Pool, ADetachedQueueHoldsNothing) {
+  const Address block = allocate(0, 1000);
+  submit(1);
+  submit(2);
+  pool.deallocate(block);
+  pool.detach(*timelines[1]);
+  pool.detach(*timelines[2]);
+  EXPECT_EQ(allocate(0, 1000), block);
+}
+
+TEST_F(Pool, QueuesThatAreNeverIdleDoNotStarveReuse) {
+  for (int round = 0; round < 5000; ++round) {
+    const Address block = allocate(0, mebibyte);
+    for (std::size_t queue = 0; queue < queue_count; ++queue) {
+      submit(queue);
+      progress[queue].finished = progress[queue].submitted - 1;
+    }
+    pool.deallocate(block);
+  }
+  EXPECT_LE(device.peak(), 4 * MemoryPool::chunk_bytes);
+  EXPECT_EQ(progress[1].waits, 0);
+  EXPECT_LT(progress[1].fences, 500);
+}
+
+TEST_F(Pool, ASmallBufferDoesNotPinALargeChunk) {
+  pool.deallocate(allocate(0, 100 * mebibyte));
+  allocate(0, 1);
+  EXPECT_NO_THROW(allocate(0, capacity - 2 * MemoryPool::chunk_bytes));
+}
+
+TEST_F(Pool, TrimmingKeepsTheLatestEighth) {
+  std::vector<Address> blocks(20);
+  for (Address& block : blocks) block = allocate(0, 40 * mebibyte);
+  for (const Address block : blocks) pool.deallocate(block);
+  pool.trim();
+  EXPECT_LE(device.used(), capacity / 8);
+  EXPECT_TRUE(device.holds(blocks.back(), 1));
+}
+
+TEST_F(Pool, ExhaustionWaitsForDestroyedBuffers) {
+  const Address block = allocate(0, capacity / 4 * 3);
+  submit(0);
+  submit(1);
+  pool.deallocate(block);
+  EXPECT_NO_THROW(allocate(2, capacity / 2));
+  EXPECT_EQ(progress[0].finished, 1);
+  EXPECT_EQ(progress[1].finished, 1);
+}
+
+TEST_F(Pool, UsesTheLastOfTheMemoryForSmallBuffers) {
+  allocate(0, capacity - 8 * mebibyte);
+  EXPECT_NO_THROW(allocate(0, mebibyte));
+}
+
+TEST_F(Pool, ExhaustionNamesTheSizesAndLeavesThePoolUsable) {
+  const Address held = allocate(0, capacity / 2);
+  for (const std::size_t bytes : {capacity / 2, capacity, SIZE_MAX}) {
+    try {
+      allocate(0, bytes);
+      ADD_FAILURE() << "allocated " << bytes;
+    } catch (const error& problem) {
+      const std::string message = problem.what();
+      EXPECT_EQ(problem.code(), errc::out_of_memory);
+      EXPECT_NE(message.find(std::to_string(bytes) + " bytes on mock:0, which has " + std::to_string(capacity)),
+                std::string::npos)
+          << message;
+    }
+  }
+  EXPECT_EQ(pool.locate(held).kind, Kind::buffer);
+  EXPECT_NO_THROW(allocate(0, capacity / 4));
+}
+
+/// Checks the pool against what each buffer is owed, under random use.
+class RandomUse : public Pool, public testing::WithParamInterface<int> {
+ protected:
+  struct Destroyed {
+    Address start, end;
+    std::array<std::uint64_t, queue_count> submitted;
+  };
+
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+
+  bool busy(const Destroyed& old, std::size_t queue) const { return progress[queue].finished < old.submitted[queue]; }
+
+  void create(std::size_t queue) {
+    const std::size_t bytes = 1 + below(std::size_t{1} << below(25));
+    const Address start = allocate(queue, bytes), end = start + bytes;
+    ASSERT_EQ(start % detail::abi::buffer_alignment, 0);
+    ASSERT_TRUE(device.holds(start, bytes + 1));
+    ASSERT_EQ(pool.locate(start).bytes_left, bytes);
+    for (const auto& [other_start, other_end] : live) ASSERT_TRUE(end < other_start || other_end < start);
+    for (const Destroyed& old : destroyed_) {
+      if (end <= old.start || old.end <= start) continue;
+      for (std::size_t other = 0; other < queue_count; ++other) ASSERT_TRUE(other == queue || !busy(old, other));
+    }
+    live.emplace_back(start, end);
+  }
+
+  void destroy_one() {
+    std::swap(live[below(live.size())], live.back());
+    Destroyed old{live.back().first, live.back().second, {}};
+    live.pop_back();
+    for (std::size_t queue = 0; queue < queue_count; ++queue) old.submitted[queue] = progress[queue].submitted;
+    destroyed_.push_back(old);
+    pool.deallocate(old.start);
+  }
+
+  /// Also checks that memory in use was not given back to the device.
+  void advance(std::size_t queue) {
+    std::erase_if(destroyed_, [&](const Destroyed& old) { return !busy(old, 0) && !busy(old, 1) && !busy(old, 2); });
+    for (const Destroyed& old : destroyed_) ASSERT_TRUE(device.holds(old.start, old.end - old.start));
+    progress[queue].finished += below(progress[queue].submitted - progress[queue].finished + 1);
+  }
+
+  std::vector<std::pair<Address, Address>> live;
+
+ private:
+  std::mt19937_64 random_{static_cast<std::uint64_t>(GetParam())};
+  std::vector<Destroyed> destroyed_;
+};
+
+TEST_P(RandomUse, NeverOverlapsReusesEarlyOrKeepsGrowing) {
+  constexpr std::size_t most_live = 60;
+  for (int step = 0; step < 40'000 && !HasFatalFailure(); ++step) {
+    const std::size_t queue = below(queue_count);
+    switch (below(4)) {
+      case 0: submit(queue); break;
+      case 1: advance(queue); break;
+      default: below(most_live) < live.size() ? destroy_one() : create(queue);
+    }
+  }
+  // Several gigabytes have come and gone.
+  EXPECT_LE(device.peak(), capacity / 2);
+  for (const mock::Progress& each : progress) EXPECT_EQ(each.waits, 0);
+
+  while (!live.empty()) destroy_one();
+  EXPECT_NO_THROW(allocate(0, capacity - mebibyte)) << "some chunk did not become empty";
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomUse, testing::Range(0, 8));
+
+}  // namespace
+}  // namespace weft::runtime
