@@ -15,7 +15,7 @@ namespace {
 
 /// The header's type for one of the runtime's.
 template <class T> struct Official : std::type_identity<T> {};
-template <class T> using OfficialType = typename Official<T>::type;
+template <class T> using OfficialType = Official<T>::type;
 template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
 template <class Returned, class... Parameters>
 struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
