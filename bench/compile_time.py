@@ -55,10 +55,7 @@ def program_with(count: int) -> str:
         "}\n"
         for k in range(count)
     )
-    launches = "".join(
-        f"  q.launch<kernel_{k}>(weft::threads(y.size()), y, x);\n"
-        for k in range(count)
-    )
+    launches = "".join(f"  q.launch<kernel_{k}>(weft::threads(y.size()), y, x);\n" for k in range(count))
     return (
         "#include <weft/weft.hpp>\n#include <cmath>\n#include <span>\n"
         f"{kernels}"
@@ -69,9 +66,7 @@ def program_with(count: int) -> str:
     )
 
 
-def report_against_nvcc(
-    weft: Command, source: Path, repetitions: int, scratch: Path
-) -> None:
+def report_against_nvcc(weft: Command, source: Path, repetitions: int, scratch: Path) -> None:
     """Print the times to compile `source` and its twin, and to link them too."""
     commands: list[Command] = [[*weft, source]]
     nvcc = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
@@ -98,8 +93,7 @@ def report_growth(weft: Command, repetitions: int, scratch: Path) -> None:
         commands.append([*weft, source, "-c", "-o", scratch / "out"])
     few, many = median_times(commands, repetitions)
     print(
-        f"{FEW_KERNELS} kernels {few:.2f} s, {MANY_KERNELS} kernels {many:.2f} s:"
-        f" {many / few:.1f} times as long",
+        f"{FEW_KERNELS} kernels {few:.2f} s, {MANY_KERNELS} kernels {many:.2f} s: {many / few:.1f} times as long",
         flush=True,
     )
 
