@@ -31,6 +31,7 @@ if(WEFT_RUNTIME_ONLY)
   return()
 endif()
 
+include(cmake/FindToolchain.cmake)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 if(WEFT_BUILD_TESTS)

@@ -14,4 +14,4 @@ if(WEFT_CUDA_INCLUDE_DIR)
   target_include_directories(runtime_tests SYSTEM PRIVATE ${WEFT_CUDA_INCLUDE_DIR})
 endif()
 
-gtest_discover_tests(runtime_tests TEST_PREFIX runtime. DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 120)
+gtest_discover_tests(runtime_tests TEST_PREFIX runtime. DISCOVERY_TIMEOUT 60 PROPERTIES LABELS runtime TIMEOUT 120)

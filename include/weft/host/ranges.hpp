@@ -36,7 +36,7 @@ template <contiguous Range> constexpr auto span_of(Range& range) {
 }
 
 /// Const if the range's elements are.
-template <class Range> using element_of = typename decltype(span_of(std::declval<Range&>()))::element_type;
+template <class Range> using element_of = decltype(span_of(std::declval<Range&>()))::element_type;
 
 template <class Range> using value_of = std::remove_const_t<element_of<Range>>;
 

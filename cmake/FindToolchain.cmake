@@ -1,0 +1,20 @@
+# LLVM 22, its Clang and libclc: what compiling kernels needs.
+
+set(how_to_get "Run ./dev build, which installs it on Debian and says how to elsewhere.")
+
+find_package(LLVM 22.1 CONFIG QUIET HINTS /usr/lib/llvm-22 /usr/lib64/llvm22)
+if(NOT LLVM_FOUND)
+  message(FATAL_ERROR "Weft needs LLVM 22 with its headers; -DLLVM_DIR says where it is. ${how_to_get}")
+endif()
+
+find_program(WEFT_CLANG clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH)
+if(NOT WEFT_CLANG)
+  message(FATAL_ERROR "Weft needs the clang++ of the LLVM in ${LLVM_TOOLS_BINARY_DIR}. ${how_to_get}")
+endif()
+
+find_path(WEFT_LIBCLC_DIR nvptx64--.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr /usr/local PATH_SUFFIXES lib/clc lib64/clc share/clc)
+if(NOT WEFT_LIBCLC_DIR)
+  message(FATAL_ERROR "Weft needs libclc 22; -DWEFT_LIBCLC_DIR names the folder with nvptx64--.bc. ${how_to_get}")
+endif()
+
+set(WEFT_PLUGIN_FILE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft-plugin${CMAKE_SHARED_MODULE_SUFFIX})

@@ -1,0 +1,26 @@
+set(WEFT_SUPPORT_SOURCES complex report strings wide_integers)
+foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
+  # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
+  add_custom_command(OUTPUT ${name}.bc
+    COMMAND ${WEFT_CLANG} -std=c++20 -O1 -fno-exceptions -fno-builtin -fno-math-errno -fno-strict-aliasing -ffp-contract=off
+            ${WEFT_WARNINGS} -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/support/${name}.cpp -o ${name}.bc
+    DEPENDS support/${name}.cpp ${PROJECT_SOURCE_DIR}/image/report.hpp VERBATIM)
+endforeach()
+list(TRANSFORM WEFT_SUPPORT_SOURCES APPEND .bc OUTPUT_VARIABLE parts)
+add_custom_command(OUTPUT support.bc COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o support.bc DEPENDS ${parts} VERBATIM)
+
+add_library(weft_bitcode OBJECT support/bitcode.cpp)
+target_include_directories(weft_bitcode PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} ${WEFT_LIBCLC_DIR})
+set_source_files_properties(support/bitcode.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/support.bc)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS passes/*.cpp plugin/*.cpp targets/*.cpp)
+# LLVM's symbols come from the Clang that loads the plugin.
+add_library(weft_plugin MODULE ${sources})
+set_target_properties(weft_plugin PROPERTIES PREFIX "" OUTPUT_NAME weft-plugin)
+target_include_directories(weft_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(weft_plugin PRIVATE NDEBUG WEFT_VERSION="${PROJECT_VERSION}")
+# The plugin spends its time inside LLVM, so a quick build matters more than its own speed.
+target_compile_options(weft_plugin PRIVATE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_precompile_headers(weft_plugin PRIVATE llvm.hpp)
+target_link_libraries(weft_plugin PRIVATE weft_bitcode weft_image weft_headers)

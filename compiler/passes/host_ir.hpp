@@ -1,0 +1,23 @@
+// Removes from a function what Clang put there for the host alone.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Strips target, optimisation and instrumentation attributes, type-based aliasing (kernels pun shared
+/// memory), sanitizer checks, profiling hooks and unwinding.
+///
+///   before:  invoke @f() to label %next unwind label %cleanup
+///            br i1 %overflowed, label %handler, label %cont, !nosanitize
+///   after:   call @f()
+///            br label %cont
+///
+/// A call that a handler would have caught keeps `caught_metadata`.
+void strip_host_ir(Function& function);
+
+/// Lets multiplies and adds fuse even where they come from different functions, as with overloaded
+/// operators.
+void allow_contraction(Function& function);
+
+}  // namespace weft::compiler

@@ -1,0 +1,110 @@
+#include "compiler/passes/importer.hpp"
+
+#include "compiler/passes/markers.hpp"
+#include "image/kernel.hpp"
+
+namespace weft::compiler {
+
+Function& Importer::declare(Function& source) {
+  WeakVH& known = copies_[&source];
+  if (known) return *cast<Function>(known);
+
+  StringRef name = GlobalValue::dropLLVMManglingEscape(source.getName());
+  const bool has_body = !source.isDeclaration();
+  Function* copy = has_body ? nullptr : destination_.getFunction(name);
+  if (name.starts_with("weft.")) {
+    copy = &compiler::declare(destination_, *marker_named(name.drop_front(5)));
+  } else if (copy == nullptr) {
+    copy = Function::Create(remap(source.getFunctionType()), GlobalValue::ExternalLinkage, name, destination_);
+    copy->setAttributes(source.getAttributes());
+    if (has_body) sources_[copy] = &source;
+  }
+  known = copy;
+  return *copy;
+}
+
+GlobalVariable& Importer::declare(GlobalVariable& source) {
+  WeakVH& known = copies_[&source];
+  if (known) return *cast<GlobalVariable>(known);
+
+  const unsigned space = forget_spaces_ ? 0 : source.getAddressSpace();
+  const bool has_value = source.hasInitializer() && (source.isConstant() || space == shared_space);
+  auto* copy = new GlobalVariable(destination_, source.getValueType(), source.isConstant(),
+                                  has_value ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, nullptr,
+                                  source.getName(), nullptr, GlobalValue::NotThreadLocal, space);
+  copy->setAlignment(source.getAlign());
+  copy->setUnnamedAddr(source.getUnnamedAddr());
+  if (space == shared_space || source.hasAttribute(mutable_attribute)) copy->setAttributes(source.getAttributes());
+  if (has_value) {
+    uninitialised_.emplace_back(copy, &source);
+  } else if (source.hasInitializer()) {
+    copy->addAttribute(mutable_attribute);
+  }
+  known = copy;
+  return *copy;
+}
+
+bool Importer::can_define(const Function& copy) const { return copy.isDeclaration() && sources_.count(&copy) != 0; }
+
+void Importer::define(Function& copy) {
+  Function& source = *sources_.lookup(&copy);
+  cantFail(source.materialize());
+
+  ValueToValueMapTy locals;
+  for (auto [from, to] : zip(source.args(), copy.args())) locals[&from] = &to;
+  for (const BasicBlock& block : source) locals[&block] = CloneBasicBlock(&block, locals, "", &copy, nullptr, false);
+  {
+    ValueMapper values = mapper(locals);
+    for (Instruction& instruction : instructions(copy)) {
+      instruction.dropDbgRecords();
+      values.remapInstruction(instruction);
+    }
+    while (!uninitialised_.empty()) {
+      const auto [variable, original] = uninitialised_.pop_back_val();
+      variable->setInitializer(values.mapConstant(*original->getInitializer()));
+    }
+  }
+  copy.setSubprogram(source.getSubprogram());
+  copy.setLinkage(GlobalValue::InternalLinkage);
+}
+
+ValueMapper Importer::mapper(ValueToValueMapTy& locals) {
+  return {locals, RF_NoModuleLevelChanges | RF_DoNotRemapAtoms, forget_spaces_ ? this : nullptr, this};
+}
+
+Value* Importer::materialize(Value* value) {
+  if (auto* alias = dyn_cast<GlobalAlias>(value)) value = alias->getAliaseeObject();
+  if (auto* function = dyn_cast<Function>(value)) return &declare(*function);
+  if (auto* variable = dyn_cast<GlobalVariable>(value)) return &declare(*variable);
+  // The host's loader picks the body of such a function, so a kernel sees none.
+  if (auto* chosen = dyn_cast<GlobalIFunc>(value))
+    return destination_.getOrInsertFunction(chosen->getName(), cast<FunctionType>(chosen->getValueType())).getCallee();
+  return nullptr;
+}
+
+Type* Importer::remapType(Type* type) {
+  return type->isPointerTy() ? PointerType::getUnqual(type->getContext()) : type;
+}
+
+FunctionType* Importer::remap(FunctionType* type) {
+  if (!forget_spaces_) return type;
+  const auto parameters = map_to_vector(type->params(), [&](Type* parameter) { return remapType(parameter); });
+  return FunctionType::get(remapType(type->getReturnType()), parameters, type->isVarArg());
+}
+
+Function& entry_of(Module& module) { return *module.getFunction(image::entry_symbol); }
+
+std::unique_ptr<Module> clone_kernel(Module& kernel) {
+  auto clone = std::make_unique<Module>(kernel.getName(), kernel.getContext());
+  clone->setDataLayout(kernel.getDataLayout());
+  clone->setTargetTriple(kernel.getTargetTriple());
+  Importer importer(*clone);
+  Function& entry = importer.declare(entry_of(kernel));
+  // Defining a function appends those that it calls, so this loop reaches them too.
+  for (Function& function : *clone)
+    if (importer.can_define(function)) importer.define(function);
+  entry.setLinkage(GlobalValue::ExternalLinkage);
+  return clone;
+}
+
+}  // namespace weft::compiler

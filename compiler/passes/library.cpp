@@ -1,0 +1,143 @@
+#include "compiler/passes/library.hpp"
+
+#include "compiler/passes/host_ir.hpp"
+#include "compiler/passes/inliner.hpp"
+#include "compiler/passes/math_functions.hpp"
+#include "compiler/passes/recognise.hpp"
+#include "compiler/support/bitcode.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+
+namespace weft::compiler {
+namespace {
+
+// The three kinds of function in compiler/support.
+constexpr StringLiteral reporting_prefix = "weft_report_";
+constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
+constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
+
+std::unique_ptr<Module> open(std::string_view bitcode, LLVMContext& context) {
+  return cantFail(getLazyBitcodeModule(MemoryBufferRef(bitcode, "weft"), context, true));
+}
+
+/// Hosts differ in how they pass complex numbers and 128-bit integers, but not in how they store them.
+Value* call_packed(IRBuilderBase& builder, Function& callee, Type* result, ArrayRef<Value*> arguments) {
+  IRBuilder<> start(&builder.GetInsertBlock()->getParent()->front().front());
+  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+  StructType* const packed = StructType::get(builder.getContext(), types);
+  AllocaInst* const input = start.CreateAlloca(packed);
+  AllocaInst* const output = start.CreateAlloca(result);
+  for (AllocaInst* variable : {input, output}) variable->setAlignment(Align(16));
+  for (const auto [index, argument] : enumerate(arguments))
+    builder.CreateStore(argument, builder.CreateStructGEP(packed, input, index));
+  builder.CreateCall(&callee, {input, output});
+  return builder.CreateLoad(result, output);
+}
+
+/// Turns a conversion between floating point and a wide integer into a call of the support library.
+void name_wide_conversion(CastInst& conversion) {
+  const bool to_integer = isa<FPToSIInst, FPToUIInst>(conversion);
+  if (!to_integer && !isa<SIToFPInst, UIToFPInst>(conversion)) return;
+  Type* const integer = to_integer ? conversion.getDestTy() : conversion.getSrcTy();
+  if (integer->getScalarSizeInBits() <= 64) return;
+
+  IRBuilder<> builder(&conversion);
+  const bool is_signed = isa<FPToSIInst, SIToFPInst>(conversion);
+  const bool is_double = (to_integer ? conversion.getSrcTy() : conversion.getDestTy())->isDoubleTy();
+  Type* const real = is_double ? builder.getDoubleTy() : builder.getFloatTy();
+  const std::string real_name = is_double ? "double" : "float", integer_name = is_signed ? "int128" : "uint128";
+  Module& module = *conversion.getModule();
+  Value* value = conversion.getOperand(0);
+  if (to_integer) {
+    value =
+        builder.CreateCall(module.getOrInsertFunction(real_name + "_to_" + integer_name, builder.getInt128Ty(), real),
+                           {builder.CreateFPExt(value, real)});
+    replace(conversion, builder.CreateTrunc(value, integer));
+  } else {
+    value =
+        builder.CreateCall(module.getOrInsertFunction(integer_name + "_to_" + real_name, real, builder.getInt128Ty()),
+                           {builder.CreateIntCast(value, builder.getInt128Ty(), is_signed)});
+    replace(conversion, builder.CreateFPTrunc(value, conversion.getDestTy()));
+  }
+}
+
+/// Points each call of an undefined function at the definition that `find` gives, and inlines it.
+void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef)> find) {
+  Importer importer(module, true);
+  const auto redirect = [&](Function& function) {
+    for (CallInst* call : all<CallInst>(function)) {
+      const Function* const callee = callee_of(*call);
+      if (callee == nullptr || !callee->isDeclaration() || callee->isIntrinsic() || importer.can_define(*callee))
+        continue;
+      Function* const source = find(callee->getName());
+      if (source == nullptr) continue;
+      IRBuilder<> builder(call);
+      const SmallVector<Value*> arguments(call->args());
+      Function& copy = importer.declare(*source);
+      replace(*call, source->getName().starts_with(packed_prefix)
+                         ? call_packed(builder, copy, call->getType(), arguments)
+                         : builder.CreateCall(call->getFunctionType(), &copy, arguments));
+    }
+  };
+  const auto imported = [&](Function& function) {
+    strip_host_ir(function);
+    recognise_c_library(function);
+    name_math_calls(function);
+    redirect(function);
+  };
+  Inliner inliner(importer, optimiser, {.imported = imported, .finished = {}});
+  for (Function* function :
+       to_vector(make_pointer_range(make_filter_range(module, [](const Function& f) { return !f.isDeclaration(); })))) {
+    redirect(*function);
+    inliner.inline_calls(*function);
+  }
+  optimiser.run(module, "globaldce");
+}
+
+}  // namespace
+
+Module& Library::support() {
+  if (!support_) support_ = open(support_bitcode(), context_);
+  return *support_;
+}
+
+Module& Library::libclc() {
+  if (!libclc_) libclc_ = open(libclc_bitcode(), context_);
+  return *libclc_;
+}
+
+bool Library::provides(StringRef symbol) {
+  return find_math_function(symbol) || support().getFunction((direct_prefix + symbol).str()) != nullptr ||
+         support().getFunction((packed_prefix + symbol).str()) != nullptr;
+}
+
+void Library::link_reporting(Module& module, Optimiser& optimiser) {
+  link(module, optimiser, [&](StringRef symbol) {
+    return symbol.consume_front("call_") && symbol.starts_with(reporting_prefix) ? support().getFunction(symbol)
+                                                                                 : nullptr;
+  });
+}
+
+void Library::link_c_library(Module& module, Optimiser& optimiser) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    name_math_calls(function);
+    for (CastInst* conversion : all<CastInst>(function)) name_wide_conversion(*conversion);
+  }
+  link(module, optimiser, [&](StringRef symbol) -> Function* {
+    if (symbol.starts_with("weft.")) return nullptr;
+    if (const std::optional<MathFunction> math = find_math_function(symbol))
+      return libclc().getFunction(math->libclc_symbol());
+    Function* const direct = support().getFunction((direct_prefix + symbol).str());
+    return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
+  });
+}
+
+Value* call_reporting(IRBuilderBase& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
+  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+  const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      ("call_" + reporting_prefix + name).str(), FunctionType::get(result, types, false));
+  return builder.CreateCall(callee, arguments);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,34 @@
+// The code that the compiler adds to kernels: its own support functions, and libclc's mathematics.
+#pragma once
+
+#include "compiler/passes/optimiser.hpp"
+
+namespace weft::compiler {
+
+/// Each library is read on first use, and then only the functions that a kernel calls.
+class Library {
+ public:
+  explicit Library(LLVMContext& context) : context_(context) {}
+
+  /// Whether a kernel may call the function of this C name without defining it.
+  bool provides(StringRef symbol);
+
+  /// Inlines the support functions that report failures and print.
+  void link_reporting(Module& module, Optimiser& optimiser);
+
+  /// For a target with no C library: inlines all that `provides` admits, and the conversions between
+  /// 128-bit integers and floating point.
+  void link_c_library(Module& module, Optimiser& optimiser);
+
+ private:
+  Module& support();
+  Module& libclc();
+
+  LLVMContext& context_;
+  std::unique_ptr<Module> support_, libclc_;
+};
+
+/// Calls a function of compiler/support/report.cpp, for `link_reporting` to inline.
+Value* call_reporting(IRBuilderBase& builder, StringRef name, Type* result, ArrayRef<Value*> arguments);
+
+}  // namespace weft::compiler

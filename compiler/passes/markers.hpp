@@ -1,0 +1,64 @@
+// Weft's own instructions: calls that mean the same on every target, until a target lowers them.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Each is a function called `weft.<name>`. Most stand for the function of that name in
+/// <weft/kernel/markers.hpp>.
+enum class Marker : std::uint8_t {
+  // What a target lowers.
+  local_id,
+  group_id,
+  group_size,
+  group_count,
+  subgroup_size,
+  subgroup_lane,
+  barrier,
+  shuffle,
+  ballot,
+  dynamic_shared_bytes,
+  in_space,
+  context,  ///< the address of the `LaunchContext`
+  yield,    ///< lets the group's other threads run, where they otherwise might not
+
+  // What shared passes remove first.
+  on,
+  target_version,
+  fixed_group_size,
+  only_for,
+  assembly,
+  print,   ///< printf
+  fail,    ///< (what, detail or null): ends the thread, and fails the launch
+  refuse,  ///< (why): a compile error, unless it is optimised away
+};
+
+/// The address spaces of a kernel module. Allocas and constants stay generic.
+enum AddressSpace : std::uint8_t { generic_space = 0, global_space = 1, shared_space = 3 };
+
+std::optional<Marker> marker_named(StringRef name);
+std::optional<Marker> marker_of(const Value& value);
+Function& declare(Module& module, Marker marker);
+CallInst* emit(IRBuilderBase& builder, Marker marker, ArrayRef<Value*> arguments = {});
+
+SmallVector<CallInst*> calls_of(Function& function, Marker marker);
+
+/// Whether threads wait for each other at it.
+inline bool is_collective(Marker marker) {
+  return marker == Marker::barrier || marker == Marker::shuffle || marker == Marker::ballot;
+}
+
+/// Replaces every marker with what `lower` builds in front of it.
+void lower_markers(Function& function, function_ref<Value*(IRBuilderBase&, Marker, CallInst&)> lower);
+
+/// Picks one of three values by a marker's axis.
+Value* select_axis(IRBuilderBase& builder, const CallInst& call, function_ref<Value*(unsigned)> along);
+
+/// Loads a field, by default of 32 bits, of a structure that never changes while the kernel runs.
+Value* load_field(IRBuilderBase& builder, Value* structure, std::size_t offset, Type* type = nullptr);
+
+/// Replaces an instruction with a refusal that says why no device can run it.
+void refuse(Instruction& instruction, const Twine& why);
+
+}  // namespace weft::compiler

@@ -1,0 +1,120 @@
+#include "compiler/passes/math_functions.hpp"
+
+#include <cmath>
+#include <cstdio>
+
+namespace weft::compiler {
+namespace {
+
+std::optional<StringRef> parameters_of(StringRef name) {
+  return StringSwitch<std::optional<StringRef>>(name)
+      .Cases({"sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh"}, "x")
+      .Cases({"exp", "exp2", "exp10", "expm1", "log", "log2", "log10", "log1p", "logb", "ilogb"}, "x")
+      .Cases({"cbrt", "erf", "erfc", "lgamma", "tgamma"}, "x")
+      .Cases({"atan2", "pow", "hypot", "fmod", "remainder", "fdim", "nextafter"}, "xx")
+      .Cases({"ldexp", "scalbn"}, "xi")
+      .Case("frexp", "x*i")
+      .Case("modf", "x*x")
+      .Case("remquo", "xx*i")
+      .Default(std::nullopt);
+}
+
+/// The C library has nothing narrower than float.
+Type* computed_type(Type* type) { return type->is16bitFPTy() ? Type::getFloatTy(type->getContext()) : type; }
+
+Value* call_c_function(IRBuilderBase& builder, StringRef name, Type* result, SmallVector<Value*> arguments) {
+  for (Value*& argument : arguments) argument = builder.CreateFPExt(argument, computed_type(argument->getType()));
+  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+  const std::string symbol = name.str() + (types[0]->isFloatTy() ? "f" : "");
+  const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      symbol, FunctionType::get(computed_type(result), types, false));
+  return builder.CreateFPTrunc(builder.CreateCall(callee, arguments), result);
+}
+
+/// For the intrinsics that return two values, one of which C returns through a pointer.
+Value* call_with_output(IRBuilderBase& builder, StringRef name, CallInst& call) {
+  Function& function = *call.getFunction();
+  Type* const second = computed_type(call.getType()->getStructElementType(1));
+  Value* const output = IRBuilder<>(&function.front().front()).CreateAlloca(second);
+  Value* const x = call.getArgOperand(0);
+  Value* pair = builder.CreateInsertValue(PoisonValue::get(call.getType()),
+                                          call_c_function(builder, name, x->getType(), {x, output}), 0);
+  Value* const other = builder.CreateLoad(second, output);
+  return builder.CreateInsertValue(pair, builder.CreateFPTrunc(other, call.getType()->getStructElementType(1)), 1);
+}
+
+Value* by_c_name(IRBuilderBase& builder, IntrinsicInst& call) {
+  if (call.arg_size() == 0 || !call.getArgOperand(0)->getType()->isFloatingPointTy()) return nullptr;
+  const StringRef name = Intrinsic::getBaseName(call.getIntrinsicID()).drop_front(std::strlen("llvm."));
+  Value* const x = call.getArgOperand(0);
+  if (name == "frexp" || name == "modf") return call_with_output(builder, name, call);
+  if (name == "sincos") {
+    Value* const pair = builder.CreateInsertValue(PoisonValue::get(call.getType()),
+                                                  call_c_function(builder, "sin", x->getType(), {x}), 0);
+    return builder.CreateInsertValue(pair, call_c_function(builder, "cos", x->getType(), {x}), 1);
+  }
+  if (name == "powi")
+    return call_c_function(builder, "pow", x->getType(),
+                           {x, builder.CreateSIToFP(call.getArgOperand(1), computed_type(x->getType()))});
+  if (is_contained({"lround", "llround", "lrint", "llrint"}, name)) {
+    Value* const whole =
+        builder.CreateUnaryIntrinsic(name.ends_with("round") ? Intrinsic::round : Intrinsic::roundeven, x);
+    return builder.CreateFreeze(builder.CreateFPToSI(whole, call.getType()));
+  }
+  return parameters_of(name) ? call_c_function(builder, name, call.getType(), SmallVector<Value*>(call.args()))
+                             : nullptr;
+}
+
+std::optional<long double> evaluate(StringRef name, long double x) {
+  if (name == "logl" || name.starts_with("llvm.log.")) return std::log(x);
+  if (name == "log2l" || name.starts_with("llvm.log2.")) return std::log2(x);
+  if (name == "expl" || name.starts_with("llvm.exp.")) return std::exp(x);
+  if (name == "sqrtl" || name.starts_with("llvm.sqrt.")) return std::sqrt(x);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::string MathFunction::libclc_symbol() const {
+  const StringRef base = name == "scalbn" ? "ldexp" : name;
+  std::string symbol = "_Z" + utostr(base.size()) + base.str();
+  for (const char code : parameters) symbol += code == '*' ? 'P' : code == 'i' ? 'i' : single ? 'f' : 'd';
+  return symbol;
+}
+
+std::optional<MathFunction> find_math_function(StringRef symbol) {
+  if (const std::optional<StringRef> parameters = parameters_of(symbol))
+    return MathFunction{symbol, *parameters, false};
+  if (!symbol.consume_back("f")) return std::nullopt;
+  if (const std::optional<StringRef> parameters = parameters_of(symbol)) return MathFunction{symbol, *parameters, true};
+  return std::nullopt;
+}
+
+void name_math_calls(Function& function) {
+  for (Instruction* instruction : all<Instruction>(function)) {
+    IRBuilder<> builder(instruction);
+    if (isa<FPMathOperator>(instruction)) builder.setFastMathFlags(instruction->getFastMathFlags());
+    if (instruction->getOpcode() == Instruction::FRem) {
+      replace(*instruction,
+              call_c_function(builder, "fmod", instruction->getType(), SmallVector<Value*>(instruction->operands())));
+    } else if (auto* call = dyn_cast<IntrinsicInst>(instruction)) {
+      if (Value* value = by_c_name(builder, *call)) replace(*call, value);
+    }
+  }
+}
+
+void fold_long_double_calls(Function& function) {
+  for (CallInst* call : all<CallInst>(function)) {
+    const auto* argument = call->arg_size() == 1 ? dyn_cast<ConstantFP>(call->getArgOperand(0)) : nullptr;
+    if (argument == nullptr || call->getType()->getPrimitiveSizeInBits() <= 64) continue;
+    // Hexadecimal text carries the value between the target's format and this machine's.
+    char text[64];
+    argument->getValue().convertToHexString(text, 0, false, RoundingMode::NearestTiesToEven);
+    const std::optional<long double> result = evaluate(callee_name(*call), std::strtold(text, nullptr));
+    if (!result) continue;
+    std::snprintf(text, sizeof text, "%La", *result);
+    replace(*call, ConstantFP::get(call->getType(), text));
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,29 @@
+// The functions of <cmath> that take more than an instruction.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+struct MathFunction {
+  StringRef name;        ///< without a suffix for its type, as OpenCL C calls it
+  StringRef parameters;  ///< 'x' for the floating-point type, 'i' for int; '*' makes the next a pointer
+  bool single;           ///< float, as opposed to double
+
+  /// Its symbol in libclc.
+  std::string libclc_symbol() const;
+};
+
+/// Takes a C name: "sinf", "pow".
+std::optional<MathFunction> find_math_function(StringRef symbol);
+
+/// Turns LLVM's own forms of these functions back into calls by C name, which is all that a library has.
+///
+///   before:  %y = call float @llvm.sin.f32(float %x)      %r = frem double %a, %b
+///   after:   %y = call float @sinf(float %x)              %r = call double @fmod(double %a, double %b)
+void name_math_calls(Function& function);
+
+/// Computes calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make.
+void fold_long_double_calls(Function& function);
+
+}  // namespace weft::compiler

@@ -1,0 +1,73 @@
+#include "compiler/passes/optimiser.hpp"
+
+#include <llvm/Passes/PassBuilder.h>
+
+namespace weft::compiler {
+namespace {
+
+PipelineTuningOptions tuning(bool vectorise) {
+  PipelineTuningOptions options;
+  options.LoopVectorization = options.LoopInterleaving = options.SLPVectorization = vectorise;
+  options.CallGraphProfile = false;
+  return options;
+}
+
+}  // namespace
+
+struct Optimiser::State {
+  State(TargetMachine* machine, bool vectorise) : builder(machine, tuning(vectorise)) {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  /// Weft's passes change the code without telling the managers, so no result outlives a run.
+  void forget() {
+    loops.clear();
+    functions.clear();
+    components.clear();
+    modules.clear();
+  }
+
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  StringMap<FunctionPassManager> parsed;
+};
+
+Optimiser::Optimiser(TargetMachine* machine, bool vectorise) : state_(std::make_unique<State>(machine, vectorise)) {}
+
+Optimiser::~Optimiser() = default;
+
+void Optimiser::run(Function& function, StringRef passes) {
+  const auto [entry, is_new] = state_->parsed.try_emplace(passes);
+  if (is_new) cantFail(state_->builder.parsePassPipeline(entry->second, passes));
+  entry->second.run(function, state_->functions);
+  state_->forget();
+}
+
+void Optimiser::run(Module& module, StringRef passes) {
+  ModulePassManager manager;
+  cantFail(state_->builder.parsePassPipeline(manager, passes));
+  manager.run(module, state_->modules);
+  state_->forget();
+}
+
+void Optimiser::tidy(Function& function) { run(function, "sroa,early-cse,simplifycfg"); }
+
+void Optimiser::simplify(Module& module) {
+  // Jump threading and unswitching are left to the targets, which know where a barrier forbids them.
+  run(module,
+      "globaldce,"
+      "function(lower-expect,instcombine<no-verify-fixpoint>,sroa,scalarizer<load-store>,early-cse<memssa>,sccp,"
+      "simplifycfg,instcombine<no-verify-fixpoint>,memcpyopt,loop(loop-rotate,loop-deletion,loop-unroll-full),"
+      "sroa,gvn<no-pre;no-load-pre>,sccp,correlated-propagation,lower-constant-intrinsics,"
+      "instcombine<no-verify-fixpoint>,dse,adce,simplifycfg),"
+      "globaldce");
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,12 @@
+// Loops that wait for another thread to write memory.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Adds code that runs on every `period`th turn of each loop whose end depends on an atomic or
+/// volatile read. `period` is a power of two.
+void add_to_polling_loops(Function& function, unsigned period, function_ref<void(IRBuilderBase&)> build);
+
+}  // namespace weft::compiler

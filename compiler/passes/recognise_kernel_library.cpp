@@ -1,0 +1,59 @@
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/recognise.hpp"
+#include "compiler/passes/shared_memory.hpp"
+
+#include <weft/target.hpp>
+
+namespace weft::compiler {
+namespace {
+
+/// "barrier" for weft::detail::marker::barrier(); empty for any other function.
+StringRef marker_name(StringRef mangled) {
+  std::size_t length = 0;
+  if (!mangled.consume_front("_ZN4weft6detail6marker") || mangled.consumeInteger(10, length)) return "";
+  return mangled.take_front(length);
+}
+
+/// If `callee` is `weft::shared<T>` or the like, the marker call in it that gives the object's layout.
+const CallBase* shared_layout(StringRef callee, Module& host) {
+  if (!callee.starts_with("_ZN4weft6sharedI") && !callee.starts_with("_ZN4weft6detail19shared_per_subgroupI"))
+    return nullptr;
+  for (const CallBase* call : all<CallBase>(*host.getFunction(callee)))
+    if (marker_name(callee_name(*call)) == "shared") return call;
+  return nullptr;
+}
+
+Value* reflection(IRBuilderBase& builder, CallInst& call) {
+  Value* const where = builder.CreateZExt(call.getArgOperand(0), builder.getInt32Ty());
+  // Folded now, so that host-only code is never imported.
+  if (where == builder.getInt32(static_cast<unsigned>(target::host))) return builder.getFalse();
+  return emit(builder, Marker::on, {where, call.getArgOperand(1)});
+}
+
+}  // namespace
+
+void recognise_kernel_library(Function& function, Module& host) {
+  Module& module = *function.getParent();
+  for (CallInst* call : all<CallInst>(function)) {
+    const StringRef callee = callee_name(*call);
+    if (!callee.starts_with("_ZN4weft")) continue;
+    IRBuilder<> builder(call);
+    const StringRef name = marker_name(callee);
+    if (callee == "_ZN4weft2onENS_6targetEj") {
+      replace(*call, reflection(builder, *call));
+    } else if (const CallBase* layout = shared_layout(callee, host)) {
+      replace(*call, create_shared(module, constant_argument(*layout, 0), Align(constant_argument(*layout, 1)),
+                                   constant_argument(*layout, 2) != 0));
+    } else if (name == "dynamic_shared") {
+      replace(*call, dynamic_shared(module));
+    } else if (name == "kernel") {
+      refuse(*call, "a kernel cannot launch another kernel");
+    } else if (name == "shared") {
+      refuse(*call, "weft::shared must be called directly, not through a pointer");
+    } else if (const std::optional<Marker> marker = marker_named(name)) {
+      replace(*call, emit(builder, *marker, SmallVector<Value*>(call->args())));
+    }
+  }
+}
+
+}  // namespace weft::compiler

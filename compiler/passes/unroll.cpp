@@ -1,0 +1,79 @@
+#include "compiler/passes/unroll.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace weft::compiler {
+namespace {
+
+// All in instructions, after unrolling.
+constexpr std::uint64_t full_budget = 1200;
+constexpr std::uint64_t register_array_budget = 8000;
+constexpr std::uint64_t partial_budget = 400;
+
+bool indexes_private_array(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return any_of(*block, [&](const Instruction& instruction) {
+      const Value* const address = getLoadStorePointerOperand(&instruction);
+      return address != nullptr && !loop.isLoopInvariant(address) && isa<AllocaInst>(getUnderlyingObject(address));
+    });
+  });
+}
+
+void mark(Loop& loop, StringRef name, ArrayRef<Metadata*> values = {}) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  SmallVector<Metadata*> operands{MDString::get(context, name)};
+  append_range(operands, values);
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {MDNode::get(context, operands)}));
+}
+
+struct Unrolled {
+  std::uint64_t size = 0;
+  bool straight = true;  ///< no loop is left
+};
+
+Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  Unrolled body;
+  for (Loop* inner : loop) {
+    const Unrolled part = choose(*inner, loops, evolution);
+    body.size += part.size;
+    body.straight &= part.straight;
+  }
+  for (const BasicBlock* block : loop.blocks())
+    if (loops.getLoopFor(block) == &loop)
+      body.size += count_if(*block, [](const Instruction& i) { return !isa<PHINode, GetElementPtrInst, CastInst>(i); });
+
+  const std::uint64_t turns = evolution.getSmallConstantTripCount(&loop);
+  if (const TransformationMode pragma = hasUnrollTransformation(&loop); pragma != TM_Unspecified)
+    return pragma == TM_ForcedByUser && turns != 0 ? Unrolled{body.size * turns, body.straight}
+                                                   : Unrolled{body.size, false};
+
+  const std::uint64_t budget = indexes_private_array(loop) ? register_array_budget : body.straight ? full_budget : 0;
+  if (turns != 0 && body.size * turns <= budget) {
+    mark(loop, "llvm.loop.unroll.full");
+    return {body.size * turns, body.straight};
+  }
+  if (body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
+    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), turns != 0 ? 16 : 4);
+    if (count > 1)
+      mark(loop, "llvm.loop.unroll.count",
+           {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(loop.getHeader()->getContext()), count))});
+  }
+  return {body.size, false};
+}
+
+}  // namespace
+
+void choose_unrolling(Function& function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  const TargetLibraryInfoImpl functions(function.getParent()->getTargetTriple());
+  TargetLibraryInfo library(functions);
+  AssumptionCache assumptions(function);
+  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
+  for (Loop* loop : loops) choose(*loop, loops, evolution);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,104 @@
+#include "compiler/plugin/embed.hpp"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/Support/BLAKE3.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr StringLiteral kernel_marker = "_ZN4weft6detail6marker6kernelEPFvPKvEmm";
+
+GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bool constant) {
+  auto* variable = new GlobalVariable(host, value->getType(), constant, GlobalValue::LinkOnceODRLinkage, value, name);
+  variable->setVisibility(GlobalValue::HiddenVisibility);
+  variable->setAlignment(Align(8));
+  if (host.getTargetTriple().supportsCOMDAT()) variable->setComdat(host.getOrInsertComdat(variable->getName()));
+  GlobalValue::SanitizerMetadata unchecked;
+  unchecked.NoAddress = unchecked.NoHWAddress = true;
+  variable->setSanitizerMetadata(unchecked);
+  return variable;
+}
+
+/// Gives the `abi::kernel`.
+GlobalVariable* embed(Module& host, const image::Kernel& kernel) {
+  const std::string bytes = image::encode(kernel);
+  const std::string hash = toHex(BLAKE3::hash<16>(arrayRefFromStringRef(bytes)), true);
+  if (GlobalVariable* equal = host.getNamedGlobal("weft.kernel." + hash)) return equal;
+  LLVMContext& context = host.getContext();
+  Constant* const image =
+      define_once(host, "weft.image." + hash, ConstantDataArray::getString(context, bytes, false), true);
+  Constant* const no_state = ConstantPointerNull::get(PointerType::getUnqual(context));
+  return define_once(host, "weft.kernel." + hash, ConstantStruct::getAnon({image, no_state}), false);
+}
+
+/// Where the user's code calls `launch`: the first call of its own on the way up from the marker.
+const DILocation* launch_site(const CallBase& call, const SourceMap& sources) {
+  if (const DILocation* place = sources.user_location(call.getDebugLoc())) return place;
+  const Function* const caller = call.getFunction();
+  for (const User* user : caller->users()) {
+    const auto* const outer = dyn_cast<CallBase>(user);
+    if (outer != nullptr && outer->getFunction() != caller && caller->getName().contains("4weft"))
+      return launch_site(*outer, sources);
+  }
+  return nullptr;
+}
+
+void report(const Violation& violation, const CallBase& marker, const SourceMap& sources) {
+  const DILocation* const launch = launch_site(marker, sources);
+  const DILocation* const place = sources.user_location(violation.location);
+  std::string message = "weft: " + violation.message + sources.call_chain(violation.location);
+  if (launch != nullptr) message += "\n    launched at " + SourceMap::position(*launch);
+  marker.getContext().diagnose(DiagnosticInfoUnsupported(
+      *marker.getFunction(), message, DiagnosticLocation(DebugLoc(place != nullptr ? place : launch))));
+}
+
+/// Erases what only kernels used, which the host would otherwise compile at -O0.
+void erase_unused(SetVector<Function*> candidates) {
+  while (!candidates.empty()) {
+    Function* const function = candidates.pop_back_val();
+    // Other members of a comdat may be in use, and the linker keeps or drops them all together.
+    const Comdat* const group = function->getComdat();
+    if (!function->isDiscardableIfUnused() || !function->use_empty() ||
+        (group != nullptr && group->getUsers().size() > 1))
+      continue;
+    for (const CallBase* call : all<CallBase>(*function))
+      if (Function* callee = callee_of(*call)) candidates.insert(callee);
+    function->eraseFromParent();
+  }
+}
+
+}  // namespace
+
+bool embed_kernels(Module& host, const Options& options) {
+  Function* const marker = host.getFunction(kernel_marker);
+  if (marker == nullptr) return false;
+  Expected<std::unique_ptr<KernelCompiler>> compiler = KernelCompiler::create(host, options);
+  if (!compiler) {
+    host.getContext().emitError("weft: " + toString(compiler.takeError()));
+    return false;
+  }
+
+  SetVector<Function*> entries;
+  SmallVector<std::pair<CallBase*, GlobalVariable*>> launches;
+  // Uses are listed newest first, and errors should come in the order of the source.
+  const SmallVector<User*> users(marker->users());
+  for (User* user : reverse(users)) {
+    auto* const call = cast<CallBase>(user);
+    auto* const entry = cast<Function>(call->getArgOperand(0));
+    const CompiledKernel compiled =
+        (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
+    for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
+    launches.emplace_back(call, embed(host, compiled.kernel));
+    entries.insert(entry);
+  }
+  // Only now, so that a kernel which launches another still shows that it does.
+  for (auto [call, code] : launches) {
+    if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
+    replace(*call, code);
+  }
+  entries.insert(marker);
+  erase_unused(std::move(entries));
+  return true;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,201 @@
+#include "compiler/plugin/kernel_compiler.hpp"
+
+#include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/assembly.hpp"
+#include "compiler/passes/copies.hpp"
+#include "compiler/passes/failures.hpp"
+#include "compiler/passes/importer.hpp"
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/pointer_slots.hpp"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+
+namespace weft::compiler {
+
+/// The kernel with its questions about the target answered. Targets that answer alike share one.
+struct KernelCompiler::Portable {
+  std::unique_ptr<Module> module;
+  Declarations declared;
+  bool finished = false;
+  std::vector<Violation> violations;
+  image::Variant common;  ///< what all its variants say
+};
+
+namespace {
+
+constexpr std::uint64_t most_argument_bytes = 32'000;
+
+/// Keeps LLVM's remarks and warnings about kernels from Clang, which would look for their functions
+/// in the host module, and collects its errors.
+class CapturedDiagnostics {
+ public:
+  CapturedDiagnostics(LLVMContext& context, std::vector<Violation>& errors)
+      : context_(context), previous_(context.getDiagnosticHandler()) {
+    context.setDiagnosticHandler(std::make_unique<Handler>(errors));
+  }
+  CapturedDiagnostics(const CapturedDiagnostics&) = delete;
+  CapturedDiagnostics& operator=(const CapturedDiagnostics&) = delete;
+  ~CapturedDiagnostics() { context_.setDiagnosticHandler(std::move(previous_)); }
+
+ private:
+  struct Handler final : DiagnosticHandler {
+    explicit Handler(std::vector<Violation>& collected) : errors(collected) {}
+
+    bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
+      if (diagnostic.getSeverity() != DS_Error) return true;
+      raw_string_ostream stream(errors.emplace_back().message);
+      DiagnosticPrinterRawOStream printer(stream);
+      diagnostic.print(printer);
+      return true;
+    }
+
+    std::vector<Violation>& errors;
+  };
+
+  LLVMContext& context_;
+  std::unique_ptr<DiagnosticHandler> previous_;
+};
+
+/// Optimisation moves and merges instructions, so a problem's line is best taken from before it.
+void restore_locations(std::vector<Violation>& violations, const std::vector<Violation>& earlier) {
+  for (Violation& violation : violations) {
+    if (violation.location != nullptr && violation.location->getLine() != 0) continue;
+    const auto same = find_if(earlier, [&](const Violation& other) { return other.message == violation.message; });
+    if (same != earlier.end()) violation.location = same->location;
+  }
+}
+
+std::optional<Violation> foreign_assembly(Function& entry, target where) {
+  for (const CallInst* call : all<CallInst>(entry))
+    if (const std::optional<target> other = assembly_target(*call); other && other != where)
+      return Violation{
+          formatv("it has assembly for {0}; guard that with weft::on, or declare weft::only_for", to_string(*other)),
+          call->getDebugLoc()};
+  return std::nullopt;
+}
+
+}  // namespace
+
+Expected<std::unique_ptr<KernelCompiler>> KernelCompiler::create(Module& host, const Options& options) {
+  std::unique_ptr<KernelCompiler> compiler(new KernelCompiler(host, options));
+  Expected<std::vector<SelectedTarget>> targets =
+      select_targets(options.targets, host.getTargetTriple(), compiler->library_);
+  if (!targets) return targets.takeError();
+  compiler->targets_ = std::move(*targets);
+  return compiler;
+}
+
+CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_bytes,
+                                       std::uint64_t argument_alignment) {
+  CompiledKernel result;
+  if (argument_bytes > most_argument_bytes) {
+    result.errors.push_back({formatv("a kernel's arguments take {0} bytes, and the limit is {1}; put them in a buffer",
+                                     argument_bytes, most_argument_bytes),
+                             nullptr});
+    return result;
+  }
+  const CapturedDiagnostics captured(entry.getContext(), result.errors);
+  const ExtractedKernel extracted = extract_kernel(entry, options_.contract, sources_, optimiser_);
+  Function& neutral = entry_of(*extracted.module);
+  neutral.addDereferenceableParamAttr(0, argument_bytes);
+  neutral.addParamAttr(0, Attribute::getWithAlignment(entry.getContext(), Align(argument_alignment)));
+  result.kernel = {
+      extracted.name, static_cast<std::uint32_t>(argument_bytes), static_cast<std::uint32_t>(argument_alignment), {}};
+
+  const std::set<Question> questions = questions_of(neutral);
+  std::map<std::vector<bool>, Portable> by_answers;
+  for (const SelectedTarget& selected : targets_) {
+    std::set<unsigned> tested;
+    for (const Question& question : questions)
+      if (question.where == selected.kind) tested.insert(question.version);
+
+    for (const unsigned version : selected.compiler->versions(tested)) {
+      std::vector<bool> answers;
+      for (const Question& question : questions) answers.push_back(question.holds_for(selected.kind, version));
+      Portable& portable = by_answers[answers];
+      if (!portable.module) portable = specialise(extracted, selected.kind, version);
+      if (portable.declared.admits(selected.kind) && !portable.finished) {
+        finish(portable, extracted);
+        append_range(result.errors, portable.violations);
+      }
+      if (!result.errors.empty()) return result;
+      result.kernel.variants.push_back(build_variant(portable, selected, version, result));
+    }
+  }
+  return result;
+}
+
+KernelCompiler::Portable KernelCompiler::specialise(const ExtractedKernel& extracted, target where, unsigned version) {
+  Portable portable;
+  portable.module = clone_kernel(*extracted.module);
+  Function& entry = entry_of(*portable.module);
+  fold_reflection(entry, where, version);
+  optimiser_.tidy(entry);
+  portable.declared = apply_declarations(entry);
+  return portable;
+}
+
+void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted) {
+  portable.finished = true;
+  Module& module = *portable.module;
+  Function& entry = entry_of(module);
+  image::Variant& common = portable.common;
+  Texts texts;
+
+  // These two hide variables' addresses in calls, so they go before the optimiser.
+  lower_assembly(entry);
+  resolve_spaces(entry);
+  const std::vector<Violation> suspects = find_violations(module, library_);
+  optimiser_.simplify(module);
+  read_arguments_in_place(entry);
+  resolve_spaces(entry);  // Simplifying has exposed more pointers' origins.
+  common.prints = lower_printing(entry, texts);
+
+  portable.violations = find_violations(module, library_);
+  restore_locations(portable.violations, suspects);
+  if (!portable.violations.empty()) return;
+
+  common.can_fail = lower_failures(entry, texts, sources_);
+  if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
+  common.texts = texts.all();
+  common.fixed_group_size = portable.declared.group_size;
+  // After reporting, which reads the strings that it is given.
+  common.pointers = find_pointer_slots(entry, ArgumentLayout(extracted.argument_type, module.getDataLayout()));
+  for (const CallInst* call : all<CallInst>(entry)) {
+    const std::optional<Marker> marker = marker_of(*call);
+    common.synchronises |= marker && is_collective(*marker);
+    common.takes_context |= marker == Marker::context || marker == Marker::dynamic_shared_bytes;
+  }
+  if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
+}
+
+image::Variant KernelCompiler::build_variant(Portable& portable, const SelectedTarget& selected, unsigned version,
+                                             CompiledKernel& result) {
+  image::Variant refused;
+  refused.target = to_string(selected.kind);
+  refused.min_version = version;
+  if (!portable.declared.admits(selected.kind)) {
+    refused.refusal = "it declares with weft::only_for that it is not for " + refused.target;
+    return refused;
+  }
+
+  std::optional<Violation> lack = foreign_assembly(entry_of(*portable.module), selected.kind);
+  if (!lack) {
+    image::Variant variant = portable.common;
+    variant.target = refused.target;
+    variant.min_version = version;
+    Error error = selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, variant);
+    if (!error) return variant;
+    lack = {toString(std::move(error)), nullptr};
+  }
+  if (selected.named)
+    result.errors.push_back(
+        {formatv("the kernel cannot be built for {0}: {1}", refused.target, lack->message), lack->location});
+  refused.refusal = lack->message;
+  if (const DILocation* place = sources_.user_location(lack->location))
+    refused.refusal += " (" + SourceMap::position(*place) + ")";
+  return refused;
+}
+
+}  // namespace weft::compiler

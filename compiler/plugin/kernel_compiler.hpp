@@ -1,0 +1,50 @@
+// The whole way from a kernel in host IR to its image.
+#pragma once
+
+#include "compiler/passes/extract.hpp"
+#include "compiler/passes/legality.hpp"
+#include "compiler/passes/reflection.hpp"
+#include "compiler/targets/target.hpp"
+
+namespace weft::compiler {
+
+struct Options {
+  std::string targets;  ///< as --weft-targets gives them
+  bool contract = true;
+  bool print_portable = false;  ///< prints each kernel's IR as the targets receive it
+};
+
+struct CompiledKernel {
+  image::Kernel kernel;
+  std::vector<Violation> errors;  ///< if there are any, the kernel is incomplete
+};
+
+/// Compiles the kernels of one translation unit.
+class KernelCompiler {
+ public:
+  static Expected<std::unique_ptr<KernelCompiler>> create(Module& host, const Options& options);
+
+  /// `entry` is an instance of `weft::detail::entry`, whose block has this size and alignment.
+  CompiledKernel compile(Function& entry, std::uint64_t argument_bytes, std::uint64_t argument_alignment);
+
+  const SourceMap& sources() const { return sources_; }
+
+ private:
+  struct Portable;
+
+  KernelCompiler(Module& host, Options options)
+      : sources_(host), library_(host.getContext()), options_(std::move(options)) {}
+
+  Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
+  void finish(Portable& portable, const ExtractedKernel& extracted);
+  image::Variant build_variant(Portable& portable, const SelectedTarget& selected, unsigned version,
+                               CompiledKernel& result);
+
+  SourceMap sources_;
+  Library library_;
+  Optimiser optimiser_;
+  Options options_;
+  std::vector<SelectedTarget> targets_;
+};
+
+}  // namespace weft::compiler

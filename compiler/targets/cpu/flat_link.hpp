@@ -1,0 +1,13 @@
+// Links a kernel's object file, so that the runtime needs no linker and the program no extra file.
+#pragma once
+
+#include "compiler/llvm.hpp"
+#include "image/cpu_program.hpp"
+
+namespace weft::compiler {
+
+/// Lays out an ELF object's code and constants as one block and resolves all that is relative.
+/// Absolute addresses, those of C library functions among them, become fixups.
+Expected<image::CpuProgram> link_flat(StringRef object);
+
+}  // namespace weft::compiler

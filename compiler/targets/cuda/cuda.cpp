@@ -1,0 +1,154 @@
+#include "compiler/targets/cuda/cuda.hpp"
+
+#include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/copies.hpp"
+#include "compiler/passes/legality.hpp"
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/shared_memory.hpp"
+#include "compiler/passes/unroll.hpp"
+#include "compiler/targets/cuda/instructions.hpp"
+#include "compiler/targets/machine.hpp"
+#include "image/report.hpp"
+
+namespace weft::compiler {
+namespace {
+
+struct Chip {
+  unsigned version;
+  unsigned ptx;  ///< the PTX version to emit: 7.8 (driver 520), unless the chip came later
+
+  std::string name() const { return "sm_" + utostr(version / 10); }
+};
+
+constexpr Chip chips[] = {{600, 78}, {610, 78}, {620, 78}, {700, 78},  {720, 78},  {750, 78},  {800, 78}, {860, 78},
+                          {870, 78}, {890, 78}, {900, 78}, {1000, 86}, {1030, 88}, {1200, 87}, {1210, 88}};
+constexpr unsigned default_baseline = 700;
+
+constexpr std::uint32_t most_static_shared_bytes = 48 * 1024;
+constexpr std::uint32_t small_parameter_bytes = 4096;
+constexpr std::uint32_t large_parameter_bytes = 32764;  // From sm_70 and PTX 8.1.
+
+Chip chip_for(unsigned version) {
+  return *find_if(reverse(chips), [&](const Chip& chip) { return chip.version <= version; });
+}
+
+/// Parameter 0 is the argument block, and parameter 1 the context if the kernel reads it.
+Function& make_kernel(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
+  LLVMContext& context = module.getContext();
+  const SmallVector<Type*> parameters(variant.takes_context ? 2 : 1, PointerType::getUnqual(context));
+  Function& entry = wrap_entry(module, FunctionType::get(Type::getVoidTy(context), parameters, false),
+                               [](IRBuilderBase& builder, Function& body) {
+                                 CallInst* const call =
+                                     builder.CreateCall(&body, {builder.GetInsertBlock()->getParent()->getArg(0)});
+                                 builder.CreateRetVoid();
+                                 return call;
+                               });
+  const auto pass_by_value = [&](unsigned index, std::size_t bytes, std::size_t alignment) {
+    AttrBuilder attributes(context);
+    attributes.addByValAttr(ArrayType::get(Type::getInt8Ty(context), bytes)).addAlignmentAttr(alignment);
+    entry.addParamAttrs(index, attributes.addAttribute(Attribute::ReadOnly).addAttribute(Attribute::NoAlias));
+  };
+  pass_by_value(0, kernel.argument_bytes, kernel.argument_alignment);
+  if (variant.takes_context) pass_by_value(1, sizeof(image::LaunchContext), alignof(image::LaunchContext));
+
+  entry.setCallingConv(CallingConv::PTX_Kernel);
+  if (const auto& size = variant.fixed_group_size; size[0] != 0)
+    entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
+  return entry;
+}
+
+/// CUDA allows more than 48 KB only as dynamic memory.
+void place_shared_memory(Function& entry, image::Variant& variant) {
+  Module& module = *entry.getParent();
+  size_subgroup_arrays(module, warp_size);
+  variant.shared_bytes = static_shared_bytes(module);
+  if (variant.shared_bytes <= most_static_shared_bytes) return;
+  auto* const arena = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
+                                         GlobalValue::ExternalLinkage, nullptr, "weft_shared_arena", nullptr,
+                                         GlobalValue::NotThreadLocal, shared_space);
+  arena->setAlignment(Align(1024));
+  variant.launch_shared_bytes =
+      pack_shared_memory(entry, ConstantExpr::getAddrSpaceCast(arena, PointerType::getUnqual(module.getContext())));
+}
+
+class CudaTarget final : public Target {
+ public:
+  CudaTarget(std::set<unsigned> baselines, Library& library) : baselines_(std::move(baselines)), library_(library) {}
+
+  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
+    std::set<unsigned> wanted = baselines_;
+    wanted.insert(tested.upper_bound(*baselines_.begin()), tested.end());
+    return {wanted.rbegin(), wanted.rend()};
+  }
+
+  Error compile(Module& module, const image::Kernel& kernel, image::Variant& variant) override {
+    Chip chip = chip_for(variant.min_version);
+    variant.architecture = chip.name();
+    const std::uint32_t most =
+        (chip.version >= 700 ? large_parameter_bytes : small_parameter_bytes) / 8 * 8 - sizeof(image::LaunchContext);
+    if (kernel.argument_bytes > most)
+      return createStringError(
+          formatv("its arguments take {0} bytes, and the limit on {1} is {2}; put them in a buffer",
+                  kernel.argument_bytes, chip.name(), most));
+    if (kernel.argument_bytes > small_parameter_bytes - sizeof(image::LaunchContext))
+      chip.ptx = std::max(chip.ptx, 81U);
+
+    Machine& machine = machine_for(chip);
+    Optimiser& optimiser = machine.optimiser();
+    machine.adopt(module);
+
+    link_mathematics(module, library_, optimiser);
+    Function& entry = make_kernel(module, kernel, variant);
+    expand_small_copies(entry);
+    cast_to_known_spaces(entry);
+    lower_cuda_markers(entry, variant.takes_context ? entry.getArg(1) : nullptr);
+    place_shared_memory(entry, variant);
+    lower_atomics(entry, chip.version);
+
+    // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
+    optimiser.run(module,
+                  "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+                  "loop-simplify,lcssa,loop(loop-rotate))");
+    for (Function& function : module)
+      if (!function.isDeclaration()) choose_unrolling(function);
+    optimiser.run(module, "default<O3>");
+    // The optimiser may have made new calls.
+    link_mathematics(module, library_, optimiser);
+
+    for (Function& function : module) expand_long_copies(function);
+
+    variant.private_bytes = private_bytes(module);
+    variant.code = machine.emit(module, CodeGenFileType::AssemblyFile);
+    return Error::success();
+  }
+
+ private:
+  Machine& machine_for(const Chip& chip) {
+    return machines_
+        .try_emplace({chip.version, chip.ptx}, Triple("nvptx64-nvidia-cuda"), chip.name(), "+ptx" + utostr(chip.ptx),
+                     false)
+        .first->second;
+  }
+
+  std::set<unsigned> baselines_;
+  Library& library_;
+  std::map<std::pair<unsigned, unsigned>, Machine> machines_;
+};
+
+}  // namespace
+
+Expected<std::unique_ptr<Target>> create_cuda_target(ArrayRef<StringRef> names, const Triple& /*host*/,
+                                                     Library& library) {
+  std::set<unsigned> baselines;
+  for (const StringRef name : names) {
+    const Chip* const chip = find_if(chips, [&](const Chip& known) { return known.name() == name; });
+    if (chip == std::end(chips))
+      return createStringError("--weft-targets: '" + name + "' is not one of " +
+                               join(map_to_vector(chips, [](const Chip& known) { return known.name(); }), ", "));
+    baselines.insert(chip->version);
+  }
+  if (baselines.empty()) baselines.insert(default_baseline);
+  return std::make_unique<CudaTarget>(std::move(baselines), library);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,71 @@
+#include "compiler/targets/machine.hpp"
+
+#include "compiler/passes/importer.hpp"
+#include "image/kernel.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+
+namespace weft::compiler {
+namespace {
+
+std::unique_ptr<TargetMachine> create_machine(const Triple& triple, StringRef chip, StringRef features) {
+  std::string error;
+  const llvm::Target* const back_end = TargetRegistry::lookupTarget(triple, error);
+  if (back_end == nullptr)
+    reportFatalUsageError("weft: this LLVM was built without a back end that kernels need: " + Twine(error));
+  return std::unique_ptr<TargetMachine>(back_end->createTargetMachine(triple, chip, features, {}, Reloc::PIC_,
+                                                                      std::nullopt, CodeGenOptLevel::Aggressive));
+}
+
+}  // namespace
+
+Machine::Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise)
+    : machine_(create_machine(triple, chip, features)), optimiser_(machine_.get(), vectorise) {}
+
+void Machine::adopt(Module& module) const {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+  for (Function& function : module) stripDebugInfo(function);
+}
+
+std::string Machine::emit(Module& module, CodeGenFileType kind) {
+  unsigned number = 0;
+  for (GlobalValue& value : module.global_values())
+    if (value.hasLocalLinkage())
+      value.setName("weft_" + Twine(isa<Function>(value) ? "function_" : "data_") + Twine(number++));
+
+  // Clang's own check is off in release builds, and a back end may turn broken IR into wrong code.
+  if (verifyModule(module, &errs()))
+    reportFatalInternalError("weft: a kernel's IR is broken, which is a fault in Weft");
+
+  SmallString<0> output;
+  raw_svector_ostream stream(output);
+  legacy::PassManager passes;
+  machine_->addPassesToEmitFile(passes, stream, nullptr, kind);
+  passes.run(module);
+  return std::string(output);
+}
+
+Function& wrap_entry(Module& module, FunctionType* type,
+                     function_ref<CallInst*(IRBuilderBase&, Function& body)> build) {
+  Function& body = entry_of(module);
+  body.setName("");
+  Function& entry = *Function::Create(type, GlobalValue::ExternalLinkage, image::entry_symbol, module);
+  entry.setConvergent();
+  entry.setDoesNotThrow();
+  entry.addParamAttr(0, Attribute::NoAlias);
+  entry.addParamAttr(0, Attribute::ReadOnly);
+  // The new entry says this now. Left here, it would become alias scopes on every access.
+  body.removeParamAttr(0, Attribute::NoAlias);
+
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &entry));
+  InlineFunctionInfo info;
+  InlineFunction(*build(builder, body), info);
+  body.eraseFromParent();
+  return entry;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,50 @@
+#include "compiler/targets/target.hpp"
+
+#include "compiler/targets/cpu/cpu.hpp"
+#include "compiler/targets/cuda/cuda.hpp"
+
+namespace weft::compiler {
+namespace {
+
+struct Registration {
+  target kind;
+  StringLiteral chip_prefix;  ///< empty if its chips cannot be named
+  Expected<std::unique_ptr<Target>> (*create)(ArrayRef<StringRef> chips, const Triple& host, Library& library);
+};
+
+constexpr Registration registry[] = {
+    {target::cuda, "sm_", create_cuda_target},
+    {target::cpu, "", create_cpu_target},
+};
+
+bool is_chip(const Registration& entry, StringRef name) {
+  return !entry.chip_prefix.empty() && name.starts_with(entry.chip_prefix);
+}
+
+}  // namespace
+
+Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, Library& library) {
+  SmallVector<StringRef> names;
+  SplitString(list, names, ", ");
+  for (const StringRef name : names) {
+    if (any_of(registry,
+               [&](const Registration& entry) { return name == to_string(entry.kind) || is_chip(entry, name); }))
+      continue;
+    const auto known = map_range(registry, [](const Registration& entry) { return StringRef(to_string(entry.kind)); });
+    return createStringError("--weft-targets: this Weft has no target '" + name + "'; it has " + join(known, ", ") +
+                             ", and chips such as sm_61");
+  }
+
+  std::vector<SelectedTarget> selected;
+  for (const Registration& entry : registry) {
+    const auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(entry, name); });
+    const bool named = !chips.empty() || is_contained(names, to_string(entry.kind));
+    if (!named && !names.empty()) continue;
+    Expected<std::unique_ptr<Target>> compiler = entry.create(chips, host, library);
+    if (!compiler) return compiler.takeError();
+    selected.push_back({entry.kind, named, std::move(*compiler)});
+  }
+  return selected;
+}
+
+}  // namespace weft::compiler

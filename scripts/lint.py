@@ -1,0 +1,101 @@
+"""Checks the format of every source file and runs the linters. Run it as ./dev lint."""
+
+import argparse
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# What the build adds for its own sake, and clang-tidy cannot use.
+BUILD_ONLY = ("-fpass-plugin=", "-fplugin=", "-Rpass=", "-Winvalid-pch")
+
+
+def output_of(*command: str) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
+
+
+def sources(*patterns: str) -> list[str]:
+    listed = output_of("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", *patterns)
+    return [name for name in listed.split("\0") if (ROOT / name).is_file()]
+
+
+def flags_of(command: str) -> list[str]:
+    """The options that decide how a file parses, without the precompiled header."""
+    words = iter(shlex.split(command)[1:])
+    flags = []
+    for word in words:
+        if word in ("-o", "-c", "-Xclang"):
+            next(words)
+        elif not word.startswith(BUILD_ONLY):
+            flags.append(word)
+    return flags
+
+
+def flags_by_file() -> dict[str, list[str]]:
+    """Files that the build does not compile itself, such as lit's, are compiled as a user's would be."""
+    entries = json.loads((ROOT / "build/compile_commands.json").read_text())
+    built = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
+    plain = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT / 'include'}"]
+    return {name: built.get(ROOT / name, plain) for name in sources("*.cpp")}
+
+
+def content_key(name: str, flags: list[str], setup: str) -> str:
+    """Covers the file, the project's headers that it includes, and how it is checked."""
+    rule = output_of("clang++", *flags, "-MM", "-MT", "target", name).replace("\\\n", " ")
+    digest = hashlib.sha256(" ".join([setup, name, *flags]).replace(str(ROOT), "").encode())
+    for path in shlex.split(rule)[1:]:
+        digest.update((ROOT / path).read_bytes())
+    return digest.hexdigest()
+
+
+def tidy_all(cache: Path) -> bool:
+    cache.mkdir(parents=True, exist_ok=True)
+    configurations = [(ROOT / name).read_text() for name in sources("*.clang-tidy")]
+    setup = output_of("clang-tidy", "--version").splitlines()[0] + "".join(configurations)
+
+    def tidy(name: str, flags: list[str]) -> bool:
+        passed_before = cache / content_key(name, flags, setup)
+        if passed_before.exists():
+            return True
+        command = ["clang-tidy", "--quiet", name, "--", *flags]
+        result = subprocess.run(command, cwd=ROOT, check=False, capture_output=True, text=True)
+        if result.returncode == 0:
+            passed_before.touch()
+        else:
+            print(result.stdout or result.stderr, flush=True)
+        return result.returncode == 0
+
+    files = flags_by_file()
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(tidy, files.keys(), files.values()))
+    return all(results)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cache", type=Path, required=True, help="remembers the files that passed clang-tidy")
+    parser.add_argument("--fix", action="store_true", help="reformat files first")
+    options = parser.parse_args()
+
+    python = sources("*.py")
+    commands = [
+        ["clang-format", *(["-i"] if options.fix else ["--dry-run", "-Werror"]), *sources("*.cpp", "*.hpp", "*.cu")],
+        ["ruff", "format", "--quiet", "--no-cache", *([] if options.fix else ["--diff"]), *python],
+        ["ruff", "check", "--quiet", "--no-cache", *python],
+        ["mypy", "--cache-dir", str(options.cache / "mypy"), *(n for n in python if not n.startswith("tests/"))],
+        ["shellcheck", "dev", ".ci/run", *sources("*.sh")],
+    ]
+    failed = [command[0] for command in commands if subprocess.run(command, cwd=ROOT, check=False).returncode != 0]
+    if not tidy_all(options.cache):
+        failed.append("clang-tidy")
+    print(f"lint failed: {', '.join(failed)}" if failed else "lint passed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

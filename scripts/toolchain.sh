@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Finds or installs what ./dev needs.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
+python_linters=$cache/python-linters
+
+# Lets one cache serve every checkout.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
+packages_for() {
+  case $1 in
+    build) echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libstb-dev ;;
+    test) echo libgtest-dev libgmock-dev python3 ;;
+    lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
+    full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev libc++-22-dev libc++abi-22-dev ;;
+  esac
+}
+
+# Installs the Debian packages of the named groups. Other systems must have them already.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local group package missing=() as_root=()
+  for group; do
+    for package in $(packages_for "$group"); do
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" ||
+    echo "Could not install them all; looking for what is there." >&2
+}
+
+install_python_linters() {
+  [[ -x $python_linters/bin/ruff && -x $python_linters/bin/mypy ]] && return 0
+  python3 -m venv --clear "$python_linters"
+  "$python_linters/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
+}
+
+# Sets `llvm` to the prefix of an LLVM 22 with Clang.
+find_llvm() {
+  local config
+  for config in ${LLVM_PREFIX:+"$LLVM_PREFIX/bin/llvm-config"} llvm-config-22 llvm-config \
+    /usr/lib64/llvm22/bin/llvm-config /opt/homebrew/opt/llvm@22/bin/llvm-config; do
+    if [[ $("$config" --version 2>/dev/null) == 22.* ]]; then
+      llvm=$("$config" --prefix)
+      [[ -x $llvm/bin/clang++ ]] && return 0
+    fi
+  done
+  cat >&2 <<'END'
+Weft needs LLVM 22 with its headers, Clang 22 and libclc 22, and found none.
+  Debian 12 and later:  apt-get install clang-22 llvm-22-dev llvm-22-tools libclc-22
+  Ubuntu:               the same packages, from LLVM's own apt repository (its llvm.sh 22 adds it)
+  Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS=clang -DLLVM_ENABLE_RUNTIMES=libclc
+                        -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_INSTALL_UTILS=ON, and install it
+If it is somewhere unusual, set LLVM_PREFIX to the folder that holds its bin/llvm-config.
+Weft also needs CMake 3.25, Ninja and stb; its tests need GoogleTest and lit.
+END
+  exit 1
+}

@@ -1,0 +1,11 @@
+find_package(GTest)
+if(NOT GTest_FOUND)
+  # Building Weft does not need it, and ./dev test installs it.
+  add_test(NAME googletest_is_installed COMMAND ${CMAKE_COMMAND} -E false)
+  return()
+endif()
+include(GoogleTest)
+
+add_subdirectory(compiler)
+#add_subdirectory(device)
+add_subdirectory(runtime)

@@ -1,0 +1,36 @@
+"""Runs weft++ as a user would. CTest passes -Dbuild=<build folder> and -Dllvm=<LLVM's bin folder>."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+
+import lit.formats
+
+here = Path(__file__).resolve().parent
+root = here.parent.parent
+build = Path(lit_config.params["build"]).resolve()
+
+config.name = "weft"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(here)
+config.test_exec_root = str(build / "tests/compiler/output")
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"], "/usr/local/cuda/bin"]
+)
+
+paths = {"%inputs": here / "Inputs", "%root": root, "%build": build, "%acceptance": root.parent / "shared/programs"}
+if "WEFT_AARCH64_LIB" in os.environ:
+    paths["%aarch64_lib"] = os.environ["WEFT_AARCH64_LIB"]
+    config.available_features.add("aarch64-runtime")
+config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
+config.substitutions.append(("%portable_ir", "weft++ -c -o /dev/null -Xclang -mllvm -Xclang -weft-print-portable"))
+
+if paths["%acceptance"].is_dir():
+    config.available_features.add("acceptance-programs")
+if shutil.which("ptxas", path=config.environment["PATH"]):
+    config.available_features.add("ptxas")
+if "WEFT_FULL_TESTS" in os.environ:
+    config.available_features.add("full")

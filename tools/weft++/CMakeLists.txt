@@ -1,0 +1,13 @@
+add_executable(weft_driver main.cpp)
+set_target_properties(weft_driver PROPERTIES OUTPUT_NAME weft++)
+target_include_directories(weft_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(weft_driver PRIVATE WEFT_CLANG="${WEFT_CLANG}")
+# The static library starts in a millisecond; the shared one takes twenty.
+target_link_libraries(weft_driver PRIVATE ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+add_dependencies(weft_driver weft_plugin weft weft_static)
+
+# The build folder is laid out as an installation is: bin, lib and include.
+foreach(file weft.cfg weft-static.cfg weft-compile.cfg)
+  configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file} COPYONLY)
+endforeach()
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

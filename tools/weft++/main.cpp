@@ -1,0 +1,102 @@
+// weft++: clang++ with Weft's headers, plugin and runtime.
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <string>
+#include <vector>
+
+namespace {
+
+using llvm::StringRef;
+
+constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
+  --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
+  --weft-static-runtime  Link the runtime into the program, which then needs no other file
+
+)";
+
+[[noreturn]] void fail(const llvm::Twine& message) {
+  llvm::errs() << "weft++: error: " << message << "\n";
+  std::exit(1);
+}
+
+struct Command {
+  std::vector<std::string> forwarded;
+  std::string targets;
+  bool contract = true;
+  bool static_runtime = false;
+
+  /// Says whether the argument is Weft's alone.
+  bool take(StringRef argument) {
+    if (argument.consume_front("--weft-targets=")) {
+      if (argument.trim(", ").empty())
+        fail("--weft-targets needs at least one target, such as --weft-targets=cpu,cuda");
+      targets = argument;
+      return true;
+    }
+    if (argument == "--weft-static-runtime") return static_runtime = true;
+    if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
+    if (argument == "--help") llvm::errs() << help;
+    if (argument == "-static") static_runtime = true;
+    if (argument.consume_front("-ffp-contract=")) contract = argument != "off";
+    return false;
+  }
+
+  /// A response file stays one unless Weft's options are in it, since it may be too long to spell out.
+  void add(const char* argument) {
+    llvm::BumpPtrAllocator strings;
+    llvm::SmallVector<const char*> expanded{argument};
+    if (llvm::Error error =
+            llvm::cl::ExpansionContext(strings, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(expanded))
+      fail(toString(std::move(error)));
+    std::vector<std::string> others;
+    for (const char* word : expanded)
+      if (!take(word)) others.emplace_back(word);
+    if (others.size() == expanded.size()) others = {argument};
+    forwarded.insert(forwarded.end(), others.begin(), others.end());
+  }
+};
+
+/// Beside the folder that this program is in, so that the whole tree can move.
+std::string library_folder(const char* program) {
+  using llvm::sys::path::parent_path;
+  const std::string self = llvm::sys::fs::getMainExecutable(program, reinterpret_cast<void*>(&library_folder));
+  return (parent_path(parent_path(self)) + "/lib").str();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  Command command;
+  for (int i = 1; i < argc; ++i) command.add(argv[i]);
+
+  // Clang never calls a configuration file's options unused, and adds its libraries only when it links.
+  const std::string folder = library_folder(argv[0]);
+  std::vector<std::string> arguments{
+      WEFT_CLANG, "--config=" + folder + (command.static_runtime ? "/weft-static.cfg" : "/weft.cfg")};
+
+  // The folder is searched last, so that the user may name a runtime for another architecture.
+  std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};
+  const auto tell_plugin = [&](const std::string& option) {
+    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", option});
+  };
+  if (!command.targets.empty()) tell_plugin("-weft-targets=" + command.targets);
+  if (!command.contract) tell_plugin("-weft-contract=false");
+  last.emplace_back("--end-no-unused-arguments");
+  arguments.insert(arguments.end(), command.forwarded.begin(), command.forwarded.end());
+  arguments.insert(std::ranges::find(arguments, "--"), last.begin(), last.end());
+
+  std::vector<char*> pointers(arguments.size() + 1);
+  std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
+  execv(pointers[0], pointers.data());
+  fail(llvm::Twine("cannot run " WEFT_CLANG ": ") + std::strerror(errno));
+}
