@@ -52,7 +52,8 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   std::uint64_t missing_features = 0;
   for (const image::Variant& variant : kernel.variants) {
     if (variant.target != target_name) continue;
-    if (variant.min_version > info.version || !device.backend().runs(variant)) {
+    // A refusal has no code, and so no architecture to match.
+    if (variant.min_version > info.version || (variant.refusal.empty() && !device.backend().runs(variant))) {
       others += concat(others.empty() ? "" : ", ", variant.architecture);
       continue;
     }
