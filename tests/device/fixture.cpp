@@ -1,0 +1,80 @@
+#include "fixture.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+void weft::PrintTo(const device& printed, std::ostream* out) { *out << printed.name(); }
+
+namespace weft_test {
+
+std::string name_of_instance(const testing::TestParamInfo<device>& instance) {
+  std::string name = instance.param.name();
+  std::ranges::replace(name, ':', '_');
+  return name;
+}
+
+bool full_tests_wanted() {
+  const char* const setting = std::getenv("WEFT_FULL_TESTS");
+  return setting != nullptr && *setting != '\0' && *setting != '0';
+}
+
+std::vector<u32> random_words(std::size_t count, u32 seed) {
+  return tabulate(count, [seed](u32 i) { return scramble(scramble(seed) + i); });
+}
+
+testing::AssertionResult throws(errc code, std::initializer_list<std::string> parts,
+                                const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const error& thrown) {
+    const std::string message = thrown.what();
+    if (thrown.code() != code)
+      return testing::AssertionFailure() << "the code is " << static_cast<int>(thrown.code()) << ", not "
+                                         << static_cast<int>(code) << ", with: " << message;
+    for (const std::string& part : parts)
+      if (message.find(part) == std::string::npos)
+        return testing::AssertionFailure() << "'" << part << "' is not in: " << message;
+    return testing::AssertionSuccess();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+void keep_busy(const queue& q, u32 turns) {
+  buffer<u32> sink(q, 1);
+  q.for_each(1, [sink = sink.data(), turns](std::size_t) {
+    u32 state = 0;
+    for (u32 turn = 0; turn < turns; ++turn) state = scramble(state);
+    *sink = state;
+  });
+}
+
+testing::AssertionResult still_works(const queue& q) {
+  buffer<u32> data(q, 100);
+  q.fill(data, 7U);
+  q.for_each(data.size(), [data = data.span()](std::size_t i) { data[i] += i; });
+  return same(q.read(data), tabulate(100, [](u32 i) { return 7 + i; }));
+}
+
+std::optional<device> DeviceTest::another_device() const {
+  for (const device& candidate : devices())
+    if (candidate != GetParam()) return candidate;
+  return std::nullopt;
+}
+
+bool DeviceTest::can_launch(extent group_size) const {
+  const auto& most = limits().max_group_size;
+  return volume(group_size) <= limits().max_group_threads && group_size.x <= most[0] && group_size.y <= most[1] &&
+         group_size.z <= most[2];
+}
+
+std::vector<extent> DeviceTest::group_shapes(u32 most_threads) const {
+  std::vector<extent> shapes = {1, 2, 7, 16, 32, 33, 64, 100, 256, 1023, 1024, {5, 3, 2}, {1, 40}, {3, 7, 9}, {16, 16}};
+  std::erase_if(shapes, [&](extent shape) { return volume(shape) > most_threads || !can_launch(shape); });
+  return shapes;
+}
+
+std::string describe(extent shape) {
+  return std::to_string(shape.x) + " x " + std::to_string(shape.y) + " x " + std::to_string(shape.z);
+}
+
+}  // namespace weft_test

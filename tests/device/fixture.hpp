@@ -1,0 +1,119 @@
+// What the device tests share. A test may assume nothing about its device that it has not asked.
+#pragma once
+
+#include <weft/weft.hpp>
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Declares a suite whose tests run once on each device, as `Suite.Test/cuda_0`.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define SUITE_ON_EVERY_DEVICE(Suite) \
+  using Suite = DeviceTest;          \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(weft::devices()), name_of_instance)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define SKIP_WITHOUT(needed) \
+  if (!q.device().has(weft::feature::needed)) GTEST_SKIP() << q.device().name() << " lacks " #needed
+
+#define SKIP_UNLESS_FULL(cost) \
+  if (!full_tests_wanted()) GTEST_SKIP() << (cost) << "; set WEFT_FULL_TESTS=1 to run it"
+
+namespace weft {
+
+void PrintTo(const device& printed, std::ostream* out);
+
+}  // namespace weft
+
+namespace weft_test {
+
+// The tests stay outside namespace weft, whose functions a failure is never blamed on.
+using namespace weft;
+
+using u8 = std::uint8_t;
+using u16 = std::uint16_t;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using i32 = std::int32_t;
+using i64 = std::int64_t;
+
+std::string name_of_instance(const testing::TestParamInfo<device>& instance);
+bool full_tests_wanted();
+
+/// A well-mixed function of `x`, for data that a kernel and the host can both make.
+constexpr u32 scramble(u32 x) {
+  x = (x + 0x9e3779b9U) * 0x85ebca6bU;
+  x = (x ^ x >> 15) * 0xc2b2ae35U;
+  return x ^ x >> 13;
+}
+
+constexpr u64 scramble_wide(u32 x) { return u64{scramble(x)} << 32 | scramble(~x); }
+
+std::vector<u32> random_words(std::size_t count, u32 seed = 1);
+
+template <class Function> auto tabulate(std::size_t count, const Function& function) {
+  std::vector<decltype(function(u32{}))> values;
+  values.reserve(count);
+  for (u32 i = 0; i < count; ++i) values.push_back(function(i));
+  return values;
+}
+
+/// Whether `call` throws a `weft::error` with this code, whose message has all these parts.
+testing::AssertionResult throws(errc code, std::initializer_list<std::string> parts, const std::function<void()>& call);
+
+/// Names the first difference, which `EXPECT_EQ` would cut from a long vector.
+template <class T> testing::AssertionResult same(const std::vector<T>& got, const std::vector<T>& expected) {
+  if (got.size() != expected.size())
+    return testing::AssertionFailure() << "there are " << got.size() << " elements, not " << expected.size();
+  for (std::size_t i = 0; i < got.size(); ++i)
+    if (!(got[i] == expected[i]))
+      return testing::AssertionFailure() << "element " << i << " is " << testing::PrintToString(got[i]) << ", not "
+                                         << testing::PrintToString(expected[i]);
+  return testing::AssertionSuccess();
+}
+
+/// Delays what follows on the queue, so that work which fails to wait for it overtakes it.
+void keep_busy(const queue& q, u32 turns = 1U << 21);
+
+/// Whether the queue still allocates, fills, launches and reads, with no failure left over.
+testing::AssertionResult still_works(const queue& q);
+
+class DeviceTest : public testing::TestWithParam<device> {
+ protected:
+  const device_limits& limits() const { return GetParam().limits(); }
+  std::optional<device> another_device() const;
+
+  bool can_launch(extent group_size) const;
+  /// Those of some awkward shapes that the device can launch, with at most `most_threads`.
+  std::vector<extent> group_shapes(u32 most_threads = 1024) const;
+
+  template <class T> buffer<T> filled(std::size_t count, const T& value) const {
+    buffer<T> result(q, count);
+    q.fill(result, value);
+    return result;
+  }
+
+  template <class Function> auto tabulate_on_device(std::size_t count, const Function& function) const {
+    buffer<decltype(function(u32{}))> values(q, count);
+    q.for_each(count, [out = values.data(), function](std::size_t i) { out[i] = function(static_cast<u32>(i)); });
+    return q.read(values);
+  }
+
+  /// Whether `function(i)` is the same in a kernel as on the host.
+  template <class Function> testing::AssertionResult matches_host(const Function& function, u32 count = 300) const {
+    return same(tabulate_on_device(count, function), tabulate(count, function));
+  }
+
+  queue q{GetParam()};
+};
+
+constexpr u32 volume(extent shape) { return shape.x * shape.y * shape.z; }
+std::string describe(extent shape);
+
+}  // namespace weft_test

@@ -1,0 +1,34 @@
+#include "heap_counter.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+namespace {
+
+constinit std::atomic<std::size_t> allocations = 0;
+
+void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  allocations.fetch_add(1, std::memory_order_relaxed);
+  void* address = nullptr;
+  return posix_memalign(&address, std::max(alignment, sizeof(void*)), std::max<std::size_t>(bytes, 1)) == 0 ? address
+                                                                                                            : nullptr;
+}
+
+void* or_throw(void* address) { return address != nullptr ? address : throw std::bad_alloc(); }
+
+}  // namespace
+
+std::size_t weft_test::heap_allocations() { return allocations.load(); }
+
+// The array forms call these.
+void* operator new(std::size_t bytes) { return or_throw(allocate(bytes)); }
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept { return allocate(bytes); }
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return or_throw(allocate(bytes, static_cast<std::size_t>(alignment)));
+}
+void operator delete(void* address) noexcept { std::free(address); }
+void operator delete(void* address, std::size_t) noexcept { std::free(address); }
+void operator delete(void* address, std::align_val_t) noexcept { std::free(address); }
+void operator delete(void* address, std::size_t, std::align_val_t) noexcept { std::free(address); }

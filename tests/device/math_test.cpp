@@ -1,0 +1,320 @@
+// <cmath> and <complex>, against the host's long double. The bounds are those of OpenCL's full profile.
+#include "fixture.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <complex>
+#include <limits>
+#include <sstream>
+
+namespace weft_test {
+namespace {
+
+using Exact = long double;
+
+template <class Real> using Bits = std::conditional_t<sizeof(Real) == 4, u32, u64>;
+
+template <class Real> std::vector<Real> special_values() {
+  using limits = std::numeric_limits<Real>;
+  std::vector<Real> values = {limits::quiet_NaN()};
+  for (const Real magnitude : {Real(0),
+                               Real(0.5),
+                               std::nextafter(Real(0.5), Real(0)),
+                               Real(1),
+                               Real(1.5),
+                               Real(2),
+                               Real(2.5),
+                               Real(3),
+                               Real(10),
+                               Real(3.141592653589793),
+                               Real(1.5707963267948966),
+                               Real(1e-10),
+                               Real(88),
+                               Real(700),
+                               Real(8388609),
+                               Real(1e22),
+                               limits::epsilon(),
+                               limits::denorm_min(),
+                               limits::min() / 4,
+                               limits::min(),
+                               limits::max(),
+                               limits::infinity()})
+    values.insert(values.end(), {magnitude, -magnitude});
+  return values;
+}
+
+/// In turn: any bits at all, then values within 1, 10, 200 and 100,000 of zero.
+template <class Real> Real random_value(u32 seed) {
+  const u64 bits = scramble_wide(seed);
+  if (seed % 5 == 0) {
+    const Real any = std::bit_cast<Real>(static_cast<Bits<Real>>(bits));
+    return std::isnan(any) ? 0 : any;  // Functions may treat a signalling NaN in either way.
+  }
+  constexpr Exact ranges[] = {0, 1, 10, 200, 1e5};
+  return static_cast<Real>(static_cast<i64>(bits) * 0x1p-63L * ranges[seed % 5]);
+}
+
+template <class Real> struct Operands {
+  Real x, y;
+};
+
+template <class Real> std::vector<Operands<Real>> all_operands() {
+  std::vector<Operands<Real>> operands;
+  const std::vector<Real> special = special_values<Real>();
+  for (const Real x : special)
+    for (const Real y : special) operands.push_back({x, y});
+  const u32 samples = full_tests_wanted() ? 500'000 : 5000;
+  for (u32 i = 0; i < samples; ++i) operands.push_back({random_value<Real>(i), random_value<Real>(scramble(i))});
+  return operands;
+}
+
+template <class Real> bool is_denormal(Real value) { return std::fpclassify(value) == FP_SUBNORMAL; }
+
+/// With a bound of 0 it must be correctly rounded. NaN, infinities and the sign of zero must match.
+template <class Real> bool within_ulps(Real got, Exact exact, double bound) {
+  using limits = std::numeric_limits<Real>;
+  const auto rounded = static_cast<Real>(exact);
+  if (std::isnan(exact) || std::isnan(got)) return std::isnan(exact) && std::isnan(got);
+  if (bound == 0 || exact == 0 || std::isinf(rounded))
+    return got == rounded && std::signbit(got) == std::signbit(exact);
+  const Exact ulp = std::ldexp(Exact{1}, std::max(std::ilogb(exact), limits::min_exponent - 1) - limits::digits + 1);
+  return std::abs(got - exact) <= bound * ulp;
+}
+
+template <class Real> class Checker {
+ public:
+  explicit Checker(const queue& q) : q_(q), on_device_(q, operands_) {}
+
+  /// `function` takes one or two reals of any type.
+  template <class Function> void approximate(const char* name, double ulps, Function function) {
+    compare(name, ulps, evaluate(function), [](Real x, Real y) -> Exact { return call<Exact>(Function{}, x, y); });
+  }
+
+  /// For what has one right answer, which the host's own `Real` gives.
+  template <class Function> void exact(const char* name, Function function) {
+    compare(name, 0, evaluate(function), [](Real x, Real y) -> Exact { return call<Real>(Function{}, x, y); });
+  }
+
+ private:
+  template <class T, class Function> static T call(Function function, T x, T y) {
+    if constexpr (std::is_invocable_v<Function, T>) {
+      return static_cast<T>(function(x));
+    } else {
+      return static_cast<T>(function(x, y));
+    }
+  }
+
+  template <class Function> std::vector<Real> evaluate(Function) {
+    buffer<Real> results(q_, operands_.size());
+    q_.for_each(results.size(), [in = on_device_.data(), out = results.data()](std::size_t i) {
+      out[i] = call<Real>(Function{}, in[i].x, in[i].y);
+    });
+    return q_.read(results);
+  }
+
+  void compare(const char* name, double ulps, const std::vector<Real>& results, Exact (*reference)(Real, Real)) {
+    int wrong = 0, denormal_differences = 0;
+    std::ostringstream examples;
+    examples.precision(std::numeric_limits<Real>::max_digits10);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const auto [x, y] = operands_[i];
+      const Exact expected = reference(x, y);
+      if (within_ulps(results[i], expected, ulps)) continue;
+      if (is_denormal(x) || is_denormal(y) || is_denormal(static_cast<Real>(expected))) {
+        ++denormal_differences;
+      } else if (++wrong <= 4) {
+        examples << "\n  x = " << x << ", y = " << y << " gives " << results[i] << ", not " << expected;
+      }
+    }
+    EXPECT_EQ(wrong, 0) << name << " is off by more than " << ulps << " ULP:" << examples.str();
+    // A device may flush denormals, so these only go into the XML or JSON report.
+    if (denormal_differences != 0)
+      testing::Test::RecordProperty(std::string("denormal_differences_in_") + name, denormal_differences);
+  }
+
+  queue q_;
+  std::vector<Operands<Real>> operands_ = all_operands<Real>();
+  buffer<Operands<Real>> on_device_;
+};
+
+template <class Real> void check_trigonometry(Checker<Real> check) {
+  check.approximate("sin", 4, [](auto x) { return std::sin(x); });
+  check.approximate("cos", 4, [](auto x) { return std::cos(x); });
+  check.approximate("tan", 5, [](auto x) { return std::tan(x); });
+  check.approximate("asin", 4, [](auto x) { return std::asin(x); });
+  check.approximate("acos", 4, [](auto x) { return std::acos(x); });
+  check.approximate("atan", 5, [](auto x) { return std::atan(x); });
+  check.approximate("atan2", 6, [](auto x, auto y) { return std::atan2(x, y); });
+  // An optimiser may merge the two calls into one of sincos.
+  check.approximate("sin_times_cos", 17, [](auto x) { return std::sin(x) * std::cos(x); });
+}
+
+template <class Real> void check_hyperbolic_functions(Checker<Real> check) {
+  check.approximate("sinh", 4, [](auto x) { return std::sinh(x); });
+  check.approximate("cosh", 4, [](auto x) { return std::cosh(x); });
+  check.approximate("tanh", 5, [](auto x) { return std::tanh(x); });
+  check.approximate("asinh", 4, [](auto x) { return std::asinh(x); });
+  check.approximate("acosh", 4, [](auto x) { return std::acosh(x); });
+  check.approximate("atanh", 5, [](auto x) { return std::atanh(x); });
+}
+
+template <class Real> void check_exponentials_and_powers(Checker<Real> check) {
+  check.approximate("exp", 3, [](auto x) { return std::exp(x); });
+  check.approximate("exp2", 3, [](auto x) { return std::exp2(x); });
+  check.approximate("expm1", 3, [](auto x) { return std::expm1(x); });
+  check.approximate("log", 3, [](auto x) { return std::log(x); });
+  check.approximate("log2", 3, [](auto x) { return std::log2(x); });
+  check.approximate("log10", 3, [](auto x) { return std::log10(x); });
+  check.approximate("log1p", 2, [](auto x) { return std::log1p(x); });
+  check.approximate("pow", 16, [](auto x, auto y) { return std::pow(x, y); });
+  // An optimiser may turn this one into a call of exp10.
+  check.approximate("pow_of_10", 16, [](auto x) { return std::pow(decltype(x){10}, x); });
+  check.approximate("cbrt", 2, [](auto x) { return std::cbrt(x); });
+  check.approximate("hypot", 4, [](auto x, auto y) { return std::hypot(x, y); });
+}
+
+template <class Real> void check_special_functions(Checker<Real> check) {
+  check.approximate("erf", 16, [](auto x) { return std::erf(x); });
+  check.approximate("erfc", 16, [](auto x) { return std::erfc(x); });
+  check.approximate("tgamma", 16, [](auto x) { return std::tgamma(x); });
+  // OpenCL sets no bound, since lgamma has zeros among the negative numbers.
+  check.approximate("lgamma", 16, [](auto x) { return std::lgamma(std::abs(x)); });
+}
+
+template <class Real> void check_arithmetic(Checker<Real> check) {
+  check.exact("divide", [](auto x, auto y) { return x / y; });
+  check.exact("sqrt", [](auto x) { return std::sqrt(x); });
+  check.exact("fma", [](auto x, auto y) { return std::fma(x, y, -x); });
+  check.exact("fmod", [](auto x, auto y) { return std::fmod(x, y); });
+  check.exact("remainder", [](auto x, auto y) { return std::remainder(x, y); });
+  check.exact("remquo", [](auto x, auto y) {
+    int quotient = 0;
+    const auto rest = std::remquo(x, y, &quotient);
+    return std::isnan(rest) ? rest : rest + static_cast<decltype(x)>(quotient % 8);  // Three bits are promised.
+  });
+  check.exact("fdim", [](auto x, auto y) { return std::fdim(x, y); });
+  // Adding zero hides which of two zeros they chose, which C leaves open.
+  check.exact("fmin", [](auto x, auto y) { return std::fmin(x, y) + 0; });
+  check.exact("fmax", [](auto x, auto y) { return std::fmax(x, y) + 0; });
+  check.exact("signs", [](auto x, auto y) { return std::copysign(std::fabs(x), -y); });
+  check.exact("times_zero", [](auto x) { return x * 0; });
+}
+
+template <class Real> void check_rounding(Checker<Real> check) {
+  check.exact("floor", [](auto x) { return std::floor(x); });
+  check.exact("ceil", [](auto x) { return std::ceil(x); });
+  check.exact("trunc", [](auto x) { return std::trunc(x); });
+  check.exact("round", [](auto x) { return std::round(x); });
+  check.exact("rint", [](auto x, auto y) { return y < 0 ? std::rint(x) : std::nearbyint(x); });
+  check.exact("lround", [](auto x, auto y) {
+    return !(std::abs(x) < 1e18F) ? 0 : y < 0 ? std::lround(x) : std::llround(x);
+  });
+  check.exact("lrint", [](auto x, auto y) {
+    return !(std::abs(x) < 1e18F) ? 0 : y < 0 ? std::lrint(x) : std::llrint(x);
+  });
+  check.exact("modf", [](auto x, auto y) {
+    decltype(x) whole = 0;
+    const auto fraction = std::modf(x, &whole);
+    return y < 0 ? whole : fraction;
+  });
+}
+
+template <class Real> void check_representation(Checker<Real> check) {
+  check.exact("frexp", [](auto x, auto y) {
+    int exponent = 0;
+    const auto fraction = std::frexp(x, &exponent);
+    return y < 0 && std::isfinite(x) ? static_cast<decltype(x)>(exponent) : fraction;
+  });
+  check.exact("ldexp", [](auto x, auto y) { return std::ldexp(x, std::abs(y) < 1e9F ? static_cast<int>(y) : 0); });
+  check.exact("scalbn", [](auto x, auto y) { return std::scalbn(x, std::abs(y) < 1e9F ? static_cast<int>(y) : 0); });
+  check.exact("scalbln",
+              [](auto x, auto y) { return std::scalbln(x, std::abs(y) < 1e18F ? static_cast<long>(y) : 0); });
+  check.exact("logb", [](auto x) { return std::logb(x); });
+  check.exact("ilogb", [](auto x) { return std::ilogb(x); });
+  check.exact("nextafter", [](auto x, auto y) { return std::nextafter(x, y); });
+  check.exact("classify", [](auto x, auto y) {
+    return std::fpclassify(x) << 8 | std::isnan(x) << 7 | std::isinf(x) << 6 | std::isnormal(x) << 5 |
+           std::signbit(x) << 4 | std::isunordered(x, y) << 3 | std::islessgreater(x, y) << 2 | (x != y) << 1 |
+           (x <= y);
+  });
+}
+
+template <class Real> void check_complex(const queue& q) {
+  using Complex = std::complex<Real>;
+  using Results = std::array<Complex, 9>;
+  const auto compute = [](Complex a, Complex b) {
+    return Results{a * b,
+                   a / b,
+                   Complex(std::abs(a), std::arg(a)),
+                   std::exp(a),
+                   std::log(a),
+                   std::sqrt(a),
+                   std::sin(a),
+                   std::polar(std::norm(a), b.real()),
+                   std::pow(a, b / Real(8))};
+  };
+  const auto inputs =
+      tabulate(201, [](u32 i) { return Complex(random_value<Real>(10 * i + 2), random_value<Real>(10 * i + 7)); });
+  const buffer in(q, inputs);
+  buffer<Results> out(q, 200);
+  q.for_each(200, [compute, in = in.data(), out = out.data()](std::size_t i) { out[i] = compute(in[i], in[i + 1]); });
+  const auto got = q.read(out);
+  for (u32 i = 0; i < 200; ++i) {
+    const Results expected = compute(inputs[i], inputs[i + 1]);
+    for (u32 k = 0; k < expected.size(); ++k)
+      ASSERT_LE(std::abs(got[i][k] - expected[k]), 32 * std::numeric_limits<Real>::epsilon() * std::abs(expected[k]))
+          << "result " << k << " for " << inputs[i] << " and " << inputs[i + 1] << " is " << got[i][k];
+  }
+}
+
+/// Cases that the schoolbook formulas get wrong.
+template <class Real> void check_complex_extremes(const queue& q) {
+  using Complex = std::complex<Real>;
+  constexpr Real huge = std::numeric_limits<Real>::max() / 4, infinity = std::numeric_limits<Real>::infinity();
+  buffer data(q, std::vector<Complex>{{huge, huge}, {infinity, infinity}, {1, 0}, {0, 0}});
+  q.for_each(1, [z = data.data()](std::size_t) {
+    const Complex large = z[0], infinite = z[1], one = z[2], zero = z[3];
+    z[0] = large / std::conj(large);
+    z[1] = infinite * one;
+    z[2] = one / zero;
+    z[3] = std::abs(large) / huge;
+  });
+  const auto got = q.read(data);
+  EXPECT_LT(std::abs(got[0] - Complex(0, 1)), 1e-6);
+  EXPECT_EQ(got[1], Complex(infinity, infinity));
+  EXPECT_EQ(got[2].real(), infinity);
+  EXPECT_NEAR(got[3].real(), std::sqrt(2.0), 1e-6);
+}
+
+SUITE_ON_EVERY_DEVICE(FloatMath);
+
+TEST_P(FloatMath, Trigonometry) { check_trigonometry(Checker<float>(q)); }
+TEST_P(FloatMath, HyperbolicFunctions) { check_hyperbolic_functions(Checker<float>(q)); }
+TEST_P(FloatMath, ExponentialsAndPowers) { check_exponentials_and_powers(Checker<float>(q)); }
+TEST_P(FloatMath, SpecialFunctions) { check_special_functions(Checker<float>(q)); }
+TEST_P(FloatMath, Arithmetic) { check_arithmetic(Checker<float>(q)); }
+TEST_P(FloatMath, Rounding) { check_rounding(Checker<float>(q)); }
+TEST_P(FloatMath, Representation) { check_representation(Checker<float>(q)); }
+TEST_P(FloatMath, Complex) { check_complex<float>(q); }
+TEST_P(FloatMath, ComplexExtremes) { check_complex_extremes<float>(q); }
+
+class DoubleMath : public DeviceTest {
+ protected:
+  void SetUp() override { SKIP_WITHOUT(fp64); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, DoubleMath, testing::ValuesIn(devices()), name_of_instance);
+
+TEST_P(DoubleMath, Trigonometry) { check_trigonometry(Checker<double>(q)); }
+TEST_P(DoubleMath, HyperbolicFunctions) { check_hyperbolic_functions(Checker<double>(q)); }
+TEST_P(DoubleMath, ExponentialsAndPowers) { check_exponentials_and_powers(Checker<double>(q)); }
+TEST_P(DoubleMath, SpecialFunctions) { check_special_functions(Checker<double>(q)); }
+TEST_P(DoubleMath, Arithmetic) { check_arithmetic(Checker<double>(q)); }
+TEST_P(DoubleMath, Rounding) { check_rounding(Checker<double>(q)); }
+TEST_P(DoubleMath, Representation) { check_representation(Checker<double>(q)); }
+TEST_P(DoubleMath, Complex) { check_complex<double>(q); }
+TEST_P(DoubleMath, ComplexExtremes) { check_complex_extremes<double>(q); }
+
+}  // namespace
+}  // namespace weft_test
