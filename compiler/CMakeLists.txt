@@ -1,4 +1,4 @@
-set(WEFT_SUPPORT_SOURCES complex report strings wide_integers)
+set(WEFT_SUPPORT_SOURCES complex elementary report strings wide_integers)
 foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
   # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
   add_custom_command(OUTPUT ${name}.bc

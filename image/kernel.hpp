@@ -52,6 +52,8 @@ struct Variant {
   std::uint32_t shared_bytes = 0;                      ///< all static shared memory
   /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
   std::uint32_t launch_shared_bytes = 0;
+  /// More shared memory for each subgroup of a group, where only the launch knows how many there are.
+  std::uint32_t shared_bytes_per_subgroup = 0;
   std::uint32_t private_bytes = 0;  ///< a thread's arrays that stayed in memory
   bool synchronises = false;        ///< has barriers or subgroup collectives
   bool takes_context = false;       ///< reads its `LaunchContext`
@@ -60,7 +62,7 @@ struct Variant {
 
   std::vector<PointerSlot> pointers;
   std::vector<std::string> texts;  ///< what reports refer to by index
-  std::string code;                ///< PTX; for `cpu`, an encoded `CpuProgram`
+  std::string code;                ///< PTX, or an encoded `CpuProgram`, `VulkanProgram` or `OpenClProgram`
 
   friend bool operator==(const Variant&, const Variant&) = default;
 };

@@ -41,7 +41,7 @@ void Inliner::inline_calls(Function& caller) {
   for (int round = 1; inline_round(caller, round == most_rounds); ++round) {
     optimiser_.tidy(caller);
     // A virtual call on a local object is direct once its table pointer is forwarded from the store.
-    if (has_indirect_call(caller)) optimiser_.run(caller, "instcombine<no-verify-fixpoint>,gvn<no-pre>,simplifycfg");
+    if (has_indirect_call(caller)) optimiser_.forward_stores(caller);
   }
 }
 

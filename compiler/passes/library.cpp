@@ -106,10 +106,12 @@ Module& Library::libclc() {
   return *libclc_;
 }
 
-bool Library::provides(StringRef symbol) {
-  return find_math_function(symbol) || support().getFunction((direct_prefix + symbol).str()) != nullptr ||
-         support().getFunction((packed_prefix + symbol).str()) != nullptr;
+Function* Library::find_support(StringRef symbol) {
+  Function* const direct = support().getFunction((direct_prefix + symbol).str());
+  return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
 }
+
+bool Library::provides(StringRef symbol) { return find_math_function(symbol) || find_support(symbol) != nullptr; }
 
 void Library::link_reporting(Module& module, Optimiser& optimiser) {
   link(module, optimiser, [&](StringRef symbol) {
@@ -125,11 +127,11 @@ void Library::link_c_library(Module& module, Optimiser& optimiser) {
     for (CastInst* conversion : all<CastInst>(function)) name_wide_conversion(*conversion);
   }
   link(module, optimiser, [&](StringRef symbol) -> Function* {
-    if (symbol.starts_with("weft.")) return nullptr;
-    if (const std::optional<MathFunction> math = find_math_function(symbol))
-      return libclc().getFunction(math->libclc_symbol());
-    Function* const direct = support().getFunction((direct_prefix + symbol).str());
-    return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
+    // The support library comes first, and may still call libclc's version by this prefix.
+    if (!symbol.consume_front("libclc_"))
+      if (Function* own = find_support(symbol)) return own;
+    const std::optional<MathFunction> math = find_math_function(symbol);
+    return math ? libclc().getFunction(math->libclc_symbol()) : nullptr;
   });
 }
 

@@ -23,6 +23,7 @@ class Library {
  private:
   Module& support();
   Module& libclc();
+  Function* find_support(StringRef symbol);
 
   LLVMContext& context_;
   std::unique_ptr<Module> support_, libclc_;

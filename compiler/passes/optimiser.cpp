@@ -57,17 +57,21 @@ void Optimiser::run(Module& module, StringRef passes) {
   state_->forget();
 }
 
-void Optimiser::tidy(Function& function) { run(function, "sroa,early-cse,simplifycfg"); }
+// Which branches become selects is each target's choice. So are jump threading and unswitching, which
+// are safe around a barrier only where LLVM knows that branches diverge.
+#define WEFT_CFG "simplifycfg<no-speculate-blocks>"
+#define WEFT_COMBINE "instcombine<no-verify-fixpoint>"
+
+void Optimiser::tidy(Function& function) { run(function, "sroa,early-cse," WEFT_CFG); }
+
+void Optimiser::forward_stores(Function& function) { run(function, WEFT_COMBINE ",gvn<no-pre>," WEFT_CFG); }
 
 void Optimiser::simplify(Module& module) {
-  // Jump threading and unswitching are left to the targets, which know where a barrier forbids them.
-  run(module,
-      "globaldce,"
-      "function(lower-expect,instcombine<no-verify-fixpoint>,sroa,scalarizer<load-store>,early-cse<memssa>,sccp,"
-      "simplifycfg,instcombine<no-verify-fixpoint>,memcpyopt,loop(loop-rotate,loop-deletion,loop-unroll-full),"
-      "sroa,gvn<no-pre;no-load-pre>,sccp,correlated-propagation,lower-constant-intrinsics,"
-      "instcombine<no-verify-fixpoint>,dse,adce,simplifycfg),"
-      "globaldce");
+  run(module, "globaldce,function(lower-expect," WEFT_COMBINE
+              ",sroa,scalarizer<load-store>,early-cse<memssa>,sccp," WEFT_CFG "," WEFT_COMBINE
+              ",memcpyopt,loop(loop-rotate,loop-deletion,loop-unroll-full),"
+              "sroa,gvn<no-pre;no-load-pre>,sccp,correlated-propagation,lower-constant-intrinsics," WEFT_COMBINE
+              ",dse,adce," WEFT_CFG "),globaldce");
 }
 
 }  // namespace weft::compiler

@@ -20,6 +20,9 @@ class Optimiser {
   /// Promotes variables to registers, folds constants and drops dead branches. Quick.
   void tidy(Function& function);
 
+  /// Replaces loads with what was stored, even in variables whose address is passed on.
+  void forward_stores(Function& function);
+
   /// What every target wants, and nothing that depends on which branches diverge. Afterwards,
   /// what the module still holds is what the kernel really uses.
   void simplify(Module& module);

@@ -30,6 +30,12 @@ Value* as_instruction(IRBuilderBase& builder, CallInst& call, StringRef name) {
     if (type->isFloatTy() && !name.consume_back("f")) return nullptr;
     if (const Intrinsic::ID exact = exact_intrinsic(name))
       return builder.CreateIntrinsic(exact, {type}, arguments, &call);
+    if (name == "scalbln") {
+      // Any exponent past these limits gives what they give.
+      Value* exponent = builder.CreateBinaryIntrinsic(Intrinsic::smin, arguments[1], builder.getInt64(INT16_MAX));
+      exponent = builder.CreateBinaryIntrinsic(Intrinsic::smax, exponent, builder.getInt64(INT16_MIN));
+      return builder.CreateLdexp(arguments[0], builder.CreateTrunc(exponent, builder.getInt32Ty()));
+    }
     if (is_contained({"lround", "llround", "lrint", "llrint"}, name)) {
       Value* const whole = builder.CreateUnaryIntrinsic(exact_intrinsic(name.ltrim('l')), arguments[0]);
       return builder.CreateFreeze(builder.CreateFPToSI(whole, call.getType()));

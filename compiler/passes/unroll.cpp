@@ -56,7 +56,7 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
     return {body.size * turns, body.straight};
   }
   if (body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
-    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), turns != 0 ? 16 : 4);
+    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), turns != 0 ? 8 : 4);
     if (count > 1)
       mark(loop, "llvm.loop.unroll.count",
            {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(loop.getHeader()->getContext()), count))});

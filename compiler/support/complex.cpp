@@ -13,6 +13,8 @@ template <class T> struct Complex {
   Complex times(Complex b) const { return {re * b.re - im * b.im, re * b.im + im * b.re}; }
   Complex scaled(T factor) const { return {re * factor, im * factor}; }
   Complex conjugate() const { return {re, -im}; }
+  Complex times_i() const { return {-im, re}; }
+  Complex over_i() const { return {im, -re}; }
 
   /// A finite number that points the same way, even if this one is infinite or partly NaN.
   Complex direction() const {
@@ -36,8 +38,8 @@ template <class T> Complex<T> divide(Complex<T> a, Complex<T> b) {
   if (a.is_infinite() && b.is_finite()) return a.direction().times(b.conjugate()).scaled(infinity<T>);
   // Smith's method: dividing by the larger part keeps the intermediate values in range.
   if (std::fabs(b.re) < std::fabs(b.im)) {
-    a = {a.im, -a.re};
-    b = {b.im, -b.re};
+    a = a.over_i();
+    b = b.over_i();
   }
   const T ratio = b.im / b.re, denominator = b.re + b.im * ratio;
   return {(a.re + a.im * ratio) / denominator, (a.im - a.re * ratio) / denominator};
@@ -48,16 +50,56 @@ template <class T> Complex<T> exponential(Complex<T> z) {
   return z.im == 0 ? Complex<T>{radius, z.im} : Complex<T>{radius * std::cos(z.im), radius * std::sin(z.im)};
 }
 
+template <class T> Complex<T> logarithm(Complex<T> z) {
+  const T radius = std::hypot(z.re, z.im), angle = std::atan2(z.im, z.re);
+  if (!(radius > T(0.7) && radius < T(1.4))) return {std::log(radius), angle};
+  // Near the unit circle the radius has rounded away what its logarithm is made of.
+  const T larger = std::fmax(std::fabs(z.re), std::fabs(z.im)), smaller = std::fmin(std::fabs(z.re), std::fabs(z.im));
+  return {std::log1p(std::fma(smaller, smaller, (larger - 1) * (larger + 1))) / 2, angle};
+}
+
+template <class T> Complex<T> square_root(Complex<T> z) {
+  if (std::isinf(z.im)) return {infinity<T>, z.im};
+  if (z.re == 0 && z.im == 0) return {0, z.im};
+  const T larger = std::sqrt(std::fabs(z.re) / 2 + std::hypot(z.re / 2, z.im / 2)), smaller = z.im / larger / 2;
+  return z.re >= 0 ? Complex<T>{larger, smaller} : Complex<T>{std::fabs(smaller), std::copysign(larger, z.im)};
+}
+
+template <class T> Complex<T> hyperbolic_sine(Complex<T> z) {
+  return {std::sinh(z.re) * std::cos(z.im), z.im == 0 ? z.im : std::cosh(z.re) * std::sin(z.im)};
+}
+
+template <class T> Complex<T> hyperbolic_cosine(Complex<T> z) {
+  return {std::cosh(z.re) * std::cos(z.im),
+          z.im == 0 ? z.im * std::copysign(T(1), z.re) : std::sinh(z.re) * std::sin(z.im)};
+}
+
+/// By the addition formula, whose terms stay finite where sinh and cosh do not.
+template <class T> Complex<T> hyperbolic_tangent(Complex<T> z) {
+  const T a = std::tanh(z.re), b = std::tan(z.im), secant = 1 / std::cosh(z.re), denominator = 1 + a * a * b * b;
+  return {a * (1 + b * b) / denominator, b * secant * secant / denominator};
+}
+
 }  // namespace
 
-#define WEFT_COMPLEX_FUNCTIONS(T, mode, suffix)                                                             \
-  void weft_packed___mul##mode##3(const Complex<T>* in, Complex<T>* out) { *out = multiply(in[0], in[1]); } \
-  void weft_packed___div##mode##3(const Complex<T>* in, Complex<T>* out) { *out = divide(in[0], in[1]); }   \
-  void weft_packed_cexp##suffix(const Complex<T>* in, Complex<T>* out) { *out = exponential(*in); }         \
-  void weft_packed_cabs##suffix(const Complex<T>* in, void* out) {                                          \
-    *static_cast<T*>(out) = std::hypot(in->re, in->im);                                                     \
-  }                                                                                                         \
-  void weft_packed_carg##suffix(const Complex<T>* in, void* out) { *static_cast<T*>(out) = std::atan2(in->im, in->re); }
+#define WEFT_COMPLEX(name, T, result) \
+  void weft_packed_##name(const Complex<T>* z, void* out) { *static_cast<decltype(result)*>(out) = result; }
+
+#define WEFT_COMPLEX_FUNCTIONS(T, mode, suffix)                               \
+  WEFT_COMPLEX(__mul##mode##3, T, multiply(z[0], z[1]))                       \
+  WEFT_COMPLEX(__div##mode##3, T, divide(z[0], z[1]))                         \
+  WEFT_COMPLEX(cabs##suffix, T, std::hypot(z->re, z->im))                     \
+  WEFT_COMPLEX(carg##suffix, T, std::atan2(z->im, z->re))                     \
+  WEFT_COMPLEX(cexp##suffix, T, exponential(*z))                              \
+  WEFT_COMPLEX(clog##suffix, T, logarithm(*z))                                \
+  WEFT_COMPLEX(cpow##suffix, T, exponential(multiply(z[1], logarithm(z[0])))) \
+  WEFT_COMPLEX(csqrt##suffix, T, square_root(*z))                             \
+  WEFT_COMPLEX(csinh##suffix, T, hyperbolic_sine(*z))                         \
+  WEFT_COMPLEX(ccosh##suffix, T, hyperbolic_cosine(*z))                       \
+  WEFT_COMPLEX(ctanh##suffix, T, hyperbolic_tangent(*z))                      \
+  WEFT_COMPLEX(csin##suffix, T, hyperbolic_sine(z->times_i()).over_i())       \
+  WEFT_COMPLEX(ccos##suffix, T, hyperbolic_cosine(z->times_i()))              \
+  WEFT_COMPLEX(ctan##suffix, T, hyperbolic_tangent(z->times_i()).over_i())
 
 extern "C" {
 WEFT_COMPLEX_FUNCTIONS(float, sc, f)

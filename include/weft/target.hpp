@@ -15,6 +15,8 @@ enum class feature : std::uint8_t {
   int64_atomics,    ///< atomic operations on 64-bit integers
   float_atomics,    ///< atomic addition of `float` in one instruction
   stored_pointers,  ///< following a pointer that was loaded from a buffer
+  narrow_storage,   ///< 8- and 16-bit accesses to buffers
+  exact_fma,        ///< a multiply-add instruction that rounds once
 };
 
 constexpr const char* to_string(target kind) {
@@ -23,14 +25,15 @@ constexpr const char* to_string(target kind) {
 }
 
 constexpr const char* to_string(feature kind) {
-  constexpr const char* names[] = {"fp64", "fp16", "int64_atomics", "float_atomics", "stored_pointers"};
+  constexpr const char* names[] = {"fp64",           "fp16",     "int64_atomics", "float_atomics", "stored_pointers",
+                                   "narrow_storage", "exact_fma"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = static_cast<int>(target::check) + 1;
-inline constexpr int feature_count = static_cast<int>(feature::stored_pointers) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::exact_fma) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

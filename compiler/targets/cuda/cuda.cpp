@@ -1,6 +1,7 @@
 #include "compiler/targets/cuda/cuda.hpp"
 
 #include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/branches.hpp"
 #include "compiler/passes/copies.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
@@ -71,6 +72,16 @@ void place_shared_memory(Function& entry, image::Variant& variant) {
       pack_shared_memory(entry, ConstantExpr::getAddrSpaceCast(arena, PointerType::getUnqual(module.getContext())));
 }
 
+void optimise(Module& module, Optimiser& optimiser) {
+  // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
+  optimiser.run(module,
+                "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+                "loop-simplify,lcssa,loop(loop-rotate))");
+  for (Function& function : module)
+    if (!function.isDeclaration()) choose_unrolling(function);
+  optimiser.run(module, "default<O3>");
+}
+
 class CudaTarget final : public Target {
  public:
   CudaTarget(std::set<unsigned> baselines, Library& library) : baselines_(std::move(baselines)), library_(library) {}
@@ -105,17 +116,14 @@ class CudaTarget final : public Target {
     place_shared_memory(entry, variant);
     lower_atomics(entry, chip.version);
 
-    // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
-    optimiser.run(module,
-                  "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-                  "loop-simplify,lcssa,loop(loop-rotate))");
-    for (Function& function : module)
-      if (!function.isDeclaration()) choose_unrolling(function);
-    optimiser.run(module, "default<O3>");
+    without_speculating_division(module, [&] { optimise(module, optimiser); });
     // The optimiser may have made new calls.
     link_mathematics(module, library_, optimiser);
 
-    for (Function& function : module) expand_long_copies(function);
+    for (Function& function : module) {
+      expand_long_copies(function);
+      split_returns(function);
+    }
 
     variant.private_bytes = private_bytes(module);
     variant.code = machine.emit(module, CodeGenFileType::AssemblyFile);

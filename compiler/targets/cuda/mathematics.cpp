@@ -13,17 +13,20 @@ Value* real(IRBuilderBase& builder, double value) { return ConstantFP::get(build
 /// Within 2 ULP over the whole range.
 Value* exp2(IRBuilderBase& builder, Value* x) { return builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx, x); }
 
-/// 2^(x log2 e), corrected by what rounding that product loses.
+/// 2^n * 2^(x log2 e - n), where n is the nearest integer that a float's exponent can hold. The
+/// second factor carries overflow, underflow and NaN.
 Value* exp(IRBuilderBase& builder, Value* x) {
   constexpr auto log2e_high = static_cast<float>(std::numbers::log2e);
-  Value* const product = builder.CreateFMul(x, real(builder, log2e_high));
-  Value* lost = builder.CreateFMA(x, real(builder, log2e_high), builder.CreateFNeg(product));
-  lost = builder.CreateFMA(x, real(builder, std::numbers::log2e - log2e_high), lost);
-  // Past the ends of the range the loss is large or NaN, and must not spoil a zero or an infinity.
-  lost = builder.CreateMaxNum(lost, real(builder, -0.5));
-  Value* const power = exp2(builder, product);
-  Value* const corrected = builder.CreateFMA(builder.CreateFMul(lost, real(builder, std::numbers::ln2)), power, power);
-  return builder.CreateSelect(builder.CreateFCmpOLT(product, real(builder, 128)), corrected, power);
+  // Adding this rounds to an integer, and leaves it in the low bits with the exponent's bias.
+  constexpr double rounder = 0x1.8p23 + 127;
+  Value* rounded = builder.CreateFMA(x, real(builder, log2e_high), real(builder, rounder));
+  rounded =
+      builder.CreateMinNum(builder.CreateMaxNum(rounded, real(builder, rounder - 126)), real(builder, rounder + 127));
+  Value* rest = builder.CreateFMA(x, real(builder, log2e_high), builder.CreateFSub(real(builder, rounder), rounded));
+  rest = builder.CreateFMA(x, real(builder, std::numbers::log2e - log2e_high), rest);
+  Value* const scale = builder.CreateShl(builder.CreateBitCast(rounded, builder.getInt32Ty()), 23);
+  return builder.CreateFMul(builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx_ftz, rest),
+                            builder.CreateBitCast(scale, builder.getFloatTy()));
 }
 
 Value* approximation(IRBuilderBase& builder, StringRef name, CallInst& call) {

@@ -1,0 +1,74 @@
+#include "compiler/passes/branches.hpp"
+
+namespace weft::compiler {
+namespace {
+
+constexpr StringLiteral hidden_root = "weft_hidden_root", hidden_division = "weft_hidden_division";
+constexpr std::size_t longest_copied_block = 12;
+constexpr unsigned most_copies = 4;
+
+void hide(Instruction& operation) {
+  const auto* const intrinsic = dyn_cast<IntrinsicInst>(&operation);
+  const bool is_root = intrinsic != nullptr && intrinsic->getIntrinsicID() == Intrinsic::sqrt;
+  if (!is_root && (operation.getOpcode() != Instruction::FDiv || isa<Constant>(operation.getOperand(1)))) return;
+  Type* const type = operation.getType();
+  if (operation.hasApproxFunc() || type->isVectorTy()) return;
+
+  IRBuilder<> builder(&operation);
+  const SmallVector<Value*> operands(operation.op_begin(), operation.op_begin() + (is_root ? 1 : 2));
+  FunctionCallee callee = operation.getModule()->getOrInsertFunction(
+      ((is_root ? hidden_root : hidden_division) + Twine(type->getTypeID())).str(),
+      FunctionType::get(type, SmallVector<Type*>(operands.size(), type), false));
+  auto& declaration = *cast<Function>(callee.getCallee());
+  declaration.setDoesNotAccessMemory();
+  declaration.setDoesNotThrow();
+  declaration.setWillReturn();
+  replace(operation, builder.CreateCall(callee, operands));
+}
+
+void reveal(CallInst& call) {
+  IRBuilder<> builder(&call);
+  if (callee_name(call).starts_with(hidden_root)) {
+    replace(call, builder.CreateUnaryIntrinsic(Intrinsic::sqrt, call.getArgOperand(0)));
+  } else if (callee_name(call).starts_with(hidden_division)) {
+    replace(call, builder.CreateFDiv(call.getArgOperand(0), call.getArgOperand(1)));
+  }
+}
+
+bool is_worth_copying(const BasicBlock& block) {
+  return isa<PHINode>(block.front()) && block.size() <= longest_copied_block &&
+         !block.hasNPredecessorsOrMore(most_copies + 1) && none_of(block, IsaPred<CallInst>);
+}
+
+}  // namespace
+
+void without_speculating_division(Module& module, function_ref<void()> optimise) {
+  for (Function& function : module)
+    for (Instruction* instruction : all<Instruction>(function)) hide(*instruction);
+  optimise();
+  for (Function& function : module)
+    for (CallInst* call : all<CallInst>(function)) reveal(*call);
+}
+
+void split_returns(Function& function) {
+  for (ReturnInst* last : all<ReturnInst>(function)) {
+    BasicBlock& block = *last->getParent();
+    if (!is_worth_copying(block)) continue;
+    for (BasicBlock* from : to_vector(predecessors(&block))) {
+      if (from->getSingleSuccessor() != &block) continue;
+      ValueToValueMapTy values;
+      for (PHINode& merge : block.phis()) values[&merge] = merge.getIncomingValueForBlock(from);
+      block.removePredecessor(from, true);
+      from->getTerminator()->eraseFromParent();
+      for (const Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
+        Instruction* const copy = instruction.clone();
+        copy->insertInto(from, from->end());
+        RemapInstruction(copy, values, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+        values[&instruction] = copy;
+      }
+    }
+    if (pred_empty(&block)) DeleteDeadBlock(&block);
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,20 @@
+// Keeps the branches that a GPU is better off with.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Runs `optimise` with square roots and divisions hidden in calls that cannot be speculated.
+///
+/// LLVM turns `d < 0 ? miss : sqrt(d)` into a select. On a GPU the exact forms are subroutines, whose
+/// slow path is taken for just the values that the branch kept out.
+void without_speculating_division(Module& module, function_ref<void()> optimise);
+
+/// Gives each branch its own copy of a short last block, so that threads need not meet again just to end.
+///
+///   before:  if (edge) v = a; else v = b;  out[i] = v;  return;
+///   after:   if (edge) { out[i] = a; return; } else { out[i] = b; return; }
+void split_returns(Function& function);
+
+}  // namespace weft::compiler

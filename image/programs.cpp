@@ -1,0 +1,55 @@
+// Encodes the code of each target that has more than text.
+#include "image/archive.hpp"
+#include "image/cpu_program.hpp"
+#include "image/opencl_program.hpp"
+#include "image/vulkan_program.hpp"
+
+namespace weft::image {
+
+template <class Archive> void fields(Archive& archive, CpuProgram::Fixup& f) { archive(f.offset, f.symbol); }
+
+template <class Archive> void fields(Archive& archive, CpuProgram& p) { archive(p.bytes, p.entry, p.fixups); }
+
+template <class Archive> void fields(Archive& archive, VulkanProgram& p) {
+  archive(p.spirv, p.constants, p.reads_argument_buffer);
+}
+
+template <class Archive> void fields(Archive& archive, OpenClProgram::Parameter& p) { archive(p.kind, p.offset); }
+
+template <class Archive> void fields(Archive& archive, OpenClProgram& p) {
+  archive(p.source, p.constants, p.parameters);
+}
+
+namespace {
+
+template <class Program> std::string to_bytes(const Program& program) {
+  Writer writer;
+  writer(program);
+  return writer.take();
+}
+
+template <class Program> Program from_bytes(std::string_view code) {
+  Program program;
+  Reader{code}(program);
+  return program;
+}
+
+}  // namespace
+
+std::string encode(const CpuProgram& program) { return to_bytes(program); }
+std::string encode(const VulkanProgram& program) { return to_bytes(program); }
+std::string encode(const OpenClProgram& program) { return to_bytes(program); }
+
+CpuProgram decode_cpu_program(std::string_view code) {
+  auto program = from_bytes<CpuProgram>(code);
+  bool inside = program.entry < program.bytes.size();
+  for (const CpuProgram::Fixup& fixup : program.fixups) inside &= std::size_t{fixup.offset} + 8 <= program.bytes.size();
+  if (!inside) throw FormatError("the kernel image refers to bytes outside its code");
+  return program;
+}
+
+VulkanProgram decode_vulkan_program(std::string_view code) { return from_bytes<VulkanProgram>(code); }
+
+OpenClProgram decode_opencl_program(std::string_view code) { return from_bytes<OpenClProgram>(code); }
+
+}  // namespace weft::image

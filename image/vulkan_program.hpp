@@ -1,0 +1,49 @@
+// The code of a `vulkan` variant, and how the runtime calls it.
+#pragma once
+
+#include "image/dispatch.hpp"
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace weft::image {
+
+/// A SPIR-V 1.5 compute shader with no descriptors.
+///
+/// Every one may use 64-bit integers, buffer device addresses, the Vulkan memory model (without device
+/// scope), and the basic, shuffle and ballot subgroup operations; `Variant::features` has the rest.
+/// Its workgroup is one-dimensional, so that subgroups are consecutive threads on every driver. It
+/// has no float-control or reconvergence modes: the runtime adds those that the device has.
+struct VulkanProgram {
+  std::string spirv;
+  std::string constants;  ///< for the runtime to put in device memory, aligned as a buffer is
+  bool reads_argument_buffer = false;
+};
+
+std::string encode(const VulkanProgram& program);
+
+/// Throws `FormatError`.
+VulkanProgram decode_vulkan_program(std::string_view code);
+
+/// The ids of its 32-bit specialisation constants. A shader may lack those that it does not use.
+enum class VulkanConstant : std::uint32_t {
+  group_threads,  ///< the product of the next three
+  group_size_x,
+  group_size_y,
+  group_size_z,
+  subgroup_size,
+  dynamic_shared_bytes,  ///< rounded up to a multiple of 16, and at least 16
+  subgroup_array_bytes,  ///< the same
+};
+
+/// The 128 bytes that every device has.
+struct VulkanPushConstants {
+  DispatchContext context;
+  std::uint64_t constants;        ///< device address of `VulkanProgram::constants`
+  std::uint64_t argument_buffer;  ///< device address of the whole argument block, aligned as it requires
+  std::byte first_arguments[56];  ///< as much of the block as fits
+};
+static_assert(sizeof(VulkanPushConstants) == 128);
+
+}  // namespace weft::image
