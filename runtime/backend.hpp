@@ -99,6 +99,8 @@ struct Description {
   std::uint32_t version = 0;
   std::uint64_t features = 0;
   device_limits limits = {};
+  /// A driver that runs on the processor. The device is listed after `cpu`, and so is never the default.
+  bool software = false;
 };
 
 /// Lives until the process ends. Until its first stream is made, it should hold no driver resources,
@@ -146,7 +148,7 @@ struct Backend {
   Devices (*discover)();
 };
 
-/// In order of preference.
+/// In order of preference, with `cpu` last.
 std::span<const Backend> all();
 
 }  // namespace weft::runtime::backend

@@ -14,6 +14,7 @@ class Device {
   const std::string& name() const { return name_; }
   const detail::abi::device_info& info() const { return info_; }
   const device_limits& limits() const { return info_.limits; }
+  bool is_software() const { return description_.software; }
 
   backend::Device& backend() { return *backend_; }
   MemoryPool& memory() { return memory_; }

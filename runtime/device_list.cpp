@@ -32,11 +32,10 @@ std::optional<DeviceName> parse(std::string_view name) {
 }  // namespace
 
 Device* DeviceList::at(std::size_t index) {
-  for (const backend::Backend& each : backend::all()) {
-    const auto& devices = found(each.target).devices;
-    if (index < devices.size()) return devices[index].get();
-    index -= devices.size();
-  }
+  for (const bool software : {false, true})
+    for (const backend::Backend& each : backend::all())
+      for (const auto& device : found(each.target).devices)
+        if (device->is_software() == software && index-- == 0) return device.get();
   return nullptr;
 }
 

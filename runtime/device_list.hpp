@@ -9,7 +9,7 @@ namespace weft::runtime {
 
 class DeviceList {
  public:
-  /// Best first; null past the last.
+  /// Real GPUs, then `cpu`, then software drivers; null past the last.
   Device* at(std::size_t index);
   /// "cpu", "cuda" or "cuda:1". Throws if there is no such device.
   Device& named(std::string_view name);
