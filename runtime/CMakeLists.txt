@@ -4,6 +4,7 @@ add_library(weft_runtime OBJECT
   abi.cpp
   device.cpp
   device_list.cpp
+  disk_cache.cpp
   event.cpp
   kernel.cpp
   launch_checks.cpp
