@@ -1,5 +1,6 @@
 #include "runtime/launch_checks.hpp"
 
+#include "image/dispatch.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -18,7 +19,18 @@ template <class... Parts> [[noreturn]] void refuse(const LoadedKernel& loaded, c
   fail(errc::invalid_argument, "cannot launch ", loaded.kernel.name, ": ", parts...);
 }
 
-std::uint32_t choose_group_size(const LoadedKernel& loaded) {
+std::uint64_t static_shared_bytes(const LoadedKernel& loaded, std::uint32_t threads) {
+  const image::Variant& variant = loaded.variant;
+  return variant.shared_bytes +
+         image::subgroup_array_bytes(variant.shared_bytes_per_subgroup, threads, loaded.device.limits().subgroup_size);
+}
+
+bool shared_memory_fits(const LoadedKernel& loaded, std::uint32_t threads, std::uint64_t dynamic_bytes) {
+  const std::uint32_t most = loaded.device.limits().max_shared_bytes;
+  return dynamic_bytes <= most && static_shared_bytes(loaded, threads) <= most - dynamic_bytes;
+}
+
+std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynamic_shared_bytes) {
   constexpr std::uint32_t usual = 256;
   if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0) {
     if (fixed[1] != 1 || fixed[2] != 1)
@@ -27,8 +39,10 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded) {
     return fixed[0];
   }
   const std::uint32_t most = loaded.max_group_threads, width = loaded.device.limits().subgroup_size;
-  if (most >= usual) return usual;
-  return most < width ? most : most - most % width;
+  if (most < width) return most;
+  std::uint32_t size = std::min(usual, most - most % width);
+  while (size > width && !shared_memory_fits(loaded, size, dynamic_shared_bytes)) size -= width;
+  return size;
 }
 
 void check_group_size(const LoadedKernel& loaded, const Extent& size) {
@@ -65,11 +79,13 @@ void check_thread_count(const LoadedKernel& loaded, const backend::Launch& launc
              " is over the limit of 2^63 - 1 threads");
 }
 
-void check_shared_memory(const LoadedKernel& loaded, std::uint64_t dynamic_bytes) {
-  const std::uint32_t most = loaded.device.limits().max_shared_bytes;
-  if (dynamic_bytes > most - loaded.variant.shared_bytes)
-    refuse(loaded, "it needs ", loaded.variant.shared_bytes, " bytes of static and ", dynamic_bytes,
-           " of dynamic shared memory, and the limit on ", loaded.device.name(), " is ", most, " in all");
+void check_shared_memory(const LoadedKernel& loaded, const Extent& group_size, std::uint64_t dynamic_bytes) {
+  const std::uint32_t threads = group_size[0] * group_size[1] * group_size[2];
+  if (shared_memory_fits(loaded, threads, dynamic_bytes)) return;
+  refuse(loaded, loaded.variant.shared_bytes_per_subgroup != 0 ? concat("in groups of ", threads, " threads ") : "",
+         "it needs ", static_shared_bytes(loaded, threads), " bytes of static and ", dynamic_bytes,
+         " of dynamic shared memory, and the limit on ", loaded.device.name(), " is ",
+         loaded.device.limits().max_shared_bytes, " in all");
 }
 
 void check_pointers(const LoadedKernel& loaded, Device& device, const std::byte* arguments) {
@@ -105,7 +121,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .arguments = arguments,
                          .context = {}};
   if (shape.threads != 0) {
-    launch.group_size[0] = choose_group_size(loaded);
+    launch.group_size[0] = choose_group_size(loaded, shape.shared_bytes);
     launch.groups[0] = checked_group_count(loaded, 0, divide_up(shape.threads, launch.group_size[0]));
   } else {
     launch.group_size = extent_of(shape.group_size);
@@ -113,7 +129,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
   }
   check_group_size(loaded, launch.group_size);
   check_thread_count(loaded, launch);
-  check_shared_memory(loaded, shape.shared_bytes);
+  check_shared_memory(loaded, launch.group_size, shape.shared_bytes);
   check_pointers(loaded, device, static_cast<const std::byte*>(arguments));
 
   launch.context.kernel = loaded.number;
