@@ -2,6 +2,7 @@
 
 #include "runtime/message.hpp"
 
+#include <bit>
 #include <unordered_map>
 
 namespace weft::runtime {
@@ -49,7 +50,8 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   const detail::abi::device_info& info = device.info();
   const char* const target_name = to_string(info.target);
   std::string others;
-  std::uint64_t missing_features = 0;
+  std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
+  std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
     if (variant.target != target_name) continue;
     // A refusal has no code, and so no architecture to match.
@@ -57,14 +59,20 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
       others += concat(others.empty() ? "" : ", ", variant.architecture);
       continue;
     }
-    missing_features = variant.features & ~info.features;
-    if (missing_features != 0) continue;
-    if (variant.refusal.empty()) return variant;
-    fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, ": ", variant.refusal);
+    const std::uint64_t missing = variant.features & ~info.features;
+    if (!variant.refusal.empty()) {
+      refusal = concat(": ", variant.refusal);
+      if (missing == 0) break;
+    } else if (missing == 0) {
+      return variant;
+    } else if (missing_features == 0 || std::popcount(missing) < std::popcount(missing_features)) {
+      missing_features = missing;
+    }
   }
   if (missing_features != 0)
     fail(errc::unsupported, "kernel ", kernel.name, " needs ", feature_names(missing_features), ", which ", info.name,
-         " (", info.model, ") lacks");
+         " (", info.model, ") lacks", refusal);
+  if (!refusal.empty()) fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, refusal);
   if (others.empty())
     fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name,
          "; rebuild with --weft-targets=", target_name);
