@@ -27,7 +27,17 @@ add_library(weft_runtime OBJECT
   backends/cuda/device.cpp
   backends/cuda/driver.cpp
   backends/cuda/program.cpp
-  backends/cuda/stream.cpp)
+  backends/cuda/stream.cpp
+  backends/opencl/api.cpp
+  backends/opencl/build.cpp
+  backends/opencl/context.cpp
+  backends/opencl/device.cpp
+  backends/opencl/memory.cpp
+  backends/opencl/program.cpp
+  backends/opencl/properties.cpp
+  backends/opencl/stream.cpp
+  backends/opencl/subgroups.cpp
+  backends/opencl/write_ring.cpp)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_image)
 
 add_library(weft SHARED $<TARGET_OBJECTS:weft_runtime> $<TARGET_OBJECTS:weft_image>)

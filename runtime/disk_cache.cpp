@@ -111,7 +111,7 @@ fs::path DiskCache::default_folder() {
 }
 
 std::optional<std::string> DiskCache::load(const Key& key) const {
-  if (folder_.empty()) return std::nullopt;
+  if (!enabled()) return std::nullopt;
   const std::string encoded_key = encode(key);
   const File file(open(file_for(encoded_key).c_str(), O_RDONLY | O_CLOEXEC));
   if (!file.is_open()) return std::nullopt;
@@ -124,7 +124,7 @@ std::optional<std::string> DiskCache::load(const Key& key) const {
 }
 
 void DiskCache::store(const Key& key, std::string_view value) const {
-  if (folder_.empty()) return;
+  if (!enabled()) return;
   std::string bytes = encode(key);
   const fs::path name = file_for(bytes);
   bytes += value;

@@ -25,6 +25,8 @@ class DiskCache {
   explicit DiskCache(std::filesystem::path folder = default_folder(), std::uint64_t capacity = default_capacity)
       : folder_(std::move(folder)), capacity_(capacity) {}
 
+  bool enabled() const { return !folder_.empty(); }
+
   /// What was stored under exactly this key, if it is still there and undamaged.
   std::optional<std::string> load(const Key& key) const;
 

@@ -1,12 +1,14 @@
 #include "runtime/backend.hpp"
 #include "runtime/backends/cpu/device.hpp"
 #include "runtime/backends/cuda/device.hpp"
+#include "runtime/backends/opencl/device.hpp"
 
 namespace weft::runtime::backend {
 
 std::span<const Backend> all() {
   static constexpr Backend backends[] = {
       {target::cuda, cuda::discover},
+      {target::opencl, opencl::discover},
       {target::cpu, cpu::discover},
   };
   return backends;

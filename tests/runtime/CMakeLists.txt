@@ -6,9 +6,11 @@ add_executable(runtime_tests
   fibers_test.cpp
   image_test.cpp
   memory_pool_test.cpp
+  opencl_device_test.cpp
+  opencl_stream_test.cpp
   printed_output_test.cpp)
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(runtime_tests PRIVATE weft_static GTest::gtest_main)
+target_link_libraries(runtime_tests PRIVATE weft_static GTest::gmock GTest::gtest_main)
 
 find_path(WEFT_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
 if(WEFT_CUDA_INCLUDE_DIR)

@@ -1,0 +1,57 @@
+#include "runtime/backends/opencl/api.hpp"
+
+#include "runtime/message.hpp"
+
+#include <dlfcn.h>
+
+namespace weft::runtime::opencl {
+
+Api Api::open() {
+  void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) fail(errc::unsupported, "the OpenCL loader is not installed (", dlerror(), ")");
+  const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
+    function = reinterpret_cast<Function*>(dlsym(library, symbol));
+    if (function == nullptr) fail(errc::unsupported, "the OpenCL loader is too old: it lacks ", symbol);
+  };
+  Api api;
+#define WEFT_BIND(function) bind(api.function, #function);
+  WEFT_OPENCL_FUNCTIONS(WEFT_BIND)
+#undef WEFT_BIND
+  return api;
+}
+
+std::string explain(cl_int result) {
+#define WEFT_NAME(error) \
+  case error: return #error
+  switch (result) {
+    WEFT_NAME(CL_DEVICE_NOT_AVAILABLE);
+    WEFT_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    WEFT_NAME(CL_OUT_OF_RESOURCES);
+    WEFT_NAME(CL_OUT_OF_HOST_MEMORY);
+    WEFT_NAME(CL_PROFILING_INFO_NOT_AVAILABLE);
+    WEFT_NAME(CL_BUILD_PROGRAM_FAILURE);
+    WEFT_NAME(CL_MAP_FAILURE);
+    WEFT_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    WEFT_NAME(CL_INVALID_VALUE);
+    WEFT_NAME(CL_INVALID_CONTEXT);
+    WEFT_NAME(CL_INVALID_COMMAND_QUEUE);
+    WEFT_NAME(CL_INVALID_MEM_OBJECT);
+    WEFT_NAME(CL_INVALID_BINARY);
+    WEFT_NAME(CL_INVALID_BUILD_OPTIONS);
+    WEFT_NAME(CL_INVALID_KERNEL_NAME);
+    WEFT_NAME(CL_INVALID_ARG_INDEX);
+    WEFT_NAME(CL_INVALID_ARG_VALUE);
+    WEFT_NAME(CL_INVALID_ARG_SIZE);
+    WEFT_NAME(CL_INVALID_KERNEL_ARGS);
+    WEFT_NAME(CL_INVALID_WORK_GROUP_SIZE);
+    WEFT_NAME(CL_INVALID_WORK_ITEM_SIZE);
+    WEFT_NAME(CL_INVALID_EVENT);
+    WEFT_NAME(CL_INVALID_OPERATION);
+    WEFT_NAME(CL_INVALID_BUFFER_SIZE);
+    WEFT_NAME(CL_INVALID_GLOBAL_WORK_SIZE);
+    default: return concat("OpenCL error ", result);
+  }
+#undef WEFT_NAME
+}
+
+}  // namespace weft::runtime::opencl

@@ -1,0 +1,82 @@
+#include "runtime/backends/opencl/build.hpp"
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::opencl {
+namespace {
+
+cl_int build(const Context& context, cl_program program, const std::string& options) {
+  return context.api().clBuildProgram(program, 1, &context.properties().device, options.c_str(), nullptr, nullptr);
+}
+
+/// Null if the driver rejects the binary.
+Owned<cl_kernel> kernel_from_binary(const Context& context, std::string_view binary, const std::string& options) {
+  const Api& api = context.api();
+  const std::size_t size = binary.size();
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const Owned<cl_program> program = api.own(api.clCreateProgramWithBinary(
+      context.handle(), 1, &context.properties().device, &size, &bytes, nullptr, nullptr));
+  if (!program || build(context, program.get(), options) != CL_SUCCESS) return {};
+  return api.own(api.clCreateKernel(program.get(), image::entry_symbol, nullptr));
+}
+
+/// Empty if the driver gives none.
+std::string binary_of(const Api& api, cl_program program) {
+  std::size_t size = 0;
+  if (api.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) return {};
+  std::string binary(size, '\0');
+  char* bytes = binary.data();
+  const cl_int result =
+      api.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void*>(&bytes), nullptr);
+  return result == CL_SUCCESS ? binary : std::string();
+}
+
+}  // namespace
+
+std::string build_options(const Properties& properties, std::uint32_t subgroup_size) {
+  const bool fast_fma = (properties.description.features & detail::feature_bit(feature::exact_fma)) != 0;
+  // Without -w, some drivers count their warnings on the program's stderr.
+  return concat(subgroup_size > 1 ? properties.subgroup_language : "-cl-std=CL1.2", " -w",
+                properties.exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                " -DWEFT_SUBGROUP_SIZE=", subgroup_size, " -DWEFT_FAST_FMA=", fast_fma ? 1 : 0);
+}
+
+Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
+                              const std::string& options) {
+  const Api& api = context.api();
+  const DiskCache cache;
+  const DiskCache::Key key = {"opencl binary", context.properties().identity, options, source};
+  if (const std::optional<std::string> binary = cache.load(key))
+    if (Owned<cl_kernel> kernel = kernel_from_binary(context, *binary, options)) return kernel;
+
+  const char* text = source.c_str();
+  const Owned<cl_program> program =
+      context.create("create a program", &Api::clCreateProgramWithSource, 1U, &text, nullptr);
+  if (const cl_int built = build(context, program.get(), options); built != CL_SUCCESS) {
+    const std::string log =
+        query_text(api.clGetProgramBuildInfo, program.get(), context.properties().device, CL_PROGRAM_BUILD_LOG);
+    context.raise(built, concat("build kernel ", name), log.empty() ? "" : "\n" + log);
+  }
+  // Asking for the binary makes some drivers compile once more.
+  if (cache.enabled())
+    if (const std::string binary = binary_of(api, program.get()); !binary.empty()) cache.store(key, binary);
+
+  cl_int result = CL_SUCCESS;
+  Owned<cl_kernel> kernel = api.own(api.clCreateKernel(program.get(), image::entry_symbol, &result));
+  if (result != CL_SUCCESS) context.raise(result, concat("load kernel ", name));
+  return kernel;
+}
+
+std::uint32_t query_max_group_threads(const Context& context, cl_kernel kernel) {
+  const Properties& properties = context.properties();
+  std::size_t threads = 0;
+  context.check(context.api().clGetKernelWorkGroupInfo(kernel, properties.device, CL_KERNEL_WORK_GROUP_SIZE,
+                                                       sizeof threads, &threads, nullptr),
+                "query a kernel");
+  return static_cast<std::uint32_t>(std::min<std::size_t>(threads, properties.description.limits.max_group_threads));
+}
+
+}  // namespace weft::runtime::opencl

@@ -1,0 +1,62 @@
+// One device's OpenCL context, and what its errors mean.
+#pragma once
+
+#include "runtime/backends/opencl/properties.hpp"
+
+#include <string_view>
+
+namespace weft::runtime::opencl {
+
+class Context {
+ public:
+  /// `api` and `properties` outlive it. `owner` is told of faults, and `name` is for messages.
+  Context(const Api& api, const Properties& properties, backend::Device& owner, std::string name)
+      : api_(api), properties_(properties), owner_(owner), name_(std::move(name)) {}
+
+  const Api& api() const { return api_; }
+  const Properties& properties() const { return properties_; }
+  const std::string& name() const { return name_; }
+
+  /// Must precede `handle`. It takes time and memory, so listing devices does without.
+  void open();
+  cl_context handle() const { return handle_.get(); }
+
+  /// Calls a function that makes an object in this context. `action` completes "cannot ...".
+  template <class Function, class... Arguments>
+  auto create(const char* action, Function Api::* function, Arguments... arguments) const {
+    cl_int result = CL_SUCCESS;
+    auto object = api_.own((api_.*function)(handle(), arguments..., &result));
+    check(result, action);
+    return object;
+  }
+
+  Owned<cl_command_queue> create_queue(cl_command_queue_properties flags = 0) const {
+    return create("create a queue", &Api::clCreateCommandQueue, properties_.device, flags);
+  }
+
+  void check(cl_int result, const char* action) const {
+    if (result != CL_SUCCESS) raise(result, action);
+  }
+
+  /// For the outcome of commands that the driver had accepted. Unless memory ran out, a failure loses the device.
+  void check_outcome(cl_int result) const;
+
+  /// For a command that `queue` has refused. If a fault in earlier work is the cause, throws that.
+  void suspect_fault(cl_int result, cl_command_queue queue) const;
+
+  [[noreturn, gnu::cold]] void raise(cl_int result, std::string_view action, std::string_view detail = {}) const;
+
+ private:
+  const Api& api_;
+  const Properties& properties_;
+  backend::Device& owner_;
+  const std::string name_;
+  std::mutex opening_;
+  Owned<cl_context> handle_;
+};
+
+inline bool is_exhaustion(cl_int result) {
+  return result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
+}
+
+}  // namespace weft::runtime::opencl

@@ -1,0 +1,93 @@
+#include "runtime/backends/opencl/device.hpp"
+
+#include "runtime/backends/opencl/program.hpp"
+#include "runtime/backends/opencl/stream.hpp"
+#include "runtime/backends/opencl/subgroups.hpp"
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::opencl {
+namespace {
+
+class Device final : public backend::Device {
+ public:
+  Device(const Api& api, Properties properties, std::size_t ordinal)
+      : api_(api),
+        properties_(std::move(properties)),
+        context_(api_, properties_, *this, concat("opencl:", ordinal)),
+        memory_(context_) {
+    Context probing(api_, properties_, *this, context_.name());  // A device that is only listed keeps no context.
+    properties_.description.limits.subgroup_size = usable_subgroup_size(probing);
+  }
+
+  backend::Description describe() const override { return properties_.description; }
+
+  std::unique_ptr<backend::Stream> create_stream() override {
+    context_.open();
+    return make_stream(context_, memory_);
+  }
+
+  Address allocate(std::size_t bytes) override { return memory_.allocate(bytes); }
+  void free(Address chunk, std::size_t bytes) noexcept override { memory_.free(chunk, bytes); }
+
+  std::byte* allocate_pinned(std::size_t bytes) override {
+    Pinned pinned = memory_.pin(bytes);
+    const std::lock_guard lock(pinning_);
+    return pinned_.emplace_back(std::move(pinned)).bytes;
+  }
+
+  bool runs(const image::Variant& /*variant*/) const override { return true; }
+
+  std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<Program>(context_, memory_, kernel, variant);
+  }
+
+ private:
+  const Api api_;
+  Properties properties_;
+  Context context_;
+  Memory memory_;
+  std::mutex pinning_;
+  std::vector<Pinned> pinned_;
+};
+
+/// What `clGetPlatformIDs` or `clGetDeviceIDs` lists. Both call it an error to have none.
+template <class Handle, class Function, class... Arguments>
+std::vector<Handle> list(Function get_ids, Arguments... arguments) {
+  cl_uint count = 0;
+  if (get_ids(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<Handle> handles(count);
+  return get_ids(arguments..., count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>();
+}
+
+}  // namespace
+
+backend::Devices discover() { return discover_through(Api::open()); }
+
+backend::Devices discover_through(const Api& api) {
+  const auto platforms = list<cl_platform_id>(api.clGetPlatformIDs);
+  if (platforms.empty())
+    fail(errc::unsupported, "the OpenCL loader finds no driver; each needs an .icd file in /etc/OpenCL/vendors");
+  std::vector<Properties> usable;
+  std::string defects;
+  for (cl_platform_id platform : platforms) {
+    for (cl_device_id device : list<cl_device_id>(api.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
+      Properties properties = query_properties(api, platform, device);
+      if (properties.defect.empty()) {
+        const auto place = std::ranges::upper_bound(usable, properties.rank, {}, &Properties::rank);
+        usable.insert(place, std::move(properties));
+      } else {
+        defects += concat("; ", properties.description.model, " ", properties.defect);
+      }
+    }
+  }
+  if (usable.empty()) fail(errc::unsupported, "the OpenCL drivers list no device that Weft can use", defects);
+
+  backend::Devices devices;
+  for (Properties& properties : usable)
+    devices.push_back(std::make_unique<Device>(api, std::move(properties), devices.size()));
+  return devices;
+}
+
+}  // namespace weft::runtime::opencl

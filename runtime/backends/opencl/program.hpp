@@ -1,0 +1,43 @@
+// A kernel's OpenCL C, built by the driver.
+#pragma once
+
+#include "image/opencl_program.hpp"
+#include "runtime/backends/opencl/memory.hpp"
+
+namespace weft::runtime::opencl {
+
+class Program final : public backend::Program {
+ public:
+  Program(const Context& context, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant);
+
+  std::uint32_t max_group_threads() const override { return max_group_threads_; }
+
+  /// How much of the argument block `launch` expects in its `argument_buffer`: all or none.
+  std::size_t buffered_argument_bytes() const { return buffered_argument_bytes_; }
+
+  void launch(const backend::Launch& launch, cl_command_queue queue, cl_mem argument_buffer);
+
+ private:
+  using Parameter = image::OpenClProgram::Parameter;
+
+  void check_parameter_bytes() const;
+  void set_parameter(cl_uint index, const backend::Launch& launch, const image::DispatchContext& dispatch,
+                     cl_mem argument_buffer);
+  [[noreturn, gnu::cold]] void refuse(cl_int result, const backend::Launch& launch, cl_command_queue queue) const;
+
+  const Context& context_;
+  const Memory& memory_;
+  const image::Kernel& kernel_;
+  const image::Variant& variant_;
+  std::vector<Parameter> parameters_;
+  Owned<cl_mem> constants_;
+  std::uint32_t max_group_threads_ = 0;
+  std::size_t buffered_argument_bytes_ = 0;
+
+  /// A kernel object holds its arguments from when they are set until it is enqueued.
+  std::mutex launching_;
+  Owned<cl_kernel> handle_;
+  std::vector<std::byte> padded_arguments_;
+};
+
+}  // namespace weft::runtime::opencl

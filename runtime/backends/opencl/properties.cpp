@@ -1,0 +1,147 @@
+#include "runtime/backends/opencl/properties.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+namespace weft::runtime::opencl {
+namespace {
+
+constexpr cl_uint nvidia_vendor_id = 0x10de;
+/// Larger blocks than fit the parameters go through a buffer of this size, which every device can bind as constant.
+constexpr std::uint32_t max_argument_bytes = 64 << 10;
+/// NVIDIA's compiler takes a few bytes of a group's local memory for itself.
+constexpr std::uint32_t nvidia_reserved_shared_bytes = 128;
+
+/// What a driver does not know reads as zero or empty.
+class Query {
+ public:
+  Query(const Api& api, cl_device_id device)
+      : api_(api), device_(device), extensions_(" " + text(CL_DEVICE_EXTENSIONS) + " ") {}
+
+  std::string text(cl_device_info which) const { return query_text(api_.clGetDeviceInfo, device_, which); }
+
+  template <class T> T value(cl_device_info which) const {
+    T result = {};
+    return api_.clGetDeviceInfo(device_, which, sizeof result, &result, nullptr) == CL_SUCCESS ? result : T{};
+  }
+
+  bool flag(cl_device_info which) const { return value<cl_bool>(which) != CL_FALSE; }
+  bool has(std::string_view extension) const {
+    return extensions_.find(concat(" ", extension, " ")) != std::string::npos;
+  }
+
+  /// 120 for "OpenCL 1.2 ..." or "OpenCL C 1.2 ...".
+  std::uint32_t version(cl_device_info which) const {
+    const std::string words = text(which);
+    const char* const end = words.data() + words.size();
+    std::uint32_t major = 0, minor = 0;
+    const char* const dot =
+        std::from_chars(words.data() + std::min(words.find_first_of("123456789"), words.size()), end, major).ptr;
+    if (dot != end) std::from_chars(dot + 1, end, minor);
+    return major * 100 + minor * 10;
+  }
+
+ private:
+  const Api& api_;
+  cl_device_id device_;
+  std::string extensions_;
+};
+
+std::string find_defect(const Query& query) {
+  if (!query.flag(CL_DEVICE_AVAILABLE)) return "is not available";
+  if (!query.flag(CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
+  if (query.version(CL_DEVICE_VERSION) < 120 || query.version(CL_DEVICE_OPENCL_C_VERSION) < 120)
+    return "is older than OpenCL 1.2";
+  if (!query.flag(CL_DEVICE_ENDIAN_LITTLE)) return "is big-endian";
+  if (query.text(CL_DEVICE_PROFILE) != "FULL_PROFILE" && !query.has("cles_khr_int64")) return "has no 64-bit integers";
+  return {};
+}
+
+std::uint64_t query_features(const Query& query) {
+  const auto bit_if = [](bool present, feature kind) { return present ? detail::feature_bit(kind) : 0; };
+  const auto floats = query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
+  return bit_if(query.has("cl_khr_fp64"), feature::fp64) | bit_if(query.has("cl_khr_fp16"), feature::fp16) |
+         bit_if(query.has("cl_khr_int64_base_atomics") && query.has("cl_khr_int64_extended_atomics"),
+                feature::int64_atomics) |
+         bit_if((floats & (CL_FP_FMA | CL_FP_SOFT_FLOAT)) == CL_FP_FMA, feature::exact_fma) |
+         detail::feature_bit(feature::narrow_storage);
+}
+
+device_limits query_limits(const Query& query, bool nvidia) {
+  const auto narrow = [](std::uint64_t size) {
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, INT32_MAX));
+  };
+  // There may be more than three axes.
+  const auto axes = query.value<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  return {.memory_bytes = query.value<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
+          .compute_units = query.value<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
+          .subgroup_size = 1,
+          .max_group_threads = narrow(query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+          .max_group_size = {narrow(axes[0]), narrow(axes[1]), narrow(axes[2])},
+          .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
+          .max_shared_bytes =
+              narrow(query.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)) - (nvidia ? nvidia_reserved_shared_bytes : 0),
+          .max_argument_bytes = max_argument_bytes};
+}
+
+std::uint32_t query_fixed_subgroup_size(const Query& query) {
+  if (!query.has("cl_khr_subgroup_shuffle") && !query.has("cl_intel_subgroups")) return 1;
+  if (query.has("cl_intel_required_subgroup_size")) {
+    const auto offered = query.value<std::array<std::size_t, 32>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
+    // Every Intel GPU has 16, which leaves a thread more registers than 32.
+    for (const std::uint32_t width : {16, 32, 8, 64, 4})
+      if (std::ranges::count(offered, width) != 0) return width;
+    return 1;
+  }
+  cl_uint width = 1;
+  if (query.has("cl_amd_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+  if (query.has("cl_nv_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
+  return std::has_single_bit(width) && width <= 64 ? width : 1;
+}
+
+std::string query_subgroup_language(const Query& query) {
+  const std::uint32_t version = query.version(CL_DEVICE_VERSION);
+  if (version < 200 || !query.has("cl_khr_subgroup_shuffle")) return "-cl-std=CL1.2";
+  return concat("-cl-std=", version < 300 ? "CL2.0" : "CL3.0", " -cl-uniform-work-group-size");
+}
+
+}  // namespace
+
+Properties query_properties(const Api& api, cl_platform_id platform, cl_device_id device) {
+  const Query query(api, device);
+  const auto type = query.value<cl_device_type>(CL_DEVICE_TYPE);
+  const bool software = (type & CL_DEVICE_TYPE_CPU) != 0;
+  const bool nvidia = query.value<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+  const std::string model = query.text(CL_DEVICE_NAME);
+  const std::uint32_t version = query.version(CL_DEVICE_OPENCL_C_VERSION);
+  const auto platform_text = [&](cl_platform_info which) { return query_text(api.clGetPlatformInfo, platform, which); };
+  const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
+  const int other_rank = software ? 3 : 2;
+  return {
+      .platform = platform,
+      .device = device,
+      .description = {.model = model,
+                      .architecture = concat("opencl", version / 100, ".", version % 100 / 10),
+                      .version = version,
+                      .features = query_features(query),
+                      .limits = query_limits(query, nvidia),
+                      .software = software},
+      .defect = find_defect(query),
+      .identity = concat(platform_text(CL_PLATFORM_NAME), "\n", platform_text(CL_PLATFORM_VERSION), "\n", model, "\n",
+                         query.text(CL_DEVICE_VERSION), "\n", query.text(CL_DRIVER_VERSION)),
+      .rank = (type & CL_DEVICE_TYPE_GPU) != 0 ? gpu_rank : other_rank,
+      .max_buffer_bytes = query.value<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .max_parameter_bytes = query.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
+      .address_bits = query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS),
+      .exact_divide =
+          (query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .nvidia = nvidia,
+      .fixed_subgroup_size = query_fixed_subgroup_size(query),
+      .subgroup_language = query_subgroup_language(query),
+  };
+}
+
+}  // namespace weft::runtime::opencl

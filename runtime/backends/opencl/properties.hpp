@@ -1,0 +1,35 @@
+// What a driver says of a device.
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "runtime/backends/opencl/api.hpp"
+
+namespace weft::runtime::opencl {
+
+struct Properties {
+  cl_platform_id platform = nullptr;
+  cl_device_id device = nullptr;
+  /// Its subgroup size is 1 until a probe shows better.
+  backend::Description description;
+  /// Why Weft cannot use the device; empty if it can.
+  std::string defect;
+  /// Changes whenever the driver's binaries might.
+  std::string identity;
+  /// Lower for a device that is likely to be faster.
+  int rank = 0;
+
+  std::uint64_t max_buffer_bytes = 0;
+  std::size_t max_parameter_bytes = 0;
+  std::uint32_t address_bits = 0;
+  bool exact_divide = false;
+  bool nvidia = false;
+
+  /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.
+  std::uint32_t fixed_subgroup_size = 1;
+  /// The options that bring subgroup functions into the language.
+  std::string subgroup_language;
+};
+
+Properties query_properties(const Api& api, cl_platform_id platform, cl_device_id device);
+
+}  // namespace weft::runtime::opencl

@@ -1,0 +1,224 @@
+#include "runtime/backends/opencl/stream.hpp"
+
+#include "runtime/backends/opencl/program.hpp"
+#include "runtime/backends/opencl/write_ring.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+#include <thread>
+
+namespace weft::runtime::opencl {
+namespace {
+
+/// NVIDIA's driver hangs or faults on a fill of 2 GiB: https://github.com/inducer/pyopencl/issues/395
+constexpr std::size_t max_fill_bytes = std::size_t{1} << 30;
+
+class Fence final : public backend::Fence {
+ public:
+  Fence(const Context& context, Owned<cl_event> marker) : context_(context), marker_(std::move(marker)) {}
+
+  bool belongs_to(const Context& context) const { return &context == &context_; }
+  cl_event marker() const { return marker_.get(); }
+
+  void wait() override {
+    cl_event event = marker();
+    context_.check_outcome(context_.api().clWaitForEvents(1, &event));
+  }
+
+  bool ready() override {
+    cl_int status = CL_QUEUED;
+    context_.check_outcome(
+        context_.api().clGetEventInfo(marker(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr));
+    if (status < 0) context_.check_outcome(status);
+    return status == CL_COMPLETE;
+  }
+
+  double seconds_since(const backend::Fence& start) const override {
+    return static_cast<std::int64_t>(nanoseconds() - static_cast<const Fence&>(start).nanoseconds()) / 1e9;
+  }
+
+ private:
+  cl_ulong nanoseconds() const {
+    cl_ulong time = 0;
+    context_.check(
+        context_.api().clGetEventProfilingInfo(marker(), CL_PROFILING_COMMAND_END, sizeof time, &time, nullptr),
+        "time an event");
+    return time;
+  }
+
+  const Context& context_;
+  const Owned<cl_event> marker_;
+};
+
+class Stream final : public backend::Stream {
+ public:
+  Stream(const Context& context, Memory& memory)
+      : context_(context),
+        api_(context.api()),
+        memory_(memory),
+        queue_(context.create_queue(CL_QUEUE_PROFILING_ENABLE)) {}
+
+  void launch(const backend::Launch& launch) override {
+    auto& program = static_cast<Program&>(*launch.program);
+    std::unique_lock lock(writing_, std::defer_lock);
+    cl_mem arguments = nullptr;
+    if (const std::size_t bytes = program.buffered_argument_bytes(); bytes != 0) {
+      lock.lock();
+      arguments = argument_buffer();
+      submit(ring().enqueue({arguments, 0}, {static_cast<const std::byte*>(launch.arguments), bytes}),
+             "upload a kernel's arguments");
+    }
+    program.launch(launch, queue(), arguments);
+    submit(CL_SUCCESS, "launch a kernel");
+  }
+
+  void upload(Address to, const void* from, std::size_t bytes) override {
+    // OpenCL lets a driver read the host range at once, when an earlier command may have yet to write it.
+    if (last_host_writer_ > finished_) finish();
+    const auto [buffer, offset] = memory_.locate(to);
+    submit(api_.clEnqueueWriteBuffer(queue(), buffer, CL_FALSE, offset, bytes, from, 0, nullptr, nullptr),
+           "copy from the host");
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    const auto [buffer, offset] = memory_.locate(from);
+    const cl_int result = api_.clEnqueueReadBuffer(queue(), buffer, CL_FALSE, offset, bytes, to, 0, nullptr, nullptr);
+    advance(last_host_writer_, submit(result, "copy to the host"));
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override {
+    const Memory::Place source = memory_.locate(from), target = memory_.locate(to);
+    submit(api_.clEnqueueCopyBuffer(queue(), source.buffer, target.buffer, source.offset, target.offset, bytes, 0,
+                                    nullptr, nullptr),
+           "copy");
+  }
+
+  void write(Address to, std::span<const std::byte> from) override {
+    const std::lock_guard lock(writing_);
+    submit(ring().enqueue(memory_.locate(to), from), "copy from the host");
+  }
+
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    // Drivers store a pattern at a time, so a longer one is faster.
+    std::array<std::byte, 4> repeated;
+    for (std::size_t i = 0; i < repeated.size(); ++i) repeated[i] = pattern[i % pattern.size()];
+    const std::size_t period = std::size_t{1} << std::countr_zero(to | bytes | repeated.size());
+    const auto [buffer, offset] = memory_.locate(to);
+    for (std::size_t done = 0; done < bytes; done += max_fill_bytes)
+      submit(api_.clEnqueueFillBuffer(queue(), buffer, repeated.data(), period, offset + done,
+                                      std::min(bytes - done, max_fill_bytes), 0, nullptr, nullptr),
+             "fill");
+  }
+
+  Ref<backend::Fence> record() override {
+    const std::uint64_t count = submitted_;
+    cl_event marker = nullptr;
+    const cl_int result = api_.clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker);
+    Ref<Fence> fence = make_ref<Fence>(context_, api_.own(marker));
+    start(result, "record an event");
+    const std::lock_guard lock(marking_);
+    if (count >= latest_.count) latest_ = {fence, count};
+    return fence;
+  }
+
+  void wait(Ref<backend::Fence> fence) override {
+    const auto* const own = dynamic_cast<const Fence*>(&*fence);
+    if (own != nullptr && own->belongs_to(context_)) return wait_for(own->marker());
+    if (fence->ready()) return;
+    const std::shared_ptr gate = context_.create("wait for an event", &Api::clCreateUserEvent);
+    std::thread([fence, gate, set_status = api_.clSetUserEventStatus] {
+      fence->wait_ignoring_failure();
+      set_status(gate.get(), CL_COMPLETE);
+    }).detach();
+    wait_for(gate.get());
+  }
+
+  void finish() override {
+    const std::uint64_t count = submitted_;
+    context_.check_outcome(api_.clFinish(queue()));
+    advance(finished_, count);
+  }
+
+  bool idle() override {
+    if (finished_ >= submitted_) return true;
+    // OpenCL has no query of a queue, and an event for every command would slow launches.
+    if (latest().count < submitted_) record();
+    const Mark mark = latest();
+    if (mark.fence->ready()) advance(finished_, mark.count);
+    return finished_ >= submitted_;
+  }
+
+ private:
+  /// A fence, and how many commands are before it.
+  struct Mark {
+    Ref<Fence> fence;
+    std::uint64_t count = 0;
+  };
+
+  static void advance(std::atomic<std::uint64_t>& counter, std::uint64_t count) {
+    std::uint64_t known = counter;
+    while (known < count && !counter.compare_exchange_weak(known, count)) {
+    }
+  }
+
+  cl_command_queue queue() const { return queue_.get(); }
+
+  /// Takes the result of enqueuing a command. Without a flush, the driver may hold the command for ever.
+  void start(cl_int result, const char* action) {
+    if (result == CL_SUCCESS) result = api_.clFlush(queue());
+    context_.suspect_fault(result, queue());
+    context_.check(result, action);
+  }
+
+  /// As `start`, and gives the command's number.
+  std::uint64_t submit(cl_int result, const char* action) {
+    start(result, action);
+    return ++submitted_;
+  }
+
+  void wait_for(cl_event event) {
+    const cl_int result = api_.clEnqueueBarrierWithWaitList(queue(), 1, &event, nullptr);
+    advance(last_host_writer_, submit(result, "wait for an event"));
+  }
+
+  Mark latest() {
+    const std::lock_guard lock(marking_);
+    return latest_;
+  }
+
+  WriteRing& ring() { return ring_ ? *ring_ : ring_.emplace(context_, memory_, queue()); }
+
+  cl_mem argument_buffer() {
+    if (!argument_buffer_)
+      argument_buffer_ = context_.create("allocate memory", &Api::clCreateBuffer, CL_MEM_READ_ONLY,
+                                         context_.properties().description.limits.max_argument_bytes, nullptr);
+    return argument_buffer_.get();
+  }
+
+  const Context& context_;
+  const Api& api_;
+  Memory& memory_;
+  const Owned<cl_command_queue> queue_;
+
+  std::atomic<std::uint64_t> submitted_ = 0;
+  std::atomic<std::uint64_t> finished_ = 0;
+  /// The latest download, or wait for work that might be one.
+  std::atomic<std::uint64_t> last_host_writer_ = 0;
+
+  std::mutex marking_;
+  Mark latest_;
+
+  std::mutex writing_;
+  std::optional<WriteRing> ring_;
+  /// The queue's order lets one buffer serve every launch.
+  Owned<cl_mem> argument_buffer_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Stream> make_stream(const Context& context, Memory& memory) {
+  return std::make_unique<Stream>(context, memory);
+}
+
+}  // namespace weft::runtime::opencl
