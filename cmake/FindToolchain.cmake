@@ -17,4 +17,6 @@ if(NOT WEFT_LIBCLC_DIR)
   message(FATAL_ERROR "Weft needs libclc 22; -DWEFT_LIBCLC_DIR names the folder with nvptx64--.bc. ${how_to_get}")
 endif()
 
+find_path(WEFT_SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp REQUIRED)
+
 set(WEFT_PLUGIN_FILE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft-plugin${CMAKE_SHARED_MODULE_SUFFIX})

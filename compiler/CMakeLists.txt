@@ -1,4 +1,4 @@
-set(WEFT_SUPPORT_SOURCES complex elementary report strings wide_integers)
+set(WEFT_SUPPORT_SOURCES complex elementary exact_arithmetic report small_floats strings wide_integers)
 foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
   # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
   add_custom_command(OUTPUT ${name}.bc
@@ -13,11 +13,11 @@ add_library(weft_bitcode OBJECT support/bitcode.cpp)
 target_include_directories(weft_bitcode PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} ${WEFT_LIBCLC_DIR})
 set_source_files_properties(support/bitcode.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/support.bc)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS passes/*.cpp plugin/*.cpp targets/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS c_family/*.cpp passes/*.cpp plugin/*.cpp structure/*.cpp targets/*.cpp)
 # LLVM's symbols come from the Clang that loads the plugin.
 add_library(weft_plugin MODULE ${sources})
 set_target_properties(weft_plugin PROPERTIES PREFIX "" OUTPUT_NAME weft-plugin)
-target_include_directories(weft_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_include_directories(weft_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${WEFT_SPIRV_HEADERS_DIR})
 target_compile_definitions(weft_plugin PRIVATE NDEBUG WEFT_VERSION="${PROJECT_VERSION}")
 # The plugin spends its time inside LLVM, so a quick build matters more than its own speed.
 target_compile_options(weft_plugin PRIVATE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>

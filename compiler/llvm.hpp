@@ -54,6 +54,12 @@ inline void replace(Instruction& instruction, Value* value) {
   instruction.eraseFromParent();
 }
 
+/// Moves allocas to the start, where they count as static again after the entry block was split.
+inline void gather_allocas(Function& function) {
+  const SmallVector<AllocaInst*> variables = all<AllocaInst>(function);
+  for (AllocaInst* variable : reverse(variables)) variable->moveBefore(function.front(), function.front().begin());
+}
+
 /// The function that a call names, whatever type it calls it with.
 inline Function* callee_of(const CallBase& call) { return dyn_cast<Function>(call.getCalledOperand()); }
 

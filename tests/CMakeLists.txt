@@ -7,5 +7,5 @@ endif()
 include(GoogleTest)
 
 add_subdirectory(compiler)
-#add_subdirectory(device)
+add_subdirectory(device)
 add_subdirectory(runtime)

@@ -1,10 +1,9 @@
 #include "compiler/passes/address_spaces.hpp"
 
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/passes/markers.hpp"
 
 #include <weft/kernel/pointer.hpp>
-
-#include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace weft::compiler {
 namespace {
@@ -70,16 +69,15 @@ Value* cast_through(IRBuilderBase& builder, Value* pointer, unsigned address_spa
 void lower_private_atomic(Instruction& instruction) {
   if (!instruction.isAtomic() || isa<FenceInst>(instruction)) return;
   const Value* const address = instruction.getOperand(isa<StoreInst>(instruction) ? 1 : 0);
-  if (proven_space(address) != space::private_) return;
-  if (auto* update = dyn_cast<AtomicRMWInst>(&instruction)) {
-    lowerAtomicRMWInst(update);
-  } else if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
-    lowerAtomicCmpXchgInst(exchange);
-  } else if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-    load->setAtomic(AtomicOrdering::NotAtomic);
-  } else {
-    cast<StoreInst>(instruction).setAtomic(AtomicOrdering::NotAtomic);
-  }
+  if (proven_space(address) == space::private_) make_plain(instruction);
+}
+
+void mark_unchanging(CallInst& marker) {
+  if (promised_space(marker) != space::constant) return;
+  for_each_access(marker, false, [](User& user) {
+    if (auto* load = dyn_cast<LoadInst>(&user); load != nullptr && load->isSimple())
+      load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(user.getContext(), {}));
+  });
 }
 
 }  // namespace
@@ -112,12 +110,7 @@ void resolve_spaces(Function& entry) {
 void cast_to_known_spaces(Function& entry) {
   for (CallInst* marker : calls_of(entry, Marker::in_space)) {
     const space promised = promised_space(*marker);
-    if (promised == space::constant) {
-      for_each_access(*marker, false, [](User& user) {
-        if (auto* load = dyn_cast<LoadInst>(&user); load != nullptr && load->isSimple())
-          load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(user.getContext(), {}));
-      });
-    }
+    mark_unchanging(*marker);
     IRBuilder<> builder(marker);
     Value* const pointer = marker->getArgOperand(0);
     replace(*marker, promised == space::private_
@@ -130,6 +123,13 @@ void cast_to_known_spaces(Function& entry) {
     IRBuilder<> builder(load->getNextNode());
     Value* const global = cast_through(builder, load, global_space);
     for (Use* use : uses) use->set(global);
+  }
+}
+
+void forget_spaces(Function& entry) {
+  for (CallInst* marker : calls_of(entry, Marker::in_space)) {
+    mark_unchanging(*marker);
+    replace(*marker, marker->getArgOperand(0));
   }
 }
 

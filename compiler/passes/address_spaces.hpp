@@ -23,4 +23,7 @@ void resolve_spaces(Function& entry);
 ///            %q = addrspacecast ptr addrspace(1) %g to ptr        ; used in place of %p
 void cast_to_known_spaces(Function& entry);
 
+/// For the others: drops those markers, and keeps only which loads read what never changes.
+void forget_spaces(Function& entry);
+
 }  // namespace weft::compiler

@@ -16,11 +16,7 @@ void expand_small_copies(Function& function);
 /// Turns each long memcpy and memset into a loop of such accesses. A GPU back end would go byte by byte.
 void expand_long_copies(Function& function);
 
-/// Reads the argument block in place of each copy of it that nothing changes. An index would
-/// otherwise make every thread keep its own copy in memory.
-///
-///   before:  memcpy(%copy, %arguments + 8, 256);  load (%copy + %i)
-///   after:   load (%arguments + 8 + %i)
-void read_arguments_in_place(Function& entry);
+/// Turns every memcpy, memmove and memset into scalar accesses, in a loop if it is long.
+void expand_all_copies(Function& function);
 
 }  // namespace weft::compiler

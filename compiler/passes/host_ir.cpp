@@ -10,7 +10,7 @@ namespace {
 /// Keeps what says how a function is called and what it does, and drops how to compile it.
 AttributeList without_host_attributes(AttributeList attributes, LLVMContext& context) {
   AttrBuilder kept(context);
-  for (const Attribute::AttrKind kind : {Attribute::NoReturn, Attribute::Memory, Attribute::WillReturn,
+  for (const Attribute::AttrKind kind : {Attribute::NoReturn, Attribute::Cold, Attribute::Memory, Attribute::WillReturn,
                                          Attribute::MustProgress, Attribute::Speculatable})
     if (attributes.hasFnAttr(kind)) kept.addAttribute(attributes.getFnAttr(kind));
   kept.addAttribute(Attribute::NoUnwind);

@@ -1,6 +1,7 @@
 #include "compiler/passes/inliner.hpp"
 
 #include "compiler/passes/markers.hpp"
+#include "compiler/passes/table_calls.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -41,7 +42,9 @@ void Inliner::inline_calls(Function& caller) {
   for (int round = 1; inline_round(caller, round == most_rounds); ++round) {
     optimiser_.tidy(caller);
     // A virtual call on a local object is direct once its table pointer is forwarded from the store.
-    if (has_indirect_call(caller)) optimiser_.forward_stores(caller);
+    if (!has_indirect_call(caller)) continue;
+    optimiser_.forward_stores(caller);
+    expand_table_calls(caller);
   }
 }
 
@@ -57,8 +60,9 @@ bool Inliner::inline_round(Function& caller, bool last) {
   for (auto& [callee, sites] : calls) {
     if (importer_.can_define(*callee)) define(*callee);
     const Summary summary = summaries_.lookup(callee);
-    const bool stays =
-        summary.maps_values && summary.size >= least_size_of_call && summary.size * (sites.size() - 1) > most_growth;
+    const bool stays = summary.maps_values &&
+                       (callee->hasFnAttribute(Attribute::Cold) ||
+                        (summary.size >= least_size_of_call && summary.size * (sites.size() - 1) > most_growth));
     const std::size_t growth = stays ? 0 : summary.size * sites.size();
     const bool fits = size + growth <= most_instructions;
     if (fits) size += growth;
@@ -83,7 +87,10 @@ bool Inliner::inline_round(Function& caller, bool last) {
 }
 
 bool Inliner::maps_values(Function& function) const {
-  const auto is_value = [](const Type* type) { return type->isIntegerTy() || type->isFPOrFPVectorTy(); };
+  const auto is_value = [](const Type* type) {
+    return type->isIntegerTy(1) || type->isIntegerTy(32) || type->isIntegerTy(64) || type->isFloatTy() ||
+           type->isDoubleTy();
+  };
   if (function.isVarArg() || !is_value(function.getReturnType()) ||
       !all_of(function.getFunctionType()->params(), is_value))
     return false;

@@ -9,7 +9,8 @@ namespace weft::compiler {
 /// Imports and inlines callees first, tidying each, so that a branch that folds costs nothing above it.
 ///
 /// A large function that only maps values to a value stays a call where copies of it would add up,
-/// so that code grows in step with its source. Recursion becomes a refusal.
+/// so that code grows in step with its source; so does any such function that is marked cold.
+/// Recursion becomes a refusal.
 class Inliner {
  public:
   struct Hooks {

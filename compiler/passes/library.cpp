@@ -2,7 +2,6 @@
 
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/inliner.hpp"
-#include "compiler/passes/math_functions.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/support/bitcode.hpp"
 
@@ -120,13 +119,14 @@ void Library::link_reporting(Module& module, Optimiser& optimiser) {
   });
 }
 
-void Library::link_c_library(Module& module, Optimiser& optimiser) {
+void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     name_math_calls(function);
     for (CastInst* conversion : all<CastInst>(function)) name_wide_conversion(*conversion);
   }
   link(module, optimiser, [&](StringRef symbol) -> Function* {
+    if (const std::optional<MathFunction> math = find_math_function(symbol); math && has && has(*math)) return nullptr;
     // The support library comes first, and may still call libclc's version by this prefix.
     if (!symbol.consume_front("libclc_"))
       if (Function* own = find_support(symbol)) return own;

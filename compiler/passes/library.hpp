@@ -1,6 +1,7 @@
 // The code that the compiler adds to kernels: its own support functions, and libclc's mathematics.
 #pragma once
 
+#include "compiler/passes/math_functions.hpp"
 #include "compiler/passes/optimiser.hpp"
 
 namespace weft::compiler {
@@ -17,8 +18,8 @@ class Library {
   void link_reporting(Module& module, Optimiser& optimiser);
 
   /// For a target with no C library: inlines all that `provides` admits, and the conversions between
-  /// 128-bit integers and floating point.
-  void link_c_library(Module& module, Optimiser& optimiser);
+  /// 128-bit integers and floating point. Calls stay of what the target `has` itself.
+  void link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has = {});
 
  private:
   Module& support();

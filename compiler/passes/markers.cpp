@@ -28,6 +28,7 @@ constexpr Description descriptions[] = {
     {"dynamic_shared_bytes", "i", Effect::none},
     {"in_space", "ppi", Effect::none},
     {"context", "p", Effect::none},
+    {"leave", "v", Effect::ends_thread},
     {"yield", "v", Effect::any},
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},

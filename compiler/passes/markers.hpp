@@ -21,6 +21,7 @@ enum class Marker : std::uint8_t {
   dynamic_shared_bytes,
   in_space,
   context,  ///< the address of the `LaunchContext`
+  leave,    ///< ends a thread that has reported its failure; see leaving.hpp
   yield,    ///< lets the group's other threads run, where they otherwise might not
 
   // What shared passes remove first.

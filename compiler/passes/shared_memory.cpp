@@ -7,7 +7,6 @@
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral dynamic_name = "weft_dynamic_shared";
 constexpr StringLiteral per_subgroup_attribute = "weft.per_subgroup";
 constexpr unsigned most_threads = 1024;
 constexpr Align dynamic_alignment = Align::Constant<128>();
@@ -41,7 +40,7 @@ Layout lay_out(Module& module) {
     layout.offsets.emplace_back(&variable, layout.bytes);
     layout.bytes += size_of(variable);
   }
-  if (module.getNamedGlobal(dynamic_name) != nullptr) layout.bytes = alignTo(layout.bytes, dynamic_alignment);
+  if (module.getNamedGlobal(dynamic_shared_name) != nullptr) layout.bytes = alignTo(layout.bytes, dynamic_alignment);
   return layout;
 }
 
@@ -51,7 +50,7 @@ std::uint32_t saturate(std::uint64_t bytes) { return std::min<std::uint64_t>(byt
 
 Constant* create_shared(Module& module, std::uint64_t bytes, Align alignment, bool per_subgroup) {
   // Wide accesses need the alignment that host compilers give any large array.
-  if (bytes >= 16) alignment = std::max(alignment, Align(16));
+  if (bytes >= 16 && !per_subgroup) alignment = std::max(alignment, Align(16));
   GlobalVariable* const variable = create_variable(module, per_subgroup ? bytes * most_threads : bytes, alignment);
   if (per_subgroup) variable->addAttribute(per_subgroup_attribute);
   return as_generic(variable);
@@ -59,12 +58,16 @@ Constant* create_shared(Module& module, std::uint64_t bytes, Align alignment, bo
 
 Constant* dynamic_shared(Module& module) {
   Type* const type = ArrayType::get(Type::getInt8Ty(module.getContext()), 0);
-  return as_generic(module.getOrInsertGlobal(dynamic_name, type, [&] {
-    auto* variable = new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, nullptr, dynamic_name,
+  return as_generic(module.getOrInsertGlobal(dynamic_shared_name, type, [&] {
+    auto* variable = new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, nullptr, dynamic_shared_name,
                                         nullptr, GlobalValue::NotThreadLocal, shared_space);
     variable->setAlignment(dynamic_alignment);
     return variable;
   }));
+}
+
+std::uint64_t bytes_per_subgroup(const GlobalVariable& variable) {
+  return variable.hasAttribute(per_subgroup_attribute) ? size_of(variable) / most_threads : 0;
 }
 
 void size_subgroup_arrays(Module& module, unsigned subgroup_size) {
@@ -80,7 +83,8 @@ std::uint32_t static_shared_bytes(Module& module) { return saturate(lay_out(modu
 std::uint32_t pack_shared_memory(Function& entry, Value* arena) {
   Module& module = *entry.getParent();
   Layout layout = lay_out(module);
-  if (GlobalVariable* dynamic = module.getNamedGlobal(dynamic_name)) layout.offsets.emplace_back(dynamic, layout.bytes);
+  if (GlobalVariable* dynamic = module.getNamedGlobal(dynamic_shared_name))
+    layout.offsets.emplace_back(dynamic, layout.bytes);
 
   IRBuilder<> builder(entry.getContext());
   for (const auto& [variable, offset] : layout.offsets) {

@@ -8,8 +8,13 @@ namespace weft::compiler {
 /// A new shared variable, as a generic pointer. With `per_subgroup` it is an array of such elements.
 Constant* create_shared(Module& module, std::uint64_t bytes, Align alignment, bool per_subgroup);
 
+inline constexpr StringLiteral dynamic_shared_name = "weft_dynamic_shared";
+
 /// The start of dynamic shared memory, as a generic pointer.
 Constant* dynamic_shared(Module& module);
+
+/// The size of an element, if the variable has one per subgroup; else 0.
+std::uint64_t bytes_per_subgroup(const GlobalVariable& variable);
 
 /// Shrinks the arrays that have an element per subgroup, now that the target is known.
 void size_subgroup_arrays(Module& module, unsigned subgroup_size);

@@ -13,11 +13,10 @@ StringRef outermost_scope(StringRef symbol) {
 
 bool is_library(const DILocation& location, StringRef symbol) {
   const StringRef scope = outermost_scope(symbol);
-  if (symbol.starts_with("_Z") &&
-      (scope.starts_with("S") || scope.starts_with("4weft") || scope.starts_with("9__gnu_cxx")))
-    return true;
+  if (symbol.starts_with("_Z") && (scope.starts_with("S") || scope.starts_with("9__gnu_cxx"))) return true;
   SmallString<128> path(location.getFilename());
   sys::path::make_absolute(location.getDirectory(), path);
+  if (scope.starts_with("4weft") && path.str().contains("include/weft/")) return true;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/usr/bin/../");
 }
 

@@ -34,10 +34,10 @@ struct Unrolled {
   bool straight = true;  ///< no loop is left
 };
 
-Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, bool partial) {
   Unrolled body;
   for (Loop* inner : loop) {
-    const Unrolled part = choose(*inner, loops, evolution);
+    const Unrolled part = choose(*inner, loops, evolution, partial);
     body.size += part.size;
     body.straight &= part.straight;
   }
@@ -55,7 +55,7 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
     mark(loop, "llvm.loop.unroll.full");
     return {body.size * turns, body.straight};
   }
-  if (body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
+  if (partial && body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
     const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), turns != 0 ? 8 : 4);
     if (count > 1)
       mark(loop, "llvm.loop.unroll.count",
@@ -66,14 +66,24 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
 
 }  // namespace
 
-void choose_unrolling(Function& function) {
+void choose_unrolling(Function& function, bool partial) {
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
   const TargetLibraryInfoImpl functions(function.getParent()->getTargetTriple());
   TargetLibraryInfo library(functions);
   AssumptionCache assumptions(function);
   ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  for (Loop* loop : loops) choose(*loop, loops, evolution);
+  for (Loop* loop : loops) choose(*loop, loops, evolution, partial);
+}
+
+void unroll_long_double_loops(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SetVector<Loop*> found;
+  for (const Instruction& instruction : instructions(function))
+    if (instruction.getType()->isFloatingPointTy() && instruction.getType()->getPrimitiveSizeInBits() > 64)
+      if (Loop* loop = loops.getLoopFor(instruction.getParent())) found.insert(loop);
+  for (Loop* loop : found) mark(*loop, "llvm.loop.unroll.full");
 }
 
 }  // namespace weft::compiler

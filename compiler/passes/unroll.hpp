@@ -13,6 +13,11 @@ namespace weft::compiler {
 ///   after:   the first has llvm.loop.unroll.full;       the second, llvm.loop.unroll.count 4
 ///
 /// Leaves alone the loops that have a pragma. Expects rotated loops in simplified form.
-void choose_unrolling(Function& function);
+/// Without `partial`, a loop is unrolled fully or not at all.
+void choose_unrolling(Function& function, bool partial);
+
+/// Marks for full unrolling each loop that computes in long double, which no device can. In the
+/// standard library's random distributions nothing but constants is then left.
+void unroll_long_double_loops(Function& function);
 
 }  // namespace weft::compiler

@@ -1,12 +1,13 @@
 #include "compiler/plugin/kernel_compiler.hpp"
 
 #include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/argument_copies.hpp"
 #include "compiler/passes/assembly.hpp"
-#include "compiler/passes/copies.hpp"
 #include "compiler/passes/failures.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/pointer_slots.hpp"
+#include "compiler/passes/unroll.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
@@ -120,7 +121,7 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
         append_range(result.errors, portable.violations);
       }
       if (!result.errors.empty()) return result;
-      result.kernel.variants.push_back(build_variant(portable, selected, version, result));
+      append_range(result.kernel.variants, build_variants(portable, selected, version, result));
     }
   }
   return result;
@@ -147,6 +148,7 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   lower_assembly(entry);
   resolve_spaces(entry);
   const std::vector<Violation> suspects = find_violations(module, library_);
+  unroll_long_double_loops(entry);
   optimiser_.simplify(module);
   read_arguments_in_place(entry);
   resolve_spaces(entry);  // Simplifying has exposed more pointers' origins.
@@ -170,14 +172,14 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
 }
 
-image::Variant KernelCompiler::build_variant(Portable& portable, const SelectedTarget& selected, unsigned version,
-                                             CompiledKernel& result) {
+Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget& selected, unsigned version,
+                                        CompiledKernel& result) {
   image::Variant refused;
   refused.target = to_string(selected.kind);
   refused.min_version = version;
   if (!portable.declared.admits(selected.kind)) {
     refused.refusal = "it declares with weft::only_for that it is not for " + refused.target;
-    return refused;
+    return {refused};
   }
 
   std::optional<Violation> lack = foreign_assembly(entry_of(*portable.module), selected.kind);
@@ -185,9 +187,10 @@ image::Variant KernelCompiler::build_variant(Portable& portable, const SelectedT
     image::Variant variant = portable.common;
     variant.target = refused.target;
     variant.min_version = version;
-    Error error = selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, variant);
-    if (!error) return variant;
-    lack = {toString(std::move(error)), nullptr};
+    Expected<Variants> variants =
+        selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, std::move(variant));
+    if (variants) return std::move(*variants);
+    lack = {toString(variants.takeError()), nullptr};
   }
   if (selected.named)
     result.errors.push_back(
@@ -195,7 +198,7 @@ image::Variant KernelCompiler::build_variant(Portable& portable, const SelectedT
   refused.refusal = lack->message;
   if (const DILocation* place = sources_.user_location(lack->location))
     refused.refusal += " (" + SourceMap::position(*place) + ")";
-  return refused;
+  return {refused};
 }
 
 }  // namespace weft::compiler

@@ -37,8 +37,7 @@ class KernelCompiler {
 
   Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
   void finish(Portable& portable, const ExtractedKernel& extracted);
-  image::Variant build_variant(Portable& portable, const SelectedTarget& selected, unsigned version,
-                               CompiledKernel& result);
+  Variants build_variants(Portable& portable, const SelectedTarget& selected, unsigned version, CompiledKernel& result);
 
   SourceMap sources_;
   Library library_;

@@ -2,6 +2,8 @@
 
 #include "compiler/targets/cpu/cpu.hpp"
 #include "compiler/targets/cuda/cuda.hpp"
+#include "compiler/targets/opencl/opencl.hpp"
+#include "compiler/targets/vulkan/vulkan.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -14,6 +16,8 @@ struct Registration {
 
 constexpr Registration registry[] = {
     {target::cuda, "sm_", create_cuda_target},
+    {target::vulkan, "", create_vulkan_target},
+    {target::opencl, "", create_opencl_target},
     {target::cpu, "", create_cpu_target},
 };
 

@@ -8,6 +8,9 @@
 
 namespace weft::compiler {
 
+/// Best first.
+using Variants = std::vector<image::Variant>;
+
 class Target {
  public:
   Target() = default;
@@ -18,12 +21,20 @@ class Target {
   /// The versions to compile for, newest first, given those that the kernel tests.
   virtual std::vector<unsigned> versions(const std::set<unsigned>& tested) const = 0;
 
-  /// Fills in the variant's architecture, code and use of memory.
+  /// Completes the variant with its architecture, code and use of memory; more than once, if a device's
+  /// features allow better code.
   ///
   /// `module` is the target's to change. It is legal and simplified, with failures and printing lowered;
   /// only the first group of `Marker`s is left. The variant has its version, group size and flags.
   /// An error is the user's: the kernel passes a limit of this target.
-  virtual Error compile(Module& module, const image::Kernel& kernel, image::Variant& variant) = 0;
+  virtual Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) = 0;
+
+ protected:
+  /// `oldest`, and each of the `others` that is newer.
+  static std::vector<unsigned> from_baseline(unsigned oldest, std::set<unsigned> others) {
+    others.insert(oldest);
+    return {others.rbegin(), std::make_reverse_iterator(others.find(oldest))};
+  }
 };
 
 struct SelectedTarget {

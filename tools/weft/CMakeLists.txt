@@ -2,3 +2,6 @@ add_executable(weft_tool main.cpp devices.cpp dump.cpp)
 target_link_libraries(weft_tool PRIVATE weft weft_image)
 target_compile_definitions(weft_tool PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
+
+find_library(WEFT_SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+target_link_libraries(weft_tool PRIVATE ${WEFT_SPIRV_TOOLS_LIBRARY})

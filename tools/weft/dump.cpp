@@ -1,9 +1,13 @@
 // `weft dump`.
 #include "image/cpu_program.hpp"
 #include "image/kernel.hpp"
+#include "image/opencl_program.hpp"
+#include "image/vulkan_program.hpp"
 #include "tools/weft/commands.hpp"
 
 #include <weft/target.hpp>
+
+#include <spirv-tools/libspirv.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -13,6 +17,7 @@
 #include <fstream>
 #include <iostream>
 #include <optional>
+#include <regex>
 #include <set>
 #include <sstream>
 
@@ -70,17 +75,36 @@ std::string read_file(const std::string& path) {
   return std::move(contents).str();
 }
 
-bool is_text(const image::Variant& variant) { return variant.target == to_string(target::cuda); }
+struct Code {
+  std::string bytes;
+  std::string extension;
+  bool is_text;
+};
 
-/// PTX, or the machine code of a `cpu` variant.
-std::string code_of(const image::Variant& variant) {
-  if (variant.target == to_string(target::cpu)) return image::decode_cpu_program(variant.code).bytes;
-  return is_text(variant) ? variant.code.substr(0, variant.code.find('\0')) : variant.code;
+Code code_of(const image::Variant& variant) {
+  if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
+  if (variant.target == to_string(target::opencl)) return {image::decode_opencl_program(variant.code).source, ".cl", true};
+  if (variant.target == to_string(target::vulkan)) return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
+  return {image::decode_cpu_program(variant.code).bytes, ".bin", false};
+}
+
+std::string listing_of(const Code& code) {
+  if (code.is_text) return code.bytes;
+  if (code.extension != ".spv") return "// " + std::to_string(code.bytes.size()) + " bytes of machine code\n";
+  std::vector<std::uint32_t> words(code.bytes.size() / 4);
+  std::memcpy(words.data(), code.bytes.data(), words.size() * 4);
+  std::string text;
+  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT))
+    throw std::runtime_error("a kernel's SPIR-V is damaged");
+  return text;
 }
 
 std::string heading_of(const image::Kernel& kernel, const image::Variant& variant) {
   std::string heading = "// kernel " + kernel.name + "\n// " + variant.target;
   if (!variant.architecture.empty()) heading += " " + variant.architecture;
+  for (int i = 0; i < detail::feature_count; ++i)
+    if (const auto needed = static_cast<feature>(i); (variant.features & detail::feature_bit(needed)) != 0)
+      heading += std::string(" +") + to_string(needed);
   if (variant.refusal.empty())
     return heading + ": " + std::to_string(variant.shared_bytes) + " shared bytes, " +
            std::to_string(variant.private_bytes) + " private bytes\n";
@@ -90,11 +114,11 @@ std::string heading_of(const image::Kernel& kernel, const image::Variant& varian
 }
 
 void print_variant(const image::Kernel& kernel, const image::Variant& variant) {
-  std::cout << heading_of(kernel, variant);
-  if (variant.refusal.empty()) {
-    const std::string code = code_of(variant);
-    std::cout << (is_text(variant) ? code : "// " + std::to_string(code.size()) + " bytes of machine code\n");
-  }
+  std::string heading = heading_of(kernel, variant);
+  // SPIR-V assembly has comments of its own.
+  if (variant.target == to_string(target::vulkan)) heading = std::regex_replace(heading, std::regex("(^|\n)//"), "$1;");
+  std::cout << heading;
+  if (variant.refusal.empty()) std::cout << listing_of(code_of(variant));
   std::cout << '\n';
 }
 
@@ -121,11 +145,12 @@ void write_variant(const std::filesystem::path& folder, std::size_t number, cons
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
   if (problem) throw std::runtime_error("cannot create " + folder.string() + ": " + problem.message());
+  const Code code = code_of(variant);
   const std::filesystem::path path = folder / (std::to_string(number) + "-" + plain_name(kernel.name) + "." +
-                                               plain_name(variant.architecture) + (is_text(variant) ? ".ptx" : ".bin"));
+                                               plain_name(variant.architecture) + code.extension);
   std::ofstream file(path, std::ios::binary);
-  if (is_text(variant)) file << heading_of(kernel, variant);
-  if (!(file << code_of(variant)).flush())
+  if (code.is_text) file << heading_of(kernel, variant);
+  if (!(file << code.bytes).flush())
     throw std::runtime_error("cannot write " + path.string() + ": " + std::strerror(errno));
   std::cout << path.string() << '\n';
 }

@@ -1,6 +1,7 @@
 #include "compiler/targets/cpu/cpu.hpp"
 
 #include "compiler/passes/importer.hpp"
+#include "compiler/passes/leaving.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/polling.hpp"
@@ -116,7 +117,7 @@ class CpuTarget final : public Target {
 
   std::vector<unsigned> versions(const std::set<unsigned>& /*tested*/) const override { return {baseline_version}; }
 
-  Error compile(Module& module, const image::Kernel& /*kernel*/, image::Variant& variant) override {
+  Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
     variant.architecture = architecture_;
     // ELF on every system, since the result is linked here. Apple reserves x18.
     const bool is_arm = architecture_ == "aarch64";
@@ -130,6 +131,7 @@ class CpuTarget final : public Target {
       emit(builder, Marker::yield);
       variant.synchronises = true;
     });
+    leave_by_returning(entry_of(module));
     make_entry(module, variant);
     machine_->optimiser().run(module, "default<O2>");
 
@@ -137,7 +139,7 @@ class CpuTarget final : public Target {
     Expected<image::CpuProgram> program = link_flat(machine_->emit(module, CodeGenFileType::ObjectFile));
     if (!program) return program.takeError();
     variant.code = encode(*program);
-    return Error::success();
+    return Variants{std::move(variant)};
   }
 
  private:

@@ -3,6 +3,8 @@
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/branches.hpp"
 #include "compiler/passes/copies.hpp"
+#include "compiler/passes/importer.hpp"
+#include "compiler/passes/leaving.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/shared_memory.hpp"
@@ -78,7 +80,7 @@ void optimise(Module& module, Optimiser& optimiser) {
                 "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
                 "loop-simplify,lcssa,loop(loop-rotate))");
   for (Function& function : module)
-    if (!function.isDeclaration()) choose_unrolling(function);
+    if (!function.isDeclaration()) choose_unrolling(function, true);
   optimiser.run(module, "default<O3>");
 }
 
@@ -88,11 +90,11 @@ class CudaTarget final : public Target {
 
   std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
     std::set<unsigned> wanted = baselines_;
-    wanted.insert(tested.upper_bound(*baselines_.begin()), tested.end());
-    return {wanted.rbegin(), wanted.rend()};
+    wanted.insert(tested.begin(), tested.end());
+    return from_baseline(*baselines_.begin(), std::move(wanted));
   }
 
-  Error compile(Module& module, const image::Kernel& kernel, image::Variant& variant) override {
+  Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     Chip chip = chip_for(variant.min_version);
     variant.architecture = chip.name();
     const std::uint32_t most =
@@ -108,6 +110,7 @@ class CudaTarget final : public Target {
     Optimiser& optimiser = machine.optimiser();
     machine.adopt(module);
 
+    leave_by_returning(entry_of(module));
     link_mathematics(module, library_, optimiser);
     Function& entry = make_kernel(module, kernel, variant);
     expand_small_copies(entry);
@@ -127,7 +130,7 @@ class CudaTarget final : public Target {
 
     variant.private_bytes = private_bytes(module);
     variant.code = machine.emit(module, CodeGenFileType::AssemblyFile);
-    return Error::success();
+    return Variants{std::move(variant)};
   }
 
  private:

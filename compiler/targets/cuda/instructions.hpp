@@ -11,9 +11,6 @@ inline constexpr unsigned warp_size = 32;
 void lower_cuda_markers(Function& entry, Value* context);
 
 /// Gives atomics the device's scope, and spells as fences the orders that LLVM would drop or refuse.
-///
-///   before:  atomicrmw add ptr %p, i32 1 acq_rel
-///   after:   fence release;  atomicrmw add ptr %p, i32 1 monotonic;  fence acquire
 void lower_atomics(Function& entry, unsigned version);
 
 /// Uses the special-function unit where it is as accurate as a library, or where -ffast-math allows

@@ -1,0 +1,40 @@
+// Prints the structured form in a language of the C family.
+#pragma once
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/structure/form.hpp"
+#include "compiler/structure/objects.hpp"
+
+namespace weft::compiler {
+
+/// What one language says in its own way. All share OpenCL's names of types and of <cmath>.
+///
+/// The program defines, before any function, `any_<type>` for each type that memory is accessed as:
+/// an alias that may overlap any other.
+class Dialect {
+ public:
+  virtual ~Dialect() = default;
+
+  /// The qualifier of a pointer into such an object, with a space after it if there is one.
+  virtual StringRef qualifier(ObjectKind kind) const = 0;
+  virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
+  virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
+  virtual std::string marker(Marker marker, ArrayRef<std::string> arguments) const = 0;
+  /// `pointer` has the access's type and its object's qualifier; `operands` are those after it.
+  virtual std::string atomic(const Instruction& access, StringRef pointer, ArrayRef<std::string> operands) const = 0;
+  virtual std::string fence() const = 0;
+  virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
+};
+
+/// "uint", "float4".
+std::string c_type(const Type* type);
+
+/// The identifiers of a module's objects and functions. Each object is an array of `uchar`.
+using Names = DenseMap<const Value*, std::string>;
+
+/// The statements of a function, indented for its braces. `names` has its parameters, and each global
+/// object and function that it uses. A call passes `extra_arguments` after its own.
+std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
+                       StringRef extra_arguments);
+
+}  // namespace weft::compiler

@@ -1,0 +1,136 @@
+#include "compiler/c_family/expressions.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// Of instructions in one expression; more would be hard to read.
+constexpr unsigned largest_expression = 6;
+
+class StatementPrinter {
+ public:
+  StatementPrinter(const StructuredForm& form, ExpressionPrinter expressions)
+      : form_(form), expressions_(std::move(expressions)) {}
+
+  std::string print(Function& function) {
+    for (const AllocaInst* variable : all<AllocaInst>(function))
+      line(formatv("uchar {0}[{1}] __attribute__((aligned({2})));", expressions_.name(*variable, fresh("array")),
+                   std::max<std::uint64_t>(size_of_object(*variable), 1), variable->getAlign().value()));
+    for (const Instruction* variable : form_.variables)
+      line(type_of(*variable) + " " + expressions_.name(*variable, fresh("v")) + ";");
+    const bool ends_plainly =
+        !form_.body.empty() && form_.body.back().kind == Kind::leave_function && form_.body.back().value == nullptr;
+    for (const Statement& statement : ArrayRef(form_.body).drop_back(ends_plainly ? 1 : 0)) print(statement);
+    return std::move(text_);
+  }
+
+ private:
+  static std::string type_of(const Instruction& value) {
+    return c_type(isa<AtomicCmpXchgInst>(value) ? accessed_type(value) : value.getType());
+  }
+
+  std::string fresh(StringRef prefix) { return prefix.str() + utostr(counts_[prefix]++); }
+
+  void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
+
+  void nest(const Sequence& sequence) {
+    ++depth_;
+    for (const Statement& statement : sequence) print(statement);
+    --depth_;
+  }
+
+  /// Whether the instruction is written out inside its one user.
+  bool is_inlined(Instruction& instruction) {
+    if (instruction.getType()->isPointerTy()) return true;
+    if (!instruction.hasOneUse() || instruction.mayReadOrWriteMemory() || form_.variables.contains(&instruction))
+      return false;
+    const Instruction* const user = instruction.user_back();
+    // A comparison of floats may repeat its operands.
+    if (user->getParent() != instruction.getParent() || isa<PHINode, FCmpInst>(user)) return false;
+    unsigned size = 1;
+    for (const Value* operand : instruction.operands()) size += sizes_.lookup(operand);
+    if (size > largest_expression && !isa<InsertElementInst>(instruction)) return false;
+    sizes_[&instruction] = size;
+    return true;
+  }
+
+  void code(BasicBlock& block) {
+    for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
+      if (is_inlined(instruction)) continue;
+      const std::string value = expressions_.definition(instruction);
+      if (form_.variables.contains(&instruction)) {
+        line(expressions_.of(&instruction) + " = " + value + ";");
+      } else if (instruction.use_empty()) {
+        line(value + ";");
+      } else {
+        line(type_of(instruction) + " " + expressions_.name(instruction, fresh("v")) + " = " + value + ";");
+      }
+    }
+  }
+
+  void assign_phis(BasicBlock& block, const BasicBlock& from) {
+    SmallVector<std::string> assignments;
+    for (const PHINode& merge : block.phis()) {
+      const Value* const incoming = merge.getIncomingValueForBlock(&from);
+      if (incoming == &merge) continue;
+      std::string value = expressions_.of(incoming);
+      // Another of these phis must be read before it is assigned.
+      if (const auto* other = dyn_cast<PHINode>(incoming);
+          other != nullptr && other->getParent() == &block && other->comesBefore(&merge)) {
+        const std::string old = fresh("old");
+        line(formatv("{0} {1} = {2};", type_of(merge), old, value));
+        value = old;
+      }
+      assignments.push_back(expressions_.of(&merge) + " = " + value + ";");
+    }
+    for (const std::string& assignment : assignments) line(assignment);
+  }
+
+  void branch(const std::string& condition, const Statement& statement) {
+    line("if (" + condition + ") {");
+    nest(statement.body);
+    if (!statement.otherwise.empty()) {
+      line("} else {");
+      nest(statement.otherwise);
+    }
+    line("}");
+  }
+
+  void print(const Statement& statement) {
+    switch (statement.kind) {
+      case Kind::code: return code(*statement.block);
+      case Kind::assign_phis: return assign_phis(*statement.block, *statement.from);
+      case Kind::clear_flag: return line("bool " + expressions_.name(*statement.block, fresh("reached")) + " = false;");
+      case Kind::set_flag: return line(expressions_.of(statement.block) + " = true;");
+      case Kind::if_flag: return branch(expressions_.of(statement.block), statement);
+      case Kind::if_condition:
+        return branch(
+            statement.expected ? expressions_.of(statement.value) : "!" + expressions_.operand(statement.value),
+            statement);
+      case Kind::loop:
+        line("for (;;) {");
+        nest(statement.body);
+        return line("}");
+      case Kind::leave_loop: return line("break;");
+      case Kind::leave_function:
+        return line(statement.value == nullptr ? "return;" : "return " + expressions_.of(statement.value) + ";");
+    }
+  }
+
+  const StructuredForm& form_;
+  ExpressionPrinter expressions_;
+  StringMap<unsigned> counts_;
+  DenseMap<const Value*, unsigned> sizes_;
+  std::string text_;
+  unsigned depth_ = 1;
+};
+
+}  // namespace
+
+std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
+                       StringRef extra_arguments) {
+  return StatementPrinter(form, {dialect, names, extra_arguments}).print(function);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,99 @@
+#include "compiler/passes/atomic_orders.hpp"
+#include "compiler/structure/memory.hpp"
+
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr AtomicOrdering relaxed = AtomicOrdering::Monotonic;
+
+Value* load_relaxed(IRBuilderBase& builder, Location location, Type* type) {
+  LoadInst* const load = builder.CreateLoad(type, create_address(builder, location));
+  load->setAtomic(relaxed);
+  return load;
+}
+
+/// Replaces the word with what `update` makes of it, retrying until nobody came between. Gives the old word.
+Value* update_word(IRBuilderBase& builder, Location location, Type* type, function_ref<Value*(Value*)> update) {
+  Value* const first = load_relaxed(builder, location, type);
+  BasicBlock* const before = builder.GetInsertBlock();
+  BasicBlock* const after = before->splitBasicBlock(builder.GetInsertPoint());
+  BasicBlock* const loop = BasicBlock::Create(builder.getContext(), "", before->getParent(), after);
+  before->getTerminator()->setSuccessor(0, loop);
+
+  builder.SetInsertPoint(loop);
+  PHINode* const expected = builder.CreatePHI(type, 2);
+  Value* const desired = update(expected);
+  Value* const seen = builder.CreateExtractValue(
+      builder.CreateAtomicCmpXchg(create_address(builder, location), expected, desired, {}, relaxed, relaxed), 0);
+  builder.CreateCondBr(builder.CreateICmpEQ(seen, expected), after, loop);
+  expected->addIncoming(first, before);
+  expected->addIncoming(seen, loop);
+  builder.SetInsertPoint(after->begin());
+  return seen;
+}
+
+/// What the access would leave in memory that held `old`.
+Value* result_of(IRBuilderBase& builder, Instruction& access, Value* old) {
+  if (isa<StoreInst>(access)) return access.getOperand(0);
+  if (auto* update = dyn_cast<AtomicRMWInst>(&access))
+    return buildAtomicRMWValue(update->getOperation(), builder, old, update->getValOperand());
+  return builder.CreateSelect(builder.CreateICmpEQ(old, access.getOperand(1)), access.getOperand(2), old);
+}
+
+bool is_native(const AtomicRMWInst& update, bool float_add) {
+  using enum AtomicRMWInst::BinOp;
+  if (update.getOperation() == FAdd) return float_add && update.getType()->isFloatTy();
+  return is_contained({Xchg, Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
+}
+
+}  // namespace
+
+void emulate_atomic(Instruction& access, unsigned word_bytes) {
+  IRBuilder<> builder(&access);
+  Type *const type = accessed_type(access), *const word = builder.getIntNTy(word_bytes * 8);
+  const unsigned bits = type->getPrimitiveSizeInBits();
+  Location location = location_of(access);
+  Value* shift = Constant::getNullValue(word);
+  if (bits != word_bytes * 8) {
+    Value* const within = builder.CreateAnd(location.offset, word_bytes - 1);
+    location.offset = builder.CreateSub(location.offset, within);
+    shift = builder.CreateShl(builder.CreateZExtOrTrunc(within, word), 3);
+  }
+  const auto field = [&](Value* whole) {
+    return builder.CreateBitCast(builder.CreateTrunc(builder.CreateLShr(whole, shift), builder.getIntNTy(bits)), type);
+  };
+  Value* const old =
+      isa<LoadInst>(access)
+          ? load_relaxed(builder, location, word)
+          : update_word(builder, location, word, [&](Value* whole) {
+              Value* const changed =
+                  builder.CreateBitCast(result_of(builder, access, field(whole)), builder.getIntNTy(bits));
+              Value* const others =
+                  builder.CreateAnd(whole, builder.CreateNot(builder.CreateShl(
+                                               builder.getInt(APInt::getLowBitsSet(word_bytes * 8, bits)), shift)));
+              return builder.CreateOr(builder.CreateShl(builder.CreateZExt(changed, word), shift), others);
+            });
+  if (isa<AtomicCmpXchgInst>(access) && !access.use_empty()) replace(*access.user_back(), field(old));
+  replace(access, access.use_empty() ? nullptr : field(old));
+}
+
+void legalise_atomics(Function& function, bool float_add) {
+  SmallVector<Instruction*> atomics = all<Instruction>(function);
+  erase_if(atomics,
+           [](const Instruction* instruction) { return !instruction->isAtomic() || isa<FenceInst>(instruction); });
+  for (Instruction* access : atomics) {
+    spell_order_as_fences(*access, SyncScope::System);
+    const unsigned bytes = accessed_type(*access)->getPrimitiveSizeInBits() / 8;
+    const Value* const object = location_of(*access).object;
+    const auto* const update = dyn_cast<AtomicRMWInst>(access);
+    if (isa_and_present<AllocaInst>(object)) {
+      make_plain(*access);
+    } else if (bytes < 4 || (update != nullptr && !is_native(*update, float_add))) {
+      emulate_atomic(*access, std::max(bytes, 4U));
+    }
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,39 @@
+// Reduces LLVM's types and operations to those that every shading language has.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Spells out in plain instructions each intrinsic but these: on floats fabs, floor, ceil, trunc,
+/// roundeven, sqrt, fma, fmuladd, minnum and maxnum; on 32 and 64 bits abs, min and max; on 32 bits
+/// ctlz and ctpop; and those that copy or set memory. Also division of more than 64 bits.
+void expand_intrinsics(Function& function);
+
+/// Splits structures, arrays and vectors into scalars. Expects vector arithmetic to be scalarised.
+///
+/// A cmpxchg stays, with one extractvalue of the old value as its only user.
+void flatten_aggregates(Function& function);
+
+/// Keeps half and bfloat values as their bits, and computes with them in float.
+///
+///   before:  %sum = fadd half %a, %b
+///   after:   %sum = float_to_half(fadd(half_to_float(%a), half_to_float(%b)))      ; an i16
+///
+/// The result needs `Library::link_c_library`.
+void widen_small_floats(Function& function);
+
+/// Leaves only i1, i32 and i64. An i8 or i16 remains only between a load and its zext, or between a
+/// trunc and its store; an i1 only in logic, equality, phis, selects and branches.
+///
+///   before:  %c = add i8 %a, %b                   %w = add i128 %x, %y
+///   after:   %c = and (add i32 %a, %b), 255       two i64 additions and a carry
+///
+/// Expects no switch, and nothing for `expand_intrinsics` to do.
+void legalise_integers(Function& function);
+
+/// Turns each multiply and add that may fuse into llvm.fmuladd, so that a driver need be allowed no
+/// freedom of its own.
+void form_multiply_adds(Function& function);
+
+}  // namespace weft::compiler

@@ -1,0 +1,33 @@
+// How OpenCL C says what the C family does not agree on.
+#pragma once
+
+#include "compiler/c_family/printer.hpp"
+
+namespace weft::compiler {
+
+class OpenClDialect final : public Dialect {
+ public:
+  explicit OpenClDialect(bool arguments_in_buffer) : arguments_in_buffer_(arguments_in_buffer) {}
+
+  StringRef qualifier(ObjectKind kind) const override;
+  std::string reinterpret(StringRef type, StringRef value) const override {
+    return ("as_" + type + "(" + value + ")").str();
+  }
+  std::string make_vector(StringRef type, StringRef lanes) const override {
+    return ("(" + type + ")(" + lanes + ")").str();
+  }
+  std::string marker(Marker marker, ArrayRef<std::string> arguments) const override;
+  std::string atomic(const Instruction& access, StringRef pointer, ArrayRef<std::string> operands) const override;
+  std::string fence() const override { return "weft_fence()"; }
+  std::string multiply_add(ArrayRef<std::string> operands) const override {
+    return "weft_mad(" + join(operands, ", ") + ")";
+  }
+
+  /// The extensions, types and macros that `code` uses.
+  static std::string prelude(StringRef code, std::uint64_t features);
+
+ private:
+  bool arguments_in_buffer_;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,170 @@
+#include "compiler/targets/opencl/opencl.hpp"
+
+#include "compiler/passes/importer.hpp"
+#include "compiler/structure/legalise.hpp"
+#include "compiler/targets/opencl/dialect.hpp"
+#include "image/opencl_program.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Kind = image::OpenClProgram::Parameter::Kind;
+
+constexpr Capabilities capabilities{.addresses = false, .mathematics = true, .float_atomics = false};
+/// Half of what every device allows for all of a kernel's parameters.
+constexpr std::uint32_t most_bytes_by_value = 512;
+constexpr StringLiteral constants_parameter = "global const uchar* restrict constants";
+
+/// How the kernel uses one object.
+struct Usage {
+  bool written = false, indexed = false;
+  bool unchanging = true;  ///< every access says that nothing writes it
+};
+
+MapVector<Value*, Usage> global_objects(Module& module) {
+  MapVector<Value*, Usage> objects;
+  for (Function* function : definitions_of(module)) {
+    for (Instruction& access : instructions(*function)) {
+      if (address_of(access) == nullptr || isa<AllocaInst>(location_of(access).object)) continue;
+      Usage& usage = objects[location_of(access).object];
+      usage.written |= !isa<LoadInst>(access) || access.isAtomic() || access.isVolatile();
+      usage.indexed |= !isa<Constant>(location_of(access).offset);
+      usage.unchanging &= access.hasMetadata(LLVMContext::MD_invariant_load);
+    }
+  }
+  return objects;
+}
+
+/// The kernel's parameters, and what its body must declare.
+struct Interface {
+  Interface(Module& module, const image::Kernel& kernel) {
+    for (const auto& [object, usage] : global_objects(module)) add(*object, usage, kernel);
+  }
+
+  void add(Value& object, const Usage& usage, const image::Kernel& kernel) {
+    const auto pass = [&](Kind kind, const Twine& declaration, const std::string& name, std::uint32_t offset = 0) {
+      parameters.push_back({kind, offset});
+      declarations.push_back(declaration.str());
+      names[&object] = name;
+    };
+    const auto pass_by_value = [&](Kind kind, StringRef type, std::uint64_t bytes, const std::string& name) {
+      types += formatv("typedef struct {{ ulong words[{0}]; } {1};\n", divideCeil(bytes, 8), type);
+      locals += formatv("  const uchar* const {0} = (const uchar*)&{0}_value;\n", name);
+      pass(kind, type + " " + name + "_value", name);
+    };
+    // A driver aligns local memory for the type that the parameter points to.
+    const auto pass_shared = [&](Kind kind, const std::string& name) {
+      locals += formatv("  local uchar* const {0} = (local uchar*){0}_start;\n", name);
+      pass(kind, "local uint4* " + name + "_start", name);
+    };
+    switch (kind_of(object)) {
+      case ObjectKind::arguments:
+        arguments_in_buffer = usage.indexed || kernel.argument_bytes > most_bytes_by_value;
+        if (arguments_in_buffer)
+          return pass(Kind::argument_buffer, "global const uchar* restrict arguments", "arguments");
+        return pass_by_value(Kind::arguments, "Arguments", kernel.argument_bytes, "arguments");
+      case ObjectKind::context:
+        return pass_by_value(Kind::context, "Context", sizeof(image::DispatchContext), "context");
+      case ObjectKind::constants: has_constants = true; return pass(Kind::constants, constants_parameter, "constants");
+      case ObjectKind::dynamic_shared: return pass_shared(Kind::dynamic_shared, "dynamic_shared");
+      case ObjectKind::subgroup_arrays: return pass_shared(Kind::subgroup_arrays, "subgroup_arrays");
+      case ObjectKind::binding: {
+        const BindingSource source = source_of(object);
+        const Kind kind = source.holder == ObjectKind::arguments                     ? Kind::slot
+                          : source.offset == offsetof(image::LaunchContext, failure) ? Kind::failure
+                                                                                     : Kind::output;
+        const std::string name = kind == Kind::slot      ? "buffer" + utostr(source.offset)
+                                 : kind == Kind::failure ? "failure"
+                                                         : "output";
+        return pass(kind,
+                    Twine("global ") + (usage.written ? "" : "const ") + "uchar* " +
+                        (usage.unchanging ? "restrict " : "") + name,
+                    name, source.offset);
+      }
+      default:
+        names[&object] = "shared" + utostr(shared_count++);
+        locals += formatv("  local uchar {0}[{1}] __attribute__((aligned({2})));\n", names[&object],
+                          alignTo(size_of_object(object), 4),
+                          std::max<std::uint64_t>(cast<GlobalVariable>(object).getAlign()->value(), 4));
+    }
+  }
+
+  std::vector<image::OpenClProgram::Parameter> parameters;
+  SmallVector<std::string> declarations;
+  std::string types, locals;
+  Names names;
+  unsigned shared_count = 0;
+  bool arguments_in_buffer = false, has_constants = false;
+};
+
+std::string helper_heading(Function& helper, Interface& interface, unsigned number) {
+  SmallVector<std::string> parameters;
+  for (const Argument& parameter : helper.args())
+    parameters.push_back(c_type(parameter.getType()) + " " +
+                         (interface.names[&parameter] = "p" + utostr(parameter.getArgNo())));
+  if (interface.has_constants) parameters.push_back(constants_parameter.str());
+  const std::string name = interface.names[&helper] = "helper" + utostr(number);
+  return formatv("{0} {1}({2}) {{\n", c_type(helper.getReturnType()), name,
+                 parameters.empty() ? "void" : join(parameters, ", "));
+}
+
+std::string kernel_heading(const Interface& interface, const image::Variant& variant, bool uses_subgroups) {
+  std::string text = uses_subgroups ? "weft_subgroup_attribute\n" : "";
+  if (const auto& size = variant.fixed_group_size; size[0] != 0)
+    text += formatv("__attribute__((reqd_work_group_size({0}, {1}, {2})))\n", size[0], size[1], size[2]);
+  return text + formatv("kernel void {0}(\n    {1}) {{\n{2}", image::entry_symbol,
+                        join(interface.declarations, ",\n    "), interface.locals)
+                    .str();
+}
+
+class OpenClTarget final : public Target {
+ public:
+  explicit OpenClTarget(Library& library) : library_(library) {}
+
+  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override { return from_baseline(120, tested); }
+
+  Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
+    variant.architecture = "opencl1.2";
+    optimise_structured(module, capabilities, library_, optimiser_);
+    image::OpenClProgram program;
+    program.constants = resolve_memory(module, capabilities, optimiser_, variant);
+    // No OpenCL device has this feature, so a launch names it, and there is nothing to print.
+    if ((variant.features & weft::detail::feature_bit(feature::stored_pointers)) == 0)
+      print(module, kernel, variant, program);
+    variant.code = encode(program);
+    return Variants{std::move(variant)};
+  }
+
+ private:
+  void print(Module& module, const image::Kernel& kernel, image::Variant& variant, image::OpenClProgram& program) {
+    finish_structured(module, optimiser_, variant);
+    const SmallVector<Function*> functions = definitions_of(module);
+    const auto forms = map_to_vector(functions, [&](Function* function) { return structure(*function, optimiser_); });
+    Interface interface(module, kernel);
+    const OpenClDialect dialect(interface.arguments_in_buffer);
+
+    std::string code = interface.types;
+    for (const auto [number, function, form] : enumerate(functions, forms)) {
+      const bool is_entry = function == &entry_of(module);
+      code += "\n" + (is_entry ? "" : helper_heading(*function, interface, number));
+      const std::string body =
+          print_body(*function, form, dialect, interface.names, interface.has_constants ? "constants" : "");
+      if (is_entry) code += kernel_heading(interface, variant, StringRef(body).contains("weft_subgroup_"));
+      code += body + "}\n";
+    }
+    program.source = OpenClDialect::prelude(code, variant.features) + code;
+    program.parameters = interface.parameters;
+  }
+
+  Library& library_;
+  Optimiser optimiser_;
+};
+
+}  // namespace
+
+Expected<std::unique_ptr<Target>> create_opencl_target(ArrayRef<StringRef> /*chips*/, const Triple& /*host*/,
+                                                       Library& library) {
+  return std::make_unique<OpenClTarget>(library);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,57 @@
+// Puts SPIR-V instructions into the sections of a module, and shares its types and constants.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+#include <spirv/unified1/spirv.hpp>
+
+namespace weft::compiler {
+
+class Assembler {
+ public:
+  using Id = std::uint32_t;
+  using Words = SmallVector<std::uint32_t, 8>;
+
+  /// In the order that SPIR-V wants them.
+  enum Section : std::uint8_t {
+    capabilities,
+    extensions,
+    imports,
+    memory_model,
+    entry_points,
+    annotations,
+    globals,
+    code,
+    section_count
+  };
+
+  Id fresh() { return next_++; }
+  void add(Section section, spv::Op op, ArrayRef<std::uint32_t> operands = {});
+  /// An instruction with a result. `type` is 0 if it has none, as a type has not.
+  Id define(Section section, spv::Op op, Id type, ArrayRef<std::uint32_t> operands = {});
+  /// The same in `code`.
+  Id compute(spv::Op op, Id type, ArrayRef<std::uint32_t> operands) { return define(code, op, type, operands); }
+  /// The same in `globals`, and only once for equal instructions.
+  Id shared(spv::Op op, Id type, ArrayRef<std::uint32_t> operands = {});
+
+  void require(spv::Capability capability, StringRef extension = "");
+  void decorate(Id id, spv::Decoration decoration, ArrayRef<std::uint32_t> operands = {});
+
+  Id type(Type* type);
+  Id uint_type(unsigned bits = 32) { return shared(spv::OpTypeInt, 0, {bits, 0}); }
+  Id vector_type(Id lane, unsigned count) { return shared(spv::OpTypeVector, 0, {lane, count}); }
+  Id pointer_type(spv::StorageClass storage, Id pointee) { return shared(spv::OpTypePointer, 0, {storage, pointee}); }
+  Id number(std::uint32_t value) { return shared(spv::OpConstant, uint_type(), {value}); }
+  Id constant(const Constant& value);
+
+  static Words text(StringRef string);
+  std::string finish() const;
+
+ private:
+  Id next_ = 1;
+  std::vector<std::uint32_t> sections_[section_count];
+  std::map<Words, Id> shared_;
+  std::set<spv::Capability> required_;
+};
+
+}  // namespace weft::compiler

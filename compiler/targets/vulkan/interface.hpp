@@ -1,0 +1,44 @@
+// A shader's variables: built-ins, specialisation constants, push constants, and arrays of words.
+#pragma once
+
+#include "compiler/targets/vulkan/assembler.hpp"
+#include "compiler/targets/vulkan/words.hpp"
+#include "image/vulkan_program.hpp"
+
+namespace weft::compiler {
+
+/// Declares each on first use.
+class ShaderInterface {
+ public:
+  using Id = Assembler::Id;
+
+  ShaderInterface(Assembler& out, const WordLayouts& layouts) : out_(out), layouts_(layouts) {}
+
+  Id specialised(image::VulkanConstant constant);
+  /// Loads a built-in; one axis of it, if it is a vector.
+  Id built_in(spv::BuiltIn which, std::optional<unsigned> axis = std::nullopt);
+
+  /// Must be called at the start of the variable's function.
+  void declare_variable(const AllocaInst& variable);
+  /// Points to word number `index` of an object, or with `four_words` to that group of four.
+  Id element(const Value& object, Id index, bool four_words);
+  /// Points to a value of `type` in a buffer.
+  Id in_buffer(Id address, Type* type, bool read_only);
+
+  void declare_entry(Id function);
+
+ private:
+  Id global(spv::StorageClass storage, Id type);
+  Id block(Id member, bool read_only);
+  Id declare_object(const Value& object);
+
+  Assembler& out_;
+  const WordLayouts& layouts_;
+  Assembler::Words globals_;
+  std::map<image::VulkanConstant, Id> constants_;
+  std::map<spv::BuiltIn, Id> built_ins_;
+  std::map<std::pair<Id, bool>, Id> blocks_;
+  DenseMap<const Value*, Id> objects_;
+};
+
+}  // namespace weft::compiler

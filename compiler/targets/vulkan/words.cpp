@@ -1,0 +1,162 @@
+#include "compiler/targets/vulkan/words.hpp"
+
+#include "compiler/structure/legalise.hpp"
+#include "compiler/structure/memory.hpp"
+#include "image/vulkan_program.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using image::VulkanPushConstants;
+
+SmallVector<Instruction*> object_accesses(Module& module) {
+  SmallVector<Instruction*> accesses;
+  for (Function* function : definitions_of(module))
+    for (Instruction& access : instructions(*function))
+      if (address_of(access) != nullptr && location_of(access).object != nullptr) accesses.push_back(&access);
+  return accesses;
+}
+
+unsigned bytes_of(const Type* type) { return type->getPrimitiveSizeInBits() / 8; }
+
+/// Takes a multiple of 2^shift. Folding the division into the sum lets a driver see constant offsets.
+Value* divide(IRBuilderBase& builder, Value* offset, unsigned shift) {
+  using namespace PatternMatch;
+  const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
+  Value *a = nullptr, *b = nullptr;
+  const APInt* scale = nullptr;
+  if (match(offset, m_Mul(m_Value(a), m_APInt(scale))) && scale->countr_zero() >= shift)
+    return scale->ashr(shift).isOne() ? a : builder.CreateMul(a, builder.getInt(scale->ashr(shift)));
+  if (match(offset, m_Add(m_Value(a), m_Value(b))) && computeKnownBits(b, layout).countMinTrailingZeros() >= shift) {
+    Value* const first = divide(builder, a, shift);
+    return builder.CreateAdd(first, divide(builder, b, shift));
+  }
+  return builder.CreateAShr(offset, shift);
+}
+
+class WordAccess {
+ public:
+  WordAccess(Instruction& access, WordLayout layout)
+      : access_(access),
+        b_(&access),
+        location_(location_of(access)),
+        layout_(layout),
+        word_(b_.getIntNTy(layout.word_bytes * 8)) {}
+
+  void rewrite() {
+    Type* const type = accessed_type(access_);
+    if (access_.isAtomic() || (layout_.in_fours && bytes_of(type) == 16))
+      return address_of(access_)->set(address(location_.offset, bytes_of(type)));
+    Value* const stored = isa<StoreInst>(access_) ? access_.getOperand(0) : nullptr;
+    auto* const vector = dyn_cast<FixedVectorType>(type);
+    if (vector == nullptr) return replace(access_, scalar(type, location_.offset, stored));
+
+    Value* loaded = PoisonValue::get(type);
+    for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
+      Value* const value = scalar(vector->getElementType(), after(location_.offset, lane * 4),
+                                  stored != nullptr ? b_.CreateExtractElement(stored, lane) : nullptr);
+      if (stored == nullptr) loaded = b_.CreateInsertElement(loaded, value, lane);
+    }
+    replace(access_, loaded);
+  }
+
+ private:
+  Value* after(Value* offset, unsigned bytes) { return bytes == 0 ? offset : b_.CreateAdd(offset, b_.getInt32(bytes)); }
+
+  Value* address(Value* offset, unsigned bytes) {
+    return create_address(b_, {location_.object, b_.CreateShl(divide(b_, offset, Log2_32(bytes)), Log2_32(bytes))});
+  }
+
+  Value* load(Value* offset) { return b_.CreateLoad(word_, address(offset, layout_.word_bytes), access_.isVolatile()); }
+  Value* store(Value* offset, Value* word) {
+    return b_.CreateStore(word, address(offset, layout_.word_bytes), access_.isVolatile());
+  }
+
+  /// A store if there is a value, else a load.
+  Value* scalar(Type* type, Value* offset, Value* value) {
+    Type* const integer = b_.getIntNTy(bytes_of(type) * 8);
+    if (value != nullptr) value = b_.CreateBitCast(value, integer);
+    Value* result = nullptr;
+    if (bytes_of(type) < layout_.word_bytes) {
+      result = part_of_word(integer, offset, value);
+    } else if (bytes_of(type) == layout_.word_bytes) {
+      result = value != nullptr ? store(offset, value) : load(offset);
+    } else if (value != nullptr) {
+      store(offset, b_.CreateTrunc(value, word_));
+      Value* const high = b_.CreateTrunc(b_.CreateLShr(value, 32), word_);
+      store(after(offset, 4), high);
+    } else {
+      Value* const low = b_.CreateZExt(load(offset), integer);
+      result = b_.CreateOr(b_.CreateShl(b_.CreateZExt(load(after(offset, 4)), integer), 32), low);
+    }
+    return value != nullptr ? nullptr : b_.CreateBitCast(result, type);
+  }
+
+  Value* part_of_word(Type* type, Value* offset, Value* value) {
+    Value* const shift = b_.CreateZExt(b_.CreateShl(b_.CreateAnd(offset, layout_.word_bytes - 1), 3), word_);
+    Value* const start = b_.CreateAnd(offset, b_.getInt32(-layout_.word_bytes));
+    if (value == nullptr) return b_.CreateTrunc(b_.CreateLShr(load(start), shift), type);
+    Value* const others = b_.CreateNot(b_.CreateShl(b_.CreateZExt(Constant::getAllOnesValue(type), word_), shift));
+    Value* const bits = b_.CreateShl(b_.CreateZExt(b_.CreateFreeze(value), word_), shift);
+    if (isa<AllocaInst>(location_.object))
+      return store(start, b_.CreateOr(b_.CreateAnd(b_.CreateFreeze(load(start)), others), bits));
+    // Other threads may be writing the rest of the word.
+    b_.CreateAtomicRMW(AtomicRMWInst::And, address(start, layout_.word_bytes), others, {}, AtomicOrdering::Monotonic);
+    return b_.CreateAtomicRMW(AtomicRMWInst::Or, address(start, layout_.word_bytes), bits, {},
+                              AtomicOrdering::Monotonic);
+  }
+
+  Instruction& access_;
+  IRBuilder<> b_;
+  Location location_;
+  WordLayout layout_;
+  Type* word_;
+};
+
+}  // namespace
+
+bool place_inputs(Module& module) {
+  Value* const pushed = &object_of(module, ObjectKind::context);
+  bool reads_argument_buffer = false;
+  for (Instruction* access : object_accesses(module)) {
+    const Location location = location_of(*access);
+    const ObjectKind kind = kind_of(*location.object);
+    if (kind != ObjectKind::arguments && kind != ObjectKind::constants) continue;
+    IRBuilder<> builder(access);
+    const auto* const known = dyn_cast<ConstantInt>(location.offset);
+    if (kind == ObjectKind::arguments && known != nullptr &&
+        known->getZExtValue() + bytes_of(accessed_type(*access)) <= sizeof(VulkanPushConstants::first_arguments)) {
+      address_of(*access)->set(create_address(
+          builder, {pushed, builder.getInt32(offsetof(VulkanPushConstants, first_arguments) + known->getZExtValue())}));
+      continue;
+    }
+    reads_argument_buffer |= kind == ObjectKind::arguments;
+    const std::size_t field = kind == ObjectKind::arguments ? offsetof(VulkanPushConstants, argument_buffer)
+                                                            : offsetof(VulkanPushConstants, constants);
+    Value* const start =
+        builder.CreateLoad(builder.getInt64Ty(), create_address(builder, {pushed, builder.getInt32(field)}));
+    address_of(*access)->set(create_address(
+        builder, {nullptr, builder.CreateAdd(start, builder.CreateZExt(location.offset, start->getType()))}));
+    access->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
+  }
+  return reads_argument_buffer;
+}
+
+WordLayouts access_by_words(Module& module) {
+  WordLayouts layouts;
+  for (const Instruction* access : object_accesses(module)) {
+    WordLayout& layout = layouts[location_of(*access).object];
+    const unsigned bytes = bytes_of(accessed_type(*access));
+    if (access->isAtomic() && bytes == 8) layout.word_bytes = 8;
+    layout.in_fours = (layout.in_fours || bytes == 16) && layout.word_bytes == 4;
+  }
+  for (Instruction* access : object_accesses(module)) {
+    const unsigned word_bytes = layouts[location_of(*access).object].word_bytes;
+    if (access->isAtomic() && !accessed_type(*access)->isIntegerTy(word_bytes * 8)) emulate_atomic(*access, word_bytes);
+  }
+  for (Instruction* access : object_accesses(module))
+    WordAccess(*access, layouts[location_of(*access).object]).rewrite();
+  return layouts;
+}
+
+}  // namespace weft::compiler
