@@ -38,6 +38,7 @@ add_library(weft_runtime OBJECT
   backends/opencl/stream.cpp
   backends/opencl/subgroups.cpp
   backends/opencl/write_ring.cpp)
+include(backends/vulkan/backend.cmake)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_image)
 
 add_library(weft SHARED $<TARGET_OBJECTS:weft_runtime> $<TARGET_OBJECTS:weft_image>)

@@ -8,7 +8,10 @@ add_executable(runtime_tests
   memory_pool_test.cpp
   opencl_device_test.cpp
   opencl_stream_test.cpp
-  printed_output_test.cpp)
+  printed_output_test.cpp
+  vulkan_device_test.cpp
+  vulkan_modes_test.cpp
+  vulkan_stream_test.cpp)
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(runtime_tests PRIVATE weft_static GTest::gmock GTest::gtest_main)
 

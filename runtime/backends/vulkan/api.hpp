@@ -1,0 +1,112 @@
+// The Vulkan functions that Weft calls. They are found at run time, so that programs start without a loader.
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#include <string>
+#include <vector>
+
+#define WEFT_VULKAN_GLOBAL_FUNCTIONS(X)     \
+  X(vkCreateInstance)                       \
+  X(vkEnumerateInstanceExtensionProperties) \
+  X(vkEnumerateInstanceLayerProperties)     \
+  X(vkEnumerateInstanceVersion)
+
+#define WEFT_VULKAN_INSTANCE_FUNCTIONS(X)     \
+  X(vkAllocateCommandBuffers)                 \
+  X(vkAllocateMemory)                         \
+  X(vkBeginCommandBuffer)                     \
+  X(vkBindBufferMemory)                       \
+  X(vkCmdBindPipeline)                        \
+  X(vkCmdCopyBuffer)                          \
+  X(vkCmdDispatch)                            \
+  X(vkCmdFillBuffer)                          \
+  X(vkCmdPipelineBarrier)                     \
+  X(vkCmdPushConstants)                       \
+  X(vkCmdUpdateBuffer)                        \
+  X(vkCmdWriteTimestamp)                      \
+  X(vkCreateBuffer)                           \
+  X(vkCreateCommandPool)                      \
+  X(vkCreateComputePipelines)                 \
+  X(vkCreateDevice)                           \
+  X(vkCreatePipelineCache)                    \
+  X(vkCreatePipelineLayout)                   \
+  X(vkCreateQueryPool)                        \
+  X(vkCreateSemaphore)                        \
+  X(vkCreateShaderModule)                     \
+  X(vkDestroyBuffer)                          \
+  X(vkDestroyCommandPool)                     \
+  X(vkDestroyDevice)                          \
+  X(vkDestroyPipeline)                        \
+  X(vkDestroyPipelineCache)                   \
+  X(vkDestroyPipelineLayout)                  \
+  X(vkDestroyQueryPool)                       \
+  X(vkDestroySemaphore)                       \
+  X(vkDestroyShaderModule)                    \
+  X(vkEndCommandBuffer)                       \
+  X(vkEnumerateDeviceExtensionProperties)     \
+  X(vkEnumeratePhysicalDevices)               \
+  X(vkFreeMemory)                             \
+  X(vkGetBufferDeviceAddress)                 \
+  X(vkGetBufferMemoryRequirements)            \
+  X(vkGetDeviceQueue)                         \
+  X(vkGetPhysicalDeviceFeatures2)             \
+  X(vkGetPhysicalDeviceMemoryProperties)      \
+  X(vkGetPhysicalDeviceProperties)            \
+  X(vkGetPhysicalDeviceProperties2)           \
+  X(vkGetPhysicalDeviceQueueFamilyProperties) \
+  X(vkGetPipelineCacheData)                   \
+  X(vkGetQueryPoolResults)                    \
+  X(vkGetSemaphoreCounterValue)               \
+  X(vkMapMemory)                              \
+  X(vkQueueSubmit)                            \
+  X(vkQueueWaitIdle)                          \
+  X(vkResetQueryPool)                         \
+  X(vkWaitSemaphores)
+
+namespace weft::runtime::vulkan {
+
+struct Api {
+  /// Binds the functions that need no instance. Throws if there is no loader, or it is too old.
+  static Api open();
+  /// Binds the rest.
+  void bind(VkInstance instance);
+
+  PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr = nullptr;
+#define WEFT_DECLARE(name) PFN_##name name = nullptr;
+  WEFT_VULKAN_GLOBAL_FUNCTIONS(WEFT_DECLARE)
+  WEFT_VULKAN_INSTANCE_FUNCTIONS(WEFT_DECLARE)
+#undef WEFT_DECLARE
+};
+
+/// "the device was lost (VK_ERROR_DEVICE_LOST)".
+std::string explain(VkResult result);
+
+/// A structure of zeros, but for its type.
+template <class Structure> Structure blank(VkStructureType type) {
+  Structure structure{};
+  structure.sType = type;
+  return structure;
+}
+
+/// Adds `link` to the structures that extend `head`.
+template <class Head, class Link> void extend(Head& head, Link& link) {
+  link.pNext = const_cast<void*>(static_cast<const void*>(head.pNext));
+  head.pNext = &link;
+}
+
+/// What a function lists through its last two parameters. A failure lists nothing.
+template <class Item, class Function, class... Arguments>
+std::vector<Item> enumerate(Function function, Arguments... arguments) {
+  std::uint32_t count = 0;
+  function(arguments..., &count, nullptr);
+  std::vector<Item> items(count);
+  if (count != 0) function(arguments..., &count, items.data());
+  items.resize(count);
+  return items;
+}
+
+bool lists(const std::vector<VkExtensionProperties>& extensions, std::string_view name);
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,66 @@
+#include "runtime/backends/vulkan/buffer.hpp"
+
+#include "runtime/message.hpp"
+
+namespace weft::runtime::vulkan {
+namespace {
+
+/// Drivers list the plainest and fastest types first, and must have one of each kind asked for here.
+std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_types, bool on_device) {
+  constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  constexpr VkMemoryPropertyFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  const VkPhysicalDeviceMemoryProperties& memory = context.physical().memory;
+  for (const VkMemoryPropertyFlags wanted :
+       {on_device ? local : mapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, on_device ? local : mapped})
+    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type)
+      if ((allowed_types >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
+  fail(errc::unsupported, context.name(), " has no memory that suits a buffer");
+}
+
+}  // namespace
+
+Buffer Buffer::on_device(const Context& context, std::size_t bytes, std::size_t alignment) {
+  // Vulkan promises no alignment, but padding every buffer would waste one of a GPU's large pages.
+  if (Buffer exact(context, bytes, true); exact.address_ % alignment == 0) return exact;
+  if (bytes + alignment > context.physical().max_allocation_bytes)
+    fail(errc::out_of_memory, "cannot align the largest possible buffer on ", context.name());
+  Buffer padded(context, bytes + alignment, true);
+  padded.padding_ = round_up(padded.address_, alignment) - padded.address_;
+  padded.address_ += padded.padding_;
+  padded.size_ = bytes;
+  return padded;
+}
+
+Buffer Buffer::on_host(const Context& context, std::size_t bytes) { return {context, bytes, false}; }
+
+Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device) : size_(bytes) {
+  constexpr const char* action = "allocate memory";
+  auto info = blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
+  info.size = bytes;
+  info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+  if (on_device) info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  buffer_ = context.create(action, &Api::vkCreateBuffer, &Api::vkDestroyBuffer, info);
+
+  VkMemoryRequirements needs{};
+  context.api().vkGetBufferMemoryRequirements(context.device(), buffer_.get(), &needs);
+  auto allocation = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
+  allocation.allocationSize = needs.size;
+  allocation.memoryTypeIndex = choose_memory_type(context, needs.memoryTypeBits, on_device);
+  auto addressable = blank<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+  addressable.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
+  if (on_device) extend(allocation, addressable);
+  memory_ = context.create(action, &Api::vkAllocateMemory, &Api::vkFreeMemory, allocation);
+  context.call(action, &Api::vkBindBufferMemory, buffer_.get(), memory_.get(), 0);
+
+  if (on_device) {
+    auto query = blank<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
+    query.buffer = buffer_.get();
+    address_ = context.api().vkGetBufferDeviceAddress(context.device(), &query);
+  } else {
+    void* mapping = nullptr;
+    context.call(action, &Api::vkMapMemory, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapping);
+    address_ = address_of(mapping);
+  }
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,78 @@
+#include "runtime/backends/vulkan/context.hpp"
+
+#include "image/vulkan_program.hpp"
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+/// Each one adds to the time that opening a device takes.
+constexpr std::uint32_t max_queues = 4;
+
+}  // namespace
+
+Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::string name)
+    : physical_(physical), owner_(owner), name_(std::move(name)), device_(nullptr, {&api()}) {
+  const std::vector priorities(std::min(physical.queues.queueCount, max_queues), 0.5F);
+  auto queues = blank<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  queues.queueFamilyIndex = physical.queue_family;
+  queues.queueCount = priorities.size();
+  queues.pQueuePriorities = priorities.data();
+
+  auto info = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  info.pNext = &physical.features->chain;
+  info.queueCreateInfoCount = 1;
+  info.pQueueCreateInfos = &queues;
+  info.enabledExtensionCount = physical.features->extensions.size();
+  info.ppEnabledExtensionNames = physical.features->extensions.data();
+
+  const DriverLog log;
+  VkDevice opened = VK_NULL_HANDLE;
+  const VkResult result = api().vkCreateDevice(physical.handle, &info, nullptr, &opened);
+  check(result, "open the device", log.text());
+  device_.reset(opened);
+  for (std::uint32_t index = 0; index < queues.queueCount; ++index)
+    api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_.emplace_back().handle);
+
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(image::VulkanPushConstants)};
+  auto layout = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  layout.pushConstantRangeCount = 1;
+  layout.pPushConstantRanges = &range;
+  layout_ = create("open the device", &Api::vkCreatePipelineLayout, &Api::vkDestroyPipelineLayout, layout);
+}
+
+Context::Queue& Context::least_used_queue() {
+  return *std::ranges::min_element(queues_, {}, [](const Queue& queue) { return queue.streams.load(); });
+}
+
+void Context::submit(Queue& queue, const VkSubmitInfo& work) const {
+  const std::lock_guard lock(queue.mutex);
+  throw_if_shut_down();
+  check(api().vkQueueSubmit(queue.handle, 1, &work, VK_NULL_HANDLE), "start work");
+}
+
+void Context::shut_down() {
+  shut_down_ = true;
+  for (Queue& queue : queues_) {
+    const std::lock_guard lock(queue.mutex);  // Lets a submission that has begun end.
+    // A software driver's threads would run on while its statics are destroyed.
+    if (physical_.description.software) api().vkQueueWaitIdle(queue.handle);
+  }
+}
+
+void Context::throw_if_shut_down() const {
+  if (is_shut_down()) fail(errc::unsupported, name_, " has shut down, because the process is exiting");
+}
+
+void Context::raise(VkResult result, std::string_view action, std::string_view log) const {
+  const std::string message = concat("cannot ", action, " on ", name_, ": ", explain(result), log);
+  if (result == VK_ERROR_DEVICE_LOST)
+    owner_.lose(concat(message, ". A kernel probably used a bad address, or ran for longer than the driver allows"));
+  const bool exhausted = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
+                         result == VK_ERROR_TOO_MANY_OBJECTS;
+  throw error(exhausted ? errc::out_of_memory : errc::unsupported, message);
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,123 @@
+#include "runtime/backends/vulkan/device.hpp"
+
+#include "runtime/backends/vulkan/constants.hpp"
+#include "runtime/backends/vulkan/probe.hpp"
+#include "runtime/backends/vulkan/program.hpp"
+#include "runtime/backends/vulkan/stream.hpp"
+#include "runtime/message.hpp"
+
+#include <unistd.h>
+#include <cstdlib>
+#include <map>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+/// Drivers and layers have statics. Those that exist when a device opens are destroyed after this
+/// handler has run, and so the program's older statics cannot call into what is left of them.
+void shut_down_at_exit(Context& context) {
+  struct Opened {
+    const pid_t process = getpid();
+    std::mutex mutex;
+    std::vector<Context*> contexts;
+  };
+  auto& opened = leaked<Opened>();
+  const std::lock_guard lock(opened.mutex);
+  opened.contexts.push_back(&context);
+  std::atexit([] {
+    auto& [process, mutex, contexts] = leaked<Opened>();
+    if (process != getpid()) return;  // A forked child has none of the driver's threads.
+    const std::lock_guard lock(mutex);
+    contexts.back()->shut_down();
+    contexts.pop_back();
+  });
+}
+
+class Device final : public backend::Device {
+ public:
+  /// Throws why the device cannot be used.
+  Device(const Instance& instance, VkPhysicalDevice handle, std::size_t ordinal)
+      : physical_(PhysicalDevice::query(instance, handle)), ordinal_(ordinal) {
+    const Behaviour behaviour = probe(physical_, *this);
+    if (!behaviour.finishes_long_loops)
+      fail(errc::unsupported, "its driver silently cuts long loops short, which gives wrong results; update Mesa");
+    if (behaviour.fuses_multiply_add) physical_.description.features |= detail::feature_bit(feature::exact_fma);
+  }
+
+  backend::Description describe() const override { return physical_.description; }
+
+  std::unique_ptr<backend::Stream> create_stream() override {
+    const std::lock_guard lock(opening_);
+    if (!open_) {
+      open_ = std::make_unique<Open>(physical_, *this, concat("vulkan:", ordinal_));
+      shut_down_at_exit(open_->context);
+    }
+    return make_stream(open_->context, open_->memory);
+  }
+
+  Address allocate(std::size_t bytes) override { return open_->memory.allocate(bytes); }
+  void free(Address chunk, std::size_t /*bytes*/) noexcept override { open_->memory.free(chunk); }
+  std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
+
+  bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
+
+  std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
+    const image::VulkanProgram code = image::decode_vulkan_program(variant.code);
+    return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.place(code.constants));
+  }
+
+ private:
+  struct Open {
+    Open(const PhysicalDevice& physical, backend::Device& owner, std::string name)
+        : context(physical, owner, std::move(name)) {}
+
+    Context context;
+    Memory memory{context};
+    Constants constants{context, memory};
+  };
+
+  PhysicalDevice physical_;
+  const std::size_t ordinal_;
+  std::mutex opening_;
+  std::unique_ptr<Open> open_;
+};
+
+int rank_of(VkPhysicalDeviceType type) {
+  switch (type) {
+    case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 0;
+    case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU: return 1;
+    case VK_PHYSICAL_DEVICE_TYPE_CPU: return 3;
+    default: return 2;
+  }
+}
+
+}  // namespace
+
+backend::Devices discover() {
+  const Instance instance = Instance::create();
+  const auto properties_of = [&](VkPhysicalDevice handle) {
+    VkPhysicalDeviceProperties properties{};
+    instance.api.vkGetPhysicalDeviceProperties(handle, &properties);
+    return properties;
+  };
+  const DriverLog log;
+  std::multimap<int, VkPhysicalDevice> ranked;
+  for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>(instance.api.vkEnumeratePhysicalDevices, instance.handle))
+    ranked.emplace(rank_of(properties_of(handle).deviceType), handle);
+  if (ranked.empty()) fail(errc::unsupported, "no Vulkan driver finds a device", log.text());
+
+  backend::Devices devices;
+  std::string refusals;
+  for (const auto& [rank, handle] : ranked) {
+    try {
+      devices.push_back(std::make_unique<Device>(instance, handle, devices.size()));
+    } catch (const error& reason) {
+      refusals +=
+          concat(refusals.empty() ? "" : "; ", properties_of(handle).deviceName, " is left out: ", reason.what());
+    }
+  }
+  if (devices.empty()) fail(errc::unsupported, refusals);
+  return devices;
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,56 @@
+#include "runtime/backends/vulkan/features.hpp"
+
+namespace weft::runtime::vulkan {
+namespace {
+
+constexpr auto maximal_reconvergence_features = static_cast<VkStructureType>(1'000'434'000);
+
+/// Turns off all the others, since some, such as robust buffer access, cost speed.
+template <class Structure, class... Flags> void keep_only(Structure& features, Flags Structure::*... wanted) {
+  Structure kept{};
+  if constexpr (requires { kept.sType; }) {
+    kept.sType = features.sType;
+    kept.pNext = features.pNext;
+  }
+  ((kept.*wanted = features.*wanted), ...);
+  features = kept;
+}
+
+}  // namespace
+
+Features::Features(const Instance& instance, VkPhysicalDevice device,
+                   const std::vector<VkExtensionProperties>& offered) {
+  const auto enable = [&](const char* extension) {
+    const bool present = lists(offered, extension);
+    if (present) extensions.push_back(extension);
+    return present;
+  };
+  const auto ask = [&](auto& structure, VkStructureType type) {
+    structure.sType = type;
+    extend(chain, structure);
+  };
+  chain.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
+  ask(vulkan11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
+  ask(vulkan12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
+  enable("VK_KHR_portability_subset");
+  if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
+    ask(float_atomics, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+  if (enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+    ask(subgroup_control, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT);
+  // A validation layer may be older than this extension.
+  if (!instance.validates && enable("VK_KHR_shader_maximal_reconvergence"))
+    ask(reconvergence, maximal_reconvergence_features);
+  instance.api.vkGetPhysicalDeviceFeatures2(device, &chain);
+
+  using V10 = VkPhysicalDeviceFeatures;
+  using V11 = VkPhysicalDeviceVulkan11Features;
+  using V12 = VkPhysicalDeviceVulkan12Features;
+  keep_only(chain.features, &V10::shaderFloat64, &V10::shaderInt16, &V10::shaderInt64);
+  keep_only(vulkan11, &V11::storageBuffer16BitAccess);
+  keep_only(vulkan12, &V12::bufferDeviceAddress, &V12::hostQueryReset, &V12::scalarBlockLayout,
+            &V12::shaderBufferInt64Atomics, &V12::shaderFloat16, &V12::shaderInt8, &V12::shaderSharedInt64Atomics,
+            &V12::shaderSubgroupExtendedTypes, &V12::storageBuffer8BitAccess, &V12::subgroupBroadcastDynamicId,
+            &V12::timelineSemaphore, &V12::vulkanMemoryModel);
+}
+
+}  // namespace weft::runtime::vulkan

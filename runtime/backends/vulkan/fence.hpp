@@ -1,0 +1,41 @@
+// A point in a Vulkan stream.
+#pragma once
+
+#include "runtime/backends/vulkan/submitter.hpp"
+
+namespace weft::runtime::vulkan {
+
+class Fence final : public backend::Fence {
+ public:
+  explicit Fence(Ref<Submitter> submitter) : submitter_(std::move(submitter)), mark_(submitter_->mark()) {}
+
+  const Ref<Submitter>& submitter() const { return submitter_; }
+  BatchNumber batch() const { return mark_.last_work; }
+
+  void wait() override {
+    // The timestamp may be in a later batch, which would otherwise be taken late.
+    submitter_->flush_through(mark_.time->batch);
+    submitter_->wait_until_finished(batch());
+  }
+
+  bool ready() override { return submitter_->is_finished(batch()); }
+
+  double seconds_since(const backend::Fence& start) const override {
+    const PhysicalDevice& device = submitter_->context().physical();
+    const std::uint64_t difference = ticks() - static_cast<const Fence&>(start).ticks();
+    const std::uint32_t unused_bits = 64 - device.queues.timestampValidBits;
+    const std::int64_t signed_ticks = static_cast<std::int64_t>(difference << unused_bits) >> unused_bits;
+    return static_cast<double>(signed_ticks) * device.limits.timestampPeriod / 1e9;
+  }
+
+ private:
+  std::uint64_t ticks() const {
+    submitter_->wait_until_finished(mark_.time->batch);
+    return mark_.time->ticks;
+  }
+
+  const Ref<Submitter> submitter_;
+  const Submitter::Mark mark_;
+};
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,33 @@
+// A GPU has an address space of its own, so the same number can mean a buffer and a host object.
+// The runtime tells them apart by address alone, and so must keep the host out of a buffer's range.
+#pragma once
+
+#include "runtime/address.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+namespace weft::runtime::vulkan {
+
+/// Keeps a range of the host's addresses unused.
+class HostReservation {
+ public:
+  HostReservation() = default;
+
+  /// None if something is mapped there. A range where nothing can be mapped gives an empty reservation.
+  static std::optional<HostReservation> of(Address start, std::size_t bytes);
+
+ private:
+  struct Unmap {
+    void operator()(void* start) const;
+    std::size_t bytes;
+  };
+
+  std::unique_ptr<void, Unmap> pages_;
+};
+
+/// False if all that is mapped in the range is inaccessible, or is a sanitizer's shadow memory.
+bool may_hold_host_objects(Address start, std::size_t bytes);
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,97 @@
+#include "runtime/backends/vulkan/memory.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+constexpr int max_attempts = 10;
+constexpr std::uint64_t first_stride_bytes = 16 << 20;
+
+std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes) {
+  try {
+    return Buffer::on_device(context, bytes, detail::abi::buffer_alignment);
+  } catch (const error& problem) {
+    if (problem.code() != errc::out_of_memory) throw;
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Address Memory::allocate(std::size_t bytes) {
+  const PhysicalDevice& device = context_.physical();
+  // Some drivers would give out more than they have, and then page or crash.
+  if (allocated_bytes_ + bytes > device.description.limits.memory_bytes) return 0;
+  if (bytes > device.max_allocation_bytes)
+    fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
+         ": its driver's limit is ", device.max_allocation_bytes, "; use several smaller buffers");
+  std::optional<Block> block = allocate_clear_of_host(bytes);
+  if (!block) return 0;
+  const Address address = block->buffer.address();
+  const std::lock_guard lock(mutex_);
+  chunks_.emplace(address, std::move(*block));
+  allocated_bytes_ += bytes;
+  return address;
+}
+
+void Memory::free(Address chunk) noexcept {
+  std::unique_lock lock(mutex_);
+  const auto entry = chunks_.extract(chunk);
+  lock.unlock();
+  allocated_bytes_ -= entry.mapped().buffer.size();
+}
+
+std::byte* Memory::allocate_pinned(std::size_t bytes) {
+  Buffer buffer = Buffer::on_host(context_, bytes);
+  std::byte* const start = buffer.host_bytes();
+  const std::lock_guard lock(mutex_);
+  pinned_.emplace(address_of(start), Block{{}, std::move(buffer)});
+  return start;
+}
+
+Place Memory::place_of(Address address) { return find(chunks_, address).value(); }
+
+std::optional<Place> Memory::pinned_place_of(const void* pointer) { return find(pinned_, address_of(pointer)); }
+
+/// A driver cannot be asked for an address. But while buffers occupy the bad ones, it must give another.
+std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes) {
+  const PhysicalDevice& device = context_.physical();
+  const auto is_harmless = [&](const Buffer& buffer) { return !may_hold_host_objects(buffer.address(), bytes); };
+  std::vector<Buffer> collided, spacers;
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    std::optional<Buffer> buffer = try_allocate(context_, bytes);
+    if (!buffer) break;
+    // A software driver's buffers are host objects themselves.
+    if (device.description.software) return Block{{}, std::move(*buffer)};
+    if (std::optional<HostReservation> reservation = HostReservation::of(buffer->address(), bytes))
+      return Block{std::move(*reservation), std::move(*buffer)};
+    if (addresses_are_covered_ && is_harmless(*buffer)) return Block{{}, std::move(*buffer)};
+    collided.push_back(std::move(*buffer));
+
+    const std::uint64_t stride = std::min(
+        {first_stride_bytes << attempt, device.max_allocation_bytes, device.description.limits.memory_bytes / 16});
+    if (std::optional<Buffer> spacer = try_allocate(context_, stride)) spacers.push_back(std::move(*spacer));
+  }
+  if (collided.empty()) return std::nullopt;
+
+  const auto harmless = std::ranges::find_if(collided, is_harmless);
+  if (harmless == collided.end())
+    fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes on ", context_.name(),
+         ": every address that its driver offers is also that of host memory");
+  addresses_are_covered_ = true;
+  return Block{{}, std::move(*harmless)};
+}
+
+std::optional<Place> Memory::find(const Blocks& blocks, Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto after = blocks.upper_bound(address);
+  if (after == blocks.begin()) return std::nullopt;
+  const auto& [start, block] = *std::prev(after);
+  if (address - start >= block.buffer.size()) return std::nullopt;
+  return block.buffer.at(address - start);
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,34 @@
+// What can be learnt about a device without opening it.
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "runtime/backends/vulkan/features.hpp"
+#include "runtime/backends/vulkan/shader_modes.hpp"
+
+namespace weft::runtime::vulkan {
+
+inline constexpr std::string_view architecture = "spirv1.5";
+inline constexpr std::uint32_t max_argument_bytes = 32 << 10;
+
+struct PhysicalDevice {
+  /// Throws what the device lacks, if it cannot run every kernel.
+  static PhysicalDevice query(const Instance& instance, VkPhysicalDevice handle);
+
+  Instance instance;
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  std::unique_ptr<const Features> features;
+  /// Without `exact_fma`, which takes a probe.
+  backend::Description description = {};
+  /// Changes with the device and with its driver's version, for keys of the disk cache.
+  std::string identity = {};
+
+  VkPhysicalDeviceLimits limits = {};
+  VkPhysicalDeviceMemoryProperties memory = {};
+  std::uint64_t max_allocation_bytes = 0;
+  std::uint32_t queue_family = 0;
+  VkQueueFamilyProperties queues = {};
+  ShaderModes modes = {};
+  bool can_require_subgroup_size = false;
+};
+
+}  // namespace weft::runtime::vulkan

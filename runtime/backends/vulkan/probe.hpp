@@ -1,0 +1,18 @@
+// What a driver will not say about itself, and so has to show.
+#pragma once
+
+#include "runtime/backends/vulkan/physical_device.hpp"
+
+namespace weft::runtime::vulkan {
+
+struct Behaviour {
+  /// Vulkan lets a multiply-add round twice.
+  bool fuses_multiply_add;
+  /// Older versions of lavapipe silently leave a shader's loops after 65,535 iterations in all.
+  bool finishes_long_loops;
+};
+
+/// Opens the device for a moment to run a shader, unless the disk cache has the answer for this driver.
+Behaviour probe(const PhysicalDevice& device, backend::Device& owner);
+
+}  // namespace weft::runtime::vulkan

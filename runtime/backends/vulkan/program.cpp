@@ -1,0 +1,151 @@
+#include "runtime/backends/vulkan/program.hpp"
+
+#include "runtime/disk_cache.hpp"
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+using image::VulkanConstant;
+
+constexpr std::uint32_t id_of(VulkanConstant constant) { return static_cast<std::uint32_t>(constant); }
+
+constexpr std::uint32_t shared_array_granule = 16;
+
+std::string_view bytes_of(std::span<const std::uint32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+/// Empty if the driver will not say.
+std::string contents_of(const Context& context, VkPipelineCache cache) {
+  std::size_t size = 0;
+  if (context.try_call(&Api::vkGetPipelineCacheData, cache, &size, nullptr) != VK_SUCCESS) return {};
+  std::string data(size, '\0');
+  if (context.try_call(&Api::vkGetPipelineCacheData, cache, &size, data.data()) != VK_SUCCESS) return {};
+  data.resize(size);
+  return data;
+}
+
+}  // namespace
+
+Program::Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
+                 const image::VulkanProgram& code, Address constants)
+    : context_(context),
+      kernel_(kernel),
+      variant_(variant),
+      constants_(constants),
+      reads_argument_buffer_(code.reads_argument_buffer),
+      spirv_(with_modes(code.spirv, context.physical().modes)) {}
+
+VkPipeline Program::pipeline_for(const backend::Launch& launch) {
+  const Specialisation wanted = specialisation_for(launch);
+  if (const Pipeline* const known = find(wanted)) return known->handle.get();
+  const std::lock_guard lock(compiling_);
+  if (const Pipeline* const known = find(wanted)) return known->handle.get();
+  const Pipeline& made = pipelines_.emplace_back(Pipeline{wanted, compile_with_disk_cache(wanted), newest_});
+  publish(newest_, &made);
+  return made.handle.get();
+}
+
+image::VulkanPushConstants Program::push_constants_for(const backend::Launch& launch) const {
+  image::VulkanPushConstants push{};
+  push.context.launch = launch.context;
+  std::ranges::copy(launch.groups, push.context.group_count);
+  push.constants = constants_;
+  std::copy_n(static_cast<const std::byte*>(launch.arguments),
+              std::min<std::size_t>(kernel_.argument_bytes, sizeof push.first_arguments), push.first_arguments);
+  return push;
+}
+
+std::span<const std::byte> Program::buffered_arguments_of(const backend::Launch& launch) const {
+  return {static_cast<const std::byte*>(launch.arguments), reads_argument_buffer_ ? kernel_.argument_bytes : 0};
+}
+
+Program::Specialisation Program::specialisation_for(const backend::Launch& launch) const {
+  const device_limits& limits = context_.physical().description.limits;
+  const auto& [x, y, z] = launch.group_size;
+  const std::uint32_t threads = x * y * z;
+  const std::uint32_t dynamic_bytes = round_up(launch.context.dynamic_shared_bytes, shared_array_granule);
+  const std::uint32_t subgroup_bytes =
+      round_up(image::subgroup_array_bytes(variant_.shared_bytes_per_subgroup, threads, limits.subgroup_size),
+               shared_array_granule);
+  // The runtime has checked the sizes before rounding.
+  if (const std::uint32_t total = variant_.shared_bytes + dynamic_bytes + subgroup_bytes;
+      total > limits.max_shared_bytes)
+    fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
+         " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
+
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::subgroup_array_bytes) + 1);
+  return {threads,
+          x,
+          y,
+          z,
+          limits.subgroup_size,
+          std::max(dynamic_bytes, shared_array_granule),
+          std::max(subgroup_bytes, shared_array_granule)};
+}
+
+const Program::Pipeline* Program::find(const Specialisation& wanted) {
+  const Pipeline* pipeline = published(newest_);
+  while (pipeline != nullptr && pipeline->specialisation != wanted) pipeline = pipeline->next;
+  return pipeline;
+}
+
+/// Each pipeline has a cache of its own, so that processes never need to merge their files.
+Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values) const {
+  const DiskCache disk;
+  const DiskCache::Key key = {"vulkan pipeline", context_.physical().identity, bytes_of(values), bytes_of(spirv_)};
+  const std::string stored = disk.load(key).value_or("");
+  auto info = blank<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
+  info.initialDataSize = stored.size();
+  info.pInitialData = stored.data();
+  const Owned<VkPipelineCache> cache = context_.create(concat("load kernel ", kernel_.name),
+                                                       &Api::vkCreatePipelineCache, &Api::vkDestroyPipelineCache, info);
+
+  Owned<VkPipeline> pipeline = compile(values, cache.get());
+  const std::string data = contents_of(context_, cache.get());
+  if (data.size() > sizeof(VkPipelineCacheHeaderVersionOne) && data != stored) disk.store(key, data);
+  return pipeline;
+}
+
+Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache cache) const {
+  const std::string action = concat("load kernel ", kernel_.name);
+  auto source = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  source.codeSize = bytes_of(spirv_).size();
+  source.pCode = spirv_.data();
+  const Owned<VkShaderModule> module =
+      context_.create(action, &Api::vkCreateShaderModule, &Api::vkDestroyShaderModule, source);
+
+  std::array<VkSpecializationMapEntry, std::tuple_size_v<Specialisation>> entries{};
+  for (std::uint32_t id = 0; id < entries.size(); ++id)
+    entries[id] = {id, id * std::uint32_t{sizeof values[id]}, sizeof values[id]};
+  const VkSpecializationInfo specialisation{entries.size(), entries.data(), sizeof values, values.data()};
+
+  auto stage = blank<VkPipelineShaderStageCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO);
+  stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+  stage.module = module.get();
+  stage.pName = image::entry_symbol;
+  stage.pSpecializationInfo = &specialisation;
+
+  const PhysicalDevice& device = context_.physical();
+  auto subgroups = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT>(
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT);
+  subgroups.requiredSubgroupSize = values[id_of(VulkanConstant::subgroup_size)];
+  if (device.can_require_subgroup_size) extend(stage, subgroups);
+  if (device.features->subgroup_control.computeFullSubgroups &&
+      values[id_of(VulkanConstant::group_threads)] % subgroups.requiredSubgroupSize == 0)
+    stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
+
+  auto info = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  info.stage = stage;
+  info.layout = context_.layout();
+  const DriverLog log;
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  const VkResult result = context_.try_call(&Api::vkCreateComputePipelines, cache, 1, &info, nullptr, &pipeline);
+  context_.check(result, action, log.text());
+  return {context_, &Api::vkDestroyPipeline, pipeline};
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,51 @@
+// A kernel's shader, and its pipelines for the shapes that it has been launched with.
+#pragma once
+
+#include "image/vulkan_program.hpp"
+#include "runtime/backends/vulkan/context.hpp"
+
+namespace weft::runtime::vulkan {
+
+class Program final : public backend::Program {
+ public:
+  /// `constants` is where those of `code` are on the device.
+  Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
+          const image::VulkanProgram& code, Address constants);
+
+  std::uint32_t max_group_threads() const override { return context_.physical().description.limits.max_group_threads; }
+
+  /// Compiles on first use, and takes no lock after that.
+  VkPipeline pipeline_for(const backend::Launch& launch);
+  /// All but `argument_buffer` and `first_group`.
+  image::VulkanPushConstants push_constants_for(const backend::Launch& launch) const;
+  /// What the launch must put in the argument buffer. May be empty.
+  std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
+
+ private:
+  /// Values in the order of `image::VulkanConstant`.
+  using Specialisation = std::array<std::uint32_t, 7>;
+
+  struct Pipeline {
+    Specialisation specialisation;
+    Owned<VkPipeline> handle;
+    const Pipeline* next;
+  };
+
+  Specialisation specialisation_for(const backend::Launch& launch) const;
+  const Pipeline* find(const Specialisation& wanted);
+  Owned<VkPipeline> compile_with_disk_cache(const Specialisation& values) const;
+  Owned<VkPipeline> compile(const Specialisation& values, VkPipelineCache cache) const;
+
+  const Context& context_;
+  const image::Kernel& kernel_;
+  const image::Variant& variant_;
+  const Address constants_;
+  const bool reads_argument_buffer_;
+  const std::vector<std::uint32_t> spirv_;
+
+  std::mutex compiling_;
+  std::deque<Pipeline> pipelines_;
+  const Pipeline* newest_ = nullptr;  ///< published
+};
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,94 @@
+#include "runtime/backends/vulkan/shader_modes.hpp"
+
+#include "image/kernel.hpp"
+
+#include <spirv/unified1/spirv.hpp>
+
+#include <cstring>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+using Words = std::vector<std::uint32_t>;
+
+constexpr std::size_t header_words = 5;
+
+/// From SPV_KHR_maximal_reconvergence, which older headers lack.
+constexpr std::uint32_t maximally_reconverges = 6023;
+
+[[noreturn]] void reject() { throw image::FormatError("a kernel's SPIR-V is damaged"); }
+
+struct Outline {
+  std::size_t capabilities_end = header_words;
+  std::size_t entry_point_end = 0;
+  std::uint32_t entry_point = 0;
+  std::uint32_t float_widths = 0;
+};
+
+Outline outline_of(const Words& module) {
+  Outline outline;
+  for (std::size_t start = header_words, end = 0; start < module.size(); start = end) {
+    const std::size_t length = module[start] >> spv::WordCountShift;
+    end = start + length;
+    if (length == 0 || end > module.size()) reject();
+    const std::uint32_t opcode = module[start] & spv::OpCodeMask;
+    if (opcode == spv::OpCapability) {
+      outline.capabilities_end = end;
+    } else if (opcode == spv::OpEntryPoint && length > 2) {
+      outline.entry_point = module[start + 2];
+      outline.entry_point_end = end;
+    } else if (opcode == spv::OpTypeFloat && length > 2) {
+      outline.float_widths |= module[start + 2];
+    }
+  }
+  if (outline.entry_point_end < outline.capabilities_end) reject();
+  return outline;
+}
+
+void append(Words& section, spv::Op opcode, const Words& operands) {
+  section.push_back((operands.size() + 1) << spv::WordCountShift | opcode);
+  section.insert(section.end(), operands.begin(), operands.end());
+}
+
+Words literal(std::string_view text) {
+  Words words(text.size() / sizeof(std::uint32_t) + 1);
+  std::memcpy(words.data(), text.data(), text.size());
+  return words;
+}
+
+std::uint32_t usable_widths(const FloatControl& control, std::uint32_t declared) {
+  const bool tie_is_broken = (declared & control.tied_widths & ~control.supported_widths) != 0;
+  return declared & control.supported_widths & ~(tie_is_broken ? control.tied_widths : 0);
+}
+
+}  // namespace
+
+Words with_modes(std::string_view spirv, const ShaderModes& modes) {
+  Words module(spirv.size() / sizeof(std::uint32_t));
+  if (spirv.size() % sizeof(std::uint32_t) != 0 || module.size() < header_words) reject();
+  std::memcpy(module.data(), spirv.data(), spirv.size());
+  if (module.front() != spv::MagicNumber) reject();
+  const Outline outline = outline_of(module);
+
+  Words requirements, execution_modes;
+  const auto add = [&](const FloatControl& control, spv::Capability capability, spv::ExecutionMode mode) {
+    const std::uint32_t widths = usable_widths(control, outline.float_widths);
+    if (widths != 0) append(requirements, spv::OpCapability, {capability});
+    for (const std::uint32_t width : {16, 32, 64})
+      if ((widths & width) != 0) append(execution_modes, spv::OpExecutionMode, {outline.entry_point, mode, width});
+  };
+  add(modes.preserve_special_values, spv::CapabilitySignedZeroInfNanPreserve,
+      spv::ExecutionModeSignedZeroInfNanPreserve);
+  add(modes.preserve_denormals, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+  add(modes.round_to_even, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
+  if (modes.maximal_reconvergence) {  // Last, since extensions follow capabilities.
+    append(requirements, spv::OpExtension, literal("SPV_KHR_maximal_reconvergence"));
+    append(execution_modes, spv::OpExecutionMode, {outline.entry_point, maximally_reconverges});
+  }
+
+  module.insert(module.begin() + outline.entry_point_end, execution_modes.begin(), execution_modes.end());
+  module.insert(module.begin() + outline.capabilities_end, requirements.begin(), requirements.end());
+  return module;
+}
+
+}  // namespace weft::runtime::vulkan

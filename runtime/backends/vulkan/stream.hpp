@@ -1,0 +1,9 @@
+#pragma once
+
+#include "runtime/backends/vulkan/memory.hpp"
+
+namespace weft::runtime::vulkan {
+
+std::unique_ptr<backend::Stream> make_stream(Context& context, Memory& memory);
+
+}  // namespace weft::runtime::vulkan
