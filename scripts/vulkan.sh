@@ -1,0 +1,28 @@
+# shellcheck shell=bash
+# Gives the tests a sound Vulkan device. Source it after toolchain.sh.
+
+lavapipe_version=26
+lavapipe=${cache:?}/lavapipe-$lavapipe_version
+
+install_lavapipe() {
+  compgen -G "$lavapipe/share/vulkan/icd.d/lvp_icd*.json" >/dev/null && return 0
+  command -v micromamba >/dev/null || return 1
+  echo "Installing lavapipe $lavapipe_version"
+  micromamba create --quiet --yes --prefix "$lavapipe" --override-channels --channel conda-forge \
+    "mesa-lavapipe=$lavapipe_version"
+}
+
+# Takes the built `weft` command, which judges the machine's devices. Exports what the tests need.
+prepare_vulkan_tests() {
+  local weft=${1:-build/bin/weft} manifests
+  if ! WEFT_DEVICE=vulkan "$weft" devices >/dev/null 2>&1; then
+    if ! install_lavapipe; then
+      echo "There is no usable Vulkan device, and micromamba is missing or cannot install lavapipe." >&2
+      return 0
+    fi
+    manifests=("$lavapipe"/share/vulkan/icd.d/lvp_icd*.json)
+    # Older loaders know only the second name.
+    export VK_DRIVER_FILES=${manifests[0]} VK_ICD_FILENAMES=${manifests[0]}
+  fi
+  export WEFT_VULKAN_VALIDATION=${WEFT_VULKAN_VALIDATION:-1}
+}
