@@ -85,7 +85,7 @@ std::string explain(VkResult result);
 
 /// A structure of zeros, but for its type.
 template <class Structure> Structure blank(VkStructureType type) {
-  Structure structure{};
+  Structure structure{};  // NOLINT(bugprone-invalid-enum-default-initialization): the caller fills it in
   structure.sType = type;
   return structure;
 }

@@ -69,7 +69,7 @@ class Context {
   template <class Info, class Handle>
   Owned<Handle> create(std::string_view action,
                        VkResult (*Api::*function)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-                       typename Owned<Handle>::Destroy destroy, const Info& info) const {
+                       Owned<Handle>::Destroy destroy, const Info& info) const {
     const DriverLog log;
     Handle handle = VK_NULL_HANDLE;
     const VkResult result = try_call(function, &info, nullptr, &handle);

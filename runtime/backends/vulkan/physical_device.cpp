@@ -25,7 +25,7 @@ struct Properties {
 
 Properties query_properties(const Api& api, VkPhysicalDevice device,
                             const std::vector<VkExtensionProperties>& extensions) {
-  Properties all{};
+  Properties all{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it in
   auto chain = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   const auto ask = [&](auto& structure, VkStructureType type) {
     structure.sType = type;
