@@ -76,13 +76,13 @@ class Stream final : public backend::Stream {
   void upload(Address to, const void* from, std::size_t bytes) override {
     // OpenCL lets a driver read the host range at once, when an earlier command may have yet to write it.
     if (last_host_writer_ > finished_) finish();
-    const auto [buffer, offset] = memory_.locate(to);
+    auto [buffer, offset] = memory_.locate(to);
     submit(api_.clEnqueueWriteBuffer(queue(), buffer, CL_FALSE, offset, bytes, from, 0, nullptr, nullptr),
            "copy from the host");
   }
 
   void download(void* to, Address from, std::size_t bytes) override {
-    const auto [buffer, offset] = memory_.locate(from);
+    auto [buffer, offset] = memory_.locate(from);
     const cl_int result = api_.clEnqueueReadBuffer(queue(), buffer, CL_FALSE, offset, bytes, to, 0, nullptr, nullptr);
     advance(last_host_writer_, submit(result, "copy to the host"));
   }
@@ -104,7 +104,7 @@ class Stream final : public backend::Stream {
     std::array<std::byte, 4> repeated;
     for (std::size_t i = 0; i < repeated.size(); ++i) repeated[i] = pattern[i % pattern.size()];
     const std::size_t period = std::size_t{1} << std::countr_zero(to | bytes | repeated.size());
-    const auto [buffer, offset] = memory_.locate(to);
+    auto [buffer, offset] = memory_.locate(to);
     for (std::size_t done = 0; done < bytes; done += max_fill_bytes)
       submit(api_.clEnqueueFillBuffer(queue(), buffer, repeated.data(), period, offset + done,
                                       std::min(bytes - done, max_fill_bytes), 0, nullptr, nullptr),
