@@ -1,0 +1,13 @@
+# Random kernels against the host. docs/differential-testing.md tells how to run more of them.
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
+function(add_differential_test name)
+  add_test(NAME differential.${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run.py --weft++ ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft++
+            --keep ${CMAKE_CURRENT_BINARY_DIR}/failures ${ARGN})
+  set_tests_properties(differential.${name} PROPERTIES LABELS differential TIMEOUT 3600 COST 100 SKIP_RETURN_CODE 77)
+endfunction()
+
+add_differential_test(quick --seed 1 --kernels 50)
+add_differential_test(long --seed 2 --kernels 500 --only-if WEFT_FULL_TESTS)
+add_differential_test(generator_is_well_defined --seed 3 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)
