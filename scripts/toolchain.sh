@@ -10,8 +10,11 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file
 
 packages_for() {
   case $1 in
-    build) echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libstb-dev ;;
-    test) echo libgtest-dev libgmock-dev python3 ;;
+    build)
+      echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libstb-dev
+      echo spirv-headers spirv-tools libvulkan-dev opencl-c-headers
+      ;;
+    test) echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev libc++-22-dev libc++abi-22-dev ;;
   esac
@@ -57,7 +60,8 @@ Weft needs LLVM 22 with its headers, Clang 22 and libclc 22, and found none.
   Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS=clang -DLLVM_ENABLE_RUNTIMES=libclc
                         -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_INSTALL_UTILS=ON, and install it
 If it is somewhere unusual, set LLVM_PREFIX to the folder that holds its bin/llvm-config.
-Weft also needs CMake 3.25, Ninja and stb; its tests need GoogleTest and lit.
+Weft also needs CMake 3.25, Ninja, stb, SPIRV-Tools, and the SPIR-V, Vulkan and OpenCL headers;
+its tests need GoogleTest and lit.
 END
   exit 1
 }

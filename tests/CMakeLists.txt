@@ -8,4 +8,5 @@ include(GoogleTest)
 
 add_subdirectory(compiler)
 add_subdirectory(device)
+add_subdirectory(differential)
 add_subdirectory(runtime)

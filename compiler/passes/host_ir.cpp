@@ -59,8 +59,9 @@ void remove_sanitizer_checks(Function& function) {
 
 bool is_host_hook(const CallInst& call) {
   const StringRef name = callee_name(call);
-  return name.starts_with("llvm.instrprof.") || name.starts_with("__sanitizer_") || name == "llvm.prefetch" ||
-         name == "llvm.fake.use" || name.starts_with("llvm.var.annotation") || name.starts_with("llvm.invariant.");
+  return name.starts_with("llvm.instrprof.") || name.starts_with("__sanitizer_") || name == "__asan_handle_no_return" ||
+         name == "llvm.prefetch" || name == "llvm.fake.use" || name.starts_with("llvm.var.annotation") ||
+         name.starts_with("llvm.invariant.");
 }
 
 void strip_call(CallInst& call) {

@@ -52,7 +52,8 @@ bool Inliner::inline_round(Function& caller, bool last) {
   MapVector<Function*, SmallVector<CallInst*>> calls;
   for (CallInst* call : all<CallInst>(caller)) {
     Function* const callee = callee_of(*call);
-    if (callee != nullptr && !call->isNoInline() && (importer_.can_define(*callee) || summaries_.contains(callee)))
+    if (callee != nullptr && !call->getAttributes().hasFnAttr(Attribute::NoInline) &&
+        (importer_.can_define(*callee) || summaries_.contains(callee)))
       calls[callee].push_back(call);
   }
 

@@ -14,8 +14,6 @@
 
 #include <weft/kernel/markers.hpp>
 
-#include <llvm/IR/ReplaceConstant.h>
-
 namespace weft::compiler {
 namespace {
 
@@ -64,19 +62,6 @@ void read_context(Function& entry) {
       call->setArgOperand(2, builder.getInt32(0));
     }
   }
-}
-
-/// So that the passes after it meet no pointer arithmetic inside constants.
-void expand_constant_expressions(Function& function) {
-  SmallVector<Constant*> expressions;
-  for (const Instruction& instruction : instructions(function))
-    for (Value* operand : instruction.operands())
-      if (auto* expression = dyn_cast<ConstantExpr>(operand)) expressions.push_back(expression);
-  SetVector<Constant*> nested(expressions.begin(), expressions.end());
-  for (std::size_t i = 0; i < nested.size(); ++i)
-    for (Value* operand : nested[i]->operands())
-      if (auto* expression = dyn_cast<ConstantExpr>(operand)) nested.insert(expression);
-  convertUsersOfConstantsToInstructions(nested.getArrayRef(), &function, false, true);
 }
 
 std::uint64_t features_of(Instruction& instruction) {

@@ -136,6 +136,18 @@ void restore_addresses(Function& function) {
   }
 }
 
+void expand_constant_expressions(Function& function) {
+  SmallVector<Constant*> expressions;
+  for (const Instruction& instruction : instructions(function))
+    for (Value* operand : instruction.operands())
+      if (auto* expression = dyn_cast<ConstantExpr>(operand)) expressions.push_back(expression);
+  SetVector<Constant*> nested(expressions.begin(), expressions.end());
+  for (std::size_t i = 0; i < nested.size(); ++i)
+    for (Value* operand : nested[i]->operands())
+      if (auto* expression = dyn_cast<ConstantExpr>(operand)) nested.insert(expression);
+  convertUsersOfConstantsToInstructions(nested.getArrayRef(), &function, false, true);
+}
+
 std::string gather_constants(Module& module) {
   ConstantWriter writer(module.getDataLayout());
   for (GlobalVariable& table : module.globals()) {

@@ -64,6 +64,9 @@ Value* create_address(IRBuilderBase& builder, Location location);
 /// Gives each access its own address instruction again, after LLVM's passes have folded or shared them.
 void restore_addresses(Function& function);
 
+/// Turns constant expressions into instructions, so that no arithmetic on an address hides in an operand.
+void expand_constant_expressions(Function& function);
+
 /// Copies the constant tables into one block of bytes, and makes them parts of the `constants` object.
 /// Pointers in the tables count from `address_of_constants`.
 std::string gather_constants(Module& module);

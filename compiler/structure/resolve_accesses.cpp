@@ -192,6 +192,7 @@ void resolve_accesses(Function& function, const PointsTo& points_to) {
     if (auto* access = dyn_cast_if_present<Instruction>(handle); access != nullptr && address_of(*access) != nullptr)
       resolver.resolve(*access);
 
+  expand_constant_expressions(function);
   // A variable stays, as the object of its accesses. Every other use gets its number through a step of zero.
   for (AllocaInst* variable : all<AllocaInst>(function)) {
     IRBuilder<> builder(variable->getNextNode());

@@ -14,7 +14,8 @@ weft_add_program(device_tests
   queue_test.cpp
   shared_memory_test.cpp
   target_test.cpp)
-target_compile_options(device_tests PRIVATE -UNDEBUG)
+# Kernels are optimised at any level, and the host code builds much sooner at this one.
+target_compile_options(device_tests PRIVATE -O1 -UNDEBUG)
 target_link_libraries(device_tests PRIVATE GTest::gtest_main)
 
 # The devices are those of the machine that runs the tests, which need not be the one that built them.
@@ -23,4 +24,4 @@ gtest_discover_tests(device_tests
   NO_PRETTY_VALUES
   DISCOVERY_MODE PRE_TEST
   DISCOVERY_TIMEOUT 60
-  PROPERTIES TIMEOUT 300)
+  PROPERTIES LABELS device TIMEOUT 300)
