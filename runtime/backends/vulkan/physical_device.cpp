@@ -71,9 +71,16 @@ void choose_queue_family(PhysicalDevice& device) {
   }
 }
 
-std::uint32_t choose_subgroup_size(const Properties& all, bool can_require) {
+/// Not where there is only one size, since requiring it may limit the size of a group.
+bool should_require_subgroup_size(const VkPhysicalDeviceSubgroupSizeControlPropertiesEXT& sizes,
+                                  const Features& features) {
+  return features.subgroup_control.subgroupSizeControl && sizes.minSubgroupSize != sizes.maxSubgroupSize &&
+         (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+}
+
+std::uint32_t choose_subgroup_size(const Properties& all, bool required) {
   const std::uint32_t usual = all.vulkan11.subgroupSize;
-  return can_require ? std::max(std::min(usual, max_subgroup_size), all.subgroup_control.minSubgroupSize) : usual;
+  return required ? std::max(std::min(usual, max_subgroup_size), all.subgroup_control.minSubgroupSize) : usual;
 }
 
 void require_baseline(const PhysicalDevice& device, const VkPhysicalDeviceVulkan11Properties& subgroups) {
@@ -125,10 +132,10 @@ std::uint64_t memory_bytes(const VkPhysicalDeviceMemoryProperties& memory) {
 }
 
 device_limits limits_of(const PhysicalDevice& device, const Properties& all) {
-  const std::uint32_t subgroup_size = choose_subgroup_size(all, device.can_require_subgroup_size);
+  const std::uint32_t subgroup_size = choose_subgroup_size(all, device.requires_subgroup_size);
   std::uint32_t threads = std::min(
       {max_group_threads, device.limits.maxComputeWorkGroupInvocations, device.limits.maxComputeWorkGroupSize[0]});
-  if (device.can_require_subgroup_size)
+  if (device.requires_subgroup_size)
     threads = std::min<std::uint64_t>(threads,
                                       std::uint64_t{all.subgroup_control.maxComputeWorkgroupSubgroups} * subgroup_size);
   return {.memory_bytes = memory_bytes(device.memory),
@@ -180,9 +187,7 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
     device.max_allocation_bytes = std::min(device.max_allocation_bytes, all.maintenance4.maxBufferSize);
   choose_queue_family(device);
   device.modes = modes_of(all.vulkan12, *device.features);
-  device.can_require_subgroup_size =
-      device.features->subgroup_control.subgroupSizeControl &&
-      (all.subgroup_control.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),
                         .version = version_of(basics),

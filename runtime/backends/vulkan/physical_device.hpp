@@ -28,7 +28,7 @@ struct PhysicalDevice {
   std::uint32_t queue_family = 0;
   VkQueueFamilyProperties queues = {};
   ShaderModes modes = {};
-  bool can_require_subgroup_size = false;
+  bool requires_subgroup_size = false;
 };
 
 }  // namespace weft::runtime::vulkan

@@ -133,7 +133,7 @@ Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache
   auto subgroups = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT>(
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT);
   subgroups.requiredSubgroupSize = values[id_of(VulkanConstant::subgroup_size)];
-  if (device.can_require_subgroup_size) extend(stage, subgroups);
+  if (device.requires_subgroup_size) extend(stage, subgroups);
   if (device.features->subgroup_control.computeFullSubgroups &&
       values[id_of(VulkanConstant::group_threads)] % subgroups.requiredSubgroupSize == 0)
     stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;

@@ -247,7 +247,7 @@ void Submitter::wait_for_semaphore(BatchNumber number) const {
   info.pSemaphores = &semaphore;
   info.pValues = &number;
   context_.call("wait for a queue", &Api::vkWaitSemaphores, &info, UINT64_MAX);
-  read_semaphore();
+  read_semaphore();  // Finds a loss that the wait did not report.
 }
 
 BatchNumber Submitter::read_semaphore() const {
