@@ -32,6 +32,7 @@ add_library(weft_runtime OBJECT
   backends/opencl/build.cpp
   backends/opencl/context.cpp
   backends/opencl/device.cpp
+  backends/opencl/exit_guard.cpp
   backends/opencl/memory.cpp
   backends/opencl/program.cpp
   backends/opencl/properties.cpp

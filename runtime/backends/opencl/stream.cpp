@@ -1,5 +1,6 @@
 #include "runtime/backends/opencl/stream.hpp"
 
+#include "runtime/backends/opencl/exit_guard.hpp"
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/write_ring.hpp"
 
@@ -57,9 +58,12 @@ class Stream final : public backend::Stream {
       : context_(context),
         api_(context.api()),
         memory_(memory),
-        queue_(context.create_queue(CL_QUEUE_PROFILING_ENABLE)) {}
+        queue_(context.create_queue(CL_QUEUE_PROFILING_ENABLE)) {
+    if (context.properties().description.software) exit_guard_.emplace(api_, queue());
+  }
 
   void launch(const backend::Launch& launch) override {
+    if (exit_guard_) ExitGuard::arm();
     auto& program = static_cast<Program&>(*launch.program);
     std::unique_lock lock(writing_, std::defer_lock);
     cl_mem arguments = nullptr;
@@ -200,6 +204,7 @@ class Stream final : public backend::Stream {
   const Api& api_;
   Memory& memory_;
   const Owned<cl_command_queue> queue_;
+  std::optional<ExitGuard> exit_guard_;
 
   std::atomic<std::uint64_t> submitted_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;
