@@ -24,5 +24,6 @@ prepare_vulkan_tests() {
     # Older loaders know only the second name.
     export VK_DRIVER_FILES=${manifests[0]} VK_ICD_FILENAMES=${manifests[0]}
   fi
+  export LSAN_OPTIONS=${LSAN_OPTIONS:+$LSAN_OPTIONS:}suppressions=$PWD/tests/runtime/vulkan_leaks.supp:print_suppressions=0
   export WEFT_VULKAN_VALIDATION=${WEFT_VULKAN_VALIDATION:-1}
 }

@@ -13,6 +13,9 @@ using namespace std::chrono_literals;
 using Words = std::vector<std::uint32_t>;
 using Extent = std::array<std::uint32_t, 3>;
 
+/// Races with the device on purpose.
+[[gnu::no_sanitize_thread, gnu::noinline]] std::uint32_t peek(const volatile std::uint32_t& word) { return word; }
+
 class VulkanStream : public VulkanTest {
  protected:
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
@@ -114,7 +117,7 @@ TEST_F(VulkanStream, StartsWorkWithoutAFurtherCall) {
   keep_busy(*stream);
   step(*stream, chunk, 7);
   stream->download(pinned, chunk, 4);
-  while (std::atomic_ref(*pinned).load() != stepped(0, 7)) std::this_thread::sleep_for(1ms);
+  while (peek(*pinned) != stepped(0, 7)) std::this_thread::sleep_for(1ms);
 }
 
 TEST_F(VulkanStream, AForeignFenceHoldsBackOnlyWhatFollowsIt) {

@@ -274,28 +274,34 @@ void Submitter::retire_through(BatchNumber number) {
 }
 
 /// Waits for the fences that hold batches back, and closes batches that have been open too long.
-void Submitter::run_background() try {
+void Submitter::run_background() {
   Lock lock(mutex_);
-  while (!stopping_ && !failure_) {
-    if (submitted_ < closed_) {
-      Batch& held = batch(submitted_ + 1);
-      const Ref<backend::Fence> fence = held.held_for;
-      lock.unlock();
-      fence->wait_ignoring_failure();
-      lock.lock();
-      held.held_for = {};
-      submit_closed();
-    } else if (!is_open_) {
-      background_sleeps_ = true;
-      wake_background_.wait(lock);
-      background_sleeps_ = false;
-    } else if (const Clock::time_point deadline = close_by_; Clock::now() < deadline) {
-      wake_background_.wait_until(lock, deadline);
-    } else {
-      close_through(open_number());
+  while (!stopping_) {
+    try {
+      take_background_turn(lock);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is in `failure_`, for the next caller
     }
   }
-} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is in `failure_`, for the next caller
+}
+
+void Submitter::take_background_turn(Lock& lock) {
+  if (failure_ || (submitted_ == closed_ && !is_open_)) {
+    background_sleeps_ = true;
+    wake_background_.wait(lock);
+    background_sleeps_ = false;
+  } else if (submitted_ < closed_) {
+    Batch& held = batch(submitted_ + 1);
+    const Ref<backend::Fence> fence = held.held_for;
+    lock.unlock();
+    fence->wait_ignoring_failure();
+    lock.lock();
+    held.held_for = {};
+    submit_closed();
+  } else if (const Clock::time_point deadline = close_by_; Clock::now() < deadline) {
+    wake_background_.wait_until(lock, deadline);
+  } else {
+    close_through(open_number());
+  }
 }
 
 }  // namespace weft::runtime::vulkan

@@ -99,6 +99,7 @@ class Submitter final : public Counted {
   void retire_through(BatchNumber number);
 
   void run_background();
+  void take_background_turn(Lock& lock);
 
   Context& context_;
   Context::Queue& queue_;
