@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cassert>
-#include <cstdlib>
 #include <numeric>
 #include <tuple>
 
@@ -86,9 +85,6 @@ TEST_P(Kernels, RunInOrderWithTheArgumentsOfTheirOwnLaunch) {
 }
 
 TEST_P(Kernels, LaunchWithoutAllocatingOnceWarm) {
-  const char* const validation = std::getenv("WEFT_VULKAN_VALIDATION");
-  if (q.device().target() == target::vulkan && validation != nullptr && *validation == '1')
-    GTEST_SKIP() << "the validation layer allocates";
   buffer data = filled(64, 0);
   const auto launch_some = [&] {
     for (int i = 0; i < 100; ++i) {
