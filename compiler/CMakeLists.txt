@@ -1,4 +1,4 @@
-set(WEFT_SUPPORT_SOURCES complex elementary exact_arithmetic report small_floats strings wide_integers)
+set(WEFT_SUPPORT_SOURCES complex denormals elementary exact_arithmetic gamma report small_floats special_values strings wide_integers)
 foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
   # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
   add_custom_command(OUTPUT ${name}.bc

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/inliner.hpp"
+#include "compiler/passes/libclc_guards.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/support/bitcode.hpp"
 
@@ -10,9 +11,10 @@
 namespace weft::compiler {
 namespace {
 
-// The three kinds of function in compiler/support.
+// The kinds of function in compiler/support.
 constexpr StringLiteral reporting_prefix = "weft_report_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
+constexpr StringLiteral x86_prefix = "weft_x86_";        // the same, and comes first when the host is x86
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
 
 std::unique_ptr<Module> open(std::string_view bitcode, LLVMContext& context) {
@@ -106,8 +108,19 @@ Module& Library::libclc() {
 }
 
 Function* Library::find_support(StringRef symbol) {
+  if (Function* own = host_is_x86_ ? support().getFunction((x86_prefix + symbol).str()) : nullptr) return own;
   Function* const direct = support().getFunction((direct_prefix + symbol).str());
   return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
+}
+
+Function* Library::find_libclc(const MathFunction& math) {
+  Function* const function = libclc().getFunction(math.libclc_symbol());
+  // Each is complete in itself: libclc has inlined what it calls.
+  if (function != nullptr && function->isMaterializable()) {
+    cantFail(function->materialize());
+    guard_libclc_function(*function);
+  }
+  return function;
 }
 
 bool Library::provides(StringRef symbol) { return find_math_function(symbol) || find_support(symbol) != nullptr; }
@@ -131,7 +144,7 @@ void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<
     if (!symbol.consume_front("libclc_"))
       if (Function* own = find_support(symbol)) return own;
     const std::optional<MathFunction> math = find_math_function(symbol);
-    return math ? libclc().getFunction(math->libclc_symbol()) : nullptr;
+    return math ? find_libclc(*math) : nullptr;
   });
 }
 

@@ -9,7 +9,7 @@ namespace weft::compiler {
 /// Each library is read on first use, and then only the functions that a kernel calls.
 class Library {
  public:
-  explicit Library(LLVMContext& context) : context_(context) {}
+  explicit Library(const Module& host) : context_(host.getContext()), host_is_x86_(host.getTargetTriple().isX86()) {}
 
   /// Whether a kernel may call the function of this C name without defining it.
   bool provides(StringRef symbol);
@@ -25,8 +25,10 @@ class Library {
   Module& support();
   Module& libclc();
   Function* find_support(StringRef symbol);
+  Function* find_libclc(const MathFunction& math);
 
   LLVMContext& context_;
+  bool host_is_x86_;
   std::unique_ptr<Module> support_, libclc_;
 };
 

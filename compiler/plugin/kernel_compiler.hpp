@@ -32,8 +32,7 @@ class KernelCompiler {
  private:
   struct Portable;
 
-  KernelCompiler(Module& host, Options options)
-      : sources_(host), library_(host.getContext()), options_(std::move(options)) {}
+  KernelCompiler(Module& host, Options options) : sources_(host), library_(host), options_(std::move(options)) {}
 
   Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
   void finish(Portable& portable, const ExtractedKernel& extracted);

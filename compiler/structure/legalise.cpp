@@ -7,6 +7,7 @@
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/math_functions.hpp"
+#include "compiler/passes/nan_signs.hpp"
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "compiler/structure/memory.hpp"
@@ -89,7 +90,9 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
   const auto link = [&] {
     library.link_c_library(module, optimiser, [&](const MathFunction& function) {
       // A language's own versions take pointers of its own kinds, and ilogb has other special values.
-      return capabilities.mathematics && !function.parameters.contains('*') && function.name != "ilogb";
+      // PoCL's tgamma loses the sign of a result that underflows.
+      return capabilities.mathematics && !function.parameters.contains('*') &&
+             !is_contained({"ilogb", "tgamma"}, function.name);
     });
   };
   for (Function* function : definitions_of(module)) {
@@ -155,6 +158,7 @@ void finish_structured(Module& module, Optimiser& optimiser, image::Variant& var
     optimiser.run(*function, "lower-switch");
     expand_intrinsics(*function);
     form_multiply_adds(*function);
+    keep_nan_signs(*function);
     legalise_integers(*function);
     // Only passes that make no new kinds of instruction.
     optimiser.run(*function, "early-cse,adce");

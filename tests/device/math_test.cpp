@@ -17,7 +17,7 @@ template <class Real> using Bits = std::conditional_t<sizeof(Real) == 4, u32, u6
 
 template <class Real> std::vector<Real> special_values() {
   using limits = std::numeric_limits<Real>;
-  std::vector<Real> values = {limits::quiet_NaN()};
+  std::vector<Real> values;
   for (const Real magnitude : {Real(0),
                                Real(0.5),
                                std::nextafter(Real(0.5), Real(0)),
@@ -33,13 +33,16 @@ template <class Real> std::vector<Real> special_values() {
                                Real(88),
                                Real(700),
                                Real(8388609),
+                               Real(1e18),
                                Real(1e22),
                                limits::epsilon(),
                                limits::denorm_min(),
                                limits::min() / 4,
+                               limits::min() / 1000,
                                limits::min(),
                                limits::max(),
-                               limits::infinity()})
+                               limits::infinity(),
+                               limits::quiet_NaN()})
     values.insert(values.end(), {magnitude, -magnitude});
   return values;
 }
@@ -82,21 +85,30 @@ template <class Real> bool within_ulps(Real got, Exact exact, double bound) {
   return std::abs(got - exact) <= bound * ulp;
 }
 
+template <class Real> bool keeps_denormals(const queue& q) {
+  constexpr Real least = std::numeric_limits<Real>::denorm_min();
+  buffer data(q, std::vector<Real>{least, 3});
+  q.for_each(1, [data = data.data()](std::size_t) { data[0] *= data[1]; });
+  return q.read(data)[0] == 3 * least;
+}
+
 template <class Real> class Checker {
  public:
   explicit Checker(const queue& q) : q_(q), on_device_(q, operands_) {}
 
   /// `function` takes one or two reals of any type.
   template <class Function> void approximate(const char* name, double ulps, Function function) {
-    compare(name, ulps, evaluate(function), [](Real x, Real y) -> Exact { return call<Exact>(Function{}, x, y); });
+    compare(name, ulps, evaluate(function), on_host<Exact, Function>, on_host<Real, Function>);
   }
 
   /// For what has one right answer, which the host's own `Real` gives.
   template <class Function> void exact(const char* name, Function function) {
-    compare(name, 0, evaluate(function), [](Real x, Real y) -> Exact { return call<Real>(Function{}, x, y); });
+    compare(name, 0, evaluate(function), on_host<Real, Function>, on_host<Real, Function>);
   }
 
  private:
+  using Reference = Exact (*)(Real, Real);
+
   template <class T, class Function> static T call(Function function, T x, T y) {
     if constexpr (std::is_invocable_v<Function, T>) {
       return static_cast<T>(function(x));
@@ -104,6 +116,8 @@ template <class Real> class Checker {
       return static_cast<T>(function(x, y));
     }
   }
+
+  template <class T, class Function> static Exact on_host(Real x, Real y) { return call<T>(Function{}, x, y); }
 
   template <class Function> std::vector<Real> evaluate(Function) {
     buffer<Real> results(q_, operands_.size());
@@ -113,7 +127,8 @@ template <class Real> class Checker {
     return q_.read(results);
   }
 
-  void compare(const char* name, double ulps, const std::vector<Real>& results, Exact (*reference)(Real, Real)) {
+  void compare(const char* name, double ulps, const std::vector<Real>& results, Reference reference,
+               Reference hosts_own) {
     int wrong = 0, denormal_differences = 0;
     std::ostringstream examples;
     examples.precision(std::numeric_limits<Real>::max_digits10);
@@ -121,19 +136,22 @@ template <class Real> class Checker {
       const auto [x, y] = operands_[i];
       const Exact expected = reference(x, y);
       if (within_ulps(results[i], expected, ulps)) continue;
-      if (is_denormal(x) || is_denormal(y) || is_denormal(static_cast<Real>(expected))) {
+      // The host's result is right by definition, though glibc's cbrt may be off by 4 ULP.
+      if (within_ulps(results[i], hosts_own(x, y), 0)) continue;
+      if (!keeps_denormals_ && (is_denormal(x) || is_denormal(y) || is_denormal(static_cast<Real>(expected)))) {
         ++denormal_differences;
       } else if (++wrong <= 4) {
         examples << "\n  x = " << x << ", y = " << y << " gives " << results[i] << ", not " << expected;
       }
     }
     EXPECT_EQ(wrong, 0) << name << " is off by more than " << ulps << " ULP:" << examples.str();
-    // A device may flush denormals, so these only go into the XML or JSON report.
+    // On a device that flushes denormals, these only go into the XML or JSON report.
     if (denormal_differences != 0)
       testing::Test::RecordProperty(std::string("denormal_differences_in_") + name, denormal_differences);
   }
 
   queue q_;
+  bool keeps_denormals_ = keeps_denormals<Real>(q_);
   std::vector<Operands<Real>> operands_ = all_operands<Real>();
   buffer<Operands<Real>> on_device_;
 };
@@ -198,6 +216,7 @@ template <class Real> void check_arithmetic(Checker<Real> check) {
   check.exact("fmin", [](auto x, auto y) { return std::fmin(x, y) + 0; });
   check.exact("fmax", [](auto x, auto y) { return std::fmax(x, y) + 0; });
   check.exact("signs", [](auto x, auto y) { return std::copysign(std::fabs(x), -y); });
+  check.exact("sign_of_negation", [](auto x, auto y) { return std::signbit(y < 0 ? -x : std::fabs(y)); });
   check.exact("times_zero", [](auto x) { return x * 0; });
 }
 
@@ -228,6 +247,9 @@ template <class Real> void check_representation(Checker<Real> check) {
   });
   check.exact("ldexp", [](auto x, auto y) { return std::ldexp(x, std::abs(y) < 1e9F ? static_cast<int>(y) : 0); });
   check.exact("scalbn", [](auto x, auto y) { return std::scalbn(x, std::abs(y) < 1e9F ? static_cast<int>(y) : 0); });
+  check.exact("ldexp_by_limits", [](auto x, auto y) {
+    return std::ldexp(x, y < 0 ? std::numeric_limits<int>::min() : std::numeric_limits<int>::max());
+  });
   check.exact("scalbln",
               [](auto x, auto y) { return std::scalbln(x, std::abs(y) < 1e18F ? static_cast<long>(y) : 0); });
   check.exact("logb", [](auto x) { return std::logb(x); });
