@@ -1,5 +1,6 @@
 #include "runtime/kernel.hpp"
 
+#include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
 
 #include <bit>
@@ -46,7 +47,7 @@ std::string feature_names(std::uint64_t features) {
   return names.empty() ? "a feature that this version of Weft does not know" : names;
 }
 
-const image::Variant& choose_variant(const image::Kernel& kernel, Device& device) {
+const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
   const detail::abi::device_info& info = device.info();
   const char* const target_name = to_string(info.target);
   std::string others;
@@ -66,6 +67,8 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
     } else if (missing == 0) {
       return variant;
     } else if (missing_features == 0 || std::popcount(missing) < std::popcount(missing_features)) {
+      // Capturing by reference also makes a kernel follow stored pointers, and is the likelier mistake.
+      check_pointers(kernel, variant, device, static_cast<const std::byte*>(arguments));
       missing_features = missing;
     }
   }
@@ -87,12 +90,12 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
   return loaded;
 }
 
-[[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device) {
+[[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device, const void* arguments) {
   const std::lock_guard loading(kernel.loading);
   if (const LoadedKernel* const loaded = find_loaded(kernel, device)) return *loaded;
 
   const image::Kernel& decoded = kernel.decoded;
-  const image::Variant& variant = choose_variant(decoded, device);
+  const image::Variant& variant = choose_variant(decoded, device, arguments);
   // A driver would refuse to load what is over these limits, with a poorer message.
   const device_limits& limits = device.limits();
   if (decoded.argument_bytes > limits.max_argument_bytes)
@@ -117,11 +120,11 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
 
 }  // namespace
 
-const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device) {
+const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments) {
   void* const state = published(code.state);
   Kernel& kernel = state != nullptr ? *static_cast<Kernel*>(state) : intern(code);
   const LoadedKernel* const loaded = find_loaded(kernel, device);
-  return loaded != nullptr ? *loaded : load_on(kernel, device);
+  return loaded != nullptr ? *loaded : load_on(kernel, device, arguments);
 }
 
 const LoadedKernel* kernel_numbered(std::uint32_t number) {

@@ -17,8 +17,8 @@ struct LoadedKernel {
 };
 
 /// Decodes and loads on first use, and takes no lock after that. Keeps nothing that points into
-/// the image, whose library may be unloaded.
-const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device);
+/// the image, whose library may be unloaded. The `arguments` serve only to explain a refusal.
+const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments);
 
 /// Null if no kernel has that number.
 const LoadedKernel* kernel_numbered(std::uint32_t number);

@@ -15,8 +15,8 @@ constexpr const char* axis_names[] = {"x", "y", "z"};
 
 Extent extent_of(const std::uint32_t (&sizes)[3]) { return {sizes[0], sizes[1], sizes[2]}; }
 
-template <class... Parts> [[noreturn]] void refuse(const LoadedKernel& loaded, const Parts&... parts) {
-  fail(errc::invalid_argument, "cannot launch ", loaded.kernel.name, ": ", parts...);
+template <class... Parts> [[noreturn]] void refuse(const image::Kernel& kernel, const Parts&... parts) {
+  fail(errc::invalid_argument, "cannot launch ", kernel.name, ": ", parts...);
 }
 
 std::uint64_t static_shared_bytes(const LoadedKernel& loaded, std::uint32_t threads) {
@@ -34,7 +34,7 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
   constexpr std::uint32_t usual = 256;
   if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0) {
     if (fixed[1] != 1 || fixed[2] != 1)
-      refuse(loaded, "it declares a group size of ", fixed,
+      refuse(loaded.kernel, "it declares a group size of ", fixed,
              ", but weft::threads and for_each are one-dimensional; pass a weft::grid");
     return fixed[0];
   }
@@ -49,24 +49,24 @@ void check_group_size(const LoadedKernel& loaded, const Extent& size) {
   const device_limits& limits = loaded.device.limits();
   const std::string& device = loaded.device.name();
   if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0 && size != fixed)
-    refuse(loaded, "the group size is ", size, ", but the kernel declares ", fixed);
+    refuse(loaded.kernel, "the group size is ", size, ", but the kernel declares ", fixed);
   for (int axis = 0; axis < 3; ++axis)
     if (size[axis] > limits.max_group_size[axis])
-      refuse(loaded, "the group size is ", size, ", and the limit along ", axis_names[axis], " on ", device, " is ",
-             limits.max_group_size[axis], " threads");
+      refuse(loaded.kernel, "the group size is ", size, ", and the limit along ", axis_names[axis], " on ", device,
+             " is ", limits.max_group_size[axis], " threads");
   const std::uint64_t threads = std::uint64_t{size[0]} * size[1] * size[2];
   if (threads > limits.max_group_threads)
-    refuse(loaded, "the group size is ", size, ", or ", threads, " threads, and the limit on ", device, " is ",
+    refuse(loaded.kernel, "the group size is ", size, ", or ", threads, " threads, and the limit on ", device, " is ",
            limits.max_group_threads);
   if (threads > loaded.max_group_threads)
-    refuse(loaded, "the group size is ", size, ", or ", threads, " threads, and this kernel's registers limit it to ",
-           loaded.max_group_threads, " on ", device);
+    refuse(loaded.kernel, "the group size is ", size, ", or ", threads,
+           " threads, and this kernel's registers limit it to ", loaded.max_group_threads, " on ", device);
 }
 
 std::uint32_t checked_group_count(const LoadedKernel& loaded, int axis, std::uint64_t count) {
   const std::uint32_t most = std::min<std::uint32_t>(loaded.device.limits().max_groups[axis], INT32_MAX);
   if (count > most)
-    refuse(loaded, "the grid has ", count, " groups along ", axis_names[axis], ", and the limit on ",
+    refuse(loaded.kernel, "the grid has ", count, " groups along ", axis_names[axis], ", and the limit on ",
            loaded.device.name(), " is ", most);
   return static_cast<std::uint32_t>(count);
 }
@@ -75,34 +75,36 @@ void check_thread_count(const LoadedKernel& loaded, const backend::Launch& launc
   std::int64_t threads = 1;
   for (int axis = 0; axis < 3; ++axis)
     if (__builtin_mul_overflow(threads, std::int64_t{launch.groups[axis]} * launch.group_size[axis], &threads))
-      refuse(loaded, "a grid of ", launch.groups, " groups of ", launch.group_size,
+      refuse(loaded.kernel, "a grid of ", launch.groups, " groups of ", launch.group_size,
              " is over the limit of 2^63 - 1 threads");
 }
 
 void check_shared_memory(const LoadedKernel& loaded, const Extent& group_size, std::uint64_t dynamic_bytes) {
   const std::uint32_t threads = group_size[0] * group_size[1] * group_size[2];
   if (shared_memory_fits(loaded, threads, dynamic_bytes)) return;
-  refuse(loaded, loaded.variant.shared_bytes_per_subgroup != 0 ? concat("in groups of ", threads, " threads ") : "",
+  refuse(loaded.kernel,
+         loaded.variant.shared_bytes_per_subgroup != 0 ? concat("in groups of ", threads, " threads ") : "",
          "it needs ", static_shared_bytes(loaded, threads), " bytes of static and ", dynamic_bytes,
          " of dynamic shared memory, and the limit on ", loaded.device.name(), " is ",
          loaded.device.limits().max_shared_bytes, " in all");
 }
 
-void check_pointers(const LoadedKernel& loaded, Device& device, const std::byte* arguments) {
-  for (const image::PointerSlot& slot : loaded.variant.pointers) {
+}  // namespace
+
+void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
+                    const std::byte* arguments) {
+  for (const image::PointerSlot& slot : variant.pointers) {
     Address address = 0;
     std::memcpy(&address, arguments + slot.offset, sizeof address);
     if (address == 0) continue;
     const Location location = device.memory().locate(address);
     if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
-    refuse(loaded, "the pointer at byte ", slot.offset, " of its arguments points ",
+    refuse(kernel, "the pointer at byte ", slot.offset, " of its arguments points ",
            device.explain_stray(address, location)
                .value_or("to host memory. A kernel can use only a weft::buffer's memory; a host pointer usually "
                          "comes from capturing by reference ([&]) or capturing `this`"));
   }
 }
-
-}  // namespace
 
 bool is_empty(const detail::abi::launch_shape& shape) {
   if (shape.threads != 0) return false;
@@ -130,7 +132,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
   check_group_size(loaded, launch.group_size);
   check_thread_count(loaded, launch);
   check_shared_memory(loaded, launch.group_size, shape.shared_bytes);
-  check_pointers(loaded, device, static_cast<const std::byte*>(arguments));
+  check_pointers(loaded.kernel, loaded.variant, device, static_cast<const std::byte*>(arguments));
 
   launch.context.kernel = loaded.number;
   launch.context.device_version = device.info().version;

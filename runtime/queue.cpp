@@ -113,7 +113,7 @@ void Queue::fill(Address to, std::size_t count, std::span<const std::byte> eleme
 
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
   if (is_empty(shape)) return;
-  const LoadedKernel& loaded = load_kernel(code, device_);
+  const LoadedKernel& loaded = load_kernel(code, device_, arguments);
   backend::Launch launch = checked_launch(loaded, device_, shape, arguments);
   if (loaded.variant.takes_context)
     launch.context.launch =

@@ -7,6 +7,7 @@ using Kind = Statement::Kind;
 
 /// Of instructions in one expression; more would be hard to read.
 constexpr unsigned largest_expression = 6;
+constexpr std::size_t names_in_a_line = 12;
 
 class StatementPrinter {
  public:
@@ -17,12 +18,18 @@ class StatementPrinter {
     for (const AllocaInst* variable : all<AllocaInst>(function))
       line(formatv("uchar {0}[{1}] __attribute__((aligned({2})));", expressions_.name(*variable, fresh("array")),
                    std::max<std::uint64_t>(size_of_object(*variable), 1), variable->getAlign().value()));
+    const std::size_t after_arrays = text_.size();
     for (const Instruction* variable : form_.variables)
-      line(type_of(*variable) + " " + expressions_.name(*variable, fresh("v")) + ";");
+      declarations_[type_of(*variable)].push_back(expressions_.name(*variable, fresh("v")));
     const bool ends_plainly =
         !form_.body.empty() && form_.body.back().kind == Kind::leave_function && form_.body.back().value == nullptr;
     for (const Statement& statement : ArrayRef(form_.body).drop_back(ends_plainly ? 1 : 0)) print(statement);
-    return std::move(text_);
+    const std::string statements = text_.substr(after_arrays);
+    text_.resize(after_arrays);
+    for (const auto& [type, names] : declarations_)
+      for (std::size_t first = 0; first < names.size(); first += names_in_a_line)
+        line(type + " " + join(ArrayRef(names).drop_front(first).take_front(names_in_a_line), ", ") + ";");
+    return text_ + statements;
   }
 
  private:
@@ -33,6 +40,13 @@ class StatementPrinter {
   std::string fresh(StringRef prefix) { return prefix.str() + utostr(counts_[prefix]++); }
 
   void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
+
+  /// A variable of an inner scope is declared at the function's start. Clang would otherwise send each
+  /// break through a switch that ends its life, and NVIDIA's compiler leaves that in the loop.
+  void define(const std::string& type, const std::string& name, const std::string& value) {
+    if (depth_ > 1) declarations_[type].push_back(name);
+    line((depth_ > 1 ? "" : type + " ") + name + " = " + value + ";");
+  }
 
   void nest(const Sequence& sequence) {
     ++depth_;
@@ -64,7 +78,7 @@ class StatementPrinter {
       } else if (instruction.use_empty()) {
         line(value + ";");
       } else {
-        line(type_of(instruction) + " " + expressions_.name(instruction, fresh("v")) + " = " + value + ";");
+        define(type_of(instruction), expressions_.name(instruction, fresh("v")), value);
       }
     }
   }
@@ -79,7 +93,7 @@ class StatementPrinter {
       if (const auto* other = dyn_cast<PHINode>(incoming);
           other != nullptr && other->getParent() == &block && other->comesBefore(&merge)) {
         const std::string old = fresh("old");
-        line(formatv("{0} {1} = {2};", type_of(merge), old, value));
+        define(type_of(merge), old, value);
         value = old;
       }
       assignments.push_back(expressions_.of(&merge) + " = " + value + ";");
@@ -101,7 +115,7 @@ class StatementPrinter {
     switch (statement.kind) {
       case Kind::code: return code(*statement.block);
       case Kind::assign_phis: return assign_phis(*statement.block, *statement.from);
-      case Kind::clear_flag: return line("bool " + expressions_.name(*statement.block, fresh("reached")) + " = false;");
+      case Kind::clear_flag: return define("bool", expressions_.name(*statement.block, fresh("reached")), "false");
       case Kind::set_flag: return line(expressions_.of(statement.block) + " = true;");
       case Kind::if_flag: return branch(expressions_.of(statement.block), statement);
       case Kind::if_condition:
@@ -120,6 +134,7 @@ class StatementPrinter {
 
   const StructuredForm& form_;
   ExpressionPrinter expressions_;
+  std::map<std::string, std::vector<std::string>> declarations_;  ///< by type
   StringMap<unsigned> counts_;
   DenseMap<const Value*, unsigned> sizes_;
   std::string text_;

@@ -77,9 +77,6 @@ template <class Real, class Bits, class Wide> Real soft_fma(Real a, Real b, Real
   return sum == 0 ? 0 : F::join(product > addend ? product_sign : addend_sign, sum, exponent, width_of(sum));
 }
 
-/// Far enough from both ends of the range that no step of a refinement overflows or underflows.
-bool is_moderate(float x) { return (bit_cast<std::uint32_t>(x) & ~Single::sign) - (67U << 23) < 120U << 23; }
-
 float refined_quotient(float a, float b) {
   const float estimate = 1 / b, reciprocal = fma(fma(-b, estimate, 1.F), estimate, estimate), quotient = a * reciprocal;
   return fma(fma(-b, quotient, a), reciprocal, quotient);
@@ -117,12 +114,18 @@ float refined_root(float x) {
 
 extern "C" {
 
+// A step that overflows, or meets a zero or an infinity, gives NaN, which fails these tests. They also
+// keep out the operands for which a step would underflow.
 float weft_c_exact_dividef(float a, float b) {
-  return is_moderate(a) && is_moderate(b) ? refined_quotient(a, b) : extreme_quotient(a, b);
+  const float quotient = refined_quotient(a, b);
+  const bool in_range = std::fabs(a) >= 0x1p-100F && std::fabs(b) <= 0x1p125F,
+             is_normal = std::fabs(quotient) >= 0x1p-125F;
+  return in_range && is_normal ? quotient : extreme_quotient(a, b);
 }
 
 float weft_c_exact_sqrtf(float x) {
-  return bit_cast<std::uint32_t>(x) - (67U << 23) < 120U << 23 ? refined_root(x) : extreme_root(x);
+  const float root = refined_root(x);
+  return root >= 0x1p-50F ? root : extreme_root(x);
 }
 
 [[gnu::cold]] float weft_c_soft_fmaf(float a, float b, float c) {

@@ -1,16 +1,31 @@
 #include "heap_counter.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace {
 
 constinit std::atomic<std::size_t> allocations = 0;
+constinit std::atomic<bool> counting = false;
 
-void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) noexcept {
-  allocations.fetch_add(1, std::memory_order_relaxed);
+/// Whether code at this address is the runtime's or this program's. What a driver allocates is its own affair.
+bool is_ours(const void* code) {
+  Dl_info caller{}, program{};
+  dladdr(code, &caller);
+  dladdr(&allocations, &program);
+  return caller.dli_fbase == program.dli_fbase ||
+         (caller.dli_fname != nullptr && std::strstr(caller.dli_fname, "libweft") != nullptr);
+}
+
+/// Inlined, so that the return address is that of `operator new`.
+[[gnu::always_inline]] inline void* allocate(std::size_t bytes,
+                                             std::size_t alignment = alignof(std::max_align_t)) noexcept {
+  if (counting && is_ours(__builtin_return_address(0))) allocations.fetch_add(1, std::memory_order_relaxed);
   void* address = nullptr;
   return posix_memalign(&address, std::max(alignment, sizeof(void*)), std::max<std::size_t>(bytes, 1)) == 0 ? address
                                                                                                             : nullptr;
@@ -20,7 +35,10 @@ void* or_throw(void* address) { return address != nullptr ? address : throw std:
 
 }  // namespace
 
-std::size_t weft_test::heap_allocations() { return allocations.load(); }
+std::size_t weft_test::heap_allocations() {
+  counting = true;
+  return allocations.load();
+}
 
 // The array forms call these.
 void* operator new(std::size_t bytes) { return or_throw(allocate(bytes)); }

@@ -83,8 +83,10 @@ struct Code {
 
 Code code_of(const image::Variant& variant) {
   if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
-  if (variant.target == to_string(target::opencl)) return {image::decode_opencl_program(variant.code).source, ".cl", true};
-  if (variant.target == to_string(target::vulkan)) return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
+  if (variant.target == to_string(target::opencl))
+    return {image::decode_opencl_program(variant.code).source, ".cl", true};
+  if (variant.target == to_string(target::vulkan))
+    return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
   return {image::decode_cpu_program(variant.code).bytes, ".bin", false};
 }
 
@@ -94,7 +96,8 @@ std::string listing_of(const Code& code) {
   std::vector<std::uint32_t> words(code.bytes.size() / 4);
   std::memcpy(words.data(), code.bytes.data(), words.size() * 4);
   std::string text;
-  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2).Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT))
+  if (!spvtools::SpirvTools(SPV_ENV_VULKAN_1_2)
+           .Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT))
     throw std::runtime_error("a kernel's SPIR-V is damaged");
   return text;
 }

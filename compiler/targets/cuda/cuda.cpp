@@ -7,6 +7,7 @@
 #include "compiler/passes/leaving.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
+#include "compiler/passes/nan_signs.hpp"
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
@@ -76,9 +77,11 @@ void place_shared_memory(Function& entry, image::Variant& variant) {
 
 void optimise(Module& module, Optimiser& optimiser) {
   // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
-  optimiser.run(module,
-                "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-                "loop-simplify,lcssa,loop(loop-rotate))");
+  // Constant tables need theirs too, or LLVM 22 takes a choice between one and a variable for private.
+  optimiser.run(
+      module,
+      "generic-to-nvvm,function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+      "loop-simplify,lcssa,loop(loop-rotate))");
   for (Function& function : module)
     if (!function.isDeclaration()) choose_unrolling(function, true);
   optimiser.run(module, "default<O3>");
@@ -126,6 +129,7 @@ class CudaTarget final : public Target {
     for (Function& function : module) {
       expand_long_copies(function);
       split_returns(function);
+      keep_nan_signs(function);
     }
 
     variant.private_bytes = private_bytes(module);

@@ -93,6 +93,8 @@ class VulkanTarget final : public Target {
   image::Variant build(Module& module, image::Variant variant, bool exact_fma, bool float_atomics) {
     for (Function* function : definitions_of(module)) call_exact_forms(*function, exact_fma);
     library_.link_c_library(module, optimiser_);
+    // Joins the tests of a quotient into one branch.
+    optimiser_.run(module, "function(simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse)");
     if (exact_fma) variant.features |= feature_bit(feature::exact_fma);
     unflatten_local_ids(entry_of(module), variant.fixed_group_size);
 

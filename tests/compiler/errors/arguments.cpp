@@ -26,7 +26,9 @@ void owning(weft::queue& q) { q.launch<by_string>(weft::threads(1), "text"); }
 // CHECK-DAG: error: {{.*}}weft: a kernel returns void
 void result(weft::queue& q) { q.launch<with_result>(weft::threads(1)); }
 // CHECK-DAG: error: {{.*}}weft: a kernel's captures must be trivially copy-constructible
-void captures(weft::queue& q, std::vector<int> x) { q.for_each(1, [x](std::size_t) { (void)x; }); }
+void captures(weft::queue& q, std::vector<int> x) {
+  q.for_each(1, [x](std::size_t) { (void)x; });
+}
 // CHECK-DAG: error: {{.*}}weft: name a function as a template argument
 void pointer(weft::queue& q) { q.launch(weft::threads(1), with_result); }
 // CHECK-DAG: error: {{.*}}weft: a copy needs the same element type
