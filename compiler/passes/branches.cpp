@@ -1,5 +1,8 @@
 #include "compiler/passes/branches.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+
 namespace weft::compiler {
 namespace {
 
@@ -69,6 +72,14 @@ void split_returns(Function& function) {
     }
     if (pred_empty(&block)) DeleteDeadBlock(&block);
   }
+}
+
+void make_reducible(Function& function, Optimiser& optimiser) {
+  if (function.isDeclaration()) return;
+  ReversePostOrderTraversal<Function*> blocks(&function);
+  if (!containsIrreducibleCFG<BasicBlock*>(blocks, LoopInfo(DominatorTree(function)))) return;
+  // LLVM 22's fix-irreducible loses a phi's value on an edge that it does not redirect, so it gets no phis.
+  optimiser.run(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
 }
 
 }  // namespace weft::compiler

@@ -1,7 +1,7 @@
-// Keeps the branches that a GPU is better off with.
+// Gives control flow the shapes that a GPU is better off with.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/passes/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -16,5 +16,8 @@ void without_speculating_division(Module& module, function_ref<void()> optimise)
 ///   before:  if (edge) v = a; else v = b;  out[i] = v;  return;
 ///   after:   if (edge) { out[i] = a; return; } else { out[i] = b; return; }
 void split_returns(Function& function);
+
+/// Gives each loop a single entry. Changes nothing if all have one.
+void make_reducible(Function& function, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -100,6 +100,18 @@ void expand_small_copies(Function& function) {
 
 void expand_long_copies(Function& function) {
   for (MemIntrinsic* operation : all<MemIntrinsic>(function)) loop_over_pieces(*operation, widest_vector);
+  for (MemMoveInst* move : all<MemMoveInst>(function)) {
+    if (expand_straight(*move, widest_vector)) continue;
+    // LLVM 22 silently drops a memmove between two address spaces, so both sides become generic.
+    IRBuilder<> builder(move);
+    Value* const to = builder.CreateAddrSpaceCast(move->getRawDest(), builder.getPtrTy());
+    Value* const from = builder.CreateAddrSpaceCast(move->getRawSource(), builder.getPtrTy());
+    auto* const generic = cast<MemMoveInst>(builder.CreateMemMove(
+        to, move->getDestAlign(), from, move->getSourceAlign(), move->getLength(), move->isVolatile()));
+    expandMemMoveAsLoop(generic, TargetTransformInfo(function.getDataLayout()));
+    generic->eraseFromParent();
+    move->eraseFromParent();
+  }
 }
 
 void expand_all_copies(Function& function) {

@@ -14,6 +14,7 @@ namespace weft::compiler {
 void expand_small_copies(Function& function);
 
 /// Turns each long memcpy and memset into a loop of such accesses. A GPU back end would go byte by byte.
+/// Also expands every memmove.
 void expand_long_copies(Function& function);
 
 /// Turns every memcpy, memmove and memset into scalar accesses, in a loop if it is long.

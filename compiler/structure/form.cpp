@@ -1,9 +1,9 @@
 #include "compiler/structure/form.hpp"
 
+#include "compiler/passes/branches.hpp"
 #include "compiler/structure/objects.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 
 namespace weft::compiler {
 namespace {
@@ -152,11 +152,6 @@ class Structurer {
   SmallPtrSet<BasicBlock*, 16> flagged_;
 };
 
-bool is_irreducible(Function& function) {
-  ReversePostOrderTraversal<Function*> blocks(&function);
-  return containsIrreducibleCFG<BasicBlock*>(blocks, LoopInfo(DominatorTree(function)));
-}
-
 unsigned depth_of(const Sequence& sequence) {
   unsigned depth = 0;
   for (const Statement& statement : sequence)
@@ -169,8 +164,7 @@ unsigned depth_of(const Sequence& sequence) {
 StructuredForm structure(Function& function, Optimiser& optimiser) {
   removeUnreachableBlocks(function);
   restore_addresses(function);
-  // LLVM 22's fix-irreducible loses a phi's value on an edge that it does not redirect, so it gets no phis.
-  if (is_irreducible(function)) optimiser.run(function, "reg2mem,fix-irreducible,mem2reg");
+  make_reducible(function, optimiser);
   optimiser.run(function, "loop-simplify,unify-loop-exits,loop-simplify,lcssa");
   restore_addresses(function);
 

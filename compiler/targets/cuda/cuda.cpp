@@ -129,6 +129,8 @@ class CudaTarget final : public Target {
     for (Function& function : module) {
       expand_long_copies(function);
       split_returns(function);
+      // After a loop with two entries, ptxas may not bring a warp together again for the next barrier.
+      make_reducible(function, optimiser);
       keep_nan_signs(function);
     }
 

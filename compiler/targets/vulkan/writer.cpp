@@ -29,10 +29,8 @@ class Writer {
     const auto parameters = drop_begin(function.args(), &function == &entry_of(*function.getParent()) ? 1 : 0);
     Assembler::Words types{out_.type(function.getReturnType())};
     for (const Argument& parameter : parameters) types.push_back(out_.type(parameter.getType()));
-    ids_[&function] = out_.compute(
-        spv::OpFunction, types[0],
-        {function.hasFnAttribute(Attribute::Cold) ? spv::FunctionControlDontInlineMask : spv::FunctionControlMaskNone,
-         out_.shared(spv::OpTypeFunction, 0, types)});
+    ids_[&function] = out_.compute(spv::OpFunction, types[0],
+                                   {spv::FunctionControlMaskNone, out_.shared(spv::OpTypeFunction, 0, types)});
     for (const Argument& parameter : parameters)
       ids_[&parameter] = out_.compute(spv::OpFunctionParameter, out_.type(parameter.getType()), {});
 
