@@ -179,6 +179,7 @@ std::vector<image::PointerSlot> find_pointer_slots(Function& entry, const Argume
   }
 
   std::vector<image::PointerSlot> slots;
+  slots.reserve(usages.size());
   for (const auto& [offset, usage] : usages) slots.push_back(describe(offset, usage, layout));
   return slots;
 }

@@ -26,7 +26,8 @@ void mark(Loop& loop, StringRef name, ArrayRef<Metadata*> values = {}) {
   LLVMContext& context = loop.getHeader()->getContext();
   SmallVector<Metadata*> operands{MDString::get(context, name)};
   append_range(operands, values);
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {}, {MDNode::get(context, operands)}));
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."},
+                                                {MDNode::get(context, operands)}));
 }
 
 struct Unrolled {
@@ -74,6 +75,15 @@ void choose_unrolling(Function& function, bool partial) {
   AssumptionCache assumptions(function);
   ScalarEvolution evolution(function, library, assumptions, dominators, loops);
   for (Loop* loop : loops) choose(*loop, loops, evolution, partial);
+}
+
+void allow_unrolling(Function& function) {
+  for (BasicBlock& block : function) {
+    Instruction& branch = *block.getTerminator();
+    MDNode* const hints = branch.getMetadata(LLVMContext::MD_loop);
+    if (findOptionMDForLoopID(hints, "llvm.loop.unroll.disable") != nullptr)
+      branch.setMetadata(LLVMContext::MD_loop, nullptr);
+  }
 }
 
 void unroll_long_double_loops(Function& function) {

@@ -16,6 +16,9 @@ namespace weft::compiler {
 /// Without `partial`, a loop is unrolled fully or not at all.
 void choose_unrolling(Function& function, bool partial);
 
+/// Drops the hints of loops that forbid unrolling, which at -O1 Clang makes all do.
+void allow_unrolling(Function& function);
+
 /// Marks for full unrolling each loop that computes in long double, which no device can. In the
 /// standard library's random distributions nothing but constants is then left.
 void unroll_long_double_loops(Function& function);

@@ -99,22 +99,24 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
   const CapturedDiagnostics captured(entry.getContext(), result.errors);
   const ExtractedKernel extracted = extract_kernel(entry, options_.contract, sources_, optimiser_);
   Function& neutral = entry_of(*extracted.module);
+  if (options_.host_never_unrolls)
+    for (Function& function : *extracted.module) allow_unrolling(function);
   neutral.addDereferenceableParamAttr(0, argument_bytes);
   neutral.addParamAttr(0, Attribute::getWithAlignment(entry.getContext(), Align(argument_alignment)));
   result.kernel = {
       extracted.name, static_cast<std::uint32_t>(argument_bytes), static_cast<std::uint32_t>(argument_alignment), {}};
 
   const std::set<Question> questions = questions_of(neutral);
-  std::map<std::vector<bool>, Portable> by_answers;
+  std::map<std::set<Question>, Portable> by_answers;
   for (const SelectedTarget& selected : targets_) {
     std::set<unsigned> tested;
     for (const Question& question : questions)
       if (question.where == selected.kind) tested.insert(question.version);
 
     for (const unsigned version : selected.compiler->versions(tested)) {
-      std::vector<bool> answers;
-      for (const Question& question : questions) answers.push_back(question.holds_for(selected.kind, version));
-      Portable& portable = by_answers[answers];
+      std::set<Question> affirmed = questions;
+      std::erase_if(affirmed, [&](const Question& question) { return !question.holds_for(selected.kind, version); });
+      Portable& portable = by_answers[affirmed];
       if (!portable.module) portable = specialise(extracted, selected.kind, version);
       if (portable.declared.admits(selected.kind) && !portable.finished) {
         finish(portable, extracted);

@@ -4,6 +4,7 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/thread.h>
 
 namespace weft::compiler {
 namespace {
@@ -12,17 +13,24 @@ cl::opt<std::string> targets("weft-targets", cl::desc("The targets to compile ke
 cl::opt<bool> contract("weft-contract", cl::init(true), cl::desc("Let kernels fuse any multiply and add"));
 cl::opt<bool> print_portable("weft-print-portable", cl::desc("Print each kernel's IR as the targets receive it"));
 
+/// Some passes recurse along a kernel's control flow, and a kernel may have tens of thousands of blocks.
+constexpr unsigned stack_bytes = 256U << 20;
+
 struct EmbedKernels : PassInfoMixin<EmbedKernels> {
-  static PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) {
-    return embed_kernels(host, {targets, contract, print_portable}) ? PreservedAnalyses::none()
-                                                                    : PreservedAnalyses::all();
+  PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {
+    bool changed = false;
+    llvm::thread(std::optional(stack_bytes), [&] { changed = embed_kernels(host, options); }).join();
+    return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
+
+  Options options;
 };
 
 void register_passes(PassBuilder& builder) {
-  builder.registerPipelineStartEPCallback(
-      [](ModulePassManager& passes, OptimizationLevel) { passes.addPass(EmbedKernels()); });
+  builder.registerPipelineStartEPCallback([](ModulePassManager& passes, OptimizationLevel level) {
+    passes.addPass(EmbedKernels{{}, {targets, contract, print_portable, level == OptimizationLevel::O1}});
+  });
 }
 
 }  // namespace

@@ -8,7 +8,6 @@
 
 extern "C" {
 
-float libclc_expf(float x);
 float libclc_exp2f(float x);
 float libclc_erfcf(float x);
 float libclc_fmodf(float x, float y);
@@ -105,16 +104,10 @@ float weft_c_exp2f(float x) {
   return libclc_exp2f(tiny ? x + 64 : x) * (tiny ? 0x1p-64F : 1);
 }
 
-float weft_c_expf(float x) {
-  constexpr float exp_of_minus_64 = 1.603810890548638e-28F;
-  const bool tiny = x < -87.33F;
-  return libclc_expf(tiny ? x + 64 : x) * (tiny ? exp_of_minus_64 : 1);
-}
-
 float weft_c_erfcf(float x) {
   if (!(x > 9.3F)) return libclc_erfcf(x);
   // The result has at most 20 bits here, for which the start of the asymptotic series is enough.
   const float inverse = 1 / x, square = inverse * inverse;
-  return weft_c_expf(-x * x) * (inverse * std::numbers::inv_sqrtpi_v<float> * (1 + square * (0.75F * square - 0.5F)));
+  return std::exp(-x * x) * (inverse * std::numbers::inv_sqrtpi_v<float> * (1 + square * (0.75F * square - 0.5F)));
 }
 }

@@ -1,5 +1,5 @@
-// The float functions that kernels call most. libclc's are as accurate, but its logarithm divides and
-// reads two tables, and its sine reduces every argument in 25 operations: that cost a fifth of the
+// The float functions that kernels call most. libclc's are as accurate, but its exponential and
+// logarithm divide, and its sine reduces every argument in 25 operations: that cost a fifth of the
 // speed of Black-Scholes and of the path tracer.
 //
 // The polynomials are minimax fits of the relative error. All of this needs a fused multiply-add.
@@ -18,6 +18,8 @@ using std::bit_cast;
 using std::fma;
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
+/// Adding this rounds to an integer, and leaves it in the low bits.
+constexpr float rounder = 0x1.8p23F;
 /// Past this, three parts of pi/2 are too few.
 constexpr float largest_simple_angle = 0x1p15F;
 
@@ -31,8 +33,6 @@ template <class... Rest> float horner(float x, float first, Rest... rest) {
 
 /// sin(x + quarters * pi/2). A sine and a cosine of one angle share all but the last steps.
 float shifted_sine(float x, std::uint32_t quarters) {
-  // Adding this rounds to an integer, and leaves it in the low bits.
-  constexpr float rounder = 0x1.8p23F;
   const float rounded = fma(x, 2 / std::numbers::pi_v<float>, rounder), turns = rounded - rounder;
   const float r = fma(turns, -0x1.84698ap-48F, fma(turns, -0x1.4442dp-24F, fma(turns, -0x1.921fb4p0F, x)));
   const float square = r * r;
@@ -56,6 +56,18 @@ float weft_c_sinf(float x) {
 float weft_c_cosf(float x) {
   const float simple = shifted_sine(x, 1);
   return std::fabs(x) > largest_simple_angle ? libclc_cosf(x) : simple;
+}
+
+float weft_c_expf(float x) {
+  // Past these the result is 0 or infinite. NaN stays.
+  x = x < -105 ? -105 : x > 89 ? 89 : x;
+  const float rounded = fma(x, std::numbers::log2e_v<float>, rounder), twos = rounded - rounder;
+  const float r = fma(twos, -0x1.7f7d1cp-20F, fma(twos, -0x1.62e4p-1F, x));
+  const float power =
+      horner(r, 1.F, 1.F, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558aep-5F, 0x1.123988p-7F, 0x1.6a4f88p-10F);
+  // In two steps, since 2^twos may be no normal float.
+  const std::uint32_t whole = bit_cast<std::uint32_t>(rounded), half = whole >> 1, one = bit_cast<std::uint32_t>(1.F);
+  return power * bit_cast<float>((half << 23) + one) * bit_cast<float>(((whole - half) << 23) + one);
 }
 
 float weft_c_logf(float x) {

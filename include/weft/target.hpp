@@ -17,6 +17,7 @@ enum class feature : std::uint8_t {
   stored_pointers,  ///< following a pointer that was loaded from a buffer
   narrow_storage,   ///< 8- and 16-bit accesses to buffers
   exact_fma,        ///< a multiply-add instruction that rounds once
+  exact_division,   ///< instructions for a correctly rounded `float` quotient and square root
 };
 
 constexpr const char* to_string(target kind) {
@@ -25,15 +26,15 @@ constexpr const char* to_string(target kind) {
 }
 
 constexpr const char* to_string(feature kind) {
-  constexpr const char* names[] = {"fp64",           "fp16",     "int64_atomics", "float_atomics", "stored_pointers",
-                                   "narrow_storage", "exact_fma"};
+  constexpr const char* names[] = {"fp64",           "fp16",      "int64_atomics", "float_atomics", "stored_pointers",
+                                   "narrow_storage", "exact_fma", "exact_division"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = static_cast<int>(target::check) + 1;
-inline constexpr int feature_count = static_cast<int>(feature::exact_fma) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::exact_division) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

@@ -28,6 +28,10 @@ if "WEFT_AARCH64_LIB" in os.environ:
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%portable_ir", "weft++ -c -o /dev/null -Xclang -mllvm -Xclang -weft-print-portable"))
 
+for name, value in os.environ.items():
+    if name.startswith(("VK_", "WEFT_", "POCL_")) or name in ("HOME", "XDG_CACHE_HOME"):
+        config.environment[name] = value
+
 if paths["%acceptance"].is_dir():
     config.available_features.add("acceptance-programs")
 if shutil.which("ptxas", path=config.environment["PATH"]):

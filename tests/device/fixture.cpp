@@ -61,6 +61,11 @@ std::optional<device> DeviceTest::another_device() const {
   return std::nullopt;
 }
 
+bool DeviceTest::is_software_driver() const {
+  const std::vector<device> all = devices();
+  return std::ranges::find(all, GetParam()) > std::ranges::find(all, device("cpu"));
+}
+
 bool DeviceTest::can_launch(extent group_size) const {
   const auto& most = limits().max_group_size;
   return volume(group_size) <= limits().max_group_threads && group_size.x <= most[0] && group_size.y <= most[1] &&

@@ -88,6 +88,8 @@ class DeviceTest : public testing::TestWithParam<device> {
  protected:
   const device_limits& limits() const { return GetParam().limits(); }
   std::optional<device> another_device() const;
+  /// Whether this is a driver that runs on the processor, as lavapipe and PoCL do.
+  bool is_software_driver() const;
 
   bool can_launch(extent group_size) const;
   /// Those of some awkward shapes that the device can launch, with at most `most_threads`.

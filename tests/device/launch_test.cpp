@@ -368,6 +368,7 @@ TEST_P(Grids, GlobalIdsCountPast32Bits) {
 
 TEST_P(Grids, ReachAllOfABufferPast4Gigabytes) {
   SKIP_UNLESS_FULL("it fills 4 GB");
+  if (is_software_driver()) GTEST_SKIP() << "software drivers have no buffer that large";
   if (limits().memory_bytes < 2 * two_to_the_32) GTEST_SKIP() << "the device has under 8 GB";
   buffer bytes = filled<u8>(two_to_the_32 + 100, 1);
   q.for_each(bytes.size(), [bytes = bytes.span()](std::size_t i) { bytes[i] += i >> 31; });

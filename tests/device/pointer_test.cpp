@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include <array>
+#include <cstring>
 #include <numeric>
 #include <variant>
 
@@ -212,6 +213,19 @@ TEST_P(StrayPointers, HostPointersAndSpansAreRefused) {
       [&] { q.launch(threads(1, 1), [](std::span<int> out) { atomic_add(out[0], 1); }, std::span(host)); }));
   EXPECT_TRUE(still_works(q));
   EXPECT_EQ(host, std::vector(8, 1));
+}
+
+TEST_P(Pointers, MayMoveBytesBetweenSpaces) {
+  const buffer words(q, tabulate(16, scramble));
+  const auto move = [](const u32* in, u32 i) {
+    std::array<u32, 8> own = {1, 2, 3, 4, 5, 6, 7, 8};
+    std::memmove(own.data() + 1, i % 2 == 0 ? in + i % 8 : own.data(), i % 7 * sizeof(u32));
+    std::memmove(own.data(), in, i % 3);
+    return own;
+  };
+  const std::vector<u32> on_host = q.read(words);
+  EXPECT_TRUE(same(tabulate_on_device(100, [move, in = words.data()](u32 i) { return move(in, i); }),
+                   tabulate(100, [&](u32 i) { return move(on_host.data(), i); })));
 }
 
 TEST_P(StrayPointers, CapturingByReferenceIsRefused) {

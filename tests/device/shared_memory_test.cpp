@@ -167,7 +167,8 @@ TEST_P(SharedMemory, MoreThanTheDeviceHasThrows) {
         [&] { q.launch<reverse_through_dynamic>({.groups = {1}, .group_size = {1}, .shared_bytes = bytes}, data); }));
   EXPECT_TRUE(refused(
       [&] { q.launch<reverse_through_static<1500>>({.groups = {1}, .group_size = {1}, .shared_bytes = most}, data); }));
-  EXPECT_TRUE(refused([&] { q.launch<reverse_through_static<1 << 18>>(one_thread, data); }));
+  // More than any cache, which is what a CPU driver reports.
+  EXPECT_TRUE(refused([&] { q.launch<reverse_through_static<1 << 26>>(one_thread, data); }));
   EXPECT_TRUE(still_works(q));
 }
 
@@ -189,6 +190,41 @@ TEST_P(Barriers, OrderGlobalMemoryInALoop) {
     EXPECT_TRUE(same(q.read(data), tabulate(3 * size, [&](u32 i) { return input[i - i % size + (i + 11) % size]; })))
         << describe(shape);
   }
+}
+
+TEST_P(Barriers, WaitForThreadsThatTookDifferentWaysIntoALoop) {
+  const auto steps = [](u32 x) {
+    u32 fuel = 7;
+    if (x % 3 == 0) goto middle;
+  top:
+    x = x * 5 + 1;
+  middle:
+    x = scramble(x) / (fuel + 1);
+    if (x % 2 != 0 && fuel-- != 0) goto top;
+    return x;
+  };
+  constexpr u32 size = 64, turns = 5;
+  buffer<u32> out(q, size);
+  q.launch(
+      threads(size, size),
+      [steps](u32* result, u32 count) {
+        auto& slots = shared<u32[size]>();
+        const u32 i = local_id().x;
+        u32 value = i;
+        for (u32 turn = 0; turn < count; ++turn) {
+          slots[i] = steps(value);
+          group::barrier();
+          value = slots[size - 1 - i];
+          group::barrier();
+        }
+        result[i] = value;
+      },
+      out, turns);
+  EXPECT_TRUE(same(q.read(out), tabulate(size, [&](u32 i) {
+                     u32 value = turns % 2 == 0 ? i : size - 1 - i;
+                     for (u32 turn = 0; turn < turns; ++turn) value = steps(value);
+                     return value;
+                   })));
 }
 
 TEST_P(Barriers, StayWholeBetweenTwoTestsOfOneCondition) {

@@ -58,7 +58,8 @@ TEST_F(OpenClDevice, DescribesItself) {
   EXPECT_EQ(description.version, 200U);
   EXPECT_EQ(description.architecture, "opencl2.0");
   EXPECT_EQ(description.features, detail::feature_bit(feature::fp16) | detail::feature_bit(feature::narrow_storage) |
-                                      detail::feature_bit(feature::exact_fma));
+                                      detail::feature_bit(feature::exact_fma) |
+                                      detail::feature_bit(feature::exact_division));
   EXPECT_EQ(description.limits.subgroup_size, 1U);
   EXPECT_TRUE(description.software);
 }

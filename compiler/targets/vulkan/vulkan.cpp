@@ -12,23 +12,48 @@ namespace {
 
 using weft::detail::feature_bit;
 
-/// The support function that gives an operation the host's result, on a device with or without an exact fma.
-StringRef exact_form(const Instruction& operation, bool exact_fma) {
+constexpr std::uint64_t exact_fma = feature_bit(feature::exact_fma),
+                        exact_division = feature_bit(feature::exact_division),
+                        float_atomics = feature_bit(feature::float_atomics);
+
+/// The feature that lets a device do the operation itself and still get the host's result, if there is one.
+std::uint64_t wanted_feature(const Instruction& operation) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&operation))
+    return update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy() ? float_atomics : 0;
   const auto* const call = dyn_cast<IntrinsicInst>(&operation);
   const Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  if (!exact_fma) return id != Intrinsic::fma ? "" : operation.getType()->isFloatTy() ? "soft_fmaf" : "soft_fma";
-  if (id != Intrinsic::sqrt && operation.getOpcode() != Instruction::FDiv) return "";
-  // Vulkan's own are good to 2.5 ULP, which is enough for libclc and for -ffast-math.
-  if (!operation.getType()->isFloatTy() || operation.hasApproxFunc() ||
-      cast<FPMathOperator>(operation).getFPAccuracy() >= 2.5F)
-    return "";
-  return id == Intrinsic::sqrt ? "exact_sqrtf" : "exact_dividef";
+  if (id == Intrinsic::fma) return exact_fma;
+  if ((id != Intrinsic::sqrt && operation.getOpcode() != Instruction::FDiv) || !operation.getType()->isFloatTy())
+    return 0;
+  // Vulkan's 2.5 ULP are enough for libclc and for -ffast-math.
+  return operation.hasApproxFunc() || cast<FPMathOperator>(operation).getFPAccuracy() >= 2.5F ? 0 : exact_division;
 }
 
-void call_exact_forms(Function& function, bool exact_fma) {
+/// The sets of features that give different code, best first.
+SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
+  std::uint64_t wanted = 0;
+  for (Function& function : module)
+    for (const Instruction& instruction : instructions(function)) wanted |= wanted_feature(instruction);
+  SetVector<std::uint64_t, SmallVector<std::uint64_t>> sets;
+  // An exact fma also serves to refine an inexact quotient.
+  const std::uint64_t refining = (wanted & (exact_fma | exact_division)) != 0 ? exact_fma : 0;
+  for (const std::uint64_t arithmetic : {wanted & ~float_atomics, refining, std::uint64_t{0}})
+    for (const std::uint64_t atomics : {wanted & float_atomics, std::uint64_t{0}}) sets.insert(arithmetic | atomics);
+  return sets.takeVector();
+}
+
+/// Calls the support library for the arithmetic that a device with these features would get wrong.
+void call_exact_forms(Function& function, std::uint64_t features) {
   for (Instruction* operation : all<Instruction>(function)) {
-    const StringRef name = exact_form(*operation, exact_fma);
-    if (name.empty()) continue;
+    const std::uint64_t missing = wanted_feature(*operation) & ~features;
+    StringRef name;
+    if (missing == exact_fma) {
+      name = operation->getType()->isFloatTy() ? "soft_fmaf" : "soft_fma";
+    } else if (missing == exact_division && (features & exact_fma) != 0) {
+      name = isa<CallInst>(operation) ? "exact_sqrtf" : "exact_dividef";
+    } else {
+      continue;
+    }
     const SmallVector<Value*> operands(drop_end(operation->operands(), isa<CallInst>(operation) ? 1 : 0));
     auto* type =
         FunctionType::get(operation->getType(), SmallVector<Type*>(operands.size(), operation->getType()), false);
@@ -55,13 +80,6 @@ void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fi
   }
 }
 
-/// The choices for an optional feature, best first.
-SmallVector<bool> choices(Module& module, function_ref<bool(const Instruction&)> would_use) {
-  for (Function& function : module)
-    if (any_of(instructions(function), would_use)) return {true, false};
-  return {false};
-}
-
 class VulkanTarget final : public Target {
  public:
   explicit VulkanTarget(Library& library) : library_(library) {}
@@ -70,36 +88,28 @@ class VulkanTarget final : public Target {
 
   Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
     variant.architecture = "spirv1.5";
-    optimise_structured(module, capabilities(false), library_, optimiser_);
-    const auto adds_floats = [](const Instruction& instruction) {
-      const auto* const update = dyn_cast<AtomicRMWInst>(&instruction);
-      return update != nullptr && update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy();
-    };
-    const auto needs_fma = [](const Instruction& instruction) {
-      return !exact_form(instruction, true).empty() || !exact_form(instruction, false).empty();
-    };
+    optimise_structured(module, capabilities(0), library_, optimiser_);
     Variants variants;
-    for (const bool exact_fma : choices(module, needs_fma))
-      for (const bool float_atomics : choices(module, adds_floats))
-        variants.push_back(build(*clone_kernel(module), variant, exact_fma, float_atomics));
+    for (const std::uint64_t features : useful_feature_sets(module))
+      variants.push_back(build(*clone_kernel(module), variant, features));
     return variants;
   }
 
  private:
-  static Capabilities capabilities(bool float_atomics) {
-    return {.addresses = true, .mathematics = false, .float_atomics = float_atomics};
+  static Capabilities capabilities(std::uint64_t features) {
+    return {.addresses = true, .mathematics = false, .float_atomics = (features & float_atomics) != 0};
   }
 
-  image::Variant build(Module& module, image::Variant variant, bool exact_fma, bool float_atomics) {
-    for (Function* function : definitions_of(module)) call_exact_forms(*function, exact_fma);
+  image::Variant build(Module& module, image::Variant variant, std::uint64_t features) {
+    for (Function* function : definitions_of(module)) call_exact_forms(*function, features);
     library_.link_c_library(module, optimiser_);
     // Joins the tests of a quotient into one branch.
     optimiser_.run(module, "function(simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse)");
-    if (exact_fma) variant.features |= feature_bit(feature::exact_fma);
+    variant.features |= features;
     unflatten_local_ids(entry_of(module), variant.fixed_group_size);
 
     image::VulkanProgram program;
-    program.constants = resolve_memory(module, capabilities(float_atomics), optimiser_, variant);
+    program.constants = resolve_memory(module, capabilities(features), optimiser_, variant);
     program.reads_argument_buffer = place_inputs(module);
     const WordLayouts layouts = access_by_words(module);
     finish_structured(module, optimiser_, variant);

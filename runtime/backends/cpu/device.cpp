@@ -22,7 +22,8 @@ class Device final : public backend::Device {
             .architecture = architecture,
             .version = 100,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
-                        feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage),
+                        feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
+                        feature_bit(feature::exact_division),
             .limits = {.memory_bytes = memory_bytes_,
                        .compute_units = pool_.cores(),
                        .subgroup_size = image::cpu_subgroup_size,

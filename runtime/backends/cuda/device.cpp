@@ -41,7 +41,7 @@ backend::Description query_description(const Context& context, DeviceHandle devi
       .features = feature_bit(feature::fp64) | (version >= 530 ? feature_bit(feature::fp16) : 0) |
                   feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                  feature_bit(feature::exact_fma),
+                  feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
       .limits = {.memory_bytes = memory_bytes,
                  .compute_units = attribute(multiprocessor_count),
                  .subgroup_size = attribute(warp_size),

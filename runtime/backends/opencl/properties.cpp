@@ -67,6 +67,7 @@ std::uint64_t query_features(const Query& query) {
          bit_if(query.has("cl_khr_int64_base_atomics") && query.has("cl_khr_int64_extended_atomics"),
                 feature::int64_atomics) |
          bit_if((floats & (CL_FP_FMA | CL_FP_SOFT_FLOAT)) == CL_FP_FMA, feature::exact_fma) |
+         bit_if((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0, feature::exact_division) |
          detail::feature_bit(feature::narrow_storage);
 }
 

@@ -42,6 +42,7 @@ class Device final : public backend::Device {
     if (!behaviour.finishes_long_loops)
       fail(errc::unsupported, "its driver silently cuts long loops short, which gives wrong results; update Mesa");
     if (behaviour.fuses_multiply_add) physical_.description.features |= detail::feature_bit(feature::exact_fma);
+    if (behaviour.divides_exactly) physical_.description.features |= detail::feature_bit(feature::exact_division);
   }
 
   backend::Description describe() const override { return physical_.description; }

@@ -1,4 +1,5 @@
 // RUN: weft++ -c %s -o %t.o && weft dump %t.o --target=cuda | FileCheck %s --implicit-check-not=.local --implicit-check-not=".b8 %%rs"
+// RUN: weft++ -O1 -c %s -o %t.o && weft dump %t.o --target=cuda | FileCheck %s --implicit-check-not=.local
 #include <weft/weft.hpp>
 
 #include <array>
