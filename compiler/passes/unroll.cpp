@@ -13,11 +13,16 @@ constexpr std::uint64_t full_budget = 1200;
 constexpr std::uint64_t register_array_budget = 8000;
 constexpr std::uint64_t partial_budget = 400;
 
+/// What one thread can have. A larger array stays in memory whatever is unrolled.
+constexpr std::uint64_t register_file_bytes = 1024;
+
 bool indexes_private_array(const Loop& loop) {
   return any_of(loop.blocks(), [&](const BasicBlock* block) {
     return any_of(*block, [&](const Instruction& instruction) {
       const Value* const address = getLoadStorePointerOperand(&instruction);
-      return address != nullptr && !loop.isLoopInvariant(address) && isa<AllocaInst>(getUnderlyingObject(address));
+      if (address == nullptr || loop.isLoopInvariant(address)) return false;
+      const auto* const array = dyn_cast<AllocaInst>(getUnderlyingObject(address));
+      return array != nullptr && *array->getAllocationSize(array->getDataLayout()) <= register_file_bytes;
     });
   });
 }

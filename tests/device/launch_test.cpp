@@ -346,6 +346,9 @@ TEST_P(Grids, FollowADeclaredGroupSizeOfThreeDimensions) {
 constexpr std::size_t two_to_the_32 = std::size_t{1} << 32;
 
 TEST_P(Grids, ForEachCountsPast32Bits) {
+  if (is_software_driver()) {
+    SKIP_UNLESS_FULL("it takes a minute on this driver");
+  }
   buffer seen = filled<u64>(8, 0);
   q.for_each(two_to_the_32 + 3, [seen = seen.data()](std::size_t i) {
     if (i >= two_to_the_32 - 2) seen[(i - (two_to_the_32 - 2)) % 8] = i;

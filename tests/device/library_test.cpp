@@ -285,6 +285,18 @@ template <class Real> auto convert_128(u32 i) {
   return std::tuple{real, negative, static_cast<u128>(real * Real(0.75)), static_cast<i128>(negative * Real(0.375))};
 }
 
+TEST_P(Language, PiecesOfComputedFloatsKeepTheirBits) {
+  SKIP_WITHOUT(fp64);
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const float single = static_cast<float>(i) * 0.3F;
+    const double wide = i * 0.1;
+    std::array<u8, 16> bytes = {};
+    std::memcpy(bytes.data() + 1, &single, sizeof single);
+    std::memcpy(bytes.data() + 5, &wide, sizeof wide);
+    return std::tuple{bytes, static_cast<u16>(std::bit_cast<u32>(single)), static_cast<u32>(std::bit_cast<u64>(wide))};
+  }));
+}
+
 TEST_P(Language, Integers128BitsWideToAndFromFloat) {
   EXPECT_TRUE(matches_host([](u32 i) { return convert_128<float>(i); }));
 }

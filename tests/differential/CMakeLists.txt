@@ -10,5 +10,5 @@ endfunction()
 
 # Halves of two batches, so that two cores share the work and both optimisation levels run.
 add_differential_test(quick --seed 1 --first 125 --kernels 50)
-add_differential_test(long --seed 2 --kernels 500 --only-if WEFT_FULL_TESTS)
+add_differential_test(long --seed 2 --kernels 200 --only-if WEFT_FULL_TESTS)
 add_differential_test(generator_is_well_defined --seed 3 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)

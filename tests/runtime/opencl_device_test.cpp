@@ -51,7 +51,7 @@ class OpenClDevice : public OpenClTest {
 TEST_F(OpenClDevice, DescribesItself) {
   answer_text(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.0 vendor 7.1");
   answer_text(CL_DEVICE_EXTENSIONS, "cl_khr_fp16 cl_khr_fp64_not cl_khr_int64_base_atomics");
-  answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_FMA);
+  answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   answer<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
   reopen();
   const backend::Description description = device->describe();

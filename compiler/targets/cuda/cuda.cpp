@@ -135,7 +135,7 @@ class CudaTarget final : public Target {
     }
 
     variant.private_bytes = private_bytes(module);
-    variant.code = machine.emit(module, CodeGenFileType::AssemblyFile);
+    variant.code = guard_narrowing_stores(machine.emit(module, CodeGenFileType::AssemblyFile));
     return Variants{std::move(variant)};
   }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 
 struct alignas(16) Four {
@@ -87,6 +88,10 @@ void long_copy(std::array<Four, 100>* rows) { rows[0] = rows[1]; }
 // CHECK: ret;
 void mathematics(float* x) { x[0] = std::sin(x[0]) + std::pow(x[1], x[2]) + std::exp(x[3]) + std::fmod(x[4], x[5]); }
 
+// CHECK-LABEL: kernel low_bits(
+// CHECK: .reg .u64 [[BITS:[a-z_0-9]+]]; mov.b64 [[BITS]], %rd{{.*}} st.global.b32 {{.*}}, [[BITS]];
+void low_bits(unsigned* out, double x) { *out = static_cast<unsigned>(std::bit_cast<std::uint64_t>(x * x)); }
+
 // CHECK-LABEL: kernel escape(
 // CHECK: mad.lo.s32 [[SUM:%r[0-9]+]], {{%r[0-9]+}}, 5, [[SUM]];
 void escape(int* x) { weft::assembly<weft::target::cuda>("mad.lo.s32 %0, %1, %2, %0;", "+r,r,n", x[0], x[1], 5); }
@@ -102,5 +107,6 @@ void launch(const weft::queue& q, void* any) {
   q.launch<tile>(one, nullptr, std::array<float, 64>{}, 1);
   q.launch<long_copy>(one, nullptr);
   q.launch<mathematics>(one, nullptr);
+  q.launch<low_bits>(one, nullptr, 1);
   q.launch<escape>(one, nullptr);
 }

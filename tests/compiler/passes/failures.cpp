@@ -1,12 +1,12 @@
-// RUN: %portable_ir %s | FileCheck %s
+// RUN: weft++ -c %s -o %t.o && weft dump %t.o --target=cuda | FileCheck %s
 #include <weft/weft.hpp>
 
 #include <array>
 #include <cassert>
 
 // A failure that is provably impossible costs nothing.
-// CHECK-LABEL: ; kernel cannot_fail(int*)
-// CHECK-NOT: weft.context
+// CHECK-LABEL: kernel cannot_fail(int*)
+// CHECK-NOT: param_1
 // CHECK-NOT: volatile
 void cannot_fail(int* out) {
   const std::array<int, 4> items{1, 2, 3, 4};
@@ -15,17 +15,17 @@ void cannot_fail(int* out) {
 }
 
 // Without a barrier there is nobody to tell.
-// CHECK-LABEL: ; kernel alone(int*)
-// CHECK-NOT: weft.barrier
-// CHECK: weft.context
-// CHECK-NOT: weft.barrier
+// CHECK-LABEL: kernel alone(int*)
+// CHECK-NOT: bar.sync
+// CHECK: atom
+// CHECK-NOT: bar.sync
 void alone(int* out) { assert(*out > 0); }
 
-// CHECK-LABEL: ; kernel together(int*)
-// CHECK: store volatile i32 0, ptr [[FLAG:.*]], align
-// CHECK-NEXT: call void @weft.barrier()
-// CHECK: call void @weft.barrier()
-// CHECK-NEXT: load volatile i32, ptr [[FLAG]]
+// CHECK-LABEL: kernel together(int*)
+// CHECK: st.volatile.shared.b32 [[FLAG:.*]], 0;
+// CHECK: bar.sync
+// CHECK: bar.sync
+// CHECK-NEXT: ld.volatile.shared.b32 {{.*}}, [[FLAG]];
 void together(int* out) {
   assert(*out > 0);
   weft::group::barrier();
