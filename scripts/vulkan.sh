@@ -14,7 +14,7 @@ install_lavapipe() {
 
 # Takes the built `weft` command, which judges the machine's devices. Exports what the tests need.
 prepare_vulkan_tests() {
-  local weft=${1:-build/bin/weft} manifests
+  local weft=$1 manifests
   if ! WEFT_DEVICE=vulkan "$weft" devices >/dev/null 2>&1; then
     if ! install_lavapipe; then
       echo "There is no usable Vulkan device, and micromamba is missing or cannot install lavapipe." >&2
