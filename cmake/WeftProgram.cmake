@@ -3,6 +3,8 @@
 # Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
 function(weft_use_kernels target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
+  # ccache does not see that the plugin has changed, and would give back old kernels.
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
   target_link_libraries(${target} PRIVATE weft)
   add_dependencies(${target} weft_plugin)
   get_target_property(sources ${target} SOURCES)

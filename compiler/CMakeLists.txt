@@ -22,5 +22,7 @@ target_compile_definitions(weft_plugin PRIVATE NDEBUG WEFT_VERSION="${PROJECT_VE
 # The plugin spends its time inside LLVM, so a quick build matters more than its own speed.
 target_compile_options(weft_plugin PRIVATE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+# A precompiled header holds its checkout's paths, so a shared cache would seldom hit.
+set_target_properties(weft_plugin PROPERTIES CXX_COMPILER_LAUNCHER "")
 target_precompile_headers(weft_plugin PRIVATE llvm.hpp)
 target_link_libraries(weft_plugin PRIVATE weft_bitcode weft_image weft_headers)

@@ -6,7 +6,6 @@ python_linters=$cache/python-linters
 
 # Lets one cache serve every checkout.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
-export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 packages_for() {
   case $1 in
@@ -32,6 +31,7 @@ install_packages() {
   ((${#missing[@]})) || return 0
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}"
+  rm -f build*/options # CMake must look for them again.
   "${as_root[@]}" apt-get update -qq || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" ||
     echo "Could not install them all; looking for what is there." >&2
