@@ -1,8 +1,13 @@
 # Programs of this project that hold kernels: the tests, examples and benchmarks.
 
+set(WEFT_TARGETS "" CACHE STRING "What --weft-targets would say for these programs; fewer build sooner")
+
 # Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
 function(weft_use_kernels target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
+  if(WEFT_TARGETS)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-targets=${WEFT_TARGETS}>")
+  endif()
   # ccache does not see that the plugin has changed, and would give back old kernels.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
   target_link_libraries(${target} PRIVATE weft)

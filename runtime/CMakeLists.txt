@@ -1,44 +1,7 @@
 find_package(Threads REQUIRED)
 
-add_library(weft_runtime OBJECT
-  abi.cpp
-  device.cpp
-  device_list.cpp
-  disk_cache.cpp
-  event.cpp
-  kernel.cpp
-  launch_checks.cpp
-  memory_pool.cpp
-  printed_output.cpp
-  queue.cpp
-  reports.cpp
-  staging.cpp
-  timeline.cpp
-  backends/list.cpp
-  backends/cpu/command_ring.cpp
-  backends/cpu/context_switch.cpp
-  backends/cpu/device.cpp
-  backends/cpu/fibers.cpp
-  backends/cpu/program.cpp
-  backends/cpu/stream.cpp
-  backends/cpu/system.cpp
-  backends/cpu/worker_pool.cpp
-  backends/cuda/context.cpp
-  backends/cuda/device.cpp
-  backends/cuda/driver.cpp
-  backends/cuda/program.cpp
-  backends/cuda/stream.cpp
-  backends/opencl/api.cpp
-  backends/opencl/build.cpp
-  backends/opencl/context.cpp
-  backends/opencl/device.cpp
-  backends/opencl/exit_guard.cpp
-  backends/opencl/memory.cpp
-  backends/opencl/program.cpp
-  backends/opencl/properties.cpp
-  backends/opencl/stream.cpp
-  backends/opencl/subgroups.cpp
-  backends/opencl/write_ring.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(weft_runtime OBJECT ${sources})
 include(backends/vulkan/backend.cmake)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_image)
 

@@ -1,4 +1,4 @@
-# Adds the Vulkan back end to weft_runtime. It needs headers and spirv-as to build, and links nothing.
+# What the Vulkan back end needs to build: headers and spirv-as. It links nothing.
 
 # These headers suit any architecture, so a cross build may take the host's. Only they are exposed,
 # and not the rest of the folder that holds them.
@@ -22,22 +22,5 @@ add_custom_command(OUTPUT ${generated}/probe.spv.inc
   BYPRODUCTS ${generated}/probe.spv
   VERBATIM)
 
-set(sources
-  api.cpp
-  buffer.cpp
-  constants.cpp
-  context.cpp
-  device.cpp
-  features.cpp
-  host_addresses.cpp
-  instance.cpp
-  memory.cpp
-  physical_device.cpp
-  probe.cpp
-  program.cpp
-  shader_modes.cpp
-  stream.cpp
-  submitter.cpp)
-list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
-target_sources(weft_runtime PRIVATE ${sources} ${generated}/probe.spv.inc)
+target_sources(weft_runtime PRIVATE ${generated}/probe.spv.inc)
 target_include_directories(weft_runtime SYSTEM PRIVATE ${generated})
