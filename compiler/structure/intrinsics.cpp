@@ -29,9 +29,12 @@ class Expander {
     const bool native = width_ == 32 || width_ == 64;
     if (auto* extreme = dyn_cast<MinMaxIntrinsic>(&call_))
       return native ? nullptr : b_.CreateSelect(b_.CreateICmp(extreme->getPredicate(), x_, y_), x_, y_);
-    if (auto* order = dyn_cast<CmpIntrinsic>(&call_))
-      return b_.CreateSub(b_.CreateZExt(b_.CreateICmp(order->getGTPredicate(), x_, y_), call_.getType()),
-                          b_.CreateZExt(b_.CreateICmp(order->getLTPredicate(), x_, y_), call_.getType()));
+    if (auto* order = dyn_cast<CmpIntrinsic>(&call_)) {
+      // NVIDIA's Vulkan driver fails to compile the difference of the two tests.
+      Value* const greater = b_.CreateZExt(b_.CreateICmp(order->getGTPredicate(), x_, y_), call_.getType());
+      return b_.CreateSelect(b_.CreateICmp(order->getLTPredicate(), x_, y_), Constant::getAllOnesValue(call_.getType()),
+                             greater);
+    }
     switch (id_) {
       case Intrinsic::abs: return native ? nullptr : b_.CreateSelect(b_.CreateIsNeg(x_), b_.CreateNeg(x_), x_);
       case fshl:

@@ -83,6 +83,18 @@ class Resolver {
     if (result != &access) access.eraseFromParent();
   }
 
+  /// Within one variable offsets will do, so that a loop over it keeps no 64-bit address.
+  void compare_offsets(ICmpInst& test) {
+    if (!test.getOperand(0)->getType()->isPointerTy()) return;
+    SmallVector<const Value*> origins;
+    for (const Value* pointer : test.operand_values()) getUnderlyingObjects(pointer, origins, nullptr, 0);
+    const SmallVector<Value*, 2> objects = points_to_.objects(test.getOperand(0));
+    if (objects.size() != 1 || !all_equal(origins) || origins.front() != objects[0]) return;
+    Value* const first = traced_offset(test.getOperand(0), *objects[0]);
+    replace(test, IRBuilder<>(&test).CreateICmp(test.getSignedPredicate(), first,
+                                                traced_offset(test.getOperand(1), *objects[0])));
+  }
+
   SmallPtrSet<Value*, 32> addresses;  ///< those that it has built
 
  private:
@@ -191,6 +203,7 @@ void resolve_accesses(Function& function, const PointsTo& points_to) {
   for (const WeakVH& handle : to_vector_of<WeakVH>(all<Instruction>(function)))
     if (auto* access = dyn_cast_if_present<Instruction>(handle); access != nullptr && address_of(*access) != nullptr)
       resolver.resolve(*access);
+  for (ICmpInst* test : all<ICmpInst>(function)) resolver.compare_offsets(*test);
 
   expand_constant_expressions(function);
   // A variable stays, as the object of its accesses. Every other use gets its number through a step of zero.

@@ -77,8 +77,9 @@ template <class Real, class Bits, class Wide> Real soft_fma(Real a, Real b, Real
   return sum == 0 ? 0 : F::join(product > addend ? product_sign : addend_sign, sum, exponent, width_of(sum));
 }
 
-float refined_quotient(float a, float b) {
-  const float estimate = 1 / b, reciprocal = fma(fma(-b, estimate, 1.F), estimate, estimate), quotient = a * reciprocal;
+/// Takes an estimate of 1 / b.
+float refined_quotient(float a, float b, float estimate) {
+  const float reciprocal = fma(fma(-b, estimate, 1.F), estimate, estimate), quotient = a * reciprocal;
   return fma(fma(-b, quotient, a), reciprocal, quotient);
 }
 
@@ -93,11 +94,13 @@ float refined_root(float x) {
     return (Single::is_ordinary(a) ? std::copysign(1.F, a) : a) / (Single::is_ordinary(b) ? std::copysign(1.F, b) : b);
   const auto [a_bits, a_exponent] = Single::split(a);
   const auto [b_bits, b_exponent] = Single::split(b);
-  const auto x = static_cast<float>(a_bits), y = static_cast<float>(b_bits), quotient = refined_quotient(x, y);
-  // A denormal result is rounded again, so two more bits say on which side the exact one lies.
+  const auto x = static_cast<float>(a_bits), y = static_cast<float>(b_bits), quotient = refined_quotient(x, y, 1 / y);
+  // Two more bits say where the exact result lies, since this one may be a step off, or be rounded again as a denormal.
   const float rest = fma(-y, quotient, x);
   const auto [bits, exponent] = Single::split(quotient);
-  const std::uint32_t longer = bits * 4 + (rest > 0 ? 1 : 0) - (rest < 0 ? 1 : 0);
+  const float half_step = bit_cast<float>((exponent - 1 + Single::bias) << 23) * y;
+  const std::uint32_t quarters = std::fabs(rest) > half_step ? 3 : rest != 0 ? 1 : 0;
+  const std::uint32_t longer = rest > 0 ? bits * 4 + quarters : bits * 4 - quarters;
   return Single::join((bit_cast<std::uint32_t>(a) ^ bit_cast<std::uint32_t>(b)) & Single::sign, longer,
                       exponent - 2 + a_exponent - b_exponent, static_cast<int>(std::bit_width(longer)));
 }
@@ -110,22 +113,34 @@ float refined_root(float x) {
          bit_cast<float>(((exponent >> 1) + Single::bias) << 23);
 }
 
+// A step that overflows, or meets a zero or an infinity, gives NaN, which fails these tests. They also
+// keep out the operands for which a step would underflow.
+bool is_sound_root(float root) { return root >= 0x1p-50F; }
+
+bool is_sound_quotient(float a, float b, float quotient) {
+  // The reciprocal of a significand of all ones lies so near a tie that refining may not reach it.
+  const bool is_refinable = (~bit_cast<std::uint32_t>(b) & (Single::unit - 1)) != 0;
+  const bool in_range = std::fabs(a) >= 0x1p-100F, is_normal = std::fabs(quotient) >= 0x1p-125F;
+  return is_refinable && in_range && is_normal;
+}
+
 }  // namespace
 
 extern "C" {
 
-// A step that overflows, or meets a zero or an infinity, gives NaN, which fails these tests. They also
-// keep out the operands for which a step would underflow.
 float weft_c_exact_dividef(float a, float b) {
-  const float quotient = refined_quotient(a, b);
-  const bool in_range = std::fabs(a) >= 0x1p-100F && std::fabs(b) <= 0x1p125F,
-             is_normal = std::fabs(quotient) >= 0x1p-125F;
-  return in_range && is_normal ? quotient : extreme_quotient(a, b);
+  const float quotient = refined_quotient(a, b, 1 / b);
+  return is_sound_quotient(a, b, quotient) && std::fabs(b) <= 0x1p125F ? quotient : extreme_quotient(a, b);
+}
+
+float weft_c_exact_divide_by_rootf(float a, float x) {
+  const float root = refined_root(x), quotient = refined_quotient(a, root, approximate_rsqrtf(x));
+  return is_sound_root(root) && is_sound_quotient(a, root, quotient) ? quotient : extreme_quotient(a, extreme_root(x));
 }
 
 float weft_c_exact_sqrtf(float x) {
   const float root = refined_root(x);
-  return root >= 0x1p-50F ? root : extreme_root(x);
+  return is_sound_root(root) ? root : extreme_root(x);
 }
 
 [[gnu::cold]] float weft_c_soft_fmaf(float a, float b, float c) {

@@ -123,9 +123,6 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
       interface_(interface),
       value_(std::move(value)),
       glsl_(out.define(Assembler::imports, spv::OpExtInstImport, 0, Assembler::text("GLSL.std.450"))) {
-  for (Function& function : *entry.getParent())
-    for (const Instruction& instruction : instructions(function))
-      converts_to_long_ |= isa<FPToUIInst, FPToSIInst>(instruction) && instruction.getType()->isIntegerTy(64);
   df_iterator_default_set<BasicBlock*> after_access;
   for (BasicBlock& block : entry)
     if (any_of(block, shares_buffer))
@@ -147,15 +144,6 @@ Id InstructionWriter::write(Instruction& instruction) {
   if (const auto* test = dyn_cast<CmpInst>(&instruction)) return comparison(*test);
   if (const auto* invocation = dyn_cast<CallInst>(&instruction)) return call(*invocation);
   if (isa<FreezeInst, ExtractValueInst>(instruction)) return value_(instruction.getOperand(0));
-  if (converts_to_long_ && isa<TruncInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(64)) {
-    // NVIDIA's driver turns the low half of a float's conversion to 64 bits into one to 32, which saturates.
-    const Id halves =
-        out_.compute(spv::OpBitcast, out_.vector_type(out_.uint_type(), 2), {value_(instruction.getOperand(0))});
-    const Id low = out_.compute(spv::OpCompositeExtract, out_.uint_type(), {halves, 0});
-    return instruction.getType()->isIntegerTy(32)
-               ? low
-               : out_.compute(spv::OpUConvert, out_.type(instruction.getType()), {low});
-  }
   if (isa<FenceInst>(instruction)) {
     out_.add(Assembler::code, spv::OpMemoryBarrier, {out_.number(spv::ScopeQueueFamily), semantics(true)});
     return 0;

@@ -36,7 +36,7 @@ class InstructionWriter {
   Id glsl_;
   /// The barriers that have to order buffers as well as shared memory, which costs more.
   SmallPtrSet<const Instruction*, 8> buffer_barriers_;
-  bool orders_buffers_ = false, converts_to_long_ = false;
+  bool orders_buffers_ = false;
 };
 
 }  // namespace weft::compiler

@@ -2,65 +2,15 @@
 
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
+#include "compiler/passes/unroll.hpp"
 #include "compiler/structure/legalise.hpp"
+#include "compiler/targets/vulkan/arithmetic.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
 #include "image/vulkan_program.hpp"
 
 namespace weft::compiler {
 namespace {
-
-using weft::detail::feature_bit;
-
-constexpr std::uint64_t exact_fma = feature_bit(feature::exact_fma),
-                        exact_division = feature_bit(feature::exact_division),
-                        float_atomics = feature_bit(feature::float_atomics);
-
-/// The feature that lets a device do the operation itself and still get the host's result, if there is one.
-std::uint64_t wanted_feature(const Instruction& operation) {
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&operation))
-    return update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy() ? float_atomics : 0;
-  const auto* const call = dyn_cast<IntrinsicInst>(&operation);
-  const Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  if (id == Intrinsic::fma) return exact_fma;
-  if ((id != Intrinsic::sqrt && operation.getOpcode() != Instruction::FDiv) || !operation.getType()->isFloatTy())
-    return 0;
-  // Vulkan's 2.5 ULP are enough for libclc and for -ffast-math.
-  return operation.hasApproxFunc() || cast<FPMathOperator>(operation).getFPAccuracy() >= 2.5F ? 0 : exact_division;
-}
-
-/// The sets of features that give different code, best first.
-SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
-  std::uint64_t wanted = 0;
-  for (Function& function : module)
-    for (const Instruction& instruction : instructions(function)) wanted |= wanted_feature(instruction);
-  SetVector<std::uint64_t, SmallVector<std::uint64_t>> sets;
-  // An exact fma also serves to refine an inexact quotient.
-  const std::uint64_t refining = (wanted & (exact_fma | exact_division)) != 0 ? exact_fma : 0;
-  for (const std::uint64_t arithmetic : {wanted & ~float_atomics, refining, std::uint64_t{0}})
-    for (const std::uint64_t atomics : {wanted & float_atomics, std::uint64_t{0}}) sets.insert(arithmetic | atomics);
-  return sets.takeVector();
-}
-
-/// Calls the support library for the arithmetic that a device with these features would get wrong.
-void call_exact_forms(Function& function, std::uint64_t features) {
-  for (Instruction* operation : all<Instruction>(function)) {
-    const std::uint64_t missing = wanted_feature(*operation) & ~features;
-    StringRef name;
-    if (missing == exact_fma) {
-      name = operation->getType()->isFloatTy() ? "soft_fmaf" : "soft_fma";
-    } else if (missing == exact_division && (features & exact_fma) != 0) {
-      name = isa<CallInst>(operation) ? "exact_sqrtf" : "exact_dividef";
-    } else {
-      continue;
-    }
-    const SmallVector<Value*> operands(drop_end(operation->operands(), isa<CallInst>(operation) ? 1 : 0));
-    auto* type =
-        FunctionType::get(operation->getType(), SmallVector<Type*>(operands.size(), operation->getType()), false);
-    replace(*operation,
-            IRBuilder<>(operation).CreateCall(function.getParent()->getOrInsertFunction(name, type), operands));
-  }
-}
 
 /// The workgroup is one row, and local_id(0) the place in it.
 void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fixed) {
@@ -89,6 +39,12 @@ class VulkanTarget final : public Target {
   Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
     variant.architecture = "spirv1.5";
     optimise_structured(module, capabilities(0), library_, optimiser_);
+    // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
+    for (Function* function : definitions_of(module)) {
+      optimiser_.run(*function, "loop-simplify,lcssa");
+      choose_unrolling(*function, true);
+      optimiser_.run(*function, "loop-unroll,instcombine<no-verify-fixpoint>,simplifycfg<no-speculate-blocks>");
+    }
     Variants variants;
     for (const std::uint64_t features : useful_feature_sets(module))
       variants.push_back(build(*clone_kernel(module), variant, features));
@@ -97,7 +53,9 @@ class VulkanTarget final : public Target {
 
  private:
   static Capabilities capabilities(std::uint64_t features) {
-    return {.addresses = true, .mathematics = false, .float_atomics = (features & float_atomics) != 0};
+    return {.addresses = true,
+            .mathematics = false,
+            .float_atomics = (features & weft::detail::feature_bit(feature::float_atomics)) != 0};
   }
 
   image::Variant build(Module& module, image::Variant variant, std::uint64_t features) {
@@ -113,6 +71,7 @@ class VulkanTarget final : public Target {
     program.reads_argument_buffer = place_inputs(module);
     const WordLayouts layouts = access_by_words(module);
     finish_structured(module, optimiser_, variant);
+    for (Function* function : definitions_of(module)) split_long_conversions(*function);
     program.spirv = write_spirv(module, layouts, optimiser_);
     variant.code = encode(program);
     return variant;

@@ -187,6 +187,8 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
     device.max_allocation_bytes = std::min(device.max_allocation_bytes, all.maintenance4.maxBufferSize);
   choose_queue_family(device);
   device.modes = modes_of(all.vulkan12, *device.features);
+  // NVIDIA rounds to even unasked. Asked, it slows division, and keeps denormals in only some operations.
+  if (all.vulkan12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) device.modes.round_to_even.supported_widths &= ~32U;
   device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),

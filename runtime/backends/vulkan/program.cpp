@@ -144,6 +144,12 @@ Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache
   const DriverLog log;
   VkPipeline pipeline = VK_NULL_HANDLE;
   const VkResult result = context_.try_call(&Api::vkCreateComputePipelines, cache, 1, &info, nullptr, &pipeline);
+  // Vulkan has no query for how much memory a thread may have, and NVIDIA's limit is low.
+  constexpr std::uint32_t modest_private_bytes = 8 << 10;
+  if (result == VK_ERROR_UNKNOWN && variant_.private_bytes > modest_private_bytes)
+    fail(errc::unsupported, "cannot ", action, " on ", context_.name(),
+         ": the driver refuses it, probably because each thread has ", variant_.private_bytes,
+         " bytes of local variables; put large arrays in a buffer\n", log.text());
   context_.check(result, action, log.text());
   return {context_, &Api::vkDestroyPipeline, pipeline};
 }

@@ -1,0 +1,69 @@
+// Operations that must round as the host's do, on the operands where drivers and refinements go wrong.
+#include "fixture.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace weft_test {
+namespace {
+
+SUITE_ON_EVERY_DEVICE(Arithmetic);
+
+bool divides_exactly(const device& where) {
+  return where.has(feature::exact_division) || (where.target() == target::vulkan && where.has(feature::exact_fma));
+}
+
+/// From 1 to 4: first those around powers of two, and in the end every one.
+constexpr float from_one_to_four(u32 i) {
+  const u32 steps = i < 1024 ? (i / 512 << 23) + i % 512 - 256 : i * 0x9e3779b1U;
+  return std::bit_cast<float>(0x3f800000 + steps % (1U << 24));
+}
+
+TEST_P(Arithmetic, QuotientsAndRootsAreCorrectlyRounded) {
+  if (!divides_exactly(GetParam())) GTEST_SKIP() << GetParam().name() << " lacks exact_division";
+  EXPECT_TRUE(matches_host(
+      [](u32 i) {
+        const float x = from_one_to_four(i), a = from_one_to_four(scramble(i));
+        const float tiny = x * 0x1p-120F, huge = x * 0x1p124F;
+        return std::array{1 / x,
+                          a / x,
+                          a * 0x1p100F / huge,
+                          std::sqrt(a),
+                          1 / std::sqrt(x),
+                          a / std::sqrt(x * 4),
+                          a / std::sqrt(tiny),
+                          -a / std::sqrt(huge)};
+      },
+      full_tests_wanted() ? (1U << 24) + 1024 : 1U << 16));
+}
+
+TEST_P(Arithmetic, DivisionByRootsOfSpecialValues) {
+  EXPECT_TRUE(matches_host(
+      [](u32 i) {
+        constexpr float values[] = {0.F, -0.F, 4.F, -4.F, INFINITY, -INFINITY, NAN};
+        const float quotient = values[i % 7] / std::sqrt(values[i / 7]);
+        return std::isnan(quotient) ? 1 : std::bit_cast<u32>(quotient);
+      },
+      49));
+}
+
+template <class Real> std::array<u64, 5> convert_and_narrow(u32 i) {
+  const auto x = static_cast<Real>(scramble_wide(i) >> (1 + i % 63)) * Real{0.75};
+  const auto twice = static_cast<u64>(x * 2);
+  const auto negative = static_cast<i64>(-x);
+  return {twice, static_cast<u64>(negative), i - static_cast<u32>(static_cast<u64>(x)),
+          i + static_cast<u32>(static_cast<i64>(x / -2)), static_cast<u16>(static_cast<u64>(x / 4))};
+}
+
+TEST_P(Arithmetic, FloatsConvertTo64BitsThatAreThenNarrowed) {
+  EXPECT_TRUE(matches_host([](u32 i) { return convert_and_narrow<float>(i); }, 2000));
+}
+
+TEST_P(Arithmetic, DoublesConvertTo64BitsThatAreThenNarrowed) {
+  SKIP_WITHOUT(fp64);
+  EXPECT_TRUE(matches_host([](u32 i) { return convert_and_narrow<double>(i); }, 2000));
+}
+
+}  // namespace
+}  // namespace weft_test
