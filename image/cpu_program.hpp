@@ -10,6 +10,14 @@
 
 namespace weft::image {
 
+/// How the code runs a group's threads.
+struct CpuVectors {
+  std::uint32_t width = 1;
+  std::uint32_t frame_bytes = 0;  ///< for one vector's variables
+  bool resumes = false;           ///< each vector of a group needs a frame of its own
+  bool polls = false;             ///< a group may wait for another
+};
+
 /// Position-independent machine code and constants. To load it: copy `bytes` to a page boundary,
 /// apply the `fixups`, and make the pages read-only and executable.
 struct CpuProgram {
@@ -22,6 +30,7 @@ struct CpuProgram {
   std::string bytes;
   std::uint32_t entry = 0;  ///< offset of a `CpuEntry`
   std::vector<Fixup> fixups;
+  CpuVectors vectors;
 };
 
 std::string encode(const CpuProgram& program);
@@ -33,19 +42,8 @@ inline constexpr std::uint32_t cpu_subgroup_size = 16;
 inline constexpr std::uint32_t cpu_max_group_threads = 1024;
 inline constexpr std::uint32_t cpu_max_shared_bytes = 256 * 1024;
 inline constexpr std::uint32_t cpu_shared_alignment = 1024;
-
-/// What a thread stops for. Threads that have returned take no part in any of them.
-enum class CpuSync : std::uint32_t {
-  // Subgroup collectives. The shuffles are in the order of `shuffle_mode`, and give a thread its own
-  // word where the other lane does not exist.
-  shuffle_index,  ///< from lane `operand % cpu_subgroup_size`
-  shuffle_up,
-  shuffle_down,
-  shuffle_butterfly,
-  ballot,   ///< of `word != 0`
-  barrier,  ///< of the whole group
-  yield,    ///< in a loop that polls memory: lets every other thread of the group run
-};
+/// Code may read and rewrite this much on either side of its shared memory and its frames.
+inline constexpr std::uint32_t cpu_slack_bytes = 8192;
 
 /// One group of a launch, as its code sees it.
 struct CpuGroup {
@@ -55,12 +53,11 @@ struct CpuGroup {
   LaunchContext context;
   /// `launch_shared_bytes` and then the dynamic shared memory, aligned to `cpu_shared_alignment`.
   void* shared;
-  /// Suspends the calling thread until the others have arrived, and gives its result.
-  std::uint64_t (*sync)(CpuGroup* group, CpuSync operation, std::uint32_t word, std::uint32_t operand);
+  /// At a page boundary: one frame or, if the code `resumes`, one for each vector when every row starts a new one.
+  void* frames;
 };
 
-/// In a variant that `synchronises`, runs the one thread (x, y, z), which needs a stack of its own.
-/// In any other, runs the whole group and ignores them. `arguments` has the kernel's alignment.
-using CpuEntry = void (*)(const void* arguments, CpuGroup* group, std::uint32_t x, std::uint32_t y, std::uint32_t z);
+/// Runs the whole group. `arguments` has the kernel's alignment.
+using CpuEntry = void (*)(const void* arguments, const CpuGroup* group);
 
 }  // namespace weft::image

@@ -8,7 +8,13 @@ namespace weft::image {
 
 template <class Archive> void fields(Archive& archive, CpuProgram::Fixup& f) { archive(f.offset, f.symbol); }
 
-template <class Archive> void fields(Archive& archive, CpuProgram& p) { archive(p.bytes, p.entry, p.fixups); }
+template <class Archive> void fields(Archive& archive, CpuVectors& v) {
+  archive(v.width, v.frame_bytes, v.resumes, v.polls);
+}
+
+template <class Archive> void fields(Archive& archive, CpuProgram& p) {
+  archive(p.bytes, p.entry, p.fixups, p.vectors);
+}
 
 template <class Archive> void fields(Archive& archive, VulkanProgram& p) {
   archive(p.spirv, p.constants, p.reads_argument_buffer);
@@ -42,7 +48,7 @@ std::string encode(const OpenClProgram& program) { return to_bytes(program); }
 
 CpuProgram decode_cpu_program(std::string_view code) {
   auto program = from_bytes<CpuProgram>(code);
-  bool inside = program.entry < program.bytes.size();
+  bool inside = program.entry < program.bytes.size() && program.vectors.width != 0;
   for (const CpuProgram::Fixup& fixup : program.fixups) inside &= std::size_t{fixup.offset} + 8 <= program.bytes.size();
   if (!inside) throw FormatError("the kernel image refers to bytes outside its code");
   return program;

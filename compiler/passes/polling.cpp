@@ -28,7 +28,7 @@ bool reaches_branch(Instruction& read) {
 
 }  // namespace
 
-void add_to_polling_loops(Function& function, unsigned period, function_ref<void(IRBuilderBase&)> build) {
+SmallVector<Instruction*> polls_of(Function& function) {
   SmallVector<Instruction*> polls;
   for (Instruction& instruction : instructions(function)) {
     if (!reads_shared_state(instruction) || !reaches_branch(instruction)) continue;
@@ -36,6 +36,11 @@ void add_to_polling_loops(Function& function, unsigned period, function_ref<void
     if (!next.empty() && isPotentiallyReachableFromMany(next, instruction.getParent(), nullptr))
       polls.push_back(&instruction);
   }
+  return polls;
+}
+
+void add_to_polling_loops(Function& function, unsigned period, function_ref<void(IRBuilderBase&)> build) {
+  const SmallVector<Instruction*> polls = polls_of(function);
   if (polls.empty()) return;
 
   IRBuilder<> builder(&function.front().front());

@@ -52,6 +52,18 @@ void report(const Violation& violation, const CallBase& marker, const SourceMap&
       *marker.getFunction(), message, DiagnosticLocation(DebugLoc(place != nullptr ? place : launch))));
 }
 
+/// For -Rpass-missed=weft: each once for its line of the user's code.
+void remark(ArrayRef<Violation> remarks, const CallBase& marker, const SourceMap& sources) {
+  std::set<std::pair<std::string, StringRef>> said;
+  for (const Violation& each : remarks) {
+    const DILocation* place = sources.user_location(each.location);
+    if (place == nullptr || place->getLine() == 0) place = launch_site(marker, sources);
+    if (!said.emplace(place != nullptr ? SourceMap::position(*place) : "", each.message).second) continue;
+    marker.getContext().diagnose(OptimizationRemarkMissed("weft", "Cpu", DebugLoc(place), marker.getParent())
+                                 << "on cpu, " + each.message);
+  }
+}
+
 /// Erases what only kernels used, which the host would otherwise compile at -O0.
 void erase_unused(SetVector<Function*> candidates) {
   while (!candidates.empty()) {
@@ -88,6 +100,7 @@ bool embed_kernels(Module& host, const Options& options) {
     const CompiledKernel compiled =
         (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
     for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
+    remark(compiled.remarks, *call, (*compiler)->sources());
     launches.emplace_back(call, embed(host, compiled.kernel));
     entries.insert(entry);
   }

@@ -191,6 +191,7 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
     variant.min_version = version;
     Expected<Variants> variants =
         selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, std::move(variant));
+    append_range(result.remarks, std::exchange(selected.compiler->remarks, {}));
     if (variants) return std::move(*variants);
     lack = {toString(variants.takeError()), nullptr};
   }

@@ -17,6 +17,7 @@ struct Options {
 
 struct CompiledKernel {
   image::Kernel kernel;
+  std::vector<Violation> remarks;
   std::vector<Violation> errors;  ///< if there are any, the kernel is incomplete
 };
 

@@ -159,13 +159,23 @@ unsigned depth_of(const Sequence& sequence) {
   return depth;
 }
 
+void simplify_loops(Function& function, Optimiser& optimiser) {
+  removeUnreachableBlocks(function);
+  make_reducible(function, optimiser);
+  optimiser.run(function, "loop-simplify,unify-loop-exits,loop-simplify,lcssa");
+}
+
 }  // namespace
+
+Sequence nest(Function& function, Optimiser& optimiser) {
+  simplify_loops(function, optimiser);
+  return Structurer(function, false).build();
+}
 
 StructuredForm structure(Function& function, Optimiser& optimiser) {
   removeUnreachableBlocks(function);
   restore_addresses(function);
-  make_reducible(function, optimiser);
-  optimiser.run(function, "loop-simplify,unify-loop-exits,loop-simplify,lcssa");
+  simplify_loops(function, optimiser);
   restore_addresses(function);
 
   StructuredForm form{Structurer(function, false).build(), {}};

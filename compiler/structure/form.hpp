@@ -45,4 +45,7 @@ struct StructuredForm {
 /// First changes the function so that its loops are reducible, with one latch and one exit each.
 StructuredForm structure(Function& function, Optimiser& optimiser);
 
+/// The same for ordinary IR, at any depth. Only phis need variables.
+Sequence nest(Function& function, Optimiser& optimiser);
+
 }  // namespace weft::compiler

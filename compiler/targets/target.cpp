@@ -18,7 +18,7 @@ constexpr Registration registry[] = {
     {target::cuda, "sm_", create_cuda_target},
     {target::vulkan, "", create_vulkan_target},
     {target::opencl, "", create_opencl_target},
-    {target::cpu, "", create_cpu_target},
+    {target::cpu, "x86-64", create_cpu_target},
 };
 
 bool is_chip(const Registration& entry, StringRef name) {

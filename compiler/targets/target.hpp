@@ -1,7 +1,7 @@
 // What the compiler needs from a target. A new one is a folder here and a line in target.cpp.
 #pragma once
 
-#include "compiler/passes/library.hpp"
+#include "compiler/passes/legality.hpp"
 #include "image/kernel.hpp"
 
 #include <weft/target.hpp>
@@ -28,6 +28,9 @@ class Target {
   /// only the first group of `Marker`s is left. The variant has its version, group size and flags.
   /// An error is the user's: the kernel passes a limit of this target.
   virtual Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) = 0;
+
+  /// Where the kernel that it last compiled is left slow. The caller takes them.
+  std::vector<Violation> remarks;
 
  protected:
   /// `oldest`, and each of the `others` that is newer.

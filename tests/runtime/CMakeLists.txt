@@ -3,7 +3,7 @@ add_executable(runtime_tests
   cpu_stream_test.cpp
   cuda_driver_test.cpp
   disk_cache_test.cpp
-  fibers_test.cpp
+  cpu_quota_test.cpp
   image_test.cpp
   memory_pool_test.cpp
   opencl_device_test.cpp

@@ -18,6 +18,7 @@ std::string jump_to(image::CpuEntry function) {
   const std::uint32_t code[] = {0x58000050, 0xd61f0200};  // ldr x16, 8; br x16
 #endif
   image::CpuProgram program;
+  program.vectors.polls = true;
   program.bytes.append(reinterpret_cast<const char*>(code), sizeof code);
   program.bytes.append(reinterpret_cast<const char*>(&function), sizeof function);
   return image::encode(program);
@@ -33,8 +34,8 @@ template <class Body>
 void launch(backend::Stream& stream, const Body& body, std::array<std::uint32_t, 3> groups = {1, 1, 1}) {
   static const image::Kernel kernel = [] {
     image::Variant variant;
-    variant.code = jump_to([](const void* arguments, image::CpuGroup* group, std::uint32_t, std::uint32_t,
-                              std::uint32_t) { (*static_cast<const Body*>(arguments))(*group); });
+    variant.code = jump_to(
+        [](const void* arguments, const image::CpuGroup* group) { (*static_cast<const Body*>(arguments))(*group); });
     return image::Kernel{"body", sizeof(Body), alignof(Body), {variant}};
   }();
   static const auto program = device().load(kernel, kernel.variants[0]);

@@ -1,159 +1,236 @@
 #include "compiler/targets/cpu/cpu.hpp"
 
+#include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/copies.hpp"
 #include "compiler/passes/importer.hpp"
-#include "compiler/passes/leaving.hpp"
-#include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/polling.hpp"
 #include "compiler/passes/shared_memory.hpp"
+#include "compiler/passes/unroll.hpp"
+#include "compiler/structure/legalise.hpp"
+#include "compiler/structure/memory.hpp"
+#include "compiler/structure/types.hpp"
+#include "compiler/targets/cpu/atomics.hpp"
+#include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
+#include "compiler/targets/cpu/masks.hpp"
+#include "compiler/targets/cpu/phases.hpp"
+#include "compiler/targets/cpu/plan.hpp"
+#include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/machine.hpp"
+
+#include <llvm/Support/CommandLine.h>
 
 namespace weft::compiler {
 namespace {
 
-using image::CpuGroup;
-using image::CpuSync;
+cl::opt<bool> print_cpu("weft-print-cpu", cl::desc("Print each kernel's IR as the processor's back end receives it"));
 
-constexpr unsigned baseline_version = 100;
 constexpr unsigned turns_between_yields = 16;
+/// Of the stack of whichever thread runs the kernel. More variables than this go in the frame.
+constexpr std::uint32_t most_stack_bytes = 16 << 10;
+/// The same for one thread in a function that stays a call.
+constexpr std::uint32_t most_callee_bytes = 256;
 
-using LocalId = std::array<Value*, 3>;
+#define WEFT_COMBINE "instcombine<no-verify-fixpoint>"
 
-Value* load_axis(IRBuilderBase& builder, Value* group, std::size_t offset, unsigned axis) {
-  return load_field(builder, group, offset + axis * sizeof(std::uint32_t));
-}
+/// One kernel's way to machine code for one instruction set.
+class Lowering {
+ public:
+  Lowering(Module& module, const InstructionSet& instructions, Library& library, Optimiser& optimiser)
+      : module_(module), instructions_(instructions), library_(library), optimiser_(optimiser) {}
 
-/// Leaves the builder in the body of loops over the whole group, x innermost.
-LocalId loop_over_group(IRBuilderBase& builder, Value* group) {
-  LocalId id{};
-  for (const unsigned axis : {2, 1, 0}) {
-    Value* const size = load_axis(builder, group, offsetof(CpuGroup, size), axis);
-    const auto [body, index] = SplitBlockAndInsertSimpleForLoop(size, builder.GetInsertPoint());
-    builder.SetInsertPoint(body);
-    id[axis] = index;
-  }
-  return id;
-}
-
-Value* synchronise(IRBuilderBase& builder, Value* group, CpuSync operation, Value* word = nullptr,
-                   Value* operand = nullptr) {
-  Type* const i32 = builder.getInt32Ty();
-  auto* type = FunctionType::get(builder.getInt64Ty(), {builder.getPtrTy(), i32, i32, i32}, false);
-  Value* const function = load_field(builder, group, offsetof(CpuGroup, sync), builder.getPtrTy());
-  const auto or_zero = [&](Value* value) {
-    return value == nullptr ? builder.getInt32(0) : builder.CreateZExt(value, i32);
-  };
-  CallInst* const call = builder.CreateCall(
-      type, function, {group, builder.getInt32(static_cast<unsigned>(operation)), or_zero(word), or_zero(operand)});
-  call->setDoesNotThrow();
-  call->setConvergent();
-  return call;
-}
-
-Value* lane(IRBuilderBase& builder, Value* group, const LocalId& id) {
-  Value* rank = id[2];
-  for (const unsigned axis : {1, 0})
-    rank =
-        builder.CreateAdd(builder.CreateMul(rank, load_axis(builder, group, offsetof(CpuGroup, size), axis)), id[axis]);
-  return builder.CreateAnd(rank, image::cpu_subgroup_size - 1);
-}
-
-void lower_cpu_markers(Function& entry, Value* group, const LocalId& id) {
-  lower_markers(entry, [&](IRBuilderBase& builder, Marker marker, CallInst& call) -> Value* {
-    const auto group_field = [&](std::size_t offset) {
-      return select_axis(builder, call, [&](unsigned axis) { return load_axis(builder, group, offset, axis); });
-    };
-    switch (marker) {
-      case Marker::local_id: return select_axis(builder, call, [&](unsigned axis) { return id[axis]; });
-      case Marker::group_id: return group_field(offsetof(CpuGroup, id));
-      case Marker::group_size: return group_field(offsetof(CpuGroup, size));
-      case Marker::group_count: return group_field(offsetof(CpuGroup, count));
-      case Marker::subgroup_size: return builder.getInt32(image::cpu_subgroup_size);
-      case Marker::subgroup_lane: return lane(builder, group, id);
-      case Marker::barrier: return synchronise(builder, group, CpuSync::barrier);
-      case Marker::yield: return synchronise(builder, group, CpuSync::yield);
-      case Marker::ballot: return synchronise(builder, group, CpuSync::ballot, call.getArgOperand(0));
-      case Marker::shuffle:
-        return builder.CreateTrunc(synchronise(builder, group, static_cast<CpuSync>(constant_argument(call, 2)),
-                                               call.getArgOperand(0), call.getArgOperand(1)),
-                                   builder.getInt32Ty());
-      case Marker::dynamic_shared_bytes:
-        return load_field(builder, group, offsetof(CpuGroup, context.dynamic_shared_bytes));
-      case Marker::context:
-        return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), group, offsetof(CpuGroup, context));
-      case Marker::in_space: return call.getArgOperand(0);
-      default: llvm_unreachable("an earlier pass removes this marker");
+  Error run(image::Variant& variant, image::CpuVectors& vectors, std::vector<Violation>& remarks) {
+    forget_spaces(entry_of(module_));
+    const ThreadLayout layout = plan_threads(entry_of(module_), instructions_, variant.fixed_group_size, remarks);
+    // A group's vectors take turns on one core, so one that waits for another must give way.
+    add_to_polling_loops(entry_of(module_), turns_between_yields, [&](IRBuilderBase& builder) {
+      emit(builder, Marker::yield);
+      vectors.polls = true;
+    });
+    link_library(layout.width > 1 && instructions_.fma);
+    size_subgroup_arrays(module_, image::cpu_subgroup_size);
+    outline_failure_paths(make_step(module_, layout, optimiser_));
+    optimise_thread();
+    link_library(layout.width > 1 && instructions_.fma);
+    variant.private_bytes = private_bytes(module_);
+    variant.shared_bytes = variant.launch_shared_bytes =
+        pack_shared_memory(entry_of(module_), parameter(entry_of(module_), StepParameter::shared));
+    mark_local_atomics(entry_of(module_));
+    if (layout.width > 1) {
+      if (Error error = reduce_to_scalars()) return error;
+      vectorise(entry_of(module_), {instructions_, layout.width, remarks}, optimiser_);
     }
-  });
-}
 
-/// Gives the kernel the type of a `CpuEntry`.
-void make_entry(Module& module, image::Variant& variant) {
-  LLVMContext& context = module.getContext();
-  Type* const pointer = PointerType::getUnqual(context);
-  Type* const i32 = Type::getInt32Ty(context);
-  LocalId id{};
-  Value* shared = nullptr;
-  Function& entry =
-      wrap_entry(module, FunctionType::get(Type::getVoidTy(context), {pointer, pointer, i32, i32, i32}, false),
-                 [&](IRBuilderBase& builder, Function& body) {
-                   Function& wrapper = *builder.GetInsertBlock()->getParent();
-                   Value* const group = wrapper.getArg(1);
-                   shared = load_field(builder, group, offsetof(CpuGroup, shared), pointer);
-                   builder.SetInsertPoint(builder.CreateRetVoid());
-                   id = variant.synchronises ? LocalId{wrapper.getArg(2), wrapper.getArg(3), wrapper.getArg(4)}
-                                             : loop_over_group(builder, group);
-                   return builder.CreateCall(&body, {wrapper.getArg(0)});
-                 });
-  lower_cpu_markers(entry, entry.getArg(1), id);
-  size_subgroup_arrays(module, image::cpu_subgroup_size);
-  variant.shared_bytes = variant.launch_shared_bytes = pack_shared_memory(entry, shared);
-}
+    Function& step = entry_of(module_);
+    lower_local_atomics(step);
+    stop_after_failures(step, [&](IRBuilderBase& builder) {
+      builder.CreateStore(builder.getInt32(state_failed), parameter(step, StepParameter::next_state));
+      builder.CreateRetVoid();
+    });
+    const bool yields = !calls_of(step, Marker::yield).empty();
+    vectors.resumes = yields || !calls_of(step, Marker::barrier).empty();
+    vectors.width = layout.width;
+    std::uint64_t used = vectors.resumes ? sizeof(std::uint32_t) : 0;
+    if (vectors.resumes || private_bytes(module_) > most_stack_bytes) move_variables_to_frame(step, used);
+    if (vectors.resumes) {
+      // Only what is really needed should be kept across barriers.
+      optimiser_.run(step, "early-cse," WEFT_COMBINE ",simplifycfg,adce");
+      split_into_phases(step, used, optimiser_);
+    }
+    vectors.frame_bytes = alignTo(used, frame_alignment_);
+    loop_over_group(module_, layout, vectors.resumes, yields, vectors.frame_bytes);
+    optimise_group();
+    return Error::success();
+  }
+
+ private:
+  /// The host's C library has no vectors, and libclc needs a fused multiply-add.
+  void link_library(bool with_mathematics) {
+    library_.link_c_library(module_, optimiser_, [&](const MathFunction&) { return !with_mathematics; });
+    for (Function& function : module_) {
+      const std::optional<MathFunction> math = find_math_function(function.getName());
+      const bool maps_values =
+          function.isDeclaration() ? math && !math->parameters.contains('*') : !function.getReturnType()->isVoidTy();
+      if (!maps_values) continue;
+      function.setDoesNotAccessMemory();
+      function.setDoesNotThrow();
+      function.setWillReturn();
+    }
+  }
+
+  /// No pass here copies a block, which would part the lanes that pass through it.
+  void optimise_thread() {
+    optimiser_.run(module_,
+                   "function(sroa,early-cse," WEFT_COMBINE ",simplifycfg,loop-simplify,lcssa,loop(loop-rotate))");
+    for (Function* function : definitions_of(module_)) choose_unrolling(*function, false);
+    optimiser_.run(module_, "function(loop(loop-unroll-full),sroa," WEFT_COMBINE
+                            ",gvn<no-pre;no-load-pre>,loop-mssa(licm<no-allowspeculation>)," WEFT_COMBINE
+                            ",dse,adce,simplifycfg,scalarizer<load-store>)");
+  }
+
+  Error reduce_to_scalars() {
+    for (Function* function : definitions_of(module_)) {
+      if (is_failure_path(*function)) continue;
+      for (CallInst* call : all<CallInst>(*function)) {
+        if (call->isInlineAsm() && call->getType()->isStructTy())
+          return createStringError("assembly with several outputs cannot be used together with subgroups");
+        if (Function* callee = callee_of(*call); callee != nullptr && has_large_variables(*callee)) {
+          InlineFunctionInfo info;
+          InlineFunction(*call, info);
+        }
+      }
+      expand_intrinsics(*function);
+      flatten_aggregates(*function);
+      expand_all_copies(*function);
+      if (any_of(instructions(*function), [](const Instruction& instruction) {
+            return any_of(instruction.operand_values(), is_wide) || is_wide(&instruction);
+          })) {
+        optimiser_.run(*function, "lower-switch");
+        split_odd_accesses(*function);
+        legalise_integers(*function);
+      }
+      optimiser_.run(*function, "lower-switch,early-cse,adce");
+    }
+    return Error::success();
+  }
+
+  static bool is_wide(const Value* value) { return value->getType()->getScalarSizeInBits() > 64; }
+
+  static bool has_large_variables(Function& function) {
+    return !is_failure_path(function) && any_of(all<AllocaInst>(function), [](const AllocaInst* variable) {
+      return *variable->getAllocationSize(variable->getDataLayout()) > most_callee_bytes;
+    });
+  }
+
+  void move_variables_to_frame(Function& step, std::uint64_t& used) {
+    for (LifetimeIntrinsic* mark : all<LifetimeIntrinsic>(step)) mark->eraseFromParent();
+    for (AllocaInst* variable : all<AllocaInst>(step)) {
+      if (variable->hasMetadata(scratch_metadata)) continue;
+      frame_alignment_ = std::max(frame_alignment_, variable->getAlign());
+      const std::uint64_t offset = alignTo(used, variable->getAlign());
+      used = offset + *variable->getAllocationSize(step.getDataLayout());
+      IRBuilder<> builder(variable);
+      replace(*variable,
+              builder.CreateConstGEP1_64(builder.getInt8Ty(), parameter(step, StepParameter::arrays), offset));
+    }
+  }
+
+  void optimise_group() {
+    // Barriers are gone, so the code may be copied and moved like any other.
+    for (Function& function : module_) function.setNotConvergent();
+    optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE
+                            ",jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>," WEFT_COMBINE
+                            ",sink,adce,simplifycfg)");
+    if (!instructions_.is_avx512)
+      for (Function* function : definitions_of(module_)) widen_masks(*function);
+  }
+
+  Module& module_;
+  const InstructionSet& instructions_;
+  Library& library_;
+  Optimiser& optimiser_;
+  Align frame_alignment_{64};
+};
 
 class CpuTarget final : public Target {
  public:
-  explicit CpuTarget(const Triple& host) : architecture_(Triple::getArchTypeName(host.getArch())) {}
+  CpuTarget(SmallVector<const InstructionSet*> chosen, Library& library)
+      : chosen_(std::move(chosen)), library_(library) {}
 
-  std::vector<unsigned> versions(const std::set<unsigned>& /*tested*/) const override { return {baseline_version}; }
+  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
+    std::set<unsigned> wanted = tested;
+    for (const InstructionSet* instructions : chosen_) wanted.insert(instructions->version);
+    return from_baseline(chosen_.front()->version, std::move(wanted));
+  }
 
   Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
-    variant.architecture = architecture_;
-    // ELF on every system, since the result is linked here. Apple reserves x18.
-    const bool is_arm = architecture_ == "aarch64";
-    if (!machine_)
-      machine_.emplace(Triple(architecture_ + "-unknown-linux-gnu"), is_arm ? "generic" : "x86-64",
-                       is_arm ? "+reserve-x18" : "", true);
-    machine_->adopt(module);
+    const InstructionSet& instructions =
+        **find_if(reverse(chosen_), [&](const InstructionSet* set) { return set->version <= variant.min_version; });
+    variant.architecture = instructions.name;
+    // ELF on every system, since the result is linked here.
+    const Triple triple(Triple::getArchTypeName(instructions.architecture) + "-unknown-linux-gnu");
+    Machine& machine =
+        machines_.try_emplace(&instructions, triple, instructions.chip, instructions.features, false).first->second;
+    module.setTargetTriple(triple);
 
-    // A group's threads take turns on one core, so one that waits for another must give way.
-    add_to_polling_loops(entry_of(module), turns_between_yields, [&](IRBuilderBase& builder) {
-      emit(builder, Marker::yield);
-      variant.synchronises = true;
-    });
-    leave_by_returning(entry_of(module));
-    make_entry(module, variant);
-    machine_->optimiser().run(module, "default<O2>");
+    image::CpuVectors vectors;
+    std::vector<Violation> found;
+    if (Error error = Lowering(module, instructions, library_, machine.optimiser()).run(variant, vectors, found))
+      return error;
+    if (&instructions == chosen_.back()) remarks = std::move(found);
+    machine.adopt(module);
+    if (print_cpu) outs() << "; for " << instructions.name << "\n" << module;
 
-    variant.private_bytes = private_bytes(module);
-    Expected<image::CpuProgram> program = link_flat(machine_->emit(module, CodeGenFileType::ObjectFile));
+    Expected<image::CpuProgram> program = link_flat(machine.emit(module, CodeGenFileType::ObjectFile));
     if (!program) return program.takeError();
+    program->vectors = vectors;
     variant.code = encode(*program);
     return Variants{std::move(variant)};
   }
 
  private:
-  std::string architecture_;
-  std::optional<Machine> machine_;
+  SmallVector<const InstructionSet*> chosen_;  ///< oldest first
+  Library& library_;
+  std::map<const InstructionSet*, Machine> machines_;
 };
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_cpu_target(ArrayRef<StringRef> /*chips*/, const Triple& host,
-                                                    Library& /*library*/) {
-  if (!host.isArch64Bit() || host.isX32() || (host.getArch() != Triple::x86_64 && host.getArch() != Triple::aarch64))
-    return createStringError("kernels need an x86-64 or AArch64 host, and this one is " + host.str());
-  return std::make_unique<CpuTarget>(host);
+Expected<std::unique_ptr<Target>> create_cpu_target(ArrayRef<StringRef> chips, const Triple& host, Library& library) {
+  SmallVector<const InstructionSet*> known;
+  for (const InstructionSet& instructions : instruction_sets)
+    if (instructions.architecture == host.getArch() && !host.isX32()) known.push_back(&instructions);
+  if (known.empty()) return createStringError("kernels need an x86-64 or AArch64 host, and this one is " + host.str());
+  const auto names =
+      map_to_vector(known, [](const InstructionSet* instructions) { return StringRef(instructions->name); });
+  for (const StringRef chip : chips)
+    if (!is_contained(names, chip))
+      return createStringError("--weft-targets: '" + chip + "' is no processor of this host; it has " +
+                               join(names, ", "));
+  if (!chips.empty())
+    erase_if(known, [&](const InstructionSet* instructions) { return !is_contained(chips, instructions->name); });
+  return std::make_unique<CpuTarget>(std::move(known), library);
 }
 
 }  // namespace weft::compiler

@@ -1,17 +1,13 @@
 #include "runtime/backends/cpu/device.hpp"
 
 #include "runtime/backends/cpu/command_ring.hpp"
+#include "runtime/backends/cpu/instruction_set.hpp"
 #include "runtime/backends/cpu/program.hpp"
+#include "runtime/backends/cpu/quota.hpp"
 #include "runtime/backends/cpu/stream.hpp"
 
 namespace weft::runtime::cpu {
 namespace {
-
-#if defined(__x86_64__)
-constexpr const char* architecture = "x86_64";
-#else
-constexpr const char* architecture = "aarch64";
-#endif
 
 class Device final : public backend::Device {
  public:
@@ -19,11 +15,12 @@ class Device final : public backend::Device {
     using detail::feature_bit;
     constexpr std::uint32_t threads = image::cpu_max_group_threads;
     return {.model = processor_model(),
-            .architecture = architecture,
-            .version = 100,
+            .architecture = std::string(instructions_.name),
+            .version = instructions_.version,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                         feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                        feature_bit(feature::exact_division),
+                        feature_bit(feature::exact_division) |
+                        (instructions_.fma ? feature_bit(feature::exact_fma) : 0),
             .limits = {.memory_bytes = memory_bytes_,
                        .compute_units = pool_.cores(),
                        .subgroup_size = image::cpu_subgroup_size,
@@ -55,16 +52,17 @@ class Device final : public backend::Device {
 
   std::byte* allocate_pinned(std::size_t bytes) override { return make_pages(bytes, "kernels' reports").release(); }
 
-  bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
+  bool runs(const image::Variant& variant) const override { return is_own_architecture(variant.architecture); }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     return std::make_unique<Program>(kernel, variant);
   }
 
  private:
+  const InstructionSet instructions_ = choose_instruction_set();
   const std::uint64_t memory_bytes_ = physical_memory_bytes();
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
-  WorkerPool pool_{core_count()};
+  WorkerPool pool_{std::min(core_count(), cores_in_quota().value_or(UINT32_MAX))};
 };
 
 }  // namespace

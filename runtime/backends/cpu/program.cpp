@@ -11,8 +11,7 @@ namespace {
 
 constexpr std::uint64_t small_grid_threads = 4096;
 constexpr std::chrono::microseconds brief_time(50);
-/// The most that a kernel may take of the stack of whichever thread runs it.
-constexpr std::uint32_t max_borrowed_stack_bytes = 16 << 10;
+constexpr std::uint64_t most_batch_threads = 1 << 16;
 
 std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
   return std::uint64_t{extent[0]} * extent[1] * extent[2];
@@ -22,29 +21,27 @@ bool is_small(const backend::Launch& launch) {
   return volume(launch.groups) * volume(launch.group_size) <= small_grid_threads;
 }
 
-/// Enough groups to hide the cost of taking them, and few enough to balance uneven ones.
-std::uint64_t groups_per_batch(const backend::Launch& launch, const image::Variant& variant, std::uint32_t cores) {
-  constexpr std::uint64_t batches_per_core = 16, max_batch_threads = 1 << 16;
-  // A group that polls the one before it would wait for that one's whole batch.
-  if (variant.synchronises) return 1;
-  return std::clamp<std::uint64_t>(volume(launch.groups) / (cores * batches_per_core), 1,
-                                   max_batch_threads / volume(launch.group_size));
+std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::uint32_t, 3>& group_size) {
+  return vectors.resumes ? divide_up(group_size[0], vectors.width) * group_size[1] * group_size[2] : 1;
 }
 
 }  // namespace
 
 class Program::Grid final : public Job {
  public:
-  Grid(const Program& program, const backend::Launch& launch, std::uint32_t cores)
-      : Job(volume(launch.groups), groups_per_batch(launch, program.variant_, cores)),
+  // A group that polls the one before it would wait for that one's whole batch.
+  Grid(const Program& program, const backend::Launch& launch)
+      : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : most_batch_threads / volume(launch.group_size)),
         program_(program),
         launch_(launch) {}
 
  private:
   void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) override {
-    Fibers& group = workspace.group;
+    const image::CpuVectors& vectors = program_.vectors_;
+    image::CpuGroup group{};
     group.context = launch_.context;
-    group.shared = workspace.shared_memory.get();
+    group.shared = workspace.shared_memory();
+    group.frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
     std::uint64_t rest = first;
     for (int axis = 0; axis < 3; ++axis) {
       group.size[axis] = launch_.group_size[axis];
@@ -53,20 +50,8 @@ class Program::Grid final : public Job {
       rest /= launch_.groups[axis];
     }
     for (std::uint64_t index = first; index < end; ++index) {
-      run_group(group);
+      program_.entry_(launch_.arguments, &group);
       for (int axis = 0; axis < 3 && ++group.id[axis] == group.count[axis]; ++axis) group.id[axis] = 0;
-    }
-  }
-
-  void run_group(Fibers& group) const {
-    const image::Variant& variant = program_.variant_;
-    if (variant.synchronises) {
-      group.run(program_.entry_, launch_.arguments, static_cast<std::uint32_t>(volume(launch_.group_size)),
-                variant.private_bytes);
-    } else if (variant.private_bytes > max_borrowed_stack_bytes) {
-      group.run(program_.entry_, launch_.arguments, 1, variant.private_bytes);
-    } else {
-      program_.entry_(launch_.arguments, &group, 0, 0, 0);
     }
   }
 
@@ -74,7 +59,7 @@ class Program::Grid final : public Job {
   const backend::Launch& launch_;
 };
 
-Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel), variant_(variant) {
+Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel) {
   const image::CpuProgram program = image::decode_cpu_program(variant.code);
   code_ = make_pages(program.bytes.size(), "a kernel's code");
   std::memcpy(code_.get(), program.bytes.data(), program.bytes.size());
@@ -89,6 +74,7 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant) : k
   }
   make_executable(code_);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
+  vectors_ = program.vectors;
 }
 
 bool Program::is_brief(const backend::Launch& launch) const {
@@ -96,7 +82,7 @@ bool Program::is_brief(const backend::Launch& launch) const {
 }
 
 void Program::run(const backend::Launch& launch, WorkerPool& pool) {
-  Grid grid(*this, launch, pool.cores());
+  Grid grid(*this, launch);
   const auto start = std::chrono::steady_clock::now();
   pool.run(grid, !is_brief(launch));
   if (is_small(launch))

@@ -22,7 +22,7 @@ class Program final : public backend::Program {
   class Grid;
 
   const image::Kernel& kernel_;
-  const image::Variant& variant_;
+  image::CpuVectors vectors_;
   Pages code_;
   image::CpuEntry entry_ = nullptr;
   std::atomic<bool> small_grids_are_brief_ = false;  ///< as the last one was

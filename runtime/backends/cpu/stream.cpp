@@ -32,7 +32,7 @@ void run_part(const Fill& fill, std::size_t first, std::size_t end) {
 
 template <class Transfer> class TransferJob final : public Job {
  public:
-  explicit TransferJob(const Transfer& transfer) : Job(transfer.bytes, batch_bytes), transfer_(transfer) {}
+  explicit TransferJob(const Transfer& transfer) : Job(transfer.bytes, batch_bytes, batch_bytes), transfer_(transfer) {}
 
  private:
   void run(Workspace& /*workspace*/, std::uint64_t first, std::uint64_t end) override {

@@ -3,15 +3,43 @@
 #include "runtime/address.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace weft::runtime::cpu {
+namespace {
+
+/// Waking a thread takes about this long, so the next job of a series should find it awake.
+constexpr std::chrono::microseconds watch_time(100);
+/// How many of a core's batches would cover its share of what is left.
+constexpr std::uint64_t batches_per_share = 4;
+
+/// Returns, with the lock, when `happened` or after a short while.
+template <class Test> void watch(std::unique_lock<std::mutex>& lock, const Test& happened) {
+  if (happened()) return;
+  lock.unlock();
+  const auto end = std::chrono::steady_clock::now() + watch_time;
+  while (!happened() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  lock.lock();
+}
+
+}  // namespace
+
+std::byte* Workspace::frames(std::size_t bytes) {
+  bytes += std::size_t{2} * image::cpu_slack_bytes;
+  if (!frames_ || frames_.get_deleter().bytes < bytes) {
+    frames_ = make_pages(bytes, "the variables of a group's threads");
+    prefer_huge_pages(frames_.get(), bytes, false);
+  }
+  return frames_.get() + image::cpu_slack_bytes;
+}
 
 void WorkerPool::run(Job& job, bool share) {
-  const std::uint64_t helpers = share ? std::min<std::uint64_t>(divide_up(job.count_, job.batch_), cores_) - 1 : 0;
+  const std::uint64_t helpers = share ? std::min<std::uint64_t>(divide_up(job.count_, job.least_), cores_) - 1 : 0;
   std::unique_lock lock(mutex_);
   if (helpers != 0) {
     for (; workers_ < helpers; ++workers_) start_thread("weft worker", [this] { serve(); }).detach();
     open_jobs_.push_back(&job);
+    has_open_jobs_ = true;
     if (helpers == workers_) {
       job_posted_.notify_all();
     } else {
@@ -19,6 +47,7 @@ void WorkerPool::run(Job& job, bool share) {
     }
   }
   take_part(job, lock);
+  watch(lock, [&] { return job.participants_ == 0; });
   job_left_.wait(lock, [&] { return job.participants_ == 0; });
   if (job.problem_) std::rethrow_exception(job.problem_);
 }
@@ -26,6 +55,7 @@ void WorkerPool::run(Job& job, bool share) {
 void WorkerPool::serve() {
   std::unique_lock lock(mutex_);
   for (;;) {
+    watch(lock, [&] { return has_open_jobs_.load(); });
     job_posted_.wait(lock, [&] { return !open_jobs_.empty(); });
     Job& job = *open_jobs_.front();
     take_part(job, lock);
@@ -44,8 +74,13 @@ void WorkerPool::take_part(Job& job, std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   try {
     if (!workspace) workspace = std::make_unique<Workspace>();
-    for (std::uint64_t first = 0; (first = job.next_.fetch_add(job.batch_, std::memory_order_relaxed)) < job.count_;)
-      job.run(*workspace, first, std::min(first + job.batch_, job.count_));
+    for (std::uint64_t reached = 0; reached < job.count_;) {
+      const std::uint64_t batch =
+          std::clamp((job.count_ - reached) / (cores_ * batches_per_share), job.least_, job.most_);
+      const std::uint64_t first = job.next_.fetch_add(batch, std::memory_order_relaxed);
+      if (first < job.count_) job.run(*workspace, first, std::min(first + batch, job.count_));
+      reached = job.next_.load(std::memory_order_relaxed);
+    }
     lock.lock();
     spare_workspaces_.push_back(std::move(workspace));
   } catch (...) {
@@ -55,6 +90,7 @@ void WorkerPool::take_part(Job& job, std::unique_lock<std::mutex>& lock) {
   }
   --job.participants_;
   std::erase(open_jobs_, &job);
+  has_open_jobs_ = !open_jobs_.empty();
 }
 
 }  // namespace weft::runtime::cpu

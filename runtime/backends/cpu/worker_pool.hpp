@@ -1,7 +1,8 @@
 // Spreads a range of work over the cores.
 #pragma once
 
-#include "runtime/backends/cpu/fibers.hpp"
+#include "image/cpu_program.hpp"
+#include "runtime/backends/cpu/system.hpp"
 
 #include <atomic>
 #include <condition_variable>
@@ -12,15 +13,23 @@
 namespace weft::runtime::cpu {
 
 /// What one core needs to run groups.
-struct Workspace {
-  Pages shared_memory = make_pages(image::cpu_max_shared_bytes, "a group's shared memory");
-  Fibers group;
+class Workspace {
+ public:
+  std::byte* shared_memory() const { return shared_memory_.get() + image::cpu_slack_bytes; }
+  /// What they held is lost.
+  std::byte* frames(std::size_t bytes);
+
+ private:
+  Pages shared_memory_ =
+      make_pages(image::cpu_max_shared_bytes + 2 * image::cpu_slack_bytes, "a group's shared memory");
+  Pages frames_{nullptr, {0}};
 };
 
 /// The items 0 to `count` - 1. They are started in increasing order, so one may wait for an earlier one.
 class Job {
  public:
-  Job(std::uint64_t count, std::uint64_t batch) : count_(count), batch_(batch) {}
+  /// A core takes at most `most` items at once, and towards the end as few as `least`, so that all finish together.
+  Job(std::uint64_t count, std::uint64_t least, std::uint64_t most) : count_(count), least_(least), most_(most) {}
   virtual ~Job() = default;
 
  private:
@@ -28,14 +37,13 @@ class Job {
 
   virtual void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) = 0;
 
-  const std::uint64_t count_;
-  const std::uint64_t batch_;  ///< how many items a core takes at once
+  const std::uint64_t count_, least_, most_;
   std::atomic<std::uint64_t> next_ = 0;
-  std::uint32_t participants_ = 0;
+  std::atomic<std::uint32_t> participants_ = 0;  ///< changes under the pool's lock
   std::exception_ptr problem_;
 };
 
-/// Threads that start with the first job for them, sleep between jobs, and never end. Never destroyed.
+/// Threads that start with the first job for them, sleep soon after the last, and never end. Never destroyed.
 class WorkerPool {
  public:
   explicit WorkerPool(std::uint32_t cores) : cores_(cores) {}
@@ -56,6 +64,7 @@ class WorkerPool {
   std::condition_variable job_left_;
   std::uint32_t workers_ = 0;
   std::vector<Job*> open_jobs_;
+  std::atomic<bool> has_open_jobs_ = false;  ///< for those who watch without the lock
   /// Not thread-local: the destructor of a static queue runs jobs after those are gone.
   std::vector<std::unique_ptr<Workspace>> spare_workspaces_;
 };

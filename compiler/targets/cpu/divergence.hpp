@@ -1,0 +1,43 @@
+// Which values and branches of a function differ among the threads of one vector.
+#pragma once
+
+#include "compiler/structure/form.hpp"
+#include "compiler/targets/cpu/shape.hpp"
+
+#include <unordered_map>
+
+namespace weft::compiler {
+
+/// An optimistic fixed point over the structured form, in the order in which the vector code will run.
+class Divergence {
+ public:
+  /// The lanes' one source of difference is the `subgroup_lane` marker, or else the function's parameters.
+  Divergence(Function& function, const Sequence& form, unsigned width, bool parameters_vary);
+
+  const Shape& shape_of(const Value* value) const;
+
+  /// Of an `if`: whether lanes may take different arms. Of a loop: whether they may leave at different turns.
+  bool diverges(const Statement& statement) const { return divergent_.contains(&statement); }
+
+  /// Whether lanes may reach the block separately, so that each takes its phis under a mask.
+  bool is_mixed(const BasicBlock& block) const { return mixed_.contains(&block); }
+
+ private:
+  /// The innermost divergent arm around a statement, or null.
+  using Context = const Sequence*;
+
+  void visit(const Sequence& sequence, Context context);
+  void visit(const Statement& statement, Context context);
+  void arrive(const BasicBlock& block, Context context);
+  void lower(const Value& value, const Shape& shape);
+
+  unsigned width_;
+  std::unordered_map<const Value*, Shape> shapes_;
+  SmallPtrSet<const Statement*, 16> divergent_;
+  SmallPtrSet<const BasicBlock*, 16> mixed_;
+  DenseMap<const BasicBlock*, SmallPtrSet<Context, 2>> departures_;  ///< of the lanes on their way there
+  std::pair<const Statement*, Context> loop_ = {};                   ///< the innermost
+  bool changed_ = true;
+};
+
+}  // namespace weft::compiler

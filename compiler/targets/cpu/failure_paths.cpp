@@ -1,0 +1,138 @@
+#include "compiler/targets/cpu/failure_paths.hpp"
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/structure/objects.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr StringLiteral failure_attribute = "weft.failure_path";
+
+using Blocks = df_iterator_default_set<BasicBlock*>;
+
+Blocks blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal) {
+  Blocks reaching;
+  for (BasicBlock& block : function)
+    if (any_of(block, is_goal)) for_each(inverse_depth_first_ext(&block, reaching), [](BasicBlock*) {});
+  return reaching;
+}
+
+struct Outlined {
+  Function* function = nullptr;
+  SetVector<Value*> inputs;  ///< its parameters after those for the first block's phis
+};
+
+Outlined outline(BasicBlock& start) {
+  const SetVector<BasicBlock*> region(from_range, depth_first(&start));
+  Outlined outlined;
+  for (BasicBlock* block : region) {
+    for (Instruction& instruction : *block) {
+      for (const Use& use : instruction.operands()) {
+        const auto* const merge = dyn_cast<PHINode>(&instruction);
+        if (merge != nullptr && !region.contains(merge->getIncomingBlock(use))) continue;
+        auto* const definition = dyn_cast<Instruction>(use);
+        const auto* const variable = dyn_cast<GlobalVariable>(use);
+        if (isa<Argument>(use) || (definition != nullptr && !region.contains(definition->getParent())) ||
+            (variable != nullptr && variable->getAddressSpace() == shared_space))
+          outlined.inputs.insert(use);
+      }
+    }
+  }
+
+  SmallVector<Type*> types = map_to_vector(start.phis(), [](const PHINode& merge) { return merge.getType(); });
+  const unsigned phis = types.size();
+  for (const Value* input : outlined.inputs) types.push_back(input->getType());
+  Function& function = *Function::Create(FunctionType::get(Type::getVoidTy(start.getContext()), types, false),
+                                         GlobalValue::InternalLinkage, "", start.getModule());
+  for (const Attribute::AttrKind kind : {Attribute::Cold, Attribute::NoInline, Attribute::NoUnwind})
+    function.addFnAttr(kind);
+  function.addFnAttr(failure_attribute);
+  outlined.function = &function;
+
+  BasicBlock* const entry = BasicBlock::Create(start.getContext(), "", &function);
+  ValueToValueMapTy copies;
+  for (const auto [index, input] : enumerate(outlined.inputs)) copies[input] = function.getArg(phis + index);
+  for (BasicBlock* block : region) {
+    BasicBlock* const copy = CloneBasicBlock(block, copies, "", &function);
+    copies[block] = copy;
+    for (PHINode& merge : copy->phis())
+      merge.removeIncomingValueIf([&](unsigned index) { return !region.contains(merge.getIncomingBlock(index)); },
+                                  false);
+  }
+  for (Instruction& instruction : instructions(function))
+    RemapInstruction(&instruction, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  auto* const first = cast<BasicBlock>(copies[&start]);
+  for (const auto [index, merge] : enumerate(first->phis())) merge.addIncoming(function.getArg(index), entry);
+  BranchInst::Create(first, entry);
+  for (CallInst* leave : calls_of(function, Marker::leave)) {
+    BasicBlock* const block = leave->getParent();
+    changeToUnreachable(leave);
+    ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(start.getContext()));
+  }
+  return outlined;
+}
+
+}  // namespace
+
+void outline_failure_paths(Function& function) {
+  if (calls_of(function, Marker::leave).empty()) return;
+  expand_constant_expressions(function);
+  // Each `leave` gets a block of its own, after any wait and after the entry's markers.
+  for (CallInst* leave : calls_of(function, Marker::leave)) leave->getParent()->splitBasicBlock(leave);
+  const Blocks failing =
+      blocks_that_reach(function, [](const Instruction& last) { return marker_of(last) == Marker::leave; });
+  const Blocks going_on = blocks_that_reach(function, [](const Instruction& step) {
+    return isa<ReturnInst>(step) || step.getParent()->isEntryBlock() ||
+           (marker_of(step) && marker_of(step) != Marker::leave);
+  });
+  const auto is_doomed = [&](BasicBlock* block) { return failing.contains(block) && !going_on.contains(block); };
+
+  // All copies are made before any edge changes.
+  SmallVector<std::pair<BranchInst*, unsigned>> edges;
+  DenseMap<BasicBlock*, Outlined> paths;
+  for (BranchInst* branch : all<BranchInst>(function)) {
+    for (const unsigned index : seq(branch->getNumSuccessors())) {
+      BasicBlock* const to = branch->getSuccessor(index);
+      if (is_doomed(branch->getParent()) || !is_doomed(to)) continue;
+      edges.emplace_back(branch, index);
+      if (!paths.contains(to)) paths[to] = outline(*to);
+    }
+  }
+  for (const auto& [branch, index] : edges) {
+    BasicBlock *const from = branch->getParent(), *const to = branch->getSuccessor(index);
+    auto arguments =
+        map_to_vector(to->phis(), [&](const PHINode& merge) { return merge.getIncomingValueForBlock(from); });
+    append_range(arguments, paths[to].inputs);
+    IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+    builder.CreateCall(paths[to].function, arguments);
+    BasicBlock* const other = branch->isConditional() ? branch->getSuccessor(1 - index) : nullptr;
+    if (other != nullptr && going_on.contains(other)) {
+      builder.CreateBr(other);
+      for (PHINode& merge : other->phis())
+        merge.addIncoming(merge.getIncomingValueForBlock(from), builder.GetInsertBlock());
+    } else {
+      builder.CreateRetVoid();
+    }
+    branch->setSuccessor(index, builder.GetInsertBlock());
+  }
+  removeUnreachableBlocks(function);
+}
+
+bool is_failure_path(const Function& function) { return function.hasFnAttribute(failure_attribute); }
+
+void stop_after_failures(Function& function, function_ref<void(IRBuilderBase&)> stop) {
+  for (CallInst* call : all<CallInst>(function)) {
+    if (callee_of(*call) == nullptr || !is_failure_path(*callee_of(*call))) continue;
+    BasicBlock* const block = call->getParent();
+    block->splitBasicBlock(call->getNextNode());
+    block->getTerminator()->eraseFromParent();
+    IRBuilder<> builder(block);
+    stop(builder);
+  }
+  removeUnreachableBlocks(function);
+}
+
+}  // namespace weft::compiler

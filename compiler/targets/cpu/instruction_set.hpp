@@ -1,0 +1,32 @@
+// What the vectoriser needs to know about each family of processors.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+struct InstructionSet {
+  StringLiteral name;  ///< as --weft-targets says it
+  Triple::ArchType architecture;
+  unsigned version;
+  StringLiteral chip, features;  ///< for LLVM
+  unsigned register_bytes, registers;
+  unsigned narrowest_masked_bytes = 0;  ///< of the elements that it loads and stores under a mask; 0 for none
+  bool fma = false;
+  bool gathers = false;
+  bool is_avx512 = false;  ///< has scatters, mask registers and estimates good to 14 bits
+
+  bool masks(std::uint64_t element_bytes) const {
+    return narrowest_masked_bytes != 0 && element_bytes >= narrowest_masked_bytes;
+  }
+};
+
+/// Oldest first. Apple reserves x18.
+inline constexpr InstructionSet instruction_sets[] = {
+    {"x86-64", Triple::x86_64, 100, "x86-64", "", 16, 16},
+    {"x86-64-v3", Triple::x86_64, 300, "x86-64-v3", "+fast-gather", 32, 16, 4, true, true},
+    {"x86-64-v4", Triple::x86_64, 400, "x86-64-v4", "-prefer-256-bit", 64, 32, 1, true, true, true},
+    {"aarch64", Triple::aarch64, 100, "generic", "+reserve-x18", 16, 32, 0, true},
+};
+
+}  // namespace weft::compiler

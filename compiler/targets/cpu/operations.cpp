@@ -1,0 +1,227 @@
+#include "compiler/targets/cpu/operations.hpp"
+
+#include "compiler/passes/markers.hpp"
+
+#include <weft/kernel/markers.hpp>
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
+
+namespace weft::compiler {
+namespace {
+
+/// Of the instructions that each use of a guarded value may have to repeat.
+constexpr unsigned deepest_rebuilding = 5;
+
+bool is_signed_division(const Instruction& division) {
+  return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
+}
+
+bool is_remainder(const Instruction& division) {
+  return division.getOpcode() == Instruction::URem || division.getOpcode() == Instruction::SRem;
+}
+
+/// What the instruction gives for these operands, which may be those of no active lane.
+Value* without_promises(Lanes& lanes, Instruction& instruction, ArrayRef<Value*> operands) {
+  if (auto* either = dyn_cast<PossiblyDisjointInst>(&instruction); either != nullptr && either->isDisjoint())
+    return lanes.CreateAdd(operands[0], operands[1]);
+  if (instruction.isIntDivRem())
+    return lanes.CreateBinOp(is_remainder(instruction) ? Instruction::URem : Instruction::UDiv, operands[0],
+                             operands[1]);
+  Instruction* const copy = copy_with(lanes, instruction, operands);
+  copy->dropPoisonGeneratingAnnotations();
+  return copy;
+}
+
+/// Whether the results at the least and the greatest offset are as far apart as the shape says.
+Value* test_offsets(Lanes& lanes, Instruction& instruction, SmallVector<Value*> bases) {
+  const Shape &from = lanes.shape_of(instruction.getOperand(0)), &to = lanes.shape_of(&instruction);
+  Value* const first = bases[0];
+  const auto number = [](Value* like, std::int64_t value) { return ConstantInt::getSigned(like->getType(), value); };
+  if (instruction.isIntDivRem()) {
+    Value *const divisor = bases[1], *const reach = number(first, from.greatest());
+    const unsigned bits = first->getType()->getIntegerBitWidth();
+    const APInt last = is_signed_division(instruction) ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
+    Value* fits = lanes.CreateICmpULE(first, lanes.getInt(last - from.greatest()));
+    if (is_signed_division(instruction)) fits = lanes.both(fits, lanes.CreateIsNotNeg(divisor));
+    return lanes.both(fits, lanes.CreateICmpUGT(lanes.CreateSub(divisor, lanes.CreateURem(first, divisor)), reach));
+  }
+  if (isa<ZExtInst, SExtInst>(instruction)) {
+    const unsigned bits = first->getType()->getIntegerBitWidth();
+    const APInt least = isa<SExtInst>(instruction) ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
+    return lanes.CreateICmpULE(
+        lanes.CreateAdd(first, lanes.CreateSub(number(first, from.least()), lanes.getInt(least))),
+        number(first, ~(from.greatest() - from.least())));
+  }
+  const auto at = [&](std::int64_t offset) {
+    bases[0] = lanes.CreateAdd(first, number(first, offset));
+    return without_promises(lanes, instruction, bases);
+  };
+  Value* const lowest = at(from.least());
+  return lanes.CreateICmpEQ(lanes.CreateSub(at(from.greatest()), lowest), number(lowest, to.greatest() - to.least()));
+}
+
+Value* divide(Lanes& lanes, BinaryOperator& division) {
+  Value *const dividend = lanes.vector(division.getOperand(0)), *const divisor = lanes.vector(division.getOperand(1));
+  if (isa<Constant>(division.getOperand(1))) return lanes.CreateBinOp(division.getOpcode(), dividend, divisor);
+  if (division.getType()->getIntegerBitWidth() > 32) {
+    if (lanes.shape_of(&division).varying) lanes.remark(division, "a 64-bit division runs for one thread at a time");
+    return serialise(lanes, division);
+  }
+  // A double's quotient of such integers never rounds up to a whole number.
+  const bool is_signed = is_signed_division(division);
+  const auto real = [&](Value* value) {
+    return lanes.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
+                            lanes.widened(lanes.getDoubleTy()));
+  };
+  Value* const top = real(dividend);
+  Value* const quotient = lanes.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
+                                           lanes.CreateFDiv(top, real(divisor)), dividend->getType());
+  return is_remainder(division) ? lanes.CreateSub(dividend, lanes.CreateMul(quotient, divisor)) : quotient;
+}
+
+/// `first + lane < count` needs no vector of 64-bit integers. Null for other comparisons.
+Value* compare_with_bound(Lanes& lanes, const ICmpInst& test) {
+  Value *index = test.getOperand(0), *bound = test.getOperand(1);
+  CmpInst::Predicate predicate = test.getPredicate();
+  if (lanes.is_uniform(index)) {
+    std::swap(index, bound);
+    predicate = test.getSwappedPredicate();
+  }
+  const Shape& shape = lanes.shape_of(index);
+  if (!index->getType()->isIntegerTy(64) || !shape.is_exact() || !shape.ordered || !isInt<31>(shape.greatest()) ||
+      !lanes.is_uniform(bound) || (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
+    return nullptr;
+  Value* const room = lanes.CreateBinaryIntrinsic(
+      Intrinsic::umin, lanes.CreateBinaryIntrinsic(Intrinsic::usub_sat, lanes.base(bound), lanes.base(index)),
+      lanes.getInt64(shape.greatest() + 1));
+  return lanes.CreateICmp(ICmpInst::getSignedPredicate(predicate),
+                          lanes.per_lane(lanes.getInt32Ty(), [&](unsigned lane) { return shape.offset(lane); }),
+                          lanes.splat(lanes.CreateTrunc(room, lanes.getInt32Ty())));
+}
+
+Value* shuffle(Lanes& lanes, CallInst& call) {
+  using enum weft::detail::shuffle_mode;
+  Value* const words = lanes.CreateFreeze(lanes.vector(call.getArgOperand(0)));
+  Value* sources = lanes.vector(call.getArgOperand(1));
+  if (const auto mode = static_cast<weft::detail::shuffle_mode>(constant_argument(call, 2)); mode != index) {
+    const auto operation = mode == up ? Instruction::Sub : mode == down ? Instruction::Add : Instruction::Xor;
+    sources = lanes.CreateBinOp(operation, lanes.per_lane(lanes.getInt32Ty(), std::identity()), sources);
+  }
+  sources = lanes.CreateAnd(sources, lanes.width - 1);
+  if (lanes.instructions.is_avx512 && lanes.width == 16)
+    return lanes.CreateIntrinsic(Intrinsic::x86_avx512_permvar_si_512, {}, {words, lanes.CreateFreeze(sources)});
+  // LLVM makes one permutation of this where it can.
+  Value* result = words;
+  for (const unsigned lane : seq(lanes.width))
+    result = lanes.CreateInsertElement(
+        result, lanes.CreateExtractElement(words, lanes.CreateExtractElement(sources, lane)), lane);
+  return result;
+}
+
+/// The markers whose result is not varying.
+Value* marker_base(Lanes& lanes, CallInst& call, Marker marker) {
+  Value* const first = call.arg_empty() ? nullptr : call.getArgOperand(0);
+  switch (marker) {
+    case Marker::subgroup_lane: return lanes.getInt32(0);
+    case Marker::ballot: return lanes.bits(lanes.CreateAnd(lanes.CreateFreeze(lanes.vector(first)), lanes.mask));
+    case Marker::shuffle: {
+      if (lanes.is_uniform(first)) return lanes.base(first);
+      Value* const source = lanes.CreateAnd(lanes.base(call.getArgOperand(1)), lanes.width - 1);
+      return lanes.CreateFreeze(lanes.CreateExtractElement(lanes.vector(first), source));
+    }
+    default: return lanes.Insert(call.clone());
+  }
+}
+
+Value* widen_call(Lanes& lanes, CallInst& call) {
+  if (marker_of(call) == Marker::shuffle) return shuffle(lanes, call);
+  const Intrinsic::ID id = call.getIntrinsicID();
+  const auto is_scalar = [&](const Use& argument) {
+    return isVectorIntrinsicWithScalarOpAtArg(id, argument.getOperandNo(), nullptr);
+  };
+  if (!isTriviallyVectorizable(id) ||
+      any_of(call.args(), [&](const Use& argument) { return is_scalar(argument) && !lanes.is_uniform(argument); })) {
+    lanes.remark(call, (call.isInlineAsm() ? "assembly" : "the call of " + demangle(callee_name(call))) +
+                           " runs for one thread at a time");
+    return serialise(lanes, call);
+  }
+  const auto arguments = map_to_vector(call.args(), [&](const Use& argument) {
+    return is_scalar(argument) ? lanes.base(argument) : lanes.vector(argument);
+  });
+  return lanes.CreateIntrinsic(lanes.widened(call.getType()), id, arguments,
+                               isa<FPMathOperator>(call) ? &call : nullptr);
+}
+
+}  // namespace
+
+Instruction* copy_with(IRBuilderBase& builder, const Instruction& instruction, ArrayRef<Value*> operands) {
+  Instruction* const copy = instruction.clone();
+  for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
+  // What is true of one thread's accesses is not true between threads.
+  copy->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
+  return builder.Insert(copy);
+}
+
+Value* serialise(Lanes& lanes, Instruction& instruction) {
+  const bool exchanges = isa<AtomicCmpXchgInst>(instruction);
+  const auto operands = map_to_vector(drop_end(instruction.operand_values(), isa<CallInst>(instruction) ? 1 : 0),
+                                      [&](Value* operand) { return lanes.compact(operand); });
+  return lanes.one_by_one((exchanges ? instruction.getOperand(1) : &instruction)->getType(), operands,
+                          [&](ArrayRef<Value*> elements) -> Value* {
+                            Value* const copy = copy_with(lanes, instruction, elements);
+                            return exchanges ? lanes.CreateExtractValue(copy, 0) : copy;
+                          });
+}
+
+Value* widen(Lanes& lanes, Instruction& instruction) {
+  if (auto* call = dyn_cast<CallInst>(&instruction)) return widen_call(lanes, *call);
+  if (instruction.isIntDivRem()) return divide(lanes, cast<BinaryOperator>(instruction));
+  if (isa<ExtractValueInst>(instruction)) return lanes.vector(instruction.getOperand(0));  // of a cmpxchg
+  if (const auto* test = dyn_cast<ICmpInst>(&instruction))
+    if (Value* bounded = compare_with_bound(lanes, *test)) return bounded;
+
+  const auto operands = map_to_vector(instruction.operands(), [&](const Use& operand) {
+    const bool may_be_scalar =
+        isa<GetElementPtrInst>(instruction) || (isa<SelectInst>(instruction) && operand.getOperandNo() == 0);
+    return may_be_scalar ? lanes.compact(operand) : lanes.vector(operand);
+  });
+  if (auto* step = dyn_cast<GetElementPtrInst>(&instruction))
+    return lanes.splat(lanes.CreateGEP(step->getSourceElementType(), operands[0], ArrayRef(operands).drop_front()));
+  // A lane that is not active may break a promise, but then only its own element is poison.
+  Instruction* const copy = copy_with(lanes, instruction, operands);
+  copy->mutateType(lanes.widened(instruction.getType()));
+  return copy;
+}
+
+Lanes::Forms translate(Lanes& lanes, Instruction& instruction) {
+  const Shape& shape = lanes.shape_of(&instruction);
+  if (shape.varying || (instruction.getType()->isVoidTy() && !marker_of(instruction)))
+    return {.vector = widen(lanes, instruction)};
+  if (const std::optional<Marker> marker = marker_of(instruction))
+    return {marker_base(lanes, cast<CallInst>(instruction), *marker)};
+
+  const auto operands = to_vector(drop_end(instruction.operand_values(), isa<CallInst>(instruction) ? 1 : 0));
+  const auto bases = map_to_vector(operands, [&](Value* operand) { return lanes.base(operand); });
+  if (all_of(operands, [&](const Value* operand) { return lanes.is_uniform(operand); }))
+    return {copy_with(lanes, instruction, bases), lanes.getTrue()};
+  Lanes::Forms forms{without_promises(lanes, instruction, bases), lanes.getTrue()};
+  if (!shape.guarded) return forms;
+
+  for (Value* operand : operands) {
+    forms.guard = lanes.both(forms.guard, lanes.guard(operand));
+    forms.depth = std::max(forms.depth, lanes.forms.lookup(operand).depth + 1);
+  }
+  if (adds_guard(instruction, lanes.width, [&](const Value* value) -> const Shape& { return lanes.shape_of(value); }))
+    forms.guard = lanes.both(forms.guard, test_offsets(lanes, instruction, bases));
+  if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction)) {
+    forms.vector = lanes.choose(
+        forms.guard, [&] { return lanes.spread(forms.base, shape); }, [&] { return widen(lanes, instruction); });
+  } else if (forms.depth > deepest_rebuilding) {
+    forms.vector = widen(lanes, instruction);
+  }
+  if (forms.vector != nullptr) forms.depth = 0;
+  return forms;
+}
+
+}  // namespace weft::compiler

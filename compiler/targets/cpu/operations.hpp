@@ -1,0 +1,20 @@
+// The vector form of each instruction that is neither control flow nor an access of memory.
+#pragma once
+
+#include "compiler/targets/cpu/lanes.hpp"
+
+namespace weft::compiler {
+
+/// Builds whichever of a base, a guard and a vector the instruction's shape calls for.
+Lanes::Forms translate(Lanes& lanes, Instruction& instruction);
+
+/// The instruction for all lanes, from its operands' vectors.
+Value* widen(Lanes& lanes, Instruction& instruction);
+
+/// Runs a copy of the instruction for each active lane in turn. A cmpxchg gives just the old values.
+Value* serialise(Lanes& lanes, Instruction& instruction);
+
+/// Inserts a copy of the instruction with other operands.
+Instruction* copy_with(IRBuilderBase& builder, const Instruction& instruction, ArrayRef<Value*> operands);
+
+}  // namespace weft::compiler

@@ -1,0 +1,18 @@
+// Splits a vector's code at its barriers, so that one core runs a whole group with no stack for each thread.
+#pragma once
+
+#include "compiler/passes/optimiser.hpp"
+
+namespace weft::compiler {
+
+/// The step ends at each barrier and yield, and goes on from there when it is next called with that state.
+/// Cheap values are computed again. The others wait in its slots, each stored once and loaded where it is used.
+///
+///   before:  v = a[i];  barrier();  b[i] = v;
+///   after:   if (state == start) { slots.v = a[i];  next_state = 6;  return; }
+///            if (state == 6) b[i] = slots.v;
+///
+/// `used` is the bytes of the slots that are taken, before and after.
+void split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser);
+
+}  // namespace weft::compiler

@@ -1,0 +1,75 @@
+#include "compiler/targets/cpu/plan.hpp"
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/polling.hpp"
+#include "image/cpu_program.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool uses_subgroups(Function& entry) {
+  return any_of(std::array{Marker::subgroup_lane, Marker::shuffle, Marker::ballot},
+                [&](Marker marker) { return !calls_of(entry, marker).empty(); });
+}
+
+/// Drawing a ticket and retrying an update both end whatever other threads do.
+bool may_wait(const Instruction* poll) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(poll))
+    return update->getOperation() != AtomicRMWInst::Add || match(update->getValOperand(), PatternMatch::m_Zero());
+  const auto* const exchange = dyn_cast<AtomicCmpXchgInst>(poll);
+  if (exchange == nullptr) return true;
+  const Value* expected = exchange->getCompareOperand();
+  if (isa<CastInst>(expected)) expected = cast<CastInst>(expected)->getOperand(0);
+  return !isa<PHINode>(expected);
+}
+
+std::optional<Violation> need_for_one_lane(Function& entry) {
+  // A lane that held a lock would wait, under a mask, for those that spin on it.
+  for (const Instruction* poll : polls_of(entry))
+    if (may_wait(poll))
+      return Violation{"the kernel is not vectorised, since this loop may wait for another thread",
+                       poll->getDebugLoc()};
+  for (const CallInst* call : all<CallInst>(entry))
+    if (call->isInlineAsm())
+      return Violation{"the kernel is not vectorised, since it has assembly", call->getDebugLoc()};
+  return std::nullopt;
+}
+
+/// Whether all its innermost loops are short chains of arithmetic, two of which fit in the registers.
+bool waits_on_arithmetic(Function& entry, const InstructionSet& instructions) {
+  const DominatorTree dominators(entry);
+  const LoopInfo loops(dominators);
+  bool computes = false;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (range_size(loop->getHeader()->phis()) > instructions.registers / 2) return false;
+    if (!loop->isInnermost()) continue;
+    computes |= all_of(loop->blocks(), [](const BasicBlock* block) {
+      return none_of(*block, [](const Instruction& instruction) { return instruction.mayReadOrWriteMemory(); });
+    });
+  }
+  return computes;
+}
+
+}  // namespace
+
+ThreadLayout plan_threads(Function& entry, const InstructionSet& instructions,
+                          const std::array<std::uint32_t, 3>& fixed_size, std::vector<Violation>& remarks) {
+  if (uses_subgroups(entry)) return {image::cpu_subgroup_size, true, fixed_size};
+  if (std::optional<Violation> reason = need_for_one_lane(entry)) {
+    remarks.push_back(std::move(*reason));
+    return {1, false, fixed_size};
+  }
+  unsigned width = instructions.register_bytes / 4;
+  const std::uint32_t row = fixed_size[0], threads = row * fixed_size[1] * fixed_size[2];
+  // A launch's rows are probably long if the kernel never asks which it is in.
+  const bool fills_two = row != 0 ? has_single_bit(row) && threads >= 2 * width
+                                  : all_of(calls_of(entry, Marker::local_id), [](const CallInst* call) {
+                                      return match(call->getArgOperand(0), PatternMatch::m_Zero());
+                                    });
+  if (fills_two && waits_on_arithmetic(entry, instructions)) width *= 2;
+  if (const char* x = getenv("X_W")) width = instructions.register_bytes / 4 * atoi(x);
+  if (row != 0) width = std::min(width, bit_ceil(threads));
+  return {width, has_single_bit(row) && row < width, fixed_size};
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,42 @@
+// A step is the function that runs one vector of a group's threads, up to their next barrier.
+#pragma once
+
+#include "compiler/passes/optimiser.hpp"
+
+namespace weft::compiler {
+
+enum class StepParameter : std::uint8_t {
+  arguments,
+  group,   ///< the `CpuGroup`
+  shared,  ///< its shared memory
+  slots,   ///< the vector's frame, for values that outlive a barrier
+  arrays,  ///< the same frame, for its threads' variables
+  x,       ///< of the first lane; or its rank, where threads go by rank
+  y,
+  z,
+  state,
+  next_state,  ///< points to `state_finished`, which the step may change
+};
+
+inline Argument* parameter(Function& step, StepParameter which) { return step.getArg(static_cast<unsigned>(which)); }
+
+/// Each barrier has an even number after these, and each yield an odd one.
+enum StepState : std::uint8_t { state_start = 0, state_finished = 2, state_failed = 4 };
+
+/// How a group's threads are dealt into vectors.
+struct ThreadLayout {
+  unsigned width;
+  /// Consecutive ranks fill a vector, as subgroups need. Otherwise each row of the group starts a new one.
+  bool by_rank;
+  std::array<std::uint32_t, 3> fixed_size;  ///< zeros if the launch chooses
+};
+
+/// Makes the kernel's entry a step of one thread, which takes its place in the vector from the one
+/// subgroup_lane marker that is left. Markers at which threads wait also stay.
+Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser);
+
+/// Makes the entry a `CpuEntry`, which loops over the group's vectors. With `resumes` each has a frame of its
+/// own, whose first word is its state, and the loop repeats until all have finished.
+void loop_over_group(Module& module, const ThreadLayout& layout, bool resumes, bool yields, std::uint64_t frame_bytes);
+
+}  // namespace weft::compiler

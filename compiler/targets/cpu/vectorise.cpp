@@ -1,0 +1,375 @@
+#include "compiler/targets/cpu/vectorise.hpp"
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/targets/cpu/accesses.hpp"
+#include "compiler/targets/cpu/atomics.hpp"
+#include "compiler/targets/cpu/failure_paths.hpp"
+#include "compiler/targets/cpu/operations.hpp"
+#include "compiler/targets/cpu/private_arrays.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// An arm of at most this many operations costs less to run for no lane than to branch around.
+constexpr unsigned cheap_arm = 12;
+
+/// Each function of plain values that stays a call gets a version of vectors, with a mask last.
+class VectorFunctions {
+ public:
+  VectorFunctions(const VectorOptions& options, Optimiser& optimiser) : options_(options), optimiser_(optimiser) {}
+
+  Function& build(Function& scalar, bool parameters_vary);
+
+ private:
+  const VectorOptions& options_;
+  Optimiser& optimiser_;
+  DenseMap<Function*, Function*> built_;
+};
+
+class Vectoriser {
+ public:
+  Vectoriser(Function& scalar, Function& vector, const VectorOptions& options, const Divergence& divergence,
+             VectorFunctions& functions)
+      : b_(vector, options, divergence), divergence_(divergence), functions_(functions) {
+    for (const auto [from, to] : zip(scalar.args(), vector.args()))
+      b_.forms[&from] = b_.is_uniform(&from) ? Lanes::Forms{&to} : Lanes::Forms{.vector = &to};
+    if (vector.arg_size() > scalar.arg_size()) b_.mask = vector.getArg(scalar.arg_size());
+    if (!vector.getReturnType()->isVoidTy()) result_ = b_.CreateAlloca(vector.getReturnType());
+    declare_phis(scalar);
+  }
+
+  void build(const Sequence& body) {
+    Meeting end{b_.new_block()};
+    run_until(body, end, end);
+    enter(end);
+    if (result_ == nullptr) {
+      b_.CreateRetVoid();
+    } else {
+      b_.CreateRet(load(result_));
+    }
+  }
+
+ private:
+  /// A block that control may reach from several places, each with its own mask.
+  struct Meeting {
+    BasicBlock* block;
+    SmallVector<std::pair<Value*, BasicBlock*>> arrivals = {};
+  };
+
+  struct Variables {
+    AllocaInst *base = nullptr, *guard = nullptr, *vector = nullptr;
+  };
+
+  Value* no_lanes() { return Constant::getNullValue(b_.mask->getType()); }
+  Value* load(AllocaInst* variable) {
+    return variable == nullptr ? nullptr : b_.CreateLoad(variable->getAllocatedType(), variable);
+  }
+
+  AllocaInst* declare(Type* type) {
+    BasicBlock& entry = b_.GetInsertBlock()->getParent()->front();
+    return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+  }
+
+  void declare_phis(Function& scalar) {
+    const DominatorTree dominators(scalar);
+    const LoopInfo loops(dominators);
+    for (PHINode* merge : all<PHINode>(scalar)) {
+      const Shape& shape = b_.shape_of(merge);
+      Variables& variables = phis_[merge];
+      if (!shape.varying) variables.base = declare(merge->getType());
+      if (shape.guarded) variables.guard = declare(b_.getInt1Ty());
+      if (!shape.is_exact()) variables.vector = declare(b_.widened(merge->getType()));
+      BasicBlock* const block = merge->getParent();
+      if (!divergence_.is_mixed(*block)) continue;
+      const Loop* const left = loops.getLoopFor(merge->getIncomingBlock(0));
+      const bool is_exit = left != nullptr && !left->contains(block);
+      forgotten_at_[is_exit ? left->getLoopPreheader() : dominators.getNode(block)->getIDom()->getBlock()].push_back(
+          variables.vector);
+    }
+  }
+
+  void go_to(Meeting& meeting, Value* mask) {
+    meeting.arrivals.emplace_back(mask, b_.GetInsertBlock());
+    b_.CreateBr(meeting.block);
+  }
+
+  /// Goes on only if some lane is active.
+  void skip_to_if_idle(Meeting& meeting) {
+    BasicBlock* const rest = b_.new_block();
+    meeting.arrivals.emplace_back(b_.mask, b_.GetInsertBlock());
+    b_.CreateCondBr(b_.any(b_.mask), rest, meeting.block);
+    b_.SetInsertPoint(rest);
+  }
+
+  /// Says whether anything arrives.
+  bool enter(const Meeting& meeting) {
+    b_.SetInsertPoint(meeting.block);
+    if (meeting.arrivals.empty()) return false;
+    b_.mask = meeting.arrivals.front().first;
+    if (all_equal(make_first_range(meeting.arrivals))) return true;
+    PHINode* const merge = b_.CreatePHI(b_.mask->getType(), meeting.arrivals.size());
+    for (const auto& [mask, from] : meeting.arrivals) merge->addIncoming(mask, from);
+    b_.mask = merge;
+    return true;
+  }
+
+  bool enter_if_reached(const Meeting& meeting) {
+    if (enter(meeting)) return true;
+    b_.CreateUnreachable();
+    return false;
+  }
+
+  /// Says whether control may run off the end.
+  bool run(const Sequence& sequence) {
+    return all_of(sequence, [&](const Statement& statement) { return run(statement); });
+  }
+
+  void run_until(const Sequence& sequence, Meeting& end, Meeting& when_idle) {
+    Meeting* const outer = std::exchange(when_idle_, &when_idle);
+    if (run(sequence)) go_to(end, b_.mask);
+    when_idle_ = outer;
+  }
+
+  bool run(const Statement& statement) {
+    switch (statement.kind) {
+      case Kind::code: code(*statement.block); return true;
+      case Kind::assign_phis: assign_phis(*statement.block, *statement.from); return true;
+      case Kind::clear_flag: {
+        Type* const type = divergence_.is_mixed(*statement.block) ? b_.mask->getType() : b_.getInt1Ty();
+        b_.CreateStore(Constant::getNullValue(type), flags_[statement.block] = declare(type));
+        return true;
+      }
+      case Kind::set_flag: {
+        AllocaInst* const flag = flags_.at(statement.block);
+        b_.CreateStore(divergence_.is_mixed(*statement.block) ? b_.CreateOr(load(flag), b_.mask) : b_.getTrue(), flag);
+        return true;
+      }
+      case Kind::if_flag: return branch(statement, load(flags_.at(statement.block)));
+      case Kind::if_condition: return branch(statement, b_.compact(statement.value));
+      case Kind::loop: return loop(statement);
+      case Kind::leave_function:
+      case Kind::leave_loop:
+        set_result(statement);
+        go_to(*when_idle_, no_lanes());
+        return false;
+    }
+    llvm_unreachable("no other kind of statement");
+  }
+
+  void assign(AllocaInst* variable, Value* vector) {
+    b_.CreateStore(b_.CreateSelect(b_.mask, vector, load(variable)), variable);
+  }
+
+  void set_result(const Statement& leaving) {
+    if (leaving.value != nullptr) assign(result_, b_.vector(leaving.value));
+  }
+
+  void assign_phis(BasicBlock& block, const BasicBlock& from) {
+    // Phis' values were read when their block began, so one assignment does not affect the next.
+    for (const PHINode& merge : block.phis()) {
+      Value* const value = merge.getIncomingValueForBlock(&from);
+      const Variables& variables = phis_.at(&merge);
+      if (isa<UndefValue>(value)) {
+        if (variables.guard != nullptr) b_.CreateStore(b_.getFalse(), variables.guard);
+      } else if (divergence_.is_mixed(block)) {
+        assign(variables.vector, b_.vector(value));
+      } else {
+        if (variables.base != nullptr) b_.CreateStore(b_.base(value), variables.base);
+        if (variables.guard != nullptr) b_.CreateStore(b_.guard(value), variables.guard);
+        if (variables.vector != nullptr) b_.CreateStore(b_.vector(value), variables.vector);
+      }
+    }
+  }
+
+  void code(BasicBlock& block) {
+    // Or else the lanes that are never assigned would seem to carry values around the loops outside.
+    for (AllocaInst* variable : forgotten_at_.lookup(&block))
+      b_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+    const std::vector<AccessGroup> groups = group_accesses(b_, block);
+    SmallDenseMap<const Instruction*, const AccessGroup*> led;
+    for (const AccessGroup& group : groups) led[group.leader()] = &group;
+
+    for (Instruction& instruction : drop_end(block)) {
+      if (const auto* merge = dyn_cast<PHINode>(&instruction)) {
+        const Variables& variables = phis_.at(merge);
+        b_.forms[merge] = {load(variables.base), load(variables.guard), load(variables.vector)};
+      } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
+        if (const AccessGroup* group = led.lookup(&instruction)) translate_accesses(b_, *group);
+      } else {
+        const Lanes::Forms forms = other(instruction);
+        b_.forms[&instruction] = forms;
+      }
+    }
+  }
+
+  Lanes::Forms other(Instruction& instruction) {
+    if (isa<FenceInst>(instruction)) return {b_.Insert(instruction.clone())};
+    if (instruction.isAtomic()) return translate_atomic(b_, instruction);
+    auto* const call = dyn_cast<CallInst>(&instruction);
+    Function* const callee = call != nullptr ? callee_of(*call) : nullptr;
+    if (callee == nullptr || callee->isDeclaration()) return translate(b_, instruction);
+    if (is_failure_path(*callee)) {
+      copy_with(b_, *call, map_to_vector(call->args(), [&](Value* argument) {
+                  Value* const value = b_.compact(argument);
+                  return value->getType()->isVectorTy() ? b_.CreateExtractElement(value, b_.first_active()) : value;
+                }));
+      return {};
+    }
+    if (b_.is_uniform(call)) return translate(b_, instruction);
+    auto arguments = map_to_vector(call->args(), [&](Value* argument) { return b_.vector(argument); });
+    arguments.push_back(b_.mask);
+    Function& wide = functions_.build(*callee, true);
+    CallInst* const result = b_.CreateCall(&wide, arguments);
+    result->setCallingConv(wide.getCallingConv());
+    return {.vector = result};
+  }
+
+  bool branch(const Statement& statement, Value* condition) {
+    if (divergence_.diverges(statement)) return branch_under_masks(statement, condition);
+    BasicBlock *const body = b_.new_block(), *const otherwise = b_.new_block();
+    b_.CreateCondBr(condition, statement.expected ? body : otherwise, statement.expected ? otherwise : body);
+    Meeting after{b_.new_block()};
+    Value* const before = b_.mask;
+    for (const auto& [block, arm] : {std::pair(body, &statement.body), std::pair(otherwise, &statement.otherwise)}) {
+      b_.SetInsertPoint(block);
+      b_.mask = before;
+      run_until(*arm, after, *when_idle_);
+    }
+    return enter_if_reached(after);
+  }
+
+  bool branch_under_masks(const Statement& statement, Value* condition) {
+    Value* const before = b_.mask;
+    // An inactive lane's condition may be poison.
+    Value* const taken = b_.CreateFreeze(statement.expected ? condition : b_.CreateNot(condition));
+    Value* const from_body = arm(statement.body, b_.CreateAnd(taken, before));
+    Value* const from_otherwise = arm(statement.otherwise, b_.CreateAnd(b_.CreateNot(taken), before));
+    if (!leaves(statement)) {
+      b_.mask = before;
+      return true;
+    }
+    b_.mask = from_body == no_lanes() ? from_otherwise : b_.CreateOr(from_body, from_otherwise);
+    skip_to_if_idle(*when_idle_);
+    return true;
+  }
+
+  /// Gives the lanes that run off its end.
+  Value* arm(const Sequence& sequence, Value* mask) {
+    b_.mask = mask;
+    const bool ends_by_leaving = !sequence.empty() && is_leaving(sequence.back());
+    if (const ArrayRef<Statement> work = ArrayRef(sequence).drop_back(ends_by_leaving ? 1 : 0);
+        cost(work) <= cheap_arm) {
+      for (const Statement& statement : work) run(statement);
+      if (ends_by_leaving) set_result(sequence.back());
+    } else {
+      Meeting after{b_.new_block()};
+      skip_to_if_idle(after);
+      run_until(sequence, after, after);
+      enter(after);
+    }
+    return ends_by_leaving ? no_lanes() : b_.mask;
+  }
+
+  bool loop(const Statement& statement) {
+    Value* const before = b_.mask;
+    Meeting again{b_.new_block()}, after{b_.new_block()};
+    go_to(again, before);
+    b_.SetInsertPoint(again.block);
+    PHINode* const running = divergence_.diverges(statement) ? b_.CreatePHI(before->getType(), 2) : nullptr;
+    if (running != nullptr) b_.mask = running;
+    run_until(statement.body, again, after);
+    if (running != nullptr)
+      for (const auto& [mask, from] : again.arrivals) running->addIncoming(mask, from);
+    const bool ends = enter_if_reached(after);
+    b_.mask = before;
+    return ends;
+  }
+
+  static bool is_leaving(const Statement& statement) {
+    return statement.kind == Kind::leave_loop || statement.kind == Kind::leave_function;
+  }
+
+  /// Whether a lane may enter it and not come out at its end. No loop has a return inside.
+  static bool leaves(const Statement& statement) {
+    return is_leaving(statement) ||
+           (statement.kind != Kind::loop && (any_of(statement.body, leaves) || any_of(statement.otherwise, leaves)));
+  }
+
+  /// Past `cheap_arm` for what must not run without an active lane.
+  unsigned cost(ArrayRef<Statement> sequence) const {
+    constexpr unsigned dear = cheap_arm + 1;
+    unsigned total = 0;
+    for (const Statement& statement : sequence) {
+      if (total >= dear || is_leaving(statement) || statement.kind == Kind::loop) return dear;
+      if (statement.kind == Kind::assign_phis) total += range_size(statement.block->phis());
+      if (statement.kind == Kind::if_flag || statement.kind == Kind::if_condition)
+        total += divergence_.diverges(statement) ? 2 + cost(statement.body) + cost(statement.otherwise) : dear;
+      if (statement.kind != Kind::code) continue;
+      for (const Instruction& instruction : drop_end(*statement.block)) {
+        if (isa<PHINode>(instruction)) continue;
+        const auto* const call = dyn_cast<CallInst>(&instruction);
+        const bool is_slow =
+            instruction.getOpcode() == Instruction::FDiv || instruction.isIntDivRem() ||
+            (call != nullptr && (!isa<IntrinsicInst>(call) || call->getIntrinsicID() == Intrinsic::sqrt));
+        total +=
+            is_slow || instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction) ? dear : 1;
+      }
+    }
+    return total;
+  }
+
+  Lanes b_;
+  const Divergence& divergence_;
+  VectorFunctions& functions_;
+  DenseMap<const PHINode*, Variables> phis_;
+  DenseMap<const BasicBlock*, AllocaInst*> flags_;
+  DenseMap<const BasicBlock*, SmallVector<AllocaInst*>> forgotten_at_;
+  AllocaInst* result_ = nullptr;
+  /// Where control goes once every lane has left: the end of the innermost divergent arm, loop or function.
+  Meeting* when_idle_ = nullptr;
+};
+
+Function& VectorFunctions::build(Function& scalar, bool parameters_vary) {
+  if (Function* known = built_.lookup(&scalar)) return *known;
+  FunctionType* type = scalar.getFunctionType();
+  if (parameters_vary) {
+    const auto widened = [&](Type* element) -> Type* { return FixedVectorType::get(element, options_.width); };
+    auto parameters = map_to_vector(type->params(), widened);
+    parameters.push_back(widened(Type::getInt1Ty(scalar.getContext())));
+    type = FunctionType::get(widened(type->getReturnType()), parameters, false);
+  }
+  Function& vector = *Function::Create(type, GlobalValue::InternalLinkage, "", scalar.getParent());
+  if (parameters_vary) {
+    vector.setCallingConv(CallingConv::Fast);
+  } else {
+    vector.setAttributes(scalar.getAttributes());
+  }
+  vector.setDoesNotThrow();
+
+  // Uniform calls still use the scalar function, whose variables are for one thread.
+  ValueToValueMapTy unused;
+  Function& body = *CloneFunction(&scalar, unused);
+  give_lanes_their_variables(body, options_.width);
+  const Sequence form = nest(body, optimiser_);
+  const Divergence divergence(body, form, options_.width, parameters_vary);
+  Vectoriser(body, vector, options_, divergence, *this).build(form);
+  body.eraseFromParent();
+  removeUnreachableBlocks(vector);
+  gather_allocas(vector);
+  optimiser_.run(vector, "mem2reg");
+  return *(built_[&scalar] = &vector);
+}
+
+}  // namespace
+
+Function& vectorise(Function& step, const VectorOptions& options, Optimiser& optimiser) {
+  Function& vector = VectorFunctions(options, optimiser).build(step, false);
+  vector.takeName(&step);
+  vector.setLinkage(step.getLinkage());
+  step.eraseFromParent();
+  return vector;
+}
+
+}  // namespace weft::compiler

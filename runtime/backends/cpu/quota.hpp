@@ -1,0 +1,14 @@
+// A container's limit on processor time.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+
+namespace weft::runtime::cpu {
+
+/// How many cores the process's control groups let it keep busy, rounded up. More threads than that would use up
+/// each period's time early, and then all be stopped. `root` holds `proc` and `sys`.
+std::optional<std::uint32_t> cores_in_quota(const std::filesystem::path& root = "/");
+
+}  // namespace weft::runtime::cpu
