@@ -14,6 +14,8 @@ endforeach()
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_custom_target(bench DEPENDS bench_kernels bench_launch)
 
+add_subdirectory(peers/cpu)
+
 # The peer is loaded at run time and built by `bench` alone, so the default build never runs nvcc.
 find_program(WEFT_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATH_SUFFIXES bin PATHS /usr/local/cuda /opt/cuda)
 if(WEFT_NVCC)

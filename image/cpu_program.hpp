@@ -51,13 +51,13 @@ struct CpuGroup {
   std::uint32_t size[3];
   std::uint32_t count[3];
   LaunchContext context;
-  /// `launch_shared_bytes` and then the dynamic shared memory, aligned to `cpu_shared_alignment`.
-  void* shared;
-  /// At a page boundary: one frame or, if the code `resumes`, one for each vector when every row starts a new one.
-  void* frames;
 };
 
-/// Runs the whole group. `arguments` has the kernel's alignment.
-using CpuEntry = void (*)(const void* arguments, const CpuGroup* group);
+/// Runs the whole group.
+/// - `arguments` has the kernel's alignment.
+/// - `shared` has `cpu_max_shared_bytes`: first `launch_shared_bytes`, then the dynamic shared memory.
+/// - `frames` is at a page boundary. It holds one frame or, if the code `resumes`, one for each vector when every
+///   row of the group starts a new one.
+using CpuEntry = void (*)(const void* arguments, const CpuGroup* group, void* shared, void* frames);
 
 }  // namespace weft::image

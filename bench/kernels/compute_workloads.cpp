@@ -17,7 +17,7 @@ namespace bench {
 namespace {
 
 Result run_nbody(const Harness& harness) {
-  const u32 n = harness.pick({.quick = 512, .cpu = 4096, .gpu = 65536});
+  const u32 n = harness.pick({.quick = 512, .cpu = 8192, .gpu = 65536});
   const RandomInput<float> x{5}, y{6}, z{7}, mass{8, 0, 2.f / n};
   std::vector<Body> bodies(n);
   for (u32 i = 0; i < n; ++i) bodies[i] = {x[i], y[i], z[i], mass[i]};
@@ -39,7 +39,7 @@ Result run_nbody(const Harness& harness) {
 }
 
 Result run_mandelbrot(const Harness& harness) {
-  const u32 side = harness.pick({.quick = 64, .cpu = 256, .gpu = 4096});
+  const u32 side = harness.pick({.quick = 64, .cpu = 768, .gpu = 4096});
   constexpr u32 limit = 1000;
   constexpr float left = -2, top = -1.25f;
   const float step = 2.5f / side;
@@ -59,7 +59,7 @@ Result run_mandelbrot(const Harness& harness) {
 }
 
 Result run_black_scholes(const Harness& harness) {
-  const u32 n = harness.pick({.quick = 5001, .cpu = 1 << 20, .gpu = 1 << 26});
+  const u32 n = harness.pick({.quick = 5001, .cpu = 1 << 22, .gpu = 1 << 26});
   constexpr float rate = 0.02f, volatility = 0.3f;
   constexpr RandomInput<float> spot{9, 5, 30}, strike{10, 1, 100}, years{11, 0.25f, 10};
   const auto price = [&](std::size_t index) {
@@ -81,7 +81,7 @@ Result run_black_scholes(const Harness& harness) {
 }
 
 Result run_sgemm(const Harness& harness) {
-  const u32 n = harness.pick({.quick = 256, .cpu = 512, .gpu = 4096});
+  const u32 n = harness.pick({.quick = 256, .cpu = 1024, .gpu = 4096});
   constexpr RandomInput<float> left{12}, right{13};
   const auto product = [&](std::size_t i) {
     double sum = 0;
@@ -98,7 +98,7 @@ Result run_sgemm(const Harness& harness) {
 }
 
 Result run_path_tracer(const Harness& harness) {
-  const u32 width = harness.pick({.quick = 48, .cpu = 192, .gpu = 1920}), height = width * 9 / 16;
+  const u32 width = harness.pick({.quick = 48, .cpu = 384, .gpu = 1920}), height = width * 9 / 16;
   constexpr u32 samples = 8;
   const std::vector<tracer::Sphere> spheres = tracer::still_life_spheres();
   const tracer::Camera camera = tracer::still_life_camera(width, height);

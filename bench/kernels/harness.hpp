@@ -31,7 +31,7 @@ struct Result {
 /// A problem's size for each kind of run.
 struct Sizes {
   std::uint32_t quick;  ///< enough to check results
-  std::uint32_t cpu;    ///< some tens of milliseconds on two cores
+  std::uint32_t cpu;    ///< about ten milliseconds on two cores
   std::uint32_t gpu;    ///< fills a large GPU and overflows its cache
 };
 

@@ -7,7 +7,7 @@
 namespace bench {
 namespace {
 
-constexpr Sizes stream_length{.quick = 40'001, .cpu = 1 << 22, .gpu = 1 << 26};
+constexpr Sizes stream_length{.quick = 40'001, .cpu = 1 << 23, .gpu = 1 << 26};
 constexpr RandomInput<double> stream_a{1}, stream_b{2};
 constexpr double stream_scale = 0.4, stream_tolerance = 1e-15;
 
@@ -68,7 +68,7 @@ Result run_dot(const Harness& harness) {
 
 Result run_transpose(const Harness& harness) {
   // Not square, so that mixing up the sides shows.
-  const u32 height = harness.pick({.quick = 64, .cpu = 1024, .gpu = 8192}), width = 2 * height;
+  const u32 height = harness.pick({.quick = 64, .cpu = 2048, .gpu = 8192}), width = 2 * height;
   constexpr RandomInput<float> matrix{3};
   const weft::buffer in = matrix.on_device(harness.q, width * height);
   weft::buffer<float> out(harness.q, in.size());
@@ -80,7 +80,7 @@ Result run_transpose(const Harness& harness) {
 }
 
 Result run_stencil(const Harness& harness) {
-  const u32 side = harness.pick({.quick = 64, .cpu = 128, .gpu = 512});
+  const u32 side = harness.pick({.quick = 64, .cpu = 256, .gpu = 512});
   constexpr float rate = 0.1f;
   constexpr RandomInput<float> heat{4};
   const weft::buffer in = heat.on_device(harness.q, side * side * side);

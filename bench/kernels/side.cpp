@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include <stdexcept>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -16,7 +17,10 @@ struct Peer {
   const char* library;  ///< in lib/, beside the runtime
 };
 
-constexpr Peer peers[] = {{"nvcc", weft::target::cuda, "libbench_cuda_peer.so"}};
+constexpr Peer peers[] = {{"nvcc", weft::target::cuda, "libbench_cuda_peer.so"},
+                          {"ispc", weft::target::cpu, "libbench_ispc_peer.so"},
+                          {"openmp", weft::target::cpu, "libbench_openmp_peer.so"},
+                          {"pocl", weft::target::cpu, "libbench_pocl_peer.so"}};
 
 Side weft_side(const weft::queue& q) {
   return {"weft", [q](const std::string& /*kernel*/, const Launch& launch) {
@@ -29,9 +33,6 @@ Side weft_side(const weft::queue& q) {
 }
 
 Side peer_side(const Peer& peer, const weft::queue& q) {
-  if (q.device().target() != peer.target)
-    return {peer.name, nullptr, std::string("it needs a ") + weft::to_string(peer.target) + " device"};
-
   void* const library = dlopen(peer.library, RTLD_NOW | RTLD_LOCAL);
   void* const symbol = library == nullptr ? nullptr : dlsym(library, "bench_peer_time");
   if (symbol == nullptr)
@@ -50,6 +51,8 @@ Side peer_side(const Peer& peer, const weft::queue& q) {
             double seconds = 0;
             if (const char* failure = peer_time(&plain, &seconds))
               throw std::runtime_error(kernel + " failed under " + peer.name + ": " + failure);
+            // A peer's threads spin for a while, and would take cores from the next side.
+            if (peer.target == weft::target::cpu) std::this_thread::sleep_for(std::chrono::milliseconds(10));
             return seconds;
           }};
 }
@@ -58,7 +61,8 @@ Side peer_side(const Peer& peer, const weft::queue& q) {
 
 std::vector<Side> sides_for(const weft::queue& q) {
   std::vector<Side> sides = {weft_side(q)};
-  for (const Peer& peer : peers) sides.push_back(peer_side(peer, q));
+  for (const Peer& peer : peers)
+    if (peer.target == q.device().target()) sides.push_back(peer_side(peer, q));
   return sides;
 }
 

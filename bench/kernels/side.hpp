@@ -38,7 +38,7 @@ struct Side {
   std::string why_skipped = {};
 };
 
-/// Weft first, then every peer.
+/// Weft first, then every peer of its device.
 std::vector<Side> sides_for(const weft::queue& q);
 
 }  // namespace bench

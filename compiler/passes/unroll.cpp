@@ -1,8 +1,7 @@
 #include "compiler/passes/unroll.hpp"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
+#include "compiler/passes/evolution.hpp"
+
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace weft::compiler {
@@ -73,13 +72,10 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, b
 }  // namespace
 
 void choose_unrolling(Function& function, bool partial) {
-  DominatorTree dominators(function);
+  const DominatorTree dominators(function);
   LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl functions(function.getParent()->getTargetTriple());
-  TargetLibraryInfo library(functions);
-  AssumptionCache assumptions(function);
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  for (Loop* loop : loops) choose(*loop, loops, evolution, partial);
+  Evolution evolution(function, loops);
+  for (Loop* loop : loops) choose(*loop, loops, *evolution, partial);
 }
 
 void allow_unrolling(Function& function) {

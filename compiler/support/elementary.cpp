@@ -59,15 +59,17 @@ float weft_c_cosf(float x) {
 }
 
 float weft_c_expf(float x) {
-  // Past these the result is 0 or infinite. NaN stays.
-  x = x < -105 ? -105 : x > 89 ? 89 : x;
+  // Past these the result is 0 or infinite. NaN stays. An underflow would cost a processor 150 cycles.
+  const bool vanishes = x < -104;
+  x = vanishes ? 0 : x > 89 ? 89 : x;
   const float rounded = fma(x, std::numbers::log2e_v<float>, rounder), twos = rounded - rounder;
   const float r = fma(twos, -0x1.7f7d1cp-20F, fma(twos, -0x1.62e4p-1F, x));
   const float power =
       horner(r, 1.F, 1.F, 0x1.fffffcp-2F, 0x1.555492p-3F, 0x1.5558aep-5F, 0x1.123988p-7F, 0x1.6a4f88p-10F);
   // In two steps, since 2^twos may be no normal float.
   const std::uint32_t whole = bit_cast<std::uint32_t>(rounded), half = whole >> 1, one = bit_cast<std::uint32_t>(1.F);
-  return power * bit_cast<float>((half << 23) + one) * bit_cast<float>(((whole - half) << 23) + one);
+  const float result = power * bit_cast<float>((half << 23) + one) * bit_cast<float>(((whole - half) << 23) + one);
+  return vanishes ? 0 : result;
 }
 
 float weft_c_logf(float x) {

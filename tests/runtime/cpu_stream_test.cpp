@@ -34,8 +34,9 @@ template <class Body>
 void launch(backend::Stream& stream, const Body& body, std::array<std::uint32_t, 3> groups = {1, 1, 1}) {
   static const image::Kernel kernel = [] {
     image::Variant variant;
-    variant.code = jump_to(
-        [](const void* arguments, const image::CpuGroup* group) { (*static_cast<const Body*>(arguments))(*group); });
+    variant.code = jump_to([](const void* arguments, const image::CpuGroup* group, void*, void*) {
+      (*static_cast<const Body*>(arguments))(*group);
+    });
     return image::Kernel{"body", sizeof(Body), alignof(Body), {variant}};
   }();
   static const auto program = device().load(kernel, kernel.variants[0]);

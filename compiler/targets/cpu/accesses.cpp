@@ -1,14 +1,19 @@
 #include "compiler/targets/cpu/accesses.hpp"
 
 #include "compiler/targets/cpu/operations.hpp"
+#include "compiler/targets/cpu/prefetch.hpp"
+#include "compiler/targets/cpu/window.hpp"
+#include "image/cpu_program.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 
 namespace weft::compiler {
 namespace {
 
-/// How many vectors of memory a lone strided access may cover before a gather is better.
-constexpr std::int64_t widest_window = 4;
+/// Into how many runs one access may be cut before a gather is better.
+constexpr std::size_t most_lone_pieces = 4;
+constexpr std::int64_t field_piece_bytes = 16;
+constexpr std::int64_t slack_elements = image::cpu_slack_bytes / 16;
 constexpr std::size_t largest_group = 16;
 
 std::int64_t bytes_of(const Instruction& access) {
@@ -21,7 +26,7 @@ bool packs(const Instruction& access) {
   return bits >= 8 && bits <= 64 && has_single_bit(bits) && !access.isVolatile();
 }
 
-bool is_consecutive(const Shape& shape, std::int64_t bytes) {
+bool steps_by(const Shape& shape, std::int64_t bytes) {
   return !shape.offsets.empty() && all_of(enumerate(shape.offsets), [&](const auto& lane) {
     return lane.value() == static_cast<std::int64_t>(lane.index()) * bytes;
   });
@@ -29,7 +34,7 @@ bool is_consecutive(const Shape& shape, std::int64_t bytes) {
 
 bool is_strided(const Shape& shape, const Instruction& access) {
   const std::int64_t bytes = bytes_of(access);
-  return packs(access) && !shape.offsets.empty() && !is_consecutive(shape, bytes) &&
+  return packs(access) && !shape.offsets.empty() && !steps_by(shape, bytes) &&
          all_of(shape.offsets, [&](std::int64_t offset) { return offset % bytes == 0; });
 }
 
@@ -88,17 +93,20 @@ class Translator {
     if (loads_ && shape_.guarded && shape_.offsets.empty())
       return b_.choose(
           b_.guard(address_), [&] { return b_.splat(copy_with(b_, leader_, {b_.base(address_)})); }, rarely);
-    if (packs(leader_) && is_consecutive(shape_, bytes_))
-      return b_.choose(b_.guard(address_), [&] { return consecutive(); }, rarely);
-    if (is_strided(shape_, leader_) && suits_window()) {
-      const bool reads_freely = loads_ && is_local_memory(address_);
-      return b_.choose(
-          b_.both(b_.guard(address_), reads_freely ? b_.getTrue() : b_.all_active()),
-          [&] { return loads_ ? load_window() : store_window(); }, rarely);
+    if (is_consecutive(b_, leader_)) return b_.choose(b_.guard(address_), [&] { return consecutive(); }, rarely);
+    if (is_strided(shape_, leader_)) {
+      if (const Window window(places(), b_.width); is_worth_it(window)) {
+        const bool reads_freely =
+            loads_ && is_local_memory(address_) && window.starts().back() - window.starts().front() <= slack_elements;
+        return b_.choose(
+            b_.both(b_.guard(address_), reads_freely ? b_.getTrue() : b_.all_active()),
+            [&] { return loads_ ? load_window(window) : store_window(window); }, rarely);
+      }
     }
     for (const Instruction* member : members_)
       b_.remark(*member, loads_ ? "this load is a gather: neighbouring threads read scattered addresses"
                                 : "this store is a scatter: neighbouring threads write scattered addresses");
+    if (Value* fields = loads_ && members_.size() > 1 ? load_fields() : nullptr) return fields;
     if (!shape_.guarded) return scattered(false);
     return b_.choose(b_.guard(address_), [&] { return scattered(false, true); }, rarely);
   }
@@ -118,6 +126,7 @@ class Translator {
       b_.CreateMaskedStore(values_.front(), start, alignment, b_.mask);
       return nullptr;
     };
+    if (!is_local_memory(address_)) prefetch(b_, address_, bytes_ * b_.width);
     if (b_.is_full()) return whole();
     if (b_.instructions.is_avx512) return masked();
     if (is_local_memory(address_)) return loads_ ? load() : store(b_.CreateSelect(b_.mask, values_.front(), load()));
@@ -125,65 +134,90 @@ class Translator {
     return loads_ && b_.instructions.masks(bytes_) ? masked() : b_.choose(b_.all_active(), whole, masked);
   }
 
-  std::int64_t window_start() const { return shape_.least() + *min_element(distances_); }
-  std::int64_t window_size() const {
-    return (shape_.greatest() + *max_element(distances_) - window_start()) / bytes_ + 1;
-  }
-
-  /// For each member's each lane, its element of the window.
-  SmallVector<int> places() const {
-    SmallVector<int> found;
+  /// Of each member's each lane, in elements from the base.
+  SmallVector<std::int64_t> places() const {
+    SmallVector<std::int64_t> found;
     for (const std::int64_t distance : distances_)
-      for (const std::int64_t offset : shape_.offsets) found.push_back((offset + distance - window_start()) / bytes_);
+      for (const std::int64_t offset : shape_.offsets) found.push_back((offset + distance) / bytes_);
     return found;
   }
 
-  bool suits_window() const {
-    if (window_size() > std::max<std::int64_t>(widest_window, members_.size()) * b_.width) return false;
-    const SmallVector<int> written = places();
-    return loads_ || b_.instructions.masks(bytes_) ||
-           std::ssize(std::set(written.begin(), written.end())) == window_size();
+  /// For each element of the joined pieces, which of the joined values goes there.
+  SmallVector<int> sources(const Window& window) const {
+    std::map<std::int64_t, int> by_place;
+    for (const auto [source, place] : enumerate(places())) by_place[place] = static_cast<int>(source);
+    SmallVector<int> found;
+    for (const std::int64_t start : window.starts())
+      for (const std::int64_t place : seq(start, start + window.piece_size()))
+        found.push_back(by_place.contains(place) ? by_place[place] : PoisonMaskElem);
+    return found;
   }
 
-  /// The window is covered by pieces of this size, of which the last may overlap the one before.
-  int piece_size() const { return std::min<int>(b_.width, bit_floor<std::uint64_t>(window_size())); }
-  int piece_start(int piece) const { return std::min<int>(piece * piece_size(), window_size() - piece_size()); }
-  int pieces() const { return divideCeil(window_size(), piece_size()); }
-  Value* piece_address(int piece) { return moved(b_.base(address_), window_start() + piece_start(piece) * bytes_); }
-
-  /// What lies between two valid addresses so near each other can be read.
-  Value* load_window() {
-    const auto loaded = map_to_vector(seq(pieces()), [&](int piece) -> Value* {
-      return b_.CreateAlignedLoad(FixedVectorType::get(type_, piece_size()), piece_address(piece), Align(1));
-    });
-    SmallVector<int> order = places();
-    for (int& place : order) {
-      const int piece = place / piece_size();
-      place += piece * piece_size() - piece_start(piece);
-    }
-    return b_.CreateShuffleVector(joined(loaded), order);
+  bool is_worth_it(const Window& window) const {
+    const std::size_t pieces = window.starts().size();
+    return window.piece_size() > 1 && pieces <= std::max(most_lone_pieces, 2 * members_.size()) &&
+           (loads_ || b_.instructions.masks(bytes_) || !is_contained(sources(window), PoisonMaskElem));
   }
 
-  Value* store_window() {
-    SmallVector<int> sources(window_size(), PoisonMaskElem);
-    for (const auto [source, place] : enumerate(places())) sources[place] = static_cast<int>(source);
-    Value* const all_values = joined(values_);
-    for (const int piece : seq(pieces())) {
-      const ArrayRef<int> order = ArrayRef(sources).slice(piece_start(piece), piece_size());
+  Value* load_piece(const Window& window, Value* address, std::int64_t start) {
+    return b_.CreateAlignedLoad(FixedVectorType::get(type_, window.piece_size()), moved(address, start * bytes_),
+                                Align(1));
+  }
+
+  Value* load_window(const Window& window) {
+    Value* const whole = join(b_, map_to_vector(window.starts(), [&](std::int64_t start) {
+                                return load_piece(window, b_.base(address_), start);
+                              }));
+    const auto positions = map_to_vector(places(), [&](std::int64_t place) { return window.position_of(place); });
+    return join(b_, map_to_vector(seq(members_.size()), [&](std::size_t member) {
+                  return pick(b_, whole, ArrayRef(positions).slice(member * b_.width, b_.width));
+                }));
+  }
+
+  Value* store_window(const Window& window) {
+    const SmallVector<int> all_sources = sources(window);
+    Value* const all_values = join(b_, values_);
+    for (const auto [piece, start] : enumerate(window.starts())) {
+      const ArrayRef<int> order = ArrayRef(all_sources).slice(piece * window.piece_size(), window.piece_size());
       const auto written = map_to_vector(order, [&](int source) -> Constant* { return b_.getInt1(source >= 0); });
-      b_.CreateMaskedStore(b_.CreateShuffleVector(all_values, order), piece_address(piece), Align(1),
-                           ConstantVector::get(written));
+      b_.CreateMaskedStore(b_.CreateShuffleVector(all_values, order), moved(b_.base(address_), start * bytes_),
+                           Align(1), ConstantVector::get(written));
     }
     return nullptr;
   }
 
-  Value* joined(ArrayRef<Value*> vectors) { return vectors.size() == 1 ? vectors[0] : concatenateVectors(b_, vectors); }
+  /// Loads each lane's neighbouring fields together, and transposes them. Null if too few are neighbours.
+  Value* load_fields() {
+    const auto fields = map_to_vector(distances_, [&](std::int64_t distance) { return distance / bytes_; });
+    const Window window(fields, field_piece_bytes / bytes_);
+    if (window.starts().size() * 2 > members_.size()) return nullptr;
+    Value* const addresses = harmless(b_.vector(address_), largest_group * bytes_);
+    const auto lanes =
+        map_to_vector(seq(b_.width), [&](unsigned lane) { return b_.CreateExtractElement(addresses, lane); });
+    const auto pieces = map_to_vector(window.starts(), [&](std::int64_t start) {
+      return join(b_, map_to_vector(lanes, [&](Value* address) { return load_piece(window, address, start); }));
+    });
+    return join(b_, map_to_vector(fields, [&](std::int64_t field) {
+                  const unsigned position = window.position_of(field), size = window.piece_size();
+                  return pick(b_, pieces[position / size], createStrideMask(position % size, size, b_.width));
+                }));
+  }
+
+  /// Points inactive lanes at scratch memory, with this many bytes on either side.
+  Value* harmless(Value* addresses, std::int64_t reach) {
+    if (b_.is_full()) return addresses;
+    Value* const nowhere = b_.CreatePointerCast(moved(b_.scratch(2 * reach), reach), address_->getType());
+    return b_.CreateSelect(b_.mask, addresses, b_.splat(nowhere));
+  }
 
   /// `briefly` prefers short code to fast. With `guard_holds`, the addresses follow from the base.
   Value* scattered(bool briefly, bool guard_holds = false) {
     const bool indexed = guard_holds || shape_.is_exact();
     Value* const first = indexed ? b_.spread(b_.base(address_), shape_) : b_.vector(address_);
-    const bool native = packs(leader_) && bytes_ >= 4 && (loads_ ? b_.instructions.gathers : b_.instructions.is_avx512);
+    // At known offsets, single loads are nearly as fast as the best gathers, and far faster than most.
+    const bool by_offsets = indexed && b_.is_full() && !briefly;
+    const bool native =
+        !by_offsets && packs(leader_) && bytes_ >= 4 && (loads_ ? b_.instructions.gathers : b_.instructions.is_avx512);
     SmallVector<Value*> loaded;
     for (const auto [index, distance] : enumerate(distances_)) {
       Value* const addresses = distance == 0 ? first : moved(first, distance);
@@ -197,18 +231,15 @@ class Translator {
                                        loads_ ? SmallVector{addresses} : SmallVector{value, addresses},
                                        [&](ArrayRef<Value*> operands) { return copy_with(b_, leader_, operands); }));
       } else {
-        loaded.push_back(unrolled(addresses, value, indexed && b_.is_full() ? std::optional(distance) : std::nullopt));
+        loaded.push_back(unrolled(addresses, value, by_offsets ? std::optional(distance) : std::nullopt));
       }
     }
-    return loads_ ? joined(loaded) : nullptr;
+    return loads_ ? join(b_, loaded) : nullptr;
   }
 
   /// Has no branches: inactive lanes go to scratch memory.
   Value* unrolled(Value* addresses, Value* stored, std::optional<std::int64_t> distance_from_base) {
-    if (!b_.is_full()) {
-      Value* const nowhere = b_.CreatePointerCast(b_.scratch(bytes_), address_->getType());
-      addresses = b_.CreateSelect(b_.mask, addresses, b_.splat(nowhere));
-    }
+    addresses = harmless(addresses, bytes_);
     Value* result = PoisonValue::get(b_.widened(type_));
     for (const unsigned lane : seq(b_.width)) {
       Value* const address = distance_from_base ? moved(b_.base(address_), *distance_from_base + shape_.offset(lane))
@@ -236,6 +267,10 @@ class Translator {
 
 }  // namespace
 
+bool is_consecutive(const Lanes& lanes, const Instruction& access) {
+  return packs(access) && steps_by(lanes.shape_of(getLoadStorePointerOperand(&access)), bytes_of(access));
+}
+
 bool is_local_memory(const Value* address) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects, nullptr, 0);
@@ -259,7 +294,8 @@ std::vector<AccessGroup> group_accesses(const Lanes& lanes, BasicBlock& block) {
     }
     std::int64_t distance = 0;
     const Value* const start = GetPointerBaseWithConstantOffset(address, distance, block.getDataLayout());
-    const bool may_join = is_strided(lanes.shape_of(address), access);
+    const Shape& shape = lanes.shape_of(address);
+    const bool may_join = is_strided(shape, access) || (shape.varying && isa<LoadInst>(access) && packs(access));
     const auto found = open.find(start);
     if (may_join && found != open.end()) {
       AccessGroup& group = groups[found->second];

@@ -21,6 +21,9 @@ std::vector<AccessGroup> group_accesses(const Lanes& lanes, BasicBlock& block);
 /// shuffles, or a gather or scatter.
 void translate_accesses(Lanes& lanes, const AccessGroup& group);
 
+/// Whether the lanes of a load or store take elements that follow each other.
+bool is_consecutive(const Lanes& lanes, const Instruction& access);
+
 /// Whether the address is in shared or private memory, which only one core uses and which has slack around it.
 bool is_local_memory(const Value* address);
 

@@ -13,9 +13,11 @@
 #include "compiler/targets/cpu/atomics.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
+#include "compiler/targets/cpu/group_loop.hpp"
 #include "compiler/targets/cpu/masks.hpp"
 #include "compiler/targets/cpu/phases.hpp"
 #include "compiler/targets/cpu/plan.hpp"
+#include "compiler/targets/cpu/schedule.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/machine.hpp"
 
@@ -68,18 +70,19 @@ class Lowering {
       builder.CreateStore(builder.getInt32(state_failed), parameter(step, StepParameter::next_state));
       builder.CreateRetVoid();
     });
-    const bool yields = !calls_of(step, Marker::yield).empty();
-    vectors.resumes = yields || !calls_of(step, Marker::barrier).empty();
+    vectors.resumes = !calls_of(step, Marker::yield).empty() || !calls_of(step, Marker::barrier).empty();
     vectors.width = layout.width;
-    std::uint64_t used = vectors.resumes ? sizeof(std::uint32_t) : 0;
+    std::uint64_t used = vectors.resumes ? sizeof(FrameHeader) : 0;
+    SmallVector<unsigned> states;
     if (vectors.resumes || private_bytes(module_) > most_stack_bytes) move_variables_to_frame(step, used);
     if (vectors.resumes) {
       // Only what is really needed should be kept across barriers.
       optimiser_.run(step, "early-cse," WEFT_COMBINE ",simplifycfg,adce");
-      split_into_phases(step, used, optimiser_);
+      finish_results_in_turn(step, instructions_.registers);
+      states = split_into_phases(step, used, optimiser_);
     }
     vectors.frame_bytes = alignTo(used, frame_alignment_);
-    loop_over_group(module_, layout, vectors.resumes, yields, vectors.frame_bytes);
+    loop_over_group(module_, layout, states, vectors.frame_bytes);
     optimise_group();
     return Error::success();
   }
@@ -159,6 +162,10 @@ class Lowering {
   void optimise_group() {
     // Barriers are gone, so the code may be copied and moved like any other.
     for (Function& function : module_) function.setNotConvergent();
+    // Or else each spilled vector may straddle two cache lines.
+    entry_of(module_).addFnAttr("stackrealign");
+    entry_of(module_).addFnAttr(
+        Attribute::getWithStackAlignment(module_.getContext(), Align(instructions_.register_bytes)));
     optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE
                             ",jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>," WEFT_COMBINE
                             ",sink,adce,simplifycfg)");

@@ -14,7 +14,7 @@ struct InstructionSet {
   unsigned narrowest_masked_bytes = 0;  ///< of the elements that it loads and stores under a mask; 0 for none
   bool fma = false;
   bool gathers = false;
-  bool is_avx512 = false;  ///< has scatters, mask registers and estimates good to 14 bits
+  bool is_avx512 = false;  ///< has scatters and mask registers
 
   bool masks(std::uint64_t element_bytes) const {
     return narrowest_masked_bytes != 0 && element_bytes >= narrowest_masked_bytes;

@@ -47,6 +47,8 @@ bool list_recipe(Value* value, SmallSetVector<Instruction*, 8>& recipe, unsigned
   if (step == nullptr || isa<AllocaInst>(step) || recipe.contains(step)) return true;
   const bool is_cheap =
       step->hasMetadata(LLVMContext::MD_invariant_load) ||
+      (isa<LoadInst>(step) &&
+       getUnderlyingObject(step->getOperand(0)) == parameter(*step->getFunction(), StepParameter::arguments)) ||
       isa<CastInst, GetElementPtrInst, ICmpInst, FreezeInst, InsertElementInst, ShuffleVectorInst>(step) ||
       (isa<BinaryOperator>(step) && step->getType()->isIntOrIntVectorTy() && !step->isIntDivRem());
   if (!is_cheap || depth > most_repeated ||
@@ -175,7 +177,7 @@ class Splitter {
 
 }  // namespace
 
-void split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser) {
+SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser) {
   SmallVector<CallInst*> waits = calls_of(step, Marker::barrier);
   append_range(waits, calls_of(step, Marker::yield));
   // A value that a loop leaves behind is then stored after the loop, and not in each turn.
@@ -194,15 +196,18 @@ void split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser
   ReturnInst::Create(step.getContext(), idle);
   SwitchInst* const choice = builder.CreateSwitch(parameter(step, StepParameter::state), idle);
   choice->addCase(builder.getInt32(state_start), first);
+  SmallVector<unsigned> states;
   for (const auto [index, wait, resumption] : enumerate(waits, resumptions)) {
     ConstantInt* const number =
         builder.getInt32(state_failed + 2 * (index + 1) + (marker_of(*wait) == Marker::yield ? 1 : 0));
     choice->addCase(number, resumption);
+    states.push_back(number->getZExtValue());
     IRBuilder<>(wait).CreateStore(number, parameter(step, StepParameter::next_state));
     ReplaceInstWithInst(wait->getNextNode(), ReturnInst::Create(step.getContext()));
     wait->eraseFromParent();
   }
   gather_allocas(step);
+  return states;
 }
 
 }  // namespace weft::compiler

@@ -12,7 +12,7 @@ namespace weft::compiler {
 ///   after:   if (state == start) { slots.v = a[i];  next_state = 6;  return; }
 ///            if (state == 6) b[i] = slots.v;
 ///
-/// `used` is the bytes of the slots that are taken, before and after.
-void split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser);
+/// `used` is the bytes of the slots that are taken, before and after. Gives the states that it may stop in.
+SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser);
 
 }  // namespace weft::compiler

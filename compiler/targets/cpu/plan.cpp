@@ -35,19 +35,19 @@ std::optional<Violation> need_for_one_lane(Function& entry) {
   return std::nullopt;
 }
 
-/// Whether all its innermost loops are short chains of arithmetic, two of which fit in the registers.
-bool waits_on_arithmetic(Function& entry, const InstructionSet& instructions) {
+/// Two registers' worth of threads hide each other's latency, but diverge more and may not fit.
+bool gains_from_two_registers(Function& entry, const InstructionSet& instructions) {
+  if (!instructions.is_avx512) return instructions.fma;
   const DominatorTree dominators(entry);
   const LoopInfo loops(dominators);
-  bool computes = false;
-  for (const Loop* loop : loops.getLoopsInPreorder()) {
-    if (range_size(loop->getHeader()->phis()) > instructions.registers / 2) return false;
-    if (!loop->isInnermost()) continue;
-    computes |= all_of(loop->blocks(), [](const BasicBlock* block) {
+  const auto only_computes = [](const Loop* loop) {
+    return all_of(loop->blocks(), [](const BasicBlock* block) {
       return none_of(*block, [](const Instruction& instruction) { return instruction.mayReadOrWriteMemory(); });
     });
-  }
-  return computes;
+  };
+  return all_of(loops, [&](const Loop* loop) {
+    return only_computes(loop) && range_size(loop->getHeader()->phis()) <= instructions.registers / 2;
+  });
 }
 
 }  // namespace
@@ -66,8 +66,7 @@ ThreadLayout plan_threads(Function& entry, const InstructionSet& instructions,
                                   : all_of(calls_of(entry, Marker::local_id), [](const CallInst* call) {
                                       return match(call->getArgOperand(0), PatternMatch::m_Zero());
                                     });
-  if (fills_two && waits_on_arithmetic(entry, instructions)) width *= 2;
-  if (const char* x = getenv("X_W")) width = instructions.register_bytes / 4 * atoi(x);
+  if (fills_two && gains_from_two_registers(entry, instructions)) width *= 2;
   if (row != 0) width = std::min(width, bit_ceil(threads));
   return {width, has_single_bit(row) && row < width, fixed_size};
 }

@@ -7,8 +7,8 @@
 
 namespace weft::compiler {
 
-/// A kernel that uses subgroups has their width. Any other has a register's, or twice that where it would
-/// wait on its own arithmetic; or 1, with a remark, where vectors could change what it does.
+/// A kernel that uses subgroups has their width. Any other has a register's, or twice that where it
+/// probably pays; or 1, with a remark, where vectors could change what it does.
 ThreadLayout plan_threads(Function& entry, const InstructionSet& instructions,
                           const std::array<std::uint32_t, 3>& fixed_size, std::vector<Violation>& remarks);
 

@@ -35,8 +35,9 @@ struct ThreadLayout {
 /// subgroup_lane marker that is left. Markers at which threads wait also stay.
 Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser);
 
-/// Makes the entry a `CpuEntry`, which loops over the group's vectors. With `resumes` each has a frame of its
-/// own, whose first word is its state, and the loop repeats until all have finished.
-void loop_over_group(Module& module, const ThreadLayout& layout, bool resumes, bool yields, std::uint64_t frame_bytes);
+using Axes = std::array<Value*, 3>;
+
+/// What a step's x, y and z count up to.
+Axes loop_extents(IRBuilderBase& builder, Value* group, const ThreadLayout& layout);
 
 }  // namespace weft::compiler

@@ -6,6 +6,7 @@
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
+#include "compiler/targets/cpu/striding.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -37,7 +38,10 @@ class Vectoriser {
       b_.forms[&from] = b_.is_uniform(&from) ? Lanes::Forms{&to} : Lanes::Forms{.vector = &to};
     if (vector.arg_size() > scalar.arg_size()) b_.mask = vector.getArg(scalar.arg_size());
     if (!vector.getReturnType()->isVoidTy()) result_ = b_.CreateAlloca(vector.getReturnType());
-    declare_phis(scalar);
+    const DominatorTree dominators(scalar);
+    LoopInfo loops(dominators);
+    declare_phis(scalar, dominators, loops);
+    if (vector.getReturnType()->isVoidTy()) striding_ = find_striding_loops(b_, scalar, loops);
   }
 
   void build(const Sequence& body) {
@@ -72,9 +76,7 @@ class Vectoriser {
     return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
   }
 
-  void declare_phis(Function& scalar) {
-    const DominatorTree dominators(scalar);
-    const LoopInfo loops(dominators);
+  void declare_phis(Function& scalar, const DominatorTree& dominators, const LoopInfo& loops) {
     for (PHINode* merge : all<PHINode>(scalar)) {
       const Shape& shape = b_.shape_of(merge);
       Variables& variables = phis_[merge];
@@ -279,7 +281,15 @@ class Vectoriser {
     b_.SetInsertPoint(again.block);
     PHINode* const running = divergence_.diverges(statement) ? b_.CreatePHI(before->getType(), 2) : nullptr;
     if (running != nullptr) b_.mask = running;
-    run_until(statement.body, again, after);
+    const bool strides = striding_.contains(statement.body.front().block);
+    const auto outer = std::exchange(b_.looping, strides ? Lanes::Looping::striding : Lanes::Looping::plain);
+    Meeting pause{strides ? b_.new_block() : nullptr};
+    run_until(statement.body, strides ? pause : again, after);
+    if (strides && enter_if_reached(pause)) {
+      emit(b_, Marker::yield);
+      go_to(again, b_.mask);
+    }
+    b_.looping = outer;
     if (running != nullptr)
       for (const auto& [mask, from] : again.arrivals) running->addIncoming(mask, from);
     const bool ends = enter_if_reached(after);
@@ -326,6 +336,7 @@ class Vectoriser {
   DenseMap<const PHINode*, Variables> phis_;
   DenseMap<const BasicBlock*, AllocaInst*> flags_;
   DenseMap<const BasicBlock*, SmallVector<AllocaInst*>> forgotten_at_;
+  SmallPtrSet<const BasicBlock*, 2> striding_;
   AllocaInst* result_ = nullptr;
   /// Where control goes once every lane has left: the end of the innermost divergent arm, loop or function.
   Meeting* when_idle_ = nullptr;

@@ -40,8 +40,7 @@ class Program::Grid final : public Job {
     const image::CpuVectors& vectors = program_.vectors_;
     image::CpuGroup group{};
     group.context = launch_.context;
-    group.shared = workspace.shared_memory();
-    group.frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
+    std::byte* const frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
     std::uint64_t rest = first;
     for (int axis = 0; axis < 3; ++axis) {
       group.size[axis] = launch_.group_size[axis];
@@ -50,7 +49,7 @@ class Program::Grid final : public Job {
       rest /= launch_.groups[axis];
     }
     for (std::uint64_t index = first; index < end; ++index) {
-      program_.entry_(launch_.arguments, &group);
+      program_.entry_(launch_.arguments, &group, workspace.shared_memory(), frames);
       for (int axis = 0; axis < 3 && ++group.id[axis] == group.count[axis]; ++axis) group.id[axis] = 0;
     }
   }

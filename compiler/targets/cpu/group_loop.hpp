@@ -1,0 +1,23 @@
+// The loops that run all of a group's vectors on one core.
+#pragma once
+
+#include "compiler/targets/cpu/step.hpp"
+
+namespace weft::compiler {
+
+/// What the loops keep at the start of each frame, if the step has phases.
+struct FrameHeader {
+  std::uint32_t state;
+  std::uint32_t last_pass;
+};
+
+/// Makes the entry, which is a step, a `CpuEntry`. `states` are those that the step may stop in.
+///
+///   for (each vector) step(start);
+///   while (some vector has not finished)
+///     for (each state that one is in) for (each vector in that state) step(state);
+///
+/// While any vector has yielded, those at barriers go on waiting.
+void loop_over_group(Module& module, const ThreadLayout& layout, ArrayRef<unsigned> states, std::uint64_t frame_bytes);
+
+}  // namespace weft::compiler

@@ -1,0 +1,88 @@
+#include "compiler/targets/cpu/prefetch.hpp"
+
+#include "compiler/targets/cpu/step.hpp"
+#include "image/cpu_program.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace PatternMatch;
+
+constexpr std::int64_t cache_line = 64, row_distance = 1024;
+/// A group that moves on by more bytes than this has gone to another row.
+constexpr double longest_group_step = 16 << 10;
+constexpr double usual_group_size = 256;
+constexpr unsigned deepest_search = 10;
+
+bool loads_group_field(const Value& value, std::size_t offset) {
+  const auto* const load = dyn_cast<LoadInst>(&value);
+  if (load == nullptr) return false;
+  std::int64_t found = 0;
+  const auto* const start =
+      dyn_cast<Argument>(GetPointerBaseWithConstantOffset(load->getPointerOperand(), found, load->getDataLayout()));
+  return start != nullptr && start->getArgNo() == static_cast<unsigned>(StepParameter::group) &&
+         std::cmp_equal(found, offset);
+}
+
+/// About how much the value grows from one group to the next along x. Infinite if that depends on an argument.
+double growth_of(const Value* value, unsigned depth = 0) {
+  if (loads_group_field(*value, offsetof(image::CpuGroup, id))) return 1;
+  const auto* const instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr || isa<LoadInst, PHINode, CallInst>(instruction) || depth == deepest_search) return 0;
+  const auto of = [&](unsigned index) { return growth_of(instruction->getOperand(index), depth + 1); };
+  if (const auto* step = dyn_cast<GetElementPtrInst>(instruction)) {
+    SmallMapVector<Value*, APInt, 4> indices;
+    APInt constant(64, 0);
+    step->collectOffset(step->getDataLayout(), 64, indices, constant);
+    double growth = of(0);
+    for (const auto& [index, scale] : indices) growth += growth_of(index, depth + 1) * scale.signedRoundToDouble();
+    return growth;
+  }
+  if (!instruction->isBinaryOp()) return isa<CastInst, FreezeInst>(instruction) ? of(0) : 0;
+
+  const double first = of(0), second = of(1);
+  if (first == 0 && second == 0) return 0;
+  Value* other = instruction->getOperand(first != 0 ? 1 : 0);
+  match(other, m_ZExt(m_Value(other)));
+  const auto* const constant = dyn_cast<ConstantInt>(other);
+  const double number = constant != nullptr ? constant->getValue().signedRoundToDouble()
+                        : loads_group_field(*other, offsetof(image::CpuGroup, size)) ? usual_group_size
+                                                                                     : INFINITY;
+  switch (instruction->getOpcode()) {
+    case Instruction::Mul: return (first + second) * number;
+    case Instruction::Shl: return first * std::exp2(number);
+    case Instruction::LShr:
+    case Instruction::AShr: return first / std::exp2(number);
+    default: return first + second;
+  }
+}
+
+/// As far past the address as that is past the last turn's.
+Value* extrapolate(Lanes& lanes, Value* address) {
+  BasicBlock& entry = lanes.GetInsertBlock()->getParent()->front();
+  Value* const last = IRBuilder<>(&entry, entry.begin()).CreateAlloca(address->getType());
+  Value* const step = lanes.CreatePtrDiff(lanes.getInt8Ty(), address, lanes.CreateLoad(address->getType(), last));
+  lanes.CreateStore(address, last);
+  return lanes.CreatePtrAdd(address, step);
+}
+
+}  // namespace
+
+void prefetch(Lanes& lanes, Value* address, std::int64_t bytes) {
+  Value* start = lanes.base(address);
+  if (lanes.looping == Lanes::Looping::striding) {
+    start = extrapolate(lanes, start);
+  } else if (const double growth = growth_of(address);
+             lanes.looping == Lanes::Looping::none && growth > 0 && growth <= longest_group_step) {
+    start = lanes.CreatePtrAdd(start, lanes.getInt64(row_distance));
+  } else {
+    return;
+  }
+  // For reading, into every level, as data.
+  for (std::int64_t line = 0; line < bytes; line += cache_line)
+    lanes.CreateIntrinsic(
+        lanes.getVoidTy(), Intrinsic::prefetch,
+        {lanes.CreatePtrAdd(start, lanes.getInt64(line)), lanes.getInt32(0), lanes.getInt32(3), lanes.getInt32(1)});
+}
+
+}  // namespace weft::compiler
