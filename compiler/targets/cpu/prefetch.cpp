@@ -3,6 +3,8 @@
 #include "compiler/targets/cpu/step.hpp"
 #include "image/cpu_program.hpp"
 
+#include <cmath>
+
 namespace weft::compiler {
 namespace {
 
