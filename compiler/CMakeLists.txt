@@ -1,4 +1,4 @@
-set(WEFT_SUPPORT_SOURCES complex denormals elementary exact_arithmetic gamma report small_floats special_values strings wide_integers)
+set(WEFT_SUPPORT_SOURCES complex denormals elementary exact_arithmetic gamma remainders report small_floats special_values strings wide_integers)
 foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
   # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
   add_custom_command(OUTPUT ${name}.bc
@@ -16,6 +16,7 @@ set_source_files_properties(support/bitcode.cpp PROPERTIES OBJECT_DEPENDS ${CMAK
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS c_family/*.cpp passes/*.cpp plugin/*.cpp structure/*.cpp targets/*.cpp)
 # LLVM's symbols come from the Clang that loads the plugin.
 add_library(weft_plugin MODULE ${sources})
+target_link_options(weft_plugin PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
 set_target_properties(weft_plugin PROPERTIES PREFIX "" OUTPUT_NAME weft-plugin)
 target_include_directories(weft_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${WEFT_SPIRV_HEADERS_DIR})
 target_compile_definitions(weft_plugin PRIVATE NDEBUG WEFT_VERSION="${PROJECT_VERSION}")

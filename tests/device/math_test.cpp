@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <complex>
@@ -40,6 +41,7 @@ template <class Real> std::vector<Real> special_values() {
                                limits::min() / 4,
                                limits::min() / 1000,
                                limits::min(),
+                               Real(4.08e36),  // Its float lgamma is nearly the largest result.
                                limits::max(),
                                limits::infinity(),
                                limits::quiet_NaN()})
@@ -67,6 +69,15 @@ template <class Real> std::vector<Operands<Real>> all_operands() {
   const std::vector<Real> special = special_values<Real>();
   for (const Real x : special)
     for (const Real y : special) operands.push_back({x, y});
+  // Normal operands, with denormals on the way to their remainder.
+  for (u32 i = 0; i < 600; ++i) {
+    const auto small = [](u32 seed, u32 binades) {
+      const Real significand =
+          std::copysign(Real{1}, random_value<Real>(5 * seed + 2)) + random_value<Real>(5 * seed + 1) / 2;
+      return std::ldexp(2 * significand * std::numeric_limits<Real>::min(), scramble(seed) % binades);
+    };
+    operands.push_back({small(2 * i, i % 3 == 0 ? 240 : 8), small(2 * i + 1, i % 2 == 0 ? 130 : 4)});
+  }
   const u32 samples = full_tests_wanted() ? 500'000 : 5000;
   for (u32 i = 0; i < samples; ++i) operands.push_back({random_value<Real>(i), random_value<Real>(scramble(i))});
   return operands;
@@ -82,15 +93,46 @@ template <class Real> bool within_ulps(Real got, Exact exact, double bound) {
   if (bound == 0 || exact == 0 || std::isinf(rounded))
     return got == rounded && std::signbit(got) == std::signbit(exact);
   const Exact ulp = std::ldexp(Exact{1}, std::max(std::ilogb(exact), limits::min_exponent - 1) - limits::digits + 1);
-  return std::abs(got - exact) <= bound * ulp;
+  constexpr bool reference_rounds_too = std::numeric_limits<Exact>::digits == limits::digits;  // as on Apple's chips
+  return std::abs(got - exact) <= (reference_rounds_too ? bound + 1 : bound) * ulp;
 }
 
+/// Whether every kind of operation keeps them. A driver may flush in some and not in others.
 template <class Real> bool keeps_denormals(const queue& q) {
-  constexpr Real least = std::numeric_limits<Real>::denorm_min();
-  buffer data(q, std::vector<Real>{least, 3});
-  q.for_each(1, [data = data.data()](std::size_t) { data[0] *= data[1]; });
-  return q.read(data)[0] == 3 * least;
+  using limits = std::numeric_limits<Real>;
+  struct Inputs {
+    Real tiny = 4 * limits::denorm_min(), small = limits::min(), zero = 0, half = 0.5, huge = limits::max() / 2;
+    float narrow = 4 * std::numeric_limits<float>::denorm_min();
+  };
+  const auto operate = [](const Inputs& in) {
+    const auto [tiny, small, zero, half, huge, narrow] = in;
+    return std::array<Real, 19>{tiny + zero,
+                                small - tiny,
+                                tiny * huge,
+                                small * half,
+                                std::fma(tiny, half, tiny),
+                                std::fma(small, half, zero),
+                                tiny / half,
+                                small / (half + 1.5F),
+                                std::sqrt(tiny),
+                                std::fmin(tiny, half),
+                                std::fmax(tiny, zero),
+                                std::floor(-tiny),
+                                std::ceil(tiny),
+                                static_cast<Real>(tiny == zero),
+                                static_cast<Real>(tiny > zero),
+                                static_cast<Real>(std::fabs(tiny) > zero),
+                                static_cast<Real>(narrow),
+                                static_cast<Real>(static_cast<float>(static_cast<Real>(narrow) * half)),
+                                std::ldexp(small, static_cast<int>(zero) - 2)};
+  };
+  const buffer in(q, std::vector<Inputs>(1));
+  buffer<decltype(operate({}))> out(q, 1);
+  q.for_each(1, [operate, in = in.data(), out = out.data()](std::size_t) { *out = operate(*in); });
+  return q.read(out)[0] == operate({});
 }
+
+template <class Real> Real flushed(Real value) { return is_denormal(value) ? std::copysign(Real{0}, value) : value; }
 
 template <class Real> class Checker {
  public:
@@ -99,6 +141,14 @@ template <class Real> class Checker {
   /// `function` takes one or two reals of any type.
   template <class Function> void approximate(const char* name, double ulps, Function function) {
     compare(name, ulps, evaluate(function), on_host<Exact, Function>, on_host<Real, Function>);
+  }
+
+  /// For division and square roots, which not every device can round correctly in `float`.
+  template <class Function> void rounded(const char* name, double ulps_otherwise, Function function) {
+    const device on = q_.device();
+    const bool is_refined = on.target() == target::vulkan && on.has(feature::exact_fma);
+    const bool is_exact = sizeof(Real) > sizeof(float) || on.has(feature::exact_division) || is_refined;
+    compare(name, is_exact ? 0 : ulps_otherwise, evaluate(function), on_host<Real, Function>, on_host<Real, Function>);
   }
 
   /// For what has one right answer, which the host's own `Real` gives.
@@ -129,25 +179,32 @@ template <class Real> class Checker {
 
   void compare(const char* name, double ulps, const std::vector<Real>& results, Reference reference,
                Reference hosts_own) {
-    int wrong = 0, denormal_differences = 0;
+    // The host's result is right by definition, though glibc's cbrt may be off by 4 ULP.
+    const auto is_right = [&](Real got, Real x, Real y) {
+      return within_ulps(got, reference(x, y), ulps) || within_ulps(got, hosts_own(x, y), 0);
+    };
+    // Any denormal may count as zero: an operand, the result, or a result that would have been right.
+    const auto is_right_with_flushing = [&](Real got, Real x, Real y) {
+      const Real largest_denormal = std::nextafter(std::numeric_limits<Real>::min(), Real{0});
+      for (const Real a : {x, flushed(x)}) {
+        for (const Real b : {y, flushed(y)}) {
+          const auto exact = static_cast<Real>(reference(a, b));
+          const bool may_be_denormal = is_denormal(exact) || is_right(std::copysign(largest_denormal, exact), a, b);
+          if (is_right(got, a, b) || is_right(flushed(got), a, b) || (got == 0 && may_be_denormal)) return true;
+        }
+      }
+      return false;
+    };
+    int wrong = 0;
     std::ostringstream examples;
     examples.precision(std::numeric_limits<Real>::max_digits10);
     for (std::size_t i = 0; i < results.size(); ++i) {
       const auto [x, y] = operands_[i];
-      const Exact expected = reference(x, y);
-      if (within_ulps(results[i], expected, ulps)) continue;
-      // The host's result is right by definition, though glibc's cbrt may be off by 4 ULP.
-      if (within_ulps(results[i], hosts_own(x, y), 0)) continue;
-      if (!keeps_denormals_ && (is_denormal(x) || is_denormal(y) || is_denormal(static_cast<Real>(expected)))) {
-        ++denormal_differences;
-      } else if (++wrong <= 4) {
-        examples << "\n  x = " << x << ", y = " << y << " gives " << results[i] << ", not " << expected;
-      }
+      if (is_right(results[i], x, y) || (!keeps_denormals_ && is_right_with_flushing(results[i], x, y))) continue;
+      if (++wrong <= 4)
+        examples << "\n  x = " << x << ", y = " << y << " gives " << results[i] << ", not " << reference(x, y);
     }
     EXPECT_EQ(wrong, 0) << name << " is off by more than " << ulps << " ULP:" << examples.str();
-    // On a device that flushes denormals, these only go into the XML or JSON report.
-    if (denormal_differences != 0)
-      testing::Test::RecordProperty(std::string("denormal_differences_in_") + name, denormal_differences);
   }
 
   queue q_;
@@ -201,8 +258,8 @@ template <class Real> void check_special_functions(Checker<Real> check) {
 }
 
 template <class Real> void check_arithmetic(Checker<Real> check) {
-  check.exact("divide", [](auto x, auto y) { return x / y; });
-  check.exact("sqrt", [](auto x) { return std::sqrt(x); });
+  check.rounded("divide", 3, [](auto x, auto y) { return x / y; });
+  check.rounded("sqrt", 4, [](auto x) { return std::sqrt(x); });
   check.exact("fma", [](auto x, auto y) { return std::fma(x, y, -x); });
   check.exact("fmod", [](auto x, auto y) { return std::fmod(x, y); });
   check.exact("remainder", [](auto x, auto y) { return std::remainder(x, y); });
@@ -255,11 +312,13 @@ template <class Real> void check_representation(Checker<Real> check) {
   check.exact("logb", [](auto x) { return std::logb(x); });
   check.exact("ilogb", [](auto x) { return std::ilogb(x); });
   check.exact("nextafter", [](auto x, auto y) { return std::nextafter(x, y); });
-  check.exact("classify", [](auto x, auto y) {
-    return std::fpclassify(x) << 8 | std::isnan(x) << 7 | std::isinf(x) << 6 | std::isnormal(x) << 5 |
-           std::signbit(x) << 4 | std::isunordered(x, y) << 3 | std::islessgreater(x, y) << 2 | (x != y) << 1 |
-           (x <= y);
+  // Apart, since a device may flush a denormal in one of these and not in the next.
+  check.exact("classify", [](auto x) { return std::fpclassify(x); });
+  check.exact("properties", [](auto x, auto y) {
+    return std::isnan(x) << 4 | std::isinf(x) << 3 | std::isnormal(x) << 2 | std::signbit(x) << 1 |
+           std::isunordered(x, y);
   });
+  check.exact("compare", [](auto x, auto y) { return std::islessgreater(x, y) << 2 | (x != y) << 1 | (x <= y); });
 }
 
 template <class Real> void check_complex(const queue& q) {
