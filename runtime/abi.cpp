@@ -86,6 +86,10 @@ status absence_of(weft::target kind, const char** reason) noexcept {
   return guarded([&] { *reason = device_list().absence_of(kind); });
 }
 
+status left_out(weft::target kind, std::size_t index, const char** reason) noexcept {
+  return guarded([&] { *reason = device_list().left_out(kind, index); });
+}
+
 status create_queue(device* owner, queue** created) noexcept {
   return guarded([&] {
     from(owner).throw_if_lost();

@@ -140,7 +140,22 @@ class Device {
   const std::string* loss_ = nullptr;
 };
 
-using Devices = std::vector<std::unique_ptr<Device>>;
+struct Devices : std::vector<std::unique_ptr<Device>> {
+  /// For each further device that the driver lists and Weft cannot use: its model, and why not.
+  std::vector<std::string> left_out;
+
+  void leave_out(const std::string& model, const std::string& reason) {
+    left_out.push_back(model + " is left out: " + reason);
+  }
+
+  /// Throws if there is no device, with the reasons for those left out, or else with `otherwise`.
+  void require_one(const std::string& otherwise) const {
+    if (!empty()) return;
+    std::string reasons;
+    for (const std::string& each : left_out) reasons += (reasons.empty() ? "" : "; ") + each;
+    throw error(errc::unsupported, reasons.empty() ? otherwise : reasons);
+  }
+};
 
 struct Backend {
   weft::target target;

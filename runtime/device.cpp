@@ -5,7 +5,8 @@
 
 namespace weft::runtime {
 
-Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend)
+Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend,
+               std::uint64_t hidden_features)
     : name_(std::move(name)),
       backend_(std::move(backend)),
       description_(backend_->describe()),
@@ -14,7 +15,7 @@ Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Dev
             .architecture = description_.architecture.c_str(),
             .target = kind,
             .version = description_.version,
-            .features = description_.features,
+            .features = description_.features & ~hidden_features,
             .limits = description_.limits},
       memory_(*backend_, name_, description_.limits.memory_bytes),
       staging_(*backend_) {}

@@ -9,7 +9,7 @@ namespace weft::runtime {
 /// Never destroyed.
 class Device {
  public:
-  Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend);
+  Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend, std::uint64_t hidden_features);
 
   const std::string& name() const { return name_; }
   const detail::abi::device_info& info() const { return info_; }

@@ -1,5 +1,6 @@
 #include "runtime/device_list.hpp"
 
+#include "runtime/hidden_features.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -52,6 +53,12 @@ const char* DeviceList::absence_of(weft::target kind) {
   return result.devices.empty() ? result.absence.c_str() : nullptr;
 }
 
+const char* DeviceList::left_out(weft::target kind, std::size_t index) {
+  if (static_cast<int>(kind) >= detail::target_count) return nullptr;
+  const std::vector<std::string>& reasons = found(kind).left_out;
+  return index < reasons.size() ? reasons[index].c_str() : nullptr;
+}
+
 Device* DeviceList::other_owner_of(Address address, const Device& asker) {
   for (const Found*& slot : found_) {
     const Found* const result = published(slot);
@@ -72,10 +79,13 @@ std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
                                            : concat("this version of Weft has no ", to_string(kind), " back end");
     return result;
   }
+  const std::uint64_t hidden = hidden_features();  // A wrong name there is an error, not an absence.
   try {
-    for (auto& device : chosen->discover()) {
+    backend::Devices devices = chosen->discover();
+    result->left_out = std::move(devices.left_out);
+    for (auto& device : devices) {
       std::string name = kind == target::cpu ? to_string(kind) : concat(to_string(kind), ":", result->devices.size());
-      result->devices.push_back(std::make_unique<Device>(kind, std::move(name), std::move(device)));
+      result->devices.push_back(std::make_unique<Device>(kind, std::move(name), std::move(device), hidden));
     }
   } catch (const error& reason) {
     result->absence = reason.what();
@@ -95,7 +105,7 @@ Device& DeviceList::find(std::string_view name, std::string_view origin) {
   if (!wanted)
     fail(errc::invalid_argument, "unknown device '", name, "'", origin,
          ": a name is a target, or a target and a number as in cuda:1. Devices here: ", names());
-  const auto& [devices, absence] = found(wanted->kind);
+  const auto& [devices, absence, left_out] = found(wanted->kind);
   if (wanted->index < devices.size()) return *devices[wanted->index];
   fail(errc::invalid_argument, "device '", name, "'", origin,
        " is absent: ", devices.empty() ? absence : concat("the last of its target is ", devices.back()->name()),

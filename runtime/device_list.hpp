@@ -17,6 +17,8 @@ class DeviceList {
   Device& preferred();
   /// Why a target has no device, or null if it has one.
   const char* absence_of(weft::target kind);
+  /// Why a device was left out of a target that has others; null past the last.
+  const char* left_out(weft::target kind, std::size_t index);
 
   /// The device other than `asker` whose memory holds an address, if any. Loads no driver.
   Device* other_owner_of(Address address, const Device& asker);
@@ -26,6 +28,7 @@ class DeviceList {
   struct Found {
     std::vector<std::unique_ptr<Device>> devices;
     std::string absence;
+    std::vector<std::string> left_out;
   };
 
   static std::unique_ptr<Found> discover(weft::target kind);

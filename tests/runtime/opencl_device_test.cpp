@@ -78,9 +78,28 @@ TEST_F(OpenClDevice, IsLeftOutWithAReason) {
   EXPECT_THAT(discovery, throws(errc::unsupported, "no driver"));
 }
 
+TEST_F(OpenClDevice, IsLeftOutWithAReasonWhenAnotherRemains) {
+  // The device is listed twice, and the first time it is not available.
+  static int asked;
+  asked = 0;
+  api.clGetDeviceIDs = [](cl_platform_id platform, cl_device_type type, cl_uint, cl_device_id* ids, cl_uint* count) {
+    if (count != nullptr) *count = 2;
+    if (ids == nullptr) return CL_SUCCESS;
+    real.clGetDeviceIDs(platform, type, 1, &ids[0], nullptr);
+    return real.clGetDeviceIDs(platform, type, 1, &ids[1], nullptr);
+  };
+  api.clGetDeviceInfo = [](cl_device_id id, cl_device_info which, auto... rest) {
+    return which == CL_DEVICE_AVAILABLE && asked++ == 0 ? CL_INVALID_VALUE : real.clGetDeviceInfo(id, which, rest...);
+  };
+  const backend::Devices devices = discover_through(api);
+  EXPECT_FALSE(devices.empty());
+  EXPECT_THAT(devices.left_out, testing::ElementsAre(testing::EndsWith(" is left out: it is not available")));
+}
+
 TEST_F(OpenClDevice, ProbesSubgroupsOnceAndDoesWithoutFalseOnes) {
   answer_text(CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle cl_amd_device_attribute_query");
   answer<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD, 2);
+  answer<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
   api.clEnqueueReadBuffer = [](auto...) { return CL_SUCCESS; };  // No thread says that its lane is right.
   count_builds();
   for (int run = 0; run < 2; ++run) {

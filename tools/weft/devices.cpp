@@ -57,6 +57,7 @@ void list_devices(Arguments arguments) {
     const auto kind = static_cast<target>(i);
     if (const std::string reason = why_absent(kind); kind != target::host && !reason.empty())
       std::cout << to_string(kind) << " is absent: " << reason << '\n';
+    for (const std::string& reason : why_left_out(kind)) std::cout << to_string(kind) << " device " << reason << '\n';
   }
   if (no_default) std::rethrow_exception(no_default);
 }

@@ -14,7 +14,7 @@ constexpr const char* usage = R"(usage: weft devices
        weft --help | --version
 
 devices  Lists the devices here with their limits and features, and says why
-         each absent target is absent.
+         each absent target is absent, and why any device is left out.
 dump     Prints the kernels in a program, library or object file.
            --target=T        only the code for one target, such as cuda or cpu
            --output-dir=DIR  writes each variant's code to its own file in DIR,

@@ -78,6 +78,8 @@ status default_device(device** found) noexcept;
 const device_info* describe(device* handle) noexcept;
 /// Sets `reason` to why a target has no device here, or to null if it has one.
 status absence_of(weft::target kind, const char** reason) noexcept;
+/// Sets `reason` to why a device was left out of a target that has others, or to null past the last.
+status left_out(weft::target kind, std::size_t index, const char** reason) noexcept;
 
 status create_queue(device* owner, queue** created) noexcept;
 void retain(queue* handle) noexcept;

@@ -58,4 +58,15 @@ inline std::string why_absent(target kind) {
   return reason == nullptr ? "" : reason;
 }
 
+/// The model of each device that Weft cannot use, and why, where a target has another that it can.
+inline std::vector<std::string> why_left_out(target kind) {
+  std::vector<std::string> all;
+  for (;;) {
+    const char* next = nullptr;
+    detail::check(detail::abi::left_out(kind, all.size(), &next));
+    if (next == nullptr) return all;
+    all.emplace_back(next);
+  }
+}
+
 }  // namespace weft

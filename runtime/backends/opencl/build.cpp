@@ -37,11 +37,11 @@ std::string binary_of(const Api& api, cl_program program) {
 }  // namespace
 
 std::string build_options(const Properties& properties, std::uint32_t subgroup_size) {
-  const bool fast_fma = (properties.description.features & detail::feature_bit(feature::exact_fma)) != 0;
+  const auto has = [&](feature wanted) { return (properties.description.features & detail::feature_bit(wanted)) != 0; };
   // Without -w, some drivers count their warnings on the program's stderr.
   return concat(subgroup_size > 1 ? properties.subgroup_language : "-cl-std=CL1.2", " -w",
-                properties.exact_divide ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                " -DWEFT_SUBGROUP_SIZE=", subgroup_size, " -DWEFT_FAST_FMA=", fast_fma ? 1 : 0);
+                has(feature::exact_division) ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                " -DWEFT_SUBGROUP_SIZE=", subgroup_size, " -DWEFT_FAST_FMA=", has(feature::exact_fma) ? 1 : 0);
 }
 
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,

@@ -70,7 +70,7 @@ backend::Devices discover_through(const Api& api) {
   if (platforms.empty())
     fail(errc::unsupported, "the OpenCL loader finds no driver; each needs an .icd file in /etc/OpenCL/vendors");
   std::vector<Properties> usable;
-  std::string defects;
+  backend::Devices devices;
   for (cl_platform_id platform : platforms) {
     for (cl_device_id device : list<cl_device_id>(api.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
       Properties properties = query_properties(api, platform, device);
@@ -78,15 +78,13 @@ backend::Devices discover_through(const Api& api) {
         const auto place = std::ranges::upper_bound(usable, properties.rank, {}, &Properties::rank);
         usable.insert(place, std::move(properties));
       } else {
-        defects += concat("; ", properties.description.model, " ", properties.defect);
+        devices.leave_out(properties.description.model, "it " + properties.defect);
       }
     }
   }
-  if (usable.empty()) fail(errc::unsupported, "the OpenCL drivers list no device that Weft can use", defects);
-
-  backend::Devices devices;
   for (Properties& properties : usable)
     devices.push_back(std::make_unique<Device>(api, std::move(properties), devices.size()));
+  devices.require_one("no OpenCL driver finds a device");
   return devices;
 }
 

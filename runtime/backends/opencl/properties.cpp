@@ -1,5 +1,6 @@
 #include "runtime/backends/opencl/properties.hpp"
 
+#include "runtime/hidden_features.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -119,6 +120,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
   const std::string model = query.text(CL_DEVICE_NAME);
   const std::uint32_t version = query.version(CL_DEVICE_OPENCL_C_VERSION);
   const auto platform_text = [&](cl_platform_info which) { return query_text(api.clGetPlatformInfo, platform, which); };
+  // There, each subgroup operation is a barrier of the whole group, and even the probe would be undefined.
+  const bool moves_in_lockstep = software && platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
   const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
   const int other_rank = software ? 3 : 2;
   return {
@@ -127,7 +130,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .description = {.model = model,
                       .architecture = concat("opencl", version / 100, ".", version % 100 / 10),
                       .version = version,
-                      .features = query_features(query),
+                      // They choose the build options too, so the runtime's own hiding is not enough.
+                      .features = query_features(query) & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
                       .software = software},
       .defect = find_defect(query),
@@ -137,10 +141,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .max_buffer_bytes = query.value<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .max_parameter_bytes = query.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
       .address_bits = query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS),
-      .exact_divide =
-          (query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
       .nvidia = nvidia,
-      .fixed_subgroup_size = query_fixed_subgroup_size(query),
+      .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
       .subgroup_language = query_subgroup_language(query),
   };
 }

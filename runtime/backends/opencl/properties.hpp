@@ -21,7 +21,6 @@ struct Properties {
   std::uint64_t max_buffer_bytes = 0;
   std::size_t max_parameter_bytes = 0;
   std::uint32_t address_bits = 0;
-  bool exact_divide = false;
   bool nvidia = false;
 
   /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.

@@ -30,7 +30,11 @@ kernel void weft_kernel(global uint* right) {
   uint next = (lane + 1) % lanes;
   uint neighbour = SHUFFLE(index, next);
   uint counted = sub_group_reduce_add(1u);
-  right[index] = get_sub_group_local_id() == lane && neighbour == first + next && counted == lanes;
+  uint turns = first / WEFT_SUBGROUP_SIZE % 3;
+  uint rotated = index;
+  for (uint turn = 0; turn < turns; ++turn) rotated = SHUFFLE(rotated, next);
+  right[index] = get_sub_group_local_id() == lane && neighbour == first + next && counted == lanes &&
+                 rotated == first + (lane + turns) % lanes;
 }
 )";
 

@@ -105,19 +105,16 @@ backend::Devices discover() {
   std::multimap<int, VkPhysicalDevice> ranked;
   for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>(instance.api.vkEnumeratePhysicalDevices, instance.handle))
     ranked.emplace(rank_of(properties_of(handle).deviceType), handle);
-  if (ranked.empty()) fail(errc::unsupported, "no Vulkan driver finds a device", log.text());
 
   backend::Devices devices;
-  std::string refusals;
   for (const auto& [rank, handle] : ranked) {
     try {
       devices.push_back(std::make_unique<Device>(instance, handle, devices.size()));
     } catch (const error& reason) {
-      refusals +=
-          concat(refusals.empty() ? "" : "; ", properties_of(handle).deviceName, " is left out: ", reason.what());
+      devices.leave_out(properties_of(handle).deviceName, reason.what());
     }
   }
-  if (devices.empty()) fail(errc::unsupported, refusals);
+  devices.require_one("no Vulkan driver finds a device" + log.text());
   return devices;
 }
 
