@@ -5,11 +5,10 @@
 #include "options.hpp"
 #include "png.hpp"
 #include "progress.hpp"
+#include "render.hpp"
 #include "still_life.hpp"
 #include "tracer.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <exception>
 #include <stdexcept>
@@ -17,36 +16,6 @@
 
 namespace tracer {
 namespace {
-
-struct Rendering {
-  std::vector<Vec3> picture;
-  std::chrono::duration<double> time;
-};
-
-Rendering render(const weft::queue& q, const Scene& on_host, std::uint32_t samples) {
-  const weft::buffer spheres(q, on_host.spheres);
-  const Scene scene{on_host.camera, spheres.span()};
-  weft::buffer<Vec3> picture(q, scene.camera.width * scene.camera.height);
-  q.fill(picture, {0, 0, 0});
-
-  const auto add_samples = [&](std::uint32_t first, std::uint32_t last) {
-    q.for_each(picture.size(), [=, picture = picture.span()](std::size_t pixel) {
-      picture[pixel] += sum_of_samples(scene, pixel, first, last) / samples;
-    });
-    q.wait();
-  };
-  add_samples(0, 0);  // Loads the kernel, so that the time below is rendering alone.
-
-  const std::uint32_t passes = std::min(samples, 20U);
-  show_progress(0, passes);
-  const auto start = std::chrono::steady_clock::now();
-  for (std::uint32_t pass = 0; pass < passes; ++pass) {
-    add_samples(samples * pass / passes, samples * (pass + 1) / passes);
-    show_progress(pass + 1, passes);
-  }
-  const auto stop = std::chrono::steady_clock::now();
-  return {q.read(picture), stop - start};
-}
 
 std::uint32_t default_samples(const weft::device& device) {
   return device.target() == weft::target::cpu || device.target() == weft::target::check ? 40 : 4096;
@@ -61,7 +30,7 @@ void run(const Options& options) {
 
   std::printf("Tracing %ux%u pixels with %u samples each on %s (%s)\n", options.width, options.height, samples,
               device.name().c_str(), device.model().c_str());
-  const auto [picture, time] = render(q, scene, samples);
+  const auto [picture, time] = render(q, scene, samples, show_progress);
   write_png(options.output, picture, options.width, options.height);
   std::printf("Wrote %s\n", options.output.c_str());
 

@@ -1,8 +1,6 @@
 #include "png.hpp"
 
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STBI_WRITE_NO_STDIO  // Its own file writer does not notice a full disk.
-#include <stb_image_write.h>
+#include <png.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -21,10 +19,6 @@ std::uint8_t to_display(float light) {
   return static_cast<std::uint8_t>(std::lround(255 * std::pow(exposed, 1 / 2.2f)));
 }
 
-void append(void* file, void* bytes, int size) {
-  static_cast<std::ofstream*>(file)->write(static_cast<const char*>(bytes), size);
-}
-
 }  // namespace
 
 void write_png(const std::string& path, std::span<const Vec3> pixels, std::uint32_t width, std::uint32_t height) {
@@ -34,12 +28,19 @@ void write_png(const std::string& path, std::span<const Vec3> pixels, std::uint3
   for (const Vec3& pixel : pixels)
     for (const float light : {pixel.x, pixel.y, pixel.z}) bytes.push_back(to_display(light));
 
+  png_image image = {};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = width;
+  image.height = height;
+  image.format = PNG_FORMAT_RGB;
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string encoded(size, '\0');
+  if (png_image_write_to_memory(&image, encoded.data(), &size, 0, bytes.data(), 0, nullptr) == 0)
+    throw std::runtime_error("cannot write " + path + ": " + image.message);
+  encoded.resize(size);
+
   std::ofstream file(path, std::ios::binary);
-  if (file) {
-    if (stbi_write_png_to_func(append, &file, width, height, channels, bytes.data(), channels * width) == 0)
-      throw std::runtime_error("cannot write " + path + ": out of memory");
-    file.close();
-  }
+  if (file << encoded) file.close();
   if (!file) throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
