@@ -3,6 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 weft_add_program(device_tests ${sources})
 # Kernels are optimised at any level, and the host code builds much sooner at this one.
 target_compile_options(device_tests PRIVATE -O1 -UNDEBUG)
+target_include_directories(device_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(device_tests PRIVATE GTest::gtest_main)
 
 # The devices are those of the machine that runs the tests, which need not be the one that built them.
@@ -12,3 +13,16 @@ gtest_discover_tests(device_tests
   DISCOVERY_MODE PRE_TEST
   DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS device TIMEOUT 300)
+
+# The code for devices with fewer features than those at hand.
+function(test_without features)
+  list(JOIN ARGN : filter)
+  add_test(NAME device.without.${features} COMMAND device_tests --gtest_filter=Features.*:${filter})
+  set_tests_properties(device.without.${features} PROPERTIES
+    ENVIRONMENT WEFT_DISABLE_FEATURES=${features} LABELS device TIMEOUT 600)
+endfunction()
+
+test_without(exact_fma,exact_division *Math.Arithmetic/vulkan_* FloatMath.Arithmetic/opencl_* Demo.*/vulkan_*)
+test_without(exact_division FloatMath.*/vulkan_* Demo.*/vulkan_*)
+test_without(float_atomics Atomics.*/vulkan_*)
+test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*)
