@@ -60,19 +60,18 @@ class Program::Grid final : public Job {
 };
 
 Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel) {
-  const image::CpuProgram program = image::decode_cpu_program(variant.code);
-  code_ = make_pages(program.bytes.size(), "a kernel's code");
-  std::memcpy(code_.get(), program.bytes.data(), program.bytes.size());
+  image::CpuProgram program = image::decode_cpu_program(variant.code);
+  code_ = make_code_pages(program.bytes.size());
   for (const auto& [offset, symbol] : program.fixups) {
     const void* const base = symbol.empty() ? code_.get() : find_symbol(symbol.c_str());
     if (base == nullptr)
       fail(errc::unsupported, "kernel ", kernel.name, " calls ", symbol, ", which this system's libraries lack");
     Address word = 0;
-    std::memcpy(&word, &code_[offset], sizeof word);
+    std::memcpy(&word, &program.bytes[offset], sizeof word);
     word += address_of(base);
-    std::memcpy(&code_[offset], &word, sizeof word);
+    std::memcpy(&program.bytes[offset], &word, sizeof word);
   }
-  make_executable(code_);
+  install_code(code_, program.bytes);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
   vectors_ = program.vectors;
 }

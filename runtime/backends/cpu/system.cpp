@@ -2,15 +2,10 @@
 
 #include "runtime/message.hpp"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <algorithm>
-#include <cerrno>
 #include <csignal>
-#include <fstream>
 #include <system_error>
 
 namespace weft::runtime::cpu {
@@ -36,23 +31,8 @@ class BlockedSignals {
 
 }  // namespace
 
-std::uint32_t core_count() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
-
 std::uint64_t physical_memory_bytes() {
   return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-}
-
-std::string processor_model() {
-  std::ifstream listing("/proc/cpuinfo");
-  for (std::string line; std::getline(listing, line);) {
-    const std::size_t separator = line.find(": ");
-    if (line.starts_with("model name") && separator != std::string::npos) return line.substr(separator + 2);
-  }
-  return "host processor";
 }
 
 std::byte* map_pages(std::size_t bytes) {
@@ -68,35 +48,11 @@ Pages make_pages(std::size_t bytes, const char* purpose) {
   return pages;
 }
 
-void prefer_huge_pages(std::byte* start, std::size_t bytes, bool huge) {
-  madvise(start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-}
-
-void make_executable(const Pages& pages) {
-  const std::size_t bytes = pages.get_deleter().bytes;
-  char* const start = reinterpret_cast<char*>(pages.get());
-  __builtin___clear_cache(start, start + bytes);
-  if (mprotect(start, bytes, PROT_READ | PROT_EXEC) != 0) {
-    const std::error_code reason(errno, std::system_category());
-    fail(errc::unsupported, "the system does not let this process make a kernel's code executable: ", reason.message());
-  }
-}
-
-void* find_symbol(const char* name) {
-  if (void* const address = dlsym(RTLD_DEFAULT, name)) return address;
-  // A program that uses these only in kernels has not linked them.
-  for (const char* const library : {"libm.so.6", "libgcc_s.so.1", "libatomic.so.1"}) {
-    void* const handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    if (void* const address = handle != nullptr ? dlsym(handle, name) : nullptr) return address;
-  }
-  return nullptr;
-}
-
 std::thread start_thread(const char* name, std::function<void()> body) {
   const BlockedSignals blocked;
   try {
     return std::thread([name, body = std::move(body)] {
-      pthread_setname_np(pthread_self(), name);
+      name_this_thread(name);
       body();
     });
   } catch (const std::system_error& reason) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <thread>
 
 namespace weft::runtime::cpu {
@@ -31,12 +32,17 @@ Pages make_pages(std::size_t bytes, const char* purpose);
 
 /// Chooses between fewer misses of the address cache, and touching less memory. Only a hint.
 void prefer_huge_pages(std::byte* start, std::size_t bytes, bool huge);
-void make_executable(const Pages& pages);
+
+/// Gives code its address, which its fixups need. Only `install_code` may write there.
+Pages make_code_pages(std::size_t bytes);
+/// Copies the code in, and makes it executable.
+void install_code(const Pages& pages, std::string_view code);
 
 /// A function of the C library or the compiler's runtime, or null.
 void* find_symbol(const char* name);
 
 /// A thread that receives none of the program's signals.
 std::thread start_thread(const char* name, std::function<void()> body);
+void name_this_thread(const char* name);
 
 }  // namespace weft::runtime::cpu
