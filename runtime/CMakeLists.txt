@@ -11,7 +11,13 @@ foreach(library weft weft_static)
   target_link_libraries(${library} PUBLIC weft_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
+set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # The library's threads outlive the plugin that loaded it, so dlclose must leave it mapped.
-target_link_options(weft PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+if(APPLE)
+  # It does so with any library that has thread-local variables.
+  target_link_options(weft PRIVATE LINKER:-exported_symbol,__ZN4weft6detail3abi*)
+else()
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_target_properties(weft PROPERTIES LINK_DEPENDS ${exports})
+  target_link_options(weft PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
+endif()

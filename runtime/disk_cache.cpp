@@ -22,6 +22,15 @@ constexpr unsigned shard_count = 16;
 constexpr std::string_view signature = "weft1-";
 constexpr std::uint64_t disk_block_bytes = 4096;
 
+#ifdef __APPLE__
+constexpr const char* folder_in_home = "Library/Caches/weft";
+constexpr auto modification_time = &stat::st_mtimespec;
+const char* secure_getenv(const char* name) { return issetugid() != 0 ? nullptr : std::getenv(name); }
+#else
+constexpr const char* folder_in_home = ".cache/weft";
+constexpr auto modification_time = &stat::st_mtim;
+#endif
+
 std::uint64_t fnv1a(std::string_view bytes) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
@@ -88,7 +97,8 @@ void trim(const fs::path& shard, std::uint64_t capacity) {
     struct stat status = {};
     if (!file.filename().native().starts_with(signature) || lstat(file.c_str(), &status) != 0) continue;
     const std::uint64_t bytes = std::max<std::uint64_t>(status.st_size, disk_block_bytes);
-    entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, bytes, file});
+    const timespec used = status.*modification_time;
+    entries.push_back({{used.tv_sec, used.tv_nsec}, bytes, file});
   }
   std::ranges::sort(entries, std::greater(), &Entry::used);
   std::uint64_t total = 0;
@@ -106,7 +116,7 @@ fs::path DiskCache::default_folder() {
   if (const char* const caches = secure_getenv("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
     return fs::path(caches) / "weft";
   if (const char* const home = secure_getenv("HOME"); home != nullptr && *home == '/')
-    return fs::path(home) / ".cache/weft";
+    return fs::path(home) / folder_in_home;
   return {};
 }
 

@@ -18,7 +18,8 @@ class DiskCache {
 
   static constexpr std::uint64_t default_capacity = std::uint64_t{512} << 20;
 
-  /// WEFT_CACHE_DIR, else $XDG_CACHE_HOME/weft, else ~/.cache/weft. Empty if WEFT_CACHE_DIR is.
+  /// WEFT_CACHE_DIR, else $XDG_CACHE_HOME/weft, else ~/.cache/weft, or ~/Library/Caches/weft on macOS.
+  /// Empty if WEFT_CACHE_DIR is.
   static std::filesystem::path default_folder();
 
   /// With an empty `folder` it keeps nothing. It touches no file until it is used.

@@ -10,12 +10,22 @@
 #include <mutex>
 #include <utility>
 
+#ifdef __APPLE__
+#include <dlfcn.h>
+#else
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void* address);
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __tsan_release(void* address);
 // NOLINTEND(bugprone-reserved-identifier)
+#endif
 
 namespace weft::runtime {
+
+#ifdef __APPLE__
+// Apple's linker wants a definition even of a weak symbol.
+inline const auto __tsan_acquire = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "__tsan_acquire"));
+inline const auto __tsan_release = reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "__tsan_release"));
+#endif
 
 inline void note_acquire(const void* address) {
   if (__tsan_acquire != nullptr) __tsan_acquire(const_cast<void*>(address));

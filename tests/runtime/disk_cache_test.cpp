@@ -128,8 +128,13 @@ TEST(DiskCacheDeathTest, TakesItsFolderFromTheEnvironment) {
       setenv(variable, value, 1);
       right = right && DiskCache::default_folder() == folder;
     };
-    expect("HOME", "/home/a", "/home/a/.cache/weft");
-    expect("XDG_CACHE_HOME", "", "/home/a/.cache/weft");
+#ifdef __APPLE__
+    const char* const in_home = "/home/a/Library/Caches/weft";
+#else
+    const char* const in_home = "/home/a/.cache/weft";
+#endif
+    expect("HOME", "/home/a", in_home);
+    expect("XDG_CACHE_HOME", "", in_home);
     expect("XDG_CACHE_HOME", "/caches", "/caches/weft");
     expect("WEFT_CACHE_DIR", "/chosen", "/chosen");
     expect("WEFT_CACHE_DIR", "", "");

@@ -5,9 +5,18 @@
 #include <dlfcn.h>
 
 namespace weft::runtime::opencl {
+namespace {
+
+#ifdef __APPLE__
+constexpr const char* loader_name = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+#else
+constexpr const char* loader_name = "libOpenCL.so.1";
+#endif
+
+}  // namespace
 
 Api Api::open() {
-  void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* const library = dlopen(loader_name, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail(errc::unsupported, "the OpenCL loader is not installed (", dlerror(), ")");
   const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
     function = reinterpret_cast<Function*>(dlsym(library, symbol));

@@ -2,6 +2,7 @@
 
 #include "runtime/sharing.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <set>
@@ -14,10 +15,18 @@ struct Guards {
   std::set<const ExitGuard*> all;
 };
 
+bool is_main_thread() {
+#ifdef __APPLE__
+  return pthread_main_np() != 0;
+#else
+  return gettid() == getpid();
+#endif
+}
+
 /// `exit` destroys its thread's thread-local objects before any static, which `atexit` cannot promise.
 struct Trigger {
   ~Trigger() {
-    if (gettid() != process) return;  // Some other thread is ending, or a forked child.
+    if (!is_main_thread() || getpid() != process) return;  // Some other thread is ending, or a forked child.
     auto& guards = leaked<Guards>();
     const std::lock_guard lock(guards.mutex);
     for (const ExitGuard* const guard : guards.all) guard->finish();

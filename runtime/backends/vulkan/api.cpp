@@ -8,6 +8,15 @@
 namespace weft::runtime::vulkan {
 namespace {
 
+#ifdef __APPLE__
+// The system looks in neither the Vulkan SDK's folder nor Homebrew's. MoltenVK also works without a loader.
+constexpr const char* loader_names[] = {
+    "@rpath/libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib",
+    "@rpath/libMoltenVK.dylib", "/usr/local/lib/libMoltenVK.dylib", "/opt/homebrew/lib/libMoltenVK.dylib"};
+#else
+constexpr const char* loader_names[] = {"libvulkan.so.1"};
+#endif
+
 template <class Function> void assign(Function& function, PFN_vkVoidFunction found, const char* name) {
   if (found == nullptr) fail(errc::unsupported, "the Vulkan loader is too old: it lacks ", name);
   function = reinterpret_cast<Function>(found);
@@ -18,7 +27,9 @@ template <class Function> void assign(Function& function, PFN_vkVoidFunction fou
 #define WEFT_BIND(name) assign(api.name, api.vkGetInstanceProcAddr(instance, #name), #name);
 
 Api Api::open() {
-  void* const library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+  void* library = nullptr;
+  for (const char* const name : loader_names)
+    if (library == nullptr) library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) fail(errc::unsupported, "the Vulkan loader is not installed (", dlerror(), ")");
   Api api;
   constexpr const char* entry = "vkGetInstanceProcAddr";

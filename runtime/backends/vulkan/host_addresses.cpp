@@ -1,7 +1,11 @@
 #include "runtime/backends/vulkan/host_addresses.hpp"
 
+#ifdef __APPLE__
+#include <mach/mach.h>
+#else
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#endif
 #include <unistd.h>
 #include <cerrno>
 #include <fstream>
@@ -9,6 +13,45 @@
 #include <string>
 
 namespace weft::runtime::vulkan {
+namespace {
+
+constexpr std::size_t least_shadow_bytes = std::size_t{1} << 40;
+
+}  // namespace
+
+#ifdef __APPLE__
+
+std::optional<HostReservation> HostReservation::of(Address start, std::size_t bytes) {
+  vm_address_t first = start / vm_page_size * vm_page_size;
+  const std::size_t length = round_up(start - first + bytes, vm_page_size);
+  const kern_return_t result = vm_map(mach_task_self(), &first, length, 0, VM_FLAGS_FIXED, MEMORY_OBJECT_NULL, 0, FALSE,
+                                      VM_PROT_NONE, VM_PROT_NONE, VM_INHERIT_DEFAULT);
+  if (result == KERN_NO_SPACE) return std::nullopt;
+  HostReservation reservation;
+  if (result == KERN_SUCCESS) reservation.pages_ = {reinterpret_cast<void*>(first), {length}};
+  return reservation;
+}
+
+void HostReservation::Unmap::operator()(void* start) const {
+  vm_deallocate(mach_task_self(), address_of(start), bytes);
+}
+
+bool may_hold_host_objects(Address start, std::size_t bytes) {
+  vm_size_t size = 0;
+  for (vm_address_t first = start;; first += size) {
+    vm_region_basic_info_data_64_t region{};
+    mach_msg_type_number_t words = VM_REGION_BASIC_INFO_COUNT_64;
+    mach_port_t unused = MACH_PORT_NULL;
+    // Gives the first region that ends after the address.
+    const kern_return_t result = vm_region_64(mach_task_self(), &first, &size, VM_REGION_BASIC_INFO_64,
+                                              reinterpret_cast<vm_region_info_t>(&region), &words, &unused);
+    if (result != KERN_SUCCESS) return result != KERN_INVALID_ADDRESS;
+    if (first >= start + bytes) return false;
+    if (region.protection != VM_PROT_NONE && size < least_shadow_bytes) return true;
+  }
+}
+
+#else
 
 // These make system calls directly, since sanitizers move or refuse a mapping outside the ranges that they expect.
 
@@ -30,7 +73,6 @@ std::optional<HostReservation> HostReservation::of(Address start, std::size_t by
 void HostReservation::Unmap::operator()(void* start) const { syscall(SYS_munmap, start, bytes); }
 
 bool may_hold_host_objects(Address start, std::size_t bytes) {
-  constexpr std::size_t least_shadow_bytes = std::size_t{1} << 40;
   std::ifstream mappings("/proc/self/maps");
   Address first = 0, end = 0;
   char dash = 0;
@@ -42,5 +84,7 @@ bool may_hold_host_objects(Address start, std::size_t bytes) {
   }
   return !mappings.eof();
 }
+
+#endif
 
 }  // namespace weft::runtime::vulkan

@@ -98,7 +98,7 @@ class Stream final : public backend::Stream {
     std::array<std::byte, word_bytes> repeated{};
     for (std::size_t i = 0; i < word_bytes; ++i) repeated[i] = pattern[i % pattern.size()];
     const Place target = memory_.place_of(to);
-    const std::size_t head = std::min(bytes, round_up(target.offset, word_bytes) - target.offset);
+    const std::size_t head = std::min<std::size_t>(bytes, round_up(target.offset, word_bytes) - target.offset);
     const std::size_t tail = (bytes - head) % word_bytes;
     const std::size_t middle = bytes - head - tail;
     submitter_->append([&](VkCommandBuffer commands) {
