@@ -22,6 +22,14 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(WEFT_WARNINGS -Wall -Wextra -Werror)
 add_compile_options(${WEFT_WARNINGS})
 
+if(APPLE)
+  # Clang does not look in Homebrew's folders, as it does in /usr/include elsewhere.
+  set(CMAKE_FIND_FRAMEWORK LAST)
+  find_path(WEFT_OPENCL_HEADERS CL/cl.h REQUIRED)
+  find_path(WEFT_VULKAN_HEADERS vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
+  include_directories(SYSTEM ${WEFT_OPENCL_HEADERS} ${WEFT_VULKAN_HEADERS})
+endif()
+
 add_library(weft_headers INTERFACE)
 target_include_directories(weft_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 

@@ -119,7 +119,7 @@ def main() -> None:
     options = parser.parse_args()
 
     compiler = options.compiler.resolve()
-    runtime = compiler.parent.parent / "lib" / "libweft.so"
+    runtime = compiler.parent.parent / "lib" / ("libweft.dylib" if sys.platform == "darwin" else "libweft.so")
     for path in (compiler, runtime, options.source):
         if not path.is_file():
             parser.error(f"{path} is not a file")

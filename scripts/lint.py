@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
 # What the build adds for its own sake, and clang-tidy cannot use.
 BUILD_ONLY = ("-fpass-plugin=", "-fplugin=", "-Rpass=", "-Winvalid-pch")
 
@@ -71,7 +72,7 @@ def tidy_all(cache: Path) -> bool:
         return result.returncode == 0
 
     files = flags_by_file()
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         results = list(pool.map(tidy, files.keys(), files.values()))
     return all(results)
 

@@ -14,7 +14,7 @@ namespace {
 // The kinds of function in compiler/support.
 constexpr StringLiteral reporting_prefix = "weft_report_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
-constexpr StringLiteral x86_prefix = "weft_x86_";        // the same, and comes first when the host is x86
+constexpr StringLiteral x86_prefix = "weft_x86_";        // the same, and comes first when the host is x86 or Apple's
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
 
 std::unique_ptr<Module> open(std::string_view bitcode, LLVMContext& context) {
@@ -98,7 +98,10 @@ void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef
 }  // namespace
 
 Module& Library::support() {
-  if (!support_) support_ = open(support_bitcode(), context_);
+  if (support_) return *support_;
+  support_ = open(support_bitcode(), context_);
+  // On macOS, Clang marks a name that is given by `asm`.
+  for (Function& function : *support_) function.setName(GlobalValue::dropLLVMManglingEscape(function.getName()).str());
   return *support_;
 }
 
@@ -108,7 +111,7 @@ Module& Library::libclc() {
 }
 
 Function* Library::find_support(StringRef symbol) {
-  if (Function* own = host_is_x86_ ? support().getFunction((x86_prefix + symbol).str()) : nullptr) return own;
+  if (Function* own = host_is_like_x86_ ? support().getFunction((x86_prefix + symbol).str()) : nullptr) return own;
   Function* const direct = support().getFunction((direct_prefix + symbol).str());
   return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
 }

@@ -9,7 +9,9 @@ namespace weft::compiler {
 /// Each library is read on first use, and then only the functions that a kernel calls.
 class Library {
  public:
-  explicit Library(const Module& host) : context_(host.getContext()), host_is_x86_(host.getTargetTriple().isX86()) {}
+  explicit Library(const Module& host)
+      : context_(host.getContext()),
+        host_is_like_x86_(host.getTargetTriple().isX86() || host.getTargetTriple().isOSDarwin()) {}
 
   /// Whether a kernel may call the function of this C name without defining it.
   bool provides(StringRef symbol);
@@ -28,7 +30,7 @@ class Library {
   Function* find_libclc(const MathFunction& math);
 
   LLVMContext& context_;
-  bool host_is_x86_;
+  bool host_is_like_x86_;
   std::unique_ptr<Module> support_, libclc_;
 };
 

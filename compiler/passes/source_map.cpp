@@ -17,6 +17,7 @@ bool is_library(const DILocation& location, StringRef symbol) {
   SmallString<128> path(location.getFilename());
   sys::path::make_absolute(location.getDirectory(), path);
   if (scope.starts_with("4weft") && path.str().contains("include/weft/")) return true;
+  if (path.str().contains(".sdk/usr/include/") || path.str().contains("/include/c++/")) return true;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/usr/bin/../");
 }
 

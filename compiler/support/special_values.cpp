@@ -50,7 +50,8 @@ double weft_c_pow(double x, double y) {
 // libclc's reflection formula underflows next to zero, where the function is even.
 float weft_c_lgammaf(float x) { return libclc_lgammaf(x > -0x1p-30F || std::isinf(x) ? std::fabs(x) : x); }
 
-// FP_ILOGB0 and FP_ILOGBNAN are INT_MIN on x86, and -INT_MAX and INT_MAX elsewhere. libclc has one of each.
+// FP_ILOGB0 and FP_ILOGBNAN are INT_MIN on x86 and macOS, and -INT_MAX and INT_MAX elsewhere.
+// libclc has one of each.
 int weft_c_ilogb(double x) { return above_least(libclc_ilogb(x)); }
 int weft_c_ilogbf(float x) { return above_least(libclc_ilogbf(x)); }
 int weft_x86_ilogb(double x) { return std::isnan(x) ? least : libclc_ilogb(x); }

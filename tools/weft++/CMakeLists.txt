@@ -7,7 +7,7 @@ target_link_libraries(weft_driver PRIVATE ${LLVM_LIBRARY_DIR}/libLLVMSupport.a $
 add_dependencies(weft_driver weft_plugin weft weft_static)
 
 # The build folder is laid out as an installation is: bin, lib and include.
-foreach(file weft.cfg weft-static.cfg weft-compile.cfg)
+foreach(file weft.cfg weft-macos.cfg weft-static.cfg weft-compile.cfg)
   configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file} COPYONLY)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -29,11 +30,24 @@ constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   std::exit(1);
 }
 
+#ifdef __APPLE__
+constexpr bool runs_on_macos = true;
+#else
+constexpr bool runs_on_macos = false;
+#endif
+
 struct Command {
   std::vector<std::string> forwarded;
   std::string targets;
   bool contract = true;
   bool static_runtime = false;
+  bool for_macos = runs_on_macos;
+  bool triple_follows = false;
+
+  const char* configuration() const {
+    if (static_runtime) return "weft-static.cfg";
+    return for_macos ? "weft-macos.cfg" : "weft.cfg";
+  }
 
   /// Says whether the argument is Weft's alone.
   bool take(StringRef argument) {
@@ -47,6 +61,8 @@ struct Command {
     if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
     if (argument == "--help") llvm::errs() << help;
     if (argument == "-static") static_runtime = true;
+    if (std::exchange(triple_follows, argument == "-target") || argument.starts_with("--target="))
+      for_macos = argument.contains("-apple") || argument.contains("-darwin") || argument.contains("-macos");
     if (argument.consume_front("-ffp-contract=")) contract = argument != "off";
     return false;
   }
@@ -81,8 +97,7 @@ int main(int argc, char** argv) {
 
   // Clang never calls a configuration file's options unused, and adds its libraries only when it links.
   const std::string folder = library_folder(argv[0]);
-  std::vector<std::string> arguments{
-      WEFT_CLANG, "--config=" + folder + (command.static_runtime ? "/weft-static.cfg" : "/weft.cfg")};
+  std::vector<std::string> arguments{WEFT_CLANG, "--config=" + folder + "/" + command.configuration()};
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
   std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};

@@ -4,4 +4,6 @@ target_compile_definitions(weft_tool PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
 
 find_library(WEFT_SPIRV_TOOLS_LIBRARY SPIRV-Tools REQUIRED)
+find_path(WEFT_SPIRV_TOOLS_HEADERS spirv-tools/libspirv.hpp REQUIRED)
+target_include_directories(weft_tool SYSTEM PRIVATE ${WEFT_SPIRV_TOOLS_HEADERS})
 target_link_libraries(weft_tool PRIVATE ${WEFT_SPIRV_TOOLS_LIBRARY})
