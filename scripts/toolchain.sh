@@ -1,7 +1,18 @@
 # shellcheck shell=bash
-# Finds or installs what ./dev needs.
+# Finds or installs what ./dev needs. Written for bash 3.2, which is what macOS has.
+
+on_macos() { [[ $(uname) == Darwin ]]; }
+core_count() { nproc 2>/dev/null || sysctl -n hw.ncpu; }
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/weft
+if on_macos; then
+  cache=${XDG_CACHE_HOME:-$HOME/Library/Caches}/weft
+  if homebrew=$(brew --prefix 2>/dev/null); then
+    # Homebrew keeps the OpenCL headers out of its common folder.
+    export CMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH:+$CMAKE_PREFIX_PATH:}$homebrew/opt/opencl-headers:$homebrew
+    export LIBRARY_PATH=${LIBRARY_PATH:+$LIBRARY_PATH:}$homebrew/lib PATH=$homebrew/bin:$PATH
+  fi
+fi
 python_linters=$cache/python-linters
 
 # Lets one cache serve every checkout.
@@ -10,17 +21,46 @@ export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 packages_for() {
   case $1 in
     build)
-      echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libstb-dev
+      echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libpng-dev
       echo spirv-headers spirv-tools libvulkan-dev opencl-c-headers
       ;;
-    test) echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd ;;
+    test)
+      echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
+      echo libc++-22-dev libc++abi-22-dev python3-venv unzip
+      ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
-    full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev libc++-22-dev libc++abi-22-dev ;;
+    full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
   esac
 }
 
-# Installs the Debian packages of the named groups. Other systems must have them already.
+formulae_for() {
+  case $1 in
+    build) echo llvm@22 lld@22 libclc cmake ninja ccache libpng spirv-headers spirv-tools vulkan-headers opencl-headers ;;
+    test) echo googletest lit python3 vulkan-loader molten-vk ;;
+    lint) echo shellcheck ;;
+  esac
+}
+
+install_formulae() {
+  local group formula missing=()
+  for group; do
+    for formula in $(formulae_for "$group"); do
+      # Each installed formula has a link there, also under its aliases.
+      [[ -e $homebrew/opt/$formula ]] || missing+=("$formula")
+    done
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  rm -f build*/options # CMake must look for them again.
+  brew install "${missing[@]}" || echo "Could not install them all; looking for what is there." >&2
+}
+
+# Installs the named groups with Homebrew or from Debian's packages. Other systems must have them already.
 install_packages() {
+  if on_macos; then
+    [[ -z $homebrew ]] || install_formulae "$@"
+    return
+  fi
   command -v apt-get >/dev/null || return 0
   local group package missing=() as_root=()
   for group; do
@@ -37,6 +77,13 @@ install_packages() {
     echo "Could not install them all; looking for what is there." >&2
 }
 
+# Takes a folder, and the package of conda-forge's to put there.
+install_from_conda() {
+  command -v micromamba >/dev/null || return 1
+  echo "Installing $2"
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
 install_python_linters() {
   [[ -x $python_linters/bin/ruff && -x $python_linters/bin/mypy ]] && return 0
   python3 -m venv --clear "$python_linters"
@@ -47,7 +94,7 @@ install_python_linters() {
 find_llvm() {
   local config
   for config in ${LLVM_PREFIX:+"$LLVM_PREFIX/bin/llvm-config"} llvm-config-22 llvm-config \
-    /usr/lib64/llvm22/bin/llvm-config /opt/homebrew/opt/llvm@22/bin/llvm-config; do
+    /usr/lib64/llvm22/bin/llvm-config "${homebrew:-/opt/homebrew}"/opt/llvm{@22,}/bin/llvm-config; do
     if [[ $("$config" --version 2>/dev/null) == 22.* ]]; then
       llvm=$("$config" --prefix)
       [[ -x $llvm/bin/clang++ ]] && return 0
@@ -57,10 +104,11 @@ find_llvm() {
 Weft needs LLVM 22 with its headers, Clang 22 and libclc 22, and found none.
   Debian 12 and later:  apt-get install clang-22 llvm-22-dev llvm-22-tools libclc-22
   Ubuntu:               the same packages, from LLVM's own apt repository (its llvm.sh 22 adds it)
+  macOS:                xcode-select --install, then brew install llvm@22 libclc
   Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS=clang -DLLVM_ENABLE_RUNTIMES=libclc
                         -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_INSTALL_UTILS=ON, and install it
 If it is somewhere unusual, set LLVM_PREFIX to the folder that holds its bin/llvm-config.
-Weft also needs CMake 3.25, Ninja, stb, SPIRV-Tools, and the SPIR-V, Vulkan and OpenCL headers;
+Weft also needs CMake 3.25, Ninja, libpng, SPIRV-Tools, and the SPIR-V, Vulkan and OpenCL headers;
 its tests need GoogleTest and lit.
 END
   exit 1

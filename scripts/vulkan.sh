@@ -6,10 +6,7 @@ lavapipe=${cache:?}/lavapipe-$lavapipe_version
 
 install_lavapipe() {
   compgen -G "$lavapipe/share/vulkan/icd.d/lvp_icd*.json" >/dev/null && return 0
-  command -v micromamba >/dev/null || return 1
-  echo "Installing lavapipe $lavapipe_version"
-  micromamba create --quiet --yes --prefix "$lavapipe" --override-channels --channel conda-forge \
-    "mesa-lavapipe=$lavapipe_version"
+  install_from_conda "$lavapipe" "mesa-lavapipe=$lavapipe_version"
 }
 
 # Takes the built `weft` command, which judges the machine's devices. Exports what the tests need.
@@ -25,5 +22,6 @@ prepare_vulkan_tests() {
     export VK_DRIVER_FILES=${manifests[0]} VK_ICD_FILENAMES=${manifests[0]}
   fi
   export LSAN_OPTIONS=${LSAN_OPTIONS:+$LSAN_OPTIONS:}suppressions=$PWD/tests/runtime/vulkan_leaks.supp:print_suppressions=0
-  export WEFT_VULKAN_VALIDATION=${WEFT_VULKAN_VALIDATION:-1}
+  # Homebrew's loader does not find the validation layer by itself.
+  on_macos || export WEFT_VULKAN_VALIDATION=${WEFT_VULKAN_VALIDATION:-1}
 }

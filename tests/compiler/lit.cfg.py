@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -25,6 +26,13 @@ paths = {"%inputs": here / "Inputs", "%root": root, "%build": build, "%acceptanc
 if "WEFT_AARCH64_LIB" in os.environ:
     paths["%aarch64_lib"] = os.environ["WEFT_AARCH64_LIB"]
     config.available_features.add("aarch64-runtime")
+if "WEFT_MACOS_SDK" in os.environ:
+    paths["%macos_sdk"] = os.environ["WEFT_MACOS_SDK"]
+    config.available_features.add("macos-sdk")
+if "WEFT_MACOS_LIB" in os.environ:
+    paths["%macos_lib"] = os.environ["WEFT_MACOS_LIB"]
+    config.available_features.add("macos-runtime")
+paths["%libweft"] = build / "lib" / ("libweft.dylib" if sys.platform == "darwin" else "libweft.so")
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%portable_ir", "weft++ -c -o /dev/null -Xclang -mllvm -Xclang -weft-print-portable"))
 
