@@ -3,26 +3,36 @@
 import json
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from lint import CORES, ROOT, flags_of
 
 
-def is_wanted(entry: dict[str, str]) -> bool:
-    """The runtime is built for macOS in earnest."""
-    return entry["file"].endswith(".cpp") and not Path(entry["file"]).is_relative_to(ROOT / "runtime")
-
-
-def errors_in(entry: dict[str, str]) -> str:
+def errors_of(entry: dict[str, str], *arguments: str | Path) -> str:
     # Linux's C library is in that folder too.
     flags = flags_of(entry["command"].replace("-isystem /usr/include ", ""))
-    command = ["clang++", *flags, *sys.argv[1:], "-fsyntax-only", entry["file"]]
+    command = ["clang++", *flags, *sys.argv[1:], "-Qunused-arguments", *arguments]
     result = subprocess.run(command, check=False, capture_output=True, text=True)
     return "" if result.returncode == 0 else result.stderr or f"{entry['file']} failed\n"
 
 
+def is_of_plugin(entry: dict[str, str]) -> bool:
+    return "cmake_pch" in entry["command"]
+
+
 entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-with ThreadPoolExecutor(CORES) as pool:
-    errors = "".join(pool.map(errors_in, filter(is_wanted, entries)))
-sys.exit(errors or 0)
+# The runtime is not just parsed but built.
+entries = [e for e in entries if e["file"].endswith(".cpp") and not Path(e["file"]).is_relative_to(ROOT / "runtime")]
+with tempfile.NamedTemporaryFile(suffix=".pch") as header, ThreadPoolExecutor(CORES) as pool:
+
+    def parse(entry: dict[str, str]) -> str:
+        return errors_of(
+            entry, *(["-include-pch", header.name] if is_of_plugin(entry) else []), "-fsyntax-only", entry["file"]
+        )
+
+    errors = errors_of(
+        next(filter(is_of_plugin, entries)), "-xc++-header", ROOT / "compiler/llvm.hpp", "-o", header.name
+    )
+    sys.exit(errors or "".join(pool.map(parse, entries)) or 0)
