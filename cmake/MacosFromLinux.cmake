@@ -6,5 +6,3 @@ set(CMAKE_OSX_SYSROOT $ENV{WEFT_MACOS_SDK} CACHE PATH "")
 set(CMAKE_INCLUDE_PATH ${CMAKE_OSX_SYSROOT}/usr/local/include)
 set(CMAKE_C_FLAGS_INIT "\"--config=${CMAKE_OSX_SYSROOT}/clang.cfg\"")
 set(CMAKE_CXX_FLAGS_INIT ${CMAKE_C_FLAGS_INIT})
-# CMake would ask the Mac for its version before it used run paths.
-set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
