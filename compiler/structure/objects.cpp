@@ -36,7 +36,7 @@ class ConstantWriter {
       for (const auto [i, member] : enumerate(value.operands()))
         write(*cast<Constant>(member),
               at + (structure != nullptr ? layout_.getStructLayout(structure)->getElementOffset(i)
-                                         : i * layout_.getTypeAllocSize(member->getType())));
+                                         : i * layout_.getTypeAllocSize(member->getType()).getFixedValue()));
     } else {
       StoreIntToMemory(bits_of(value), reinterpret_cast<std::uint8_t*>(&bytes[at]),
                        layout_.getTypeStoreSize(value.getType()));
