@@ -26,3 +26,12 @@ test_without(exact_fma,exact_division *Math.Arithmetic/vulkan_* FloatMath.Arithm
 test_without(exact_division FloatMath.*/vulkan_* Demo.*/vulkan_*)
 test_without(float_atomics Atomics.*/vulkan_*)
 test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*)
+
+# The processor's older instruction sets. ctest runs the newest with the rest.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(instructions x86-64 x86-64-v3)
+    add_test(NAME device.cpu.${instructions} COMMAND device_tests --gtest_filter=*/cpu --gtest_brief=1)
+    set_tests_properties(device.cpu.${instructions} PROPERTIES ENVIRONMENT WEFT_CPU_ISA=${instructions}
+      SKIP_REGULAR_EXPRESSION "this processor runs only" LABELS device TIMEOUT 900)
+  endforeach()
+endif()

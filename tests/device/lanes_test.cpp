@@ -1,0 +1,185 @@
+// What could go wrong where neighbouring threads run as one vector. Other devices must agree.
+#include "fixture.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <numeric>
+
+namespace weft_test {
+namespace {
+
+SUITE_ON_EVERY_DEVICE(Lanes);
+
+constexpr u32 table_size = 1 << 13, threads_in_all = 600;
+
+/// Loads and stores at `place(thread, shift)`, in groups with whole vectors and without, and under masks.
+template <class T, class Place> void check_places(const queue& q, Place place, bool is_one_to_one = true) {
+  const std::vector<T> table = tabulate(table_size, [](u32 i) { return static_cast<T>(scramble(i) % 251); });
+  const buffer in(q, table);
+  for (const auto [group, shift, every] : {std::array{64U, 0U, 1U}, {100U, 5U, 1U}, {64U, 250U, 3U}, {7U, 1U, 2U}}) {
+    std::vector<T> read(threads_in_all), written(table_size);
+    buffer loaded(q, read), stored(q, written);
+    q.launch(threads(threads_in_all, group), [=, in = in.data(), loaded = loaded.data(), stored = stored.data()] {
+      const u32 i = group_id().x * group_size().x + local_id().x;
+      if (i >= threads_in_all || scramble(i) % every != 0) return;
+      loaded[i] = in[place(i, shift)];
+      if (is_one_to_one) stored[place(i, shift)] = static_cast<T>(i | 1);
+    });
+    for (u32 i = 0; i < threads_in_all; ++i) {
+      if (scramble(i) % every != 0) continue;
+      read[i] = table.at(place(i, shift));
+      if (is_one_to_one) written[place(i, shift)] = static_cast<T>(i | 1);
+    }
+    EXPECT_TRUE(same(q.read(loaded), read)) << "in groups of " << group;
+    EXPECT_TRUE(same(q.read(stored), written)) << "in groups of " << group;
+  }
+}
+
+TEST_P(Lanes, StrideThroughMemory) {
+  check_places<u8>(q, [](u32 i, u32 shift) { return i + shift; });
+  check_places<u16>(q, [](u32 i, u32 shift) { return 2 * i + shift; });
+  check_places<float>(q, [](u32 i, u32 shift) { return 3 * i + shift; });
+  check_places<u64>(q, [](u32 i, u32 shift) { return 1000 - i + shift; });
+  check_places<u32>(q, [](u32 i, u32 shift) { return 13 * i + shift; });
+  check_places<u32>(q, [](u32 i, u32 shift) { return i / 4 + shift; }, false);
+}
+
+TEST_P(Lanes, TakeIndicesThatWrapInsideAVector) {
+  check_places<u32>(q, [](u32 i, u32 shift) { return static_cast<u8>(i + shift); }, false);
+  check_places<u32>(q, [](u32 i, u32 shift) { return (i + 700 + shift) % 1024; });
+  check_places<u32>(q, [](u32 i, u32 shift) { return (u64{i - shift} + 300) % 5003; }, false);
+  check_places<u32>(q, [](u32 i, u32 shift) { return u64(i64{i32(i + 0x7fffff00 + shift)} >> 52) + 2048 + i; });
+  check_places<u32>(q, [](u32 i, u32 shift) { return i / (shift + 37) * 300 + i % (shift + 37); });
+  check_places<u32>(
+      q, [](u32 i, u32 shift) { return u64((i32(i) - 99) / i32(shift + 40) + (i32(i) - 99) % i32(shift + 40) + 200); },
+      false);
+}
+
+TEST_P(Lanes, SplitTheirIndexIntoBits) {
+  buffer<std::array<u32, 6>> out(q, 256);
+  const std::vector<u32> table = random_words(table_size);
+  const buffer in(q, table);
+  const auto pick = [](const u32* from, u32 i) {
+    return std::array{from[i ^ 1], from[i ^ 5],  from[i % 4 * 600 + i / 4],
+                      from[i | 2], from[i / 16], i < 48 ? from[i & 6] : 0};
+  };
+  q.launch(threads(256, 256), [=, in = in.data(), out = out.data()] {
+    fixed_group_size<256>();
+    out[local_id().x] = pick(in, local_id().x);
+  });
+  EXPECT_TRUE(same(q.read(out), tabulate(256, [&](u32 i) { return pick(table.data(), i); })));
+}
+
+TEST_P(Lanes, MoveWholeStructures) {
+  using Record = std::array<u32, 7>;
+  const auto records = tabulate(300, [](u32 i) { return Record{i, ~i, 3 * i, scramble(i), 5, i * i, i ^ 9}; });
+  const buffer in(q, records);
+  const auto mix = [](const Record* from, u32 i) {
+    const Record &own = from[i], &other = from[scramble(i) % 300];
+    return i % 5 == 0 ? std::array{own[6], own[0], own[3]}
+                      : std::array{other[0] + other[1], other[2] - other[6], other[3] + other[5]};
+  };
+  EXPECT_TRUE(same(tabulate_on_device(300, [=, in = in.data()](u32 i) { return mix(in, i); }),
+                   tabulate(300, [&](u32 i) { return mix(records.data(), i); })));
+}
+
+TEST_P(Lanes, DoNotDivideWhileInactive) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const i32 narrow = i32(i % 5) - 2;
+    const i64 wide = i64{i % 3} - 1;
+    return std::array<i64, 4>{narrow > 0 || narrow < -1 ? INT32_MIN / narrow : 0,
+                              narrow != 0 ? scramble(i) % u32(narrow) : 0, wide == 1 ? INT64_MIN / (wide * i) : 0,
+                              wide != 0 ? i64(scramble_wide(i) / 2) % (wide * (i + 1)) : 0};
+  }));
+}
+
+TEST_P(Lanes, TouchNoMemoryWhileInactive) {
+  if (GetParam().target() != target::cpu) GTEST_SKIP() << "only the processor can be given pages that fault";
+  const auto page = static_cast<u32>(getpagesize());
+  auto* const pages =
+      static_cast<u8*>(mmap(nullptr, std::size_t{3} * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
+  // By way of a buffer, since the launch would refuse the host's address.
+  const buffer where(q, std::vector{pages + page});
+  const u32 words = page / 4;
+  q.for_each(page + 10, [=, where = where.data()](std::size_t i) {
+    if (i >= 3 && i - 3 < page) (*where)[i - 3] += 1;
+  });
+  q.for_each(words + 10, [=, where = where.data()](std::size_t i) {
+    auto* const all = reinterpret_cast<u32*>(*where);
+    if (i >= 3 && i - 3 < words) all[i - 3] += 0x02020202;
+  });
+  q.for_each(words, [=, where = where.data()](std::size_t i) {
+    auto* const all = reinterpret_cast<u32*>(*where);
+    if (i < 5 || 2 * (i - 5) >= words) return;
+    all[2 * (i - 5)] *= 2;
+    all[2 * (i - 5) + 1] *= 2;
+  });
+  q.wait();
+  EXPECT_EQ(std::count(pages + page, pages + page + page, 6), page);
+  munmap(pages, std::size_t{3} * page);
+}
+
+TEST_P(Lanes, KeepArraysOfTheirOwnAcrossBarriers) {
+  const auto work = [](u32 i, auto wait) {
+    std::array<u16, 40> counts{};
+    std::array<u64, 9> wide{};
+    for (u32 turn = 0; turn < 20; ++turn) {
+      counts[turn] += ++counts[scramble(i + turn) % 40];
+      wide[scramble(turn) % 9] += scramble_wide(i + counts[turn]);
+      wait();
+    }
+    return std::accumulate(wide.begin(), wide.end(), u64{counts[i % 40]}, std::bit_xor{});
+  };
+  buffer<u64> out(q, 200);
+  q.launch(threads(200, 100),
+           [=, out = out.data()] { out[global_id().x] = work(global_id().x, [] { group::barrier(); }); });
+  EXPECT_TRUE(same(q.read(out), tabulate(200, [&](u32 i) { return work(i, [] {}); })));
+}
+
+TEST_P(Lanes, StrideOverTheGridBeforeABarrier) {
+  const std::vector<u32> words = random_words(10'007);
+  const buffer in(q, words);
+  buffer<u32> total = filled<u32>(1, 0);
+  q.launch(threads(300, 100), [in = in.span(), total = total.data()] {
+    auto& sums = shared<u32[100]>();
+    u32 sum = 0;
+    for (std::size_t i = global_id().x; i < in.size() - local_id().x / 50 * 1500; i += global_size().x) sum += in[i];
+    sums[local_id().x] = sum;
+    group::barrier();
+    atomic_add(*total, sums[99 - local_id().x]);
+  });
+  u32 expected = 0;
+  for (u32 i = 0; i < words.size(); ++i) expected += i < words.size() - i % 100 / 50 * 1500 ? words[i] : 0;
+  EXPECT_EQ(q.read(total)[0], expected);
+}
+
+TEST_P(Lanes, DrawDistinctTickets) {
+  buffer<u32> next = filled<u32>(1, 0), covered = filled<u32>(1000, 0);
+  q.for_each(500, [next = next.data(), covered = covered.data()](std::size_t i) {
+    const u32 wanted = i % 5;
+    if (wanted == 0) return;
+    const u32 first = atomic_add(*next, wanted);
+    for (u32 k = 0; k < wanted; ++k) atomic_add(covered[first + k], 1U);
+  });
+  EXPECT_TRUE(same(q.read(covered), std::vector<u32>(1000, 1)));
+}
+
+TEST_P(Lanes, TakeTurnsAtALock) {
+  if (GetParam().target() != target::cpu) GTEST_SKIP() << "only the processor promises that every thread progresses";
+  buffer<u32> lock_and_count = filled<u32>(2, 0);
+  q.for_each(1000, [words = lock_and_count.data()](std::size_t) {
+    const std::atomic_ref lock(words[0]);
+    while (lock.exchange(1, std::memory_order_acquire) != 0) {
+    }
+    ++words[1];
+    lock.store(0, std::memory_order_release);
+  });
+  EXPECT_EQ(q.read(lock_and_count)[1], 1000);
+}
+
+}  // namespace
+}  // namespace weft_test
