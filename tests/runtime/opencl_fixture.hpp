@@ -2,9 +2,9 @@
 #pragma once
 
 #include "image/opencl_program.hpp"
+#include "runtime/backends/grid.hpp"
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/opencl/device.hpp"
-#include "runtime/backends/opencl/grid.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

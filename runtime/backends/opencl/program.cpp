@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/program.hpp"
 
+#include "runtime/backends/grid.hpp"
 #include "runtime/backends/opencl/build.hpp"
-#include "runtime/backends/opencl/grid.hpp"
 #include "runtime/message.hpp"
 
 #include <cstring>

@@ -5,13 +5,13 @@
 #include <array>
 #include <cstdint>
 
-namespace weft::runtime::opencl {
+namespace weft::runtime {
 
 using Extent = std::array<std::uint32_t, 3>;
 
 /// The most groups that one dispatch has along each axis.
 constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size, std::uint32_t address_bits) {
-  // No query tells of NVIDIA's limits along y and z.
+  // HIP has these limits along y and z, and so has NVIDIA's OpenCL, where no query tells of them.
   constexpr Extent max_groups = {INT32_MAX, 65'535, 65'535};
   // Drivers count a dispatch's groups in 32 bits, and its threads in a size_t.
   std::uint32_t room = INT32_MAX / (address_bits < 64 ? group_size[0] * group_size[1] * group_size[2] : 1);
@@ -32,4 +32,4 @@ template <class Dispatch> void for_each_dispatch(const Extent& groups, const Ext
                                          std::min(most[2], groups[2] - z)});
 }
 
-}  // namespace weft::runtime::opencl
+}  // namespace weft::runtime
