@@ -89,8 +89,8 @@ TEST(CudaHeader, HasTheSameValues) {
   expect_value(FunctionAttribute::max_dynamic_shared_size_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   expect_value(JitOption::error_log_buffer, CU_JIT_ERROR_LOG_BUFFER);
   expect_value(JitOption::error_log_buffer_size_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
-  expect_value(stream_non_blocking, CU_STREAM_NON_BLOCKING);
-  expect_value(event_default, CU_EVENT_DEFAULT);
+  expect_value(Driver::stream_non_blocking, CU_STREAM_NON_BLOCKING);
+  expect_value(Driver::event_default, CU_EVENT_DEFAULT);
 }
 
 }  // namespace

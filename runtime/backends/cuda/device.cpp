@@ -1,7 +1,7 @@
 #include "runtime/backends/cuda/device.hpp"
 
 #include "runtime/backends/cuda/program.hpp"
-#include "runtime/backends/cuda/stream.hpp"
+#include "runtime/backends/cuda_style/stream.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -62,16 +62,10 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Stream> create_stream() override {
     context_.open();
-    return make_stream(context_);
+    return std::make_unique<cuda_style::Stream<Driver, Program>>(context_);
   }
 
-  Address allocate(std::size_t bytes) override {
-    DevicePointer chunk = 0;
-    const Result result = context_.try_call(&Driver::allocate, &chunk, bytes);
-    if (result == Result::out_of_memory) return 0;
-    context_.check(result, "allocate memory");
-    return chunk;
-  }
+  Address allocate(std::size_t bytes) override { return context_.allocate(bytes); }
 
   void free(Address chunk, std::size_t /*bytes*/) noexcept override { context_.try_call(&Driver::free, chunk); }
 

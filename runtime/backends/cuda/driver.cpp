@@ -1,20 +1,14 @@
 #include "runtime/backends/cuda/driver.hpp"
 
+#include "runtime/driver_library.hpp"
 #include "runtime/message.hpp"
-
-#include <dlfcn.h>
 
 namespace weft::runtime::cuda {
 
 Driver Driver::open() {
-  void* const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(errc::unsupported, "NVIDIA's driver is not installed (", dlerror(), ")");
-  const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
-    function = reinterpret_cast<Function*>(dlsym(library, symbol));
-    if (function == nullptr) fail(errc::unsupported, "NVIDIA's driver is too old: it lacks ", symbol);
-  };
+  const DriverLibrary library("NVIDIA's driver", "libcuda.so.1");
   Driver driver;
-#define WEFT_BIND(member, symbol, ...) bind(driver.member, #symbol);
+#define WEFT_BIND(member, symbol, ...) library.bind(driver.member, #symbol);
   WEFT_CUDA_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
 
@@ -31,6 +25,26 @@ std::string Driver::explain(Result result) const {
   if (error_name(result, &name) != Result::success || error_string(result, &words) != Result::success)
     return concat("CUDA error ", static_cast<unsigned>(result));
   return concat(words, " (", name, ")");
+}
+
+errc Driver::code_of(Result result) {
+  switch (result) {
+    case Result::out_of_memory: return errc::out_of_memory;
+    case Result::invalid_value:
+    case Result::launch_out_of_resources: return errc::invalid_argument;
+    case Result::ecc_uncorrectable:
+    case Result::illegal_address:
+    case Result::launch_timeout:
+    case Result::context_is_destroyed:
+    case Result::device_assert:
+    case Result::hardware_stack_error:
+    case Result::illegal_instruction:
+    case Result::misaligned_address:
+    case Result::invalid_address_space:
+    case Result::invalid_pc:
+    case Result::launch_failed: return errc::device_lost;
+    default: return errc::unsupported;
+  }
 }
 
 }  // namespace weft::runtime::cuda

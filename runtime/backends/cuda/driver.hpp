@@ -3,6 +3,8 @@
 // A test compares every prototype, symbol and value with cuda.h.
 #pragma once
 
+#include <weft/host/error.hpp>
+
 #include <cstddef>
 #include <string>
 
@@ -61,9 +63,6 @@ enum class FunctionAttribute : unsigned {
 
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 
-inline constexpr unsigned stream_non_blocking = 1;
-inline constexpr unsigned event_default = 0;
-
 /// Calls `X(member, symbol, parameters...)` for each function. All return a `Result`.
 #define WEFT_CUDA_FUNCTIONS(X)                                                                                    \
   X(init, cuInit, unsigned)                                                                                       \
@@ -109,11 +108,21 @@ inline constexpr unsigned event_default = 0;
   X(elapsed_milliseconds, cuEventElapsedTime, float*, EventHandle, EventHandle)
 
 struct Driver {
+  using Result = cuda::Result;
+  using ContextHandle = cuda::ContextHandle;
+  using StreamHandle = cuda::StreamHandle;
+  using EventHandle = cuda::EventHandle;
+
+  static constexpr ContextHandle no_context = nullptr;
+  static constexpr unsigned stream_non_blocking = 1;
+  static constexpr unsigned event_default = 0;
+
   /// Loads and starts the driver, or throws why it cannot.
   static Driver open();
 
   /// The driver's own words, and the error's name.
   std::string explain(Result result) const;
+  static errc code_of(Result result);
 
 #define WEFT_DECLARE(member, symbol, ...) \
   Result (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)

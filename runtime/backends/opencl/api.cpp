@@ -1,20 +1,14 @@
 #include "runtime/backends/opencl/api.hpp"
 
+#include "runtime/driver_library.hpp"
 #include "runtime/message.hpp"
-
-#include <dlfcn.h>
 
 namespace weft::runtime::opencl {
 
 Api Api::open() {
-  void* const library = dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(errc::unsupported, "the OpenCL loader is not installed (", dlerror(), ")");
-  const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
-    function = reinterpret_cast<Function*>(dlsym(library, symbol));
-    if (function == nullptr) fail(errc::unsupported, "the OpenCL loader is too old: it lacks ", symbol);
-  };
+  const DriverLibrary library("the OpenCL loader", "libOpenCL.so.1");
   Api api;
-#define WEFT_BIND(function) bind(api.function, #function);
+#define WEFT_BIND(function) library.bind(api.function, #function);
   WEFT_OPENCL_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
   return api;

@@ -1,21 +1,21 @@
-#include "runtime/backends/cuda/stream.hpp"
+// The streams and events of CUDA and HIP, which differ only in their names.
+#pragma once
 
-#include "runtime/backends/cuda/program.hpp"
+#include "runtime/backends/cuda_style/context.hpp"
 
 #include <cstring>
 
-namespace weft::runtime::cuda {
-namespace {
+namespace weft::runtime::cuda_style {
 
-class Fence final : public backend::Fence {
+template <class Driver> class Fence final : public backend::Fence {
  public:
-  Fence(const Context& context, bool follows_foreign_work)
+  Fence(const Context<Driver>& context, bool follows_foreign_work)
       : context_(context), follows_foreign_work_(follows_foreign_work) {
-    context_.call("create an event", &Driver::create_event, &event_, event_default);
+    context_.call("create an event", &Driver::create_event, &event_, Driver::event_default);
   }
   ~Fence() override { context_.try_call(&Driver::destroy_event, event_); }
 
-  EventHandle event() const { return event_; }
+  Driver::EventHandle event() const { return event_; }
   bool follows_foreign_work() const { return follows_foreign_work_; }
 
   void wait() override { context_.call("wait for an event", &Driver::wait_for_event, event_); }
@@ -30,9 +30,9 @@ class Fence final : public backend::Fence {
   }
 
  private:
-  const Context& context_;
+  const Context<Driver>& context_;
   const bool follows_foreign_work_;
-  EventHandle event_ = nullptr;
+  Driver::EventHandle event_ = nullptr;
 };
 
 template <class Word> Word word_from(std::span<const std::byte> bytes) {
@@ -41,10 +41,11 @@ template <class Word> Word word_from(std::span<const std::byte> bytes) {
   return word;
 }
 
-class Stream final : public backend::Stream {
+/// `Program` has a `launch` that takes the launch and the driver's stream.
+template <class Driver, class Program> class Stream final : public backend::Stream {
  public:
-  explicit Stream(const Context& context) : context_(context) {
-    context_.call("create a stream", &Driver::create_stream, &stream_, stream_non_blocking);
+  explicit Stream(const Context<Driver>& context) : context_(context) {
+    context_.call("create a stream", &Driver::create_stream, &stream_, Driver::stream_non_blocking);
   }
   ~Stream() override { context_.try_call(&Driver::destroy_stream, stream_); }
 
@@ -83,13 +84,13 @@ class Stream final : public backend::Stream {
   }
 
   Ref<backend::Fence> record() override {
-    Ref<Fence> fence = make_ref<Fence>(context_, follows_foreign_work_);
+    auto fence = make_ref<Fence<Driver>>(context_, follows_foreign_work_);
     context_.call("record an event", &Driver::record_event, fence->event(), stream_);
     return fence;
   }
 
   void wait(Ref<backend::Fence> fence) override {
-    if (const auto* const own = dynamic_cast<const Fence*>(&*fence)) {
+    if (const auto* const own = dynamic_cast<const Fence<Driver>*>(&*fence)) {
       if (own->follows_foreign_work()) follows_foreign_work_ = true;
       return context_.call("wait for an event", &Driver::stream_wait, stream_, own->event(), 0U);
     }
@@ -107,14 +108,10 @@ class Stream final : public backend::Stream {
   bool idle() override { return context_.finished(context_.try_call(&Driver::query_stream, stream_), "query a queue"); }
 
  private:
-  const Context& context_;
-  StreamHandle stream_ = nullptr;
+  const Context<Driver>& context_;
+  Driver::StreamHandle stream_ = nullptr;
   /// Whether it has ever waited, directly or not, for another back end.
   std::atomic<bool> follows_foreign_work_ = false;
 };
 
-}  // namespace
-
-std::unique_ptr<backend::Stream> make_stream(const Context& context) { return std::make_unique<Stream>(context); }
-
-}  // namespace weft::runtime::cuda
+}  // namespace weft::runtime::cuda_style

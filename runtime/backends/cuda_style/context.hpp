@@ -1,0 +1,79 @@
+// Calls a driver that has a current device for each thread, as CUDA and HIP do.
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "runtime/message.hpp"
+
+#include <string_view>
+
+namespace weft::runtime::cuda_style {
+
+template <class Driver> class Context {
+ public:
+  using Result = Driver::Result;
+  using ContextHandle = Driver::ContextHandle;
+
+  /// `owner` is told of faults, and `name` is for messages.
+  Context(const Driver& driver, ContextHandle handle, backend::Device& owner, std::string name)
+      : handle_(handle), driver_(driver), owner_(owner), name_(std::move(name)) {}
+
+  const Driver& driver() const { return driver_; }
+  void replace_driver(const Driver& driver) { driver_ = driver; }
+
+  /// Calls a function of the driver with this context current. If the thread had another, it gets that back.
+  template <class Function, class... Arguments>
+  Result try_call(Function Driver::* function, Arguments... arguments) const noexcept {
+    ContextHandle before = Driver::no_context;
+    if (const Result result = driver_.current_context(&before); result != Result::success) return result;
+    if (before == handle_) return (driver_.*function)(arguments...);
+    if (const Result result = driver_.set_current_context(handle_); result != Result::success) return result;
+    const Result result = (driver_.*function)(arguments...);
+    if (before != Driver::no_context) driver_.set_current_context(before);
+    return result;
+  }
+
+  /// As `try_call`, but throws. `action` completes "cannot ...".
+  template <class Function, class... Arguments>
+  void call(const char* action, Function Driver::* function, Arguments... arguments) const {
+    check(try_call(function, arguments...), action);
+  }
+
+  void check(Result result, const char* action) const {
+    if (result != Result::success) raise(result, action);
+  }
+
+  /// For a query: whether the work has finished.
+  bool finished(Result result, const char* action) const {
+    if (result == Result::not_ready) return false;
+    check(result, action);
+    return true;
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void raise(Result result, std::string_view action,
+                                                    std::string_view detail = {}) const {
+    const errc code = Driver::code_of(result);
+    // A fault comes from some earlier kernel, and not from the call that meets it.
+    if (code == errc::device_lost)
+      owner_.lose(concat(name_, " is lost until the process ends: ", driver_.explain(result)));
+    fail(code, "cannot ", action, " on ", name_, ": ", driver_.explain(result), detail);
+  }
+
+  /// As `backend::Device::allocate`.
+  Address allocate(std::size_t bytes) const {
+    unsigned long long chunk = 0;
+    const Result result = try_call(&Driver::allocate, &chunk, bytes);
+    if (result == Result::out_of_memory) return 0;
+    check(result, "allocate memory");
+    return chunk;
+  }
+
+ protected:
+  ContextHandle handle_;
+
+ private:
+  Driver driver_;
+  backend::Device& owner_;
+  const std::string name_;
+};
+
+}  // namespace weft::runtime::cuda_style
