@@ -122,6 +122,8 @@ class Device {
 
   /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
   virtual bool runs(const image::Variant& variant) const = 0;
+  /// Ends a message that the device runs none of these, if its architecture alone does not show why.
+  virtual std::string why_not_run(std::span<const std::string_view> /*architectures*/) const { return ""; }
   /// Both arguments outlive the program. An error holds the driver's log, if there is one.
   virtual std::unique_ptr<Program> load(const image::Kernel& kernel, const image::Variant& variant) = 0;
 

@@ -3,6 +3,7 @@
 #include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <unordered_map>
 
@@ -50,14 +51,15 @@ std::string feature_names(std::uint64_t features) {
 const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
   const detail::abi::device_info& info = device.info();
   const char* const target_name = to_string(info.target);
-  std::string others;
+  std::vector<std::string_view> others;
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
     if (variant.target != target_name) continue;
     // A refusal has no code, and so no architecture to match.
     if (variant.min_version > info.version || (variant.refusal.empty() && !device.backend().runs(variant))) {
-      others += concat(others.empty() ? "" : ", ", variant.architecture);
+      if (variant.refusal.empty() && std::ranges::find(others, variant.architecture) == others.end())
+        others.push_back(variant.architecture);
       continue;
     }
     const std::uint64_t missing = variant.features & ~info.features;
@@ -76,12 +78,14 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
     fail(errc::unsupported, "kernel ", kernel.name, " needs ", feature_names(missing_features), ", which ", info.name,
          " (", info.model, ") lacks", refusal);
   if (!refusal.empty()) fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, refusal);
-  if (others.empty())
-    fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name,
-         "; rebuild with --weft-targets=", target_name);
-  fail(errc::unsupported, "kernel ", kernel.name, " was compiled for ", others, ", but ", info.name, " is ",
-       info.architecture,
-       "; rebuild with --weft-targets=", info.target == target::cpu ? target_name : info.architecture);
+  // An AMD chip's own name always gives it code, which the target's default list may not.
+  const bool by_chip = info.target == target::rocm || (info.target != target::cpu && !others.empty());
+  const std::string advice = concat("; rebuild with --weft-targets=", by_chip ? info.architecture : target_name);
+  if (others.empty()) fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name, advice);
+  std::string listed;
+  for (const std::string_view architecture : others) listed += concat(listed.empty() ? "" : ", ", architecture);
+  fail(errc::unsupported, "kernel ", kernel.name, " was compiled for ", listed, ", but ", info.name, " is ",
+       info.architecture, device.backend().why_not_run(others), advice);
 }
 
 const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
