@@ -1,0 +1,151 @@
+#include "runtime/backends/rocm/device.hpp"
+
+#include "image/rocm_program.hpp"
+#include "runtime/backends/cuda_style/stream.hpp"
+#include "runtime/backends/rocm/program.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace weft::runtime::rocm {
+namespace {
+
+/// 6.4, as `hipRuntimeGetVersion` gives it. Earlier runtimes load no generic code.
+constexpr int first_version_with_families = 60'400'000;
+/// HIP has no limit of its own below the compiler's.
+constexpr std::uint32_t max_argument_bytes = 32'000;
+
+std::string text_of(const char (&field)[256]) { return {field, strnlen(field, sizeof field)}; }
+
+/// Only CDNA from gfx90a, and RDNA from gfx11, add floats to global memory and give the old value.
+bool has_float_atomics(std::string_view chip, std::uint32_t version) {
+  return chip == "gfx90a" || (version >= 942 && version < 1000) || version >= 1100;
+}
+
+backend::Description query_description(const Context& context, int ordinal) {
+  using detail::feature_bit;
+  Properties properties = {};
+  context.check(context.driver().device_properties(&properties, ordinal), "query the device");
+  // Code objects allow either setting of the features that follow the colon.
+  std::string chip = text_of(properties.target_id);
+  chip = chip.substr(0, chip.find(':'));
+  const std::string model = text_of(properties.name);
+  const std::uint32_t version = image::rocm_version(chip);
+  const auto count = [](auto value) { return static_cast<std::uint32_t>(value); };
+  const int* const block = properties.max_block_size;
+  return {.model = model.empty() ? "AMD " + chip : model,
+          .architecture = chip,
+          .version = version,
+          .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
+                      (has_float_atomics(chip, version) ? feature_bit(feature::float_atomics) : 0) |
+                      feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
+                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
+          .limits = {.memory_bytes = properties.memory_bytes,
+                     .compute_units = count(properties.multiprocessor_count),
+                     .subgroup_size = image::rocm_subgroup_size(version),
+                     .max_group_threads = count(properties.max_threads_per_block),
+                     .max_group_size = {count(block[0]), count(block[1]), count(block[2])},
+                     .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},  // A launch splits what HIP would refuse.
+                     .max_shared_bytes = count(properties.shared_bytes_per_block),
+                     .max_argument_bytes = max_argument_bytes}};
+}
+
+std::string_view family_of(std::string_view chip) {
+  const auto* const known = std::ranges::find(image::rocm_chips, chip, &image::RocmChip::name);
+  return known == std::end(image::rocm_chips) ? "" : known->family;
+}
+
+class Device final : public backend::Device {
+ public:
+  Device(const Driver& driver, int ordinal, int runtime_version)
+      : context_(driver, ordinal, *this, concat("rocm:", ordinal)),
+        description_(query_description(context_, ordinal)),
+        family_(family_of(description_.architecture)),
+        loads_families_(runtime_version >= first_version_with_families) {}
+
+  backend::Description describe() const override { return description_; }
+
+  std::unique_ptr<backend::Stream> create_stream() override {
+    used_ = true;
+    return std::make_unique<cuda_style::Stream<Driver, Program>>(context_);
+  }
+
+  /// The memory is coarse-grained, as the compiler's atomics assume.
+  Address allocate(std::size_t bytes) override { return context_.allocate(bytes); }
+
+  void free(Address chunk, std::size_t /*bytes*/) noexcept override { context_.try_call(&Driver::free, chunk); }
+
+  std::byte* allocate_pinned(std::size_t bytes) override {
+    void* start = nullptr;
+    context_.call("allocate pinned host memory", &Driver::allocate_pinned, &start, bytes, Driver::pinned_default);
+    return static_cast<std::byte*>(start);
+  }
+
+  bool runs(const image::Variant& variant) const override {
+    return variant.architecture == description_.architecture || (loads_families_ && variant.architecture == family_);
+  }
+
+  std::string why_not_run(std::span<const std::string_view> architectures) const override {
+    const bool has_family = std::ranges::find(architectures, family_) != architectures.end();
+    return has_family && !loads_families_ ? concat(", and HIP before 6.4 cannot load ", family_) : "";
+  }
+
+  std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<Program>(context_, kernel, variant);
+  }
+
+  /// Finishes the device's work, and calls HIP no more.
+  void close() {
+    if (used_) context_.try_call(&Driver::finish_device);
+    context_.replace_driver(context_.driver().closed());
+  }
+
+ private:
+  Context context_;
+  std::atomic<bool> used_ = false;
+  const backend::Description description_;
+  const std::string_view family_;
+  const bool loads_families_;
+};
+
+/// HIP takes itself apart at exit, before any static that is older than it, and such a one may hold a queue.
+void close_at_exit(const backend::Devices& devices) {
+  struct Closing {
+    std::vector<Device*> devices;
+    pid_t process = getpid();
+  };
+  for (const auto& device : devices) leaked<Closing>().devices.push_back(static_cast<Device*>(device.get()));
+  std::atexit([] {
+    if (getpid() != leaked<Closing>().process) return;
+    for (Device* device : leaked<Closing>().devices) device->close();
+  });
+}
+
+}  // namespace
+
+backend::Devices discover() {
+  const Driver driver = Driver::open();
+  const auto check = [&](Result result) {
+    // HIP 6 gives the second where it cannot open the kernel's driver.
+    if (result == Result::no_device || result == Result::invalid_device)
+      fail(
+          errc::unsupported,
+          "HIP finds no AMD GPU: there is none, this user cannot open /dev/kfd, or HIP_VISIBLE_DEVICES hides them all");
+    if (result != Result::success) fail(errc::unsupported, "HIP does not start: ", driver.explain(result));
+  };
+  int count = 0, runtime_version = 0;
+  check(driver.init(0));
+  check(driver.runtime_version(&runtime_version));
+  check(driver.device_count(&count));
+  if (count == 0) check(Result::no_device);
+  backend::Devices devices;
+  for (int ordinal = 0; ordinal < count; ++ordinal)
+    devices.push_back(std::make_unique<Device>(driver, ordinal, runtime_version));
+  close_at_exit(devices);
+  return devices;
+}
+
+}  // namespace weft::runtime::rocm

@@ -1,0 +1,10 @@
+// AMD's GPUs, through HIP.
+#pragma once
+
+#include "runtime/backend.hpp"
+
+namespace weft::runtime::rocm {
+
+backend::Devices discover();
+
+}  // namespace weft::runtime::rocm

@@ -1,0 +1,68 @@
+#include "runtime/backends/rocm/driver.hpp"
+
+#include "runtime/driver_library.hpp"
+#include "runtime/message.hpp"
+
+#include <cstdlib>
+#include <vector>
+
+namespace weft::runtime::rocm {
+namespace {
+
+/// ROCm's installer does not tell the dynamic loader where it put the library.
+std::vector<std::string> library_files() {
+  const char* const installation = secure_getenv("ROCM_PATH");
+  std::vector<std::string> files;
+  for (const std::string& folder :
+       {std::string(), concat(installation != nullptr && *installation == '/' ? installation : "/opt/rocm", "/lib/")})
+    for (const int version : {7, 6}) files.push_back(concat(folder, "libamdhip64.so.", version));
+  return files;
+}
+
+template <class Returned, class... Parameters> void refuse(Returned (*&function)(Parameters...)) {
+  if constexpr (std::is_same_v<Returned, Result>) function = [](Parameters...) { return Result::deinitialized; };
+}
+
+template <class... Functions> void succeed(Functions&... functions) {
+  ((functions = [](auto...) { return Result::success; }), ...);
+}
+
+}  // namespace
+
+Driver Driver::open() {
+  const DriverLibrary library("AMD's HIP runtime, version 6 or 7,", library_files());
+  Driver driver;
+#define WEFT_BIND(member, symbol, ...) library.bind(driver.member, #symbol);
+  WEFT_HIP_FUNCTIONS(WEFT_BIND)
+#undef WEFT_BIND
+  return driver;
+}
+
+Driver Driver::closed() const {
+  Driver driver = *this;
+#define WEFT_REFUSE(member, ...) refuse(driver.member);
+  WEFT_HIP_FUNCTIONS(WEFT_REFUSE)
+#undef WEFT_REFUSE
+  succeed(driver.current_context, driver.set_current_context, driver.finish_stream, driver.query_stream,
+          driver.wait_for_event, driver.query_event, driver.destroy_stream, driver.destroy_event, driver.free);
+  return driver;
+}
+
+std::string Driver::explain(Result result) const { return concat(error_string(result), " (", error_name(result), ")"); }
+
+errc Driver::code_of(Result result) {
+  switch (result) {
+    case Result::out_of_memory: return errc::out_of_memory;
+    case Result::invalid_value:
+    case Result::invalid_configuration:
+    case Result::launch_out_of_resources: return errc::invalid_argument;
+    case Result::ecc_uncorrectable:
+    case Result::illegal_address:
+    case Result::launch_timeout:
+    case Result::device_assert:
+    case Result::launch_failed: return errc::device_lost;
+    default: return errc::unsupported;
+  }
+}
+
+}  // namespace weft::runtime::rocm

@@ -1,0 +1,125 @@
+// The part of HIP that Weft uses, declared here so that building needs no ROCm.
+//
+// Tests compare every prototype and value with HIP's headers, and every symbol with its library.
+#pragma once
+
+#include <weft/host/error.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace weft::runtime::rocm {
+
+/// HIP's is a `void*`, which is passed in the same way.
+using DevicePointer = unsigned long long;
+using ModuleHandle = struct OpaqueModule*;
+using FunctionHandle = struct OpaqueFunction*;
+using StreamHandle = struct OpaqueStream*;
+using EventHandle = struct OpaqueEvent*;
+
+enum class Result : unsigned {
+  success = 0,
+  invalid_value = 1,
+  out_of_memory = 2,
+  deinitialized = 4,
+  invalid_configuration = 9,
+  no_device = 100,
+  invalid_device = 101,
+  ecc_uncorrectable = 214,
+  not_ready = 600,
+  illegal_address = 700,
+  launch_out_of_resources = 701,
+  launch_timeout = 702,
+  device_assert = 710,
+  launch_failed = 719,
+};
+
+enum class FunctionAttribute : unsigned { max_threads_per_block = 0 };
+
+/// `hipDeviceProp_tR0600`, with the fields that Weft does not read left unnamed.
+struct Properties {
+  char name[256];
+  std::byte unread_0[32];
+  std::size_t memory_bytes;
+  std::size_t shared_bytes_per_block;
+  std::byte unread_1[16];
+  int max_threads_per_block;
+  int max_block_size[3];
+  std::byte unread_2[52];
+  int multiprocessor_count;
+  std::byte unread_3[768];
+  char target_id[256];  ///< "gfx942:sramecc+:xnack-"
+  std::byte unread_4[56];
+};
+
+/// Calls `X(member, symbol, result, parameters...)` for each function.
+#define WEFT_HIP_FUNCTIONS(X) WEFT_HIP_5_FUNCTIONS(X) WEFT_HIP_6_FUNCTIONS(X)
+
+#define WEFT_HIP_5_FUNCTIONS(X)                                                                                        \
+  X(init, hipInit, Result, unsigned)                                                                                   \
+  X(runtime_version, hipRuntimeGetVersion, Result, int*)                                                               \
+  X(error_name, hipGetErrorName, const char*, Result)                                                                  \
+  X(error_string, hipGetErrorString, const char*, Result)                                                              \
+  X(device_count, hipGetDeviceCount, Result, int*)                                                                     \
+  X(current_context, hipGetDevice, Result, int*)                                                                       \
+  X(set_current_context, hipSetDevice, Result, int)                                                                    \
+  X(finish_device, hipDeviceSynchronize, Result)                                                                       \
+  X(allocate, hipMalloc, Result, DevicePointer*, std::size_t)                                                          \
+  X(free, hipFree, Result, DevicePointer)                                                                              \
+  X(allocate_pinned, hipHostMalloc, Result, void**, std::size_t, unsigned)                                             \
+  X(upload, hipMemcpyHtoDAsync, Result, DevicePointer, const void*, std::size_t, StreamHandle)                         \
+  X(download, hipMemcpyDtoHAsync, Result, void*, DevicePointer, std::size_t, StreamHandle)                             \
+  X(copy, hipMemcpyDtoDAsync, Result, DevicePointer, DevicePointer, std::size_t, StreamHandle)                         \
+  X(fill_8, hipMemsetD8Async, Result, DevicePointer, unsigned char, std::size_t, StreamHandle)                         \
+  X(fill_16, hipMemsetD16Async, Result, DevicePointer, unsigned short, std::size_t, StreamHandle)                      \
+  X(fill_32, hipMemsetD32Async, Result, DevicePointer, int, std::size_t, StreamHandle)                                 \
+  X(load_module, hipModuleLoadData, Result, ModuleHandle*, const void*)                                                \
+  X(unload_module, hipModuleUnload, Result, ModuleHandle)                                                              \
+  X(module_function, hipModuleGetFunction, Result, FunctionHandle*, ModuleHandle, const char*)                         \
+  X(function_attribute, hipFuncGetAttribute, Result, int*, FunctionAttribute, FunctionHandle)                          \
+  X(launch, hipModuleLaunchKernel, Result, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    unsigned, StreamHandle, void**, void**)                                                                            \
+  X(create_stream, hipStreamCreateWithFlags, Result, StreamHandle*, unsigned)                                          \
+  X(destroy_stream, hipStreamDestroy, Result, StreamHandle)                                                            \
+  X(finish_stream, hipStreamSynchronize, Result, StreamHandle)                                                         \
+  X(query_stream, hipStreamQuery, Result, StreamHandle)                                                                \
+  X(stream_wait, hipStreamWaitEvent, Result, StreamHandle, EventHandle, unsigned)                                      \
+  X(launch_host_function, hipLaunchHostFunc, Result, StreamHandle, void (*)(void*), void*)                             \
+  X(create_event, hipEventCreateWithFlags, Result, EventHandle*, unsigned)                                             \
+  X(destroy_event, hipEventDestroy, Result, EventHandle)                                                               \
+  X(record_event, hipEventRecord, Result, EventHandle, StreamHandle)                                                   \
+  X(wait_for_event, hipEventSynchronize, Result, EventHandle)                                                          \
+  X(query_event, hipEventQuery, Result, EventHandle)                                                                   \
+  X(elapsed_milliseconds, hipEventElapsedTime, Result, float*, EventHandle, EventHandle)
+
+/// The name without the suffix fills the structure of HIP 5.
+#define WEFT_HIP_6_FUNCTIONS(X) X(device_properties, hipGetDevicePropertiesR0600, Result, Properties*, int)
+
+struct Driver {
+  using Result = rocm::Result;
+  using ContextHandle = int;  ///< HIP has only a current device
+  using StreamHandle = rocm::StreamHandle;
+  using EventHandle = rocm::EventHandle;
+
+  static constexpr ContextHandle no_context = -1;
+  static constexpr unsigned stream_non_blocking = 1;
+  static constexpr unsigned event_default = 0;
+  static constexpr unsigned pinned_default = 0;
+
+  /// Loads HIP 7 or 6 without starting it, or throws why it cannot.
+  static Driver open();
+
+  /// One that no longer calls HIP. Waiting and destroying succeed, and all else fails.
+  Driver closed() const;
+
+  /// HIP's own words, and the error's name.
+  std::string explain(Result result) const;
+  static errc code_of(Result result);
+
+#define WEFT_DECLARE(member, symbol, Returned, ...) \
+  Returned (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  WEFT_HIP_FUNCTIONS(WEFT_DECLARE)
+#undef WEFT_DECLARE
+};
+
+}  // namespace weft::runtime::rocm
