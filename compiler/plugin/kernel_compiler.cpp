@@ -21,6 +21,7 @@ struct KernelCompiler::Portable {
   bool finished = false;
   std::vector<Violation> violations;
   image::Variant common;  ///< what all its variants say
+  std::string fingerprint;
 };
 
 namespace {
@@ -113,6 +114,7 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
     for (const Question& question : questions)
       if (question.where == selected.kind) tested.insert(question.version);
 
+    unsigned next_version = UINT_MAX;
     for (const unsigned version : selected.compiler->versions(tested)) {
       std::set<Question> affirmed = questions;
       std::erase_if(affirmed, [&](const Question& question) { return !question.holds_for(selected.kind, version); });
@@ -123,7 +125,8 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
         append_range(result.errors, portable.violations);
       }
       if (!result.errors.empty()) return result;
-      append_range(result.kernel.variants, build_variants(portable, selected, version, result));
+      append_range(result.kernel.variants, build_variants(portable, selected, version, next_version, result));
+      next_version = version;
     }
   }
   return result;
@@ -171,11 +174,12 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
     common.synchronises |= marker && is_collective(*marker);
     common.takes_context |= marker == Marker::context || marker == Marker::dynamic_shared_bytes;
   }
+  portable.fingerprint = cache_.fingerprint(module);
   if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
 }
 
 Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget& selected, unsigned version,
-                                        CompiledKernel& result) {
+                                        unsigned next_version, CompiledKernel& result) {
   image::Variant refused;
   refused.target = to_string(selected.kind);
   refused.min_version = version;
@@ -189,8 +193,7 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
     image::Variant variant = portable.common;
     variant.target = refused.target;
     variant.min_version = version;
-    Expected<Variants> variants =
-        selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, std::move(variant));
+    Expected<Variants> variants = run_target(portable, *selected.compiler, variant, next_version, result);
     append_range(result.remarks, std::exchange(selected.compiler->remarks, {}));
     if (variants) return std::move(*variants);
     lack = {toString(variants.takeError()), nullptr};
@@ -202,6 +205,20 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
   if (const DILocation* place = sources_.user_location(lack->location))
     refused.refusal += " (" + SourceMap::position(*place) + ")";
   return {refused};
+}
+
+Expected<Variants> KernelCompiler::run_target(Portable& portable, Target& compiler, const image::Variant& variant,
+                                              unsigned next_version, const CompiledKernel& result) {
+  // A lambda's name holds its line, which must not reach the code.
+  const image::Kernel kernel{"", result.kernel.argument_bytes, result.kernel.argument_alignment, {variant}};
+  return cache_.find_or(
+      {portable.fingerprint, image::encode(kernel), utostr(next_version), options_.targets, compiler.settings(), host_},
+      [&](bool& keep) {
+        Expected<Variants> variants =
+            compiler.compile_below(next_version, *clone_kernel(*portable.module), kernel, variant);
+        keep = result.errors.empty();  // LLVM reports its own errors there, and still gives code.
+        return variants;
+      });
 }
 
 }  // namespace weft::compiler

@@ -4,6 +4,7 @@
 #include "compiler/passes/extract.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/reflection.hpp"
+#include "compiler/plugin/image_cache.hpp"
 #include "compiler/targets/target.hpp"
 
 namespace weft::compiler {
@@ -34,16 +35,26 @@ class KernelCompiler {
  private:
   struct Portable;
 
-  KernelCompiler(Module& host, Options options) : sources_(host), library_(host), options_(std::move(options)) {}
+  KernelCompiler(Module& host, Options options)
+      : sources_(host),
+        library_(host),
+        options_(std::move(options)),
+        host_(host.getTargetTriple().str()),
+        cache_(host.getContext()) {}
 
   Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
   void finish(Portable& portable, const ExtractedKernel& extracted);
-  Variants build_variants(Portable& portable, const SelectedTarget& selected, unsigned version, CompiledKernel& result);
+  Variants build_variants(Portable& portable, const SelectedTarget& selected, unsigned version, unsigned next_version,
+                          CompiledKernel& result);
+  Expected<Variants> run_target(Portable& portable, Target& compiler, const image::Variant& variant,
+                                unsigned next_version, const CompiledKernel& result);
 
   SourceMap sources_;
   Library library_;
   Optimiser optimiser_;
   Options options_;
+  std::string host_;
+  ImageCache cache_;
   std::vector<SelectedTarget> targets_;
 };
 

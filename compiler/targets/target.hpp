@@ -29,6 +29,15 @@ class Target {
   /// An error is the user's: the kernel passes a limit of this target.
   virtual Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) = 0;
 
+  /// As `compile`, for a target whose code is tied to chips. Those from `next_version` on have other variants.
+  virtual Expected<Variants> compile_below(unsigned /*next_version*/, Module& module, const image::Kernel& kernel,
+                                           image::Variant variant) {
+    return compile(module, kernel, std::move(variant));
+  }
+
+  /// What its code depends on besides --weft-targets, the host's triple and the arguments of `compile_below`.
+  virtual std::string settings() const { return ""; }
+
   /// Where the kernel that it last compiled is left slow. The caller takes them.
   std::vector<Violation> remarks;
 
