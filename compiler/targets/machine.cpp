@@ -1,15 +1,18 @@
 #include "compiler/targets/machine.hpp"
 
 #include "compiler/passes/importer.hpp"
-#include "image/kernel.hpp"
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/shared_memory.hpp"
+#include "compiler/passes/unroll.hpp"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 
 namespace weft::compiler {
 namespace {
+
+constexpr std::uint32_t most_static_shared_bytes = 48 * 1024;
 
 std::unique_ptr<TargetMachine> create_machine(const Triple& triple, StringRef chip, StringRef features) {
   std::string error;
@@ -31,7 +34,7 @@ void Machine::adopt(Module& module) const {
   for (Function& function : module) stripDebugInfo(function);
 }
 
-std::string Machine::emit(Module& module, CodeGenFileType kind) {
+std::string Machine::emit(Module& module, CodeGenFileType kind, std::unique_ptr<legacy::PassManager> passes) {
   unsigned number = 0;
   for (GlobalValue& value : module.global_values())
     if (value.hasLocalLinkage())
@@ -43,9 +46,9 @@ std::string Machine::emit(Module& module, CodeGenFileType kind) {
 
   SmallString<0> output;
   raw_svector_ostream stream(output);
-  legacy::PassManager passes;
-  machine_->addPassesToEmitFile(passes, stream, nullptr, kind);
-  passes.run(module);
+  machine_->addPassesToEmitFile(*passes, stream, nullptr, kind);
+  passes->run(module);
+  passes.reset();  // They flush the stream as they go.
   return std::string(output);
 }
 
@@ -66,6 +69,29 @@ Function& wrap_entry(Module& module, FunctionType* type,
   InlineFunction(*build(builder, body), info);
   body.eraseFromParent();
   return entry;
+}
+
+void place_shared_memory(Function& entry, unsigned subgroup_size, image::Variant& variant) {
+  Module& module = *entry.getParent();
+  size_subgroup_arrays(module, subgroup_size);
+  variant.shared_bytes = static_shared_bytes(module);
+  if (variant.shared_bytes <= most_static_shared_bytes) return;
+  auto* const arena = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
+                                         GlobalValue::ExternalLinkage, nullptr, "weft_shared_arena", nullptr,
+                                         GlobalValue::NotThreadLocal, shared_space);
+  arena->setAlignment(Align(1024));
+  variant.launch_shared_bytes =
+      pack_shared_memory(entry, ConstantExpr::getAddrSpaceCast(arena, PointerType::getUnqual(module.getContext())));
+}
+
+void optimise_for_gpu(Module& module, Optimiser& optimiser) {
+  // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
+  optimiser.run(module,
+                "function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+                "loop-simplify,lcssa,loop(loop-rotate))");
+  for (Function& function : module)
+    if (!function.isDeclaration()) choose_unrolling(function, true);
+  optimiser.run(module, "default<O3>");
 }
 
 }  // namespace weft::compiler

@@ -8,8 +8,6 @@
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/nan_signs.hpp"
-#include "compiler/passes/shared_memory.hpp"
-#include "compiler/passes/unroll.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
 #include "compiler/targets/machine.hpp"
 #include "image/report.hpp"
@@ -28,7 +26,6 @@ constexpr Chip chips[] = {{600, 78}, {610, 78}, {620, 78}, {700, 78},  {720, 78}
                           {870, 78}, {890, 78}, {900, 78}, {1000, 86}, {1030, 88}, {1200, 87}, {1210, 88}};
 constexpr unsigned default_baseline = 700;
 
-constexpr std::uint32_t most_static_shared_bytes = 48 * 1024;
 constexpr std::uint32_t small_parameter_bytes = 4096;
 constexpr std::uint32_t large_parameter_bytes = 32764;  // From sm_70 and PTX 8.1.
 
@@ -59,32 +56,6 @@ Function& make_kernel(Module& module, const image::Kernel& kernel, const image::
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
     entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
   return entry;
-}
-
-/// CUDA allows more than 48 KB only as dynamic memory.
-void place_shared_memory(Function& entry, image::Variant& variant) {
-  Module& module = *entry.getParent();
-  size_subgroup_arrays(module, warp_size);
-  variant.shared_bytes = static_shared_bytes(module);
-  if (variant.shared_bytes <= most_static_shared_bytes) return;
-  auto* const arena = new GlobalVariable(module, ArrayType::get(Type::getInt8Ty(module.getContext()), 0), false,
-                                         GlobalValue::ExternalLinkage, nullptr, "weft_shared_arena", nullptr,
-                                         GlobalValue::NotThreadLocal, shared_space);
-  arena->setAlignment(Align(1024));
-  variant.launch_shared_bytes =
-      pack_shared_memory(entry, ConstantExpr::getAddrSpaceCast(arena, PointerType::getUnqual(module.getContext())));
-}
-
-void optimise(Module& module, Optimiser& optimiser) {
-  // Spaces come first: any other pass would fold the casts away, and alias analysis needs them.
-  // Constant tables need theirs too, or LLVM 22 takes a choice between one and a variable for private.
-  optimiser.run(
-      module,
-      "generic-to-nvvm,function(infer-address-spaces,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-      "loop-simplify,lcssa,loop(loop-rotate))");
-  for (Function& function : module)
-    if (!function.isDeclaration()) choose_unrolling(function, true);
-  optimiser.run(module, "default<O3>");
 }
 
 class CudaTarget final : public Target {
@@ -119,10 +90,14 @@ class CudaTarget final : public Target {
     expand_small_copies(entry);
     cast_to_known_spaces(entry);
     lower_cuda_markers(entry, variant.takes_context ? entry.getArg(1) : nullptr);
-    place_shared_memory(entry, variant);
+    place_shared_memory(entry, warp_size, variant);
     lower_atomics(entry, chip.version);
 
-    without_speculating_division(module, [&] { optimise(module, optimiser); });
+    without_speculating_division(module, [&] {
+      // Without a space, LLVM 22 takes a choice between a constant table and a variable for private.
+      optimiser.run(module, "generic-to-nvvm");
+      optimise_for_gpu(module, optimiser);
+    });
     // The optimiser may have made new calls.
     link_mathematics(module, library_, optimiser);
 

@@ -1,0 +1,26 @@
+// The AMDGPU instructions and address spaces that stand for markers, atomics, mathematics and variables.
+#pragma once
+
+#include "compiler/passes/library.hpp"
+
+namespace weft::compiler {
+
+/// `context` is the address of the `RocmContext`.
+void lower_rocm_markers(Function& entry, Value* context, unsigned wave_size);
+
+/// Gives atomics the device's scope, and tells LLVM that buffers are coarse-grained memory of this
+/// device. It would otherwise turn many of them into compare-and-swap loops.
+void lower_rocm_atomics(Function& entry);
+
+/// Uses the back end's own exponentials and logarithms, which are HIP's too, and links the library
+/// for the rest. Expects the portable data layout, since the library's variables are generic.
+void link_rocm_mathematics(Module& module, Library& library, Optimiser& optimiser);
+
+/// AMDGPU has no variable in the generic space.
+///
+///   before:  %v = alloca i32                      @table = constant ...
+///   after:   %p = alloca i32, addrspace(5)        @table = addrspace(4) constant ...
+///            %v = addrspacecast %p to ptr
+void place_variables(Module& module);
+
+}  // namespace weft::compiler
