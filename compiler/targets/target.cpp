@@ -3,6 +3,7 @@
 #include "compiler/targets/cpu/cpu.hpp"
 #include "compiler/targets/cuda/cuda.hpp"
 #include "compiler/targets/opencl/opencl.hpp"
+#include "compiler/targets/rocm/rocm.hpp"
 #include "compiler/targets/vulkan/vulkan.hpp"
 
 namespace weft::compiler {
@@ -15,9 +16,8 @@ struct Registration {
 };
 
 constexpr Registration registry[] = {
-    {target::cuda, "sm_", create_cuda_target},
-    {target::vulkan, "", create_vulkan_target},
-    {target::opencl, "", create_opencl_target},
+    {target::cuda, "sm_", create_cuda_target},  {target::rocm, "gfx", create_rocm_target},
+    {target::vulkan, "", create_vulkan_target}, {target::opencl, "", create_opencl_target},
     {target::cpu, "x86-64", create_cpu_target},
 };
 
@@ -36,7 +36,7 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
       continue;
     const auto known = map_range(registry, [](const Registration& entry) { return StringRef(to_string(entry.kind)); });
     return createStringError("--weft-targets: this Weft has no target '" + name + "'; it has " + join(known, ", ") +
-                             ", and chips such as sm_61");
+                             ", and chips such as sm_61 and gfx942");
   }
 
   std::vector<SelectedTarget> selected;

@@ -2,16 +2,15 @@
 #include "runtime/backends/cpu/device.hpp"
 #include "runtime/backends/cuda/device.hpp"
 #include "runtime/backends/opencl/device.hpp"
+#include "runtime/backends/rocm/device.hpp"
 #include "runtime/backends/vulkan/device.hpp"
 
 namespace weft::runtime::backend {
 
 std::span<const Backend> all() {
   static constexpr Backend backends[] = {
-      {target::cuda, cuda::discover},
-      {target::vulkan, vulkan::discover},
-      {target::opencl, opencl::discover},
-      {target::cpu, cpu::discover},
+      {target::cuda, cuda::discover},     {target::rocm, rocm::discover}, {target::vulkan, vulkan::discover},
+      {target::opencl, opencl::discover}, {target::cpu, cpu::discover},
   };
   return backends;
 }

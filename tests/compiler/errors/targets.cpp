@@ -5,7 +5,7 @@
 // RUN: not weft++ --weft-targets=cpu,cudda -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: not weft++ --weft-targets=sm_35 -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=CHIP
 // RUN: not weft++ --weft-target=cpu -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=OPTION
-// UNKNOWN: no target 'cudda'; it has cuda, vulkan
+// UNKNOWN: no target 'cudda'; it has cuda, rocm
 // CHIP: 'sm_35' is not one of sm_60,
 // OPTION: unknown option '--weft-target=cpu'
 #include <weft/weft.hpp>
