@@ -3,6 +3,7 @@
 
 #include <span>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace weft::tool {
@@ -17,5 +18,7 @@ class UsageError : public std::runtime_error {
 
 void list_devices(Arguments arguments);
 void dump_kernels(Arguments arguments);
+
+std::string amd_assembly_of(std::string_view code_object);
 
 }  // namespace weft::tool

@@ -11,6 +11,9 @@
 namespace weft::tool {
 namespace {
 
+/// As the README's table says.
+bool has_run_on_hardware(target kind) { return kind != target::rocm && kind != target::metal; }
+
 std::ostream& row(const char* label) { return std::cout << "  " << std::left << std::setw(15) << label; }
 
 std::string by_axis(const std::uint32_t (&sizes)[3]) {
@@ -20,6 +23,8 @@ std::string by_axis(const std::uint32_t (&sizes)[3]) {
 void print_device(const device& shown, bool is_default) {
   const device_limits& limits = shown.limits();
   std::cout << shown.name() << ": " << shown.model() << (is_default ? " (default)" : "") << '\n';
+  if (!has_run_on_hardware(shown.target()))
+    row("status") << "this back end has not run on hardware; ./dev test checks it here\n";
   row("architecture") << shown.architecture() << ", version " << shown.version() << '\n';
   row("memory") << std::fixed << std::setprecision(1) << static_cast<double>(limits.memory_bytes) / (1 << 30)
                 << " GiB\n";
@@ -56,7 +61,8 @@ void list_devices(Arguments arguments) {
   for (int i = 0; i < detail::target_count; ++i) {
     const auto kind = static_cast<target>(i);
     if (const std::string reason = why_absent(kind); kind != target::host && !reason.empty())
-      std::cout << to_string(kind) << " is absent: " << reason << '\n';
+      std::cout << to_string(kind) << " is absent: " << reason
+                << (has_run_on_hardware(kind) ? "" : " [this back end has not run on hardware]") << '\n';
   }
   if (no_default) std::rethrow_exception(no_default);
 }

@@ -83,6 +83,7 @@ struct Code {
 
 Code code_of(const image::Variant& variant) {
   if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
+  if (variant.target == to_string(target::rocm)) return {variant.code, ".hsaco", false};
   if (variant.target == to_string(target::opencl))
     return {image::decode_opencl_program(variant.code).source, ".cl", true};
   if (variant.target == to_string(target::vulkan))
@@ -92,6 +93,7 @@ Code code_of(const image::Variant& variant) {
 
 std::string listing_of(const Code& code) {
   if (code.is_text) return code.bytes;
+  if (code.extension == ".hsaco") return amd_assembly_of(code.bytes);
   if (code.extension != ".spv") return "// " + std::to_string(code.bytes.size()) + " bytes of machine code\n";
   std::vector<std::uint32_t> words(code.bytes.size() / 4);
   std::memcpy(words.data(), code.bytes.data(), words.size() * 4);
