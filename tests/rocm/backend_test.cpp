@@ -1,0 +1,154 @@
+// What is particular to the HIP back end, against the stand-in. Each test has a process of its own,
+// since a process finds its devices once.
+#include "runtime/backends/rocm/driver.hpp"
+
+#include <weft/weft.hpp>
+
+#include <gtest/gtest.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+namespace weft_test {
+namespace {
+
+using namespace weft;
+
+template <class Body> [[noreturn]] void run_and_exit(const char* chips, const Body& body) {
+  setenv("WEFT_STAND_IN_CHIPS", chips, 1);
+  try {
+    std::fputs(std::string(body()).c_str(), stderr);
+  } catch (const error& thrown) {
+    std::fputs(thrown.what(), stderr);
+  }
+  std::exit(0);
+}
+
+/// `body` gives or throws a text that matches `pattern`.
+template <class Body> void expect_on(const char* chips, const Body& body, const std::string& pattern) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(run_and_exit(chips, body), testing::ExitedWithCode(0), pattern);
+}
+
+void sum_in_groups(int* total) {
+  fixed_group_size<16, 4>();
+  const int sum = group::reduce(static_cast<int>(group::rank()), std::plus{});
+  if (group::rank() == 0) atomic_add(*total, sum);
+}
+
+std::string sum_on_every_device() {
+  std::string sums;
+  for (const device& each : devices()) {
+    if (each.target() != target::rocm) continue;
+    const queue q(each);
+    buffer total(q, std::array{0});
+    q.launch<sum_in_groups>({.groups = {3}, .group_size = {16, 4}}, total);
+    sums += each.architecture() + "=" + std::to_string(q.read(total)[0]) + " ";
+  }
+  return sums;
+}
+
+TEST(HipBackEnd, DescribesEachChip) {
+  const auto describe = [] {
+    std::string text;
+    for (const device& each : {device("rocm:0"), device("rocm:1"), device("rocm:2")})
+      text += each.architecture() + " " + std::to_string(each.version()) + " " +
+              std::to_string(each.limits().subgroup_size) + (each.has(feature::float_atomics) ? " yes," : " no,");
+    return text;
+  };
+  expect_on("gfx90a:sramecc+:xnack-,gfx1030,gfx1201", describe,
+            "^gfx90a 910 64 yes,gfx1030 1030 32 no,gfx1201 1201 32 yes,$");
+}
+
+TEST(HipBackEnd, SaysWhyItHasNoDevice) {
+  expect_on("", [] { return why_absent(target::rocm); }, "^HIP finds no AMD GPU");
+}
+
+TEST(HipBackEnd, FindsCodeForEachChipOfTheDefaultList) {
+  expect_on("gfx90a:xnack+,gfx942,gfx950,gfx1030,gfx1036,gfx1100,gfx1103,gfx1151,gfx1200,gfx1201", sum_on_every_device,
+            "^(gfx[0-9a]+=6048 ){10}$");
+}
+
+TEST(HipBackEnd, GivesTheFlagForAChipWithNoImage) {
+  expect_on("gfx908:sramecc+:xnack-", sum_on_every_device,
+            "sum_in_groups.* was compiled for gfx90a, gfx9-4-generic, .*gfx12-generic, but rocm:0 is gfx908; "
+            "rebuild with --weft-targets=gfx908$");
+}
+
+TEST(HipBackEnd, GivesAnOldRuntimeNoGenericCode) {
+  const auto on_hip_6_3 = [] {
+    setenv("WEFT_STAND_IN_VERSION", "60342134", 1);
+    return sum_on_every_device();
+  };
+  expect_on("gfx90a", on_hip_6_3, "^gfx90a=6048 $");
+  expect_on("gfx1100", on_hip_6_3,
+            "is gfx1100, and HIP before 6.4 cannot load gfx11-generic; rebuild with --weft-targets=gfx1100$");
+}
+
+TEST(HipBackEnd, SplitsAGridThatHipWouldRefuse) {
+  const auto count_groups = [] {
+    const queue q(device("rocm"));
+    buffer count(q, std::array{0U});
+    for (const extent groups : {extent(2, 140'000), extent(1, 3, 70'000)})
+      q.launch({.groups = groups, .group_size = {1}}, [count = count.data()] { atomic_add(*count, 1); });
+    return std::to_string(q.read(count)[0]);
+  };
+  expect_on("gfx942", count_groups, "^490000$");
+}
+
+TEST(HipBackEnd, LeavesTheThreadsDeviceAsItWas) {
+  const auto device_afterwards = [] {
+    const auto hip = runtime::rocm::Driver::open();
+    hip.init(0);
+    hip.set_current_context(1);
+    const std::string sums = sum_on_every_device();
+    int current = -1;
+    hip.current_context(&current);
+    return sums + std::to_string(current);
+  };
+  expect_on("gfx942,gfx1100,gfx90a", device_afterwards, "^gfx942=6048 gfx1100=6048 gfx90a=6048 1$");
+}
+
+TEST(HipBackEnd, ServesStaticsThatOutliveHip) {
+  const auto leave_work_pending = [] {
+    static struct OlderThanHip {
+      ~OlderThanHip() {
+        done.wait();
+        std::fprintf(stderr, "%d", host[0]);
+      }
+      std::array<int, 1> host = {};
+      std::optional<queue> q;
+      buffer<int> total;
+      event done;
+    } old;
+    old.q.emplace(device("rocm"));
+    old.total = buffer(*old.q, std::array{0});
+    old.q->launch<sum_in_groups>({.groups = {3}, .group_size = {16, 4}}, old.total);
+    old.q->copy_async(old.total, old.host);
+    old.done = old.q->record();
+    old.q->launch<sum_in_groups>({.groups = {3000}, .group_size = {16, 4}}, old.total);
+    return "";
+  };
+  expect_on("gfx942", leave_work_pending, "^6048$");
+}
+
+TEST(HipBackEnd, LosesTheDeviceAfterAFault) {
+  const auto after_a_fault = [] {
+    const queue q(device("rocm"));
+    buffer<int> data(q, 10);
+    q.fill(data, 1);
+    setenv("WEFT_STAND_IN_FAULT", "1", 1);
+    try {
+      q.wait();
+    } catch (const error& thrown) {
+      unsetenv("WEFT_STAND_IN_FAULT");
+      if (thrown.code() == errc::device_lost) q.fill(data, 2);
+    }
+    return "the device is still usable";
+  };
+  expect_on("gfx942", after_a_fault, "rocm:0 is lost until the process ends: .*hipErrorIllegalAddress");
+}
+
+}  // namespace
+}  // namespace weft_test

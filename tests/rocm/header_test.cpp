@@ -1,0 +1,111 @@
+// Compares the runtime's own declarations of HIP with AMD's headers.
+#include "runtime/backends/rocm/driver.hpp"
+
+#include <gtest/gtest.h>
+
+#if __has_include(<hip/hip_runtime_api.h>)
+
+#include <hip/hip_runtime_api.h>
+
+#include <string_view>
+#include <type_traits>
+
+namespace weft::runtime::rocm {
+namespace {
+
+/// The header's type for one of the runtime's.
+template <class T> struct Official : std::type_identity<T> {};
+template <class T> using OfficialType = Official<T>::type;
+template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
+template <class Returned, class... Parameters>
+struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
+template <> struct Official<Result> : std::type_identity<hipError_t> {};
+template <> struct Official<DevicePointer> : std::type_identity<hipDeviceptr_t> {};
+template <> struct Official<FunctionAttribute> : std::type_identity<hipFunction_attribute> {};
+template <> struct Official<Properties> : std::type_identity<hipDeviceProp_t> {};
+template <> struct Official<ModuleHandle> : std::type_identity<hipModule_t> {};
+template <> struct Official<FunctionHandle> : std::type_identity<hipFunction_t> {};
+template <> struct Official<StreamHandle> : std::type_identity<hipStream_t> {};
+template <> struct Official<EventHandle> : std::type_identity<hipEvent_t> {};
+
+/// Some names are overloaded, so the question is whether one of them has this type.
+#define WEFT_HAS_TYPE(symbol, ...)                                                                \
+  []<class Function>(std::type_identity<Function>) {                                              \
+    return requires { static_cast<Function>(&symbol); }; /* NOLINT(bugprone-macro-parentheses) */ \
+  }(std::type_identity<__VA_ARGS__>())
+#define WEFT_EXPECT_PROTOTYPE(member, symbol, ...) \
+  expect_prototype(#symbol, WEFT_HAS_TYPE(symbol, OfficialType<decltype(Driver::member)>));
+
+void expect_prototype(std::string_view symbol, bool same) {
+  // Before HIP 7 its source is not const.
+  if (symbol == "hipMemcpyHtoDAsync")
+    same |= WEFT_HAS_TYPE(hipMemcpyHtoDAsync, hipError_t (*)(hipDeviceptr_t, void*, std::size_t, hipStream_t));
+  EXPECT_TRUE(same) << symbol;
+}
+
+template <class Ours> void expect_value(Ours ours, OfficialType<Ours> official) {
+  static_assert(sizeof ours == sizeof official);
+  EXPECT_EQ(static_cast<unsigned>(ours), static_cast<unsigned>(official));
+}
+
+TEST(HipHeader, HasTheSamePrototypes) {
+  static_assert(sizeof(DevicePointer) == sizeof(hipDeviceptr_t));
+  WEFT_HIP_5_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
+}
+
+// A header may rename a function by macro, and the plain name in the library is then an older one.
+TEST(HipHeader, RenamesNoSymbol) {
+#define WEFT_EXPANDED(symbol) #symbol
+#define WEFT_EXPECT_SYMBOL(member, symbol, ...) EXPECT_STREQ(#symbol, WEFT_EXPANDED(symbol));
+  WEFT_HIP_FUNCTIONS(WEFT_EXPECT_SYMBOL)
+}
+
+TEST(HipHeader, HasTheSameValues) {
+  expect_value(Result::success, hipSuccess);
+  expect_value(Result::invalid_value, hipErrorInvalidValue);
+  expect_value(Result::out_of_memory, hipErrorOutOfMemory);
+  expect_value(Result::deinitialized, hipErrorDeinitialized);
+  expect_value(Result::invalid_configuration, hipErrorInvalidConfiguration);
+  expect_value(Result::no_device, hipErrorNoDevice);
+  expect_value(Result::invalid_device, hipErrorInvalidDevice);
+  expect_value(Result::ecc_uncorrectable, hipErrorECCNotCorrectable);
+  expect_value(Result::not_ready, hipErrorNotReady);
+  expect_value(Result::illegal_address, hipErrorIllegalAddress);
+  expect_value(Result::launch_out_of_resources, hipErrorLaunchOutOfResources);
+  expect_value(Result::launch_timeout, hipErrorLaunchTimeOut);
+  expect_value(Result::device_assert, hipErrorAssert);
+  expect_value(Result::launch_failed, hipErrorLaunchFailure);
+  expect_value(FunctionAttribute::max_threads_per_block, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  expect_value(Driver::stream_non_blocking, hipStreamNonBlocking);
+  expect_value(Driver::event_default, hipEventDefault);
+  expect_value(Driver::pinned_default, hipHostMallocDefault);
+}
+
+TEST(HipHeader, HasTheSameDeviceProperties) {
+#if HIP_VERSION_MAJOR >= 6
+  WEFT_HIP_6_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
+  EXPECT_EQ(sizeof(Properties), sizeof(hipDeviceProp_t));
+  EXPECT_EQ(alignof(Properties), alignof(hipDeviceProp_t));
+#define WEFT_EXPECT_FIELD(ours, official)                                     \
+  EXPECT_EQ(offsetof(Properties, ours), offsetof(hipDeviceProp_t, official)); \
+  EXPECT_TRUE((std::is_same_v<decltype(Properties::ours), decltype(hipDeviceProp_t::official)>))
+  WEFT_EXPECT_FIELD(name, name);
+  WEFT_EXPECT_FIELD(memory_bytes, totalGlobalMem);
+  WEFT_EXPECT_FIELD(shared_bytes_per_block, sharedMemPerBlock);
+  WEFT_EXPECT_FIELD(max_threads_per_block, maxThreadsPerBlock);
+  WEFT_EXPECT_FIELD(max_block_size, maxThreadsDim);
+  WEFT_EXPECT_FIELD(multiprocessor_count, multiProcessorCount);
+  WEFT_EXPECT_FIELD(target_id, gcnArchName);
+#else
+  GTEST_SKIP() << "the structure came with HIP 6, and these headers are older; set ROCM_PATH to compare with it";
+#endif
+}
+
+}  // namespace
+}  // namespace weft::runtime::rocm
+
+#else
+
+TEST(HipHeader, IsInstalled) { GTEST_SKIP() << "HIP's headers were not found; set ROCM_PATH to compare with them"; }
+
+#endif

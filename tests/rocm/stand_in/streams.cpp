@@ -1,0 +1,106 @@
+// Streams and events.
+#include "tests/rocm/stand_in/state.hpp"
+
+namespace weft::runtime::rocm {
+
+struct OpaqueEvent {
+  int device;
+  Ref<backend::Fence> fence;
+};
+
+namespace {
+
+auto& streams = *new Handles<OpaqueStream>("stream");
+auto& events = *new Handles<OpaqueEvent>("event");
+
+/// A stream calls the function by waiting for this.
+class HostFunction final : public backend::Fence {
+ public:
+  HostFunction(void (*function)(void*), void* argument) : function_(function), argument_(argument) {}
+
+  void wait() override { function_(argument_); }
+  bool ready() override { return false; }
+  double seconds_since(const Fence& /*start*/) const override { std::abort(); }
+
+ private:
+  void (*function_)(void*);
+  void* argument_;
+};
+
+const Ref<backend::Fence>& fence_of(const OpaqueEvent& event) {
+  require(static_cast<bool>(event.fence), "the event was never recorded");
+  return event.fence;
+}
+
+Result answer(bool finished) { return finished ? Result::success : Result::not_ready; }
+
+}  // namespace
+
+backend::Stream& work_of(StreamHandle stream) { return *streams[stream].work; }
+
+Result hipStreamCreateWithFlags(StreamHandle* stream, unsigned flags) {
+  require(flags == 1, "the stream would wait for the null stream");
+  *stream = streams.add({current_device(), processor().create_stream()});
+  return Result::success;
+}
+
+Result hipStreamDestroy(StreamHandle stream) {
+  require(work_of(stream).idle(), "the stream is destroyed with work pending");
+  streams.remove(stream);
+  return Result::success;
+}
+
+Result hipStreamSynchronize(StreamHandle stream) {
+  work_of(stream).finish();
+  return std::getenv("WEFT_STAND_IN_FAULT") != nullptr ? Result::illegal_address : Result::success;
+}
+
+Result hipDeviceSynchronize() {
+  streams.for_each_of_current_device([](OpaqueStream& stream) { stream.work->finish(); });
+  return Result::success;
+}
+
+Result hipStreamQuery(StreamHandle stream) { return answer(work_of(stream).idle()); }
+
+Result hipStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags) {
+  require(flags == 0, "a wait takes no flags");
+  work_of(stream).wait(fence_of(events.on_any_device(event)));
+  return Result::success;
+}
+
+Result hipLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* argument) {
+  work_of(stream).wait(make_ref<HostFunction>(function, argument));
+  return Result::success;
+}
+
+Result hipEventCreateWithFlags(EventHandle* event, unsigned flags) {
+  require(flags == 0, "only the default kind of event has a time and a system fence");
+  *event = events.add({current_device(), {}});
+  return Result::success;
+}
+
+Result hipEventDestroy(EventHandle event) {
+  events.remove(event);
+  return Result::success;
+}
+
+Result hipEventRecord(EventHandle event, StreamHandle stream) {
+  events[event].fence = work_of(stream).record();
+  return Result::success;
+}
+
+Result hipEventSynchronize(EventHandle event) {
+  fence_of(events[event])->wait();
+  return Result::success;
+}
+
+Result hipEventQuery(EventHandle event) { return answer(fence_of(events[event])->ready()); }
+
+Result hipEventElapsedTime(float* milliseconds, EventHandle start, EventHandle stop) {
+  backend::Fence &first = *fence_of(events[start]), &last = *fence_of(events[stop]);
+  require(first.ready() && last.ready(), "an event has not been reached");
+  *milliseconds = static_cast<float>(last.seconds_since(first) * 1e3);
+  return Result::success;
+}
+
+}  // namespace weft::runtime::rocm
