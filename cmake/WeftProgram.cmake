@@ -1,12 +1,16 @@
 # Programs of this project that hold kernels: the tests, examples and benchmarks.
 
 set(WEFT_TARGETS "" CACHE STRING "What --weft-targets would say for these programs; fewer build sooner")
+set(WEFT_ROCM_CHIPS "" CACHE STRING "The AMD chips that rocm means for these programs, in place of the default list")
 
 # Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
 function(weft_use_kernels target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
   if(WEFT_TARGETS)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-targets=${WEFT_TARGETS}>")
+  endif()
+  if(WEFT_ROCM_CHIPS)
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-rocm-chips=${WEFT_ROCM_CHIPS}>")
   endif()
   # ccache does not see that the plugin has changed, and would give back old kernels.
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")

@@ -50,6 +50,14 @@ TEST_P(Reflection, AVersionIsAMinimum) {
                                     is(target::cuda, 1000), is(target::cpu, 1), false, false}));
 }
 
+TEST_P(Reflection, AVersionOfRocmIsAMinimum) {
+  const auto answers = tabulate_on_device(1, [](u32) {
+    return std::array{on(target::rocm, 910), on(target::rocm, 942), on(target::rocm, 1100), on(target::rocm, 1150)};
+  });
+  const u32 version = q.device().target() == target::rocm ? q.device().version() : 0;
+  EXPECT_EQ(answers[0], (std::array{version >= 910, version >= 942, version >= 1100, version >= 1150}));
+}
+
 TEST_P(Reflection, TheHostsBranchMayHoldWhatNoDeviceRuns) {
   const auto got = tabulate_on_device(2, [](u32 i) {
     return on(target::host) ? weft_test_host_only() + static_cast<u32>(std::to_string(i).size()) : i + 5;
@@ -85,6 +93,8 @@ TEST_P(Reflection, GuardedAssemblyLeavesAKernelPortable) {
     u32 count = 0;
     if (on(target::cuda)) {
       assembly<target::cuda>("popc.b32 %0, %1;", "=r,r", count, scramble(i));
+    } else if (on(target::rocm)) {
+      assembly<target::rocm>("v_bcnt_u32_b32 %0, %1, 0", "=v,v", count, scramble(i));
     } else {
       count = std::popcount(scramble(i));
     }
