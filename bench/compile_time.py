@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
-"""Measure compile times beside nvcc's, their growth, and the size of the runtime."""
+"""Measure compile times beside nvcc's, for all targets, their growth, and the size of the runtime."""
 
 import argparse
+import os
 import re
+import resource
 import shlex
 import shutil
 import statistics
@@ -84,6 +86,30 @@ def report_against_nvcc(weft: Command, source: Path, repetitions: int, scratch: 
         print(f"{source.name}, {stage}: weft++ {ours:.2f} s, {peer}", flush=True)
 
 
+def wall_and_cpu_times(command: Command) -> tuple[float, float]:
+    """Return the wall time and the user time of all the command's threads and children."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    wall = run(command)
+    return wall, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
+
+def report_all_targets(compiler: Path, source: Path, repetitions: int, scratch: Path) -> None:
+    """Print what every target costs beside cpu and cuda alone, from cold and from the cache."""
+    build: Command = [compiler, "-O2", source, "-o", scratch / "out"]
+    cached: Command = ["env", f"WEFT_CACHE_DIR={scratch / 'cache'}", *build]
+    commands = {"cpu and cuda": [*build, "--weft-targets=cpu,cuda"], "all targets": build, "all, cached": cached}
+    run(cached)
+    rounds = [[wall_and_cpu_times(command) for command in commands.values()] for _ in range(repetitions)]
+    medians = [[statistics.median(times) for times in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
+    base_wall, base_user = medians[0]
+    for label, (wall, user) in zip(commands, medians, strict=True):
+        print(
+            f"{source.name}, {label}: {wall:.2f} s ({wall / base_wall:.2f} times),"
+            f" user {user:.2f} s ({user / base_user:.2f} times)",
+            flush=True,
+        )
+
+
 def report_growth(weft: Command, repetitions: int, scratch: Path) -> None:
     """Print how compile time grows with the number of kernels in a file."""
     commands: list[Command] = []
@@ -126,11 +152,14 @@ def main() -> None:
     if options.repetitions < 1:
         parser.error("--repetitions must be at least 1")
 
+    os.environ["WEFT_CACHE_DIR"] = ""  # Builds are cold unless they say otherwise.
+    os.environ.pop("WEFT_ROCM_CHIPS", None)
     weft: Command = [compiler, "-O2", "--weft-targets=cpu,cuda"]
     print(f"Wall times, median of {options.repetitions}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         report_against_nvcc(weft, options.source, options.repetitions, scratch)
+        report_all_targets(compiler, options.source, options.repetitions, scratch)
         report_growth(weft, options.repetitions, scratch)
         report_runtime_size(runtime, scratch)
 
