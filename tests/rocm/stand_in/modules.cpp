@@ -49,6 +49,10 @@ bool runs_on(const std::string& code, const std::string& chip) {
   return code == chip || (families.contains(code) && std::regex_match(chip, std::regex(families.at(code))));
 }
 
+bool runs_on_this_processor(const image::Variant& variant) {
+  return variant.target == "cpu" && variant.refusal.empty() && variant.min_version <= processor().describe().version;
+}
+
 std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
 
 void check_dispatch(const weft_test::Metadata& kernel, const Extent& groups, const Extent& size,
@@ -90,8 +94,9 @@ Result hipModuleLoadData(ModuleHandle* module, const void* image) {
   require(runs_on(metadata.chip, current_chip()), "code for ", metadata.chip, " does not run on ", current_chip());
   for (const image::Kernel& kernel : leaked<OwnKernels>().all) {
     const auto same = std::ranges::find(kernel.variants, code, &image::Variant::code);
-    const auto cpu = std::ranges::find(kernel.variants, "cpu", &image::Variant::target);
-    if (same == kernel.variants.end() || cpu == kernel.variants.end() || !cpu->refusal.empty()) continue;
+    if (same == kernel.variants.end()) continue;
+    const auto cpu = std::ranges::find_if(kernel.variants, runs_on_this_processor);
+    if (cpu == kernel.variants.end()) continue;
     *module =
         modules.add({current_device(), std::move(metadata), same->launch_shared_bytes, processor().load(kernel, *cpu)});
     return Result::success;
