@@ -28,8 +28,9 @@ if "WEFT_AARCH64_LIB" in os.environ:
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%portable_ir", "weft++ -c -o /dev/null -Xclang -mllvm -Xclang -weft-print-portable"))
 
+prefixes = ("VK_", "WEFT_", "POCL_", "HIP_", "HSA_", "ROCM_", "ROCR_")
 for name, value in os.environ.items():
-    if name.startswith(("VK_", "WEFT_", "POCL_", "HIP_", "HSA_", "ROCM_", "ROCR_")) or name in ("HOME", "XDG_CACHE_HOME"):
+    if name.startswith(prefixes) or name in ("HOME", "XDG_CACHE_HOME"):
         config.environment[name] = value
 
 if paths["%acceptance"].is_dir():
