@@ -1,6 +1,7 @@
 """Runs weft++ as a user would. CTest passes -Dbuild=<build folder> and -Dllvm=<LLVM's bin folder>."""
 
 import os
+import platform
 import shlex
 import shutil
 import sys
@@ -36,13 +37,16 @@ paths["%libweft"] = build / "lib" / ("libweft.dylib" if sys.platform == "darwin"
 config.substitutions += [(name, shlex.quote(str(path))) for name, path in paths.items()]
 config.substitutions.append(("%portable_ir", "weft++ -c -o /dev/null -Xclang -mllvm -Xclang -weft-print-portable"))
 
+prefixes = ("VK_", "WEFT_", "POCL_", "HIP_", "HSA_", "ROCM_", "ROCR_")
 for name, value in os.environ.items():
-    if name.startswith(("VK_", "WEFT_", "POCL_")) or name in ("HOME", "XDG_CACHE_HOME"):
+    if name.startswith(prefixes) or name in ("HOME", "XDG_CACHE_HOME"):
         config.environment[name] = value
 
 if paths["%acceptance"].is_dir():
     config.available_features.add("acceptance-programs")
 if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
+if platform.machine() == "x86_64" and sys.platform == "linux":
+    config.available_features.add("x86_64-linux")
 if "WEFT_FULL_TESTS" in os.environ:
     config.available_features.add("full")

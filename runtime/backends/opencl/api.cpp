@@ -1,8 +1,7 @@
 #include "runtime/backends/opencl/api.hpp"
 
+#include "runtime/driver_library.hpp"
 #include "runtime/message.hpp"
-
-#include <dlfcn.h>
 
 namespace weft::runtime::opencl {
 namespace {
@@ -16,14 +15,9 @@ constexpr const char* loader_name = "libOpenCL.so.1";
 }  // namespace
 
 Api Api::open() {
-  void* const library = dlopen(loader_name, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(errc::unsupported, "the OpenCL loader is not installed (", dlerror(), ")");
-  const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
-    function = reinterpret_cast<Function*>(dlsym(library, symbol));
-    if (function == nullptr) fail(errc::unsupported, "the OpenCL loader is too old: it lacks ", symbol);
-  };
+  const DriverLibrary library("the OpenCL loader", loader_name);
   Api api;
-#define WEFT_BIND(function) bind(api.function, #function);
+#define WEFT_BIND(function) library.bind(api.function, #function);
   WEFT_OPENCL_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
   return api;
