@@ -76,6 +76,12 @@ class Promoter final : public Retyper {
       return {};
     }
 
+    if (isa<BitCastInst>(instruction)) {
+      Value* const from =
+          builder.CreateTrunc(operand(builder, instruction, 0, false), instruction.getOperand(0)->getType());
+      return {builder.CreateZExt(builder.CreateBitCast(from, type), container(type))};
+    }
+
     const auto* const comparison = dyn_cast<ICmpInst>(&instruction);
     const bool is_signed = comparison != nullptr
                                ? comparison->isSigned()

@@ -70,6 +70,8 @@ std::uint64_t features_of(Instruction& instruction) {
   std::uint64_t features = 0;
   const auto is_double = [](const Value* value) { return value->getType()->isDoubleTy(); };
   if (is_double(&instruction) || any_of(instruction.operands(), is_double)) features |= feature_bit(feature::fp64);
+  const auto is_half = [](const Value* value) { return value->getType()->isHalfTy(); };
+  if (is_half(&instruction) || any_of(instruction.operands(), is_half)) features |= feature_bit(feature::fp16);
   if (address_of(instruction) == nullptr) return features;
   const Type* const type = accessed_type(instruction);
   if (instruction.isAtomic() && type->isIntegerTy(64)) features |= feature_bit(feature::int64_atomics);
@@ -106,7 +108,7 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
     optimiser.run(*function, "scalarizer<load-store>");
     expand_intrinsics(*function);
     flatten_aggregates(*function);
-    widen_small_floats(*function);
+    widen_small_floats(*function, capabilities.half);
   }
   forget_spaces(entry_of(module));
   link();
@@ -157,6 +159,7 @@ void finish_structured(Module& module, Optimiser& optimiser, image::Variant& var
   for (Function* function : definitions_of(module)) {
     optimiser.run(*function, "lower-switch");
     expand_intrinsics(*function);
+    widen_inexact_half_operations(*function);
     form_multiply_adds(*function);
     keep_nan_signs(*function);
     legalise_integers(*function);

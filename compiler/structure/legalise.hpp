@@ -11,6 +11,7 @@ struct Capabilities {
   bool addresses;      ///< buffers have real addresses, so none needs a binding
   bool mathematics;    ///< the language's own <cmath> is accurate enough to call
   bool float_atomics;  ///< it adds to a float atomically
+  bool half = false;   ///< it has a 16-bit floating-point type
 };
 
 /// Links, optimises and simplifies types. The result is ordinary IR that any LLVM pass may still change.

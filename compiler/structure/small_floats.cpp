@@ -5,8 +5,12 @@ namespace weft::compiler {
 namespace {
 
 class SmallFloatWidener final : public Retyper {
+ public:
+  explicit SmallFloatWidener(bool keep_half) : keep_half_(keep_half) {}
+
+ private:
   SmallVector<Type*, 2> part_types(Type* type) const override {
-    if (!type->is16bitFPTy()) return {};
+    if (!type->is16bitFPTy() || (keep_half_ && type->isHalfTy())) return {};
     return {Type::getInt16Ty(type->getContext())};
   }
 
@@ -41,7 +45,8 @@ class SmallFloatWidener final : public Retyper {
       copy->setOperand(0, part(instruction.getOperand(0)));
       return {copy};
     }
-    if (isa<BitCastInst>(instruction)) return {part(instruction.getOperand(0))};
+    if (isa<BitCastInst>(instruction))
+      return {builder.CreateBitCast(part(instruction.getOperand(0)), changes(type) ? builder.getInt16Ty() : type)};
 
     Value* result = nullptr;
     if (isa<FPExtInst, FPTruncInst>(instruction)) {
@@ -58,10 +63,52 @@ class SmallFloatWidener final : public Retyper {
     }
     return {changes(type) ? narrowed(builder, result, type) : result};
   }
+
+  bool keep_half_;
 };
+
+bool is_half(const Value* value) { return value->getType()->getScalarType()->isHalfTy(); }
+
+bool is_half_arithmetic(const Instruction& instruction) {
+  return isa<BinaryOperator, UnaryOperator, FCmpInst, CastInst, IntrinsicInst>(instruction) &&
+         !isa<BitCastInst>(instruction) && (is_half(&instruction) || any_of(instruction.operands(), is_half));
+}
+
+bool is_exact_everywhere(const Instruction& operation) {
+  using namespace PatternMatch;
+  return isa<UnaryOperator, FCmpInst, FPExtInst, FPTruncInst>(operation) || match(&operation, m_FAbs(m_Value())) ||
+         (isa<BinaryOperator>(operation) && operation.getOpcode() != Instruction::FDiv);
+}
 
 }  // namespace
 
-void widen_small_floats(Function& function) { SmallFloatWidener().run(function); }
+void widen_small_floats(Function& function, bool keep_half) { SmallFloatWidener(keep_half).run(function); }
+
+bool computes_with_half(Module& module) {
+  return any_of(module, [](Function& function) { return any_of(instructions(function), is_half_arithmetic); });
+}
+
+void widen_inexact_half_operations(Function& function) {
+  for (Instruction* operation : all<Instruction>(function)) {
+    if (!is_half_arithmetic(*operation)) continue;
+    if (isa<FPMathOperator>(operation)) operation->setHasAllowContract(false);
+    if (is_exact_everywhere(*operation)) continue;
+    IRBuilder<> builder(operation);
+    Type* const type = is_half(operation) ? builder.getFloatTy() : operation->getType();
+    const auto widened = [&](Value* value) {
+      return is_half(value) ? builder.CreateFPExt(value, builder.getFloatTy()) : value;
+    };
+    Value* result = nullptr;
+    if (auto* call = dyn_cast<IntrinsicInst>(operation)) {
+      result = builder.CreateIntrinsic(type, call->getIntrinsicID(), map_to_vector(call->args(), widened));
+    } else {
+      Instruction* const copy = operation->clone();
+      for (Use& operand : copy->operands()) operand.set(widened(operand));
+      copy->mutateType(type);
+      result = builder.Insert(copy);
+    }
+    replace(*operation, is_half(operation) ? builder.CreateFPTrunc(result, operation->getType()) : result);
+  }
+}
 
 }  // namespace weft::compiler

@@ -20,11 +20,20 @@ void flatten_aggregates(Function& function);
 ///   before:  %sum = fadd half %a, %b
 ///   after:   %sum = float_to_half(fadd(half_to_float(%a), half_to_float(%b)))      ; an i16
 ///
-/// The result needs `Library::link_c_library`.
-void widen_small_floats(Function& function);
+/// The result needs `Library::link_c_library`. With `keep_half`, only bfloat changes.
+void widen_small_floats(Function& function, bool keep_half);
+
+/// Whether some half value is more than moved.
+bool computes_with_half(Module& module);
+
+/// Leaves in half only what every language rounds correctly: sums, differences and products, which
+/// never fuse; signs, comparisons and conversions to and from floating point. The rest goes through
+/// float. InstCombine undoes this, so it must run after the last optimisation.
+void widen_inexact_half_operations(Function& function);
 
 /// Leaves only i1, i32 and i64. An i8 or i16 remains only between a load and its zext, or between a
-/// trunc and its store; an i1 only in logic, equality, phis, selects and branches.
+/// trunc and its store, where a bitcast of a half counts as either; an i1 only in logic, equality,
+/// phis, selects and branches.
 ///
 ///   before:  %c = add i8 %a, %b                   %w = add i128 %x, %y
 ///   after:   %c = and (add i32 %a, %b), 255       two i64 additions and a carry
