@@ -8,6 +8,8 @@
 namespace weft::compiler {
 namespace {
 
+constexpr StringLiteral builtin_prefix = "weft.builtin.";
+
 std::string signed_type(const Type* type) { return c_type(type).substr(1); }
 
 StringRef symbol_of(unsigned opcode, bool is_bool) {
@@ -70,7 +72,7 @@ template <class Real> std::string decimal(Real value) {
 std::string c_type(const Type* type) {
   if (const auto* vector = dyn_cast<FixedVectorType>(type))
     return c_type(vector->getElementType()) + utostr(vector->getNumElements());
-  if (type->isFloatingPointTy()) return type->isFloatTy() ? "float" : "double";
+  if (type->isFloatingPointTy()) return type->isHalfTy() ? "half" : type->isFloatTy() ? "float" : "double";
   switch (type->getIntegerBitWidth()) {
     case 1: return "bool";
     case 8: return "uchar";
@@ -78,6 +80,26 @@ std::string c_type(const Type* type) {
     case 32: return "uint";
     default: return "ulong";
   }
+}
+
+std::string alias_types(StringRef code) {
+  std::string text;
+  for (const std::string type :
+       {"uchar", "ushort", "uint", "uint2", "uint4", "ulong", "half", "float", "float2", "float4", "double"})
+    if (code.contains("any_" + type + "*")) text += formatv("typedef {0} __attribute__((may_alias)) any_{0};\n", type);
+  return text;
+}
+
+Value* call_builtin(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments) {
+  const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
+  CallInst* const call =
+      builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                             (builtin_prefix + name).str(), FunctionType::get(types[0], types, false)),
+                         arguments);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
 }
 
 std::string ExpressionPrinter::operand(const Value* value) const {
@@ -109,7 +131,9 @@ ExpressionPrinter::Expression ExpressionPrinter::literal(const Constant& constan
   }
   const APFloat& real = cast<ConstantFP>(constant).getValue();
   if (!real.isFinite() || real.isDenormal())
-    return {dialect_.reinterpret(c_type(type), of(ConstantInt::get(type->getContext(), real.bitcastToAPInt())))};
+    return {dialect_.reinterpret(c_type(type), (type->isHalfTy() ? "(ushort)" : "") +
+                                                   of(ConstantInt::get(type->getContext(), real.bitcastToAPInt())))};
+  if (type->isHalfTy()) return {"(half)" + decimal(real.convertToFloat()) + "f"};
   return {type->isFloatTy() ? decimal(real.convertToFloat()) + "f" : decimal(real.convertToDouble()),
           real.isNegative()};
 }
@@ -179,6 +203,8 @@ ExpressionPrinter::Expression ExpressionPrinter::call(const CallInst& call) cons
   if (id != Intrinsic::not_intrinsic)
     return {(is_signed ? "(" + c_type(call.getType()) + ")" : "") + builtin_of(id).str() + "(" + join(arguments, ", ") +
             ")"};
+  if (StringRef name = callee_name(call); name.consume_front(builtin_prefix))
+    return {name.str() + "(" + join(arguments, ", ") + ")"};
   if (callee_of(call)->isDeclaration()) unexpected(call);
   if (!extra_arguments_.empty()) arguments.push_back(extra_arguments_.str());
   return {of(callee_of(call)) + "(" + join(arguments, ", ") + ")"};
@@ -186,18 +212,17 @@ ExpressionPrinter::Expression ExpressionPrinter::call(const CallInst& call) cons
 
 ExpressionPrinter::Expression ExpressionPrinter::access(const Instruction& access) const {
   const Location location = location_of(access);
-  const std::string start = of(location.object);
-  const std::string address = isa<Constant>(location.offset) && cast<Constant>(location.offset)->isNullValue()
-                                  ? start
-                                  : "(" + start + " + " + operand(location.offset) + ")";
-  const bool is_volatile = access.isAtomic() || access.isVolatile();
-  const std::string pointer =
-      formatv("({0}{1}{2}{3}*){4}", is_volatile ? "volatile " : "", dialect_.qualifier(kind_of(*location.object)),
-              isa<LoadInst>(access) && !is_volatile ? "const " : "", "any_" + c_type(accessed_type(access)), address);
+  const bool is_start = isa<Constant>(location.offset) && cast<Constant>(location.offset)->isNullValue();
+  const std::string bytes = location.object == nullptr ? dialect_.locate(of(location.offset))
+                            : is_start ? of(location.object)
+                                       : "(" + of(location.object) + " + " + operand(location.offset) + ")";
   SmallVector<std::string> operands;
   for (const Value* value : access.operands())
     if (!value->getType()->isPointerTy()) operands.push_back(of(value));
-  if (access.isAtomic()) return {dialect_.atomic(access, pointer, operands)};
+  if (access.isAtomic()) return {dialect_.atomic(access, bytes, operands)};
+  const std::string pointer =
+      formatv("({0}{1}{2}any_{3}*){4}", access.isVolatile() ? "volatile " : "", dialect_.qualifier(location.object),
+              isa<LoadInst>(access) && !access.isVolatile() ? "const " : "", c_type(accessed_type(access)), bytes);
   return {isa<LoadInst>(access) ? "*" + pointer : "*" + pointer + " = " + operands[0]};
 }
 

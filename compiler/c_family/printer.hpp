@@ -15,19 +15,27 @@ class Dialect {
  public:
   virtual ~Dialect() = default;
 
-  /// The qualifier of a pointer into such an object, with a space after it if there is one.
-  virtual StringRef qualifier(ObjectKind kind) const = 0;
+  /// The qualifier of a pointer into the object, with a space after it if there is one. Null stands for any buffer.
+  virtual StringRef qualifier(const Value* object) const = 0;
+  /// A pointer to the byte at an address that came out of a buffer.
+  virtual std::string locate(StringRef address) const = 0;
   virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
   virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
   virtual std::string marker(Marker marker, ArrayRef<std::string> arguments) const = 0;
-  /// `pointer` has the access's type and its object's qualifier; `operands` are those after it.
-  virtual std::string atomic(const Instruction& access, StringRef pointer, ArrayRef<std::string> operands) const = 0;
+  /// `bytes` is a pointer to `uchar`, and `operands` are those after it.
+  virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
   virtual std::string fence() const = 0;
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
 };
 
 /// "uint", "float4".
 std::string c_type(const Type* type);
+
+/// The definitions of the `any_<type>` aliases that `code` uses.
+std::string alias_types(StringRef code);
+
+/// Calls a function of the language's own that has no side effects, such as "fast::sin".
+Value* call_builtin(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments);
 
 /// The identifiers of a module's objects and functions. Each object is an array of `uchar`.
 using Names = DenseMap<const Value*, std::string>;
@@ -36,5 +44,8 @@ using Names = DenseMap<const Value*, std::string>;
 /// object and function that it uses. A call passes `extra_arguments` after its own.
 std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
                        StringRef extra_arguments);
+
+/// The start of a function other than the kernel, up to its brace. Adds it and its parameters to `names`.
+std::string helper_heading(Function& helper, unsigned number, Names& names, StringRef extra_parameters);
 
 }  // namespace weft::compiler

@@ -148,4 +148,14 @@ std::string print_body(Function& function, const StructuredForm& form, const Dia
   return StatementPrinter(form, {dialect, names, extra_arguments}).print(function);
 }
 
+std::string helper_heading(Function& helper, unsigned number, Names& names, StringRef extra_parameters) {
+  SmallVector<std::string> parameters;
+  for (const Argument& parameter : helper.args())
+    parameters.push_back(c_type(parameter.getType()) + " " + (names[&parameter] = "p" + utostr(parameter.getArgNo())));
+  if (!extra_parameters.empty()) parameters.push_back(extra_parameters.str());
+  const std::string name = names[&helper] = "helper" + utostr(number);
+  return formatv("{0} {1}({2}) {{\n", c_type(helper.getReturnType()), name,
+                 parameters.empty() ? "void" : join(parameters, ", "));
+}
+
 }  // namespace weft::compiler

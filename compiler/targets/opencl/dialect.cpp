@@ -47,7 +47,8 @@ constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 
 }  // namespace
 
-StringRef OpenClDialect::qualifier(ObjectKind kind) const {
+StringRef OpenClDialect::qualifier(const Value* object) const {
+  const ObjectKind kind = kind_of(*object);
   if (is_shared(kind)) return "local ";
   const bool in_buffer = kind == ObjectKind::binding || kind == ObjectKind::constants ||
                          (kind == ObjectKind::arguments && arguments_in_buffer_);
@@ -68,18 +69,22 @@ std::string OpenClDialect::marker(Marker marker, ArrayRef<std::string> arguments
   }
 }
 
-std::string OpenClDialect::atomic(const Instruction& access, StringRef pointer, ArrayRef<std::string> operands) const {
+std::string OpenClDialect::atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const {
   const std::string type = c_type(accessed_type(access));
+  const auto pointer_to = [&](StringRef pointee) {
+    return formatv("(volatile {0}{1}*){2}", qualifier(location_of(access).object), pointee, bytes).str();
+  };
+  const std::string pointer = pointer_to("any_" + type);
   // A volatile load of a word is atomic everywhere, and OpenCL 1.2 has no other.
-  if (isa<LoadInst>(access)) return ("*" + pointer).str();
+  if (isa<LoadInst>(access)) return "*" + pointer;
   const StringRef family = type == "ulong" ? "atom_" : "atomic_";
   const auto* const update = dyn_cast<AtomicRMWInst>(&access);
   StringRef name = update != nullptr        ? AtomicRMWInst::getOperationName(update->getOperation())
                    : isa<StoreInst>(access) ? "xchg"
                                             : "cmpxchg";
   if (name == "min" || name == "max")
-    return formatv("({0}){1}{2}((volatile {3}{4}*){5}, ({4})({6}))", type, family, name,
-                   qualifier(kind_of(*location_of(access).object)), type.substr(1), pointer, operands[0]);
+    return formatv("({0}){1}{2}({3}, ({4})({5}))", type, family, name, pointer_to(type.substr(1)), type.substr(1),
+                   operands[0]);
   name.consume_front("u");
   return formatv("{0}{1}({2}, {3})", family, name, pointer, join(operands, ", "));
 }
@@ -88,13 +93,12 @@ std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
   using weft::detail::feature_bit;
   std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
   if ((features & feature_bit(feature::fp64)) != 0) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+  if ((features & feature_bit(feature::fp16)) != 0) text += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
   if ((features & feature_bit(feature::int64_atomics)) != 0)
     text +=
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL EXTENSION "
         "cl_khr_int64_extended_atomics : enable\n";
-  for (const std::string type :
-       {"uchar", "ushort", "uint", "uint2", "uint4", "ulong", "float", "float2", "float4", "double"})
-    if (code.contains("any_" + type + "*")) text += formatv("typedef {0} __attribute__((may_alias)) any_{0};\n", type);
+  text += alias_types(code);
   if (code.contains("weft_mad(")) text += multiply_add_macro;
   if (code.contains("weft_fence(")) text += fence_macro;
   if (code.contains("weft_subgroup_")) text += subgroup_macros;

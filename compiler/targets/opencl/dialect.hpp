@@ -9,7 +9,8 @@ class OpenClDialect final : public Dialect {
  public:
   explicit OpenClDialect(bool arguments_in_buffer) : arguments_in_buffer_(arguments_in_buffer) {}
 
-  StringRef qualifier(ObjectKind kind) const override;
+  StringRef qualifier(const Value* object) const override;
+  std::string locate(StringRef /*address*/) const override { llvm_unreachable("such a kernel is not printed"); }
   std::string reinterpret(StringRef type, StringRef value) const override {
     return ("as_" + type + "(" + value + ")").str();
   }
@@ -17,7 +18,7 @@ class OpenClDialect final : public Dialect {
     return ("(" + type + ")(" + lanes + ")").str();
   }
   std::string marker(Marker marker, ArrayRef<std::string> arguments) const override;
-  std::string atomic(const Instruction& access, StringRef pointer, ArrayRef<std::string> operands) const override;
+  std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
   std::string fence() const override { return "weft_fence()"; }
   std::string multiply_add(ArrayRef<std::string> operands) const override {
     return "weft_mad(" + join(operands, ", ") + ")";

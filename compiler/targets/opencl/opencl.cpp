@@ -1,7 +1,9 @@
 #include "compiler/targets/opencl/opencl.hpp"
 
+#include "compiler/c_family/usage.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/structure/legalise.hpp"
+#include "compiler/structure/types.hpp"
 #include "compiler/targets/opencl/dialect.hpp"
 #include "image/opencl_program.hpp"
 
@@ -10,30 +12,9 @@ namespace {
 
 using Kind = image::OpenClProgram::Parameter::Kind;
 
-constexpr Capabilities capabilities{.addresses = false, .mathematics = true, .float_atomics = false};
 /// Half of what every device allows for all of a kernel's parameters.
 constexpr std::uint32_t most_bytes_by_value = 512;
 constexpr StringLiteral constants_parameter = "global const uchar* restrict constants";
-
-/// How the kernel uses one object.
-struct Usage {
-  bool written = false, indexed = false;
-  bool unchanging = true;  ///< every access says that nothing writes it
-};
-
-MapVector<Value*, Usage> global_objects(Module& module) {
-  MapVector<Value*, Usage> objects;
-  for (Function* function : definitions_of(module)) {
-    for (Instruction& access : instructions(*function)) {
-      if (address_of(access) == nullptr || isa<AllocaInst>(location_of(access).object)) continue;
-      Usage& usage = objects[location_of(access).object];
-      usage.written |= !isa<LoadInst>(access) || access.isAtomic() || access.isVolatile();
-      usage.indexed |= !isa<Constant>(location_of(access).offset);
-      usage.unchanging &= access.hasMetadata(LLVMContext::MD_invariant_load);
-    }
-  }
-  return objects;
-}
 
 /// The kernel's parameters, and what its body must declare.
 struct Interface {
@@ -97,17 +78,6 @@ struct Interface {
   bool arguments_in_buffer = false, has_constants = false;
 };
 
-std::string helper_heading(Function& helper, Interface& interface, unsigned number) {
-  SmallVector<std::string> parameters;
-  for (const Argument& parameter : helper.args())
-    parameters.push_back(c_type(parameter.getType()) + " " +
-                         (interface.names[&parameter] = "p" + utostr(parameter.getArgNo())));
-  if (interface.has_constants) parameters.push_back(constants_parameter.str());
-  const std::string name = interface.names[&helper] = "helper" + utostr(number);
-  return formatv("{0} {1}({2}) {{\n", c_type(helper.getReturnType()), name,
-                 parameters.empty() ? "void" : join(parameters, ", "));
-}
-
 std::string kernel_heading(const Interface& interface, const image::Variant& variant, bool uses_subgroups) {
   std::string text = uses_subgroups ? "weft_subgroup_attribute\n" : "";
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
@@ -125,6 +95,15 @@ class OpenClTarget final : public Target {
 
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     variant.architecture = "opencl1.2";
+    Variants variants;
+    if (computes_with_half(module)) variants.push_back(build(*clone_kernel(module), kernel, variant, true));
+    variants.push_back(build(module, kernel, std::move(variant), false));
+    return variants;
+  }
+
+ private:
+  image::Variant build(Module& module, const image::Kernel& kernel, image::Variant variant, bool half) {
+    const Capabilities capabilities{.addresses = false, .mathematics = true, .float_atomics = false, .half = half};
     optimise_structured(module, capabilities, library_, optimiser_);
     image::OpenClProgram program;
     program.constants = resolve_memory(module, capabilities, optimiser_, variant);
@@ -132,10 +111,9 @@ class OpenClTarget final : public Target {
     if ((variant.features & weft::detail::feature_bit(feature::stored_pointers)) == 0)
       print(module, kernel, variant, program);
     variant.code = encode(program);
-    return Variants{std::move(variant)};
+    return variant;
   }
 
- private:
   void print(Module& module, const image::Kernel& kernel, image::Variant& variant, image::OpenClProgram& program) {
     finish_structured(module, optimiser_, variant);
     const SmallVector<Function*> functions = definitions_of(module);
@@ -146,7 +124,9 @@ class OpenClTarget final : public Target {
     std::string code = interface.types;
     for (const auto [number, function, form] : enumerate(functions, forms)) {
       const bool is_entry = function == &entry_of(module);
-      code += "\n" + (is_entry ? "" : helper_heading(*function, interface, number));
+      code += "\n" + (is_entry ? ""
+                               : helper_heading(*function, number, interface.names,
+                                                interface.has_constants ? constants_parameter : ""));
       const std::string body =
           print_body(*function, form, dialect, interface.names, interface.has_constants ? "constants" : "");
       if (is_entry) code += kernel_heading(interface, variant, StringRef(body).contains("weft_subgroup_"));
