@@ -193,7 +193,9 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
         selected.compiler->compile(*clone_kernel(*portable.module), result.kernel, std::move(variant));
     append_range(result.remarks, std::exchange(selected.compiler->remarks, {}));
     if (variants) return std::move(*variants);
-    lack = {toString(variants.takeError()), nullptr};
+    handleAllErrors(
+        variants.takeError(), [&](const Lack& error) { lack = {error.getMessage(), error.location}; },
+        [&](const ErrorInfoBase& error) { lack = {error.message(), nullptr}; });
   }
   if (selected.named)
     result.errors.push_back(

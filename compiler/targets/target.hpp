@@ -11,6 +11,15 @@ namespace weft::compiler {
 /// Best first.
 using Variants = std::vector<image::Variant>;
 
+/// The error of a target that lacks what one instruction needs.
+struct Lack : ErrorInfo<Lack, StringError> {
+  Lack(const Twine& message, const Instruction& user)
+      : ErrorInfo(message, inconvertibleErrorCode()), location(user.getDebugLoc()) {}
+
+  static inline char ID = 0;
+  const DILocation* location;
+};
+
 class Target {
  public:
   Target() = default;
