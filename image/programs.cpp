@@ -1,6 +1,7 @@
 // Encodes the code of each target that has more than text.
 #include "image/archive.hpp"
 #include "image/cpu_program.hpp"
+#include "image/metal_program.hpp"
 #include "image/opencl_program.hpp"
 #include "image/vulkan_program.hpp"
 
@@ -26,6 +27,12 @@ template <class Archive> void fields(Archive& archive, OpenClProgram& p) {
   archive(p.source, p.constants, p.parameters);
 }
 
+template <class Archive> void fields(Archive& archive, MetalProgram::Buffer& b) { archive(b.kind, b.offset); }
+
+template <class Archive> void fields(Archive& archive, MetalProgram& p) {
+  archive(p.source, p.function, p.constants, p.buffers, p.dynamic_shared, p.subgroup_arrays, p.uses_subgroups);
+}
+
 namespace {
 
 template <class Program> std::string to_bytes(const Program& program) {
@@ -45,6 +52,7 @@ template <class Program> Program from_bytes(std::string_view code) {
 std::string encode(const CpuProgram& program) { return to_bytes(program); }
 std::string encode(const VulkanProgram& program) { return to_bytes(program); }
 std::string encode(const OpenClProgram& program) { return to_bytes(program); }
+std::string encode(const MetalProgram& program) { return to_bytes(program); }
 
 CpuProgram decode_cpu_program(std::string_view code) {
   auto program = from_bytes<CpuProgram>(code);
@@ -57,5 +65,7 @@ CpuProgram decode_cpu_program(std::string_view code) {
 VulkanProgram decode_vulkan_program(std::string_view code) { return from_bytes<VulkanProgram>(code); }
 
 OpenClProgram decode_opencl_program(std::string_view code) { return from_bytes<OpenClProgram>(code); }
+
+MetalProgram decode_metal_program(std::string_view code) { return from_bytes<MetalProgram>(code); }
 
 }  // namespace weft::image

@@ -1,0 +1,157 @@
+#include "compiler/targets/metal/interface.hpp"
+
+#include "compiler/passes/importer.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using image::MetalProgram;
+
+/// The objects that some thread may access elsewhere than its neighbours. Branches are ignored, since only speed
+/// depends on this.
+SmallPtrSet<const Value*, 8> accessed_by_thread(Function& entry) {
+  SetVector<Instruction*> varying;
+  for (Instruction& instruction : instructions(entry))
+    if (const auto marker = marker_of(instruction);
+        marker == Marker::local_id || marker == Marker::subgroup_lane || instruction.isAtomic() ||
+        (isa<LoadInst>(instruction) && isa_and_present<AllocaInst>(location_of(instruction).object)))
+      varying.insert(&instruction);
+  SmallPtrSet<const Value*, 8> objects;
+  for (std::size_t i = 0; i < varying.size(); ++i) {
+    if (address_of(*varying[i]) != nullptr) objects.insert(location_of(*varying[i]).object);
+    for (User* user : varying[i]->users()) varying.insert(cast<Instruction>(user));
+  }
+  return objects;
+}
+
+std::string address_in_arguments(std::uint32_t offset) {
+  return formatv("*(constant const any_ulong*)(arguments + {0})", offset);
+}
+
+}  // namespace
+
+MetalInterface::MetalInterface(Module& module, const image::Kernel& kernel, MetalProgram& program) : program_(program) {
+  Function& entry = entry_of(module);
+  const auto by_thread = accessed_by_thread(entry);
+  const MapVector<Value*, Usage> objects = global_objects(module);
+  bool through_table = objects.contains(nullptr);
+  SmallVector<Input> inputs;
+  SmallVector<Value*> shared;
+  bool reads_arguments = false;
+  for (const auto& [object, usage] : objects) {
+    if (object == nullptr) continue;
+    const ObjectKind kind = kind_of(*object);
+    if (is_shared(kind)) {
+      shared.push_back(object);
+    } else if (kind == ObjectKind::arguments) {
+      reads_arguments = true;
+    } else if (kind != ObjectKind::binding) {
+      inputs.push_back({kind == ObjectKind::context ? Kind::context : Kind::constants, 0, object});
+    } else if (const auto [holder, offset] = source_of(*object); holder == ObjectKind::context) {
+      inputs.push_back({offset == offsetof(image::LaunchContext, failure) ? Kind::failure : Kind::output, 0, object});
+    } else {
+      inputs.push_back({usage.written      ? Kind::written
+                        : usage.unchanging ? Kind::unchanging
+                                           : Kind::read,
+                        offset, object});
+      if (inputs.back().kind == Kind::unchanging && !by_thread.contains(object)) in_constant_space_.insert(object);
+      reads_arguments = true;
+    }
+  }
+  if (reads_arguments) inputs.push_back({Kind::arguments, 0, &object_of(module, ObjectKind::arguments)});
+  through_table |= inputs.size() > MetalProgram::max_buffers;
+  if (through_table) {
+    in_constant_space_.clear();
+    inputs.push_back({Kind::ranges, 0, nullptr});
+  }
+
+  std::ranges::sort(inputs, {}, [](const Input& input) { return std::pair(input.kind, input.offset); });
+  for (const Input& input : inputs) pass(input, through_table, kernel.argument_bytes);
+  for (Value* object : shared) declare_shared(*object);
+  add_builtins(entry);
+}
+
+void MetalInterface::bind(const Input& input, const Twine& declaration) {
+  parameters.push_back((declaration + " [[buffer(" + Twine(program_.buffers.size()) + ")]]").str());
+  program_.buffers.push_back({input.kind, input.offset});
+}
+
+void MetalInterface::pass(const Input& input, bool through_table, std::uint64_t argument_bytes) {
+  switch (input.kind) {
+    case Kind::failure:
+    case Kind::output:
+      return bind(input, "device uchar* __restrict " +
+                             (names[input.object] = input.kind == Kind::failure ? "failure" : "output"));
+    case Kind::constants:
+      has_constants = true;
+      names[input.object] = "constants";
+      in_constant_space_.insert(input.object);
+      return bind(input, constants_parameter);
+    case Kind::ranges: return bind(input, "constant Range* ranges");
+    case Kind::arguments: return pass_block(input, "Arguments", argument_bytes, "arguments");
+    case Kind::context: return pass_block(input, "Context", sizeof(image::DispatchContext), "context");
+    default: return pass_pointer(input, through_table);
+  }
+}
+
+void MetalInterface::pass_pointer(const Input& input, bool through_table) {
+  const std::string name = names[input.object] = "buffer" + utostr(input.offset);
+  const StringRef type = is_constant(input.object)     ? "constant uchar*"
+                         : input.kind == Kind::written ? "device uchar*"
+                                                       : "const device uchar*";
+  if (through_table) {
+    locals +=
+        formatv("  {0} const {1} = weft_range_start(ranges, {2});\n", type, name, address_in_arguments(input.offset));
+  } else if (input.kind == Kind::unchanging) {
+    bind(input, type + " __restrict " + name);
+  } else if (written_.empty()) {
+    bind(input, type + " " + name);
+  } else {
+    bind(input, type + " own_" + name);
+    locals += formatv("  {0} const {1} =\n", type, name);
+    for (const std::uint32_t earlier : written_)
+      locals += formatv("      weft_same_range(arguments, {0}, {1}) ? buffer{0} :\n", earlier, input.offset);
+    locals += "      own_" + name + ";\n";
+  }
+  if (input.kind == Kind::written) written_.push_back(input.offset);
+}
+
+void MetalInterface::pass_block(const Input& input, StringRef type, std::uint64_t bytes, const std::string& name) {
+  names[input.object] = name;
+  in_constant_space_.insert(input.object);
+  types += formatv("struct {0} {{ ulong words[{1}]; };\n", type, divideCeil(bytes, 8));
+  // The pointers' locals read the arguments.
+  locals.insert(0, formatv("  constant uchar* const {0} = (constant uchar*)&{0}_block;\n", name));
+  bind(input, "constant " + type + "& " + name + "_block");
+}
+
+/// As vectors, which have the alignment of the widest access.
+void MetalInterface::declare_shared(Value& object) {
+  std::string& name = names[&object];
+  if (const ObjectKind kind = kind_of(object); kind == ObjectKind::shared) {
+    name = "shared" + utostr(shared_count_++);
+    const std::uint64_t vectors = std::max<std::uint64_t>(divideCeil(size_of_object(object), 16), 1);
+    static_shared_bytes += vectors * 16;
+    locals += formatv("  threadgroup uint4 {0}_vectors[{1}];\n", name, vectors);
+  } else {
+    const bool is_dynamic = kind == ObjectKind::dynamic_shared;
+    name = is_dynamic ? "dynamic_shared" : "subgroup_arrays";
+    (is_dynamic ? program_.dynamic_shared : program_.subgroup_arrays) = true;
+    parameters.push_back(
+        formatv("threadgroup uint4* {0}_vectors [[threadgroup({1})]]", name,
+                is_dynamic ? MetalProgram::dynamic_shared_index : MetalProgram::subgroup_arrays_index));
+  }
+  locals += formatv("  threadgroup uchar* const {0} = (threadgroup uchar*){0}_vectors;\n", name);
+}
+
+void MetalInterface::add_builtins(Function& entry) {
+  const auto uses = [&](Marker marker) { return !calls_of(entry, marker).empty(); };
+  if (uses(Marker::local_id)) parameters.push_back("uint3 local_id [[thread_position_in_threadgroup]]");
+  if (uses(Marker::group_id)) parameters.push_back("uint3 group_id [[threadgroup_position_in_grid]]");
+  if (uses(Marker::group_size)) parameters.push_back("uint3 group_size [[threads_per_threadgroup]]");
+  const bool uses_lanes = uses(Marker::subgroup_lane) || uses(Marker::shuffle) || uses(Marker::ballot);
+  if (uses_lanes) parameters.push_back("uint simd_lane [[thread_index_in_simdgroup]]");
+  program_.uses_subgroups = uses_lanes || uses(Marker::subgroup_size);
+}
+
+}  // namespace weft::compiler

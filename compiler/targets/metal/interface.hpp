@@ -1,0 +1,53 @@
+// What a Metal kernel takes, and what its body declares first.
+#pragma once
+
+#include "compiler/c_family/printer.hpp"
+#include "compiler/c_family/usage.hpp"
+#include "image/kernel.hpp"
+#include "image/metal_program.hpp"
+
+namespace weft::compiler {
+
+/// Buffers come in the order of `MetalProgram::Buffer::Kind`, and within a kind by their pointer's
+/// offset. Then come threadgroup memory, and the built-ins that the kernel uses.
+///
+/// A kernel that has too many pointers to bind, or follows stored ones, finds each pointer's buffer in
+/// the table of ranges: Metal would assume that a bound buffer is not reached in any other way.
+class MetalInterface {
+ public:
+  static constexpr StringLiteral constants_parameter = "constant uchar* constants";
+
+  /// Fills in what `program` says of its parameters.
+  MetalInterface(Module& module, const image::Kernel& kernel, image::MetalProgram& program);
+
+  bool is_constant(const Value* object) const { return in_constant_space_.contains(object); }
+
+  Names names;
+  std::string types, locals;
+  SmallVector<std::string> parameters;
+  std::uint64_t static_shared_bytes = 0;
+  bool has_constants = false;
+
+ private:
+  using Kind = image::MetalProgram::Buffer::Kind;
+
+  struct Input {
+    Kind kind;
+    std::uint32_t offset;
+    Value* object;
+  };
+
+  void bind(const Input& input, const Twine& declaration);
+  void pass(const Input& input, bool through_table, std::uint64_t argument_bytes);
+  void pass_pointer(const Input& input, bool through_table);
+  void pass_block(const Input& input, StringRef type, std::uint64_t bytes, const std::string& name);
+  void declare_shared(Value& object);
+  void add_builtins(Function& entry);
+
+  image::MetalProgram& program_;
+  SmallPtrSet<const Value*, 4> in_constant_space_;
+  SmallVector<std::uint32_t> written_;  ///< the offsets of the bound pointers so far that are written
+  unsigned shared_count_ = 0;
+};
+
+}  // namespace weft::compiler
