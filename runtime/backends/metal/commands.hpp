@@ -1,0 +1,42 @@
+// One command buffer. The caller holds an autorelease pool.
+#pragma once
+
+#include "runtime/backends/metal/memory.hpp"
+
+namespace weft::runtime::metal {
+
+/// Neighbouring dispatches share a serial encoder, which orders them and costs less than one each.
+class Commands {
+ public:
+  Commands() = default;
+  explicit Commands(Id queue);
+
+  Id get() const { return buffer_.get(); }
+
+  Id compute_encoder();
+  void set_buffer(Place place, UInt index) { api().set_buffer(compute_encoder(), place.buffer, place.offset, index); }
+  void set_group_memory(UInt index, UInt bytes);
+
+  /// Whether `make_resident` may be given these. A command buffer keeps one set alive.
+  bool admits(const std::shared_ptr<const Chunks>& chunks) const {
+    return !residents_ || !chunks || residents_ == chunks;
+  }
+  /// For the next dispatch, which may read and write any of them.
+  void make_resident(const std::shared_ptr<const Chunks>& chunks);
+
+  /// The offsets and sizes of these two are multiples of 4.
+  void blit_copy(Place to, Place from, std::size_t bytes);
+  void blit_fill(Place to, std::size_t bytes, std::uint8_t value);
+
+  void end_encoding();
+
+ private:
+  Id blit_encoder();
+
+  Owned buffer_, compute_;
+  std::shared_ptr<const Chunks> residents_;
+  bool encoder_has_residents_ = false;
+  std::array<UInt, 2> group_memory_ = {};  ///< as the encoder has it
+};
+
+}  // namespace weft::runtime::metal

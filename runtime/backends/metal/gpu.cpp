@@ -1,0 +1,65 @@
+#include "runtime/backends/metal/gpu.hpp"
+
+#include "runtime/message.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::metal {
+namespace {
+
+/// 7 for the M1, and 0 for a GPU of AMD or Intel.
+long apple_generation(Id device) {
+  for (long family = MTLGPUFamilyApple11; family >= MTLGPUFamilyApple7; --family)
+    if (api().supports_family(device, family)) return family - MTLGPUFamilyApple7 + 7;
+  return 0;
+}
+
+/// Of the shading language. What Weft uses of 3.2 is for Apple's own GPUs only.
+std::uint32_t language_version(bool is_apple) {
+  Id process = api().process_info(api().objc_getClass("NSProcessInfo"));
+  if (is_apple && api().system_is_at_least(process, {15, 0, 0})) return 320;
+  return api().system_is_at_least(process, {14, 0, 0}) ? 310 : 300;
+}
+
+/// Metal does not tell.
+std::uint32_t estimated_cores(const std::string& model, bool is_unified) {
+  if (model.ends_with("Ultra")) return 64;
+  if (model.ends_with("Max") || !is_unified) return 32;
+  return model.ends_with("Pro") ? 16 : 8;
+}
+
+}  // namespace
+
+Gpu Gpu::query(Id device) {
+  using detail::feature_bit;
+  if (!api().supports_family(device, MTLGPUFamilyMetal3))
+    fail(errc::unsupported, "it lacks Metal 3, which takes macOS 13 and a GPU of about 2018 or later");
+  const long generation = apple_generation(device);
+  const bool is_unified = api().has_unified_memory(device);
+  const std::string model = from_ns_string(api().name(device));
+  const Size group = api().max_group_size(device);
+  const auto narrow = [](UInt count) { return static_cast<std::uint32_t>(std::min<UInt>(count, 1024)); };
+
+  const device_limits limits = {.memory_bytes = api().working_set_size(device),
+                                .compute_units = estimated_cores(model, is_unified),
+                                // The narrowest that a pipeline may have: Intel's are 8 to 32 wide, and AMD's 32 or 64.
+                                .subgroup_size = generation == 0 && is_unified ? 8U : 32U,
+                                .max_group_threads = narrow(group.width),
+                                .max_group_size = {narrow(group.width), narrow(group.height), narrow(group.depth)},
+                                .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
+                                .max_shared_bytes = static_cast<std::uint32_t>(api().max_group_memory(device)),
+                                .max_argument_bytes = max_argument_bytes};
+  return {.device = Owned::retain(device),
+          .description = {.model = model,
+                          .architecture = generation != 0 ? concat("apple", generation) : "mac2",
+                          .version = language_version(generation != 0),
+                          .features = feature_bit(feature::fp16) | feature_bit(feature::float_atomics) |
+                                      feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
+                                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
+                          .limits = limits,
+                          .software = api().is_replaced},
+          .is_unified = is_unified,
+          .max_buffer_bytes = api().max_buffer_length(device)};
+}
+
+}  // namespace weft::runtime::metal

@@ -1,0 +1,22 @@
+// One MTLDevice, and what it can do.
+#pragma once
+
+#include "runtime/backend.hpp"
+#include "runtime/backends/metal/api.hpp"
+
+namespace weft::runtime::metal {
+
+inline constexpr std::uint32_t max_argument_bytes = 32 << 10;
+
+struct Gpu {
+  /// Throws why the device cannot be used.
+  static Gpu query(Id device);
+
+  Owned device;
+  backend::Description description;
+  /// It works in the host's memory, so a buffer needs no second copy.
+  bool is_unified = false;
+  std::uint64_t max_buffer_bytes = 0;
+};
+
+}  // namespace weft::runtime::metal

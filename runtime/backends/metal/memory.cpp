@@ -1,0 +1,101 @@
+#include "runtime/backends/metal/memory.hpp"
+
+#include "image/metal_program.hpp"
+#include "runtime/message.hpp"
+
+namespace weft::runtime::metal {
+namespace {
+
+constexpr std::size_t range_count = std::size_t{1} << image::metal_range_index_bits;
+constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
+/// OpenCL's ranges start where Metal's end.
+constexpr Address first_address = image::first_virtual_address - Memory::max_devices * range_count * range_bytes;
+/// A host address that strays into a kernel has one of these indices, and must not reach a chunk.
+constexpr std::size_t unused_indices = 256;
+/// The strictest alignment of a binding's offset.
+constexpr std::size_t placeholder_bytes = 256;
+
+}  // namespace
+
+const Buffer* Chunks::find(Address address) const {
+  const auto found = by_start.find(address - address % range_bytes);
+  return found != by_start.end() ? &found->second : nullptr;
+}
+
+Place Chunks::place_of(Address address) const { return find(address)->at(address % range_bytes); }
+
+Memory::Memory(const Gpu& gpu, std::size_t ordinal)
+    : gpu_(gpu),
+      first_range_(first_address + ordinal * range_count * range_bytes),
+      range_table_(Buffer::for_constants(gpu, range_count * sizeof(std::uint64_t))),
+      placeholders_(Buffer::create(gpu, image::MetalProgram::max_buffers * placeholder_bytes,
+                                   gpu.is_unified ? Storage::shared : Storage::gpu_only)) {}
+
+Address Memory::allocate(std::size_t bytes) {
+  const AutoreleasePool pool;
+  const std::lock_guard allocating(allocating_);
+  std::map<Address, Buffer> by_start = chunks()->by_start;
+  // Metal would go on into swap space, and then fail a command buffer.
+  if (allocated_bytes_ + bytes > gpu_.description.limits.memory_bytes ||
+      by_start.size() == range_count - unused_indices)
+    return 0;
+  if (bytes > gpu_.max_buffer_bytes)
+    fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", gpu_.description.model,
+         ": Metal's limit is ", gpu_.max_buffer_bytes, "; use several smaller buffers");
+  const Buffer buffer = Buffer::try_create(gpu_, bytes, gpu_.is_unified ? Storage::shared : Storage::gpu_only);
+  if (!buffer) return 0;
+
+  // Goes round all the ranges before it repeats one, so that a stale address is rarely another buffer's.
+  std::size_t index = 0;
+  do {
+    index = unused_indices + next_index_++ % (range_count - unused_indices);
+  } while (!by_start.emplace(first_range_ + index * range_bytes, buffer).second);
+  const std::uint64_t start = api().gpu_address(buffer.get());
+  range_table_.write(index, std::span(&start, 1));
+  replace_chunks(std::move(by_start));
+  allocated_bytes_ += bytes;
+  return first_range_ + index * range_bytes;
+}
+
+void Memory::free(Address chunk) noexcept try {
+  const AutoreleasePool pool;
+  const std::lock_guard allocating(allocating_);
+  std::map<Address, Buffer> by_start = chunks()->by_start;
+  const std::size_t bytes = by_start.extract(chunk).mapped().size();
+  replace_chunks(std::move(by_start));
+  allocated_bytes_ -= bytes;
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the chunk merely stays
+}
+
+std::shared_ptr<const Chunks> Memory::chunks() {
+  const std::lock_guard lock(mutex_);
+  return chunks_;
+}
+
+void Memory::replace_chunks(std::map<Address, Buffer> by_start) {
+  Chunks next{std::move(by_start), {}};
+  for (const auto& [start, buffer] : next.by_start) next.buffers.push_back(buffer.get());
+  auto other = std::make_shared<const Chunks>(std::move(next));
+  const std::lock_guard lock(mutex_);
+  chunks_.swap(other);
+}
+
+std::byte* Memory::allocate_pinned(std::size_t bytes) {
+  const Buffer buffer = Buffer::create(gpu_, bytes, Storage::shared);
+  const std::lock_guard lock(mutex_);
+  pinned_.emplace(address_of(buffer.host_bytes()), buffer);
+  return buffer.host_bytes();
+}
+
+Place Memory::pinned_place_of(const void* pointer) {
+  const std::lock_guard lock(mutex_);
+  const auto after = pinned_.upper_bound(address_of(pointer));
+  if (after == pinned_.begin()) return {};
+  const auto& [start, buffer] = *std::prev(after);
+  const std::size_t offset = address_of(pointer) - start;
+  return offset < buffer.size() ? buffer.at(offset) : Place();
+}
+
+Place Memory::placeholder(std::size_t index) const { return placeholders_.at(index * placeholder_bytes); }
+
+}  // namespace weft::runtime::metal

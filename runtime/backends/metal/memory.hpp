@@ -1,0 +1,58 @@
+// A device's chunks, and the addresses that stand for them.
+//
+// A GPU's own addresses may also be those of host objects, so each chunk gets a virtual range instead.
+// A kernel that meets an address without a binding looks its range up in a table.
+#pragma once
+
+#include "runtime/backends/metal/buffer.hpp"
+
+#include <map>
+
+namespace weft::runtime::metal {
+
+/// The chunks at one moment. Holding it keeps them alive, which making them resident does not.
+struct Chunks {
+  /// Null if the address is in none.
+  const Buffer* find(Address address) const;
+  Place place_of(Address address) const;
+
+  std::map<Address, Buffer> by_start;
+  std::vector<Id> buffers;
+};
+
+class Memory {
+ public:
+  static constexpr std::size_t max_devices = 16;
+
+  Memory(const Gpu& gpu, std::size_t ordinal);
+
+  Address allocate(std::size_t bytes);
+  void free(Address chunk) noexcept;
+  std::shared_ptr<const Chunks> chunks();
+
+  std::byte* allocate_pinned(std::size_t bytes);
+  /// With a null buffer for other memory.
+  Place pinned_place_of(const void* pointer);
+
+  /// Each range's `gpuAddress`.
+  Id range_table() const { return range_table_.get(); }
+  /// What to bind at an index that a kernel declares and will not use. No two are alike, and none is ever read.
+  Place placeholder(std::size_t index) const;
+
+ private:
+  void replace_chunks(std::map<Address, Buffer> by_start);
+
+  const Gpu& gpu_;
+  const Address first_range_;
+  const Buffer range_table_, placeholders_;
+
+  std::mutex allocating_;
+  std::size_t next_index_ = 0;
+  std::uint64_t allocated_bytes_ = 0;
+
+  std::mutex mutex_;
+  std::shared_ptr<const Chunks> chunks_ = std::make_shared<Chunks>();
+  std::map<Address, Buffer> pinned_;
+};
+
+}  // namespace weft::runtime::metal

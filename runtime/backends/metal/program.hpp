@@ -1,0 +1,53 @@
+// A kernel's pipeline, and how a launch of it is encoded.
+#pragma once
+
+#include "image/metal_program.hpp"
+#include "runtime/backends/metal/commands.hpp"
+#include "runtime/backends/metal/library.hpp"
+
+#include <optional>
+
+namespace weft::runtime::metal {
+
+class Program final : public backend::Program {
+ public:
+  /// Compiles the source, unless `precompiled` has the function. The caller holds an autorelease pool.
+  Program(const Gpu& gpu, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant,
+          const std::optional<Library>& precompiled);
+
+  /// A group that is too large for the first pipeline gets a second one.
+  std::uint32_t max_group_threads() const override { return gpu_.description.limits.max_group_threads; }
+
+  /// May compile, and throws if the launch cannot run.
+  const Pipeline& pipeline_for(const backend::Launch& launch);
+  /// The arguments, if they are too many bytes to be put in the command buffer.
+  std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
+  bool reaches_any_chunk() const { return takes(Kind::ranges); }
+
+  void encode(Commands& commands, const Pipeline& pipeline, const backend::Launch& launch,
+              const std::shared_ptr<const Chunks>& chunks, Place buffered_arguments) const;
+
+ private:
+  using Kind = image::MetalProgram::Buffer::Kind;
+
+  bool takes(Kind kind) const;
+  Pipeline create_pipeline(UInt group_threads) const;
+  /// Of the dynamic shared memory and of the subgroups' arrays; 0 if the kernel has none.
+  std::array<UInt, 2> group_memory_lengths(const backend::Launch& launch) const;
+  Place chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const;
+
+  const Gpu& gpu_;
+  const Memory& memory_;
+  const image::Kernel& kernel_;
+  const image::Variant& variant_;
+  const image::MetalProgram code_;
+  const Owned function_;
+  const Pipeline pipeline_;
+  const UInt static_group_memory_;
+  Buffer constants_;
+
+  std::mutex widening_;
+  std::optional<Pipeline> for_largest_groups_;
+};
+
+}  // namespace weft::runtime::metal

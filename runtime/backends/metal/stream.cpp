@@ -1,0 +1,178 @@
+#include "runtime/backends/metal/stream.hpp"
+
+#include "runtime/backends/metal/program.hpp"
+#include "runtime/backends/metal/submitter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace weft::runtime::metal {
+namespace {
+
+/// The host fills or empties one piece while the GPU copies another.
+constexpr std::size_t staging_pieces = 4;
+constexpr std::size_t piece_bytes = std::size_t{2} << 20;
+/// The strictest alignment of a binding's offset.
+constexpr std::size_t staging_alignment = 256;
+
+class Fence final : public backend::Fence {
+ public:
+  explicit Fence(Ref<Submitter> submitter) : submitter_(std::move(submitter)), end_(submitter_->mark()) {}
+
+  void wait() override { submitter_->wait_until_finished(end_->batch); }
+  bool ready() override { return submitter_->is_finished(end_->batch); }
+  double seconds_since(const backend::Fence& start) const override {
+    return end_->seconds - static_cast<const Fence&>(start).end_->seconds;
+  }
+
+  bool belongs_to(const Submitter& submitter) const { return &*submitter_ == &submitter; }
+
+ private:
+  Ref<Submitter> submitter_;
+  Ref<Timestamp> end_;
+};
+
+class Stream final : public backend::Stream {
+ public:
+  Stream(backend::Device& owner, const Gpu& gpu, Memory& memory, const Transfers& transfers)
+      : gpu_(gpu), memory_(memory), transfers_(transfers), submitter_(make_ref<Submitter>(owner, gpu, memory)) {}
+  ~Stream() override {
+    submitter_->stop();
+    const AutoreleasePool pool;
+    pieces_ = {};
+  }
+
+  void launch(const backend::Launch& launch) override {
+    auto& program = static_cast<Program&>(*launch.program);
+    const Pipeline& pipeline = program.pipeline_for(launch);
+    const std::shared_ptr<const Chunks> chunks = memory_.chunks();
+    const auto append = [&](Place arguments) {
+      return submitter_->append(
+          [&](Commands& commands) { program.encode(commands, pipeline, launch, chunks, arguments); },
+          program.reaches_any_chunk() ? chunks : nullptr);
+    };
+    if (const std::span<const std::byte> arguments = program.buffered_arguments_of(launch); !arguments.empty())
+      return stage(arguments, append);
+    append({});
+  }
+
+  void upload(Address to, const void* from, std::size_t bytes) override {
+    if (const Place pinned = memory_.pinned_place_of(from); pinned.buffer != nullptr) {
+      append_copy(place_of(to), pinned, bytes);
+      return;
+    }
+    // Downloads of ours to ordinary memory are over when they return, so only foreign work may still write the range.
+    submitter_->wait_until_released();
+    for (std::size_t done = 0; done < bytes; done += piece_bytes)
+      write(to + done, {static_cast<const std::byte*>(from) + done, std::min(piece_bytes, bytes - done)});
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    const Place source = place_of(from);
+    if (const Place pinned = memory_.pinned_place_of(to); pinned.buffer != nullptr) {
+      append_copy(pinned, source, bytes);
+    } else if (const std::byte* const shared = memory_.chunks()->find(from)->host_bytes()) {
+      finish();
+      std::memcpy(to, shared + source.offset, bytes);
+    } else {
+      download_in_pieces(static_cast<std::byte*>(to), source, bytes);
+    }
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override { append_copy(place_of(to), place_of(from), bytes); }
+
+  // Even where the host could reach the chunk: Metal does not let it write while the GPU writes other parts.
+  void write(Address to, std::span<const std::byte> from) override {
+    stage(from, [&](Place staged) { return append_copy(place_of(to), staged, from.size()); });
+  }
+
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    std::array<std::byte, 4> repeated{};
+    for (std::size_t i = 0; i < repeated.size(); ++i) repeated[i] = pattern[i % pattern.size()];
+    const Place target = place_of(to);
+    submitter_->append(
+        [&](Commands& commands) { transfers_.fill(commands, target, bytes, std::bit_cast<std::uint32_t>(repeated)); });
+  }
+
+  Ref<backend::Fence> record() override { return make_ref<Fence>(submitter_); }
+
+  void wait(Ref<backend::Fence> fence) override {
+    const auto* const own = dynamic_cast<const Fence*>(&*fence);
+    if ((own == nullptr || !own->belongs_to(*submitter_)) && !fence->ready()) submitter_->hold_for(std::move(fence));
+  }
+
+  void finish() override { submitter_->wait_until_finished(submitter_->flush()); }
+  bool idle() override { return submitter_->is_finished(submitter_->flush()); }
+
+ private:
+  struct Piece {
+    Buffer buffer;
+    BatchNumber last_use = 0;
+  };
+
+  Place place_of(Address address) { return memory_.chunks()->place_of(address); }
+
+  BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
+    return submitter_->append([&](Commands& commands) { transfers_.copy(commands, to, from, bytes); });
+  }
+
+  /// Makes the piece after the current one current, once the GPU has finished with it.
+  Piece& next_piece() {
+    Piece& piece = pieces_[(current_ + 1) % staging_pieces];
+    submitter_->wait_until_finished(piece.last_use);
+    if (!piece.buffer) piece.buffer = Buffer::create(gpu_, piece_bytes, Storage::shared);
+    ++current_;
+    return piece;
+  }
+
+  /// Copies at most a piece to where the GPU can read it, for the command that `append` adds.
+  template <class Append> void stage(std::span<const std::byte> bytes, const Append& append) {
+    const std::lock_guard lock(staging_mutex_);
+    if (bytes.size() > piece_bytes - used_) {
+      next_piece();
+      used_ = 0;
+    }
+    Piece& piece = pieces_[current_ % staging_pieces];
+    piece.buffer.write(used_, bytes);
+    piece.last_use = append(piece.buffer.at(used_));
+    used_ += round_up(bytes.size(), staging_alignment);
+  }
+
+  void download_in_pieces(std::byte* to, Place from, std::size_t bytes) {
+    const auto size_of = [&](std::size_t index) { return std::min(piece_bytes, bytes - index * piece_bytes); };
+    const std::size_t count = divide_up(bytes, piece_bytes);
+    const std::lock_guard lock(staging_mutex_);
+    const std::size_t first = current_ + 1;
+    used_ = piece_bytes;
+    for (std::size_t started = 0, done = 0; done < count; ++done) {
+      for (; started < std::min(count, done + staging_pieces); ++started) {
+        Piece& piece = next_piece();
+        piece.last_use = append_copy(piece.buffer.at(0), from + started * piece_bytes, size_of(started));
+        submitter_->flush();
+      }
+      const Piece& piece = pieces_[(first + done) % staging_pieces];
+      submitter_->wait_until_finished(piece.last_use);
+      std::memcpy(to + done * piece_bytes, piece.buffer.host_bytes(), size_of(done));
+    }
+  }
+
+  const Gpu& gpu_;
+  Memory& memory_;
+  const Transfers& transfers_;
+
+  std::mutex staging_mutex_;
+  std::array<Piece, staging_pieces> pieces_;
+  std::size_t current_ = 0, used_ = piece_bytes;
+
+  const Ref<Submitter> submitter_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Stream> make_stream(backend::Device& owner, const Gpu& gpu, Memory& memory,
+                                             const Transfers& transfers) {
+  return std::make_unique<Stream>(owner, gpu, memory, transfers);
+}
+
+}  // namespace weft::runtime::metal

@@ -1,0 +1,23 @@
+// Copies and fills of any alignment. On macOS a blit takes only whole words, and fills with only one byte.
+#pragma once
+
+#include "runtime/backends/metal/commands.hpp"
+#include "runtime/backends/metal/library.hpp"
+
+namespace weft::runtime::metal {
+
+class Transfers {
+ public:
+  explicit Transfers(const Gpu& gpu);
+
+  void copy(Commands& commands, Place to, Place from, std::size_t bytes) const;
+  /// Each byte gets the byte of `word` that it would get if its whole aligned word were filled.
+  void fill(Commands& commands, Place to, std::size_t bytes, std::uint32_t word) const;
+
+ private:
+  Transfers(const Gpu& gpu, const Library& library);
+
+  Pipeline copy_, fill_;
+};
+
+}  // namespace weft::runtime::metal
