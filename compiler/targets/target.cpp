@@ -2,6 +2,7 @@
 
 #include "compiler/targets/cpu/cpu.hpp"
 #include "compiler/targets/cuda/cuda.hpp"
+#include "compiler/targets/metal/metal.hpp"
 #include "compiler/targets/opencl/opencl.hpp"
 #include "compiler/targets/vulkan/vulkan.hpp"
 
@@ -15,9 +16,8 @@ struct Registration {
 };
 
 constexpr Registration registry[] = {
-    {target::cuda, "sm_", create_cuda_target},
-    {target::vulkan, "", create_vulkan_target},
-    {target::opencl, "", create_opencl_target},
+    {target::cuda, "sm_", create_cuda_target},  {target::vulkan, "", create_vulkan_target},
+    {target::opencl, "", create_opencl_target}, {target::metal, "", create_metal_target},
     {target::cpu, "x86-64", create_cpu_target},
 };
 
@@ -30,7 +30,9 @@ bool is_chip(const Registration& entry, StringRef name) {
 Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, Library& library) {
   SmallVector<StringRef> names;
   SplitString(list, names, ", ");
-  for (const StringRef name : names) {
+  SmallVector<StringRef> optional;
+  for (StringRef& name : names) {
+    if (name.consume_back(":optional")) optional.push_back(name);
     if (any_of(registry,
                [&](const Registration& entry) { return name == to_string(entry.kind) || is_chip(entry, name); }))
       continue;
@@ -46,7 +48,7 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
     if (!named && !names.empty()) continue;
     Expected<std::unique_ptr<Target>> compiler = entry.create(chips, host, library);
     if (!compiler) return compiler.takeError();
-    selected.push_back({entry.kind, named, std::move(*compiler)});
+    selected.push_back({entry.kind, named && !is_contained(optional, to_string(entry.kind)), std::move(*compiler)});
   }
   return selected;
 }

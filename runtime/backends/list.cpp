@@ -1,6 +1,7 @@
 #include "runtime/backend.hpp"
 #include "runtime/backends/cpu/device.hpp"
 #include "runtime/backends/cuda/device.hpp"
+#include "runtime/backends/metal/device.hpp"
 #include "runtime/backends/opencl/device.hpp"
 #include "runtime/backends/vulkan/device.hpp"
 
@@ -8,10 +9,8 @@ namespace weft::runtime::backend {
 
 std::span<const Backend> all() {
   static constexpr Backend backends[] = {
-      {target::cuda, cuda::discover},
-      {target::vulkan, vulkan::discover},
-      {target::opencl, opencl::discover},
-      {target::cpu, cpu::discover},
+      {target::cuda, cuda::discover},     {target::metal, metal::discover}, {target::vulkan, vulkan::discover},
+      {target::opencl, opencl::discover}, {target::cpu, cpu::discover},
   };
   return backends;
 }

@@ -1,6 +1,7 @@
 // `weft dump`.
 #include "image/cpu_program.hpp"
 #include "image/kernel.hpp"
+#include "image/metal_program.hpp"
 #include "image/opencl_program.hpp"
 #include "image/vulkan_program.hpp"
 #include "tools/weft/commands.hpp"
@@ -85,6 +86,8 @@ Code code_of(const image::Variant& variant) {
   if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
   if (variant.target == to_string(target::opencl))
     return {image::decode_opencl_program(variant.code).source, ".cl", true};
+  if (variant.target == to_string(target::metal))
+    return {image::decode_metal_program(variant.code).source, ".metal", true};
   if (variant.target == to_string(target::vulkan))
     return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
   return {image::decode_cpu_program(variant.code).bytes, ".bin", false};
