@@ -34,7 +34,7 @@ MetalInterface::MetalInterface(Module& module, const image::Kernel& kernel, Meta
   Function& entry = entry_of(module);
   const auto by_thread = accessed_by_thread(entry);
   const MapVector<Value*, Usage> objects = global_objects(module);
-  bool through_table = objects.contains(nullptr);
+  const bool through_table = objects.contains(nullptr);
   SmallVector<Input> inputs;
   SmallVector<Value*> shared;
   bool reads_arguments = false;
@@ -59,7 +59,6 @@ MetalInterface::MetalInterface(Module& module, const image::Kernel& kernel, Meta
     }
   }
   if (reads_arguments) inputs.push_back({Kind::arguments, 0, &object_of(module, ObjectKind::arguments)});
-  through_table |= inputs.size() > MetalProgram::max_buffers;
   if (through_table) {
     in_constant_space_.clear();
     inputs.push_back({Kind::ranges, 0, nullptr});
@@ -108,10 +107,10 @@ void MetalInterface::pass_pointer(const Input& input, bool through_table) {
     bind(input, type + " " + name);
   } else {
     bind(input, type + " own_" + name);
-    locals += formatv("  {0} const {1} =\n", type, name);
+    // Clang takes exponential time for a chain of conditional operators.
+    locals += formatv("  {0} {1} = own_{1};\n", type, name);
     for (const std::uint32_t earlier : written_)
-      locals += formatv("      weft_same_range(arguments, {0}, {1}) ? buffer{0} :\n", earlier, input.offset);
-    locals += "      own_" + name + ";\n";
+      locals += formatv("  if (weft_same_range(arguments, {0}, {1})) {2} = buffer{0};\n", earlier, input.offset, name);
   }
   if (input.kind == Kind::written) written_.push_back(input.offset);
 }

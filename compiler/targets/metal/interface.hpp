@@ -11,10 +11,12 @@ namespace weft::compiler {
 /// Buffers come in the order of `MetalProgram::Buffer::Kind`, and within a kind by their pointer's
 /// offset. Then come threadgroup memory, and the built-ins that the kernel uses.
 ///
-/// A kernel that has too many pointers to bind, or follows stored ones, finds each pointer's buffer in
-/// the table of ranges: Metal would assume that a bound buffer is not reached in any other way.
+/// A kernel that reaches some buffer by its address finds every pointer's buffer in the table of
+/// ranges: Metal would assume that a bound buffer is not reached in any other way.
 class MetalInterface {
  public:
+  /// Leaves indices for the five buffers that are no pointer's.
+  static constexpr std::size_t most_bound_pointers = image::MetalProgram::max_buffers - 5;
   static constexpr StringLiteral constants_parameter = "constant uchar* constants";
 
   /// Fills in what `program` says of its parameters.

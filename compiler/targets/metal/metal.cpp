@@ -12,8 +12,6 @@
 namespace weft::compiler {
 namespace {
 
-// Metal's own <cmath> lacks many functions, and promises less accuracy for others than Weft does.
-constexpr Capabilities capabilities{.addresses = false, .mathematics = false, .float_atomics = true, .half = true};
 constexpr unsigned oldest_version = 300, first_version_with_fences = 320;
 
 /// Uses Metal's approximations where -ffast-math allows them. The rest is still compiled in safe mode.
@@ -72,6 +70,11 @@ class MetalTarget final : public Target {
   }
 
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
+    // Metal's own <cmath> lacks many functions, and promises less accuracy for others than Weft does.
+    const Capabilities capabilities{.addresses = variant.pointers.size() > MetalInterface::most_bound_pointers,
+                                    .mathematics = false,
+                                    .float_atomics = true,
+                                    .half = true};
     // First before any library is linked, while the lines are the user's.
     if (Error error = refuse_double_arithmetic(module)) return error;
     for (Function* function : definitions_of(module)) use_fast_functions(*function);
