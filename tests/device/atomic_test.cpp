@@ -9,7 +9,13 @@ namespace weft_test {
 namespace {
 
 SUITE_ON_EVERY_DEVICE(Atomics);
-SUITE_ON_EVERY_DEVICE(AtomicRefs);
+
+class AtomicRefs : public DeviceTest {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_FENCES(); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, AtomicRefs, testing::ValuesIn(devices()), name_of_instance);
 
 constexpr u32 contenders = 20'000;
 

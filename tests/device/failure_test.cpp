@@ -248,6 +248,7 @@ TEST_P(FailuresAmongThreads, DoNotStrandTheOthersAtACollective) {
 }
 
 TEST_P(FailuresAmongThreads, EndThePollsOfOtherGroups) {
+  SKIP_WITHOUT_FENCES();
   // The ticket makes the producer a group that has started, so any scheduling will do.
   const auto kernel = [](u32* tickets, u32* ready, bool producer_fails) {
     if (local_id().x == 0) {

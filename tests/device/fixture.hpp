@@ -22,6 +22,11 @@
 #define SKIP_WITHOUT(needed) \
   if (!q.device().has(weft::feature::needed)) GTEST_SKIP() << q.device().name() << " lacks " #needed
 
+#define SKIP_WITHOUT_FENCES()                                                   \
+  if (q.device().target() == weft::target::metal && q.device().version() < 320) \
+  GTEST_SKIP() << "fences take Metal "                                          \
+                  "3.2"
+
 #define SKIP_UNLESS_FULL(cost) \
   if (!full_tests_wanted()) GTEST_SKIP() << (cost) << "; set WEFT_FULL_TESTS=1 to run it"
 
