@@ -52,6 +52,7 @@ TEST_F(OpenClDevice, DescribesItself) {
   answer_text(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.0 vendor 7.1");
   answer_text(CL_DEVICE_EXTENSIONS, "cl_khr_fp16 cl_khr_fp64_not cl_khr_int64_base_atomics");
   answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
+  answer<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG, CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
   answer<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
   reopen();
   const backend::Description description = device->describe();

@@ -63,7 +63,11 @@ std::string find_defect(const Query& query) {
 std::uint64_t query_features(const Query& query) {
   const auto bit_if = [](bool present, feature kind) { return present ? detail::feature_bit(kind) : 0; };
   const auto floats = query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
-  return bit_if(query.has("cl_khr_fp64"), feature::fp64) | bit_if(query.has("cl_khr_fp16"), feature::fp16) |
+  // The extension alone lets a device round and flush otherwise than the host.
+  constexpr cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  const bool has_half =
+      query.has("cl_khr_fp16") && (query.value<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG) & exact) == exact;
+  return bit_if(query.has("cl_khr_fp64"), feature::fp64) | bit_if(has_half, feature::fp16) |
          bit_if(query.has("cl_khr_int64_base_atomics") && query.has("cl_khr_int64_extended_atomics"),
                 feature::int64_atomics) |
          bit_if((floats & (CL_FP_FMA | CL_FP_SOFT_FLOAT)) == CL_FP_FMA, feature::exact_fma) |
