@@ -160,12 +160,24 @@ class Execution {
   bool backwards_ = false;
 };
 
-struct sigaction earlier_handler;
+/// What a failed check of alignment raises.
+#if defined(__x86_64__)
+constexpr int trap_signal = SIGILL;
+#else
+constexpr int trap_signal = SIGTRAP;
+#endif
+
+struct sigaction earlier_fault_handler, earlier_trap_handler;
 
 /// Memory that is not resident is mapped without access.
 void on_fault(int signal) {
   if (running != nullptr) reject("a kernel touched memory that is not resident, or outside any buffer");
-  sigaction(signal, &earlier_handler, nullptr);
+  sigaction(signal, &earlier_fault_handler, nullptr);
+}
+
+void on_trap(int signal) {
+  if (running != nullptr) reject("a kernel's access is not aligned for its type");
+  sigaction(signal, &earlier_trap_handler, nullptr);
 }
 
 void flush_denormals() {
@@ -186,7 +198,9 @@ void run(const Dispatch& dispatch) {
   std::call_once(once, [] {
     struct sigaction handler = {};
     handler.sa_handler = on_fault;
-    sigaction(SIGSEGV, &handler, &earlier_handler);
+    sigaction(SIGSEGV, &handler, &earlier_fault_handler);
+    handler.sa_handler = on_trap;
+    sigaction(trap_signal, &handler, &earlier_trap_handler);
   });
   flush_denormals();
   Execution execution(dispatch);

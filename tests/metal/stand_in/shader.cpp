@@ -62,6 +62,7 @@ class Translator {
     std::istringstream lines(source);
     for (std::string line; std::getline(lines, line); text_ += '\n') {
       check_casts(line);
+      if (line.find("long long") != std::string::npos) throw Mistake{"'long long' is not supported in Metal"};
       if (line.find("kernel void ") == std::string::npos) {
         text_ += rewrite(line);
         continue;
