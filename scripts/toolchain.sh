@@ -13,7 +13,7 @@ packages_for() {
       echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libstb-dev
       echo spirv-headers spirv-tools libvulkan-dev opencl-c-headers
       ;;
-    test) echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd ;;
+    test) echo libgtest-dev libgmock-dev python3 python3-venv vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev libc++-22-dev libc++abi-22-dev ;;
   esac

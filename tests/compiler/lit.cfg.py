@@ -36,5 +36,7 @@ if paths["%acceptance"].is_dir():
     config.available_features.add("acceptance-programs")
 if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
+if "WEFT_METAL_FRAMEWORK" in os.environ:
+    config.available_features.add("metal-stand-in")
 if "WEFT_FULL_TESTS" in os.environ:
     config.available_features.add("full")
