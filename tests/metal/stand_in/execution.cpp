@@ -1,9 +1,8 @@
 #include "execution.hpp"
 
+#include "fibers.hpp"
 #include "reject.hpp"
-#include "runtime/backends/cpu/context_switch.hpp"
 
-#include <sys/mman.h>
 #include <algorithm>
 #include <cfenv>
 #include <csignal>
@@ -15,29 +14,16 @@
 namespace stand_in {
 namespace {
 
-using weft::runtime::cpu::Context;
-using weft::runtime::cpu::weft_switch_context;
-
-constexpr std::size_t stack_bytes = 1 << 20, max_threads = 1024;
 constexpr std::uint32_t rubbish = 0xa5a5a5a5;
 
 enum class State : std::uint8_t { ready, at_barrier, at_shuffle, at_ballot, finished };
 
 struct Thread {
   Inputs inputs;
-  Context context = nullptr;
   State state = State::ready;
   int line = 0;
   std::uint32_t offered = 0, source_lane = 0;
   std::uint64_t received = 0;
-};
-
-/// Address space for the stacks of a group, which costs nothing until it is used.
-struct Stacks {
-  ~Stacks() { munmap(start, max_threads * stack_bytes); }
-
-  void* start = mmap(nullptr, max_threads* stack_bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 };
 
 class Execution;
@@ -72,7 +58,7 @@ class Execution {
     self.line = line;
     self.offered = offered;
     self.source_lane = source_lane;
-    weft_switch_context(&self.context, scheduler_);
+    suspend_fiber();
     return self.received;
   }
 
@@ -100,20 +86,15 @@ class Execution {
     }
   }
 
-  static void start(void* thread) {
-    running->dispatch.kernel->run(&static_cast<Thread*>(thread)->inputs);
-    running->wait(State::finished, 0);
+  static void run_current_thread() {
+    Thread& self = *running->current_;
+    running->dispatch.kernel->run(&self.inputs);
+    self.state = State::finished;
+    self.line = 0;
   }
 
   void run_as_fibers() {
-    thread_local const Stacks stacks;
-    require(stacks.start != MAP_FAILED, "cannot map the stacks of a threadgroup");
-    for (std::uint32_t rank = 0; rank < count_; ++rank) {
-      Thread& thread = threads_[rank];
-      place(thread.inputs = inputs_, rank);
-      thread.context = weft::runtime::cpu::make_context(
-          static_cast<std::byte*>(stacks.start) + (rank + 1) * stack_bytes, start, &thread);
-    }
+    for (std::uint32_t rank = 0; rank < count_; ++rank) place(threads_[rank].inputs = inputs_, rank);
     const std::uint32_t width = dispatch.simd_width, simd_groups = (count_ + width - 1) / width;
     do {
       for (Thread& thread : threads_) thread.state = State::ready;
@@ -130,7 +111,7 @@ class Execution {
   void run_to_barrier(std::span<Thread> lanes) {
     do {
       for (Thread& lane : lanes)
-        if (lane.state == State::ready) weft_switch_context(&scheduler_, (current_ = &lane)->context);
+        if (lane.state == State::ready) resume_fiber((current_ = &lane) - threads_.data(), run_current_thread);
     } while (exchange(lanes));
   }
 
@@ -156,7 +137,6 @@ class Execution {
   Inputs inputs_{};
   std::vector<Thread> threads_;
   Thread* current_ = nullptr;
-  Context scheduler_ = nullptr;
   bool backwards_ = false;
 };
 
