@@ -178,7 +178,6 @@ TEST_P(Metal, LaunchesBehindOtherWorkShareCommandBuffers) {
   SKIP_WITHOUT_STAND_IN();
   buffer count = filled(1, 0U), open = filled(1, 0U);
   const queue other(q.device());
-  other.wait(q.record());
   q.wait();
   const auto commits = ask_stand_in<long>("count_commits");
   q.for_each(1, [open = open.data()](std::size_t) {
