@@ -97,17 +97,21 @@ TEST_P(Metal, ArgumentsMayBeEitherSideOfFourKilobytes) {
 }
 
 TEST_P(Metal, StoredPointersReachChunksThatComeAndGo) {
-  buffer<u32*> link(q, 1);
+  struct Link {
+    u32* to;
+  };
+  buffer<Link> link(q, 1);
   buffer total = filled(1, 0U);
   const queue other(q.device());
   for (u32 round = 0; round < 4; ++round) {
     keep_busy(q, 1U << 18);
     buffer<u32> target(q, large * (round + 1));
     q.fill(target.span().last(1), round);
-    q.fill(link, &target.span().back());
-    q.for_each(1, [link = link.data(), total = total.data()](std::size_t) { *total += ++**link; });
+    q.fill(link, Link{&target.span().back()});
+    q.for_each(1, [link = link.data(), total = total.data()](std::size_t) { *total += ++*link->to; });
     // More than the pool keeps, so that Metal gets it back.
-    buffer<char>(other, limits().memory_bytes / 7);
+    buffer<char> passing(other, limits().memory_bytes / 7);
+    passing = {};
     other.wait();
   }
   EXPECT_EQ(q.read(total)[0], 10U);
