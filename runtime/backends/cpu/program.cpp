@@ -40,8 +40,7 @@ class Program::Grid final : public Job {
     const image::CpuVectors& vectors = program_.vectors_;
     image::CpuGroup group{};
     group.context = launch_.context;
-    group.shared = workspace.shared_memory();
-    group.frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
+    std::byte* const frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
     std::uint64_t rest = first;
     for (int axis = 0; axis < 3; ++axis) {
       group.size[axis] = launch_.group_size[axis];
@@ -50,7 +49,7 @@ class Program::Grid final : public Job {
       rest /= launch_.groups[axis];
     }
     for (std::uint64_t index = first; index < end; ++index) {
-      program_.entry_(launch_.arguments, &group);
+      program_.entry_(launch_.arguments, &group, workspace.shared_memory(), frames);
       for (int axis = 0; axis < 3 && ++group.id[axis] == group.count[axis]; ++axis) group.id[axis] = 0;
     }
   }
@@ -60,19 +59,18 @@ class Program::Grid final : public Job {
 };
 
 Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel) {
-  const image::CpuProgram program = image::decode_cpu_program(variant.code);
-  code_ = make_pages(program.bytes.size(), "a kernel's code");
-  std::memcpy(code_.get(), program.bytes.data(), program.bytes.size());
+  image::CpuProgram program = image::decode_cpu_program(variant.code);
+  code_ = make_code_pages(program.bytes.size());
   for (const auto& [offset, symbol] : program.fixups) {
     const void* const base = symbol.empty() ? code_.get() : find_symbol(symbol.c_str());
     if (base == nullptr)
       fail(errc::unsupported, "kernel ", kernel.name, " calls ", symbol, ", which this system's libraries lack");
     Address word = 0;
-    std::memcpy(&word, &code_[offset], sizeof word);
+    std::memcpy(&word, &program.bytes[offset], sizeof word);
     word += address_of(base);
-    std::memcpy(&code_[offset], &word, sizeof word);
+    std::memcpy(&program.bytes[offset], &word, sizeof word);
   }
-  make_executable(code_);
+  install_code(code_, program.bytes);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
   vectors_ = program.vectors;
 }
