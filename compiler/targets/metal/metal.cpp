@@ -35,7 +35,7 @@ void use_fast_functions(Function& function) {
 Error refuse_double_arithmetic(Module& module) {
   const Instruction* const found = find_double_arithmetic(module);
   if (found == nullptr) return Error::success();
-  return make_error<Lack>("it computes with double, which Metal lacks; use float, and an f after each constant",
+  return make_error<Lack>("it computes with double, and Metal lacks fp64; use float, and an f after each constant",
                           *found);
 }
 
@@ -45,7 +45,7 @@ Error legalise_metal_atomics(Function& entry) {
   for (Instruction& access : instructions(entry)) {
     if (address_of(access) == nullptr || !access.isAtomic()) continue;
     if (accessed_type(access)->getPrimitiveSizeInBits() > 32)
-      return make_error<Lack>("it has a 64-bit atomic operation, which Metal lacks", access);
+      return make_error<Lack>("it has a 64-bit atomic operation, and Metal lacks int64_atomics", access);
     const Value* const object = location_of(access).object;
     if (accessed_type(access)->isFloatTy() && object != nullptr && is_shared(kind_of(*object)))
       in_shared_floats.push_back(&access);

@@ -2,7 +2,6 @@
 
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/stream.hpp"
-#include "runtime/message.hpp"
 
 #include <cstdlib>
 
@@ -64,22 +63,19 @@ backend::Devices discover() {
   // Unlike MTLCreateSystemDefaultDevice, this needs no CoreGraphics and does not switch a laptop's display.
   const Owned all(api().MTLCopyAllDevices());
   std::multimap<bool, Gpu> discrete_first;
-  std::string refusals;
+  backend::Devices devices;
   for (UInt i = 0; all && i < api().count(all.get()); ++i) {
     Id device = api().object_at(all.get(), i);
     try {
       const Gpu gpu = Gpu::query(device);
       discrete_first.emplace(gpu.is_unified, gpu);
     } catch (const error& reason) {
-      refusals +=
-          concat(refusals.empty() ? "" : "; ", from_ns_string(api().name(device)), " is left out: ", reason.what());
+      devices.leave_out(from_ns_string(api().name(device)), reason.what());
     }
   }
-  if (discrete_first.empty()) fail(errc::unsupported, refusals.empty() ? "Metal finds no GPU" : refusals);
-
-  backend::Devices devices;
   for (const auto& [is_unified, gpu] : discrete_first)
     if (devices.size() < Memory::max_devices) devices.push_back(std::make_unique<Device>(gpu, devices.size()));
+  devices.require_one("Metal finds no GPU");
   return devices;
 }
 
