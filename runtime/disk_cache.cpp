@@ -1,6 +1,8 @@
 // A file holds the encoded key, the value, and a checksum of both.
 #include "runtime/disk_cache.hpp"
 
+#include "runtime/environment.hpp"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,7 +27,6 @@ constexpr std::uint64_t disk_block_bytes = 4096;
 #ifdef __APPLE__
 constexpr const char* folder_in_home = "Library/Caches/weft";
 constexpr auto modification_time = &stat::st_mtimespec;
-const char* secure_getenv(const char* name) { return issetugid() != 0 ? nullptr : std::getenv(name); }
 #else
 constexpr const char* folder_in_home = ".cache/weft";
 constexpr auto modification_time = &stat::st_mtim;
@@ -112,10 +113,10 @@ void trim(const fs::path& shard, std::uint64_t capacity) {
 
 fs::path DiskCache::default_folder() {
   // The files are code, so a privileged program must not take its caller's.
-  if (const char* const folder = secure_getenv("WEFT_CACHE_DIR")) return folder;
-  if (const char* const caches = secure_getenv("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
+  if (const char* const folder = trusted_variable("WEFT_CACHE_DIR")) return folder;
+  if (const char* const caches = trusted_variable("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
     return fs::path(caches) / "weft";
-  if (const char* const home = secure_getenv("HOME"); home != nullptr && *home == '/')
+  if (const char* const home = trusted_variable("HOME"); home != nullptr && *home == '/')
     return fs::path(home) / folder_in_home;
   return {};
 }

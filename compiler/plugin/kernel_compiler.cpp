@@ -196,7 +196,9 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
     Expected<Variants> variants = run_target(portable, *selected.compiler, variant, next_version, result);
     append_range(result.remarks, std::exchange(selected.compiler->remarks, {}));
     if (variants) return std::move(*variants);
-    lack = {toString(variants.takeError()), nullptr};
+    handleAllErrors(
+        variants.takeError(), [&](const Lack& error) { lack = {error.getMessage(), error.location}; },
+        [&](const ErrorInfoBase& error) { lack = {error.message(), nullptr}; });
   }
   if (selected.named)
     result.errors.push_back(

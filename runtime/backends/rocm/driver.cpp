@@ -1,6 +1,7 @@
 #include "runtime/backends/rocm/driver.hpp"
 
 #include "runtime/driver_library.hpp"
+#include "runtime/environment.hpp"
 #include "runtime/message.hpp"
 
 #include <cstdlib>
@@ -11,7 +12,7 @@ namespace {
 
 /// ROCm's installer does not tell the dynamic loader where it put the library.
 std::vector<std::string> library_files() {
-  const char* const installation = secure_getenv("ROCM_PATH");
+  const char* const installation = trusted_variable("ROCM_PATH");
   std::vector<std::string> files;
   for (const std::string& folder :
        {std::string(), concat(installation != nullptr && *installation == '/' ? installation : "/opt/rocm", "/lib/")})

@@ -1,0 +1,18 @@
+// Environment variables that name files to load or write.
+#pragma once
+
+#include <unistd.h>
+#include <cstdlib>
+
+namespace weft::runtime {
+
+/// Null in a program that runs with more rights than its user has.
+inline const char* trusted_variable(const char* name) {
+#ifdef __APPLE__
+  return issetugid() != 0 ? nullptr : std::getenv(name);
+#else
+  return secure_getenv(name);
+#endif
+}
+
+}  // namespace weft::runtime
