@@ -4,10 +4,12 @@
 pocl_version=7.1
 pocl=${cache:?}/pocl-$pocl_version
 
+install_newer_pocl() { [[ -f $pocl/etc/OpenCL/vendors/pocl.icd ]] || install_from_conda "$pocl" "pocl-cpu=$pocl_version"; }
+
 # Takes the build folder.
 test_on_newer_pocl() {
   local build=$1
-  if [[ ! -f $pocl/etc/OpenCL/vendors/pocl.icd ]] && ! install_from_conda "$pocl" "pocl-cpu=$pocl_version"; then
+  if ! install_newer_pocl; then
     echo "Skipped the tests on PoCL $pocl_version: micromamba is missing or cannot install it." >&2
     [[ ${CI-} != true ]]
     return

@@ -30,7 +30,7 @@ class Builder:
     sanitize: bool
 
     def invoke(self, *arguments: str | Path, kernels: int = 0) -> None:
-        devices = "host" if self.sanitize else self.targets.replace("sm_", "cuda").replace("gfx", "rocm")
+        devices = "host" if self.sanitize else self.targets.replace("sm_", "cuda").replace("x86-64", "cpu").replace("gfx", "rocm")
         command = [self.compiler, "-w", f"-I{HARNESS}", f'-DDIFFERENTIAL_TARGETS="{devices}"', *arguments]
         if self.targets:
             command.append(f"--weft-targets={self.targets}")

@@ -2,8 +2,7 @@
 
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/stream.hpp"
-
-#include <cstdlib>
+#include "runtime/environment.hpp"
 
 namespace weft::runtime::metal {
 namespace {
