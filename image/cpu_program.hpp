@@ -30,7 +30,7 @@ struct CpuProgram {
   std::string bytes;
   std::uint32_t entry = 0;  ///< offset of a `CpuEntry`
   std::vector<Fixup> fixups;
-  CpuVectors vectors;
+  CpuVectors vectors = {};
 };
 
 std::string encode(const CpuProgram& program);
