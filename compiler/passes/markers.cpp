@@ -30,6 +30,7 @@ constexpr Description descriptions[] = {
     {"context", "p", Effect::none},
     {"leave", "v", Effect::ends_thread},
     {"yield", "v", Effect::any},
+    {"hidden_zero", "i", Effect::none},
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},
     {"fixed_group_size", "viii", Effect::exchanges},

@@ -24,6 +24,8 @@ enum class Marker : std::uint8_t {
   leave,    ///< ends a thread that has reported its failure; see leaving.hpp
   yield,    ///< lets the group's other threads run, where they otherwise might not
 
+  hidden_zero,  ///< a zero that no driver can foresee; only in the targets that ask for driver_faults.hpp
+
   // What shared passes remove first.
   on,
   target_version,

@@ -260,11 +260,27 @@ Id InstructionWriter::semantics(bool buffers) {
   return out_.number(buffers ? shared | spv::MemorySemanticsUniformMemoryMask : shared);
 }
 
+/// Lavapipe runs a short branch even if no lane takes it, and masks a load only if its address varies by
+/// lane. So one lane clears the top bit, which no real address has. For other drivers this folds away.
+Id InstructionWriter::by_lane(Id address) {
+  out_.require(spv::CapabilityGroupNonUniform);
+  const Id type = out_.uint_type(64), lane = interface_.built_in(spv::BuiltInSubgroupLocalInvocationId);
+  const Id clears = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
+                                 {lane, interface_.specialised(image::VulkanConstant::loads_by_lane)});
+  const auto ones = [&](std::uint32_t high) { return out_.shared(spv::OpConstant, type, {UINT32_MAX, high}); };
+  const Id mask = out_.compute(spv::OpSelect, type, {clears, ones(INT32_MAX), ones(UINT32_MAX)});
+  return out_.compute(spv::OpBitwiseAnd, type, {address, mask});
+}
+
 Id InstructionWriter::pointer(const Instruction& access) {
   using namespace PatternMatch;
   const Location location = location_of(access);
   Type* const type = accessed_type(access);
-  if (location.object == nullptr) return interface_.in_buffer(value_(location.offset), type, is_unchanging(access));
+  if (location.object == nullptr) {
+    const Id address = value_(location.offset);
+    const bool may_be_skipped = isa<LoadInst>(access) && !access.getParent()->isEntryBlock();
+    return interface_.in_buffer(may_be_skipped ? by_lane(address) : address, type, is_unchanging(access));
+  }
 
   const unsigned shift = Log2_32(type->getPrimitiveSizeInBits() / 8);
   Value* shifted = nullptr;

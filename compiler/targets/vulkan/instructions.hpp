@@ -25,6 +25,7 @@ class InstructionWriter {
   Id call(const CallInst& call);
   Id marker(Marker marker, const CallInst& call);
 
+  Id by_lane(Id address);
   Id pointer(const Instruction& access);
   Id plain_access(const Instruction& access);
   Id atomic_access(const Instruction& access);

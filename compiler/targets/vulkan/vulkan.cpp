@@ -3,7 +3,9 @@
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/unroll.hpp"
+#include "compiler/structure/driver_faults.hpp"
 #include "compiler/structure/legalise.hpp"
+#include "compiler/structure/objects.hpp"
 #include "compiler/targets/vulkan/arithmetic.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
@@ -27,6 +29,17 @@ void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fi
           std::all_of(fixed.begin() + axis + 1, fixed.end(), [](std::uint32_t higher) { return higher == 1; });
       return is_last ? index : builder.CreateURem(index, size(axis));
     }));
+  }
+}
+
+/// A count of groups is positive even as an int, which no driver knows.
+void lower_hidden_zeros(Function& function) {
+  for (CallInst* call : calls_of(function, Marker::hidden_zero)) {
+    IRBuilder<> builder(call);
+    const Location place{&object_of(*function.getParent(), ObjectKind::context),
+                         builder.getInt32(offsetof(image::DispatchContext, group_count))};
+    Value* const count = builder.CreateLoad(builder.getInt32Ty(), create_address(builder, place));
+    replace(*call, builder.CreateBinaryIntrinsic(Intrinsic::smin, count, builder.getInt32(0)));
   }
 }
 
@@ -71,7 +84,11 @@ class VulkanTarget final : public Target {
     program.reads_argument_buffer = place_inputs(module);
     const WordLayouts layouts = access_by_words(module);
     finish_structured(module, optimiser_, variant);
-    for (Function* function : definitions_of(module)) split_long_conversions(*function);
+    for (Function* function : definitions_of(module)) {
+      split_long_conversions(*function);
+      avoid_vulkan_faults(*function);
+      lower_hidden_zeros(*function);
+    }
     program.spirv = write_spirv(module, layouts, optimiser_);
     variant.code = encode(program);
     return variant;

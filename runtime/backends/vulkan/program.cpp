@@ -77,14 +77,15 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
     fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
          " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
 
-  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::subgroup_array_bytes) + 1);
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::loads_by_lane) + 1);
   return {threads,
           x,
           y,
           z,
           limits.subgroup_size,
           std::max(dynamic_bytes, shared_array_granule),
-          std::max(subgroup_bytes, shared_array_granule)};
+          std::max(subgroup_bytes, shared_array_granule),
+          context_.physical().description.software ? 1U : 0U};
 }
 
 const Program::Pipeline* Program::find(const Specialisation& wanted) {

@@ -23,7 +23,7 @@ class Program final : public backend::Program {
 
  private:
   /// Values in the order of `image::VulkanConstant`.
-  using Specialisation = std::array<std::uint32_t, 7>;
+  using Specialisation = std::array<std::uint32_t, 8>;
 
   struct Pipeline {
     Specialisation specialisation;

@@ -1,0 +1,184 @@
+#include "compiler/structure/driver_faults.hpp"
+
+#include "compiler/passes/importer.hpp"
+#include "compiler/passes/markers.hpp"
+#include "compiler/structure/objects.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using namespace PatternMatch;
+
+/// The operand to hide, if the instruction is part of one fault's pattern; else null.
+using Rule = Use* (*)(Instruction&);
+
+/// Whether 16 bits hold the value, with or without a sign.
+bool is_short(const Value* value, const DataLayout& layout) {
+  return computeKnownBits(value, layout).countMaxActiveBits() <= 16 || ComputeMaxSignificantBits(value, layout) <= 16;
+}
+
+Value* without_casts(Value* value) {
+  while (isa<TruncInst, ZExtInst, SExtInst>(value)) value = cast<User>(value)->getOperand(0);
+  return value;
+}
+
+Value* without_masks(Value* value) {
+  while (match(value, m_And(m_Value(), m_ConstantInt()))) value = cast<User>(value)->getOperand(0);
+  return value;
+}
+
+/// Whether `start`, or anything that `next` leads to from it, passes the test.
+bool reaches(Value* start, function_ref<SmallVector<Value*>(Value*)> next, function_ref<bool(const Value*)> test) {
+  SetVector<Value*> found;
+  found.insert(start);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (test(found[i])) return true;
+    found.insert_range(next(found[i]));
+  }
+  return false;
+}
+
+/// Negating a 16-bit -32768 gives 32768, where the result's sign is then extended.
+Use* short_negation(Instruction& instruction) {
+  const DataLayout& layout = instruction.getDataLayout();
+  Value* x = nullptr;
+  if (match(&instruction, m_Intrinsic<Intrinsic::abs>(m_Value(x))))
+    return is_short(x, layout) ? &instruction.getOperandUse(0) : nullptr;
+  if (!match(&instruction, m_Neg(m_Value(x)))) return nullptr;
+  const auto keeps_16_bits = [](const User* user) { return match(user, m_And(m_Value(), m_SpecificInt(0xffff))); };
+  const bool is_16_bits =
+      any_of(instruction.users(), keeps_16_bits) || (is_short(x, layout) && ComputeMaxSignificantBits(x, layout) >= 16);
+  return is_16_bits ? &instruction.getOperandUse(0) : nullptr;
+}
+
+/// Swapping the bytes of 16 bits compiles to nothing at all.
+Use* short_byte_swap(Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Or || !is_short(&instruction, instruction.getDataLayout()))
+    return nullptr;
+  for (const unsigned side : {0, 1})
+    if (match(without_masks(instruction.getOperand(side)), m_Shl(m_Value(), m_SpecificInt(8))) &&
+        match(without_masks(instruction.getOperand(1 - side)), m_LShr(m_Value(), m_SpecificInt(8))))
+      return &instruction.getOperandUse(side);
+  return nullptr;
+}
+
+/// Counting the bits of a byte counts those of its extended sign too.
+Use* short_bit_count(Instruction& instruction) {
+  Value* x = nullptr;
+  const bool counts = match(
+      &instruction, m_CombineOr(m_Intrinsic<Intrinsic::ctpop>(m_Value(x)), m_Intrinsic<Intrinsic::ctlz>(m_Value(x))));
+  return counts && is_short(x, instruction.getDataLayout()) ? &instruction.getOperandUse(0) : nullptr;
+}
+
+/// `long(an_int) << 31` becomes a widening multiplication by the int 2^31, which is negative.
+Use* widening_shift(Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Shl) return nullptr;
+  const unsigned half = instruction.getType()->getIntegerBitWidth() / 2;
+  const bool widens = match(instruction.getOperand(1), m_SpecificInt(half - 1)) &&
+                      ComputeMaxSignificantBits(instruction.getOperand(0), instruction.getDataLayout()) <= half;
+  return widens ? &instruction.getOperandUse(1) : nullptr;
+}
+
+/// A test of the lowest bit of 64 may also compare the high word with whatever constant lies nearby.
+Use* lowest_bit_of_long(Instruction& instruction) {
+  Value* x = nullptr;
+  const APInt* constant = nullptr;
+  const bool isolates_bit =
+      (match(&instruction, m_And(m_Value(x), m_Power2(constant))) &&
+       computeKnownBits(x, instruction.getDataLayout()).countMinTrailingZeros() == constant->logBase2()) ||
+      (match(&instruction, m_Shl(m_Value(x), m_APInt(constant))) && *constant == constant->getBitWidth() - 1);
+  if (!isolates_bit || instruction.getType()->isIntegerTy(1)) return nullptr;
+  const auto sources = [](Value* value) {
+    if (!isa<BinaryOperator, PHINode, SelectInst, FreezeInst, TruncInst>(value)) return SmallVector<Value*>();
+    return SmallVector<Value*>(drop_begin(cast<User>(value)->operands(), isa<SelectInst>(value) ? 1 : 0));
+  };
+  const auto is_long = [](const Value* value) { return value->getType()->isIntegerTy(64); };
+  return reaches(x, sources, is_long) ? &instruction.getOperandUse(1) : nullptr;
+}
+
+/// A sum of short products becomes a dot-product instruction. That has only 32 bits, even if the sum has
+/// 64, and it reads whole bytes or halves of a word for signed fields that lie anywhere in it.
+Use* dot_product_term(Instruction& instruction) {
+  if (instruction.getOpcode() != Instruction::Mul || match(instruction.getOperand(1), m_Power2())) return nullptr;
+  const auto is_short_factor = [&](const Value* factor) { return is_short(factor, instruction.getDataLayout()); };
+  // Unrolling may show the driver that the other factor is short too.
+  const auto is_short_data = [&](Value* factor) {
+    return !isa<Constant>(factor) && !marker_of(*without_casts(factor)) && is_short_factor(factor);
+  };
+  if (!all_of(instruction.operands(), is_short_factor) && none_of(instruction.operands(), is_short_data))
+    return nullptr;
+
+  const auto is_signed_field = [](Value* factor) {
+    return match(without_casts(factor), m_AShr(m_Value(), m_Value())) &&
+           !match(without_casts(factor), m_AShr(m_Shl(m_ZExt(m_Load(m_Value())), m_Value()), m_Value()));
+  };
+  const auto sums = [](Value* value) {
+    SmallVector<Value*> users;
+    for (User* user : value->users())
+      if (isa<PHINode, SelectInst, ZExtInst, SExtInst>(user) || match(user, m_Add(m_Value(), m_Value())) ||
+          match(user, m_Sub(m_Value(), m_Value())) || match(user, m_Or(m_Value(), m_Value())))
+        users.push_back(user);
+    return users;
+  };
+  const auto is_long_sum = [](const Value* value) {
+    return value->getType()->isIntegerTy(64) && isa<BinaryOperator>(value);
+  };
+  return any_of(instruction.operands(), is_signed_field) || reaches(&instruction, sums, is_long_sum)
+             ? &instruction.getOperandUse(isa<Constant>(instruction.getOperand(1)) ? 1 : 0)
+             : nullptr;
+}
+
+/// The function's one marker, which is made on first use.
+Value* hidden_zero(Function& function) {
+  Instruction& first = *function.front().getFirstNonPHIOrDbgOrAlloca();
+  if (marker_of(first) == Marker::hidden_zero) return &first;
+  IRBuilder<> builder(&first);
+  return emit(builder, Marker::hidden_zero);
+}
+
+void hide_patterns(Function& function, ArrayRef<Rule> rules) {
+  // All are found first, since hiding one takes away what is known about others.
+  SetVector<Use*> operands;
+  for (Instruction& instruction : instructions(function))
+    for (const Rule rule : rules)
+      if (Use* operand = instruction.getType()->isIntegerTy() ? rule(instruction) : nullptr) operands.insert(operand);
+  for (Use* operand : operands) {
+    IRBuilder<> builder(cast<Instruction>(operand->getUser()));
+    operand->set(builder.CreateXor(builder.CreateZExt(hidden_zero(function), operand->get()->getType()), *operand));
+  }
+}
+
+/// A bool that both chooses a branch and is merged after it may be lost when the branch is predicated.
+void hide_merged_conditions(Function& function) {
+  for (Instruction* condition : all<Instruction>(function)) {
+    if (none_of(condition->users(), IsaPred<BranchInst>) || none_of(condition->users(), IsaPred<PHINode>)) continue;
+    Value* const zero = hidden_zero(function);
+    IRBuilder<> builder(&**condition->getInsertionPointAfterDef());
+    Value* const copy =
+        builder.CreateICmpNE(builder.CreateSelect(condition, builder.getInt32(1), builder.getInt32(0)), zero);
+    condition->replaceUsesWithIf(copy, [](const Use& use) { return isa<PHINode>(use.getUser()); });
+  }
+}
+
+}  // namespace
+
+void avoid_vulkan_faults(Function& function) {
+  hide_patterns(function, {short_negation, short_byte_swap, short_bit_count, widening_shift, lowest_bit_of_long});
+  hide_merged_conditions(function);
+}
+
+void avoid_opencl_faults(Function& function) { hide_patterns(function, {short_negation, dot_product_term}); }
+
+bool loads_changing_buffer(Module& module) {
+  SmallPtrSet<const Value*, 8> loaded, changing;
+  for (Instruction& access : instructions(entry_of(module))) {
+    if (address_of(access) == nullptr) continue;
+    const Value* const object = location_of(access).object;
+    if (kind_of(*object) != ObjectKind::binding) continue;
+    if (const auto* load = dyn_cast<LoadInst>(&access); load != nullptr && load->isSimple()) loaded.insert(object);
+    if (!access.hasMetadata(LLVMContext::MD_invariant_load)) changing.insert(object);
+  }
+  return any_of(loaded, [&](const Value* object) { return changing.contains(object); });
+}
+
+}  // namespace weft::compiler
