@@ -59,6 +59,7 @@ std::string OpenClDialect::marker(Marker marker, ArrayRef<std::string> arguments
     case Marker::local_id: return "(uint)get_local_id(" + arguments[0] + ")";
     case Marker::group_id: return "(uint)get_group_id(" + arguments[0] + ")";
     case Marker::group_size: return "(uint)get_local_size(" + arguments[0] + ")";
+    case Marker::hidden_zero: return "(uint)get_global_offset(0)";
     case Marker::subgroup_size: return "(uint)WEFT_SUBGROUP_SIZE";
     case Marker::subgroup_lane: return "weft_subgroup_lane()";
     case Marker::shuffle: return "weft_subgroup_shuffle(" + arguments[0] + ", " + arguments[1] + ")";

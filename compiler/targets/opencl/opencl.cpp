@@ -1,6 +1,7 @@
 #include "compiler/targets/opencl/opencl.hpp"
 
 #include "compiler/passes/importer.hpp"
+#include "compiler/structure/driver_faults.hpp"
 #include "compiler/structure/legalise.hpp"
 #include "compiler/targets/opencl/dialect.hpp"
 #include "image/opencl_program.hpp"
@@ -139,6 +140,7 @@ class OpenClTarget final : public Target {
   void print(Module& module, const image::Kernel& kernel, image::Variant& variant, image::OpenClProgram& program) {
     finish_structured(module, optimiser_, variant);
     const SmallVector<Function*> functions = definitions_of(module);
+    for (Function* function : functions) avoid_opencl_faults(*function);
     const auto forms = map_to_vector(functions, [&](Function* function) { return structure(*function, optimiser_); });
     Interface interface(module, kernel);
     const OpenClDialect dialect(interface.arguments_in_buffer);
@@ -152,6 +154,8 @@ class OpenClTarget final : public Target {
       if (is_entry) code += kernel_heading(interface, variant, StringRef(body).contains("weft_subgroup_"));
       code += body + "}\n";
     }
+    if (StringRef(code).contains("restrict") && loads_changing_buffer(module))
+      code.insert(0, "#ifdef __NV_CL_C_VERSION\n#define restrict\n#endif\n");
     program.source = OpenClDialect::prelude(code, variant.features) + code;
     program.parameters = interface.parameters;
   }
