@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 constexpr StringLiteral hidden_root = "weft_hidden_root", hidden_division = "weft_hidden_division";
 constexpr std::size_t longest_copied_block = 12;
 constexpr unsigned most_copies = 4;
+/// The back end's limit is two machine instructions, each of which may stand for several of LLVM's.
+constexpr std::ptrdiff_t longest_copied_header = 6;
 
 void hide(Instruction& operation) {
   const auto* const intrinsic = dyn_cast<IntrinsicInst>(&operation);
@@ -41,6 +44,17 @@ void reveal(CallInst& call) {
 bool is_worth_copying(const BasicBlock& block) {
   return isa<PHINode>(block.front()) && block.size() <= longest_copied_block &&
          !block.hasNPredecessorsOrMore(most_copies + 1) && none_of(block, IsaPred<CallInst>);
+}
+
+/// Nothing convergent is ever copied.
+void forbid_copying_header(const Loop& loop) {
+  BasicBlock& header = *loop.getHeader();
+  const auto is_further_in = [&](const BasicBlock* next) { return next != &header && loop.contains(next); };
+  if (count_if(successors(&header), is_further_in) < 2 ||
+      std::distance(header.getFirstNonPHIIt(), header.end()) > longest_copied_header)
+    return;
+  IRBuilder<> builder(header.getTerminator());
+  builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "", true))->setConvergent();
 }
 
 }  // namespace
@@ -80,6 +94,12 @@ void make_reducible(Function& function, Optimiser& optimiser) {
   if (!containsIrreducibleCFG<BasicBlock*>(blocks, LoopInfo(DominatorTree(function)))) return;
   // LLVM 22's fix-irreducible loses a phi's value on an edge that it does not redirect, so it gets no phis.
   optimiser.run(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
+}
+
+void keep_reducible(Function& function) {
+  if (function.isDeclaration()) return;
+  const LoopInfo loops{DominatorTree(function)};
+  for (const Loop* loop : loops.getLoopsInPreorder()) forbid_copying_header(*loop);
 }
 
 }  // namespace weft::compiler

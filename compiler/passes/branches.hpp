@@ -20,4 +20,8 @@ void split_returns(Function& function);
 /// Gives each loop a single entry. Changes nothing if all have one.
 void make_reducible(Function& function, Optimiser& optimiser);
 
+/// Keeps LLVM's back end from copying a short header that has two ways into its loop, which would give
+/// the loop two entries. ptxas then lets threads that have parted share one uniform register.
+void keep_reducible(Function& function);
+
 }  // namespace weft::compiler

@@ -11,6 +11,7 @@
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
+#include "compiler/targets/cuda/ptxas_faults.hpp"
 #include "compiler/targets/machine.hpp"
 #include "image/report.hpp"
 
@@ -131,11 +132,13 @@ class CudaTarget final : public Target {
       split_returns(function);
       // After a loop with two entries, ptxas may not bring a warp together again for the next barrier.
       make_reducible(function, optimiser);
+      keep_reducible(function);
       keep_nan_signs(function);
     }
 
     variant.private_bytes = private_bytes(module);
-    variant.code = guard_narrowing_stores(machine.emit(module, CodeGenFileType::AssemblyFile));
+    variant.code =
+        respell_miscompiled_instructions(guard_narrowing_stores(machine.emit(module, CodeGenFileType::AssemblyFile)));
     return Variants{std::move(variant)};
   }
 
