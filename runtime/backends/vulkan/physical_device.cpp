@@ -183,12 +183,14 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   device.limits = basics.limits;
   api.vkGetPhysicalDeviceMemoryProperties(handle, &device.memory);
   device.max_allocation_bytes = all.vulkan11.maxMemoryAllocationSize;
-  if (all.maintenance4.maxBufferSize != 0)
-    device.max_allocation_bytes = std::min(device.max_allocation_bytes, all.maintenance4.maxBufferSize);
+  const bool is_nvidia = all.vulkan12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  // A driver may refuse a larger allocation. NVIDIA's states 4 GB, and then grants whatever fits.
+  if (const std::uint64_t most = all.maintenance4.maxBufferSize; most != 0)
+    device.max_allocation_bytes = is_nvidia ? most : std::min(device.max_allocation_bytes, most);
   choose_queue_family(device);
   device.modes = modes_of(all.vulkan12, *device.features);
   // NVIDIA rounds to even unasked. Asked, it slows division, and keeps denormals in only some operations.
-  if (all.vulkan12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) device.modes.round_to_even.supported_widths &= ~32U;
+  if (is_nvidia) device.modes.round_to_even.supported_widths &= ~32U;
   device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),
