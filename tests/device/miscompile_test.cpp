@@ -1,0 +1,134 @@
+// Kernels that a driver's compiler got wrong, until Weft spelled them differently.
+#include "fixture.hpp"
+
+#include <bit>
+
+namespace weft_test {
+namespace {
+
+using i8 = std::int8_t;
+using i16 = std::int16_t;
+
+class MiscompileTest : public DeviceTest {
+ protected:
+  /// Whether `function(in + i)` is the same in a kernel as on the host. It may read eight elements.
+  template <class T, class Function> testing::AssertionResult agrees(std::vector<T> values, Function function) const {
+    for (u32 i = 0; i < 200; ++i) values.push_back(static_cast<T>(scramble_wide(i)));
+    const buffer in(q, values);
+    const std::size_t count = values.size() - 7;
+    return same(tabulate_on_device(count, [in = in.data(), function](u32 i) { return function(in + i); }),
+                tabulate(count, [&](u32 i) { return function(values.data() + i); }));
+  }
+};
+
+using Miscompiles = MiscompileTest;
+INSTANTIATE_TEST_SUITE_P(, Miscompiles, testing::ValuesIn(weft::devices()), name_of_instance);
+
+TEST_P(Miscompiles, NegateTheLeastShort) {
+  EXPECT_TRUE(agrees<i16>({INT16_MIN}, [](const i16* x) { return i32{static_cast<i16>(-*x)}; }));
+  EXPECT_TRUE(agrees<i16>({INT16_MIN}, [](const i16* x) { return static_cast<i16>(*x < 0 ? -*x : *x) < 1 ? 5 : 7; }));
+}
+
+TEST_P(Miscompiles, SwapAndCountNarrowBits) {
+  EXPECT_TRUE(agrees<u16>({}, [](const u16* x) { return __builtin_bswap16(*x); }));
+  EXPECT_TRUE(agrees<u16>({}, [](const u16* x) { return u64{std::rotl(*x, 8)}; }));
+  EXPECT_TRUE(agrees<u16>({}, [](const u16* x) { return __builtin_bitreverse16(*x); }));
+  EXPECT_TRUE(agrees<u8>({}, [](const u8* x) { return static_cast<u8>(std::popcount(*x)); }));
+  EXPECT_TRUE(agrees<u8>({0}, [](const u8* x) { return static_cast<u8>(std::countl_zero(*x)); }));
+}
+
+TEST_P(Miscompiles, ShiftIntoTheUpperHalf) {
+  EXPECT_TRUE(agrees<i32>({}, [](const i32* x) { return i64{*x} << 31; }));
+  EXPECT_TRUE(agrees<i16>({}, [](const i16* x) { return i32{*x} << 15; }));
+}
+
+TEST_P(Miscompiles, TestTheLowestOf64Bits) {
+  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) {
+    u32 sum = 0;
+    if (__builtin_add_overflow(static_cast<u32>(x[5]), 0x997ac041U, &sum)) sum = ~sum;
+    const u64 rest = x[4] % 0xfffffffb;
+    return sum % 2 != 0 ? 5 : rest;
+  }));
+  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) {
+    u32 pair[2] = {static_cast<u32>(x[1]), static_cast<u32>(x[2])};
+    pair[x[6] % 2] = 77;
+    return pair[0];
+  }));
+}
+
+TEST_P(Miscompiles, SumShortProducts) {
+  EXPECT_TRUE(agrees<u8>({}, [](const u8* x) { return x[0] * u64{5} + 0xfffffffb + x[7] * u64{7}; }));
+  EXPECT_TRUE(agrees<u8>({}, [](const u8* x) { return u64{x[0] * 3U + x[2] * 5U} + 0xfffffff0; }));
+  EXPECT_TRUE(agrees<i8>({}, [](const i8* x) {
+    i64 sum = 0xfffffff0;
+    for (u32 i = 0; i < 4; ++i) sum += i64{x[i]} * x[i + 4];
+    return sum;
+  }));
+  EXPECT_TRUE(agrees<i32>({}, [](const i32* x) { return (*x << 17 >> 22) * 5 + (*x << 11 >> 27) * 7; }));
+}
+
+TEST_P(Miscompiles, MultiplyAHighHalfInALoop) {
+  const auto mix = [](const u64* x) {
+    u32 hash = 0;
+#pragma nounroll
+    for (u32 turn = 0; turn <= x[0] % 100; ++turn) hash = static_cast<u32>(x[hash % 8] * 12345 >> 32) * 3;
+    return hash;
+  };
+  EXPECT_TRUE(agrees<u64>({}, mix));
+}
+
+TEST_P(Miscompiles, RereadABufferThatMightHaveBeenATable) {
+  static constexpr u32 table[4] = {2, 3, 5, 7};
+  const auto update = [](u32* row, u32 i) {
+    const u32* const from = row[3] % 2 == 0 ? row : table + i % 4;
+    row[0] = *from * 3;
+    row[1] = *from * 5;
+    row[0] = *from + 1;
+    row[2] = *from;
+  };
+  std::vector<u32> expected = random_words(256);
+  buffer rows(q, expected);
+  q.for_each(64, [rows = rows.data(), update](std::size_t i) { update(rows + 4 * i, i); });
+  for (std::size_t i = 0; i < 64; ++i) update(&expected[4 * i], i);
+  EXPECT_TRUE(same(q.read(rows), expected));
+}
+
+// Threads that part in the inner loop must not share the outer one's counter.
+TEST_P(Miscompiles, CountAroundALoopWithTwoEntries) {
+  const auto count = [](u32* row, const u32* zeros, u32 i) {
+    u32 turns_left = 4;
+#pragma nounroll
+    do {
+      row[0] += 58;
+      if (i % 4 != 0) goto middle;
+      do {
+        row[1 + zeros[0]] = i;
+      middle:
+        for (u32 more = zeros[1]; more != 0; more /= 3) row[2] += more;
+      } while (zeros[2] != 0);
+    } while (zeros[3] == 0 && turns_left-- != 0);
+  };
+  const std::vector<u32> zeros(4);
+  std::vector<u32> expected(4 * 32);
+  const buffer zeros_there(q, zeros);
+  buffer rows(q, expected);
+  q.launch(grid{1, 32}, [count, rows = rows.data(), zeros = zeros_there.data()] {
+    count(rows + 4 * std::size_t{group::rank()}, zeros, group::rank());
+  });
+  for (std::size_t i = 0; i < 32; ++i) count(&expected[4 * i], zeros.data(), i);
+  EXPECT_TRUE(same(q.read(rows), expected));
+}
+
+// Lavapipe's fault; all the others are NVIDIA's.
+TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
+  static constexpr u32 table[4] = {2, 3, 5, 7};
+  buffer values = filled<u32>(64, 1);
+  q.launch(grid{1, 32}, [values = values.data(), choice = 2] {
+    const u32* const from = choice < 5 ? table : values + 40;
+    values[group::rank()] = from[choice % 4];
+  });
+  EXPECT_EQ(q.read(values.span().first(32)), std::vector(32, 5U));
+}
+
+}  // namespace
+}  // namespace weft_test
