@@ -22,7 +22,8 @@ using image::DispatchContext;
 
 void add_after_callees(Function& function, SetVector<Function*>& order) {
   if (function.isDeclaration() || order.contains(&function)) return;
-  for (const CallInst* call : all<CallInst>(function)) add_after_callees(*callee_of(*call), order);
+  for (const CallInst* call : all<CallInst>(function))
+    if (Function* callee = callee_of(*call)) add_after_callees(*callee, order);
   order.insert(&function);
 }
 

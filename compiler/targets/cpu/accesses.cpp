@@ -130,8 +130,9 @@ class Translator {
     if (b_.is_full()) return whole();
     if (b_.instructions.is_avx512) return masked();
     if (is_local_memory(address_)) return loads_ ? load() : store(b_.CreateSelect(b_.mask, values_.front(), load()));
-    // AVX2's masked stores are very slow on some processors.
-    return loads_ && b_.instructions.masks(bytes_) ? masked() : b_.choose(b_.all_active(), whole, masked);
+    // AVX2's masked stores are very slow on some processors, and only 32-bit elements take a mask as it is.
+    return loads_ && bytes_ == 4 && b_.instructions.masks(bytes_) ? masked()
+                                                                  : b_.choose(b_.all_active(), whole, masked);
   }
 
   /// Of each member's each lane, in elements from the base.

@@ -262,7 +262,7 @@ class Vectoriser {
     b_.mask = mask;
     const bool ends_by_leaving = !sequence.empty() && is_leaving(sequence.back());
     if (const ArrayRef<Statement> work = ArrayRef(sequence).drop_back(ends_by_leaving ? 1 : 0);
-        cost(work) <= cheap_arm) {
+        cost(work) <= (ends_by_leaving && b_.looping == Lanes::Looping::striding ? 0 : cheap_arm)) {
       for (const Statement& statement : work) run(statement);
       if (ends_by_leaving) set_result(sequence.back());
     } else {

@@ -27,7 +27,7 @@ int main() try {
   weft::buffer<unsigned> out(q, 2);
   q.for_each(1, [out = out.data()](std::size_t i) {
     out[0] = weft::on(target::cpu, 400) ? 400 : weft::on(target::cpu, 300) ? 300 : 100;
-    if (weft::on(target::cpu)) weft::assembly<target::cpu>("lea 7(%q1), %0", "=r,r", out[1], i);
+    if (weft::on(target::cpu)) weft::assembly<target::cpu>("lea 7(%1), %0", "=r,r", out[1], i);
   });
   const std::vector<unsigned> got = q.read(out);
   std::printf("device %u, kernel %u, assembly %u\n", q.device().version(), got[0], got[1]);

@@ -32,7 +32,7 @@ void small_stride(const weft::queue& q, float* out, const float* in) {
 // CHECK-NOT: x i1>
 // CHECK: store <16 x i32>
 // CHECK-NOT: x i1>
-// CHECK: ret void
+// CHECK: {{^}}}
 void uniform_loop(const weft::queue& q, unsigned* out, unsigned count) {
   q.launch(weft::threads(64, 64), [=] {
     weft::fixed_group_size<64>();
