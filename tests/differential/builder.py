@@ -9,6 +9,7 @@ from sources import HARNESS, HARNESS_SOURCES, optimisation_of, translation_unit
 
 TIMEOUT_SECONDS = 60
 TIMEOUT_SECONDS_PER_KERNEL = 10
+CHIP_PREFIXES = {"sm_": "cuda", "gfx": "rocm", "x86-64": "cpu"}
 
 
 class BuildError(Exception):
@@ -30,7 +31,9 @@ class Builder:
     sanitize: bool
 
     def invoke(self, *arguments: str | Path, kernels: int = 0) -> None:
-        devices = "host" if self.sanitize else self.targets.replace("sm_", "cuda").replace("x86-64", "cpu").replace("gfx", "rocm")
+        devices = "host" if self.sanitize else self.targets
+        for prefix, target in CHIP_PREFIXES.items():
+            devices = devices.replace(prefix, target)
         command = [self.compiler, "-w", f"-I{HARNESS}", f'-DDIFFERENTIAL_TARGETS="{devices}"', *arguments]
         if self.targets:
             command.append(f"--weft-targets={self.targets}")

@@ -47,7 +47,7 @@ TEST_F(CpuQuota, ReadsVersionOneInAContainerThatSeesOnlyItself) {
   write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
   write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
   EXPECT_EQ(cores_in_quota(root), std::nullopt);
-  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
+  write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n");
   EXPECT_EQ(cores_in_quota(root), 2);
 }
 

@@ -3,6 +3,7 @@
 // RUN: rm -rf %t && mkdir -p "%t/déjà vu" && cd "%t/déjà vu"
 // RUN: env METAL_STAND_IN_GPUS=intel,amd,old METAL_STAND_IN_MACOS=14 weft devices | FileCheck %s --check-prefix=LIST
 // LIST: metal:0: Stand-in for a discrete GPU
+// LIST-NEXT: has not run on hardware
 // LIST-NEXT: mac2, version 310
 // LIST: metal:1: Stand-in for an integrated GPU
 // LIST: subgroup size 8
