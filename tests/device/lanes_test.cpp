@@ -54,7 +54,7 @@ TEST_P(Lanes, TakeIndicesThatWrapInsideAVector) {
   check_places<u32>(q, [](u32 i, u32 shift) { return u64(i64{i32(i + 0x7fffff00 + shift)} >> 52) + 2048 + i; });
   check_places<u32>(q, [](u32 i, u32 shift) { return i / (shift + 37) * 300 + i % (shift + 37); });
   check_places<u32>(
-      q, [](u32 i, u32 shift) { return u64((i32(i) - 99) / i32(shift + 40) + (i32(i) - 99) % i32(shift + 40) + 200); },
+      q, [](u32 i, u32 shift) { return u32((i32(i) - 99) / i32(shift + 40) + (i32(i) - 99) % i32(shift + 40) + 200); },
       false);
 }
 
@@ -103,17 +103,17 @@ TEST_P(Lanes, TouchNoMemoryWhileInactive) {
       static_cast<u8*>(mmap(nullptr, std::size_t{3} * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   ASSERT_EQ(mprotect(pages + page, page, PROT_READ | PROT_WRITE), 0);
   // By way of a buffer, since the launch would refuse the host's address.
-  const buffer where(q, std::vector{pages + page});
+  const buffer where(q, std::vector{std::span(pages + page, page)});
   const u32 words = page / 4;
   q.for_each(page + 10, [=, where = where.data()](std::size_t i) {
-    if (i >= 3 && i - 3 < page) (*where)[i - 3] += 1;
+    if (i >= 3 && i - 3 < page) where->data()[i - 3] += 1;
   });
   q.for_each(words + 10, [=, where = where.data()](std::size_t i) {
-    auto* const all = reinterpret_cast<u32*>(*where);
+    auto* const all = reinterpret_cast<u32*>(where->data());
     if (i >= 3 && i - 3 < words) all[i - 3] += 0x02020202;
   });
   q.for_each(words, [=, where = where.data()](std::size_t i) {
-    auto* const all = reinterpret_cast<u32*>(*where);
+    auto* const all = reinterpret_cast<u32*>(where->data());
     if (i < 5 || 2 * (i - 5) >= words) return;
     all[2 * (i - 5)] *= 2;
     all[2 * (i - 5) + 1] *= 2;
