@@ -38,4 +38,11 @@ const char* weft_c_strchr(const char* text, int wanted) {
     if (*text == 0) return nullptr;
   return text;
 }
+
+// libc++ also finds any 32-bit integer with this.
+const wchar_t* weft_c_wmemchr(const wchar_t* text, wchar_t wanted, std::size_t length) {
+  for (std::size_t i = 0; i < length; ++i)
+    if (text[i] == wanted) return text + i;
+  return nullptr;
+}
 }

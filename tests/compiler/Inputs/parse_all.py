@@ -23,8 +23,9 @@ def is_of_plugin(entry: dict[str, str]) -> bool:
 
 
 entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-# The runtime is not just parsed but built.
-entries = [e for e in entries if e["file"].endswith(".cpp") and not Path(e["file"]).is_relative_to(ROOT / "runtime")]
+# The runtime is not just parsed but built, and macOS builds none of the others.
+left_out = [ROOT / name for name in ("runtime", "bench/peers/cpu", "tests/metal/stand_in", "tests/rocm/stand_in")]
+entries = [e for e in entries if e["file"].endswith(".cpp") and not any(map(Path(e["file"]).is_relative_to, left_out))]
 with tempfile.NamedTemporaryFile(suffix=".pch") as header, ThreadPoolExecutor(CORES) as pool:
 
     def parse(entry: dict[str, str]) -> str:
