@@ -55,7 +55,6 @@ struct Variant {
   /// More shared memory for each subgroup of a group, where only the launch knows how many there are.
   std::uint32_t shared_bytes_per_subgroup = 0;
   std::uint32_t private_bytes = 0;  ///< a thread's arrays that stayed in memory
-  bool synchronises = false;        ///< has barriers or subgroup collectives
   bool takes_context = false;       ///< reads its `LaunchContext`
   bool can_fail = false;
   bool prints = false;

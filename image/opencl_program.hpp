@@ -39,6 +39,9 @@ struct OpenClProgram {
   std::vector<Parameter> parameters;  ///< of the kernel `entry_symbol`, in order
 };
 
+/// The architecture of a variant that is only for PoCL on a processor.
+inline constexpr std::string_view opencl_lockstep_architecture = "opencl1.2-lockstep";
+
 std::string encode(const OpenClProgram& program);
 
 /// Throws `FormatError`.

@@ -4,6 +4,7 @@
 #include "compiler/passes/shared_memory.hpp"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace weft::compiler {
 namespace {
@@ -29,45 +30,14 @@ Value* create_flag(IRBuilderBase& builder) {
   return flag;
 }
 
-}  // namespace
-
-void leave_by_returning(Function& entry) {
-  const SmallVector<CallInst*> leaves = calls_of(entry, Marker::leave), collectives = collectives_of(entry);
-  if (leaves.empty()) return;
-  IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
-  Value* const failed = collectives.empty() ? nullptr : create_flag(builder);
-  if (failed != nullptr) emit(builder, Marker::barrier);
-
-  BasicBlock* const exit = BasicBlock::Create(entry.getContext(), "", &entry);
-  builder.SetInsertPoint(exit);
-  if (failed != nullptr) {
-    builder.CreateStore(builder.getInt32(1), failed, true);
-    builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
-  }
-  builder.CreateRetVoid();
-
-  for (CallInst* leave : leaves) {
-    cut_at(*leave, builder);
-    builder.CreateBr(exit);
-  }
-  for (CallInst* collective : collectives) {
-    builder.SetInsertPoint(collective->getNextNode());
-    SplitBlockAndInsertIfThen(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), failed, true)),
-                              builder.GetInsertPoint(), false,
-                              MDBuilder(entry.getContext()).createUnlikelyBranchWeights(), nullptr, nullptr, exit);
-  }
-  gather_allocas(entry);
-}
-
-void leave_together(Function& entry, Optimiser& optimiser) {
-  if (calls_of(entry, Marker::leave).empty() || collectives_of(entry).empty()) return leave_by_returning(entry);
+/// Leaves in variables all values that are used outside their block.
+BasicBlock& build_meeting_place(Function& entry, Optimiser& optimiser) {
   SmallVector<CallInst*> stops = collectives_of(entry);
   // A thread's next step is a number: 0 to return, then the barriers, then the other collectives.
   const auto is_barrier = [](const CallInst* stop) { return marker_of(*stop) == Marker::barrier; };
   const auto barriers = static_cast<unsigned>(std::partition(stops.begin(), stops.end(), is_barrier) - stops.begin());
   const auto resumptions =
       map_to_vector(stops, [](CallInst* stop) { return stop->getParent()->splitBasicBlock(stop); });
-  // Values cross the meeting place in memory, until the end of this pass.
   optimiser.run(entry, "reg2mem");
 
   LLVMContext& context = entry.getContext();
@@ -128,9 +98,93 @@ void leave_together(Function& entry, Optimiser& optimiser) {
   for (const auto [index, resumption] : drop_begin(enumerate(resumptions)))
     choice->addCase(builder.getInt32(index + 1), resumption);
   for (CallInst* barrier : ArrayRef(stops).take_front(barriers)) barrier->eraseFromParent();
-
   gather_allocas(entry);
+  return *meet;
+}
+
+/// Whether the variable may be set after the meeting place, and read after the next visit.
+bool changes_across(AllocaInst& variable, BasicBlock& meet, const DominatorTree& dominators) {
+  MapVector<BasicBlock*, Instruction*> first_accesses;
+  SmallPtrSet<BasicBlock*, 8> setters;
+  for (User* user : variable.users()) {
+    auto* const access = cast<Instruction>(user);
+    if (isa<StoreInst>(access)) setters.insert(access->getParent());
+    if (Instruction*& first = first_accesses[access->getParent()]; first == nullptr || access->comesBefore(first))
+      first = access;
+  }
+  if (none_of(setters, [&](const BasicBlock* block) { return dominators.dominates(&meet, block); })) return false;
+  SetVector<BasicBlock*> live;
+  for (const auto& [block, first] : first_accesses)
+    if (isa<LoadInst>(first)) live.insert(block);
+  for (std::size_t i = 0; i < live.size() && !live.contains(&meet); ++i)
+    for (BasicBlock* earlier : predecessors(live[i]))
+      if (!setters.contains(earlier)) live.insert(earlier);
+  return live.contains(&meet);
+}
+
+/// Pointers are left out, since in one array each would seem to point wherever any does.
+void gather_crossing_variables(BasicBlock& meet) {
+  Function& entry = *meet.getParent();
+  const DominatorTree dominators(entry);
+  SmallVector<AllocaInst*> crossing = all<AllocaInst>(entry);
+  erase_if(crossing, [&](AllocaInst* variable) {
+    const Type* const type = variable->getAllocatedType();
+    return !(type->isIntegerTy() || type->isFloatingPointTy()) || type->getPrimitiveSizeInBits() > 64 ||
+           !isAllocaPromotable(variable) || !changes_across(*variable, meet, dominators);
+  });
+  if (crossing.empty()) return;
+  IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
+  Type* const slot = builder.getInt64Ty();
+  Value* const array = builder.CreateAlloca(ArrayType::get(slot, crossing.size()));
+  Value* const first = builder.CreateGEP(slot, array, emit(builder, Marker::hidden_zero));
+  for (const auto [index, variable] : enumerate(crossing))
+    replace(*variable, builder.CreateConstGEP1_64(slot, first, index));
+}
+
+void promote_variables(Function& entry, Optimiser& optimiser) {
   optimiser.run(entry, "mem2reg,instsimplify,simplifycfg<no-speculate-blocks>");
+}
+
+}  // namespace
+
+void leave_by_returning(Function& entry) {
+  const SmallVector<CallInst*> leaves = calls_of(entry, Marker::leave), collectives = collectives_of(entry);
+  if (leaves.empty()) return;
+  IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
+  Value* const failed = collectives.empty() ? nullptr : create_flag(builder);
+  if (failed != nullptr) emit(builder, Marker::barrier);
+
+  BasicBlock* const exit = BasicBlock::Create(entry.getContext(), "", &entry);
+  builder.SetInsertPoint(exit);
+  if (failed != nullptr) {
+    builder.CreateStore(builder.getInt32(1), failed, true);
+    builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
+  }
+  builder.CreateRetVoid();
+
+  for (CallInst* leave : leaves) {
+    cut_at(*leave, builder);
+    builder.CreateBr(exit);
+  }
+  for (CallInst* collective : collectives) {
+    builder.SetInsertPoint(collective->getNextNode());
+    SplitBlockAndInsertIfThen(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), failed, true)),
+                              builder.GetInsertPoint(), false,
+                              MDBuilder(entry.getContext()).createUnlikelyBranchWeights(), nullptr, nullptr, exit);
+  }
+  gather_allocas(entry);
+}
+
+void leave_together(Function& entry, Optimiser& optimiser) {
+  if (calls_of(entry, Marker::leave).empty() || collectives_of(entry).empty()) return leave_by_returning(entry);
+  build_meeting_place(entry, optimiser);
+  promote_variables(entry, optimiser);
+}
+
+void meet_through_memory(Function& entry, Optimiser& optimiser) {
+  if (collectives_of(entry).empty()) return leave_by_returning(entry);
+  gather_crossing_variables(build_meeting_place(entry, optimiser));
+  promote_variables(entry, optimiser);
 }
 
 }  // namespace weft::compiler

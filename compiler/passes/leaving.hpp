@@ -1,5 +1,5 @@
 // How the rest of a group stops when one of its threads has failed. They must not go on with what it
-// never gave them. Both passes remove the `leave` markers, and change no kernel that has none.
+// never gave them. These passes remove the `leave` markers.
 #pragma once
 
 #include "compiler/passes/optimiser.hpp"
@@ -23,5 +23,9 @@ void leave_by_returning(Function& entry);
 ///          if (some subgroup is busy, and next is not a collective) goto meet;
 ///          goto next;
 void leave_together(Function& entry, Optimiser& optimiser);
+
+/// The same for any kernel with barriers, whether or not it can fail. Values cross the meeting place in
+/// one private array, at an index that has a `hidden_zero` added, so that a driver sees no web of phis.
+void meet_through_memory(Function& entry, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -169,11 +169,8 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   common.fixed_group_size = portable.declared.group_size;
   // After reporting, which reads the strings that it is given.
   common.pointers = find_pointer_slots(entry, ArgumentLayout(extracted.argument_type, module.getDataLayout()));
-  for (const CallInst* call : all<CallInst>(entry)) {
-    const std::optional<Marker> marker = marker_of(*call);
-    common.synchronises |= marker && is_collective(*marker);
-    common.takes_context |= marker == Marker::context || marker == Marker::dynamic_shared_bytes;
-  }
+  common.takes_context =
+      !calls_of(entry, Marker::context).empty() || !calls_of(entry, Marker::dynamic_shared_bytes).empty();
   portable.fingerprint = cache_.fingerprint(module);
   if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
 }

@@ -130,7 +130,7 @@ std::string resolve_memory(Module& module, const Capabilities& capabilities, Opt
                            image::Variant& variant) {
   Function& entry = entry_of(module);
   for (Function* function : definitions_of(module)) expand_intrinsics(*function);
-  leave_together(entry, optimiser);
+  (capabilities.barriers_anywhere ? leave_together : meet_through_memory)(entry, optimiser);
   variant.private_bytes = private_bytes(module);
   variant.shared_bytes_per_subgroup = gather_subgroup_arrays(entry);
   variant.shared_bytes = static_shared_bytes(module);

@@ -8,10 +8,11 @@ namespace weft::compiler {
 
 /// How the structured targets differ before their printers.
 struct Capabilities {
-  bool addresses;      ///< buffers have real addresses, so none needs a binding
-  bool mathematics;    ///< the language's own <cmath> is accurate enough to call
-  bool float_atomics;  ///< it adds to a float atomically
-  bool half = false;   ///< it has a 16-bit floating-point type
+  bool addresses;                 ///< buffers have real addresses, so none needs a binding
+  bool mathematics;               ///< the language's own <cmath> is accurate enough to call
+  bool float_atomics;             ///< it adds to a float atomically
+  bool half = false;              ///< it has a 16-bit floating-point type
+  bool barriers_anywhere = true;  ///< or else the driver should see only those of one meeting place
 };
 
 /// Links, optimises and simplifies types. The result is ordinary IR that any LLVM pass may still change.

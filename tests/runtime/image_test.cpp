@@ -20,7 +20,7 @@ Kernel sample(std::string name = "scale") {
   variant.shared_bytes = 64;
   variant.launch_shared_bytes = 32;
   variant.private_bytes = 16;
-  variant.synchronises = variant.can_fail = true;
+  variant.takes_context = variant.can_fail = true;
   variant.pointers = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
   variant.texts = {"first", ""};
   variant.code = std::string("co\0de", 5);

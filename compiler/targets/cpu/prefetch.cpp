@@ -68,23 +68,45 @@ Value* extrapolate(Lanes& lanes, Value* address) {
   return lanes.CreatePtrAdd(address, step);
 }
 
+/// The value as it will be some groups further along x.
+Value* in_later_group(Lanes& lanes, Value* value, unsigned groups, unsigned depth = 0) {
+  if (loads_group_field(*value, offsetof(image::CpuGroup, id))) return lanes.CreateAdd(value, lanes.getInt32(groups));
+  auto* const instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr || depth == deepest_search || instruction->isIntDivRem() ||
+      !isa<BinaryOperator, CastInst, FreezeInst, GetElementPtrInst>(instruction))
+    return value;
+  const auto operands = map_to_vector(
+      instruction->operand_values(), [&](Value* operand) { return in_later_group(lanes, operand, groups, depth + 1); });
+  if (equal(operands, instruction->operand_values())) return value;
+  Instruction* const copy = lanes.Insert(instruction->clone());
+  copy->dropPoisonGeneratingFlags();
+  for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
+  return copy;
+}
+int knob(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
+
 }  // namespace
 
 void prefetch(Lanes& lanes, Value* address, std::int64_t bytes) {
   Value* start = lanes.base(address);
+  int level = 3;
   if (lanes.looping == Lanes::Looping::striding) {
     start = extrapolate(lanes, start);
-  } else if (const double growth = growth_of(address);
-             lanes.looping == Lanes::Looping::none && growth > 0 && growth <= longest_group_step) {
-    start = lanes.CreatePtrAdd(start, lanes.getInt64(row_distance));
-  } else {
+  } else if (const double growth = growth_of(address); lanes.looping != Lanes::Looping::none || growth <= 0) {
     return;
+  } else if (growth <= longest_group_step) {
+    start = lanes.CreatePtrAdd(start, lanes.getInt64(knob("X_ROW", row_distance)));
+    level = knob("X_RL", 3);
+  } else {
+    if (knob("X_G", 1) == 0) return;
+    start = in_later_group(lanes, start, knob("X_G", 1));
+    level = knob("X_GL", 2);
   }
   // For reading, into every level, as data.
   for (std::int64_t line = 0; line < bytes; line += cache_line)
     lanes.CreateIntrinsic(
         lanes.getVoidTy(), Intrinsic::prefetch,
-        {lanes.CreatePtrAdd(start, lanes.getInt64(line)), lanes.getInt32(0), lanes.getInt32(3), lanes.getInt32(1)});
+        {lanes.CreatePtrAdd(start, lanes.getInt64(line)), lanes.getInt32(0), lanes.getInt32(level), lanes.getInt32(1)});
 }
 
 }  // namespace weft::compiler

@@ -6,6 +6,7 @@
 #include "compiler/structure/legalise.hpp"
 #include "compiler/structure/types.hpp"
 #include "compiler/targets/opencl/dialect.hpp"
+#include "compiler/targets/opencl/lockstep.hpp"
 #include "image/opencl_program.hpp"
 
 namespace weft::compiler {
@@ -97,15 +98,29 @@ class OpenClTarget final : public Target {
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     variant.architecture = "opencl1.2";
     Variants variants;
-    if (computes_with_half(module)) variants.push_back(build(*clone_kernel(module), kernel, variant, true));
-    variants.push_back(build(module, kernel, std::move(variant), false));
+    if (computes_with_half(module)) {
+      const std::unique_ptr<Module> copy = clone_kernel(module);
+      optimise_structured(*copy, capabilities(true), library_, optimiser_);
+      variants.push_back(build(*copy, kernel, variant, capabilities(true)));
+    }
+    optimise_structured(module, capabilities(false), library_, optimiser_);
+    if (const std::unique_ptr<Module> copy = copy_for_lockstep(module, optimiser_)) {
+      Capabilities lockstep = capabilities(false);
+      lockstep.barriers_anywhere = false;
+      variants.insert(variants.begin(), build(*copy, kernel, variant, lockstep))->architecture =
+          image::opencl_lockstep_architecture;
+    }
+    variants.push_back(build(module, kernel, std::move(variant), capabilities(false)));
     return variants;
   }
 
  private:
-  image::Variant build(Module& module, const image::Kernel& kernel, image::Variant variant, bool half) {
-    const Capabilities capabilities{.addresses = false, .mathematics = true, .float_atomics = false, .half = half};
-    optimise_structured(module, capabilities, library_, optimiser_);
+  static Capabilities capabilities(bool half) {
+    return {.addresses = false, .mathematics = true, .float_atomics = false, .half = half};
+  }
+
+  image::Variant build(Module& module, const image::Kernel& kernel, image::Variant variant,
+                       const Capabilities& capabilities) {
     image::OpenClProgram program;
     program.constants = resolve_memory(module, capabilities, optimiser_, variant);
     // No OpenCL device has this feature, so a launch names it, and there is nothing to print.

@@ -10,8 +10,8 @@ namespace {
 
 /// Waking a thread takes about this long, so the next job of a series should find it awake.
 constexpr std::chrono::microseconds watch_time(100);
-/// How many of a core's batches would cover its share of what is left.
-constexpr std::uint64_t batches_per_share = 4;
+/// How many of a core's batches would cover its part of what is left.
+constexpr std::uint64_t batches_per_core = 4;
 
 /// Returns, with the lock, when `happened` or after a short while.
 template <class Test> void watch(std::unique_lock<std::mutex>& lock, const Test& happened) {
@@ -33,11 +33,35 @@ std::byte* Workspace::frames(std::size_t bytes) {
   return frames_.get() + image::cpu_slack_bytes;
 }
 
+void Job::divide(std::uint64_t cores) {
+  share_count_ = most_ == 1 ? 1 : std::min<std::uint64_t>(cores, shares_.size());
+  batches_per_share_ = batches_per_core * divide_up(cores, share_count_);
+  const std::uint64_t each = divide_up(divide_up(count_, least_), share_count_) * least_;
+  for (std::uint64_t i = 0; i < share_count_; ++i)
+    shares_[i] = {std::min(i * each, count_), std::min((i + 1) * each, count_)};
+}
+
+void Job::work_through(Share& share, Workspace& workspace) {
+  for (;;) {
+    const std::uint64_t reached = __atomic_load_n(&share.next, __ATOMIC_RELAXED);
+    if (reached >= share.end) return;
+    const std::uint64_t batch = std::clamp((share.end - reached) / batches_per_share_, least_, most_);
+    const std::uint64_t first = __atomic_fetch_add(&share.next, batch, __ATOMIC_RELAXED);
+    if (first < share.end) run(workspace, first, std::min(first + batch, share.end));
+  }
+}
+
+void Job::abandon() {
+  for (std::uint64_t i = 0; i < share_count_; ++i) __atomic_store_n(&shares_[i].next, shares_[i].end, __ATOMIC_RELAXED);
+}
+
 void WorkerPool::run(Job& job, bool share) {
   const std::uint64_t helpers = share ? std::min<std::uint64_t>(divide_up(job.count_, job.least_), cores_) - 1 : 0;
+  job.divide(helpers + 1);
   std::unique_lock lock(mutex_);
   if (helpers != 0) {
-    for (; workers_ < helpers; ++workers_) start_thread("weft worker", [this] { serve(); }).detach();
+    for (; workers_ < helpers; ++workers_)
+      start_thread("weft worker", [this, place = workers_ + 1] { serve(place); }).detach();
     open_jobs_.push_back(&job);
     has_open_jobs_ = true;
     if (helpers == workers_) {
@@ -46,25 +70,25 @@ void WorkerPool::run(Job& job, bool share) {
       for (std::uint64_t i = 0; i < helpers; ++i) job_posted_.notify_one();
     }
   }
-  take_part(job, lock);
+  take_part(job, 0, lock);
   watch(lock, [&] { return job.participants_ == 0; });
   job_left_.wait(lock, [&] { return job.participants_ == 0; });
   if (job.problem_) std::rethrow_exception(job.problem_);
 }
 
-void WorkerPool::serve() {
+void WorkerPool::serve(std::uint32_t place) {
   std::unique_lock lock(mutex_);
   for (;;) {
     watch(lock, [&] { return has_open_jobs_.load(); });
     job_posted_.wait(lock, [&] { return !open_jobs_.empty(); });
     Job& job = *open_jobs_.front();
-    take_part(job, lock);
+    take_part(job, place, lock);
     if (job.participants_ == 0) job_left_.notify_all();
   }
 }
 
 /// Runs batches, without the lock, until none is left to start.
-void WorkerPool::take_part(Job& job, std::unique_lock<std::mutex>& lock) {
+void WorkerPool::take_part(Job& job, std::uint32_t place, std::unique_lock<std::mutex>& lock) {
   std::unique_ptr<Workspace> workspace;
   if (!spare_workspaces_.empty()) {
     workspace = std::move(spare_workspaces_.back());
@@ -74,18 +98,13 @@ void WorkerPool::take_part(Job& job, std::unique_lock<std::mutex>& lock) {
   lock.unlock();
   try {
     if (!workspace) workspace = std::make_unique<Workspace>();
-    for (std::uint64_t reached = 0; reached < job.count_;) {
-      const std::uint64_t batch =
-          std::clamp((job.count_ - reached) / (cores_ * batches_per_share), job.least_, job.most_);
-      const std::uint64_t first = job.next_.fetch_add(batch, std::memory_order_relaxed);
-      if (first < job.count_) job.run(*workspace, first, std::min(first + batch, job.count_));
-      reached = job.next_.load(std::memory_order_relaxed);
-    }
+    for (std::uint64_t i = 0; i < job.share_count_; ++i)
+      job.work_through(job.shares_[(place + i) % job.share_count_], *workspace);
     lock.lock();
     spare_workspaces_.push_back(std::move(workspace));
   } catch (...) {
     if (!lock) lock.lock();
-    job.next_ = job.count_;
+    job.abandon();
     job.problem_ = std::current_exception();
   }
   --job.participants_;

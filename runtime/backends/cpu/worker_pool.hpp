@@ -4,6 +4,7 @@
 #include "image/cpu_program.hpp"
 #include "runtime/backends/cpu/system.hpp"
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <exception>
@@ -25,10 +26,12 @@ class Workspace {
   Pages frames_{nullptr, {0}};
 };
 
-/// The items 0 to `count` - 1. They are started in increasing order, so one may wait for an earlier one.
+/// The items 0 to `count` - 1. Each core starts on a share of its own, whose neighbours it then has in its
+/// cache, and afterwards helps with the other shares.
 class Job {
  public:
   /// A core takes at most `most` items at once, and towards the end as few as `least`, so that all finish together.
+  /// If `most` is 1 all cores have one share, and an item may wait for an earlier one.
   Job(std::uint64_t count, std::uint64_t least, std::uint64_t most) : count_(count), least_(least), most_(most) {}
   virtual ~Job() = default;
 
@@ -37,8 +40,17 @@ class Job {
 
   virtual void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) = 0;
 
+  struct alignas(128) Share {
+    std::uint64_t next, end;  ///< `next` is atomic. Most jobs use few shares, so no constructor sets them all.
+  };
+
+  void divide(std::uint64_t cores);
+  void work_through(Share& share, Workspace& workspace);
+  void abandon();
+
+  std::array<Share, 64> shares_;
   const std::uint64_t count_, least_, most_;
-  std::atomic<std::uint64_t> next_ = 0;
+  std::uint64_t share_count_ = 0, batches_per_share_ = 0;
   std::atomic<std::uint32_t> participants_ = 0;  ///< changes under the pool's lock
   std::exception_ptr problem_;
 };
@@ -55,8 +67,8 @@ class WorkerPool {
   void run(Job& job, bool share);
 
  private:
-  void serve();
-  void take_part(Job& job, std::unique_lock<std::mutex>& lock);
+  void serve(std::uint32_t place);
+  void take_part(Job& job, std::uint32_t place, std::unique_lock<std::mutex>& lock);
 
   const std::uint32_t cores_;
   std::mutex mutex_;

@@ -37,7 +37,9 @@ class Device final : public backend::Device {
     return pinned_.emplace_back(std::move(pinned)).bytes;
   }
 
-  bool runs(const image::Variant& /*variant*/) const override { return true; }
+  bool runs(const image::Variant& variant) const override {
+    return properties_.lockstep || variant.architecture != image::opencl_lockstep_architecture;
+  }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     return std::make_unique<Program>(context_, memory_, kernel, variant);

@@ -146,6 +146,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .max_parameter_bytes = query.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
       .address_bits = query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS),
       .nvidia = nvidia,
+      .lockstep = moves_in_lockstep,
       .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
       .subgroup_language = query_subgroup_language(query),
   };

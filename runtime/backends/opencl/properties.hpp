@@ -22,6 +22,8 @@ struct Properties {
   std::size_t max_parameter_bytes = 0;
   std::uint32_t address_bits = 0;
   bool nvidia = false;
+  /// It runs a group's threads in loops between barriers, and its subgroups have one thread.
+  bool lockstep = false;
 
   /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.
   std::uint32_t fixed_subgroup_size = 1;
