@@ -25,6 +25,8 @@ class Dialect {
   /// `bytes` is a pointer to `uchar`, and `operands` are those after it.
   virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
   virtual std::string fence() const = 0;
+  /// What repeats a block until it is left, if no threads wait for each other inside.
+  virtual StringRef independent_loop() const { return "for (;;)"; }
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
 };
 

@@ -11,8 +11,8 @@ constexpr std::size_t names_in_a_line = 12;
 
 class StatementPrinter {
  public:
-  StatementPrinter(const StructuredForm& form, ExpressionPrinter expressions)
-      : form_(form), expressions_(std::move(expressions)) {}
+  StatementPrinter(const StructuredForm& form, const Dialect& dialect, ExpressionPrinter expressions)
+      : form_(form), dialect_(dialect), expressions_(std::move(expressions)) {}
 
   std::string print(Function& function) {
     for (const AllocaInst* variable : all<AllocaInst>(function))
@@ -111,6 +111,11 @@ class StatementPrinter {
     line("}");
   }
 
+  static bool waits(const Statement& statement) {
+    if (statement.kind != Kind::code) return any_of(statement.body, waits) || any_of(statement.otherwise, waits);
+    return any_of(*statement.block, [](const Instruction& each) { return is_collective(each); });
+  }
+
   void print(const Statement& statement) {
     switch (statement.kind) {
       case Kind::code: return code(*statement.block);
@@ -123,7 +128,7 @@ class StatementPrinter {
             statement.expected ? expressions_.of(statement.value) : "!" + expressions_.operand(statement.value),
             statement);
       case Kind::loop:
-        line("for (;;) {");
+        line(waits(statement) ? "for (;;) {" : (dialect_.independent_loop() + " {").str());
         nest(statement.body);
         return line("}");
       case Kind::leave_loop: return line("break;");
@@ -133,6 +138,7 @@ class StatementPrinter {
   }
 
   const StructuredForm& form_;
+  const Dialect& dialect_;
   ExpressionPrinter expressions_;
   std::map<std::string, std::vector<std::string>> declarations_;  ///< by type
   StringMap<unsigned> counts_;
@@ -145,7 +151,7 @@ class StatementPrinter {
 
 std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
                        StringRef extra_arguments) {
-  return StatementPrinter(form, {dialect, names, extra_arguments}).print(function);
+  return StatementPrinter(form, dialect, {dialect, names, extra_arguments}).print(function);
 }
 
 std::string helper_heading(Function& helper, unsigned number, Names& names, StringRef extra_parameters) {

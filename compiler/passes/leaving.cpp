@@ -11,7 +11,7 @@ namespace {
 
 SmallVector<CallInst*> collectives_of(Function& entry) {
   SmallVector<CallInst*> calls = all<CallInst>(entry);
-  erase_if(calls, [](const CallInst* call) { return !marker_of(*call) || !is_collective(*marker_of(*call)); });
+  erase_if(calls, [](const CallInst* call) { return !is_collective(*call); });
   return calls;
 }
 

@@ -52,6 +52,8 @@ inline bool is_collective(Marker marker) {
   return marker == Marker::barrier || marker == Marker::shuffle || marker == Marker::ballot;
 }
 
+inline bool is_collective(const Value& value) { return is_collective(marker_of(value).value_or(Marker::leave)); }
+
 /// Replaces every marker with what `lower` builds in front of it.
 void lower_markers(Function& function, function_ref<Value*(IRBuilderBase&, Marker, CallInst&)> lower);
 

@@ -160,7 +160,6 @@ unsigned depth_of(const Sequence& sequence) {
 }
 
 void simplify_loops(Function& function, Optimiser& optimiser) {
-  removeUnreachableBlocks(function);
   make_reducible(function, optimiser);
   optimiser.run(function, "loop-simplify,unify-loop-exits,loop-simplify,lcssa");
 }
@@ -168,6 +167,7 @@ void simplify_loops(Function& function, Optimiser& optimiser) {
 }  // namespace
 
 Sequence nest(Function& function, Optimiser& optimiser) {
+  removeUnreachableBlocks(function);
   simplify_loops(function, optimiser);
   return Structurer(function, false).build();
 }

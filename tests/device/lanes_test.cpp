@@ -51,7 +51,7 @@ TEST_P(Lanes, TakeIndicesThatWrapInsideAVector) {
   check_places<u32>(q, [](u32 i, u32 shift) { return static_cast<u8>(i + shift); }, false);
   check_places<u32>(q, [](u32 i, u32 shift) { return (i + 700 + shift) % 1024; });
   check_places<u32>(q, [](u32 i, u32 shift) { return (u64{i - shift} + 300) % 5003; }, false);
-  check_places<u32>(q, [](u32 i, u32 shift) { return u64(i64{i32(i + 0x7fffff00 + shift)} >> 52) + 2048 + i; });
+  check_places<u32>(q, [](u32 i, u32 shift) { return 2048 + i - u64(i64{i32(i + 0x7fffff00 + shift)} >> 52); });
   check_places<u32>(q, [](u32 i, u32 shift) { return i / (shift + 37) * 300 + i % (shift + 37); });
   check_places<u32>(
       q, [](u32 i, u32 shift) { return u32((i32(i) - 99) / i32(shift + 40) + (i32(i) - 99) % i32(shift + 40) + 200); },

@@ -10,6 +10,7 @@ from sources import HARNESS, HARNESS_SOURCES, optimisation_of, translation_unit
 TIMEOUT_SECONDS = 60
 TIMEOUT_SECONDS_PER_KERNEL = 10
 CHIP_PREFIXES = {"sm_": "cuda", "gfx": "rocm", "x86-64": "cpu"}
+QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 
 
 class BuildError(Exception):
@@ -29,6 +30,10 @@ class Builder:
     seed: int
     targets: str  # for --weft-targets, or empty for all
     sanitize: bool
+    aarch64_runtime: Path | None = None  # the folder of a cross-built runtime
+
+    def command_to_run(self, program: Path) -> list[str | Path]:
+        return [*QEMU, program] if self.aarch64_runtime else [program]
 
     def invoke(self, *arguments: str | Path, kernels: int = 0) -> None:
         devices = "host" if self.sanitize else self.targets
@@ -37,6 +42,8 @@ class Builder:
         command = [self.compiler, "-w", f"-I{HARNESS}", f'-DDIFFERENTIAL_TARGETS="{devices}"', *arguments]
         if self.targets:
             command.append(f"--weft-targets={self.targets}")
+        if self.aarch64_runtime:
+            command += ["--target=aarch64-linux-gnu", "--weft-static-runtime", f"-L{self.aarch64_runtime}"]
         if self.sanitize:
             command += ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
         seconds = TIMEOUT_SECONDS + TIMEOUT_SECONDS_PER_KERNEL * kernels

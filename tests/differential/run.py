@@ -57,7 +57,8 @@ def run_batch(builder: Builder, harness: Path, numbers: list[int]) -> tuple[Comp
     builder.link([harness, *compiled.objects], program)
     # Kernels that run once would only push useful ones out of the user's caches.
     environment = {"WEFT_CACHE_DIR": "", "POCL_CACHE_DIR": f"{program}_cache", **os.environ}
-    result = subprocess.run([program], check=False, capture_output=True, text=True, errors="replace", env=environment)
+    command = builder.command_to_run(program)
+    result = subprocess.run(command, check=False, capture_output=True, text=True, errors="replace", env=environment)
     for file in (program, *compiled.objects):
         file.unlink()
     shutil.rmtree(f"{program}_cache", ignore_errors=True)
@@ -85,6 +86,7 @@ def parse_options() -> argparse.Namespace:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     parser.add_argument("--jobs", type=int, default=cores, metavar="J")
     parser.add_argument("--targets", default="", metavar="LIST", help="compile for these, and run on their devices")
+    parser.add_argument("--aarch64", type=Path, metavar="DIR", help="link the runtime there, and run under qemu")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="gets each failing kernel as a program")
     parser.add_argument("--only-if", metavar="VARIABLE", help=f"exit with {SKIPPED} unless the environment sets this")
     mode = parser.add_mutually_exclusive_group()
@@ -98,7 +100,7 @@ def parse_options() -> argparse.Namespace:
 
 
 def run_all(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecutor) -> int:
-    builder = Builder(options.compiler, folder, options.seed, options.targets, options.sanitize)
+    builder = Builder(options.compiler, folder, options.seed, options.targets, options.sanitize, options.aarch64)
     numbers = range(options.first, options.first + options.kernels)
     batches = [list(batch) for _, batch in itertools.groupby(numbers, batch_of)]
     harness = builder.compile_harness()

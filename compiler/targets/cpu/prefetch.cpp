@@ -11,6 +11,9 @@ namespace {
 using namespace PatternMatch;
 
 constexpr std::int64_t cache_line = 64, row_distance = 1024;
+/// For a group of several rows, which may itself be about to read what is nearer.
+constexpr std::int64_t tile_distance = 4096;
+constexpr unsigned every_level = 3, outer_levels = 2;
 /// A group that moves on by more bytes than this has gone to another row.
 constexpr double longest_group_step = 16 << 10;
 constexpr double usual_group_size = 256;
@@ -68,41 +71,45 @@ Value* extrapolate(Lanes& lanes, Value* address) {
   return lanes.CreatePtrAdd(address, step);
 }
 
-/// The value as it will be some groups further along x.
-Value* in_later_group(Lanes& lanes, Value* value, unsigned groups, unsigned depth = 0) {
-  if (loads_group_field(*value, offsetof(image::CpuGroup, id))) return lanes.CreateAdd(value, lanes.getInt32(groups));
+bool is_arithmetic(const Value& value) { return isa<BinaryOperator, CastInst, FreezeInst, GetElementPtrInst>(value); }
+
+/// The value as it will be in the next group along x.
+Value* in_next_group(Lanes& lanes, Value* value, unsigned depth = 0) {
+  if (loads_group_field(*value, offsetof(image::CpuGroup, id))) return lanes.CreateAdd(value, lanes.getInt32(1));
   auto* const instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr || depth == deepest_search || instruction->isIntDivRem() ||
-      !isa<BinaryOperator, CastInst, FreezeInst, GetElementPtrInst>(instruction))
-    return value;
-  const auto operands = map_to_vector(
-      instruction->operand_values(), [&](Value* operand) { return in_later_group(lanes, operand, groups, depth + 1); });
+  if (!is_arithmetic(*value) || depth == deepest_search || instruction->isIntDivRem()) return value;
+  const auto operands = map_to_vector(instruction->operand_values(),
+                                      [&](Value* operand) { return in_next_group(lanes, operand, depth + 1); });
   if (equal(operands, instruction->operand_values())) return value;
   Instruction* const copy = lanes.Insert(instruction->clone());
   copy->dropPoisonGeneratingFlags();
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
   return copy;
 }
-int knob(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
+bool depends_on_row(const Value* value, unsigned depth = 0) {
+  if (const auto* parameter = dyn_cast<Argument>(value))
+    return parameter->getArgNo() == static_cast<unsigned>(StepParameter::y);
+  return depth < deepest_search && is_arithmetic(*value) &&
+         any_of(
+             cast<User>(value)->operand_values(), [&](const Value* from) { return depends_on_row(from, depth + 1); });
+}
 
 }  // namespace
 
 void prefetch(Lanes& lanes, Value* address, std::int64_t bytes) {
   Value* start = lanes.base(address);
-  int level = 3;
+  unsigned level = every_level;
   if (lanes.looping == Lanes::Looping::striding) {
     start = extrapolate(lanes, start);
   } else if (const double growth = growth_of(address); lanes.looping != Lanes::Looping::none || growth <= 0) {
     return;
   } else if (growth <= longest_group_step) {
-    start = lanes.CreatePtrAdd(start, lanes.getInt64(knob("X_ROW", row_distance)));
-    level = knob("X_RL", 3);
+    start = lanes.CreatePtrAdd(start, lanes.getInt64(depends_on_row(address) ? tile_distance : row_distance));
   } else {
-    if (knob("X_G", 1) == 0) return;
-    start = in_later_group(lanes, start, knob("X_G", 1));
-    level = knob("X_GL", 2);
+    start = in_next_group(lanes, start);
+    level = outer_levels;  // Rows that are a power of two apart would evict each other from the first.
   }
-  // For reading, into every level, as data.
+  // For reading, as data.
   for (std::int64_t line = 0; line < bytes; line += cache_line)
     lanes.CreateIntrinsic(
         lanes.getVoidTy(), Intrinsic::prefetch,

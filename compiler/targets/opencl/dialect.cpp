@@ -22,6 +22,14 @@ constexpr StringLiteral fence_macro = R"(#if defined(__NV_CL_C_VERSION)
 #endif
 )";
 
+// PoCL adds barriers to a loop that it takes to be the same for all threads, and is sometimes wrong about that.
+constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
+#define weft_true (get_local_id(0) < get_local_size(0))
+#else
+#define weft_true true
+#endif
+)";
+
 constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 #define weft_subgroup_lane() 0u
 #define weft_subgroup_shuffle(word, lane) (word)
@@ -102,6 +110,7 @@ std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
   text += alias_types(code);
   if (code.contains("weft_mad(")) text += multiply_add_macro;
   if (code.contains("weft_fence(")) text += fence_macro;
+  if (code.contains("weft_true")) text += true_macro;
   if (code.contains("weft_subgroup_")) text += subgroup_macros;
   return text;
 }

@@ -38,8 +38,7 @@ bool skips_barrier(Function& entry) {
 }  // namespace
 
 std::unique_ptr<Module> copy_for_lockstep(Module& module, Optimiser& optimiser) {
-  if (none_of(instructions(entry_of(module)),
-              [](const Instruction& each) { return is_collective(marker_of(each).value_or(Marker::leave)); }))
+  if (none_of(instructions(entry_of(module)), [](const Instruction& each) { return is_collective(each); }))
     return nullptr;
   std::unique_ptr<Module> copy = clone_kernel(module);
   Function& entry = entry_of(*copy);

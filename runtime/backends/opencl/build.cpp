@@ -41,7 +41,8 @@ std::string build_options(const Properties& properties, std::uint32_t subgroup_s
   // Without -w, some drivers count their warnings on the program's stderr.
   return concat(subgroup_size > 1 ? properties.subgroup_language : "-cl-std=CL1.2", " -w",
                 has(feature::exact_division) ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                " -DWEFT_SUBGROUP_SIZE=", subgroup_size, " -DWEFT_FAST_FMA=", has(feature::exact_fma) ? 1 : 0);
+                properties.lockstep ? " -DWEFT_LOCKSTEP" : "", " -DWEFT_SUBGROUP_SIZE=", subgroup_size,
+                " -DWEFT_FAST_FMA=", has(feature::exact_fma) ? 1 : 0);
 }
 
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
