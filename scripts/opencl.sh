@@ -20,6 +20,7 @@ test_on_newer_pocl() {
     export VK_DRIVER_FILES=none VK_ICD_FILENAMES=none
     "$build/bin/weft" devices >/dev/null
     ctest --test-dir "$build" --output-on-failure --no-tests=error -j "$(core_count)" -R '/opencl_0$|^runtime.OpenCl'
-    python3 -B tests/differential/run.py --weft++ "$build/bin/weft++" --targets opencl --seed 7 --first 120 --kernels 60
+    # This version would add barriers to loops of kernels 304 and 319, and so break them.
+    python3 -B tests/differential/run.py --weft++ "$build/bin/weft++" --targets opencl --seed 11 --first 275 --kernels 50
   )
 }

@@ -119,7 +119,7 @@ TEST_P(Miscompiles, CountAroundALoopWithTwoEntries) {
   EXPECT_TRUE(same(q.read(rows), expected));
 }
 
-// Lavapipe's fault; all the others are NVIDIA's.
+// Those above are NVIDIA's faults, and this is lavapipe's.
 TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
   static constexpr u32 table[4] = {2, 3, 5, 7};
   buffer values = filled<u32>(64, 1);
@@ -128,6 +128,31 @@ TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
     values[group::rank()] = from[choice % 4];
   });
   EXPECT_EQ(q.read(values.span().first(32)), std::vector(32, 5U));
+}
+
+// PoCL's time to compile would double with each of these steps.
+TEST_P(Miscompiles, SkipManyBarriers) {
+  constexpr u32 steps = 20, size = 8, choices = 0x9b6e5;
+  buffer<u32> out(q, size);
+  q.launch(grid{1, size}, [out = out.data(), choices = u32{choices}] {
+    auto& ring = shared<u32[size]>();
+    const u32 me = local_id().x;
+    u32 value = me;
+#pragma unroll
+    for (u32 step = 0; step < steps; ++step) {
+      if ((choices >> step & 1) == 0) continue;
+      ring[me] = value;
+      group::barrier();
+      value = ring[(me + 1) % size] * 3 + step;
+      group::barrier();
+    }
+    out[me] = value;
+  });
+  std::vector expected = tabulate(size, [](u32 i) { return i; });
+  for (u32 step = 0; step < steps; ++step)
+    if ((choices >> step & 1) != 0)
+      expected = tabulate(size, [&](u32 i) { return expected[(i + 1) % size] * 3 + step; });
+  EXPECT_TRUE(same(q.read(out), expected));
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Compares the runtime's own declarations of HIP with AMD's headers.
 #include "runtime/backends/rocm/driver.hpp"
 
+#include "tests/runtime/official_types.hpp"
+
 #include <gtest/gtest.h>
 
 #if __has_include(<hip/hip_runtime_api.h>)
@@ -10,23 +12,21 @@
 #include <string_view>
 #include <type_traits>
 
+namespace weft::runtime {
+
+template <> struct Official<rocm::Result> : std::type_identity<hipError_t> {};
+template <> struct Official<rocm::DevicePointer> : std::type_identity<hipDeviceptr_t> {};
+template <> struct Official<rocm::FunctionAttribute> : std::type_identity<hipFunction_attribute> {};
+template <> struct Official<rocm::Properties> : std::type_identity<hipDeviceProp_t> {};
+template <> struct Official<rocm::ModuleHandle> : std::type_identity<hipModule_t> {};
+template <> struct Official<rocm::FunctionHandle> : std::type_identity<hipFunction_t> {};
+template <> struct Official<rocm::StreamHandle> : std::type_identity<hipStream_t> {};
+template <> struct Official<rocm::EventHandle> : std::type_identity<hipEvent_t> {};
+
+}  // namespace weft::runtime
+
 namespace weft::runtime::rocm {
 namespace {
-
-/// The header's type for one of the runtime's.
-template <class T> struct Official : std::type_identity<T> {};
-template <class T> using OfficialType = Official<T>::type;
-template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
-template <class Returned, class... Parameters>
-struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
-template <> struct Official<Result> : std::type_identity<hipError_t> {};
-template <> struct Official<DevicePointer> : std::type_identity<hipDeviceptr_t> {};
-template <> struct Official<FunctionAttribute> : std::type_identity<hipFunction_attribute> {};
-template <> struct Official<Properties> : std::type_identity<hipDeviceProp_t> {};
-template <> struct Official<ModuleHandle> : std::type_identity<hipModule_t> {};
-template <> struct Official<FunctionHandle> : std::type_identity<hipFunction_t> {};
-template <> struct Official<StreamHandle> : std::type_identity<hipStream_t> {};
-template <> struct Official<EventHandle> : std::type_identity<hipEvent_t> {};
 
 /// Some names are overloaded, so the question is whether one of them has this type.
 #define WEFT_HAS_TYPE(symbol, ...)                                                                \
@@ -41,11 +41,6 @@ void expect_prototype(std::string_view symbol, bool same) {
   if (symbol == "hipMemcpyHtoDAsync")
     same |= WEFT_HAS_TYPE(hipMemcpyHtoDAsync, hipError_t (*)(hipDeviceptr_t, void*, std::size_t, hipStream_t));
   EXPECT_TRUE(same) << symbol;
-}
-
-template <class Ours> void expect_value(Ours ours, OfficialType<Ours> official) {
-  static_assert(sizeof ours == sizeof official);
-  EXPECT_EQ(static_cast<unsigned>(ours), static_cast<unsigned>(official));
 }
 
 TEST(HipHeader, HasTheSamePrototypes) {

@@ -1,6 +1,8 @@
 // Compares the runtime's own declarations of CUDA's driver API with NVIDIA's header.
 #include "runtime/backends/cuda/driver.hpp"
 
+#include "tests/runtime/official_types.hpp"
+
 #include <gtest/gtest.h>
 
 #if __has_include(<cuda.h>)
@@ -10,29 +12,22 @@
 #include <string_view>
 #include <type_traits>
 
+namespace weft::runtime {
+
+template <> struct Official<cuda::Result> : std::type_identity<CUresult> {};
+template <> struct Official<cuda::DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
+template <> struct Official<cuda::FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
+template <> struct Official<cuda::JitOption> : std::type_identity<CUjit_option> {};
+template <> struct Official<cuda::ContextHandle> : std::type_identity<CUcontext> {};
+template <> struct Official<cuda::ModuleHandle> : std::type_identity<CUmodule> {};
+template <> struct Official<cuda::FunctionHandle> : std::type_identity<CUfunction> {};
+template <> struct Official<cuda::StreamHandle> : std::type_identity<CUstream> {};
+template <> struct Official<cuda::EventHandle> : std::type_identity<CUevent> {};
+
+}  // namespace weft::runtime
+
 namespace weft::runtime::cuda {
 namespace {
-
-/// The header's type for one of the runtime's.
-template <class T> struct Official : std::type_identity<T> {};
-template <class T> using OfficialType = Official<T>::type;
-template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
-template <class Returned, class... Parameters>
-struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
-template <> struct Official<Result> : std::type_identity<CUresult> {};
-template <> struct Official<DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
-template <> struct Official<FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
-template <> struct Official<JitOption> : std::type_identity<CUjit_option> {};
-template <> struct Official<ContextHandle> : std::type_identity<CUcontext> {};
-template <> struct Official<ModuleHandle> : std::type_identity<CUmodule> {};
-template <> struct Official<FunctionHandle> : std::type_identity<CUfunction> {};
-template <> struct Official<StreamHandle> : std::type_identity<CUstream> {};
-template <> struct Official<EventHandle> : std::type_identity<CUevent> {};
-
-template <class Ours> void expect_value(Ours ours, OfficialType<Ours> official) {
-  static_assert(sizeof ours == sizeof official);
-  EXPECT_EQ(static_cast<unsigned>(ours), static_cast<unsigned>(official));
-}
 
 TEST(CudaHeader, HasTheSamePrototypes) {
 #define WEFT_EXPECT_PROTOTYPE(member, symbol, ...) \

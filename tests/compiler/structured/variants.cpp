@@ -32,8 +32,32 @@ void total(float* sum) { weft::atomic_add(*sum, 1.5f); }
 // OPENCL-NEXT: +stored_pointers
 void indirect(double** rows) { rows[0][0] += 1; }
 
+// Only a barrier that may be skipped brings a variant for PoCL, which has those of one meeting place.
+// OPENCL-LABEL: // kernel always(
+// OPENCL-NEXT: // opencl opencl1.2:
+void always(int* data) {
+  data[weft::local_id().x] += 1;
+  weft::group::barrier();
+  data[weft::local_id().x ^ 1] *= 2;
+}
+
+// OPENCL-LABEL: // kernel sometimes(
+// OPENCL-NEXT: // opencl opencl1.2-lockstep:
+// OPENCL-COUNT-3: barrier(
+// OPENCL-NOT: barrier(
+// OPENCL: // opencl opencl1.2:
+// OPENCL-COUNT-4: barrier(
+void sometimes(int* data, int choices) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i)
+    if ((choices >> i & 1) != 0) always(data);
+  data[weft::local_id().x + 64] = choices;
+}
+
 void launch(const weft::queue& q) {
   q.launch<swizzle>(weft::threads(1), nullptr, nullptr);
   q.launch<total>(weft::threads(1), nullptr);
   q.launch<indirect>(weft::threads(1), nullptr);
+  q.launch<always>(weft::threads(1), nullptr);
+  q.launch<sometimes>(weft::threads(1), nullptr, 0);
 }
