@@ -102,4 +102,27 @@ void keep_reducible(Function& function) {
   for (const Loop* loop : loops.getLoopsInPreorder()) forbid_copying_header(*loop);
 }
 
+void vary_skipped_exits(Function& function, function_ref<Value*(IRBuilderBase&)> varying_zero) {
+  if (function.isDeclaration()) return;
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  SetVector<Instruction*> branches;
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    SmallVector<BasicBlock*> exits, latches;
+    loop->getExitingBlocks(exits);
+    loop->getLoopLatches(latches);
+    const auto is_in_every_turn = [&](const BasicBlock* exit) {
+      return all_of(latches, [&](const BasicBlock* latch) { return dominators.dominates(exit, latch); });
+    };
+    if (any_of(exits, is_in_every_turn)) continue;
+    for (BasicBlock* exit : exits) branches.insert(exit->getTerminator());
+  }
+  for (Instruction* branch : branches) {
+    IRBuilder<> builder(branch);
+    Use& condition = branch->getOperandUse(0);
+    Value* const zero = builder.CreateIsNotNull(varying_zero(builder));
+    condition = builder.CreateXor(condition, builder.CreateZExt(zero, condition->getType()));
+  }
+}
+
 }  // namespace weft::compiler

@@ -24,4 +24,12 @@ void make_reducible(Function& function, Optimiser& optimiser);
 /// the loop two entries. ptxas then lets threads that have parted share one uniform register.
 void keep_reducible(Function& function);
 
+/// If a turn of a loop can skip all its exits, and their conditions are the same in every thread, ptxas takes
+/// the threads to stay in step and gives them one counter. This mixes into each such condition a 32-bit zero,
+/// which `varying_zero` must make seem to depend on the thread.
+///
+///   before:  for (;;) { if (own) { if (left == 0) break; --left; } ... }
+///   after:   for (;;) { if (own) { if ((left == 0) != (zero != 0)) break; --left; } ... }
+void vary_skipped_exits(Function& function, function_ref<Value*(IRBuilderBase&)> varying_zero);
+
 }  // namespace weft::compiler

@@ -1,5 +1,6 @@
 #include "compiler/structure/driver_faults.hpp"
 
+#include "compiler/passes/branches.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/structure/objects.hpp"
@@ -96,6 +97,16 @@ Use* lowest_bit_of_long(Instruction& instruction) {
   return reaches(x, sources, is_long) ? &instruction.getOperandUse(1) : nullptr;
 }
 
+/// A 64-bit sum that saturates may be computed from the low words alone.
+Use* saturating_long_sum(Instruction& instruction) {
+  if (!isa<SelectInst>(instruction) || !instruction.getType()->isIntegerTy(64)) return nullptr;
+  for (const unsigned arm : {1, 2})
+    if (match(instruction.getOperand(arm), m_AllOnes()) &&
+        match(instruction.getOperand(3 - arm), m_Add(m_Value(), m_Value())))
+      return &instruction.getOperandUse(arm);
+  return nullptr;
+}
+
 /// A sum of short products becomes a dot-product instruction. That has only 32 bits, even if the sum has
 /// 64, and it reads whole bytes or halves of a word for signed fields that lie anywhere in it.
 Use* dot_product_term(Instruction& instruction) {
@@ -160,14 +171,37 @@ void hide_merged_conditions(Function& function) {
   }
 }
 
+/// A comparison that is merged from several blocks is repeated in each, and one copy may then take the result
+/// of another that was skipped.
+void hide_repeated_comparisons(Function& function) {
+  const auto is_merged = [](const Use& use) { return isa<PHINode>(use.getUser()); };
+  for (CmpInst* comparison : all<CmpInst>(function)) {
+    if (count_if(comparison->uses(), is_merged) < 2) continue;
+    Value* const zero = hidden_zero(function);
+    IRBuilder<> builder(comparison->getNextNode());
+    comparison->replaceUsesWithIf(builder.CreateXor(comparison, builder.CreateIsNotNull(zero)), is_merged);
+  }
+}
+
 }  // namespace
 
 void avoid_vulkan_faults(Function& function) {
-  hide_patterns(function, {short_negation, short_byte_swap, short_bit_count, widening_shift, lowest_bit_of_long});
+  hide_patterns(function, {short_negation, short_byte_swap, short_bit_count, widening_shift, lowest_bit_of_long,
+                           saturating_long_sum});
   hide_merged_conditions(function);
 }
 
-void avoid_opencl_faults(Function& function) { hide_patterns(function, {short_negation, dot_product_term}); }
+void avoid_opencl_faults(Function& function) {
+  hide_patterns(function, {short_negation, dot_product_term});
+  hide_repeated_comparisons(function);
+  vary_skipped_exits(function, [&](IRBuilderBase& builder) {
+    Value* const zero = hidden_zero(function);
+    Value* place = emit(builder, Marker::local_id, {builder.getInt32(0)});
+    for (const unsigned axis : {1, 2})
+      place = builder.CreateOr(place, emit(builder, Marker::local_id, {builder.getInt32(axis)}));
+    return builder.CreateAnd(place, zero);
+  });
+}
 
 bool loads_changing_buffer(Module& module) {
   SmallPtrSet<const Value*, 8> loaded, changing;

@@ -119,6 +119,21 @@ TEST_P(Miscompiles, CountAroundALoopWithTwoEntries) {
   EXPECT_TRUE(same(q.read(rows), expected));
 }
 
+TEST_P(Miscompiles, CountOnlySomeTurns) {
+  EXPECT_TRUE(agrees<u32>({}, [](const u32* x) {
+    u32 state = *x;
+    for (u32 left = 3;; state = state * 51 + 7)
+      if (state % 5 % 2 == 0 && left-- == 0) return state;
+  }));
+}
+
+TEST_P(Miscompiles, SaturateALongSum) {
+  EXPECT_TRUE(agrees<u64>({8}, [](const u64* x) {
+    const u64 sum = __builtin_elementwise_add_sat(*x, u64{INT64_MAX});
+    return std::pair(static_cast<u32>(sum >> 32), sum % 0xfffffffb);
+  }));
+}
+
 // Those above are NVIDIA's faults, and this is lavapipe's.
 TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
   static constexpr u32 table[4] = {2, 3, 5, 7};
@@ -128,6 +143,18 @@ TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
     values[group::rank()] = from[choice % 4];
   });
   EXPECT_EQ(q.read(values.span().first(32)), std::vector(32, 5U));
+}
+
+// LLVM's, with AVX-512.
+TEST_P(Miscompiles, SetABitFieldUnderAMask) {
+  EXPECT_TRUE(agrees<u32>({}, [](const u32* x) {
+    const u32 set = (x[0] & 0xfff0ffff) | (x[1] & 0x000f0000);
+    return x[2] % 2 != 0 ? set : x[0];
+  }));
+  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) {
+    const u64 set = (x[0] & ~u64{0xff00}) | (x[1] & 0xff00);
+    return x[2] % 2 != 0 ? set : x[0];
+  }));
 }
 
 // PoCL's time to compile would double with each of these steps.

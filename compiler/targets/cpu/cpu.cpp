@@ -169,8 +169,8 @@ class Lowering {
     optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE
                             ",jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>," WEFT_COMBINE
                             ",sink,adce,simplifycfg)");
-    if (!instructions_.is_avx512)
-      for (Function* function : definitions_of(module_)) widen_masks(*function);
+    for (Function* function : definitions_of(module_))
+      (instructions_.is_avx512 ? unmask_bitwise_merges : widen_masks)(*function);
   }
 
   Module& module_;

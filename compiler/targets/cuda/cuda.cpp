@@ -13,6 +13,8 @@
 #include "compiler/targets/machine.hpp"
 #include "image/report.hpp"
 
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
 namespace weft::compiler {
 namespace {
 
@@ -57,6 +59,13 @@ Function& make_kernel(Module& module, const image::Kernel& kernel, const image::
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
     entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
   return entry;
+}
+
+/// No group has 16 MiB of shared memory, but ptxas does not know that.
+Value* varying_zero(IRBuilderBase& builder) {
+  const auto read = [&](Intrinsic::ID which) { return builder.CreateIntrinsic(builder.getInt32Ty(), which, {}); };
+  Value* const zero = builder.CreateLShr(read(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size), 24);
+  return builder.CreateAnd(zero, read(Intrinsic::nvvm_read_ptx_sreg_laneid));
 }
 
 class CudaTarget final : public Target {
@@ -108,6 +117,7 @@ class CudaTarget final : public Target {
       // After a loop with two entries, ptxas may not bring a warp together again for the next barrier.
       make_reducible(function, optimiser);
       keep_reducible(function);
+      vary_skipped_exits(function, varying_zero);
       keep_nan_signs(function);
     }
 
