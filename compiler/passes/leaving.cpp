@@ -183,6 +183,9 @@ void leave_together(Function& entry, Optimiser& optimiser) {
 
 void meet_through_memory(Function& entry, Optimiser& optimiser) {
   if (collectives_of(entry).empty()) return leave_by_returning(entry);
+  // Code that both the start and a barrier lead to would give the loop two entries, and its barriers a condition.
+  IRBuilder<> builder(entry.front().getTerminator());
+  emit(builder, Marker::barrier);
   gather_crossing_variables(build_meeting_place(entry, optimiser));
   promote_variables(entry, optimiser);
 }

@@ -147,14 +147,15 @@ TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
 
 // LLVM's, with AVX-512.
 TEST_P(Miscompiles, SetABitFieldUnderAMask) {
-  EXPECT_TRUE(agrees<u32>({}, [](const u32* x) {
-    const u32 set = (x[0] & 0xfff0ffff) | (x[1] & 0x000f0000);
-    return x[2] % 2 != 0 ? set : x[0];
-  }));
-  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) {
-    const u64 set = (x[0] & ~u64{0xff00}) | (x[1] & 0xff00);
-    return x[2] % 2 != 0 ? set : x[0];
-  }));
+  const auto update = []<class T>(const T* x) {
+    constexpr T field = 0xf0000;
+    T word = x[0];
+    for (u32 turn = 1; turn <= x[1] % 4; ++turn)
+      if (x[turn] % 3 != 0) word = (word & ~field) | (x[turn + 4] & field);
+    return word;
+  };
+  EXPECT_TRUE(agrees<u32>({}, update));
+  EXPECT_TRUE(agrees<u64>({}, update));
 }
 
 // PoCL's time to compile would double with each of these steps.
