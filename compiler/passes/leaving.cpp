@@ -102,8 +102,8 @@ BasicBlock& build_meeting_place(Function& entry, Optimiser& optimiser) {
   return *meet;
 }
 
-/// Whether the variable may be set after the meeting place, and read after the next visit.
-bool changes_across(AllocaInst& variable, BasicBlock& meet, const DominatorTree& dominators) {
+/// Whether the variable may be read after a visit to the meeting place, without having been set since.
+bool crosses(AllocaInst& variable, BasicBlock& meet) {
   MapVector<BasicBlock*, Instruction*> first_accesses;
   SmallPtrSet<BasicBlock*, 8> setters;
   for (User* user : variable.users()) {
@@ -112,7 +112,6 @@ bool changes_across(AllocaInst& variable, BasicBlock& meet, const DominatorTree&
     if (Instruction*& first = first_accesses[access->getParent()]; first == nullptr || access->comesBefore(first))
       first = access;
   }
-  if (none_of(setters, [&](const BasicBlock* block) { return dominators.dominates(&meet, block); })) return false;
   SetVector<BasicBlock*> live;
   for (const auto& [block, first] : first_accesses)
     if (isa<LoadInst>(first)) live.insert(block);
@@ -125,12 +124,11 @@ bool changes_across(AllocaInst& variable, BasicBlock& meet, const DominatorTree&
 /// Pointers are left out, since in one array each would seem to point wherever any does.
 void gather_crossing_variables(BasicBlock& meet) {
   Function& entry = *meet.getParent();
-  const DominatorTree dominators(entry);
   SmallVector<AllocaInst*> crossing = all<AllocaInst>(entry);
   erase_if(crossing, [&](AllocaInst* variable) {
     const Type* const type = variable->getAllocatedType();
     return !(type->isIntegerTy() || type->isFloatingPointTy()) || type->getPrimitiveSizeInBits() > 64 ||
-           !isAllocaPromotable(variable) || !changes_across(*variable, meet, dominators);
+           !isAllocaPromotable(variable) || !crosses(*variable, meet);
   });
   if (crossing.empty()) return;
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
