@@ -42,7 +42,7 @@ void always(int* data) {
 }
 
 // OPENCL-LABEL: // kernel sometimes(
-// OPENCL-NEXT: // opencl opencl1.2-lockstep:
+// OPENCL-NEXT: // opencl opencl1.2-lockstep
 // OPENCL-COUNT-3: barrier(
 // OPENCL-NOT: barrier(
 // OPENCL: // opencl opencl1.2:
