@@ -4,11 +4,16 @@ set(WEFT_TARGETS "" CACHE STRING "What --weft-targets would say for these progra
 set(WEFT_ROCM_CHIPS "" CACHE STRING "The AMD chips that rocm means for these programs, in place of the default list")
 
 # Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
+# A target's own WEFT_TARGETS property comes before the cache's.
 function(weft_use_kernels target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
-  if(WEFT_TARGETS)
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-targets=${WEFT_TARGETS}>")
+  get_target_property(targets ${target} WEFT_TARGETS)
+  if(NOT targets AND WEFT_TARGETS)
+    set(targets ${WEFT_TARGETS})
+  elseif(NOT targets)
+    set(targets all,check:optional)
   endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-targets=${targets}>")
   if(WEFT_ROCM_CHIPS)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-Xclang -mllvm -Xclang -weft-rocm-chips=${WEFT_ROCM_CHIPS}>")
   endif()

@@ -21,7 +21,7 @@ template <class Archive> void fields(Archive& archive, Variant& v) {
 }
 
 template <class Archive> void fields(Archive& archive, Kernel& k) {
-  archive(k.name, k.argument_bytes, k.argument_alignment, k.variants);
+  archive(k.name, k.argument_bytes, k.argument_alignment, k.variants, k.given_bytes, k.variable_count);
 }
 
 namespace {
@@ -63,6 +63,7 @@ void check_offsets(const Kernel& kernel) {
     if (bytes > 8 || offset + bytes > kernel.argument_bytes)
       throw FormatError("the kernel image refers to bytes outside its arguments");
   };
+  inside(kernel.given_bytes + std::uint64_t{8} * kernel.variable_count, 0);
   for (const Variant& variant : kernel.variants) {
     for (const PointerSlot& slot : variant.pointers) {
       inside(slot.offset, 8);

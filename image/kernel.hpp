@@ -72,6 +72,8 @@ struct Kernel {
   std::uint32_t argument_alignment = 1;
   /// In order of preference: the runtime takes the first that fits the device.
   std::vector<Variant> variants;
+  /// The launch gives this many of the `argument_bytes`. The last are the addresses of the program's variables.
+  std::uint32_t given_bytes = 0, variable_count = 0;
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

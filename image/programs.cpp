@@ -1,5 +1,6 @@
 // Encodes the code of each target that has more than text.
 #include "image/archive.hpp"
+#include "image/check_program.hpp"
 #include "image/cpu_program.hpp"
 #include "image/metal_program.hpp"
 #include "image/opencl_program.hpp"
@@ -15,6 +16,16 @@ template <class Archive> void fields(Archive& archive, CpuVectors& v) {
 
 template <class Archive> void fields(Archive& archive, CpuProgram& p) {
   archive(p.bytes, p.entry, p.fixups, p.vectors);
+}
+
+template <class Archive> void fields(Archive& archive, CheckSite& s) {
+  archive(s.position, s.alignment, s.kind, s.in_library, s.polls, s.has_no_padding, s.scope, s.acquires, s.releases);
+}
+
+template <class Archive> void fields(Archive& archive, CheckObject& o) { archive(o.offset, o.bytes, o.name); }
+
+template <class Archive> void fields(Archive& archive, CheckProgram& p) {
+  archive(p.code, p.sites, p.texts, p.constants, p.shared, p.stack_bytes, p.debug_file, p.debug_fixups);
 }
 
 template <class Archive> void fields(Archive& archive, VulkanProgram& p) {
@@ -47,8 +58,19 @@ template <class Program> Program from_bytes(std::string_view code) {
   return program;
 }
 
+bool is_consistent(const CpuProgram& program) {
+  bool inside = program.entry < program.bytes.size() && program.vectors.width != 0;
+  for (const CpuProgram::Fixup& fixup : program.fixups) inside &= std::size_t{fixup.offset} + 8 <= program.bytes.size();
+  return inside;
+}
+
+void require_inside(bool inside) {
+  if (!inside) throw FormatError("the kernel image refers to bytes outside its code");
+}
+
 }  // namespace
 
+std::string encode(const CheckProgram& program) { return to_bytes(program); }
 std::string encode(const CpuProgram& program) { return to_bytes(program); }
 std::string encode(const VulkanProgram& program) { return to_bytes(program); }
 std::string encode(const OpenClProgram& program) { return to_bytes(program); }
@@ -56,9 +78,19 @@ std::string encode(const MetalProgram& program) { return to_bytes(program); }
 
 CpuProgram decode_cpu_program(std::string_view code) {
   auto program = from_bytes<CpuProgram>(code);
-  bool inside = program.entry < program.bytes.size() && program.vectors.width != 0;
-  for (const CpuProgram::Fixup& fixup : program.fixups) inside &= std::size_t{fixup.offset} + 8 <= program.bytes.size();
-  if (!inside) throw FormatError("the kernel image refers to bytes outside its code");
+  require_inside(is_consistent(program));
+  return program;
+}
+
+CheckProgram decode_check_program(std::string_view code) {
+  auto program = from_bytes<CheckProgram>(code);
+  bool inside = is_consistent(program.code) && !program.shared.empty();
+  for (const CheckSite& site : program.sites) inside &= site.position < program.texts.size();
+  for (const auto* objects : {&program.constants, &program.shared})
+    for (const CheckObject& object : *objects) inside &= object.name < program.texts.size();
+  for (const std::uint32_t offset : program.debug_fixups)
+    inside &= std::size_t{offset} + 8 <= program.debug_file.size();
+  require_inside(inside);
   return program;
 }
 

@@ -1,10 +1,13 @@
 // The library's entry points. No exception leaves them.
 #include "runtime/device_list.hpp"
+#include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/variables.hpp"
 
 #include <weft/host/abi.hpp>
 
 #include <pthread.h>
+#include <algorithm>
 #include <cstdio>
 
 namespace weft::detail::abi {
@@ -144,6 +147,13 @@ void deallocate(device* owner, void* address) noexcept {
   guarded([&] { from(owner).memory().deallocate(runtime::address_of(address)); });
 }
 
+status variable_address(device* owner, const void* initial, std::size_t bytes, void** address) noexcept {
+  return guarded([&] {
+    from(owner).throw_if_lost();
+    *address = reinterpret_cast<void*>(runtime::address_on(from(owner), {initial, bytes}));
+  });
+}
+
 status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
             std::size_t element_size, bool blocking) noexcept {
   return on_queue(handle, [&](Queue& q) { q.copy(from, from_count, to, to_count, element_size, blocking); });
@@ -152,6 +162,12 @@ status copy(queue* handle, const void* from, std::size_t from_count, void* to, s
 status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept {
   return on_queue(handle, [&](Queue& q) {
     q.fill(runtime::address_of(to), count, {static_cast<const std::byte*>(element), element_size});
+  });
+}
+
+status has_target(kernel* code, weft::target kind, bool* found) noexcept {
+  return guarded([&] {
+    *found = std::ranges::count(runtime::decoded_kernel(*code).variants, to_string(kind), &image::Variant::target) != 0;
   });
 }
 

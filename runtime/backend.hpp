@@ -14,6 +14,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,9 @@ class Program {
 
   /// At most the device's limit, and less if the code needs many registers.
   virtual std::uint32_t max_group_threads() const = 0;
+
+  /// Once for each `FailureRecord`: what failed, if the program and not its variant has the text of that number.
+  virtual std::optional<std::string> take_failure(std::uint32_t /*text*/) { return std::nullopt; }
 };
 
 /// The grid is not empty, and is within the limits of the device and the program. Every pointer
@@ -103,6 +107,17 @@ struct Description {
   bool software = false;
 };
 
+/// Hears of each buffer. The runtime leaves wide gaps between such a device's buffers, reuses their memory late,
+/// and never while any queue may still be using it.
+class BufferWatcher {
+ public:
+  static constexpr std::size_t gap_bytes = 4096;
+
+  virtual ~BufferWatcher() = default;
+  virtual void created(Address start, std::size_t bytes) = 0;
+  virtual void destroyed(Address start) = 0;
+};
+
 /// Lives until the process ends. Until its first stream is made, it should hold no driver resources,
 /// and the runtime only asks for its description.
 class Device {
@@ -119,6 +134,7 @@ class Device {
   virtual void free(Address chunk, std::size_t bytes) noexcept = 0;
   /// Host memory, never freed, that a `download` fills without making the host wait.
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
+  virtual BufferWatcher* buffer_watcher() { return nullptr; }
 
   /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
   virtual bool runs(const image::Variant& variant) const = 0;
@@ -163,9 +179,11 @@ struct Backend {
   weft::target target;
   /// Loads the driver and gives at least one device, best first; or throws why there is none.
   Devices (*discover)();
+  /// If the target's name may be followed by settings: a further device with those, or throws what is wrong.
+  std::unique_ptr<Device> (*configure)(std::string_view settings) = nullptr;
 };
 
-/// In order of preference, with `cpu` last.
+/// In order of preference, with `cpu` and then `check` last.
 std::span<const Backend> all();
 
 }  // namespace weft::runtime::backend

@@ -13,19 +13,26 @@ namespace {
 struct DeviceName {
   weft::target kind;
   std::size_t index = 0;
+  bool has_settings = false;
 };
+
+const backend::Backend* backend_of(weft::target kind) {
+  const auto backends = backend::all();
+  const auto found = std::ranges::find(backends, kind, &backend::Backend::target);
+  return found != backends.end() ? &*found : nullptr;
+}
 
 std::optional<DeviceName> parse(std::string_view name) {
   const std::size_t colon = name.find(':');
-  std::size_t index = 0;
-  if (colon != std::string_view::npos) {
-    const char* const end = name.data() + name.size();
-    const auto [stop, problem] = std::from_chars(name.data() + colon + 1, end, index);
-    if (problem != std::errc() || stop != end) return std::nullopt;
-  }
   for (int i = 0; i < detail::target_count; ++i) {
-    const auto kind = static_cast<target>(i);
-    if (name.substr(0, colon) == to_string(kind)) return DeviceName{kind, index};
+    DeviceName parsed{static_cast<target>(i)};
+    if (name.substr(0, colon) != to_string(parsed.kind)) continue;
+    if (colon == std::string_view::npos) return parsed;
+    const char* const end = name.data() + name.size();
+    const auto [stop, problem] = std::from_chars(name.data() + colon + 1, end, parsed.index);
+    parsed.has_settings = problem != std::errc() || stop != end;
+    const backend::Backend* const owner = backend_of(parsed.kind);
+    if (!parsed.has_settings || (owner != nullptr && owner->configure != nullptr)) return parsed;
   }
   return std::nullopt;
 }
@@ -35,9 +42,12 @@ std::optional<DeviceName> parse(std::string_view name) {
 Device* DeviceList::at(std::size_t index) {
   for (const bool software : {false, true})
     for (const backend::Backend& each : backend::all())
-      for (const auto& device : found(each.target).devices)
-        if (device->is_software() == software && index-- == 0) return device.get();
-  return nullptr;
+      if (each.target != target::check)
+        for (const auto& device : found(each.target).devices)
+          if (device->is_software() == software && index-- == 0) return device.get();
+  const char* const name = std::getenv("WEFT_DEVICE");
+  const std::optional<DeviceName> wanted = parse(name != nullptr ? name : "");
+  return index == 0 && wanted && wanted->kind == target::check && wanted->index == 0 ? &preferred() : nullptr;
 }
 
 Device& DeviceList::named(std::string_view name) { return find(name, ""); }
@@ -67,16 +77,17 @@ Device* DeviceList::other_owner_of(Address address, const Device& asker) {
       if (device.get() != &asker && device->memory().locate(address).kind != Location::Kind::outside)
         return device.get();
   }
+  const std::lock_guard lock(configuring_);
+  for (const auto& [name, device] : configured_)
+    if (device.get() != &asker && device->memory().locate(address).kind != Location::Kind::outside) return device.get();
   return nullptr;
 }
 
 std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
   auto result = std::make_unique<Found>();
-  const auto backends = backend::all();
-  const auto chosen = std::ranges::find(backends, kind, &backend::Backend::target);
-  if (chosen == backends.end()) {
-    result->absence = kind == target::host ? "host means code outside any kernel; the processor's device is cpu"
-                                           : concat("this version of Weft has no ", to_string(kind), " back end");
+  const backend::Backend* const chosen = backend_of(kind);
+  if (chosen == nullptr) {
+    result->absence = "host means code outside any kernel; the processor's device is cpu";
     return result;
   }
   const std::uint64_t hidden = hidden_features();  // A wrong name there is an error, not an absence.
@@ -84,7 +95,9 @@ std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
     backend::Devices devices = chosen->discover();
     result->left_out = std::move(devices.left_out);
     for (auto& device : devices) {
-      std::string name = kind == target::cpu ? to_string(kind) : concat(to_string(kind), ":", result->devices.size());
+      std::string name = kind == target::cpu || kind == target::check
+                             ? to_string(kind)
+                             : concat(to_string(kind), ":", result->devices.size());
       result->devices.push_back(std::make_unique<Device>(kind, std::move(name), std::move(device), hidden));
     }
   } catch (const error& reason) {
@@ -105,11 +118,20 @@ Device& DeviceList::find(std::string_view name, std::string_view origin) {
   if (!wanted)
     fail(errc::invalid_argument, "unknown device '", name, "'", origin,
          ": a name is a target, or a target and a number as in cuda:1. Devices here: ", names());
+  if (wanted->has_settings) return configured(wanted->kind, name);
   const auto& [devices, absence, left_out] = found(wanted->kind);
   if (wanted->index < devices.size()) return *devices[wanted->index];
   fail(errc::invalid_argument, "device '", name, "'", origin,
        " is absent: ", devices.empty() ? absence : concat("the last of its target is ", devices.back()->name()),
        ". Devices here: ", names());
+}
+
+Device& DeviceList::configured(weft::target kind, std::string_view name) {
+  const std::lock_guard lock(configuring_);
+  if (const auto known = configured_.find(name); known != configured_.end()) return *known->second;
+  auto device = std::make_unique<Device>(
+      kind, std::string(name), backend_of(kind)->configure(name.substr(name.find(':') + 1)), hidden_features());
+  return *configured_.emplace(name, std::move(device)).first->second;
 }
 
 std::string DeviceList::names() {

@@ -9,9 +9,10 @@ namespace weft::runtime {
 
 class DeviceList {
  public:
-  /// Real GPUs, then `cpu`, then software drivers; null past the last.
+  /// Real GPUs, then `cpu`, then software drivers; null past the last. Most programs have no code for `check`, so it
+  /// follows only if WEFT_DEVICE names it.
   Device* at(std::size_t index);
-  /// "cpu", "cuda" or "cuda:1". Throws if there is no such device.
+  /// "cpu", "cuda", "cuda:1" or "check:subgroup=8". Throws if there is no such device.
   Device& named(std::string_view name);
   /// The one that WEFT_DEVICE names, else the best.
   Device& preferred();
@@ -34,10 +35,13 @@ class DeviceList {
   static std::unique_ptr<Found> discover(weft::target kind);
   const Found& found(weft::target kind);
   Device& find(std::string_view name, std::string_view origin);
+  Device& configured(weft::target kind, std::string_view name);
   std::string names();
 
   std::array<std::mutex, detail::target_count> discovering_;
   std::array<const Found*, detail::target_count> found_ = {};
+  std::mutex configuring_;
+  std::map<std::string, std::unique_ptr<Device>, std::less<>> configured_;  ///< by name
 };
 
 }  // namespace weft::runtime

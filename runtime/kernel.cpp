@@ -39,6 +39,11 @@ Kernel& intern(detail::abi::kernel& code) {
   return *entry->second;
 }
 
+Kernel& kernel_of(detail::abi::kernel& code) {
+  void* const state = published(code.state);
+  return state != nullptr ? *static_cast<Kernel*>(state) : intern(code);
+}
+
 std::string feature_names(std::uint64_t features) {
   std::string names;
   for (int i = 0; i < detail::feature_count; ++i) {
@@ -79,8 +84,10 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
          " (", info.model, ") lacks", refusal);
   if (!refusal.empty()) fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, refusal);
   // An AMD chip's own name always gives it code, which the target's default list may not.
-  const bool by_chip = info.target == target::rocm || (info.target != target::cpu && !others.empty());
-  const std::string advice = concat("; rebuild with --weft-targets=", by_chip ? info.architecture : target_name);
+  const bool by_chip =
+      info.target == target::rocm || (info.target != target::cpu && info.target != target::check && !others.empty());
+  const std::string advice = concat("; rebuild with ", info.target == target::check ? "-g, or with " : "",
+                                    "--weft-targets=", by_chip ? info.architecture : target_name);
   if (others.empty()) fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name, advice);
   std::string listed;
   for (const std::string_view architecture : others) listed += concat(listed.empty() ? "" : ", ", architecture);
@@ -125,11 +132,12 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
 }  // namespace
 
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments) {
-  void* const state = published(code.state);
-  Kernel& kernel = state != nullptr ? *static_cast<Kernel*>(state) : intern(code);
+  Kernel& kernel = kernel_of(code);
   const LoadedKernel* const loaded = find_loaded(kernel, device);
   return loaded != nullptr ? *loaded : load_on(kernel, device, arguments);
 }
+
+const image::Kernel& decoded_kernel(detail::abi::kernel& code) { return kernel_of(code).decoded; }
 
 const LoadedKernel* kernel_numbered(std::uint32_t number) {
   auto& registry = leaked<Registry>();

@@ -20,6 +20,8 @@ struct LoadedKernel {
 /// the image, whose library may be unloaded. The `arguments` serve only to explain a refusal.
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments);
 
+const image::Kernel& decoded_kernel(detail::abi::kernel& code);
+
 /// Null if no kernel has that number.
 const LoadedKernel* kernel_numbered(std::uint32_t number);
 

@@ -4,6 +4,7 @@
 #include "runtime/message.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace weft::runtime {
@@ -35,7 +36,7 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
   if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0) {
     if (fixed[1] != 1 || fixed[2] != 1)
       refuse(loaded.kernel, "it declares a group size of ", fixed,
-             ", but weft::threads and for_each are one-dimensional; pass a weft::grid");
+             ", but weft::threads and this for_each are one-dimensional; pass a weft::grid");
     return fixed[0];
   }
   const std::uint32_t most = loaded.max_group_threads, width = loaded.device.limits().subgroup_size;
@@ -43,6 +44,19 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
   std::uint32_t size = std::min(usual, most - most % width);
   while (size > width && !shared_memory_fits(loaded, size, dynamic_shared_bytes)) size -= width;
   return size;
+}
+
+/// For `for_each` in two or three dimensions: rows of 64 threads, or longer where there are few of them.
+Extent choose_group_shape(const LoadedKernel& loaded, const detail::abi::launch_shape& shape) {
+  if (loaded.variant.fixed_group_size[0] != 0) return loaded.variant.fixed_group_size;
+  const std::uint32_t threads = std::bit_floor(choose_group_size(loaded, 0));
+  const std::uint64_t wanted[] = {shape.threads, shape.rows, shape.planes};
+  const auto along = [&](int axis, std::uint32_t room) {
+    const std::uint32_t most = std::min(room, std::bit_floor(loaded.device.limits().max_group_size[axis]));
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(std::bit_ceil(wanted[axis]), most));
+  };
+  const std::uint32_t x = along(0, std::min(threads, 64U)), y = along(1, threads / x), z = along(2, threads / x / y);
+  return {along(0, threads / y / z), y, z};
 }
 
 void check_group_size(const LoadedKernel& loaded, const Extent& size) {
@@ -122,7 +136,12 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .group_size = {1, 1, 1},
                          .arguments = arguments,
                          .context = {}};
-  if (shape.threads != 0) {
+  if (shape.rows != 0) {
+    launch.group_size = choose_group_shape(loaded, shape);
+    const std::uint64_t wanted[] = {shape.threads, shape.rows, std::max(shape.planes, 1U)};
+    for (int axis = 0; axis < 3; ++axis)
+      launch.groups[axis] = checked_group_count(loaded, axis, divide_up(wanted[axis], launch.group_size[axis]));
+  } else if (shape.threads != 0) {
     launch.group_size[0] = choose_group_size(loaded, shape.shared_bytes);
     launch.groups[0] = checked_group_count(loaded, 0, divide_up(shape.threads, launch.group_size[0]));
   } else {

@@ -10,15 +10,15 @@ namespace {
 /// The page size of GPUs.
 constexpr std::size_t chunk_granularity = std::size_t{2} << 20;
 
-/// With the gap.
-std::size_t block_bytes_for(std::size_t bytes) { return round_up(bytes + 1, detail::abi::buffer_alignment); }
+/// Of destroyed buffers, on a device that looks for their use.
+constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{256} << 20;
 
 bool needs_own_chunk(std::size_t bytes) { return bytes >= MemoryPool::chunk_bytes / 4; }
 
 }  // namespace
 
 MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes)
-    : device_(device), name_(std::move(name)), memory_bytes_(memory_bytes) {}
+    : device_(device), watcher_(device.buffer_watcher()), name_(std::move(name)), memory_bytes_(memory_bytes) {}
 
 void MemoryPool::attach(Ref<Timeline> timeline) {
   const std::lock_guard lock(mutex_);
@@ -36,6 +36,22 @@ void MemoryPool::detach(const Timeline& timeline) {
 }
 
 Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
+  const Address address = find_room(timeline, bytes);
+  try {
+    if (watcher_ != nullptr) watcher_->created(address, bytes);
+  } catch (...) {
+    deallocate(address);
+    throw;
+  }
+  return address;
+}
+
+std::size_t MemoryPool::block_bytes_for(std::size_t bytes) const {
+  return round_up(bytes + 1 + (watcher_ != nullptr ? backend::BufferWatcher::gap_bytes : 0),
+                  detail::abi::buffer_alignment);
+}
+
+Address MemoryPool::find_room(const Timeline& timeline, std::size_t bytes) {
   if (bytes >= memory_bytes_) fail_exhausted(bytes);
   if (const auto address = reuse(timeline, bytes)) return *address;
 
@@ -45,6 +61,7 @@ Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
   if (const auto address = grow(bytes, chunk_bytes)) return *address;
 
   for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->finish();
+  end_quarantine();
   if (const auto address = reuse(timeline, bytes)) return *address;
   release_empty_chunks(0);
   if (const auto address = grow(bytes, 0)) return *address;
@@ -52,6 +69,7 @@ Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
 }
 
 void MemoryPool::deallocate(Address address) {
+  if (watcher_ != nullptr) watcher_->destroyed(address);
   const std::lock_guard lock(mutex_);
   const auto block = blocks_.find(address);
   if (block == blocks_.end() || block->second.state != State::live) return;
@@ -62,6 +80,7 @@ void MemoryPool::deallocate(Address address) {
   }
   retired_.push_back({block, std::move(claims)});
   block->second.state = State::retired;
+  retired_bytes_ += block->second.bytes;
   live_bytes_ -= block->second.buffer_bytes;
   collect();
 }
@@ -130,12 +149,14 @@ Address MemoryPool::cut(BlockIterator block, std::size_t bytes) {
 }
 
 /// Moves on every block whose work is known to have finished.
-void MemoryPool::collect() {
+void MemoryPool::collect(bool keep_quarantine) {
   // A later block has all the unexpired claims of an earlier one, so the first to stay ends the search.
   for (; !retired_.empty(); retired_.pop_front()) {
     auto& [block, claims] = retired_.front();
     std::erase_if(claims, [](const Claim& claim) { return claim.expired(); });
-    if (claims.size() > 1) break;
+    if (claims.size() > (watcher_ != nullptr ? 0U : 1U)) break;
+    if (watcher_ != nullptr && keep_quarantine && retired_bytes_ <= most_quarantined_bytes) break;
+    retired_bytes_ -= block->second.bytes;
     make_available(block, claims.empty() ? Claim{} : claims.front());
   }
   for (User& user : users_) {
@@ -145,6 +166,11 @@ void MemoryPool::collect() {
       make_available(block, {});
     }
   }
+}
+
+void MemoryPool::end_quarantine() {
+  const std::lock_guard lock(mutex_);
+  collect(false);
 }
 
 /// Frees a block that is in no index, or reserves it if there is a claim, and joins it to its like.

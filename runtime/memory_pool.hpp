@@ -90,11 +90,15 @@ class MemoryPool {
     std::vector<Claim> claims;
   };
 
+  /// With the gap.
+  std::size_t block_bytes_for(std::size_t bytes) const;
+  Address find_room(const Timeline& timeline, std::size_t bytes);
   std::optional<Address> reuse(const Timeline& timeline, std::size_t bytes);
   std::optional<Address> grow(std::size_t bytes, std::size_t shared_chunk_bytes);
   Address cut(BlockIterator block, std::size_t bytes);
 
-  void collect();
+  void collect(bool keep_quarantine = true);
+  void end_quarantine();
   void make_available(BlockIterator block, Claim claim);
   void index(BlockIterator block);
   void unindex(BlockIterator block);
@@ -105,6 +109,7 @@ class MemoryPool {
   [[noreturn]] void fail_exhausted(std::size_t bytes);
 
   backend::Device& device_;
+  backend::BufferWatcher* const watcher_;
   const std::string name_;
   const std::uint64_t memory_bytes_;
 
@@ -115,6 +120,7 @@ class MemoryPool {
   std::deque<Retired> retired_;  ///< oldest first
   FitIndex free_;
   std::uint64_t live_bytes_ = 0;
+  std::uint64_t retired_bytes_ = 0;
   std::uint64_t empty_bytes_ = 0;
   std::uint64_t clock_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
+#include "runtime/variables.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -113,6 +114,11 @@ void Queue::fill(Address to, std::size_t count, std::span<const std::byte> eleme
 
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
   if (is_empty(shape)) return;
+  std::vector<std::byte> extended;
+  if (code.variables != nullptr) {
+    extended = with_variables(code, device_, arguments);
+    arguments = extended.data();
+  }
   const LoadedKernel& loaded = load_kernel(code, device_, arguments);
   backend::Launch launch = checked_launch(loaded, device_, shape, arguments);
   if (loaded.variant.takes_context)

@@ -23,8 +23,11 @@ void clear(backend::Stream& stream, Address address, std::size_t bytes) {
 std::string describe(const image::FailureRecord& record) {
   const LoadedKernel* const loaded = kernel_numbered(record.kernel);
   std::string message = loaded != nullptr ? concat("kernel ", loaded->kernel.name, " failed") : "a kernel failed";
-  if (loaded != nullptr && record.text < loaded->variant.texts.size())
+  if (const auto own = loaded != nullptr ? loaded->program->take_failure(record.text) : std::nullopt) {
+    message += ": " + *own;
+  } else if (loaded != nullptr && record.text < loaded->variant.texts.size()) {
     message += ": " + loaded->variant.texts[record.text];
+  }
   if (record.detail[0] != '\0')
     message += concat(": ", std::string_view(record.detail, strnlen(record.detail, sizeof record.detail)));
   const auto triple = [](const std::uint32_t (&id)[3]) { return concat("(", id[0], ", ", id[1], ", ", id[2], ")"); };

@@ -1,5 +1,6 @@
 #include "compiler/c_family/expressions.hpp"
 
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/passes/math_functions.hpp"
 #include "compiler/structure/retyper.hpp"
 
@@ -232,7 +233,7 @@ ExpressionPrinter::Expression ExpressionPrinter::compute(const Instruction& inst
   if (const auto* cast = dyn_cast<CastInst>(&instruction)) return conversion(*cast);
   if (const auto* invocation = dyn_cast<CallInst>(&instruction)) return call(*invocation);
   if (isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return access(instruction);
-  if (isa<FenceInst>(instruction)) return {dialect_.fence()};
+  if (isa<FenceInst>(instruction)) return {dialect_.fence(scope_of(instruction) == scope::device)};
   if (isa<InsertElementInst>(instruction)) return vector(instruction);
 
   const Value* const first = instruction.getOperand(0);

@@ -24,7 +24,8 @@ class Dialect {
   virtual std::string marker(Marker marker, ArrayRef<std::string> arguments) const = 0;
   /// `bytes` is a pointer to `uchar`, and `operands` are those after it.
   virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
-  virtual std::string fence() const = 0;
+  /// Orders accesses for the whole device, or else for the group.
+  virtual std::string fence(bool whole_device) const = 0;
   /// What repeats a block until it is left, if no threads wait for each other inside.
   virtual StringRef independent_loop() const { return "for (;;)"; }
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;

@@ -14,7 +14,7 @@ bool is_view(const StructType& type) {
 
 }  // namespace
 
-ArgumentLayout::ArgumentLayout(Type* block, const DataLayout& data) : size_(data.getTypeAllocSize(block)) {
+ArgumentLayout::ArgumentLayout(Type* block, std::int64_t bytes, const DataLayout& data) : size_(bytes) {
   walk(block, 0, data);
 }
 

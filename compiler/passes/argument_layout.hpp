@@ -18,7 +18,8 @@ class ArgumentLayout {
     std::optional<std::int64_t> length_offset;  ///< if it belongs to a span or string view
   };
 
-  ArgumentLayout(Type* block, const DataLayout& data);
+  /// The block has `bytes`, some of which may lie behind its type.
+  ArgumentLayout(Type* block, std::int64_t bytes, const DataLayout& data);
 
   std::int64_t size() const { return size_; }
   /// The members of pointer type, by offset. Of a union, only those of the member that Clang shows.

@@ -32,7 +32,8 @@ Type* argument_type(Function& host_entry) {
 
 }  // namespace
 
-ExtractedKernel extract_kernel(Function& host_entry, bool contract, const SourceMap& sources, Optimiser& optimiser) {
+ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, bool contract,
+                               const SourceMap& sources, Optimiser& optimiser) {
   Module& host = *host_entry.getParent();
   auto module = std::make_unique<Module>("kernel", host.getContext());
   module->setDataLayout(neutral_layout);
@@ -60,13 +61,17 @@ ExtractedKernel extract_kernel(Function& host_entry, bool contract, const Source
   };
   Inliner(importer, optimiser, {imported, finished}).define(entry);
 
+  std::vector<ProgramVariable> variables = find_variables(entry, importer, argument_bytes);
+  bind_variables(variables, importer, [&](IRBuilderBase&) { return entry.getArg(0); });
+
   entry.setName(image::entry_symbol);
   entry.setLinkage(GlobalValue::ExternalLinkage);
   // Lets the optimiser read the block in place, and not a copy of it.
   entry.addParamAttr(0, Attribute::NoAlias);
   entry.addParamAttr(0, Attribute::ReadOnly);
   optimiser.run(*module, "globaldce");
-  return {std::move(module), sources.name_of(host_kernel), argument_type(host_entry)};
+  return {std::move(module), sources.name_of(host_kernel), argument_type(host_entry), argument_bytes,
+          std::move(variables)};
 }
 
 }  // namespace weft::compiler

@@ -3,6 +3,7 @@
 
 #include "compiler/passes/optimiser.hpp"
 #include "compiler/passes/source_map.hpp"
+#include "compiler/passes/variables.hpp"
 
 namespace weft::compiler {
 
@@ -10,11 +11,14 @@ struct ExtractedKernel {
   /// Target-neutral: one entry function with its callees inlined, markers, constants and shared variables.
   std::unique_ptr<Module> module;
   std::string name;
-  Type* argument_type = nullptr;  ///< of the argument block, as Clang laid it out
+  Type* argument_type = nullptr;     ///< of the argument block, as Clang laid it out
+  std::uint64_t argument_bytes = 0;  ///< with the variables' slots
+  std::vector<ProgramVariable> variables;
 };
 
 /// `host_entry` is an instance of `weft::detail::entry`. What no device can run is still in the
 /// result, since a branch on the target may yet remove it.
-ExtractedKernel extract_kernel(Function& host_entry, bool contract, const SourceMap& sources, Optimiser& optimiser);
+ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, bool contract,
+                               const SourceMap& sources, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -1,8 +1,10 @@
 #include "compiler/passes/host_ir.hpp"
 
+#include "compiler/passes/assembly.hpp"
 #include "compiler/passes/inliner.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
 namespace {
@@ -60,11 +62,45 @@ void remove_sanitizer_checks(Function& function) {
 bool is_host_hook(const CallInst& call) {
   const StringRef name = callee_name(call);
   return name.starts_with("llvm.instrprof.") || name.starts_with("__sanitizer_") || name == "__asan_handle_no_return" ||
-         name == "llvm.prefetch" || name == "llvm.fake.use" || name.starts_with("llvm.var.annotation") ||
+         name.starts_with("llvm.prefetch") || name == "llvm.fake.use" || name.starts_with("llvm.var.annotation") ||
          name.starts_with("llvm.invariant.");
 }
 
+/// Assembly with no instructions only labels a listing, or hides a value from the host's optimiser.
+bool drop_empty_assembly(CallInst& call) {
+  const auto* const assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  if (assembly == nullptr || any_of(split(assembly->getAsmString(), '\n'), [](StringRef line) {
+        line = line.trim();
+        return !line.empty() && !line.starts_with('#') && !line.starts_with("//");
+      }))
+    return false;
+  SmallVector<Value*> outputs;
+  unsigned argument = 0;
+  IRBuilder<> builder(&call);
+  for (const InlineAsm::ConstraintInfo& constraint : assembly->ParseConstraints()) {
+    if (constraint.Type == InlineAsm::isOutput && !constraint.isIndirect) outputs.push_back(nullptr);
+    if (unsigned tied = 0;
+        constraint.Type == InlineAsm::isInput && to_integer(constraint.Codes[0], tied) && tied < outputs.size())
+      outputs[tied] = call.getArgOperand(argument);
+    if (constraint.hasArg()) ++argument;
+  }
+  const bool gives_one = !call.getType()->isStructTy();
+  Value* result = call.getType()->isVoidTy() ? nullptr : PoisonValue::get(call.getType());
+  for (const auto [index, output] : enumerate(outputs))
+    if (output == nullptr ||
+        output->getType() != (gives_one ? call.getType() : call.getType()->getStructElementType(index)))
+      return false;
+  for (const auto [index, output] : enumerate(outputs))
+    result = gives_one ? output : builder.CreateInsertValue(result, output, index);
+  // A compiler barrier would be lost, and a polling loop may rely on one.
+  if (assembly->getConstraintString().contains("~{memory}"))
+    builder.CreateFence(AtomicOrdering::SequentiallyConsistent, SyncScope::SingleThread);
+  replace(call, result);
+  return true;
+}
+
 void strip_call(CallInst& call) {
+  if (!assembly_target(call) && drop_empty_assembly(call)) return;
   if (is_host_hook(call)) return replace(call, call.getType()->isVoidTy() ? nullptr : PoisonValue::get(call.getType()));
   if (call.getIntrinsicID() == Intrinsic::threadlocal_address || call.getIntrinsicID() == Intrinsic::ptr_annotation)
     return replace(call, call.getArgOperand(0));

@@ -6,7 +6,7 @@
 namespace weft::compiler {
 
 /// Strips target, optimisation and instrumentation attributes, type-based aliasing (kernels pun shared
-/// memory), sanitizer checks, profiling hooks and unwinding.
+/// memory), sanitizer checks, profiling hooks, prefetches, empty assembly and unwinding.
 ///
 ///   before:  invoke @f() to label %next unwind label %cleanup
 ///            br i1 %overflowed, label %handler, label %cont, !nosanitize

@@ -40,8 +40,13 @@ GlobalVariable& Importer::declare(GlobalVariable& source) {
   } else if (source.hasInitializer()) {
     copy->addAttribute(mutable_attribute);
   }
+  variable_sources_[copy] = &source;
   known = copy;
   return *copy;
+}
+
+GlobalVariable* Importer::copy_of(const GlobalVariable& source) const {
+  return cast_if_present<GlobalVariable>(copies_.lookup(&source));
 }
 
 bool Importer::can_define(const Function& copy) const { return copy.isDeclaration() && sources_.count(&copy) != 0; }
@@ -56,7 +61,10 @@ void Importer::define(Function& copy) {
   {
     ValueMapper values = mapper(locals);
     for (Instruction& instruction : instructions(copy)) {
-      instruction.dropDbgRecords();
+      // The source's records would hear of all that happens to a copy with the same identity.
+      instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+      if (!keeps_debug_records_) instruction.dropDbgRecords();
+      values.remapDbgRecordRange(&destination_, instruction.getDbgRecordRange());
       values.remapInstruction(instruction);
     }
     while (!uninitialised_.empty()) {

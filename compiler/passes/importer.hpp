@@ -24,6 +24,13 @@ class Importer final : ValueMaterializer, ValueMapTypeRemapper {
   /// Copies the body. What it calls is only declared.
   void define(Function& copy);
 
+  /// Makes `define` keep what describes variables to a debugger.
+  void keep_debug_records() { keeps_debug_records_ = true; }
+
+  /// Both give null if there is none.
+  GlobalVariable* copy_of(const GlobalVariable& source) const;
+  GlobalVariable* source_of(const Value& copy) const { return variable_sources_.lookup(&copy); }
+
  private:
   Value* materialize(Value* value) override;
   Type* remapType(Type* type) override;
@@ -32,9 +39,10 @@ class Importer final : ValueMaterializer, ValueMapTypeRemapper {
   ValueMapper mapper(ValueToValueMapTy& locals);
 
   Module& destination_;
-  bool forget_spaces_;
+  bool forget_spaces_, keeps_debug_records_ = false;
   DenseMap<const GlobalValue*, WeakVH> copies_;
   ValueMap<const Function*, Function*> sources_;
+  ValueMap<const Value*, GlobalVariable*> variable_sources_;
   SmallVector<std::pair<GlobalVariable*, GlobalVariable*>> uninitialised_;  ///< copy and source
 };
 

@@ -15,6 +15,8 @@ namespace {
 /// What CUDA allows, less room for spills.
 constexpr std::uint32_t most_private_bytes = 500 * 1024;
 
+constexpr StringLiteral simd_advice = "turn off the library's SIMD code (for Eigen, define EIGEN_DONT_VECTORIZE)";
+
 using Problem = std::optional<std::string>;
 
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
@@ -54,9 +56,7 @@ bool is_portable(Intrinsic::ID id) {
 Problem check_intrinsic(const Function& callee) {
   const StringRef name = callee.getName();
   if (callee.isTargetIntrinsic())
-    return ("the host's intrinsic '" + name +
-            "' cannot run in a kernel; turn off the library's SIMD code (for Eigen, define EIGEN_DONT_VECTORIZE)")
-        .str();
+    return ("the host's intrinsic '" + name + "' cannot run in a kernel; " + simd_advice).str();
   if (is_portable(callee.getIntrinsicID())) return std::nullopt;
   if (name.starts_with("llvm.va_")) return "a function with a variable number of arguments cannot run in a kernel";
   if (name.starts_with("llvm.stack")) return "a kernel cannot have an array whose size is not a constant";
@@ -68,6 +68,8 @@ Problem check_intrinsic(const Function& callee) {
 
 Problem check_assembly(const CallBase& call) {
   const auto& assembly = *cast<InlineAsm>(call.getCalledOperand());
+  if (!assembly_target(call) && call.getType()->isVectorTy())
+    return ("the host's inline assembly cannot run in a kernel; " + simd_advice).str();
   if (!assembly_target(call))
     return "the host's inline assembly cannot run in a kernel; use weft::assembly under a test of weft::on";
   unsigned argument = 0;

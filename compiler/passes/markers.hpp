@@ -16,6 +16,7 @@ enum class Marker : std::uint8_t {
   subgroup_size,
   subgroup_lane,
   barrier,
+  subgroup_barrier,
   shuffle,
   ballot,
   dynamic_shared_bytes,
@@ -31,6 +32,7 @@ enum class Marker : std::uint8_t {
   target_version,
   fixed_group_size,
   only_for,
+  variable,
   assembly,
   print,   ///< printf
   fail,    ///< (what, detail or null): ends the thread, and fails the launch
@@ -49,7 +51,7 @@ SmallVector<CallInst*> calls_of(Function& function, Marker marker);
 
 /// Whether threads wait for each other at it.
 inline bool is_collective(Marker marker) {
-  return marker == Marker::barrier || marker == Marker::shuffle || marker == Marker::ballot;
+  return is_contained({Marker::barrier, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot}, marker);
 }
 
 inline bool is_collective(const Value& value) { return is_collective(marker_of(value).value_or(Marker::leave)); }

@@ -73,6 +73,35 @@ std::optional<long double> evaluate(StringRef name, long double x) {
   return std::nullopt;
 }
 
+/// The same number as a float or a double, if it is known to be one.
+Value* narrowed(Value* wide) {
+  if (auto* widening = dyn_cast<FPExtInst>(wide)) return widening->getOperand(0);
+  if (wide->getType()->isDoubleTy()) return wide;
+  const auto* const constant = dyn_cast<ConstantFP>(wide);
+  for (Type* type : {Type::getFloatTy(wide->getContext()), Type::getDoubleTy(wide->getContext())}) {
+    if (constant == nullptr) break;
+    APFloat value = constant->getValue();
+    bool is_inexact = false;
+    value.convert(type->getFltSemantics(), RoundingMode::NearestTiesToEven, &is_inexact);
+    if (!is_inexact) return ConstantFP::get(type, value);
+  }
+  return nullptr;
+}
+
+/// It differs from `nextafter` only in taking its direction as a `long double`.
+void narrow_nexttoward(CallInst& call) {
+  Value *const x = call.getArgOperand(0), *const goal = narrowed(call.getArgOperand(1));
+  if (goal == nullptr) return;
+  IRBuilder<> builder(&call);
+  Type* const common = x->getType()->isDoubleTy() ? x->getType() : goal->getType();
+  Value *const from = builder.CreateFPExt(x, common), *const to = builder.CreateFPExt(goal, common);
+  Value* way = builder.CreateFPTrunc(to, x->getType());
+  for (const bool down : {false, true})
+    way = builder.CreateSelect(builder.CreateFCmp(down ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, to, from),
+                               ConstantFP::getInfinity(x->getType(), down), way);
+  replace(call, call_c_function(builder, "nextafter", x->getType(), {x, way}));
+}
+
 }  // namespace
 
 std::string MathFunction::libclc_symbol() const {
@@ -92,6 +121,10 @@ std::optional<MathFunction> find_math_function(StringRef symbol) {
 
 void name_math_calls(Function& function) {
   for (Instruction* instruction : all<Instruction>(function)) {
+    // Only `check` keeps `long double`, and the host's back end knows its functions.
+    if (instruction->getNumOperands() != 0 && instruction->getOperand(0)->getType()->getPrimitiveSizeInBits() > 64 &&
+        instruction->getOperand(0)->getType()->isFloatingPointTy())
+      continue;
     IRBuilder<> builder(instruction);
     if (isa<FPMathOperator>(instruction)) builder.setFastMathFlags(instruction->getFastMathFlags());
     if (instruction->getOpcode() == Instruction::FRem) {
@@ -105,6 +138,10 @@ void name_math_calls(Function& function) {
 
 void fold_long_double_calls(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
+    if (is_contained({"nexttoward", "nexttowardf"}, callee_name(*call))) {
+      narrow_nexttoward(*call);
+      continue;
+    }
     const auto* argument = call->arg_size() == 1 ? dyn_cast<ConstantFP>(call->getArgOperand(0)) : nullptr;
     if (argument == nullptr || call->getType()->getPrimitiveSizeInBits() <= 64) continue;
     // Hexadecimal text carries the value between the target's format and this machine's.

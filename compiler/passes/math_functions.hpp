@@ -23,7 +23,8 @@ std::optional<MathFunction> find_math_function(StringRef symbol);
 ///   after:   %y = call float @sinf(float %x)              %r = call double @fmod(double %a, double %b)
 void name_math_calls(Function& function);
 
-/// Computes calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make.
+/// Computes calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make. Also rids
+/// `nexttoward` of its `long double`, where that came from a narrower type.
 void fold_long_double_calls(Function& function);
 
 }  // namespace weft::compiler

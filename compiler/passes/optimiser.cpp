@@ -44,6 +44,7 @@ Optimiser::Optimiser(TargetMachine* machine, bool vectorise) : state_(std::make_
 Optimiser::~Optimiser() = default;
 
 void Optimiser::run(Function& function, StringRef passes) {
+  if (function.hasOptNone()) return;
   const auto [entry, is_new] = state_->parsed.try_emplace(passes);
   if (is_new) cantFail(state_->builder.parsePassPipeline(entry->second, passes));
   entry->second.run(function, state_->functions);
@@ -72,6 +73,13 @@ void Optimiser::simplify(Module& module) {
               ",memcpyopt,loop(loop-rotate,loop-deletion,loop-unroll-full),"
               "sroa,gvn<no-pre;no-load-pre>,sccp,correlated-propagation,lower-constant-intrinsics," WEFT_COMBINE
               ",dse,adce," WEFT_CFG "),globaldce");
+}
+
+void Optimiser::persist(Module& module) {
+  run(module,
+      "function(loop-mssa(licm<no-allowspeculation>),loop(indvars,loop-deletion,loop-unroll-full),constraint-"
+      "elimination)");
+  simplify(module);
 }
 
 }  // namespace weft::compiler

@@ -13,7 +13,7 @@ class Optimiser {
   Optimiser& operator=(const Optimiser&) = delete;
   ~Optimiser();
 
-  /// `passes` is in the syntax of `opt -passes=`.
+  /// `passes` is in the syntax of `opt -passes=`. The first leaves a function alone if it is `optnone`.
   void run(Function& function, StringRef passes);
   void run(Module& module, StringRef passes);
 
@@ -26,6 +26,9 @@ class Optimiser {
   /// What every target wants, and nothing that depends on which branches diverge. Afterwards,
   /// what the module still holds is what the kernel really uses.
   void simplify(Module& module);
+
+  /// More of the same, with slower analyses. For a kernel that still holds what no device can run.
+  void persist(Module& module);
 
  private:
   struct State;

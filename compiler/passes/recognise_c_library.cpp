@@ -30,6 +30,10 @@ Value* as_instruction(IRBuilderBase& builder, CallInst& call, StringRef name) {
     if (type->isFloatTy() && !name.consume_back("f")) return nullptr;
     if (const Intrinsic::ID exact = exact_intrinsic(name))
       return builder.CreateIntrinsic(exact, {type}, arguments, &call);
+    if (name == "sincos") {
+      builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::sin, arguments[0]), arguments[1]);
+      return builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::cos, arguments[0]), arguments[2]);
+    }
     if (name == "scalbln") {
       // Any exponent past these limits gives what they give.
       Value* exponent = builder.CreateBinaryIntrinsic(Intrinsic::smin, arguments[1], builder.getInt64(INT16_MAX));

@@ -1,3 +1,4 @@
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/passes/shared_memory.hpp"
@@ -30,6 +31,24 @@ Value* reflection(IRBuilderBase& builder, CallInst& call) {
   return emit(builder, Marker::on, {where, call.getArgOperand(1)});
 }
 
+Value* convert_half(IRBuilderBase& builder, Value* value) {
+  if (value->getType()->isFloatTy())
+    return builder.CreateZExt(
+        builder.CreateBitCast(builder.CreateFPTrunc(value, builder.getHalfTy()), builder.getInt16Ty()),
+        builder.getInt32Ty());
+  return builder.CreateFPExt(
+      builder.CreateBitCast(builder.CreateTrunc(value, builder.getInt16Ty()), builder.getHalfTy()),
+      builder.getFloatTy());
+}
+
+void allow_approximation(Function& function) {
+  for (Instruction& operation : instructions(function)) {
+    if (!isa<FPMathOperator>(operation)) continue;
+    operation.setHasApproxFunc(true);
+    operation.setHasAllowReciprocal(true);
+  }
+}
+
 }  // namespace
 
 void recognise_kernel_library(Function& function, Module& host) {
@@ -46,6 +65,15 @@ void recognise_kernel_library(Function& function, Module& host) {
                                    constant_argument(*layout, 2) != 0));
     } else if (name == "dynamic_shared") {
       replace(*call, dynamic_shared(module));
+    } else if (name == "float_to_half" || name == "half_to_float") {
+      replace(*call, convert_half(builder, call->getArgOperand(0)));
+    } else if (name == "scope_of_atomics") {
+      for (Instruction& instruction : instructions(function))
+        if (instruction.isAtomic()) set_scope(instruction, static_cast<scope>(constant_argument(*call, 0)));
+      call->eraseFromParent();
+    } else if (name == "approximate") {
+      allow_approximation(function);
+      call->eraseFromParent();
     } else if (name == "kernel") {
       refuse(*call, "a kernel cannot launch another kernel");
     } else if (name == "shared") {

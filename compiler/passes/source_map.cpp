@@ -11,11 +11,11 @@ StringRef outermost_scope(StringRef symbol) {
   return symbol.ltrim("ZNKVRO");
 }
 
-bool is_library(const DILocation& location, StringRef symbol) {
+bool is_library(const DIScope& place, StringRef symbol) {
   const StringRef scope = outermost_scope(symbol);
   if (symbol.starts_with("_Z") && (scope.starts_with("S") || scope.starts_with("9__gnu_cxx"))) return true;
-  SmallString<128> path(location.getFilename());
-  sys::path::make_absolute(location.getDirectory(), path);
+  SmallString<128> path(place.getFilename());
+  sys::path::make_absolute(place.getDirectory(), path);
   if (scope.starts_with("4weft") && path.str().contains("include/weft/")) return true;
   if (path.str().contains(".sdk/usr/include/") || path.str().contains("/include/c++/")) return true;
   return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") || path.starts_with("/usr/bin/../");
@@ -25,6 +25,8 @@ bool is_library(const DILocation& location, StringRef symbol) {
 
 bool is_weft_internal(StringRef symbol) { return outermost_scope(symbol).starts_with("4weft6detail"); }
 
+bool has_debug_information(const Module& host) { return !host.debug_compile_units().empty(); }
+
 SourceMap::SourceMap(const Module& host) {
   for (const Function& function : host)
     if (const DISubprogram* subprogram = function.getSubprogram()) symbols_[subprogram] = function.getName();
@@ -32,8 +34,14 @@ SourceMap::SourceMap(const Module& host) {
 
 const DILocation* SourceMap::user_location(const DILocation* location) const {
   for (const DILocation* frame = location; frame != nullptr; frame = frame->getInlinedAt())
-    if (frame->getLine() != 0 && !is_library(*frame, symbols_.lookup(frame->getScope()->getSubprogram()))) return frame;
+    if (frame->getLine() != 0 && !is_library(*frame->getScope(), symbols_.lookup(frame->getScope()->getSubprogram())))
+      return frame;
   return nullptr;
+}
+
+bool SourceMap::is_users(const Function& function) const {
+  const DISubprogram* const subprogram = function.getSubprogram();
+  return subprogram != nullptr && !is_library(*subprogram, symbols_.lookup(subprogram));
 }
 
 std::string SourceMap::call_chain(const DILocation* location) const {

@@ -13,6 +13,9 @@ class SourceMap {
   /// Null where there are no source lines.
   const DILocation* user_location(const DILocation* location) const;
 
+  /// Whether a function, or a copy of it, is in that code.
+  bool is_users(const Function& function) const;
+
   /// A line for each call that leads there, innermost first.
   std::string call_chain(const DILocation* location) const;
 
@@ -28,6 +31,9 @@ class SourceMap {
   /// Line tables alone give a function neither its scope nor its symbol.
   DenseMap<const DISubprogram*, StringRef> symbols_;
 };
+
+/// Whether it is compiled with -g, and does not merely keep its lines for messages.
+bool has_debug_information(const Module& host);
 
 /// Whether a symbol belongs to `weft::detail`.
 bool is_weft_internal(StringRef symbol);

@@ -19,16 +19,34 @@ GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bo
   return variable;
 }
 
+/// An array of `abi::variable`.
+Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
+  const auto entries = map_to_vector(variables, [&](const ProgramVariable& variable) {
+    return ConstantStruct::getAnon(
+        {variable.on_host, ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
+  });
+  Constant* const array = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
+  return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");
+}
+
 /// Gives the `abi::kernel`.
-GlobalVariable* embed(Module& host, const image::Kernel& kernel) {
-  const std::string bytes = image::encode(kernel);
+GlobalVariable* embed(Module& host, const CompiledKernel& compiled) {
+  const std::string bytes = image::encode(compiled.kernel);
   const std::string hash = toHex(BLAKE3::hash<16>(arrayRefFromStringRef(bytes)), true);
-  if (GlobalVariable* equal = host.getNamedGlobal("weft.kernel." + hash)) return equal;
   LLVMContext& context = host.getContext();
-  Constant* const image =
-      define_once(host, "weft.image." + hash, ConstantDataArray::getString(context, bytes, false), true);
-  Constant* const no_state = ConstantPointerNull::get(PointerType::getUnqual(context));
-  return define_once(host, "weft.kernel." + hash, ConstantStruct::getAnon({image, no_state}), false);
+  Constant* image = host.getNamedGlobal("weft.image." + hash);
+  if (image == nullptr)
+    image = define_once(host, "weft.image." + hash, ConstantDataArray::getString(context, bytes, false), true);
+  Constant* const null = ConstantPointerNull::get(PointerType::getUnqual(context));
+  if (compiled.variables.empty()) {
+    GlobalVariable* const equal = host.getNamedGlobal("weft.kernel." + hash);
+    return equal != nullptr
+               ? equal
+               : define_once(host, "weft.kernel." + hash, ConstantStruct::getAnon({image, null, null}), false);
+  }
+  // Equal code may still name other variables.
+  Constant* const own = ConstantStruct::getAnon({image, null, list_variables(host, compiled.variables)});
+  return new GlobalVariable(host, own->getType(), false, GlobalValue::PrivateLinkage, own, "weft.kernel");
 }
 
 /// Where the user's code calls `launch`: the first call of its own on the way up from the marker.
@@ -101,7 +119,7 @@ bool embed_kernels(Module& host, const Options& options) {
         (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
     for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
     remark(compiled.remarks, *call, (*compiler)->sources());
-    launches.emplace_back(call, embed(host, compiled.kernel));
+    launches.emplace_back(call, embed(host, compiled));
     entries.insert(entry);
   }
   // Only now, so that a kernel which launches another still shows that it does.
@@ -110,7 +128,8 @@ bool embed_kernels(Module& host, const Options& options) {
     replace(*call, code);
   }
   entries.insert(marker);
-  erase_unused(std::move(entries));
+  // A debugger then knows the kernels' lines before the first launch has loaded their code.
+  if (!has_debug_information(host)) erase_unused(std::move(entries));
   return true;
 }
 

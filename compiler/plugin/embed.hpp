@@ -9,7 +9,7 @@ namespace weft::compiler {
 ///
 ///   before:  %code = call ptr @"weft::detail::marker::kernel"(ptr @entry, i64 24, i64 8)
 ///   after:   @weft.image.<hash> = constant [N x i8] ...
-///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null }      ; this is %code
+///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null, ... }      ; this is %code
 ///
 /// Names come from the contents, so the linker merges equal kernels. Errors go to Clang. Expects a
 /// module that no other pass has touched. Says whether it changed.

@@ -1,6 +1,7 @@
 #include "compiler/plugin/kernel_compiler.hpp"
 
 #include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/allocations.hpp"
 #include "compiler/passes/argument_copies.hpp"
 #include "compiler/passes/assembly.hpp"
 #include "compiler/passes/failures.hpp"
@@ -27,6 +28,8 @@ struct KernelCompiler::Portable {
 namespace {
 
 constexpr std::uint64_t most_argument_bytes = 32'000;
+/// Of optimising, to rid a kernel of what a library does only in cases that never arise.
+constexpr int most_extra_rounds = 4;
 
 /// Keeps LLVM's remarks and warnings about kernels from Clang, which would look for their functions
 /// in the host module, and collects its errors.
@@ -81,8 +84,7 @@ std::optional<Violation> foreign_assembly(Function& entry, target where) {
 
 Expected<std::unique_ptr<KernelCompiler>> KernelCompiler::create(Module& host, const Options& options) {
   std::unique_ptr<KernelCompiler> compiler(new KernelCompiler(host, options));
-  Expected<std::vector<SelectedTarget>> targets =
-      select_targets(options.targets, host.getTargetTriple(), compiler->library_);
+  Expected<std::vector<SelectedTarget>> targets = select_targets(options.targets, host, compiler->library_);
   if (!targets) return targets.takeError();
   compiler->targets_ = std::move(*targets);
   return compiler;
@@ -98,14 +100,22 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
     return result;
   }
   const CapturedDiagnostics captured(entry.getContext(), result.errors);
-  const ExtractedKernel extracted = extract_kernel(entry, options_.contract, sources_, optimiser_);
+  const ExtractedKernel extracted = extract_kernel(entry, argument_bytes, options_.contract, sources_, optimiser_);
   Function& neutral = entry_of(*extracted.module);
   if (options_.host_never_unrolls)
     for (Function& function : *extracted.module) allow_unrolling(function);
-  neutral.addDereferenceableParamAttr(0, argument_bytes);
+  if (extracted.argument_bytes != argument_bytes) argument_alignment = std::max<std::uint64_t>(argument_alignment, 8);
+  neutral.addDereferenceableParamAttr(0, extracted.argument_bytes);
   neutral.addParamAttr(0, Attribute::getWithAlignment(entry.getContext(), Align(argument_alignment)));
-  result.kernel = {
-      extracted.name, static_cast<std::uint32_t>(argument_bytes), static_cast<std::uint32_t>(argument_alignment), {}};
+  result.kernel = {extracted.name,
+                   static_cast<std::uint32_t>(extracted.argument_bytes),
+                   static_cast<std::uint32_t>(argument_alignment),
+                   {}};
+  result.variables = extracted.variables;
+  std::erase_if(result.variables, [](const ProgramVariable& variable) { return !variable.slot; });
+  result.kernel.variable_count = result.variables.size();
+  result.kernel.given_bytes = argument_bytes;
+  const KernelSource source{entry, extracted.variables, sources_};
 
   const std::set<Question> questions = questions_of(neutral);
   std::map<std::set<Question>, Portable> by_answers;
@@ -125,7 +135,7 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
         append_range(result.errors, portable.violations);
       }
       if (!result.errors.empty()) return result;
-      append_range(result.kernel.variants, build_variants(portable, selected, version, next_version, result));
+      append_range(result.kernel.variants, build_variants(portable, source, selected, version, next_version, result));
       next_version = version;
     }
   }
@@ -148,6 +158,9 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   Function& entry = entry_of(module);
   image::Variant& common = portable.common;
   Texts texts;
+  const auto print = [&] {
+    if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
+  };
 
   // These two hide variables' addresses in calls, so they go before the optimiser.
   lower_assembly(entry);
@@ -155,28 +168,35 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   const std::vector<Violation> suspects = find_violations(module, library_);
   unroll_long_double_loops(entry);
   optimiser_.simplify(module);
+  for (int round = 0; round < most_extra_rounds && !suspects.empty() && !find_violations(module, library_).empty();
+       ++round) {
+    settle_allocations(entry);
+    optimiser_.persist(module);
+  }
   read_arguments_in_place(entry);
   resolve_spaces(entry);  // Simplifying has exposed more pointers' origins.
   common.prints = lower_printing(entry, texts);
 
   portable.violations = find_violations(module, library_);
   restore_locations(portable.violations, suspects);
-  if (!portable.violations.empty()) return;
+  if (!portable.violations.empty()) return print();
 
   common.can_fail = lower_failures(entry, texts, sources_);
   if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
   common.texts = texts.all();
   common.fixed_group_size = portable.declared.group_size;
   // After reporting, which reads the strings that it is given.
-  common.pointers = find_pointer_slots(entry, ArgumentLayout(extracted.argument_type, module.getDataLayout()));
+  common.pointers = find_pointer_slots(
+      entry, ArgumentLayout(extracted.argument_type, static_cast<std::int64_t>(extracted.argument_bytes),
+                            module.getDataLayout()));
   common.takes_context =
       !calls_of(entry, Marker::context).empty() || !calls_of(entry, Marker::dynamic_shared_bytes).empty();
   portable.fingerprint = cache_.fingerprint(module);
-  if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
+  print();
 }
 
-Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget& selected, unsigned version,
-                                        unsigned next_version, CompiledKernel& result) {
+Variants KernelCompiler::build_variants(Portable& portable, const KernelSource& source, const SelectedTarget& selected,
+                                        unsigned version, unsigned next_version, CompiledKernel& result) {
   image::Variant refused;
   refused.target = to_string(selected.kind);
   refused.min_version = version;
@@ -190,7 +210,9 @@ Variants KernelCompiler::build_variants(Portable& portable, const SelectedTarget
     image::Variant variant = portable.common;
     variant.target = refused.target;
     variant.min_version = version;
-    Expected<Variants> variants = run_target(portable, *selected.compiler, variant, next_version, result);
+    Expected<Variants> variants = selected.compiler->compiles_source()
+                                      ? selected.compiler->compile_source(source, *portable.module, variant)
+                                      : run_target(portable, *selected.compiler, variant, next_version, result);
     append_range(result.remarks, std::exchange(selected.compiler->remarks, {}));
     if (variants) return std::move(*variants);
     handleAllErrors(

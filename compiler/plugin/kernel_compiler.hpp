@@ -18,6 +18,7 @@ struct Options {
 
 struct CompiledKernel {
   image::Kernel kernel;
+  std::vector<ProgramVariable> variables;  ///< those with a slot, in its order
   std::vector<Violation> remarks;
   std::vector<Violation> errors;  ///< if there are any, the kernel is incomplete
 };
@@ -44,8 +45,8 @@ class KernelCompiler {
 
   Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
   void finish(Portable& portable, const ExtractedKernel& extracted);
-  Variants build_variants(Portable& portable, const SelectedTarget& selected, unsigned version, unsigned next_version,
-                          CompiledKernel& result);
+  Variants build_variants(Portable& portable, const KernelSource& source, const SelectedTarget& selected,
+                          unsigned version, unsigned next_version, CompiledKernel& result);
   Expected<Variants> run_target(Portable& portable, Target& compiler, const image::Variant& variant,
                                 unsigned next_version, const CompiledKernel& result);
 

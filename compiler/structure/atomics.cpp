@@ -84,7 +84,7 @@ void legalise_atomics(Function& function, bool float_add) {
   erase_if(atomics,
            [](const Instruction* instruction) { return !instruction->isAtomic() || isa<FenceInst>(instruction); });
   for (Instruction* access : atomics) {
-    spell_order_as_fences(*access, SyncScope::System);
+    spell_order_as_fences(*access);
     const unsigned bytes = accessed_type(*access)->getPrimitiveSizeInBits() / 8;
     const Value* const object = location_of(*access).object;
     const auto* const update = dyn_cast<AtomicRMWInst>(access);

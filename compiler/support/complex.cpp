@@ -1,6 +1,7 @@
 // What std::complex calls in the C library and the compiler's runtime, in terms of real functions.
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace {
 
@@ -80,6 +81,51 @@ template <class T> Complex<T> hyperbolic_tangent(Complex<T> z) {
   return {a * (1 + b * b) / denominator, b * secant * secant / denominator};
 }
 
+/// Beyond this, 1 is nothing beside a number's square, and Kahan's formulas below would overflow.
+template <class T> bool is_huge(Complex<T> z) {
+  return std::fmax(std::fabs(z.re), std::fabs(z.im)) > 1 / std::numeric_limits<T>::epsilon();
+}
+
+/// The logarithm of twice the magnitude.
+template <class T> T doubled_logarithm(Complex<T> z) {
+  return std::log(std::hypot(z.re / 2, z.im / 2)) + 2 * std::numbers::ln2_v<T>;
+}
+
+// Kahan's formulas, which keep the side of each branch cut that the sign of a zero gives.
+template <class T> Complex<T> arc_sine(Complex<T> z) {
+  if (is_huge(z)) return {std::atan2(z.re, std::fabs(z.im)), std::copysign(doubled_logarithm(z), z.im)};
+  const Complex<T> a = square_root<T>({1 - z.re, -z.im}), b = square_root<T>({1 + z.re, z.im});
+  return {std::atan2(z.re, a.times(b).re), std::asinh(a.conjugate().times(b).im)};
+}
+
+template <class T> Complex<T> arc_cosine(Complex<T> z) {
+  if (is_huge(z)) return {std::atan2(std::fabs(z.im), z.re), std::copysign(doubled_logarithm(z), -z.im)};
+  const Complex<T> a = square_root<T>({1 - z.re, -z.im}), b = square_root<T>({1 + z.re, z.im});
+  return {2 * std::atan2(a.re, b.re), std::asinh(b.conjugate().times(a).im)};
+}
+
+template <class T> Complex<T> area_cosine(Complex<T> z) {
+  const Complex<T> angle = arc_cosine(z);
+  return {std::fabs(angle.im), std::copysign(angle.re, z.im)};
+}
+
+template <class T> Complex<T> area_tangent(Complex<T> z) {
+  const T x = std::fabs(z.re), y = z.im;
+  if (is_huge(z)) {
+    const T radius = std::hypot(x / 2, y / 2);
+    return {std::copysign(z.is_infinite() ? 0 : x / 4 / radius / radius, z.re),
+            std::copysign(std::numbers::pi_v<T> / 2, y)};
+  }
+  const T distance = std::hypot(1 - x, y);
+  const T real = distance < T(0.5) ? (std::log(std::hypot(1 + x, y)) - std::log(distance)) / 2
+                                   : std::log1p(4 * x / distance / distance) / 4;
+  return {std::copysign(real, z.re), std::atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2};
+}
+
+template <class T> Complex<T> projection(Complex<T> z) {
+  return z.is_infinite() ? Complex<T>{infinity<T>, std::copysign(T(0), z.im)} : z;
+}
+
 }  // namespace
 
 #define WEFT_COMPLEX(name, T, result) \
@@ -93,6 +139,13 @@ template <class T> Complex<T> hyperbolic_tangent(Complex<T> z) {
   WEFT_COMPLEX(cexp##suffix, T, exponential(*z))                              \
   WEFT_COMPLEX(clog##suffix, T, logarithm(*z))                                \
   WEFT_COMPLEX(cpow##suffix, T, exponential(multiply(z[1], logarithm(z[0])))) \
+  WEFT_COMPLEX(cproj##suffix, T, projection(*z))                              \
+  WEFT_COMPLEX(casin##suffix, T, arc_sine(*z))                                \
+  WEFT_COMPLEX(cacos##suffix, T, arc_cosine(*z))                              \
+  WEFT_COMPLEX(catan##suffix, T, area_tangent(z->times_i()).over_i())         \
+  WEFT_COMPLEX(casinh##suffix, T, arc_sine(z->times_i()).over_i())            \
+  WEFT_COMPLEX(cacosh##suffix, T, area_cosine(*z))                            \
+  WEFT_COMPLEX(catanh##suffix, T, area_tangent(*z))                           \
   WEFT_COMPLEX(csqrt##suffix, T, square_root(*z))                             \
   WEFT_COMPLEX(csinh##suffix, T, hyperbolic_sine(*z))                         \
   WEFT_COMPLEX(ccosh##suffix, T, hyperbolic_cosine(*z))                       \

@@ -14,19 +14,20 @@ namespace {
 
 constexpr std::uint32_t most_static_shared_bytes = 48 * 1024;
 
-std::unique_ptr<TargetMachine> create_machine(const Triple& triple, StringRef chip, StringRef features) {
+std::unique_ptr<TargetMachine> create_machine(const Triple& triple, StringRef chip, StringRef features,
+                                              CodeGenOptLevel level) {
   std::string error;
   const llvm::Target* const back_end = TargetRegistry::lookupTarget(triple, error);
   if (back_end == nullptr)
     reportFatalUsageError("weft: this LLVM was built without a back end that kernels need: " + Twine(error));
-  return std::unique_ptr<TargetMachine>(back_end->createTargetMachine(triple, chip, features, {}, Reloc::PIC_,
-                                                                      std::nullopt, CodeGenOptLevel::Aggressive));
+  return std::unique_ptr<TargetMachine>(
+      back_end->createTargetMachine(triple, chip, features, {}, Reloc::PIC_, std::nullopt, level));
 }
 
 }  // namespace
 
-Machine::Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise)
-    : machine_(create_machine(triple, chip, features)), optimiser_(machine_.get(), vectorise) {}
+Machine::Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise, CodeGenOptLevel level)
+    : machine_(create_machine(triple, chip, features, level)), optimiser_(machine_.get(), vectorise) {}
 
 void Machine::adopt(Module& module) const {
   module.setTargetTriple(machine_->getTargetTriple());

@@ -11,7 +11,8 @@ namespace weft::compiler {
 /// One of LLVM's back ends, set up for one chip.
 class Machine {
  public:
-  Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise);
+  Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise,
+          CodeGenOptLevel level = CodeGenOptLevel::Aggressive);
 
   /// Makes a kernel module this machine's.
   void adopt(Module& module) const;

@@ -1,5 +1,6 @@
 #include "compiler/targets/target.hpp"
 
+#include "compiler/targets/check/check.hpp"
 #include "compiler/targets/cpu/cpu.hpp"
 #include "compiler/targets/cuda/cuda.hpp"
 #include "compiler/targets/metal/metal.hpp"
@@ -20,6 +21,7 @@ constexpr Registration registry[] = {
     {target::cuda, "sm_", create_cuda_target},  {target::rocm, "gfx", create_rocm_target},
     {target::metal, "", create_metal_target},   {target::vulkan, "", create_vulkan_target},
     {target::opencl, "", create_opencl_target}, {target::cpu, "x86-64", create_cpu_target},
+    {target::check, "", create_check_target},
 };
 
 bool is_chip(const Registration& entry, StringRef name) {
@@ -28,9 +30,11 @@ bool is_chip(const Registration& entry, StringRef name) {
 
 }  // namespace
 
-Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, Library& library) {
+Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Module& host, Library& library) {
   SmallVector<StringRef> names;
   SplitString(list, names, ", ");
+  const bool wants_all = names.empty() || is_contained(names, "all");
+  erase(names, "all");
   SmallVector<StringRef> optional;
   for (StringRef& name : names) {
     if (name.consume_back(":optional")) optional.push_back(name);
@@ -46,8 +50,8 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
   for (const Registration& entry : registry) {
     const auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(entry, name); });
     const bool named = !chips.empty() || is_contained(names, to_string(entry.kind));
-    if (!named && !names.empty()) continue;
-    Expected<std::unique_ptr<Target>> compiler = entry.create(chips, host, library);
+    if (!named && !(entry.kind == target::check ? has_debug_information(host) : wants_all)) continue;
+    Expected<std::unique_ptr<Target>> compiler = entry.create(chips, host.getTargetTriple(), library);
     if (!compiler) return compiler.takeError();
     selected.push_back({entry.kind, named && !is_contained(optional, to_string(entry.kind)), std::move(*compiler)});
   }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "compiler/passes/legality.hpp"
+#include "compiler/passes/source_map.hpp"
+#include "compiler/passes/variables.hpp"
 #include "image/kernel.hpp"
 
 #include <weft/target.hpp>
@@ -18,6 +20,13 @@ struct Lack : ErrorInfo<Lack, StringError> {
 
   static inline char ID = 0;
   const DILocation* location;
+};
+
+/// A kernel in the host's module.
+struct KernelSource {
+  Function& entry;
+  ArrayRef<ProgramVariable> variables;
+  const SourceMap& sources;
 };
 
 class Target {
@@ -44,6 +53,13 @@ class Target {
     return compile(module, kernel, std::move(variant));
   }
 
+  /// Whether it wants `compile_source` in place of those two. No cache keeps what that gives, since it holds lines.
+  virtual bool compiles_source() const { return false; }
+  virtual Expected<Variants> compile_source(const KernelSource& /*source*/, Module& /*module*/,
+                                            image::Variant /*variant*/) {
+    llvm_unreachable("only a target that compiles the source is given it");
+  }
+
   /// What its code depends on besides --weft-targets, the host's triple and the arguments of `compile_below`.
   virtual std::string settings() const { return ""; }
 
@@ -64,7 +80,8 @@ struct SelectedTarget {
   std::unique_ptr<Target> compiler;
 };
 
-/// `list` is the value of --weft-targets: targets and chips between commas, or nothing for all.
-Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, Library& library);
+/// `list` is the value of --weft-targets: targets and chips between commas, in which "all", or nothing, means all but
+/// `check`. Debug information adds that.
+Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Module& host, Library& library);
 
 }  // namespace weft::compiler

@@ -61,7 +61,7 @@ TEST_P(Arithmetic, FloatsConvertTo64BitsThatAreThenNarrowed) {
 }
 
 TEST_P(Arithmetic, DoublesConvertTo64BitsThatAreThenNarrowed) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return convert_and_narrow<double>(i); }, 2000));
 }
 

@@ -12,10 +12,13 @@ SUITE_ON_EVERY_DEVICE(Atomics);
 
 class AtomicRefs : public DeviceTest {
  protected:
-  void SetUp() override { SKIP_WITHOUT_FENCES(); }
+  void SetUp() override {
+    DeviceTest::SetUp();
+    SKIP_WITHOUT_FENCES();
+  }
 };
 
-INSTANTIATE_TEST_SUITE_P(, AtomicRefs, testing::ValuesIn(devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(AtomicRefs);
 
 constexpr u32 contenders = 20'000;
 
@@ -69,7 +72,7 @@ template <class T> void check_integer_operations(const queue& q) {
     group::barrier();
     if (local_id().x == 0) out[group_id().x] = local;
   });
-  EXPECT_TRUE(same(q.read(of_groups), std::vector(5, updated_on_host<T>(100)))) << "in shared memory";
+  EXPECT_TRUE(compare(q.read(of_groups), std::vector(5, updated_on_host<T>(100)))) << "in shared memory";
 }
 
 /// Every value from 0 to `contenders` must be held exactly once: by a thread, or at the end by the cell.
@@ -78,7 +81,7 @@ template <class T, class Take> testing::AssertionResult hands_out_each_value_onc
   q.fill(values, T{0});
   q.for_each(contenders,
              [values = values.data(), take](std::size_t i) { values[i + 1] = take(values[0], static_cast<T>(i + 1)); });
-  return same(sorted(q.read(values)), tabulate(contenders + 1, [](u32 i) { return static_cast<T>(i); }));
+  return compare(sorted(q.read(values)), tabulate(contenders + 1, [](u32 i) { return static_cast<T>(i); }));
 }
 
 template <class T> void check_add_and_exchange(const queue& q) {
@@ -106,7 +109,7 @@ TEST_P(Atomics, OnWords) {
 }
 
 TEST_P(Atomics, On64BitIntegers) {
-  SKIP_WITHOUT(int64_atomics);
+  WEFT_SKIP_WITHOUT(int64_atomics);
   check_integer_operations<u64>(q);
   check_integer_operations<i64>(q);
   check_add_and_exchange<u64>(q);
@@ -118,8 +121,8 @@ TEST_P(Atomics, OnFloats) {
 }
 
 TEST_P(Atomics, OnDoubles) {
-  SKIP_WITHOUT(fp64);
-  SKIP_WITHOUT(int64_atomics);
+  WEFT_SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(int64_atomics);
   check_add_and_exchange<double>(q);
   check_shared_sums<double>(q);
 }
@@ -226,7 +229,7 @@ TEST_P(AtomicRefs, PassMessagesBetweenGroups) {
   const auto check = [&]<bool WithFences>() {
     buffer tickets = filled(1, 0U), ready = filled(groups, 0U), sums = filled(groups, 0U);
     q.launch<relay<WithFences>>(threads(groups * 4, 4), tickets, ready, sums);
-    return same(q.read(sums), tabulate(groups, [](u32 i) { return i * (i + 1) / 2; }));
+    return compare(q.read(sums), tabulate(groups, [](u32 i) { return i * (i + 1) / 2; }));
   };
   EXPECT_TRUE(check.operator()<false>());
   EXPECT_TRUE(check.operator()<true>());

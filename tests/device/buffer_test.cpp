@@ -121,7 +121,7 @@ TEST_P(Buffers, OutliveTheirQueue) {
     keep_busy(brief);
     brief.fill(data, 6U);
   }
-  EXPECT_TRUE(same(q.read(data), std::vector(1000, 6U)));
+  EXPECT_TRUE(compare(q.read(data), std::vector(1000, 6U)));
 }
 
 TEST_P(Buffers, MayBeDestroyedWithWorkPending) {
@@ -133,8 +133,8 @@ TEST_P(Buffers, MayBeDestroyedWithWorkPending) {
     q.copy(source, result);
   }
   const buffer successor = filled(words.size(), 0U);
-  EXPECT_TRUE(same(q.read(result), words));
-  EXPECT_TRUE(same(q.read(successor), std::vector(words.size(), 0U)));
+  EXPECT_TRUE(compare(q.read(result), words));
+  EXPECT_TRUE(compare(q.read(successor), std::vector(words.size(), 0U)));
 }
 
 TEST_P(Buffers, AreNotReusedWhileAnotherQueueNeedsThem) {
@@ -150,7 +150,7 @@ TEST_P(Buffers, AreNotReusedWhileAnotherQueueNeedsThem) {
     std::array<buffer<u32>, 3> successors;
     for (buffer<u32>& successor : successors) successor = filled(size, 0U);
     q.wait();
-    EXPECT_TRUE(same(reader.read(result), std::vector(size, 5U)));
+    EXPECT_TRUE(compare(reader.read(result), std::vector(size, 5U)));
   }
 }
 
@@ -161,7 +161,7 @@ TEST_P(Buffers, NeverOverlapAsTheyComeAndGoOnTwoQueues) {
   for (u32 step = 0; step < 600; ++step) {
     const u32 slot = scramble(step) % live.size();
     const queue& owner = queues[slot % 2];
-    if (step % 3 == 0) ASSERT_TRUE(same(owner.read(live[slot]), std::vector(live[slot].size(), marks[slot])));
+    if (step % 3 == 0) ASSERT_TRUE(compare(owner.read(live[slot]), std::vector(live[slot].size(), marks[slot])));
     live[slot] = buffer<u32>(owner, scramble(~step) % (1U << step % 17));
     marks[slot] = step;
     owner.fill(live[slot], step);
@@ -231,7 +231,7 @@ TEST_P(Copies, GoInEveryDirection) {
     q.copy(first, second);
     q.copy(second, back);
     q.copy(back, again);
-    EXPECT_TRUE(same(again, words));
+    EXPECT_TRUE(compare(again, words));
   }
 }
 
@@ -246,7 +246,7 @@ TEST_P(Copies, TouchOnlyTheirSlice) {
     const std::span<const u8> origin = step % 2 == 0 ? source.span() : std::span(bytes);
     q.copy(origin.subspan(from, count), target.span().subspan(to, count));
     std::copy_n(&bytes[from], count, &model[to]);
-    ASSERT_TRUE(same(q.read(target), model)) << "after step " << step;
+    ASSERT_TRUE(compare(q.read(target), model)) << "after step " << step;
   }
   EXPECT_EQ(q.read(target.span().subspan(333, 5)), std::vector(&model[333], &model[338]));
 }
@@ -259,7 +259,7 @@ TEST_P(Copies, HaveFinishedWithTheHostRangeOnReturn) {
   std::ranges::fill(host, 2);
   keep_busy(q);
   q.copy(data, host);
-  EXPECT_TRUE(same(host, std::vector(host.size(), 1)));
+  EXPECT_TRUE(compare(host, std::vector(host.size(), 1)));
 }
 
 TEST_P(Copies, AsynchronousOnesAreDoneAtAWaitOrAnEvent) {
@@ -273,9 +273,9 @@ TEST_P(Copies, AsynchronousOnesAreDoneAtAWaitOrAnEvent) {
   q.fill(data, 9U);
   q.copy_async(data, after);
   copied.wait();
-  EXPECT_TRUE(same(before, words));
+  EXPECT_TRUE(compare(before, words));
   q.wait();
-  EXPECT_TRUE(same(after, std::vector(words.size(), 9U)));
+  EXPECT_TRUE(compare(after, std::vector(words.size(), 9U)));
 }
 
 TEST_P(Copies, AsynchronousOnesKeepTheirOrderThroughAHostRange) {
@@ -284,7 +284,7 @@ TEST_P(Copies, AsynchronousOnesKeepTheirOrderThroughAHostRange) {
   keep_busy(q);
   q.copy_async(first, relay);
   q.copy_async(relay, second);
-  EXPECT_TRUE(same(q.read(second), std::vector(first.size(), 4)));
+  EXPECT_TRUE(compare(q.read(second), std::vector(first.size(), 4)));
 }
 
 TEST_P(Copies, RefuseUnequalSizes) {
@@ -357,7 +357,7 @@ TEST_P(Fills, SetSlicesOfAnyElementSize) {
 
 TEST_P(Fills, SetALargeBuffer) {
   constexpr u64 value = 0x0123456789abcdef;
-  EXPECT_TRUE(same(q.read(filled(3'000'001, value)), std::vector(3'000'001, value)));
+  EXPECT_TRUE(compare(q.read(filled(3'000'001, value)), std::vector(3'000'001, value)));
 }
 
 TEST_P(Fills, TakeTheirValueAtTheCall) {

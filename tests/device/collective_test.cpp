@@ -1,25 +1,11 @@
 // Subgroup and group collectives, against serial references, for groups of awkward shapes.
-#include "fixture.hpp"
+#include "teams.hpp"
 
 #include <algorithm>
 #include <array>
 
 namespace weft_test {
 namespace {
-
-constexpr u32 groups = 3;
-
-u32 flat_id() { return group_id().x * group::size() + group::rank(); }
-
-/// The threads that take part in a collective with some thread, as flat ids.
-struct Team {
-  u32 first, size;
-};
-
-Team team_of(u32 id, u32 group_threads, u32 width) {
-  const u32 rank = id % group_threads, lane = rank % width;
-  return {id - lane, std::min(width, group_threads - (rank - lane))};
-}
 
 template <class T> struct Combined {
   T total, inclusive, exclusive;
@@ -49,7 +35,7 @@ std::vector<Combined<T>> combine_serially(const std::vector<T>& in, T init, Op o
   return out;
 }
 
-class Collectives : public DeviceTest {
+class Collectives : public TeamTest {
  protected:
   template <class Op, class Make> void check_against_serial(const Make& make, u32 most_threads = 1024) {
     using T = decltype(make(0));
@@ -61,24 +47,13 @@ class Collectives : public DeviceTest {
       const buffer in(q, values);
       buffer<Combined<T>> of_subgroup(q, in.size()), of_group(q, in.size());
       q.launch<combine<T, Op>>({.groups = {groups}, .group_size = shape}, in, init, of_subgroup, of_group);
-      EXPECT_TRUE(same(q.read(of_subgroup), combine_serially(values, init, Op{}, size, limits().subgroup_size)));
-      EXPECT_TRUE(same(q.read(of_group), combine_serially(values, init, Op{}, size, size)));
-    }
-  }
-
-  /// Compares what `kernel()` gives in each thread with `expected(flat id, its subgroup, threads in a group)`.
-  template <class Kernel, class Expected> void check_each_thread(const Kernel& kernel, const Expected& expected) {
-    for (const extent shape : group_shapes()) {
-      const u32 size = volume(shape);
-      buffer<decltype(kernel())> out(q, groups * size);
-      q.launch({.groups = {groups}, .group_size = shape}, [kernel, out = out.data()] { out[flat_id()] = kernel(); });
-      const auto reference = [&](u32 id) { return expected(id, team_of(id, size, limits().subgroup_size), size); };
-      EXPECT_TRUE(same(q.read(out), tabulate(out.size(), reference))) << "in groups of " << describe(shape);
+      EXPECT_TRUE(compare(q.read(of_subgroup), combine_serially(values, init, Op{}, size, limits().subgroup_size)));
+      EXPECT_TRUE(compare(q.read(of_group), combine_serially(values, init, Op{}, size, size)));
     }
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Collectives, testing::ValuesIn(devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(Collectives);
 
 TEST_P(Collectives, SubgroupsAreConsecutiveRunsOfTheWidthThatTheHostSees) {
   const u32 width = limits().subgroup_size;
@@ -172,7 +147,7 @@ TEST_P(Collectives, GiveEveryThreadTheSameRoundedSum) {
     for (u32 i = 1; i <= out.size(); ++i) exact += 1.0 / i;
     const auto sums = q.read(out);
     EXPECT_NEAR(sums[0], exact, 1e-4) << describe(shape);
-    EXPECT_TRUE(same(sums, std::vector(sums.size(), sums[0]))) << describe(shape);
+    EXPECT_TRUE(compare(sums, std::vector(sums.size(), sums[0]))) << describe(shape);
   }
 }
 
@@ -183,7 +158,7 @@ TEST_P(Collectives, SumBytesWhichWrap) {
 }
 
 TEST_P(Collectives, SumDoubles) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   // Whole numbers, so that the order of the additions does not matter.
   check_against_serial<std::plus<>>([](u32 i) { return static_cast<double>(scramble(i)); });
 }

@@ -119,7 +119,7 @@ TEST_P(Failures, AFailedThreadGoesNoFurther) {
     data[i] = 1;
   });
   EXPECT_TRUE(fails_with(q, {"i < data.size()"}));
-  EXPECT_TRUE(same(q.read(bystander), std::vector(1000, 5)));
+  EXPECT_TRUE(compare(q.read(bystander), std::vector(1000, 5)));
 }
 
 TEST_P(FailureDelivery, OnlyTheFirstIsThrownAndOnlyOnce) {

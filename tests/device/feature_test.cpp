@@ -26,7 +26,7 @@ class Features : public DeviceTest {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, Features, testing::ValuesIn(devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(Features);
 
 TEST_P(Features, ThatAreHiddenAreAbsent) {
   const char* const setting = std::getenv("WEFT_DISABLE_FEATURES");

@@ -3,15 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-void weft::PrintTo(const device& printed, std::ostream* out) { *out << printed.name(); }
-
 namespace weft_test {
-
-std::string name_of_instance(const testing::TestParamInfo<device>& instance) {
-  std::string name = instance.param.name();
-  std::ranges::replace(name, ':', '_');
-  return name;
-}
 
 bool full_tests_wanted() {
   const char* const setting = std::getenv("WEFT_FULL_TESTS");
@@ -20,23 +12,6 @@ bool full_tests_wanted() {
 
 std::vector<u32> random_words(std::size_t count, u32 seed) {
   return tabulate(count, [seed](u32 i) { return scramble(scramble(seed) + i); });
-}
-
-testing::AssertionResult throws(errc code, std::initializer_list<std::string> parts,
-                                const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const error& thrown) {
-    const std::string message = thrown.what();
-    if (thrown.code() != code)
-      return testing::AssertionFailure() << "the code is " << static_cast<int>(thrown.code()) << ", not "
-                                         << static_cast<int>(code) << ", with: " << message;
-    for (const std::string& part : parts)
-      if (message.find(part) == std::string::npos)
-        return testing::AssertionFailure() << "'" << part << "' is not in: " << message;
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure() << "nothing was thrown";
 }
 
 void keep_busy(const queue& q, u32 turns) {
@@ -52,7 +27,7 @@ testing::AssertionResult still_works(const queue& q) {
   buffer<u32> data(q, 100);
   q.fill(data, 7U);
   q.for_each(data.size(), [data = data.span()](std::size_t i) { data[i] += i; });
-  return same(q.read(data), tabulate(100, [](u32 i) { return 7 + i; }));
+  return compare(q.read(data), tabulate(100, [](u32 i) { return 7 + i; }));
 }
 
 std::optional<device> DeviceTest::another_device() const {

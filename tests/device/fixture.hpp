@@ -1,9 +1,7 @@
 // What the device tests share. A test may assume nothing about its device that it has not asked.
 #pragma once
 
-#include <weft/weft.hpp>
-
-#include <gtest/gtest.h>
+#include <weft/testing/gtest.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -16,11 +14,11 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
 #define SUITE_ON_EVERY_DEVICE(Suite) \
   using Suite = DeviceTest;          \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(weft::devices()), name_of_instance)
+  WEFT_INSTANTIATE_TEST_SUITE(Suite)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define SKIP_WITHOUT(needed) \
-  if (!q.device().has(weft::feature::needed)) GTEST_SKIP() << q.device().name() << " lacks " #needed
+#define SKIP_ON_CHECK(reason) \
+  if (q.device().target() == weft::target::check) GTEST_SKIP() << (reason)
 
 #define SKIP_WITHOUT_FENCES()                                                   \
   if (q.device().target() == weft::target::metal && q.device().version() < 320) \
@@ -30,16 +28,11 @@
 #define SKIP_UNLESS_FULL(cost) \
   if (!full_tests_wanted()) GTEST_SKIP() << (cost) << "; set WEFT_FULL_TESTS=1 to run it"
 
-namespace weft {
-
-void PrintTo(const device& printed, std::ostream* out);
-
-}  // namespace weft
-
 namespace weft_test {
 
 // The tests stay outside namespace weft, whose functions a failure is never blamed on.
 using namespace weft;
+using test::compare, test::throws;
 
 using u8 = std::uint8_t;
 using u16 = std::uint16_t;
@@ -48,7 +41,6 @@ using u64 = std::uint64_t;
 using i32 = std::int32_t;
 using i64 = std::int64_t;
 
-std::string name_of_instance(const testing::TestParamInfo<device>& instance);
 bool full_tests_wanted();
 
 /// A well-mixed function of `x`, for data that a kernel and the host can both make.
@@ -69,27 +61,13 @@ template <class Function> auto tabulate(std::size_t count, const Function& funct
   return values;
 }
 
-/// Whether `call` throws a `weft::error` with this code, whose message has all these parts.
-testing::AssertionResult throws(errc code, std::initializer_list<std::string> parts, const std::function<void()>& call);
-
-/// Names the first difference, which `EXPECT_EQ` would cut from a long vector.
-template <class T> testing::AssertionResult same(const std::vector<T>& got, const std::vector<T>& expected) {
-  if (got.size() != expected.size())
-    return testing::AssertionFailure() << "there are " << got.size() << " elements, not " << expected.size();
-  for (std::size_t i = 0; i < got.size(); ++i)
-    if (!(got[i] == expected[i]))
-      return testing::AssertionFailure() << "element " << i << " is " << testing::PrintToString(got[i]) << ", not "
-                                         << testing::PrintToString(expected[i]);
-  return testing::AssertionSuccess();
-}
-
 /// Delays what follows on the queue, so that work which fails to wait for it overtakes it.
 void keep_busy(const queue& q, u32 turns = 1U << 21);
 
 /// Whether the queue still allocates, fills, launches and reads, with no failure left over.
 testing::AssertionResult still_works(const queue& q);
 
-class DeviceTest : public testing::TestWithParam<device> {
+class DeviceTest : public test::fixture {
  protected:
   const device_limits& limits() const { return GetParam().limits(); }
   std::optional<device> another_device() const;
@@ -113,11 +91,9 @@ class DeviceTest : public testing::TestWithParam<device> {
   }
 
   /// Whether `function(i)` is the same in a kernel as on the host.
-  template <class Function> testing::AssertionResult matches_host(const Function& function, u32 count = 300) const {
-    return same(tabulate_on_device(count, function), tabulate(count, function));
+  template <class Function> test::result matches_host(const Function& function, u32 count = 300) const {
+    return compare(tabulate_on_device(count, function), tabulate(count, function));
   }
-
-  queue q{GetParam()};
 };
 
 constexpr u32 volume(extent shape) { return shape.x * shape.y * shape.z; }

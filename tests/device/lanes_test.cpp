@@ -33,8 +33,8 @@ template <class T, class Place> void check_places(const queue& q, Place place, b
       read[i] = table.at(place(i, shift));
       if (is_one_to_one) written[place(i, shift)] = static_cast<T>(i | 1);
     }
-    EXPECT_TRUE(same(q.read(loaded), read)) << "in groups of " << group;
-    EXPECT_TRUE(same(q.read(stored), written)) << "in groups of " << group;
+    EXPECT_TRUE(compare(q.read(loaded), read)) << "in groups of " << group;
+    EXPECT_TRUE(compare(q.read(stored), written)) << "in groups of " << group;
   }
 }
 
@@ -70,7 +70,7 @@ TEST_P(Lanes, SplitTheirIndexIntoBits) {
     fixed_group_size<256>();
     out[local_id().x] = pick(in, local_id().x);
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(256, [&](u32 i) { return pick(table.data(), i); })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(256, [&](u32 i) { return pick(table.data(), i); })));
 }
 
 TEST_P(Lanes, MoveWholeStructures) {
@@ -82,8 +82,8 @@ TEST_P(Lanes, MoveWholeStructures) {
     return i % 5 == 0 ? std::array{own[6], own[0], own[3]}
                       : std::array{other[0] + other[1], other[2] - other[6], other[3] + other[5]};
   };
-  EXPECT_TRUE(same(tabulate_on_device(300, [=, in = in.data()](u32 i) { return mix(in, i); }),
-                   tabulate(300, [&](u32 i) { return mix(records.data(), i); })));
+  EXPECT_TRUE(compare(tabulate_on_device(300, [=, in = in.data()](u32 i) { return mix(in, i); }),
+                      tabulate(300, [&](u32 i) { return mix(records.data(), i); })));
 }
 
 TEST_P(Lanes, DoNotDivideWhileInactive) {
@@ -137,7 +137,7 @@ TEST_P(Lanes, KeepArraysOfTheirOwnAcrossBarriers) {
   buffer<u64> out(q, 200);
   q.launch(threads(200, 100),
            [=, out = out.data()] { out[global_id().x] = work(global_id().x, [] { group::barrier(); }); });
-  EXPECT_TRUE(same(q.read(out), tabulate(200, [&](u32 i) { return work(i, [] {}); })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(200, [&](u32 i) { return work(i, [] {}); })));
 }
 
 TEST_P(Lanes, StrideOverTheGridBeforeABarrier) {
@@ -165,7 +165,7 @@ TEST_P(Lanes, DrawDistinctTickets) {
     const u32 first = atomic_add(*next, wanted);
     for (u32 k = 0; k < wanted; ++k) atomic_add(covered[first + k], 1U);
   });
-  EXPECT_TRUE(same(q.read(covered), std::vector<u32>(1000, 1)));
+  EXPECT_TRUE(compare(q.read(covered), std::vector<u32>(1000, 1)));
 }
 
 TEST_P(Lanes, TakeTurnsAtALock) {

@@ -33,7 +33,7 @@ TEST_P(Kernels, AreFunctions) {
   const buffer x(q, tabulate(1000, [](u32 i) { return static_cast<float>(i); }));
   buffer y = filled(1000, 1.F);
   q.launch<saxpy>(threads(y.size()), y, 2.F, x);
-  EXPECT_TRUE(same(q.read(y), tabulate(1000, [](u32 i) { return static_cast<float>(2 * i + 1); })));
+  EXPECT_TRUE(compare(q.read(y), tabulate(1000, [](u32 i) { return static_cast<float>(2 * i + 1); })));
 }
 
 TEST_P(Kernels, AreTemplateInstances) {
@@ -70,7 +70,7 @@ TEST_P(Kernels, GiveEachThreadItsOwnCopyOfMutableCaptures) {
     counts[i % 5] += i;
     out[i] = counts[0] + counts[1] + counts[2] + counts[3] + counts[4];
   });
-  EXPECT_TRUE(same(q.read(data), tabulate(1000, [](u32 i) { return 15 + i; })));
+  EXPECT_TRUE(compare(q.read(data), tabulate(1000, [](u32 i) { return 15 + i; })));
 }
 
 TEST_P(Kernels, RunInOrderWithTheArgumentsOfTheirOwnLaunch) {
@@ -183,7 +183,7 @@ TEST_P(Arguments, MayBeLarge) {
     std::iota(table.begin(), table.end(), round);
     q.for_each(table.size(), [table, sums = sums.data()](std::size_t i) { sums[i] += table[i]; });
   }
-  EXPECT_TRUE(same(q.read(sums), tabulate(table.size(), [](u32 i) { return 40 * i + 780; })));
+  EXPECT_TRUE(compare(q.read(sums), tabulate(table.size(), [](u32 i) { return 40 * i + 780; })));
 }
 
 TEST_P(Arguments, OverTheDevicesLimitThrow) {
@@ -248,7 +248,7 @@ TEST_P(Grids, GiveEveryThreadItsIds) {
     for (const extent shape : group_shapes()) {
       buffer out = filled(volume(groups) * volume(shape), Ids{});
       q.launch<report_ids>({.groups = groups, .group_size = shape}, out);
-      EXPECT_TRUE(same(q.read(out), expected_ids(groups, shape))) << describe(groups) << " of " << describe(shape);
+      EXPECT_TRUE(compare(q.read(out), expected_ids(groups, shape))) << describe(groups) << " of " << describe(shape);
     }
   }
 }
@@ -268,7 +268,7 @@ TEST_P(Grids, ForEachVisitsExactlyItsIndices) {
   for (const u32 count : {0, 1, 31, 255, 256, 257, 70'001}) {
     buffer visits = filled(count + 1100, 0U);
     q.for_each(count, [visits = visits.span()](std::size_t i) { atomic_add(visits[i], 1); });
-    EXPECT_TRUE(same(q.read(visits), tabulate(visits.size(), [&](u32 i) { return i < count ? 1U : 0U; })));
+    EXPECT_TRUE(compare(q.read(visits), tabulate(visits.size(), [&](u32 i) { return i < count ? 1U : 0U; })));
   }
 }
 
@@ -338,7 +338,7 @@ TEST_P(Grids, FollowADeclaredGroupSizeOfThreeDimensions) {
   };
   buffer<Ids> out(q, 120);
   q.launch({.groups = {2, 2}, .group_size = {5, 3, 2}}, kernel, out);
-  EXPECT_TRUE(same(q.read(out), expected_ids({2, 2}, {5, 3, 2})));
+  EXPECT_TRUE(compare(q.read(out), expected_ids({2, 2}, {5, 3, 2})));
   EXPECT_TRUE(throws(errc::invalid_argument, {"declares 5 x 3 x 2"}, [&] { q.launch(threads(30, 30), kernel, out); }));
   EXPECT_TRUE(throws(errc::invalid_argument, {"one-dimensional"}, [&] { q.launch(threads(30), kernel, out); }));
 }

@@ -202,7 +202,7 @@ TEST_P(Library, MemoryFunctionsOfRunTimeLength) {
     const int result = shuffle_bytes(rows[i].data(), i);
     return std::pair{result, rows[i]};
   };
-  EXPECT_TRUE(same(tabulate_on_device(300, in_a_buffer), tabulate(300, in_private_memory)));
+  EXPECT_TRUE(compare(tabulate_on_device(300, in_a_buffer), tabulate(300, in_private_memory)));
 }
 
 TEST_P(Library, RandomEngines) {
@@ -232,7 +232,7 @@ TEST_P(Library, UniformFloats) {
 }
 
 TEST_P(Library, UniformDoubles) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   check_uniform_reals<double, std::mt19937>(q);
   check_uniform_reals<double, std::minstd_rand>(q);
 }
@@ -286,7 +286,7 @@ template <class Real> auto convert_128(u32 i) {
 }
 
 TEST_P(Language, PiecesOfComputedFloatsKeepTheirBits) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) {
     const float single = static_cast<float>(i) * 0.3F;
     const double wide = i * 0.1;
@@ -302,7 +302,7 @@ TEST_P(Language, Integers128BitsWideToAndFromFloat) {
 }
 
 TEST_P(Language, Integers128BitsWideToAndFromDouble) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return convert_128<double>(i); }));
 }
 
@@ -407,6 +407,19 @@ TEST_P(Language, DestructorsRunOnEveryPath) {
       if (i % 5 == turn) break;
     }
     return log;
+  }));
+}
+
+TEST_P(Language, HintsForTheHostsCompilerAndSmallStackArrays) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    u32 hidden = i;
+    asm volatile("# only a comment" : "+r"(hidden));
+    __builtin_prefetch(&hidden);
+    if (i % 3 == 0) return hidden;
+    const u32 count = 1 + i % 8;
+    auto* const scratch = static_cast<u32*>(__builtin_alloca(count * sizeof(u32)));
+    for (u32 k = 0; k < count; ++k) scratch[k] = scramble(hidden + k);
+    return scratch[scramble(i) % count];
   }));
 }
 

@@ -1,11 +1,10 @@
-// <cmath> and <complex>, against the host's long double. The bounds are those of OpenCL's full profile.
+// <cmath>, against the host's long double. The bounds are those of OpenCL's full profile.
 #include "fixture.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
-#include <complex>
 #include <limits>
 #include <sstream>
 
@@ -312,6 +311,7 @@ template <class Real> void check_representation(Checker<Real> check) {
   check.exact("logb", [](auto x) { return std::logb(x); });
   check.exact("ilogb", [](auto x) { return std::ilogb(x); });
   check.exact("nextafter", [](auto x, auto y) { return std::nextafter(x, y); });
+  check.exact("nexttoward", [](auto x, auto y) { return y < 0 ? std::nexttoward(x, y) : std::nexttoward(x, 0); });
   // Apart, since a device may flush a denormal in one of these and not in the next.
   check.exact("classify", [](auto x) { return std::fpclassify(x); });
   check.exact("properties", [](auto x, auto y) {
@@ -319,53 +319,6 @@ template <class Real> void check_representation(Checker<Real> check) {
            std::isunordered(x, y);
   });
   check.exact("compare", [](auto x, auto y) { return std::islessgreater(x, y) << 2 | (x != y) << 1 | (x <= y); });
-}
-
-template <class Real> void check_complex(const queue& q) {
-  using Complex = std::complex<Real>;
-  using Results = std::array<Complex, 9>;
-  const auto compute = [](Complex a, Complex b) {
-    return Results{a * b,
-                   a / b,
-                   Complex(std::abs(a), std::arg(a)),
-                   std::exp(a),
-                   std::log(a),
-                   std::sqrt(a),
-                   std::sin(a),
-                   std::polar(std::norm(a), b.real()),
-                   std::pow(a, b / Real(8))};
-  };
-  const auto inputs =
-      tabulate(201, [](u32 i) { return Complex(random_value<Real>(10 * i + 2), random_value<Real>(10 * i + 7)); });
-  const buffer in(q, inputs);
-  buffer<Results> out(q, 200);
-  q.for_each(200, [compute, in = in.data(), out = out.data()](std::size_t i) { out[i] = compute(in[i], in[i + 1]); });
-  const auto got = q.read(out);
-  for (u32 i = 0; i < 200; ++i) {
-    const Results expected = compute(inputs[i], inputs[i + 1]);
-    for (u32 k = 0; k < expected.size(); ++k)
-      ASSERT_LE(std::abs(got[i][k] - expected[k]), 32 * std::numeric_limits<Real>::epsilon() * std::abs(expected[k]))
-          << "result " << k << " for " << inputs[i] << " and " << inputs[i + 1] << " is " << got[i][k];
-  }
-}
-
-/// Cases that the schoolbook formulas get wrong.
-template <class Real> void check_complex_extremes(const queue& q) {
-  using Complex = std::complex<Real>;
-  constexpr Real huge = std::numeric_limits<Real>::max() / 4, infinity = std::numeric_limits<Real>::infinity();
-  buffer data(q, std::vector<Complex>{{huge, huge}, {infinity, infinity}, {1, 0}, {0, 0}});
-  q.for_each(1, [z = data.data()](std::size_t) {
-    const Complex large = z[0], infinite = z[1], one = z[2], zero = z[3];
-    z[0] = large / std::conj(large);
-    z[1] = infinite * one;
-    z[2] = one / zero;
-    z[3] = std::abs(large) / huge;
-  });
-  const auto got = q.read(data);
-  EXPECT_LT(std::abs(got[0] - Complex(0, 1)), 1e-6);
-  EXPECT_EQ(got[1], Complex(infinity, infinity));
-  EXPECT_EQ(got[2].real(), infinity);
-  EXPECT_NEAR(got[3].real(), std::sqrt(2.0), 1e-6);
 }
 
 SUITE_ON_EVERY_DEVICE(FloatMath);
@@ -377,15 +330,16 @@ TEST_P(FloatMath, SpecialFunctions) { check_special_functions(Checker<float>(q))
 TEST_P(FloatMath, Arithmetic) { check_arithmetic(Checker<float>(q)); }
 TEST_P(FloatMath, Rounding) { check_rounding(Checker<float>(q)); }
 TEST_P(FloatMath, Representation) { check_representation(Checker<float>(q)); }
-TEST_P(FloatMath, Complex) { check_complex<float>(q); }
-TEST_P(FloatMath, ComplexExtremes) { check_complex_extremes<float>(q); }
 
 class DoubleMath : public DeviceTest {
  protected:
-  void SetUp() override { SKIP_WITHOUT(fp64); }
+  void SetUp() override {
+    DeviceTest::SetUp();
+    WEFT_SKIP_WITHOUT(fp64);
+  }
 };
 
-INSTANTIATE_TEST_SUITE_P(, DoubleMath, testing::ValuesIn(devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(DoubleMath);
 
 TEST_P(DoubleMath, Trigonometry) { check_trigonometry(Checker<double>(q)); }
 TEST_P(DoubleMath, HyperbolicFunctions) { check_hyperbolic_functions(Checker<double>(q)); }
@@ -394,8 +348,6 @@ TEST_P(DoubleMath, SpecialFunctions) { check_special_functions(Checker<double>(q
 TEST_P(DoubleMath, Arithmetic) { check_arithmetic(Checker<double>(q)); }
 TEST_P(DoubleMath, Rounding) { check_rounding(Checker<double>(q)); }
 TEST_P(DoubleMath, Representation) { check_representation(Checker<double>(q)); }
-TEST_P(DoubleMath, Complex) { check_complex<double>(q); }
-TEST_P(DoubleMath, ComplexExtremes) { check_complex_extremes<double>(q); }
 
 }  // namespace
 }  // namespace weft_test

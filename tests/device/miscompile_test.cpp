@@ -16,13 +16,13 @@ class MiscompileTest : public DeviceTest {
     for (u32 i = 0; i < 200; ++i) values.push_back(static_cast<T>(scramble_wide(i)));
     const buffer in(q, values);
     const std::size_t count = values.size() - 7;
-    return same(tabulate_on_device(count, [in = in.data(), function](u32 i) { return function(in + i); }),
-                tabulate(count, [&](u32 i) { return function(values.data() + i); }));
+    return compare(tabulate_on_device(count, [in = in.data(), function](u32 i) { return function(in + i); }),
+                   tabulate(count, [&](u32 i) { return function(values.data() + i); }));
   }
 };
 
 using Miscompiles = MiscompileTest;
-INSTANTIATE_TEST_SUITE_P(, Miscompiles, testing::ValuesIn(weft::devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(Miscompiles);
 
 TEST_P(Miscompiles, NegateTheLeastShort) {
   EXPECT_TRUE(agrees<i16>({INT16_MIN}, [](const i16* x) { return i32{static_cast<i16>(-*x)}; }));
@@ -90,7 +90,7 @@ TEST_P(Miscompiles, RereadABufferThatMightHaveBeenATable) {
   buffer rows(q, expected);
   q.for_each(64, [rows = rows.data(), update](std::size_t i) { update(rows + 4 * i, i); });
   for (std::size_t i = 0; i < 64; ++i) update(&expected[4 * i], i);
-  EXPECT_TRUE(same(q.read(rows), expected));
+  EXPECT_TRUE(compare(q.read(rows), expected));
 }
 
 // Threads that part in the inner loop must not share the outer one's counter.
@@ -116,7 +116,7 @@ TEST_P(Miscompiles, CountAroundALoopWithTwoEntries) {
     count(rows + 4 * std::size_t{group::rank()}, zeros, group::rank());
   });
   for (std::size_t i = 0; i < 32; ++i) count(&expected[4 * i], zeros.data(), i);
-  EXPECT_TRUE(same(q.read(rows), expected));
+  EXPECT_TRUE(compare(q.read(rows), expected));
 }
 
 TEST_P(Miscompiles, CountOnlySomeTurns) {
@@ -180,7 +180,7 @@ TEST_P(Miscompiles, SkipManyBarriers) {
   for (u32 step = 0; step < steps; ++step)
     if ((choices >> step & 1) != 0)
       expected = tabulate(size, [&](u32 i) { return expected[(i + 1) % size] * 3 + step; });
-  EXPECT_TRUE(same(q.read(out), expected));
+  EXPECT_TRUE(compare(q.read(out), expected));
 }
 
 }  // namespace

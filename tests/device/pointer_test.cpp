@@ -86,7 +86,7 @@ TEST_P(Pointers, MayBeOnePastTheEnd) {
     buffer data = filled(size, 1), neighbour = filled(size, 2);
     q.for_each(1, [begin = data.data(), end = data.data() + size](std::size_t) { end[-1] = end - begin; });
     EXPECT_EQ(q.read(data.span().last(1))[0], size);
-    EXPECT_TRUE(same(q.read(neighbour), std::vector(size, 2)));
+    EXPECT_TRUE(compare(q.read(neighbour), std::vector(size, 2)));
   }
 }
 
@@ -224,8 +224,8 @@ TEST_P(Pointers, MayMoveBytesBetweenSpaces) {
     return own;
   };
   const std::vector<u32> on_host = q.read(words);
-  EXPECT_TRUE(same(tabulate_on_device(100, [move, in = words.data()](u32 i) { return move(in, i); }),
-                   tabulate(100, [&](u32 i) { return move(on_host.data(), i); })));
+  EXPECT_TRUE(compare(tabulate_on_device(100, [move, in = words.data()](u32 i) { return move(in, i); }),
+                      tabulate(100, [&](u32 i) { return move(on_host.data(), i); })));
 }
 
 TEST_P(StrayPointers, CapturingByReferenceIsRefused) {
@@ -278,7 +278,7 @@ TEST_P(StrayPointers, OneIntoADestroyedBufferOrBeyondItsEndIsRefused) {
 }
 
 TEST_P(StoredPointers, WrittenByTheHostAreFollowed) {
-  SKIP_WITHOUT(stored_pointers);
+  WEFT_SKIP_WITHOUT(stored_pointers);
   buffer first = filled(2, 1), second = filled(3, 10);
   const buffer rows(q, std::array{first.span(), second.span().subspan(1), std::span<int>()});
   q.for_each(rows.size(), [rows = rows.span()](std::size_t i) {
@@ -289,7 +289,7 @@ TEST_P(StoredPointers, WrittenByTheHostAreFollowed) {
 }
 
 TEST_P(StoredPointers, WrittenByAKernelAreTheAddressesThatTheHostSees) {
-  SKIP_WITHOUT(stored_pointers);
+  WEFT_SKIP_WITHOUT(stored_pointers);
   struct Node {
     const Node* next;
     u32 value;
@@ -301,7 +301,7 @@ TEST_P(StoredPointers, WrittenByAKernelAreTheAddressesThatTheHostSees) {
     for (const Node* node = &nodes[i]; node != nullptr; node = node->next) sum += node->value;
     return sum;
   });
-  EXPECT_TRUE(same(sums, tabulate(50, [](u32 i) { return i * (i + 1) / 2; })));
+  EXPECT_TRUE(compare(sums, tabulate(50, [](u32 i) { return i * (i + 1) / 2; })));
   EXPECT_EQ(q.read(nodes)[7].next, nodes.data() + 6);
 }
 

@@ -60,7 +60,7 @@ TEST_P(Printing, FloatingPoint) {
 }
 
 TEST_P(Printing, Doubles) {
-  SKIP_WITHOUT(fp64);
+  WEFT_SKIP_WITHOUT(fp64);
   expect_same_as_host(q, [](int one) { std::printf("%.17g %lf %g\n", 0.1 * one, 1e20 * one, 1e-300 * one); });
 }
 
@@ -114,7 +114,7 @@ TEST_P(Printing, KeepsEachCallOfManyThreadsWhole) {
   const std::string expected = output_of([&] {
     for (std::size_t i = 0; i < 5000; ++i) print(i);
   });
-  EXPECT_TRUE(same(sorted_lines(printed_by(q, 5000, print)), sorted_lines(expected)));
+  EXPECT_TRUE(compare(sorted_lines(printed_by(q, 5000, print)), sorted_lines(expected)));
 }
 
 TEST_P(Printing, ComesOnceAndInTheOrderOfLaunches) {
@@ -154,7 +154,7 @@ TEST_P(Printing, TooMuchDropsWholeCallsAndSaysHowMany) {
   const std::size_t kept = printed.size() / 4;
   ASSERT_GT(kept, 0U);
   ASSERT_LT(kept, calls) << "the output no longer overflows";
-  EXPECT_TRUE(same(sorted_lines(printed), std::vector<std::string>(kept, "111")));
+  EXPECT_TRUE(compare(sorted_lines(printed), std::vector<std::string>(kept, "111")));
   EXPECT_NE(warning.find(std::to_string(calls - kept) + " printf calls were dropped"), std::string::npos) << warning;
   EXPECT_EQ(printed_by(q, 1, print), "111\n");
 }

@@ -129,7 +129,7 @@ TEST_P(Queues, TheLastHandleWaits) {
     brief.copy_async(data, host);
     done = brief.record();
   }
-  EXPECT_TRUE(same(host, std::vector(1000, 3U)));
+  EXPECT_TRUE(compare(host, std::vector(1000, 3U)));
   EXPECT_TRUE(done.ready());
   done.wait();
 }
@@ -142,7 +142,7 @@ TEST_P(Queues, OneServesManyThreads) {
       if (step % 10 != 0) continue;
       const buffer mine = filled(500, thread * 100 + step);
       q.record().wait();
-      EXPECT_TRUE(same(q.read(mine), std::vector(500, thread * 100 + step)));
+      EXPECT_TRUE(compare(q.read(mine), std::vector(500, thread * 100 + step)));
     }
   });
   EXPECT_EQ(q.read(total), std::vector(64, 400U));
@@ -156,7 +156,7 @@ TEST_P(Queues, ManyThreadsHaveTheirOwn) {
       // The threads race to load this kernel, which nothing else launches.
       mine.launch(threads(3000, 100),
                   [data = data.data(), thread] { data[global_id().x] = group::reduce(thread, std::plus{}); });
-      EXPECT_TRUE(same(mine.read(data), std::vector(3000, 100 * thread)));
+      EXPECT_TRUE(compare(mine.read(data), std::vector(3000, 100 * thread)));
     }
   });
 }
@@ -202,7 +202,7 @@ TEST_P(Events, OrderTwoQueuesBackAndForth) {
     expected = expected * 3 + step;
   }
   q.wait(q.record());
-  EXPECT_TRUE(same(q.read(data), std::vector(1000, expected)));
+  EXPECT_TRUE(compare(q.read(data), std::vector(1000, expected)));
 }
 
 TEST_P(Events, OrderQueuesOfTwoDevices) {

@@ -30,8 +30,8 @@ template <auto Kernel> testing::AssertionResult reverses(const queue& q, u32 wor
   const auto input = random_words(words * shape.groups.x);
   buffer data(q, input);
   q.launch<Kernel>(shape, data);
-  return same(q.read(data),
-              tabulate(input.size(), [&](u32 i) { return input[i - i % words + words - 1 - i % words]; }));
+  return compare(q.read(data),
+                 tabulate(input.size(), [&](u32 i) { return input[i - i % words + words - 1 - i % words]; }));
 }
 
 TEST_P(SharedMemory, EachGroupHasItsOwn) {
@@ -106,7 +106,7 @@ TEST_P(SharedMemory, ObjectsAreAlignedAndApart) {
     out[mine] = bytes[other] + aligned.words[other] + (halves[other] << 16) + (rest[other] >> 32) +
                 reinterpret_cast<std::uintptr_t>(&aligned) % 256;
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(64, [](u32 i) { return (63 - i) * 0x01010101; })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(64, [](u32 i) { return (63 - i) * 0x01010101; })));
 }
 
 TEST_P(SharedMemory, MayBePunnedWithoutNarrowStoresRacing) {
@@ -120,7 +120,7 @@ TEST_P(SharedMemory, MayBePunnedWithoutNarrowStoresRacing) {
     floats[i] = -floats[i];
     out[i] = reinterpret_cast<u32*>(floats)[i];
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(32, [](u32 i) { return (0x03020100 + i * 0x04040404) ^ 0x80000000; })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(32, [](u32 i) { return (0x03020100 + i * 0x04040404) ^ 0x80000000; })));
 }
 
 TEST_P(SharedMemory, DynamicHasTheSizeOfTheLaunch) {
@@ -187,7 +187,7 @@ TEST_P(Barriers, OrderGlobalMemoryInALoop) {
     const auto input = random_words(3 * size);
     buffer data(q, input);
     q.launch({.groups = {3}, .group_size = shape}, rotate, data, 11);
-    EXPECT_TRUE(same(q.read(data), tabulate(3 * size, [&](u32 i) { return input[i - i % size + (i + 11) % size]; })))
+    EXPECT_TRUE(compare(q.read(data), tabulate(3 * size, [&](u32 i) { return input[i - i % size + (i + 11) % size]; })))
         << describe(shape);
   }
 }
@@ -220,11 +220,11 @@ TEST_P(Barriers, WaitForThreadsThatTookDifferentWaysIntoALoop) {
         result[i] = value;
       },
       out, turns);
-  EXPECT_TRUE(same(q.read(out), tabulate(size, [&](u32 i) {
-                     u32 value = turns % 2 == 0 ? i : size - 1 - i;
-                     for (u32 turn = 0; turn < turns; ++turn) value = steps(value);
-                     return value;
-                   })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(size, [&](u32 i) {
+                        u32 value = turns % 2 == 0 ? i : size - 1 - i;
+                        for (u32 turn = 0; turn < turns; ++turn) value = steps(value);
+                        return value;
+                      })));
 }
 
 TEST_P(Barriers, StayWholeBetweenTwoTestsOfOneCondition) {
@@ -242,7 +242,7 @@ TEST_P(Barriers, StayWholeBetweenTwoTestsOfOneCondition) {
       out[i] = slots[99 - i];
     }
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(100, [](u32 i) { return i % 2 != 0 ? 0 : scramble(99 - i); })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(100, [](u32 i) { return i % 2 != 0 ? 0 : scramble(99 - i); })));
 }
 
 TEST_P(Barriers, MayDifferBetweenGroupsAndKeepPrivateArrays) {
@@ -260,7 +260,7 @@ TEST_P(Barriers, MayDifferBetweenGroupsAndKeepPrivateArrays) {
     for (const u32 value : heard) sum += value;
     out[global_id().x] = sum;
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(out.size(), [](u32 i) { return i % 40 * (i / 40 * (i / 40 + 1) / 2); })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(out.size(), [](u32 i) { return i % 40 * (i / 40 * (i / 40 + 1) / 2); })));
 }
 
 }  // namespace

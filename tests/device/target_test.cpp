@@ -116,7 +116,7 @@ class CudaAssembly : public DeviceTest {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, CudaAssembly, testing::ValuesIn(devices()), name_of_instance);
+WEFT_INSTANTIATE_TEST_SUITE(CudaAssembly);
 
 TEST_P(CudaAssembly, TakesOperandsOfEachType) {
   const auto got = tabulate_on_cuda(50, [](u32 i) {
@@ -130,9 +130,9 @@ TEST_P(CudaAssembly, TakesOperandsOfEachType) {
     assembly<target::cuda>("not.b16 %0, %1;", "=h,h", half, static_cast<u16>(i));
     return std::tuple{single, wide, product, half};
   });
-  EXPECT_TRUE(same(got, tabulate(50, [](u32 i) {
-                     return std::tuple{-static_cast<float>(i), i + 0.5, u64{scramble(i)} * scramble(i), u16(~i)};
-                   })));
+  EXPECT_TRUE(compare(got, tabulate(50, [](u32 i) {
+                        return std::tuple{-static_cast<float>(i), i + 0.5, u64{scramble(i)} * scramble(i), u16(~i)};
+                      })));
 }
 
 TEST_P(CudaAssembly, TakesSeveralOutputsUpdatesAndConstants) {
@@ -143,7 +143,7 @@ TEST_P(CudaAssembly, TakesSeveralOutputsUpdatesAndConstants) {
     return std::array{low, high, updated};
   });
   EXPECT_TRUE(
-      same(got, tabulate(50, [](u32 i) { return std::array{scramble(~i), scramble(i), i * 12 + scramble(~i)}; })));
+      compare(got, tabulate(50, [](u32 i) { return std::array{scramble(~i), scramble(i), i * 12 + scramble(~i)}; })));
 }
 
 TEST_P(CudaAssembly, ReadsSpecialRegisters) {
@@ -152,7 +152,7 @@ TEST_P(CudaAssembly, ReadsSpecialRegisters) {
     assembly<target::cuda>("mov.u32 %0, %%laneid;", "=r", lane);
     return lane;
   });
-  EXPECT_TRUE(same(got, tabulate(100, [&](u32 i) { return i % limits().subgroup_size; })));
+  EXPECT_TRUE(compare(got, tabulate(100, [&](u32 i) { return i % limits().subgroup_size; })));
 }
 
 TEST_P(CudaAssembly, IsOrderedWithMemoryWhenItSaysSo) {
@@ -162,7 +162,7 @@ TEST_P(CudaAssembly, IsOrderedWithMemoryWhenItSaysSo) {
     assembly<target::cuda>("{ .reg .u32 t; ld.u32 t, [%0]; add.u32 t, t, 7; st.u32 [%0], t; }", "l,memory", cells + i);
     return cells[i];
   });
-  EXPECT_TRUE(same(got, tabulate(50, [](u32 i) { return i + 7; })));
+  EXPECT_TRUE(compare(got, tabulate(50, [](u32 i) { return i + 7; })));
 }
 
 u32 sum_of(generic_pointer<const u32> values, u32 count) {
@@ -224,9 +224,9 @@ TEST_P(AddressSpaces, APlainPointerMayChooseItsSpaceAtRunTime) {
     const u32* const source = i % 4 == 3 ? &table[i / 4 % 2] : choices[i % 4];
     out[i] = *source;
   });
-  EXPECT_TRUE(same(q.read(out), tabulate(40, [](u32 i) {
-                     return i % 4 == 3 ? table[i / 4 % 2] : 10 * (i % 4 + 1) + (i % 3 == i % 4 ? 1 : 0);
-                   })));
+  EXPECT_TRUE(compare(q.read(out), tabulate(40, [](u32 i) {
+                        return i % 4 == 3 ? table[i / 4 % 2] : 10 * (i % 4 + 1) + (i % 3 == i % 4 ? 1 : 0);
+                      })));
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ std::vector<device> metal_devices() {
 }
 
 using Metal = DeviceTest;
-INSTANTIATE_TEST_SUITE_P(, Metal, testing::ValuesIn(metal_devices()), name_of_instance);
+INSTANTIATE_TEST_SUITE_P(, Metal, testing::ValuesIn(metal_devices()), test::name_of_instance);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Metal);
 
 /// Elements of a buffer that is an MTLBuffer of its own.
@@ -87,7 +87,7 @@ template <std::size_t Bytes> void check_arguments(const queue& q) {
   for (u32 i = 0; i < table.size(); ++i) table[i] = scramble(i);
   buffer<u8> out(q, table.size());
   q.for_each(table.size(), [table, out = out.data()](std::size_t i) { out[i] = table[i]; });
-  EXPECT_TRUE(same(q.read(out), std::vector(table.begin(), table.end()))) << Bytes;
+  EXPECT_TRUE(compare(q.read(out), std::vector(table.begin(), table.end()))) << Bytes;
 }
 
 TEST_P(Metal, ArgumentsMayBeEitherSideOfFourKilobytes) {
@@ -146,8 +146,8 @@ TEST_P(Metal, FloatsWidenToDoublesWithoutArithmetic) {
                                         static_cast<double>(static_cast<short>(scramble(i)))};
     return std::bit_cast<std::array<u64, 3>>(wide);
   };
-  EXPECT_TRUE(same(tabulate_on_device(2000, [widen, in = in.data()](u32 i) { return widen(in, i); }),
-                   tabulate(2000, [&](u32 i) { return widen(singles.data(), i); })));
+  EXPECT_TRUE(compare(tabulate_on_device(2000, [widen, in = in.data()](u32 i) { return widen(in, i); }),
+                      tabulate(2000, [&](u32 i) { return widen(singles.data(), i); })));
 }
 
 TEST_P(Metal, ALaunchSaysWhatTheDeviceLacksAndWhere) {

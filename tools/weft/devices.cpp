@@ -58,6 +58,8 @@ void list_devices(Arguments arguments) {
   }
 
   for (const device& each : devices()) print_device(each, each == preferred);
+  if (!preferred || preferred->target() != target::check)
+    std::cout << "check is present, for programs that were built with -g; WEFT_DEVICE=check lists and uses it\n";
   for (int i = 0; i < detail::target_count; ++i) {
     const auto kind = static_cast<target>(i);
     if (const std::string reason = why_absent(kind); kind != target::host && !reason.empty())

@@ -1,4 +1,5 @@
 // `weft dump`.
+#include "image/check_program.hpp"
 #include "image/cpu_program.hpp"
 #include "image/kernel.hpp"
 #include "image/metal_program.hpp"
@@ -91,6 +92,8 @@ Code code_of(const image::Variant& variant) {
     return {image::decode_metal_program(variant.code).source, ".metal", true};
   if (variant.target == to_string(target::vulkan))
     return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
+  if (variant.target == to_string(target::check))
+    return {image::decode_check_program(variant.code).code.bytes, ".bin", false};
   return {image::decode_cpu_program(variant.code).bytes, ".bin", false};
 }
 

@@ -59,6 +59,8 @@ class Translator {
 
   void run() {
     if (shape_.is_uniform()) return uniform();
+    if (loads_ && b_.looping == Lanes::Looping::with_barriers && !is_local_memory(address_))
+      prefetch_next_tile(b_, address_);
     Value* const loaded = any_way();
     if (!loads_) return;
     for (const auto [index, member] : enumerate(members_)) {

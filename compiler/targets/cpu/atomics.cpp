@@ -1,5 +1,6 @@
 #include "compiler/targets/cpu/atomics.hpp"
 
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/structure/objects.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
 #include "compiler/targets/cpu/operations.hpp"
@@ -64,7 +65,8 @@ Lanes::Forms translate_atomic(Lanes& lanes, Instruction& access) {
 
 void mark_local_atomics(Function& function) {
   for (Instruction& access : instructions(function))
-    if (access.isAtomic() && address_of(access) != nullptr && is_local_memory(address_of(access)->get()))
+    if (access.isAtomic() && (scope_of(access) != scope::device ||
+                              (address_of(access) != nullptr && is_local_memory(address_of(access)->get()))))
       setAtomicSyncScopeID(&access, SyncScope::SingleThread);
 }
 

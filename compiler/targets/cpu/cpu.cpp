@@ -45,6 +45,9 @@ class Lowering {
   Error run(image::Variant& variant, image::CpuVectors& vectors, std::vector<Violation>& remarks) {
     forget_spaces(entry_of(module_));
     const ThreadLayout layout = plan_threads(entry_of(module_), instructions_, variant.fixed_group_size, remarks);
+    // A subgroup is one vector, whose lanes never run ahead of each other.
+    for (CallInst* barrier : calls_of(entry_of(module_), Marker::subgroup_barrier))
+      replace(*barrier, IRBuilder<>(barrier).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread));
     // A group's vectors take turns on one core, so one that waits for another must give way.
     add_to_polling_loops(entry_of(module_), turns_between_yields, [&](IRBuilderBase& builder) {
       emit(builder, Marker::yield);

@@ -39,7 +39,7 @@ std::vector<Block*> blocks_in_order(LinkGraph& graph) {
 
 }  // namespace
 
-Expected<image::CpuProgram> link_flat(StringRef object) {
+Expected<image::CpuProgram> link_flat(StringRef object, FlatLayout* layout) {
   auto parsed = createLinkGraphFromObject(MemoryBufferRef(object, "kernel"), std::make_shared<orc::SymbolStringPool>());
   if (!parsed) return parsed.takeError();
   LinkGraph& graph = **parsed;
@@ -77,6 +77,11 @@ Expected<image::CpuProgram> link_flat(StringRef object) {
     copy(content, program.bytes.begin() + block->getAddress().getValue());
   }
   program.entry = graph.findDefinedSymbolByName(graph.intern(image::entry_symbol))->getAddress().getValue();
+  if (layout == nullptr) return program;
+  for (const Block* block : blocks)
+    layout->sections.try_emplace(block->getSection().getName(), block->getAddress().getValue());
+  for (const Symbol* symbol : graph.defined_symbols())
+    if (symbol->hasName()) layout->symbols[*symbol->getName()] = symbol->getAddress().getValue();
   return program;
 }
 

@@ -6,8 +6,13 @@
 
 namespace weft::compiler {
 
+/// Where things are in the block, by name.
+struct FlatLayout {
+  StringMap<std::uint32_t> sections, symbols;
+};
+
 /// Lays out an ELF object's code and constants as one block and resolves all that is relative.
 /// Absolute addresses, those of C library functions among them, become fixups.
-Expected<image::CpuProgram> link_flat(StringRef object);
+Expected<image::CpuProgram> link_flat(StringRef object, FlatLayout* layout = nullptr);
 
 }  // namespace weft::compiler

@@ -22,7 +22,7 @@ class Lanes : public IRBuilder<> {
   /// The active lanes. Only code that is safe to speculate ever runs with none.
   Value* mask;
   /// The innermost loop around the code; see striding.hpp.
-  enum class Looping : std::uint8_t { none, plain, striding } looping = Looping::none;
+  enum class Looping : std::uint8_t { none, plain, striding, with_barriers } looping = Looping::none;
 
   const Shape& shape_of(const Value* value) const { return divergence_.shape_of(value); }
   bool is_uniform(const Value* value) const { return shape_of(value).is_uniform(); }

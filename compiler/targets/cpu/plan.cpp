@@ -8,7 +8,7 @@ namespace weft::compiler {
 namespace {
 
 bool uses_subgroups(Function& entry) {
-  return any_of(std::array{Marker::subgroup_lane, Marker::shuffle, Marker::ballot},
+  return any_of(std::array{Marker::subgroup_lane, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot},
                 [&](Marker marker) { return !calls_of(entry, marker).empty(); });
 }
 

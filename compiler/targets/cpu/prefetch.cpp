@@ -86,6 +86,13 @@ Value* in_next_group(Lanes& lanes, Value* value, unsigned depth = 0) {
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
   return copy;
 }
+
+void request(Lanes& lanes, Value* address, unsigned level) {
+  // For reading, as data.
+  lanes.CreateIntrinsic(lanes.getVoidTy(), Intrinsic::prefetch,
+                        {address, lanes.getInt32(0), lanes.getInt32(level), lanes.getInt32(1)});
+}
+
 bool depends_on_row(const Value* value, unsigned depth = 0) {
   if (const auto* parameter = dyn_cast<Argument>(value))
     return parameter->getArgNo() == static_cast<unsigned>(StepParameter::y);
@@ -109,11 +116,25 @@ void prefetch(Lanes& lanes, Value* address, std::int64_t bytes) {
     start = in_next_group(lanes, start);
     level = outer_levels;  // Rows that are a power of two apart would evict each other from the first.
   }
-  // For reading, as data.
   for (std::int64_t line = 0; line < bytes; line += cache_line)
-    lanes.CreateIntrinsic(
-        lanes.getVoidTy(), Intrinsic::prefetch,
-        {lanes.CreatePtrAdd(start, lanes.getInt64(line)), lanes.getInt32(0), lanes.getInt32(level), lanes.getInt32(1)});
+    request(lanes, lanes.CreatePtrAdd(start, lanes.getInt64(line)), level);
+}
+
+void prefetch_next_tile(Lanes& lanes, Value* address) {
+  const Shape& shape = lanes.shape_of(address);
+  if (!shape.offsets.empty()) {
+    Value* const next = extrapolate(lanes, lanes.base(address));
+    std::set<std::int64_t> lines;
+    for (const std::int64_t offset : shape.offsets)
+      if (lines.insert(offset & -cache_line).second)
+        request(lanes, lanes.CreatePtrAdd(next, lanes.getInt64(offset)), outer_levels);
+    return;
+  }
+  Value *const addresses = lanes.vector(address), *const first =
+                                                      lanes.CreateExtractElement(addresses, std::uint64_t{0});
+  Value* const step = lanes.CreatePtrDiff(lanes.getInt8Ty(), extrapolate(lanes, first), first);
+  for (const unsigned lane : seq(lanes.width))
+    request(lanes, lanes.CreatePtrAdd(lanes.CreateExtractElement(addresses, lane), step), outer_levels);
 }
 
 }  // namespace weft::compiler

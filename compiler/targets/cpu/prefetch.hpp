@@ -10,4 +10,8 @@ namespace weft::compiler {
 /// In a striding loop it looks at the next turn's place.
 void prefetch(Lanes& lanes, Value* address, std::int64_t bytes);
 
+/// For any load of a buffer in a loop with barriers: looks at each lane's place in the next turn. The whole group
+/// computes in between, and would otherwise begin each turn by waiting for memory.
+void prefetch_next_tile(Lanes& lanes, Value* address);
+
 }  // namespace weft::compiler

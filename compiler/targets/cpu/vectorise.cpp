@@ -11,6 +11,13 @@
 namespace weft::compiler {
 namespace {
 
+bool has_barrier(ArrayRef<Statement> sequence) {
+  return any_of(sequence, [](const Statement& statement) {
+    return statement.kind == Statement::Kind::code &&
+           any_of(*statement.block, [](const Instruction& each) { return marker_of(each) == Marker::barrier; });
+  });
+}
+
 using Kind = Statement::Kind;
 
 /// An arm of at most this many operations costs less to run for no lane than to branch around.
@@ -282,7 +289,9 @@ class Vectoriser {
     PHINode* const running = divergence_.diverges(statement) ? b_.CreatePHI(before->getType(), 2) : nullptr;
     if (running != nullptr) b_.mask = running;
     const bool strides = striding_.contains(statement.body.front().block);
-    const auto outer = std::exchange(b_.looping, strides ? Lanes::Looping::striding : Lanes::Looping::plain);
+    const auto outer = std::exchange(b_.looping, strides                       ? Lanes::Looping::striding
+                                                 : has_barrier(statement.body) ? Lanes::Looping::with_barriers
+                                                                               : Lanes::Looping::plain);
     Meeting pause{strides ? b_.new_block() : nullptr};
     run_until(statement.body, strides ? pause : again, after);
     if (strides && enter_if_reached(pause)) {

@@ -10,7 +10,7 @@ inline constexpr unsigned warp_size = 32;
 /// `context` is the address of the `LaunchContext`, if the kernel takes one.
 void lower_cuda_markers(Function& entry, Value* context);
 
-/// Gives atomics the device's scope, and spells as fences the orders that LLVM would drop or refuse.
+/// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop or refuse.
 void lower_atomics(Function& entry, unsigned version);
 
 /// Uses the special-function unit where it is as accurate as a library, or where -ffast-math allows

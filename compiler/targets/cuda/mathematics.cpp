@@ -1,3 +1,4 @@
+#include "compiler/passes/approximations.hpp"
 #include "compiler/passes/math_functions.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
 
@@ -29,15 +30,22 @@ Value* exp(IRBuilderBase& builder, Value* x) {
                             builder.CreateBitCast(scale, builder.getFloatTy()));
 }
 
-Value* approximation(IRBuilderBase& builder, StringRef name, CallInst& call) {
-  Value* const x = call.getArgOperand(0);
-  const auto log2 = [&] { return builder.CreateIntrinsic(Intrinsic::nvvm_lg2_approx_f, {x}); };
-  if (name == "sinf") return builder.CreateIntrinsic(Intrinsic::nvvm_sin_approx_f, {x});
-  if (name == "cosf") return builder.CreateIntrinsic(Intrinsic::nvvm_cos_approx_f, {x});
-  if (name == "expf") return exp2(builder, builder.CreateFMul(x, real(builder, std::numbers::log2e)));
-  if (name == "log2f") return log2();
-  if (name == "logf") return builder.CreateFMul(log2(), real(builder, std::numbers::ln2));
-  return nullptr;
+Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+  using namespace Intrinsic;
+  if (name == "exp" || name == "exp2") {
+    Value* const x = operands[0];
+    return builder.CreateUnaryIntrinsic(nvvm_ex2_approx_ftz,
+                                        name == "exp" ? builder.CreateFMul(x, real(builder, std::numbers::log2e)) : x);
+  }
+  const ID instruction = StringSwitch<ID>(name)
+                             .Case("sin", nvvm_sin_approx_ftz_f)
+                             .Case("cos", nvvm_cos_approx_ftz_f)
+                             .Case("sqrt", nvvm_sqrt_approx_ftz_f)
+                             .Case("rsqrt", nvvm_rsqrt_approx_ftz_f)
+                             .Case("divide", nvvm_div_approx_ftz_f)
+                             .Default(nvvm_lg2_approx_ftz_f);
+  Value* const result = builder.CreateIntrinsic(instruction, operands);
+  return name == "log" ? builder.CreateFMul(result, real(builder, std::numbers::ln2)) : result;
 }
 
 void use_special_functions(Function& function) {
@@ -45,10 +53,8 @@ void use_special_functions(Function& function) {
     const StringRef name = callee_name(*call);
     if (!call->getType()->isFloatTy() || !find_math_function(name)) continue;
     IRBuilder<> builder(call);
-    Value* value = call->hasApproxFunc() ? approximation(builder, name, *call) : nullptr;
-    if (value == nullptr && name == "exp2f") value = exp2(builder, call->getArgOperand(0));
-    if (value == nullptr && name == "expf") value = exp(builder, call->getArgOperand(0));
-    if (value != nullptr) replace(*call, value);
+    if (name == "exp2f" || name == "expf")
+      replace(*call, (name == "expf" ? exp : exp2)(builder, call->getArgOperand(0)));
   }
 }
 
@@ -68,7 +74,7 @@ void relax_library_divisions(Function& function) {
 
 void link_mathematics(Module& module, Library& library, Optimiser& optimiser) {
   for (Function& function : module) {
-    name_math_calls(function);
+    use_approximations(function, approximation);
     use_special_functions(function);
   }
   library.link_c_library(module, optimiser);

@@ -74,6 +74,7 @@ std::string MetalDialect::marker(Marker marker, ArrayRef<std::string> arguments)
     case Marker::subgroup_lane: return "(simd_lane & (weft_subgroup_size - 1u))";
     case Marker::shuffle: return "weft_shuffle(" + arguments[0] + ", " + arguments[1] + ", simd_lane)";
     case Marker::ballot: return "weft_ballot(" + arguments[0] + ", simd_lane)";
+    case Marker::subgroup_barrier: return "simdgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     case Marker::barrier: return "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     default: llvm_unreachable("an earlier pass removes this marker");
   }
@@ -103,9 +104,9 @@ std::string MetalDialect::atomic(const Instruction& access, StringRef bytes, Arr
   return call("fetch_" + name, "uint", operands[0]);
 }
 
-std::string MetalDialect::fence() const {
-  return "atomic_thread_fence(mem_flags::mem_device | mem_flags::mem_threadgroup, memory_order_seq_cst, "
-         "thread_scope_device)";
+std::string MetalDialect::fence(bool whole_device) const {
+  return formatv("atomic_thread_fence(mem_flags::mem_device | mem_flags::mem_threadgroup, memory_order_seq_cst, {0})",
+                 whole_device ? "thread_scope_device" : "thread_scope_threadgroup");
 }
 
 std::string MetalDialect::prelude(StringRef code) {

@@ -18,7 +18,7 @@ class MetalDialect final : public Dialect {
   std::string make_vector(StringRef type, StringRef lanes) const override { return (type + "(" + lanes + ")").str(); }
   std::string marker(Marker marker, ArrayRef<std::string> arguments) const override;
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
-  std::string fence() const override;
+  std::string fence(bool whole_device) const override;
   std::string multiply_add(ArrayRef<std::string> operands) const override {
     return "fma(" + join(operands, ", ") + ")";
   }

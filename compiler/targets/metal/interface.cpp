@@ -150,7 +150,7 @@ void MetalInterface::add_builtins(Function& entry) {
   if (uses(Marker::group_size)) parameters.push_back("uint3 group_size [[threads_per_threadgroup]]");
   const bool uses_lanes = uses(Marker::subgroup_lane) || uses(Marker::shuffle) || uses(Marker::ballot);
   if (uses_lanes) parameters.push_back("uint simd_lane [[thread_index_in_simdgroup]]");
-  program_.uses_subgroups = uses_lanes || uses(Marker::subgroup_size);
+  program_.uses_subgroups = uses_lanes || uses(Marker::subgroup_size) || uses(Marker::subgroup_barrier);
 }
 
 }  // namespace weft::compiler

@@ -1,5 +1,6 @@
 #include "compiler/targets/metal/metal.hpp"
 
+#include "compiler/passes/approximations.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/structure/legalise.hpp"
 #include "compiler/structure/memory.hpp"
@@ -14,22 +15,9 @@ namespace {
 
 constexpr unsigned oldest_version = 300, first_version_with_fences = 320;
 
-/// Uses Metal's approximations where -ffast-math allows them. The rest is still compiled in safe mode.
-void use_fast_functions(Function& function) {
-  name_math_calls(function);
-  for (Instruction* operation : all<Instruction>(function)) {
-    if (!operation->getType()->isFloatTy() || !isa<FPMathOperator>(operation) || !operation->hasApproxFunc()) continue;
-    const auto* const call = dyn_cast<CallInst>(operation);
-    StringRef name = operation->getOpcode() == Instruction::FDiv ? "divide" : "";
-    if (call != nullptr) {
-      const std::optional<MathFunction> math = find_math_function(callee_name(*call));
-      name = call->getIntrinsicID() == Intrinsic::sqrt ? "sqrt" : math ? math->name : "";
-    }
-    if (!is_contained({"divide", "sqrt", "sin", "cos", "exp", "exp2", "log", "log2"}, name)) continue;
-    IRBuilder<> builder(operation);
-    const SmallVector<Value*> operands(drop_end(operation->operands(), call != nullptr ? 1 : 0));
-    replace(*operation, call_builtin(builder, "fast::" + name.str(), operands));
-  }
+/// The rest is still compiled in safe mode.
+Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+  return call_builtin(builder, "fast::" + name.str(), operands);
 }
 
 Error refuse_double_arithmetic(Module& module) {
@@ -77,7 +65,7 @@ class MetalTarget final : public Target {
                                     .half = true};
     // First before any library is linked, while the lines are the user's.
     if (Error error = refuse_double_arithmetic(module)) return error;
-    for (Function* function : definitions_of(module)) use_fast_functions(*function);
+    for (Function* function : definitions_of(module)) use_approximations(*function, approximation);
     optimise_structured(module, capabilities, library_, optimiser_);
     if (Error error = refuse_double_arithmetic(module)) return error;
     for (Function* function : definitions_of(module)) {

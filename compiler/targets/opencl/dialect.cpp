@@ -22,6 +22,13 @@ constexpr StringLiteral fence_macro = R"(#if defined(__NV_CL_C_VERSION)
 #endif
 )";
 
+constexpr StringLiteral group_fence_macro = R"(#if defined(__clang__) && !defined(__NV_CL_C_VERSION)
+#define weft_group_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#else
+#define weft_group_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+)";
+
 // PoCL adds barriers to a loop that it takes to be the same for all threads, and is sometimes wrong about that.
 constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
 #define weft_true (get_local_id(0) < get_local_size(0))
@@ -32,6 +39,7 @@ constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
 
 constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 #define weft_subgroup_lane() 0u
+#define weft_subgroup_barrier()
 #define weft_subgroup_shuffle(word, lane) (word)
 #define weft_subgroup_ballot(flag) ((flag) ? 1ul : 0ul)
 #else
@@ -39,6 +47,7 @@ constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 #pragma OPENCL EXTENSION cl_khr_subgroups : enable
 #endif
 #define weft_subgroup_lane() get_sub_group_local_id()
+#define weft_subgroup_barrier() sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #ifdef cl_khr_subgroup_shuffle
 #define weft_subgroup_shuffle(word, lane) sub_group_shuffle(word, lane)
 #else
@@ -73,6 +82,7 @@ std::string OpenClDialect::marker(Marker marker, ArrayRef<std::string> arguments
     case Marker::subgroup_lane: return "weft_subgroup_lane()";
     case Marker::shuffle: return "weft_subgroup_shuffle(" + arguments[0] + ", " + arguments[1] + ")";
     case Marker::ballot: return "weft_subgroup_ballot(" + arguments[0] + ")";
+    case Marker::subgroup_barrier: return "weft_subgroup_barrier()";
     case Marker::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
     default: llvm_unreachable("an earlier pass removes this marker");
   }
@@ -110,6 +120,7 @@ std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
   text += alias_types(code);
   if (code.contains("weft_mad(")) text += multiply_add_macro;
   if (code.contains("weft_fence(")) text += fence_macro;
+  if (code.contains("weft_group_fence(")) text += group_fence_macro;
   if (code.contains("weft_true")) text += true_macro;
   if (code.contains("weft_subgroup_")) text += subgroup_macros;
   return text;

@@ -19,7 +19,7 @@ class OpenClDialect final : public Dialect {
   }
   std::string marker(Marker marker, ArrayRef<std::string> arguments) const override;
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
-  std::string fence() const override { return "weft_fence()"; }
+  std::string fence(bool whole_device) const override { return whole_device ? "weft_fence()" : "weft_group_fence()"; }
   StringRef independent_loop() const override { return "while (weft_true)"; }
   std::string multiply_add(ArrayRef<std::string> operands) const override {
     return "weft_mad(" + join(operands, ", ") + ")";

@@ -14,6 +14,7 @@ void narrow_subgroups(Function& entry) {
     switch (marker_of(*call).value_or(Marker::leave)) {
       case Marker::subgroup_size: replace(*call, builder.getInt32(1)); break;
       case Marker::subgroup_lane: replace(*call, builder.getInt32(0)); break;
+      case Marker::subgroup_barrier: call->eraseFromParent(); break;
       case Marker::shuffle: replace(*call, call->getArgOperand(0)); break;
       case Marker::ballot: replace(*call, builder.CreateZExt(call->getArgOperand(0), call->getType())); break;
       default: break;

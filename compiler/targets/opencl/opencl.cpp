@@ -1,6 +1,7 @@
 #include "compiler/targets/opencl/opencl.hpp"
 
 #include "compiler/c_family/usage.hpp"
+#include "compiler/passes/approximations.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/structure/driver_faults.hpp"
 #include "compiler/structure/legalise.hpp"
@@ -97,6 +98,10 @@ class OpenClTarget final : public Target {
 
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     variant.architecture = "opencl1.2";
+    for (Function* function : definitions_of(module))
+      use_approximations(*function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+        return call_builtin(builder, "native_" + name.str(), operands);
+      });
     Variants variants;
     if (computes_with_half(module)) {
       const std::unique_ptr<Module> copy = clone_kernel(module);

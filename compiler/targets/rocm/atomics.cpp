@@ -1,17 +1,10 @@
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
 namespace {
-
-bool acquires(const Instruction& instruction) {
-  if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return isAcquireOrStronger(fence->getOrdering());
-  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction)) return isAcquireOrStronger(update->getOrdering());
-  if (const auto* load = dyn_cast<LoadInst>(&instruction)) return isAcquireOrStronger(load->getOrdering());
-  const auto* const exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
-  return exchange != nullptr && isAcquireOrStronger(exchange->getMergedOrdering());
-}
 
 /// A load that no store precedes goes through the scalar cache, which an acquire does not invalidate.
 /// LLVM counts no fence as such a store, though another group may have written since, so this stands for one.
@@ -28,8 +21,10 @@ void lower_rocm_atomics(Function& entry) {
   MDNode* const yes = MDNode::get(context, {});
   for (Instruction* instruction : all<Instruction>(entry)) {
     if (!instruction->isAtomic() || getAtomicSyncScopeID(instruction) == SyncScope::SingleThread) continue;
-    setAtomicSyncScopeID(instruction, context.getOrInsertSyncScopeID("agent"));
-    if (acquires(*instruction)) keep_later_loads_coherent(*instruction);
+    constexpr StringLiteral names[] = {"wavefront", "workgroup", "agent"};
+    setAtomicSyncScopeID(instruction, context.getOrInsertSyncScopeID(names[static_cast<int>(scope_of(*instruction))]));
+    if (!isa<StoreInst>(instruction) && isAcquireOrStronger(order_of(*instruction)))
+      keep_later_loads_coherent(*instruction);
     if (!isa<AtomicRMWInst>(instruction)) continue;
     instruction->setMetadata("amdgpu.no.fine.grained.memory", yes);
     instruction->setMetadata("amdgpu.no.remote.memory", yes);

@@ -59,11 +59,11 @@ Value* shuffle(IRBuilderBase& builder, const CallInst& call, unsigned wave_size)
 }
 
 /// The instruction only waits, and orders no memory.
-Value* barrier(IRBuilderBase& builder) {
-  const SyncScope::ID group = builder.getContext().getOrInsertSyncScopeID("workgroup");
-  builder.CreateFence(AtomicOrdering::Release, group);
-  builder.CreateIntrinsic(amdgcn_s_barrier, {});
-  return builder.CreateFence(AtomicOrdering::Acquire, group);
+Value* barrier(IRBuilderBase& builder, ID instruction, StringRef scope_name) {
+  const SyncScope::ID threads = builder.getContext().getOrInsertSyncScopeID(scope_name);
+  builder.CreateFence(AtomicOrdering::Release, threads);
+  builder.CreateIntrinsic(instruction, {});
+  return builder.CreateFence(AtomicOrdering::Acquire, threads);
 }
 
 }  // namespace
@@ -86,7 +86,8 @@ void lower_rocm_markers(Function& entry, Value* context, unsigned wave_size) {
       case Marker::group_count: return context_field(offsetof(RocmContext, dispatch.group_count));
       case Marker::subgroup_size: return builder.getInt32(wave_size);
       case Marker::subgroup_lane: return lane(builder, wave_size);
-      case Marker::barrier: return barrier(builder);
+      case Marker::barrier: return barrier(builder, amdgcn_s_barrier, "workgroup");
+      case Marker::subgroup_barrier: return barrier(builder, amdgcn_wave_barrier, "wavefront");
       case Marker::shuffle: return shuffle(builder, call, wave_size);
       case Marker::ballot:
         return builder.CreateZExt(

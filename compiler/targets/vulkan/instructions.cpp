@@ -1,5 +1,6 @@
 #include "compiler/targets/vulkan/instructions.hpp"
 
+#include "compiler/passes/atomic_orders.hpp"
 #include "compiler/structure/objects.hpp"
 #include "compiler/structure/retyper.hpp"
 
@@ -115,6 +116,17 @@ bool shares_buffer(Instruction& access) {
   return address_of(access) != nullptr && location_of(access).object == nullptr && !is_unchanging(access);
 }
 
+GLSLstd450 approximation_of(StringRef name) {
+  return StringSwitch<GLSLstd450>(name)
+      .Case("rsqrtf", GLSLstd450InverseSqrt)
+      .Case("sinf", GLSLstd450Sin)
+      .Case("cosf", GLSLstd450Cos)
+      .Case("expf", GLSLstd450Exp)
+      .Case("exp2f", GLSLstd450Exp2)
+      .Case("logf", GLSLstd450Log)
+      .Case("log2f", GLSLstd450Log2);
+}
+
 }  // namespace
 
 InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface, Function& entry,
@@ -131,7 +143,8 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
     bool accessed = after_access.contains(&block);
     for (Instruction& instruction : block) {
       accessed |= shares_buffer(instruction);
-      if (accessed && marker_of(instruction) == Marker::barrier) buffer_barriers_.insert(&instruction);
+      if (accessed && is_contained({Marker::barrier, Marker::subgroup_barrier}, marker_of(instruction)))
+        buffer_barriers_.insert(&instruction);
       orders_buffers_ |= isa<FenceInst>(instruction) || buffer_barriers_.contains(&instruction);
     }
   }
@@ -145,7 +158,8 @@ Id InstructionWriter::write(Instruction& instruction) {
   if (const auto* invocation = dyn_cast<CallInst>(&instruction)) return call(*invocation);
   if (isa<FreezeInst, ExtractValueInst>(instruction)) return value_(instruction.getOperand(0));
   if (isa<FenceInst>(instruction)) {
-    out_.add(Assembler::code, spv::OpMemoryBarrier, {out_.number(spv::ScopeQueueFamily), semantics(true)});
+    const spv::Scope threads = scope_of(instruction) == scope::device ? spv::ScopeQueueFamily : spv::ScopeWorkgroup;
+    out_.add(Assembler::code, spv::OpMemoryBarrier, {out_.number(threads), semantics(true)});
     return 0;
   }
   if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
@@ -209,7 +223,8 @@ Id InstructionWriter::call(const CallInst& call) {
     if (id == Intrinsic::not_intrinsic || !argument->getType()->isIntegerTy(1)) operands.push_back(value_(argument));
   Type* const type = call.getType();
 
-  if (callee_name(call) == "approximate_rsqrtf") return extended(GLSLstd450InverseSqrt, type, operands);
+  if (StringRef name = callee_name(call); name.consume_front("approximate_"))
+    return extended(approximation_of(name), type, operands);
   if (id == Intrinsic::ctpop) return out_.compute(spv::OpBitCount, out_.type(type), operands);
   if (id == Intrinsic::ctlz)
     return out_.compute(spv::OpISub, out_.type(type), {out_.number(31), extended(GLSLstd450FindUMsb, type, operands)});
@@ -245,9 +260,10 @@ Id InstructionWriter::marker(Marker marker, const CallInst& call) {
       const Id first_two = out_.compute(spv::OpVectorShuffle, out_.vector_type(uint, 2), {words, words, 0, 1});
       return out_.compute(spv::OpBitcast, out_.uint_type(64), {first_two});
     }
-    case Marker::barrier: {
-      const Id group = out_.number(spv::ScopeWorkgroup);
-      out_.add(Assembler::code, spv::OpControlBarrier, {group, group, semantics(buffer_barriers_.contains(&call))});
+    case Marker::barrier:
+    case Marker::subgroup_barrier: {
+      const Id threads = marker == Marker::barrier ? out_.number(spv::ScopeWorkgroup) : subgroup;
+      out_.add(Assembler::code, spv::OpControlBarrier, {threads, threads, semantics(buffer_barriers_.contains(&call))});
       return 0;
     }
     default: unexpected(call);

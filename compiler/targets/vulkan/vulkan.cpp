@@ -1,5 +1,6 @@
 #include "compiler/targets/vulkan/vulkan.hpp"
 
+#include "compiler/passes/approximations.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/unroll.hpp"
@@ -43,6 +44,19 @@ void lower_hidden_zeros(Function& function) {
   }
 }
 
+/// Vulkan's plain division and square root are approximations already.
+Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+  if (name == "divide" || name == "sqrt") return nullptr;
+  Module& module = *builder.GetInsertBlock()->getModule();
+  CallInst* const call = builder.CreateCall(
+      module.getOrInsertFunction(("approximate_" + name + "f").str(), builder.getFloatTy(), builder.getFloatTy()),
+      operands);
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  return call;
+}
+
 class VulkanTarget final : public Target {
  public:
   explicit VulkanTarget(Library& library) : library_(library) {}
@@ -51,6 +65,7 @@ class VulkanTarget final : public Target {
 
   Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
     variant.architecture = "spirv1.5";
+    for (Function* function : definitions_of(module)) use_approximations(*function, approximation);
     optimise_structured(module, capabilities(0), library_, optimiser_);
     // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
     for (Function* function : definitions_of(module)) {

@@ -53,19 +53,28 @@ struct device_info {
   device_limits limits;
 };
 
+/// A program's variable. At the first multiple of 8 bytes behind its initial value is a pointer for the runtime,
+/// which starts null.
+struct variable {
+  const void* initial;
+  std::uint64_t bytes;
+};
+
 /// What the compiler emits for each kernel.
 struct kernel {
-  const std::byte* image;  ///< starts with its own size
-  void* state;             ///< the runtime's, set atomically on first use; starts null
+  const std::byte* image;     ///< starts with its own size
+  void* state;                ///< the runtime's, set atomically on first use; starts null
+  const variable* variables;  ///< as many as the image says
 };
 
 struct launch_shape {
   std::uint32_t groups[3];
   std::uint32_t group_size[3];
   std::uint64_t shared_bytes;
-  /// If not zero, the runtime ignores `groups` and `group_size`, and picks a one-dimensional grid
-  /// of whole groups that covers this many threads.
+  /// If not zero, the runtime ignores `groups` and `group_size`, and picks a grid of whole groups
+  /// that covers this many threads along x, `rows` along y and `planes` along z.
   std::uint64_t threads;
+  std::uint32_t rows = 0, planes = 0;  ///< 0 if the kernel has no such dimension
 };
 
 /// The alignment of every allocation.
@@ -98,11 +107,14 @@ status elapsed(event* start, event* stop, double* seconds) noexcept;
 /// `count` may be zero, which gives null.
 status allocate(queue* handle, std::size_t count, std::size_t element_size, void** address) noexcept;
 void deallocate(device* owner, void* address) noexcept;
+/// Where a device keeps its copy of a `variable`, which it makes on first use.
+status variable_address(device* owner, const void* initial, std::size_t bytes, void** address) noexcept;
 /// With `blocking`, returns when it has finished with any host range.
 status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
             std::size_t element_size, bool blocking) noexcept;
 status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept;
 
+status has_target(kernel* code, weft::target kind, bool* found) noexcept;
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
 
 }  // namespace weft::detail::abi

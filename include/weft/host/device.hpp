@@ -8,6 +8,12 @@
 
 namespace weft {
 
+enum class space : std::uint8_t;
+
+namespace detail {
+template <class T, space Space> class device_variable;
+}  // namespace detail
+
 /// A GPU, or all the cores of the processor. A copyable handle.
 class device {
  public:
@@ -34,6 +40,7 @@ class device {
  private:
   friend class queue;
   template <class T> friend class buffer;
+  template <class T, space Space> friend class detail::device_variable;
 
   const detail::abi::device_info& info() const noexcept { return *detail::abi::describe(handle_); }
 

@@ -5,9 +5,9 @@
 #include <weft/host/arguments.hpp>
 #include <weft/host/device.hpp>
 #include <weft/host/event.hpp>
+#include <weft/host/for_each.hpp>
 #include <weft/host/grid.hpp>
 #include <weft/host/ranges.hpp>
-#include <weft/kernel/index.hpp>
 #include <weft/kernel/markers.hpp>
 
 #include <vector>
@@ -20,16 +20,6 @@ template <class Block> void entry(const void* arguments) {
   Block copy(*static_cast<const Block*>(arguments));
   copy();
 }
-
-template <class Body> struct indexed_kernel {
-  void operator()() {
-    const std::size_t offset = global_id(0);
-    if (offset < count) body(first + offset);
-  }
-
-  std::size_t first, count;
-  [[no_unique_address]] Body body;
-};
 
 /// A vector for a copy to overwrite. Elements need no default constructor.
 template <class T> std::vector<T> vector_of_size(std::size_t size) {
@@ -72,19 +62,15 @@ class queue {
   }
 
   /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
-  template <class Body> void for_each(detail::any_size count, const Body& body) const {
-    if constexpr (detail::is_launchable<Body>()) {
-      // Small enough for every device's grid, even with groups of 32.
-      constexpr std::size_t most = std::size_t{1} << 35;
-      for (std::size_t first = 0, left = count; left != 0;) {
-        const std::size_t part = left < most ? left : most;
-        submit({.groups = {}, .group_size = {}, .shared_bytes = 0, .threads = part},
-               detail::indexed_kernel<Body>{first, part, body});
-        first += part;
-        left -= part;
-      }
-    }
+  template <class Body> void for_each(detail::any_size count, const Body& body) const { cover<1>({count}, body); }
+  template <class Body> void for_each(const std::array<std::size_t, 1>& count, const Body& body) const {
+    cover(count, body);
   }
+
+  /// The same for `body(row, column)` over `{rows, columns}`, and for three indices. As in nested loops, the last
+  /// index should be the one that steps through neighbouring elements.
+  template <class Body> void for_each(detail::any_sizes<2> sizes, const Body& body) const { cover(sizes.values, body); }
+  template <class Body> void for_each(detail::any_sizes<3> sizes, const Body& body) const { cover(sizes.values, body); }
 
   /// Sets every element of a buffer, or of a part of one.
   template <detail::contiguous To> void fill(To&& to, const detail::value_of<To>& value) const {
@@ -150,6 +136,16 @@ class queue {
   template <class Block> void submit(const detail::abi::launch_shape& shape, const Block& block) const {
     detail::abi::kernel* const code = detail::marker::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block));
     detail::check(detail::abi::launch(handle_.get(), code, &shape, &block));
+  }
+
+  template <std::size_t Rank, class Body>
+  void cover(const std::array<std::size_t, Rank>& sizes, const Body& body) const {
+    if constexpr (detail::is_launchable<Body>()) {
+      for (const std::size_t size : sizes)
+        if (size == 0) return;
+      detail::indexed_kernel<Body, Rank>{{}, {}, body}.split(
+          sizes, [this](const auto& part) { this->submit(part.shape(), part); });
+    }
   }
 
   template <class From, class To> void transfer(std::span<From> from, std::span<To> to, bool blocking) const {

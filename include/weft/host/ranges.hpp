@@ -9,12 +9,17 @@ namespace weft {
 
 template <class T> class buffer;
 
+/// Specialise this for a type that declares a copy constructor which only copies its bytes, as Eigen's do. It can
+/// then be an element, a kernel's parameter and the value of a collective.
+template <class T> inline constexpr bool copyable_as_bytes = false;
+
 namespace detail {
 
 /// What may be copied to a device as bytes. Unlike "trivially copyable", it admits pairs and tuples.
 template <class T>
 concept device_copyable =
-    std::is_trivially_destructible_v<T> && std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>>;
+    std::is_trivially_destructible_v<T> && (std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>> ||
+                                            copyable_as_bytes<std::remove_cv_t<std::remove_all_extents_t<T>>>);
 
 template <class T> inline constexpr bool is_buffer = false;
 template <class T> inline constexpr bool is_buffer<buffer<T>> = true;
@@ -39,6 +44,11 @@ template <contiguous Range> constexpr auto span_of(Range& range) {
 template <class Range> using element_of = decltype(span_of(std::declval<Range&>()))::element_type;
 
 template <class Range> using value_of = std::remove_const_t<element_of<Range>>;
+
+/// A range whose elements can be used as `T`, and outlive the expression.
+template <class Range, class T>
+concept lends = contiguous<Range> && std::is_convertible_v<element_of<Range> (*)[], T (*)[]> &&
+                (std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<std::remove_cv_t<Range>>);
 
 }  // namespace detail
 }  // namespace weft

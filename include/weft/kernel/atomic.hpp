@@ -1,11 +1,23 @@
-// Relaxed atomic operations on global and shared memory. Each returns the old value.
+// Atomic operations on global and shared memory, and fences. Each update returns the old value.
 //
-// `std::atomic_ref` works as well, and gives the other memory orders.
+//     weft::atomic_add(counter, 1);                                             // relaxed, for the whole device
+//     weft::atomic_store<weft::scope::group>(flag, 1, std::memory_order::release);
+//
+// `std::atomic_ref` works as well, with the scope of the device.
 #pragma once
 
+#include <weft/kernel/markers.hpp>
+
+#include <atomic>
+#include <bit>
+#include <cstdint>
 #include <type_traits>
 
 namespace weft {
+
+/// The threads for which an operation is atomic, or which a fence orders. A narrower scope may be faster.
+enum class scope : std::uint8_t { subgroup, group, device };
+
 namespace detail {
 
 template <class T>
@@ -14,47 +26,85 @@ concept atomic_number = std::is_arithmetic_v<T> && !std::is_const_v<T> && (sizeo
 template <class T>
 concept atomic_integer = atomic_number<T> && std::is_integral_v<T>;
 
+inline constexpr std::memory_order relaxed = std::memory_order::relaxed;
+
+/// What is left of an order when nothing is written.
+constexpr std::memory_order for_reading(std::memory_order order) {
+  using enum std::memory_order;
+  return order == acq_rel ? acquire : order == release ? relaxed : order;
+}
+
+constexpr std::memory_order for_writing(std::memory_order order) {
+  using enum std::memory_order;
+  return order == acq_rel ? release : order == acquire || order == consume ? relaxed : order;
+}
+
 }  // namespace detail
 
-template <detail::atomic_number T> T atomic_add(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_add(&object, value, __ATOMIC_RELAXED);
+/// Orders this thread's accesses around it, as `std::atomic_thread_fence` does, for the threads of a scope.
+template <scope Scope = scope::device> void fence(std::memory_order order = std::memory_order::acq_rel) {
+  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  __atomic_thread_fence(static_cast<int>(order));
 }
 
-template <detail::atomic_integer T> T atomic_sub(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_sub(&object, value, __ATOMIC_RELAXED);
+template <scope Scope = scope::device, detail::atomic_number T>
+T atomic_load(const T& object, std::memory_order order = detail::relaxed) {
+  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  T value;
+  __atomic_load(&object, &value, static_cast<int>(detail::for_reading(order)));
+  return value;
 }
 
-template <detail::atomic_integer T> T atomic_min(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_min(&object, value, __ATOMIC_RELAXED);
+template <scope Scope = scope::device, detail::atomic_number T>
+void atomic_store(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) {
+  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  __atomic_store(&object, &value, static_cast<int>(detail::for_writing(order)));
 }
 
-template <detail::atomic_integer T> T atomic_max(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_max(&object, value, __ATOMIC_RELAXED);
-}
+#define WEFT_ATOMIC_UPDATE(operation, Operand)                                                                \
+  template <scope Scope = scope::device, detail::Operand T>                                                   \
+  T atomic_##operation(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) { \
+    detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));                                      \
+    return __atomic_fetch_##operation(&object, value, static_cast<int>(order));                               \
+  }
 
-template <detail::atomic_integer T> T atomic_and(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_and(&object, value, __ATOMIC_RELAXED);
-}
+WEFT_ATOMIC_UPDATE(add, atomic_number)
+WEFT_ATOMIC_UPDATE(sub, atomic_number)
+// Like std::fmin and std::fmax, these two prefer any number to NaN.
+WEFT_ATOMIC_UPDATE(min, atomic_number)
+WEFT_ATOMIC_UPDATE(max, atomic_number)
+WEFT_ATOMIC_UPDATE(and, atomic_integer)
+WEFT_ATOMIC_UPDATE(or, atomic_integer)
+WEFT_ATOMIC_UPDATE(xor, atomic_integer)
+#undef WEFT_ATOMIC_UPDATE
 
-template <detail::atomic_integer T> T atomic_or(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_or(&object, value, __ATOMIC_RELAXED);
-}
-
-template <detail::atomic_integer T> T atomic_xor(T& object, std::type_identity_t<T> value) {
-  return __atomic_fetch_xor(&object, value, __ATOMIC_RELAXED);
-}
-
-template <detail::atomic_number T> T atomic_exchange(T& object, std::type_identity_t<T> value) {
+template <scope Scope = scope::device, detail::atomic_number T>
+T atomic_exchange(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) {
+  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   T old;
-  __atomic_exchange(&object, &value, &old, __ATOMIC_RELAXED);
+  __atomic_exchange(&object, &value, &old, static_cast<int>(order));
   return old;
 }
 
 /// Stores `desired` if the object's bits are those of `expected`.
-template <detail::atomic_number T>
-T atomic_compare_exchange(T& object, std::type_identity_t<T> expected, std::type_identity_t<T> desired) {
-  __atomic_compare_exchange(&object, &expected, &desired, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+template <scope Scope = scope::device, detail::atomic_number T>
+T atomic_compare_exchange(T& object, std::type_identity_t<T> expected, std::type_identity_t<T> desired,
+                          std::memory_order order = detail::relaxed) {
+  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  __atomic_compare_exchange(&object, &expected, &desired, false, static_cast<int>(order),
+                            static_cast<int>(detail::for_reading(order)));
   return expected;
+}
+
+/// Replaces the value with `update(value)`, which is called again whenever another thread came between.
+template <scope Scope = scope::device, detail::atomic_number T, class Update>
+T atomic_update(T& object, Update update, std::memory_order order = detail::relaxed) {
+  using bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  for (T expected = weft::atomic_load<Scope>(object);;) {
+    const T seen = weft::atomic_compare_exchange<Scope>(object, expected, update(expected), order);
+    if (std::bit_cast<bits>(seen) == std::bit_cast<bits>(expected)) return seen;
+    expected = seen;
+  }
 }
 
 }  // namespace weft

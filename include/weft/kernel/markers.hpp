@@ -36,6 +36,7 @@ inline std::uint32_t subgroup_size() { kernel_only("a weft::subgroup function");
 inline std::uint32_t subgroup_lane() { kernel_only("a weft::subgroup function"); }
 
 inline void barrier() { kernel_only("weft::group::barrier()"); }
+inline void subgroup_barrier() { kernel_only("weft::subgroup::barrier()"); }
 /// A lane that does not exist gives an unspecified word.
 inline std::uint32_t shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, std::uint32_t /*mode*/) {
   kernel_only("weft::subgroup::shuffle()");
@@ -49,6 +50,19 @@ inline void* shared(std::size_t /*size*/, std::size_t /*alignment*/, bool /*per_
 }
 inline void* dynamic_shared() { kernel_only("weft::dynamic_shared()"); }
 inline std::uint32_t dynamic_shared_bytes() { kernel_only("weft::dynamic_shared()"); }
+
+/// The memory that stands for a program's variable. `object_size` is that of the variable on the host.
+inline void* variable(const void* /*object*/, std::size_t /*object_size*/, std::size_t /*size*/,
+                      std::size_t /*alignment*/, std::uint32_t /*space*/) {
+  kernel_only("the *, -> or [] of a weft variable");
+}
+
+// These two change the instructions of the function that calls them, and of no other.
+inline void scope_of_atomics(std::uint32_t /*scope*/) {}
+inline void approximate() {}
+
+/// Fails the launch. `what` is a literal.
+[[noreturn]] inline void fail(const char* what, const char* /*detail*/) { raise(errc::invalid_argument, what); }
 
 inline std::uint32_t target_version() { return 0; }
 inline void fixed_group_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}

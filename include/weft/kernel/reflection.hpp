@@ -30,4 +30,11 @@ template <target First, target... Rest> void only_for() {
   detail::marker::only_for(bits);
 }
 
+namespace detail {
+
+/// Where the library looks for its own misuse. Elsewhere that would slow kernels down.
+inline bool checks_arguments() { return on(target::host) || on(target::check); }
+
+}  // namespace detail
+
 }  // namespace weft

@@ -3,9 +3,11 @@
 // Every thread of the subgroup must reach each collective. Operators need only be associative.
 #pragma once
 
+#include <weft/host/ranges.hpp>
 #include <weft/kernel/index.hpp>
 #include <weft/kernel/markers.hpp>
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -30,19 +32,24 @@ template <class T> void overwrite(T& object, const std::type_identity_t<T>& valu
   ::new (static_cast<void*>(&object)) T(value);
 }
 
-template <class T, std::size_t... Word>
-T shuffle_words(T value, std::uint32_t operand, shuffle_mode mode, std::index_sequence<Word...>) {
-  std::uint32_t words[sizeof...(Word)] = {};
+/// Passes each 32 bits of a value through `exchange`, in order.
+template <class T, class Exchange> T map_words(T value, Exchange exchange) {
+  static_assert(device_copyable<T>,
+                "weft: a value that threads exchange must be trivially copy-constructible and destructible");
+  constexpr std::size_t count = (sizeof(T) + 3) / 4;
+  std::uint32_t words[count] = {};
   std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
-  ((words[Word] = marker::shuffle(words[Word], operand, static_cast<std::uint32_t>(mode))), ...);
+  [&]<std::size_t... Word>(std::index_sequence<Word...>) {
+    ((words[Word] = exchange(words[Word])), ...);
+  }(std::make_index_sequence<count>{});
   std::memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
 }
 
 template <shuffle_mode Mode, class T> T shuffle(const T& value, std::uint32_t operand) {
-  static_assert(std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>,
-                "weft: a value that threads exchange must be trivially copy-constructible and destructible");
-  return shuffle_words(value, operand, Mode, std::make_index_sequence<(sizeof(T) + 3) / 4>{});
+  return map_words(value, [operand](std::uint32_t word) {
+    return marker::shuffle(word, operand, static_cast<std::uint32_t>(Mode));
+  });
 }
 
 /// How many lanes of this subgroup hold a thread.
@@ -70,8 +77,56 @@ template <class T> T shuffle(const T& value, std::uint32_t from) {
   return detail::shuffle<detail::shuffle_mode::index>(value, from);
 }
 
+/// The value from `distance` lanes below, above, or at `lane() ^ bits`. Its own if there is no such thread.
+template <class T> T shuffle_up(const T& value, std::uint32_t distance) {
+  const T other = detail::shuffle<detail::shuffle_mode::up>(value, distance);
+  return distance <= lane() ? other : value;
+}
+
+template <class T> T shuffle_down(const T& value, std::uint32_t distance) {
+  const T other = detail::shuffle<detail::shuffle_mode::down>(value, distance);
+  return distance < detail::live_lanes() - lane() ? other : value;
+}
+
+template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
+  const T other = detail::shuffle<detail::shuffle_mode::butterfly>(value, bits);
+  return (lane() ^ bits) < detail::live_lanes() ? other : value;
+}
+
+/// The value of lane `from`, which is the same in all lanes.
+template <class T> T broadcast(const T& value, std::uint32_t from = 0) { return subgroup::shuffle(value, from); }
+
+/// Waits for the whole subgroup, and orders its accesses to shared and global memory. No other collective does.
+inline void barrier() { detail::marker::subgroup_barrier(); }
+
 /// Bit n is lane n's flag.
 inline std::uint64_t ballot(bool flag) { return detail::marker::ballot(flag); }
+inline bool any(bool flag) { return ballot(flag) != 0; }
+inline bool all(bool flag) { return ballot(!flag) == 0; }
+
+/// This lane, and those whose value is `==` to its own. It takes a turn for each distinct value.
+template <class T> std::uint64_t match(const T& value) {
+  std::uint64_t mine = 0;
+  for (std::uint64_t left = ballot(true); left != 0;) {
+    const std::uint32_t first = std::countr_zero(left);
+    const T wanted = subgroup::shuffle(value, first);
+    const bool is_equal = mine == 0 && (lane() == first || wanted == value);
+    const std::uint64_t equal = ballot(is_equal);
+    if (is_equal) mine = equal;
+    left &= ~equal;
+  }
+  return mine;
+}
+
+/// The lanes whose keys have the same lowest `Bits` bits as this one's. It takes a ballot for each bit.
+template <int Bits> std::uint64_t match_bits(std::uint32_t key) {
+  static_assert(Bits >= 0 && Bits <= 32, "weft: a key has at most 32 bits");
+  std::uint64_t equal = ballot(true);
+  [&]<int... Bit>(std::integer_sequence<int, Bit...>) {
+    ((equal &= ballot((key >> Bit & 1) != 0) ^ (std::uint64_t{key >> Bit & 1} - 1)), ...);
+  }(std::make_integer_sequence<int, Bits>{});
+  return equal;
+}
 
 /// All lanes' values combined in lane order, given to every lane.
 template <class T, class Op> T reduce(T value, Op op) {

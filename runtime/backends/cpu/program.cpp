@@ -1,10 +1,9 @@
 #include "runtime/backends/cpu/program.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/backends/cpu/loaded_code.hpp"
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 
 namespace weft::runtime::cpu {
 namespace {
@@ -58,19 +57,9 @@ class Program::Grid final : public Job {
   const backend::Launch& launch_;
 };
 
-Program::Program(const image::Kernel& kernel, const image::Variant& variant) : kernel_(kernel) {
-  image::CpuProgram program = image::decode_cpu_program(variant.code);
-  code_ = make_code_pages(program.bytes.size());
-  for (const auto& [offset, symbol] : program.fixups) {
-    const void* const base = symbol.empty() ? code_.get() : find_symbol(symbol.c_str());
-    if (base == nullptr)
-      fail(errc::unsupported, "kernel ", kernel.name, " calls ", symbol, ", which this system's libraries lack");
-    Address word = 0;
-    std::memcpy(&word, &program.bytes[offset], sizeof word);
-    word += address_of(base);
-    std::memcpy(&program.bytes[offset], &word, sizeof word);
-  }
-  install_code(code_, program.bytes);
+Program::Program(const image::Kernel& kernel, const image::Variant& variant) : Runnable(kernel) {
+  const image::CpuProgram program = image::decode_cpu_program(variant.code);
+  code_ = load_code(program, kernel.name);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
   vectors_ = program.vectors;
 }

@@ -1,7 +1,6 @@
 #include "runtime/backends/cpu/stream.hpp"
 
 #include "runtime/backends/cpu/command_ring.hpp"
-#include "runtime/backends/cpu/program.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -61,7 +60,7 @@ class Stream final : public backend::Stream {
   }
 
   void launch(const backend::Launch& launch) override {
-    const auto& program = static_cast<const Program&>(*launch.program);
+    const auto& program = static_cast<const Runnable&>(*launch.program);
     const Payload arguments{launch.arguments, program.kernel().argument_bytes, program.kernel().argument_alignment};
     Lock lock(mutex_);
     make_room(lock, arguments);
@@ -198,7 +197,7 @@ class Stream final : public backend::Stream {
   std::exception_ptr run(const Command& command) noexcept {
     try {
       if (const auto* const launch = std::get_if<backend::Launch>(&command))
-        static_cast<Program&>(*launch->program).run(*launch, pool_);
+        static_cast<Runnable&>(*launch->program).run(*launch, pool_);
       if (const auto* const copy = std::get_if<Copy>(&command)) run_transfer(*copy);
       if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
       if (const auto* const await = std::get_if<Await>(&command)) await->fence->wait_ignoring_failure();

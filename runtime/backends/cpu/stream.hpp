@@ -6,6 +6,23 @@
 
 namespace weft::runtime::cpu {
 
+/// A program whose launches such a stream can run.
+class Runnable : public backend::Program {
+ public:
+  explicit Runnable(const image::Kernel& kernel) : kernel_(kernel) {}
+
+  std::uint32_t max_group_threads() const final { return image::cpu_max_group_threads; }
+  const image::Kernel& kernel() const { return kernel_; }
+
+  /// Whether a launch will probably be over before a sleeping thread could wake to help.
+  virtual bool is_brief(const backend::Launch& launch) const = 0;
+  /// Returns when every group has finished.
+  virtual void run(const backend::Launch& launch, WorkerPool& pool) = 0;
+
+ private:
+  const image::Kernel& kernel_;
+};
+
 std::unique_ptr<backend::Stream> make_stream(WorkerPool& pool);
 
 }  // namespace weft::runtime::cpu

@@ -10,3 +10,15 @@ void estimate(const weft::queue& q, float* out) {
   });
 #endif
 }
+
+#ifdef __x86_64__
+void larger(const weft::queue& q, float* out) {
+  q.for_each(1, [out](std::size_t) {
+    using Four = float __attribute__((vector_size(16)));
+    Four most{out[0]};
+    // CHECK: host_intrinsics.cpp:[[@LINE+1]]:{{.*}} error: weft: the host's inline assembly cannot run in a kernel{{.*}}EIGEN_DONT_VECTORIZE
+    asm("maxps %1, %0" : "+x"(most) : "x"(Four{out[1]}));
+    *out = most[0];
+  });
+}
+#endif

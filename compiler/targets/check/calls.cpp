@@ -1,0 +1,130 @@
+#include "compiler/targets/check/calls.hpp"
+
+#include "compiler/passes/atomic_orders.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using image::CheckCollective;
+using image::CheckThread;
+
+Value* thread_field(IRBuilderBase& builder, std::size_t offset) {
+  return load_field(builder, running_thread(builder), offset);
+}
+
+Value* along_axis(IRBuilderBase& builder, CallInst& call, std::size_t offset) {
+  return load_field(builder, builder.CreateGEP(builder.getInt32Ty(), running_thread(builder), call.getArgOperand(0)),
+                    offset);
+}
+
+Value* collective(IRBuilderBase& builder, CallInst& call, CheckCollective which, Hooks& hooks) {
+  SmallVector<Value*> arguments{hooks.site(call), builder.getInt32(static_cast<unsigned>(which))};
+  for (const unsigned index : {0, 1, 2})
+    arguments.push_back(index < call.arg_size() ? builder.CreateZExt(call.getArgOperand(index), builder.getInt32Ty())
+                                                : builder.getInt32(0));
+  Value* const result = call_hook(builder, "collective", arguments, builder.getInt64Ty());
+  return call.getType()->isVoidTy() ? nullptr : builder.CreateTrunc(result, call.getType());
+}
+
+/// For a hook that reads strings.
+Value* reading_site(const Instruction& place, Hooks& hooks) {
+  return hooks.site(place, {.kind = image::CheckSite::Kind::read});
+}
+
+/// Hosts differ in how they pass a variable number of arguments.
+Value* print(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
+  BasicBlock& start = call.getFunction()->front();
+  Type* const word = builder.getInt64Ty();
+  Value* const words = IRBuilder<>(&start, start.begin()).CreateAlloca(ArrayType::get(word, call.arg_size()));
+  for (const auto [index, argument] : enumerate(drop_begin(call.args()))) {
+    Type* const type = argument->getType();
+    builder.CreateStore(type->isIntegerTy()                         ? builder.CreateZExtOrTrunc(argument, word)
+                        : type->isPointerTy() || type->isDoubleTy() ? argument.get()
+                                                                    : builder.getInt64(0),
+                        builder.CreateConstGEP1_64(word, words, index));
+  }
+  call_hook(builder, "print",
+            {reading_site(call, hooks), call.getArgOperand(0), words, builder.getInt32(call.arg_size() - 1)});
+  return builder.getInt32(0);
+}
+
+Value* fail(IRBuilderBase& builder, const Instruction& place, Hooks& hooks, Value* what, Value* detail = nullptr) {
+  return call_hook(
+      builder, "fail",
+      {reading_site(place, hooks), what, detail != nullptr ? detail : ConstantPointerNull::get(builder.getPtrTy())});
+}
+
+Value* lower(IRBuilderBase& builder, Marker marker, CallInst& call, Hooks& hooks) {
+  switch (marker) {
+    case Marker::local_id: return along_axis(builder, call, offsetof(CheckThread, local_id));
+    case Marker::group_id: return along_axis(builder, call, offsetof(CheckThread, group_id));
+    case Marker::group_size: return along_axis(builder, call, offsetof(CheckThread, group_size));
+    case Marker::group_count: return along_axis(builder, call, offsetof(CheckThread, group_count));
+    case Marker::subgroup_size: return thread_field(builder, offsetof(CheckThread, subgroup_size));
+    case Marker::subgroup_lane: return thread_field(builder, offsetof(CheckThread, subgroup_lane));
+    case Marker::dynamic_shared_bytes:
+      return thread_field(builder, offsetof(CheckThread, context.dynamic_shared_bytes));
+    case Marker::context:
+      return builder.CreateConstGEP1_64(builder.getInt8Ty(), running_thread(builder), offsetof(CheckThread, context));
+    case Marker::barrier: return collective(builder, call, CheckCollective::barrier, hooks);
+    case Marker::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
+    case Marker::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
+    case Marker::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
+    case Marker::in_space:
+    case Marker::variable: return call.getArgOperand(0);
+    case Marker::print: return print(builder, call, hooks);
+    case Marker::fail: return fail(builder, call, hooks, call.getArgOperand(0), call.getArgOperand(1));
+    case Marker::refuse: return fail(builder, call, hooks, call.getArgOperand(0));
+    case Marker::assembly: return fail(builder, call, hooks, builder.CreateGlobalString("assembly was reached"));
+    default: return nullptr;  // The declarations, which are in the variant already.
+  }
+}
+
+void guard_division(BinaryOperator& division, Hooks& hooks) {
+  Value *const dividend = division.getOperand(0), *const divisor = division.getOperand(1);
+  const auto* const known = dyn_cast<ConstantInt>(divisor);
+  if (divisor->getType()->isVectorTy() || (known != nullptr && !known->isZero() && !known->isMinusOne())) return;
+  IRBuilder<> builder(&division);
+  const auto fail_if = [&](Value* condition, StringRef what) {
+    IRBuilder<> failing(SplitBlockAndInsertIfThen(condition, division.getIterator(), true));
+    fail(failing, division, hooks, failing.CreateGlobalString(what));
+    builder.SetInsertPoint(&division);
+  };
+  fail_if(builder.CreateIsNull(divisor), "an integer was divided by zero");
+  if (division.getOpcode() == Instruction::UDiv || division.getOpcode() == Instruction::URem) return;
+  const unsigned bits = divisor->getType()->getIntegerBitWidth();
+  fail_if(builder.CreateAnd(builder.CreateICmpEQ(dividend, builder.getInt(APInt::getSignedMinValue(bits))),
+                            builder.CreateICmpEQ(divisor, builder.getInt(APInt::getAllOnes(bits)))),
+          "an integer division overflowed");
+}
+
+}  // namespace
+
+void lower_calls(Function& function, Hooks& hooks) {
+  for (Instruction* instruction : all<Instruction>(function)) {
+    IRBuilder<> builder(instruction);
+    auto* const call = dyn_cast<CallInst>(instruction);
+    if (isa<FenceInst>(instruction)) {
+      if (getAtomicSyncScopeID(instruction) != SyncScope::SingleThread)
+        call_hook(builder, "fence", {hooks.atomic_site(*instruction)});
+      instruction->eraseFromParent();
+    } else if (instruction->isAtomic()) {
+      make_plain(*instruction);  // One thread runs at a time.
+    } else if (const std::optional<Marker> marker = marker_of(*instruction)) {
+      replace(*call, lower(builder, *marker, *call, hooks));
+    } else if (call != nullptr && (callee_of(*call) == nullptr || !callee_of(*call)->isDeclaration())) {
+      call_hook(builder, "enter", {hooks.site(*call)});
+      builder.SetInsertPoint(call->getParent(), std::next(call->getIterator()));
+      builder.SetCurrentDebugLocation(call->getDebugLoc());
+      call_hook(builder, "leave", {});
+    } else if (instruction->isIntDivRem()) {
+      guard_division(*cast<BinaryOperator>(instruction), hooks);
+    } else if (isa<UnreachableInst>(instruction)) {
+      const auto* const before = dyn_cast_if_present<CallInst>(instruction->getPrevNode());
+      if (before == nullptr || !callee_name(*before).ends_with("_fail"))
+        fail(builder, *instruction, hooks, builder.CreateGlobalString("code that should be unreachable was reached"));
+    }
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,37 @@
+// Calls of the `check` device's runtime, and the tables that they refer to.
+#pragma once
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/source_map.hpp"
+#include "image/check_program.hpp"
+
+namespace weft::compiler {
+
+/// image/check_program.hpp lists them. `result` is null for void.
+CallInst* call_hook(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments, Type* result = nullptr);
+
+/// The address of the `CheckThread`.
+inline Value* running_thread(IRBuilderBase& builder) { return call_hook(builder, "thread", {}, builder.getPtrTy()); }
+
+class Hooks {
+ public:
+  Hooks(Module& module, image::CheckProgram& program, const SourceMap& sources)
+      : program(program), word_(Type::getInt32Ty(module.getContext())), sources_(sources) {}
+
+  /// Gives the index of a new site at the instruction's line.
+  ConstantInt* site(const Instruction& instruction, image::CheckSite site = {});
+  /// The same with the scope and the order of an atomic access or a fence.
+  ConstantInt* atomic_site(const Instruction& instruction, image::CheckSite site = {});
+  std::uint32_t text(const std::string& text);
+  /// "file:line", if the instruction has one in the user's code.
+  std::optional<std::string> users_position(const Instruction& instruction) const;
+
+  image::CheckProgram& program;
+
+ private:
+  IntegerType* word_;
+  const SourceMap& sources_;
+  StringMap<std::uint32_t> indices_;
+};
+
+}  // namespace weft::compiler

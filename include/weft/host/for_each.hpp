@@ -1,0 +1,70 @@
+// The kernels behind `queue::for_each`.
+#pragma once
+
+#include <weft/host/integers.hpp>
+#include <weft/kernel/index.hpp>
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace weft::detail {
+
+/// A parameter that takes `Rank` sizes between braces, or an array of them.
+template <std::size_t Rank> struct any_sizes {
+  template <integer... Sizes>
+    requires(sizeof...(Sizes) == Rank)
+  constexpr any_sizes(Sizes... sizes) : values{any_size(sizes)...} {}
+  constexpr any_sizes(const std::array<std::size_t, Rank>& sizes) : values(sizes) {}
+
+  std::array<std::size_t, Rank> values;
+};
+
+/// The last index runs along the grid's x axis.
+template <class Body, std::size_t Rank> struct indexed_kernel {
+  /// The most that one launch covers: small enough for every device's grid, with groups of 32 in one dimension
+  /// and of any shape in more.
+  static constexpr std::size_t most_along(std::size_t dimension) {
+    return Rank == 1 ? std::size_t{1} << 35 : dimension == Rank - 1 ? std::size_t{1} << 30 : 65535;
+  }
+
+  void operator()() {
+    const std::size_t x = global_id(0);
+    if constexpr (Rank == 1) {
+      if (x < count[0]) body(first[0] + x);
+    } else if constexpr (Rank == 2) {
+      const std::size_t y = global_id(1);
+      if (y < count[0] && x < count[1]) body(first[0] + y, first[1] + x);
+    } else {
+      const std::size_t y = global_id(1), z = global_id(2);
+      if (z < count[0] && y < count[1] && x < count[2]) body(first[0] + z, first[1] + y, first[2] + x);
+    }
+  }
+
+  /// Calls `launch(*this)` for each part of the range.
+  template <std::size_t Dimension = 0, class Launch>
+  void split(const std::array<std::size_t, Rank>& sizes, const Launch& launch) {
+    if constexpr (Dimension == Rank) {
+      launch(*this);
+    } else {
+      std::size_t &start = first[Dimension], &part = count[Dimension];
+      for (start = 0; start != sizes[Dimension]; start += part) {
+        const std::size_t left = sizes[Dimension] - start;
+        part = left < most_along(Dimension) ? left : most_along(Dimension);
+        split<Dimension + 1>(sizes, launch);
+      }
+    }
+  }
+
+  abi::launch_shape shape() const {
+    abi::launch_shape covering{.groups = {}, .group_size = {}, .shared_bytes = 0, .threads = count[Rank - 1]};
+    if constexpr (Rank > 1) covering.rows = static_cast<std::uint32_t>(count[Rank - 2]);
+    if constexpr (Rank > 2) covering.planes = static_cast<std::uint32_t>(count[0]);
+    return covering;
+  }
+
+  std::size_t first[Rank], count[Rank];
+  [[no_unique_address]] Body body;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,106 @@
+// Variables that kernels name directly, and that need not be passed to them.
+//
+//     weft::constant_variable<float[16]> weights;
+//     weft::global_variable<int> calls = 0;
+//
+//     weights.write(q, host_weights);
+//     q.for_each(n, [=](std::size_t i) { out[i] = weights[i % 16]; weft::atomic_add(*calls, 1); });
+//     const int total = calls.read(q);
+//
+// Each is a variable of its own with static storage, and no member or element of another.
+#pragma once
+
+#include <weft/host/queue.hpp>
+#include <weft/kernel/markers.hpp>
+#include <weft/kernel/pointer.hpp>
+
+#include <array>
+#include <bit>
+#include <span>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+/// What kernels can do with a variable, which starts at this base's address.
+template <class Variable, class T, space Space> struct variable_access {
+  using element_type = std::conditional_t<Space == space::constant, const T, T>;
+
+  element_type& operator*() const {
+    return *static_cast<element_type*>(
+        marker::variable(this, sizeof(Variable), sizeof(T), alignof(T), static_cast<std::uint32_t>(Space)));
+  }
+  element_type* operator->() const { return &**this; }
+  template <class Index> decltype(auto) operator[](Index index) const { return (**this)[index]; }
+};
+
+/// Each device has its own copy, which starts as the initial value and lasts until the process ends.
+template <class T, space Space> class device_variable : public variable_access<device_variable<T, Space>, T, Space> {
+  static_assert(device_copyable<T> && !std::is_const_v<T>,
+                "weft: a variable's type must be trivially copy-constructible and destructible, and not const");
+  static_assert(alignof(T) <= abi::buffer_alignment, "weft: a variable's alignment is at most 256 bytes");
+
+  /// `T`, or the elements of an array.
+  using item = std::remove_extent_t<T>;
+  static constexpr std::size_t items = std::is_array_v<T> ? std::extent_v<T> : 1;
+
+ public:
+  /// `T`, with `std::array` in place of a built-in array.
+  using value_type = std::conditional_t<std::is_array_v<T>, std::array<item, items>, T>;
+
+  constexpr device_variable() : initial_() {}
+  constexpr device_variable(const value_type& initial) : initial_(initial) {}
+  device_variable(const device_variable&) = delete;
+  device_variable& operator=(const device_variable&) = delete;
+
+  /// The copy on the queue's device, for `copy` and `fill`: one `T`, or the elements of an array.
+  std::span<item> span(const queue& q) const {
+    void* address = nullptr;
+    check(abi::variable_address(q.device().handle_, &initial_, sizeof(T), &address));
+    return {static_cast<item*>(address), items};
+  }
+
+  /// These two come in the queue's order, and wait for it.
+  void write(const queue& q, const value_type& value) const { q.copy(bytes_of(value), bytes_on(q)); }
+  void write(const queue& q, std::span<const item> values) const
+    requires std::is_array_v<T>
+  {
+    q.copy(values, span(q));
+  }
+  value_type read(const queue& q) const {
+    value_type value = initial_;
+    q.copy(bytes_on(q), std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+  }
+
+ private:
+  static std::span<const std::byte> bytes_of(const value_type& value) { return std::as_bytes(std::span(&value, 1)); }
+  std::span<std::byte> bytes_on(const queue& q) const { return std::as_writable_bytes(span(q)); }
+
+  value_type initial_;
+  [[maybe_unused]] mutable void* state_ = nullptr;  ///< the runtime's, which finds it behind the value
+};
+
+}  // namespace detail
+
+/// Kernels read and write it through `*`, `->` and `[]`, and the host through a queue.
+template <class T> using global_variable = detail::device_variable<T, space::global>;
+
+/// Kernels only read it, which may be faster.
+template <class T> using constant_variable = detail::device_variable<T, space::constant>;
+
+/// Each group has its own, uninitialised. It is `weft::shared<T>()` with a name that any function can use.
+template <class T> class shared_variable : public detail::variable_access<shared_variable<T>, T, space::shared> {
+  static_assert(std::is_trivially_destructible_v<T>, "weft: a shared object must be trivially destructible");
+  static_assert(alignof(T) <= 1024, "weft: a shared object's alignment is at most 1024 bytes");
+
+ public:
+  constexpr shared_variable() = default;
+  shared_variable(const shared_variable&) = delete;
+  shared_variable& operator=(const shared_variable&) = delete;
+
+ private:
+  [[maybe_unused]] mutable char identity_ = 0;  ///< keeps compilers from merging two of them
+};
+
+}  // namespace weft

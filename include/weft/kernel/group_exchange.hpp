@@ -1,0 +1,115 @@
+// Votes and shuffles of a whole group. Every thread of the group must reach each, and each is a barrier too.
+#pragma once
+
+#include <weft/kernel/group.hpp>
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+namespace weft::detail {
+
+inline constexpr std::uint32_t most_group_threads = 1024;
+
+/// All exchanges share one array, whatever their types.
+inline std::uint32_t* exchange_words() { return shared<std::uint32_t[most_group_threads]>(); }
+
+template <class T> T& exchange_object() { return shared<T>(); }
+
+/// The value of the thread with rank `from`, which exists. It goes a word at a time, to need little shared memory.
+template <class T> T exchange(T value, std::uint32_t from) {
+  std::uint32_t* const slots = exchange_words();
+  return map_words(value, [&](std::uint32_t word) {
+    group::barrier();  // An earlier exchange may still be reading them.
+    slots[group::rank()] = word;
+    group::barrier();
+    return slots[from];
+  });
+}
+
+}  // namespace weft::detail
+
+namespace weft::group {
+
+/// A bit for each thread of a group, by rank.
+struct mask {
+  constexpr bool operator[](std::uint32_t rank) const { return (words[rank / 32] >> rank % 32 & 1) != 0; }
+
+  /// How many bits are set below `rank`, or in all.
+  constexpr std::uint32_t count(std::uint32_t rank = detail::most_group_threads) const {
+    std::uint32_t sum = 0;
+    for (std::uint32_t i = 0; i < rank / 32; ++i) sum += std::popcount(words[i]);
+    return rank % 32 == 0 ? sum : sum + std::popcount(words[rank / 32] << (32 - rank % 32));
+  }
+
+  friend constexpr bool operator==(const mask&, const mask&) = default;
+
+  std::uint32_t words[detail::most_group_threads / 32] = {};
+};
+
+/// A barrier that gives the number of threads whose flag is set.
+inline std::uint32_t barrier_count(bool flag) {
+  const auto add = [](std::uint32_t a, std::uint32_t b) { return a + b; };
+  const std::uint32_t mine = std::popcount(subgroup::ballot(flag));
+  return detail::combine_totals(detail::gather_totals(mine, subgroup::lane() == 0, add), subgroup::count(), add);
+}
+
+/// Barriers that vote.
+inline bool any(bool flag) { return barrier_count(flag) != 0; }
+inline bool all(bool flag) { return barrier_count(!flag) == 0; }
+
+/// The value of the thread with rank `from`, which is the same in all threads.
+template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
+  T& slot = detail::exchange_object<T>();
+  barrier();
+  if (rank() == from % size()) detail::overwrite(slot, value);
+  barrier();
+  return slot;
+}
+
+/// The value of the thread with rank `from`, modulo `size()`.
+template <class T> T shuffle(const T& value, std::uint32_t from) { return detail::exchange(value, from % size()); }
+
+/// The value from `distance` ranks below, above, or at `rank() ^ bits`. Its own if there is no such thread.
+template <class T> T shuffle_up(const T& value, std::uint32_t distance) {
+  return detail::exchange(value, distance <= rank() ? rank() - distance : rank());
+}
+
+template <class T> T shuffle_down(const T& value, std::uint32_t distance) {
+  return detail::exchange(value, distance < size() - rank() ? rank() + distance : rank());
+}
+
+template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
+  return detail::exchange(value, (rank() ^ bits) < size() ? rank() ^ bits : rank());
+}
+
+/// The threads whose flag is set.
+inline mask ballot(bool flag) {
+  const std::uint64_t mine = subgroup::ballot(flag);
+  std::uint64_t* const ballots = detail::totals_array<std::uint64_t>();
+  barrier();
+  if (subgroup::lane() == 0) ballots[subgroup::id()] = mine;
+  barrier();
+  mask result;
+  for (std::uint32_t id = 0; id < subgroup::count(); ++id) {
+    const std::uint32_t first = id * subgroup::size();
+    result.words[first / 32] |= static_cast<std::uint32_t>(ballots[id]) << first % 32;
+    if (subgroup::size() > 32) result.words[first / 32 + 1] = static_cast<std::uint32_t>(ballots[id] >> 32);
+  }
+  return result;
+}
+
+/// This thread, and those whose value is `==` to its own. Each thread looks at every value, and they all need
+/// room in shared memory.
+template <class T> mask match(const T& value) {
+  T* const values = shared<T[detail::most_group_threads]>();
+  barrier();
+  detail::overwrite(values[rank()], value);
+  barrier();
+  mask result;
+  for (std::uint32_t other = 0; other < size(); ++other)
+    if (other == rank() || values[other] == value) result.words[other / 32] |= 1U << other % 32;
+  return result;
+}
+
+}  // namespace weft::group

@@ -1,0 +1,187 @@
+// Floating-point numbers of 16 and 8 bits, which give the same bits on the host and on every device.
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+/// A sign, an exponent and a fraction. Without infinities, only the largest magnitude is NaN.
+template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_format {
+  using storage = std::conditional_t<(ExponentBits + FractionBits < 8), std::uint8_t, std::uint16_t>;
+
+  static constexpr int fraction_bits = FractionBits, bias = (1 << (ExponentBits - 1)) - 1;
+  static constexpr bool has_infinity = HasInfinity;
+  static constexpr std::uint32_t sign = 1U << (ExponentBits + FractionBits), least_normal = 1U << FractionBits;
+  /// The first magnitude that is not finite.
+  static constexpr std::uint32_t overflow = HasInfinity ? sign - least_normal : sign - 1;
+  static constexpr std::uint32_t nan = overflow | least_normal / 2;
+
+  /// Rounds to nearest, and ties to even.
+  static constexpr std::uint32_t encode(float value) {
+    const auto bits = std::bit_cast<std::uint32_t>(value);
+    const std::uint32_t magnitude = bits & 0x7fffffff;
+    if constexpr (rebias == 0) return magnitude > float_infinity ? bits >> dropped | nan : round_off(bits, dropped);
+    std::uint32_t rounded = round_off(magnitude - rebias, dropped);
+    if (magnitude < rebias + (1U << 23)) {
+      const std::uint32_t shift = dropped + 1 + (rebias >> 23) - (magnitude >> 23);
+      rounded = round_off((magnitude & 0x7fffff) | 0x800000, shift < 25 ? shift : 25);
+    }
+    return (bits >> 31) * sign | (magnitude > float_infinity ? nan : rounded < overflow ? rounded : overflow);
+  }
+
+  static constexpr float decode(std::uint32_t bits) {
+    if constexpr (rebias == 0) return std::bit_cast<float>(bits << dropped);
+    const std::uint32_t magnitude = bits & (sign - 1);
+    std::uint32_t wide = (magnitude << dropped) + rebias;
+    if (magnitude >= overflow) wide |= float_infinity;
+    if (magnitude < least_normal)
+      wide = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) *
+                                          std::bit_cast<float>(rebias - ((FractionBits - 1U) << 23)));
+    return std::bit_cast<float>(wide | bits / sign << 31);
+  }
+
+ private:
+  static constexpr std::uint32_t dropped = 23 - FractionBits, float_infinity = 0x7f800000;
+  /// The difference between the two biases, in a float's exponent field.
+  static constexpr std::uint32_t rebias = (127U - bias) << 23;
+
+  static constexpr std::uint32_t round_off(std::uint32_t bits, std::uint32_t count) {
+    return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
+  }
+};
+
+using half_format = float_format<5, 10, true>;
+
+namespace marker {
+
+// Kernels use the device's own conversions.
+constexpr std::uint32_t float_to_half(float value) { return half_format::encode(value); }
+constexpr float half_to_float(std::uint32_t bits) { return half_format::decode(bits); }
+
+}  // namespace marker
+
+/// An inexact result gets its last bit set, so that rounding it again is like rounding `value` once.
+template <class T> constexpr float to_odd_float(T value) {
+  if constexpr (std::is_floating_point_v<T> && sizeof(T) > sizeof(float)) {
+    const auto nearest = static_cast<float>(value);
+    if (!(nearest < value || nearest > value)) return nearest;
+    const bool grew = (nearest > value) == (value > 0);
+    return std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest) - (grew ? 1 : 0)) | 1);
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) >= sizeof(float)) {
+    const bool negative = value < T{1} && value != 0;
+    const auto bits = static_cast<std::make_unsigned_t<T>>(value), magnitude = negative ? 0 - bits : bits;
+    const auto step = std::bit_floor(magnitude >> 23 | 1);
+    const auto lost = magnitude & (step - 1);
+    const auto odd = static_cast<float>((magnitude - lost) | (lost != 0 ? step : 0));
+    return negative ? -odd : odd;
+  } else {
+    return static_cast<float>(value);
+  }
+}
+
+/// Converts from any number, and to `float`. Arithmetic between two of them is rounded to their own type, and
+/// with any other number it is `float`'s.
+template <class Format> class small_float {
+ public:
+  using storage = Format::storage;
+
+  small_float() = default;
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  constexpr small_float(T value) : bits_(static_cast<storage>(encode(to_odd_float(value)))) {}
+
+  template <class Other>
+  constexpr explicit small_float(small_float<Other> other) : small_float(static_cast<float>(other)) {}
+
+  /// As the constructor, but what would overflow becomes the largest finite number of its sign.
+  template <class T> static constexpr small_float saturate(T value) {
+    const float wide = to_odd_float(value), most = Format::decode(Format::overflow - 1);
+    return wide > most ? most : wide < -most ? -most : wide;
+  }
+
+  static constexpr small_float from_bits(std::uint32_t bits) {
+    return std::bit_cast<small_float>(static_cast<storage>(bits));
+  }
+  constexpr storage bits() const { return bits_; }
+
+  constexpr operator float() const {
+    if constexpr (std::is_same_v<Format, half_format>) return marker::half_to_float(bits_);
+    return Format::decode(bits_);
+  }
+
+  constexpr small_float operator+() const { return *this; }
+  constexpr small_float operator-() const { return from_bits(bits_ ^ Format::sign); }
+
+#define WEFT_ARITHMETIC(op)                                                                   \
+  template <std::same_as<small_float> T> friend constexpr small_float operator op(T a, T b) { \
+    return static_cast<float>(a) op static_cast<float>(b);                                    \
+  }                                                                                           \
+  template <class T> constexpr small_float& operator op## = (T other) { return *this = *this op other; }
+
+  WEFT_ARITHMETIC(+)
+  WEFT_ARITHMETIC(-)
+  WEFT_ARITHMETIC(*)
+  WEFT_ARITHMETIC(/)
+#undef WEFT_ARITHMETIC
+
+ private:
+  static constexpr std::uint32_t encode(float value) {
+    if constexpr (std::is_same_v<Format, half_format>) return marker::float_to_half(value);
+    return Format::encode(value);
+  }
+
+  storage bits_;
+};
+
+}  // namespace detail
+
+using half = detail::small_float<detail::half_format>;
+using bfloat16 = detail::small_float<detail::float_format<8, 7, true>>;
+/// The two formats of the Open Compute Project. The first has no infinities, and overflows to NaN.
+using fp8_e4m3 = detail::small_float<detail::float_format<4, 3, false>>;
+using fp8_e5m2 = detail::small_float<detail::float_format<5, 2, true>>;
+
+}  // namespace weft
+
+/// Mixed arithmetic is `float`'s.
+template <class Format, class T>
+  requires std::is_arithmetic_v<T>
+struct std::common_type<weft::detail::small_float<Format>, T> : common_type<float, T> {};
+
+template <class T, class Format>
+  requires std::is_arithmetic_v<T>
+struct std::common_type<T, weft::detail::small_float<Format>> : common_type<float, T> {};
+
+template <class Format> class std::numeric_limits<weft::detail::small_float<Format>> {
+  using type = weft::detail::small_float<Format>;
+
+  /// The whole part of `exponent` times log10(2).
+  static constexpr int decimal(int exponent) { return exponent * 30103 / 100000; }
+
+ public:
+  static constexpr bool is_specialized = true, is_signed = true, is_bounded = true, has_quiet_NaN = true;
+  static constexpr bool is_integer = false, is_exact = false, is_modulo = false, traps = false, tinyness_before = false;
+  static constexpr bool has_infinity = Format::has_infinity, has_signaling_NaN = has_infinity;
+  static constexpr bool is_iec559 = is_same_v<type, weft::half>;
+  static constexpr float_round_style round_style = round_to_nearest;
+  static constexpr int radix = 2, digits = Format::fraction_bits + 1;
+  static constexpr int digits10 = decimal(digits - 1), max_digits10 = decimal(digits) + 2;
+  static constexpr int min_exponent = 2 - Format::bias, max_exponent = Format::bias + (has_infinity ? 1 : 2);
+  static constexpr int min_exponent10 = decimal(min_exponent - 1), max_exponent10 = decimal(max_exponent);
+
+  static constexpr type min() noexcept { return type::from_bits(Format::least_normal); }
+  static constexpr type max() noexcept { return type::from_bits(Format::overflow - 1); }
+  static constexpr type lowest() noexcept { return -max(); }
+  static constexpr type denorm_min() noexcept { return type::from_bits(1); }
+  static constexpr type epsilon() noexcept { return 1.F / Format::least_normal; }
+  static constexpr type round_error() noexcept { return 0.5F; }
+  static constexpr type infinity() noexcept { return type::from_bits(has_infinity ? Format::overflow : 0); }
+  static constexpr type quiet_NaN() noexcept { return type::from_bits(Format::nan); }
+  static constexpr type signaling_NaN() noexcept { return type::from_bits(has_infinity ? Format::overflow + 1 : 0); }
+};

@@ -1,0 +1,203 @@
+// Arrays of one to three dimensions, in the manner of std::mdspan.
+#pragma once
+
+#include <weft/host/integers.hpp>
+#include <weft/host/ranges.hpp>
+#include <weft/kernel/reflection.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+namespace weft {
+
+enum class layout : std::uint8_t {
+  rows,     ///< the last index is known to step through neighbouring elements, which is faster
+  strided,  ///< every index has a stride of any size and sign
+};
+
+/// Elements that it does not own, on the host or on a device. The last index is the innermost.
+///
+///     weft::view image(pixels, height, width);
+///     q.for_each(image.extents(), [=](std::size_t row, std::size_t column) { image(row, column) = 0; });
+///
+/// Sizes and indices are checked on the host and on `check`, and nowhere else.
+template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
+  static_assert(Rank >= 1 && Rank <= 3, "weft: a view has one to three dimensions");
+
+ public:
+  using element_type = T;
+  using value_type = std::remove_cv_t<T>;
+  using extents_type = std::array<std::size_t, Rank>;
+  using strides_type = std::array<std::ptrdiff_t, Rank>;
+
+  view() = default;
+
+  /// The start of a buffer, span or other contiguous range, with no gaps between rows.
+  template <detail::lends<T> Range, detail::integer... Sizes>
+    requires(sizeof...(Sizes) == Rank)
+  view(Range&& elements, Sizes... sizes) : view(elements, packed_extents(sizes...), packed_strides(sizes...)) {}
+
+  /// Strides count elements.
+  template <detail::lends<T> Range>
+  view(Range&& elements, const extents_type& extents, const strides_type& strides)
+      : view(detail::span_of(elements).data(), extents, strides) {
+    if (detail::checks_arguments() && !lies_within(detail::span_of(elements).size()))
+      detail::marker::fail("a weft::view reaches outside the elements that it is given", nullptr);
+  }
+
+  /// Nothing checks how many elements `first` leads to.
+  view(T* first, const extents_type& extents, const strides_type& strides)
+      : data_(first), extents_(extents), strides_(strides) {
+    if (Layout == layout::rows && detail::checks_arguments() && strides[Rank - 1] != 1)
+      detail::marker::fail("the last stride of a weft::view is 1; use a weft::strided_view", nullptr);
+  }
+
+  /// Adds const, or forgets that rows are contiguous.
+  template <class U, layout From>
+    requires(std::is_convertible_v<U (*)[], T (*)[]> && (From == Layout || From == layout::rows))
+  view(const view<U, Rank, From>& other) : data_(other.data()), extents_(other.extents()), strides_(other.strides()) {}
+
+  static constexpr std::size_t rank() { return Rank; }
+  T* data() const { return data_; }
+  const extents_type& extents() const { return extents_; }
+  std::size_t extent(std::size_t dimension) const { return extents_[checked(dimension)]; }
+  strides_type strides() const {
+    strides_type all = strides_;
+    if (Layout == layout::rows) all[Rank - 1] = 1;
+    return all;
+  }
+  std::ptrdiff_t stride(std::size_t dimension) const {
+    return Layout == layout::rows && dimension == Rank - 1 ? 1 : strides_[checked(dimension)];
+  }
+  std::size_t size() const {
+    std::size_t product = 1;
+    for (std::size_t d = 0; d < Rank; ++d) product *= extents_[d];
+    return product;
+  }
+  bool empty() const { return size() == 0; }
+
+  template <detail::integer... Indices>
+    requires(sizeof...(Indices) == Rank)
+  T& operator()(Indices... indices) const {
+    std::size_t dimension = 0;
+    std::ptrdiff_t offset = 0;
+    ((offset += offset_along(dimension++, static_cast<std::size_t>(indices))), ...);
+    return data_[offset];
+  }
+
+  /// An element of a one-dimensional view; else the view of one row or plane.
+  template <detail::integer Index> decltype(auto) operator[](Index index) const {
+    if constexpr (Rank == 1) {
+      return (*this)(index);
+    } else {
+      return without<Layout>(0, static_cast<std::size_t>(index));
+    }
+  }
+
+  /// The elements that have `index` along a dimension, as for a column.
+  auto fix(std::size_t dimension, std::size_t index) const
+    requires(Rank > 1)
+  {
+    return without<layout::strided>(dimension, index);
+  }
+
+  /// `count` indices of a dimension, from `first` on.
+  view slice(std::size_t dimension, std::size_t first, std::size_t count) const {
+    if (detail::checks_arguments() && (first > extent(dimension) || count > extent(dimension) - first))
+      detail::marker::fail("a slice reaches outside its weft::view", nullptr);
+    view part = *this;
+    part.extents_[dimension] = count;
+    if (!part.empty()) part.data_ += static_cast<std::ptrdiff_t>(first) * stride(dimension);
+    return part;
+  }
+
+  /// Every `step`th index of a dimension: from the first or, if `step` is negative, back from the last.
+  view<T, Rank, layout::strided> every(std::size_t dimension, std::ptrdiff_t step) const {
+    if (detail::checks_arguments() && step == 0) detail::marker::fail("a weft::view cannot have a step of 0", nullptr);
+    const std::size_t old = extent(dimension), distance = step < 0 ? 0 - static_cast<std::size_t>(step) : step;
+    view<T, Rank, layout::strided> part = *this;
+    part.extents_[dimension] = old == 0 ? 0 : (old - 1) / distance + 1;
+    if (step < 0 && !empty()) part.data_ += offset_along(dimension, old - 1);
+    if (old > distance) part.strides_[dimension] *= step;
+    return part;
+  }
+
+  /// With two dimensions exchanged.
+  view<T, Rank, layout::strided> transposed(std::size_t a = Rank - 2, std::size_t b = Rank - 1) const
+    requires(Rank > 1)
+  {
+    view<T, Rank, layout::strided> other = *this;
+    other.extents_[checked(a)] = extent(b);
+    other.extents_[b] = extent(a);
+    other.strides_[a] = stride(b);
+    other.strides_[b] = stride(a);
+    return other;
+  }
+
+ private:
+  template <class, std::size_t, layout> friend class view;
+
+  template <class... Sizes> static extents_type packed_extents(Sizes... sizes) {
+    if (detail::checks_arguments() && (detail::is_negative(sizes) || ...))
+      detail::marker::fail("a weft::view cannot have a negative size", nullptr);
+    return {static_cast<std::size_t>(sizes)...};
+  }
+
+  template <class... Sizes> static strides_type packed_strides(Sizes... sizes) {
+    const extents_type extents{static_cast<std::size_t>(sizes)...};
+    strides_type strides;
+    std::size_t stride = 1;
+    for (std::size_t d = Rank; d-- != 0; stride *= extents[d]) strides[d] = static_cast<std::ptrdiff_t>(stride);
+    return strides;
+  }
+
+  static std::size_t checked(std::size_t dimension) {
+    if (detail::checks_arguments() && dimension >= Rank)
+      detail::marker::fail("a weft::view has no such dimension", nullptr);
+    return dimension;
+  }
+
+  std::ptrdiff_t offset_along(std::size_t dimension, std::size_t index) const {
+    if (detail::checks_arguments() && index >= extent(dimension))
+      detail::marker::fail("out of bounds: an index is outside its dimension of a weft::view", nullptr);
+    return static_cast<std::ptrdiff_t>(index) * stride(dimension);
+  }
+
+  bool lies_within(std::size_t count) const {
+    for (const std::size_t extent : extents_)
+      if (extent == 0) return true;
+    std::size_t last = 0;
+    for (std::size_t d = 0; d < Rank; ++d) {
+      std::size_t reach = 0;
+      if (__builtin_mul_overflow(extents_[d] - 1, strides_[d], &reach) || __builtin_add_overflow(last, reach, &last))
+        return false;
+    }
+    return last < count;
+  }
+
+  template <layout Kept> auto without(std::size_t dimension, std::size_t index) const {
+    const std::ptrdiff_t offset = offset_along(dimension, index);
+    view<T, Rank - 1, Kept> part;
+    for (std::size_t d = 0; d < Rank - 1; ++d) {
+      part.extents_[d] = d < dimension ? extents_[d] : extents_[d + 1];
+      part.strides_[d] = d < dimension ? stride(d) : stride(d + 1);
+    }
+    // An empty view's address might lie outside its buffer, and a launch would refuse that.
+    part.data_ = on(target::host) && part.empty() ? data_ : data_ + offset;
+    return part;
+  }
+
+  T* data_ = nullptr;
+  extents_type extents_ = {};
+  strides_type strides_ = {};
+};
+
+template <class T, std::size_t Rank> using strided_view = view<T, Rank, layout::strided>;
+
+template <detail::contiguous Range, detail::integer... Sizes>
+view(Range&&, Sizes...) -> view<detail::element_of<Range>, sizeof...(Sizes)>;
+
+}  // namespace weft

@@ -1,0 +1,150 @@
+// Compares values and ranges, exactly or within a tolerance, and describes the first differences.
+#pragma once
+
+#include <weft/host/queue.hpp>
+#include <weft/testing/result.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <limits>
+#include <sstream>
+#include <tuple>
+#include <vector>
+
+namespace weft {
+namespace detail {
+
+template <class T>
+concept real_number = std::numeric_limits<T>::is_specialized && !std::numeric_limits<T>::is_exact;
+
+template <class T>
+concept tuple_like = requires { std::tuple_size<T>::value; };
+
+template <class T>
+concept complex_number = requires(const T z) {
+  { z.real() + z.imag() } -> real_number;
+};
+
+template <std::size_t I, class T> decltype(auto) member(const T& whole) {
+  if constexpr (requires { whole.template get<I>(); }) {
+    return whole.template get<I>();
+  } else {
+    using std::get;
+    return get<I>(whole);
+  }
+}
+
+template <class T> void print(std::ostream& out, const T& value) {
+  if constexpr (real_number<T>) {
+    out << std::setprecision(std::numeric_limits<T>::max_digits10) << static_cast<long double>(value);
+  } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
+    out << +value;
+  } else if constexpr (complex_number<T>) {
+    print(out, std::pair(value.real(), value.imag()));
+  } else if constexpr (tuple_like<T>) {
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+      out << '(';
+      ((out << (I == 0 ? "" : ", "), print(out, member<I>(value))), ...);
+      out << ')';
+    }(std::make_index_sequence<std::tuple_size_v<T>>{});
+  } else if constexpr (!std::is_pointer_v<T> && requires { out << value; }) {
+    out << value;
+  } else {
+    out << "<bytes";
+    for (const std::byte each : std::as_bytes(std::span(&value, 1)))
+      out << ' ' << "0123456789abcdef"[static_cast<int>(each) / 16] << "0123456789abcdef"[static_cast<int>(each) % 16];
+    out << '>';
+  }
+}
+
+}  // namespace detail
+
+namespace test {
+
+/// How far a floating-point number may be from the expected one. It passes if it is within any of the three.
+/// NaN equals NaN, and the two zeros are equal.
+struct tolerance {
+  double ulps = 0;
+  double absolute = 0;
+  double relative = 0;  ///< to the expected magnitude
+};
+
+/// The error in units in the last place of `got`'s type. `exact` may be of a wider one.
+template <detail::real_number T, class Exact> double ulp_error(T got, Exact exact) {
+  using limits = std::numeric_limits<T>;
+  const auto wide_got = static_cast<long double>(got), wide_exact = static_cast<long double>(exact);
+  const auto rounded = static_cast<long double>(static_cast<T>(wide_exact));
+  if (!std::isfinite(wide_got) || !std::isfinite(rounded))
+    return wide_got == rounded || (std::isnan(wide_got) && std::isnan(rounded)) ? 0 : HUGE_VAL;
+  const int exponent = std::max(wide_exact == 0 ? 0 - (1 << 20) : std::ilogb(wide_exact), limits::min_exponent - 1);
+  return static_cast<double>(std::ldexp(std::abs(wide_got - wide_exact), limits::digits - 1 - exponent));
+}
+
+/// Looks inside complex numbers, arrays, vectors and tuples. Anything else must be `==`.
+template <class Got, class Expected> bool is_close(const Got& got, const Expected& expected, tolerance within = {}) {
+  if constexpr (detail::real_number<Got>) {
+    const auto wide = static_cast<long double>(expected);
+    const long double error = std::abs(static_cast<long double>(got) - wide);
+    return ulp_error(got, static_cast<Got>(wide)) == 0 || ulp_error(got, wide) <= within.ulps ||
+           (std::isfinite(error) && error <= std::max<long double>(within.absolute, within.relative * std::abs(wide)));
+  } else if constexpr (detail::complex_number<Got>) {
+    within.absolute = std::max<double>(within.absolute, within.relative * std::hypot(expected.real(), expected.imag()));
+    return is_close(got.real(), expected.real(), within) && is_close(got.imag(), expected.imag(), within);
+  } else if constexpr (detail::tuple_like<Got>) {
+    static_assert(std::tuple_size_v<Got> == std::tuple_size_v<Expected>,
+                  "weft: these have different numbers of members");
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+      return (test::is_close(detail::member<I>(got), detail::member<I>(expected), within) && ...);
+    }(std::make_index_sequence<std::tuple_size_v<Got>>{});
+  } else {
+    return got == expected;
+  }
+}
+
+}  // namespace test
+
+namespace detail {
+
+/// `name(out, i)` says which element `i` is.
+template <class Got, class Expected, class Name>
+test::result compare_elements(const Got& got, const Expected& expected, test::tolerance within, const Name& name) {
+  constexpr std::size_t most_shown = 5;
+  if (std::size(got) != std::size(expected))
+    return test::result::failure("there are " + std::to_string(std::size(got)) + " elements, not " +
+                                 std::to_string(std::size(expected)));
+  std::ostringstream shown;
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < std::size(got); ++i) {
+    if (test::is_close(got[i], expected[i], within) || ++wrong > most_shown) continue;
+    name(shown << "\n  ", i);
+    print(shown << " is ", got[i]);
+    print(shown << ", not ", expected[i]);
+    if constexpr (real_number<std::remove_cvref_t<decltype(got[i])>>)
+      shown << " (" << std::setprecision(3) << test::ulp_error(got[i], expected[i]) << " ULP)";
+  }
+  if (wrong == 0) return {};
+  return test::result::failure(std::to_string(wrong) + " of " + std::to_string(std::size(got)) +
+                               (wrong > most_shown ? " differ, starting with:" : " differ:") + shown.str());
+}
+
+}  // namespace detail
+
+namespace test {
+
+/// Takes two ranges on the host. The expected elements may be of a wider type.
+template <class Got, class Expected> result compare(const Got& got, const Expected& expected, tolerance within = {}) {
+  static_assert(!detail::any_buffer<Got> && !detail::any_buffer<Expected>,
+                "weft: pass the queue first to compare a buffer");
+  return detail::compare_elements(got, expected, within,
+                                  [](std::ostream& out, std::size_t i) { out << "element " << i; });
+}
+
+/// Takes buffers, parts of them and contiguous host ranges. Waits for the queue.
+template <detail::contiguous Got, detail::contiguous Expected>
+result compare(const queue& q, Got&& got, Expected&& expected, tolerance within = {}) {
+  return test::compare(q.read(got), q.read(expected), within);
+}
+
+}  // namespace test
+}  // namespace weft

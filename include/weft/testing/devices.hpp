@@ -1,0 +1,93 @@
+// Runs a test on every device, and says which were skipped and why.
+#pragma once
+
+#include <weft/host/queue.hpp>
+#include <weft/testing/result.hpp>
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+namespace weft {
+namespace detail {
+
+/// Whether the kernels of the file that instantiates it have code for a target.
+template <class InThisFile> bool is_built_for(target kind) {
+  bool found = false;
+  check(abi::has_target(marker::kernel(&entry<InThisFile>, sizeof(InThisFile), alignof(InThisFile)), kind, &found));
+  return found;
+}
+
+}  // namespace detail
+
+namespace test {
+
+/// Every device present, and `check`.
+inline std::vector<device> devices() {
+  std::vector<device> all = weft::devices();
+  if (all.back().target() != target::check) all.emplace_back(to_string(target::check));
+  return all;
+}
+
+/// Thrown by a test that cannot run on its device.
+struct skipped {
+  std::string reason;
+};
+
+/// Why a test that needs a feature cannot run on a device; empty if it can.
+inline std::string why_not(const device& on, feature needed) {
+  return on.has(needed) ? "" : on.name() + " lacks " + to_string(needed);
+}
+
+/// The same for a file that was not built for the device's target. Leave the template argument out.
+template <class InThisFile = decltype([] {})> std::string why_not(const device& on) {
+  if (detail::is_built_for<InThisFile>(on.target())) return "";
+  return std::string("this file has no code for ") + to_string(on.target()) + "; build it with " +
+         (on.target() == target::check ? "-g" : "that in --weft-targets");
+}
+
+inline void require(const queue& q, feature needed) {
+  if (!q.device().has(needed)) throw skipped{why_not(q.device(), needed)};
+}
+
+/// Calls `body(q)` with a new queue on each device, and writes a line for each to `log`. The body fails by throwing,
+/// by returning a `result` that is false, or by a kernel's failure. The whole fails too if no device ran it.
+template <class Body>
+result on_every_device(const std::string& name, Body&& body, const std::vector<device>& all = devices(),
+                       std::ostream& log = std::cout) {
+  struct in_this_file {
+    void operator()() const {}
+  };
+  std::string failures;
+  bool ran = false;
+  for (const device& each : all) {
+    const std::string title = name + " on " + each.name();
+    result outcome;
+    try {
+      if (std::string reason = why_not<in_this_file>(each); !reason.empty()) throw skipped{reason};
+      const queue q(each);
+      if constexpr (std::is_void_v<decltype(body(q))>) {
+        body(q);
+      } else if constexpr (std::is_same_v<decltype(body(q)), bool>) {
+        if (!body(q)) outcome = result::failure("it returned false");
+      } else {
+        outcome = body(q);
+      }
+      q.wait();
+    } catch (const skipped& skip) {
+      log << "SKIPPED " << title << ": " << skip.reason << std::endl;
+      continue;
+    } catch (const std::exception& problem) {
+      outcome = result::failure(problem.what());
+    }
+    ran = true;
+    const std::string line = outcome ? title : title + ": " + outcome.message();
+    log << (outcome ? "PASSED  " : "FAILED  ") << line << std::endl;
+    if (!outcome) failures += (failures.empty() ? "" : "\n") + line;
+  }
+  if (!ran) return result::failure(name + " was skipped on every device");
+  return failures.empty() ? result() : result::failure(failures);
+}
+
+}  // namespace test
+}  // namespace weft

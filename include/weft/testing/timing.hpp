@@ -1,0 +1,51 @@
+// Times work by the device's own clock, apart from loading and warming up.
+#pragma once
+
+#include <weft/host/queue.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <vector>
+
+namespace weft::test {
+
+struct timing_options {
+  unsigned samples = 21;
+  /// Work runs untimed at least once and for this long, so that its code is loaded and the clocks have risen.
+  std::chrono::duration<double> warm_up = std::chrono::milliseconds(25);
+  /// Brief work is repeated within a sample until it takes about this long, since a timer has an overhead.
+  std::chrono::duration<double> least_sample = std::chrono::milliseconds(1);
+  /// Runs untimed before each call, as to restore what the work overwrites. A sample is then one call.
+  std::function<void()> prepare = nullptr;
+};
+
+/// Of one call of the work.
+struct timing {
+  std::chrono::duration<double> median, least, most;
+};
+
+/// `work()` submits to `q`. A kernel's failure is thrown.
+template <class Work> timing time(const queue& q, Work&& work, const timing_options& options = {}) {
+  if (options.samples == 0) detail::raise(errc::invalid_argument, "weft::test::time needs at least one sample");
+  const auto sample = [&](unsigned calls) {
+    if (options.prepare) options.prepare();
+    const event start = q.record();
+    for (unsigned call = 0; call < calls; ++call) work();
+    return elapsed(start, q.record()) / calls;
+  };
+  sample(1);
+  constexpr unsigned most_calls = 1 << 12;
+  unsigned calls = 1;
+  for (const auto end = std::chrono::steady_clock::now() + options.warm_up;;) {
+    const bool is_too_brief = sample(calls) * calls < options.least_sample && !options.prepare && calls < most_calls;
+    if (is_too_brief) calls *= 2;
+    if (!is_too_brief && std::chrono::steady_clock::now() >= end) break;
+  }
+  std::vector<std::chrono::duration<double>> times(options.samples);
+  for (auto& each : times) each = sample(calls);
+  std::sort(times.begin(), times.end());
+  return {times[times.size() / 2], times.front(), times.back()};
+}
+
+}  // namespace weft::test

@@ -1,0 +1,15 @@
+// Tells gdb and lldb of code that is in no file, through the interface that they offer to JIT compilers.
+#pragma once
+
+#include "image/check_program.hpp"
+#include "runtime/address.hpp"
+
+/// Does nothing. A breakpoint here stops at each finding, with the kernel's frames on the stack.
+extern "C" [[gnu::visibility("default")]] void weft_check_finding(const char* message);
+
+namespace weft::runtime::check {
+
+/// The program must last until the process ends.
+void describe_to_debuggers(image::CheckProgram& program, Address code);
+
+}  // namespace weft::runtime::check

@@ -1,0 +1,220 @@
+#include "runtime/backends/check/group.hpp"
+
+#include "runtime/backends/check/launch.hpp"
+#include "runtime/message.hpp"
+
+#include <weft/kernel/markers.hpp>
+
+#include <algorithm>
+
+namespace weft::runtime::check {
+
+constinit thread_local Thread* running = nullptr;
+
+namespace {
+
+using image::CheckCollective;
+using State = Thread::State;
+
+/// What a shuffle reads from a lane that has no thread. It is NaN as a float.
+constexpr std::uint32_t rubbish = 0xffbadbad;
+constexpr std::size_t arena_tail_bytes = 4096;
+
+void run_thread() {
+  Thread& thread = *running;
+  thread.group->launch.entry(thread.arguments);
+  thread.state = State::finished;
+  thread.stack->suspend();
+}
+
+bool wait_at_one_place(const Thread& a, const Thread& b) {
+  return a.offer.site == b.offer.site &&
+         std::ranges::equal(a.stack->calls, b.stack->calls, {}, &Stack::Call::site, &Stack::Call::site);
+}
+
+std::uint32_t source_lane(const Thread& thread) {
+  const std::uint32_t lane = thread.subgroup_lane, operand = thread.offer.operand;
+  switch (static_cast<detail::shuffle_mode>(thread.offer.mode)) {
+    case detail::shuffle_mode::up: return lane - operand;
+    case detail::shuffle_mode::down: return lane + operand;
+    case detail::shuffle_mode::butterfly: return lane ^ operand;
+    default: return operand % thread.subgroup_size;
+  }
+}
+
+std::string waiting_place(const Thread& thread) {
+  const bool whole = thread.offer.which == CheckCollective::barrier;
+  return concat(whole ? "a barrier or group collective at " : "a subgroup collective at ",
+                place_of(thread, thread.offer.site));
+}
+
+}  // namespace
+
+Group::Group(Launch& owner)
+    : launch(owner),
+      threads_(owner.group_threads),
+      whole_{0, owner.group_threads},
+      arena_(cpu::make_pages(
+          owner.program.shared.back().offset + owner.shape.context.dynamic_shared_bytes + arena_tail_bytes,
+          "a group's shared memory")),
+      histories_(owner.program.shared.size()) {
+  const backend::Launch& shape = launch.shape;
+  const std::uint32_t width = 1U << launch.subgroup_shift;
+  for (std::uint32_t first = 0; first < whole_.size; first += width)
+    subgroups_.push_back({first, std::min(width, whole_.size - first)});
+  for (std::uint32_t rank = 0; rank < whole_.size; ++rank) {
+    Thread& thread = threads_[rank];
+    for (std::uint32_t axis = 0, rest = rank; axis < 3; rest /= shape.group_size[axis++]) {
+      thread.local_id[axis] = rest % shape.group_size[axis];
+      thread.group_size[axis] = shape.group_size[axis];
+      thread.group_count[axis] = shape.groups[axis];
+    }
+    thread.subgroup_size = width;
+    thread.subgroup_lane = rank % width;
+    thread.shared = arena_.get();
+    thread.arguments = shape.arguments;
+    thread.context = shape.context;
+    thread.group = this;
+    thread.rank = rank;
+  }
+
+  std::size_t total = 0;
+  for (const image::CheckObject& variable : launch.program.shared) {
+    const bool is_dynamic = &variable == &launch.program.shared.back();
+    shared_.push_back({.start = address_of(&arena_[variable.offset]),
+                       .bytes = is_dynamic ? shape.context.dynamic_shared_bytes : variable.bytes,
+                       .kind = Object::Kind::shared,
+                       .name = launch.program.texts[variable.name].c_str(),
+                       .history = &histories_[shared_.size()]});
+    total += shared_.back().bytes;
+  }
+  written_.resize(total);
+  for (std::uint8_t* marks = written_.data(); Object& object : shared_)
+    object.written = std::exchange(marks, marks + object.bytes);
+}
+
+Group::~Group() {
+  for (Thread& thread : threads_) retire(thread);
+}
+
+void Group::start(std::uint32_t new_number) {
+  number = new_number;
+  time = barrier_time = finished_ = 0;
+  published.clear();
+  std::ranges::fill(written_, 0);
+  const std::array<std::uint32_t, 3> id = launch.id_of(number);
+  for (Thread& thread : threads_) {
+    retire(thread);
+    std::ranges::copy(id, thread.group_id);
+    thread.clocks = {};
+  }
+  whole_.arrived = 0;
+  for (Team& team : subgroups_) team.arrived = team.barrier_time = 0;
+  ready_.clear();
+  wake(whole_);
+}
+
+bool Group::run() {
+  for (std::uint32_t yields = 0; !ready_.empty() && !launch.must_stop();) {
+    Thread& thread = *ready_.front();
+    ready_.pop_front();
+    resume(thread);
+    if (thread.state == State::finished) {
+      ++finished_;
+      retire(thread);
+    } else if (thread.state == State::ready && ++yields > whole_.size) {
+      return launch.has_finding();  // Then it may be waiting for a thread that has failed.
+    }
+  }
+  if (finished_ == whole_.size || launch.has_finding()) return true;
+  // A thread that waits for its subgroup is nearer the cause than one that waits for it in turn.
+  const auto partial = std::ranges::find_if(subgroups_, [](const Team& team) { return team.arrived != 0; });
+  Thread& stranded = threads_[(partial != subgroups_.end() ? *partial : whole_).earliest->rank];
+  stranded.state = State::stranded;
+  resume(stranded);
+  return true;
+}
+
+std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
+  thread.offer = offer;
+  thread.state = State::waiting;
+  Team& team = team_of(thread);
+  if (team.arrived++ == 0) team.earliest = &thread;
+  if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
+  if (team.arrived == team.size) complete(team, offer.which);
+  thread.stack->suspend();
+  if (thread.state == State::stranded)
+    diverged(thread, *std::ranges::find_if(members(team), [&](const Thread& other) {
+               return other.state == State::finished || !wait_at_one_place(thread, other);
+             }));
+  return thread.received;
+}
+
+void Group::yield(Thread& thread) {
+  ready_.push_back(&thread);
+  thread.stack->suspend();
+}
+
+const Object* Group::shared_at_or_before(Address address) const {
+  if (address - address_of(arena_.get()) >= arena_.get_deleter().bytes) return nullptr;
+  const Object* found = shared_.data();
+  while (found != &shared_.back() && found[1].start <= address) ++found;
+  return found;
+}
+
+std::uint32_t Group::subgroup_barrier_time(const Thread& thread) const {
+  return subgroups_[thread.rank >> launch.subgroup_shift].barrier_time;
+}
+
+Group::Team& Group::team_of(const Thread& thread) {
+  return thread.offer.which == CheckCollective::barrier ? whole_ : subgroups_[thread.rank >> launch.subgroup_shift];
+}
+
+void Group::wake(const Team& team) {
+  for (Thread& thread : members(team)) {
+    thread.state = State::ready;
+    ready_.push_back(&thread);
+  }
+  launch.arrange(ready_.end() - team.size, ready_.end());
+}
+
+void Group::complete(Team& team, CheckCollective which) {
+  const std::span<Thread> threads = members(team);
+  if (which == CheckCollective::ballot) {
+    std::uint64_t votes = 0;
+    for (const Thread& thread : threads) votes |= std::uint64_t{thread.offer.word} << thread.subgroup_lane;
+    for (Thread& thread : threads) thread.received = votes;
+  } else if (which == CheckCollective::shuffle) {
+    for (Thread& thread : threads)
+      thread.received = source_lane(thread) < team.size ? threads[source_lane(thread)].offer.word : rubbish;
+  } else {
+    (which == CheckCollective::barrier ? barrier_time : team.barrier_time) = ++time;
+    Knowledge pooled;
+    for (const Thread& thread : threads) pooled |= thread.clocks.known;
+    if (!pooled.empty())
+      for (Thread& thread : threads) thread.clocks.known = pooled;
+  }
+  team.arrived = 0;
+  wake(team);
+}
+
+void Group::resume(Thread& thread) {
+  if (!thread.stack) {
+    thread.stack = launch.take_stack();
+    thread.stack->start(run_thread);
+  }
+  running = &thread;
+  thread.stack->resume();
+}
+
+void Group::retire(Thread& thread) {
+  if (thread.stack) launch.give_back(std::move(thread.stack));
+}
+
+void Group::diverged(const Thread& thread, const Thread& other) const {
+  throw Finding{concat("divergence: ", waiting_place(thread), " is not reached by thread ",
+                       coordinates(other.rank, other.group_size), ", which ",
+                       other.state == State::finished ? "has returned" : "waits at " + waiting_place(other))};
+}
+
+}  // namespace weft::runtime::check

@@ -1,0 +1,77 @@
+#include "runtime/backends/check/history.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::runtime::check {
+namespace {
+
+bool writes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic_write; }
+bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
+
+}  // namespace
+
+bool Viewpoint::follows(const Stamp& earlier) const {
+  if (earlier.group == stamp.group) {
+    if (earlier.rank == stamp.rank || earlier.time < group_barrier) return true;
+    if (earlier.time < subgroup_barrier && distance(earlier, stamp) == scope::subgroup) return true;
+  } else if (earlier.group == 0 || !sees_other_groups) {
+    return true;
+  }
+  return !known.empty() && (earlier.time < known.time_of(group_key(earlier.group)) ||
+                            earlier.time < known.time_of(thread_key(earlier.group, earlier.rank)) ||
+                            earlier.time < known.time_of(subgroup_key(earlier.group, earlier.rank >> subgroup_shift)));
+}
+
+void History::Page::refine(unsigned shift) {
+  for (auto& pair : stamps) {
+    for (std::unique_ptr<Stamp[]>& coarse : pair) {
+      if (!coarse) continue;
+      auto fine = std::make_unique<Stamp[]>(page_bytes >> shift);
+      for (std::size_t cell = 0; cell < page_bytes >> shift; ++cell) fine[cell] = coarse[cell >> (cell_shift - shift)];
+      coarse = std::move(fine);
+    }
+  }
+  cell_shift = shift;
+}
+
+std::optional<History::Conflict> History::Page::add(const Viewpoint& access, std::size_t cell) {
+  for (const AccessKind kind :
+       {AccessKind::write, AccessKind::atomic_write, AccessKind::read, AccessKind::atomic_read}) {
+    if (!writes(kind) && !writes(access.kind)) break;
+    for (const std::unique_ptr<Stamp[]>& slot : stamps[static_cast<int>(kind)]) {
+      if (!slot) break;
+      const Stamp& earlier = slot[cell];
+      const bool both_atomic =
+          is_atomic(kind) && is_atomic(access.kind) &&
+          access.distance(earlier, access.stamp) <= static_cast<scope>(std::min(+earlier.scope, +access.stamp.scope));
+      if (!both_atomic && !access.follows(earlier)) return Conflict{earlier, kind};
+    }
+  }
+
+  auto& pair = stamps[static_cast<int>(access.kind)];
+  for (std::unique_ptr<Stamp[]>& slot : pair) {
+    if (!slot) slot = std::make_unique<Stamp[]>(page_bytes >> cell_shift);
+    if (!access.follows(slot[cell])) continue;
+    slot[cell] = access.stamp;
+    return std::nullopt;
+  }
+  if (access.distance(pair[0][cell], access.stamp) > access.distance(pair[0][cell], pair[1][cell]))
+    pair[1][cell] = access.stamp;
+  return std::nullopt;
+}
+
+std::optional<History::Conflict> History::add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes) {
+  const unsigned shift = std::countr_zero(offset | bytes);
+  for (const std::uint64_t end = offset + bytes; offset < end; offset += std::uint64_t{1} << last_page_->cell_shift) {
+    if (const std::uint64_t number = offset / page_bytes; number != last_number_) {
+      last_page_ = &pages_[number];
+      last_number_ = number;
+    }
+    if (shift < last_page_->cell_shift) last_page_->refine(shift);
+    if (auto conflict = last_page_->add(access, offset % page_bytes >> last_page_->cell_shift)) return conflict;
+  }
+  return std::nullopt;
+}
+
+}  // namespace weft::runtime::check

@@ -1,0 +1,118 @@
+#include "runtime/backends/check/launch.hpp"
+
+#include "runtime/message.hpp"
+
+#include <bit>
+#include <numeric>
+
+namespace weft::runtime::check {
+namespace {
+
+/// For the hooks, the C library, a debugger's calls, the guard and the colour.
+constexpr std::size_t stack_slack_bytes = 512 << 10;
+/// Groups that poll stay, and let others start. Each of their threads holds two of the system's memory mappings.
+constexpr std::size_t most_resident_threads = 8192, most_resident_groups = 256;
+constexpr std::uint64_t constant_slack = 15;
+
+}  // namespace
+
+Launch::Launch(Machine& machine, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
+               std::uint32_t argument_bytes)
+    : program(code),
+      shape(grid),
+      entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
+      group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
+      subgroup_shift(std::countr_zero(machine.settings.subgroup_size)),
+      machine_(machine),
+      group_count_(std::uint64_t{grid.groups[0]} * grid.groups[1] * grid.groups[2]),
+      random_(machine.settings.seed),
+      arguments_{address_of(grid.arguments), argument_bytes, Object::Kind::constant, "the kernel's arguments"},
+      code_start_(code_start),
+      last_buffers_(code.sites.size()) {
+  if (group_count_ >= UINT32_MAX)
+    fail(errc::invalid_argument, "a grid of ", grid.groups, " groups is over the check device's limit of 2^32 - 2");
+  if (machine.settings.order == Settings::Order::reverse) first_group_ = group_step_ = group_count_ - 1;
+  if (machine.settings.order != Settings::Order::random) return;
+  first_group_ = random_() % group_count_;
+  for (group_step_ = random_() % group_count_; std::gcd(group_step_, group_count_) != 1;) ++group_step_;
+}
+
+std::optional<Launch::Failure> Launch::run() {
+  const std::size_t most_resident = std::min(most_resident_groups, most_resident_threads / group_threads);
+  std::deque<std::unique_ptr<Group>> resident;
+  std::unique_ptr<Group> spare;
+  for (std::uint32_t started = 0; !must_stop() && (started < group_count_ || !resident.empty());) {
+    if (started < group_count_ && resident.size() < most_resident) {
+      resident.push_back(spare ? std::move(spare) : std::make_unique<Group>(*this));
+      resident.back()->start(++started);
+    }
+    std::unique_ptr<Group> group = std::move(resident.front());
+    resident.pop_front();
+    if (group->run()) {
+      spare = std::move(group);
+    } else {
+      resident.push_back(std::move(group));
+    }
+  }
+  if (problem_) std::rethrow_exception(problem_);
+  return std::move(failure_);
+}
+
+void Launch::note(Finding finding, const Thread& thread) {
+  if (!failure_ || finding.kind == Finding::Kind::race) failure_ = {std::move(finding), thread};
+}
+
+const Object* Launch::object_at(Address address, std::uint32_t site, bool with_slack) {
+  const Object*& last = last_buffers_[site];
+  if (last != nullptr && last->reaches(address)) return last;
+  if (arguments_.reaches(address)) return &arguments_;
+  if (address - code_start_ >= program.code.bytes.size())
+    return last = buffer_at(address, with_slack ? backend::BufferWatcher::gap_bytes : 0);
+
+  const auto after =
+      std::ranges::upper_bound(program.constants, address - code_start_, {}, &image::CheckObject::offset);
+  if (after == program.constants.begin()) return nullptr;
+  const image::CheckObject& constant = *std::prev(after);
+  constant_ = {code_start_ + constant.offset, constant.bytes, Object::Kind::constant,
+               program.texts[constant.name].c_str()};
+  return constant_.reaches(address, with_slack ? constant_slack : 0) ? &constant_ : nullptr;
+}
+
+const Object* Launch::buffer_at(Address address, std::uint64_t slack) {
+  const std::optional<Buffers::Found> found = machine_.buffers.at_or_before(address, shape.context.launch);
+  if (!found || address - found->start > found->bytes + slack) return nullptr;
+  Buffer& buffer = buffers_[found->start];
+  buffer.object = {.start = found->start,
+                   .bytes = found->bytes,
+                   .kind = found->destroyed ? Object::Kind::destroyed_buffer : Object::Kind::buffer,
+                   .name = "a buffer",
+                   .written = found->written,
+                   .history = &buffer.history};
+  return &buffer.object;
+}
+
+std::array<std::uint32_t, 3> Launch::id_of(std::uint32_t number) const {
+  const std::uint64_t index = (first_group_ + (number - 1) * group_step_) % group_count_;
+  const auto& [width, height, depth] = shape.groups;
+  return {static_cast<std::uint32_t>(index % width), static_cast<std::uint32_t>(index / width % height),
+          static_cast<std::uint32_t>(index / width / height)};
+}
+
+std::unique_ptr<Stack> Launch::take_stack() {
+  const std::size_t needed = program.stack_bytes + stack_slack_bytes;
+  auto& spares = machine_.spare_stacks;
+  while (!spares.empty() && spares.back()->stack_bytes() < needed) spares.pop_back();
+  if (spares.empty()) {
+    spares.reserve(std::bit_ceil(++machine_.stacks_made));  // So that giving it back cannot fail.
+    return std::make_unique<Stack>(std::bit_ceil(needed), machine_.stacks_made);
+  }
+  std::unique_ptr<Stack> stack = std::move(spares.back());
+  spares.pop_back();
+  stack->calls.clear();
+  stack->variables.clear();
+  return stack;
+}
+
+void Launch::give_back(std::unique_ptr<Stack> stack) noexcept { machine_.spare_stacks.push_back(std::move(stack)); }
+
+}  // namespace weft::runtime::check

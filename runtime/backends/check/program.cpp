@@ -1,0 +1,38 @@
+#include "runtime/backends/check/program.hpp"
+
+#include "runtime/backends/check/debugger.hpp"
+#include "runtime/backends/check/hooks.hpp"
+#include "runtime/backends/cpu/loaded_code.hpp"
+
+namespace weft::runtime::check {
+
+Program::Program(const image::Kernel& kernel, const image::Variant& variant, Machine& machine)
+    : Runnable(kernel),
+      machine_(machine),
+      program_(image::decode_check_program(variant.code)),
+      code_(cpu::load_code(program_.code, kernel.name, find_import)) {
+  describe_to_debuggers(program_, address_of(code_.get()));
+}
+
+void Program::run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) {
+  const std::lock_guard one_at_a_time(machine_.running);
+  std::optional<Launch::Failure> failure =
+      Launch(machine_, program_, address_of(code_.get()), launch, kernel().argument_bytes).run();
+  auto& record = *reinterpret_cast<image::FailureRecord*>(launch.context.failure);
+  if (!failure || record.claimed != 0) return;
+  record.claimed = 1;
+  record.kernel = launch.context.kernel;
+  record.text = launch.context.launch;
+  std::ranges::copy(failure->thread.group_id, record.group);
+  std::ranges::copy(failure->thread.local_id, record.thread);
+  const std::lock_guard lock(mutex_);
+  findings_[record.text] = std::move(failure->finding.message);
+}
+
+std::optional<std::string> Program::take_failure(std::uint32_t text) {
+  const std::lock_guard lock(mutex_);
+  auto node = findings_.extract(text);
+  return node ? std::optional(std::move(node.mapped())) : std::nullopt;
+}
+
+}  // namespace weft::runtime::check

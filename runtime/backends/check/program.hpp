@@ -1,0 +1,26 @@
+// A kernel's unoptimised code, and the findings that the host has yet to hear of.
+#pragma once
+
+#include "runtime/backends/check/launch.hpp"
+#include "runtime/backends/cpu/stream.hpp"
+
+namespace weft::runtime::check {
+
+class Program final : public cpu::Runnable {
+ public:
+  Program(const image::Kernel& kernel, const image::Variant& variant, Machine& machine);
+
+  bool is_brief(const backend::Launch& /*launch*/) const override { return false; }
+  void run(const backend::Launch& launch, cpu::WorkerPool& pool) override;
+  std::optional<std::string> take_failure(std::uint32_t text) override;
+
+ private:
+  Machine& machine_;
+  image::CheckProgram program_;
+  cpu::Pages code_;
+
+  std::mutex mutex_;
+  std::map<std::uint32_t, std::string> findings_;  ///< by the number of their launch
+};
+
+}  // namespace weft::runtime::check

@@ -1,0 +1,26 @@
+#include "runtime/backends/check/thread.hpp"
+
+#include "runtime/backends/check/launch.hpp"
+#include "runtime/message.hpp"
+
+namespace weft::runtime::check {
+
+std::string place_of(const Thread& thread, std::uint32_t site) {
+  const image::CheckProgram& program = thread.group->launch.program;
+  std::vector<std::string> lines;
+  const auto add = [&](std::uint32_t index) {
+    if (!program.sites[index].in_library) lines.push_back(program.texts[program.sites[index].position]);
+  };
+  add(site);
+  for (auto call = thread.stack->calls.rbegin(); call != thread.stack->calls.rend(); ++call) add(call->site);
+  if (lines.empty()) return program.texts[program.sites[site].position];
+  std::string text = lines[0];
+  for (std::size_t i = 1; i < lines.size(); ++i) text += (i == 1 ? " (called from " : ", ") + lines[i];
+  return lines.size() > 1 ? text + ")" : text;
+}
+
+std::string coordinates(std::uint64_t index, const std::uint32_t (&sizes)[3]) {
+  return concat("(", index % sizes[0], ", ", index / sizes[0] % sizes[1], ", ", index / sizes[0] / sizes[1], ")");
+}
+
+}  // namespace weft::runtime::check

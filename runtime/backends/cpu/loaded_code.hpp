@@ -1,0 +1,12 @@
+// Machine code from an image, in executable pages.
+#pragma once
+
+#include "image/cpu_program.hpp"
+#include "runtime/backends/cpu/system.hpp"
+
+namespace weft::runtime::cpu {
+
+/// `find` gives the address of a function that the code imports, or null.
+Pages load_code(image::CpuProgram program, const std::string& kernel_name, void* (*find)(const char*) = find_symbol);
+
+}  // namespace weft::runtime::cpu
