@@ -4,7 +4,8 @@ weft_add_program(bench_kernels
   kernels/compute_workloads.cpp kernels/harness.cpp kernels/main.cpp kernels/memory_workloads.cpp
   kernels/output_check.cpp kernels/report.cpp kernels/side.cpp)
 weft_add_program(bench_launch launch/main.cpp launch/raw_cuda.cpp)
-set_target_properties(bench_launch PROPERTIES EXCLUDE_FROM_ALL ON)
+weft_add_program(bench_accuracy accuracy/main.cpp)
+set_target_properties(bench_launch bench_accuracy PROPERTIES EXCLUDE_FROM_ALL ON)
 foreach(program bench_kernels bench_launch)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
@@ -12,9 +13,21 @@ foreach(program bench_kernels bench_launch)
 endforeach()
 
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
-add_custom_target(bench DEPENDS bench_kernels bench_launch)
+add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
+set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
+add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy)
 
 add_subdirectory(peers/cpu)
+
+weft_add_program(bench_check check/main.cpp check/oclgrind.cpp)
+set_target_properties(bench_check PROPERTIES EXCLUDE_FROM_ALL ON)
+target_include_directories(bench_check PRIVATE ${bench_includes} ${CMAKE_CURRENT_BINARY_DIR}/peers/cpu)
+find_library(WEFT_OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+target_compile_definitions(bench_check PRIVATE OCLGRIND_DRIVER="${WEFT_OCLGRIND_DRIVER}")
+if(WEFT_OCLGRIND_DRIVER AND WEFT_OPENCL_LOADER)
+  target_link_libraries(bench_check PRIVATE ${WEFT_OPENCL_LOADER})
+  add_dependencies(bench bench_check)
+endif()
 
 # The peer is loaded at run time and built by `bench` alone, so the default build never runs nvcc.
 find_program(WEFT_NVCC nvcc HINTS ENV CUDA_PATH ENV CUDA_HOME PATH_SUFFIXES bin PATHS /usr/local/cuda /opt/cuda)

@@ -1,5 +1,13 @@
+# Runs it on the default device, and on check.
+function(add_example_test name)
+  add_test(NAME examples.${name} COMMAND ${name} ${ARGN})
+  add_test(NAME examples.${name}.check COMMAND ${name} ${ARGN})
+  set_tests_properties(examples.${name}.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
+  set_tests_properties(examples.${name} examples.${name}.check PROPERTIES RESOURCE_LOCK ${name})
+endfunction()
+
 weft_add_program(saxpy saxpy.cpp)
-add_test(NAME examples.saxpy COMMAND saxpy)
+add_example_test(saxpy)
 
 # Linked statically where it can be, so that the program runs on a machine that lacks it.
 find_library(PNG_LIBRARY NAMES libpng.a png)
@@ -12,4 +20,4 @@ endif()
 weft_add_program(path_tracer
   path_tracer/host_check.cpp path_tracer/main.cpp path_tracer/options.cpp path_tracer/png.cpp)
 target_link_libraries(path_tracer PRIVATE PNG::PNG)
-add_test(NAME examples.path_tracer COMMAND path_tracer --size=96x54 --samples=8 --output=small.png)
+add_example_test(path_tracer --size=96x54 --samples=8 --output=small.png)

@@ -35,7 +35,7 @@ enum class VulkanConstant : std::uint32_t {
   subgroup_size,
   dynamic_shared_bytes,  ///< rounded up to a multiple of 16, and at least 16
   subgroup_array_bytes,  ///< the same
-  loads_by_lane,         ///< 1 for a driver that would load from a uniform address in a branch that no thread takes
+  software_driver,       ///< 1 for one that runs a subgroup as a vector on the processor, as lavapipe does; else 0
 };
 
 /// The 128 bytes that every device has.

@@ -29,6 +29,7 @@ packages_for() {
       echo libc++-22-dev libc++abi-22-dev python3-venv unzip gdb libglm-dev libeigen3-dev
       ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git ;;
+    bench) echo oclgrind ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
   esac
 }
@@ -109,7 +110,7 @@ Weft needs LLVM 22 with its headers, Clang 22 and libclc 22, and found none.
                         -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_INSTALL_UTILS=ON, and install it
 If it is somewhere unusual, set LLVM_PREFIX to the folder that holds its bin/llvm-config.
 Weft also needs CMake 3.25, Ninja, libpng, SPIRV-Tools, and the SPIR-V, Vulkan and OpenCL headers;
-its tests need GoogleTest and lit.
+its tests need GoogleTest, lit, GLM and Eigen.
 END
   exit 1
 }

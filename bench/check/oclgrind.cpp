@@ -18,10 +18,13 @@ void check(cl_int status) {
 /// Lives as long as the process.
 struct Session {
   Session() {
+    setenv("OCL_ICD_VENDORS", OCLGRIND_DRIVER, 1);
     setenv("OCLGRIND_DATA_RACES", "1", 1);
     cl_int status = CL_SUCCESS;
     cl_device_id device = nullptr;
-    check(clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
+    cl_platform_id platform = nullptr;
+    check(clGetPlatformIDs(1, &platform, nullptr));
+    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
     context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
     check(status);
     queue = clCreateCommandQueue(context, device, 0, &status);
@@ -49,13 +52,15 @@ double run_on_oclgrind(const char* kernel, const weft::grid& grid, std::span<std
   check(status);
   std::vector<cl_mem> buffers;
   const auto pass_buffer = [&](std::span<const std::byte> bytes) {
-    buffers.push_back(clCreateBuffer(session.context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<std::byte*>(bytes.data()), &status));
+    buffers.push_back(clCreateBuffer(session.context, CL_MEM_COPY_HOST_PTR, bytes.size(),
+                                     const_cast<std::byte*>(bytes.data()), &status));
     check(status);
     check(clSetKernelArg(code, buffers.size() - 1, sizeof(cl_mem), static_cast<const void*>(&buffers.back())));
   };
   pass_buffer(output);
   for (const std::span<const std::byte> input : inputs) pass_buffer(input);
-  for (std::size_t i = 0; i < sizes.size(); ++i) check(clSetKernelArg(code, buffers.size() + i, sizeof sizes[i], &sizes[i]));
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    check(clSetKernelArg(code, buffers.size() + i, sizeof sizes[i], &sizes[i]));
 
   const std::size_t local[] = {grid.group_size.x, grid.group_size.y};
   const std::size_t global[] = {local[0] * grid.groups.x, local[1] * grid.groups.y};

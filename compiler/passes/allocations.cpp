@@ -29,9 +29,8 @@ bool piles_up(AllocaInst& array, const DominatorTree& dominators) {
 
 void settle_allocations(Function& function) {
   for (CallInst* call : all<CallInst>(function))
-    if (const StringRef name = callee_name(*call);
-        name == "free" || name.starts_with("_Zdl") || name.starts_with("_Zda"))
-      if (isa<ConstantPointerNull>(call->getArgOperand(0))) call->eraseFromParent();
+    if (is_deallocation(callee_name(*call)) && isa<ConstantPointerNull>(call->getArgOperand(0)))
+      call->eraseFromParent();
 
   const auto arrays =
       filter_to_vector(all<AllocaInst>(function), [](const AllocaInst* each) { return !each->isStaticAlloca(); });

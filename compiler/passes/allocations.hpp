@@ -5,6 +5,10 @@
 
 namespace weft::compiler {
 
+inline bool is_deallocation(StringRef symbol) {
+  return symbol == "free" || symbol.starts_with("_Zdl") || symbol.starts_with("_Zda");
+}
+
 /// Drops each `free` and `delete` of null. Makes a plain variable of each `alloca` and variable-length array whose
 /// size has a small bound, unless a loop piles them up.
 ///

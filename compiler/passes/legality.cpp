@@ -1,5 +1,6 @@
 #include "compiler/passes/legality.hpp"
 
+#include "compiler/passes/allocations.hpp"
 #include "compiler/passes/assembly.hpp"
 #include "compiler/passes/inliner.hpp"
 #include "compiler/passes/markers.hpp"
@@ -22,9 +23,8 @@ using Problem = std::optional<std::string>;
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
 
 bool is_heap_function(StringRef name) {
-  for (const StringRef prefix : {"_Znw", "_Zna", "_Zdl", "_Zda"})
-    if (name.starts_with(prefix)) return true;
-  return is_contained({"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "strdup"}, name);
+  return is_deallocation(name) || name.starts_with("_Znw") || name.starts_with("_Zna") ||
+         is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"}, name);
 }
 
 bool is_portable(Intrinsic::ID id) {

@@ -38,3 +38,11 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
       SKIP_REGULAR_EXPRESSION "this processor runs only" LABELS device TIMEOUT 900)
   endforeach()
 endif()
+
+# Nothing in the library depends on the subgroups' width or on the order of threads.
+foreach(settings subgroup=4,order=reverse subgroup=64,order=random)
+  add_test(NAME device.check.${settings} COMMAND device_tests --gtest_brief=1
+    --gtest_filter=Collectives.*/check*:Exchanges.*/check*:Scopes.*/check*:AtomicRefs.*/check*)
+  set_tests_properties(device.check.${settings} PROPERTIES ENVIRONMENT WEFT_DEVICE=check:${settings}
+    FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests" LABELS device TIMEOUT 600)
+endforeach()

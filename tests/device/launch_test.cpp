@@ -85,6 +85,7 @@ TEST_P(Kernels, RunInOrderWithTheArgumentsOfTheirOwnLaunch) {
 }
 
 TEST_P(Kernels, LaunchWithoutAllocatingOnceWarm) {
+  SKIP_ON_CHECK("it keeps a history of each launch's accesses");
   buffer data = filled(64, 0);
   const auto launch_some = [&] {
     for (int i = 0; i < 100; ++i) {

@@ -183,5 +183,18 @@ TEST_P(Miscompiles, SkipManyBarriers) {
   EXPECT_TRUE(compare(q.read(out), expected));
 }
 
+// Lavapipe left both conversions out.
+TEST_P(Miscompiles, AConversionAndItsWayBackStillRound) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const u32 word = scramble(i) >> 2;
+    const float real = static_cast<float>(word % 4096) / 16;
+    return std::tuple{static_cast<u32>(static_cast<float>(word)),
+                      static_cast<i32>(static_cast<float>(-static_cast<i32>(word))),
+                      static_cast<float>(static_cast<i32>(real)), static_cast<float>(static_cast<_Float16>(real))};
+  }));
+  WEFT_SKIP_WITHOUT(fp64);
+  EXPECT_TRUE(matches_host([](u32 i) { return static_cast<double>(static_cast<float>(1 + scramble(i) * 0x1p-40)); }));
+}
+
 }  // namespace
 }  // namespace weft_test

@@ -146,6 +146,7 @@ TEST_P(Printing, SurvivesAFailure) {
 }
 
 TEST_P(Printing, TooMuchDropsWholeCallsAndSaysHowMany) {
+  SKIP_ON_CHECK("it prints at once, and drops nothing");
   constexpr std::size_t calls = 300'000;
   const auto print = [](std::size_t i) { std::printf("%d%d%d\n", i < calls, i < calls, i < calls); };
   testing::internal::CaptureStderr();

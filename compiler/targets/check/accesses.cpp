@@ -67,18 +67,36 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   return found;
 }
 
-/// Whether it is at a known place inside a variable, or reads one inside a constant.
-bool is_plainly_valid(const Access& access, const DataLayout& data) {
+/// The last at which the access fits, if the object is a variable, or a constant that it only reads.
+std::optional<std::uint64_t> last_offset(const Access& access, const Value& object, const DataLayout& data) {
+  std::optional<std::uint64_t> size;
+  if (const auto* variable = dyn_cast<AllocaInst>(&object)) size = variable->getAllocationSize(data);
+  if (const auto* constant = dyn_cast<GlobalVariable>(&object); constant != nullptr && constant->isConstant())
+    if (access.kind == Kind::read) size = data.getTypeAllocSize(constant->getValueType());
   const auto* const bytes = dyn_cast<ConstantInt>(access.bytes);
+  if (!size || bytes == nullptr || bytes->getZExtValue() > *size) return std::nullopt;
+  return *size - bytes->getZExtValue();
+}
+
+bool is_plainly_valid(const Access& access, const DataLayout& data) {
   std::int64_t offset = 0;
   const Value* const object = GetPointerBaseWithConstantOffset(access.pointer->get(), offset, data);
-  std::optional<std::uint64_t> size;
-  if (const auto* variable = dyn_cast<AllocaInst>(object)) size = variable->getAllocationSize(data);
-  if (const auto* constant = dyn_cast<GlobalVariable>(object); constant != nullptr && constant->isConstant())
-    if (access.kind == Kind::read) size = data.getTypeAllocSize(constant->getValueType());
-  return size && bytes != nullptr && offset >= 0 && bytes->getZExtValue() <= *size &&
-         std::cmp_less_equal(offset, *size - bytes->getZExtValue()) &&
+  const std::optional<std::uint64_t> last = last_offset(access, *object, data);
+  return last && offset >= 0 && std::cmp_less_equal(offset, *last) &&
          access.alignment <= commonAlignment(object->getPointerAlignment(data), offset);
+}
+
+/// Indexing a local array is so common that the runtime hears only of the accesses that are wrong.
+void skip_if_valid(IRBuilderBase& builder, const Access& access, Value* origin) {
+  const DataLayout& data = builder.GetInsertBlock()->getDataLayout();
+  const std::optional<std::uint64_t> last = last_offset(access, *origin, data);
+  if (!last || origin->getPointerAlignment(data) < access.alignment) return;
+  Value* const offset = builder.CreateSub(builder.CreatePtrToInt(*access.pointer, builder.getInt64Ty()),
+                                          builder.CreatePtrToInt(origin, builder.getInt64Ty()));
+  Value* const is_wrong =
+      builder.CreateOr(builder.CreateICmpUGT(offset, builder.getInt64(*last)),
+                       builder.CreateIsNotNull(builder.CreateAnd(offset, access.alignment.value() - 1)));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_wrong, builder.GetInsertPoint(), false));
 }
 
 /// Finds what each pointer was computed from, through the variables that hold pointers too.
@@ -192,9 +210,11 @@ void call_checks(Instruction& instruction, ArrayRef<Access> accesses, Origins& o
     return;
   }
   for (const Access& access : accesses) {
-    Value *const site = site_of(access), *const address = *access.pointer;
+    Value *const site = site_of(access), *const address = *access.pointer, *const origin = origins.of(address);
     const bool is_parameter = isa<CallInst>(instruction) && access.kind == Kind::read;
-    call_hook(builder, is_parameter ? "pass" : "access", {site, origins.of(address), address, bytes_of(access)});
+    builder.SetInsertPoint(&instruction);
+    skip_if_valid(builder, access, origin);
+    call_hook(builder, is_parameter ? "pass" : "access", {site, origin, address, bytes_of(access)});
   }
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/targets/check/source.hpp"
 
+#include "compiler/passes/allocations.hpp"
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/passes/reflection.hpp"
@@ -106,8 +107,12 @@ void fail_where_illegal(Module& module) {
     }
     if (!function.isDeclaration() || function.isIntrinsic() || is_on_host(function)) continue;
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
-    fail_here(builder, "'" + demangle(function.getName()) + "'");
-    builder.CreateUnreachable();
+    if (is_deallocation(function.getName())) {
+      builder.CreateRetVoid();  // Nothing can have been allocated, so it is given null.
+    } else {
+      fail_here(builder, "'" + demangle(function.getName()) + "'");
+      builder.CreateUnreachable();
+    }
     function.setLinkage(GlobalValue::InternalLinkage);
   }
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {

@@ -170,7 +170,10 @@ Id InstructionWriter::write(Instruction& instruction) {
     return out_.compute(inserts ? spv::OpCompositeInsert : spv::OpCompositeExtract, out_.type(instruction.getType()),
                         operands);
   }
-  return operation(op_of(instruction.getOpcode(), false), instruction);
+  const Id result = operation(op_of(instruction.getOpcode(), false), instruction);
+  // Mesa would otherwise take a conversion and its way back for nothing, though the first one rounds.
+  return isa<FPExtInst, FPTruncInst, FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(instruction) ? exact(result)
+                                                                                                  : result;
 }
 
 Id InstructionWriter::operation(spv::Op op, const Instruction& instruction) {
@@ -260,14 +263,32 @@ Id InstructionWriter::marker(Marker marker, const CallInst& call) {
       const Id first_two = out_.compute(spv::OpVectorShuffle, out_.vector_type(uint, 2), {words, words, 0, 1});
       return out_.compute(spv::OpBitcast, out_.uint_type(64), {first_two});
     }
-    case Marker::barrier:
-    case Marker::subgroup_barrier: {
-      const Id threads = marker == Marker::barrier ? out_.number(spv::ScopeWorkgroup) : subgroup;
-      out_.add(Assembler::code, spv::OpControlBarrier, {threads, threads, semantics(buffer_barriers_.contains(&call))});
+    case Marker::barrier: {
+      const Id group = out_.number(spv::ScopeWorkgroup);
+      out_.add(Assembler::code, spv::OpControlBarrier, {group, group, semantics(buffer_barriers_.contains(&call))});
       return 0;
     }
+    case Marker::subgroup_barrier: subgroup_barrier(semantics(buffer_barriers_.contains(&call))); return 0;
     default: unexpected(call);
   }
+}
+
+/// Lavapipe takes any control barrier for the whole group's, and its lanes need none. One arm folds away.
+void InstructionWriter::subgroup_barrier(Id memory) {
+  const Id subgroup = out_.number(spv::ScopeSubgroup), in_lockstep = out_.fresh(), apart = out_.fresh(),
+           after = out_.fresh();
+  const Id is_software = out_.compute(spv::OpINotEqual, out_.shared(spv::OpTypeBool, 0),
+                                      {interface_.specialised(image::VulkanConstant::software_driver), out_.number(0)});
+  const auto add = [&](spv::Op op, ArrayRef<Id> operands) { out_.add(Assembler::code, op, operands); };
+  add(spv::OpSelectionMerge, {after, spv::SelectionControlMaskNone});
+  add(spv::OpBranchConditional, {is_software, in_lockstep, apart});
+  add(spv::OpLabel, {in_lockstep});
+  add(spv::OpMemoryBarrier, {subgroup, memory});
+  add(spv::OpBranch, {after});
+  add(spv::OpLabel, {apart});
+  add(spv::OpControlBarrier, {subgroup, subgroup, memory});
+  add(spv::OpBranch, {after});
+  add(spv::OpLabel, {after});
 }
 
 Id InstructionWriter::semantics(bool buffers) {
@@ -282,7 +303,7 @@ Id InstructionWriter::by_lane(Id address) {
   out_.require(spv::CapabilityGroupNonUniform);
   const Id type = out_.uint_type(64), lane = interface_.built_in(spv::BuiltInSubgroupLocalInvocationId);
   const Id clears = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
-                                 {lane, interface_.specialised(image::VulkanConstant::loads_by_lane)});
+                                 {lane, interface_.specialised(image::VulkanConstant::software_driver)});
   const auto ones = [&](std::uint32_t high) { return out_.shared(spv::OpConstant, type, {UINT32_MAX, high}); };
   const Id mask = out_.compute(spv::OpSelect, type, {clears, ones(INT32_MAX), ones(UINT32_MAX)});
   return out_.compute(spv::OpBitwiseAnd, type, {address, mask});

@@ -29,6 +29,7 @@ class InstructionWriter {
   Id pointer(const Instruction& access);
   Id plain_access(const Instruction& access);
   Id atomic_access(const Instruction& access);
+  void subgroup_barrier(Id memory);
   Id semantics(bool buffers);
 
   Assembler& out_;

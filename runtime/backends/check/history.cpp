@@ -61,15 +61,20 @@ std::optional<History::Conflict> History::Page::add(const Viewpoint& access, std
   return std::nullopt;
 }
 
+History::Page& History::page_at(std::uint64_t offset) {
+  const std::uint64_t number = offset / page_bytes;
+  auto& entry = recent_[number % recent_.size()];
+  if (entry.second == nullptr || entry.first != number) entry = {number, &pages_[number]};
+  return *entry.second;
+}
+
 std::optional<History::Conflict> History::add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes) {
   const unsigned shift = std::countr_zero(offset | bytes);
-  for (const std::uint64_t end = offset + bytes; offset < end; offset += std::uint64_t{1} << last_page_->cell_shift) {
-    if (const std::uint64_t number = offset / page_bytes; number != last_number_) {
-      last_page_ = &pages_[number];
-      last_number_ = number;
-    }
-    if (shift < last_page_->cell_shift) last_page_->refine(shift);
-    if (auto conflict = last_page_->add(access, offset % page_bytes >> last_page_->cell_shift)) return conflict;
+  for (const std::uint64_t end = offset + bytes; offset < end;) {
+    Page& page = page_at(offset);
+    if (shift < page.cell_shift) page.refine(shift);
+    if (auto conflict = page.add(access, offset % page_bytes >> page.cell_shift)) return conflict;
+    offset += std::uint64_t{1} << page.cell_shift;
   }
   return std::nullopt;
 }

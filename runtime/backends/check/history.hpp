@@ -5,6 +5,7 @@
 
 #include <weft/kernel/atomic.hpp>
 
+#include <array>
 #include <optional>
 #include <unordered_map>
 
@@ -66,9 +67,11 @@ class History {
     std::optional<Conflict> add(const Viewpoint& access, std::size_t cell);
   };
 
+  Page& page_at(std::uint64_t offset);
+
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::uint64_t last_number_ = UINT64_MAX;
-  Page* last_page_ = nullptr;
+  std::array<std::pair<std::uint64_t, Page*>, 61> recent_ =
+      {};  ///< by number; a prime, since rows are often a power of two apart
 };
 
 }  // namespace weft::runtime::check

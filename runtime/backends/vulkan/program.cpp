@@ -77,7 +77,7 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
     fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
          " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
 
-  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::loads_by_lane) + 1);
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::software_driver) + 1);
   return {threads,
           x,
           y,

@@ -90,9 +90,9 @@ template <std::memory_order Store, std::memory_order Load, scope Fence, bool Fen
     }
     if (Fences) fence<Fence>(acquire);
     data[2] = data[1];
-    // CHECK: no_release: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-7]] {{.*}}races.cpp:[[@LINE-1]]
-    // CHECK: no_acquire: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-8]] {{.*}}races.cpp:[[@LINE-2]]
-    // CHECK: narrow_fence: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-9]] {{.*}}races.cpp:[[@LINE-3]]
+    // CHECK: no_release: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-8]] {{.*}}races.cpp:[[@LINE-1]]
+    // CHECK: no_acquire: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-9]] {{.*}}races.cpp:[[@LINE-2]]
+    // CHECK: narrow_fence: {{.*}} data race in global memory{{.*}}: a write at {{.*}}races.cpp:[[@LINE-10]] {{.*}}races.cpp:[[@LINE-3]]
     // CHECK: release_and_acquire: clean
     // CHECK: fences: clean
   }
@@ -106,7 +106,7 @@ void written_after_release(int* data) {
     while (atomic_load(data[0], acquire) == 0) {
     }
     data[2] = data[1];
-    // CHECK: written_after_release: {{.*}} data race {{.*}}races.cpp:[[@LINE-4]] {{.*}}races.cpp:[[@LINE-1]]
+    // CHECK: written_after_release: {{.*}} data race {{.*}}races.cpp:[[@LINE-5]] {{.*}}races.cpp:[[@LINE-1]]
   }
 }
 
