@@ -20,7 +20,8 @@ template <class Real> const Operands<Real>& any_operands() {
     if (random() % 2 == 0) return test::any<Real>{}(random);
     return std::array<Real, 3>{1, 10, 200}[random() % 3] * random.uniform<Real>(-1, 1);
   };
-  static const auto operands = test::generate(samples, [&](philox& random) { return std::pair{one(random), one(random)}; });
+  static const auto operands =
+      test::generate(samples, [&](philox& random) { return std::pair{one(random), one(random)}; });
   return operands;
 }
 
@@ -33,7 +34,8 @@ enum class Measure : std::uint8_t { ulps, absolute };
 
 /// A cell for each device. Denormal results are left out, since a device may flush them.
 template <class Real, class Function, class Reference>
-std::vector<std::string> worst_errors(const Operands<Real>& operands, Function function, Reference reference, Measure measure = Measure::ulps) {
+std::vector<std::string> worst_errors(const Operands<Real>& operands, Function function, Reference reference,
+                                      Measure measure = Measure::ulps) {
   std::vector<Exact> exact;
   exact.reserve(operands.size());
   for (const auto& [x, y] : operands) exact.push_back(reference(Exact{x}, Exact{y}));
@@ -46,12 +48,15 @@ std::vector<std::string> worst_errors(const Operands<Real>& operands, Function f
     const queue q(each);
     const buffer in(q, operands);
     buffer<Real> out(q, in.size());
-    q.for_each(in.size(), [function, in = in.data(), out = out.data()](std::size_t i) { out[i] = function(in[i].first, in[i].second); });
+    q.for_each(in.size(), [function, in = in.data(), out = out.data()](std::size_t i) {
+      out[i] = function(in[i].first, in[i].second);
+    });
     const std::vector<Real> got = q.read(out);
     double worst = 0;
     for (std::size_t i = 0; i < got.size(); ++i)
       if (!(exact[i] != 0 && std::abs(exact[i]) < std::numeric_limits<Real>::min()))
-        worst = std::max<double>(worst, measure == Measure::ulps ? test::ulp_error(got[i], exact[i]) : std::abs(got[i] - exact[i]));
+        worst = std::max<double>(
+            worst, measure == Measure::ulps ? test::ulp_error(got[i], exact[i]) : std::abs(got[i] - exact[i]));
     char text[32];
     std::snprintf(text, sizeof text, measure == Measure::ulps ? "%.1f" : "%.0e", worst);
     cells.emplace_back(text);
@@ -66,7 +71,8 @@ void heading(const char* first) {
 }
 
 template <class Function> void standard(const char* name, Function function) {
-  const auto singles = worst_errors(any_operands<float>(), function, function), doubles = worst_errors(any_operands<double>(), function, function);
+  const auto singles = worst_errors(any_operands<float>(), function, function),
+             doubles = worst_errors(any_operands<double>(), function, function);
   std::printf("| `%s` |", name);
   for (std::size_t i = 0; i < singles.size(); ++i) std::printf(" %s / %s |", singles[i].c_str(), doubles[i].c_str());
   std::puts("");
@@ -75,14 +81,16 @@ template <class Function> void standard(const char* name, Function function) {
 template <class Function, class Reference>
 void approximation(const char* name, float least, float most, Measure measure, Function function, Reference reference) {
   std::printf("| `%s`, %.3g to %.3g, %s |", name, least, most, measure == Measure::ulps ? "ULP" : "absolute");
-  for (const std::string& cell : worst_errors(operands_between(least, most), function, reference, measure)) std::printf(" %s |", cell.c_str());
+  for (const std::string& cell : worst_errors(operands_between(least, most), function, reference, measure))
+    std::printf(" %s |", cell.c_str());
   std::puts("");
 }
 
 #define OF_XY(expression) [](auto x, [[maybe_unused]] auto y) { return expression; }
 #define UNARY(name) standard(#name, OF_XY(std::name(x)))
 #define BINARY(name) standard(#name, OF_XY(std::name(x, y)))
-#define FAST(name, least, most, measure) approximation(#name, least, most, Measure::measure, OF_XY(fast::name(x)), OF_XY(std::name(x)))
+#define FAST(name, least, most, measure) \
+  approximation(#name, least, most, Measure::measure, OF_XY(fast::name(x)), OF_XY(std::name(x)))
 
 void measure_standard_functions() {
   heading("float / double");
@@ -98,7 +106,8 @@ void measure_standard_functions() {
 void measure_approximations() {
   constexpr float pi = std::numbers::pi_v<float>;
   heading("weft::fast");
-  FAST(sin, -pi, pi, absolute), FAST(cos, -pi, pi, absolute), FAST(tan, -pi / 4, pi / 4, absolute), FAST(tanh, -12, 12, absolute);
+  FAST(sin, -pi, pi, absolute), FAST(cos, -pi, pi, absolute), FAST(tan, -pi / 4, pi / 4, absolute),
+      FAST(tanh, -12, 12, absolute);
   FAST(log, 0.5F, 2, absolute), FAST(log2, 0.5F, 2, absolute), FAST(log2, 2, 1e6F, ulps);
   FAST(exp, -10, 10, ulps), FAST(exp2, -10, 10, ulps), FAST(sqrt, 1e-3F, 100, ulps);
   approximation("rsqrt", 1e-3F, 100, Measure::ulps, OF_XY(fast::rsqrt(x)), OF_XY(1 / std::sqrt(x)));

@@ -56,7 +56,7 @@ class Target {
   /// Whether it wants `compile_source` in place of those two. No cache keeps what that gives, since it holds lines.
   virtual bool compiles_source() const { return false; }
   virtual Expected<Variants> compile_source(const KernelSource& /*source*/, Module& /*module*/,
-                                            image::Variant /*variant*/) {
+                                            const image::Variant& /*common*/) {
     llvm_unreachable("only a target that compiles the source is given it");
   }
 

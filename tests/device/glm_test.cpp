@@ -16,7 +16,8 @@ SUITE_ON_EVERY_DEVICE(Glm);
 constexpr test::trial nearly{.count = 200, .within = {.absolute = 2e-4, .relative = 2e-4}};
 
 template <class Scalar = float, class... Values> auto scalars(const Values&... values) {
-  return std::tuple(std::bit_cast<std::array<Scalar, sizeof(Values) / sizeof(Scalar)>>(values)...);
+  static_assert(sizeof(Scalar) == 4);
+  return std::tuple(std::bit_cast<std::array<Scalar, sizeof(Values) / 4>>(values)...);
 }
 
 glm::vec3 any_point(philox& random) {

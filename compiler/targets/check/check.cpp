@@ -42,7 +42,9 @@ class CheckTarget final : public Target {
     llvm_unreachable("this target compiles the source");
   }
 
-  Expected<Variants> compile_source(const KernelSource& source, Module& portable, image::Variant variant) override {
+  Expected<Variants> compile_source(const KernelSource& source, Module& portable,
+                                    const image::Variant& common) override {
+    image::Variant variant = common;
     // The limit is on what the kernel needs, and not on what unoptimised code merely mentions.
     for (GlobalVariable& variable : portable.globals()) {
       if (variable.getAddressSpace() != shared_space) continue;

@@ -46,7 +46,7 @@ template <class T> class buffer {
   }
 
   ~buffer() {
-    if (data_ != nullptr) detail::abi::deallocate(device_, data_);
+    if (data_ != nullptr) detail::abi::deallocate(device_, static_cast<void*>(data_));
   }
 
   std::size_t size() const noexcept { return size_; }

@@ -153,8 +153,9 @@ class queue {
     static_assert(std::is_same_v<const From, const To>, "weft: a copy needs the same element type on both sides");
     static_assert(detail::device_copyable<To>,
                   "weft: copied elements must be trivially copy-constructible and destructible");
-    detail::check(detail::abi::copy(handle_.get(), from.data(), from.size(),
-                                    const_cast<std::remove_const_t<To>*>(to.data()), to.size(), sizeof(To), blocking));
+    detail::check(detail::abi::copy(handle_.get(), static_cast<const void*>(from.data()), from.size(),
+                                    static_cast<void*>(const_cast<std::remove_const_t<To>*>(to.data())), to.size(),
+                                    sizeof(To), blocking));
   }
 
   detail::shared_handle<detail::abi::queue> handle_;

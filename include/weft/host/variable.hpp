@@ -32,6 +32,10 @@ template <class Variable, class T, space Space> struct variable_access {
   }
   element_type* operator->() const { return &**this; }
   template <class Index> decltype(auto) operator[](Index index) const { return (**this)[index]; }
+
+ private:
+  friend Variable;
+  variable_access() = default;
 };
 
 /// Each device has its own copy, which starts as the initial value and lasts until the process ends.

@@ -67,7 +67,7 @@ template <class T, class Op> T combine_totals(const T* totals, std::uint32_t cou
 namespace weft::group {
 
 /// All threads' values combined in rank order, given to every thread.
-template <class T, class Op> T reduce(T value, Op op) {
+template <class T, class Op> T reduce(const T& value, Op op) {
   const T mine = detail::reduce_to_first_lane(value, detail::live_lanes(), op);
   const T* const totals = detail::gather_totals(mine, subgroup::lane() == 0, op);
   return detail::combine_totals(totals, subgroup::count(), op);

@@ -118,6 +118,7 @@ template <class Format> class small_float {
   constexpr small_float operator+() const { return *this; }
   constexpr small_float operator-() const { return from_bits(bits_ ^ Format::sign); }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define WEFT_ARITHMETIC(op)                                                                   \
   template <std::same_as<small_float> T> friend constexpr small_float operator op(T a, T b) { \
     return static_cast<float>(a) op static_cast<float>(b);                                    \
@@ -129,6 +130,7 @@ template <class Format> class small_float {
   WEFT_ARITHMETIC(*)
   WEFT_ARITHMETIC(/)
 #undef WEFT_ARITHMETIC
+  // NOLINTEND(bugprone-macro-parentheses)
 
  private:
   static constexpr std::uint32_t encode(float value) {
@@ -149,6 +151,7 @@ using fp8_e5m2 = detail::small_float<detail::float_format<5, 2, true>>;
 
 }  // namespace weft
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): these are specialisations for Weft's own types
 /// Mixed arithmetic is `float`'s.
 template <class Format, class T>
   requires std::is_arithmetic_v<T>
@@ -185,3 +188,4 @@ template <class Format> class std::numeric_limits<weft::detail::small_float<Form
   static constexpr type quiet_NaN() noexcept { return type::from_bits(Format::nan); }
   static constexpr type signaling_NaN() noexcept { return type::from_bits(has_infinity ? Format::overflow + 1 : 0); }
 };
+// NOLINTEND(bugprone-std-namespace-modification)

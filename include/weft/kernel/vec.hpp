@@ -115,6 +115,8 @@ template <std::size_t N, class T, std::size_t Extent> auto as_vectors(std::span<
 
 }  // namespace weft
 
+// NOLINTBEGIN(bugprone-std-namespace-modification): these are specialisations for Weft's own types
 template <class T, std::size_t N> struct std::tuple_size<weft::vec<T, N>> : integral_constant<std::size_t, N> {};
 
 template <std::size_t I, class T, std::size_t N> struct std::tuple_element<I, weft::vec<T, N>> : type_identity<T> {};
+// NOLINTEND(bugprone-std-namespace-modification)

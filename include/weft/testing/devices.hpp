@@ -75,14 +75,14 @@ result on_every_device(const std::string& name, Body&& body, const std::vector<d
       }
       q.wait();
     } catch (const skipped& skip) {
-      log << "SKIPPED " << title << ": " << skip.reason << std::endl;
+      log << "SKIPPED " << title << ": " << skip.reason << '\n' << std::flush;
       continue;
     } catch (const std::exception& problem) {
       outcome = result::failure(problem.what());
     }
     ran = true;
     const std::string line = outcome ? title : title + ": " + outcome.message();
-    log << (outcome ? "PASSED  " : "FAILED  ") << line << std::endl;
+    log << (outcome ? "PASSED  " : "FAILED  ") << line << '\n' << std::flush;
     if (!outcome) failures += (failures.empty() ? "" : "\n") + line;
   }
   if (!ran) return result::failure(name + " was skipped on every device");

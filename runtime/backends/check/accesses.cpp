@@ -74,13 +74,14 @@ class Checker {
  private:
   bool find(Address address, bool with_slack) {
     if (const Stack& stack = *thread_.stack; stack.holds(address)) {
-      for (auto variable = stack.variables.rbegin(); variable != stack.variables.rend(); ++variable) {
-        if (address - variable->start > variable->bytes + (with_slack ? variable_slack : 0)) continue;
-        object_ = {variable->start, variable->bytes, Object::Kind::variable,
-                   launch_.program.texts[variable->name].c_str()};
-        return true;
-      }
-      return false;
+      const auto variable =
+          std::find_if(stack.variables.rbegin(), stack.variables.rend(), [&](const Stack::Variable& each) {
+            return address - each.start <= each.bytes + (with_slack ? variable_slack : 0);
+          });
+      if (variable == stack.variables.rend()) return false;
+      object_ = {variable->start, variable->bytes, Object::Kind::variable,
+                 launch_.program.texts[variable->name].c_str()};
+      return true;
     }
     const Object* found = thread_.group->shared_at_or_before(address);
     if (found == nullptr) {

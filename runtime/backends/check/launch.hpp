@@ -45,7 +45,7 @@ class Launch {
   /// Where in the grid the group is that started as this number.
   std::array<std::uint32_t, 3> id_of(std::uint32_t number) const;
 
-  template <class Iterator> void arrange(Iterator first, Iterator last) {
+  template <class Iterator> void arrange(const Iterator& first, const Iterator& last) {
     if (machine_.settings.order == Settings::Order::reverse) std::reverse(first, last);
     if (machine_.settings.order == Settings::Order::random) std::shuffle(first, last, random_);
   }

@@ -10,9 +10,8 @@ namespace weft::runtime::check {
 namespace {
 
 bool read_number(std::string_view text, std::uint32_t& number) {
-  const char* const end = text.data() + text.size();
-  const auto [stop, problem] = std::from_chars(text.data(), end, number);
-  return problem == std::errc() && stop == end;
+  const auto [stop, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return problem == std::errc() && stop == text.data() + text.size();
 }
 
 bool apply(std::string_view setting, Settings& settings) {

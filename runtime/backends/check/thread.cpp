@@ -12,7 +12,7 @@ std::string place_of(const Thread& thread, std::uint32_t site) {
     if (!program.sites[index].in_library) lines.push_back(program.texts[program.sites[index].position]);
   };
   add(site);
-  for (auto call = thread.stack->calls.rbegin(); call != thread.stack->calls.rend(); ++call) add(call->site);
+  for (std::size_t depth = thread.stack->calls.size(); depth-- != 0;) add(thread.stack->calls[depth].site);
   if (lines.empty()) return program.texts[program.sites[site].position];
   std::string text = lines[0];
   for (std::size_t i = 1; i < lines.size(); ++i) text += (i == 1 ? " (called from " : ", ") + lines[i];

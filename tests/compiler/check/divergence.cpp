@@ -1,7 +1,7 @@
 // Barriers and collectives that not all threads reach.
-// RUN: weft++ -O2 -g -I%inputs --weft-targets=cpu %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
-// RUN: weft++ -I%inputs --weft-targets=check %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
-#include "findings.hpp"
+// RUN: weft++ -O2 -g --weft-targets=cpu %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
+// RUN: weft++ --weft-targets=check %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
+#include "../Inputs/findings.hpp"
 
 #include <functional>
 

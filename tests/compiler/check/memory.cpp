@@ -1,7 +1,7 @@
 // Accesses that are out of bounds, misaligned, or to memory that is gone.
-// RUN: weft++ -O2 -g -I%inputs --weft-targets=cpu %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
-// RUN: weft++ -I%inputs --weft-targets=check %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
-#include "findings.hpp"
+// RUN: weft++ -O2 -g --weft-targets=cpu %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
+// RUN: weft++ --weft-targets=check %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
+#include "../Inputs/findings.hpp"
 
 #include <algorithm>
 #include <array>
