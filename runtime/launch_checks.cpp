@@ -113,6 +113,8 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
     if (address == 0) continue;
     const Location location = device.memory().locate(address);
     if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
+    // Such a device finds the access itself, and so can give its line.
+    if (location.kind != Location::Kind::outside && device.backend().buffer_watcher() != nullptr) continue;
     refuse(kernel, "the pointer at byte ", slot.offset, " of its arguments points ",
            device.explain_stray(address, location)
                .value_or("to host memory. A kernel can use only a weft::buffer's memory; a host pointer usually "

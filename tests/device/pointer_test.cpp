@@ -268,6 +268,7 @@ TEST_P(StrayPointers, OneHostSpanAnywhereInAnArrayIsRefused) {
 }
 
 TEST_P(StrayPointers, OneIntoADestroyedBufferOrBeyondItsEndIsRefused) {
+  SKIP_ON_CHECK("it reports the access, with its line");
   const auto write_to = [&](int* address) { q.for_each(1, [address](std::size_t) { *address = 0; }); };
   buffer data = filled(4, 1);
   int* const address = data.data();

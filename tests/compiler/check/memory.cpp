@@ -107,6 +107,11 @@ void stored_pointer(int* const* table) {
   // CHECK: stored_pointer: {{.*}} use after free: a write {{.*}}memory.cpp:[[@LINE-1]] is at byte 4 of a buffer that was destroyed
 }
 
+void stale_argument(int* data) {
+  data[2] = 1;
+  // CHECK: stale_argument: {{.*}} use after free: a write {{.*}}memory.cpp:[[@LINE-1]] is at byte 8 of a buffer that was destroyed
+}
+
 const int* leak(int seed) {
   int local[2] = {seed, seed};
   const int* volatile escaped = local;
@@ -174,6 +179,10 @@ int main() {
     const buffer successor = zeros(q, 8);
     q.launch<stored_pointer>(one, table);
   });
+  buffer brief = zeros(setup, 8);
+  int* const stale = brief.data();
+  brief = {};
+  CASE(stale_argument, one, stale);
   CASE(dangling_local, one, small);
   CASE(wide_load, one, reals, reals);
   CASE(punned_bytes, one);
