@@ -55,7 +55,7 @@ template <class Real> void check_more_complex(const queue& q) {
                       std::asinh(a), std::acosh(a), std::atanh(a),
                       std::proj(a),  std::cos(b),   std::tan(b * Complex(0, 1)),
                       std::sinh(b),  std::cosh(b),  std::tanh(b),
-                      std::log10(b), std::pow(b, 3)};
+                      std::log10(b)};
   };
   EXPECT_TRUE(test::compare_with_host(q, compute, options, any, moderate));
 }

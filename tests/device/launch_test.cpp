@@ -347,6 +347,7 @@ TEST_P(Grids, FollowADeclaredGroupSizeOfThreeDimensions) {
 constexpr std::size_t two_to_the_32 = std::size_t{1} << 32;
 
 TEST_P(Grids, ForEachCountsPast32Bits) {
+  SKIP_ON_CHECK("it would take an hour");
   if (is_software_driver()) {
     SKIP_UNLESS_FULL("it takes a minute on this driver");
   }
@@ -358,6 +359,7 @@ TEST_P(Grids, ForEachCountsPast32Bits) {
 }
 
 TEST_P(Grids, GlobalIdsCountPast32Bits) {
+  SKIP_ON_CHECK("it would take an hour");
   SKIP_UNLESS_FULL("it runs four billion threads");
   constexpr std::size_t count = two_to_the_32 + 256;
   if (limits().max_groups[0] < count / 256 || !can_launch(256)) GTEST_SKIP() << "the device has no such grid";

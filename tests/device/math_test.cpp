@@ -311,7 +311,7 @@ template <class Real> void check_representation(Checker<Real> check) {
   check.exact("logb", [](auto x) { return std::logb(x); });
   check.exact("ilogb", [](auto x) { return std::ilogb(x); });
   check.exact("nextafter", [](auto x, auto y) { return std::nextafter(x, y); });
-  check.exact("nexttoward", [](auto x, auto y) { return y < 0 ? std::nexttoward(x, y) : std::nexttoward(x, 0); });
+  check.exact("nexttoward", [](auto x, auto y) { return y < 0 ? std::nexttoward(x, y) : std::nexttoward(x, 1); });
   // Apart, since a device may flush a denormal in one of these and not in the next.
   check.exact("classify", [](auto x) { return std::fpclassify(x); });
   check.exact("properties", [](auto x, auto y) {

@@ -169,7 +169,14 @@ void announce(AllocaInst& variable, Hooks& hooks) {
   const std::uint64_t each = variable.getDataLayout().getTypeAllocSize(variable.getAllocatedType());
   Value* const bytes = builder.CreateMul(builder.CreateZExtOrTrunc(variable.getArraySize(), builder.getInt64Ty()),
                                          builder.getInt64(each));
-  variable.setAllocatedType(ArrayType::get(builder.getInt8Ty(), each + gap_bytes));
+  if (variable.isArrayAllocation()) {
+    IRBuilder<> before(&variable);
+    Value* const count = before.CreateZExtOrTrunc(variable.getArraySize(), before.getInt64Ty());
+    variable.setOperand(
+        0, before.CreateAdd(count, before.getInt64(divideCeil(gap_bytes, std::max<std::uint64_t>(each, 1)))));
+  } else {
+    variable.setAllocatedType(ArrayType::get(builder.getInt8Ty(), each + gap_bytes));
+  }
   const std::uint32_t words = hooks.text(name.empty() ? "a thread's variable" : "the variable '" + name.str() + "'");
   call_hook(builder, "variable", {&variable, bytes, builder.getInt32(words)});
 }

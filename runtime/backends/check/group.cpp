@@ -139,9 +139,10 @@ std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
   thread.offer = offer;
   thread.state = State::waiting;
   Team& team = team_of(thread);
-  if (team.arrived++ == 0) team.earliest = &thread;
+  if (team.arrived == 0) team.earliest = &thread;
+  // A thread that fails here must not count, or the team would go on and wake it.
   if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
-  if (team.arrived == team.size) complete(team, offer.which);
+  if (++team.arrived == team.size) complete(team, offer.which);
   thread.stack->suspend();
   if (thread.state == State::stranded)
     diverged(thread, *std::ranges::find_if(members(team), [&](const Thread& other) {

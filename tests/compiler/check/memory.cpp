@@ -79,6 +79,14 @@ void private_array(int* out, int last) {
   *out = before[last % 4] + sums[last % 4] + after[last % 4];
 }
 
+void stack_arrays(int* out, int size) {
+  char* const first = static_cast<char*>(__builtin_alloca(size & 0x3fff));
+  char* const second = static_cast<char*>(__builtin_alloca(size & 0x3fff));
+  first[size - 1] = second[0] = 1;
+  *out = first[*out] + second[size];
+  // CHECK: stack_arrays: {{.*}} out of bounds in private memory: {{.*}}memory.cpp:[[@LINE-1]] is at byte 16000 {{.*}} which has 16000 bytes
+}
+
 int pick(const std::array<int, 3>& values, int i) { return values[i]; }
 void callers_array(int* out, int i) {
   *out = pick({1, 2, 3}, i);
@@ -168,6 +176,7 @@ int main() {
   CASE(shared_tile, threads(64, 64));
   CASE(too_little_dynamic_memory, {.groups = {1}, .group_size = {32}, .shared_bytes = 32 * sizeof(float)});
   CASE(private_array, one, small, 4);
+  CASE(stack_arrays, one, small, 16000);
   CASE(callers_array, one, small, 20);
   CASE(constant_table, one, small, 4);
   CASE(program_variable, one, 4);

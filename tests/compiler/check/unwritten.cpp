@@ -38,6 +38,13 @@ void ragged_tile(int* out) {
   // CHECK: ragged_tile: {{.*}} unwritten shared memory: {{.*}}unwritten.cpp:[[@LINE-1]] takes byte 124 of the shared variable from {{.*}}unwritten.cpp:[[@LINE-4]], which nothing has written, in group (1, 0, 0), thread (0, 0, 0)
 }
 
+void followed_by_divergence(const int* in, int* out) {
+  if (local_id().x == 0) out[0] = in[7];
+  // CHECK: followed_by_divergence: {{.*}} unwritten global memory: {{.*}}unwritten.cpp:[[@LINE-1]]
+  if (subgroup::id() == 0) return;
+  out[local_id().x] = local_id().x % 2 == 0 ? subgroup::any(true) : subgroup::all(true);
+}
+
 struct Padded {
   char tag;
   double value;
@@ -85,5 +92,6 @@ int main() {
   CASE(partly_written_vector, threads(1, 1), three, out);
   CASE(counter_never_cleared, threads(4, 4));
   CASE(ragged_tile, threads(64, 32), out);
+  CASE(followed_by_divergence, threads(64, 64), fresh, out);
   CASE(padding, threads(1, 1), padded, out);
 }

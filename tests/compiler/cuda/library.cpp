@@ -8,7 +8,9 @@ using namespace weft;
 // CHECK: ld.global.{{v4.b32|v2.b64}}
 // CHECK-NOT: ld.global
 // CHECK: st.global.{{v4.b32|v2.b64}}
-void wide(float* out, const float* in) { (vec<float, 4>::load(in + 4 * global_id().x) * 2).store(out); }
+void wide(float* out, const float* in) {
+  (vec<float, 4>::load(in + 4 * global_id().x) * 2).store(out + 4 * global_id().x);
+}
 
 // CHECK-LABEL: kernel scopes(
 // CHECK: fence.{{.*}}.cta
