@@ -1,7 +1,9 @@
 find_package(GTest)
-if(NOT GTest_FOUND)
-  # Building Weft does not need it, and ./dev test installs it.
-  add_test(NAME googletest_is_installed COMMAND ${CMAKE_COMMAND} -E false)
+find_path(WEFT_EIGEN_HEADERS eigen3/Eigen/Dense)
+find_path(WEFT_GLM_HEADERS glm/glm.hpp)
+if(NOT GTest_FOUND OR NOT TARGET GTest::gmock OR NOT WEFT_EIGEN_HEADERS OR NOT WEFT_GLM_HEADERS)
+  # Building Weft does not need them, and ./dev test installs them.
+  add_test(NAME googletest_eigen_and_glm_are_installed COMMAND ${CMAKE_COMMAND} -E false)
   return()
 endif()
 include(GoogleTest)

@@ -4,8 +4,6 @@ weft_add_program(device_tests ${sources})
 # Kernels are optimised at any level, and the host code builds much sooner at this one.
 target_compile_options(device_tests PRIVATE -O1 -UNDEBUG)
 target_include_directories(device_tests PRIVATE ${PROJECT_SOURCE_DIR})
-find_path(WEFT_EIGEN_HEADERS eigen3/Eigen/Dense REQUIRED)
-find_path(WEFT_GLM_HEADERS glm/glm.hpp REQUIRED)
 target_include_directories(device_tests SYSTEM PRIVATE ${WEFT_EIGEN_HEADERS} ${WEFT_GLM_HEADERS})
 target_link_libraries(device_tests PRIVATE GTest::gtest_main)
 
