@@ -165,6 +165,12 @@ status fill(queue* handle, void* to, std::size_t count, const void* element, std
   });
 }
 
+status check_range(queue* handle, const void* start, std::size_t count, std::size_t element_size, const char* caller,
+                   const char* role) noexcept {
+  return on_queue(handle,
+                  [&](Queue& q) { q.check_range(runtime::address_of(start), count, element_size, caller, role); });
+}
+
 status has_target(kernel* code, weft::target kind, bool* found) noexcept {
   return guarded([&] {
     *found = std::ranges::count(runtime::decoded_kernel(*code).variants, to_string(kind), &image::Variant::target) != 0;

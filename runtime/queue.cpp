@@ -112,6 +112,14 @@ void Queue::fill(Address to, std::size_t count, std::span<const std::byte> eleme
   });
 }
 
+void Queue::check_range(Address start, std::size_t count, std::size_t element_size, const char* caller,
+                        const char* role) try {
+  if (count != 0 && !is_on_device(role, start, checked_bytes(count, element_size)))
+    fail(errc::invalid_argument, role, " is in host memory; copy it to a weft::buffer");
+} catch (const error& problem) {
+  fail(problem.code(), caller, ": ", problem.what());
+}
+
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
   if (is_empty(shape)) return;
   std::vector<std::byte> extended;

@@ -18,6 +18,7 @@ class Queue : public Counted {
   void copy(const void* from, std::size_t from_count, void* to, std::size_t to_count, std::size_t element_size,
             bool blocking);
   void fill(Address to, std::size_t count, std::span<const std::byte> element);
+  void check_range(Address start, std::size_t count, std::size_t element_size, const char* caller, const char* role);
   void launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments);
 
   Ref<Event> record();

@@ -113,6 +113,9 @@ status variable_address(device* owner, const void* initial, std::size_t bytes, v
 status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
             std::size_t element_size, bool blocking) noexcept;
 status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept;
+/// Fails unless the range lies within one buffer of the queue's device. The message starts "`caller`: `role`".
+status check_range(queue* handle, const void* start, std::size_t count, std::size_t element_size, const char* caller,
+                   const char* role) noexcept;
 
 status has_target(kernel* code, weft::target kind, bool* found) noexcept;
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;

@@ -13,7 +13,12 @@
 #include <vector>
 
 namespace weft {
+
+class queue;
+
 namespace detail {
+
+inline abi::queue* handle_of(const queue& q) noexcept;
 
 /// Where every kernel starts. The compiler reads the block's layout from the type of the copy.
 template <class Block> void entry(const void* arguments) {
@@ -126,6 +131,7 @@ class queue {
 
  private:
   template <class T> friend class buffer;
+  friend detail::abi::queue* detail::handle_of(const queue& q) noexcept;
 
   static detail::abi::queue* create(const weft::device& owner) {
     detail::abi::queue* created = nullptr;
@@ -160,5 +166,7 @@ class queue {
 
   detail::shared_handle<detail::abi::queue> handle_;
 };
+
+inline detail::abi::queue* detail::handle_of(const queue& q) noexcept { return q.handle_.get(); }
 
 }  // namespace weft
