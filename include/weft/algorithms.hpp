@@ -1,0 +1,11 @@
+// The standard kernels. docs/algorithms.md says what each promises.
+#pragma once
+
+#include <weft/algorithms/elementwise.hpp>
+#include <weft/algorithms/histogram.hpp>
+#include <weft/algorithms/reduce.hpp>
+#include <weft/algorithms/scan.hpp>
+#include <weft/algorithms/segmented.hpp>
+#include <weft/algorithms/select.hpp>
+#include <weft/algorithms/sort.hpp>
+#include <weft/algorithms/transpose.hpp>

@@ -1,0 +1,144 @@
+// Algorithms whose items do not depend on each other: transform, gather, scatter and random fills.
+#pragma once
+
+#include <weft/algorithms/items.hpp>
+#include <weft/algorithms/ranges.hpp>
+
+#include <cmath>
+#include <stdexcept>
+
+namespace weft::detail::algorithms {
+
+/// A thread makes several values before it stores any, so that their loads overlap though the ranges may alias.
+template <uint32_t Rows, class T, class Make> void tabulate_rows(std::span<T> out, Make make) {
+  const uint32_t width = group_size().x;
+  const size_t tile = size_t{group_id().x} * width * Rows, first = tile + local_id().x;
+  if (tile + width * Rows > out.size()) {
+    for (size_t i = first; i < out.size(); i += width) overwrite(out[i], static_cast<T>(make(i)));
+    return;
+  }
+  slots<T, Rows> values;
+#pragma unroll
+  for (uint32_t r = 0; r < Rows; ++r) values.set(r, static_cast<T>(make(first + r * width)));
+#pragma unroll
+  for (uint32_t r = 0; r < Rows; ++r) overwrite(out[first + r * width], values[r]);
+}
+
+template <class T, class Make> void tabulate(const plan& how, std::span<T> out, const Make& make) {
+  constexpr uint32_t rows = fitting(16, sizeof(T), 8);
+  const size_t width = least_of(widest_group(how.limits()), 256);
+  how.q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}}, out, make);
+}
+
+template <class Index> size_t checked_index(Index index, size_t size, const char* complaint) {
+  static_assert(std::is_integral_v<Index>, "weft: indices are integers");
+  if (static_cast<size_t>(index) >= size) throw std::out_of_range(complaint);
+  return static_cast<size_t>(index);
+}
+
+/// The type in which numbers for a `T` are drawn.
+template <class T> using drawn_as = std::conditional_t<is_small_float<T>, float, T>;
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// `out[i]` becomes `function(in[i])`. `out` may be `in`.
+template <detail::contiguous In, detail::contiguous Out, class Function>
+void transform(const detail::algorithms::plan& q, In&& in, Out&& out, Function function) {
+  using namespace detail::algorithms;
+  const call call(q, "weft::transform");
+  const auto items = call.reads(in);
+  const auto results = call.writes(out);
+  call.in_place(results, items);
+  tabulate(q, results, [from = items.data(), map = callable<Function>{function}](size_t i) { return map(from[i]); });
+}
+
+/// `out[i]` becomes `function(first[i], second[i])`. `out` may be either input.
+template <detail::contiguous First, detail::contiguous Second, detail::contiguous Out, class Function>
+void transform(const detail::algorithms::plan& q, First&& first, Second&& second, Out&& out, Function function) {
+  using namespace detail::algorithms;
+  const call call(q, "weft::transform");
+  const auto a = call.reads(first, "the first input");
+  const auto b = call.reads(second, "the second input");
+  const auto results = call.writes(out);
+  call.in_place(results, a);
+  call.in_place(results, b);
+  tabulate(q, results, [x = a.data(), y = b.data(), map = callable<Function>{function}](size_t i) { return map(x[i], y[i]); });
+}
+
+/// `out[i]` becomes `in[indices[i]]`. An index outside `in` is thrown by the next wait.
+template <detail::contiguous In, detail::contiguous Indices, detail::contiguous Out>
+void gather(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&& out) {
+  using namespace detail::algorithms;
+  const call call(q, "weft::gather");
+  const auto items = call.reads(in);
+  const auto places = call.reads(indices, "the range of indices");
+  const auto results = call.writes(out);
+  call.same_size(places, results);
+  call.apart(results, items, places);
+  tabulate(q, results, [from = items.data(), size = items.size(), at = places.data()](size_t i) {
+    return from[checked_index(at[i], size, "weft::gather: an index is outside the input")];
+  });
+}
+
+/// `out[indices[i]]` becomes `in[i]`. The indices differ from each other. One outside `out` is thrown by the next wait.
+template <detail::contiguous In, detail::contiguous Indices, detail::contiguous Out>
+void scatter(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&& out) {
+  using namespace detail::algorithms;
+  const call call(q, "weft::scatter");
+  const auto items = call.reads(in);
+  const auto places = call.reads(indices, "the range of indices");
+  const auto results = call.writes(out);
+  call.same_size(items, places);
+  call.apart(results, items, places);
+  q.q.for_each(items.size(), [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
+    detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
+                      static_cast<detail::value_of<Out>>(from[i]));
+  });
+}
+
+/// Items `4 * k` to `4 * k + 3` become what `draw(generator)` gives in turn, from `philox(seed, k)`.
+template <detail::contiguous Out, class Draw>
+void fill_random(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, Draw draw) {
+  using namespace detail::algorithms;
+  using T = detail::value_of<Out>;
+  const std::span<T> results = call(q, "weft::fill_random").writes(out);
+  const auto sink = array_sink<T>{results.data()}.template for_runs<4>();
+  q.q.for_each(divide_up(results.size(), 4), [=, size = results.size(), from = callable<Draw>{draw}](size_t k) {
+    philox generator(seed, k);
+    slots<T, 4> values;
+#pragma unroll
+    for (uint32_t i = 0; i < 4; ++i) values.set(i, static_cast<T>(from.function(generator)));
+    sink.template store<4>(values, 4 * k, size);
+  });
+}
+
+/// Integers from `least` to `most`, both included; floats from `least` up to but not including `most`.
+template <detail::contiguous Out, class T = detail::value_of<Out>>
+void fill_uniform(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
+                  std::type_identity_t<T> most) {
+  const detail::algorithms::call call(q, "weft::fill_uniform");
+  call.writes(out);
+  if constexpr (std::is_integral_v<T>) {
+    if (least > most) call.refuse("the least value is above the most");
+    weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(least, most); });
+  } else {
+    const detail::algorithms::drawn_as<T> from = least, to = most;
+    if (!(from < to) || !std::isfinite(to - from)) call.refuse("the bounds must rise, by a finite amount");
+    weft::fill_random(q, out, seed, [=](philox& generator) {
+      const T value = generator.uniform(from, to);
+      return value < most ? value : least;  // A small float may round up to the bound.
+    });
+  }
+}
+
+template <detail::contiguous Out, class T = detail::algorithms::drawn_as<detail::value_of<Out>>>
+void fill_normal(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> mean = 0,
+                 std::type_identity_t<T> deviation = 1) {
+  static_assert(std::is_floating_point_v<T>, "weft: normal draws are floating-point numbers");
+  detail::algorithms::call(q, "weft::fill_normal").writes(out);
+  weft::fill_random(q, out, seed, [=](philox& generator) { return generator.normal(mean, deviation); });
+}
+
+}  // namespace weft

@@ -1,0 +1,233 @@
+// Histograms. A group counts in shared memory, in several copies so that its threads seldom meet.
+#pragma once
+
+#include <weft/algorithms/items.hpp>
+#include <weft/algorithms/ranges.hpp>
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace weft::detail::algorithms {
+
+constexpr shape histogram_shape(tier kind, size_t item_bytes) {
+  switch (kind) {
+    case tier::large: return {kind, 512, run_of(item_bytes, 16), fitting(32, item_bytes, item_bytes == 1 ? 2 : 4)};
+    case tier::small: return {kind, 256, run_of(item_bytes, 16), fitting(32, item_bytes, 2)};
+    case tier::processor: return {kind, 1, 1, 4};
+    default: return {kind};
+  }
+}
+
+/// Counts of one word or two. The carry is by hand, since not every device has 64-bit atomics.
+struct bin_counts {
+  void add(size_t bin, uint32_t count) const {
+    if (!is_wide) {
+      atomic_add(words[bin], count);
+    } else if (atomic_add(words[2 * bin], count) + count < count) {
+      atomic_add(words[2 * bin + 1], 1);
+    }
+  }
+
+  uint32_t* words;
+  size_t bins;
+  bool is_wide;
+};
+
+/// Calls `use(item, its place in the thread's batch)` for the group's share of `items`, in no order.
+template <shape S, class T, class Use> void visit_share(std::span<const T> items, uint32_t skew, const Use& use) {
+  const size_t head = skew == S.run ? items.size() : least_of(items.size(), skew);
+  const size_t tiles = (items.size() - head) / S.items(), share = divide_up(tiles, group_count().x);
+  const size_t first = group_id().x * share, last = least_of(first + share, tiles);
+  for (size_t tile = first; tile < last; ++tile) {
+    const T* const mine = items.data() + head + tile * S.items() + local_id().x * S.run;
+    bundle<T, S.run> runs[S.rows];
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) runs[r] = load_run<S.run>(mine + r * S.threads * S.run);
+#pragma unroll
+    for (uint32_t i = 0; i < S.thread_items(); ++i) use(runs[i / S.run][i % S.run], i);
+  }
+  const size_t tiled = tiles * S.items();
+  for (size_t i = global_id().x; i < items.size() - tiled; i += global_size().x) use(items[i < head ? i : i + tiled], 0);
+}
+
+/// `binner(item, add)` calls `add` with each bin that the item counts in.
+template <shape S, class T, class Binner>
+void count_bins(std::span<const T> items, uint32_t skew, Binner binner, bin_counts counts, uint32_t copies) {
+  declare<S>();
+  if (copies == 0) {
+    for (size_t i = global_id().x; i < items.size(); i += global_size().x)
+      binner(items[i], [&](size_t bin) { counts.add(bin, 1); });
+    return;
+  }
+  uint32_t* const local = dynamic_shared<uint32_t>().data();
+  const auto bins = static_cast<uint32_t>(counts.bins);
+  const uint32_t me = local_id().x;
+  for (uint32_t i = me; i < bins * copies; i += S.threads) local[i] = 0;
+  group::barrier();
+  visit_share<S>(items, skew, [&](const T& item, uint32_t place) {
+    binner(item, [&](size_t bin) {
+      uint32_t& count = local[static_cast<uint32_t>(bin) * copies + ((S.threads == 1 ? place : me) & (copies - 1))];
+      if constexpr (S.threads == 1) {
+        ++count;
+      } else {
+        atomic_add<scope::group>(count, 1);
+      }
+    });
+  });
+  group::barrier();
+  for (uint32_t bin = me; bin < bins; bin += S.threads) {
+    uint32_t sum = 0;
+    for (uint32_t copy = 0; copy < copies; ++copy) sum += local[bin * copies + ((copy + me) & (copies - 1))];
+    if (sum != 0) counts.add(bin, sum);
+  }
+}
+
+/// Adds to `counts`.
+template <shape S, class T, class Binner>
+void count_in(const plan& how, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
+  // A group's items must repay the clearing and adding up of its bins, and keep its counts within 32 bits.
+  const size_t least_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
+  const size_t groups = std::max(least_of(divide_up(items.size(), least_share), 12 * how.limits().compute_units),
+                                 divide_up(items.size(), size_t{1} << 30));
+  const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = how.limits().max_shared_bytes;
+  const size_t wanted = least_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);
+  const size_t copies = copy_bytes > room ? 0 : std::bit_floor(std::clamp<size_t>(
+                                                    least_of(room, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes,
+                                                    1, std::max<size_t>(wanted, 1)));
+  how.q.launch<count_bins<S, T, Binner>>(groups_of<S>(groups, copies * copy_bytes), items, skew_of<S.run>(items.data()),
+                                         binner, counts, static_cast<uint32_t>(copies));
+}
+
+template <class Function> struct bin_by {
+  template <class T, class Add> void operator()(const T& item, const Add& add) const {
+    const auto bin = function(item);
+    static_assert(std::is_integral_v<decltype(bin)>,
+                  "weft: a bin is an integer; give the histogram a function that makes one, or a lower and an upper bound");
+    // Negative bins become large.
+    if (static_cast<size_t>(bin) < bins) add(static_cast<size_t>(bin));
+  }
+
+  callable<Function> function;
+  size_t bins;
+};
+
+/// For narrow items, each of whose values has a bin.
+struct bin_by_value {
+  template <class T, class Add> void operator()(const T& item, const Add& add) const { add(item); }
+};
+
+template <class T, class... Bounds> constexpr auto level() {
+  if constexpr (any_float<T> || (any_float<Bounds> || ...)) {
+    // Integers of 32 bits would round on their way to a float.
+    return std::conditional_t<widens<T, float>() && (!std::is_same_v<Bounds, double> && ...), float, double>{};
+  } else {
+    return std::conditional_t<widens<T, std::int64_t>(), std::int64_t, uint64_t>{};
+  }
+}
+
+/// The type in which items meet bounds.
+template <class T, class... Bounds> using level_of = decltype(level<T, Bounds...>());
+
+template <class Level> struct even_bins;
+
+template <std::floating_point Level> struct even_bins<Level> {
+  even_bins(Level from, Level to, size_t count, const call& call)
+      : lower(from), upper(to), scale(static_cast<Level>(count) / (to - from)), last(static_cast<uint32_t>(count - 1)) {
+    if (!std::isfinite(to - from) || !std::isfinite(scale)) call.refuse("the bins' width is not a finite number above 0");
+  }
+
+  template <class T, class Add> void operator()(const T& item, const Add& add) const {
+    const auto value = static_cast<Level>(item);
+    if (value >= lower && value < upper) add(least_of(static_cast<uint32_t>((value - lower) * scale), last));
+  }
+
+  Level lower, upper, scale;
+  uint32_t last;
+};
+
+/// Exactly `(item - lower) * bins / (upper - lower)`, with no division in the kernel.
+template <std::integral Level> struct even_bins<Level> {
+  __extension__ using wide = unsigned __int128;
+
+  even_bins(Level from, Level to, size_t count, const call& /*call*/)
+      : lower(from), width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)), bins(count),
+        whole(static_cast<uint32_t>(count / width)), fraction(static_cast<uint64_t>((wide{count % width} << 64) / width)) {}
+
+  template <class T, class Add> void operator()(const T& item, const Add& add) const {
+    const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
+    if (offset >= width) return;
+    if (width <= uint64_t{1} << 32) {
+      // Rounded up, 64 bits of fraction are exact for a 32-bit offset.
+      const auto low = static_cast<uint32_t>(offset);
+      const uint64_t above = fraction + 1;
+      add(low * whole + static_cast<uint32_t>((low * (above >> 32) + (low * (above & 0xffffffff) >> 32)) >> 32));
+    } else {
+      const auto estimate = static_cast<uint64_t>(wide{offset} * fraction >> 64);
+      add(estimate + (wide{estimate + 1} * width <= wide{offset} * bins ? 1 : 0));
+    }
+  }
+
+  Level lower;
+  uint64_t width, bins;
+  uint32_t whole;
+  uint64_t fraction;
+};
+
+/// `make_binner(bins, call)` gives the binner.
+template <class In, class Counts, class Make> void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
+  using T = value_of<In>;
+  using count = value_of<Counts>;
+  static_assert(atomic_integer<count>, "weft: a histogram's counts are integers of 32 or 64 bits");
+  const call call(how, "weft::histogram");
+  const auto items = call.reads(in);
+  const auto bins = call.writes(counts, "the range of counts");
+  call.apart(bins, items);
+  if (std::cmp_greater(items.size(), std::numeric_limits<count>::max()))
+    call.refuse(decimal(items.size()) + " items could overflow a count; use counts of 64 bits");
+  if (bins.size() > size_t{1} << 31) call.refuse(decimal(bins.size()) + " bins are more than the limit of 2^31");
+  if (bins.empty()) return;
+  const auto binner = make_binner(bins.size(), call);
+  how.q.fill(bins, 0);
+  if (items.empty()) return;
+  const bin_counts words{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(count) == 8};
+  in_tier<sizeof(T)>(how, [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, words); });
+}
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// `counts[b]` becomes the number of items for which `bin_of(item)` is `b`. Items with no such bin are ignored.
+template <detail::contiguous In, detail::contiguous Counts, class Function>
+void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Function bin_of) {
+  using namespace detail::algorithms;
+  detail::algorithms::histogram(q, in, counts, [&](size_t bins, const call&) { return bin_by<Function>{{bin_of}, bins}; });
+}
+
+/// The same for integers that are their own bins.
+template <detail::contiguous In, detail::contiguous Counts>
+void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts) {
+  using namespace detail::algorithms;
+  if constexpr (std::is_same_v<detail::value_of<In>, std::uint8_t>)
+    if (std::size(counts) > 255)
+      return detail::algorithms::histogram(q, in, counts, [](size_t, const call&) { return bin_by_value{}; });
+  weft::histogram(q, in, counts, std::identity{});
+}
+
+/// The same for bins of equal width, from `lower` up to but not including `upper`.
+template <detail::contiguous In, detail::contiguous Counts, class Lower, class Upper>
+void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
+  using namespace detail::algorithms;
+  using level = level_of<detail::value_of<In>, Lower, Upper>;
+  detail::algorithms::histogram(q, in, counts, [&](size_t bins, const call& call) {
+    if constexpr (std::is_integral_v<level>)
+      if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
+        call.refuse("no 64-bit integer type holds both the bounds and the items");
+    const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
+    if (!(from < to)) call.refuse("the lower bound must be below the upper one");
+    return even_bins<level>(from, to, bins, call);
+  });
+}
+
+}  // namespace weft

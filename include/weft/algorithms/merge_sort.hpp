@@ -1,0 +1,246 @@
+// Stable sort by any comparison. Groups sort tiles, and then each pass merges runs in pairs, cut into tiles by Odeh and
+// others' merge path. A comparison that is no strict weak order spoils the result, but no access strays.
+#pragma once
+
+#include <weft/algorithms/radix_keys.hpp>
+
+namespace weft::detail::algorithms {
+
+/// An odd number of rows keeps threads out of each other's banks.
+constexpr shape merge_shape(tier kind, size_t key_bytes) {
+  switch (kind) {
+    case tier::large:
+    case tier::small: return {kind, 256, 1, (fitting(80, key_bytes + 4, 11) - 1) | 1};
+    case tier::processor: return {.tier = kind, .steps = 4096};
+    default: return {.tier = kind, .steps = 64};
+  }
+}
+
+template <class Key, class Value> struct merge_side {
+  void copy(size_t place, const merge_side& from, size_t index) const {
+    overwrite(keys[place], from.keys[index]);
+    copy_value(place, from, index);
+  }
+  void copy_value(size_t place, const merge_side& from, size_t index) const {
+    if constexpr (has_values<Value>) overwrite(values[place], from.values[index]);
+  }
+
+  Key* keys;
+  Value* values;
+};
+
+/// Two sorted stretches of an array.
+template <class Index> struct run_pair {
+  /// The runs of `width` items that `position` lies in.
+  static run_pair around(Index position, Index width, Index size) {
+    const Index first = position - position % (2 * width), middle = least_of(first + width, size);
+    return {first, middle, middle, least_of(middle + width, size)};
+  }
+
+  /// Where the first run stands once `count` items are merged.
+  template <class Key, class Less> Index split(const Key* keys, Index count, const Less& less) const {
+    Index low = count - least_of(count, b_end - b), high = least_of(count, a_end - a);
+    while (low < high) {
+      const Index middle = (low + high) / 2;
+      if (less(keys[b + count - 1 - middle], keys[a + middle])) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    return a + low;
+  }
+
+  Index a, a_end, b, b_end;
+};
+
+template <class Key, class Less>
+void find_splits(const Key* keys, size_t size, size_t width, uint32_t tile_items, Less less, std::span<size_t> splits) {
+  const size_t tile = global_id().x;
+  if (tile >= splits.size()) return;
+  const auto runs = run_pair<size_t>::around(tile * tile_items, width, size);
+  splits[tile] = runs.split(keys, tile * tile_items - runs.a, less);
+}
+
+/// What the group's tile of the output is merged from.
+template <shape S> run_pair<size_t> sources_of_tile(const size_t* splits, size_t width, size_t size) {
+  const size_t first = size_t{group_id().x} * S.items(), count = least_of(size - first, S.items());
+  const auto runs = run_pair<size_t>::around(first, width, size);
+  const size_t a = splits[group_id().x], b = runs.b + first - a;
+  const size_t a_end = first + count == runs.b_end ? runs.a_end : splits[group_id().x + 1];
+  const size_t taken = least_of(a_end - least_of(a, a_end), count);
+  return {a, a + taken, b, b + count - taken};
+}
+
+/// By one thread, from both ends: the two chains of loads overlap, and neither has a branch to mispredict.
+template <class Side, class Less> void merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
+  auto& [a, a_end, b, b_end] = runs;
+  size_t back = front + (a_end - a) + (b_end - b);
+  while (a < a_end && b < b_end) {
+    for (size_t steps = least_of(a_end - a, b_end - b); steps != 0; --steps) {
+      const size_t b_leads = less(from.keys[b], from.keys[a]) ? 1 : 0;
+      const size_t a_trails = less(from.keys[b_end - 1], from.keys[a_end - 1]) ? 1 : 0;
+      to.copy(front++, from, a ^ ((a ^ b) & (0 - b_leads)));
+      to.copy(--back, from, (b_end ^ ((a_end ^ b_end) & (0 - a_trails))) - 1);
+      a += 1 - b_leads;
+      b += b_leads;
+      a_end -= a_trails;
+      b_end -= 1 - a_trails;
+    }
+  }
+  for (size_t rest = a < a_end ? a : b; front < back;) to.copy(front++, from, rest++);
+}
+
+/// A tile in shared memory, with the index that each key came from. A thread has `S.rows` neighbouring places.
+template <shape S, class Key, class Value> class merge_stage {
+ public:
+  using side = merge_side<Key, Value>;
+
+  /// `index(i)` is where the tile's `i`th item lies in `from`.
+  template <class Index> merge_stage(const side& from, uint32_t count, const Index& index) : count_(count) {
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) mine_.set(r, from.keys[index(least_of(striped(r), count - 1))]);
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) {
+      overwrite(keys_[striped(r)], mine_[r]);
+      if constexpr (has_values<Value>) origins_[striped(r)] = striped(r);
+    }
+    group::barrier();
+  }
+
+  static uint32_t first() { return local_id().x * S.rows; }
+
+  /// Odd-even transposition, which is stable.
+  template <class Less> void sort_own(const Less& less) {
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) hold(r, keys_[first() + r], first() + r);
+#pragma unroll
+    for (uint32_t round = 0; round < S.rows; ++round) {
+#pragma unroll
+      for (uint32_t r = round % 2; r + 1 < S.rows; r += 2) {
+        const Key a = mine_[r], b = mine_[r + 1];
+        const uint32_t from_a = my_origins_[r], from_b = my_origins_[r + 1];
+        const bool swaps = first() + r + 1 < count_ && less(b, a);
+        hold(r, swaps ? Key(b) : Key(a), swaps ? from_b : from_a);
+        hold(r + 1, swaps ? Key(a) : Key(b), swaps ? from_a : from_b);
+      }
+    }
+    put_back();
+  }
+
+  /// Fills the thread's places from `runs`, which are neighbours.
+  template <class Less> void merge(const run_pair<uint32_t>& runs, const Less& less) {
+    const uint32_t skipped = least_of(first(), runs.b_end) - runs.a, last = count_ - 1;
+    uint32_t a = runs.split(keys_, skipped, less), b = runs.b + skipped - (a - runs.a);
+    Key next_a = keys_[least_of(a, last)], next_b = keys_[least_of(b, last)];
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) {
+      const bool takes_b = b < runs.b_end && (a >= runs.a_end || less(next_b, next_a));
+      const uint32_t taken = takes_b ? b++ : a++;
+      hold(r, takes_b ? Key(next_b) : Key(next_a), has_values<Value> ? origins_[least_of(taken, last)] : 0);
+      const Key next = keys_[least_of(taken + 1, last)];
+      overwrite(next_a, takes_b ? Key(next_a) : Key(next));
+      overwrite(next_b, takes_b ? Key(next) : Key(next_b));
+    }
+    put_back();
+  }
+
+  template <class Index> void write(const side& to, size_t start, const side& from, const Index& index) const {
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) {
+      if (striped(r) >= count_) continue;
+      overwrite(to.keys[start + striped(r)], keys_[striped(r)]);
+      if constexpr (has_values<Value>) to.copy_value(start + striped(r), from, index(origins_[striped(r)]));
+    }
+  }
+
+ private:
+  static uint32_t striped(uint32_t row) { return row * S.threads + local_id().x; }
+
+  void hold(uint32_t row, const Key& key, uint32_t origin) {
+    mine_.set(row, key);
+    my_origins_[row] = origin;
+  }
+
+  void put_back() {
+    group::barrier();
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) {
+      overwrite(keys_[first() + r], mine_[r]);
+      if constexpr (has_values<Value>) origins_[first() + r] = my_origins_[r];
+    }
+    group::barrier();
+  }
+
+  Key* keys_ = shared<slots<Key, S.items()>>().data();
+  uint32_t* origins_ = shared<uint32_t[has_values<Value> ? S.items() : 1]>();
+  uint32_t count_;
+  slots<Key, S.rows> mine_;
+  uint32_t my_origins_[S.rows];
+};
+
+/// Leaves sorted tiles in `to`. It may spoil `from`.
+template <shape S, class Key, class Value, class Less>
+void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, Less less) {
+  declare<S>();
+  const size_t first = size_t{group_id().x} * S.items();
+  const auto count = static_cast<uint32_t>(least_of(size - first, S.items()));
+  if constexpr (S.streams()) {
+    const auto merge_all = [&](const auto& source, const auto& target, size_t width) {
+      for (size_t a = first; a < first + count; a += 2 * width) {
+        const size_t b = least_of(a + width, first + count);
+        merge_alone(source, {a, b, b, least_of(b + width, first + count)}, target, a, less);
+      }
+    };
+    for (size_t width = 1;; width *= 4) {
+      merge_all(from, to, width);
+      if (2 * width >= count) break;
+      merge_all(to, from, 2 * width);
+    }
+  } else {
+    const auto index = [&](uint32_t i) { return first + i; };
+    merge_stage<S, Key, Value> stage(from, count, index);
+    stage.sort_own(less);
+    for (uint32_t threads = 1; threads * S.rows < count; threads *= 2) {
+      const uint32_t a = least_of((local_id().x & ~(2 * threads - 1)) * S.rows, count);
+      const uint32_t b = least_of(a + threads * S.rows, count);
+      stage.merge({a, b, b, least_of(b + threads * S.rows, count)}, less);
+    }
+    stage.write(to, first, from, index);
+  }
+}
+
+template <shape S, class Key, class Value, class Less>
+void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, size_t width, const size_t* splits,
+                 Less less) {
+  declare<S>();
+  const size_t first = size_t{group_id().x} * S.items();
+  const run_pair<size_t> runs = sources_of_tile<S>(splits, width, size);
+  if constexpr (S.streams()) {
+    merge_alone(from, runs, to, first, less);
+  } else {
+    const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a), count = of_a + static_cast<uint32_t>(runs.b_end - runs.b);
+    const auto index = [&](uint32_t i) { return (i < of_a ? runs.a : runs.b - of_a) + i; };
+    merge_stage<S, Key, Value> stage(from, count, index);
+    stage.merge({0, of_a, of_a, count}, less);
+    stage.write(to, first, from, index);
+  }
+}
+
+template <shape S, class Key, class Value, class Less>
+void merge_sort_in(const plan& how, two_sides<Key> keys, two_sides<Value> values, size_t size, const Less& less) {
+  const size_t tiles = divide_up(size, S.items());
+  buffer<size_t> splits(how.q, tiles);
+  merge_side<Key, Value> from{keys.scratch, values.scratch}, to{keys.own, values.own};
+  how.q.launch<sort_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), to, from, size, less);
+  for (size_t width = S.items(); width < size; width *= 2) {
+    how.q.launch<find_splits<Key, Less>>(threads(tiles), from.keys, size, width, S.items(), less, splits);
+    how.q.launch<merge_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), from, to, size, width, splits, less);
+    std::swap(from, to);
+  }
+  if (from.keys == keys.own) return;
+  how.q.copy_async(std::span(keys.scratch, size), std::span(keys.own, size));
+  if constexpr (has_values<Value>) how.q.copy_async(std::span(values.scratch, size), std::span(values.own, size));
+}
+
+}  // namespace weft::detail::algorithms

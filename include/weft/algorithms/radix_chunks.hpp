@@ -1,0 +1,68 @@
+// Radix sort for a processor, where one thread counts and then scatters each long chunk.
+#pragma once
+
+#include <weft/algorithms/radix_keys.hpp>
+
+namespace weft::detail::algorithms {
+
+/// `places` has a row of digits for each chunk.
+template <shape S, class Order>
+void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order, uint32_t pass,
+                  const pass_plan* plan, size_t* places) {
+  declare<S>();
+  if (plan->is_skipped != 0) return;
+  auto& counts = shared<uint32_t[digit_values]>();
+  for (uint32_t& count : counts) count = 0;
+  const auto* const from = keys.side(plan->reads_scratch != 0);
+  const size_t first = group_id().x * chunk, last = least_of(first + chunk, size);
+#pragma unroll 4
+  for (size_t i = first; i < last; ++i) ++counts[order.digit(from[i], pass)];
+  for (uint32_t digit = 0; digit < digit_values; ++digit) places[group_id().x * digit_values + digit] = counts[digit];
+}
+
+template <shape S> void place_chunks(const pass_plan* plan, size_t* places, size_t chunks) {
+  declare<S>();
+  if (plan->is_skipped != 0) return;
+  auto& next = shared<size_t[digit_values]>();
+  for (uint32_t digit = 0; digit < digit_values; ++digit) next[digit] = plan->starts[0][digit];
+  for (size_t i = 0; i < chunks * digit_values; ++i) {
+    const size_t count = places[i];
+    places[i] = next[i % digit_values];
+    next[i % digit_values] += count;
+  }
+}
+
+template <shape S, class Order, class Value>
+void scatter_chunks(radix_job<Order, Value> job, size_t chunk, uint32_t pass, const pass_plan* plan,
+                    const size_t* places) {
+  declare<S>();
+  if (plan->is_skipped != 0) return;
+  auto& next = shared<size_t[digit_values]>();
+  for (uint32_t digit = 0; digit < digit_values; ++digit) next[digit] = places[group_id().x * digit_values + digit];
+  const bool back = plan->reads_scratch != 0;
+  const size_t first = group_id().x * chunk, last = least_of(first + chunk, job.size);
+#pragma unroll 4
+  for (size_t i = first; i < last; ++i) {
+    const auto key = job.keys.side(back)[i];
+    const size_t place = next[job.order.digit(key, pass)]++;
+    job.keys.side(!back)[place] = key;
+    if constexpr (has_values<Value>) overwrite(job.values.side(!back)[place], job.values.side(back)[i]);
+  }
+}
+
+template <tier Tier, class Order, class Value> void sort_chunks(const plan& how, const radix_job<Order, Value>& job) {
+  constexpr shape S{Tier};
+  const size_t chunk = std::clamp<size_t>(divide_up(job.size, 4 * how.limits().compute_units), 1 << 13, 1 << 30);
+  const size_t chunks = divide_up(job.size, chunk);
+  buffer<size_t> counts(how.q, Order::passes * digit_values), places(how.q, chunks * digit_values);
+  how.q.fill(counts, 0);
+  const auto plans = make_plans<Tier>(how, {job.keys.own, job.size}, job.order, counts.data());
+  for (uint32_t pass = 0; pass < Order::passes; ++pass) {
+    const pass_plan* const plan = plans.data() + pass;
+    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, pass, plan, places);
+    how.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
+    how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, pass, plan, places);
+  }
+}
+
+}  // namespace weft::detail::algorithms

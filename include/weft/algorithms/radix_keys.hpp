@@ -1,0 +1,124 @@
+// What both kinds of radix sort share: the order of keys, and the plan of passes that the device makes from their digits.
+#pragma once
+
+#include <weft/algorithms/histogram.hpp>
+
+namespace weft::detail::algorithms {
+
+inline constexpr uint32_t digit_values = 256;
+
+template <size_t Bytes>
+using unsigned_of = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
+
+/// Maps a key's bits to an unsigned number in the order wanted. Types of one size share their kernels.
+template <class Bits, bool IsFloat> struct key_order {
+  using bits = Bits;
+  using word = unsigned_of<std::max<size_t>(sizeof(Bits), 4)>;
+  /// Even, so that the keys end where they began.
+  static constexpr uint32_t passes = std::max<uint32_t>(sizeof(Bits), 2);
+  static constexpr word ones = std::numeric_limits<Bits>::max(), sign = ones / 2 + 1;
+
+  word rank(word key) const {
+    if constexpr (!IsFloat) return key ^ flip;
+    const word magnitude = key & (sign - 1);
+    if (magnitude > largest) return ones;
+    return ((key ^ flip) & sign) != 0 ? sign - magnitude : sign + magnitude;
+  }
+  uint32_t digit(word key, uint32_t pass) const { return static_cast<uint32_t>(rank(key) >> 8 * pass) % digit_values; }
+  word last_key() const { return IsFloat ? ones : ones ^ flip; }
+
+  /// As a binner, it counts the digits of every pass.
+  template <class Add> void operator()(word key, const Add& add) const {
+#pragma unroll
+    for (uint32_t pass = 0; pass < passes; ++pass) add(pass * digit_values + digit(key, pass));
+  }
+
+  word flip;
+  word largest = 0;  ///< magnitude that is not NaN
+};
+
+template <class Key> auto order_of(bool descending) {
+  using order = key_order<unsigned_of<sizeof(Key)>, any_float<Key>>;
+  if constexpr (any_float<Key>) {
+    using limits = std::numeric_limits<Key>;
+    return order{descending ? order::sign : 0,
+                 std::bit_cast<typename order::bits>(limits::has_infinity ? limits::infinity() : limits::max())};
+  } else {
+    return order{(std::is_signed_v<Key> ? order::sign : 0) ^ (descending ? order::ones : 0)};
+  }
+}
+
+/// An array and its scratch copy, between which passes go to and fro.
+template <class T> struct two_sides {
+  T* side(bool is_scratch) const { return is_scratch ? scratch : own; }
+
+  T* own = nullptr;
+  T* scratch = nullptr;
+};
+
+/// In place of the values' type, for a sort of keys alone.
+struct no_value {};
+
+template <class Value> inline constexpr bool has_values = !std::is_same_v<Value, no_value>;
+
+struct pass_plan {
+  uint32_t is_skipped;  ///< since all keys have the same digit
+  uint32_t reads_scratch;
+  uint32_t is_crowded;  ///< whether one digit is common
+  /// Where each digit's keys go. A launch reads one set, and leaves the other for the next portion.
+  size_t starts[2][digit_values];
+};
+
+template <shape S, uint32_t Passes> void plan_passes(const size_t* counts, size_t size, pass_plan* plans) {
+  declare<S>();
+  constexpr uint32_t share = digit_values / S.threads;
+  // Group `p` plans pass `p`. Each has to know of all passes whether they move any key.
+  const uint32_t pass = group_id().x, first = local_id().x * share;
+  uint32_t still = 0, crowded = 0;
+  size_t sum = 0;
+  for (uint32_t digit = first; digit < first + share; ++digit) {
+    for (uint32_t other = 0; other < Passes; ++other)
+      if (counts[other * digit_values + digit] == size) still |= 1U << other;
+    if (counts[pass * digit_values + digit] > size / 8) crowded = 1U << Passes;
+    sum += counts[pass * digit_values + digit];
+  }
+  size_t start = 0;
+  uint32_t flags = still | crowded;
+  if constexpr (S.threads > 1) {
+    start = group::exclusive_scan(sum, 0, std::plus{});
+    flags = group::reduce(flags, std::bit_or{});
+  }
+  for (uint32_t digit = first; digit < first + share; ++digit) {
+    plans[pass].starts[0][digit] = start;
+    start += counts[pass * digit_values + digit];
+  }
+  if (first != 0) return;
+  uint32_t skipped = flags % (1U << Passes);
+  if (std::popcount(skipped) % 2 != 0) skipped &= skipped - 1;  // That pass brings the keys home.
+  plans[pass].is_skipped = skipped >> pass & 1;
+  plans[pass].reads_scratch = std::popcount(~skipped % (1U << pass)) % 2;
+  plans[pass].is_crowded = flags >> Passes;
+}
+
+/// `counts` is zeroed, with room for every pass's digits.
+template <tier Tier, class Order>
+buffer<pass_plan> make_plans(const plan& how, std::span<const typename Order::bits> keys, const Order& order,
+                             size_t* counts) {
+  constexpr shape counting = histogram_shape(Tier, sizeof keys[0]);
+  constexpr shape planning{Tier, counting.threads == 1 ? 1 : digit_values};
+  count_in<counting>(how, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
+  buffer<pass_plan> plans(how.q, Order::passes);
+  how.q.launch<plan_passes<planning, Order::passes>>(groups_of<planning>(Order::passes), counts, keys.size(), plans);
+  return plans;
+}
+
+template <class Order, class Value> struct radix_job {
+  two_sides<typename Order::bits> keys;
+  two_sides<Value> values;
+  size_t size;
+  Order order;
+};
+
+}  // namespace weft::detail::algorithms

@@ -1,0 +1,88 @@
+// Checks an algorithm's ranges before it writes anything.
+#pragma once
+
+#include <weft/algorithms/plan.hpp>
+
+#include <span>
+#include <string>
+#include <type_traits>
+
+namespace weft::detail::algorithms {
+
+/// A checked range, with its name for messages.
+template <class T> struct operand : std::span<T> {
+  const char* role;
+};
+
+class call {
+ public:
+  call(const plan& how, const char* name) : q_(how.q), name_(name) {}
+
+  template <contiguous Range> auto reads(Range& range, const char* role = "the input") const {
+    return checked<const value_of<Range>>(range, role);
+  }
+
+  template <contiguous Range> auto writes(Range& range, const char* role = "the output") const {
+    static_assert(!std::is_const_v<element_of<Range>>, "weft: an algorithm cannot write to a range of const elements");
+    return checked<value_of<Range>>(range, role);
+  }
+
+  /// Where a form that does not wait leaves its result.
+  template <class T, contiguous Range> operand<T> result(Range& range) const {
+    static_assert(std::is_same_v<value_of<Range>, T>,
+                  "weft: the range for the result must have the type that the waiting form returns");
+    const operand<T> one = writes(range, "the result");
+    if (one.size() != 1) refuse("the result has " + decimal(one.size()) + " elements, and must have 1");
+    return one;
+  }
+
+  template <class A, class B> void same_size(const operand<A>& a, const operand<B>& b) const {
+    if (a.size() != b.size())
+      refuse("the size of " + (a.role + (" is " + decimal(a.size()))) + ", but that of " + b.role + " is " +
+             decimal(b.size()));
+  }
+
+  template <class T, class... Others> void apart(const operand<T>& written, const operand<Others>&... others) const {
+    ((overlap(written, others) ? refuse(written.role + std::string(" and ") + others.role + " overlap") : void()), ...);
+  }
+
+  /// Allows the output to be the input itself, and says whether it is.
+  template <class Out, class In> bool in_place(const operand<Out>& out, const operand<In>& in) const {
+    same_size(in, out);
+    const bool is_same = sizeof(In) == sizeof(Out) && address(in) == address(out);
+    if (!is_same) apart(out, in);
+    return is_same;
+  }
+
+  [[noreturn]] void refuse(const std::string& why) const { throw error(errc::invalid_argument, name_ + (": " + why)); }
+
+ private:
+  template <class T, class Range> operand<T> checked(Range& range, const char* role) const {
+    static_assert(!host_container<Range>,
+                  "weft: this range's elements are in host memory; copy them to a weft::buffer and pass that");
+    const std::span<T> items = span_of(range);
+    check(abi::check_range(handle_of(q_), items.data(), items.size(), sizeof(T), name_, role));
+    // An empty range may point anywhere, which a launch would refuse.
+    return {items.empty() ? std::span<T>() : items, role};
+  }
+
+  template <class T> static std::uintptr_t address(const operand<T>& range) {
+    return reinterpret_cast<std::uintptr_t>(range.data());
+  }
+
+  template <class A, class B> static bool overlap(const operand<A>& a, const operand<B>& b) {
+    return address(a) < address(b) + b.size_bytes() && address(b) < address(a) + a.size_bytes();
+  }
+
+  const queue& q_;
+  const char* name_;
+};
+
+/// Gives what `submit(result)` leaves in a buffer of one element.
+template <class T, class Submit> T wait_for(const plan& how, const Submit& submit) {
+  buffer<T> result(how.q, 1);
+  submit(result);
+  return how.q.read(result)[0];
+}
+
+}  // namespace weft::detail::algorithms

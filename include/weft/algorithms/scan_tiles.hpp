@@ -1,0 +1,188 @@
+// The scan kernel. A group totals its tile, learns what came before it, and then scans it.
+#pragma once
+
+#include <weft/algorithms/look_back.hpp>
+
+#include <utility>
+
+namespace weft::detail::algorithms {
+
+constexpr shape scan_shape(tier kind, size_t item_bytes, size_t value_bytes) {
+  const uint32_t run = run_of(item_bytes, 4);
+  switch (kind) {
+    case tier::large:
+      // Long tiles keep memory busy while groups wait for each other.
+      if (item_bytes <= 8 && value_bytes <= 8) return {kind, 128, run, 12, 12};
+      [[fallthrough]];
+    case tier::small: return {kind, 256, run, fitting(64, item_bytes, 4)};
+    case tier::processor:
+      return {kind, processor_lanes, 1, fitting(16, item_bytes, 4), 0, fitting(1024, item_bytes, 1024, 64)};
+    default: return {.tier = kind, .steps = 4096};
+  }
+}
+
+/// A team's stretch, loaded once. Items past the end repeat the last.
+template <shape S, class Source> class held_rows {
+ public:
+  using run = bundle<typename Source::item, S.run>;
+
+  held_rows(const Source& in, size_t first) : first_(first), parked_(parking()) {
+    if (in.skew == 0 && first + team<S>::stretch() <= in.size) {
+      load([&](uint32_t offset) { return load_run<S.run>(in.data + first + offset); });
+    } else {
+      const size_t start = least_of(first, in.size - 1);
+      const auto count = static_cast<uint32_t>(least_of(in.size - start, S.items()));
+      load([&](uint32_t offset) {
+        run items;
+#pragma unroll
+        for (uint32_t i = 0; i < S.run; ++i) items.set(i, load_clamped(in.data + start, offset + i, count));
+        return items;
+      });
+    }
+  }
+
+  /// Calls `use(run, index of its first item)` for each row in order.
+  template <class Use> void visit(const Use& use) const {
+#pragma unroll 4
+    for (uint32_t r = 0; r != S.parked; ++r) use(run(parked_[r * S.threads]), first_ + offset(r));
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) use(rows_[r], first_ + offset(S.parked + r));
+  }
+
+ private:
+  static uint32_t offset(uint32_t row) { return (row * team<S>::size() + team<S>::lane()) * S.run; }
+
+  static run* parking() {
+    if constexpr (S.parked != 0) return shared<run[S.parked * S.threads]>() + local_id().x;
+    return nullptr;
+  }
+
+  template <class Load> void load(const Load& at) {
+    static_assert(S.parked <= S.rows);
+#pragma unroll
+    for (uint32_t r = 0; r != S.parked; ++r) rows_[r] = at(offset(r));
+#pragma unroll
+    for (uint32_t r = 0; r != S.parked; ++r) parked_[r * S.threads] = rows_[r];
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r) rows_[r] = at(offset(S.parked + r));
+  }
+
+  size_t first_;
+  run* parked_;
+  run rows_[S.rows];
+};
+
+/// How a tile learns the total of those before it.
+enum class route : std::uint8_t { looks_back, writes_totals, reads_totals };
+
+template <class T> struct tile_links {
+  algorithms::route route;
+  schedule order;
+  tile_state<T>* states;
+  T* totals;  ///< each tile's own when written, and scanned when read
+};
+
+template <class T> struct scan_start {
+  maybe<T> init;
+  bool is_exclusive;
+};
+
+template <shape S, class Source, class Sink, class Op, class T = Source::value>
+void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> links) {
+  declare<S>();
+  using run = bundle<typename Source::item, S.run>;
+  const uint32_t tile = links.order.tile();
+  const size_t first = size_t{tile} * S.items() + team<S>::id() * team<S>::stretch();
+
+  maybe<T> carry;
+  // Takes the team's total, and says whether there is more to do.
+  const auto find_carry = [&](const T& mine) {
+    const maybe<T> earlier = team<S>::earlier_teams(maybe<T>(mine), op);
+    if (team<S>::is_last()) {
+      const T total = earlier.then(mine, op);
+      if (links.route == route::looks_back) {
+        carry = look_back<S>(links.states, links.order, total, in, op);
+      } else if (links.route == route::writes_totals) {
+        if (team<S>::lane() == 0) overwrite(links.totals[tile], total);
+      } else if (tile != 0) {
+        carry = links.totals[tile - 1];
+      }
+    }
+    carry = start.init.then(team<S>::from_last_team(carry), op).then(earlier, op);
+    return links.route != route::writes_totals;
+  };
+
+  const auto scan_row = [&](const run& items, size_t index) {
+    slots<T, S.run> within, results;
+    within.set(0, in.map(items[0], least_of(index, in.size - 1)));
+#pragma unroll
+    for (uint32_t i = 1; i < S.run; ++i)
+      within.set(i, op(within[i - 1], in.map(items[i], least_of(index + i, in.size - 1))));
+    const maybe<T> before = team<S>::advance(carry, within[S.run - 1], op);
+    maybe<T> previous = before;
+#pragma unroll
+    for (uint32_t i = 0; i < S.run; ++i) {
+      const T inclusive = before.then(within[i], op);
+      results.set(i, start.is_exclusive ? *previous : T(inclusive));
+      previous = inclusive;
+    }
+    out.template store<S.run>(results, index, in.size);
+  };
+
+  if constexpr (S.streams()) {
+    const auto count = static_cast<uint32_t>(least_of(in.size - first, S.items()));
+    if (!find_carry(*fold_range<S>(in, first, first + count, op))) return;
+    // In place, the last item is written in the last row.
+    for (uint32_t row = 0; row < count; row += team<S>::size()) {
+      run item;
+      item.set(0, load_clamped(in.data + first + row, team<S>::lane(), count - row));
+      scan_row(item, first + row + team<S>::lane());
+    }
+  } else {
+    const held_rows<S, Source> rows(in, first);
+    row_total<S, T, Op> total;
+    rows.visit([&](const run& items, size_t index) { total.add(fold_run<S.run>(in, items, index, op), op); });
+    if (find_carry(total.finish(op))) rows.visit(scan_row);
+  }
+}
+
+struct scan_needs {
+  bool in_place = false, reproducible = false;
+};
+
+template <shape S, class Source, class Sink, class Op, class T = Source::value>
+void scan_in(const plan& how, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
+             scan_needs needs) {
+  const size_t tiles = divide_up(in.size, S.items());
+  const auto launch = [&](const tile_links<T>& links) {
+    how.q.launch<scan_tiles<S, Source, Sink, Op>>(groups_of<S>(tiles), in.template for_runs<S.run>(),
+                                                  out.template for_runs<S.run>(), op, start, links);
+  };
+  schedule order{how.patience, how.backwards};
+  // Nobody can do a stalled tile's work once its input may have been overwritten.
+  const bool takes_two_passes = needs.reproducible || (needs.in_place && !how.may_wait());
+  if (tiles == 1 || !takes_two_passes) {
+    if (needs.in_place) order = {schedule::for_ever, false};
+    tile_states<T> states(how.q, tiles);
+    launch({route::looks_back, order, states.data(), nullptr});
+  } else if constexpr (std::is_same_v<Sink, array_sink<std::remove_pointer_t<decltype(out.data)>>>) {
+    buffer<T> totals(how.q, tiles);
+    launch({route::writes_totals, order, nullptr, totals.data()});
+    // The last tile's total is not needed, and may count repeated items.
+    scan_in<scan_shape(S.tier, sizeof(T), sizeof(T))>(how, converted<T>(std::as_const(totals).span().first(tiles - 1)),
+                                                      array_sink<T>{totals.data()}, op, {}, {true, true});
+    launch({route::reads_totals, order, nullptr, totals.data()});
+  }
+}
+
+template <class Source, class Sink, class Op, class T = Source::value>
+void scan(const plan& how, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
+          scan_needs needs) {
+  if (in.size == 0) return;
+  constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
+  in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
+    scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
+  });
+}
+
+}  // namespace weft::detail::algorithms

@@ -1,0 +1,228 @@
+// Reductions of many segments, which offsets or equal keys mark out.
+#pragma once
+
+#include <weft/algorithms/reduce.hpp>
+#include <weft/algorithms/scan.hpp>
+#include <weft/algorithms/select.hpp>
+
+#include <stdexcept>
+
+namespace weft::detail::algorithms {
+
+template <class Offset> struct segments {
+  size_t start(size_t segment) const { return static_cast<size_t>(offsets[segment]); }
+
+  /// The last segment that starts at or before `index`, or else the first.
+  size_t around(size_t index) const {
+    size_t low = 0, high = count;
+    while (high - low > 1) {
+      const size_t middle = (low + high) / 2;
+      if (start(middle) <= index) {
+        low = middle;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  const Offset* offsets;
+  size_t count;
+  uint32_t* is_bad;  ///< set by the first launch, so that the others touch nothing
+  uint32_t block_bits;
+};
+
+template <class Offset> void check_offsets(segments<Offset> all, size_t items) {
+  const size_t i = global_id().x;
+  if (i >= all.count || (all.start(i) <= all.start(i + 1) && all.start(i + 1) <= items)) return;
+  atomic_store(*all.is_bad, 1);
+  throw std::out_of_range("weft::segmented_reduce: the offsets must not fall, and must lie within the input");
+}
+
+/// Spreads long segments over the device: each team folds a block, if that lies within one segment.
+template <shape S, class Source, class Offset, class Op, class T = Source::value>
+void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
+  declare<S>();
+  const size_t block = size_t{group_id().x} * team<S>::count() + team<S>::id();
+  const size_t first = block << all.block_bits, last = (block + 1) << all.block_bits;
+  if (*all.is_bad != 0) return;
+  const size_t segment = all.around(first);
+  if (first < all.start(segment) || all.start(segment + 1) < last) return;
+  const maybe<T> total = fold_range<S>(in, first, last, op);
+  if (team<S>::lane() == 0) overwrite(totals[block], *total);
+}
+
+/// A team has `share` segments. Its lanes fold the short ones alone, and then the long ones together.
+template <shape S, class Source, class Offset, class Op, class Out, class T = Source::value>
+void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op op, const T* totals, Out* out) {
+  declare<S>();
+  if (*all.is_bad != 0) return;
+  const uint32_t lane = team<S>::lane();
+  const size_t base = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * share;
+  const bool has_segment = lane < share && base + lane < all.count;
+  const size_t start = has_segment ? all.start(base + lane) : 0, end = has_segment ? all.start(base + lane + 1) : 0;
+  const bool is_long = end - start > 32;
+  if (has_segment && !is_long) {
+    T total = init;
+    for (size_t i = start; i < end; ++i) overwrite(total, op(total, in[i]));
+    overwrite(out[base + lane], static_cast<Out>(total));
+  }
+  for (uint64_t left = team<S>::ballot(is_long); left != 0; left &= left - 1) {
+    const size_t segment = base + std::countr_zero(left), last = all.start(segment + 1);
+    maybe<T> total = init;
+    // The items before the segment's whole blocks, those blocks' totals, and the items after them.
+    for (size_t first = all.start(segment); first < last;) {
+      const size_t block = first >> all.block_bits, last_block = last >> all.block_bits;
+      if (block << all.block_bits == first && block < last_block) {
+        constexpr shape compact{S.tier, S.threads};
+        total = total.then(fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op), op);
+        first = last_block << all.block_bits;
+      } else {
+        const size_t stop = least_of((block + 1) << all.block_bits, last);
+        total = total.then(fold_range<S>(in, first, stop, op), op);
+        first = stop;
+      }
+    }
+    if (lane == 0) overwrite(out[segment], static_cast<Out>(*total));
+  }
+}
+
+template <shape S, class Source, class Offset, class Op, class Out, class T = Source::value>
+void reduce_segments_in(const plan& how, const Source& in, const Offset* offsets, std::span<Out> out, const T& init,
+                        const Op& op) {
+  const uint32_t width = least_of(S.threads, how.limits().subgroup_size), teams = S.threads / width;
+  const auto block_bits = std::max<uint32_t>(11, std::bit_width(in.size) / 2);
+  const size_t blocks = in.size >> block_bits;
+  const auto share = static_cast<uint32_t>(std::clamp<size_t>(4096 / (in.size / out.size() + 1), 1, width));
+  buffer<uint32_t> is_bad(how.q, 1);
+  buffer<T> totals(how.q, blocks);
+  how.q.fill(is_bad, 0);
+  const segments<Offset> all{offsets, out.size(), is_bad.data(), block_bits};
+  const Source runs = in.template for_runs<S.run>();
+  how.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
+  how.q.launch<fold_blocks<S, Source, Offset, Op>>(groups_of<S>(divide_up(blocks, teams)), runs, all, op, totals);
+  how.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)), runs,
+                                                          all, share, init, op, totals, out.data());
+}
+
+/// What a scan carries to reduce by key: how many runs have begun, and the total of the last.
+template <class T> struct run_total {
+  size_t runs;
+  T total;
+};
+
+template <class T, class Starts> struct mark_runs {
+  template <class Item> run_total<T> operator()(const Item& item, size_t index) const {
+    return {starts(starts.items[index], index), static_cast<T>(item)};
+  }
+
+  Starts starts;
+};
+
+template <class T, class Op> struct join_runs {
+  run_total<T> operator()(const run_total<T>& a, const run_total<T>& b) const {
+    return {a.runs + b.runs, b.runs != 0 ? T(b.total) : op(a.total, b.total)};
+  }
+
+  combiner<T, Op> op;
+};
+
+/// Writes a run's total at its last item, and with it the next run's key.
+template <class Key, class Out, class Starts> struct run_sink {
+  template <uint32_t Run> run_sink for_runs() const { return *this; }
+
+  template <uint32_t Run, class Value> void store(const slots<Value, Run>& values, size_t first, size_t size) const {
+#pragma unroll
+    for (uint32_t i = 0; i < Run; ++i) {
+      const size_t next = first + i + 1, runs = values[i].runs;
+      if (next > size) continue;
+      if (next == 1 && room != 0) overwrite(keys[0], starts.items[0]);
+      if (next == size) {
+        *count = runs;
+      } else if (starts(starts.items[next], next) == 0) {
+        continue;
+      } else if (runs < room) {
+        overwrite(keys[runs], starts.items[next]);
+      }
+      if (runs <= room) overwrite(data[runs - 1], static_cast<Out>(values[i].total));
+    }
+  }
+
+  Starts starts;
+  Key* keys;
+  Out* data;
+  size_t room;
+  size_t* count;
+};
+
+template <class Keys, class Values, class OutKeys, class OutValues, class Count, class Op, class Equal>
+void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys, OutValues& out_values, Count& count,
+                 const Op& op, const Equal& equal, bool may_wait) {
+  static_assert(std::is_same_v<value_of<Keys>, value_of<OutKeys>>, "weft: the input and output keys need the same type");
+  using T = widened<value_of<Values>, OutValues>;
+  using starts = starts_run<value_of<Keys>, Equal>;
+  const call call(how, "weft::reduce_by_key");
+  const auto labels = call.reads(keys, "the range of keys");
+  const auto items = call.reads(values, "the range of values");
+  const auto firsts = call.writes(out_keys, "the output for keys");
+  const auto totals = call.writes(out_values, "the output for values");
+  const auto number = call.result<size_t>(count);
+  call.same_size(labels, items);
+  call.same_size(firsts, totals);
+  call.apart(firsts, labels, items, totals);
+  call.apart(totals, labels, items);
+  call.apart(number, labels, items, firsts, totals);
+  if (items.empty()) return how.q.fill(number, 0);
+  const starts heads{labels.data(), {equal}};
+  submit_if_it_fits(how, call, items.size(), totals.size(), number, may_wait, [&](size_t room) {
+    scan(how, mapped(items, mark_runs<T, starts>{heads}),
+         run_sink<value_of<Keys>, value_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room, number.data()},
+         join_runs<T, Op>{{{op}}}, {}, {});
+  });
+}
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// `out[s]` becomes `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order.
+template <detail::contiguous In, detail::contiguous Offsets, detail::contiguous Out, class Init = detail::value_of<In>,
+          class Op = std::plus<>>
+void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offsets, Out&& out, Init init = {}, Op op = {}) {
+  using namespace detail::algorithms;
+  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out>;
+  static_assert(std::is_integral_v<detail::value_of<Offsets>>, "weft: offsets are integers");
+  const call call(q, "weft::segmented_reduce");
+  const auto items = call.reads(in);
+  const auto bounds = call.reads(offsets, "the range of offsets");
+  const auto totals = call.writes(out);
+  call.apart(totals, items, bounds);
+  if (totals.empty() && bounds.size() <= 1) return;
+  if (bounds.size() != totals.size() + 1)
+    call.refuse(detail::decimal(totals.size()) + " segments need " + detail::decimal(totals.size() + 1) +
+                " offsets, and there are " + detail::decimal(bounds.size()));
+  in_tier<std::max(sizeof items[0], sizeof(T))>(q, [&]<tier Tier>() {
+    reduce_segments_in<reduce_shape(Tier, sizeof items[0])>(q, converted<T>(items), bounds.data(), totals,
+                                                            static_cast<T>(init), combiner<T, Op>{{op}});
+  });
+}
+
+/// For each run of equal keys, writes its first key and its values combined in order. Leaves the number of runs in
+/// `count`.
+template <detail::contiguous Keys, detail::contiguous Values, detail::contiguous OutKeys, detail::contiguous OutValues,
+          detail::contiguous Count, class Op = std::plus<>, class Equal = std::equal_to<>>
+void reduce_by_key_async(const detail::algorithms::plan& q, Keys&& keys, Values&& values, OutKeys&& out_keys,
+                         OutValues&& out_values, Count&& count, Op op = {}, Equal equal = {}) {
+  detail::algorithms::reduce_runs(q, keys, values, out_keys, out_values, count, op, equal, false);
+}
+
+template <detail::contiguous Keys, detail::contiguous Values, detail::contiguous OutKeys, detail::contiguous OutValues,
+          class Op = std::plus<>, class Equal = std::equal_to<>>
+std::size_t reduce_by_key(const detail::algorithms::plan& q, Keys&& keys, Values&& values, OutKeys&& out_keys,
+                          OutValues&& out_values, Op op = {}, Equal equal = {}) {
+  return detail::algorithms::wait_for<std::size_t>(q, [&](auto& count) {
+    detail::algorithms::reduce_runs(q, keys, values, out_keys, out_values, count, op, equal, true);
+  });
+}
+
+}  // namespace weft

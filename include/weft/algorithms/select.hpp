@@ -1,0 +1,211 @@
+// Stable selection: copy_if, unique and partition.
+#pragma once
+
+#include <weft/algorithms/look_back.hpp>
+#include <weft/algorithms/ranges.hpp>
+
+namespace weft::detail::algorithms {
+
+constexpr shape select_shape(tier kind, size_t item_bytes) {
+  switch (kind) {
+    case tier::large: return {kind, 256, 1, fitting(160, item_bytes, 40)};
+    case tier::small: return {kind, 256, 1, fitting(80, item_bytes, 16)};
+    case tier::processor:
+      return {kind, processor_lanes, 1, fitting(16, item_bytes, 4), 0, fitting(1024, item_bytes, 1024)};
+    default: return {.tier = kind, .steps = 4096};
+  }
+}
+
+template <class T> struct selection {
+  T* out;
+  size_t room;         ///< nothing is written beyond it, so 0 only counts
+  size_t* count;       ///< where the number of kept items goes
+  const size_t* kept;  ///< for a partition, that number from an earlier launch: the other items start there
+};
+
+/// `in` gives 1 for each item to keep, and 0 for the others.
+template <shape S, bool Partitions, class Source, class T = Source::item>
+void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>* states) {
+  declare<S>();
+  const uint32_t width = team<S>::size(), lane = team<S>::lane(), stretch = team<S>::stretch();
+  const size_t first = least_of(size_t{order.tile()} * S.items() + team<S>::id() * stretch, in.size);
+  const auto count = static_cast<uint32_t>(least_of(in.size - first, stretch));
+
+  // Takes how many items the team keeps, and gives how many are kept before them.
+  const auto kept_before = [&](size_t mine) {
+    const size_t earlier = *team<S>::earlier_teams(maybe(mine), count_adder{});
+    size_t tiles = 0;
+    if (team<S>::is_last()) {
+      tiles = *look_back<S>(states, order, earlier + mine, in, count_adder{});
+      if (lane == 0 && order.tile() + 1 == group_count().x) *to.count = tiles + earlier + mine;
+    }
+    return team<S>::from_last_team(tiles) + earlier;
+  };
+  const auto write = [&](size_t place, const T& item) {
+    if (place < to.room) overwrite(to.out[place], item);
+  };
+
+  uint32_t kept = 0;
+  // Takes an item's offset in the stretch, and calls `place(is kept, rank among its kind)`.
+  const auto rank = [&](const T& item, uint32_t offset, const auto& place) {
+    const bool keeps = offset < count && in.map(item, first + offset) != 0;
+    const uint64_t votes = team<S>::ballot(keeps);
+    const uint32_t before = kept + team<S>::count_below(votes);
+    if (keeps || (Partitions && offset < count)) place(keeps, keeps ? before : offset - before);
+    kept += std::popcount(votes);
+  };
+
+  if constexpr (S.streams()) {
+    const size_t start = kept_before(*fold_range<S>(in, first, first + count, count_adder{}));
+    if (to.room == 0) return;
+    const size_t others = Partitions ? *to.kept + first - start : 0;
+    for (uint32_t row = 0; row < count; row += width) {
+      const T item = load_clamped(in.data + first + row, lane, count - row);
+      rank(item, row + lane, [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
+    }
+  } else {
+    slots<T, S.rows> items;
+    if (count == stretch) {
+#pragma unroll
+      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, (in.data + first + lane)[r * width]);
+    } else {
+      const T* const start = in.data + least_of(first, in.size - 1);
+#pragma unroll
+      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_clamped(start, r * width + lane, count + (count == 0)));
+    }
+    // Kept items gather at the front of the team's stage and the others at its back, to be written in whole rows.
+    T* const stage = shared<slots<T, S.items()>>().data() + team<S>::id() * stretch;
+#pragma unroll
+    for (uint32_t r = 0; r < S.rows; ++r)
+      rank(items[r], r * width + lane,
+           [&](bool keeps, uint32_t place) { overwrite(stage[keeps ? place : stretch - 1 - place], items[r]); });
+    const size_t start = kept_before(kept);
+    if (to.room == 0) return;
+#pragma unroll 4
+    for (uint32_t i = lane; i < kept; i += width) write(start + i, stage[i]);
+    if constexpr (Partitions) {
+      const size_t others = *to.kept + first - start;
+      for (uint32_t i = lane; i < count - kept; i += width) write(others + i, stage[stretch - 1 - i]);
+    }
+  }
+}
+
+template <shape S, bool Partitions, class Source, class T = Source::item>
+void select_in(const plan& how, const Source& in, const selection<T>& to) {
+  const size_t tiles = divide_up(in.size, S.items());
+  tile_states<size_t> states(how.q, tiles);
+  how.q.launch<select_tiles<S, Partitions, Source>>(groups_of<S>(tiles), in.template for_runs<1>(), to,
+                                                    schedule{how.patience, how.backwards}, states.data());
+}
+
+template <bool Partitions, class Source, class T = Source::item>
+void select(const plan& how, const Source& in, const selection<T>& to) {
+  if (in.size == 0) return how.q.fill(std::span(to.count, 1), 0);
+  in_tier<sizeof(T)>(how, [&]<tier Tier>() { select_in<select_shape(Tier, sizeof(T)), Partitions>(how, in, to); });
+}
+
+template <class Predicate> struct satisfies {
+  template <class T> size_t operator()(const T& item, size_t /*index*/) const { return predicate(item) ? 1 : 0; }
+
+  callable<Predicate> predicate;
+};
+
+template <class T, class Equal> struct starts_run {
+  size_t operator()(const T& item, size_t index) const { return index == 0 || !equal(items[index - 1], item) ? 1 : 0; }
+
+  const T* items;
+  callable<Equal> equal;
+};
+
+/// An output with less room than the input has items must be known to suffice before it is written. That takes
+/// `submit(0)`, which only counts, and a wait.
+template <class Submit>
+void submit_if_it_fits(const plan& how, const call& call, size_t items, size_t room, std::span<size_t> count,
+                       bool may_wait, const Submit& submit) {
+  if (room < items) {
+    if (!may_wait)
+      call.refuse("the output has room for " + decimal(room) + " elements; a form that does not wait needs room for all " +
+                  decimal(items));
+    submit(0);
+    if (const size_t needed = how.q.read(count)[0]; needed > room)
+      call.refuse("the result has " + decimal(needed) + " elements, and the output has room for " + decimal(room));
+  }
+  submit(room);
+}
+
+template <class In, class Out, class Count, class Keep>
+void copy_kept(const plan& how, const char* name, In& in, Out& out, Count& count, const Keep& keep, bool may_wait) {
+  static_assert(std::is_same_v<value_of<In>, value_of<Out>>, "weft: the input and the output need the same type");
+  const call call(how, name);
+  const auto items = call.reads(in);
+  const auto kept = call.writes(out);
+  const auto number = call.result<size_t>(count);
+  call.apart(kept, items);
+  call.apart(number, items, kept);
+  submit_if_it_fits(how, call, items.size(), kept.size(), number, may_wait, [&](size_t room) {
+    select<false>(how, mapped(items, keep), {kept.data(), room, number.data(), nullptr});
+  });
+}
+
+template <class In, class Equal> starts_run<value_of<In>, Equal> run_starts(In& in, const Equal& equal) {
+  return {span_of(in).data(), {equal}};
+}
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// Copies the items that satisfy `predicate` to the start of `out`, in order, and leaves their number in `count`.
+template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Predicate>
+void copy_if_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
+  using namespace detail::algorithms;
+  copy_kept(q, "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, false);
+}
+
+template <detail::contiguous In, detail::contiguous Out, class Predicate>
+std::size_t copy_if(const detail::algorithms::plan& q, In&& in, Out&& out, Predicate predicate) {
+  using namespace detail::algorithms;
+  return wait_for<size_t>(
+      q, [&](auto& count) { copy_kept(q, "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, true); });
+}
+
+/// The same for the first item of each run of equal ones.
+template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Equal = std::equal_to<>>
+void unique_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Equal equal = {}) {
+  using namespace detail::algorithms;
+  copy_kept(q, "weft::unique", in, out, count, run_starts(in, equal), false);
+}
+
+template <detail::contiguous In, detail::contiguous Out, class Equal = std::equal_to<>>
+std::size_t unique(const detail::algorithms::plan& q, In&& in, Out&& out, Equal equal = {}) {
+  using namespace detail::algorithms;
+  return wait_for<size_t>(
+      q, [&](auto& count) { copy_kept(q, "weft::unique", in, out, count, run_starts(in, equal), true); });
+}
+
+/// As `copy_if_async`, and the other items follow, also in order.
+template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Predicate>
+void partition_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
+  using namespace detail::algorithms;
+  static_assert(std::is_same_v<detail::value_of<In>, detail::value_of<Out>>,
+                "weft: the input and the output need the same type");
+  const call call(q, "weft::partition");
+  const auto items = call.reads(in);
+  const auto parts = call.writes(out);
+  const auto number = call.result<size_t>(count);
+  call.same_size(items, parts);
+  call.apart(parts, items);
+  call.apart(number, items, parts);
+  const auto flags = mapped(items, satisfies<Predicate>{{predicate}});
+  buffer<size_t> kept(q.q, 1);
+  select<true>(q, flags, {nullptr, 0, kept.data(), nullptr});
+  select<true>(q, flags, {parts.data(), parts.size(), number.data(), kept.data()});
+}
+
+template <detail::contiguous In, detail::contiguous Out, class Predicate>
+std::size_t partition(const detail::algorithms::plan& q, In&& in, Out&& out, Predicate predicate) {
+  return detail::algorithms::wait_for<std::size_t>(
+      q, [&](auto& count) { weft::partition_async(q, in, out, count, predicate); });
+}
+
+}  // namespace weft

@@ -1,0 +1,80 @@
+// Stable sorts. Numbers in their natural order go by radix, and all else by merging.
+#pragma once
+
+#include <weft/algorithms/merge_sort.hpp>
+#include <weft/algorithms/radix_chunks.hpp>
+#include <weft/algorithms/radix_sweep.hpp>
+
+namespace weft::detail::algorithms {
+
+template <class Less, class Key, template <class> class Functor, class RangeFunctor>
+concept is_functor = std::is_same_v<Less, Functor<void>> || std::is_same_v<Less, Functor<Key>> || std::is_same_v<Less, RangeFunctor>;
+
+template <class Order, class Value> void radix_sort(const plan& how, const radix_job<Order, Value>& job) {
+  constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;
+  in_tier<1>(how, [&]<tier Tier>() {
+    if constexpr (Tier == tier::large) {
+      // Long tiles need many keys to fill the GPU.
+      if (how.runs_on(target::cuda) && job.size >= 1 << 23 && how.limits().max_shared_bytes >= 120 << 10)
+        return sort_by_sweeps<sweep_shape(tier::huge, item_bytes)>(how, job);
+    }
+    if constexpr (Tier == tier::large || Tier == tier::small) {
+      sort_by_sweeps<sweep_shape(Tier, item_bytes)>(how, job);
+    } else {
+      sort_chunks<Tier>(how, job);
+    }
+  });
+}
+
+/// Values are only moved, so those of one size share their kernels.
+template <class Value>
+using moved_as = std::conditional_t<has_values<Value> && sizeof(Value) == alignof(Value) && sizeof(Value) <= 8,
+                                    unsigned_of<sizeof(Value)>, Value>;
+
+template <class To, class T> two_sides<To> sides_of(std::span<T> own, buffer<T>& scratch) {
+  return {reinterpret_cast<To*>(own.data()), reinterpret_cast<To*>(scratch.data())};
+}
+
+template <class Key, class Value, class Less>
+void sort(const plan& how, std::span<Key> keys, std::span<Value> values, const Less& less) {
+  constexpr bool ascends = is_functor<Less, Key, std::less, std::ranges::less>;
+  constexpr bool descends = is_functor<Less, Key, std::greater, std::ranges::greater>;
+  if (keys.size() < 2) return;
+  buffer<Key> key_scratch(how.q, keys.size());
+  buffer<Value> value_scratch(how.q, values.size());
+  const auto moved = sides_of<moved_as<Value>>(values, value_scratch);
+  if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends || descends)) {
+    using order = decltype(order_of<Key>(descends));
+    radix_sort<order, moved_as<Value>>(
+        how, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(), order_of<Key>(descends)});
+  } else {
+    in_tier<sizeof(Key)>(how, [&]<tier Tier>() {
+      merge_sort_in<merge_shape(Tier, sizeof(Key))>(how, sides_of<Key>(keys, key_scratch), moved, keys.size(),
+                                                    callable<Less>{less});
+    });
+  }
+}
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// Equal keys keep their order. With `std::less` or `std::greater`, the zeros are equal and NaNs come last.
+template <detail::contiguous Keys, class Less = std::less<>>
+void sort(const detail::algorithms::plan& q, Keys&& keys, Less less = {}) {
+  using namespace detail::algorithms;
+  detail::algorithms::sort(q, call(q, "weft::sort").writes(keys, "the range of keys"), std::span<no_value>(), less);
+}
+
+/// The same, and each value moves with its key.
+template <detail::contiguous Keys, detail::contiguous Values, class Less = std::less<>>
+void sort_by_key(const detail::algorithms::plan& q, Keys&& keys, Values&& values, Less less = {}) {
+  const detail::algorithms::call call(q, "weft::sort_by_key");
+  const auto sorted = call.writes(keys, "the range of keys");
+  const auto moved = call.writes(values, "the range of values");
+  call.same_size(sorted, moved);
+  call.apart(sorted, moved);
+  detail::algorithms::sort(q, sorted, moved, less);
+}
+
+}  // namespace weft
