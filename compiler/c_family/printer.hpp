@@ -26,7 +26,7 @@ class Dialect {
   virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
   /// Orders accesses for the whole device, or else for the group.
   virtual std::string fence(bool whole_device) const = 0;
-  /// What repeats a block until it is left, if no threads wait for each other inside.
+  /// What repeats a block until it is left, if it has no barrier of the group.
   virtual StringRef independent_loop() const { return "for (;;)"; }
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
 };

@@ -111,9 +111,10 @@ class StatementPrinter {
     line("}");
   }
 
+  /// Subgroups do not count: they have one thread wherever this matters.
   static bool waits(const Statement& statement) {
     if (statement.kind != Kind::code) return any_of(statement.body, waits) || any_of(statement.otherwise, waits);
-    return any_of(*statement.block, [](const Instruction& each) { return is_collective(each); });
+    return any_of(*statement.block, [](const Instruction& each) { return marker_of(each) == Marker::barrier; });
   }
 
   void print(const Statement& statement) {

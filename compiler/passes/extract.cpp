@@ -19,7 +19,8 @@ Function& user_function(Function& wrapper) {
   for (const CallBase* call : reverse(calls)) {
     Function* const callee = callee_of(*call);
     if (callee == nullptr || callee->isIntrinsic() || callee->getName().starts_with("__")) continue;
-    return is_weft_internal(callee->getName()) ? user_function(*callee) : *callee;
+    const bool is_wrapper = is_weft_internal(callee->getName()) && !is_standard_kernel(callee->getName());
+    return is_wrapper ? user_function(*callee) : *callee;
   }
   return wrapper;
 }

@@ -25,6 +25,8 @@ bool is_library(const DIScope& place, StringRef symbol) {
 
 bool is_weft_internal(StringRef symbol) { return outermost_scope(symbol).starts_with("4weft6detail"); }
 
+bool is_standard_kernel(StringRef symbol) { return outermost_scope(symbol).starts_with("4weft6detail10algorithms"); }
+
 bool has_debug_information(const Module& host) { return !host.debug_compile_units().empty(); }
 
 SourceMap::SourceMap(const Module& host) {
@@ -69,6 +71,9 @@ std::string SourceMap::name_of(const DISubprogram* subprogram, StringRef symbol)
   const std::string demangled = demangle(symbol);
   StringRef name = demangled;
   name.consume_front("void ");
+  // Its shape and types would fill a page.
+  if (name.consume_front("weft::detail::algorithms::"))
+    return "weft::" + name.substr(0, name.find_first_of("<(")).str();
   // Nobody writes a span's default extent.
   return join(split(name, ", 18446744073709551615ul>"), ">");
 }

@@ -37,5 +37,7 @@ bool has_debug_information(const Module& host);
 
 /// Whether a symbol belongs to `weft::detail`.
 bool is_weft_internal(StringRef symbol);
+/// Whether it is part of <weft/algorithms.hpp>, and so internal but no wrapper of a user's kernel.
+bool is_standard_kernel(StringRef symbol);
 
 }  // namespace weft::compiler

@@ -7,7 +7,7 @@ string(REPLACE "#include \"shared.inc\"" "${shared}" source "${source}")
 file(CONFIGURE OUTPUT kernels.cl.inc CONTENT "R\"cl(@source@)cl\"" @ONLY)
 
 # Never built: it tells the linter how they compile.
-add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openmp.cpp pocl.cpp)
+add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openmp.cpp pocl.cpp tbb.cpp)
 target_include_directories(bench_cpu_peer_sources PRIVATE ${bench_includes} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench_cpu_peer_sources PRIVATE weft_headers)
 
@@ -33,6 +33,11 @@ function(add_cpu_peer name)
 endfunction()
 
 add_cpu_peer(openmp FLAGS -fopenmp)
+
+find_library(WEFT_TBB tbb)
+if(WEFT_TBB)
+  add_cpu_peer(tbb FLAGS -fopenmp-simd ${WEFT_TBB})
+endif()
 
 find_program(WEFT_ISPC ispc)
 if(WEFT_ISPC AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
