@@ -1,0 +1,40 @@
+// What bench_standard asks of Weft and of each peer. No standard-library type crosses, as the compilers differ.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bench {
+
+enum class Task : std::uint8_t {
+  reduce,      ///< the sum, to `result`
+  scan,        ///< exclusive sums, to `out`
+  select,      ///< the odd items to `out`, and their number to `result`
+  histogram,   ///< 32-bit counts of `bins` even bins over all values, to `result`
+  sort_keys,   ///< in place
+  sort_pairs,  ///< the same, with `values`
+};
+
+inline constexpr std::uint32_t bins = 256;
+
+struct IsOdd {
+  template <class T> constexpr bool operator()(T item) const { return item % 2 != 0; }
+};
+
+struct Job {
+  Task task;
+  std::size_t item_bytes;  ///< of unsigned integers: 4 or 8, and for a histogram 1 or 4
+  std::size_t count;
+  void* items;
+  std::uint32_t* values;
+  void* out;
+  void* result;
+  int device;       ///< the ordinal among the devices of its target
+  bool is_warm_up;  ///< lets a peer allocate what the same job will need when it is timed
+};
+
+/// Each returns null, or why it failed.
+extern "C" [[gnu::visibility("default")]] const char* bench_peer_submit(const Job* job);
+extern "C" [[gnu::visibility("default")]] const char* bench_peer_wait();
+
+}  // namespace bench

@@ -1,0 +1,26 @@
+// Weft and its peer, behind one interface.
+#pragma once
+
+#include "standard/job.hpp"
+
+#include <weft/weft.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace bench {
+
+struct Side {
+  std::string name;
+  weft::queue q;  ///< owns the memory that the side works on
+  std::function<void(const Job&)> submit;
+  std::function<void()> wait;
+};
+
+Side weft_side(const weft::queue& q);
+
+/// TBB for `cpu`, and CUB for a device that CUDA also reaches. It prints why, if there is none.
+std::optional<Side> peer_side(const weft::queue& q);
+
+}  // namespace bench

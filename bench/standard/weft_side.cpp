@@ -1,0 +1,38 @@
+#include "standard/sides.hpp"
+
+#include <weft/algorithms.hpp>
+
+namespace bench {
+namespace {
+
+template <class T> std::span<T> span_at(void* data, std::size_t count) { return {static_cast<T*>(data), count}; }
+
+template <class T> void submit(const weft::queue& q, const Job& job) {
+  const auto items = span_at<T>(job.items, job.count), out = span_at<T>(job.out, job.count);
+  switch (job.task) {
+    case Task::reduce: return weft::reduce_async(q, items, span_at<T>(job.result, 1), T{0});
+    case Task::scan: return weft::exclusive_scan(q, items, out);
+    case Task::select: return weft::copy_if_async(q, items, out, span_at<std::size_t>(job.result, 1), IsOdd{});
+    case Task::sort_keys: return weft::sort(q, items);
+    default: return weft::sort_by_key(q, items, std::span(job.values, job.count));
+  }
+}
+
+void histogram(const weft::queue& q, const Job& job) {
+  const auto counts = span_at<std::uint32_t>(job.result, bins);
+  if (job.item_bytes == 1) return weft::histogram(q, span_at<std::uint8_t>(job.items, job.count), counts);
+  weft::histogram(q, span_at<std::uint32_t>(job.items, job.count), counts, 0, std::int64_t{1} << 32);
+}
+
+}  // namespace
+
+Side weft_side(const weft::queue& q) {
+  return {"Weft", q,
+          [q](const Job& job) {
+            if (job.task == Task::histogram) return histogram(q, job);
+            job.item_bytes == 4 ? submit<std::uint32_t>(q, job) : submit<std::uint64_t>(q, job);
+          },
+          [q] { q.wait(); }};
+}
+
+}  // namespace bench

@@ -1,0 +1,69 @@
+#include "algorithms.hpp"
+
+#include <cmath>
+
+namespace weft_test {
+namespace {
+
+ALGORITHM_SUITE(Histogram);
+
+/// `bin_of` is the host's rule, and `how` the algorithm's last arguments.
+template <class Count, class T, class BinOf, class... How>
+void check(const Trial& trial, const std::vector<T>& items, std::size_t bins, const BinOf& bin_of, How... how) {
+  Slice in(trial.how.q, items, trial.offset(0));
+  Slice<Count> counts(trial.how.q, bins, trial.offset(1));
+  weft::histogram(trial.how, in.span(), counts.span(), how...);
+  std::vector<Count> wanted(bins);
+  for (const T item : items)
+    if (const auto bin = static_cast<std::size_t>(bin_of(item)); bin < bins) ++wanted[bin];
+  EXPECT_TRUE(compare(counts.read(), wanted));
+}
+
+TEST_P(Histogram, Bytes) {
+  for_trials(100'000, [](const Trial& trial) {
+    const auto bytes = trial.items([&](u32 seed) { return static_cast<u8>(scramble(seed) | trial.seed % 3 * 0x7f); });
+    check<u32>(trial, bytes, trial.seed % 4 == 3 ? 200 : 256, std::identity{});
+  });
+}
+
+TEST_P(Histogram, ByAFunctionIntoFewOrManyBins) {
+  for_trials(20'000, [](const Trial& trial) {
+    const u32 bins = std::array{1, 7, 1000, 5000, 70'000}[trial.seed % 5];
+    const auto bin_of = [bins](u32 word) { return static_cast<i32>(word % (bins + 4)) - 2; };
+    check<u64>(trial, trial.items(scramble), bins, bin_of, bin_of);
+  });
+}
+
+TEST_P(Histogram, EvenBinsOfIntegersAreExact) {
+  for_trials(10'000, [](const Trial& trial) {
+    const i64 width = 1 + (scramble_wide(trial.seed) >> (2 + trial.seed * 13 % 60)), lower = -width / 3;
+    const i64 bins = 1 + scramble(trial.seed) % 300;
+    __extension__ using wide = __int128;
+    // Items lie at the bins' edges.
+    const auto items = trial.items([&](u32 seed) {
+      return lower + static_cast<i64>(wide{width} * (scramble(seed) % (bins + 1)) / bins) + seed % 3 - 1;
+    });
+    const auto bin_of = [&](i64 item) { return item < lower ? -1 : wide{item - lower} * bins / width; };
+    check<u32>(trial, items, bins, bin_of, lower, lower + width);
+  });
+}
+
+TEST_P(Histogram, EvenBinsOfFloats) {
+  const std::vector<float> items = {-1, -1.001F, -0.F, 0.49F, 0.5F, std::nextafter(1.F, 0.F), 1, NAN, INFINITY};
+  buffer<u32> counts(q, 4);
+  weft::histogram(q, buffer(q, items), counts, -1, 1.F);
+  EXPECT_TRUE(compare(q.read(counts), std::vector<u32>{1, 0, 2, 2}));
+}
+
+TEST_P(Histogram, RefusesBadArguments) {
+  auto counts = filled(4, 9U);
+  const auto items = filled(10, 0.F);
+  EXPECT_TRUE(throws(errc::invalid_argument, {"lower bound"}, [&] { weft::histogram(q, items, counts, 1.F, 1.F); }));
+  EXPECT_TRUE(throws(errc::invalid_argument, {"finite"}, [&] { weft::histogram(q, items, counts, 0.F, INFINITY); }));
+  const std::span bytes(reinterpret_cast<u8*>(counts.data()), 3);
+  EXPECT_TRUE(throws(errc::invalid_argument, {"overlap"}, [&] { weft::histogram(q, bytes, counts); }));
+  EXPECT_TRUE(compare(q.read(counts), std::vector(4, 9U)));
+}
+
+}  // namespace
+}  // namespace weft_test
