@@ -183,6 +183,25 @@ TEST_P(Miscompiles, SkipManyBarriers) {
   EXPECT_TRUE(compare(q.read(out), expected));
 }
 
+// After a return that skips a barrier, PoCL sent all threads the way of the first.
+TEST_P(Miscompiles, ReturnBeforeABarrierAndBranchAfterIt) {
+  buffer out = filled<u32>(256, 0), other = filled<u32>(256, 0);
+  q.launch(grid{1, 32}, [out = out.data(), other = other.data(), count = 2U, swaps = false] {
+    if (other[0] != 0) return;
+    auto& ring = shared<u32[128]>();
+    const u32 me = local_id().x;
+    for (u32 row = 0; row < 4; ++row) ring[me + 32 * row] = me;
+    group::barrier();
+    const auto write = [&](u32 i) { (swaps ? other : out)[ring[i] + i] = 1; };
+    if (count == 128) {
+      for (u32 row = 0; row < 4; ++row) write(me + 32 * row);
+    } else {
+      for (u32 i = me; i < count; i += 32) write(i);
+    }
+  });
+  EXPECT_TRUE(compare(q.read(out), tabulate(256, [](u32 i) { return i == 0 || i == 2 ? 1U : 0U; })));
+}
+
 // Lavapipe left both conversions out.
 TEST_P(Miscompiles, AConversionAndItsWayBackStillRound) {
   EXPECT_TRUE(matches_host([](u32 i) {

@@ -22,18 +22,20 @@ void narrow_subgroups(Function& entry) {
   }
 }
 
-/// Whether paths that last passed different barriers join, other than to return or to go round a loop.
+/// Whether paths that last passed different barriers join or return, other than to go round a loop.
 bool skips_barrier(Function& entry) {
   DenseMap<const BasicBlock*, const BasicBlock*> last_barrier;
+  SmallPtrSet<const BasicBlock*, 2> returning;
   for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&entry)) {
     SmallPtrSet<const BasicBlock*, 2> arriving;
     for (const BasicBlock* earlier : predecessors(block))
       if (last_barrier.contains(earlier)) arriving.insert(last_barrier[earlier]);
-    if (arriving.size() > 1 && !isa<ReturnInst>(block->front())) return true;
+    if (arriving.size() > 1) return true;
     const bool waits = any_of(*block, [](const Instruction& each) { return marker_of(each) == Marker::barrier; });
     last_barrier[block] = waits || arriving.empty() ? block : *arriving.begin();
+    if (isa<ReturnInst>(block->getTerminator())) returning.insert(last_barrier[block]);
   }
-  return false;
+  return returning.size() > 1;
 }
 
 }  // namespace

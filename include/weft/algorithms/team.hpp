@@ -107,8 +107,8 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
       total = total.then(rows.finish(op), op);
     } else {
       // Single items, up to an aligned run or the end.
-      const auto count =
-          static_cast<uint32_t>(least_of(last - first, can_align && unaligned != 0 ? unaligned : width * S.rows));
+      const uint32_t most = can_align && unaligned != 0 ? least_of(unaligned, width * S.rows) : width * S.rows;
+      const auto count = static_cast<uint32_t>(least_of(last - first, most));
       slots<item, S.rows> items;
 #pragma unroll
       for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_clamped(in.data + first, r * width + lane, count));
