@@ -71,7 +71,8 @@ template <class T> void submit(const Job& job) {
     if (job.task == Task::reduce)
       return cub::DeviceReduce::Sum(scratch, bytes, in, static_cast<T*>(job.result), count, stream);
     if (job.task == Task::scan) return cub::DeviceScan::ExclusiveSum(scratch, bytes, in, out, count, stream);
-    return cub::DeviceSelect::If(scratch, bytes, in, out, static_cast<std::size_t*>(job.result), count, IsOdd{}, stream);
+    return cub::DeviceSelect::If(scratch, bytes, in, out, static_cast<std::size_t*>(job.result), count, IsOdd{},
+                                 stream);
   });
 }
 

@@ -31,15 +31,21 @@ template <class T> struct Input {
 template <class T> class Data {
  public:
   Data(const weft::queue& q, const Workload& workload, std::size_t count, std::size_t copies)
-      : q_(q), task_(workload.task), input_{workload.is_low_entropy}, count_(count), items_(q, count * copies),
+      : q_(q),
+        task_(workload.task),
+        input_{workload.is_low_entropy},
+        count_(count),
+        items_(q, count * copies),
         out_(q, task_ == Task::scan || task_ == Task::select ? count * copies : 0),
-        values_(q, task_ == Task::sort_pairs ? count * copies : 0), result_(q, bins) {}
+        values_(q, task_ == Task::sort_pairs ? count * copies : 0),
+        result_(q, bins) {}
 
   void fill() {
-    q_.for_each(items_.size(), [items = items_.data(), values = values_.span(), input = input_, count = count_](std::size_t i) {
-      items[i] = input[i];
-      if (!values.empty()) values[i] = i % count;
-    });
+    q_.for_each(items_.size(),
+                [items = items_.data(), values = values_.span(), input = input_, count = count_](std::size_t i) {
+                  items[i] = input[i];
+                  if (!values.empty()) values[i] = i % count;
+                });
     q_.wait();
   }
 
@@ -73,7 +79,9 @@ template <class T> class Data {
  private:
   static constexpr std::size_t chunk = 1024;
 
-  template <class Result> Result result() { return q_.read(std::span(reinterpret_cast<Result*>(result_.data()), 1))[0]; }
+  template <class Result> Result result() {
+    return q_.read(std::span(reinterpret_cast<Result*>(result_.data()), 1))[0];
+  }
 
   template <class Term> std::vector<std::uint64_t> chunk_sums(const Term& term) const {
     weft::buffer<std::uint64_t> sums(q_, count_ / chunk);

@@ -25,8 +25,9 @@ std::string as_xml(const std::string& text) {
 }  // namespace
 
 void print_heading(const Report& report) {
-  std::printf("%s (%s)\n%-32s %5s %12s %12s %6s\n", report.device.c_str(), report.model.c_str(), "", "items", "Weft, us",
-              report.peer.empty() ? "" : (report.peer + ", us").c_str(), report.peer.empty() ? "" : "speed");
+  std::printf("%s (%s)\n%-32s %5s %12s %12s %6s\n", report.device.c_str(), report.model.c_str(), "", "items",
+              "Weft, us", report.peer.empty() ? "" : (report.peer + ", us").c_str(),
+              report.peer.empty() ? "" : "speed");
 }
 
 void print_row(const Row& row) {

@@ -88,7 +88,9 @@ template <class T> class Slice {
 
  private:
   static constexpr u8 guard = 0xa5;
-  static std::span<u8> bytes_of(std::span<T> items) { return {reinterpret_cast<u8*>(items.data()), items.size_bytes()}; }
+  static std::span<u8> bytes_of(std::span<T> items) {
+    return {reinterpret_cast<u8*>(items.data()), items.size_bytes()};
+  }
 
   queue q_;
   buffer<T> whole_;

@@ -12,7 +12,8 @@ TEST_P(Elementwise, Transforms) {
     Slice both(q, words, trial.offset(0));
     Slice<Colour> colours(q, trial.size, trial.offset(1));
     weft::transform(trial.how, both.span(), colours.span(), [](u32 word) { return Colour(word); });
-    weft::transform(trial.how, colours.span(), both.span(), both.span(), [](Colour c, u32 word) { return word - c.blue; });
+    weft::transform(trial.how, colours.span(), both.span(), both.span(),
+                    [](Colour c, u32 word) { return word - c.blue; });
     EXPECT_TRUE(compare(colours.read(), tabulate(trial.size, [&](u32 i) { return Colour(words[i]); })));
     EXPECT_TRUE(compare(both.read(), tabulate(trial.size, [&](u32 i) { return words[i] - Colour(words[i]).blue; })));
   });
@@ -51,7 +52,8 @@ TEST_P(Elementwise, Transposes) {
     Slice in(q, words, 1);
     Slice<u32> out(q, words.size(), 2);
     weft::transpose(q, view<u32, 2>(in.span(), height, width), view<u32, 2>(out.span(), width, height));
-    EXPECT_TRUE(compare(out.read(), tabulate(words.size(), [&](u32 i) { return words[i % height * width + i / height]; })))
+    EXPECT_TRUE(
+        compare(out.read(), tabulate(words.size(), [&](u32 i) { return words[i % height * width + i / height]; })))
         << height << " by " << width;
   }
 }
@@ -61,7 +63,8 @@ TEST_P(Elementwise, TransposeRefusesBadViews) {
   const view<u32, 2> in(a.span(), 3, 4);
   EXPECT_TRUE(throws(errc::invalid_argument, {"the input is 3 by 4", "the output is 3 by 4"},
                      [&] { weft::transpose(q, in, view<u32, 2>(b.span(), 3, 4)); }));
-  EXPECT_TRUE(throws(errc::invalid_argument, {"overlap"}, [&] { weft::transpose(q, in, view<u32, 2>(a.span(), 4, 3)); }));
+  EXPECT_TRUE(
+      throws(errc::invalid_argument, {"overlap"}, [&] { weft::transpose(q, in, view<u32, 2>(a.span(), 4, 3)); }));
 }
 
 TEST_P(Elementwise, RandomFillsFollowPhilox) {
@@ -80,7 +83,8 @@ TEST_P(Elementwise, RandomFillsFollowPhilox) {
   EXPECT_TRUE(compare(reals.read(), drawn([](philox& from) { return from.uniform(-1.F, 3.F); })));
   weft::fill_normal(q, reals.span(), 42, 10, 2);
   EXPECT_TRUE(compare(reals.read(), drawn([](philox& from) { return from.normal(10.F, 2.F); }), {.absolute = 1e-4}));
-  EXPECT_TRUE(throws(errc::invalid_argument, {"weft::fill_uniform"}, [&] { weft::fill_uniform(q, reals.span(), 1, 2, 2); }));
+  EXPECT_TRUE(
+      throws(errc::invalid_argument, {"weft::fill_uniform"}, [&] { weft::fill_uniform(q, reals.span(), 1, 2, 2); }));
 }
 
 }  // namespace

@@ -134,7 +134,8 @@ TEST_P(Reduce, RefusesBadRanges) {
                      [&] { weft::reduce_async(q, words, words.span().last(1), 0U); }));
   EXPECT_TRUE(throws(errc::invalid_argument, {"the result has 2 elements"},
                      [&] { weft::reduce_async(q, words.span().first(5), words.span().last(2), 0U); }));
-  EXPECT_TRUE(throws(errc::invalid_argument, {"weft::reduce", "the input"}, [&] { weft::reduce(q, std::span(host), 0U); }));
+  EXPECT_TRUE(
+      throws(errc::invalid_argument, {"weft::reduce", "the input"}, [&] { weft::reduce(q, std::span(host), 0U); }));
   EXPECT_TRUE(throws(errc::invalid_argument, {"the first input is 10", "the second input is 9"},
                      [&] { weft::transform_reduce(q, words, words.span().first(9), 0U); }));
   EXPECT_TRUE(compare(q.read(words), std::vector(10, 1U)));

@@ -97,7 +97,8 @@ TEST_P(Scan, ReducesByKey) {
     const std::size_t room = trial.seed % 3 == 0 ? wanted.size() : trial.size;
     Slice<u32> out_keys(q, room, trial.offset(2));
     Slice<Affine> out(q, room, trial.offset(3));
-    ASSERT_EQ(weft::reduce_by_key(trial.how, in_keys.span(), in.span(), out_keys.span(), out.span(), Compose{}), wanted.size());
+    ASSERT_EQ(weft::reduce_by_key(trial.how, in_keys.span(), in.span(), out_keys.span(), out.span(), Compose{}),
+              wanted.size());
     EXPECT_TRUE(compare(out_keys.read(wanted.size()), wanted_keys));
     EXPECT_TRUE(compare(out.read(wanted.size()), wanted));
   });

@@ -32,7 +32,8 @@ template <class Key, class Less> std::vector<u32> stable_order(const std::vector
 }
 
 /// As bytes, which tell the zeros and the NaNs apart.
-template <class T> test::result is_reordered(const std::vector<T>& got, const std::vector<T>& items, const std::vector<u32>& order) {
+template <class T>
+test::result is_reordered(const std::vector<T>& got, const std::vector<T>& items, const std::vector<u32>& order) {
   using bytes = std::array<u8, sizeof(T)>;
   return compare(tabulate(got.size(), [&](u32 i) { return std::bit_cast<bytes>(got[i]); }),
                  tabulate(order.size(), [&](u32 i) { return std::bit_cast<bytes>(items[order[i]]); }));
@@ -87,7 +88,9 @@ TEST_P(Sort, Halves) {
 }
 
 TEST_P(Sort, PairsAreStable) {
-  for_trials(13'000, [](const Trial& trial) { check_pairs(trial, keys_for<i32>(trial), trial.items(scramble), std::greater{}); });
+  for_trials(13'000, [](const Trial& trial) {
+    check_pairs(trial, keys_for<i32>(trial), trial.items(scramble), std::greater{});
+  });
 }
 
 TEST_P(Sort, ValuesOfAnOddSize) {
@@ -98,13 +101,15 @@ TEST_P(Sort, ValuesOfAnOddSize) {
 
 TEST_P(Sort, ByAComparison) {
   for_trials(13'000, [](const Trial& trial) {
-    check_pairs(trial, keys_for<u32>(trial), trial.items(scramble), [modulus = 1009U](u32 a, u32 b) { return a % modulus < b % modulus; });
+    check_pairs(trial, keys_for<u32>(trial), trial.items(scramble),
+                [modulus = 1009U](u32 a, u32 b) { return a % modulus < b % modulus; });
   });
 }
 
 TEST_P(Sort, BigKeys) {
   for_trials(1'000, [](const Trial& trial) {
-    check_keys(trial, trial.items(record), [](const Record& a, const Record& b) { return a.words[5] % 99 < b.words[5] % 99; });
+    check_keys(trial, trial.items(record),
+               [](const Record& a, const Record& b) { return a.words[5] % 99 < b.words[5] % 99; });
   });
 }
 

@@ -18,7 +18,9 @@ template <class T> const char* run(const Job& job) {
   switch (job.task) {
     case Task::reduce: *static_cast<T*>(job.result) = std::reduce(par_unseq, first, last); break;
     case Task::scan: std::exclusive_scan(par_unseq, first, last, out, T{0}); break;
-    case Task::select: *static_cast<std::size_t*>(job.result) = std::copy_if(par_unseq, first, last, out, IsOdd{}) - out; break;
+    case Task::select:
+      *static_cast<std::size_t*>(job.result) = std::copy_if(par_unseq, first, last, out, IsOdd{}) - out;
+      break;
     case Task::sort_keys: std::sort(par_unseq, first, last); break;
     default: return "the standard library has no such algorithm";
   }

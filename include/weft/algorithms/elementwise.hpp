@@ -27,7 +27,8 @@ template <uint32_t Rows, class T, class Make> void tabulate_rows(std::span<T> ou
 template <class T, class Make> void tabulate(const plan& how, std::span<T> out, const Make& make) {
   constexpr uint32_t rows = fitting(16, sizeof(T), 8);
   const size_t width = least_of(widest_group(how.limits()), 256);
-  how.q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}}, out, make);
+  how.q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}},
+                                             out, make);
 }
 
 template <class Index> size_t checked_index(Index index, size_t size, const char* complaint) {
@@ -64,7 +65,8 @@ void transform(const detail::algorithms::plan& q, First&& first, Second&& second
   const auto results = call.writes(out);
   call.in_place(results, a);
   call.in_place(results, b);
-  tabulate(q, results, [x = a.data(), y = b.data(), map = callable<Function>{function}](size_t i) { return map(x[i], y[i]); });
+  tabulate(q, results,
+           [x = a.data(), y = b.data(), map = callable<Function>{function}](size_t i) { return map(x[i], y[i]); });
 }
 
 /// `out[i]` becomes `in[indices[i]]`. An index outside `in` is thrown by the next wait.
@@ -92,10 +94,11 @@ void scatter(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&
   const auto results = call.writes(out);
   call.same_size(items, places);
   call.apart(results, items, places);
-  q.q.for_each(items.size(), [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
-    detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
-                      static_cast<detail::value_of<Out>>(from[i]));
-  });
+  q.q.for_each(items.size(),
+               [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
+                 detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
+                                   static_cast<detail::value_of<Out>>(from[i]));
+               });
 }
 
 /// Items `4 * k` to `4 * k + 3` become what `draw(generator)` gives in turn, from `philox(seed, k)`.

@@ -48,7 +48,8 @@ template <shape S, class T, class Use> void visit_share(std::span<const T> items
     for (uint32_t i = 0; i < S.thread_items(); ++i) use(runs[i / S.run][i % S.run], i);
   }
   const size_t tiled = tiles * S.items();
-  for (size_t i = global_id().x; i < items.size() - tiled; i += global_size().x) use(items[i < head ? i : i + tiled], 0);
+  for (size_t i = global_id().x; i < items.size() - tiled; i += global_size().x)
+    use(items[i < head ? i : i + tiled], 0);
 }
 
 /// `binner(item, add)` calls `add` with each bin that the item counts in.
@@ -92,9 +93,11 @@ void count_in(const plan& how, std::span<const T> items, const Binner& binner, c
                                  divide_up(items.size(), size_t{1} << 30));
   const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = how.limits().max_shared_bytes;
   const size_t wanted = least_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);
-  const size_t copies = copy_bytes > room ? 0 : std::bit_floor(std::clamp<size_t>(
-                                                    least_of(room, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes,
-                                                    1, std::max<size_t>(wanted, 1)));
+  const size_t copies =
+      copy_bytes > room
+          ? 0
+          : std::bit_floor(std::clamp<size_t>(least_of(room, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes, 1,
+                                              std::max<size_t>(wanted, 1)));
   how.q.launch<count_bins<S, T, Binner>>(groups_of<S>(groups, copies * copy_bytes), items, skew_of<S.run>(items.data()),
                                          binner, counts, static_cast<uint32_t>(copies));
 }
@@ -102,8 +105,9 @@ void count_in(const plan& how, std::span<const T> items, const Binner& binner, c
 template <class Function> struct bin_by {
   template <class T, class Add> void operator()(const T& item, const Add& add) const {
     const auto bin = function(item);
-    static_assert(std::is_integral_v<decltype(bin)>,
-                  "weft: a bin is an integer; give the histogram a function that makes one, or a lower and an upper bound");
+    static_assert(
+        std::is_integral_v<decltype(bin)>,
+        "weft: a bin is an integer; give the histogram a function that makes one, or a lower and an upper bound");
     // Negative bins become large.
     if (static_cast<size_t>(bin) < bins) add(static_cast<size_t>(bin));
   }
@@ -134,7 +138,8 @@ template <class Level> struct even_bins;
 template <std::floating_point Level> struct even_bins<Level> {
   even_bins(Level from, Level to, size_t count, const call& call)
       : lower(from), upper(to), scale(static_cast<Level>(count) / (to - from)), last(static_cast<uint32_t>(count - 1)) {
-    if (!std::isfinite(to - from) || !std::isfinite(scale)) call.refuse("the bins' width is not a finite number above 0");
+    if (!std::isfinite(to - from) || !std::isfinite(scale))
+      call.refuse("the bins' width is not a finite number above 0");
   }
 
   template <class T, class Add> void operator()(const T& item, const Add& add) const {
@@ -151,8 +156,11 @@ template <std::integral Level> struct even_bins<Level> {
   __extension__ using wide = unsigned __int128;
 
   even_bins(Level from, Level to, size_t count, const call& /*call*/)
-      : lower(from), width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)), bins(count),
-        whole(static_cast<uint32_t>(count / width)), fraction(static_cast<uint64_t>((wide{count % width} << 64) / width)) {}
+      : lower(from),
+        width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)),
+        bins(count),
+        whole(static_cast<uint32_t>(count / width)),
+        fraction(static_cast<uint64_t>((wide{count % width} << 64) / width)) {}
 
   template <class T, class Add> void operator()(const T& item, const Add& add) const {
     const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
@@ -175,7 +183,8 @@ template <std::integral Level> struct even_bins<Level> {
 };
 
 /// `make_binner(bins, call)` gives the binner.
-template <class In, class Counts, class Make> void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
+template <class In, class Counts, class Make>
+void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
   using T = value_of<In>;
   using count = value_of<Counts>;
   static_assert(atomic_integer<count>, "weft: a histogram's counts are integers of 32 or 64 bits");
@@ -191,7 +200,8 @@ template <class In, class Counts, class Make> void histogram(const plan& how, In
   how.q.fill(bins, 0);
   if (items.empty()) return;
   const bin_counts words{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(count) == 8};
-  in_tier<sizeof(T)>(how, [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, words); });
+  in_tier<sizeof(T)>(how,
+                     [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, words); });
 }
 
 }  // namespace weft::detail::algorithms
@@ -202,7 +212,8 @@ namespace weft {
 template <detail::contiguous In, detail::contiguous Counts, class Function>
 void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Function bin_of) {
   using namespace detail::algorithms;
-  detail::algorithms::histogram(q, in, counts, [&](size_t bins, const call&) { return bin_by<Function>{{bin_of}, bins}; });
+  detail::algorithms::histogram(q, in, counts,
+                                [&](size_t bins, const call&) { return bin_by<Function>{{bin_of}, bins}; });
 }
 
 /// The same for integers that are their own bins.

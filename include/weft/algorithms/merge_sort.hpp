@@ -73,7 +73,8 @@ template <shape S> run_pair<size_t> sources_of_tile(const size_t* splits, size_t
 }
 
 /// By one thread, from both ends: the two chains of loads overlap, and neither has a branch to mispredict.
-template <class Side, class Less> void merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
+template <class Side, class Less>
+void merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
   auto& [a, a_end, b, b_end] = runs;
   size_t back = front + (a_end - a) + (b_end - b);
   while (a < a_end && b < b_end) {
@@ -211,15 +212,16 @@ void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t s
 }
 
 template <shape S, class Key, class Value, class Less>
-void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, size_t width, const size_t* splits,
-                 Less less) {
+void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, size_t width,
+                 const size_t* splits, Less less) {
   declare<S>();
   const size_t first = size_t{group_id().x} * S.items();
   const run_pair<size_t> runs = sources_of_tile<S>(splits, width, size);
   if constexpr (S.streams()) {
     merge_alone(from, runs, to, first, less);
   } else {
-    const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a), count = of_a + static_cast<uint32_t>(runs.b_end - runs.b);
+    const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a),
+               count = of_a + static_cast<uint32_t>(runs.b_end - runs.b);
     const auto index = [&](uint32_t i) { return (i < of_a ? runs.a : runs.b - of_a) + i; };
     merge_stage<S, Key, Value> stage(from, count, index);
     stage.merge({0, of_a, of_a, count}, less);

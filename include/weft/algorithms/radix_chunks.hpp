@@ -59,7 +59,8 @@ template <tier Tier, class Order, class Value> void sort_chunks(const plan& how,
   const auto plans = make_plans<Tier>(how, {job.keys.own, job.size}, job.order, counts.data());
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     const pass_plan* const plan = plans.data() + pass;
-    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, pass, plan, places);
+    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, pass, plan,
+                                         places);
     how.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
     how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, pass, plan, places);
   }

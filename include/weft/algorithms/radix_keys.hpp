@@ -1,4 +1,5 @@
-// What both kinds of radix sort share: the order of keys, and the plan of passes that the device makes from their digits.
+// What both kinds of radix sort share: the order of keys, and the plan of passes that the device makes from their
+// digits.
 #pragma once
 
 #include <weft/algorithms/histogram.hpp>

@@ -7,13 +7,15 @@
 namespace weft::detail::algorithms {
 
 /// Values that are numbers reach their places through shared memory, as keys do. Others go straight there.
-template <class Value> inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size_t>(sizeof(Value), 4) : 0;
+template <class Value>
+inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size_t>(sizeof(Value), 4) : 0;
 
 /// `item_bytes` is what a key and its value take in shared memory.
 constexpr shape sweep_shape(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::huge: return {kind, 512, 1, fitting(224, item_bytes, 28)};
-    case tier::large: return item_bytes == 4 ? shape{kind, 512, 1, 16} : shape{kind, 384, 1, fitting(120, item_bytes, 16)};
+    case tier::large:
+      return item_bytes == 4 ? shape{kind, 512, 1, 16} : shape{kind, 384, 1, fitting(120, item_bytes, 16)};
     default: return {kind, 256, 1, fitting(96, item_bytes, 12)};
   }
 }
@@ -38,7 +40,8 @@ class digit_team {
     const bool votes = prefers_ballots && subgroup::size() >= size;
     uint32_t peers = 0;
     if (votes) {
-      peers = static_cast<uint32_t>(subgroup::match_bits<8>(digit) >> (subgroup::size() > size ? subgroup::lane() & size : 0));
+      peers = static_cast<uint32_t>(subgroup::match_bits<8>(digit) >>
+                                    (subgroup::size() > size ? subgroup::lane() & size : 0));
     } else {
       atomic_or<scope::group>(masks_[digit], 1U << lane());
       barrier();
@@ -119,7 +122,9 @@ template <shape S, class Order> class ranked_keys {
   using word = Order::word;
 
   /// The index in the tile of the key in a row.
-  static uint32_t offset(uint32_t row) { return (digit_team::id() * S.rows + row) * digit_team::size + digit_team::lane(); }
+  static uint32_t offset(uint32_t row) {
+    return (digit_team::id() * S.rows + row) * digit_team::size + digit_team::lane();
+  }
 
   ranked_keys(const Order::bits* tile, uint32_t count, word padding) {
     if (count == S.items()) {

@@ -180,9 +180,8 @@ void scan(const plan& how, const Source& in, const Sink& out, const Op& op, cons
           scan_needs needs) {
   if (in.size == 0) return;
   constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
-  in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
-    scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
-  });
+  in_tier<std::max(item_bytes, sizeof(T))>(
+      how, [&]<tier Tier>() { scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs); });
 }
 
 }  // namespace weft::detail::algorithms

@@ -75,7 +75,8 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
       const size_t block = first >> all.block_bits, last_block = last >> all.block_bits;
       if (block << all.block_bits == first && block < last_block) {
         constexpr shape compact{S.tier, S.threads};
-        total = total.then(fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op), op);
+        total = total.then(fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op),
+                           op);
         first = last_block << all.block_bits;
       } else {
         const size_t stop = least_of((block + 1) << all.block_bits, last);
@@ -101,8 +102,8 @@ void reduce_segments_in(const plan& how, const Source& in, const Offset* offsets
   const Source runs = in.template for_runs<S.run>();
   how.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
   how.q.launch<fold_blocks<S, Source, Offset, Op>>(groups_of<S>(divide_up(blocks, teams)), runs, all, op, totals);
-  how.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)), runs,
-                                                          all, share, init, op, totals, out.data());
+  how.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)),
+                                                          runs, all, share, init, op, totals, out.data());
 }
 
 /// What a scan carries to reduce by key: how many runs have begun, and the total of the last.
@@ -158,7 +159,8 @@ template <class Key, class Out, class Starts> struct run_sink {
 template <class Keys, class Values, class OutKeys, class OutValues, class Count, class Op, class Equal>
 void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys, OutValues& out_values, Count& count,
                  const Op& op, const Equal& equal, bool may_wait) {
-  static_assert(std::is_same_v<value_of<Keys>, value_of<OutKeys>>, "weft: the input and output keys need the same type");
+  static_assert(std::is_same_v<value_of<Keys>, value_of<OutKeys>>,
+                "weft: the input and output keys need the same type");
   using T = widened<value_of<Values>, OutValues>;
   using starts = starts_run<value_of<Keys>, Equal>;
   const call call(how, "weft::reduce_by_key");
@@ -175,9 +177,10 @@ void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys,
   if (items.empty()) return how.q.fill(number, 0);
   const starts heads{labels.data(), {equal}};
   submit_if_it_fits(how, call, items.size(), totals.size(), number, may_wait, [&](size_t room) {
-    scan(how, mapped(items, mark_runs<T, starts>{heads}),
-         run_sink<value_of<Keys>, value_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room, number.data()},
-         join_runs<T, Op>{{{op}}}, {}, {});
+    scan(
+        how, mapped(items, mark_runs<T, starts>{heads}),
+        run_sink<value_of<Keys>, value_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room, number.data()},
+        join_runs<T, Op>{{{op}}}, {}, {});
   });
 }
 
@@ -188,7 +191,8 @@ namespace weft {
 /// `out[s]` becomes `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order.
 template <detail::contiguous In, detail::contiguous Offsets, detail::contiguous Out, class Init = detail::value_of<In>,
           class Op = std::plus<>>
-void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offsets, Out&& out, Init init = {}, Op op = {}) {
+void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offsets, Out&& out, Init init = {},
+                      Op op = {}) {
   using namespace detail::algorithms;
   using T = widened<accumulator_of<Init, detail::value_of<In>>, Out>;
   static_assert(std::is_integral_v<detail::value_of<Offsets>>, "weft: offsets are integers");

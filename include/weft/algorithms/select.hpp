@@ -124,8 +124,8 @@ void submit_if_it_fits(const plan& how, const call& call, size_t items, size_t r
                        bool may_wait, const Submit& submit) {
   if (room < items) {
     if (!may_wait)
-      call.refuse("the output has room for " + decimal(room) + " elements; a form that does not wait needs room for all " +
-                  decimal(items));
+      call.refuse("the output has room for " + decimal(room) +
+                  " elements; a form that does not wait needs room for all " + decimal(items));
     submit(0);
     if (const size_t needed = how.q.read(count)[0]; needed > room)
       call.refuse("the result has " + decimal(needed) + " elements, and the output has room for " + decimal(room));

@@ -8,7 +8,8 @@
 namespace weft::detail::algorithms {
 
 template <class Less, class Key, template <class> class Functor, class RangeFunctor>
-concept is_functor = std::is_same_v<Less, Functor<void>> || std::is_same_v<Less, Functor<Key>> || std::is_same_v<Less, RangeFunctor>;
+concept is_functor =
+    std::is_same_v<Less, Functor<void>> || std::is_same_v<Less, Functor<Key>> || std::is_same_v<Less, RangeFunctor>;
 
 template <class Order, class Value> void radix_sort(const plan& how, const radix_job<Order, Value>& job) {
   constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;

@@ -51,15 +51,16 @@ template <class T> void transpose(const plan& how, const view<const T, 2>& in, c
     if (how.tier != tier::serial && least_of(height, width) >= transpose_side / 2) {
       const size_t across = divide_up(width, transpose_side);
       return how.q.launch<transpose_tiles<T>>(
-          {.groups = {across * divide_up(height, transpose_side)}, .group_size = {transpose_side, transpose_rows}}, in, out,
-          static_cast<uint32_t>(across));
+          {.groups = {across * divide_up(height, transpose_side)}, .group_size = {transpose_side, transpose_rows}}, in,
+          out, static_cast<uint32_t>(across));
     }
   }
   // Threads run along the longer side.
   const bool is_tall = height > width;
   const strided_view<const T, 2> source = is_tall ? in.transposed() : strided_view<const T, 2>(in);
   const strided_view<T, 2> target = is_tall ? strided_view<T, 2>(out) : out.transposed();
-  how.q.for_each(source.extents(), [=](size_t row, size_t column) { overwrite(target(row, column), source(row, column)); });
+  how.q.for_each(source.extents(),
+                 [=](size_t row, size_t column) { overwrite(target(row, column), source(row, column)); });
 }
 
 }  // namespace weft::detail::algorithms
