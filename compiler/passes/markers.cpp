@@ -35,6 +35,7 @@ constexpr Description descriptions[] = {
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},
     {"fixed_group_size", "viii", Effect::exchanges},
+    {"resident_groups", "vi", Effect::exchanges},
     {"only_for", "vi", Effect::exchanges},
     {"variable", "ppllli", Effect::none},
     {"assembly", "vipp.", Effect::any},

@@ -31,6 +31,7 @@ enum class Marker : std::uint8_t {
   on,
   target_version,
   fixed_group_size,
+  resident_groups,
   only_for,
   variable,
   assembly,

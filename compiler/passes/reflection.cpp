@@ -80,6 +80,14 @@ Declarations apply_declarations(Function& entry) {
       call->eraseFromParent();
     }
   }
+  for (CallInst* call : calls_of(entry, Marker::resident_groups)) {
+    if (declared.group_size[0] == 0) {
+      refuse(*call, "weft::resident_groups needs weft::fixed_group_size");
+    } else {
+      declared.resident_groups = std::max<std::uint32_t>(declared.resident_groups, constant_argument(*call, 0));
+      call->eraseFromParent();
+    }
+  }
   if (declared.group_size[0] != 0) fix_group_size(entry, declared.group_size);
   return declared;
 }

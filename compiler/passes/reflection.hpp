@@ -30,12 +30,13 @@ void fold_reflection(Function& entry, target where, unsigned version);
 
 struct Declarations {
   std::array<std::uint32_t, 3> group_size = {};  ///< zeros if none is declared
+  std::uint32_t resident_groups = 0;
   std::uint32_t targets = ~0U;                   ///< a bit for each
 
   bool admits(target where) const { return (targets >> static_cast<int>(where) & 1) != 0; }
 };
 
-/// Removes `fixed_group_size` and `only_for`, and makes the group size a constant if it is declared.
+/// Removes the markers of these, and makes the group size a constant if it is declared.
 ///
 /// Expects branches on the target to be gone, so that each target may have its own size.
 Declarations apply_declarations(Function& entry);

@@ -185,6 +185,7 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
   common.texts = texts.all();
   common.fixed_group_size = portable.declared.group_size;
+  common.resident_groups = portable.declared.resident_groups;
   // After reporting, which reads the strings that it is given.
   common.pointers = find_pointer_slots(
       entry, ArgumentLayout(extracted.argument_type, static_cast<std::int64_t>(extracted.argument_bytes),

@@ -58,6 +58,7 @@ Function& make_kernel(Module& module, const image::Kernel& kernel, const image::
   entry.setCallingConv(CallingConv::PTX_Kernel);
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
     entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
+  if (variant.resident_groups != 0) entry.addFnAttr("nvvm.minctasm", utostr(variant.resident_groups));
   return entry;
 }
 

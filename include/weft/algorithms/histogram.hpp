@@ -89,7 +89,8 @@ template <shape S, class T, class Binner>
 void count_in(const plan& how, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
   // A group's items must repay the clearing and adding up of its bins, and keep its counts within 32 bits.
   const size_t least_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
-  const size_t groups = std::max(least_of(divide_up(items.size(), least_share), 12 * how.limits().compute_units),
+  const size_t shares = divide_up(items.size(), least_share), units = how.limits().compute_units;
+  const size_t groups = std::max(least_of(shares, std::clamp(shares / 8, 2 * units, 12 * units)),
                                  divide_up(items.size(), size_t{1} << 30));
   const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = how.limits().max_shared_bytes;
   const size_t wanted = least_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);

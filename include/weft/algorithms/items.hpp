@@ -70,10 +70,7 @@ template <uint32_t Run, class T> void store_run(T* to, const bundle<T, Run>& run
 
 /// Of `count` items, the one at `offset`; past them, the last.
 template <class T> T load_clamped(const T* items, uint32_t offset, uint32_t count) {
-  if (!on(target::cpu)) return items[least_of(offset, count - 1)];
-  T item = items[count - 1];  // A clamped index would make a gather.
-  if (offset < count) overwrite(item, items[offset]);
-  return item;
+  return items[least_of(offset, count - 1)];
 }
 
 /// An array whose values are `map(item, index)`.

@@ -32,6 +32,8 @@ struct shape {
   uint32_t rows = 1;    ///< held in registers
   uint32_t parked = 0;  ///< further rows, held in shared memory
   uint32_t steps = 1;   ///< above 1, the rows are not held but streamed, this many times over
+  uint32_t resident = 0;  ///< groups that should share a compute unit
+  uint32_t votes = 2;
 
   constexpr uint32_t thread_items() const { return run * (rows + parked) * steps; }
   constexpr uint32_t items() const { return threads * thread_items(); }
@@ -56,6 +58,7 @@ template <class T> constexpr T least_of(T a, std::type_identity_t<T> b) { return
 template <shape S> void declare() {
   using enum target;
   fixed_group_size<S.threads>();
+  if constexpr (S.resident != 0) resident_groups<S.resident>();
   if constexpr (S.tier == tier::huge) only_for<cuda>();
   if constexpr (S.tier == tier::large) only_for<cuda, rocm, vulkan, check>();
   if constexpr (S.tier == tier::small) only_for<metal, vulkan, opencl, check>();

@@ -7,7 +7,7 @@ namespace weft::detail::algorithms {
 
 /// `places` has a row of digits for each chunk.
 template <shape S, class Order>
-void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order, uint32_t pass,
+void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order,
                   const pass_plan* plan, size_t* places) {
   declare<S>();
   if (plan->is_skipped != 0) return;
@@ -15,8 +15,9 @@ void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chun
   for (uint32_t& count : counts) count = 0;
   const auto* const from = keys.side(plan->reads_scratch != 0);
   const size_t first = group_id().x * chunk, last = least_of(first + chunk, size);
+  const digit_field field = plan->field;
 #pragma unroll 4
-  for (size_t i = first; i < last; ++i) ++counts[order.digit(from[i], pass)];
+  for (size_t i = first; i < last; ++i) ++counts[order.digit(from[i], field)];
   for (uint32_t digit = 0; digit < digit_values; ++digit) places[group_id().x * digit_values + digit] = counts[digit];
 }
 
@@ -32,8 +33,14 @@ template <shape S> void place_chunks(const pass_plan* plan, size_t* places, size
   }
 }
 
+/// The processor's own prefetcher cannot follow 256 streams.
+template <class T> void append(T* end, const T& item) {
+  overwrite(*end, item);
+  if (on(target::cpu, 300)) assembly<target::cpu>("prefetcht0 64(%0)", "r", end);
+}
+
 template <shape S, class Order, class Value>
-void scatter_chunks(radix_job<Order, Value> job, size_t chunk, uint32_t pass, const pass_plan* plan,
+void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* plan,
                     const size_t* places) {
   declare<S>();
   if (plan->is_skipped != 0) return;
@@ -41,12 +48,13 @@ void scatter_chunks(radix_job<Order, Value> job, size_t chunk, uint32_t pass, co
   for (uint32_t digit = 0; digit < digit_values; ++digit) next[digit] = places[group_id().x * digit_values + digit];
   const bool back = plan->reads_scratch != 0;
   const size_t first = group_id().x * chunk, last = least_of(first + chunk, job.size);
+  const digit_field field = plan->field;
 #pragma unroll 4
   for (size_t i = first; i < last; ++i) {
     const auto key = job.keys.side(back)[i];
-    const size_t place = next[job.order.digit(key, pass)]++;
-    job.keys.side(!back)[place] = key;
-    if constexpr (has_values<Value>) overwrite(job.values.side(!back)[place], job.values.side(back)[i]);
+    const size_t place = next[job.order.digit(key, field)]++;
+    append(job.keys.side(!back) + place, key);
+    if constexpr (has_values<Value>) append(job.values.side(!back) + place, job.values.side(back)[i]);
   }
 }
 
@@ -59,10 +67,10 @@ template <tier Tier, class Order, class Value> void sort_chunks(const plan& how,
   const auto plans = make_plans<Tier>(how, {job.keys.own, job.size}, job.order, counts.data());
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     const pass_plan* const plan = plans.data() + pass;
-    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, pass, plan,
+    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan,
                                          places);
     how.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
-    how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, pass, plan, places);
+    how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, plan, places);
   }
 }
 

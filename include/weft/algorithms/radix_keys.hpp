@@ -13,6 +13,10 @@ using unsigned_of = std::conditional_t<
     Bytes == 1, std::uint8_t,
     std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
 
+struct digit_field {
+  uint32_t shift, flip;
+};
+
 /// Maps a key's bits to an unsigned number in the order wanted. Types of one size share their kernels.
 template <class Bits, bool IsFloat> struct key_order {
   using bits = Bits;
@@ -21,19 +25,23 @@ template <class Bits, bool IsFloat> struct key_order {
   static constexpr uint32_t passes = std::max<uint32_t>(sizeof(Bits), 2);
   static constexpr word ones = std::numeric_limits<Bits>::max(), sign = ones / 2 + 1;
 
+  /// An integer's digits are flipped one at a time, since that takes no instruction of its own.
   word rank(word key) const {
-    if constexpr (!IsFloat) return key ^ flip;
+    if constexpr (!IsFloat) return key;
     const word magnitude = key & (sign - 1);
     if (magnitude > largest) return ones;
     return ((key ^ flip) & sign) != 0 ? sign - magnitude : sign + magnitude;
   }
-  uint32_t digit(word key, uint32_t pass) const { return static_cast<uint32_t>(rank(key) >> 8 * pass) % digit_values; }
+  digit_field field(uint32_t pass) const { return {8 * pass, IsFloat ? 0 : static_cast<uint32_t>(flip >> 8 * pass)}; }
+  uint32_t digit(word key, digit_field at) const {
+    return (static_cast<uint32_t>(rank(key) >> at.shift) ^ (IsFloat ? 0 : at.flip)) % digit_values;
+  }
   word last_key() const { return IsFloat ? ones : ones ^ flip; }
 
   /// As a binner, it counts the digits of every pass.
   template <class Add> void operator()(word key, const Add& add) const {
 #pragma unroll
-    for (uint32_t pass = 0; pass < passes; ++pass) add(pass * digit_values + digit(key, pass));
+    for (uint32_t pass = 0; pass < passes; ++pass) add(pass * digit_values + digit(key, field(pass)));
   }
 
   word flip;
@@ -65,6 +73,7 @@ struct no_value {};
 template <class Value> inline constexpr bool has_values = !std::is_same_v<Value, no_value>;
 
 struct pass_plan {
+  digit_field field;
   uint32_t is_skipped;  ///< since all keys have the same digit
   uint32_t reads_scratch;
   uint32_t is_crowded;  ///< whether one digit is common
@@ -72,17 +81,17 @@ struct pass_plan {
   size_t starts[2][digit_values];
 };
 
-template <shape S, uint32_t Passes> void plan_passes(const size_t* counts, size_t size, pass_plan* plans) {
+template <shape S, class Order> void plan_passes(Order order, const size_t* counts, size_t size, pass_plan* plans) {
   declare<S>();
-  constexpr uint32_t share = digit_values / S.threads;
+  constexpr uint32_t share = digit_values / S.threads, passes = Order::passes;
   // Group `p` plans pass `p`. Each has to know of all passes whether they move any key.
   const uint32_t pass = group_id().x, first = local_id().x * share;
   uint32_t still = 0, crowded = 0;
   size_t sum = 0;
   for (uint32_t digit = first; digit < first + share; ++digit) {
-    for (uint32_t other = 0; other < Passes; ++other)
+    for (uint32_t other = 0; other < passes; ++other)
       if (counts[other * digit_values + digit] == size) still |= 1U << other;
-    if (counts[pass * digit_values + digit] > size / 8) crowded = 1U << Passes;
+    if (counts[pass * digit_values + digit] > size / 8) crowded = 1U << passes;
     sum += counts[pass * digit_values + digit];
   }
   size_t start = 0;
@@ -96,11 +105,12 @@ template <shape S, uint32_t Passes> void plan_passes(const size_t* counts, size_
     start += counts[pass * digit_values + digit];
   }
   if (first != 0) return;
-  uint32_t skipped = flags % (1U << Passes);
+  uint32_t skipped = flags % (1U << passes);
   if (std::popcount(skipped) % 2 != 0) skipped &= skipped - 1;  // That pass brings the keys home.
+  plans[pass].field = order.field(pass);
   plans[pass].is_skipped = skipped >> pass & 1;
   plans[pass].reads_scratch = std::popcount(~skipped % (1U << pass)) % 2;
-  plans[pass].is_crowded = flags >> Passes;
+  plans[pass].is_crowded = flags >> passes;
 }
 
 /// `counts` is zeroed, with room for every pass's digits.
@@ -111,7 +121,7 @@ buffer<pass_plan> make_plans(const plan& how, std::span<const typename Order::bi
   constexpr shape planning{Tier, counting.threads == 1 ? 1 : digit_values};
   count_in<counting>(how, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
   buffer<pass_plan> plans(how.q, Order::passes);
-  how.q.launch<plan_passes<planning, Order::passes>>(groups_of<planning>(Order::passes), counts, keys.size(), plans);
+  how.q.launch<plan_passes<planning, Order>>(groups_of<planning>(Order::passes), order, counts, keys.size(), plans);
   return plans;
 }
 

@@ -109,7 +109,7 @@ class digit_states {
 
 /// One launch: a pass over the tiles from `first` on.
 struct sweep {
-  uint32_t pass, portion;
+  uint32_t portion;
   size_t first;
   pass_plan* plan;
   uint32_t* states;
@@ -138,7 +138,10 @@ template <shape S, class Order> class ranked_keys {
 
   word key(uint32_t row) const { return keys_[row]; }
   uint32_t place(uint32_t row) const { return places_[row / 2] >> row % 2 * 16 & 0xffff; }
-  void advance(uint32_t row, uint32_t by) { places_[row / 2] += by << row % 2 * 16; }
+  void advance(uint32_t row, uint32_t by) {
+    places_[row / 2] += by << row % 2 * 16;
+    if (on(target::cuda)) assembly<target::cuda>("", "+r", places_[row / 2]);  // Or LLVM would put off the packing.
+  }
 
  private:
   word keys_[S.rows];
@@ -160,7 +163,8 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   const uint32_t me = local_id().x, tile = launch.order.tile();
   const size_t first = launch.first + size_t{tile} * S.items();
   const auto count = static_cast<uint32_t>(least_of(job.size - first, S.items()));
-  const auto digit_of = [&](word key) { return job.order.digit(key, launch.pass); };
+  digit_field field = launch.plan->field;
+  const auto digit_of = [&](word key) { return job.order.digit(key, field); };
 
   // The stage takes the place of the teams' counts and masks.
   uint32_t* const counts = dynamic_shared<uint32_t>().data();
@@ -172,9 +176,11 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   ranked_keys<S, Order> mine(job.keys.side(back) + first, count, job.order.last_key());
   const digit_team team(team_counts, team_counts + teams * digit_values);
 #pragma unroll
-  for (uint32_t r = 0; r < S.rows; ++r) mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < 2 || is_crowded));
+  for (uint32_t r = 0; r < S.rows; ++r) mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < S.votes || is_crowded));
   group::barrier();
 
+  // Reading it again keeps the compiler from holding every key's digit in a register.
+  field = launch.plan->field;
   // Thread `d` now looks after digit `d`.
   const bool has_digit = me < digit_values;
   const digit_states states(launch.states + me % digit_values, back);
@@ -252,7 +258,7 @@ template <shape S, class Order, class Value> void sort_by_sweeps(const plan& how
       if (tiles > how.portion_tiles) how.q.fill(states, 0);
       how.q.launch<sweep_tiles<S, Order, Value>>(
           groups_of<S>(least_of(tiles - done, how.portion_tiles), sweep_shared_bytes<S, Order, Value>()), job,
-          sweep{pass, portion, done * S.items(), plans.data() + pass, states.data(), {how.patience, how.backwards}});
+          sweep{portion, done * S.items(), plans.data() + pass, states.data(), {how.patience, how.backwards}});
     }
   }
 }

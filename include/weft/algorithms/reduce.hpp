@@ -9,6 +9,8 @@ namespace weft::detail::algorithms {
 constexpr shape reduce_shape(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::large:
+      if (item_bytes == 4 || item_bytes == 8) return {kind, 256, run_of(item_bytes, 16), 8};
+      [[fallthrough]];
     case tier::small: return {kind, 256, run_of(item_bytes, 16), fitting(64, item_bytes, 4)};
     case tier::processor: return {kind, processor_lanes, 1, fitting(16, item_bytes, 4)};
     default: return {kind};
@@ -47,7 +49,7 @@ void reduce(const plan& how, const Source& in, const maybe<T>& init, const Op& o
   in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
     constexpr shape S = reduce_shape(Tier, item_bytes);
     // A second launch must be worth its cost, and its input stay under 1% of this one.
-    const size_t least_bytes = std::max<size_t>(Tier == tier::processor ? 128 << 10 : 16 << 10, 128 * sizeof(T));
+    const size_t least_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
     const size_t groups = in.size * item_bytes <= 4 * least_bytes ? 1 : in.size * item_bytes / least_bytes;
     reduce_in<S>(how, in, least_of(groups, 4096), init, op, result);
   });

@@ -132,12 +132,11 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   if constexpr (S.streams()) {
     const auto count = static_cast<uint32_t>(least_of(in.size - first, S.items()));
     if (!find_carry(*fold_range<S>(in, first, first + count, op))) return;
-    // In place, the last item is written in the last row.
-    for (uint32_t row = 0; row < count; row += team<S>::size()) {
-      run item;
-      item.set(0, load_clamped(in.data + first + row, team<S>::lane(), count - row));
-      scan_row(item, first + row + team<S>::lane());
-    }
+    stream_rows<S>(in.data + first, count, [&](const Source::item& item, uint32_t offset, bool /*exists*/) {
+      run one;
+      one.set(0, item);
+      scan_row(one, first + offset);
+    });
   } else {
     const held_rows<S, Source> rows(in, first);
     row_total<S, T, Op> total;

@@ -47,11 +47,11 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
 
   uint32_t kept = 0;
   // Takes an item's offset in the stretch, and calls `place(is kept, rank among its kind)`.
-  const auto rank = [&](const T& item, uint32_t offset, const auto& place) {
-    const bool keeps = offset < count && in.map(item, first + offset) != 0;
+  const auto rank = [&](const T& item, uint32_t offset, bool exists, const auto& place) {
+    const bool keeps = exists && in.map(item, first + offset) != 0;
     const uint64_t votes = team<S>::ballot(keeps);
     const uint32_t before = kept + team<S>::count_below(votes);
-    if (keeps || (Partitions && offset < count)) place(keeps, keeps ? before : offset - before);
+    if (keeps || (Partitions && exists)) place(keeps, keeps ? before : offset - before);
     kept += std::popcount(votes);
   };
 
@@ -59,30 +59,31 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
     const size_t start = kept_before(*fold_range<S>(in, first, first + count, count_adder{}));
     if (to.room == 0) return;
     const size_t others = Partitions ? *to.kept + first - start : 0;
-    for (uint32_t row = 0; row < count; row += width) {
-      const T item = load_clamped(in.data + first + row, lane, count - row);
-      rank(item, row + lane, [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
-    }
+    stream_rows<S>(in.data + first, count, [&](const T& item, uint32_t offset, bool exists) {
+      rank(item, offset, exists, [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
+    });
   } else {
-    slots<T, S.rows> items;
-    if (count == stretch) {
-#pragma unroll
-      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, (in.data + first + lane)[r * width]);
-    } else {
-      const T* const start = in.data + least_of(first, in.size - 1);
-#pragma unroll
-      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_clamped(start, r * width + lane, count + (count == 0)));
-    }
     // Kept items gather at the front of the team's stage and the others at its back, to be written in whole rows.
     T* const stage = shared<slots<T, S.items()>>().data() + team<S>::id() * stretch;
+    const auto gather = [&](const T& item, uint32_t offset, bool exists) {
+      rank(item, offset, exists,
+           [&](bool keeps, uint32_t place) { overwrite(stage[keeps ? place : stretch - 1 - place], item); });
+    };
+    if (count == stretch) {
+      slots<T, S.rows> items;
 #pragma unroll
-    for (uint32_t r = 0; r < S.rows; ++r)
-      rank(items[r], r * width + lane,
-           [&](bool keeps, uint32_t place) { overwrite(stage[keeps ? place : stretch - 1 - place], items[r]); });
+      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, (in.data + first + lane)[r * width]);
+#pragma unroll
+      for (uint32_t r = 0; r < S.rows; ++r) gather(items[r], r * width + lane, true);
+    } else {
+      for (uint32_t row = 0; row < count; row += width)
+        gather(load_clamped(in.data + first, row + lane, count), row + lane, row + lane < count);
+    }
     const size_t start = kept_before(kept);
-    if (to.room == 0) return;
+    if (to.room == 0 || start + kept > to.room) return;
+    T* const out = to.out + start;
 #pragma unroll 4
-    for (uint32_t i = lane; i < kept; i += width) write(start + i, stage[i]);
+    for (uint32_t i = lane; i < kept; i += width) overwrite(out[i], stage[i]);
     if constexpr (Partitions) {
       const size_t others = *to.kept + first - start;
       for (uint32_t i = lane; i < count - kept; i += width) write(others + i, stage[stretch - 1 - i]);

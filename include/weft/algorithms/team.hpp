@@ -62,6 +62,14 @@ template <shape S> struct team {
   }
 };
 
+/// Calls `use(item, its offset, whether it exists)` for each row of `count` items. Past them, lanes get the last.
+template <shape S, class T, class Use> void stream_rows(const T* items, uint32_t count, const Use& use) {
+  const uint32_t width = team<S>::size(), lane = team<S>::lane();
+  uint32_t row = 0;
+  for (; row + width <= count; row += width) use(T((items + row)[lane]), row + lane, true);
+  if (row != count) use(load_clamped(items, row + lane, count), row + lane, row + lane < count);
+}
+
 /// The values of a run combined. Those past the source's end repeat its last.
 template <uint32_t Run, class Source, class Op>
 auto fold_run(const Source& in, const bundle<typename Source::item, Run>& run, size_t first, const Op& op) {

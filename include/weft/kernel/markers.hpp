@@ -66,6 +66,7 @@ inline void approximate() {}
 
 inline std::uint32_t target_version() { return 0; }
 inline void fixed_group_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}
+inline void resident_groups(std::uint32_t /*count*/) {}
 inline void only_for(std::uint32_t /*target_bits*/) {}
 
 inline void* in_space(void* address, std::uint32_t /*space*/) { return address; }

@@ -23,6 +23,13 @@ template <std::uint32_t X, std::uint32_t Y = 1, std::uint32_t Z = 1> void fixed_
   detail::marker::fixed_group_size(X, Y, Z);
 }
 
+/// Asks for registers few enough that this many groups run at once on a compute unit, even if some spill. It is a
+/// hint to `cuda`, and needs `fixed_group_size`.
+template <std::uint32_t Count> void resident_groups() {
+  static_assert(Count > 0, "weft: at least one group is resident");
+  detail::marker::resident_groups(Count);
+}
+
 /// Declares that the kernel is for these targets alone. It is not compiled for others, and a launch
 /// there throws.
 template <target First, target... Rest> void only_for() {

@@ -4,8 +4,10 @@
 #pragma once
 
 #include <weft/host/ranges.hpp>
+#include <weft/kernel/assembly.hpp>
 #include <weft/kernel/index.hpp>
 #include <weft/kernel/markers.hpp>
+#include <weft/kernel/reflection.hpp>
 
 #include <bit>
 #include <cstddef>
@@ -26,6 +28,20 @@ inline std::uint32_t count() { return (group::size() + size() - 1) / size(); }
 }  // namespace weft::subgroup
 
 namespace weft::detail {
+
+/// Lanes that hold no thread may be among them.
+inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
+  if (on(target::cuda)) {
+    // LLVM would turn the predicate back into arithmetic, at twice the cost.
+    std::uint32_t same = 0;
+    assembly<target::cuda>(
+        "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }", "=r,r",
+        same, bit);
+    return same;
+  }
+  const std::uint64_t votes = marker::ballot(bit != 0);
+  return bit != 0 ? votes : ~votes;
+}
 
 /// Assignment that also serves types with const members.
 template <class T> void overwrite(T& object, const std::type_identity_t<T>& value) {
@@ -123,7 +139,7 @@ template <int Bits> std::uint64_t match_bits(std::uint32_t key) {
   static_assert(Bits >= 0 && Bits <= 32, "weft: a key has at most 32 bits");
   std::uint64_t equal = ballot(true);
   [&]<int... Bit>(std::integer_sequence<int, Bit...>) {
-    ((equal &= ballot((key >> Bit & 1) != 0) ^ (std::uint64_t{key >> Bit & 1} - 1)), ...);
+    ((equal &= detail::lanes_with_same_bit(key & 1U << Bit)), ...);
   }(std::make_integer_sequence<int, Bits>{});
   return equal;
 }

@@ -8,6 +8,8 @@
 namespace weft::runtime::cpu {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr std::uint64_t small_grid_threads = 4096;
 constexpr std::chrono::microseconds brief_time(50);
 constexpr std::uint64_t most_batch_threads = 1 << 16;
@@ -16,9 +18,7 @@ std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
   return std::uint64_t{extent[0]} * extent[1] * extent[2];
 }
 
-bool is_small(const backend::Launch& launch) {
-  return volume(launch.groups) * volume(launch.group_size) <= small_grid_threads;
-}
+std::uint64_t threads_of(const backend::Launch& launch) { return volume(launch.groups) * volume(launch.group_size); }
 
 std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::uint32_t, 3>& group_size) {
   return vectors.resumes ? divide_up(group_size[0], vectors.width) * group_size[1] * group_size[2] : 1;
@@ -29,13 +29,24 @@ std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::u
 class Program::Grid final : public Job {
  public:
   // A group that polls the one before it would wait for that one's whole batch.
-  Grid(const Program& program, const backend::Launch& launch)
+  Grid(const Program& program, const backend::Launch& launch, bool is_timed)
       : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : most_batch_threads / volume(launch.group_size)),
         program_(program),
-        launch_(launch) {}
+        launch_(launch),
+        is_timed_(is_timed) {}
+
+  /// Of all cores together, if it is timed.
+  Clock::duration work() const { return Clock::duration(work_); }
 
  private:
   void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) override {
+    if (!is_timed_) return run_groups(workspace, first, end);
+    const auto start = Clock::now();
+    run_groups(workspace, first, end);
+    work_ += (Clock::now() - start).count();
+  }
+
+  void run_groups(Workspace& workspace, std::uint64_t first, std::uint64_t end) {
     const image::CpuVectors& vectors = program_.vectors_;
     image::CpuGroup group{};
     group.context = launch_.context;
@@ -55,6 +66,8 @@ class Program::Grid final : public Job {
 
   const Program& program_;
   const backend::Launch& launch_;
+  const bool is_timed_;
+  std::atomic<Clock::rep> work_ = 0;
 };
 
 Program::Program(const image::Kernel& kernel, const image::Variant& variant) : Runnable(kernel) {
@@ -65,15 +78,22 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant) : R
 }
 
 bool Program::is_brief(const backend::Launch& launch) const {
-  return is_small(launch) && small_grids_are_brief_.load(std::memory_order_relaxed);
+  return threads_of(launch) <= brief_threads_.load(std::memory_order_relaxed);
 }
 
 void Program::run(const backend::Launch& launch, WorkerPool& pool) {
-  Grid grid(*this, launch);
-  const auto start = std::chrono::steady_clock::now();
-  pool.run(grid, !is_brief(launch));
-  if (is_small(launch))
-    small_grids_are_brief_.store(std::chrono::steady_clock::now() - start < brief_time, std::memory_order_relaxed);
+  const std::uint64_t threads = threads_of(launch);
+  if (is_brief(launch)) {
+    Grid grid(*this, launch, false);
+    const auto start = Clock::now();
+    pool.run(grid, false);
+    if (Clock::now() - start >= brief_time) brief_threads_.store(threads - 1, std::memory_order_relaxed);
+  } else {
+    const bool is_small = threads <= small_grid_threads;
+    Grid grid(*this, launch, is_small);
+    pool.run(grid, true);
+    if (is_small && grid.work() < brief_time) brief_threads_.store(threads, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace weft::runtime::cpu

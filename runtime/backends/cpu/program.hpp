@@ -18,7 +18,7 @@ class Program final : public Runnable {
   image::CpuVectors vectors_;
   Pages code_;
   image::CpuEntry entry_ = nullptr;
-  std::atomic<bool> small_grids_are_brief_ = false;  ///< as the last one was
+  std::atomic<std::uint64_t> brief_threads_ = 0;  ///< the most that earlier launches have shown to be brief
 };
 
 }  // namespace weft::runtime::cpu

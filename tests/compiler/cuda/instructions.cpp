@@ -37,12 +37,14 @@ void aliased(float* out, const float* in) { out[0] = in[0] + 1; }
 
 // CHECK-LABEL: kernel spaces(
 // CHECK: .reqntid 64, 1, 1
+// CHECK: .minnctapersm 3
 // CHECK: st.shared
 // CHECK: bar.sync
 // CHECK: atom.shared.add
 // CHECK: atom.global.add.f32
 void spaces(float* out) {
   weft::fixed_group_size<64>();
+  weft::resident_groups<3>();
   auto& counts = weft::shared<int[64]>();
   counts[weft::local_id().x] = 0;
   weft::group::barrier();

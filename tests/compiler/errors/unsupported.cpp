@@ -120,6 +120,12 @@ void two_sizes(int* /*out*/) {
 }
 template void launch<two_sizes>(const weft::queue&, int*);
 
+void resident_at_any_size(int* /*out*/) {
+  // CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: weft::resident_groups needs weft::fixed_group_size
+  weft::resident_groups<2>();
+}
+template void launch<resident_at_any_size>(const weft::queue&, int*);
+
 // CHECK: error: weft: 'declared_only(int*)' is not defined in this translation unit
 void declared_only(int* out);
 template void launch<declared_only>(const weft::queue&, int*);
