@@ -38,9 +38,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 # Nothing in the library depends on the subgroups' width or on the order of threads.
+set(any_width Collectives.* Exchanges.* Scopes.* AtomicRefs.* Reduce.KeepsOrder Scan.KeepsOrder Select.Partition* Sort.Halves)
+list(JOIN any_width /check*: any_width)
 foreach(settings subgroup=4,order=reverse subgroup=64,order=random)
-  add_test(NAME device.check.${settings} COMMAND device_tests --gtest_brief=1
-    --gtest_filter=Collectives.*/check*:Exchanges.*/check*:Scopes.*/check*:AtomicRefs.*/check*)
+  add_test(NAME device.check.${settings} COMMAND device_tests --gtest_brief=1 --gtest_filter=${any_width}/check*)
   set_tests_properties(device.check.${settings} PROPERTIES ENVIRONMENT WEFT_DEVICE=check:${settings}
     FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests" LABELS device TIMEOUT 600)
 endforeach()

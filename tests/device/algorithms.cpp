@@ -28,6 +28,11 @@ void AlgorithmTest::for_trials(std::size_t most, const std::function<void(const 
     for (const std::size_t size : {std::size_t{5}, most / 2}) run(plans.back(), size, "usual");
   }
 
+  if (kind == target::cuda) {
+    plans.emplace_back(q).least_huge = 0;
+    for (const std::size_t size : {std::size_t{5}, most * 4, most * 9 + 1}) run(plans.back(), size, "in long tiles");
+  }
+
   // CUDA starts groups in order, so the kernels have no fallback there.
   for (plan how : plans) {
     how.patience = 1;

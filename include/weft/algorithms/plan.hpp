@@ -14,7 +14,7 @@ using std::size_t, std::uint32_t, std::uint64_t;
 using weft::global_id, weft::global_size;
 
 enum class tier : std::uint8_t {
-  huge,       ///< only sorts have it: CUDA with 120 KiB of shared memory
+  huge,       ///< only scan and sort have it: CUDA with 120 KiB of shared memory
   large,      ///< 512 threads, 48 KiB and subgroups of at least 32
   small,      ///< 256 threads and 31 KiB
   processor,  ///< one vector or one thread, which rereads its tile from the cache
@@ -93,9 +93,14 @@ struct plan {
   const device_limits& limits() const { return q.device().limits(); }
   /// Whether a group may wait for an earlier one, because that is sure to be running.
   bool may_wait() const { return runs_on(target::cuda) || runs_on(target::cpu); }
+  /// Long tiles need many items to fill the GPU.
+  bool is_huge(size_t items) const {
+    return runs_on(target::cuda) && items >= least_huge && limits().max_shared_bytes >= 120 << 10;
+  }
 
   const queue& q;
   algorithms::tier tier;
+  size_t least_huge = 1 << 23;
   uint32_t patience = 2048;          ///< polls before a group does a stalled tile's work itself
   bool backwards = false;            ///< gives the last tile to the first group, so that groups do stall
   uint32_t portion_tiles = 1 << 15;  ///< in one launch of a radix pass, whose counts have 30 bits

@@ -13,7 +13,7 @@ inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size
 /// `item_bytes` is what a key and its value take in shared memory.
 constexpr shape sweep_shape(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::huge: return {kind, 512, 1, fitting(224, item_bytes, 28)};
+    case tier::huge: return {.tier = kind, .threads = 512, .rows = item_bytes == 4 ? 28U : item_bytes == 8 ? 22U : fitting(192, item_bytes, 16), .resident = 2};
     case tier::large:
       return item_bytes == 4 ? shape{kind, 512, 1, 16} : shape{kind, 384, 1, fitting(120, item_bytes, 16)};
     default: return {kind, 256, 1, fitting(96, item_bytes, 12)};

@@ -10,9 +10,10 @@ namespace weft::detail::algorithms {
 constexpr shape scan_shape(tier kind, size_t item_bytes, size_t value_bytes) {
   const uint32_t run = run_of(item_bytes, 4);
   switch (kind) {
+    // Long tiles keep memory busy while groups wait for each other.
+    case tier::huge: return {kind, 128, run, 12, 12};
     case tier::large:
-      // Long tiles keep memory busy while groups wait for each other.
-      if (item_bytes <= 8 && value_bytes <= 8) return {kind, 128, run, 12, 12};
+      if (item_bytes <= 8 && value_bytes <= 8) return {kind, 256, run, 8};
       [[fallthrough]];
     case tier::small: return {kind, 256, run, fitting(64, item_bytes, 4)};
     case tier::processor:
@@ -168,7 +169,7 @@ void scan_in(const plan& how, const Source& in, const Sink& out, const Op& op, c
     buffer<T> totals(how.q, tiles);
     launch({route::writes_totals, order, nullptr, totals.data()});
     // The last tile's total is not needed, and may count repeated items.
-    scan_in<scan_shape(S.tier, sizeof(T), sizeof(T))>(how, converted<T>(std::as_const(totals).span().first(tiles - 1)),
+    scan_in<scan_shape(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(how, converted<T>(std::as_const(totals).span().first(tiles - 1)),
                                                       array_sink<T>{totals.data()}, op, {}, {true, true});
     launch({route::reads_totals, order, nullptr, totals.data()});
   }
@@ -179,8 +180,11 @@ void scan(const plan& how, const Source& in, const Sink& out, const Op& op, cons
           scan_needs needs) {
   if (in.size == 0) return;
   constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
-  in_tier<std::max(item_bytes, sizeof(T))>(
-      how, [&]<tier Tier>() { scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs); });
+  in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
+    if constexpr (Tier == tier::large && item_bytes == 4 && sizeof(T) == 4)
+      if (how.is_huge(in.size)) return scan_in<scan_shape(tier::huge, 4, 4)>(how, in, out, op, start, needs);
+    scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
+  });
 }
 
 }  // namespace weft::detail::algorithms
