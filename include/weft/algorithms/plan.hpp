@@ -33,7 +33,6 @@ struct shape {
   uint32_t parked = 0;  ///< further rows, held in shared memory
   uint32_t steps = 1;   ///< above 1, the rows are not held but streamed, this many times over
   uint32_t resident = 0;  ///< groups that should share a compute unit
-  uint32_t votes = 2;
 
   constexpr uint32_t thread_items() const { return run * (rows + parked) * steps; }
   constexpr uint32_t items() const { return threads * thread_items(); }

@@ -13,9 +13,8 @@ inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size
 /// `item_bytes` is what a key and its value take in shared memory.
 constexpr shape sweep_shape(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::huge: return {.tier = kind, .threads = 512, .rows = item_bytes == 4 ? 28U : item_bytes == 8 ? 22U : fitting(192, item_bytes, 16), .resident = 2};
-    case tier::large:
-      return item_bytes == 4 ? shape{kind, 512, 1, 16} : shape{kind, 384, 1, fitting(120, item_bytes, 16)};
+    case tier::huge: return {.tier = kind, .threads = 512, .rows = fitting(192, item_bytes, 22), .resident = 2};
+    case tier::large: return {kind, 384, 1, fitting(120, item_bytes, 24)};
     default: return {kind, 256, 1, fitting(96, item_bytes, 12)};
   }
 }
@@ -176,7 +175,7 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   ranked_keys<S, Order> mine(job.keys.side(back) + first, count, job.order.last_key());
   const digit_team team(team_counts, team_counts + teams * digit_values);
 #pragma unroll
-  for (uint32_t r = 0; r < S.rows; ++r) mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < S.votes || is_crowded));
+  for (uint32_t r = 0; r < S.rows; ++r) mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < 2 || is_crowded));
   group::barrier();
 
   // Reading it again keeps the compiler from holding every key's digit in a register.

@@ -11,7 +11,7 @@ constexpr shape scan_shape(tier kind, size_t item_bytes, size_t value_bytes) {
   const uint32_t run = run_of(item_bytes, 4);
   switch (kind) {
     // Long tiles keep memory busy while groups wait for each other.
-    case tier::huge: return {kind, 128, run, 12, 12};
+    case tier::huge: return {kind, 128, 4, fitting(48, item_bytes, 12), fitting(48, item_bytes, 12)};
     case tier::large:
       if (item_bytes <= 8 && value_bytes <= 8) return {kind, 256, run, 8};
       [[fallthrough]];
@@ -181,8 +181,8 @@ void scan(const plan& how, const Source& in, const Sink& out, const Op& op, cons
   if (in.size == 0) return;
   constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
   in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
-    if constexpr (Tier == tier::large && item_bytes == 4 && sizeof(T) == 4)
-      if (how.is_huge(in.size)) return scan_in<scan_shape(tier::huge, 4, 4)>(how, in, out, op, start, needs);
+    if constexpr (Tier == tier::large && item_bytes == sizeof(T) && (item_bytes == 4 || item_bytes == 8))
+      if (how.is_huge(in.size)) return scan_in<scan_shape(tier::huge, item_bytes, item_bytes)>(how, in, out, op, start, needs);
     scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
   });
 }

@@ -8,7 +8,7 @@ namespace weft::detail::algorithms {
 
 constexpr shape select_shape(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::large: return {kind, 256, 1, fitting(160, item_bytes, 40)};
+    case tier::large: return {kind, 384, 1, fitting(112, item_bytes, 28)};
     case tier::small: return {kind, 256, 1, fitting(80, item_bytes, 16)};
     case tier::processor:
       return {kind, processor_lanes, 1, fitting(16, item_bytes, 4), 0, fitting(1024, item_bytes, 1024)};

@@ -14,7 +14,7 @@ concept is_functor =
 template <class Order, class Value> void radix_sort(const plan& how, const radix_job<Order, Value>& job) {
   constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;
   in_tier<1>(how, [&]<tier Tier>() {
-    if constexpr (Tier == tier::large)
+    if constexpr (Tier == tier::large && staged_bytes<Value> != 0)
       if (how.is_huge(job.size)) return sort_by_sweeps<sweep_shape(tier::huge, item_bytes)>(how, job);
     if constexpr (Tier == tier::large || Tier == tier::small) {
       sort_by_sweeps<sweep_shape(Tier, item_bytes)>(how, job);
