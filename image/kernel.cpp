@@ -15,9 +15,9 @@ template <class Archive> void fields(Archive& archive, Guard& g) {
 template <class Archive> void fields(Archive& archive, PointerSlot& s) { archive(s.offset, s.dereferenced, s.guards); }
 
 template <class Archive> void fields(Archive& archive, Variant& v) {
-  archive(v.target, v.architecture, v.min_version, v.features, v.refusal, v.fixed_group_size, v.resident_groups, v.shared_bytes,
-          v.launch_shared_bytes, v.shared_bytes_per_subgroup, v.private_bytes, v.takes_context, v.can_fail, v.prints,
-          v.pointers, v.texts, v.code);
+  archive(v.target, v.architecture, v.min_version, v.features, v.refusal, v.fixed_group_size, v.resident_groups,
+          v.shared_bytes, v.launch_shared_bytes, v.shared_bytes_per_subgroup, v.private_bytes, v.takes_context,
+          v.can_fail, v.prints, v.pointers, v.texts, v.code);
 }
 
 template <class Archive> void fields(Archive& archive, Kernel& k) {

@@ -49,7 +49,7 @@ struct Variant {
   std::string refusal;
 
   std::array<std::uint32_t, 3> fixed_group_size = {};  ///< zeros if any size will do
-  std::uint32_t resident_groups = 0;  ///< wanted on a compute unit, if not 0
+  std::uint32_t resident_groups = 0;                   ///< wanted on a compute unit, if not 0
   std::uint32_t shared_bytes = 0;                      ///< all static shared memory
   /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
   std::uint32_t launch_shared_bytes = 0;

@@ -31,7 +31,7 @@ void fold_reflection(Function& entry, target where, unsigned version);
 struct Declarations {
   std::array<std::uint32_t, 3> group_size = {};  ///< zeros if none is declared
   std::uint32_t resident_groups = 0;
-  std::uint32_t targets = ~0U;                   ///< a bit for each
+  std::uint32_t targets = ~0U;  ///< a bit for each
 
   bool admits(target where) const { return (targets >> static_cast<int>(where) & 1) != 0; }
 };

@@ -97,13 +97,29 @@ Use* lowest_bit_of_long(Instruction& instruction) {
   return reaches(x, sources, is_long) ? &instruction.getOperandUse(1) : nullptr;
 }
 
-/// A 64-bit sum that saturates may be computed from the low words alone.
+/// A 64-bit sum or difference that saturates is computed from the low words alone.
 Use* saturating_long_sum(Instruction& instruction) {
-  if (!isa<SelectInst>(instruction) || !instruction.getType()->isIntegerTy(64)) return nullptr;
-  for (const unsigned arm : {1, 2})
-    if (match(instruction.getOperand(arm), m_AllOnes()) &&
-        match(instruction.getOperand(3 - arm), m_Add(m_Value(), m_Value())))
-      return &instruction.getOperandUse(arm);
+  if (!instruction.getType()->isIntegerTy(64)) return nullptr;
+  const auto is_sum = [](Value* value) {
+    return match(value, m_CombineOr(m_Add(m_Value(), m_Value()), m_Sub(m_Value(), m_Value())));
+  };
+  if (isa<SelectInst>(instruction)) {
+    for (const unsigned arm : {1, 2})
+      if (match(instruction.getOperand(arm), m_CombineOr(m_AllOnes(), m_Zero())) &&
+          is_sum(instruction.getOperand(3 - arm)))
+        return &instruction.getOperandUse(arm);
+    return nullptr;
+  }
+  // As in `a - min(a, b)` and `max(a, 5) - 5`.
+  const auto bounds = [](Value* bound, Value* other) {
+    const auto* extreme = dyn_cast<MinMaxIntrinsic>(bound);
+    return extreme != nullptr && !extreme->isSigned() && any_of(extreme->args(), [&](Value* x) {
+             return x == other || match(x, m_Not(m_Specific(other))) || (isa<Constant>(x) && isa<Constant>(other));
+           });
+  };
+  for (const unsigned side : {0, 1})
+    if (is_sum(&instruction) && bounds(instruction.getOperand(side), instruction.getOperand(1 - side)))
+      return &instruction.getOperandUse(side);
   return nullptr;
 }
 

@@ -134,6 +134,21 @@ TEST_P(Miscompiles, SaturateALongSum) {
   }));
 }
 
+TEST_P(Miscompiles, SaturateALongDifference) {
+  const auto rest = [](const u64* x) { return x[0] % (x[1] | 1); };
+  EXPECT_TRUE(agrees<u64>({}, [rest](const u64* x) { return rest(x) - std::min(rest(x), x[2] / 4); }));
+  EXPECT_TRUE(agrees<u64>({}, [rest](const u64* x) { return std::max(rest(x), u64{1} << 61) - (u64{1} << 61); }));
+  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) { return x[0] < x[1] ? 0 : x[0] - x[1]; }));
+  EXPECT_TRUE(agrees<u64>({}, [](const u64* x) {
+    const u64 least = std::min(x[0], x[1]);
+    return std::pair(least, x[0] - least);
+  }));
+  EXPECT_TRUE(agrees<i64>({}, [](const i64* x) {
+    const i64 part = x[0] / (x[1] % 2 == 0 ? 1 : 3);
+    return std::pair(__builtin_elementwise_sub_sat(part, x[2]), __builtin_elementwise_add_sat(part, x[3]));
+  }));
+}
+
 // Those above are NVIDIA's faults, and this is lavapipe's.
 TEST_P(Miscompiles, SkipALoadThatNoThreadReaches) {
   static constexpr u32 table[4] = {2, 3, 5, 7};

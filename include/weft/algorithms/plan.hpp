@@ -29,9 +29,9 @@ struct shape {
   algorithms::tier tier;
   uint32_t threads = 1;
   uint32_t run = 1;
-  uint32_t rows = 1;    ///< held in registers
-  uint32_t parked = 0;  ///< further rows, held in shared memory
-  uint32_t steps = 1;   ///< above 1, the rows are not held but streamed, this many times over
+  uint32_t rows = 1;      ///< held in registers
+  uint32_t parked = 0;    ///< further rows, held in shared memory
+  uint32_t steps = 1;     ///< above 1, the rows are not held but streamed, this many times over
   uint32_t resident = 0;  ///< groups that should share a compute unit
 
   constexpr uint32_t thread_items() const { return run * (rows + parked) * steps; }

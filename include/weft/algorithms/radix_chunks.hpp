@@ -7,8 +7,8 @@ namespace weft::detail::algorithms {
 
 /// `places` has a row of digits for each chunk.
 template <shape S, class Order>
-void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order,
-                  const pass_plan* plan, size_t* places) {
+void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order, const pass_plan* plan,
+                  size_t* places) {
   declare<S>();
   if (plan->is_skipped != 0) return;
   auto& counts = shared<uint32_t[digit_values]>();
@@ -40,8 +40,7 @@ template <class T> void append(T* end, const T& item) {
 }
 
 template <shape S, class Order, class Value>
-void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* plan,
-                    const size_t* places) {
+void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* plan, const size_t* places) {
   declare<S>();
   if (plan->is_skipped != 0) return;
   auto& next = shared<size_t[digit_values]>();
@@ -67,8 +66,7 @@ template <tier Tier, class Order, class Value> void sort_chunks(const plan& how,
   const auto plans = make_plans<Tier>(how, {job.keys.own, job.size}, job.order, counts.data());
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     const pass_plan* const plan = plans.data() + pass;
-    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan,
-                                         places);
+    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan, places);
     how.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
     how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, plan, places);
   }

@@ -169,8 +169,9 @@ void scan_in(const plan& how, const Source& in, const Sink& out, const Op& op, c
     buffer<T> totals(how.q, tiles);
     launch({route::writes_totals, order, nullptr, totals.data()});
     // The last tile's total is not needed, and may count repeated items.
-    scan_in<scan_shape(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(how, converted<T>(std::as_const(totals).span().first(tiles - 1)),
-                                                      array_sink<T>{totals.data()}, op, {}, {true, true});
+    scan_in<scan_shape(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(
+        how, converted<T>(std::as_const(totals).span().first(tiles - 1)), array_sink<T>{totals.data()}, op, {},
+        {true, true});
     launch({route::reads_totals, order, nullptr, totals.data()});
   }
 }
@@ -182,7 +183,8 @@ void scan(const plan& how, const Source& in, const Sink& out, const Op& op, cons
   constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
   in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && item_bytes == sizeof(T) && (item_bytes == 4 || item_bytes == 8))
-      if (how.is_huge(in.size)) return scan_in<scan_shape(tier::huge, item_bytes, item_bytes)>(how, in, out, op, start, needs);
+      if (how.is_huge(in.size))
+        return scan_in<scan_shape(tier::huge, item_bytes, item_bytes)>(how, in, out, op, start, needs);
     scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
   });
 }
