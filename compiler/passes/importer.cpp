@@ -12,8 +12,9 @@ Function& Importer::declare(Function& source) {
   StringRef name = GlobalValue::dropLLVMManglingEscape(source.getName());
   const bool has_body = !source.isDeclaration();
   Function* copy = has_body ? nullptr : destination_.getFunction(name);
-  if (name.starts_with("weft.")) {
-    copy = &compiler::declare(destination_, *marker_named(name.drop_front(5)));
+  if (const std::optional<Marker> marker =
+          name.starts_with("weft.") ? marker_named(name.drop_front(5)) : std::nullopt) {
+    copy = &compiler::declare(destination_, *marker);
   } else if (copy == nullptr) {
     copy = Function::Create(remap(source.getFunctionType()), GlobalValue::ExternalLinkage, name, destination_);
     copy->setAttributes(source.getAttributes());

@@ -80,5 +80,21 @@ TEST_P(MoreMath, ApproximationsKeepTheirBounds) {
       test::compare_with_host(q, logarithms, {.within = {.ulps = 8, .absolute = 0x1p-20}}, test::between(0.01F, 4.F)));
 }
 
+// A barrier that may be skipped, and `_Float16`, each give some targets a second copy of the kernel.
+TEST_P(MoreMath, ApproximationsSurviveInEveryVariant) {
+  buffer values(q, std::vector{1.F, 2.F});
+  q.launch(grid{2, 2}, [values = values.data()] {
+    if (group_id().x == 1) return;
+    const float own = values[group::rank()];
+    group::barrier();
+    values[1 - group::rank()] = fast::exp2(own);
+  });
+  q.for_each(2, [values = values.data()](std::size_t i) {
+    const auto narrow = static_cast<_Float16>(values[i]);
+    values[i] = fast::exp2(static_cast<float>(static_cast<_Float16>(narrow + narrow)));
+  });
+  EXPECT_TRUE(compare(q.read(values), std::vector{256.F, 16.F}, {.relative = 0x1p-8}));
+}
+
 }  // namespace
 }  // namespace weft_test
