@@ -102,13 +102,23 @@ Value* compare_with_bound(Lanes& lanes, const ICmpInst& test) {
 
 Value* shuffle(Lanes& lanes, CallInst& call) {
   using enum weft::detail::shuffle_mode;
-  Value* const words = lanes.CreateFreeze(lanes.vector(call.getArgOperand(0)));
   Value* sources = lanes.vector(call.getArgOperand(1));
   if (const auto mode = static_cast<weft::detail::shuffle_mode>(constant_argument(call, 2)); mode != index) {
     const auto operation = mode == up ? Instruction::Sub : mode == down ? Instruction::Add : Instruction::Xor;
     sources = lanes.CreateBinOp(operation, lanes.per_lane(lanes.getInt32Ty(), std::identity()), sources);
   }
   sources = lanes.CreateAnd(sources, lanes.width - 1);
+  // Both words of a 64-bit value take the same permutation of it, so that LLVM need never part them.
+  using namespace PatternMatch;
+  Value* whole = nullptr;
+  const bool is_high = match(call.getArgOperand(0), m_Trunc(m_LShr(m_Value(whole), m_SpecificInt(32))));
+  if (isa<Constant>(sources) && (is_high || match(call.getArgOperand(0), m_Trunc(m_Value(whole)))) &&
+      whole->getType()->isIntegerTy(64)) {
+    Value* const values = lanes.vector(whole);
+    Value* const moved = lanes.CreateFreeze(lanes.CreateShuffleVector(values, values, sources));
+    return lanes.CreateTrunc(is_high ? lanes.CreateLShr(moved, 32) : moved, lanes.widened(call.getType()));
+  }
+  Value* const words = lanes.CreateFreeze(lanes.vector(call.getArgOperand(0)));
   if (lanes.instructions.is_avx512 && lanes.width == 16)
     return lanes.CreateIntrinsic(Intrinsic::x86_avx512_permvar_si_512, {}, {words, lanes.CreateFreeze(sources)});
   // LLVM makes one permutation of this where it can.
