@@ -189,7 +189,11 @@ class CpuTarget final : public Target {
       : chosen_(std::move(chosen)), library_(library) {}
 
   std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
-    std::set<unsigned> wanted = tested;
+    // Code behind a test for a version that this family lacks may hold another family's assembly.
+    unsigned newest = 0;
+    for (const InstructionSet& set : instruction_sets)
+      if (set.architecture == chosen_.front()->architecture) newest = set.version;
+    std::set<unsigned> wanted(tested.begin(), tested.upper_bound(newest));
     for (const InstructionSet* instructions : chosen_) wanted.insert(instructions->version);
     return from_baseline(chosen_.front()->version, std::move(wanted));
   }
