@@ -27,6 +27,7 @@ entries = json.loads((ROOT / "build/compile_commands.json").read_text())
 left_out = [ROOT / name for name in ("runtime", "bench/peers/cpu", "tests/metal/stand_in", "tests/rocm/stand_in")]
 # These need headers that are in Linux's own folder.
 left_out += [ROOT / "tests/device" / name for name in ("eigen_test.cpp", "glm_test.cpp")]
+left_out.append(ROOT / "bench/standard/report.cpp")
 entries = [e for e in entries if e["file"].endswith(".cpp") and not any(map(Path(e["file"]).is_relative_to, left_out))]
 with tempfile.NamedTemporaryFile(suffix=".pch") as header, ThreadPoolExecutor(CORES) as pool:
 
