@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include <bit>
+#include <cmath>
 
 namespace weft_test {
 namespace {
@@ -228,6 +229,18 @@ TEST_P(Miscompiles, AConversionAndItsWayBackStillRound) {
   }));
   WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return static_cast<double>(static_cast<float>(1 + scramble(i) * 0x1p-40)); }));
+}
+
+// Lavapipe without AVX-512 took those above 2^24 for whole.
+TEST_P(Miscompiles, RoundLargeDoubles) {
+  WEFT_SKIP_WITHOUT(fp64);
+  EXPECT_TRUE(matches_host(
+      [](u32 i) {
+        const double x = static_cast<double>(static_cast<i64>(scramble_wide(i)) >> i % 64) / 4;
+        return std::bit_cast<std::array<u64, 5>>(
+            std::array{std::trunc(x), std::floor(x), std::ceil(x), std::nearbyint(x), std::round(x)});
+      },
+      2000));
 }
 
 }  // namespace

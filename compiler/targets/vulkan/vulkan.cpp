@@ -101,6 +101,7 @@ class VulkanTarget final : public Target {
     finish_structured(module, optimiser_, variant);
     for (Function* function : definitions_of(module)) {
       split_long_conversions(*function);
+      expand_double_rounding(*function);
       avoid_vulkan_faults(*function);
       lower_hidden_zeros(*function);
     }
