@@ -42,6 +42,8 @@ struct OpenClProgram {
 
 /// The architecture of a variant that is only for PoCL on a processor.
 inline constexpr std::string_view opencl_lockstep_architecture = "opencl1.2-lockstep";
+/// For all other devices alone.
+inline constexpr std::string_view opencl_independent_architecture = "opencl1.2-independent";
 
 std::string encode(const OpenClProgram& program);
 

@@ -116,7 +116,7 @@ PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   const auto is_certain = [&](const Value* value) { return certain_ && certain_->contains(value); };
   const bool ignores_guesses = isa<BinaryOperator>(instruction) && any_of(instruction.operands(), is_certain);
   Set set;
-  for (Value* operand : instruction.operands())
+  for (Value* operand : drop_begin(instruction.operands(), isa<SelectInst>(instruction) ? 1 : 0))
     if (!ignores_guesses || is_certain(operand)) set |= of(operand);
   return set;
 }

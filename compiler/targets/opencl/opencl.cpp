@@ -116,6 +116,11 @@ class OpenClTarget final : public Target {
           image::opencl_lockstep_architecture;
     }
     variants.push_back(build(module, kernel, std::move(variant), capabilities(false)));
+    // A device that needs the lockstep variant must not take another for lack of a feature.
+    if (variants.front().architecture == image::opencl_lockstep_architecture)
+      for (image::Variant& other : drop_begin(variants))
+        if ((variants.front().features & ~other.features) != 0)
+          other.architecture = image::opencl_independent_architecture;
     return variants;
   }
 

@@ -38,7 +38,8 @@ class Device final : public backend::Device {
   }
 
   bool runs(const image::Variant& variant) const override {
-    return properties_.lockstep || variant.architecture != image::opencl_lockstep_architecture;
+    return variant.architecture !=
+           (properties_.lockstep ? image::opencl_independent_architecture : image::opencl_lockstep_architecture);
   }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
