@@ -41,11 +41,12 @@ void always(int* data) {
   data[weft::local_id().x ^ 1] *= 2;
 }
 
+// That one needs a feature more, so the other must be closed to PoCL.
 // OPENCL-LABEL: // kernel sometimes(
-// OPENCL-NEXT: // opencl opencl1.2-lockstep
+// OPENCL-NEXT: // opencl opencl1.2-lockstep +narrow_storage
 // OPENCL-COUNT-3: barrier(
 // OPENCL-NOT: barrier(
-// OPENCL: // opencl opencl1.2:
+// OPENCL: // opencl opencl1.2-independent:
 // OPENCL-COUNT-4: barrier(
 void sometimes(int* data, int choices) {
 #pragma unroll
