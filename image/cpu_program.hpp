@@ -50,6 +50,7 @@ struct CpuGroup {
   std::uint32_t id[3];
   std::uint32_t size[3];
   std::uint32_t count[3];
+  std::uint32_t cache_per_thread;  ///< bytes. If a thread writes as many, the launch's output passes the cache by
   LaunchContext context;
 };
 
@@ -58,6 +59,7 @@ struct CpuGroup {
 /// - `shared` has `cpu_max_shared_bytes`: first `launch_shared_bytes`, then the dynamic shared memory.
 /// - `frames` is at a page boundary. It holds one frame or, if the code `resumes`, one for each vector when every
 ///   row of the group starts a new one.
+/// - On x86-64, other cores see all its stores only after an `sfence`.
 using CpuEntry = void (*)(const void* arguments, const CpuGroup* group, void* shared, void* frames);
 
 }  // namespace weft::image

@@ -181,5 +181,52 @@ TEST_P(Lanes, TakeTurnsAtALock) {
   EXPECT_EQ(q.read(lock_and_count)[1], 1000);
 }
 
+// On cpu a short kernel starts again, with masks, when its lanes disagree.
+TEST_P(Lanes, NothingHappensTwiceAtAnEdge) {
+  for (const u32 edge : {0U, 5U, 64U, 100U, 256U}) {
+    buffer sums = filled<u32>(256, 1), calls = filled<u32>(1, 0);
+    q.launch(threads(256, 128), [=, sums = sums.data(), calls = calls.data()] {
+      fixed_group_size<128>();
+      const u32 i = group_id().x * 128 + local_id().x;
+      if (i >= 250) return;
+      if (i < 128) sums[i] += 2;
+      if (i < edge) atomic_add(*calls, 1);
+      if (i + 3 >= edge) sums[i] *= 5;
+    });
+    const auto expected = [&](u32 i) { return i >= 250 ? 1U : (i < 128 ? 3U : 1U) * (i + 3 >= edge ? 5 : 1); };
+    EXPECT_TRUE(compare(q.read(sums), tabulate(256, expected))) << edge;
+    EXPECT_EQ(q.read(calls)[0], std::min(edge, 250U));
+  }
+}
+
+TEST_P(Lanes, BothArmsStoreToOnePlace) {
+  const std::vector<u32> words = random_words(300);
+  buffer in(q, words), out = filled<u32>(300, 0);
+  q.for_each(300, [in = in.data(), out = out.data()](std::size_t i) {
+    if (i % 100 == 0 || i % 100 == 99) {
+      out[i] = in[i];
+      return;
+    }
+    out[i] = in[i - 1] + in[i + 1];
+  });
+  const auto expected = [&](u32 i) { return i % 100 == 0 || i % 100 == 99 ? words[i] : words[i - 1] + words[i + 1]; };
+  EXPECT_TRUE(compare(q.read(out), tabulate(300, expected)));
+}
+
+TEST_P(Lanes, ALaunchLargerThanTheCacheWritesAnyRange) {
+  if (q.device().target() != target::cpu) GTEST_SKIP() << "only cpu has stores that pass the cache by";
+  constexpr u32 count = 5003;
+  for (const u32 first : {0U, 1U, 8U, 16U}) {
+    buffer out = filled<u64>(count + 32, 7);
+    q.launch(threads(1 << 25, 256), [out = out.data() + first] {
+      fixed_group_size<256>();
+      const u32 i = group_id().x * 256 + local_id().x;
+      if (i < count) out[i] = scramble(i);
+    });
+    const auto expected = [&](u32 i) -> u64 { return i - first < count ? scramble(i - first) : 7; };
+    EXPECT_TRUE(compare(q.read(out), tabulate(count + 32, expected))) << first;
+  }
+}
+
 }  // namespace
 }  // namespace weft_test

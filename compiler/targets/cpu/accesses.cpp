@@ -2,6 +2,7 @@
 
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/prefetch.hpp"
+#include "compiler/targets/cpu/streaming.hpp"
 #include "compiler/targets/cpu/window.hpp"
 #include "image/cpu_program.hpp"
 
@@ -115,6 +116,16 @@ class Translator {
 
   Value* consecutive() {
     Value* const start = b_.base(address_);
+    if (!may_stream(b_, leader_)) return through_cache(start);
+    const auto past_cache = [&]() -> Value* {
+      stream(b_, values_.front(), start);
+      return nullptr;
+    };
+    return b_.either(b_.both(b_.all_active(), streams(b_, leader_, start)), past_cache,
+                     [&] { return through_cache(start); });
+  }
+
+  Value* through_cache(Value* start) {
     const Align alignment = commonAlignment(getLoadStoreAlignment(&leader_), bytes_);
     const auto load = [&]() -> Value* { return b_.CreateAlignedLoad(b_.widened(type_), start, alignment); };
     const auto store = [&](Value* value) -> Value* {

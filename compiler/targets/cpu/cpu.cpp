@@ -15,9 +15,11 @@
 #include "compiler/targets/cpu/flat_link.hpp"
 #include "compiler/targets/cpu/group_loop.hpp"
 #include "compiler/targets/cpu/masks.hpp"
+#include "compiler/targets/cpu/merged_stores.hpp"
 #include "compiler/targets/cpu/phases.hpp"
 #include "compiler/targets/cpu/plan.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
+#include "compiler/targets/cpu/streaming.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/machine.hpp"
 
@@ -64,6 +66,8 @@ class Lowering {
     mark_local_atomics(entry_of(module_));
     if (layout.width > 1) {
       if (Error error = reduce_to_scalars()) return error;
+      merge_stores(entry_of(module_));
+      mark_streams(entry_of(module_));
       vectorise(entry_of(module_), {instructions_, layout.width, remarks}, optimiser_);
     }
 
@@ -81,13 +85,18 @@ class Lowering {
     if (vectors.resumes) {
       // Only what is really needed should be kept across barriers.
       optimiser_.run(step, "early-cse," WEFT_COMBINE ",simplifycfg,adce");
-      finish_results_in_turn(step, instructions_.registers);
+      is_ordered_ = finish_results_in_turn(step, instructions_);
       states = split_into_phases(step, used, optimiser_);
     }
     vectors.frame_bytes = alignTo(used, frame_alignment_);
     loop_over_group(module_, layout, states, vectors.frame_bytes);
     optimise_group();
     return Error::success();
+  }
+
+  std::unique_ptr<legacy::PassManager> back_end_passes() const {
+    if (is_ordered_) return std::make_unique<PassesKeepingOrder>();
+    return std::make_unique<legacy::PassManager>();
   }
 
  private:
@@ -181,6 +190,7 @@ class Lowering {
   Library& library_;
   Optimiser& optimiser_;
   Align frame_alignment_{64};
+  bool is_ordered_ = false;
 };
 
 class CpuTarget final : public Target {
@@ -210,13 +220,14 @@ class CpuTarget final : public Target {
 
     image::CpuVectors vectors;
     std::vector<Violation> found;
-    if (Error error = Lowering(module, instructions, library_, machine.optimiser()).run(variant, vectors, found))
-      return error;
+    Lowering lowering(module, instructions, library_, machine.optimiser());
+    if (Error error = lowering.run(variant, vectors, found)) return error;
     if (&instructions == chosen_.back()) remarks = std::move(found);
     machine.adopt(module);
     if (print_cpu) outs() << "; for " << instructions.name << "\n" << module;
 
-    Expected<image::CpuProgram> program = link_flat(machine.emit(module, CodeGenFileType::ObjectFile));
+    Expected<image::CpuProgram> program =
+        link_flat(machine.emit(module, CodeGenFileType::ObjectFile, lowering.back_end_passes()));
     if (!program) return program.takeError();
     program->vectors = vectors;
     variant.code = encode(*program);

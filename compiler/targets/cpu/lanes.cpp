@@ -35,22 +35,30 @@ Value* Lanes::spread(Value* base, const Shape& shape) {
   return CreateGEP(getInt8Ty(), base, per_lane(getIntNTy(fits ? 32 : 64), offset));
 }
 
-Value* Lanes::all_active() {
-  if (is_full()) return getTrue();
-  return CreateICmpEQ(CreateBitCast(mask, getIntNTy(width)), Constant::getAllOnesValue(getIntNTy(width)));
-}
-
 Value* Lanes::both(Value* first, Value* second) {
   if (first == getTrue() || first == second) return second;
   return second == getTrue() ? first : CreateLogicalAnd(first, second);
 }
 
+void Lanes::retreat_unless(Value* likely) {
+  BasicBlock* const rest = new_block();
+  CreateCondBr(likely, rest, retreat, MDBuilder(getContext()).createLikelyBranchWeights());
+  SetInsertPoint(rest);
+}
+
 Value* Lanes::choose(Value* likely, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {
-  if (const auto* known = dyn_cast<ConstantInt>(likely)) return known->isOne() ? usual() : otherwise();
+  if (!can_retreat() || isa<Constant>(likely))
+    return either(likely, usual, otherwise, MDBuilder(getContext()).createLikelyBranchWeights());
+  retreat_unless(likely);
+  return usual();
+}
+
+Value* Lanes::either(Value* condition, function_ref<Value*()> yes, function_ref<Value*()> no, MDNode* weights) {
+  if (const auto* known = dyn_cast<ConstantInt>(condition)) return known->isOne() ? yes() : no();
   BasicBlock *const first = new_block(), *const second = new_block(), *const after = new_block();
-  CreateCondBr(likely, first, second, MDBuilder(getContext()).createLikelyBranchWeights());
+  CreateCondBr(condition, first, second, weights);
   PHINode* merge = nullptr;
-  for (const auto& [block, build] : {std::pair(first, usual), std::pair(second, otherwise)}) {
+  for (const auto& [block, build] : {std::pair(first, yes), std::pair(second, no)}) {
     SetInsertPoint(block);
     if (Value* value = build()) {
       if (merge == nullptr) merge = PHINode::Create(value->getType(), 2, "", after);

@@ -23,6 +23,12 @@ class Lanes : public IRBuilder<> {
   Value* mask;
   /// The innermost loop around the code; see striding.hpp.
   enum class Looping : std::uint8_t { none, plain, striding, with_barriers } looping = Looping::none;
+  /// The start of a second copy of the function, to which the first leaves all that is unusual. Null once
+  /// something is written, since the second would write it again.
+  BasicBlock* retreat = nullptr;
+
+  bool can_retreat() const { return retreat != nullptr && is_full(); }
+  void retreat_unless(Value* likely);
 
   const Shape& shape_of(const Value* value) const { return divergence_.shape_of(value); }
   bool is_uniform(const Value* value) const { return shape_of(value).is_uniform(); }
@@ -50,12 +56,15 @@ class Lanes : public IRBuilder<> {
 
   Value* bits(Value* lanes) { return CreateZExt(CreateBitCast(lanes, getIntNTy(width)), getInt64Ty()); }
   Value* any(Value* lanes) { return CreateIsNotNull(CreateBitCast(lanes, getIntNTy(width))); }
-  Value* all_active();
+  Value* every(Value* lanes) { return CreateIsNull(CreateNot(CreateBitCast(lanes, getIntNTy(width)))); }
+  Value* all_active() { return is_full() ? getTrue() : every(mask); }
   Value* first_active() { return CreateBinaryIntrinsic(Intrinsic::cttz, bits(mask), getTrue()); }
   Value* both(Value* first, Value* second);
 
   BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function_); }
   /// Branches on the condition, unless it is a constant. Either both give a value, or both null.
+  Value* either(Value* condition, function_ref<Value*()> yes, function_ref<Value*()> no, MDNode* weights = nullptr);
+  /// The same, but it retreats in place of `otherwise` where it can.
   Value* choose(Value* likely, function_ref<Value*()> usual, function_ref<Value*()> otherwise);
 
   /// Loops over the active lanes in order. `build` gets each vector operand's element and each scalar one,

@@ -110,17 +110,18 @@ class Splitter {
   }
 
   /// A loop's variable and its next value share a slot where they can, which saves a copy in every turn.
+  /// Slots lie in the order of their writing, for the processor to prefetch.
   void choose_slots(const MapVector<Instruction*, Blocks>& kept) {
-    for (const auto& [value, live] : kept) {
-      const auto* const merge = dyn_cast<PHINode>(value);
-      if (merge == nullptr || offsets_.contains(merge)) continue;
-      for (Value* incoming : merge->incoming_values()) {
-        const auto* const next = kept.find(dyn_cast<Instruction>(incoming));
-        if (next == kept.end() || incoming == merge || offsets_.contains(incoming) ||
-            outlives(*merge, live, *next->first) || outlives(*next->first, next->second, *merge))
+    for (const auto& [next, live] : kept) {
+      if (offsets_.contains(next)) continue;
+      for (User* user : next->users()) {
+        auto* const merge = dyn_cast<PHINode>(user);
+        const auto* const variable = kept.find(merge);
+        if (variable == kept.end() || merge == next || offsets_.contains(merge) ||
+            outlives(*merge, variable->second, *next) || outlives(*next, live, *merge))
           continue;
         const std::uint64_t shared = new_slot(merge->getType());
-        offsets_[merge] = offsets_[incoming] = shared;
+        offsets_[merge] = offsets_[next] = shared;
         break;
       }
     }

@@ -7,6 +7,8 @@
 namespace weft::compiler {
 namespace {
 
+constexpr unsigned two_lines_of_words = 32;
+
 bool uses_subgroups(Function& entry) {
   return any_of(std::array{Marker::subgroup_lane, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot},
                 [&](Marker marker) { return !calls_of(entry, marker).empty(); });
@@ -50,6 +52,15 @@ bool gains_from_two_registers(Function& entry, const InstructionSet& instruction
   });
 }
 
+/// Whether it passes data through shared memory and computes nothing from it.
+bool only_rearranges(Function& entry) {
+  return !calls_of(entry, Marker::barrier).empty() && all<AllocaInst>(entry).empty() &&
+         all_of(instructions(entry), [](const Instruction& instruction) {
+           const auto* const store = dyn_cast<StoreInst>(&instruction);
+           return store != nullptr ? isa<LoadInst>(store->getValueOperand()) : !instruction.isAtomic();
+         });
+}
+
 }  // namespace
 
 ThreadLayout plan_threads(Function& entry, const InstructionSet& instructions,
@@ -67,6 +78,9 @@ ThreadLayout plan_threads(Function& entry, const InstructionSet& instructions,
                                       return match(call->getArgOperand(0), PatternMatch::m_Zero());
                                     });
   if (fills_two && gains_from_two_registers(entry, instructions)) width *= 2;
+  // Memory takes two neighbouring lines much faster than two that lie apart.
+  if (instructions.fma && has_single_bit(row) && row >= two_lines_of_words && only_rearranges(entry))
+    width = two_lines_of_words;
   if (row != 0) width = std::min(width, bit_ceil(threads));
   return {width, has_single_bit(row) && row < width, fixed_size};
 }

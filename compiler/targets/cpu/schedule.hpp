@@ -1,15 +1,23 @@
 // Orders arithmetic whose results cannot all stay in registers.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/targets/cpu/instruction_set.hpp"
+
+#include <llvm/IR/LegacyPassManager.h>
 
 namespace weft::compiler {
 
-/// A GPU kernel updates dozens of sums side by side. Where a stretch of code has more vector results than there are
-/// `registers`, this finishes each before it starts the next, so that each passes through memory only once.
+/// Where a stretch of code has more vector results than there are registers, finishes them in batches that share
+/// operands and fill half the registers. Each is then loaded and stored once. Gives whether there was such a stretch.
 ///
-///   before:  a += x0 * u0;  b += x0 * v0;  a += x1 * u1;  b += x1 * v1;
-///   after:   a += x0 * u0;  a += x1 * u1;  b += x0 * v0;  b += x1 * v1;
-void finish_results_in_turn(Function& function, unsigned registers);
+///   before:  a += x0 * u0;  b += x0 * v0;  c += y0 * u0;  a += x1 * u1;  b += x1 * v1;  c += y1 * u1;
+///   after:   a += x0 * u0;  b += x0 * v0;  a += x1 * u1;  b += x1 * v1;  c += y0 * u0;  c += y1 * u1;
+bool finish_results_in_turn(Function& function, const InstructionSet& instructions);
+
+/// The back end without its scheduler, which would turn each batch into chains that wait for themselves.
+class PassesKeepingOrder final : public legacy::PassManager {
+ public:
+  void add(Pass* pass) override;
+};
 
 }  // namespace weft::compiler

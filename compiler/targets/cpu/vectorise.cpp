@@ -6,6 +6,7 @@
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
+#include "compiler/targets/cpu/retreat.hpp"
 #include "compiler/targets/cpu/striding.hpp"
 
 namespace weft::compiler {
@@ -51,9 +52,19 @@ class Vectoriser {
     if (vector.getReturnType()->isVoidTy()) striding_ = find_striding_loops(b_, scalar, loops);
   }
 
-  void build(const Sequence& body) {
+  void build(const Sequence& body, bool may_copy) {
     Meeting end{b_.new_block()};
+    Value* const entering = b_.mask;
+    BasicBlock* const second_copy = b_.retreat = may_copy ? b_.new_block() : nullptr;
     run_until(body, end, end);
+    if (second_copy != nullptr && !pred_empty(second_copy)) {
+      b_.SetInsertPoint(second_copy);
+      b_.mask = entering;
+      b_.retreat = nullptr;
+      run_until(body, end, end);
+    } else if (second_copy != nullptr) {
+      second_copy->eraseFromParent();
+    }
     enter(end);
     if (result_ == nullptr) {
       b_.CreateRetVoid();
@@ -207,9 +218,11 @@ class Vectoriser {
       } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
         if (const AccessGroup* group = led.lookup(&instruction)) translate_accesses(b_, *group);
       } else {
+        if (has_effect(instruction)) b_.retreat = nullptr;  // It may take effect in several steps.
         const Lanes::Forms forms = other(instruction);
         b_.forms[&instruction] = forms;
       }
+      if (has_effect(instruction)) b_.retreat = nullptr;
     }
   }
 
@@ -236,16 +249,28 @@ class Vectoriser {
   }
 
   bool branch(const Statement& statement, Value* condition) {
-    if (divergence_.diverges(statement)) return branch_under_masks(statement, condition);
+    if (divergence_.diverges(statement)) {
+      if (!b_.can_retreat() || !(statement.kind == Kind::if_flag || follows_from_position(b_, statement.value)))
+        return branch_under_masks(statement, condition);
+      Value *const lanes = b_.CreateFreeze(condition), *const every = b_.every(lanes);
+      b_.retreat_unless(b_.CreateOr(every, b_.CreateNot(b_.any(lanes))));
+      condition = every;
+    }
     BasicBlock *const body = b_.new_block(), *const otherwise = b_.new_block();
     b_.CreateCondBr(condition, statement.expected ? body : otherwise, statement.expected ? otherwise : body);
     Meeting after{b_.new_block()};
     Value* const before = b_.mask;
+    const bool is_full_before = b_.is_full();
+    BasicBlock *const retreat_before = b_.retreat, *retreat_after = b_.retreat;
     for (const auto& [block, arm] : {std::pair(body, &statement.body), std::pair(otherwise, &statement.otherwise)}) {
       b_.SetInsertPoint(block);
       b_.mask = before;
+      b_.retreat = retreat_before;
+      const std::size_t arrived = after.arrivals.size();
       run_until(*arm, after, *when_idle_);
+      if (b_.retreat == nullptr && (after.arrivals.size() != arrived || !is_full_before)) retreat_after = nullptr;
     }
+    b_.retreat = retreat_after;
     return enter_if_reached(after);
   }
 
@@ -374,7 +399,7 @@ Function& VectorFunctions::build(Function& scalar, bool parameters_vary) {
   give_lanes_their_variables(body, options_.width);
   const Sequence form = nest(body, optimiser_);
   const Divergence divergence(body, form, options_.width, parameters_vary);
-  Vectoriser(body, vector, options_, divergence, *this).build(form);
+  Vectoriser(body, vector, options_, divergence, *this).build(form, !parameters_vary && is_worth_copying(body, form));
   body.eraseFromParent();
   removeUnreachableBlocks(vector);
   gather_allocas(vector);

@@ -20,6 +20,13 @@ std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
 
 std::uint64_t threads_of(const backend::Launch& launch) { return volume(launch.groups) * volume(launch.group_size); }
 
+std::uint32_t cache_per_thread(const backend::Launch& launch) {
+  static const std::uint64_t cache_bytes = outer_cache_bytes();
+  if (cache_bytes == 0) return UINT32_MAX;
+  const std::uint64_t per_group = divide_up(cache_bytes, volume(launch.groups));
+  return std::min<std::uint64_t>(divide_up(per_group, volume(launch.group_size)), UINT32_MAX);
+}
+
 std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::uint32_t, 3>& group_size) {
   return vectors.resumes ? divide_up(group_size[0], vectors.width) * group_size[1] * group_size[2] : 1;
 }
@@ -50,6 +57,7 @@ class Program::Grid final : public Job {
     const image::CpuVectors& vectors = program_.vectors_;
     image::CpuGroup group{};
     group.context = launch_.context;
+    group.cache_per_thread = cache_per_thread_;
     std::byte* const frames = workspace.frames(frames_for(vectors, launch_.group_size) * vectors.frame_bytes);
     std::uint64_t rest = first;
     for (int axis = 0; axis < 3; ++axis) {
@@ -62,11 +70,15 @@ class Program::Grid final : public Job {
       program_.entry_(launch_.arguments, &group, workspace.shared_memory(), frames);
       for (int axis = 0; axis < 3 && ++group.id[axis] == group.count[axis]; ++axis) group.id[axis] = 0;
     }
+#ifdef __x86_64__
+    __builtin_ia32_sfence();
+#endif
   }
 
   const Program& program_;
   const backend::Launch& launch_;
   const bool is_timed_;
+  const std::uint32_t cache_per_thread_ = cache_per_thread(launch_);
   std::atomic<Clock::rep> work_ = 0;
 };
 

@@ -14,6 +14,8 @@ namespace weft::runtime::cpu {
 /// The cores that this process may run on.
 std::uint32_t core_count();
 std::uint64_t physical_memory_bytes();
+/// Of all the third-level caches of those cores. 0 if that is not known.
+std::uint64_t outer_cache_bytes();
 std::string processor_model();
 
 /// Zeroed pages, which cost nothing until they are touched; null if there are none to be had.

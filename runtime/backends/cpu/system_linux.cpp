@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <set>
 #include <system_error>
 
 namespace weft::runtime::cpu {
@@ -18,6 +19,23 @@ std::uint32_t core_count() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
   return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+std::uint64_t outer_cache_bytes() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 0;
+  std::set<std::string> seen;
+  std::uint64_t total = 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (!CPU_ISSET(core, &allowed)) continue;
+    const std::string folder = "/sys/devices/system/cpu/cpu" + std::to_string(core) + "/cache/index3/";
+    std::string sharers;
+    std::uint64_t kibibytes = 0;
+    if (std::ifstream(folder + "shared_cpu_list") >> sharers && seen.insert(sharers).second)
+      std::ifstream(folder + "size") >> kibibytes;
+    total += kibibytes << 10;
+  }
+  return total;
 }
 
 std::string processor_model() {

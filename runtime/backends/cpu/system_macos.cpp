@@ -29,6 +29,8 @@ template <class Real> Real nearest_integer(Real x) { return std::nearbyint(x); }
 
 std::uint32_t core_count() { return std::max(std::thread::hardware_concurrency(), 1U); }
 
+std::uint64_t outer_cache_bytes() { return 0; }
+
 std::string processor_model() {
   char model[256] = {};
   std::size_t size = sizeof model - 1;
