@@ -17,7 +17,8 @@ template <class Archive> void fields(Archive& archive, PointerSlot& s) { archive
 template <class Archive> void fields(Archive& archive, Variant& v) {
   archive(v.target, v.architecture, v.min_version, v.features, v.refusal, v.fixed_group_size, v.resident_groups,
           v.shared_bytes, v.launch_shared_bytes, v.shared_bytes_per_subgroup, v.private_bytes, v.takes_context,
-          v.can_fail, v.prints, v.pointers, v.texts, v.code);
+          v.can_fail, v.prints, v.pointers, v.texts, v.code, v.subgroup_size, v.cluster_size, v.whole_subgroups,
+          v.follows_stored_pointers);
 }
 
 template <class Archive> void fields(Archive& archive, Kernel& k) {
@@ -118,6 +119,8 @@ Kernel decode(std::string_view bytes) {
 std::string_view extent_of(const std::byte* start) {
   return {reinterpret_cast<const char*>(start), header_at(start).size};
 }
+
+std::uint64_t checksum_at(const std::byte* start) { return header_at(start).checksum; }
 
 std::vector<std::string_view> find_all(std::string_view file) {
   std::vector<std::string_view> found;

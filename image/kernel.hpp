@@ -41,14 +41,16 @@ struct PointerSlot {
 
 /// The kernel for one target, version and set of features.
 struct Variant {
-  std::string target;             ///< "cuda"
-  std::string architecture;       ///< "sm_70", "x86_64"
-  std::uint32_t min_version = 0;  ///< the oldest device version that runs it
-  std::uint64_t features = 0;     ///< the `feature_bit`s that it needs
+  std::string target;               ///< "cuda"
+  std::string architecture;         ///< "sm_70", "x86_64"
+  std::uint32_t min_version = 0;    ///< the oldest device version that runs it
+  std::uint64_t features = 0;       ///< the `feature_bit`s that it needs
+  std::uint32_t subgroup_size = 0;  ///< the only one that it is for, if not 0
   /// Why there is no code. A launch that picks this variant reports it.
   std::string refusal;
 
   std::array<std::uint32_t, 3> fixed_group_size = {};  ///< zeros if any size will do
+  std::array<std::uint32_t, 3> cluster_size = {};      ///< zeros if groups form no clusters
   std::uint32_t resident_groups = 0;                   ///< wanted on a compute unit, if not 0
   std::uint32_t shared_bytes = 0;                      ///< all static shared memory
   /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
@@ -59,6 +61,8 @@ struct Variant {
   bool takes_context = false;       ///< reads its `LaunchContext`
   bool can_fail = false;
   bool prints = false;
+  bool whole_subgroups = false;          ///< a group's last subgroup must be full
+  bool follows_stored_pointers = false;  ///< it may reach buffers that its `pointers` do not
 
   std::vector<PointerSlot> pointers;
   std::vector<std::string> texts;  ///< what reports refer to by index
@@ -96,6 +100,9 @@ Kernel decode(std::string_view bytes);
 
 /// The whole of the encoded kernel that starts at `start`.
 std::string_view extent_of(const std::byte* start);
+
+/// A hash of the contents of the encoded kernel that starts at `start`.
+std::uint64_t checksum_at(const std::byte* start);
 
 /// Every distinct encoded kernel inside a program, library, archive or object file.
 std::vector<std::string_view> find_all(std::string_view file);

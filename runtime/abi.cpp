@@ -2,6 +2,8 @@
 #include "runtime/device_list.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/tensor_maps.hpp"
+#include "runtime/tuning.hpp"
 #include "runtime/variables.hpp"
 
 #include <weft/host/abi.hpp>
@@ -179,6 +181,28 @@ status has_target(kernel* code, weft::target kind, bool* found) noexcept {
 
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept {
   return on_queue(handle, [&](Queue& q) { q.launch(*code, *shape, arguments); });
+}
+
+status can_fail(kernel* code, weft::target kind, bool* found) noexcept {
+  return guarded([&] {
+    *found = std::ranges::any_of(runtime::decoded_kernel(*code).variants, [&](const image::Variant& variant) {
+      return variant.can_fail && variant.target == to_string(kind);
+    });
+  });
+}
+
+status launch_fastest(queue* handle, const candidate* candidates, std::size_t count, const std::size_t* sizes,
+                      std::size_t size_count, tuning_choice* choice) noexcept {
+  return on_queue(handle,
+                  [&](Queue& q) { *choice = runtime::launch_fastest(q, {candidates, count}, {sizes, size_count}); });
+}
+
+void set_tuning(bool enabled) noexcept {
+  guarded([&] { runtime::set_tuning(enabled); });
+}
+
+status encode_tensor_map(queue* handle, const tensor* described, void* map) noexcept {
+  return on_queue(handle, [&](Queue& q) { runtime::encode_tensor_map(q, *described, map); });
 }
 
 }  // namespace weft::detail::abi

@@ -105,6 +105,8 @@ struct Description {
   device_limits limits = {};
   /// A driver that runs on the processor. The device is listed after `cpu`, and so is never the default.
   bool software = false;
+  /// Changes with the driver's version, if `version` does not.
+  std::string driver = {};
 };
 
 /// Hears of each buffer. The runtime leaves wide gaps between such a device's buffers, reuses their memory late,
@@ -135,6 +137,9 @@ class Device {
   /// Host memory, never freed, that a `download` fills without making the host wait.
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
   virtual BufferWatcher* buffer_watcher() { return nullptr; }
+
+  /// The runtime has checked the tensor. False if the device has no tensor maps.
+  virtual bool encode_tensor_map(const detail::abi::tensor& /*tensor*/, void* /*map*/) { return false; }
 
   /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
   virtual bool runs(const image::Variant& variant) const = 0;

@@ -20,6 +20,11 @@ Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Dev
       memory_(*backend_, name_, description_.limits.memory_bytes),
       staging_(*backend_) {}
 
+std::string Device::identity() const {
+  return concat(to_string(info_.target), "\n", info_.model, "\n", info_.architecture, "\n", info_.version, "\n",
+                info_.features, "\n", info_.limits.compute_units, "\n", description_.driver);
+}
+
 std::optional<std::string> Device::explain_stray(Address address, Location location) const {
   if (location.kind == Location::Kind::past_buffer) return "past the end of a buffer";
   if (location.kind == Location::Kind::destroyed) return "into a buffer that was destroyed, or past the end of one";

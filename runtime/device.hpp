@@ -15,6 +15,8 @@ class Device {
   const detail::abi::device_info& info() const { return info_; }
   const device_limits& limits() const { return info_.limits; }
   bool is_software() const { return description_.software; }
+  /// What a kernel's speed depends on, as a key for the disk cache.
+  std::string identity() const;
 
   backend::Device& backend() { return *backend_; }
   MemoryPool& memory() { return memory_; }

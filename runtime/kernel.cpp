@@ -60,7 +60,9 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
-    if (variant.target != target_name) continue;
+    if (variant.target != target_name ||
+        (variant.subgroup_size != 0 && variant.subgroup_size != info.limits.subgroup_size))
+      continue;
     // A refusal has no code, and so no architecture to match.
     if (variant.min_version > info.version || (variant.refusal.empty() && !device.backend().runs(variant))) {
       if (variant.refusal.empty() && std::ranges::find(others, variant.architecture) == others.end())

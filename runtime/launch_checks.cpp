@@ -75,6 +75,16 @@ void check_group_size(const LoadedKernel& loaded, const Extent& size) {
   if (threads > loaded.max_group_threads)
     refuse(loaded.kernel, "the group size is ", size, ", or ", threads,
            " threads, and this kernel's registers limit it to ", loaded.max_group_threads, " on ", device);
+  if (loaded.variant.whole_subgroups && threads % limits.subgroup_size != 0)
+    refuse(loaded.kernel, "it uses tiles, so its groups must be whole subgroups; a group has ", threads,
+           " threads, and a subgroup on ", device, " has ", limits.subgroup_size);
+}
+
+void check_clusters(const LoadedKernel& loaded, const Extent& groups) {
+  const Extent& cluster = loaded.variant.cluster_size;
+  for (int axis = 0; axis < 3 && cluster[0] != 0; ++axis)
+    if (groups[axis] % cluster[axis] != 0)
+      refuse(loaded.kernel, "a grid of ", groups, " groups does not divide into its clusters of ", cluster);
 }
 
 std::uint32_t checked_group_count(const LoadedKernel& loaded, int axis, std::uint64_t count) {
@@ -151,6 +161,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
     for (int axis = 0; axis < 3; ++axis) launch.groups[axis] = checked_group_count(loaded, axis, shape.groups[axis]);
   }
   check_group_size(loaded, launch.group_size);
+  check_clusters(loaded, launch.groups);
   check_thread_count(loaded, launch);
   check_shared_memory(loaded, launch.group_size, shape.shared_bytes);
   check_pointers(loaded.kernel, loaded.variant, device, static_cast<const std::byte*>(arguments));

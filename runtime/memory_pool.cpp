@@ -94,7 +94,7 @@ Location MemoryPool::locate(Address address) {
   if (offset >= block.bytes) return {};
   if (block.state != State::live) return {Location::Kind::destroyed};
   if (offset > block.buffer_bytes) return {Location::Kind::past_buffer};
-  return {Location::Kind::buffer, block.buffer_bytes - offset};
+  return {Location::Kind::buffer, block.buffer_bytes - offset, offset};
 }
 
 void MemoryPool::trim() { release_empty_chunks(memory_bytes_ / 8); }

@@ -18,6 +18,7 @@ struct Location {
 
   Kind kind = Kind::outside;
   std::size_t bytes_left = 0;  ///< in a `buffer`; 0 at one past its end
+  std::size_t bytes_before = 0;
 };
 
 /// Every block of every chunk is in one of four states, and moves down this list:

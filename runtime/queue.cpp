@@ -45,10 +45,10 @@ void fill_by_doubling(backend::Stream& stream, Address to, std::size_t bytes, st
 
 }  // namespace
 
-Queue::Queue(Device& device)
+Queue::Queue(Device& device, Reports::Output output)
     : device_(device),
       timeline_(make_ref<Timeline>(device.backend().create_stream())),
-      reports_(make_ref<Reports>(device, timeline_)) {
+      reports_(make_ref<Reports>(device, timeline_, output)) {
   device_.memory().attach(timeline_);
 }
 
@@ -122,12 +122,19 @@ void Queue::check_range(Address start, std::size_t count, std::size_t element_si
 
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
   if (is_empty(shape)) return;
-  std::vector<std::byte> extended;
-  if (code.variables != nullptr) {
-    extended = with_variables(code, device_, arguments);
-    arguments = extended.data();
-  }
-  const LoadedKernel& loaded = load_kernel(code, device_, arguments);
+  const ArgumentBlock block(code, device_, arguments);
+  launch(load_kernel(code, device_, block.data()), shape, block.data());
+}
+
+const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
+                                        const void* arguments) {
+  const ArgumentBlock block(code, device_, arguments);
+  const LoadedKernel& loaded = load_kernel(code, device_, block.data());
+  if (!is_empty(shape)) checked_launch(loaded, device_, shape, block.data());
+  return loaded;
+}
+
+void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments) {
   backend::Launch launch = checked_launch(loaded, device_, shape, arguments);
   if (loaded.variant.takes_context)
     launch.context.launch =

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "runtime/event.hpp"
+#include "runtime/kernel.hpp"
 
 namespace weft::runtime {
 
 class Queue : public Counted {
  public:
-  explicit Queue(Device& device);
+  explicit Queue(Device& device, Reports::Output output = Reports::Output::printed);
   /// Waits, and prints a failure that nobody saw.
   ~Queue() override;
 
@@ -20,6 +21,11 @@ class Queue : public Counted {
   void fill(Address to, std::size_t count, std::span<const std::byte> element);
   void check_range(Address start, std::size_t count, std::size_t element_size, const char* caller, const char* role);
   void launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments);
+  /// The launch is not empty, and its arguments end with the addresses of the kernel's variables.
+  void launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments);
+  /// Throws what `launch` would, and submits nothing.
+  const LoadedKernel& check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
+                                   const void* arguments);
 
   Ref<Event> record();
   void wait(const Event& before);

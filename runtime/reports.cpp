@@ -144,7 +144,7 @@ void Reports::read_snapshots_through(Point point) {
     snapshots_.pop_front();
     if (snapshot.output) {
       --pending_outputs_;
-      print(snapshot.output.get());
+      if (prints_) print(snapshot.output.get());
     }
     if (!snapshot.failure) continue;
     image::FailureRecord record{};

@@ -13,7 +13,10 @@ class Reports : public Counted {
   /// How many snapshots are before a point in the queue.
   using Point = std::uint64_t;
 
-  Reports(Device& device, Ref<Timeline> timeline) : device_(device), timeline_(std::move(timeline)) {}
+  enum class Output : std::uint8_t { printed, dropped };
+
+  Reports(Device& device, Ref<Timeline> timeline, Output output)
+      : device_(device), timeline_(std::move(timeline)), prints_(output == Output::printed) {}
 
   /// Launches a variant that can fail or print.
   void launch(backend::Launch& launch, const image::Variant& variant);
@@ -57,6 +60,7 @@ class Reports : public Counted {
 
   Device& device_;
   const Ref<Timeline> timeline_;
+  const bool prints_;
 
   /// Keeps launches from coming between a download and its clearing. Taken before `results_mutex_`.
   std::mutex submit_mutex_;

@@ -43,17 +43,16 @@ Address address_on(Device& device, const detail::abi::variable& variable) {
   return address;
 }
 
-std::vector<std::byte> with_variables(detail::abi::kernel& code, Device& device, const void* arguments) {
+void ArgumentBlock::extend(detail::abi::kernel& code, Device& device) {
   const image::Kernel& kernel = decoded_kernel(code);
-  std::vector<std::byte> block(kernel.argument_bytes);
-  std::memcpy(block.data(), arguments, kernel.given_bytes);
-  std::byte* slot = block.data() + block.size() - kernel.variable_count * sizeof(Address);
+  extended_.resize(kernel.argument_bytes);
+  std::memcpy(extended_.data(), given_, kernel.given_bytes);
+  std::byte* slot = extended_.data() + extended_.size() - kernel.variable_count * sizeof(Address);
   for (const detail::abi::variable& variable : std::span(code.variables, kernel.variable_count)) {
     const Address address = address_on(device, variable);
     std::memcpy(slot, &address, sizeof address);
     slot += sizeof address;
   }
-  return block;
 }
 
 }  // namespace weft::runtime

@@ -8,7 +8,21 @@ namespace weft::runtime {
 /// Makes the copy on first use, complete before any queue can reach it. It is never freed.
 Address address_on(Device& device, const detail::abi::variable& variable);
 
-/// The argument block of a kernel that names variables: what the launch gave, and their addresses.
-std::vector<std::byte> with_variables(detail::abi::kernel& code, Device& device, const void* arguments);
+/// What a launch gave, followed by the addresses of any variables that its kernel names.
+class ArgumentBlock {
+ public:
+  ArgumentBlock(detail::abi::kernel& code, Device& device, const void* given)
+      : given_(static_cast<const std::byte*>(given)) {
+    if (code.variables != nullptr) extend(code, device);
+  }
+
+  const std::byte* data() const { return extended_.empty() ? given_ : extended_.data(); }
+
+ private:
+  void extend(detail::abi::kernel& code, Device& device);
+
+  const std::byte* given_;
+  std::vector<std::byte> extended_;
+};
 
 }  // namespace weft::runtime

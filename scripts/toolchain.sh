@@ -28,8 +28,8 @@ packages_for() {
       echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
       echo libc++-22-dev libc++abi-22-dev python3-venv unzip gdb libglm-dev libeigen3-dev
       ;;
-    lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git libtbb-dev nlohmann-json3-dev ;;
-    bench) echo oclgrind libtbb-dev nlohmann-json3-dev ;;
+    lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
+    bench) echo oclgrind libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
   esac
 }

@@ -9,9 +9,17 @@ install_lavapipe() {
   install_from_conda "$lavapipe" "mesa-lavapipe=$lavapipe_version"
 }
 
+# Debian's knows no cooperative matrices.
+find_newer_spirv_val() {
+  local prefix=$cache/spirv-tools
+  [[ -x $prefix/bin/spirv-val ]] || install_from_conda "$prefix" 'spirv-tools>=2025.2' || return 0
+  export WEFT_SPIRV_VAL=$prefix/bin/spirv-val
+}
+
 # Takes the built `weft` command, which judges the machine's devices. Exports what the tests need.
 prepare_vulkan_tests() {
   local weft=$1 manifests
+  find_newer_spirv_val
   if ! WEFT_DEVICE=vulkan "$weft" devices >/dev/null 2>&1; then
     if ! install_lavapipe; then
       echo "There is no usable Vulkan device, and micromamba is missing or cannot install lavapipe." >&2

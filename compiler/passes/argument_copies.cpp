@@ -1,5 +1,7 @@
 #include "compiler/passes/argument_copies.hpp"
 
+#include "compiler/passes/markers.hpp"
+
 namespace weft::compiler {
 namespace {
 
@@ -32,7 +34,8 @@ bool forward_copy(AllocaInst& variable) {
       auto* const user = cast<Instruction>(use.getUser());
       if (isa<GetElementPtrInst, PHINode, SelectInst>(user)) {
         addresses.insert(user);
-      } else if (isa<LoadInst, ICmpInst>(user) || (isa<MemTransferInst>(user) && use.getOperandNo() == 1)) {
+      } else if (isa<LoadInst, ICmpInst>(user) || marker_of(*user) == Marker::tensor_map ||
+                 (isa<MemTransferInst>(user) && use.getOperandNo() == 1)) {
         reads.insert(user);
       } else if (user->isLifetimeStartOrEnd()) {
         writes.insert(user);
@@ -68,6 +71,14 @@ void read_arguments_in_place(Function& entry) {
   for (bool changed = true; changed;) {
     changed = false;
     for (AllocaInst* variable : all<AllocaInst>(entry)) changed |= forward_copy(*variable);
+  }
+  for (CallInst* map : calls_of(entry, Marker::tensor_map)) {
+    SmallVector<const Value*> objects;
+    getUnderlyingObjects(map->getArgOperand(0), objects, nullptr, 0);
+    if (any_of(objects, IsaPred<AllocaInst, GlobalVariable>))
+      refuse(*map,
+             "a tensor_map must be read where the kernel's arguments have it; do not change it or the structure around "
+             "it, and pass it on by reference");
   }
 }
 

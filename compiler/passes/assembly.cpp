@@ -37,10 +37,13 @@ bool fits(target where, StringRef letters, Type* type) {
       .Case("h", type->isIntegerTy(16))
       .Case("r", type->isIntegerTy(32))
       .Case("l", type->isIntegerTy(64) || type->isPointerTy())
+      .Case("s", type->isPointerTy())
       .Case("f", type->isFloatTy())
       .Case("d", type->isDoubleTy())
       .Default(false);
 }
+
+bool is_shared_address(target where, const Operand& operand) { return where == target::cuda && operand.letters == "s"; }
 
 Expected<SmallVector<Operand>> parse_operands(IRBuilderBase& builder, CallInst& call, target where,
                                               ArrayRef<StringRef> constraints) {
@@ -57,7 +60,8 @@ Expected<SmallVector<Operand>> parse_operands(IRBuilderBase& builder, CallInst& 
                           .letters = constraint.drop_front(writes ? 1 : 0),
                           .reads = !constraint.starts_with("="),
                           .writes = writes};
-    if (!fits(where, operand.letters, operand.type) || (writes && operand.letters == "n"))
+    if (!fits(where, operand.letters, operand.type) ||
+        (writes && (operand.letters == "n" || is_shared_address(where, operand))))
       return problem("the constraint '" + constraint + "' does not fit the type of operand " + Twine(i));
     if (writes && code % 2 == 0) return problem("operand " + Twine(i) + " is an output, but not a variable");
     if (writes && i > 0 && !operands.back().writes) return problem("outputs must come before inputs");
@@ -109,6 +113,11 @@ Error lower(CallInst& call) {
     constraints.push_back((operand.writes ? "=" : "") + operand.letters.str());
     if (operand.writes) {
       results.push_back(operand.type);
+    } else if (is_shared_address(where, operand)) {
+      constraints.back() = "r";
+      Value* const pointer = builder.CreateLoad(operand.type, operand.address);
+      inputs.push_back(builder.CreatePtrToInt(builder.CreateAddrSpaceCast(pointer, builder.getPtrTy(shared_space)),
+                                              builder.getInt32Ty()));
     } else {
       inputs.push_back(builder.CreateLoad(operand.type, operand.address));
     }
@@ -145,6 +154,13 @@ Error lower(CallInst& call) {
 void lower_assembly(Function& entry) {
   for (CallInst* call : calls_of(entry, Marker::assembly))
     if (Error error = lower(*call)) refuse(*call, "this weft::assembly is malformed: " + toString(std::move(error)));
+}
+
+bool has_assembly(Function& entry, ArrayRef<StringRef> words) {
+  return any_of(all<CallInst>(entry), [&](const CallInst* call) {
+    const auto* const code = dyn_cast<InlineAsm>(call->getCalledOperand());
+    return code != nullptr && any_of(words, [&](StringRef word) { return code->getAsmString().contains(word); });
+  });
 }
 
 std::optional<target> assembly_target(const CallBase& call) {

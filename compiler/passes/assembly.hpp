@@ -19,4 +19,7 @@ void lower_assembly(Function& entry);
 /// The target that inline assembly is for; nothing if it is the host's.
 std::optional<target> assembly_target(const CallBase& call);
 
+/// Whether any of its inline assembly contains one of these.
+bool has_assembly(Function& entry, ArrayRef<StringRef> words);
+
 }  // namespace weft::compiler

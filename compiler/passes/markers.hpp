@@ -19,6 +19,9 @@ enum class Marker : std::uint8_t {
   subgroup_barrier,
   shuffle,
   ballot,
+  multiply_matrices,
+  load_matrix,
+  matrix_word,  ///< in the same block as the last of those two
   dynamic_shared_bytes,
   in_space,
   context,  ///< the address of the `LaunchContext`
@@ -32,7 +35,11 @@ enum class Marker : std::uint8_t {
   target_version,
   fixed_group_size,
   resident_groups,
+  cluster_size,
   only_for,
+  unavailable,
+  matrix_lanes,
+  tensor_map,
   variable,
   assembly,
   print,   ///< printf
@@ -52,7 +59,9 @@ SmallVector<CallInst*> calls_of(Function& function, Marker marker);
 
 /// Whether threads wait for each other at it.
 inline bool is_collective(Marker marker) {
-  return is_contained({Marker::barrier, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot}, marker);
+  return is_contained({Marker::barrier, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot,
+                       Marker::multiply_matrices, Marker::load_matrix},
+                      marker);
 }
 
 inline bool is_collective(const Value& value) { return is_collective(marker_of(value).value_or(Marker::leave)); }

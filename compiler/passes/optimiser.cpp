@@ -65,6 +65,8 @@ void Optimiser::run(Module& module, StringRef passes) {
 
 void Optimiser::tidy(Function& function) { run(function, "sroa,early-cse," WEFT_CFG); }
 
+void Optimiser::settle_constants(Function& function) { run(function, "sroa,sccp,early-cse," WEFT_CFG); }
+
 void Optimiser::forward_stores(Function& function) { run(function, WEFT_COMBINE ",gvn<no-pre>," WEFT_CFG); }
 
 void Optimiser::simplify(Module& module) {

@@ -19,6 +19,8 @@ class Optimiser {
 
   /// Promotes variables to registers, folds constants and drops dead branches. Quick.
   void tidy(Function& function);
+  /// The same, and follows constants through any number of branches.
+  void settle_constants(Function& function);
 
   /// Replaces loads with what was stored, even in variables whose address is passed on.
   void forward_stores(Function& function);

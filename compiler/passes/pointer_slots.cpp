@@ -163,8 +163,11 @@ std::vector<image::PointerSlot> find_pointer_slots(Function& entry, const Argume
   for (const auto& [address, offsets] : addresses_in_block(entry)) {
     for (User* user : address->users()) {
       auto* const load = dyn_cast<LoadInst>(user);
-      if (load == nullptr || (!load->getType()->isPointerTy() && !load->getType()->isIntegerTy(64))) continue;
-      const Usage usage = finder.of(*load);
+      // A tensor map starts with its buffer's address.
+      const bool is_map = marker_of(*user) == Marker::tensor_map;
+      if (!is_map && (load == nullptr || (!load->getType()->isPointerTy() && !load->getType()->isIntegerTy(64))))
+        continue;
+      const Usage usage = is_map ? Usage{.as_pointer = true, .dereferenced = Conditions()} : finder.of(*load);
       const bool is_original = getUnderlyingObject(address) == entry.getArg(0);
       if (offsets.stride == 0 && is_original && usage.as_pointer && offsets.base >= 0 &&
           offsets.base + 8 <= layout.size()) {

@@ -33,7 +33,27 @@ void fix_group_size(Function& entry, const std::array<std::uint32_t, 3>& size) {
   }
 }
 
+std::array<std::uint32_t, 3> declared_size(Function& entry, Marker marker, StringRef what) {
+  std::array<std::uint32_t, 3> declared{};
+  for (CallInst* call : calls_of(entry, marker)) {
+    std::array<std::uint32_t, 3> size{};
+    for (const unsigned axis : {0, 1, 2}) size[axis] = constant_argument(*call, axis);
+    if (declared[0] != 0 && declared != size) {
+      refuse(*call, "the kernel declares two different " + what + " sizes");
+    } else {
+      declared = size;
+      call->eraseFromParent();
+    }
+  }
+  return declared;
+}
+
 }  // namespace
+
+std::string Declarations::refusal(target where) const {
+  if ((targets >> static_cast<int>(where) & 1) != 0) return unavailable;
+  return std::string("it declares with weft::only_for that it is not for ") + to_string(where);
+}
 
 std::set<Question> questions_of(Function& entry) {
   std::set<Question> questions;
@@ -48,7 +68,9 @@ std::set<Question> questions_of(Function& entry) {
   return questions;
 }
 
-void fold_reflection(Function& entry, target where, unsigned version) {
+void fold_reflection(Function& entry, target where, unsigned version, int matrix_lanes) {
+  for (CallInst* call : calls_of(entry, Marker::matrix_lanes))
+    replace(*call, ConstantInt::getSigned(call->getType(), matrix_lanes));
   for (CallInst* call : calls_of(entry, Marker::on)) {
     IRBuilder<> builder(call);
     if (const std::optional<Question> question = constant_question(*call)) {
@@ -70,16 +92,12 @@ Declarations apply_declarations(Function& entry) {
     declared.targets &= constant_argument(*call, 0);
     call->eraseFromParent();
   }
-  for (CallInst* call : calls_of(entry, Marker::fixed_group_size)) {
-    std::array<std::uint32_t, 3> size{};
-    for (const unsigned axis : {0, 1, 2}) size[axis] = constant_argument(*call, axis);
-    if (declared.group_size[0] != 0 && declared.group_size != size) {
-      refuse(*call, "the kernel declares two different group sizes");
-    } else {
-      declared.group_size = size;
-      call->eraseFromParent();
-    }
+  for (CallInst* call : calls_of(entry, Marker::unavailable)) {
+    if (declared.unavailable.empty()) declared.unavailable = *constant_string(call->getArgOperand(0));
+    call->eraseFromParent();
   }
+  declared.group_size = declared_size(entry, Marker::fixed_group_size, "group");
+  declared.cluster_size = declared_size(entry, Marker::cluster_size, "cluster");
   for (CallInst* call : calls_of(entry, Marker::resident_groups)) {
     if (declared.group_size[0] == 0) {
       refuse(*call, "weft::resident_groups needs weft::fixed_group_size");

@@ -26,14 +26,17 @@ std::set<Question> questions_of(Function& entry);
 ///
 ///   before:  %new = call i1 @weft.on(i32 cuda, i32 900)
 ///   after:   ; %new is true for (cuda, 900), and false for (cuda, 700)
-void fold_reflection(Function& entry, target where, unsigned version);
+void fold_reflection(Function& entry, target where, unsigned version, int matrix_lanes = 0);
 
 struct Declarations {
   std::array<std::uint32_t, 3> group_size = {};  ///< zeros if none is declared
+  std::array<std::uint32_t, 3> cluster_size = {};
   std::uint32_t resident_groups = 0;
+  std::string unavailable;      ///< why it is not for this target, if it says
   std::uint32_t targets = ~0U;  ///< a bit for each
 
-  bool admits(target where) const { return (targets >> static_cast<int>(where) & 1) != 0; }
+  /// Empty if it is for the target.
+  std::string refusal(target where) const;
 };
 
 /// Removes the markers of these, and makes the group size a constant if it is declared.

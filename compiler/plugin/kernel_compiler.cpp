@@ -7,7 +7,9 @@
 #include "compiler/passes/failures.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
+#include "compiler/passes/matrices.hpp"
 #include "compiler/passes/pointer_slots.hpp"
+#include "compiler/passes/stored_pointers.hpp"
 #include "compiler/passes/unroll.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -118,36 +120,44 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
   const KernelSource source{entry, extracted.variables, sources_};
 
   const std::set<Question> questions = questions_of(neutral);
-  std::map<std::set<Question>, Portable> by_answers;
+  const bool has_tiles = !calls_of(neutral, Marker::matrix_lanes).empty();
+  std::map<std::pair<std::set<Question>, int>, Portable> by_answers;
   for (const SelectedTarget& selected : targets_) {
     std::set<unsigned> tested;
     for (const Question& question : questions)
       if (question.where == selected.kind) tested.insert(question.version);
+    std::vector<int> matrix_lanes = has_tiles ? selected.compiler->optional_matrix_lanes() : std::vector<int>();
+    matrix_lanes.push_back(0);
 
     unsigned next_version = UINT_MAX;
     for (const unsigned version : selected.compiler->versions(tested)) {
       std::set<Question> affirmed = questions;
       std::erase_if(affirmed, [&](const Question& question) { return !question.holds_for(selected.kind, version); });
-      Portable& portable = by_answers[affirmed];
-      if (!portable.module) portable = specialise(extracted, selected.kind, version);
-      if (portable.declared.admits(selected.kind) && !portable.finished) {
-        finish(portable, extracted);
-        append_range(result.errors, portable.violations);
+      for (const int lanes : matrix_lanes) {
+        Portable& portable = by_answers[{affirmed, lanes}];
+        if (!portable.module) portable = specialise(extracted, selected.kind, version, lanes);
+        if (portable.declared.refusal(selected.kind).empty() && !portable.finished) {
+          finish(portable, extracted);
+          append_range(result.errors, portable.violations);
+        }
+        if (!result.errors.empty()) return result;
+        append_range(result.kernel.variants, build_variants(portable, source, selected, version, next_version, result));
       }
-      if (!result.errors.empty()) return result;
-      append_range(result.kernel.variants, build_variants(portable, source, selected, version, next_version, result));
       next_version = version;
     }
   }
   return result;
 }
 
-KernelCompiler::Portable KernelCompiler::specialise(const ExtractedKernel& extracted, target where, unsigned version) {
+KernelCompiler::Portable KernelCompiler::specialise(const ExtractedKernel& extracted, target where, unsigned version,
+                                                    int matrix_lanes) {
   Portable portable;
   portable.module = clone_kernel(*extracted.module);
   Function& entry = entry_of(*portable.module);
-  fold_reflection(entry, where, version);
-  optimiser_.tidy(entry);
+  portable.common.subgroup_size = std::abs(matrix_lanes);
+  portable.common.whole_subgroups = !calls_of(entry, Marker::matrix_lanes).empty();
+  fold_reflection(entry, where, version, matrix_lanes);
+  optimiser_.settle_constants(entry);
   portable.declared = apply_declarations(entry);
   return portable;
 }
@@ -173,6 +183,7 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
     settle_allocations(entry);
     optimiser_.persist(module);
   }
+  drop_unused_matrix_words(entry);
   read_arguments_in_place(entry);
   resolve_spaces(entry);  // Simplifying has exposed more pointers' origins.
   common.prints = lower_printing(entry, texts);
@@ -185,11 +196,14 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
   common.texts = texts.all();
   common.fixed_group_size = portable.declared.group_size;
+  common.cluster_size = portable.declared.cluster_size;
   common.resident_groups = portable.declared.resident_groups;
   // After reporting, which reads the strings that it is given.
   common.pointers = find_pointer_slots(
       entry, ArgumentLayout(extracted.argument_type, static_cast<std::int64_t>(extracted.argument_bytes),
                             module.getDataLayout()));
+  common.follows_stored_pointers = may_follow_stored_pointers(entry);
+  for (CallInst* map : calls_of(entry, Marker::tensor_map)) replace(*map, map->getArgOperand(0));
   common.takes_context =
       !calls_of(entry, Marker::context).empty() || !calls_of(entry, Marker::dynamic_shared_bytes).empty();
   portable.fingerprint = cache_.fingerprint(module);
@@ -201,10 +215,9 @@ Variants KernelCompiler::build_variants(Portable& portable, const KernelSource& 
   image::Variant refused;
   refused.target = to_string(selected.kind);
   refused.min_version = version;
-  if (!portable.declared.admits(selected.kind)) {
-    refused.refusal = "it declares with weft::only_for that it is not for " + refused.target;
-    return {refused};
-  }
+  refused.subgroup_size = portable.common.subgroup_size;
+  refused.refusal = portable.declared.refusal(selected.kind);
+  if (!refused.refusal.empty()) return {refused};
 
   std::optional<Violation> lack = foreign_assembly(entry_of(*portable.module), selected.kind);
   if (!lack) {

@@ -43,7 +43,7 @@ class KernelCompiler {
         host_(host.getTargetTriple().str()),
         cache_(host.getContext()) {}
 
-  Portable specialise(const ExtractedKernel& extracted, target where, unsigned version);
+  Portable specialise(const ExtractedKernel& extracted, target where, unsigned version, int matrix_lanes);
   void finish(Portable& portable, const ExtractedKernel& extracted);
   Variants build_variants(Portable& portable, const KernelSource& source, const SelectedTarget& selected,
                           unsigned version, unsigned next_version, CompiledKernel& result);

@@ -7,6 +7,7 @@
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/math_functions.hpp"
+#include "compiler/passes/matrices.hpp"
 #include "compiler/passes/nan_signs.hpp"
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/passes/unroll.hpp"
@@ -73,6 +74,8 @@ std::uint64_t features_of(Instruction& instruction) {
   if (is_double(&instruction) || any_of(instruction.operands(), is_double)) features |= feature_bit(feature::fp64);
   const auto is_half = [](const Value* value) { return value->getType()->isHalfTy(); };
   if (is_half(&instruction) || any_of(instruction.operands(), is_half)) features |= feature_bit(feature::fp16);
+  if (marker_of(instruction) == Marker::multiply_matrices || loads_matrix(instruction))
+    features |= feature_bit(feature_of(element_of(cast<CallInst>(instruction))));
   if (address_of(instruction) == nullptr) return features;
   const Type* const type = accessed_type(instruction);
   if (instruction.isAtomic() && type->isIntegerTy(64)) features |= feature_bit(feature::int64_atomics);

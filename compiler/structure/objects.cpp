@@ -96,12 +96,16 @@ std::uint64_t size_of_object(const Value& object) {
   return variable.getDataLayout().getTypeAllocSize(variable.getValueType());
 }
 
+bool loads_matrix(const Instruction& access) { return marker_of(access) == Marker::load_matrix; }
+
 Use* address_of(Instruction& access) {
   if (isa<StoreInst>(access)) return &access.getOperandUse(1);
-  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(access) ? &access.getOperandUse(0) : nullptr;
+  return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(access) || loads_matrix(access) ? &access.getOperandUse(0)
+                                                                                         : nullptr;
 }
 
 Type* accessed_type(const Instruction& access) {
+  if (loads_matrix(access)) return FixedVectorType::get(Type::getInt32Ty(access.getContext()), 4);
   return isa<LoadInst, StoreInst>(access) ? getLoadStoreType(&access) : access.getOperand(1)->getType();
 }
 

@@ -52,6 +52,9 @@ struct Location {
   Value* offset;
 };
 
+/// Such an access counts as one of 16 bytes at the start of the matrix.
+bool loads_matrix(const Instruction& access);
+
 /// The operand that is the address, if the instruction accesses memory; else null.
 Use* address_of(Instruction& access);
 /// What it loads, stores or updates.

@@ -1,3 +1,4 @@
+#include "compiler/passes/markers.hpp"
 #include "compiler/structure/memory.hpp"
 #include "compiler/structure/retyper.hpp"
 
@@ -37,8 +38,11 @@ class Resolver {
     SmallVector<Value*, 2> objects = points_to_.objects(pointer);
     if (!isa<LoadInst>(access))
       erase_if(objects, [](const Value* object) { return object != nullptr && is_read_only(kind_of(*object)); });
+    if (loads_matrix(access))
+      erase_if(objects, [](const Value* object) { return object == nullptr || !is_shared(kind_of(*object)); });
 
     IRBuilder<> builder(&access);
+    if (loads_matrix(access) && objects.size() > 1) return resolve_among(access, objects);
     // An exchange's result is its one user.
     Instruction* const result = isa<AtomicCmpXchgInst>(access) && !access.use_empty() ? access.user_back() : &access;
     const auto at = [&](Value* object) -> Value* {
@@ -98,6 +102,37 @@ class Resolver {
   SmallPtrSet<Value*, 32> addresses;  ///< those that it has built
 
  private:
+  /// A matrix's words follow its load, so each object gets a copy of both.
+  void resolve_among(Instruction& load, ArrayRef<Value*> objects) {
+    Value* const pointer = address_of(load)->get();
+    SmallVector<Instruction*> words;
+    for (Instruction& next : make_range(std::next(load.getIterator()), load.getParent()->end())) {
+      if (is_collective(next)) break;
+      if (marker_of(next) == Marker::matrix_word) words.push_back(&next);
+    }
+    IRBuilder<> builder(&load);
+    Value* const range =
+        builder.CreateLShr(builder.CreatePtrToInt(pointer, builder.getInt64Ty()), image::virtual_range_bits);
+    SmallVector<Value*> found(words.size(), builder.getInt32(0));
+    for (Value* object : objects) {
+      Value* const is_here =
+          builder.CreateICmpEQ(range, builder.CreateLShr(start_of(builder, *object), image::virtual_range_bits));
+      BasicBlock* const before = load.getParent();
+      IRBuilder<> here(SplitBlockAndInsertIfThen(is_here, load.getIterator(), false));
+      Value* const address = create_address(here, {object, from_address(here, pointer, object)});
+      addresses.insert(address);
+      address_of(*here.Insert(load.clone()))->set(address);
+      builder.SetInsertPoint(&load);
+      for (const auto [word, value] : zip(words, found)) {
+        PHINode* const merge = builder.CreatePHI(value->getType(), 2);
+        merge->addIncoming(here.Insert(word->clone()), here.GetInsertBlock());
+        merge->addIncoming(std::exchange(value, merge), before);
+      }
+    }
+    for (const auto [word, value] : zip(words, found)) replace(*word, value);
+    load.eraseFromParent();
+  }
+
   /// An address in the object's range.
   Value* start_of(IRBuilderBase& builder, Value& object) {
     if (kind_of(object) != ObjectKind::binding) return builder.getInt64(points_to_.address_of(object));

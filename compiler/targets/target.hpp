@@ -39,6 +39,9 @@ class Target {
   /// The versions to compile for, newest first, given those that the kernel tests.
   virtual std::vector<unsigned> versions(const std::set<unsigned>& tested) const = 0;
 
+  /// The values of `marker::matrix_lanes` that a kernel with tiles is compiled for, best first. 0 follows them.
+  virtual std::vector<int> optional_matrix_lanes() const { return {}; }
+
   /// Completes the variant with its architecture, code and use of memory; more than once, if a device's
   /// features allow better code.
   ///

@@ -18,6 +18,10 @@ enum class feature : std::uint8_t {
   narrow_storage,   ///< 8- and 16-bit accesses to buffers
   exact_fma,        ///< a multiply-add instruction that rounds once
   exact_division,   ///< instructions for a correctly rounded `float` quotient and square root
+  half_tiles,       ///< matrix instructions for tiles of `half`
+  bfloat16_tiles,
+  tf32_tiles,
+  int8_tiles,
 };
 
 constexpr const char* to_string(target kind) {
@@ -26,17 +30,21 @@ constexpr const char* to_string(target kind) {
 }
 
 constexpr const char* to_string(feature kind) {
-  constexpr const char* names[] = {"fp64",           "fp16",      "int64_atomics", "float_atomics", "stored_pointers",
-                                   "narrow_storage", "exact_fma", "exact_division"};
+  constexpr const char* names[] = {"fp64",           "fp16",      "int64_atomics",  "float_atomics", "stored_pointers",
+                                   "narrow_storage", "exact_fma", "exact_division", "half_tiles",    "bfloat16_tiles",
+                                   "tf32_tiles",     "int8_tiles"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = static_cast<int>(target::check) + 1;
-inline constexpr int feature_count = static_cast<int>(feature::exact_division) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::int8_tiles) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
+
+inline constexpr std::uint64_t tile_features = feature_bit(feature::half_tiles) | feature_bit(feature::bfloat16_tiles) |
+                                               feature_bit(feature::tf32_tiles) | feature_bit(feature::int8_tiles);
 
 }  // namespace detail
 }  // namespace weft

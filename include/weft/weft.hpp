@@ -7,6 +7,7 @@
 #include <weft/host/event.hpp>
 #include <weft/host/grid.hpp>
 #include <weft/host/queue.hpp>
+#include <weft/host/tuning.hpp>
 #include <weft/host/variable.hpp>
 #include <weft/kernel/assembly.hpp>
 #include <weft/kernel/atomic.hpp>

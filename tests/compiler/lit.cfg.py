@@ -48,6 +48,8 @@ if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
 if shutil.which("gdb"):
     config.available_features.add("gdb")
+if "WEFT_SPIRV_VAL" in os.environ:
+    config.available_features.add("newer-spirv-val")
 if "WEFT_METAL_FRAMEWORK" in os.environ:
     config.available_features.add("metal-stand-in")
 if platform.machine() == "x86_64" and sys.platform == "linux":

@@ -27,6 +27,11 @@ test_without(exact_fma,exact_division *Math.Arithmetic/vulkan_* FloatMath.Arithm
 test_without(exact_division FloatMath.*/vulkan_* Demo.*/vulkan_*)
 test_without(float_atomics Atomics.*/vulkan_*)
 test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*)
+test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
+
+# The validation layer may be older than cooperative matrices, so Weft does not use them under it.
+add_test(NAME device.cooperative_matrices COMMAND device_tests --gtest_filter=*Tiles.*/vulkan_*)
+set_tests_properties(device.cooperative_matrices PROPERTIES ENVIRONMENT WEFT_VULKAN_VALIDATION=0 LABELS device TIMEOUT 600)
 
 # The processor's older instruction sets. ctest runs the newest with the rest.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
@@ -38,7 +43,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 # Nothing in the library depends on the subgroups' width or on the order of threads.
-set(any_width Collectives.* Exchanges.* Scopes.* AtomicRefs.* Reduce.KeepsOrder Scan.KeepsOrder Select.Partition* Sort.Halves)
+set(any_width Collectives.* Exchanges.* Scopes.* AtomicRefs.* Reduce.KeepsOrder Scan.KeepsOrder Select.Partition* Sort.Halves Tiles.*)
 list(JOIN any_width /check*: any_width)
 foreach(settings subgroup=4,order=reverse subgroup=64,order=random)
   add_test(NAME device.check.${settings} COMMAND device_tests --gtest_brief=1 --gtest_filter=${any_width}/check*)

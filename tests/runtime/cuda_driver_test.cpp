@@ -18,6 +18,12 @@ template <> struct Official<cuda::Result> : std::type_identity<CUresult> {};
 template <> struct Official<cuda::DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
 template <> struct Official<cuda::FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
 template <> struct Official<cuda::JitOption> : std::type_identity<CUjit_option> {};
+template <> struct Official<cuda::TensorMap> : std::type_identity<CUtensorMap> {};
+template <> struct Official<cuda::TensorElement> : std::type_identity<CUtensorMapDataType> {};
+template <> struct Official<cuda::TensorInterleave> : std::type_identity<CUtensorMapInterleave> {};
+template <> struct Official<cuda::TensorSwizzle> : std::type_identity<CUtensorMapSwizzle> {};
+template <> struct Official<cuda::TensorPromotion> : std::type_identity<CUtensorMapL2promotion> {};
+template <> struct Official<cuda::TensorFill> : std::type_identity<CUtensorMapFloatOOBfill> {};
 template <> struct Official<cuda::ContextHandle> : std::type_identity<CUcontext> {};
 template <> struct Official<cuda::ModuleHandle> : std::type_identity<CUmodule> {};
 template <> struct Official<cuda::FunctionHandle> : std::type_identity<CUfunction> {};
@@ -33,6 +39,7 @@ TEST(CudaHeader, HasTheSamePrototypes) {
 #define WEFT_EXPECT_PROTOTYPE(member, symbol, ...) \
   EXPECT_TRUE((std::is_same_v<OfficialType<decltype(Driver::member)>, decltype(&(symbol))>)) << #symbol;
   WEFT_CUDA_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
+  WEFT_EXPECT_PROTOTYPE(encode_tensor_map, cuTensorMapEncodeTiled)
 }
 
 // The header renames functions by macro, and the plain name in the library is then an older function.
@@ -84,6 +91,17 @@ TEST(CudaHeader, HasTheSameValues) {
   expect_value(FunctionAttribute::max_dynamic_shared_size_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   expect_value(JitOption::error_log_buffer, CU_JIT_ERROR_LOG_BUFFER);
   expect_value(JitOption::error_log_buffer_size_bytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+  expect_value(TensorElement::uint8, CU_TENSOR_MAP_DATA_TYPE_UINT8);
+  expect_value(TensorElement::uint16, CU_TENSOR_MAP_DATA_TYPE_UINT16);
+  expect_value(TensorElement::uint32, CU_TENSOR_MAP_DATA_TYPE_UINT32);
+  expect_value(TensorElement::uint64, CU_TENSOR_MAP_DATA_TYPE_UINT64);
+  expect_value(TensorInterleave::none, CU_TENSOR_MAP_INTERLEAVE_NONE);
+  expect_value(TensorSwizzle::none, CU_TENSOR_MAP_SWIZZLE_NONE);
+  expect_value(TensorSwizzle::bytes_32, CU_TENSOR_MAP_SWIZZLE_32B);
+  expect_value(TensorSwizzle::bytes_64, CU_TENSOR_MAP_SWIZZLE_64B);
+  expect_value(TensorSwizzle::bytes_128, CU_TENSOR_MAP_SWIZZLE_128B);
+  expect_value(TensorPromotion::bytes_256, CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
+  expect_value(TensorFill::zeros, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
   expect_value(Driver::stream_non_blocking, CU_STREAM_NON_BLOCKING);
   expect_value(Driver::event_default, CU_EVENT_DEFAULT);
 }

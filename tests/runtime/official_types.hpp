@@ -11,6 +11,7 @@ namespace weft::runtime {
 template <class T> struct Official : std::type_identity<T> {};
 template <class T> using OfficialType = Official<T>::type;
 template <class T> struct Official<T*> : std::type_identity<OfficialType<T>*> {};
+template <class T> struct Official<const T> : std::type_identity<const OfficialType<T>> {};
 template <class Returned, class... Parameters>
 struct Official<Returned(Parameters...)> : std::type_identity<OfficialType<Returned>(OfficialType<Parameters>...)> {};
 

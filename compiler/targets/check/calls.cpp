@@ -70,6 +70,8 @@ Value* lower(IRBuilderBase& builder, Marker marker, CallInst& call, Hooks& hooks
     case Marker::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
     case Marker::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
     case Marker::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
+    case Marker::matrix_word: return builder.getInt32(0);  // It is never reached.
+    case Marker::tensor_map:
     case Marker::in_space:
     case Marker::variable: return call.getArgOperand(0);
     case Marker::print: return print(builder, call, hooks);

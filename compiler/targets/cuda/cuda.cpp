@@ -1,6 +1,7 @@
 #include "compiler/targets/cuda/cuda.hpp"
 
 #include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/assembly.hpp"
 #include "compiler/passes/branches.hpp"
 #include "compiler/passes/copies.hpp"
 #include "compiler/passes/importer.hpp"
@@ -20,13 +21,14 @@ namespace {
 
 struct Chip {
   unsigned version;
-  unsigned ptx;  ///< the PTX version to emit: 7.8 (driver 520), unless the chip came later
+  unsigned ptx;           ///< the PTX version to emit: 7.8 (driver 520), unless the chip came later
+  bool is_exact = false;  ///< with the instructions that no other chip has
 
-  std::string name() const { return "sm_" + utostr(version / 10); }
+  std::string name() const { return "sm_" + utostr(version / 10) + (is_exact ? "a" : ""); }
 };
 
 constexpr Chip chips[] = {{600, 78}, {610, 78}, {620, 78}, {700, 78},  {720, 78},  {750, 78},  {800, 78}, {860, 78},
-                          {870, 78}, {890, 78}, {900, 78}, {1000, 86}, {1030, 88}, {1200, 87}, {1210, 88}};
+                          {870, 78}, {890, 78}, {900, 80}, {1000, 86}, {1030, 88}, {1200, 87}, {1210, 88}};
 constexpr unsigned default_baseline = 700;
 
 constexpr std::uint32_t small_parameter_bytes = 4096;
@@ -53,11 +55,15 @@ Function& make_kernel(Module& module, const image::Kernel& kernel, const image::
     entry.addParamAttrs(index, attributes.addAttribute(Attribute::ReadOnly).addAttribute(Attribute::NoAlias));
   };
   pass_by_value(0, kernel.argument_bytes, kernel.argument_alignment);
+  // The copy engine reads a tensor map where the launch put it, and LLVM would make a private copy.
+  if (has_assembly(entry, {"tensor"})) entry.addParamAttr(0, Attribute::get(context, "nvvm.grid_constant"));
   if (variant.takes_context) pass_by_value(1, sizeof(image::LaunchContext), alignof(image::LaunchContext));
 
   entry.setCallingConv(CallingConv::PTX_Kernel);
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
     entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
+  if (const auto& size = variant.cluster_size; size[0] != 0)
+    entry.addFnAttr("nvvm.cluster_dim", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
   if (variant.resident_groups != 0) entry.addFnAttr("nvvm.minctasm", utostr(variant.resident_groups));
   return entry;
 }
@@ -67,6 +73,11 @@ Value* varying_zero(IRBuilderBase& builder) {
   const auto read = [&](Intrinsic::ID which) { return builder.CreateIntrinsic(builder.getInt32Ty(), which, {}); };
   Value* const zero = builder.CreateLShr(read(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size), 24);
   return builder.CreateAnd(zero, read(Intrinsic::nvvm_read_ptx_sreg_laneid));
+}
+
+void leave_by_trapping(Function& entry) {
+  for (CallInst* leave : calls_of(entry, Marker::leave))
+    replace(*leave, IRBuilder<>(leave).CreateIntrinsic(Intrinsic::trap, {}));
 }
 
 class CudaTarget final : public Target {
@@ -81,6 +92,7 @@ class CudaTarget final : public Target {
 
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     Chip chip = chip_for(variant.min_version);
+    chip.is_exact = chip.version == 900 && has_assembly(entry_of(module), {"wgmma.", "setmaxnreg."});
     variant.architecture = chip.name();
     const std::uint32_t most =
         (chip.version >= 700 ? large_parameter_bytes : small_parameter_bytes) / 8 * 8 - sizeof(image::LaunchContext);
@@ -95,6 +107,9 @@ class CudaTarget final : public Target {
     Optimiser& optimiser = machine.optimiser();
     machine.adopt(module);
 
+    // Nothing could release the threads and the other groups that wait at these for one that has failed.
+    if (has_assembly(entry_of(module), {"mbarrier.", "wgmma.", "barrier.cluster", "barrier.cta"}))
+      leave_by_trapping(entry_of(module));
     leave_by_returning(entry_of(module));
     link_mathematics(module, library_, optimiser);
     Function& entry = make_kernel(module, kernel, variant);
@@ -131,14 +146,14 @@ class CudaTarget final : public Target {
  private:
   Machine& machine_for(const Chip& chip) {
     return machines_
-        .try_emplace({chip.version, chip.ptx}, Triple("nvptx64-nvidia-cuda"), chip.name(), "+ptx" + utostr(chip.ptx),
+        .try_emplace({chip.name(), chip.ptx}, Triple("nvptx64-nvidia-cuda"), chip.name(), "+ptx" + utostr(chip.ptx),
                      false)
         .first->second;
   }
 
   std::set<unsigned> baselines_;
   Library& library_;
-  std::map<std::pair<unsigned, unsigned>, Machine> machines_;
+  std::map<std::pair<std::string, unsigned>, Machine> machines_;
 };
 
 }  // namespace

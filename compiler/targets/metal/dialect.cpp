@@ -41,6 +41,16 @@ constexpr Definition definitions[] = {
   return (votes >> (simd_lane & ~(weft_subgroup_size - 1u))) & (~0ul >> (64u - weft_subgroup_size));
 }
 )"},
+    {"weft_multiply",
+     R"(static float2 weft_multiply(uint2 left, uint2 right, uint2 sum) {
+  simdgroup_float8x8 a, b, c, d;
+  reinterpret_cast<thread float2&>(a.thread_elements()) = as_type<float2>(left);
+  reinterpret_cast<thread float2&>(b.thread_elements()) = as_type<float2>(right);
+  reinterpret_cast<thread float2&>(c.thread_elements()) = as_type<float2>(sum);
+  simdgroup_multiply_accumulate(d, a, b, c);
+  return reinterpret_cast<thread float2&>(d.thread_elements());
+}
+)"},
     {"weft_compare_exchange",
      R"(template <class Pointer> static uint weft_compare_exchange(Pointer word, uint expected, uint desired) {
   uint seen = expected;
@@ -74,6 +84,10 @@ std::string MetalDialect::marker(Marker marker, ArrayRef<std::string> arguments)
     case Marker::subgroup_lane: return "(simd_lane & (weft_subgroup_size - 1u))";
     case Marker::shuffle: return "weft_shuffle(" + arguments[0] + ", " + arguments[1] + ", simd_lane)";
     case Marker::ballot: return "weft_ballot(" + arguments[0] + ", simd_lane)";
+    case Marker::multiply_matrices:
+      return formatv("product = weft_multiply(uint2({0}, {1}), uint2({2}, {3}), uint2({4}, {5}))", arguments[2],
+                     arguments[3], arguments[10], arguments[11], arguments[18], arguments[19]);
+    case Marker::matrix_word: return "as_type<uint>(" + along("product", arguments[0]) + ")";
     case Marker::subgroup_barrier: return "simdgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     case Marker::barrier: return "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     default: llvm_unreachable("an earlier pass removes this marker");

@@ -148,9 +148,11 @@ void MetalInterface::add_builtins(Function& entry) {
   if (uses(Marker::local_id)) parameters.push_back("uint3 local_id [[thread_position_in_threadgroup]]");
   if (uses(Marker::group_id)) parameters.push_back("uint3 group_id [[threadgroup_position_in_grid]]");
   if (uses(Marker::group_size)) parameters.push_back("uint3 group_size [[threads_per_threadgroup]]");
+  if (uses(Marker::multiply_matrices)) locals += "  float2 product;\n";
   const bool uses_lanes = uses(Marker::subgroup_lane) || uses(Marker::shuffle) || uses(Marker::ballot);
   if (uses_lanes) parameters.push_back("uint simd_lane [[thread_index_in_simdgroup]]");
-  program_.uses_subgroups = uses_lanes || uses(Marker::subgroup_size) || uses(Marker::subgroup_barrier);
+  program_.uses_subgroups =
+      uses_lanes || uses(Marker::subgroup_size) || uses(Marker::subgroup_barrier) || uses(Marker::multiply_matrices);
 }
 
 }  // namespace weft::compiler

@@ -57,6 +57,8 @@ class MetalTarget final : public Target {
     return from_baseline(oldest_version, tested);
   }
 
+  std::vector<int> optional_matrix_lanes() const override { return {32}; }
+
   Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
     // Metal's own <cmath> lacks many functions, and promises less accuracy for others than Weft does.
     const Capabilities capabilities{.addresses = variant.pointers.size() > MetalInterface::most_bound_pointers,
@@ -86,6 +88,7 @@ class MetalTarget final : public Target {
 
     image::Variant refused;
     refused.target = variant.target;
+    refused.subgroup_size = variant.subgroup_size;
     refused.min_version = std::exchange(variant.min_version, first_version_with_fences);
     refused.refusal =
         "it has a fence or an atomic operation that is not relaxed, which takes Apple silicon and macOS 15";

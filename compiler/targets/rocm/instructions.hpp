@@ -23,4 +23,7 @@ void link_rocm_mathematics(Module& module, Library& library, Optimiser& optimise
 ///            %v = addrspacecast %p to ptr
 void place_variables(Module& module);
 
+/// Makes each product of matrices the MFMA or WMMA instructions of chips from `version` on.
+void lower_rocm_matrices(Function& entry, unsigned version);
+
 }  // namespace weft::compiler

@@ -82,7 +82,11 @@ class RocmTarget final : public Target {
   RocmTarget(std::vector<std::string> chips, Library& library) : chips_(std::move(chips)), library_(library) {}
 
   std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
-    return from_baseline(*min_element(map_to_vector(chips_, oldest_version)), tested);
+    std::vector<unsigned> used;
+    unsigned end = UINT_MAX;
+    for (const unsigned version : from_baseline(*min_element(map_to_vector(chips_, oldest_version)), tested))
+      if (!chips_between(version, std::exchange(end, version)).empty()) used.push_back(version);
+    return used;
   }
 
   std::string settings() const override { return join(chips_, ","); }
@@ -146,6 +150,7 @@ class RocmTarget final : public Target {
     expand_small_copies(entry);
     cast_to_known_spaces(entry);
     lower_rocm_atomics(entry);
+    lower_rocm_matrices(entry, variant.min_version);
     place_variables(module);
   }
 

@@ -2,12 +2,12 @@
 
 namespace weft::compiler {
 
-void Assembler::add(Section section, spv::Op op, ArrayRef<std::uint32_t> operands) {
+void Assembler::add(Section section, std::uint32_t op, ArrayRef<std::uint32_t> operands) {
   sections_[section].push_back((operands.size() + 1) << spv::WordCountShift | op);
   append_range(sections_[section], operands);
 }
 
-Assembler::Id Assembler::define(Section section, spv::Op op, Id type, ArrayRef<std::uint32_t> operands) {
+Assembler::Id Assembler::define(Section section, std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands) {
   const Id id = fresh();
   Words words{type, id};
   append_range(words, operands);
@@ -15,7 +15,7 @@ Assembler::Id Assembler::define(Section section, spv::Op op, Id type, ArrayRef<s
   return id;
 }
 
-Assembler::Id Assembler::shared(spv::Op op, Id type, ArrayRef<std::uint32_t> operands) {
+Assembler::Id Assembler::shared(std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands) {
   Words key{op, type};
   append_range(key, operands);
   Id& id = shared_[key];
@@ -23,10 +23,11 @@ Assembler::Id Assembler::shared(spv::Op op, Id type, ArrayRef<std::uint32_t> ope
   return id;
 }
 
-void Assembler::require(spv::Capability capability, StringRef extension) {
+void Assembler::require(std::uint32_t capability, StringRef extension) {
   if (!required_.insert(capability).second) return;
   add(capabilities, spv::OpCapability, {capability});
-  if (!extension.empty()) add(extensions, spv::OpExtension, text(extension));
+  if (!extension.empty() && extensions_.insert(extension.str()).second)
+    add(extensions, spv::OpExtension, text(extension));
 }
 
 void Assembler::decorate(Id id, spv::Decoration decoration, ArrayRef<std::uint32_t> operands) {

@@ -26,15 +26,15 @@ class Assembler {
   };
 
   Id fresh() { return next_++; }
-  void add(Section section, spv::Op op, ArrayRef<std::uint32_t> operands = {});
+  void add(Section section, std::uint32_t op, ArrayRef<std::uint32_t> operands = {});
   /// An instruction with a result. `type` is 0 if it has none, as a type has not.
-  Id define(Section section, spv::Op op, Id type, ArrayRef<std::uint32_t> operands = {});
+  Id define(Section section, std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands = {});
   /// The same in `code`.
-  Id compute(spv::Op op, Id type, ArrayRef<std::uint32_t> operands) { return define(code, op, type, operands); }
+  Id compute(std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands) { return define(code, op, type, operands); }
   /// The same in `globals`, and only once for equal instructions.
-  Id shared(spv::Op op, Id type, ArrayRef<std::uint32_t> operands = {});
+  Id shared(std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands = {});
 
-  void require(spv::Capability capability, StringRef extension = "");
+  void require(std::uint32_t capability, StringRef extension = "");
   void decorate(Id id, spv::Decoration decoration, ArrayRef<std::uint32_t> operands = {});
 
   Id type(Type* type);
@@ -51,7 +51,8 @@ class Assembler {
   Id next_ = 1;
   std::vector<std::uint32_t> sections_[section_count];
   std::map<Words, Id> shared_;
-  std::set<spv::Capability> required_;
+  std::set<std::uint32_t> required_;
+  std::set<std::string> extensions_;
 };
 
 }  // namespace weft::compiler

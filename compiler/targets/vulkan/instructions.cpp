@@ -151,7 +151,7 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
 }
 
 Id InstructionWriter::write(Instruction& instruction) {
-  if (address_of(instruction) != nullptr)
+  if (address_of(instruction) != nullptr && !loads_matrix(instruction))
     return instruction.isAtomic() ? atomic_access(instruction) : plain_access(instruction);
   if (const auto* binary = dyn_cast<BinaryOperator>(&instruction)) return arithmetic(*binary);
   if (const auto* test = dyn_cast<CmpInst>(&instruction)) return comparison(*test);
@@ -263,6 +263,13 @@ Id InstructionWriter::marker(Marker marker, const CallInst& call) {
       const Id first_two = out_.compute(spv::OpVectorShuffle, out_.vector_type(uint, 2), {words, words, 0, 1});
       return out_.compute(spv::OpBitcast, out_.uint_type(64), {first_two});
     }
+    case Marker::multiply_matrices: matrices_.multiply(call, value_); return 0;
+    case Marker::load_matrix: {
+      const Id first = element(call, interface_.element_bytes(*location_of(call).object));
+      matrices_.load(call, first, value_(call.getArgOperand(1)));
+      return 0;
+    }
+    case Marker::matrix_word: return matrices_.word(call);
     case Marker::barrier: {
       const Id group = out_.number(spv::ScopeWorkgroup);
       out_.add(Assembler::code, spv::OpControlBarrier, {group, group, semantics(buffer_barriers_.contains(&call))});
@@ -310,7 +317,6 @@ Id InstructionWriter::by_lane(Id address) {
 }
 
 Id InstructionWriter::pointer(const Instruction& access) {
-  using namespace PatternMatch;
   const Location location = location_of(access);
   Type* const type = accessed_type(access);
   if (location.object == nullptr) {
@@ -318,8 +324,13 @@ Id InstructionWriter::pointer(const Instruction& access) {
     const bool may_be_skipped = isa<LoadInst>(access) && !access.getParent()->isEntryBlock();
     return interface_.in_buffer(may_be_skipped ? by_lane(address) : address, type, is_unchanging(access));
   }
+  return element(access, type->getPrimitiveSizeInBits() / 8);
+}
 
-  const unsigned shift = Log2_32(type->getPrimitiveSizeInBits() / 8);
+Id InstructionWriter::element(const Instruction& access, unsigned bytes) {
+  using namespace PatternMatch;
+  const Location location = location_of(access);
+  const unsigned shift = Log2_32(bytes);
   Value* shifted = nullptr;
   Id index = 0;
   if (const auto* known = dyn_cast<ConstantInt>(location.offset)) {
@@ -330,7 +341,7 @@ Id InstructionWriter::pointer(const Instruction& access) {
   } else {
     index = out_.compute(spv::OpShiftRightLogical, out_.uint_type(), {value_(location.offset), out_.number(shift)});
   }
-  return interface_.element(*location.object, index, type->isVectorTy());
+  return interface_.element(*location.object, index, bytes == 16);
 }
 
 Id InstructionWriter::plain_access(const Instruction& access) {

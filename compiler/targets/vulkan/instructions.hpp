@@ -3,6 +3,7 @@
 
 #include "compiler/passes/markers.hpp"
 #include "compiler/targets/vulkan/interface.hpp"
+#include "compiler/targets/vulkan/matrices.hpp"
 
 namespace weft::compiler {
 
@@ -27,6 +28,7 @@ class InstructionWriter {
 
   Id by_lane(Id address);
   Id pointer(const Instruction& access);
+  Id element(const Instruction& access, unsigned bytes);
   Id plain_access(const Instruction& access);
   Id atomic_access(const Instruction& access);
   void subgroup_barrier(Id memory);
@@ -36,6 +38,7 @@ class InstructionWriter {
   ShaderInterface& interface_;
   std::function<Id(const Value*)> value_;
   Id glsl_;
+  MatrixWriter matrices_{out_};
   /// The barriers that have to order buffers as well as shared memory, which costs more.
   SmallPtrSet<const Instruction*, 8> buffer_barriers_;
   bool orders_buffers_ = false;

@@ -45,6 +45,11 @@ Id ShaderInterface::block(Id member, bool read_only) {
   return id;
 }
 
+unsigned ShaderInterface::element_bytes(const Value& object) const {
+  const WordLayout layout = layouts_.lookup(&object);
+  return layout.in_fours ? 16 : layout.word_bytes;
+}
+
 Id ShaderInterface::declare_object(const Value& object) {
   const ObjectKind kind = kind_of(object);
   const WordLayout layout = layouts_.lookup(&object);
@@ -57,7 +62,7 @@ Id ShaderInterface::declare_object(const Value& object) {
     return global(spv::StorageClassPushConstant, block(words, false));
   }
 
-  const unsigned element_bytes = layout.in_fours ? 16 : layout.word_bytes;
+  const unsigned element_bytes = this->element_bytes(object);
   Id length = 0;
   if (kind == ObjectKind::dynamic_shared || kind == ObjectKind::subgroup_arrays) {
     const Id bytes = specialised(kind == ObjectKind::dynamic_shared ? VulkanConstant::dynamic_shared_bytes

@@ -22,6 +22,7 @@ class ShaderInterface {
   void declare_variable(const AllocaInst& variable);
   /// Points to word number `index` of an object, or with `four_words` to that group of four.
   Id element(const Value& object, Id index, bool four_words);
+  unsigned element_bytes(const Value& object) const;
   /// Points to a value of `type` in a buffer.
   Id in_buffer(Id address, Type* type, bool read_only);
 

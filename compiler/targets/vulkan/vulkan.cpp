@@ -63,6 +63,9 @@ class VulkanTarget final : public Target {
 
   std::vector<unsigned> versions(const std::set<unsigned>& tested) const override { return from_baseline(120, tested); }
 
+  /// NVIDIA's threads have too little memory for tiles of any width.
+  std::vector<int> optional_matrix_lanes() const override { return {32, 8, -32}; }
+
   Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
     variant.architecture = "spirv1.5";
     for (Function* function : definitions_of(module)) use_approximations(*function, approximation);

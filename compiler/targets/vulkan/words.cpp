@@ -45,6 +45,11 @@ class WordAccess {
 
   void rewrite() {
     Type* const type = accessed_type(access_);
+    if (loads_matrix(access_)) {
+      const unsigned unit = layout_.in_fours ? 16 : layout_.word_bytes;
+      access_.setOperand(1, b_.CreateLShr(access_.getOperand(1), Log2_32(unit)));
+      return address_of(access_)->set(address(location_.offset, unit));
+    }
     if (access_.isAtomic() || (layout_.in_fours && bytes_of(type) == 16))
       return address_of(access_)->set(address(location_.offset, bytes_of(type)));
     Value* const stored = isa<StoreInst>(access_) ? access_.getOperand(0) : nullptr;

@@ -21,7 +21,8 @@ using WordLayouts = DenseMap<const Value*, WordLayout>;
 ///   before:  store i8 %v, (@shared + %at)
 ///   after:   atomic and (@shared + %at / 4 * 4), ~(255 << shift);  atomic or ..., %v << shift
 ///
-/// An offset becomes `index << log2(size)`, with the division folded into the terms of its sum.
+/// An offset becomes `index << log2(size)`, with the division folded into the terms of its sum. A matrix's stride
+/// comes to count the array's elements.
 WordLayouts access_by_words(Module& module);
 
 }  // namespace weft::compiler

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 namespace weft::detail::algorithms {
 
@@ -96,13 +97,20 @@ struct plan {
   bool is_huge(size_t items) const {
     return runs_on(target::cuda) && items >= least_huge && limits().max_shared_bytes >= 120 << 10;
   }
+  /// Whether a product with this many of its large parts should take those.
+  bool fills(size_t groups) const {
+    return forced_shape ? *forced_shape == 0 : 4 * groups >= 3 * limits().compute_units;
+  }
 
   const queue& q;
   algorithms::tier tier;
   size_t least_huge = 1 << 23;
-  uint32_t patience = 2048;          ///< polls before a group does a stalled tile's work itself
-  bool backwards = false;            ///< gives the last tile to the first group, so that groups do stall
-  uint32_t portion_tiles = 1 << 15;  ///< in one launch of a radix pass, whose counts have 30 bits
+  uint32_t patience = 2048;            ///< polls before a group does a stalled tile's work itself
+  bool backwards = false;              ///< gives the last tile to the first group, so that groups do stall
+  uint32_t portion_tiles = 1 << 15;    ///< in one launch of a radix pass, whose counts have 30 bits
+  std::optional<size_t> forced_shape;  ///< of a product, from the largest down
+  uint32_t least_slice = 1024;         ///< of a product's depth
+  bool forces_tiles = false;           ///< gives a product to the portable tiles, whatever else the device has
 };
 
 /// Calls `run.operator()<Tier>()`.

@@ -25,6 +25,14 @@ struct device_limits {
   std::uint32_t max_argument_bytes;  ///< all arguments or captures of one launch
 };
 
+/// Which candidate `launch_fastest` launched, and why.
+struct tuning_choice {
+  enum class basis : std::uint8_t { timed, remembered, first_that_fits };
+
+  std::size_t index;
+  basis why;
+};
+
 }  // namespace weft
 
 #pragma GCC visibility push(default)
@@ -77,6 +85,22 @@ struct launch_shape {
   std::uint32_t rows = 0, planes = 0;  ///< 0 if the kernel has no such dimension
 };
 
+struct candidate {
+  kernel* code;
+  launch_shape shape;
+  const void* arguments;
+};
+
+/// A view and a box, outermost dimension first.
+struct tensor {
+  const void* data;
+  std::uint32_t element_bytes, rank, swizzle_bytes;
+  bool is_written;
+  std::uint64_t extents[5];
+  std::int64_t strides[5];  ///< in elements
+  std::uint32_t box[5];
+};
+
 /// The alignment of every allocation.
 inline constexpr std::size_t buffer_alignment = 256;
 
@@ -119,6 +143,15 @@ status check_range(queue* handle, const void* start, std::size_t count, std::siz
 
 status has_target(kernel* code, weft::target kind, bool* found) noexcept;
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
+/// Whether a thread of the kernel can fail on that target.
+status can_fail(kernel* code, weft::target kind, bool* found) noexcept;
+
+status launch_fastest(queue* handle, const candidate* candidates, std::size_t count, const std::size_t* sizes,
+                      std::size_t size_count, tuning_choice* choice) noexcept;
+void set_tuning(bool enabled) noexcept;
+
+/// `map` has 128 bytes, aligned to 64.
+status encode_tensor_map(queue* handle, const tensor* described, void* map) noexcept;
 
 }  // namespace weft::detail::abi
 #pragma GCC visibility pop

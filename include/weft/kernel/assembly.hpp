@@ -34,6 +34,7 @@ inline constexpr std::uint32_t operand_code =
 ///     if (weft::on(weft::target::cuda))
 ///       weft::assembly<weft::target::cuda>("tanh.approx.f32 %0, %1;", "=f,f", y, x);
 ///
+/// On `cuda`, "s" gives a pointer as a 32-bit address in shared memory.
 /// It is never moved or removed. A last constraint of "memory" says that it reads or writes memory.
 template <target Target, class... Operands>
 void assembly(const char* text, const char* constraints, Operands&&... operands) {

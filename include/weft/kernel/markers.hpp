@@ -69,6 +69,27 @@ inline void fixed_group_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint
 inline void resident_groups(std::uint32_t /*count*/) {}
 inline void only_for(std::uint32_t /*target_bits*/) {}
 
+inline void cluster_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}
+/// A kernel that still has this once `weft::on` is folded gets no code for that target. `why` is a literal.
+inline void unavailable(const char* /*why*/) { kernel_only("a function for certain devices"); }
+
+/// Where the target's version does not say: the subgroup width that this code's tiles are for, or 0 for any. It is
+/// negative if the code is to use no matrix instructions.
+inline std::int32_t matrix_lanes() { kernel_only("a weft::tile's function"); }
+/// The rest are eight words each of the left operand, the right one and the sum.
+inline void multiply_matrices(std::uint32_t /*family*/, std::uint32_t /*element*/, ...) {
+  kernel_only("weft::multiply_add()");
+}
+inline void load_matrix(const void* /*shared*/, std::uint32_t /*stride_bytes*/, std::uint32_t /*family*/,
+                        std::uint32_t /*element*/, std::uint32_t /*role*/, std::uint32_t /*by_columns*/) {
+  kernel_only("a weft::tile's function");
+}
+/// Of the result of the last of those two; 0 past its end.
+inline std::uint32_t matrix_word(std::uint32_t /*index*/) { kernel_only("a weft::tile's function"); }
+
+/// The same address, which must not be a copy's in private memory.
+inline const void* tensor_map(const void* map) { return map; }
+
 inline void* in_space(void* address, std::uint32_t /*space*/) { return address; }
 
 /// The rest are each operand's `operand_code`, then each one's address.

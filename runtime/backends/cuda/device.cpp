@@ -5,6 +5,8 @@
 #include "runtime/message.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 namespace weft::runtime::cuda {
 namespace {
@@ -41,7 +43,8 @@ backend::Description query_description(const Context& context, DeviceHandle devi
       .features = feature_bit(feature::fp64) | (version >= 530 ? feature_bit(feature::fp16) : 0) |
                   feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                  feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
+                  feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
+                  (version >= 800 ? detail::tile_features : 0),
       .limits = {.memory_bytes = memory_bytes,
                  .compute_units = attribute(multiprocessor_count),
                  .subgroup_size = attribute(warp_size),
@@ -50,7 +53,8 @@ backend::Description query_description(const Context& context, DeviceHandle devi
                  .max_groups = {attribute(max_grid_dim_x), attribute(max_grid_dim_y), attribute(max_grid_dim_z)},
                  .max_shared_bytes =
                      std::max(attribute(max_shared_memory_per_block), attribute(max_shared_memory_per_block_optin)),
-                 .max_argument_bytes = max_argument_bytes(version, driver_version)}};
+                 .max_argument_bytes = max_argument_bytes(version, driver_version)},
+      .driver = concat(driver_version)};
 }
 
 class Device final : public backend::Device {
@@ -73,6 +77,27 @@ class Device final : public backend::Device {
     void* start = nullptr;
     context_.call("allocate pinned host memory", &Driver::allocate_pinned, &start, bytes);
     return static_cast<std::byte*>(start);
+  }
+
+  bool encode_tensor_map(const detail::abi::tensor& tensor, void* map) override {
+    if (description_.version < 900 || context_.driver().encode_tensor_map == nullptr) return false;
+    // The driver lists the innermost dimension first, and has no stride for it.
+    std::array<std::uint64_t, 5> extents{}, strides{};
+    std::array<std::uint32_t, 5> box{}, steps{1, 1, 1, 1, 1};
+    for (std::uint32_t d = 0; d < tensor.rank; ++d) {
+      extents[tensor.rank - 1 - d] = tensor.extents[d];
+      strides[tensor.rank - 1 - d] = tensor.strides[d] * tensor.element_bytes;
+      box[tensor.rank - 1 - d] = tensor.box[d];
+    }
+    context_.call("make a tensor map", &Driver::encode_tensor_map, static_cast<TensorMap*>(map),
+                  static_cast<TensorElement>(tensor.element_bytes / 2), tensor.rank, const_cast<void*>(tensor.data),
+                  extents.data(), strides.data() + 1, box.data(), steps.data(), TensorInterleave::none,
+                  static_cast<TensorSwizzle>(std::bit_width(tensor.swizzle_bytes / 32)), TensorPromotion::bytes_256,
+                  TensorFill::zeros);
+    // Launches check that address, and tuning replaces it.
+    if (std::memcmp(map, static_cast<const void*>(&tensor.data), sizeof tensor.data) != 0)
+      fail(errc::unsupported, "this driver's tensor maps have a layout that Weft does not know");
+    return true;
   }
 
   bool runs(const image::Variant& variant) const override {

@@ -11,6 +11,8 @@ Driver Driver::open() {
 #define WEFT_BIND(member, symbol, ...) library.bind(driver.member, #symbol);
   WEFT_CUDA_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
+  if (int version = 0; driver.driver_version(&version) == Result::success && version >= 12000)
+    library.bind(driver.encode_tensor_map, "cuTensorMapEncodeTiled");
 
   const Result started = driver.init(0);
   if (started == Result::no_device)

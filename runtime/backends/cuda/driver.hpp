@@ -6,6 +6,7 @@
 #include <weft/host/error.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace weft::runtime::cuda {
@@ -62,6 +63,13 @@ enum class FunctionAttribute : unsigned {
 };
 
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
+
+struct TensorMap;
+enum class TensorElement : unsigned { uint8 = 0, uint16 = 1, uint32 = 2, uint64 = 4 };
+enum class TensorInterleave : unsigned { none = 0 };
+enum class TensorSwizzle : unsigned { none = 0, bytes_32 = 1, bytes_64 = 2, bytes_128 = 3 };
+enum class TensorPromotion : unsigned { bytes_256 = 3 };
+enum class TensorFill : unsigned { zeros = 0 };
 
 /// Calls `X(member, symbol, parameters...)` for each function. All return a `Result`.
 #define WEFT_CUDA_FUNCTIONS(X)                                                                                    \
@@ -128,6 +136,10 @@ struct Driver {
   Result (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WEFT_CUDA_FUNCTIONS(WEFT_DECLARE)
 #undef WEFT_DECLARE
+  /// cuTensorMapEncodeTiled, which drivers before CUDA 12 lack.
+  Result (*encode_tensor_map)(TensorMap*, TensorElement, std::uint32_t, void*, const std::uint64_t*,
+                              const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, TensorInterleave,
+                              TensorSwizzle, TensorPromotion, TensorFill) = nullptr;
 };
 
 }  // namespace weft::runtime::cuda

@@ -55,7 +55,8 @@ Gpu Gpu::query(Id device) {
                           .version = language_version(generation != 0),
                           .features = feature_bit(feature::fp16) | feature_bit(feature::float_atomics) |
                                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
+                                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
+                                      (generation != 0 ? detail::tile_features & ~feature_bit(feature::int8_tiles) : 0),
                           .limits = limits,
                           .software = api().is_replaced},
           .is_unified = is_unified,

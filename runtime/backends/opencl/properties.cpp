@@ -137,7 +137,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
                       // They choose the build options too, so the runtime's own hiding is not enough.
                       .features = query_features(query) & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
-                      .software = software},
+                      .software = software,
+                      .driver = query.text(CL_DRIVER_VERSION)},
       .defect = find_defect(query),
       .identity = concat(platform_text(CL_PLATFORM_NAME), "\n", platform_text(CL_PLATFORM_VERSION), "\n", model, "\n",
                          query.text(CL_DEVICE_VERSION), "\n", query.text(CL_DRIVER_VERSION)),

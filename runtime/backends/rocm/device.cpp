@@ -25,7 +25,13 @@ bool has_float_atomics(std::string_view chip, std::uint32_t version) {
   return chip == "gfx90a" || (version >= 942 && version < 1000) || version >= 1100;
 }
 
-backend::Description query_description(const Context& context, int ordinal) {
+/// MFMA on CDNA from gfx90a, and WMMA on RDNA from gfx11.
+std::uint64_t tile_features(std::uint32_t version) {
+  if (version >= 1100) return detail::tile_features & ~detail::feature_bit(feature::tf32_tiles);
+  return version == 910 || (version >= 940 && version < 1000) ? detail::tile_features : 0;
+}
+
+backend::Description query_description(const Context& context, int ordinal, int runtime_version) {
   using detail::feature_bit;
   Properties properties = {};
   context.check(context.driver().device_properties(&properties, ordinal), "query the device");
@@ -42,7 +48,7 @@ backend::Description query_description(const Context& context, int ordinal) {
           .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                       (has_float_atomics(chip, version) ? feature_bit(feature::float_atomics) : 0) |
                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division),
+                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) | tile_features(version),
           .limits = {.memory_bytes = properties.memory_bytes,
                      .compute_units = count(properties.multiprocessor_count),
                      .subgroup_size = image::rocm_subgroup_size(version),
@@ -50,7 +56,8 @@ backend::Description query_description(const Context& context, int ordinal) {
                      .max_group_size = {count(block[0]), count(block[1]), count(block[2])},
                      .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},  // A launch splits what HIP would refuse.
                      .max_shared_bytes = count(properties.shared_bytes_per_block),
-                     .max_argument_bytes = max_argument_bytes}};
+                     .max_argument_bytes = max_argument_bytes},
+          .driver = concat(runtime_version)};
 }
 
 std::string_view family_of(std::string_view chip) {
@@ -62,7 +69,7 @@ class Device final : public backend::Device {
  public:
   Device(const Driver& driver, int ordinal, int runtime_version)
       : context_(driver, ordinal, *this, concat("rocm:", ordinal)),
-        description_(query_description(context_, ordinal)),
+        description_(query_description(context_, ordinal, runtime_version)),
         family_(family_of(description_.architecture)),
         loads_families_(runtime_version >= first_version_with_families) {}
 

@@ -1,6 +1,7 @@
 #include "runtime/backends/vulkan/device.hpp"
 
 #include "runtime/backends/vulkan/constants.hpp"
+#include "runtime/backends/vulkan/matrix_probe.hpp"
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
@@ -43,6 +44,7 @@ class Device final : public backend::Device {
       fail(errc::unsupported, "its driver silently cuts long loops short, which gives wrong results; update Mesa");
     if (behaviour.fuses_multiply_add) physical_.description.features |= detail::feature_bit(feature::exact_fma);
     if (behaviour.divides_exactly) physical_.description.features |= detail::feature_bit(feature::exact_division);
+    probe_matrices(physical_, *this);
   }
 
   backend::Description describe() const override { return physical_.description; }

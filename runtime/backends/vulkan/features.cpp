@@ -4,6 +4,8 @@ namespace weft::runtime::vulkan {
 namespace {
 
 constexpr auto maximal_reconvergence_features = static_cast<VkStructureType>(1'000'434'000);
+constexpr auto cooperative_matrix_features = static_cast<VkStructureType>(1'000'506'000);
+constexpr auto bfloat16_features = static_cast<VkStructureType>(1'000'141'000);
 
 /// Turns off all the others, since some, such as robust buffer access, cost speed.
 template <class Structure, class... Flags> void keep_only(Structure& features, Flags Structure::*... wanted) {
@@ -37,15 +39,18 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
     ask(float_atomics, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
   if (enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
     ask(subgroup_control, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT);
-  // A validation layer may be older than this extension.
+  // A validation layer may be older than these extensions.
   if (!instance.validates && enable("VK_KHR_shader_maximal_reconvergence"))
     ask(reconvergence, maximal_reconvergence_features);
+  if (!instance.validates && enable("VK_KHR_cooperative_matrix")) ask(matrices, cooperative_matrix_features);
+  if (!instance.validates && enable("VK_KHR_shader_bfloat16")) ask(bfloat16, bfloat16_features);
   instance.api.vkGetPhysicalDeviceFeatures2(device, &chain);
 
   using V10 = VkPhysicalDeviceFeatures;
   using V11 = VkPhysicalDeviceVulkan11Features;
   using V12 = VkPhysicalDeviceVulkan12Features;
   keep_only(chain.features, &V10::shaderFloat64, &V10::shaderInt16, &V10::shaderInt64);
+  keep_only(matrices, &CooperativeMatrixFeatures::cooperativeMatrix);
   keep_only(vulkan11, &V11::storageBuffer16BitAccess);
   keep_only(vulkan12, &V12::bufferDeviceAddress, &V12::hostQueryReset, &V12::scalarBlockLayout,
             &V12::shaderBufferInt64Atomics, &V12::shaderFloat16, &V12::shaderInt8, &V12::shaderSharedInt64Atomics,

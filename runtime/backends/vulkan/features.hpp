@@ -12,6 +12,19 @@ struct MaximalReconvergenceFeatures {
   VkBool32 shaderMaximalReconvergence;
 };
 
+/// From VK_KHR_cooperative_matrix and VK_KHR_shader_bfloat16, likewise.
+struct CooperativeMatrixFeatures {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 cooperativeMatrix, cooperativeMatrixRobustBufferAccess;
+};
+
+struct Bfloat16Features {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 shaderBFloat16Type, shaderBFloat16DotProduct, shaderBFloat16CooperativeMatrix;
+};
+
 /// Those that a device has and Weft wants, chained as `vkCreateDevice` takes them.
 struct Features {
   Features(const Instance& instance, VkPhysicalDevice device, const std::vector<VkExtensionProperties>& offered);
@@ -25,6 +38,8 @@ struct Features {
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics = {};
   VkPhysicalDeviceSubgroupSizeControlFeaturesEXT subgroup_control = {};
   MaximalReconvergenceFeatures reconvergence = {};
+  CooperativeMatrixFeatures matrices = {};
+  Bfloat16Features bfloat16 = {};
 };
 
 }  // namespace weft::runtime::vulkan

@@ -197,7 +197,8 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
                         .version = version_of(basics),
                         .features = feature_bits(*device.features),
                         .limits = limits_of(device, all),
-                        .software = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
+                        .software = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                        .driver = device.identity};
   require_baseline(device, all.vulkan11);
   return device;
 }

@@ -17,7 +17,7 @@ struct PhysicalDevice {
   Instance instance;
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   std::unique_ptr<const Features> features;
-  /// Without `exact_fma` and `exact_division`, which take a probe.
+  /// Without `exact_fma`, `exact_division` and the features for tiles, which take a probe.
   backend::Description description = {};
   /// Changes with the device and with its driver's version, for keys of the disk cache.
   std::string identity = {};

@@ -1,17 +1,12 @@
 #include "runtime/backends/vulkan/shader_modes.hpp"
 
 #include "image/kernel.hpp"
-
-#include <spirv/unified1/spirv.hpp>
+#include "runtime/backends/vulkan/spirv_words.hpp"
 
 #include <cstring>
 
 namespace weft::runtime::vulkan {
 namespace {
-
-using Words = std::vector<std::uint32_t>;
-
-constexpr std::size_t header_words = 5;
 
 /// From SPV_KHR_maximal_reconvergence, which older headers lack.
 constexpr std::uint32_t maximally_reconverges = 6023;
@@ -37,23 +32,12 @@ Outline outline_of(const Words& module) {
     } else if (opcode == spv::OpEntryPoint && length > 2) {
       outline.entry_point = module[start + 2];
       outline.entry_point_end = end;
-    } else if (opcode == spv::OpTypeFloat && length > 2) {
+    } else if (opcode == spv::OpTypeFloat && length == 3) {  // A longer one is no IEEE type.
       outline.float_widths |= module[start + 2];
     }
   }
   if (outline.entry_point_end < outline.capabilities_end) reject();
   return outline;
-}
-
-void append(Words& section, spv::Op opcode, const Words& operands) {
-  section.push_back((operands.size() + 1) << spv::WordCountShift | opcode);
-  section.insert(section.end(), operands.begin(), operands.end());
-}
-
-Words literal(std::string_view text) {
-  Words words(text.size() / sizeof(std::uint32_t) + 1);
-  std::memcpy(words.data(), text.data(), text.size());
-  return words;
 }
 
 std::uint32_t usable_widths(const FloatControl& control, std::uint32_t declared) {
@@ -69,6 +53,7 @@ Words with_modes(std::string_view spirv, const ShaderModes& modes) {
   std::memcpy(module.data(), spirv.data(), spirv.size());
   if (module.front() != spv::MagicNumber) reject();
   const Outline outline = outline_of(module);
+  renumber_matrix_elements(module, modes.matrix_orders);
 
   Words requirements, execution_modes;
   const auto add = [&](const FloatControl& control, spv::Capability capability, spv::ExecutionMode mode) {

@@ -1,6 +1,8 @@
 // Makes a shader as exact as the device can be, which the compiler cannot know.
 #pragma once
 
+#include "runtime/backends/vulkan/matrix_orders.hpp"
+
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,7 @@ struct ShaderModes {
   FloatControl preserve_denormals;
   FloatControl round_to_even;
   bool maximal_reconvergence = false;
+  MatrixOrders matrix_orders = {};
 };
 
 /// Gives a module's one entry point these modes, for the floating-point types that the module declares,

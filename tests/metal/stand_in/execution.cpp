@@ -62,6 +62,8 @@ class Execution {
     return self.received;
   }
 
+  std::uint32_t lane() const { return current_->inputs.thread_index_in_simdgroup[0]; }
+
   const Dispatch& dispatch;
   std::vector<std::uint32_t> memory;
   unsigned exchanges = 0;
@@ -202,6 +204,7 @@ std::uint32_t stand_in_shuffle(std::uint32_t word, std::uint32_t lane, int line)
 }
 
 std::uint64_t stand_in_ballot(std::uint32_t flag, int line) { return running->wait(State::at_ballot, line, flag); }
+std::uint32_t stand_in_lane() { return running->lane(); }
 std::uint32_t stand_in_fails_spuriously() { return ++running->exchanges % 3 == 1 ? 1 : 0; }
 std::uint32_t stand_in_function_constant(std::uint32_t index) { return running->dispatch.function_constants.at(index); }
 std::uint64_t stand_in_static_group_memory() { return reinterpret_cast<std::uint64_t>(running->memory.data()); }

@@ -72,9 +72,9 @@ class Translator {
     }
     for (auto& [name, kernel] : kernels) {
       kernel.function_constants = function_constants_;
-      kernel.synchronises = source.find("barrier(") != std::string::npos ||
-                            source.find("simd_shuffle") != std::string::npos ||
-                            source.find("simd_ballot") != std::string::npos;
+      kernel.synchronises =
+          source.find("barrier(") != std::string::npos || source.find("simd_shuffle") != std::string::npos ||
+          source.find("simd_ballot") != std::string::npos || source.find("simdgroup_multiply") != std::string::npos;
     }
     return text_ + callers_;
   }

@@ -1,0 +1,41 @@
+// Cooperative matrices. One lives only for an instruction: between those, threads hold its elements as words.
+#pragma once
+
+#include "compiler/passes/matrices.hpp"
+#include "compiler/targets/vulkan/assembler.hpp"
+
+namespace weft::compiler {
+
+class MatrixWriter {
+ public:
+  using Id = Assembler::Id;
+
+  explicit MatrixWriter(Assembler& out) : out_(out) {}
+
+  void multiply(const CallInst& product, const std::function<Id(const Value*)>& value);
+  /// `stride` counts what `first` points to.
+  void load(const CallInst& marker, Id first, Id stride);
+  /// Of the last result.
+  Id word(const CallInst& marker);
+
+ private:
+  struct Kind {
+    Id matrix, scalar;
+    unsigned in_word;
+  };
+
+  Kind kind_of(const CallInst& call, tile_role role);
+  Id scalar_type(tiles::element type);
+  Id join(const Kind& kind, ArrayRef<Id> words);
+  void start(const CallInst& call);
+
+  Assembler& out_;
+  Kind last_kind_ = {};
+  Id last_ = 0;
+  std::vector<const Value*> last_words_;
+  /// The matrices that the current block has had, by type and words, so that they are not put together again.
+  std::map<std::pair<Id, std::vector<const Value*>>, Id> known_;
+  const BasicBlock* block_ = nullptr;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,177 @@
+// Warpgroups: runs of 128 threads that multiply matrices in shared memory while they go on with other work.
+//
+// Every thread of the warpgroup must reach each of these, with the same arguments.
+#pragma once
+
+#include <weft/hopper/tensor_copy.hpp>
+#include <weft/kernel/vec.hpp>
+#include <weft/tiles/tile.hpp>
+
+namespace weft::hopper {
+
+/// Which neighbours lie side by side in memory: those along the depth, or those along the sum's rows or columns.
+enum class contiguous : std::uint8_t { depth, across };
+
+/// An operand in shared memory, as a `tensor_map` with that swizzle leaves it: lines as wide as the swizzle.
+template <class T, contiguous Along = contiguous::depth> class matrix {
+  static_assert(detail::tiles::one_of<T, half, bfloat16, tf32, std::int8_t, fp8_e4m3, fp8_e5m2>,
+                "weft: a warpgroup multiplies half, bfloat16, tf32, std::int8_t, fp8_e4m3 or fp8_e5m2");
+  static_assert(Along == contiguous::depth || sizeof(T) == 2, "weft: only 16-bit operands may be contiguous::across");
+
+ public:
+  /// What one product takes of it.
+  static constexpr std::uint32_t depth = 32 / sizeof(T);
+
+  /// `first` is aligned to 8 lines. With `contiguous::across`, an operand that is wider than a line goes on in further
+  /// boxes, each `box_stride` elements after the last.
+  template <swizzle Pattern> static matrix at(const T* first, std::uint32_t box_stride = 0) {
+    static_assert(Pattern != swizzle::none, "weft: a warpgroup's operand must be swizzled");
+    constexpr std::uint64_t line = static_cast<std::uint32_t>(Pattern), mode = line == 128 ? 1 : line == 64 ? 2 : 3;
+    std::uint32_t address = 0;
+    detail::hopper::emit("mov.b32 %0, %1;", "=r,s", address, first);
+    const std::uint32_t stride = Along == contiguous::depth ? 1 : box_stride * sizeof(T) / 16;
+    return matrix((address & 0x3ffff) / 16 | stride << 16, line * 8 / 16 | mode << 30, line);
+  }
+
+  /// The same, `steps` times `depth` further on. With `contiguous::depth`, that must stay within a line.
+  matrix step(std::uint32_t steps) const {
+    return matrix(low_ + steps * (Along == contiguous::depth ? 2 : line_bytes_), high_, line_bytes_);
+  }
+
+  /// What the instruction takes.
+  std::uint64_t descriptor() const { return std::uint64_t{high_} << 32 | low_; }
+
+ private:
+  matrix(std::uint32_t low, std::uint32_t high, std::uint32_t line_bytes)
+      : low_(low), high_(high), line_bytes_(line_bytes) {}
+
+  std::uint32_t low_, high_, line_bytes_;
+};
+
+/// 64 rows of sums, of which each warp has 16.
+template <class Sum, std::uint32_t Columns> struct accumulator {
+  static_assert(detail::tiles::one_of<Sum, float, std::int32_t>, "weft: an accumulator holds float or std::int32_t");
+  static_assert(Columns != 0 && Columns <= 256 && Columns % (std::is_integral_v<Sum> ? 16 : 8) == 0,
+                "weft: an accumulator has up to 256 columns: a multiple of 8, or of 16 for integers");
+
+  static constexpr std::uint32_t size = Columns / 2;
+
+  /// Where this thread's `i`th value lies.
+  static std::uint32_t row(std::uint32_t i) {
+    return group::rank() / 32 % 4 * 16 + group::rank() % 32 / 4 + i / 2 % 2 * 8;
+  }
+  static std::uint32_t column(std::uint32_t i) { return i / 4 * 8 + group::rank() % 4 * 2 + i % 2; }
+
+  Sum values[size];
+};
+
+}  // namespace weft::hopper
+
+namespace weft::detail::hopper {
+
+template <class T> constexpr std::string_view name_of() {
+  if (std::is_same_v<T, fp8_e4m3>) return "e4m3";
+  if (std::is_same_v<T, fp8_e5m2>) return "e5m2";
+  constexpr std::string_view names[] = {"f16", "bf16", "tf32", "s8"};
+  return names[static_cast<int>(tiles::element_of<T>)];
+}
+
+/// The operands are the sums, whether to add to them, the right matrix, and the left one or its four registers.
+template <class T, std::size_t Columns>
+constexpr text product_text(bool left_in_registers, bool left_across, bool right_across) {
+  constexpr std::size_t sums = Columns / 2;
+  text made;
+  made << "{ .reg .pred adds; setp.ne.b32 adds, %" << sums << ", 0; wgmma.mma_async.sync.aligned.m64n" << Columns << "k"
+       << 32 / sizeof(T) << (std::is_integral_v<T> ? ".s32." : ".f32.") << name_of<T>() << "." << name_of<T>() << " ";
+  made.list(0, sums) << ", ";
+  left_in_registers ? made.list(sums + 2, 4) : made << "%" << sums + 2;
+  made << ", %" << sums + 1 << (std::is_integral_v<T> ? ", adds" : ", adds, 1, 1");
+  if (sizeof(T) == 2 && !left_in_registers) made << (left_across ? ", 1" : ", 0");
+  if (sizeof(T) == 2) made << (right_across ? ", 1" : ", 0");
+  return made << "; }";
+}
+
+template <class Sum> constexpr text sums_and(std::size_t sums, std::string_view rest) {
+  text made;
+  return made.repeat(std::is_integral_v<Sum> ? "+r," : "+f,", sums) << rest;
+}
+
+template <class Sum, std::size_t Size, class... Rest>
+void emit_on(const char* text, const char* constraints, Sum (&values)[Size], const Rest&... rest) {
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    if (on_sm_90()) assembly<target::cuda>(text, constraints, values[I]..., rest...);
+  }(std::make_index_sequence<Size>{});
+}
+
+/// Keeps the compiler from moving uses of the sums past this point.
+template <class Sum, std::uint32_t Columns> void pin(weft::hopper::accumulator<Sum, Columns>& sums) {
+  static constexpr text constraints = sums_and<Sum>(Columns / 2, "memory");
+  emit_on("", constraints.letters, sums.values);
+}
+
+}  // namespace weft::detail::hopper
+
+namespace weft::hopper::warpgroup {
+
+inline constexpr std::uint32_t size = 128;
+
+inline std::uint32_t id() { return subgroup::shuffle(group::rank() / size, 0); }
+
+/// As `group::barrier`, for this warpgroup alone.
+inline void barrier() { detail::hopper::emit("barrier.cta.sync.aligned %0, 128;", "r,memory", id() + 1); }
+
+/// Lowers or raises the registers of each of its threads to `Count`, and waits until the group has them to spare. The
+/// kernel must declare `fixed_group_size` and `resident_groups`, which settle how many it starts with.
+template <std::uint32_t Count> void release_registers() {
+  static_assert(Count >= 24 && Count <= 256 && Count % 8 == 0, "weft: a thread has 24 to 256 registers, in eights");
+  if (detail::hopper::on_sm_90()) assembly<target::cuda>("setmaxnreg.dec.sync.aligned.u32 %0;", "n", Count);
+}
+
+template <std::uint32_t Count> void acquire_registers() {
+  static_assert(Count >= 24 && Count <= 256 && Count % 8 == 0, "weft: a thread has 24 to 256 registers, in eights");
+  if (detail::hopper::on_sm_90()) assembly<target::cuda>("setmaxnreg.inc.sync.aligned.u32 %0;", "n", Count);
+}
+
+/// Starts a stage of products into these accumulators.
+template <class... Accumulators> void begin(Accumulators&... sums) {
+  (detail::hopper::pin(sums), ...);
+  if (detail::hopper::on_sm_90()) assembly<target::cuda>("wgmma.fence.sync.aligned;", "memory");
+}
+
+/// Starts `sums += left * right`, or `sums = left * right` if it is not to `add`.
+template <class T, std::uint32_t Columns, contiguous Left, contiguous Right>
+void multiply_add(accumulator<sum_of<T>, Columns>& sums, const matrix<T, Left>& left, const matrix<T, Right>& right,
+                  bool add = true) {
+  using namespace detail::hopper;
+  static constexpr text instruction =
+                            product_text<T, Columns>(false, Left == contiguous::across, Right == contiguous::across),
+                        constraints = sums_and<sum_of<T>>(Columns / 2, "r,l,l,memory");
+  emit_on(instruction.letters, constraints.letters, sums.values, std::uint32_t{add}, right.descriptor(),
+          left.descriptor());
+}
+
+/// The same with the left operand in registers, in the order of an accumulator's values for 16-bit types.
+template <class T, std::uint32_t Columns, contiguous Right>
+void multiply_add(accumulator<sum_of<T>, Columns>& sums, const vec<T, 16 / sizeof(T)>& left,
+                  const matrix<T, Right>& right, bool add = true) {
+  using namespace detail::hopper;
+  static constexpr text instruction = product_text<T, Columns>(true, false, Right == contiguous::across),
+                        constraints = sums_and<sum_of<T>>(Columns / 2, "r,l,r,r,r,r,memory");
+  const auto words = std::bit_cast<vec<std::uint32_t, 4>>(left);
+  emit_on(instruction.letters, constraints.letters, sums.values, std::uint32_t{add}, right.descriptor(), words[0],
+          words[1], words[2], words[3]);
+}
+
+/// Ends the stage.
+inline void commit() {
+  if (detail::hopper::on_sm_90()) assembly<target::cuda>("wgmma.commit_group.sync.aligned;", "memory");
+}
+
+/// Returns when all but the newest `Pending` stages have finished with their operands. Name the accumulators that are
+/// complete by then; no other may be read or written.
+template <std::uint32_t Pending = 0, class... Accumulators> void wait(Accumulators&... sums) {
+  if (detail::hopper::on_sm_90()) assembly<target::cuda>("wgmma.wait_group.sync.aligned %0;", "n,memory", Pending);
+  (detail::hopper::pin(sums), ...);
+}
+
+}  // namespace weft::hopper::warpgroup

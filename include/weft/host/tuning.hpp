@@ -1,0 +1,55 @@
+// Launches whichever of several kernels is fastest on the device.
+#pragma once
+
+#include <weft/host/queue.hpp>
+
+#include <initializer_list>
+#include <vector>
+
+namespace weft {
+
+/// A launch that has not happened. `weft::candidate` makes one.
+template <class Block> struct launch_candidate {
+  detail::abi::candidate described() const {
+    return {detail::marker::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block)), shape, &block};
+  }
+
+  detail::abi::launch_shape shape;
+  Block block;
+};
+
+/// These two take what `queue::launch` does.
+template <auto Kernel, class... Arguments> auto candidate(const grid& shape, Arguments&&... arguments) {
+  auto block = detail::bind(detail::named_kernel<Kernel>{},
+                            detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
+                            std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
+  return launch_candidate<decltype(block)>{detail::shape_of(shape), block};
+}
+
+template <class Kernel, class... Arguments>
+auto candidate(const grid& shape, const Kernel& kernel, Arguments&&... arguments) {
+  static_assert(detail::is_launchable<Kernel>());
+  auto block = detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
+                            std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
+  return launch_candidate<decltype(block)>{detail::shape_of(shape), block};
+}
+
+/// Launches one of the candidates, which must all do the same job. The first call for a device and a class of `sizes`
+/// times them on copies of their buffers, and waits for that. Sizes that round up to the same powers of two are one
+/// class.
+template <class... Blocks>
+tuning_choice launch_fastest(const queue& q, std::initializer_list<detail::any_size> sizes,
+                             const launch_candidate<Blocks>&... candidates) {
+  static_assert(sizeof...(Blocks) != 0, "weft: launch_fastest needs at least one candidate");
+  const detail::abi::candidate all[] = {candidates.described()...};
+  const std::vector<std::size_t> numbers(sizes.begin(), sizes.end());
+  tuning_choice choice{};
+  detail::check(detail::abi::launch_fastest(detail::handle_of(q), all, sizeof...(Blocks), numbers.data(),
+                                            numbers.size(), &choice));
+  return choice;
+}
+
+/// While it is off, `launch_fastest` takes the first candidate that fits. It starts on, unless WEFT_TUNING is 0.
+inline void set_tuning(bool enabled) { detail::abi::set_tuning(enabled); }
+
+}  // namespace weft
