@@ -7,8 +7,9 @@ weft_add_program(bench_launch launch/main.cpp launch/raw_cuda.cpp)
 weft_add_program(bench_accuracy accuracy/main.cpp)
 weft_add_program(bench_standard
   standard/main.cpp standard/peer_side.cpp standard/report.cpp standard/weft_side.cpp standard/workload.cpp)
-set_target_properties(bench_launch bench_accuracy bench_standard PROPERTIES EXCLUDE_FROM_ALL ON)
-foreach(program bench_kernels bench_launch bench_standard)
+weft_add_program(bench_gemm gemm/main.cpp gemm/measure.cpp gemm/weft_side.cpp)
+set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm PROPERTIES EXCLUDE_FROM_ALL ON)
+foreach(program bench_kernels bench_launch bench_standard bench_gemm)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -17,7 +18,7 @@ endforeach()
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
 set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
-add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard)
+add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm)
 
 add_subdirectory(peers/cpu)
 
@@ -42,14 +43,15 @@ if(WEFT_NVCC)
   set(WEFT_BENCH_CUDA_ARCH ${default_architecture} CACHE STRING "nvcc's -arch for the benchmarks' CUDA peer")
 
   list(TRANSFORM bench_includes PREPEND -I OUTPUT_VARIABLE include_flags)
-  foreach(name cuda cub)
+  set(cublas_libraries -lcublas)
+  foreach(name cuda cub cublas)
     set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libbench_${name}_peer.so)
     add_custom_command(
       OUTPUT ${library}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
       COMMAND ${WEFT_NVCC} -O3 -std=c++20 -arch=${WEFT_BENCH_CUDA_ARCH} --expt-relaxed-constexpr ${include_flags}
               -shared -cudart=static -Werror=all-warnings -Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra
-              -MD -MF ${name}_peer.d ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.cu -o ${library}
+              -MD -MF ${name}_peer.d ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.cu ${${name}_libraries} -o ${library}
       DEPENDS peers/${name}.cu
       DEPFILE ${name}_peer.d
       COMMENT "Building the benchmarks' ${name} peer for ${WEFT_BENCH_CUDA_ARCH}"

@@ -6,8 +6,10 @@ function(add_example_test name)
   set_tests_properties(examples.${name} examples.${name}.check PROPERTIES RESOURCE_LOCK ${name})
 endfunction()
 
-weft_add_program(saxpy saxpy.cpp)
-add_example_test(saxpy)
+foreach(name saxpy gemm attention)
+  weft_add_program(${name} ${name}.cpp)
+  add_example_test(${name})
+endforeach()
 
 # Linked statically where it can be, so that the program runs on a machine that lacks it.
 find_library(PNG_LIBRARY NAMES libpng.a png)

@@ -7,7 +7,7 @@ string(REPLACE "#include \"shared.inc\"" "${shared}" source "${source}")
 file(CONFIGURE OUTPUT kernels.cl.inc CONTENT "R\"cl(@source@)cl\"" @ONLY)
 
 # Never built: it tells the linter how they compile.
-add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openmp.cpp pocl.cpp tbb.cpp)
+add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openblas.cpp openmp.cpp pocl.cpp tbb.cpp)
 target_include_directories(bench_cpu_peer_sources PRIVATE ${bench_includes} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench_cpu_peer_sources PRIVATE weft_headers)
 
@@ -37,6 +37,11 @@ add_cpu_peer(openmp FLAGS -fopenmp)
 find_library(WEFT_TBB tbb)
 if(WEFT_TBB)
   add_cpu_peer(tbb FLAGS -fopenmp-simd ${WEFT_TBB})
+endif()
+
+find_library(WEFT_OPENBLAS openblas)
+if(WEFT_OPENBLAS)
+  add_cpu_peer(openblas FLAGS ${WEFT_OPENBLAS})
 endif()
 
 find_program(WEFT_ISPC ispc)

@@ -1,0 +1,84 @@
+// Matrix products. docs/gemm.md says what they promise.
+#pragma once
+
+#include <weft/gemm/arguments.hpp>
+#include <weft/gemm/by_threads.hpp>
+#include <weft/gemm/by_tiles.hpp>
+#include <weft/gemm/by_vectors.hpp>
+#include <weft/gemm/by_warpgroups.hpp>
+#include <weft/gemm/slices.hpp>
+
+namespace weft::detail::algorithms::gemm {
+
+template <ways Left, ways Right, class T, class Output>
+void multiply_lines(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
+  if constexpr (sizeof(T) == 2) {
+    if (how.forces_tiles || (how.q.device().has(feature_of(tiles::element_of<T>)) && how.limits().subgroup_size >= 32))
+      return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
+        if (how.forces_tiles || !sm_90::available(how.q.device()) ||
+            !multiply_by_warpgroups<LeftAlongDepth, RightAlongDepth>(how, a, b, out))
+          multiply_by_tiles<LeftAlongDepth, RightAlongDepth>(how, a, b, out);
+      });
+  }
+  multiply_by_threads<Left, Right>(how, a, b, out);
+}
+
+template <ways Left, ways Right, class T, class Output>
+void multiply(const plan& how, const product<T>& given, const Output& out) {
+  const sizes& size = out.size;
+  if (how.tier == tier::processor && size.depth != 0) return multiply_by_vectors(how.q, given.left, given.right, out);
+  if (size.depth == 0) return multiply_plainly<T>(how.q, {}, {}, out);
+
+  const auto line_up = [&](const source<T>& from, uint32_t across, ways way, bool meets_result) {
+    return lined<T>(how.q, from, size, across, !meets_result, way);
+  };
+  const lined<T> a = line_up(given.left, size.rows, Left, given.left_meets_result),
+                 b = line_up(given.right, size.columns, Right, given.right_meets_result);
+  if (how.tier == tier::serial) return multiply_plainly(how.q, (*a).as_source(), (*b).as_source(), out);
+  in_slices(how, *a, *b, out, [&](const auto&... part) { multiply_lines<Left, Right>(how, part...); });
+}
+
+struct unchanged {
+  template <class Sum> Sum operator()(Sum sum) const { return sum; }
+};
+
+}  // namespace weft::detail::algorithms::gemm
+
+namespace weft {
+
+/// `c = epilogue(alpha * a * b + beta * c)`, for views of matrices or of batches of them. The epilogue takes
+/// `(value)`, `(value, row, column)` or `(value, batch, row, column)`. It does not wait.
+template <detail::algorithms::gemm::matrices A, detail::algorithms::gemm::matrices B,
+          detail::algorithms::gemm::matrices C, class Epilogue = detail::algorithms::gemm::unchanged>
+void gemm(const detail::algorithms::plan& q, const A& a, const B& b, const C& c,
+          sum_of<typename A::value_type> alpha = 1, sum_of<typename A::value_type> beta = 0, Epilogue epilogue = {}) {
+  using namespace detail::algorithms::gemm;
+  using T = A::value_type;
+  using Out = C::element_type;
+  static_assert(detail::tiles::one_of<T, double, float, half, bfloat16> && std::is_same_v<T, typename B::value_type>,
+                "weft: gemm's operands have one type: double, float, half or bfloat16");
+  static_assert(detail::tiles::one_of<Out, T, sum_of<T>>,
+                "weft: gemm's result has its operands' type or their sums', and is not const");
+  static_assert(A::rank() <= C::rank() && B::rank() <= C::rank(),
+                "weft: a product of batches needs a batch of results");
+  static_assert(std::is_class_v<Epilogue>, "weft: gemm's epilogue is a lambda or a function object");
+
+  constexpr bool may_swap = is_strided<A> && is_strided<B> && is_strided<C>;
+  const auto [given, result] =
+      checked_product<T, Out>(q.q, as_batch(a), as_batch(b), as_batch(c), A::rank() == 2, B::rank() == 2, may_swap);
+  if (c.empty()) return;
+  output<sum_of<T>, Out, Epilogue, may_swap> out{result, alpha, beta, epilogue};
+  if (alpha == 0) out.size.depth = 0;
+  multiply<is_strided<A> ? ways::either : ways::along_depth, is_strided<B> ? ways::either : ways::across>(q, given,
+                                                                                                          out);
+}
+
+/// `c = epilogue(a * b)`.
+template <detail::algorithms::gemm::matrices A, detail::algorithms::gemm::matrices B,
+          detail::algorithms::gemm::matrices C, class Epilogue>
+  requires(!std::is_convertible_v<Epilogue, float>)
+void gemm(const detail::algorithms::plan& q, const A& a, const B& b, const C& c, Epilogue epilogue) {
+  gemm(q, a, b, c, 1, 0, epilogue);
+}
+
+}  // namespace weft

@@ -1,0 +1,169 @@
+// A product without matrix units. Each thread keeps a patch of sums, and a group shares its operands a few steps at a
+// time.
+#pragma once
+
+#include <weft/gemm/operands.hpp>
+
+namespace weft::detail::algorithms::gemm {
+
+struct thread_shape {
+  uint32_t down, across;   ///< threads
+  uint32_t rows, columns;  ///< of each thread's sums
+  uint32_t depth;
+  uint32_t resident = 0;
+  shape_for targets = shape_for::any;
+
+  constexpr uint32_t threads() const { return down * across; }
+};
+
+/// Carries an operand's next steps through registers to shared memory, where they lie step by step.
+template <class T, ways Way, uint32_t Side, uint32_t Depth, uint32_t Threads> class step_stage {
+ public:
+  using Sum = sum_of<T>;
+  /// The padding keeps a transposing store out of one bank.
+  static constexpr uint32_t pitch = Side + 4, size = Depth * pitch, pieces = Side * Depth / 4 / Threads;
+
+  step_stage(const lines<T>& from, uint32_t batch, uint32_t first)
+      : along_depth_(Way == ways::either ? from.along_depth : Way == ways::along_depth),
+        depth_(from.depth),
+        step_(along_depth_ ? Depth : Depth * from.stride) {
+    const uint32_t id = local_id().x;
+    k_ = along_depth_ ? id % (Depth / 4) * 4 : id / (Side / 4);
+    const uint32_t own = along_depth_ ? id / (Depth / 4) : id % (Side / 4) * 4;
+    place_ = k_ * pitch + own;
+    // What lies past the side reaches only sums that are dropped, so any element will do for it.
+    repeat<true>(pieces, [&](uint32_t i) {
+      next_[i] = from.start(batch) +
+                 (along_depth_ ? least_of(first + own + i * lines_apart, from.across - 1) * from.stride + k_
+                               : (k_ + i * steps_apart) * from.stride + least_of(first + own, from.across - 4));
+    });
+  }
+
+  void fetch(uint32_t first_step) {
+    repeat<true>(pieces, [&](uint32_t i) {
+      held_[i] = vec<T, 4>::splat(0);
+      if (first_step + k_ + (along_depth_ ? 0 : i * steps_apart) < depth_) held_[i] = vec<T, 4>::load(next_[i]);
+      next_[i] += step_;
+    });
+  }
+
+  void put(Sum* stage) const {
+    if (along_depth_) {
+      repeat<true>(pieces * 4, [&](uint32_t n) {
+        stage[place_ + n % 4 * pitch + n / 4 * lines_apart] = convert<Sum>(held_[n / 4][n % 4]);
+      });
+    } else {
+      repeat<true>(pieces, [&](uint32_t i) {
+        held_[i].map([](T each) { return convert<Sum>(each); }).store(stage + place_ + i * steps_apart * pitch);
+      });
+    }
+  }
+
+ private:
+  static constexpr uint32_t lines_apart = Threads / (Depth / 4), steps_apart = Threads / (Side / 4);
+  static_assert(pieces != 0 && Threads % (Side / 4) == 0);
+
+  bool along_depth_;
+  uint32_t depth_, k_, place_;
+  size_t step_;
+  const T* next_[pieces];
+  vec<T, 4> held_[pieces];
+};
+
+template <thread_shape S, ways Left, ways Right, class T, class Output>
+void by_threads(lines<T> a, lines<T> b, Output out) {
+  using enum target;
+  using Sum = sum_of<T>;
+  constexpr uint32_t rows = S.down * S.rows, columns = S.across * S.columns;
+  fixed_group_size<S.threads()>();
+  only_for<cuda, rocm, metal, vulkan, opencl, check>();
+  declare_targets<S.targets>();
+  if constexpr (S.resident != 0) resident_groups<S.resident>();
+  const part own = own_part<rows, columns>(out.size);
+  step_stage<T, Left, rows, S.depth, S.threads()> left(a, own.batch, own.row);
+  step_stage<T, Right, columns, S.depth, S.threads()> right(b, own.batch, own.column);
+  Sum* const lefts = shared<vec<Sum, 2 * left.size>>().elements;
+  Sum* const rights = shared<vec<Sum, 2 * right.size>>().elements;
+
+  // Each 32 threads are 4 down and 8 across, and their sums are in fours, so that they read whole rows of banks.
+  const uint32_t warp = local_id().x / 32, lane = local_id().x % 32;
+  const uint32_t row = warp / (S.across / 8) * 4 * S.rows + lane / 8 * 4;
+  const uint32_t column = warp % (S.across / 8) * 8 * S.columns + lane % 8 * 4;
+  vec<Sum, 4> sums[S.rows][S.columns / 4] = {}, x[2][S.rows / 4], y[2][S.columns / 4];
+  const auto read = [&](uint32_t stage, uint32_t k) {
+    repeat<true>(S.rows / 4, [&](uint32_t i) {
+      x[k % 2][i] = vec<Sum, 4>::load(lefts + stage * left.size + row + k * left.pitch + i * 16);
+    });
+    repeat<true>(S.columns / 4, [&](uint32_t j) {
+      y[k % 2][j] = vec<Sum, 4>::load(rights + stage * right.size + column + k * right.pitch + j * 32);
+    });
+  };
+  const auto put = [&](uint32_t stage) {
+    left.put(lefts + stage * left.size);
+    right.put(rights + stage * right.size);
+    group::barrier();
+    read(stage, 0);
+  };
+
+  left.fetch(0);
+  right.fetch(0);
+  put(0);
+#pragma nounroll
+  for (uint32_t first = 0, stage = 0; first < out.size.depth; first += S.depth, stage ^= 1) {
+    left.fetch(first + S.depth);
+    right.fetch(first + S.depth);
+    repeat<true>(S.depth, [&](uint32_t k) {
+      k + 1 == S.depth ? put(stage ^ 1) : read(stage, k + 1);
+      repeat<true>(S.rows * S.columns / 4, [&](uint32_t n) {
+        const uint32_t i = n / (S.columns / 4), j = n % (S.columns / 4);
+        sums[i][j] += x[k % 2][i / 4][i % 4] * y[k % 2][j];
+      });
+    });
+  }
+
+  // The sums move up a row at a time, so that the epilogue's code is not repeated for each.
+#pragma nounroll
+  for (uint32_t i = 0; i < S.rows; ++i) {
+    repeat<true>(S.columns / 4, [&](uint32_t j) {
+      out.write_four(sums[0][j], own.batch, own.row + row + i / 4 * 16 + i % 4, own.column + column + j * 32);
+      repeat<true>(S.rows - 1, [&](uint32_t above) { sums[above][j] = sums[above + 1][j]; });
+    });
+  }
+}
+
+template <thread_shape S, ways Left, ways Right, class T, class Output>
+void launch_by_threads(const queue& q, const lines<T>& a, const lines<T>& b, const Output& out) {
+  q.launch<by_threads<S, Left, Right, T, Output>>(
+      {parts_of(out.size, S.down * S.rows, S.across * S.columns), S.threads()}, a, b, out);
+}
+
+template <ways Left, ways Right, class T, class Output>
+void multiply_by_threads(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
+  constexpr bool is_double = sizeof(T) == 8;
+  if constexpr (sizeof(T) >= 4) {
+    constexpr thread_shape on_cuda = is_double ? thread_shape{16, 16, 8, 8, 8, 1, shape_for::cuda}
+                                               : thread_shape{8, 16, 16, 8, 8, 2, shape_for::cuda};
+    constexpr thread_shape on_others{16, 16, 8, 8, 8, 0, shape_for::rocm_and_vulkan};
+    if (how.tier == tier::large && how.fills(parts_of(out.size, 128, 128)))
+      return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
+        constexpr ways left = way_of(LeftAlongDepth), right = way_of(RightAlongDepth);
+        how.runs_on(target::cuda) ? launch_by_threads<on_cuda, left, right>(how.q, a, b, out)
+                                  : launch_by_threads<on_others, left, right>(how.q, a, b, out);
+      });
+  }
+  launch_by_threads<is_double ? thread_shape{16, 8, 4, 8, 8} : thread_shape{16, 16, 4, 4, 16}, Left, Right>(how.q, a, b,
+                                                                                                            out);
+}
+
+/// For a product of no depth, and for devices with small groups.
+template <class T, class Output>
+void multiply_plainly(const queue& q, const source<T>& a, const source<T>& b, const Output& out) {
+  q.for_each({out.size.batches, out.size.rows, out.size.columns}, [=](size_t batch, size_t row, size_t column) {
+    sum_of<T> sum = 0;
+    for (uint32_t k = 0; k < out.size.depth; ++k)
+      sum += convert<sum_of<T>>(a.at(batch, row, k)) * convert<sum_of<T>>(b.at(batch, column, k));
+    out.write(sum, batch, row, column);
+  });
+}
+
+}  // namespace weft::detail::algorithms::gemm

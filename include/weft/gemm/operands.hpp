@@ -1,0 +1,202 @@
+// The matrices of a product, in the forms that its kernels take.
+#pragma once
+
+#include <weft/algorithms/plan.hpp>
+#include <weft/tiles.hpp>
+
+#include <optional>
+
+namespace weft::detail::algorithms::gemm {
+
+using std::ptrdiff_t;
+using tiles::convert, tiles::repeat;
+
+struct sizes {
+  uint32_t batches, rows, columns, depth;
+};
+
+/// An operand of any strides. `across` is the left one's rows, or the right one's columns.
+template <class T> struct source {
+  const T& at(size_t batch, size_t across, size_t depth) const {
+    return data[static_cast<ptrdiff_t>(batch) * batch_stride + static_cast<ptrdiff_t>(across) * across_stride +
+                static_cast<ptrdiff_t>(depth) * depth_stride];
+  }
+
+  const T* data;
+  ptrdiff_t batch_stride, across_stride, depth_stride;
+};
+
+/// What kernels load at once: a whole number of these makes a line.
+template <class T> inline constexpr uint32_t piece_of = sizeof(T) == 2 ? 8 : 4;
+
+/// An operand whose neighbours form lines, each of which starts at a multiple of 16 bytes.
+template <class T> struct lines {
+  /// As a constant, its loads need not end before a barrier does.
+  const T* start(uint32_t batch) const { return constant_pointer<T>(data).get() + batch * batch_stride; }
+  source<T> as_source() const {
+    const auto apart = static_cast<ptrdiff_t>(stride);
+    return {data, static_cast<ptrdiff_t>(batch_stride), along_depth ? apart : 1, along_depth ? 1 : apart};
+  }
+
+  const T* data;
+  size_t batch_stride, stride;
+  uint32_t across, depth;  ///< with the zeros that fill a line's last piece
+  bool along_depth;
+};
+
+/// Which ways an operand's lines may run, as far as its type shows. Each one costs a kernel.
+enum class ways : std::uint8_t { along_depth, across, either };
+
+constexpr ways way_of(bool along_depth) { return along_depth ? ways::along_depth : ways::across; }
+
+/// An operand as lines: where it lies if it has that form, and else in a copy.
+template <class T> class lined {
+ public:
+  lined(const queue& q, const source<T>& from, sizes size, uint32_t across, bool may_stay, ways way) {
+    const uint32_t batches = from.batch_stride == 0 ? 1 : size.batches;
+    for (const bool along_depth : {true, false}) {
+      if (way == way_of(!along_depth)) continue;
+      const uint32_t length = along_depth ? size.depth : across, count = along_depth ? across : size.depth;
+      const ptrdiff_t stride = count == 1 ? length : along_depth ? from.across_stride : from.depth_stride;
+      const auto bytes = reinterpret_cast<std::uintptr_t>(from.data) | (stride | from.batch_stride) * sizeof(T);
+      if (may_stay && (along_depth ? from.depth_stride : from.across_stride) == 1 && length % piece_of<T> == 0 &&
+          stride >= length && from.batch_stride >= 0 && bytes % 16 == 0) {
+        lines_ = {from.data, size_t(from.batch_stride), size_t(stride), across, size.depth, along_depth};
+        return;
+      }
+    }
+    copy(q, from, batches, across, size.depth,
+         way == ways::either ? from.across_stride != 1 : way == ways::along_depth);
+  }
+
+  const lines<T>& operator*() const { return lines_; }
+
+ private:
+  void copy(const queue& q, const source<T>& from, uint32_t batches, uint32_t across, uint32_t depth,
+            bool along_depth) {
+    const uint32_t length = along_depth ? depth : across, count = along_depth ? across : depth;
+    const uint32_t stride = divide_up(length, piece_of<T>) * piece_of<T>;
+    copy_.emplace(q, size_t{batches} * count * stride);
+    q.for_each({batches, count, stride}, [=, to = copy_->data()](size_t batch, size_t line, size_t i) {
+      to[(batch * count + line) * stride + i] = i >= length   ? T(0)
+                                                : along_depth ? from.at(batch, line, i)
+                                                              : from.at(batch, i, line);
+    });
+    lines_ = {copy_->data(),
+              batches == 1 ? 0 : size_t{count} * stride,
+              stride,
+              along_depth ? across : stride,
+              along_depth ? stride : depth,
+              along_depth};
+  }
+
+  std::optional<buffer<T>> copy_;
+  lines<T> lines_ = {};
+};
+
+template <class Out> struct destination {
+  using value_type = Out;
+
+  Out& at(uint32_t batch, uint32_t row, uint32_t column) const {
+    return data[batch * batch_stride + row * row_stride + column * column_stride];
+  }
+
+  Out* data;
+  ptrdiff_t batch_stride, row_stride, column_stride;
+  sizes size;
+  bool is_aligned;  ///< rows are lines that start at multiples of 16 bytes
+  bool is_swapped;  ///< this is the transposed product, so that a result in columns is written in rows
+};
+
+/// The result, and what happens to a sum on its way there.
+template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : destination<Out> {
+  using destination<Out>::at, destination<Out>::size;
+
+  Sum scale(Sum sum, uint32_t batch, uint32_t row, uint32_t column) const {
+    return beta == 0 ? alpha * sum : alpha * sum + beta * convert<Sum>(at(batch, row, column));
+  }
+
+  auto finish(Sum scaled, size_t batch, size_t row, size_t column) const {
+    if (MaySwap && this->is_swapped) std::swap(row, column);
+    if constexpr (std::is_invocable_v<const Epilogue&, Sum, size_t, size_t, size_t>) {
+      return epilogue(scaled, batch, row, column);
+    } else if constexpr (std::is_invocable_v<const Epilogue&, Sum, size_t, size_t>) {
+      return epilogue(scaled, row, column);
+    } else {
+      return epilogue(scaled);
+    }
+  }
+
+  void write(Sum sum, uint32_t batch, uint32_t row, uint32_t column) const {
+    at(batch, row, column) = convert<Out>(finish(scale(sum, batch, row, column), batch, row, column));
+  }
+
+  /// `column` is a multiple of 4. What lies outside the result is dropped.
+  void write_four(vec<Sum, 4> sums, uint32_t batch, uint32_t row, uint32_t column) const {
+    if (row >= size.rows || column >= size.columns) return;
+    if (partials != nullptr) return sums.store(partials + (size_t{batch} * size.rows + row) * partial_pitch() + column);
+    if (!this->is_aligned || column + 4 > size.columns) {
+      for (uint32_t i = column; i < least_of(column + 4, size.columns); ++i) {
+        write(sums[0], batch, row, i);
+        sums = {sums[1], sums[2], sums[3], sums[0]};
+      }
+      return;
+    }
+    Out* const place = &at(batch, row, 0) + column;
+    sums *= alpha;
+    if (beta != 0) sums += beta * vec<Out, 4>::load(place).map([](Out old) { return convert<Sum>(old); });
+    vec<Out, 4>::generate([&](size_t i) { return convert<Out>(finish(sums[i], batch, row, column + i)); }).store(place);
+  }
+
+  size_t partial_pitch() const { return (size.columns + 3) / 4 * 4; }
+
+  Sum alpha, beta;
+  Epilogue epilogue;
+  Sum* partials = nullptr;  ///< takes the plain sums instead, for a slice of the depth
+};
+
+/// A shape is compiled only where it is used.
+enum class shape_for : std::uint8_t { any, cuda, rocm, vulkan, rocm_and_vulkan };
+
+template <shape_for Targets> void declare_targets() {
+  if constexpr (Targets == shape_for::cuda) only_for<target::cuda>();
+  if constexpr (Targets == shape_for::rocm) only_for<target::rocm>();
+  if constexpr (Targets == shape_for::vulkan) only_for<target::vulkan, target::check>();
+  if constexpr (Targets == shape_for::rocm_and_vulkan) only_for<target::rocm, target::vulkan, target::check>();
+}
+
+/// A group's part of the result. Neighbouring groups take a band of rows, and so share operands in the cache.
+struct part {
+  static part numbered(uint32_t number, uint32_t down, uint32_t across, uint32_t band = 8) {
+    const uint32_t batch = number / (down * across), within = number - batch * down * across;
+    const uint32_t top = within / (band * across) * band, height = least_of(down - top, band),
+                   rest = within - top * across;
+    return {batch, top + rest % height, rest / height};
+  }
+
+  uint32_t batch, row, column;
+};
+
+/// The same in elements, for a grid with a group for each part.
+template <uint32_t Rows, uint32_t Columns> part own_part(const sizes& size) {
+  const part own = part::numbered(group_id().x, (size.rows + Rows - 1) / Rows, (size.columns + Columns - 1) / Columns);
+  return {own.batch, own.row * Rows, own.column * Columns};
+}
+
+inline size_t parts_of(const sizes& size, uint32_t rows, uint32_t columns) {
+  return size.batches * divide_up(size.rows, rows) * divide_up(size.columns, columns);
+}
+
+/// Calls `run.operator()<LeftAlongDepth, RightAlongDepth>()`.
+template <ways Left, ways Right, class T, class Run>
+void in_ways(const lines<T>& a, const lines<T>& b, const Run& run) {
+  if constexpr (Left == ways::either) {
+    a.along_depth ? in_ways<ways::along_depth, Right>(a, b, run) : in_ways<ways::across, Right>(a, b, run);
+  } else if constexpr (Right == ways::either) {
+    b.along_depth ? in_ways<Left, ways::along_depth>(a, b, run) : in_ways<Left, ways::across>(a, b, run);
+  } else {
+    run.template operator()<Left == ways::along_depth, Right == ways::along_depth>();
+  }
+}
+
+}  // namespace weft::detail::algorithms::gemm
