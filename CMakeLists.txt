@@ -1,8 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+include(cmake/ChooseClang.cmake)
 project(Weft VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WEFT_RUNTIME_ONLY "Build just the runtime, as for another architecture or a sanitizer" OFF)
-option(WEFT_BUILD_TESTS "Build the tests, examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -42,6 +48,7 @@ endif()
 include(cmake/FindToolchain.cmake)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 if(WEFT_BUILD_TESTS)
   include(cmake/WeftProgram.cmake)
   enable_testing()

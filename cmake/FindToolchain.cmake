@@ -2,6 +2,11 @@
 
 set(how_to_get "Run ./dev build, which installs it on Debian and says how to elsewhere.")
 
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "Wrong compiler version: Weft itself is built with Clang 22, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. ${how_to_get}")
+endif()
+
 find_package(LLVM 22.1 CONFIG QUIET HINTS /usr/lib/llvm-22 /usr/lib64/llvm22)
 if(NOT LLVM_FOUND)
   message(FATAL_ERROR "Weft needs LLVM 22 with its headers; -DLLVM_DIR says where it is. ${how_to_get}")

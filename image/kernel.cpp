@@ -14,20 +14,27 @@ template <class Archive> void fields(Archive& archive, Guard& g) {
 
 template <class Archive> void fields(Archive& archive, PointerSlot& s) { archive(s.offset, s.dereferenced, s.guards); }
 
+template <class Archive> void fields(Archive& archive, Parameter& p) {
+  archive(p.form, p.number, p.is_const, p.bytes, p.offset);
+}
+
 template <class Archive> void fields(Archive& archive, Variant& v) {
   archive(v.target, v.architecture, v.min_version, v.features, v.refusal, v.fixed_group_size, v.resident_groups,
           v.shared_bytes, v.launch_shared_bytes, v.shared_bytes_per_subgroup, v.private_bytes, v.takes_context,
           v.can_fail, v.prints, v.pointers, v.texts, v.code, v.subgroup_size, v.cluster_size, v.whole_subgroups,
-          v.follows_stored_pointers);
+          v.follows_stored_pointers, v.foreign_entry);
 }
 
 template <class Archive> void fields(Archive& archive, Kernel& k) {
-  archive(k.name, k.argument_bytes, k.argument_alignment, k.variants, k.given_bytes, k.variable_count);
+  archive(k.name, k.argument_bytes, k.argument_alignment, k.variants, k.given_bytes, k.variable_count, k.is_exported,
+          k.parameters);
 }
 
 namespace {
 
 constexpr std::uint32_t format_version = 1;
+/// More than any device takes.
+constexpr std::uint32_t most_argument_bytes = 1U << 20;
 constexpr std::string_view magic = "\177WEFTIMG";
 
 struct Header {
@@ -64,7 +71,16 @@ void check_offsets(const Kernel& kernel) {
     if (bytes > 8 || offset + bytes > kernel.argument_bytes)
       throw FormatError("the kernel image refers to bytes outside its arguments");
   };
+  if (kernel.argument_bytes > most_argument_bytes)
+    throw FormatError("the kernel image has too many bytes of arguments");
   inside(kernel.given_bytes + std::uint64_t{8} * kernel.variable_count, 0);
+  for (const Parameter& parameter : kernel.parameters) {
+    using enum Parameter::Form;
+    if (parameter.form > span || parameter.number > Parameter::Number::brain_floating)
+      throw FormatError("the kernel image has a parameter of an unknown kind");
+    const std::uint64_t bytes = parameter.form == value ? parameter.bytes : parameter.form == pointer ? 8 : 16;
+    inside(parameter.offset + bytes, 0);
+  }
   for (const Variant& variant : kernel.variants) {
     for (const PointerSlot& slot : variant.pointers) {
       inside(slot.offset, 8);

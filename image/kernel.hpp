@@ -39,6 +39,20 @@ struct PointerSlot {
   friend bool operator==(const PointerSlot&, const PointerSlot&) = default;
 };
 
+/// A parameter of a kernel that is launched by name. It has the layout and the numbers of `abi::parameter`.
+struct Parameter {
+  enum class Form : std::uint8_t { value, pointer, span };
+  enum class Number : std::uint8_t { none, boolean, signed_integer, unsigned_integer, floating, brain_floating };
+
+  Form form = Form::value;
+  Number number = Number::none;  ///< of the value, or of an element
+  std::uint8_t is_const = 0;
+  std::uint32_t bytes = 0;  ///< likewise; 0 for `void`
+  std::uint32_t offset = 0;
+
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
 /// The kernel for one target, version and set of features.
 struct Variant {
   std::string target;               ///< "cuda"
@@ -68,6 +82,10 @@ struct Variant {
   std::vector<std::string> texts;  ///< what reports refer to by index
   std::string code;                ///< PTX, or an encoded `CpuProgram`, `VulkanProgram` or `OpenClProgram`
 
+  /// If not empty, `code` is another compiler's, as the driver takes it, and this is the kernel in it. Each pointer or
+  /// span in the arguments is then an address and a number of bytes, and `texts` has the file's path if there is one.
+  std::string foreign_entry;
+
   friend bool operator==(const Variant&, const Variant&) = default;
 };
 
@@ -79,6 +97,8 @@ struct Kernel {
   std::vector<Variant> variants;
   /// The launch gives this many of the `argument_bytes`. The last are the addresses of the program's variables.
   std::uint32_t given_bytes = 0, variable_count = 0;
+  bool is_exported = false;  ///< under its `name`, with these:
+  std::vector<Parameter> parameters = {};
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

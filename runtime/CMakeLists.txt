@@ -15,7 +15,7 @@ set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PRO
 # The library's threads outlive the plugin that loaded it, so dlclose must leave it mapped.
 if(APPLE)
   # It does so with any library that has thread-local variables.
-  target_link_options(weft PRIVATE LINKER:-exported_symbol,__ZN4weft6detail3abi*)
+  target_link_options(weft PRIVATE LINKER:-exported_symbol,__ZN4weft6detail3abi* LINKER:-exported_symbol,_weft_*)
 else()
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(weft PROPERTIES LINK_DEPENDS ${exports})

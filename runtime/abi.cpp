@@ -1,77 +1,17 @@
-// The library's entry points. No exception leaves them.
-#include "runtime/device_list.hpp"
+// The entry points for devices, queues, events, buffers and launches.
+#include "runtime/entry_points.hpp"
 #include "runtime/kernel.hpp"
-#include "runtime/queue.hpp"
+#include "runtime/launch_checks.hpp"
+#include "runtime/pitched_copy.hpp"
 #include "runtime/tensor_maps.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/variables.hpp"
 
 #include <weft/host/abi.hpp>
 
-#include <pthread.h>
 #include <algorithm>
-#include <cstdio>
 
 namespace weft::detail::abi {
-namespace {
-
-using runtime::Device;
-using runtime::DeviceList;
-using runtime::Event;
-using runtime::Queue;
-
-/// A child has none of its parent's threads or driver state, and locks may be held in it for ever.
-bool forked = false;
-
-/// Every handle comes from here, so this is the first use.
-DeviceList& device_list() {
-  struct ForkWatch {
-    ForkWatch() {
-      pthread_atfork(nullptr, nullptr, [] { forked = true; });
-    }
-  };
-  runtime::leaked<ForkWatch>();
-  return runtime::leaked<DeviceList>();
-}
-
-status report(errc code, const char* message) {
-  // Neither has a destructor, so both still serve while those of statics run.
-  thread_local failure latest;
-  thread_local char text[8192];
-  std::snprintf(text, sizeof text, "%s", message);
-  latest = {code, text};
-  return &latest;
-}
-
-template <class Call> status guarded(const Call& call) noexcept {
-  if (forked)
-    return report(errc::unsupported,
-                  "Weft cannot be used in a process that was forked after its first use; fork earlier, or exec");
-  try {
-    call();
-    return nullptr;
-  } catch (const error& problem) {
-    return report(problem.code(), problem.what());
-  } catch (const std::bad_alloc&) {
-    return report(errc::out_of_memory, "out of host memory");
-  } catch (const std::exception& problem) {
-    return report(errc::unsupported, problem.what());
-  }
-}
-
-Device& from(device* handle) { return *reinterpret_cast<Device*>(handle); }
-Queue& from(queue* handle) { return *reinterpret_cast<Queue*>(handle); }
-Event& from(event* handle) { return *reinterpret_cast<Event*>(handle); }
-device* handle_of(Device* object) { return reinterpret_cast<device*>(object); }
-
-template <class Call> status on_queue(queue* handle, const Call& call) noexcept {
-  return guarded([&] {
-    from(handle).device().throw_if_lost();
-    call(from(handle));
-  });
-}
-
-}  // namespace
 
 status device_at(std::size_t index, device** found) noexcept {
   return guarded([&] { *found = handle_of(device_list().at(index)); });
@@ -93,6 +33,14 @@ status absence_of(weft::target kind, const char** reason) noexcept {
 
 status left_out(weft::target kind, std::size_t index, const char** reason) noexcept {
   return guarded([&] { *reason = device_list().left_out(kind, index); });
+}
+
+status statistics_of(device* handle, memory_statistics* found) noexcept {
+  return guarded([&] { *found = from(handle).memory().statistics(); });
+}
+
+status trim(device* handle, std::uint64_t bytes_to_keep) noexcept {
+  return guarded([&] { from(handle).memory().trim_to(bytes_to_keep); });
 }
 
 status create_queue(device* owner, queue** created) noexcept {
@@ -203,6 +151,16 @@ void set_tuning(bool enabled) noexcept {
 
 status encode_tensor_map(queue* handle, const tensor* described, void* map) noexcept {
   return on_queue(handle, [&](Queue& q) { runtime::encode_tensor_map(q, *described, map); });
+}
+
+status copy_box(queue* handle, const box* from, const box* to, std::size_t element_size, bool blocking) noexcept {
+  return on_queue(handle, [&](Queue& q) { runtime::copy_box(q, *from, *to, element_size, blocking); });
+}
+
+status occupancy_of(queue* handle, kernel* code, const launch_shape* shape, occupancy* found) noexcept {
+  return on_queue(handle, [&](Queue& q) {
+    *found = runtime::occupancy_of(runtime::load_kernel(*code, q.device(), nullptr), q.device(), *shape);
+  });
 }
 
 }  // namespace weft::detail::abi

@@ -13,6 +13,7 @@
 #include <weft/host/abi.hpp>
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,6 +50,11 @@ class Program {
   /// At most the device's limit, and less if the code needs many registers.
   virtual std::uint32_t max_group_threads() const = 0;
 
+  /// Of a foreign kernel that has one.
+  virtual std::optional<std::array<std::uint32_t, 3>> fixed_group_size() const { return std::nullopt; }
+  /// Fills in what the driver tells, for a launch that is valid.
+  virtual void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& /*found*/) {}
+
   /// Once for each `FailureRecord`: what failed, if the program and not its variant has the text of that number.
   virtual std::optional<std::string> take_failure(std::uint32_t /*text*/) { return std::nullopt; }
 };
@@ -61,6 +67,28 @@ struct Launch {
   std::array<std::uint32_t, 3> group_size;
   const void* arguments;  ///< the kernel's `argument_bytes`
   image::LaunchContext context;
+  bool is_foreign = false;  ///< the program is from `Device::load_foreign`
+};
+
+/// A pitched copy. Neither pitch is less than a row.
+struct Rows {
+  enum class Way : std::uint8_t { upload, download, copy };
+
+  Way way;
+  Address to, from;
+  std::size_t bytes, count, to_pitch, from_pitch;
+};
+
+/// Commands that a driver has prepared for running many times.
+class Sequence {
+ public:
+  virtual ~Sequence() = default;
+};
+
+/// Memory that both sides can use, at the address that each has for it.
+struct Unified {
+  Address device = 0;
+  std::byte* host = nullptr;
 };
 
 inline constexpr std::size_t max_write_bytes = 4096;
@@ -95,6 +123,25 @@ class Stream {
   virtual void finish() = 0;
   /// Whether `finish` would return at once.
   virtual bool idle() = 0;
+
+  // The runtime has a slower way for each of the next three, which it takes if they give false or null.
+  virtual bool copy_rows(const Rows& /*rows*/) { return false; }
+  /// From this device to that of `peer`.
+  virtual bool copy_with_peer(Stream& /*peer*/, Address /*to*/, Address /*from*/, std::size_t /*bytes*/) {
+    return false;
+  }
+  /// `commands` gives a stream launches, fills, and copies within the device. The sequence may outlive this stream.
+  virtual std::unique_ptr<Sequence> prepare(const std::function<void(Stream&)>& /*commands*/) { return nullptr; }
+  /// Takes one that this stream prepared, and that stays until it has run.
+  virtual void replay(Sequence& /*sequence*/) {}
+
+  /// From then on, `finish` and `idle` also cover what others give to a stream that is among the handles.
+  virtual native_queue native() { return {}; }
+  /// What `work` gives the driver through the handles is a command like any other.
+  virtual void run_native(const std::function<void(const native_queue&)>& work) {
+    finish();
+    work({});
+  }
 };
 
 struct Description {
@@ -107,6 +154,8 @@ struct Description {
   bool software = false;
   /// Changes with the driver's version, if `version` does not.
   std::string driver = {};
+  /// Of buffers. A power of two.
+  std::size_t alignment = detail::abi::buffer_alignment;
 };
 
 /// Hears of each buffer. The runtime leaves wide gaps between such a device's buffers, reuses their memory late,
@@ -134,8 +183,20 @@ class Device {
   virtual Address allocate(std::size_t bytes) = 0;
   /// No command still uses the chunk. May block.
   virtual void free(Address chunk, std::size_t bytes) noexcept = 0;
-  /// Host memory, never freed, that a `download` fills without making the host wait.
+  /// Host memory, aligned as a chunk is, that a `download` fills without making the host wait.
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
+  virtual void free_pinned(std::byte* start, std::size_t bytes) noexcept = 0;
+  /// Makes a range like pinned memory. False if the driver has no such thing.
+  virtual bool lock_pages(void* /*start*/, std::size_t /*bytes*/) { return false; }
+  virtual void unlock_pages(void* /*start*/) noexcept {}
+  /// A chunk for one buffer, on a device with `unified_memory`. Null if memory is exhausted.
+  virtual Unified allocate_unified(std::size_t /*bytes*/) { return {}; }
+  virtual void free_unified(Address chunk, std::size_t bytes) noexcept { free(chunk, bytes); }
+  /// Whether commands can use a range that something else allocated. Nothing if they never can.
+  virtual std::optional<bool> reaches(Address /*start*/, std::size_t /*bytes*/) { return std::nullopt; }
+  /// Null if the target has no streams to adopt.
+  virtual std::unique_ptr<Stream> adopt_stream(void* /*stream*/) { return nullptr; }
+  virtual native_range native(Address address) { return {reinterpret_cast<void*>(address), 0}; }
   virtual BufferWatcher* buffer_watcher() { return nullptr; }
 
   /// The runtime has checked the tensor. False if the device has no tensor maps.
@@ -147,6 +208,10 @@ class Device {
   virtual std::string why_not_run(std::span<const std::string_view> /*architectures*/) const { return ""; }
   /// Both arguments outlive the program. An error holds the driver's log, if there is one.
   virtual std::unique_ptr<Program> load(const image::Kernel& kernel, const image::Variant& variant) = 0;
+  /// The same for a variant with a `foreign_entry`. Null if the target has no driver to take it.
+  virtual std::unique_ptr<Program> load_foreign(const image::Kernel& /*kernel*/, const image::Variant& /*variant*/) {
+    return nullptr;
+  }
 
   /// Why the device can never be used again, or null. The runtime then starts nothing more on it.
   const std::string* loss() { return published(loss_); }

@@ -17,7 +17,7 @@ Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Dev
             .version = description_.version,
             .features = description_.features & ~hidden_features,
             .limits = description_.limits},
-      memory_(*backend_, name_, description_.limits.memory_bytes),
+      memory_(*backend_, name_, description_.limits.memory_bytes, description_.alignment),
       staging_(*backend_) {}
 
 std::string Device::identity() const {
@@ -30,7 +30,7 @@ std::optional<std::string> Device::explain_stray(Address address, Location locat
   if (location.kind == Location::Kind::destroyed) return "into a buffer that was destroyed, or past the end of one";
   if (const Device* const owner = leaked<DeviceList>().other_owner_of(address, *this))
     return concat("into a buffer of another device, ", owner->name(), ", but the queue is on ", name_,
-                  "; copy the data through the host");
+                  "; copy the data to a buffer of that");
   return std::nullopt;
 }
 

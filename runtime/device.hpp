@@ -1,7 +1,7 @@
 // A back end's device, with what the runtime keeps for it.
 #pragma once
 
-#include "runtime/memory_pool.hpp"
+#include "runtime/leases.hpp"
 #include "runtime/staging.hpp"
 
 namespace weft::runtime {
@@ -20,6 +20,12 @@ class Device {
 
   backend::Device& backend() { return *backend_; }
   MemoryPool& memory() { return memory_; }
+  Leases& leases() { return leases_; }
+  /// In the pool or in a lease.
+  Location locate(Address address) {
+    const Location pooled = memory_.locate(address);
+    return pooled.kind == Location::Kind::outside ? leases_.locate(address) : pooled;
+  }
   Staging& staging() { return staging_; }
 
   void throw_if_lost() {
@@ -36,6 +42,7 @@ class Device {
   const backend::Description description_;
   const detail::abi::device_info info_;
   MemoryPool memory_;
+  Leases leases_{memory_};
   Staging staging_;
 };
 

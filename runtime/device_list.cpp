@@ -70,16 +70,19 @@ const char* DeviceList::left_out(weft::target kind, std::size_t index) {
 }
 
 Device* DeviceList::other_owner_of(Address address, const Device& asker) {
+  const auto owns = [&](Device& device) {
+    const Location location = &device != &asker ? device.locate(address) : Location();
+    return location.kind != Location::Kind::outside && (location.has_gap || location.bytes_left != 0);
+  };
   for (const Found*& slot : found_) {
     const Found* const result = published(slot);
     if (result == nullptr) continue;
     for (const auto& device : result->devices)
-      if (device.get() != &asker && device->memory().locate(address).kind != Location::Kind::outside)
-        return device.get();
+      if (owns(*device)) return device.get();
   }
   const std::lock_guard lock(configuring_);
   for (const auto& [name, device] : configured_)
-    if (device.get() != &asker && device->memory().locate(address).kind != Location::Kind::outside) return device.get();
+    if (owns(*device)) return device.get();
   return nullptr;
 }
 

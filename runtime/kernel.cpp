@@ -15,6 +15,7 @@ struct Kernel {
 
   const std::string encoded;
   const image::Kernel decoded;
+  detail::abi::kernel handle{reinterpret_cast<const std::byte*>(encoded.data()), this, nullptr};
   std::mutex loading;
   const LoadedKernel* loaded = nullptr;  ///< published
 };
@@ -25,8 +26,7 @@ struct Registry {
   std::vector<std::unique_ptr<const LoadedKernel>> by_number;
 };
 
-Kernel& intern(detail::abi::kernel& code) {
-  const std::string_view bytes = image::extent_of(code.image);
+Kernel& intern(std::string_view bytes) {
   auto& registry = leaked<Registry>();
   const std::lock_guard lock(registry.mutex);
   auto entry = registry.by_content.find(bytes);
@@ -35,13 +35,14 @@ Kernel& intern(detail::abi::kernel& code) {
     const std::string_view key = kernel->encoded;
     entry = registry.by_content.emplace(key, std::move(kernel)).first;
   }
-  publish<void>(code.state, entry->second.get());
   return *entry->second;
 }
 
 Kernel& kernel_of(detail::abi::kernel& code) {
-  void* const state = published(code.state);
-  return state != nullptr ? *static_cast<Kernel*>(state) : intern(code);
+  if (void* const state = published(code.state)) return *static_cast<Kernel*>(state);
+  Kernel& kernel = intern(image::extent_of(code.image));
+  publish<void>(code.state, &kernel);
+  return kernel;
 }
 
 std::string feature_names(std::uint64_t features) {
@@ -56,6 +57,13 @@ std::string feature_names(std::uint64_t features) {
 const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
   const detail::abi::device_info& info = device.info();
   const char* const target_name = to_string(info.target);
+  if (!kernel.variants.empty() && !kernel.variants.front().foreign_entry.empty()) {
+    const image::Variant& only = kernel.variants.front();
+    if (only.target != target_name)
+      fail(errc::invalid_argument, "foreign kernel ", kernel.name, " was loaded for ", only.target,
+           ", but the queue is on ", info.name);
+    return only;
+  }
   std::vector<std::string_view> others;
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
@@ -119,14 +127,19 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
     fail(errc::invalid_argument, "kernel ", decoded.name, " has ", variant.shared_bytes,
          " bytes of shared memory, and the limit on ", device.name(), " is ", limits.max_shared_bytes);
 
-  std::unique_ptr<backend::Program> program = device.backend().load(decoded, variant);
+  std::unique_ptr<backend::Program> program = variant.foreign_entry.empty()
+                                                  ? device.backend().load(decoded, variant)
+                                                  : device.backend().load_foreign(decoded, variant);
+  if (!program)
+    fail(errc::unsupported, "cannot load foreign kernel ", decoded.name, ": ", device.name(), " runs only Weft's own");
+  const auto fixed_group_size = program->fixed_group_size().value_or(variant.fixed_group_size);
   const std::uint32_t max_group_threads = program->max_group_threads();
 
   auto& registry = leaked<Registry>();
   const std::lock_guard lock(registry.mutex);
   const auto number = static_cast<std::uint32_t>(registry.by_number.size() + 1);
-  const auto& loaded = registry.by_number.emplace_back(std::make_unique<LoadedKernel>(
-      LoadedKernel{decoded, variant, device, std::move(program), max_group_threads, number, kernel.loaded}));
+  const auto& loaded = registry.by_number.emplace_back(std::make_unique<LoadedKernel>(LoadedKernel{
+      decoded, variant, device, std::move(program), max_group_threads, fixed_group_size, number, kernel.loaded}));
   publish(kernel.loaded, loaded.get());
   return *loaded;
 }
@@ -138,6 +151,8 @@ const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const
   const LoadedKernel* const loaded = find_loaded(kernel, device);
   return loaded != nullptr ? *loaded : load_on(kernel, device, arguments);
 }
+
+detail::abi::kernel& intern_kernel(std::string_view encoded) { return intern(encoded).handle; }
 
 const image::Kernel& decoded_kernel(detail::abi::kernel& code) { return kernel_of(code).decoded; }
 

@@ -12,13 +12,17 @@ struct LoadedKernel {
   const Device& device;
   std::unique_ptr<backend::Program> program;
   std::uint32_t max_group_threads;
-  std::uint32_t number;      ///< what reports call it; never 0
-  const LoadedKernel* next;  ///< the same kernel on another device
+  std::array<std::uint32_t, 3> fixed_group_size;  ///< zeros if any will do
+  std::uint32_t number;                           ///< what reports call it; never 0
+  const LoadedKernel* next;                       ///< the same kernel on another device
 };
 
 /// Decodes and loads on first use, and takes no lock after that. Keeps nothing that points into
-/// the image, whose library may be unloaded. The `arguments` serve only to explain a refusal.
+/// the image, whose library may be unloaded. The `arguments` serve only to explain a refusal, and may be null.
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments);
+
+/// For an image from outside the program. It keeps one copy of equal ones, for ever.
+detail::abi::kernel& intern_kernel(std::string_view encoded);
 
 const image::Kernel& decoded_kernel(detail::abi::kernel& code);
 

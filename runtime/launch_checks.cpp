@@ -33,7 +33,7 @@ bool shared_memory_fits(const LoadedKernel& loaded, std::uint32_t threads, std::
 
 std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynamic_shared_bytes) {
   constexpr std::uint32_t usual = 256;
-  if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0) {
+  if (const Extent& fixed = loaded.fixed_group_size; fixed[0] != 0) {
     if (fixed[1] != 1 || fixed[2] != 1)
       refuse(loaded.kernel, "it declares a group size of ", fixed,
              ", but weft::threads and this for_each are one-dimensional; pass a weft::grid");
@@ -48,7 +48,7 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
 
 /// For `for_each` in two or three dimensions: rows of 64 threads, or longer where there are few of them.
 Extent choose_group_shape(const LoadedKernel& loaded, const detail::abi::launch_shape& shape) {
-  if (loaded.variant.fixed_group_size[0] != 0) return loaded.variant.fixed_group_size;
+  if (loaded.fixed_group_size[0] != 0) return loaded.fixed_group_size;
   const std::uint32_t threads = std::bit_floor(choose_group_size(loaded, 0));
   const std::uint64_t wanted[] = {shape.threads, shape.rows, shape.planes};
   const auto along = [&](int axis, std::uint32_t room) {
@@ -62,7 +62,7 @@ Extent choose_group_shape(const LoadedKernel& loaded, const detail::abi::launch_
 void check_group_size(const LoadedKernel& loaded, const Extent& size) {
   const device_limits& limits = loaded.device.limits();
   const std::string& device = loaded.device.name();
-  if (const Extent& fixed = loaded.variant.fixed_group_size; fixed[0] != 0 && size != fixed)
+  if (const Extent& fixed = loaded.fixed_group_size; fixed[0] != 0 && size != fixed)
     refuse(loaded.kernel, "the group size is ", size, ", but the kernel declares ", fixed);
   for (int axis = 0; axis < 3; ++axis)
     if (size[axis] > limits.max_group_size[axis])
@@ -117,11 +117,12 @@ void check_shared_memory(const LoadedKernel& loaded, const Extent& group_size, s
 
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments) {
+  if (arguments == nullptr) return;
   for (const image::PointerSlot& slot : variant.pointers) {
     Address address = 0;
     std::memcpy(&address, arguments + slot.offset, sizeof address);
     if (address == 0) continue;
-    const Location location = device.memory().locate(address);
+    const Location location = device.locate(address);
     if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
     // Such a device finds the access itself, and so can give its line.
     if (location.kind != Location::Kind::outside && device.backend().buffer_watcher() != nullptr) continue;
@@ -147,7 +148,8 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .groups = {1, 1, 1},
                          .group_size = {1, 1, 1},
                          .arguments = arguments,
-                         .context = {}};
+                         .context = {},
+                         .is_foreign = !loaded.variant.foreign_entry.empty()};
   if (shape.rows != 0) {
     launch.group_size = choose_group_shape(loaded, shape);
     const std::uint64_t wanted[] = {shape.threads, shape.rows, std::max(shape.planes, 1U)};
@@ -170,6 +172,21 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
   launch.context.device_version = device.info().version;
   launch.context.dynamic_shared_bytes = static_cast<std::uint32_t>(shape.shared_bytes);
   return launch;
+}
+
+occupancy occupancy_of(const LoadedKernel& loaded, Device& device, detail::abi::launch_shape shape) {
+  if (is_empty(shape)) std::ranges::fill(shape.groups, 1);
+  const backend::Launch launch = checked_launch(loaded, device, shape, nullptr);
+  const auto [x, y, z] = launch.group_size;
+  const std::uint32_t threads = x * y * z;
+  occupancy found{.group_threads = threads,
+                  .max_group_threads = loaded.fixed_group_size[0] != 0 ? threads : loaded.max_group_threads,
+                  .shared_bytes = static_cast<std::uint32_t>(static_shared_bytes(loaded, threads) + shape.shared_bytes),
+                  .resident_groups = -1,
+                  .registers = -1,
+                  .private_bytes = launch.is_foreign ? -1 : static_cast<std::int32_t>(loaded.variant.private_bytes)};
+  loaded.program->measure(launch.context.dynamic_shared_bytes, found);
+  return found;
 }
 
 }  // namespace weft::runtime

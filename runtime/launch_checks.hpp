@@ -8,7 +8,7 @@ namespace weft::runtime {
 /// Whether there is nothing to run. Throws if the group size is 0.
 bool is_empty(const detail::abi::launch_shape& shape);
 
-/// Throws if a pointer that the variant would follow is not into one of the device's buffers.
+/// Throws if a pointer that the variant would follow is not into one of the device's buffers. Null `arguments` pass.
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments);
 
@@ -16,5 +16,7 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
 /// Leaves the context's `failure`, `output` and `launch` to the queue.
 backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const detail::abi::launch_shape& shape,
                                const void* arguments);
+
+occupancy occupancy_of(const LoadedKernel& loaded, Device& device, detail::abi::launch_shape shape);
 
 }  // namespace weft::runtime

@@ -17,8 +17,12 @@ bool needs_own_chunk(std::size_t bytes) { return bytes >= MemoryPool::chunk_byte
 
 }  // namespace
 
-MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes)
-    : device_(device), watcher_(device.buffer_watcher()), name_(std::move(name)), memory_bytes_(memory_bytes) {}
+MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes, std::size_t alignment)
+    : device_(device),
+      watcher_(device.buffer_watcher()),
+      name_(std::move(name)),
+      memory_bytes_(memory_bytes),
+      alignment_(alignment) {}
 
 void MemoryPool::attach(Ref<Timeline> timeline) {
   const std::lock_guard lock(mutex_);
@@ -26,13 +30,16 @@ void MemoryPool::attach(Ref<Timeline> timeline) {
 }
 
 void MemoryPool::detach(const Timeline& timeline) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   const auto user = std::ranges::find(users_, &timeline, [](const User& each) { return &*each.timeline; });
   user->timeline->note_finished(UINT64_MAX);
-  for (Retired& retired : retired_)
-    std::erase_if(retired.claims, [&](const Claim& claim) { return claim.user == &*user; });
+  const auto is_its = [&](const Claim& claim) { return claim.user == &*user; };
+  for (Retired& retired : retired_) std::erase_if(retired.claims, is_its);
+  for (Deferred& deferred : deferred_) std::erase_if(deferred.claims, is_its);
   collect();
   users_.erase(user);
+  lock.unlock();
+  run_deferred();
 }
 
 Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
@@ -47,8 +54,7 @@ Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
 }
 
 std::size_t MemoryPool::block_bytes_for(std::size_t bytes) const {
-  return round_up(bytes + 1 + (watcher_ != nullptr ? backend::BufferWatcher::gap_bytes : 0),
-                  detail::abi::buffer_alignment);
+  return round_up(bytes + 1 + (watcher_ != nullptr ? backend::BufferWatcher::gap_bytes : 0), alignment_);
 }
 
 Address MemoryPool::find_room(const Timeline& timeline, std::size_t bytes) {
@@ -63,26 +69,75 @@ Address MemoryPool::find_room(const Timeline& timeline, std::size_t bytes) {
   for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->finish();
   end_quarantine();
   if (const auto address = reuse(timeline, bytes)) return *address;
+  run_deferred();
   release_empty_chunks(0);
   if (const auto address = grow(bytes, 0)) return *address;
   fail_exhausted(bytes);
 }
 
 void MemoryPool::deallocate(Address address) {
-  if (watcher_ != nullptr) watcher_->destroyed(address);
   const std::lock_guard lock(mutex_);
   const auto block = blocks_.find(address);
   if (block == blocks_.end() || block->second.state != State::live) return;
-  std::vector<Claim> claims;
-  for (User& user : users_) {
-    const Claim claim{&user, user.timeline->submitted()};
-    if (!claim.expired()) claims.push_back(claim);
-  }
-  retired_.push_back({block, std::move(claims)});
+  block->second.is_orphan = block->second.holds != 0;
+  if (block->second.is_orphan) return;
+  if (watcher_ != nullptr) watcher_->destroyed(address);
+  retired_.push_back({block, current_claims()});
   block->second.state = State::retired;
   retired_bytes_ += block->second.bytes;
   live_bytes_ -= block->second.buffer_bytes;
+  --buffers_;
   collect();
+}
+
+std::vector<MemoryPool::Claim> MemoryPool::current_claims() {
+  std::vector<Claim> claims;
+  for (User& user : users_) {
+    const Claim claim{&user, user.timeline->submitted_by_anyone()};
+    if (!claim.expired()) claims.push_back(claim);
+  }
+  return claims;
+}
+
+Address MemoryPool::hold(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) return 0;
+  auto& [start, block] = *std::prev(after);
+  if (block.state != State::live || address - start > block.buffer_bytes) return 0;
+  ++block.holds;
+  return start;
+}
+
+void MemoryPool::let_go(Address start) {
+  std::unique_lock lock(mutex_);
+  Block& block = blocks_.at(start);
+  const bool is_last = --block.holds == 0 && block.is_orphan;
+  lock.unlock();
+  if (is_last) deallocate(start);
+}
+
+void MemoryPool::after_submitted_work(std::function<void()> action) {
+  std::unique_lock lock(mutex_);
+  if (std::vector<Claim> claims = current_claims(); !claims.empty()) {
+    deferred_.push_back({std::move(claims), std::move(action)});
+    has_deferred_ = true;
+    return;
+  }
+  lock.unlock();
+  action();
+}
+
+void MemoryPool::run_deferred() {
+  while (has_deferred_.load(std::memory_order_relaxed)) {
+    std::unique_lock lock(mutex_);
+    has_deferred_ = !deferred_.empty();
+    if (deferred_.empty() || !std::ranges::all_of(deferred_.front().claims, &Claim::expired)) return;
+    const std::function<void()> action = std::move(deferred_.front().action);
+    deferred_.pop_front();
+    lock.unlock();
+    action();
+  }
 }
 
 Location MemoryPool::locate(Address address) {
@@ -92,12 +147,29 @@ Location MemoryPool::locate(Address address) {
   const auto& [start, block] = *std::prev(after);
   const std::size_t offset = address - start;
   if (offset >= block.bytes) return {};
-  if (block.state != State::live) return {Location::Kind::destroyed};
+  if (block.state != State::live || block.is_orphan) return {Location::Kind::destroyed};
   if (offset > block.buffer_bytes) return {Location::Kind::past_buffer};
   return {Location::Kind::buffer, block.buffer_bytes - offset, offset};
 }
 
-void MemoryPool::trim() { release_empty_chunks(memory_bytes_ / 8); }
+void MemoryPool::trim() {
+  run_deferred();
+  release_empty_chunks(memory_bytes_ / 8);
+}
+
+void MemoryPool::trim_to(std::uint64_t bytes_to_keep) {
+  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->poll();
+  if (bytes_to_keep < memory_bytes_ / 8) end_quarantine();
+  run_deferred();
+  release_empty_chunks(bytes_to_keep);
+}
+
+memory_statistics MemoryPool::statistics() {
+  const std::lock_guard lock(mutex_);
+  memory_statistics found{buffers_, live_bytes_, peak_bytes_, 0};
+  for (const auto& [start, chunk] : chunks_) found.pool_bytes += chunk.bytes;
+  return found;
+}
 
 std::optional<Address> MemoryPool::reuse(const Timeline& timeline, std::size_t bytes) {
   const bool dedicated = needs_own_chunk(bytes);
@@ -138,7 +210,8 @@ Address MemoryPool::cut(BlockIterator block, std::size_t bytes) {
   Block rest = front;
   front.state = State::live;
   front.buffer_bytes = bytes;
-  live_bytes_ += bytes;
+  ++buffers_;
+  peak_bytes_ = std::max(peak_bytes_, live_bytes_ += bytes);
   if (const std::size_t used = block_bytes_for(bytes); used < front.bytes && !front.chunk->dedicated) {
     rest.bytes -= used;
     const auto remainder = blocks_.emplace_hint(std::next(block), start + used, rest);
@@ -225,9 +298,10 @@ std::vector<Ref<Timeline>> MemoryPool::awaited_timelines() {
   const std::lock_guard lock(mutex_);
   std::vector<Ref<Timeline>> awaited;
   for (User& user : users_) {
-    const bool claims_retired =
-        !retired_.empty() && std::ranges::count(retired_.back().claims, &user, &Claim::user) != 0;
-    if (claims_retired || !user.by_count.empty()) awaited.push_back(user.timeline);
+    const auto has_claim_in = [&](const auto& list) {
+      return !list.empty() && std::ranges::count(list.back().claims, &user, &Claim::user) != 0;
+    };
+    if (has_claim_in(retired_) || has_claim_in(deferred_) || !user.by_count.empty()) awaited.push_back(user.timeline);
   }
   return awaited;
 }

@@ -4,6 +4,7 @@
 #include "runtime/timeline.hpp"
 
 #include <deque>
+#include <functional>
 #include <list>
 #include <map>
 #include <optional>
@@ -19,6 +20,8 @@ struct Location {
   Kind kind = Kind::outside;
   std::size_t bytes_left = 0;  ///< in a `buffer`; 0 at one past its end
   std::size_t bytes_before = 0;
+  bool has_gap = true;  ///< or else one past its end may be anything's start
+  bool is_hosts_too = false;
 };
 
 /// Every block of every chunk is in one of four states, and moves down this list:
@@ -34,7 +37,8 @@ class MemoryPool {
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
 
   /// `name` is for messages.
-  MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes);
+  MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes,
+             std::size_t alignment = detail::abi::buffer_alignment);
 
   /// Makes destroyed buffers wait for a queue's work.
   void attach(Ref<Timeline> timeline);
@@ -46,8 +50,19 @@ class MemoryPool {
   void deallocate(Address address);
   Location locate(Address address);
 
+  /// Keeps the memory of the buffer that has this address, even if it is destroyed, until as many calls of `let_go`.
+  /// Gives its start, or 0 if there is none.
+  Address hold(Address address);
+  void let_go(Address start);
+
+  /// Calls `action` once all work submitted so far is known to have finished: now, or in a later `trim`.
+  void after_submitted_work(std::function<void()> action);
+
   /// Gives back empty chunks if they are more than an eighth of the device's memory. May block.
   void trim();
+  /// The same down to any size, after asking the queues how far they are.
+  void trim_to(std::uint64_t bytes_to_keep);
+  memory_statistics statistics();
 
  private:
   /// Ordered for best fit: whether the chunk is for one buffer alone, size, address.
@@ -83,6 +98,8 @@ class MemoryPool {
     State state;
     std::size_t buffer_bytes = 0;  ///< if live
     Claim claim = {};              ///< if reserved
+    std::size_t holds = 0;
+    bool is_orphan = false;  ///< destroyed, and live only because it is held
   };
   using BlockIterator = std::map<Address, Block>::iterator;
 
@@ -90,6 +107,14 @@ class MemoryPool {
     BlockIterator block;
     std::vector<Claim> claims;
   };
+
+  struct Deferred {
+    std::vector<Claim> claims;
+    std::function<void()> action;
+  };
+
+  std::vector<Claim> current_claims();
+  void run_deferred();
 
   /// With the gap.
   std::size_t block_bytes_for(std::size_t bytes) const;
@@ -113,6 +138,7 @@ class MemoryPool {
   backend::BufferWatcher* const watcher_;
   const std::string name_;
   const std::uint64_t memory_bytes_;
+  const std::size_t alignment_;
 
   std::mutex mutex_;
   std::map<Address, Chunk> chunks_;
@@ -120,7 +146,9 @@ class MemoryPool {
   std::list<User> users_;
   std::deque<Retired> retired_;  ///< oldest first
   FitIndex free_;
-  std::uint64_t live_bytes_ = 0;
+  std::list<Deferred> deferred_;  ///< oldest first
+  std::atomic<bool> has_deferred_ = false;
+  std::uint64_t buffers_ = 0, live_bytes_ = 0, peak_bytes_ = 0;
   std::uint64_t retired_bytes_ = 0;
   std::uint64_t empty_bytes_ = 0;
   std::uint64_t clock_ = 0;

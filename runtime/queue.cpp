@@ -1,7 +1,11 @@
 #include "runtime/queue.hpp"
 
+#include "runtime/device_list.hpp"
+#include "runtime/graph.hpp"
 #include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
+#include "runtime/peer_copy.hpp"
+#include "runtime/trace.hpp"
 #include "runtime/variables.hpp"
 
 #include <algorithm>
@@ -10,14 +14,6 @@
 
 namespace weft::runtime {
 namespace {
-
-std::size_t checked_bytes(std::size_t count, std::size_t element_size) {
-  std::size_t bytes = 0;
-  if (__builtin_mul_overflow(count, element_size, &bytes))
-    fail(errc::invalid_argument, "the size of ", count, " elements of ", element_size,
-         " bytes overflows: the limit is ", SIZE_MAX, " bytes");
-  return bytes;
-}
 
 /// The 4, 2 or 1 bytes that `element` repeats and `to` is aligned for; empty if there are none.
 std::span<const std::byte> short_pattern(Address to, std::span<const std::byte> element) {
@@ -43,11 +39,37 @@ void fill_by_doubling(backend::Stream& stream, Address to, std::size_t bytes, st
   for (std::size_t done = seed_bytes; done < bytes; done *= 2) stream.copy(to + done, to, std::min(done, bytes - done));
 }
 
+std::unique_ptr<backend::Stream> adopted(Device& device, void* handle) {
+  std::unique_ptr<backend::Stream> stream = device.backend().adopt_stream(handle);
+  if (!stream) fail(errc::unsupported, device.name(), " cannot adopt a stream; only cuda and rocm can");
+  return stream;
+}
+
+Ref<Timeline> timeline_of(const Device& device, std::unique_ptr<backend::Stream> stream) {
+  std::unique_ptr<backend::Stream> tracer = tracer_for(device.name(), *stream);
+  return make_ref<Timeline>(std::move(stream), std::move(tracer));
+}
+
 }  // namespace
 
-Queue::Queue(Device& device, Reports::Output output)
+std::size_t checked_bytes(std::size_t count, std::size_t element_size) {
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, element_size, &bytes))
+    fail(errc::invalid_argument, "the size of ", count, " elements of ", element_size,
+         " bytes overflows: the limit is ", SIZE_MAX, " bytes");
+  return bytes;
+}
+
+Queue::Queue(Device& device, Reports::Output output) : Queue(device, device.backend().create_stream(), output) {}
+
+Queue::Queue(Device& device, void* adopted_stream)
+    : Queue(device, adopted(device, adopted_stream), Reports::Output::printed) {
+  timeline_->expose();
+}
+
+Queue::Queue(Device& device, std::unique_ptr<backend::Stream> stream, Reports::Output output)
     : device_(device),
-      timeline_(make_ref<Timeline>(device.backend().create_stream())),
+      timeline_(timeline_of(device, std::move(stream))),
       reports_(make_ref<Reports>(device, timeline_, output)) {
   device_.memory().attach(timeline_);
 }
@@ -82,22 +104,26 @@ void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t
   const std::size_t bytes = checked_bytes(from_count, element_size);
   if (bytes == 0) return;
   const Address source = address_of(from), target = address_of(to);
-  const bool from_device = is_on_device("the source of a copy", source, bytes);
-  const bool to_device = is_on_device("the destination of a copy", target, bytes);
+  Device* const reader = owner_of("the source of a copy", source, bytes);
+  Device* const writer = owner_of("the destination of a copy", target, bytes);
   if (source != target && std::max(source, target) - std::min(source, target) < bytes)
     fail(errc::invalid_argument, "the source and the destination of a copy overlap");
+  const bool waits = blocking && (is_hosts({reader, source}) || is_hosts({writer, target}));
+  if (waits) refuse_if_recording("wait for a copy with the host");
 
-  if (!from_device && !to_device) {
+  if (reader == nullptr && writer == nullptr) {
+    refuse_if_recording("copy between host ranges");
     timeline_->finish();
     if (source != target) std::memcpy(to, from, bytes);
   } else if (source != target) {
-    timeline_->submit([&](backend::Stream& stream) {
-      if (!from_device) return stream.upload(target, from, bytes);
-      if (!to_device) return stream.download(to, source, bytes);
-      stream.copy(target, source, bytes);
-    });
+    try {
+      copy_bytes(*this, {writer, target}, {reader, source}, bytes);
+    } catch (...) {
+      if (waits) finish_quietly();
+      throw;
+    }
   }
-  if (blocking && !(from_device && to_device)) wait();
+  if (waits) wait();
 }
 
 void Queue::fill(Address to, std::size_t count, std::span<const std::byte> element) {
@@ -106,7 +132,7 @@ void Queue::fill(Address to, std::size_t count, std::span<const std::byte> eleme
   if (!is_on_device("the range to fill", to, bytes))
     fail(errc::invalid_argument, "the range to fill is in host memory, not in a buffer; use std::fill");
   const std::span<const std::byte> pattern = short_pattern(to, element);
-  timeline_->submit([&](backend::Stream& stream) {
+  submit([&](backend::Stream& stream) {
     if (pattern.empty()) return fill_by_doubling(stream, to, bytes, element);
     stream.fill(to, bytes, pattern);
   });
@@ -139,17 +165,26 @@ void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& 
   if (loaded.variant.takes_context)
     launch.context.launch =
         static_cast<std::uint32_t>(launches_.fetch_add(1, std::memory_order_relaxed) % UINT32_MAX) + 1;
-  if (loaded.variant.can_fail || loaded.variant.prints) return reports_->launch(launch, loaded.variant);
-  timeline_->submit([&](backend::Stream& stream) { stream.launch(launch); });
+  const auto command = [&](backend::Stream& stream) { stream.launch(launch); };
+  if (!loaded.variant.can_fail && !loaded.variant.prints) return submit(command);
+  reports_->around(loaded.variant.can_fail, loaded.variant.prints, [&](Address failure, Address output) {
+    launch.context.failure = failure;
+    launch.context.output = output;
+    submit(command);
+  });
 }
 
-Ref<Event> Queue::record() { return make_ref<Event>(device_, timeline_, reports_); }
+Ref<Event> Queue::record() {
+  refuse_if_recording("record an event");
+  return make_ref<Event>(device_, timeline_, reports_);
+}
 
 void Queue::wait(const Event& before) {
-  timeline_->submit([&](backend::Stream& stream) { stream.wait(before.fence()); });
+  submit([&](backend::Stream& stream) { stream.wait(before.fence()); });
 }
 
 void Queue::wait() {
+  refuse_if_recording("wait for a queue");
   Reports::Point point = 0;
   try {
     point = reports_->snapshot();
@@ -162,17 +197,65 @@ void Queue::wait() {
   reports_->deliver(point);
 }
 
-bool Queue::is_on_device(const char* role, Address start, std::size_t bytes) {
-  if (start == 0) fail(errc::invalid_argument, role, " is null but has ", bytes, " bytes");
-  const Location location = device_.memory().locate(start);
-  if (location.kind == Location::Kind::buffer) {
-    if (bytes > location.bytes_left)
-      fail(errc::invalid_argument, role, " runs past the end of its buffer: it has ", bytes,
-           " bytes, and the buffer has ", location.bytes_left, " from where it starts");
-    return true;
+native_queue Queue::native() {
+  const native_queue handles = timeline_->stream().native();
+  if (handles.stream != nullptr) timeline_->expose();
+  return handles;
+}
+
+backend::Stream* Queue::find_recording() const { return Graph::recording_of(*this); }
+
+void Queue::refuse_if_recording(const char* action) const {
+  if (recording() != nullptr) CommandList::refuse(action);
+}
+
+void Queue::finish_quietly() noexcept {
+  try {
+    timeline_->finish();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure says more
   }
-  if (const auto stray = device_.explain_stray(start, location)) fail(errc::invalid_argument, role, " points ", *stray);
-  return false;
+}
+
+void Queue::follow(Queue& other) {
+  if (&other != this) submit([&](backend::Stream& stream) { stream.wait(other.timeline_->mark().fence); });
+}
+
+Queue& Queue::deputy_on(Device& device) {
+  if (&device == &device_) return *this;
+  refuse_if_recording("copy with another device");
+  device.throw_if_lost();
+  const std::lock_guard lock(deputies_mutex_);
+  Ref<Queue>& deputy = deputies_[&device];
+  if (!deputy) deputy = make_ref<Queue>(device);
+  return *deputy;
+}
+
+Device* Queue::owner_of(const char* role, Address start, std::size_t bytes) {
+  if (start == 0) fail(errc::invalid_argument, role, " is null but has ", bytes, " bytes");
+  Device* owner = &device_;
+  Location location = device_.locate(start);
+  if (location.kind == Location::Kind::outside || (!location.has_gap && location.bytes_left == 0)) {
+    owner = leaked<DeviceList>().other_owner_of(start, device_);
+    if (owner == nullptr) return nullptr;
+    location = owner->locate(start);
+  }
+  // Memory that cpu has adopted is still the host's, beyond the lease too.
+  if (!location.has_gap && owner->info().target == target::cpu && bytes > location.bytes_left) return nullptr;
+  if (location.kind != Location::Kind::buffer)
+    fail(errc::invalid_argument, role, " points ",
+         owner->explain_stray(start, location).value_or("into a buffer that was destroyed"));
+  if (bytes > location.bytes_left)
+    fail(errc::invalid_argument, role, " runs past the end of its buffer: it has ", bytes,
+         " bytes, and the buffer has ", location.bytes_left, " from where it starts");
+  return owner;
+}
+
+bool Queue::is_on_device(const char* role, Address start, std::size_t bytes) {
+  const Device* const owner = owner_of(role, start, bytes);
+  if (owner != nullptr && owner != &device_)
+    fail(errc::invalid_argument, role, " points ",
+         device_.explain_stray(start, {}).value_or("into a buffer of another device"));
+  return owner != nullptr;
 }
 
 }  // namespace weft::runtime

@@ -52,13 +52,6 @@ void print(const std::byte* output) {
 
 }  // namespace
 
-void Reports::launch(backend::Launch& launch, const image::Variant& variant) {
-  const std::lock_guard lock(submit_mutex_);
-  if (variant.can_fail) launch.context.failure = prepare(failure_);
-  if (variant.prints) launch.context.output = prepare(output_);
-  timeline_->submit([&](backend::Stream& stream) { stream.launch(launch); });
-}
-
 Reports::Point Reports::snapshot() {
   const std::lock_guard lock(submit_mutex_);
   take_snapshot();
@@ -92,7 +85,12 @@ void Reports::close() {
 Address Reports::prepare(Area& area) {
   if (area.address == 0) {
     const Address address = device_.memory().allocate(*timeline_, area.bytes);
-    timeline_->submit([&](backend::Stream& stream) { clear(stream, address, area.bytes); });
+    try {
+      timeline_->submit([&](backend::Stream& /*traced*/) { clear(timeline_->stream(), address, area.bytes); });
+    } catch (...) {
+      device_.memory().deallocate(address);
+      throw;
+    }
     area.address = address;
   }
   area.dirty = true;
@@ -105,7 +103,8 @@ void Reports::take_snapshot() {
     return area.dirty ? device_.staging().take(area.bytes) : Staging::Slot();
   };
   Snapshot snapshot{last_point_ + 1, slot_for(failure_), slot_for(output_), {}};
-  timeline_->submit([&](backend::Stream& stream) {
+  timeline_->submit([&](backend::Stream& /*traced*/) {
+    backend::Stream& stream = timeline_->stream();
     const auto drain = [&](Area& area, const Staging::Slot& slot) {
       if (!std::exchange(area.dirty, false)) return;
       stream.download(slot.get(), area.address, area.bytes);

@@ -18,8 +18,12 @@ class Reports : public Counted {
   Reports(Device& device, Ref<Timeline> timeline, Output output)
       : device_(device), timeline_(std::move(timeline)), prints_(output == Output::printed) {}
 
-  /// Launches a variant that can fail or print.
-  void launch(backend::Launch& launch, const image::Variant& variant);
+  /// Calls `submit(failure, output)` with the addresses that kernels which can fail or print need, for it to launch
+  /// them.
+  template <class Submit> void around(bool can_fail, bool prints, const Submit& submit) {
+    const std::lock_guard lock(submit_mutex_);
+    submit(can_fail ? prepare(failure_) : 0, prints ? prepare(output_) : 0);
+  }
 
   /// For a caller that will finish the stream next.
   Point snapshot();

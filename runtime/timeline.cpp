@@ -15,7 +15,7 @@ std::uint64_t Timeline::finished() const {
 
 void Timeline::finish() {
   const std::uint64_t count = submitted();
-  stream_->finish();
+  front_.finish();
   note_finished(count);
 }
 

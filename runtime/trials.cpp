@@ -41,7 +41,7 @@ void Trials::redirect(std::span<std::byte> arguments, const image::Variant& vari
   for (const image::PointerSlot& slot : variant.pointers) {
     Address address = 0;
     std::memcpy(&address, &arguments[slot.offset], sizeof address);
-    const Location location = device_.memory().locate(address);
+    const Location location = device_.locate(address);
     if (location.kind != Location::Kind::buffer) continue;
     const Address original = address - location.bytes_before;
     const std::size_t bytes = location.bytes_before + location.bytes_left;

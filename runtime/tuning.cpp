@@ -130,7 +130,8 @@ tuning_choice choose(Queue& queue, std::span<const candidate> candidates, std::s
     const std::string identity = device.identity();
     const DiskCache::Key key = {"tuning", identity, call.second};
     winner = stored_winner(key, candidates.size());
-    if (!winner) {
+    // What a recorded launch will find in its buffers is not there yet.
+    if (!winner && queue.recording() == nullptr) {
       winner = tuner.time();
       basis = Basis::timed;
       if (winner) DiskCache().store(key, std::to_string(*winner));

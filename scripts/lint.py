@@ -85,7 +85,11 @@ def main() -> int:
 
     python = sources("*.py")
     commands = [
-        ["clang-format", *(["-i"] if options.fix else ["--dry-run", "-Werror"]), *sources("*.cpp", "*.hpp", "*.cu")],
+        [
+            "clang-format",
+            *(["-i"] if options.fix else ["--dry-run", "-Werror"]),
+            *sources("*.cpp", "*.hpp", "*.cu", "*.h"),
+        ],
         ["ruff", "format", "--quiet", "--no-cache", *([] if options.fix else ["--diff"]), *python],
         ["ruff", "check", "--quiet", "--no-cache", *python],
         ["mypy", "--cache-dir", str(options.cache / "mypy"), *(n for n in python if not n.startswith("tests/"))],

@@ -27,7 +27,9 @@ packages_for() {
     test)
       echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
       echo libc++-22-dev libc++abi-22-dev python3-venv unzip gdb libglm-dev libeigen3-dev
+      echo libopenmpi-dev openmpi-bin libdlpack-dev glslang-tools python3-numpy git make dpkg-dev file
       ;;
+    package) echo dpkg-dev file ;;
     lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
     bench) echo oclgrind libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
@@ -37,7 +39,7 @@ packages_for() {
 formulae_for() {
   case $1 in
     build) echo llvm@22 lld@22 libclc cmake ninja ccache libpng spirv-headers spirv-tools vulkan-headers opencl-headers ;;
-    test) echo googletest lit python3 vulkan-loader molten-vk glm eigen ;;
+    test) echo googletest lit python3 vulkan-loader molten-vk glm eigen open-mpi dlpack glslang ;;
     lint) echo shellcheck ;;
   esac
 }

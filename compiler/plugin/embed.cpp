@@ -6,7 +6,7 @@
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral kernel_marker = "_ZN4weft6detail6marker6kernelEPFvPKvEmm";
+constexpr StringLiteral kernel_marker = "_ZN4weft6detail6marker6kernelEPFvPKvEmmPKcS3_m";
 
 GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bool constant) {
   auto* variable = new GlobalVariable(host, value->getType(), constant, GlobalValue::LinkOnceODRLinkage, value, name);
@@ -27,6 +27,22 @@ Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
   });
   Constant* const array = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
   return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");
+}
+
+/// Takes what the marker has behind the block's alignment: a name or null, the parameters, and their number.
+void name_export(const CallBase& marker, CompiledKernel& compiled) {
+  StringRef name, parameters;
+  if (!getConstantStringInfo(marker.getArgOperand(3), name)) return;
+  image::Kernel& kernel = compiled.kernel;
+  kernel.name = name;
+  kernel.is_exported = true;
+  kernel.parameters.resize(constant_argument(marker, 5));
+  if (!kernel.parameters.empty() && getConstantStringInfo(marker.getArgOperand(4), parameters, false))
+    std::memcpy(kernel.parameters.data(), parameters.data(), kernel.parameters.size() * sizeof(image::Parameter));
+  if (!compiled.variables.empty())
+    compiled.errors.push_back({"exported kernel " + kernel.name +
+                                   " uses a variable of the program, which a module does not have; pass a buffer",
+                               nullptr});
 }
 
 /// Gives the `abi::kernel`.
@@ -115,8 +131,8 @@ bool embed_kernels(Module& host, const Options& options) {
   for (User* user : reverse(users)) {
     auto* const call = cast<CallBase>(user);
     auto* const entry = cast<Function>(call->getArgOperand(0));
-    const CompiledKernel compiled =
-        (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
+    CompiledKernel compiled = (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
+    name_export(*call, compiled);
     for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
     remark(compiled.remarks, *call, (*compiler)->sources());
     launches.emplace_back(call, embed(host, compiled));

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// Compiles each kernel that the host module launches, and puts its image in the module.
 ///
-///   before:  %code = call ptr @"weft::detail::marker::kernel"(ptr @entry, i64 24, i64 8)
+///   before:  %code = call ptr @"weft::detail::marker::kernel"(ptr @entry, i64 24, i64 8, ...)
 ///   after:   @weft.image.<hash> = constant [N x i8] ...
 ///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null, ... }      ; this is %code
 ///

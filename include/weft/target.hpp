@@ -22,6 +22,7 @@ enum class feature : std::uint8_t {
   bfloat16_tiles,
   tf32_tiles,
   int8_tiles,
+  unified_memory,  ///< `unified_buffer`
 };
 
 constexpr const char* to_string(target kind) {
@@ -30,16 +31,16 @@ constexpr const char* to_string(target kind) {
 }
 
 constexpr const char* to_string(feature kind) {
-  constexpr const char* names[] = {"fp64",           "fp16",      "int64_atomics",  "float_atomics", "stored_pointers",
-                                   "narrow_storage", "exact_fma", "exact_division", "half_tiles",    "bfloat16_tiles",
-                                   "tf32_tiles",     "int8_tiles"};
+  constexpr const char* names[] = {"fp64",           "fp16",       "int64_atomics",  "float_atomics", "stored_pointers",
+                                   "narrow_storage", "exact_fma",  "exact_division", "half_tiles",    "bfloat16_tiles",
+                                   "tf32_tiles",     "int8_tiles", "unified_memory"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = static_cast<int>(target::check) + 1;
-inline constexpr int feature_count = static_cast<int>(feature::int8_tiles) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::unified_memory) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

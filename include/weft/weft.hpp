@@ -5,7 +5,10 @@
 #include <weft/host/device.hpp>
 #include <weft/host/error.hpp>
 #include <weft/host/event.hpp>
+#include <weft/host/graph.hpp>
 #include <weft/host/grid.hpp>
+#include <weft/host/host_memory.hpp>
+#include <weft/host/occupancy.hpp>
 #include <weft/host/queue.hpp>
 #include <weft/host/tuning.hpp>
 #include <weft/host/variable.hpp>

@@ -1,6 +1,8 @@
 // Splits a grid into dispatches that every driver takes.
 #pragma once
 
+#include "runtime/message.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -21,6 +23,13 @@ constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size,
     room /= extent[axis];
   }
   return extent;
+}
+
+/// A foreign kernel cannot be told where a piece of its grid starts.
+inline void require_one_dispatch(const std::string& kernel, const Extent& groups, const Extent& most) {
+  if (groups[0] > most[0] || groups[1] > most[1] || groups[2] > most[2])
+    fail(errc::invalid_argument, "cannot launch foreign kernel ", kernel, ": the grid has ", groups,
+         " groups, and its driver takes ", most);
 }
 
 /// Calls `dispatch(first_group, group_count)` for each piece. No axis has more than 2^31 - 1 groups.

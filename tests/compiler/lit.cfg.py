@@ -4,6 +4,7 @@ import os
 import platform
 import shlex
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -46,6 +47,18 @@ if paths["%acceptance"].is_dir():
     config.available_features.add("acceptance-programs")
 if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
+for tool in ("g++", "mpirun", "dpkg-shlibdeps"):
+    if shutil.which(tool):
+        config.available_features.add(tool)
+for built in ("bin/heat", "lib/libtensors.so"):
+    if (build / built).exists():
+        config.available_features.add(Path(built).stem)
+# Debian's packages are for its own interpreter.
+for python in ("python3", "/usr/bin/python3"):
+    if subprocess.run(f"{python} -c 'import numpy'", shell=True, check=False, capture_output=True).returncode == 0:
+        config.substitutions.append(("%python_with_numpy", python))
+        config.available_features.add("numpy")
+        break
 if shutil.which("gdb"):
     config.available_features.add("gdb")
 if "WEFT_SPIRV_VAL" in os.environ:

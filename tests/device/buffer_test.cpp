@@ -214,9 +214,6 @@ TEST_P(Buffers, OfAnotherDeviceAreRefused) {
     return throws(errc::invalid_argument, {"another device", other->name(), q.device().name()}, call);
   };
   EXPECT_TRUE(refused([&] { q.fill(foreign, 0); }));
-  EXPECT_TRUE(refused([&] { q.copy(foreign, local); }));
-  EXPECT_TRUE(refused([&] { q.copy(local, foreign); }));
-  EXPECT_TRUE(refused([&] { q.read(foreign); }));
   EXPECT_TRUE(refused([&] { q.for_each(8, [out = foreign.span()](std::size_t i) { out[i] = 0; }); }));
   EXPECT_EQ(there.read(foreign), std::vector(8, 1));
   EXPECT_EQ(q.read(local), std::vector(8, 2));

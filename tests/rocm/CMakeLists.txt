@@ -48,9 +48,9 @@ target_link_libraries(hip_stand_in PRIVATE rocm_metadata weft_static)
 set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.7
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
 cmake_path(GET WEFT_COMGR_LIBRARY PARENT_PATH comgr_folder)
-set(on_stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stand_in:${comgr_folder}
-  VK_DRIVER_FILES=none VK_ICD_FILENAMES=none OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES=-1 --unset=WEFT_DEVICE
-  --unset=WEFT_FULL_TESTS)
+set(with_stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stand_in:${comgr_folder}
+  VK_DRIVER_FILES=none VK_ICD_FILENAMES=none OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES=-1 --unset=WEFT_DEVICE)
+set(on_stand_in ${with_stand_in} --unset=WEFT_FULL_TESTS)
 
 set(WEFT_TARGETS_OF_OTHERS ${WEFT_TARGETS})
 set(WEFT_TARGETS cpu,gfx90a,gfx9-4-generic,gfx10-3-generic,gfx11-generic,gfx12-generic)
@@ -64,13 +64,20 @@ set_target_properties(rocm_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_stand_
 gtest_discover_tests(rocm_tests TEST_PREFIX rocm. DISCOVERY_TIMEOUT 60 PROPERTIES LABELS rocm TIMEOUT 300)
 
 # The stand-in runs each kernel's cpu variant, so it cannot pass tests of what a kernel sees of its target.
-set(sees_its_target Collectives.* Exchanges.* Reflection.* Histogram.* LongRanges.* Reduce.* Scan.* Select.* Sort.*)
+set(sees_its_target Collectives.* Graphs.HoldStandardKernels/* Exchanges.* Reflection.* Histogram.* LongRanges.* Reduce.* Scan.* Select.* Sort.*
+  *Gemm.* Tiles.*)
 list(JOIN sees_its_target : excluded)
 if(NOT WEFT_TARGETS_OF_OTHERS OR (WEFT_TARGETS_OF_OTHERS MATCHES "cpu" AND WEFT_TARGETS_OF_OTHERS MATCHES "rocm|gfx1100"))
   add_test(NAME rocm.device_suite_on_the_stand_in
     COMMAND ${on_stand_in} $<TARGET_FILE:device_tests> --gtest_brief=1 --gtest_filter=*/rocm_1:-${excluded})
   set_tests_properties(rocm.device_suite_on_the_stand_in PROPERTIES LABELS rocm TIMEOUT 900 COST 100
     FAIL_REGULAR_EXPRESSION " 0 tests from")
+  add_test(NAME rocm.interop_on_the_stand_in
+    COMMAND ${on_stand_in} $<TARGET_FILE:interop_tests> --gtest_brief=1 --gtest_filter=Native.*/rocm_1:DlPack.*/rocm_1)
+  add_test(NAME rocm.faults_on_the_stand_in COMMAND ${with_stand_in} $<TARGET_FILE:fault_tests> --gtest_filter=*/rocm)
+  add_test(NAME rocm.soak_on_the_stand_in COMMAND ${with_stand_in} $<TARGET_FILE:device_tests> --gtest_filter=Soak.*/rocm_1)
+  set_tests_properties(rocm.interop_on_the_stand_in rocm.faults_on_the_stand_in rocm.soak_on_the_stand_in PROPERTIES LABELS rocm
+    TIMEOUT 900 FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
 else()
   add_skipped_test(rocm.device_suite_on_the_stand_in "WEFT_TARGETS leaves out cpu or gfx1100")
 endif()

@@ -39,7 +39,8 @@ std::set<std::string> check_program(const std::string& path) {
         check_code_object(kernel, variant);
         chips.insert(variant.architecture);
       } else {
-        EXPECT_NE(variant.refusal.find("only_for"), std::string::npos) << kernel.name << ": " << variant.refusal;
+        const auto says = [&](const char* words) { return variant.refusal.find(words) != std::string::npos; };
+        EXPECT_TRUE(says("only_for") || says("weft::hopper")) << kernel.name << ": " << variant.refusal;
       }
     }
   }

@@ -22,6 +22,11 @@ template <> struct Official<rocm::ModuleHandle> : std::type_identity<hipModule_t
 template <> struct Official<rocm::FunctionHandle> : std::type_identity<hipFunction_t> {};
 template <> struct Official<rocm::StreamHandle> : std::type_identity<hipStream_t> {};
 template <> struct Official<rocm::EventHandle> : std::type_identity<hipEvent_t> {};
+template <> struct Official<rocm::GraphHandle> : std::type_identity<hipGraph_t> {};
+template <> struct Official<rocm::RunnableHandle> : std::type_identity<hipGraphExec_t> {};
+template <> struct Official<rocm::PointerAttribute> : std::type_identity<hipPointer_attribute> {};
+template <> struct Official<rocm::CaptureMode> : std::type_identity<hipStreamCaptureMode> {};
+template <> struct Official<rocm::CopyKind> : std::type_identity<hipMemcpyKind> {};
 
 }  // namespace weft::runtime
 
@@ -71,6 +76,18 @@ TEST(HipHeader, HasTheSameValues) {
   expect_value(Result::device_assert, hipErrorAssert);
   expect_value(Result::launch_failed, hipErrorLaunchFailure);
   expect_value(FunctionAttribute::max_threads_per_block, HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
+  expect_value(Result::not_found, hipErrorNotFound);
+  expect_value(Result::already_locked, hipErrorHostMemoryAlreadyRegistered);
+  expect_value(FunctionAttribute::shared_size_bytes, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+  expect_value(FunctionAttribute::local_size_bytes, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  expect_value(FunctionAttribute::registers, HIP_FUNC_ATTRIBUTE_NUM_REGS);
+  expect_value(PointerAttribute::device_ordinal, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  expect_value(CaptureMode::relaxed, hipStreamCaptureModeRelaxed);
+  expect_value(CopyKind::upload, hipMemcpyHostToDevice);
+  expect_value(CopyKind::download, hipMemcpyDeviceToHost);
+  expect_value(CopyKind::copy, hipMemcpyDeviceToDevice);
+  expect_value(Driver::pinned_coarse_grained, hipHostMallocNonCoherent);
+  expect_value(Driver::locked_for_all_devices, hipHostRegisterPortable);
   expect_value(Driver::stream_non_blocking, hipStreamNonBlocking);
   expect_value(Driver::event_default, hipEventDefault);
   expect_value(Driver::pinned_default, hipHostMallocDefault);

@@ -94,6 +94,7 @@ Metadata read_metadata(std::string_view code_object) {
                     .max_group_threads = kernel[".max_flat_workgroup_size"].number(),
                     .shared_bytes = kernel[".group_segment_fixed_size"].number(),
                     .private_bytes = kernel[".private_segment_fixed_size"].number(),
+                    .vector_registers = kernel[".vgpr_count"].number(),
                     .wave_size = kernel[".wavefront_size"].number(),
                     .dynamic_stack = stack != "0" && stack != "false"};
   const Node arguments = kernel[".args"];

@@ -28,6 +28,7 @@ struct Metadata {
   std::array<std::uint32_t, 3> required_group_size = {};
   std::uint64_t shared_bytes = 0;
   std::uint64_t private_bytes = 0;
+  std::uint64_t vector_registers = 0;
   std::uint64_t wave_size = 0;
   bool dynamic_stack = false;
 };

@@ -6,6 +6,7 @@ add_executable(runtime_tests
   cpu_quota_test.cpp
   image_test.cpp
   memory_pool_test.cpp
+  module_file_test.cpp
   opencl_device_test.cpp
   opencl_stream_test.cpp
   printed_output_test.cpp

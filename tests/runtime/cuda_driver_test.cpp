@@ -29,6 +29,12 @@ template <> struct Official<cuda::ModuleHandle> : std::type_identity<CUmodule> {
 template <> struct Official<cuda::FunctionHandle> : std::type_identity<CUfunction> {};
 template <> struct Official<cuda::StreamHandle> : std::type_identity<CUstream> {};
 template <> struct Official<cuda::EventHandle> : std::type_identity<CUevent> {};
+template <> struct Official<cuda::GraphHandle> : std::type_identity<CUgraph> {};
+template <> struct Official<cuda::RunnableHandle> : std::type_identity<CUgraphExec> {};
+template <> struct Official<cuda::PointerAttribute> : std::type_identity<CUpointer_attribute> {};
+template <> struct Official<cuda::CaptureMode> : std::type_identity<CUstreamCaptureMode> {};
+template <> struct Official<cuda::MemoryType> : std::type_identity<CUmemorytype> {};
+template <> struct Official<cuda::PitchedCopy> : std::type_identity<CUDA_MEMCPY2D> {};
 
 }  // namespace weft::runtime
 
@@ -40,6 +46,22 @@ TEST(CudaHeader, HasTheSamePrototypes) {
   EXPECT_TRUE((std::is_same_v<OfficialType<decltype(Driver::member)>, decltype(&(symbol))>)) << #symbol;
   WEFT_CUDA_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
   WEFT_EXPECT_PROTOTYPE(encode_tensor_map, cuTensorMapEncodeTiled)
+#if CUDA_VERSION >= 12040
+  WEFT_EXPECT_PROTOTYPE(parameter_place, cuFuncGetParamInfo)
+#endif
+}
+
+TEST(CudaHeader, HasTheSamePitchedCopy) {
+  EXPECT_EQ(sizeof(PitchedCopy), sizeof(CUDA_MEMCPY2D));
+#define WEFT_EXPECT_FIELD(ours, official) EXPECT_EQ(offsetof(PitchedCopy, ours), offsetof(CUDA_MEMCPY2D, official))
+  WEFT_EXPECT_FIELD(from.type, srcMemoryType);
+  WEFT_EXPECT_FIELD(from.host, srcHost);
+  WEFT_EXPECT_FIELD(from.device, srcDevice);
+  WEFT_EXPECT_FIELD(from.pitch, srcPitch);
+  WEFT_EXPECT_FIELD(to.type, dstMemoryType);
+  WEFT_EXPECT_FIELD(to.pitch, dstPitch);
+  WEFT_EXPECT_FIELD(row_bytes, WidthInBytes);
+  WEFT_EXPECT_FIELD(rows, Height);
 }
 
 // The header renames functions by macro, and the plain name in the library is then an older function.
@@ -102,6 +124,17 @@ TEST(CudaHeader, HasTheSameValues) {
   expect_value(TensorSwizzle::bytes_128, CU_TENSOR_MAP_SWIZZLE_128B);
   expect_value(TensorPromotion::bytes_256, CU_TENSOR_MAP_L2_PROMOTION_L2_256B);
   expect_value(TensorFill::zeros, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+  expect_value(Result::not_found, CUDA_ERROR_NOT_FOUND);
+  expect_value(Result::already_locked, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED);
+  expect_value(DeviceAttribute::concurrent_managed_access, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS);
+  expect_value(FunctionAttribute::local_size_bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+  expect_value(FunctionAttribute::registers, CU_FUNC_ATTRIBUTE_NUM_REGS);
+  expect_value(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  expect_value(CaptureMode::relaxed, CU_STREAM_CAPTURE_MODE_RELAXED);
+  expect_value(MemoryType::host, CU_MEMORYTYPE_HOST);
+  expect_value(MemoryType::device, CU_MEMORYTYPE_DEVICE);
+  expect_value(Driver::locked_for_all_devices, CU_MEMHOSTREGISTER_PORTABLE);
+  expect_value(Driver::managed_for_all_streams, CU_MEM_ATTACH_GLOBAL);
   expect_value(Driver::stream_non_blocking, CU_STREAM_NON_BLOCKING);
   expect_value(Driver::event_default, CU_EVENT_DEFAULT);
 }

@@ -96,6 +96,7 @@ class Device final : public backend::Device {
   backend::Description describe() const override { unexpected(); }
   std::unique_ptr<backend::Stream> create_stream() override { unexpected(); }
   std::byte* allocate_pinned(std::size_t /*bytes*/) override { unexpected(); }
+  void free_pinned(std::byte* /*start*/, std::size_t /*bytes*/) noexcept override { ADD_FAILURE(); }
   bool runs(const image::Variant& /*variant*/) const override { unexpected(); }
   std::unique_ptr<backend::Program> load(const image::Kernel& /*kernel*/, const image::Variant& /*variant*/) override {
     unexpected();

@@ -1,4 +1,5 @@
-add_executable(weft_driver main.cpp)
+add_executable(weft_driver clang.cpp launcher.cpp main.cpp)
+target_include_directories(weft_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(weft_driver PROPERTIES OUTPUT_NAME weft++)
 target_include_directories(weft_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(weft_driver PRIVATE WEFT_CLANG="${WEFT_CLANG}")

@@ -1,4 +1,7 @@
 // weft++: clang++ with Weft's headers, plugin and runtime.
+#include "tools/weft++/clang.hpp"
+#include "tools/weft++/launcher.hpp"
+
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
@@ -89,15 +92,39 @@ std::string library_folder(const char* program) {
   return (parent_path(parent_path(self)) + "/lib").str();
 }
 
+/// Takes options for weft++, "--", any other launchers, "--weft-compiler", and a compiler's command. Unless that is for
+/// a file with kernels, runs it as it is.
+void take_launch(std::span<char*> words, Command& command) {
+  const auto others = std::ranges::find(words, StringRef("--"));
+  const auto compiler = std::ranges::find(others, words.end(), StringRef("--weft-compiler"));
+  if (words.end() - compiler < 2) fail("--weft-launcher is for weft_target_sources alone");
+  if (weft::driver::is_for_kernels({compiler, words.end()})) {
+    for (const char* option : std::span(words.begin(), others)) command.add(option);
+    for (const std::string& argument : weft::driver::translate_command({compiler + 2, words.end()}))
+      command.add(argument.c_str());
+    return;
+  }
+  char** const plain = &*std::move_backward(others + 1, compiler, compiler + 1);
+  execvp(plain[0], plain);
+  fail(llvm::Twine("cannot run ") + plain[0] + ": " + std::strerror(errno));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   Command command;
-  for (int i = 1; i < argc; ++i) command.add(argv[i]);
+  const std::span given(argv + 1, argv + argc);
+  if (!given.empty() && given.front() == StringRef("--weft-launcher")) {
+    take_launch(given.subspan(1), command);
+  } else {
+    for (const char* argument : given) command.add(argument);
+  }
+  llvm::Expected<std::string> clang = weft::driver::find_clang();
+  if (!clang) fail(toString(clang.takeError()));
 
   // Clang never calls a configuration file's options unused, and adds its libraries only when it links.
   const std::string folder = library_folder(argv[0]);
-  std::vector<std::string> arguments{WEFT_CLANG, "--config=" + folder + "/" + command.configuration()};
+  std::vector<std::string> arguments{*clang, "--config=" + folder + "/" + command.configuration()};
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
   std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};
@@ -113,5 +140,5 @@ int main(int argc, char** argv) {
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
   execv(pointers[0], pointers.data());
-  fail(llvm::Twine("cannot run " WEFT_CLANG ": ") + std::strerror(errno));
+  fail("cannot run " + *clang + ": " + std::strerror(errno));
 }

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft::tool {
 
@@ -18,7 +19,10 @@ class UsageError : public std::runtime_error {
 
 void list_devices(Arguments arguments);
 void dump_kernels(Arguments arguments);
+void write_module(Arguments arguments);
 
-std::string amd_assembly_of(std::string_view code_object);
+std::string read_file(const std::string& path);
+/// The encoded kernels in a module, program, library or object file. Throws if there are none.
+std::vector<std::string_view> images_in(const std::string& path, std::string_view contents);
 
 }  // namespace weft::tool

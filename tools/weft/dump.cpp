@@ -6,6 +6,7 @@
 #include "image/opencl_program.hpp"
 #include "image/vulkan_program.hpp"
 #include "tools/weft/commands.hpp"
+#include "tools/weft/vendor_tools.hpp"
 
 #include <weft/target.hpp>
 
@@ -21,7 +22,6 @@
 #include <optional>
 #include <regex>
 #include <set>
-#include <sstream>
 
 namespace weft::tool {
 namespace {
@@ -30,6 +30,7 @@ struct Options {
   std::string file;
   std::optional<std::string> target;
   std::optional<std::filesystem::path> output_dir;
+  std::string chip;
 };
 
 template <class Names> std::string joined(const Names& names) {
@@ -56,6 +57,9 @@ Options parse(Arguments arguments) {
     } else if (argument.starts_with("--output-dir=")) {
       if (value.empty()) throw UsageError("--output-dir needs a folder");
       options.output_dir = value;
+    } else if (argument.starts_with("--chip=")) {
+      if (!value.starts_with("sm_")) throw UsageError("--chip takes one of NVIDIA's, such as sm_90");
+      options.chip = value;
     } else if (argument.starts_with('-')) {
       throw UsageError("unknown option '" + std::string(argument) + "'");
     } else if (options.file.empty()) {
@@ -66,15 +70,6 @@ Options parse(Arguments arguments) {
   }
   if (options.file.empty()) throw UsageError("dump needs a file");
   return options;
-}
-
-std::string read_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw std::runtime_error("cannot read " + path + ": " + std::strerror(errno));
-  if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("cannot read " + path + ": it is not a file");
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  return std::move(contents).str();
 }
 
 struct Code {
@@ -124,8 +119,18 @@ std::string heading_of(const image::Kernel& kernel, const image::Variant& varian
   return heading + "\n";
 }
 
-void print_variant(const image::Kernel& kernel, const image::Variant& variant) {
-  std::string heading = heading_of(kernel, variant);
+/// Empty if only the driver will know.
+std::string resources_of(const image::Variant& variant, const std::string& chip) {
+  if (!variant.refusal.empty()) return "";
+  if (variant.target == to_string(target::rocm)) return "// " + amd_resources_of(variant.code) + "\n";
+  if (variant.target != to_string(target::cuda)) return "";
+  // Recent versions of ptxas have dropped the oldest chips.
+  const std::string own = variant.min_version < 800 ? "sm_80" : variant.architecture;
+  return "// " + ptx_resources_of(variant.code, chip.empty() || own.starts_with(chip) ? own : chip) + "\n";
+}
+
+void print_variant(const image::Kernel& kernel, const image::Variant& variant, const std::string& chip) {
+  std::string heading = heading_of(kernel, variant) + resources_of(variant, chip);
   // SPIR-V assembly has comments of its own.
   if (variant.target == to_string(target::vulkan)) heading = std::regex_replace(heading, std::regex("(^|\n)//"), "$1;");
   std::cout << heading;
@@ -171,8 +176,7 @@ void write_variant(const std::filesystem::path& folder, std::size_t number, cons
 void dump_kernels(Arguments arguments) {
   const Options options = parse(arguments);
   const std::string contents = read_file(options.file);
-  const std::vector<std::string_view> images = image::find_all(contents);
-  if (images.empty()) throw std::runtime_error(options.file + " holds no kernels; was it built with weft++?");
+  const std::vector<std::string_view> images = images_in(options.file, contents);
 
   std::set<std::string> targets;
   std::size_t matches = 0;
@@ -185,7 +189,7 @@ void dump_kernels(Arguments arguments) {
       if (options.output_dir) {
         write_variant(*options.output_dir, matches, kernel, variant);
       } else {
-        print_variant(kernel, variant);
+        print_variant(kernel, variant, options.chip);
       }
     }
   }

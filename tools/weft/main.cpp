@@ -10,15 +10,19 @@ namespace weft::tool {
 namespace {
 
 constexpr const char* usage = R"(usage: weft devices
-       weft dump FILE [--target=T] [--output-dir=DIR]
+       weft dump FILE [--target=T] [--chip=CHIP] [--output-dir=DIR]
+       weft module FILE... -o MODULE
        weft --help | --version
 
 devices  Lists the devices here with their limits and features, and says why
          each absent target is absent, and why any device is left out.
-dump     Prints the kernels in a program, library or object file.
+dump     Prints the kernels in a program, library, object or module file,
+         with their shared memory, and their registers and spills if known.
            --target=T        only the code for one target, such as cuda or cpu
+           --chip=CHIP       counts cuda's registers for this chip, such as sm_90
            --output-dir=DIR  writes each variant's code to its own file in DIR,
                              and prints the files' names
+module   Collects the exported kernels of such files into a module file.
 )";
 
 void run(Arguments arguments) {
@@ -32,6 +36,8 @@ void run(Arguments arguments) {
     list_devices(arguments.subspan(1));
   } else if (command == "dump") {
     dump_kernels(arguments.subspan(1));
+  } else if (command == "module") {
+    write_module(arguments.subspan(1));
   } else {
     throw UsageError("unknown command '" + std::string(command) + "'");
   }

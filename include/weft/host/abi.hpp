@@ -33,6 +33,38 @@ struct tuning_choice {
   basis why;
 };
 
+/// What a device's pool of memory holds.
+struct memory_statistics {
+  std::uint64_t buffers;
+  std::uint64_t buffer_bytes;
+  std::uint64_t peak_buffer_bytes;
+  std::uint64_t pool_bytes;  ///< taken from the driver, with those of the buffers
+};
+
+/// How a launch would fill a device. What its driver does not tell is -1.
+struct occupancy {
+  std::uint32_t group_threads;      ///< of this launch
+  std::uint32_t max_group_threads;  ///< of any launch of the kernel
+  std::uint32_t shared_bytes;       ///< of a group
+  std::int32_t resident_groups;     ///< on one compute unit at once
+  std::int32_t registers;           ///< of a thread
+  std::int32_t private_bytes;       ///< of a thread's arrays and spills
+};
+
+/// The driver's objects behind a queue. docs/interop.md gives their types, and those that a target lacks are null.
+struct native_queue {
+  void* device;
+  void* context;
+  void* stream;
+  void* commands;  ///< only inside `with_native`
+};
+
+/// Where a range is for the driver: in a buffer object, or at an address with an offset of 0.
+struct native_range {
+  void* memory;
+  std::size_t offset;
+};
+
 }  // namespace weft
 
 #pragma GCC visibility push(default)
@@ -41,6 +73,9 @@ namespace weft::detail::abi {
 struct device;
 struct queue;
 struct event;
+struct graph;
+struct lease;
+struct module;
 
 /// Why a call failed. It lives until the calling thread's next call.
 struct failure {
@@ -101,6 +136,35 @@ struct tensor {
   std::uint32_t box[5];
 };
 
+/// One side of a pitched copy, outermost dimension first.
+struct box {
+  const void* data;
+  std::size_t extents[3];
+  std::ptrdiff_t strides[3];  ///< in elements
+};
+
+enum class form : std::uint8_t { value, pointer, span };
+enum class number : std::uint8_t { none, boolean, signed_integer, unsigned_integer, floating, brain_floating };
+
+/// The last three describe a value, or the elements that a pointer or span leads to.
+struct type {
+  abi::form form;
+  abi::number number;
+  std::uint8_t is_const;
+  std::uint32_t bytes;  ///< 0 for `void`
+};
+
+struct parameter {
+  abi::type type;
+  std::uint32_t offset;
+};
+
+struct argument {
+  abi::type type;
+  const void* data;   ///< where a value is; else the pointer itself
+  std::size_t count;  ///< of a span's elements
+};
+
 /// The alignment of every allocation.
 inline constexpr std::size_t buffer_alignment = 256;
 
@@ -113,6 +177,9 @@ const device_info* describe(device* handle) noexcept;
 status absence_of(weft::target kind, const char** reason) noexcept;
 /// Sets `reason` to why a device was left out of a target that has others, or to null past the last.
 status left_out(weft::target kind, std::size_t index, const char** reason) noexcept;
+
+status statistics_of(device* handle, memory_statistics* found) noexcept;
+status trim(device* handle, std::uint64_t bytes_to_keep) noexcept;
 
 status create_queue(device* owner, queue** created) noexcept;
 void retain(queue* handle) noexcept;
@@ -153,6 +220,44 @@ void set_tuning(bool enabled) noexcept;
 /// `map` has 128 bytes, aligned to 64.
 status encode_tensor_map(queue* handle, const tensor* described, void* map) noexcept;
 
+status copy_box(queue* handle, const box* from, const box* to, std::size_t element_size, bool blocking) noexcept;
+status occupancy_of(queue* handle, kernel* code, const launch_shape* shape, occupancy* found) noexcept;
+
+// Memory from outside the pool. A lease may be null.
+status allocate_pinned(queue* handle, std::size_t count, std::size_t element_size, lease** created,
+                       void** host) noexcept;
+status allocate_unified(queue* handle, std::size_t count, std::size_t element_size, lease** created, void** address,
+                        void** host) noexcept;
+status lock_pages(queue* handle, const void* start, std::size_t bytes, lease** created) noexcept;
+/// Unless it fails, calls `give_back(owner)` once the lease has ended and the device has finished with the range.
+status adopt(queue* handle, const void* start, std::size_t count, std::size_t element_size, void (*give_back)(void*),
+             void* owner, lease** created) noexcept;
+void end(lease* handle) noexcept;
+
+/// Until `stop_recording`, the calling thread's work for this queue goes into the graph.
+status start_recording(queue* handle, graph** created) noexcept;
+status stop_recording(graph* handle, bool is_complete) noexcept;
+status replay(graph* handle) noexcept;
+void retain(graph* handle) noexcept;
+void release(graph* handle) noexcept;
+
+status adopt_stream(device* owner, void* stream, queue** created) noexcept;
+status native_of(queue* handle, native_queue* found) noexcept;
+status native_of(queue* handle, const void* start, std::size_t bytes, native_range* found) noexcept;
+status with_native(queue* handle, void (*work)(const native_queue*, void*), void* state) noexcept;
+
+// Modules and their kernels last until the process ends. Where a `path` is not null, the bytes are that file's.
+status open_module(const char* path, const void* bytes, std::size_t size, module** opened) noexcept;
+/// Null past the last.
+kernel* kernel_at(module* handle, std::size_t index) noexcept;
+status find_kernel(module* handle, const char* name, kernel** found) noexcept;
+status load_foreign(queue* handle, const char* path, const void* bytes, std::size_t size, const char* name,
+                    const type* parameters, std::size_t count, kernel** loaded) noexcept;
+// These take only kernels from the three above.
+const char* name_of(kernel* code) noexcept;
+status launch_by_name(queue* handle, kernel* code, const launch_shape* shape, const argument* arguments,
+                      std::size_t count) noexcept;
+
 }  // namespace weft::detail::abi
 #pragma GCC visibility pop
 
@@ -164,7 +269,7 @@ inline void check(abi::status failed) {
   if (failed != nullptr) raise(failed->code, failed->message);
 }
 
-/// A counted reference to a queue or an event. A move copies, so no handle is ever left dangling.
+/// A counted reference to a queue, an event or a graph. A move copies, so no handle is ever left dangling.
 template <class Object> class shared_handle {
  public:
   shared_handle() = default;

@@ -9,6 +9,7 @@
 namespace weft {
 
 enum class space : std::uint8_t;
+class queue;
 
 namespace detail {
 template <class T, space Space> class device_variable;
@@ -35,10 +36,21 @@ class device {
   bool has(feature wanted) const noexcept { return (info().features & detail::feature_bit(wanted)) != 0; }
   const device_limits& limits() const noexcept { return info().limits; }
 
+  memory_statistics memory() const {
+    memory_statistics found{};
+    detail::check(detail::abi::statistics_of(handle_, &found));
+    return found;
+  }
+
+  /// Gives the pool's unused chunks back to the driver, all but `bytes_to_keep`. Those that queues may still be using
+  /// stay.
+  void trim(std::uint64_t bytes_to_keep = 0) const { detail::check(detail::abi::trim(handle_, bytes_to_keep)); }
+
   friend bool operator==(const device&, const device&) = default;
 
  private:
   friend class queue;
+  friend queue adopt_stream(const device& owner, void* stream);
   template <class T> friend class buffer;
   template <class T, space Space> friend class detail::device_variable;
 

@@ -14,7 +14,7 @@
 
 namespace weft {
 
-class queue;
+class loaded_kernel;
 
 namespace detail {
 
@@ -24,6 +24,15 @@ inline abi::queue* handle_of(const queue& q) noexcept;
 template <class Block> void entry(const void* arguments) {
   Block copy(*static_cast<const Block*>(arguments));
   copy();
+}
+
+template <any_view View> abi::box box_of(const View& view) {
+  abi::box box{view.data(), {1, 1, 1}, {}};
+  for (std::size_t d = 0; d < View::rank(); ++d) {
+    box.extents[d + 3 - View::rank()] = view.extent(d);
+    box.strides[d + 3 - View::rank()] = view.stride(d);
+  }
+  return box;
 }
 
 /// A vector for a copy to overwrite. Elements need no default constructor.
@@ -57,13 +66,16 @@ class queue {
                         std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
   }
 
-  /// Runs a lambda or function object on a grid.
+  /// Runs a lambda, a function object or a `loaded_kernel` on a grid.
   template <class Kernel, class... Arguments>
   void launch(const grid& shape, const Kernel& kernel, Arguments&&... arguments) const {
-    if constexpr (detail::is_launchable<Kernel>())
+    if constexpr (std::is_same_v<Kernel, loaded_kernel>) {
+      kernel.launch(*this, shape, std::forward<Arguments>(arguments)...);
+    } else if constexpr (detail::is_launchable<Kernel>()) {
       submit(detail::shape_of(shape),
              detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
                           std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+    }
   }
 
   /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
@@ -95,6 +107,14 @@ class queue {
                       (std::is_lvalue_reference_v<To> || !detail::host_container<To>),
                   "weft: copy_async borrows a host range, which a temporary does not outlive; use copy");
     transfer(detail::span_of(from), detail::span_of(to), false);
+  }
+
+  /// Pitched copies, between `view`s of equal extents.
+  template <detail::any_view From, detail::any_view To> void copy(const From& from, const To& to) const {
+    transfer_box(from, to, true);
+  }
+  template <detail::any_view From, detail::any_view To> void copy_async(const From& from, const To& to) const {
+    transfer_box(from, to, false);
   }
 
   /// The contents of a buffer, or of a part of one. Waits.
@@ -133,6 +153,10 @@ class queue {
   template <class T> friend class buffer;
   friend detail::abi::queue* detail::handle_of(const queue& q) noexcept;
 
+  friend queue adopt_stream(const weft::device& owner, void* stream);
+
+  explicit queue(detail::abi::queue* adopted) : handle_(adopted) {}
+
   static detail::abi::queue* create(const weft::device& owner) {
     detail::abi::queue* created = nullptr;
     detail::check(detail::abi::create_queue(owner.handle_, &created));
@@ -162,6 +186,16 @@ class queue {
     detail::check(detail::abi::copy(handle_.get(), static_cast<const void*>(from.data()), from.size(),
                                     static_cast<void*>(const_cast<std::remove_const_t<To>*>(to.data())), to.size(),
                                     sizeof(To), blocking));
+  }
+
+  template <class From, class To> void transfer_box(const From& from, const To& to, bool blocking) const {
+    static_assert(!std::is_const_v<typename To::element_type>, "weft: cannot copy to a view of const elements");
+    static_assert(std::is_same_v<typename From::value_type, typename To::value_type> && From::rank() == To::rank(),
+                  "weft: a copy needs the same element type and number of dimensions on both sides");
+    static_assert(detail::device_copyable<typename To::value_type>,
+                  "weft: copied elements must be trivially copy-constructible and destructible");
+    const detail::abi::box source = detail::box_of(from), target = detail::box_of(to);
+    detail::check(detail::abi::copy_box(handle_.get(), &source, &target, sizeof(typename To::value_type), blocking));
   }
 
   detail::shared_handle<detail::abi::queue> handle_;

@@ -31,6 +31,11 @@ concept any_buffer = is_buffer<std::remove_cvref_t<Range>>;
 template <class Range>
 concept contiguous = any_buffer<Range> || requires(Range& range) { std::span(range); };
 
+template <class T> inline constexpr bool is_view = false;
+
+template <class View>
+concept any_view = is_view<View>;
+
 template <contiguous Range> constexpr auto span_of(Range& range) {
   if constexpr (any_buffer<Range>) {
     return range.span();

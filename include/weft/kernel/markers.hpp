@@ -22,8 +22,10 @@ enum class operand_kind : std::uint8_t { int8, int16, int32, int64, float32, flo
 
 namespace marker {
 
-/// Becomes the address of the kernel that starts at `entry`.
-inline abi::kernel* kernel(void (* /*entry*/)(const void*), std::size_t /*size*/, std::size_t /*alignment*/) {
+/// Becomes the address of the kernel that starts at `entry`. One that is exported has a name and `abi::parameter`s.
+inline abi::kernel* kernel(void (* /*entry*/)(const void*), std::size_t /*size*/, std::size_t /*alignment*/,
+                           const char* /*name*/ = nullptr, const void* /*parameters*/ = nullptr,
+                           std::size_t /*count*/ = 0) {
   raise(errc::unsupported, "this kernel was not compiled for any device: build the file that launches it with weft++");
 }
 

@@ -197,6 +197,8 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
 
 template <class T, std::size_t Rank> using strided_view = view<T, Rank, layout::strided>;
 
+template <class T, std::size_t Rank, layout Layout> inline constexpr bool detail::is_view<view<T, Rank, Layout>> = true;
+
 template <detail::contiguous Range, detail::integer... Sizes>
 view(Range&&, Sizes...) -> view<detail::element_of<Range>, sizeof...(Sizes)>;
 

@@ -39,6 +39,17 @@ class Stream final : public backend::Stream {
     mark_written(to, bytes);
   }
 
+  bool copy_rows(const backend::Rows& rows) override {
+    using Way = backend::Rows::Way;
+    inner_->copy_rows(rows);
+    if (rows.way == Way::copy)
+      inner_->copy_rows({Way::copy, buffers_.marks_of(rows.to), buffers_.marks_of(rows.from), rows.bytes, rows.count,
+                         rows.to_pitch, rows.from_pitch});
+    for (std::size_t row = 0; rows.way == Way::upload && row < rows.count; ++row)
+      mark_written(rows.to + row * rows.to_pitch, rows.bytes);
+    return true;
+  }
+
   Ref<backend::Fence> record() override { return inner_->record(); }
   void wait(Ref<backend::Fence> fence) override { inner_->wait(std::move(fence)); }
   void finish() override { inner_->finish(); }
@@ -80,6 +91,19 @@ class Device final : public backend::Device {
   }
 
   std::byte* allocate_pinned(std::size_t bytes) override { return processor_->allocate_pinned(bytes); }
+  void free_pinned(std::byte* start, std::size_t bytes) noexcept override { processor_->free_pinned(start, bytes); }
+
+  backend::Unified allocate_unified(std::size_t bytes) override {
+    const Address start = allocate(bytes + Buffers::gap_bytes);
+    if (start == 0) return {};
+    machine_.buffers.created(start, bytes);
+    // Nothing tells what the host writes.
+    std::fill_n(reinterpret_cast<std::uint8_t*>(machine_.buffers.marks_of(start)), bytes, 1);
+    return {start, reinterpret_cast<std::byte*>(start)};
+  }
+
+  void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + Buffers::gap_bytes); }
+
   backend::BufferWatcher* buffer_watcher() override { return &machine_.buffers; }
   bool runs(const image::Variant& variant) const override { return processor_->runs(variant); }
 

@@ -28,7 +28,7 @@ struct Await {
   Ref<backend::Fence> fence;
 };
 
-using Command = std::variant<Copy, Fill, backend::Launch, Signal, Await>;
+using Command = std::variant<Copy, Fill, backend::Rows, backend::Launch, Signal, Await>;
 
 /// Bytes that a command needs after its caller has returned.
 struct Payload {

@@ -19,7 +19,7 @@ class Device final : public backend::Device {
             .version = instructions_.version,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                         feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                        feature_bit(feature::exact_division) |
+                        feature_bit(feature::exact_division) | feature_bit(feature::unified_memory) |
                         (instructions_.fma ? feature_bit(feature::exact_fma) : 0),
             .limits = {.memory_bytes = memory_bytes_,
                        .compute_units = pool_.cores(),
@@ -50,7 +50,17 @@ class Device final : public backend::Device {
     allocated_bytes_ -= bytes;
   }
 
-  std::byte* allocate_pinned(std::size_t bytes) override { return make_pages(bytes, "kernels' reports").release(); }
+  std::byte* allocate_pinned(std::size_t bytes) override { return make_pages(bytes, "page-locked memory").release(); }
+  void free_pinned(std::byte* start, std::size_t bytes) noexcept override { unmap_pages(start, bytes); }
+
+  // The extra byte keeps one past its end out of any other buffer.
+  backend::Unified allocate_unified(std::size_t bytes) override {
+    const Address start = allocate(bytes + 1);
+    return {start, reinterpret_cast<std::byte*>(start)};
+  }
+  void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + 1); }
+
+  std::optional<bool> reaches(Address /*start*/, std::size_t /*bytes*/) override { return true; }
 
   bool runs(const image::Variant& variant) const override { return is_own_architecture(variant.architecture); }
 

@@ -29,9 +29,23 @@ void run_part(const Fill& fill, std::size_t first, std::size_t end) {
   std::memcpy(fill.to + first, line.data(), end - first);
 }
 
+/// The part counts bytes, as if the rows had no gaps.
+void run_part(const backend::Rows& rows, std::size_t first, std::size_t end) {
+  for (std::size_t row = first / rows.bytes, offset = first % rows.bytes; first < end; ++row, offset = 0) {
+    const std::size_t bytes = std::min(rows.bytes - offset, end - first);
+    std::memcpy(pointer_to(rows.to + row * rows.to_pitch + offset),
+                pointer_to(rows.from + row * rows.from_pitch + offset), bytes);
+    first += bytes;
+  }
+}
+
+std::size_t size_of(const auto& transfer) { return transfer.bytes; }
+std::size_t size_of(const backend::Rows& rows) { return rows.bytes * rows.count; }
+
 template <class Transfer> class TransferJob final : public Job {
  public:
-  explicit TransferJob(const Transfer& transfer) : Job(transfer.bytes, batch_bytes, batch_bytes), transfer_(transfer) {}
+  explicit TransferJob(const Transfer& transfer)
+      : Job(size_of(transfer), batch_bytes, batch_bytes), transfer_(transfer) {}
 
  private:
   void run(Workspace& /*workspace*/, std::uint64_t first, std::uint64_t end) override {
@@ -95,6 +109,11 @@ class Stream final : public backend::Stream {
     transfer(Fill{pointer_to(to), bytes, std::bit_cast<std::uint32_t>(word)});
   }
 
+  bool copy_rows(const backend::Rows& rows) override {
+    transfer(rows);
+    return true;
+  }
+
   Ref<backend::Fence> record() override {
     Ref<Fence> fence = make_ref<Fence>();
     Lock lock(mutex_);
@@ -128,9 +147,9 @@ class Stream final : public backend::Stream {
   using Lock = std::unique_lock<std::mutex>;
 
   template <class Transfer> void transfer(const Transfer& command) {
-    const bool brief = command.bytes <= brief_bytes;
+    const bool brief = size_of(command) <= brief_bytes;
     Lock lock(mutex_);
-    if (brief && ring_.empty()) return run_part(command, 0, command.bytes);
+    if (brief && ring_.empty()) return run_part(command, 0, size_of(command));
     make_room(lock, {});
     push(command, brief);
   }
@@ -200,6 +219,7 @@ class Stream final : public backend::Stream {
         static_cast<Runnable&>(*launch->program).run(*launch, pool_);
       if (const auto* const copy = std::get_if<Copy>(&command)) run_transfer(*copy);
       if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
+      if (const auto* const rows = std::get_if<backend::Rows>(&command)) run_transfer(*rows);
       if (const auto* const await = std::get_if<Await>(&command)) await->fence->wait_ignoring_failure();
       return nullptr;
     } catch (...) {
@@ -208,7 +228,7 @@ class Stream final : public backend::Stream {
   }
 
   template <class Transfer> void run_transfer(const Transfer& command) {
-    if (command.bytes <= batch_bytes) return run_part(command, 0, command.bytes);
+    if (size_of(command) <= batch_bytes) return run_part(command, 0, size_of(command));
     TransferJob job(command);
     pool_.run(job, true);
   }

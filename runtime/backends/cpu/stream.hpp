@@ -12,6 +12,7 @@ class Runnable : public backend::Program {
   explicit Runnable(const image::Kernel& kernel) : kernel_(kernel) {}
 
   std::uint32_t max_group_threads() const final { return image::cpu_max_group_threads; }
+  void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& found) final { found.resident_groups = 1; }
   const image::Kernel& kernel() const { return kernel_; }
 
   /// Whether a launch will probably be over before a sleeping thread could wake to help.

@@ -8,8 +8,8 @@ namespace weft::runtime::cuda {
 
 class Context : public cuda_style::Context<Driver> {
  public:
-  Context(const Driver& driver, DeviceHandle device, backend::Device& owner, std::string name)
-      : cuda_style::Context<Driver>(driver, nullptr, owner, std::move(name)), device_(device) {}
+  Context(const Driver& driver, DeviceHandle device, int ordinal, backend::Device& owner, std::string name)
+      : cuda_style::Context<Driver>(driver, nullptr, ordinal, owner, std::move(name)), device_(device) {}
 
   /// Must precede any `call`. It takes time and memory, so listing devices does without.
   void open();

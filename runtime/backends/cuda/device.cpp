@@ -1,7 +1,7 @@
 #include "runtime/backends/cuda/device.hpp"
 
 #include "runtime/backends/cuda/program.hpp"
-#include "runtime/backends/cuda_style/stream.hpp"
+#include "runtime/backends/cuda_style/device.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -44,7 +44,9 @@ backend::Description query_description(const Context& context, DeviceHandle devi
                   feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                   feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
-                  (version >= 800 ? detail::tile_features : 0),
+                  (version >= 800 ? detail::tile_features : 0) |
+                  // Without this, the host may touch no managed memory while any kernel runs.
+                  (attribute(concurrent_managed_access) != 0 ? feature_bit(feature::unified_memory) : 0),
       .limits = {.memory_bytes = memory_bytes,
                  .compute_units = attribute(multiprocessor_count),
                  .subgroup_size = attribute(warp_size),
@@ -57,26 +59,21 @@ backend::Description query_description(const Context& context, DeviceHandle devi
       .driver = concat(driver_version)};
 }
 
-class Device final : public backend::Device {
+class Device final : public cuda_style::Device<Driver, Program> {
  public:
   Device(const Driver& driver, DeviceHandle device, int ordinal)
-      : context_(driver, device, *this, concat("cuda:", ordinal)), description_(query_description(context_, device)) {}
+      : context_(driver, device, ordinal, *this, concat("cuda:", ordinal)),
+        description_(query_description(context_, device)) {}
 
   backend::Description describe() const override { return description_; }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
-    context_.open();
-    return std::make_unique<cuda_style::Stream<Driver, Program>>(context_);
-  }
-
-  Address allocate(std::size_t bytes) override { return context_.allocate(bytes); }
-
-  void free(Address chunk, std::size_t /*bytes*/) noexcept override { context_.try_call(&Driver::free, chunk); }
-
-  std::byte* allocate_pinned(std::size_t bytes) override {
-    void* start = nullptr;
-    context_.call("allocate pinned host memory", &Driver::allocate_pinned, &start, bytes);
-    return static_cast<std::byte*>(start);
+  backend::Unified allocate_unified(std::size_t bytes) override {
+    DevicePointer start = 0;
+    const Result result =
+        context_.try_call(&Driver::allocate_managed, &start, bytes + 1, Driver::managed_for_all_streams);
+    if (result == Result::out_of_memory) return {};
+    context_.check(result, "allocate unified memory");
+    return {start, reinterpret_cast<std::byte*>(start)};
   }
 
   bool encode_tensor_map(const detail::abi::tensor& tensor, void* map) override {
@@ -112,6 +109,11 @@ class Device final : public backend::Device {
   }
 
  private:
+  const Context& open() override {
+    context_.open();
+    return context_;
+  }
+
   Context context_;
   const backend::Description description_;
 };

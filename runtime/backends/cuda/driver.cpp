@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/driver.hpp"
 
+#include "runtime/backend.hpp"
 #include "runtime/driver_library.hpp"
 #include "runtime/message.hpp"
 
@@ -11,8 +12,10 @@ Driver Driver::open() {
 #define WEFT_BIND(member, symbol, ...) library.bind(driver.member, #symbol);
   WEFT_CUDA_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
-  if (int version = 0; driver.driver_version(&version) == Result::success && version >= 12000)
-    library.bind(driver.encode_tensor_map, "cuTensorMapEncodeTiled");
+  int version = 0;
+  driver.driver_version(&version);
+  if (version >= 12000) library.bind(driver.encode_tensor_map, "cuTensorMapEncodeTiled");
+  if (version >= 12040) library.bind(driver.parameter_place, "cuFuncGetParamInfo");
 
   const Result started = driver.init(0);
   if (started == Result::no_device)
@@ -29,10 +32,24 @@ std::string Driver::explain(Result result) const {
   return concat(words, " (", name, ")");
 }
 
+Result Driver::copy_rows(const backend::Rows& rows, StreamHandle stream) const {
+  const auto side = [](Address start, std::size_t pitch, bool is_host) {
+    return PitchedCopy::Side{
+        0,       0,    is_host ? MemoryType::host : MemoryType::device, reinterpret_cast<const void*>(start), start,
+        nullptr, pitch};
+  };
+  const PitchedCopy described{side(rows.from, rows.from_pitch, rows.way == backend::Rows::Way::upload),
+                              side(rows.to, rows.to_pitch, rows.way == backend::Rows::Way::download), rows.bytes,
+                              rows.count};
+  return copy_pitched(&described, stream);
+}
+
 errc Driver::code_of(Result result) {
   switch (result) {
     case Result::out_of_memory: return errc::out_of_memory;
     case Result::invalid_value:
+    case Result::not_found:
+    case Result::already_locked:
     case Result::launch_out_of_resources: return errc::invalid_argument;
     case Result::ecc_uncorrectable:
     case Result::illegal_address:

@@ -9,6 +9,10 @@
 #include <cstdint>
 #include <string>
 
+namespace weft::runtime::backend {
+struct Rows;
+}  // namespace weft::runtime::backend
+
 namespace weft::runtime::cuda {
 
 using DeviceHandle = int;
@@ -18,6 +22,9 @@ using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
+using GraphHandle = struct OpaqueGraph*;
+using RunnableHandle = struct OpaqueRunnable*;
+using ArrayHandle = struct OpaqueArray*;
 
 enum class Result : unsigned {
   success = 0,
@@ -26,12 +33,14 @@ enum class Result : unsigned {
   no_device = 100,
   ecc_uncorrectable = 214,
   unsupported_ptx_version = 222,
+  not_found = 500,
   not_ready = 600,
   illegal_address = 700,
   launch_out_of_resources = 701,
   launch_timeout = 702,
   context_is_destroyed = 709,
   device_assert = 710,
+  already_locked = 712,
   hardware_stack_error = 714,
   illegal_instruction = 715,
   misaligned_address = 716,
@@ -53,16 +62,38 @@ enum class DeviceAttribute : unsigned {
   multiprocessor_count = 16,
   compute_capability_major = 75,
   compute_capability_minor = 76,
+  concurrent_managed_access = 89,
   max_shared_memory_per_block_optin = 97,
 };
 
 enum class FunctionAttribute : unsigned {
   max_threads_per_block = 0,
   shared_size_bytes = 1,
+  local_size_bytes = 3,
+  registers = 4,
   max_dynamic_shared_size_bytes = 8,
 };
 
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
+
+enum class PointerAttribute : unsigned { device_ordinal = 9 };
+enum class CaptureMode : unsigned { relaxed = 2 };
+enum class MemoryType : unsigned { host = 1, device = 2 };
+
+/// `CUDA_MEMCPY2D`.
+struct PitchedCopy {
+  struct Side {
+    std::size_t x, y;
+    MemoryType type;
+    const void* host;
+    DevicePointer device;
+    ArrayHandle array;
+    std::size_t pitch;
+  };
+
+  Side from, to;
+  std::size_t row_bytes, rows;
+};
 
 struct TensorMap;
 enum class TensorElement : unsigned { uint8 = 0, uint16 = 1, uint32 = 2, uint64 = 4 };
@@ -87,7 +118,23 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(set_current_context, cuCtxSetCurrent, ContextHandle)                                                          \
   X(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                         \
   X(free, cuMemFree_v2, DevicePointer)                                                                            \
-  X(allocate_pinned, cuMemAllocHost_v2, void**, std::size_t)                                                      \
+  X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                               \
+  X(free_pinned, cuMemFreeHost, void*)                                                                            \
+  X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                   \
+  X(lock_pages, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                               \
+  X(unlock_pages, cuMemHostUnregister, void*)                                                                     \
+  X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)                             \
+  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                  \
+  X(copy_to_peer, cuMemcpyPeerAsync, DevicePointer, ContextHandle, DevicePointer, ContextHandle, std::size_t,     \
+    StreamHandle)                                                                                                 \
+  X(copy_pitched, cuMemcpy2DAsync_v2, const PitchedCopy*, StreamHandle)                                           \
+  X(resident_groups, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)         \
+  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                            \
+  X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                  \
+  X(instantiate_graph, cuGraphInstantiateWithFlags, RunnableHandle*, GraphHandle, unsigned long long)             \
+  X(launch_graph, cuGraphLaunch, RunnableHandle, StreamHandle)                                                    \
+  X(destroy_graph, cuGraphDestroy, GraphHandle)                                                                   \
+  X(destroy_runnable, cuGraphExecDestroy, RunnableHandle)                                                         \
   X(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                          \
   X(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                              \
   X(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                          \
@@ -120,10 +167,18 @@ struct Driver {
   using ContextHandle = cuda::ContextHandle;
   using StreamHandle = cuda::StreamHandle;
   using EventHandle = cuda::EventHandle;
+  using GraphHandle = cuda::GraphHandle;
+  using RunnableHandle = cuda::RunnableHandle;
+  using FunctionAttribute = cuda::FunctionAttribute;
+  using PointerAttribute = cuda::PointerAttribute;
+  using CaptureMode = cuda::CaptureMode;
 
   static constexpr ContextHandle no_context = nullptr;
   static constexpr unsigned stream_non_blocking = 1;
   static constexpr unsigned event_default = 0;
+  static constexpr unsigned pinned_default = 0;
+  static constexpr unsigned locked_for_all_devices = 1;
+  static constexpr unsigned managed_for_all_streams = 1;
 
   /// Loads and starts the driver, or throws why it cannot.
   static Driver open();
@@ -131,6 +186,8 @@ struct Driver {
   /// The driver's own words, and the error's name.
   std::string explain(Result result) const;
   static errc code_of(Result result);
+
+  Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
 
 #define WEFT_DECLARE(member, symbol, ...) \
   Result (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -140,6 +197,8 @@ struct Driver {
   Result (*encode_tensor_map)(TensorMap*, TensorElement, std::uint32_t, void*, const std::uint64_t*,
                               const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, TensorInterleave,
                               TensorSwizzle, TensorPromotion, TensorFill) = nullptr;
+  /// cuFuncGetParamInfo, from CUDA 12.4.
+  Result (*parameter_place)(FunctionHandle, std::size_t, std::size_t*, std::size_t*) = nullptr;
 };
 
 }  // namespace weft::runtime::cuda

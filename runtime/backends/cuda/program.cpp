@@ -1,5 +1,6 @@
 #include "runtime/backends/cuda/program.hpp"
 
+#include "runtime/backends/cuda_style/functions.hpp"
 #include "runtime/message.hpp"
 
 namespace weft::runtime::cuda {
@@ -17,24 +18,47 @@ Program::Program(const Context& context, const image::Kernel& kernel, const imag
       variant_(variant),
       max_shared_bytes_(max_shared_bytes),
       module_(compile(), {&context}) {
-  const Result found = context_.try_call(&Driver::module_function, &function_, module_.get(), image::entry_symbol);
+  const Result found =
+      context_.try_call(&Driver::module_function, &function_, module_.get(), cuda_style::entry_of(variant));
   if (found != Result::success) context_.raise(found, concat("load kernel ", kernel_.name));
   max_group_threads_ = attribute(FunctionAttribute::max_threads_per_block);
   static_shared_bytes_ = attribute(FunctionAttribute::shared_size_bytes);
+  if (!variant.foreign_entry.empty() && context.driver().parameter_place != nullptr) check_parameters();
+}
+
+void Program::check_parameters() const {
+  const std::vector<image::Parameter>& given = kernel_.parameters;
+  std::vector<std::size_t> sizes;
+  for (std::size_t offset = 0, bytes = 0;; sizes.push_back(bytes)) {
+    const Result result = context_.try_call(&Driver::parameter_place, function_, sizes.size(), &offset, &bytes);
+    if (result == Result::invalid_value) break;
+    context_.check(result, "query a kernel");
+  }
+  if (sizes.size() != given.size()) refuse_foreign(kernel_, "it has ", sizes.size(), " parameters, not ", given.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    if (const std::size_t bytes = is_value(given[i]) ? given[i].bytes : sizeof(Address); bytes != sizes[i])
+      refuse_foreign(kernel_, "parameter ", i + 1, " has ", sizes[i], " bytes, not ", bytes);
+}
+
+void Program::measure(std::uint32_t dynamic_shared_bytes, occupancy& found) {
+  cuda_style::measure(context_, function_, allow_shared_memory(dynamic_shared_bytes), found);
 }
 
 void Program::launch(const backend::Launch& launch, StreamHandle stream) {
-  const std::uint32_t shared_bytes = variant_.launch_shared_bytes + launch.context.dynamic_shared_bytes;
-  if (static_shared_bytes_ + shared_bytes > default_shared_bytes) allow_large_shared_memory();
+  const std::uint32_t shared_bytes = allow_shared_memory(launch.context.dynamic_shared_bytes);
   // The driver reads only as many as the entry declares.
   void* parameters[] = {const_cast<void*>(launch.arguments), const_cast<image::LaunchContext*>(&launch.context)};
+  std::vector<void*> foreign;
+  if (launch.is_foreign) foreign = cuda_style::foreign_arguments(kernel_, launch);
   const auto &groups = launch.groups, &size = launch.group_size;
-  const Result result = context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0], size[1],
-                                          size[2], shared_bytes, stream, parameters, nullptr);
+  const Result result =
+      context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0], size[1], size[2],
+                        shared_bytes, stream, launch.is_foreign ? foreign.data() : parameters, nullptr);
   if (result != Result::success) context_.raise(result, concat("launch ", kernel_.name));
 }
 
 ModuleHandle Program::compile() const {
+  cuda_style::check_whole(kernel_, variant_.code);
   std::array<char, 4096> log = {};
   JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
   void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
@@ -52,12 +76,16 @@ std::uint32_t Program::attribute(FunctionAttribute which) const {
   return static_cast<std::uint32_t>(value);
 }
 
-void Program::allow_large_shared_memory() {
-  if (large_shared_memory_allowed_.load(std::memory_order_acquire)) return;
+std::uint32_t Program::allow_shared_memory(std::uint32_t dynamic_bytes) {
+  const std::uint32_t bytes = variant_.launch_shared_bytes + dynamic_bytes;
+  if (static_shared_bytes_ + bytes <= default_shared_bytes ||
+      large_shared_memory_allowed_.load(std::memory_order_acquire))
+    return bytes;
   context_.call("raise a kernel's limit of shared memory", &Driver::set_function_attribute, function_,
                 FunctionAttribute::max_dynamic_shared_size_bytes,
                 static_cast<int>(max_shared_bytes_ - static_shared_bytes_));
   large_shared_memory_allowed_.store(true, std::memory_order_release);
+  return bytes;
 }
 
 }  // namespace weft::runtime::cuda

@@ -1,4 +1,4 @@
-// A kernel's PTX, compiled by the driver.
+// A kernel's PTX, or a foreign kernel's code, loaded by the driver.
 #pragma once
 
 #include "runtime/backends/cuda/context.hpp"
@@ -12,6 +12,8 @@ class Program final : public backend::Program {
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
+  void measure(std::uint32_t dynamic_shared_bytes, occupancy& found) override;
+
   void launch(const backend::Launch& launch, StreamHandle stream);
 
  private:
@@ -22,8 +24,10 @@ class Program final : public backend::Program {
   };
 
   ModuleHandle compile() const;
+  void check_parameters() const;
   std::uint32_t attribute(FunctionAttribute which) const;
-  void allow_large_shared_memory();
+  /// Gives all that a launch allocates, after asking for it if that is much.
+  std::uint32_t allow_shared_memory(std::uint32_t dynamic_bytes);
 
   const Context& context_;
   const image::Kernel& kernel_;

@@ -14,20 +14,26 @@ template <class Driver> class Context {
   using ContextHandle = Driver::ContextHandle;
 
   /// `owner` is told of faults, and `name` is for messages.
-  Context(const Driver& driver, ContextHandle handle, backend::Device& owner, std::string name)
-      : handle_(handle), driver_(driver), owner_(owner), name_(std::move(name)) {}
+  Context(const Driver& driver, ContextHandle handle, int ordinal, backend::Device& owner, std::string name)
+      : handle_(handle), driver_(driver), ordinal_(ordinal), owner_(owner), name_(std::move(name)) {}
 
   const Driver& driver() const { return driver_; }
+  ContextHandle handle() const { return handle_; }
+  int ordinal() const { return ordinal_; }
   void replace_driver(const Driver& driver) { driver_ = driver; }
 
   /// Calls a function of the driver with this context current. If the thread had another, it gets that back.
   template <class Function, class... Arguments>
   Result try_call(Function Driver::* function, Arguments... arguments) const noexcept {
+    return while_current([&] { return (driver_.*function)(arguments...); });
+  }
+
+  template <class Call> Result while_current(const Call& call) const noexcept {
     ContextHandle before = Driver::no_context;
     if (const Result result = driver_.current_context(&before); result != Result::success) return result;
-    if (before == handle_) return (driver_.*function)(arguments...);
+    if (before == handle_) return call();
     if (const Result result = driver_.set_current_context(handle_); result != Result::success) return result;
-    const Result result = (driver_.*function)(arguments...);
+    const Result result = call();
     if (before != Driver::no_context) driver_.set_current_context(before);
     return result;
   }
@@ -58,13 +64,10 @@ template <class Driver> class Context {
     fail(code, "cannot ", action, " on ", name_, ": ", driver_.explain(result), detail);
   }
 
-  /// As `backend::Device::allocate`.
-  Address allocate(std::size_t bytes) const {
-    unsigned long long chunk = 0;
-    const Result result = try_call(&Driver::allocate, &chunk, bytes);
-    if (result == Result::out_of_memory) return 0;
-    check(result, "allocate memory");
-    return chunk;
+  /// Asks once for a direct path to the peer. Without one, the driver copies through the host.
+  void seek_path_to(const Context& peer) const {
+    const std::uint64_t bit = std::uint64_t{1} << peer.ordinal_ % 64;
+    if ((sought_peers_.fetch_or(bit) & bit) == 0) try_call(&Driver::enable_peer, peer.handle_, 0U);
   }
 
  protected:
@@ -72,6 +75,8 @@ template <class Driver> class Context {
 
  private:
   Driver driver_;
+  const int ordinal_;
+  mutable std::atomic<std::uint64_t> sought_peers_ = 0;
   backend::Device& owner_;
   const std::string name_;
 };

@@ -35,6 +35,18 @@ template <class Driver> class Fence final : public backend::Fence {
   Driver::EventHandle event_ = nullptr;
 };
 
+template <class Driver> struct Sequence final : backend::Sequence {
+  explicit Sequence(const Context<Driver>& owner) : context(owner) {}
+  ~Sequence() override {
+    if (runnable != nullptr) context.try_call(&Driver::destroy_runnable, runnable);
+    if (graph != nullptr) context.try_call(&Driver::destroy_graph, graph);
+  }
+
+  const Context<Driver>& context;
+  Driver::GraphHandle graph = nullptr;
+  Driver::RunnableHandle runnable = nullptr;
+};
+
 template <class Word> Word word_from(std::span<const std::byte> bytes) {
   Word word = 0;
   std::memcpy(&word, bytes.data(), sizeof word);
@@ -47,7 +59,11 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   explicit Stream(const Context<Driver>& context) : context_(context) {
     context_.call("create a stream", &Driver::create_stream, &stream_, Driver::stream_non_blocking);
   }
-  ~Stream() override { context_.try_call(&Driver::destroy_stream, stream_); }
+  Stream(const Context<Driver>& context, Driver::StreamHandle adopted)
+      : context_(context), stream_(adopted), is_adopted_(true) {}
+  ~Stream() override {
+    if (!is_adopted_) context_.try_call(&Driver::destroy_stream, stream_);
+  }
 
   void launch(const backend::Launch& launch) override {
     static_cast<Program&>(*launch.program).launch(launch, stream_);
@@ -107,9 +123,60 @@ template <class Driver, class Program> class Stream final : public backend::Stre
 
   bool idle() override { return context_.finished(context_.try_call(&Driver::query_stream, stream_), "query a queue"); }
 
+  bool copy_rows(const backend::Rows& rows) override {
+    if (std::max(rows.to_pitch, rows.from_pitch) > INT32_MAX) return false;
+    if (rows.way == backend::Rows::Way::upload && follows_foreign_work_) finish();
+    context_.call("copy rows", &Driver::copy_rows, rows, stream_);
+    return true;
+  }
+
+  bool copy_with_peer(backend::Stream& peer, Address to, Address from, std::size_t bytes) override {
+    const auto* const other = dynamic_cast<const Stream*>(&peer);
+    if (other == nullptr) return false;
+    context_.seek_path_to(other->context_);
+    other->context_.seek_path_to(context_);
+    context_.call("copy to another device", &Driver::copy_to_peer, to, other->context_.handle(), from,
+                  context_.handle(), bytes, stream_);
+    return true;
+  }
+
+  std::unique_ptr<backend::Sequence> prepare(const std::function<void(backend::Stream&)>& commands) override {
+    constexpr const char* action = "make a graph";
+    auto sequence = std::make_unique<Sequence<Driver>>(context_);
+    Stream captured(context_);
+    context_.call(action, &Driver::begin_capture, captured.stream_, Driver::CaptureMode::relaxed);
+    const auto end_capture = [&] {
+      return context_.try_call(&Driver::end_capture, captured.stream_, &sequence->graph);
+    };
+    try {
+      commands(captured);
+    } catch (...) {
+      end_capture();
+      throw;
+    }
+    context_.check(end_capture(), action);
+    context_.call(action, &Driver::instantiate_graph, &sequence->runnable, sequence->graph, 0ULL);
+    return sequence;
+  }
+
+  void replay(backend::Sequence& sequence) override {
+    context_.call("replay a graph", &Driver::launch_graph, static_cast<Sequence<Driver>&>(sequence).runnable, stream_);
+  }
+
+  native_queue native() override {
+    native_queue handles{reinterpret_cast<void*>(std::intptr_t{context_.ordinal()}), nullptr, stream_, nullptr};
+    if constexpr (std::is_pointer_v<typename Driver::ContextHandle>) handles.context = context_.handle();
+    return handles;
+  }
+
+  void run_native(const std::function<void(const native_queue&)>& work) override {
+    context_.check(context_.while_current([&] { return work(native()), Driver::Result::success; }), "run native work");
+  }
+
  private:
   const Context<Driver>& context_;
   Driver::StreamHandle stream_ = nullptr;
+  const bool is_adopted_ = false;
   /// Whether it has ever waited, directly or not, for another back end.
   std::atomic<bool> follows_foreign_work_ = false;
 };

@@ -1,5 +1,6 @@
 #include "runtime/backends/metal/device.hpp"
 
+#include "runtime/backends/metal/foreign_program.hpp"
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/stream.hpp"
 #include "runtime/environment.hpp"
@@ -29,6 +30,17 @@ class Device final : public backend::Device {
   Address allocate(std::size_t bytes) override { return open_->memory.allocate(bytes); }
   void free(Address chunk, std::size_t /*bytes*/) noexcept override { open_->memory.free(chunk); }
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
+  void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
+
+  backend::Unified allocate_unified(std::size_t bytes) override {
+    const Address start = open_->memory.allocate(round_up(bytes + 1, detail::abi::buffer_alignment), true);
+    return {start, start != 0 ? open_->memory.chunks()->find(start)->host_bytes() : nullptr};
+  }
+
+  native_range native(Address address) override {
+    const auto [buffer, offset] = open_->memory.chunks()->place_of(address);
+    return {buffer, offset};
+  }
 
   bool runs(const image::Variant& variant) const override {
     return variant.architecture == "metal3.0" || variant.architecture == "metal3.2";
@@ -37,6 +49,11 @@ class Device final : public backend::Device {
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     const AutoreleasePool pool;
     return std::make_unique<Program>(gpu_, open_->memory, kernel, variant, open_->precompiled);
+  }
+
+  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+    const AutoreleasePool pool;
+    return std::make_unique<ForeignProgram>(gpu_, open_->memory, kernel, variant);
   }
 
  private:

@@ -56,6 +56,7 @@ Gpu Gpu::query(Id device) {
                           .features = feature_bit(feature::fp16) | feature_bit(feature::float_atomics) |
                                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                                       feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
+                                      feature_bit(feature::unified_memory) |
                                       (generation != 0 ? detail::tile_features & ~feature_bit(feature::int8_tiles) : 0),
                           .limits = limits,
                           .software = api().is_replaced},

@@ -31,7 +31,7 @@ Memory::Memory(const Gpu& gpu, std::size_t ordinal)
       placeholders_(Buffer::create(gpu, image::MetalProgram::max_buffers * placeholder_bytes,
                                    gpu.is_unified ? Storage::shared : Storage::gpu_only)) {}
 
-Address Memory::allocate(std::size_t bytes) {
+Address Memory::allocate(std::size_t bytes, bool is_shared) {
   const AutoreleasePool pool;
   const std::lock_guard allocating(allocating_);
   std::map<Address, Buffer> by_start = chunks()->by_start;
@@ -42,7 +42,8 @@ Address Memory::allocate(std::size_t bytes) {
   if (bytes > gpu_.max_buffer_bytes)
     fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", gpu_.description.model,
          ": Metal's limit is ", gpu_.max_buffer_bytes, "; use several smaller buffers");
-  const Buffer buffer = Buffer::try_create(gpu_, bytes, gpu_.is_unified ? Storage::shared : Storage::gpu_only);
+  const Buffer buffer =
+      Buffer::try_create(gpu_, bytes, gpu_.is_unified || is_shared ? Storage::shared : Storage::gpu_only);
   if (!buffer) return 0;
 
   // Goes round all the ranges before it repeats one, so that a stale address is rarely another buffer's.
@@ -85,6 +86,12 @@ std::byte* Memory::allocate_pinned(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   pinned_.emplace(address_of(buffer.host_bytes()), buffer);
   return buffer.host_bytes();
+}
+
+void Memory::free_pinned(std::byte* start) noexcept {
+  const AutoreleasePool pool;
+  const std::lock_guard lock(mutex_);
+  pinned_.erase(address_of(start));
 }
 
 Place Memory::pinned_place_of(const void* pointer) {

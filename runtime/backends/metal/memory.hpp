@@ -26,11 +26,13 @@ class Memory {
 
   Memory(const Gpu& gpu, std::size_t ordinal);
 
-  Address allocate(std::size_t bytes);
+  /// The host can use a chunk that `is_shared`.
+  Address allocate(std::size_t bytes, bool is_shared = false);
   void free(Address chunk) noexcept;
   std::shared_ptr<const Chunks> chunks();
 
   std::byte* allocate_pinned(std::size_t bytes);
+  void free_pinned(std::byte* start) noexcept;
   /// With a null buffer for other memory.
   Place pinned_place_of(const void* pointer);
 

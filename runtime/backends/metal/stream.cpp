@@ -1,5 +1,6 @@
 #include "runtime/backends/metal/stream.hpp"
 
+#include "runtime/backends/metal/foreign_program.hpp"
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/submitter.hpp"
 
@@ -44,6 +45,12 @@ class Stream final : public backend::Stream {
   }
 
   void launch(const backend::Launch& launch) override {
+    if (launch.is_foreign) {
+      const auto& foreign = static_cast<const ForeignProgram&>(*launch.program);
+      foreign.check(launch);
+      submitter_->append([&](Commands& commands) { foreign.encode(commands, launch, *memory_.chunks()); });
+      return;
+    }
     auto& program = static_cast<Program&>(*launch.program);
     const Pipeline& pipeline = program.pipeline_for(launch);
     const std::shared_ptr<const Chunks> chunks = memory_.chunks();
@@ -104,6 +111,15 @@ class Stream final : public backend::Stream {
 
   void finish() override { submitter_->wait_until_finished(submitter_->flush()); }
   bool idle() override { return submitter_->is_finished(submitter_->flush()); }
+
+  native_queue native() override { return {gpu_.device.get(), nullptr, nullptr, nullptr}; }
+
+  void run_native(const std::function<void(const native_queue&)>& work) override {
+    submitter_->append([&](Commands& commands) {
+      commands.end_encoding();
+      work({gpu_.device.get(), nullptr, nullptr, commands.get()});
+    });
+  }
 
  private:
   struct Piece {

@@ -23,6 +23,12 @@ Api Api::open() {
   return api;
 }
 
+bool is_answered(cl_int result) {
+  if (result == CL_OUT_OF_HOST_MEMORY || result == CL_OUT_OF_RESOURCES)
+    fail(errc::out_of_memory, "cannot query OpenCL's driver: ", explain(result));
+  return result == CL_SUCCESS;
+}
+
 std::string explain(cl_int result) {
 #define WEFT_NAME(error) \
   case error: return #error

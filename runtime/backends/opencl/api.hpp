@@ -11,43 +11,50 @@
 
 namespace weft::runtime::opencl {
 
-#define WEFT_OPENCL_FUNCTIONS(X)  \
-  X(clGetPlatformIDs)             \
-  X(clGetPlatformInfo)            \
-  X(clGetDeviceIDs)               \
-  X(clGetDeviceInfo)              \
-  X(clCreateContext)              \
-  X(clReleaseContext)             \
-  X(clCreateCommandQueue)         \
-  X(clReleaseCommandQueue)        \
-  X(clFlush)                      \
-  X(clFinish)                     \
-  X(clCreateBuffer)               \
-  X(clReleaseMemObject)           \
-  X(clEnqueueReadBuffer)          \
-  X(clEnqueueWriteBuffer)         \
-  X(clEnqueueCopyBuffer)          \
-  X(clEnqueueFillBuffer)          \
-  X(clEnqueueMapBuffer)           \
-  X(clEnqueueUnmapMemObject)      \
-  X(clCreateProgramWithSource)    \
-  X(clCreateProgramWithBinary)    \
-  X(clBuildProgram)               \
-  X(clGetProgramInfo)             \
-  X(clGetProgramBuildInfo)        \
-  X(clReleaseProgram)             \
-  X(clCreateKernel)               \
-  X(clGetKernelWorkGroupInfo)     \
-  X(clSetKernelArg)               \
-  X(clReleaseKernel)              \
-  X(clEnqueueNDRangeKernel)       \
-  X(clEnqueueMarkerWithWaitList)  \
-  X(clEnqueueBarrierWithWaitList) \
-  X(clCreateUserEvent)            \
-  X(clSetUserEventStatus)         \
-  X(clWaitForEvents)              \
-  X(clGetEventInfo)               \
-  X(clGetEventProfilingInfo)      \
+#define WEFT_OPENCL_FUNCTIONS(X)              \
+  X(clGetPlatformIDs)                         \
+  X(clGetPlatformInfo)                        \
+  X(clGetDeviceIDs)                           \
+  X(clGetDeviceInfo)                          \
+  X(clCreateContext)                          \
+  X(clReleaseContext)                         \
+  X(clCreateCommandQueue)                     \
+  X(clReleaseCommandQueue)                    \
+  X(clFlush)                                  \
+  X(clFinish)                                 \
+  X(clCreateBuffer)                           \
+  X(clCreateSubBuffer)                        \
+  X(clReleaseMemObject)                       \
+  X(clEnqueueReadBuffer)                      \
+  X(clEnqueueWriteBuffer)                     \
+  X(clEnqueueCopyBuffer)                      \
+  X(clEnqueueReadBufferRect)                  \
+  X(clEnqueueWriteBufferRect)                 \
+  X(clEnqueueCopyBufferRect)                  \
+  X(clEnqueueFillBuffer)                      \
+  X(clEnqueueMapBuffer)                       \
+  X(clEnqueueUnmapMemObject)                  \
+  X(clCreateProgramWithSource)                \
+  X(clCreateProgramWithBinary)                \
+  X(clBuildProgram)                           \
+  X(clGetProgramInfo)                         \
+  X(clGetProgramBuildInfo)                    \
+  X(clReleaseProgram)                         \
+  X(clCreateKernel)                           \
+  X(clGetKernelWorkGroupInfo)                 \
+  X(clGetKernelInfo)                          \
+  X(clGetKernelArgInfo)                       \
+  X(clGetExtensionFunctionAddressForPlatform) \
+  X(clSetKernelArg)                           \
+  X(clReleaseKernel)                          \
+  X(clEnqueueNDRangeKernel)                   \
+  X(clEnqueueMarkerWithWaitList)              \
+  X(clEnqueueBarrierWithWaitList)             \
+  X(clCreateUserEvent)                        \
+  X(clSetUserEventStatus)                     \
+  X(clWaitForEvents)                          \
+  X(clGetEventInfo)                           \
+  X(clGetEventProfilingInfo)                  \
   X(clReleaseEvent)
 
 template <class Handle> struct Release {
@@ -78,12 +85,15 @@ struct Api {
 /// The name of an error.
 std::string explain(cl_int result);
 
-/// The text that one of the `clGet...Info` functions gives; empty if it fails.
+/// Whether a query has given its answer. Throws if the driver had too little memory to say.
+bool is_answered(cl_int result);
+
+/// The text that one of the `clGet...Info` functions gives; empty if it has none.
 template <class Function, class... Arguments> std::string query_text(Function get_info, Arguments... arguments) {
   std::size_t size = 0;
-  if (get_info(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};
+  if (!is_answered(get_info(arguments..., 0, nullptr, &size))) return {};
   std::string text(size, '\0');
-  if (get_info(arguments..., size, text.data(), nullptr) != CL_SUCCESS) return {};
+  if (!is_answered(get_info(arguments..., size, text.data(), nullptr))) return {};
   text.erase(text.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
   return text;
 }

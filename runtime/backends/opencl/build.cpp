@@ -45,6 +45,14 @@ std::string build_options(const Properties& properties, std::uint32_t subgroup_s
                 " -DWEFT_FAST_FMA=", has(feature::exact_fma) ? 1 : 0);
 }
 
+void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options) {
+  const cl_int built = build(context, program, options);
+  if (built == CL_SUCCESS) return;
+  const std::string log =
+      query_text(context.api().clGetProgramBuildInfo, program, context.properties().device, CL_PROGRAM_BUILD_LOG);
+  context.raise(built, concat("build kernel ", name), log.empty() ? "" : "\n" + log);
+}
+
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options) {
   const Api& api = context.api();
@@ -56,11 +64,7 @@ Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, con
   const char* text = source.c_str();
   const Owned<cl_program> program =
       context.create("create a program", &Api::clCreateProgramWithSource, 1U, &text, nullptr);
-  if (const cl_int built = build(context, program.get(), options); built != CL_SUCCESS) {
-    const std::string log =
-        query_text(api.clGetProgramBuildInfo, program.get(), context.properties().device, CL_PROGRAM_BUILD_LOG);
-    context.raise(built, concat("build kernel ", name), log.empty() ? "" : "\n" + log);
-  }
+  build_or_throw(context, program.get(), name, options);
   // Asking for the binary makes some drivers compile once more.
   if (cache.enabled())
     if (const std::string binary = binary_of(api, program.get()); !binary.empty()) cache.store(key, binary);

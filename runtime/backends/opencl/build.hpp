@@ -12,6 +12,9 @@ std::string build_options(const Properties& properties, std::uint32_t subgroup_s
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options);
 
+/// Throws with `name` and the driver's log.
+void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options);
+
 /// The most threads that a group of the kernel may have.
 std::uint32_t query_max_group_threads(const Context& context, cl_kernel kernel);
 

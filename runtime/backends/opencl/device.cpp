@@ -1,5 +1,6 @@
 #include "runtime/backends/opencl/device.hpp"
 
+#include "runtime/backends/opencl/foreign_program.hpp"
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/stream.hpp"
 #include "runtime/backends/opencl/subgroups.hpp"
@@ -32,9 +33,25 @@ class Device final : public backend::Device {
   void free(Address chunk, std::size_t bytes) noexcept override { memory_.free(chunk, bytes); }
 
   std::byte* allocate_pinned(std::size_t bytes) override {
-    Pinned pinned = memory_.pin(bytes);
+    constexpr std::size_t alignment = detail::abi::buffer_alignment;
+    Pinned pinned = memory_.pin(bytes + alignment);
+    auto* const start = reinterpret_cast<std::byte*>(round_up(address_of(pinned.bytes), alignment));
     const std::lock_guard lock(pinning_);
-    return pinned_.emplace_back(std::move(pinned)).bytes;
+    pinned_.emplace(start, std::move(pinned));
+    return start;
+  }
+
+  void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override try {
+    std::unique_lock lock(pinning_);
+    const auto entry = pinned_.extract(start);
+    lock.unlock();
+    memory_.unpin(entry.mapped());
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): releasing the buffer unmaps it too
+  }
+
+  native_range native(Address address) override {
+    const auto [buffer, offset] = memory_.locate(address);
+    return {buffer, offset};
   }
 
   bool runs(const image::Variant& variant) const override {
@@ -46,22 +63,26 @@ class Device final : public backend::Device {
     return std::make_unique<Program>(context_, memory_, kernel, variant);
   }
 
+  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<ForeignProgram>(context_, memory_, kernel, variant);
+  }
+
  private:
   const Api api_;
   Properties properties_;
   Context context_;
   Memory memory_;
   std::mutex pinning_;
-  std::vector<Pinned> pinned_;
+  std::map<std::byte*, Pinned> pinned_;
 };
 
 /// What `clGetPlatformIDs` or `clGetDeviceIDs` lists. Both call it an error to have none.
 template <class Handle, class Function, class... Arguments>
 std::vector<Handle> list(Function get_ids, Arguments... arguments) {
   cl_uint count = 0;
-  if (get_ids(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
+  if (!is_answered(get_ids(arguments..., 0, nullptr, &count))) return {};
   std::vector<Handle> handles(count);
-  return get_ids(arguments..., count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>();
+  return is_answered(get_ids(arguments..., count, handles.data(), nullptr)) ? handles : std::vector<Handle>();
 }
 
 }  // namespace

@@ -68,6 +68,12 @@ Pinned Memory::pin(std::size_t bytes) {
   return {std::move(buffer), static_cast<std::byte*>(start)};
 }
 
+void Memory::unpin(const Pinned& pinned) {
+  const std::lock_guard allocating(allocating_);
+  context_.api().clEnqueueUnmapMemObject(queue(), pinned.buffer.get(), pinned.bytes, 0, nullptr, nullptr);
+  context_.api().clFinish(queue());
+}
+
 Memory::Place Memory::locate(Address address) const {
   const auto held = hold();
   return {buffer_at(address), address % range_bytes};

@@ -28,6 +28,7 @@ class Memory {
   void free(Address chunk, std::size_t bytes) noexcept;
 
   Pinned pin(std::size_t bytes);
+  void unpin(const Pinned& pinned);
 
   /// For an address inside a chunk that is in use.
   Place locate(Address address) const;

@@ -26,7 +26,7 @@ class Query {
 
   template <class T> T value(cl_device_info which) const {
     T result = {};
-    return api_.clGetDeviceInfo(device_, which, sizeof result, &result, nullptr) == CL_SUCCESS ? result : T{};
+    return is_answered(api_.clGetDeviceInfo(device_, which, sizeof result, &result, nullptr)) ? result : T{};
   }
 
   bool flag(cl_device_info which) const { return value<cl_bool>(which) != CL_FALSE; }
@@ -138,7 +138,10 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
                       .features = query_features(query) & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
                       .software = software,
-                      .driver = query.text(CL_DRIVER_VERSION)},
+                      .driver = query.text(CL_DRIVER_VERSION),
+                      // Then a foreign kernel can be given any buffer as a sub-buffer.
+                      .alignment = std::max<std::size_t>(query.value<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+                                                         detail::abi::buffer_alignment)},
       .defect = find_defect(query),
       .identity = concat(platform_text(CL_PLATFORM_NAME), "\n", platform_text(CL_PLATFORM_VERSION), "\n", model, "\n",
                          query.text(CL_DEVICE_VERSION), "\n", query.text(CL_DRIVER_VERSION)),

@@ -1,6 +1,7 @@
 #include "runtime/backends/opencl/stream.hpp"
 
 #include "runtime/backends/opencl/exit_guard.hpp"
+#include "runtime/backends/opencl/foreign_program.hpp"
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/write_ring.hpp"
 
@@ -64,6 +65,11 @@ class Stream final : public backend::Stream {
 
   void launch(const backend::Launch& launch) override {
     if (exit_guard_) ExitGuard::arm();
+    if (launch.is_foreign) {
+      static_cast<ForeignProgram&>(*launch.program).launch(launch, queue());
+      submit(CL_SUCCESS, "launch a kernel");
+      return;
+    }
     auto& program = static_cast<Program&>(*launch.program);
     std::unique_lock lock(writing_, std::defer_lock);
     cl_mem arguments = nullptr;
@@ -145,12 +151,58 @@ class Stream final : public backend::Stream {
   }
 
   bool idle() override {
+    if (is_exposed_) ++submitted_;  // Others may have enqueued anything.
     if (finished_ >= submitted_) return true;
     // OpenCL has no query of a queue, and an event for every command would slow launches.
     if (latest().count < submitted_) record();
     const Mark mark = latest();
     if (mark.fence->ready()) advance(finished_, mark.count);
     return finished_ >= submitted_;
+  }
+
+  bool copy_rows(const backend::Rows& rows) override {
+    using Way = backend::Rows::Way;
+    const auto place_of = [&](Address address, bool is_host) {
+      return is_host ? Memory::Place{} : memory_.locate(address);
+    };
+    const Memory::Place from = place_of(rows.from, rows.way == Way::upload),
+                        to = place_of(rows.to, rows.way == Way::download);
+    // OpenCL forbids this, even where the rows lie apart.
+    if (from.buffer == to.buffer && rows.from_pitch != rows.to_pitch) return false;
+    const std::size_t from_origin[] = {from.offset % rows.from_pitch, from.offset / rows.from_pitch, 0},
+                      to_origin[] = {to.offset % rows.to_pitch, to.offset / rows.to_pitch, 0},
+                      region[] = {rows.bytes, rows.count, 1};
+    constexpr const char* action = "copy rows";
+    if (rows.way == Way::upload) {
+      if (last_host_writer_ > finished_) finish();
+      submit(api_.clEnqueueWriteBufferRect(queue(), to.buffer, CL_FALSE, to_origin, from_origin, region, rows.to_pitch,
+                                           0, rows.from_pitch, 0, reinterpret_cast<const void*>(rows.from), 0, nullptr,
+                                           nullptr),
+             action);
+    } else if (rows.way == Way::download) {
+      advance(last_host_writer_,
+              submit(api_.clEnqueueReadBufferRect(queue(), from.buffer, CL_FALSE, from_origin, to_origin, region,
+                                                  rows.from_pitch, 0, rows.to_pitch, 0,
+                                                  reinterpret_cast<void*>(rows.to), 0, nullptr, nullptr),
+                     action));
+    } else {
+      const cl_int result =
+          api_.clEnqueueCopyBufferRect(queue(), from.buffer, to.buffer, from_origin, to_origin, region, rows.from_pitch,
+                                       0, rows.to_pitch, 0, 0, nullptr, nullptr);
+      if (result == CL_MEM_COPY_OVERLAP) return false;
+      submit(result, action);
+    }
+    return true;
+  }
+
+  native_queue native() override {
+    is_exposed_ = true;
+    return handles();
+  }
+
+  void run_native(const std::function<void(const native_queue&)>& work) override {
+    work(handles());
+    advance(last_host_writer_, submit(CL_SUCCESS, "run native work"));
   }
 
  private:
@@ -167,6 +219,7 @@ class Stream final : public backend::Stream {
   }
 
   cl_command_queue queue() const { return queue_.get(); }
+  native_queue handles() const { return {context_.properties().device, context_.handle(), queue(), nullptr}; }
 
   /// Takes the result of enqueuing a command. Without a flush, the driver may hold the command for ever.
   void start(cl_int result, const char* action) {
@@ -206,6 +259,7 @@ class Stream final : public backend::Stream {
   const Owned<cl_command_queue> queue_;
   std::optional<ExitGuard> exit_guard_;
 
+  std::atomic<bool> is_exposed_ = false;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;
   /// The latest download, or wait for work that might be one.

@@ -1,7 +1,7 @@
 #include "runtime/backends/rocm/device.hpp"
 
 #include "image/rocm_program.hpp"
-#include "runtime/backends/cuda_style/stream.hpp"
+#include "runtime/backends/cuda_style/device.hpp"
 #include "runtime/backends/rocm/program.hpp"
 
 #include <unistd.h>
@@ -48,7 +48,8 @@ backend::Description query_description(const Context& context, int ordinal, int 
           .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                       (has_float_atomics(chip, version) ? feature_bit(feature::float_atomics) : 0) |
                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) | tile_features(version),
+                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
+                      feature_bit(feature::unified_memory) | tile_features(version),
           .limits = {.memory_bytes = properties.memory_bytes,
                      .compute_units = count(properties.multiprocessor_count),
                      .subgroup_size = image::rocm_subgroup_size(version),
@@ -65,30 +66,27 @@ std::string_view family_of(std::string_view chip) {
   return known == std::end(image::rocm_chips) ? "" : known->family;
 }
 
-class Device final : public backend::Device {
+class Device final : public cuda_style::Device<Driver, Program> {
  public:
   Device(const Driver& driver, int ordinal, int runtime_version)
-      : context_(driver, ordinal, *this, concat("rocm:", ordinal)),
+      : context_(driver, ordinal, ordinal, *this, concat("rocm:", ordinal)),
         description_(query_description(context_, ordinal, runtime_version)),
         family_(family_of(description_.architecture)),
         loads_families_(runtime_version >= first_version_with_families) {}
 
   backend::Description describe() const override { return description_; }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
-    used_ = true;
-    return std::make_unique<cuda_style::Stream<Driver, Program>>(context_);
+  /// Like hipMalloc's, the memory is coarse-grained, as the compiler's atomics assume. Managed memory is not.
+  backend::Unified allocate_unified(std::size_t bytes) override {
+    void* start = nullptr;
+    const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes + 1, Driver::pinned_coarse_grained);
+    if (result == Result::out_of_memory) return {};
+    context_.check(result, "allocate unified memory");
+    return {address_of(start), static_cast<std::byte*>(start)};
   }
 
-  /// The memory is coarse-grained, as the compiler's atomics assume.
-  Address allocate(std::size_t bytes) override { return context_.allocate(bytes); }
-
-  void free(Address chunk, std::size_t /*bytes*/) noexcept override { context_.try_call(&Driver::free, chunk); }
-
-  std::byte* allocate_pinned(std::size_t bytes) override {
-    void* start = nullptr;
-    context_.call("allocate pinned host memory", &Driver::allocate_pinned, &start, bytes, Driver::pinned_default);
-    return static_cast<std::byte*>(start);
+  void free_unified(Address start, std::size_t bytes) noexcept override {
+    free_pinned(reinterpret_cast<std::byte*>(start), bytes);
   }
 
   bool runs(const image::Variant& variant) const override {
@@ -111,6 +109,11 @@ class Device final : public backend::Device {
   }
 
  private:
+  const Context& open() override {
+    used_ = true;
+    return context_;
+  }
+
   Context context_;
   std::atomic<bool> used_ = false;
   const backend::Description description_;

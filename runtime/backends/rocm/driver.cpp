@@ -1,5 +1,6 @@
 #include "runtime/backends/rocm/driver.hpp"
 
+#include "runtime/backend.hpp"
 #include "runtime/driver_library.hpp"
 #include "runtime/environment.hpp"
 #include "runtime/message.hpp"
@@ -51,10 +52,27 @@ Driver Driver::closed() const {
 
 std::string Driver::explain(Result result) const { return concat(error_string(result), " (", error_name(result), ")"); }
 
+Result Driver::copy_rows(const backend::Rows& rows, StreamHandle stream) const {
+  using Way = backend::Rows::Way;
+  const CopyKind kind = rows.way == Way::upload     ? CopyKind::upload
+                        : rows.way == Way::download ? CopyKind::download
+                                                    : CopyKind::copy;
+  return copy_pitched(reinterpret_cast<void*>(rows.to), rows.to_pitch, reinterpret_cast<const void*>(rows.from),
+                      rows.from_pitch, rows.bytes, rows.count, kind, stream);
+}
+
+Result Driver::copy_to_peer(DevicePointer to, int to_device, DevicePointer from, int from_device, std::size_t bytes,
+                            StreamHandle stream) const {
+  return copy_between_devices(reinterpret_cast<void*>(to), to_device, reinterpret_cast<const void*>(from), from_device,
+                              bytes, stream);
+}
+
 errc Driver::code_of(Result result) {
   switch (result) {
     case Result::out_of_memory: return errc::out_of_memory;
     case Result::invalid_value:
+    case Result::not_found:
+    case Result::already_locked:
     case Result::invalid_configuration:
     case Result::launch_out_of_resources: return errc::invalid_argument;
     case Result::ecc_uncorrectable:

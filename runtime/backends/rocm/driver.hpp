@@ -8,6 +8,10 @@
 #include <cstddef>
 #include <string>
 
+namespace weft::runtime::backend {
+struct Rows;
+}  // namespace weft::runtime::backend
+
 namespace weft::runtime::rocm {
 
 /// HIP's is a `void*`, which is passed in the same way.
@@ -16,6 +20,8 @@ using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
+using GraphHandle = struct OpaqueGraph*;
+using RunnableHandle = struct OpaqueRunnable*;
 
 enum class Result : unsigned {
   success = 0,
@@ -26,15 +32,25 @@ enum class Result : unsigned {
   no_device = 100,
   invalid_device = 101,
   ecc_uncorrectable = 214,
+  not_found = 500,
   not_ready = 600,
   illegal_address = 700,
   launch_out_of_resources = 701,
   launch_timeout = 702,
   device_assert = 710,
+  already_locked = 712,
   launch_failed = 719,
 };
 
-enum class FunctionAttribute : unsigned { max_threads_per_block = 0 };
+enum class FunctionAttribute : unsigned {
+  max_threads_per_block = 0,
+  shared_size_bytes = 1,
+  local_size_bytes = 3,
+  registers = 4
+};
+enum class PointerAttribute : unsigned { device_ordinal = 9 };
+enum class CaptureMode : unsigned { relaxed = 2 };
+enum class CopyKind : unsigned { upload = 1, download = 2, copy = 3 };
 
 /// `hipDeviceProp_tR0600`, with the fields that Weft does not read left unnamed.
 struct Properties {
@@ -67,6 +83,22 @@ struct Properties {
   X(allocate, hipMalloc, Result, DevicePointer*, std::size_t)                                                          \
   X(free, hipFree, Result, DevicePointer)                                                                              \
   X(allocate_pinned, hipHostMalloc, Result, void**, std::size_t, unsigned)                                             \
+  X(free_pinned, hipHostFree, Result, void*)                                                                           \
+  X(lock_pages, hipHostRegister, Result, void*, std::size_t, unsigned)                                                 \
+  X(unlock_pages, hipHostUnregister, Result, void*)                                                                    \
+  X(pointer_attribute, hipPointerGetAttribute, Result, void*, PointerAttribute, DevicePointer)                         \
+  X(enable_peer, hipDeviceEnablePeerAccess, Result, int, unsigned)                                                     \
+  X(copy_between_devices, hipMemcpyPeerAsync, Result, void*, int, const void*, int, std::size_t, StreamHandle)         \
+  X(copy_pitched, hipMemcpy2DAsync, Result, void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t,    \
+    CopyKind, StreamHandle)                                                                                            \
+  X(resident_groups, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, Result, int*, FunctionHandle, int,            \
+    std::size_t)                                                                                                       \
+  X(begin_capture, hipStreamBeginCapture, Result, StreamHandle, CaptureMode)                                           \
+  X(end_capture, hipStreamEndCapture, Result, StreamHandle, GraphHandle*)                                              \
+  X(instantiate_graph, hipGraphInstantiateWithFlags, Result, RunnableHandle*, GraphHandle, unsigned long long)         \
+  X(launch_graph, hipGraphLaunch, Result, RunnableHandle, StreamHandle)                                                \
+  X(destroy_graph, hipGraphDestroy, Result, GraphHandle)                                                               \
+  X(destroy_runnable, hipGraphExecDestroy, Result, RunnableHandle)                                                     \
   X(upload, hipMemcpyHtoDAsync, Result, DevicePointer, const void*, std::size_t, StreamHandle)                         \
   X(download, hipMemcpyDtoHAsync, Result, void*, DevicePointer, std::size_t, StreamHandle)                             \
   X(copy, hipMemcpyDtoDAsync, Result, DevicePointer, DevicePointer, std::size_t, StreamHandle)                         \
@@ -100,11 +132,18 @@ struct Driver {
   using ContextHandle = int;  ///< HIP has only a current device
   using StreamHandle = rocm::StreamHandle;
   using EventHandle = rocm::EventHandle;
+  using GraphHandle = rocm::GraphHandle;
+  using RunnableHandle = rocm::RunnableHandle;
+  using FunctionAttribute = rocm::FunctionAttribute;
+  using PointerAttribute = rocm::PointerAttribute;
+  using CaptureMode = rocm::CaptureMode;
 
   static constexpr ContextHandle no_context = -1;
   static constexpr unsigned stream_non_blocking = 1;
   static constexpr unsigned event_default = 0;
   static constexpr unsigned pinned_default = 0;
+  static constexpr unsigned pinned_coarse_grained = 0x80000000;
+  static constexpr unsigned locked_for_all_devices = 1;
 
   /// Loads HIP 7 or 6 without starting it, or throws why it cannot.
   static Driver open();
@@ -115,6 +154,10 @@ struct Driver {
   /// HIP's own words, and the error's name.
   std::string explain(Result result) const;
   static errc code_of(Result result);
+
+  Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
+  Result copy_to_peer(DevicePointer to, int to_device, DevicePointer from, int from_device, std::size_t bytes,
+                      StreamHandle stream) const;
 
 #define WEFT_DECLARE(member, symbol, Returned, ...) \
   Returned (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)

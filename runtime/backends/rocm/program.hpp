@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/cuda_style/context.hpp"
+#include "runtime/backends/grid.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 
 namespace weft::runtime::rocm {
@@ -14,6 +15,8 @@ class Program final : public backend::Program {
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
+  void measure(std::uint32_t dynamic_shared_bytes, occupancy& found) override;
+
   void launch(const backend::Launch& launch, StreamHandle stream) const;
 
  private:
@@ -23,6 +26,7 @@ class Program final : public backend::Program {
     const Context* context;
   };
 
+  void dispatch(const Extent& groups, const backend::Launch& launch, StreamHandle stream, void** parameters) const;
   ModuleHandle load() const;
   void check_loading(Result result) const;
 

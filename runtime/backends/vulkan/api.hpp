@@ -5,6 +5,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #define WEFT_VULKAN_GLOBAL_FUNCTIONS(X)     \
@@ -21,6 +22,7 @@
   X(vkCmdBindPipeline)                        \
   X(vkCmdCopyBuffer)                          \
   X(vkCmdDispatch)                            \
+  X(vkCmdExecuteCommands)                     \
   X(vkCmdFillBuffer)                          \
   X(vkCmdPipelineBarrier)                     \
   X(vkCmdPushConstants)                       \
@@ -29,6 +31,7 @@
   X(vkCreateBuffer)                           \
   X(vkCreateCommandPool)                      \
   X(vkCreateComputePipelines)                 \
+  X(vkCreateDescriptorSetLayout)              \
   X(vkCreateDevice)                           \
   X(vkCreatePipelineCache)                    \
   X(vkCreatePipelineLayout)                   \
@@ -37,6 +40,7 @@
   X(vkCreateShaderModule)                     \
   X(vkDestroyBuffer)                          \
   X(vkDestroyCommandPool)                     \
+  X(vkDestroyDescriptorSetLayout)             \
   X(vkDestroyDevice)                          \
   X(vkDestroyPipeline)                        \
   X(vkDestroyPipelineCache)                   \
@@ -50,6 +54,7 @@
   X(vkFreeMemory)                             \
   X(vkGetBufferDeviceAddress)                 \
   X(vkGetBufferMemoryRequirements)            \
+  X(vkGetDeviceProcAddr)                      \
   X(vkGetDeviceQueue)                         \
   X(vkGetPhysicalDeviceFeatures2)             \
   X(vkGetPhysicalDeviceMemoryProperties)      \
@@ -96,13 +101,23 @@ template <class Head, class Link> void extend(Head& head, Link& link) {
   head.pNext = &link;
 }
 
-/// What a function lists through its last two parameters. A failure lists nothing.
+/// Whether a query has given its answer. Throws if the driver had too little memory to say.
+bool is_answered(VkResult result);
+
+/// What a function lists through its last two parameters. Any other failure lists nothing.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   std::uint32_t count = 0;
-  function(arguments..., &count, nullptr);
+  const auto ask = [&](Item* room) {
+    if constexpr (std::is_void_v<decltype(function(arguments..., &count, room))>) {
+      function(arguments..., &count, room);
+    } else if (!is_answered(function(arguments..., &count, room))) {
+      count = 0;
+    }
+  };
+  ask(nullptr);
   std::vector<Item> items(count);
-  if (count != 0) function(arguments..., &count, items.data());
+  if (count != 0) ask(items.data());
   items.resize(count);
   return items;
 }

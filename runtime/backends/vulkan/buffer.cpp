@@ -19,21 +19,21 @@ std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_t
 
 }  // namespace
 
-Buffer Buffer::on_device(const Context& context, std::size_t bytes, std::size_t alignment) {
+Buffer Buffer::on_device(const Context& context, std::size_t bytes, std::size_t alignment, bool is_mapped) {
   // Vulkan promises no alignment, but padding every buffer would waste one of a GPU's large pages.
-  if (Buffer exact(context, bytes, true); exact.address_ % alignment == 0) return exact;
+  if (Buffer exact(context, bytes, true, is_mapped); exact.address_ % alignment == 0) return exact;
   if (bytes + alignment > context.physical().max_allocation_bytes)
     fail(errc::out_of_memory, "cannot align the largest possible buffer on ", context.name());
-  Buffer padded(context, bytes + alignment, true);
+  Buffer padded(context, bytes + alignment, true, is_mapped);
   padded.padding_ = round_up(padded.address_, alignment) - padded.address_;
   padded.address_ += padded.padding_;
   padded.size_ = bytes;
   return padded;
 }
 
-Buffer Buffer::on_host(const Context& context, std::size_t bytes) { return {context, bytes, false}; }
+Buffer Buffer::on_host(const Context& context, std::size_t bytes) { return {context, bytes, false, true}; }
 
-Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device) : size_(bytes) {
+Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device, bool is_mapped) : size_(bytes) {
   constexpr const char* action = "allocate memory";
   auto info = blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
   info.size = bytes;
@@ -45,21 +45,23 @@ Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device) : size
   context.api().vkGetBufferMemoryRequirements(context.device(), buffer_.get(), &needs);
   auto allocation = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
   allocation.allocationSize = needs.size;
-  allocation.memoryTypeIndex = choose_memory_type(context, needs.memoryTypeBits, on_device);
+  allocation.memoryTypeIndex = choose_memory_type(context, needs.memoryTypeBits, !is_mapped);
   auto addressable = blank<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
   addressable.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   if (on_device) extend(allocation, addressable);
   memory_ = context.create(action, &Api::vkAllocateMemory, &Api::vkFreeMemory, allocation);
   context.call(action, &Api::vkBindBufferMemory, buffer_.get(), memory_.get(), 0);
 
+  if (is_mapped) {
+    void* mapping = nullptr;
+    context.call(action, &Api::vkMapMemory, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapping);
+    mapping_ = static_cast<std::byte*>(mapping);
+    address_ = address_of(mapping);
+  }
   if (on_device) {
     auto query = blank<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
     query.buffer = buffer_.get();
     address_ = context.api().vkGetBufferDeviceAddress(context.device(), &query);
-  } else {
-    void* mapping = nullptr;
-    context.call(action, &Api::vkMapMemory, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapping);
-    address_ = address_of(mapping);
   }
 }
 

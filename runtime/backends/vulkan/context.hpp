@@ -86,6 +86,9 @@ class Context {
   bool is_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
   void throw_if_shut_down() const;
 
+  /// Once set, each batch ends by showing its writes to the host.
+  std::atomic<bool> has_unified_buffers = false;
+
  private:
   [[noreturn, gnu::cold]] void raise(VkResult result, std::string_view action, std::string_view log) const;
 

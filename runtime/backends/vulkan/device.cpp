@@ -1,6 +1,7 @@
 #include "runtime/backends/vulkan/device.hpp"
 
 #include "runtime/backends/vulkan/constants.hpp"
+#include "runtime/backends/vulkan/foreign_program.hpp"
 #include "runtime/backends/vulkan/matrix_probe.hpp"
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
@@ -61,12 +62,23 @@ class Device final : public backend::Device {
   Address allocate(std::size_t bytes) override { return open_->memory.allocate(bytes); }
   void free(Address chunk, std::size_t /*bytes*/) noexcept override { open_->memory.free(chunk); }
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
+  void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
+  backend::Unified allocate_unified(std::size_t bytes) override { return open_->memory.allocate_unified(bytes); }
+
+  native_range native(Address address) override {
+    const auto [buffer, offset] = open_->memory.place_of(address);
+    return {buffer, offset};
+  }
 
   bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     const image::VulkanProgram code = image::decode_vulkan_program(variant.code);
     return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.place(code.constants));
+  }
+
+  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+    return std::make_unique<ForeignProgram>(open_->context, open_->memory, kernel, variant);
   }
 
  private:

@@ -35,6 +35,7 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
   ask(vulkan11, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES);
   ask(vulkan12, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES);
   enable("VK_KHR_portability_subset");
+  pushes_descriptors = enable(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
     ask(float_atomics, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
   if (enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))

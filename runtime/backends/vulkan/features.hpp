@@ -32,6 +32,7 @@ struct Features {
   Features& operator=(const Features&) = delete;
 
   std::vector<const char*> extensions;
+  bool pushes_descriptors = false;
   VkPhysicalDeviceFeatures2 chain = {};
   VkPhysicalDeviceVulkan11Features vulkan11 = {};
   VkPhysicalDeviceVulkan12Features vulkan12 = {};

@@ -10,9 +10,9 @@ namespace {
 constexpr int max_attempts = 10;
 constexpr std::uint64_t first_stride_bytes = 16 << 20;
 
-std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes) {
+std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes, bool is_mapped) {
   try {
-    return Buffer::on_device(context, bytes, detail::abi::buffer_alignment);
+    return Buffer::on_device(context, bytes, detail::abi::buffer_alignment, is_mapped);
   } catch (const error& problem) {
     if (problem.code() != errc::out_of_memory) throw;
     return std::nullopt;
@@ -21,20 +21,25 @@ std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes) {
 
 }  // namespace
 
-Address Memory::allocate(std::size_t bytes) {
+backend::Unified Memory::allocate_unified(std::size_t bytes) {
+  context_.has_unified_buffers = true;
+  return allocate(round_up(bytes + 1, detail::abi::buffer_alignment), true);
+}
+
+backend::Unified Memory::allocate(std::size_t bytes, bool is_mapped) {
   const PhysicalDevice& device = context_.physical();
   // Some drivers would give out more than they have, and then page or crash.
-  if (allocated_bytes_ + bytes > device.description.limits.memory_bytes) return 0;
+  if (allocated_bytes_ + bytes > device.description.limits.memory_bytes) return {};
   if (bytes > device.max_allocation_bytes)
     fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
          ": its driver's limit is ", device.max_allocation_bytes, "; use several smaller buffers");
-  std::optional<Block> block = allocate_clear_of_host(bytes);
-  if (!block) return 0;
-  const Address address = block->buffer.address();
+  std::optional<Block> block = allocate_clear_of_host(bytes, is_mapped);
+  if (!block) return {};
+  const backend::Unified start{block->buffer.address(), is_mapped ? block->buffer.host_bytes() : nullptr};
   const std::lock_guard lock(mutex_);
-  chunks_.emplace(address, std::move(*block));
+  chunks_.emplace(start.device, std::move(*block));
   allocated_bytes_ += bytes;
-  return address;
+  return start;
 }
 
 void Memory::free(Address chunk) noexcept {
@@ -45,11 +50,21 @@ void Memory::free(Address chunk) noexcept {
 }
 
 std::byte* Memory::allocate_pinned(std::size_t bytes) {
-  Buffer buffer = Buffer::on_host(context_, bytes);
-  std::byte* const start = buffer.host_bytes();
+  constexpr std::size_t alignment = detail::abi::buffer_alignment;
+  if (const std::uint64_t most = context_.physical().max_allocation_bytes; bytes + alignment > most)
+    fail(errc::out_of_memory, "cannot allocate ", bytes, " page-locked bytes in one piece on ", context_.name(),
+         ": its driver's limit is ", most);
+  Buffer buffer = Buffer::on_host(context_, bytes + alignment);
+  const Address start = buffer.address();
   const std::lock_guard lock(mutex_);
-  pinned_.emplace(address_of(start), Block{{}, std::move(buffer)});
-  return start;
+  pinned_.emplace(start, Block{{}, std::move(buffer)});
+  return reinterpret_cast<std::byte*>(round_up(start, alignment));
+}
+
+void Memory::free_pinned(std::byte* start) noexcept {
+  std::unique_lock lock(mutex_);
+  const auto entry = pinned_.extract(std::prev(pinned_.upper_bound(address_of(start))));
+  lock.unlock();
 }
 
 Place Memory::place_of(Address address) { return find(chunks_, address).value(); }
@@ -57,12 +72,12 @@ Place Memory::place_of(Address address) { return find(chunks_, address).value();
 std::optional<Place> Memory::pinned_place_of(const void* pointer) { return find(pinned_, address_of(pointer)); }
 
 /// A driver cannot be asked for an address. But while buffers occupy the bad ones, it must give another.
-std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes) {
+std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes, bool is_mapped) {
   const PhysicalDevice& device = context_.physical();
   const auto is_harmless = [&](const Buffer& buffer) { return !may_hold_host_objects(buffer.address(), bytes); };
   std::vector<Buffer> collided, spacers;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
-    std::optional<Buffer> buffer = try_allocate(context_, bytes);
+    std::optional<Buffer> buffer = try_allocate(context_, bytes, is_mapped);
     if (!buffer) break;
     // A software driver's buffers are host objects themselves.
     if (device.description.software) return Block{{}, std::move(*buffer)};
@@ -73,7 +88,7 @@ std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes) {
 
     const std::uint64_t stride = std::min(
         {first_stride_bytes << attempt, device.max_allocation_bytes, device.description.limits.memory_bytes / 16});
-    if (std::optional<Buffer> spacer = try_allocate(context_, stride)) spacers.push_back(std::move(*spacer));
+    if (std::optional<Buffer> spacer = try_allocate(context_, stride, false)) spacers.push_back(std::move(*spacer));
   }
   if (collided.empty()) return std::nullopt;
 

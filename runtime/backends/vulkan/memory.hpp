@@ -8,14 +8,16 @@
 
 namespace weft::runtime::vulkan {
 
-/// `allocate`, `free` and `allocate_pinned` are those of `backend::Device`.
+/// The first five are those of `backend::Device`.
 class Memory {
  public:
-  explicit Memory(const Context& context) : context_(context) {}
+  explicit Memory(Context& context) : context_(context) {}
 
-  Address allocate(std::size_t bytes);
+  Address allocate(std::size_t bytes) { return allocate(bytes, false).device; }
+  backend::Unified allocate_unified(std::size_t bytes);
   void free(Address chunk) noexcept;
   std::byte* allocate_pinned(std::size_t bytes);
+  void free_pinned(std::byte* start) noexcept;
 
   /// The address is in a chunk.
   Place place_of(Address address);
@@ -29,10 +31,11 @@ class Memory {
   };
   using Blocks = std::map<Address, Block>;
 
-  std::optional<Block> allocate_clear_of_host(std::size_t bytes);
+  backend::Unified allocate(std::size_t bytes, bool is_mapped);
+  std::optional<Block> allocate_clear_of_host(std::size_t bytes, bool is_mapped);
   std::optional<Place> find(const Blocks& blocks, Address address);
 
-  const Context& context_;
+  Context& context_;
   /// Some large reservation, a sanitizer's or another driver's, covers the addresses that this device gives out.
   std::atomic<bool> addresses_are_covered_ = false;
   std::atomic<std::uint64_t> allocated_bytes_ = 0;

@@ -106,7 +106,8 @@ void require_baseline(const PhysicalDevice& device, const VkPhysicalDeviceVulkan
 std::uint64_t feature_bits(const Features& features) {
   const VkPhysicalDeviceVulkan12Features& vulkan12 = features.vulkan12;
   const auto bit = [](feature kind, bool present) { return present ? detail::feature_bit(kind) : 0; };
-  return bit(feature::fp64, features.chain.features.shaderFloat64) | bit(feature::fp16, vulkan12.shaderFloat16) |
+  return bit(feature::unified_memory, true) | bit(feature::fp64, features.chain.features.shaderFloat64) |
+         bit(feature::fp16, vulkan12.shaderFloat16) |
          bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics && vulkan12.shaderSharedInt64Atomics) |
          bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd &&
                                          features.float_atomics.shaderSharedFloat32AtomicAdd) |

@@ -1,17 +1,13 @@
 #include "runtime/backends/vulkan/stream.hpp"
 
 #include "runtime/backends/vulkan/fence.hpp"
-#include "runtime/backends/vulkan/program.hpp"
+#include "runtime/backends/vulkan/sequence.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 namespace weft::runtime::vulkan {
 namespace {
-
-/// Updates and fills work on whole, aligned words.
-constexpr std::size_t word_bytes = 4;
 
 /// The host fills or empties one piece while the device copies another.
 constexpr std::size_t staging_pieces = 4;
@@ -24,19 +20,8 @@ class Stream final : public backend::Stream {
   ~Stream() override { submitter_->stop(); }
 
   void launch(const backend::Launch& launch) override {
-    auto& program = static_cast<Program&>(*launch.program);
-    VkPipeline pipeline = program.pipeline_for(launch);
-    image::VulkanPushConstants push = program.push_constants_for(launch);
-    const std::span<const std::byte> arguments = program.buffered_arguments_of(launch);
-    submitter_->append([&](VkCommandBuffer commands) {
-      if (!arguments.empty()) {
-        const std::size_t offset = put_in_scratch(commands, arguments);
-        push.argument_buffer = scratch_->address() + offset;
-      }
-      await_earlier_commands(commands);
-      api_.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-      dispatch_in_parts(commands, push);
-    });
+    VkPipeline pipeline = Encoder::pipeline_for(launch);
+    submitter_->append([&](VkCommandBuffer commands) { encoder_.launch(commands, launch, pipeline); });
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
@@ -91,25 +76,42 @@ class Stream final : public backend::Stream {
 
   void write(Address to, std::span<const std::byte> from) override {
     const Place target = memory_.place_of(to);
-    submitter_->append([&](VkCommandBuffer commands) { record_write(commands, target, from); });
+    submitter_->append([&](VkCommandBuffer commands) { encoder_.write(commands, target, from); });
   }
 
   void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    std::array<std::byte, word_bytes> repeated{};
-    for (std::size_t i = 0; i < word_bytes; ++i) repeated[i] = pattern[i % pattern.size()];
-    const Place target = memory_.place_of(to);
-    const std::size_t head = std::min<std::size_t>(bytes, round_up(target.offset, word_bytes) - target.offset);
-    const std::size_t tail = (bytes - head) % word_bytes;
-    const std::size_t middle = bytes - head - tail;
+    submitter_->append([&](VkCommandBuffer commands) { encoder_.fill(commands, to, bytes, pattern); });
+  }
+
+  bool copy_rows(const backend::Rows& rows) override {
+    using Way = backend::Rows::Way;
+    const auto place_of = [&](Address address, bool is_host) {
+      return is_host ? memory_.pinned_place_of(reinterpret_cast<const void*>(address)) : memory_.place_of(address);
+    };
+    const std::optional<Place> to = place_of(rows.to, rows.way == Way::download),
+                               from = place_of(rows.from, rows.way == Way::upload);
+    if (!to || !from) return false;
     submitter_->append([&](VkCommandBuffer commands) {
-      if (head != 0) record_write(commands, target, std::span(repeated).first(head));
-      if (middle != 0) {
-        await_earlier_commands(commands);
-        api_.vkCmdFillBuffer(commands, target.buffer, target.offset + head, middle,
-                             std::bit_cast<std::uint32_t>(repeated));
-      }
-      if (tail != 0)
-        record_write(commands, {target.buffer, target.offset + head + middle}, std::span(repeated).first(tail));
+      encoder_.copy_rows(commands, *to, *from, rows);
+      if (rows.way == Way::download) show_to_host(api_, commands);
+    });
+    return true;
+  }
+
+  std::unique_ptr<backend::Sequence> prepare(const std::function<void(backend::Stream&)>& commands) override {
+    return std::make_unique<Sequence>(context_, memory_, commands);
+  }
+
+  void replay(backend::Sequence& sequence) override {
+    submitter_->append([&](VkCommandBuffer commands) { static_cast<const Sequence&>(sequence).run_in(commands); });
+  }
+
+  native_queue native() override { return {context_.physical().handle, context_.device(), nullptr, nullptr}; }
+
+  void run_native(const std::function<void(const native_queue&)>& work) override {
+    submitter_->append([&](VkCommandBuffer commands) {
+      await_earlier_commands(api_, commands);
+      work({context_.physical().handle, context_.device(), nullptr, commands});
     });
   }
 
@@ -141,84 +143,21 @@ class Stream final : public backend::Stream {
   }
 
   BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
-    return submitter_->append([&](VkCommandBuffer commands) { record_copy(commands, to, from, bytes); });
+    return submitter_->append([&](VkCommandBuffer commands) { encoder_.copy(commands, to, from, bytes); });
   }
 
   BatchNumber append_copy_to_host(Place to, Place from, std::size_t bytes) {
     return submitter_->append([&](VkCommandBuffer commands) {
-      record_copy(commands, to, from, bytes);
-      record_barrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+      encoder_.copy(commands, to, from, bytes);
+      show_to_host(api_, commands);
     });
-  }
-
-  void record_barrier(VkCommandBuffer commands, VkPipelineStageFlags later_stages, VkAccessFlags later_accesses) const {
-    auto barrier = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-    barrier.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
-    barrier.dstAccessMask = later_accesses;
-    api_.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                              later_stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
-  }
-
-  /// This reaches back over earlier batches too.
-  void await_earlier_commands(VkCommandBuffer commands) const {
-    record_barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT,
-                   VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_READ_BIT |
-                       VK_ACCESS_TRANSFER_WRITE_BIT);
-  }
-
-  void record_copy(VkCommandBuffer commands, Place to, Place from, std::size_t bytes) const {
-    await_earlier_commands(commands);
-    const VkBufferCopy region{from.offset, to.offset, bytes};
-    api_.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
-  }
-
-  void record_write(VkCommandBuffer commands, Place to, std::span<const std::byte> from) {
-    if (to.offset % word_bytes != 0 || from.size() % word_bytes != 0) {
-      const std::size_t offset = put_in_scratch(commands, from);
-      return record_copy(commands, to, scratch_->at(offset), from.size());
-    }
-    await_earlier_commands(commands);
-    api_.vkCmdUpdateBuffer(commands, to.buffer, to.offset, from.size(), from.data());
-  }
-
-  /// Gives their offset, for one command to read after its barrier. The halves take turns, so that the
-  /// previous command may still be reading the other and no second barrier is needed.
-  std::size_t put_in_scratch(VkCommandBuffer commands, std::span<const std::byte> bytes) {
-    // No argument block is aligned to more than its size.
-    if (!scratch_) scratch_ = Buffer::on_device(context_, 2 * max_argument_bytes, max_argument_bytes);
-    scratch_offset_ = max_argument_bytes - scratch_offset_;
-    const Place start = scratch_->at(scratch_offset_);
-    const std::size_t whole = bytes.size() / word_bytes * word_bytes;
-    if (whole != 0) api_.vkCmdUpdateBuffer(commands, start.buffer, start.offset, whole, bytes.data());
-    if (whole != bytes.size()) {
-      std::array<std::byte, word_bytes> last{};
-      std::ranges::copy(bytes.subspan(whole), last.begin());
-      api_.vkCmdUpdateBuffer(commands, start.buffer, start.offset + whole, word_bytes, last.data());
-    }
-    return scratch_offset_;
-  }
-
-  void dispatch_in_parts(VkCommandBuffer commands, image::VulkanPushConstants& push) const {
-    const auto& most = context_.physical().limits.maxComputeWorkGroupCount;
-    auto& first = push.context.first_group;
-    const auto part = [&](int axis) { return std::min(most[axis], push.context.group_count[axis] - first[axis]); };
-    for (first[2] = 0; part(2) != 0; first[2] += part(2)) {
-      for (first[1] = 0; part(1) != 0; first[1] += part(1)) {
-        for (first[0] = 0; part(0) != 0; first[0] += part(0)) {
-          api_.vkCmdPushConstants(commands, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
-          api_.vkCmdDispatch(commands, part(0), part(1), part(2));
-        }
-      }
-    }
   }
 
   Context& context_;
   const Api& api_;
   Memory& memory_;
 
-  /// These two are under the submitter's lock.
-  std::optional<Buffer> scratch_;
-  std::size_t scratch_offset_ = 0;
+  Encoder encoder_{context_, memory_};  ///< under the submitter's lock
 
   std::mutex staging_mutex_;
   std::array<Piece, staging_pieces> staging_;

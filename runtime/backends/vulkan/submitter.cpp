@@ -1,6 +1,7 @@
 #include "runtime/backends/vulkan/submitter.hpp"
 
 #include "runtime/backends/cpu/system.hpp"
+#include "runtime/backends/vulkan/encoder.hpp"
 
 namespace weft::runtime::vulkan {
 namespace {
@@ -195,6 +196,7 @@ void Submitter::submit_closed() {
 void Submitter::submit(BatchNumber number) {
   const Batch& work = batch(number);
   context_.throw_if_shut_down();
+  if (context_.has_unified_buffers) show_to_host(context_.api(), work.commands);
   context_.check(context_.api().vkEndCommandBuffer(work.commands), "record commands");
 
   VkSemaphore own = semaphore_.get();

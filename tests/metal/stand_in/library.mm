@@ -36,7 +36,8 @@ constexpr std::size_t threads_unless_asked = 384;
 id library_of(const Model& model, const std::vector<std::string>& sources, const Options& options, id* error) {
   auto library = std::make_unique<Library>();
   library->model = &model;
-  for (const std::string& source : sources) {
+  for (std::string source : sources) {
+    std::erase(source, '\r');
     // What is new in 3.2 is for Apple's own GPUs.
     const unsigned version = model.apple_family != 0 ? options.version : std::min(options.version, 310U);
     std::string log;

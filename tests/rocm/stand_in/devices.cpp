@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <sstream>
+#include <utility>
 
 namespace weft::runtime::rocm {
 namespace {
@@ -148,9 +149,65 @@ Result hipFree(DevicePointer start) {
 }
 
 Result hipHostMalloc(void** start, std::size_t bytes, unsigned flags) {
-  require(flags == 0, "only the default kind of pinned memory is coherent");
-  *start = reinterpret_cast<void*>(allocate(host, bytes));
+  require(flags == 0 || flags == 0x80000000, "the stand-in knows only coherent and coarse-grained pinned memory");
+  *start = reinterpret_cast<void*>(allocate(flags == 0 ? host : current_device(), bytes));
   return *start != nullptr ? Result::success : Result::out_of_memory;
+}
+
+Result hipHostFree(void* start) {
+  const std::lock_guard lock(machine().mutex);
+  const auto freed = machine().allocations.extract(address_of(start));
+  require(static_cast<bool>(freed), "the address starts no allocation");
+  processor().free(address_of(start), freed.mapped().bytes);
+  return Result::success;
+}
+
+Result hipHostRegister(void* start, std::size_t bytes, unsigned flags) {
+  require(flags == 1, "the range would be locked for one device alone");
+  if (lies_in(host, address_of(start), 1)) return Result::already_locked;
+  const std::lock_guard lock(machine().mutex);
+  machine().allocations[address_of(start)] = {host, bytes};
+  return Result::success;
+}
+
+Result hipHostUnregister(void* start) {
+  const std::lock_guard lock(machine().mutex);
+  require(machine().allocations.erase(address_of(start)) == 1, "the address starts no locked range");
+  return Result::success;
+}
+
+Result hipPointerGetAttribute(void* value, PointerAttribute attribute, DevicePointer address) {
+  require(static_cast<unsigned>(attribute) == 9, "the stand-in does not know this attribute");
+  for (int device = 0; std::cmp_less(device, machine().chips.size()); ++device) {
+    *static_cast<int*>(value) = device;
+    if (lies_in(device, address, 1)) return Result::success;
+  }
+  return Result::invalid_value;
+}
+
+Result hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+  require(flags == 0 && peer != current_device(), "a device is no peer of itself, and there are no flags");
+  return Result::success;
+}
+
+Result hipMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, std::size_t bytes,
+                          StreamHandle stream) {
+  require(lies_in(to_device, address_of(to), bytes) && lies_in(from_device, address_of(from), bytes),
+          "a range is not on the device that is named");
+  work_of(stream).copy(address_of(to), address_of(from), bytes);
+  return Result::success;
+}
+
+Result hipMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch, std::size_t bytes,
+                        std::size_t rows, CopyKind kind, StreamHandle stream) {
+  require(bytes <= to_pitch && bytes <= from_pitch, "a row is longer than a pitch");
+  if (kind != CopyKind::download) require_device_range(address_of(to), (rows - 1) * to_pitch + bytes);
+  if (kind != CopyKind::upload) require_device_range(address_of(from), (rows - 1) * from_pitch + bytes);
+  work_of(stream).copy_rows(
+      {backend::Rows::Way::copy, address_of(to), address_of(from), bytes, rows, to_pitch, from_pitch});
+  if (kind != CopyKind::copy && !lies_in(host, address_of(kind == CopyKind::upload ? from : to), bytes))
+    work_of(stream).finish();
+  return Result::success;
 }
 
 Result hipMemcpyHtoDAsync(DevicePointer to, const void* from, std::size_t bytes, StreamHandle stream) {

@@ -117,8 +117,19 @@ Result hipModuleGetFunction(FunctionHandle* function, ModuleHandle module, const
 }
 
 Result hipFuncGetAttribute(int* value, FunctionAttribute attribute, FunctionHandle function) {
-  require(static_cast<unsigned>(attribute) == 0, "the stand-in does not know this attribute");
-  *value = static_cast<int>(modules[function].metadata.max_group_threads);
+  const weft_test::Metadata& kernel = modules[function].metadata;
+  const std::map<unsigned, std::uint32_t> known = {
+      {0, kernel.max_group_threads}, {1, kernel.shared_bytes}, {3, kernel.private_bytes}, {4, kernel.vector_registers}};
+  require(known.contains(static_cast<unsigned>(attribute)), "the stand-in does not know this attribute");
+  *value = static_cast<int>(known.at(static_cast<unsigned>(attribute)));
+  return Result::success;
+}
+
+Result hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* groups, FunctionHandle function, int threads,
+                                                          std::size_t shared_bytes) {
+  constexpr std::size_t resident_threads = 2048;
+  const std::size_t all_shared_bytes = std::max<std::size_t>(modules[function].metadata.shared_bytes + shared_bytes, 1);
+  *groups = static_cast<int>(std::min(resident_threads / threads, shared_bytes_per_block / all_shared_bytes));
   return Result::success;
 }
 

@@ -10,6 +10,7 @@
 
 #include "runtime/backend.hpp"
 #include "runtime/backends/rocm/driver.hpp"
+#include "runtime/command_list.hpp"
 #include "runtime/message.hpp"
 
 #include <cstdio>
@@ -84,6 +85,7 @@ template <class Object> class Handles {
 struct OpaqueStream {
   int device;
   std::unique_ptr<backend::Stream> work;
+  std::unique_ptr<CommandList> captured = nullptr;  ///< takes the work meanwhile
 };
 
 backend::Stream& work_of(StreamHandle stream);

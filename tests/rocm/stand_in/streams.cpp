@@ -1,4 +1,5 @@
 // Streams and events.
+#include "runtime/backends/cpu/stream.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
 namespace weft::runtime::rocm {
@@ -8,8 +9,23 @@ struct OpaqueEvent {
   Ref<backend::Fence> fence;
 };
 
+struct OpaqueGraph {
+  int device;
+  std::vector<CommandList::Command> commands;
+};
+
+struct OpaqueRunnable : OpaqueGraph {};
+
 namespace {
 
+class Capture final : public CommandList {
+  std::size_t note_launch(const backend::Launch& launch) override {
+    return static_cast<cpu::Runnable&>(*launch.program).kernel().argument_bytes;
+  }
+};
+
+auto& graphs = *new Handles<OpaqueGraph>("graph");
+auto& runnables = *new Handles<OpaqueRunnable>("executable graph");
 auto& streams = *new Handles<OpaqueStream>("stream");
 auto& events = *new Handles<OpaqueEvent>("event");
 
@@ -36,7 +52,9 @@ Result answer(bool finished) { return finished ? Result::success : Result::not_r
 
 }  // namespace
 
-backend::Stream& work_of(StreamHandle stream) { return *streams[stream].work; }
+backend::Stream& work_of(StreamHandle stream) {
+  return streams[stream].captured ? *streams[stream].captured : *streams[stream].work;
+}
 
 Result hipStreamCreateWithFlags(StreamHandle* stream, unsigned flags) {
   require(flags == 1, "the stream would wait for the null stream");
@@ -70,6 +88,40 @@ Result hipStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags
 
 Result hipLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* argument) {
   work_of(stream).wait(make_ref<HostFunction>(function, argument));
+  return Result::success;
+}
+
+Result hipStreamBeginCapture(StreamHandle stream, CaptureMode mode) {
+  require(static_cast<unsigned>(mode) == 2, "any other mode would make other threads' calls fail");
+  streams[stream].captured = std::make_unique<Capture>();
+  return Result::success;
+}
+
+Result hipStreamEndCapture(StreamHandle stream, GraphHandle* graph) {
+  const std::unique_ptr<CommandList> captured = std::move(streams[stream].captured);
+  require(captured != nullptr, "the stream is not capturing");
+  *graph = graphs.add({current_device(), captured->commands});
+  return Result::success;
+}
+
+Result hipGraphInstantiateWithFlags(RunnableHandle* runnable, GraphHandle graph, unsigned long long flags) {
+  require(flags == 0, "the stand-in knows no flags of a graph");
+  *runnable = runnables.add({graphs[graph]});
+  return Result::success;
+}
+
+Result hipGraphLaunch(RunnableHandle runnable, StreamHandle stream) {
+  for (const CommandList::Command& command : runnables[runnable].commands) command.play(work_of(stream));
+  return Result::success;
+}
+
+Result hipGraphDestroy(GraphHandle graph) {
+  graphs.remove(graph);
+  return Result::success;
+}
+
+Result hipGraphExecDestroy(RunnableHandle runnable) {
+  runnables.remove(runnable);
   return Result::success;
 }
 

@@ -1,0 +1,31 @@
+// Asks how a launch would fill a device, without running it.
+#pragma once
+
+#include <weft/host/queue.hpp>
+
+namespace weft {
+namespace detail {
+
+template <class Kernel, class... Parameters>
+occupancy occupancy_with(const queue& q, const grid& shape, type_list<Parameters...>) {
+  using block = bound_kernel<Kernel, std::index_sequence_for<Parameters...>, std::remove_cvref_t<Parameters>...>;
+  const abi::launch_shape asked = shape_of(shape);
+  occupancy found{};
+  check(abi::occupancy_of(handle_of(q), marker::kernel(&entry<block>, sizeof(block), alignof(block)), &asked, &found));
+  return found;
+}
+
+}  // namespace detail
+
+/// These two throw what a launch on this grid would. The kernel has no `auto` parameters.
+template <auto Kernel> occupancy occupancy_of(const queue& q, const grid& shape) {
+  return detail::occupancy_with<detail::named_kernel<Kernel>>(
+      q, shape, detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
+}
+
+template <class Kernel> occupancy occupancy_of(const queue& q, const grid& shape, const Kernel& /*kernel*/) {
+  static_assert(detail::is_launchable<Kernel>());
+  return detail::occupancy_with<Kernel>(q, shape, detail::parameters_of<Kernel>());
+}
+
+}  // namespace weft

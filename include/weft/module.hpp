@@ -1,0 +1,42 @@
+// Kernels in a file of their own, to load at run time. docs/modules.md shows how.
+#pragma once
+
+#include <weft/host/exported.hpp>
+#include <weft/weft.hpp>
+
+#include <filesystem>
+#include <vector>
+
+namespace weft {
+
+/// A copyable handle, valid until the process ends. Equal contents are loaded once.
+class module {
+ public:
+  /// Throws `invalid_argument` if the file cannot be read, is damaged, or is of a later format.
+  explicit module(const std::filesystem::path& file) {
+    detail::check(detail::abi::open_module(file.c_str(), nullptr, 0, &handle_));
+  }
+
+  explicit module(std::span<const std::byte> contents) {
+    detail::check(detail::abi::open_module(nullptr, contents.data(), contents.size(), &handle_));
+  }
+
+  /// Throws if there is none of that name.
+  loaded_kernel kernel(const std::string& name) const {
+    detail::abi::kernel* found = nullptr;
+    detail::check(detail::abi::find_kernel(handle_, name.c_str(), &found));
+    return loaded_kernel(found);
+  }
+
+  /// In the order of their names.
+  std::vector<loaded_kernel> kernels() const {
+    std::vector<loaded_kernel> all;
+    while (detail::abi::kernel* const next = detail::abi::kernel_at(handle_, all.size())) all.emplace_back(next);
+    return all;
+  }
+
+ private:
+  detail::abi::module* handle_ = nullptr;
+};
+
+}  // namespace weft

@@ -1,0 +1,71 @@
+#include "runtime/backends/vulkan/sequence.hpp"
+
+#include <stdexcept>
+
+namespace weft::runtime::vulkan {
+namespace {
+
+class Recorder final : public backend::Stream {
+ public:
+  Recorder(Encoder& encoder, Memory& memory, VkCommandBuffer commands)
+      : encoder_(encoder), memory_(memory), commands_(commands) {}
+
+  void launch(const backend::Launch& launch) override {
+    encoder_.launch(commands_, launch, Encoder::pipeline_for(launch));
+  }
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    encoder_.fill(commands_, to, bytes, pattern);
+  }
+  void copy(Address to, Address from, std::size_t bytes) override {
+    encoder_.copy(commands_, memory_.place_of(to), memory_.place_of(from), bytes);
+  }
+
+  bool copy_rows(const backend::Rows& rows) override {
+    encoder_.copy_rows(commands_, memory_.place_of(rows.to), memory_.place_of(rows.from), rows);
+    return true;
+  }
+
+  void upload(Address /*to*/, const void* /*from*/, std::size_t /*bytes*/) override { refuse(); }
+  void download(void* /*to*/, Address /*from*/, std::size_t /*bytes*/) override { refuse(); }
+  void write(Address /*to*/, std::span<const std::byte> /*from*/) override { refuse(); }
+  Ref<backend::Fence> record() override { refuse(); }
+  void wait(Ref<backend::Fence> /*fence*/) override { refuse(); }
+  void finish() override { refuse(); }
+  bool idle() override { refuse(); }
+
+ private:
+  [[noreturn]] static void refuse() { throw std::logic_error("a sequence has no commands that involve the host"); }
+
+  Encoder& encoder_;
+  Memory& memory_;
+  VkCommandBuffer commands_;
+};
+
+}  // namespace
+
+Sequence::Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands)
+    : context_(context), encoder_(context, memory) {
+  constexpr const char* action = "make a graph";
+  auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+  pool.queueFamilyIndex = context.physical().queue_family;
+  pool_ = context.create(action, &Api::vkCreateCommandPool, &Api::vkDestroyCommandPool, pool);
+
+  auto wanted = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+  wanted.commandPool = pool_.get();
+  wanted.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
+  wanted.commandBufferCount = 1;
+  context.call(action, &Api::vkAllocateCommandBuffers, &wanted, &commands_);
+
+  const auto inherited = blank<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
+  auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  begin.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+  begin.pInheritanceInfo = &inherited;
+  context.check(context.api().vkBeginCommandBuffer(commands_, &begin), action);
+  // The last replay may still be reading either half of the encoder's scratch memory.
+  await_earlier_commands(context.api(), commands_);
+  Recorder recorder(encoder_, memory, commands_);
+  commands(recorder);
+  context.check(context.api().vkEndCommandBuffer(commands_), action);
+}
+
+}  // namespace weft::runtime::vulkan

@@ -1,0 +1,36 @@
+# Modules, foreign kernels and DLPack, on every device present. The files that they load lie beside the program.
+add_library(interop_kernels OBJECT exported.cpp)
+weft_use_kernels(interop_kernels)
+
+set(folder ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/interop)
+file(MAKE_DIRECTORY ${folder})
+set(files)
+function(add_input file source)
+  add_custom_command(OUTPUT ${folder}/${file} COMMAND ${ARGN} -o ${folder}/${file} DEPENDS ${source}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+  set(files ${files} ${folder}/${file} PARENT_SCOPE)
+endfunction()
+
+add_input(kernels.weft "interop_kernels;$<TARGET_OBJECTS:interop_kernels>" weft_tool module $<TARGET_OBJECTS:interop_kernels>)
+foreach(source saxpy.cl saxpy.metal saxpy.ptx)
+  configure_file(${source} ${folder}/${source} COPYONLY)
+endforeach()
+add_input(saxpy.cl.spv saxpy.cl ${WEFT_CLANG} --target=spirv64v1.2 -x cl -O1 -c saxpy.cl)
+find_program(WEFT_GLSLANG glslangValidator)
+if(WEFT_GLSLANG)
+  add_input(saxpy.spv saxpy.comp ${WEFT_GLSLANG} --quiet -V -e saxpy --source-entrypoint main saxpy.comp)
+  add_input(any_size.spv saxpy.comp ${WEFT_GLSLANG} --quiet --target-env vulkan1.2 -DANY_SIZE saxpy.comp)
+endif()
+find_program(WEFT_PTXAS ptxas PATHS /usr/local/cuda/bin)
+if(WEFT_PTXAS)
+  add_input(saxpy.sm_90.cubin saxpy.ptx ${WEFT_PTXAS} --gpu-name sm_90 saxpy.ptx)
+endif()
+add_custom_target(interop_inputs DEPENDS ${files})
+
+weft_add_program(interop_tests dlpack_test.cpp foreign_test.cpp module_test.cpp native_test.cpp ../device/fixture.cpp)
+target_compile_options(interop_tests PRIVATE -O1)
+target_include_directories(interop_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(interop_tests PRIVATE GTest::gtest_main ${CMAKE_DL_LIBS})
+add_dependencies(interop_tests interop_inputs)
+gtest_discover_tests(interop_tests TEST_PREFIX interop. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  PROPERTIES LABELS device TIMEOUT 300)
