@@ -32,10 +32,15 @@ api::module* inner(weft_module* handle) { return reinterpret_cast<api::module*>(
 api::kernel* inner(weft_kernel* handle) { return reinterpret_cast<api::kernel*>(handle); }
 template <class Handle> auto inner(Handle** result) { return reinterpret_cast<decltype(inner(*result))*>(result); }
 
+struct Required {
+  template <class T> Required(T* pointer) : is_null(pointer == nullptr) {}
+  bool is_null;
+};
+
 /// Calls it unless one of the pointers is null.
 template <class Call>
-weft_status with(const char* function, std::initializer_list<const void*> required, const Call& call) {
-  const api::status failed = std::ranges::count(required, nullptr) == 0 ? call() : guarded([&] {
+weft_status with(const char* function, std::initializer_list<Required> required, const Call& call) {
+  const api::status failed = std::ranges::none_of(required, &Required::is_null) ? call() : guarded([&] {
     fail(weft::errc::invalid_argument, function, " was given a null pointer");
   });
   return failed != nullptr ? static_cast<weft_status>(failed->code) : WEFT_OK;

@@ -13,11 +13,11 @@ using Integer = __int128;
 
 std::string describe(const type& described) {
   constexpr const char* names[] = {"", "bool", "int", "uint", "float", "bfloat"};
-  const std::string element = described.bytes == 0               ? "void"
-                              : described.number == number::none ? concat(described.bytes, "-byte object")
-                              : described.number == number::boolean
-                                  ? "bool"
-                                  : concat(names[static_cast<int>(described.number)], 8 * described.bytes);
+  std::string element = described.bytes == 0               ? "void"
+                        : described.number == number::none ? concat(described.bytes, "-byte object")
+                        : described.number == number::boolean
+                            ? "bool"
+                            : concat(names[static_cast<int>(described.number)], 8 * described.bytes);
   if (described.form == form::value) return element;
   return concat(described.form == form::span ? "span of " : "pointer to ", described.is_const != 0 ? "const " : "",
                 element);

@@ -6,7 +6,7 @@ usage: main.py libtensors.so [torch | numpy]
 import ctypes
 import importlib
 import sys
-from typing import Any
+from typing import Protocol
 
 DL_CPU, DL_CUDA = 1, 2
 # A capsule keeps only the address of its name.
@@ -17,13 +17,17 @@ python.PyCapsule_GetPointer.restype = ctypes.c_void_p
 python.PyCapsule_New.restype = ctypes.py_object
 
 
+class Tensor(Protocol):
+    def __dlpack__(self) -> object: ...
+
+
 class Kernels:
     def __init__(self, path: str) -> None:
         # It keeps the interpreter's lock, which a tensor's deleter may need.
         self.library = ctypes.PyDLL(path)
         self.library.softplus_in_place.restype = self.library.times_table.restype = ctypes.c_char_p
 
-    def softplus_in_place(self, tensor: Any, stream: int) -> None:
+    def softplus_in_place(self, tensor: Tensor, stream: int) -> None:
         capsule = ctypes.py_object(tensor.__dlpack__())
         managed = ctypes.c_void_p(python.PyCapsule_GetPointer(capsule, FRESH))
         if failure := self.library.softplus_in_place(managed, ctypes.c_void_p(stream)):

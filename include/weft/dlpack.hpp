@@ -105,7 +105,7 @@ Managed* to_dlpack(const queue& q, buffer<T>&& elements, Sizes... sizes) {
   using namespace detail::dlpack;
   constexpr std::size_t rank = sizeof...(Sizes);
   struct state {
-    Managed managed = {};
+    Managed managed = {};  // NOLINT(bugprone-invalid-enum-default-initialization): the device is set below
     std::array<std::int64_t, rank> extents, strides = {};
     buffer<T> elements = {};
   };

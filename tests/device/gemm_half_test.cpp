@@ -11,6 +11,14 @@ WEFT_INSTANTIATE_TEST_SUITE(HalfGemm);
 
 TEST_P(HalfGemm, TakesAnyShapeAndOrder) { check_shapes<half>(q, is_slow()); }
 
+TEST_P(HalfGemm, TakesWholeParts) {
+  for (const plan& how : plans_for<half>(q)) {
+    EXPECT_TRUE(multiplies<half>(how, {.rows = 128, .columns = 128, .depth = 64, .gap = 8}));
+    for (u32 orders = 0; orders < (is_slow() ? 0 : 4); ++orders)
+      EXPECT_TRUE(multiplies<half>(how, {256, 384, 64 * (2 + orders), 2, (orders & 1) != 0, (orders & 2) != 0}));
+  }
+}
+
 TEST_P(HalfGemm, SlicesAGreatDepth) { check_slices<half>(q, is_slow()); }
 
 view<bfloat16, 3> in_rows(const strided_view<bfloat16, 3>& all) { return {all.data(), all.extents(), all.strides()}; }

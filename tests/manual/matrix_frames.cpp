@@ -38,6 +38,8 @@ TEST(MatrixSamples, AsynchronousCopies) {
     float* const stage = weft::shared<weft::vec<float, 32>>().elements;
     const unsigned i = 4 * weft::local_id().x, size = 16;
 #include "tiles/2.inc"
+    copies.wait();
+    weft::group::barrier();
     input[i] = stage[31 - i];
   });
   EXPECT_EQ(q.read(data)[0], 0);
@@ -50,7 +52,7 @@ void multiply_ones(float* out) {
   weft::only_for<weft::target::cuda>();
   weft::fixed_group_size<128>();
   if (!hopper::available()) return;
-  namespace warpgroup = hopper::warpgroup;
+  namespace warpgroup = hopper::warpgroup;  // NOLINT(misc-unused-alias-decls): the sample uses it
   struct alignas(1024) Boxes {
     half all[320 * 64];
   };
@@ -65,7 +67,7 @@ void multiply_ones(float* out) {
 TEST(MatrixSamples, Hopper) {
   const weft::queue q;
   if (!hopper::available(q.device())) GTEST_SKIP() << "it needs a Hopper GPU";
-  weft::buffer cells(q, weft_test::tabulate(128 * 64, [](unsigned i) -> half { return static_cast<float>(i / 64); }));
+  weft::buffer cells(q, weft_test::tabulate(128 * 64, [](unsigned i) -> half { return static_cast<float>(i >> 6); }));
   weft::buffer<float> out(q, 128);
   const weft::view<const half, 2> matrix(cells, 128, 64);
 #include "hopper/1.2.inc"

@@ -1,11 +1,15 @@
 // What is particular to the HIP back end, against the stand-in. Each test has a process of its own,
 // since a process finds its devices once.
+#include "image/rocm_program.hpp"
 #include "runtime/backends/rocm/driver.hpp"
+#include "tests/rocm/metadata.hpp"
 
+#include <weft/interop.hpp>
 #include <weft/weft.hpp>
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -131,6 +135,29 @@ TEST(HipBackEnd, ServesStaticsThatOutliveHip) {
     return "";
   };
   expect_on("gfx942", leave_work_pending, "^6048$");
+}
+
+void write_ranks(int* ranks) { ranks[global_id().x] = static_cast<int>(local_id().x); }
+
+// The stand-in runs only this program's code objects, so one of them is loaded as a stranger's.
+TEST(HipBackEnd, LaunchesAForeignCodeObject) {
+  const auto load_and_launch = [](std::size_t eighths) {
+    const queue q(device("rocm"));
+    buffer ranks(q, std::array{9, 9, 9, 9, 9, 9});
+    q.launch<write_ranks>({1, 2}, ranks);
+    const std::vector<image::Kernel> kernels = kernels_in("/proc/self/exe");
+    const auto own = std::ranges::find_if(kernels, [](const auto& each) { return each.name.ends_with("write_ranks"); });
+    const std::string_view code = std::ranges::find(own->variants, "gfx90a", &image::Variant::architecture)->code;
+    const loaded_kernel foreign =
+        foreign_kernel<int*, image::RocmContext>(q, code.substr(0, code.size() * eighths / 8), image::entry_symbol);
+    image::RocmContext context{};
+    std::ranges::copy(std::array{2, 1, 1}, context.dispatch.group_count);
+    std::ranges::copy(std::array{3, 1, 1}, context.group_size);
+    q.launch({2, 3}, foreign, ranks, context);
+    return testing::PrintToString(q.read(ranks));
+  };
+  expect_on("gfx90a", [&] { return load_and_launch(8); }, " 0, 1, 2, 0, 1, 2 ");
+  expect_on("gfx90a", [&] { return load_and_launch(4); }, "truncated");
 }
 
 TEST(HipBackEnd, LosesTheDeviceAfterAFault) {

@@ -108,6 +108,7 @@ void by_threads(lines<T> a, lines<T> b, Output out) {
   left.fetch(0);
   right.fetch(0);
   put(0);
+  group::barrier();  // Without it the optimiser merges these reads with the loop's, which then come too late.
 #pragma nounroll
   for (uint32_t first = 0, stage = 0; first < out.size.depth; first += S.depth, stage ^= 1) {
     left.fetch(first + S.depth);
@@ -142,7 +143,7 @@ void multiply_by_threads(const plan& how, const lines<T>& a, const lines<T>& b, 
   constexpr bool is_double = sizeof(T) == 8;
   if constexpr (sizeof(T) >= 4) {
     constexpr thread_shape on_cuda = is_double ? thread_shape{16, 16, 8, 8, 8, 1, shape_for::cuda}
-                                               : thread_shape{8, 16, 16, 8, 8, 2, shape_for::cuda};
+                                               : thread_shape{8, 16, 16, 8, 16, 2, shape_for::cuda};
     constexpr thread_shape on_others{16, 16, 8, 8, 8, 0, shape_for::rocm_and_vulkan};
     if (how.tier == tier::large && how.fills(parts_of(out.size, 128, 128)))
       return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {

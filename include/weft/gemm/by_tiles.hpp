@@ -11,10 +11,14 @@ struct tile_shape {
   uint32_t depth;
   uint32_t stages;  ///< in shared memory. With 1, registers are the second
   shape_for targets = shape_for::any;
+  bool has_edges = true;  ///< whether a group's part, or a stage, may reach past the matrices
 
   constexpr uint32_t subgroups() const { return down * across; }
   constexpr uint32_t group_rows() const { return down * rows; }
   constexpr uint32_t group_columns() const { return across * columns; }
+  constexpr bool divides(const sizes& size) const {
+    return size.rows % group_rows() == 0 && size.columns % group_columns() == 0 && size.depth % depth == 0;
+  }
 };
 
 /// Declares a group of `Subgroups`, and gives their width.
@@ -47,18 +51,16 @@ template <class T, uint32_t Side, uint32_t Depth, bool AlongDepth> class line_st
               (AlongDepth ? (first + line_) * from.stride + offset_ : line_ * from.stride + first + offset_)) {}
 
   /// Calls `copy(place in the stage, source, whether that exists)` for the steps from `k` on, and moves past them.
-  template <bool Inside, class Copy> void advance(uint32_t k, const Copy& copy) {
+  template <bool HasEdges, class Copy> void advance(uint32_t k, const Copy& copy) {
     const uint32_t lines_left = AlongDepth ? from_.across - first_ : from_.depth - least_of(k, from_.depth);
     const bool is_in_line = AlongDepth ? k + offset_ < from_.depth : first_ + offset_ < from_.across;
     repeat<true>(count / apart_, [&](uint32_t i) {
       copy((line_ + i * apart_) * pitch + offset_, next_ + i * apart_ * from_.stride,
-           Inside || (is_in_line && line_ + i * apart_ < lines_left));
+           !HasEdges || (is_in_line && line_ + i * apart_ < lines_left));
     });
-    next_ += AlongDepth ? Depth : Depth * from_.stride;
+    // With no tests, the fetches past the end repeat the last.
+    if (HasEdges || k + Depth < from_.depth) next_ += AlongDepth ? Depth : Depth * from_.stride;
   }
-
-  /// The steps up to which all its pieces exist.
-  uint32_t inside_depth() const { return first_ + Side <= from_.across ? from_.depth : 0; }
 
   template <class Tile> static void load(Tile& tile, const T* stage, uint32_t across, uint32_t k, bool is_left) {
     const T* const first = stage + (AlongDepth ? across * pitch + k : k * pitch + across);
@@ -98,7 +100,7 @@ template <tile_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T> clas
   {
     async_copy<most_pieces> copies;
     const auto fetch = [&](uint32_t stage, uint32_t k) {
-      advance<false>(stage, k, [&](T* to, const T* from, bool exists) { copies.start(to, from, exists); });
+      advance(stage, k, [&](T* to, const T* from, bool exists) { copies.start(to, from, exists); });
       copies.commit();
     };
     const auto turn_to = [&](uint32_t stage) {
@@ -126,38 +128,32 @@ template <tile_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T> clas
   {
     piece held[most_pieces];
     T* places[most_pieces];
-    const auto fetch = [&]<bool Inside>(std::bool_constant<Inside>, uint32_t k) {
+    const auto fetch = [&](uint32_t k) {
       uint32_t i = 0;
-      advance<Inside>(0, k, [&](T* to, const T* from, bool exists) {
+      advance(0, k, [&](T* to, const T* from, bool exists) {
         places[i] = to;
         held[i++] = exists ? piece::load(from) : piece::splat(0);
       });
     };
     const auto put = [&] { repeat<true>(most_pieces * 32 / lanes_, [&](uint32_t i) { held[i].store(places[i]); }); };
-    const auto turn = [&](auto inside, uint32_t k) {
+    fetch(0);
+    put();
+    fetch(S.depth);
+#pragma nounroll
+    for (uint32_t k = 0; k < depth; k += S.depth) {
       group::barrier();
       load(0, 0);
       repeat<true>(steps, [&](uint32_t step) {
         if (step + 1 == steps) {
           group::barrier();
           put();
-          fetch(inside, k + 2 * S.depth);
+          fetch(k + 2 * S.depth);
         } else {
           load(0, step + 1);
         }
         multiply_step(step);
       });
-    };
-    fetch(std::false_type(), 0);
-    put();
-    fetch(std::false_type(), S.depth);
-    // Tests of the edges cost registers, so most turns go without.
-    const uint32_t inside_depth = least_of(left_.inside_depth(), right_.inside_depth());
-    uint32_t k = 0;
-#pragma nounroll
-    for (; k + 3 * S.depth <= inside_depth; k += S.depth) turn(std::true_type(), k);
-#pragma nounroll
-    for (; k < depth; k += S.depth) turn(std::false_type(), k);
+    }
   }
 
   /// Sums pass through shared memory, so that a thread has neighbours to write.
@@ -180,11 +176,11 @@ template <tile_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T> clas
   }
 
  private:
-  template <bool Inside, class Copy> void advance(uint32_t stage, uint32_t k, const Copy& copy) {
+  template <class Copy> void advance(uint32_t stage, uint32_t k, const Copy& copy) {
     T* const to = memory_ + stage * stage_size;
-    left_.template advance<Inside>(k,
-                                   [&](uint32_t place, const T* from, bool exists) { copy(to + place, from, exists); });
-    right_.template advance<Inside>(
+    left_.template advance<S.has_edges>(
+        k, [&](uint32_t place, const T* from, bool exists) { copy(to + place, from, exists); });
+    right_.template advance<S.has_edges>(
         k, [&](uint32_t place, const T* from, bool exists) { copy(to + left_stage::size + place, from, exists); });
   }
 
@@ -229,13 +225,15 @@ void launch_by_tiles(const queue& q, const lines<T>& a, const lines<T>& b, const
 template <bool Left, bool Right, class T, class Output>
 void multiply_by_tiles(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
   if (how.tier == tier::large && how.fills(parts_of(out.size, 128, 256))) {
-    constexpr tile_shape deep{2, 4, 64, 64, 32, 5, shape_for::cuda};
+    constexpr tile_shape deep{2, 4, 64, 64, 64, 3, shape_for::cuda};
     if (how.runs_on(target::cuda) && how.limits().max_shared_bytes >= tile_product<deep, Left, Right, T>::shared_bytes)
       return launch_by_tiles<deep, Left, Right>(how.q, a, b, out);
     if (how.runs_on(target::cuda))
       return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 3, shape_for::cuda}, Left, Right>(how.q, a, b, out);
     if (how.runs_on(target::rocm))
       return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 1, shape_for::rocm}, Left, Right>(how.q, a, b, out);
+    constexpr tile_shape whole{2, 2, 64, 64, 64, 1, shape_for::vulkan, false};
+    if (whole.divides(out.size)) return launch_by_tiles<whole, Left, Right>(how.q, a, b, out);
     return launch_by_tiles<tile_shape{2, 2, 64, 64, 64, 1, shape_for::vulkan}, Left, Right>(how.q, a, b, out);
   }
   launch_by_tiles<tile_shape{2, 2, 32, 32, 32, 3}, Left, Right>(how.q, a, b, out);

@@ -17,6 +17,7 @@ namespace weft::runtime::cuda {
 
 using DeviceHandle = int;
 using DevicePointer = unsigned long long;
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): HIP has the same names
 using ContextHandle = struct OpaqueContext*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
@@ -25,6 +26,7 @@ using EventHandle = struct OpaqueEvent*;
 using GraphHandle = struct OpaqueGraph*;
 using RunnableHandle = struct OpaqueRunnable*;
 using ArrayHandle = struct OpaqueArray*;
+// NOLINTEND(bugprone-forward-declaration-namespace)
 
 enum class Result : unsigned {
   success = 0,

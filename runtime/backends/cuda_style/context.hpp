@@ -30,7 +30,8 @@ template <class Driver> class Context {
 
   template <class Call> Result while_current(const Call& call) const noexcept {
     ContextHandle before = Driver::no_context;
-    if (const Result result = driver_.current_context(&before); result != Result::success) return result;
+    // The call may be a release, so it is worth trying even then.
+    if (driver_.current_context(&before) != Result::success) before = Driver::no_context;
     if (before == handle_) return call();
     if (const Result result = driver_.set_current_context(handle_); result != Result::success) return result;
     const Result result = call();

@@ -50,7 +50,7 @@ class Device final : public backend::Device {
   }
 
   native_range native(Address address) override {
-    const auto [buffer, offset] = memory_.locate(address);
+    auto [buffer, offset] = memory_.locate(address);
     return {buffer, offset};
   }
 

@@ -78,14 +78,14 @@ void ForeignProgram::check_parameters() {
 Owned<cl_mem> ForeignProgram::sub_buffer(const backend::Launch& launch, std::size_t index) const {
   const auto [start, bytes] = range_of(launch, kernel_.parameters[index]);
   if (bytes == 0) return {};
-  const auto [buffer, offset] = memory_.locate(start);
+  auto [buffer, offset] = memory_.locate(start);
+  // NVIDIA's driver does not check this.
+  if (const std::size_t alignment = context_.properties().description.alignment; offset % alignment != 0)
+    refuse_argument(kernel_, index, "starts inside its buffer, and not at a multiple of ", alignment, " bytes");
   const cl_buffer_region region{offset, bytes};
   cl_int result = CL_SUCCESS;
   Owned<cl_mem> part =
       context_.api().own(context_.api().clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result));
-  if (result == CL_MISALIGNED_SUB_BUFFER_OFFSET)
-    refuse_argument(kernel_, index, "starts inside its buffer, and not at a multiple of ",
-                    context_.properties().description.alignment, " bytes");
   context_.check(result, "create a sub-buffer");
   return part;
 }

@@ -16,12 +16,14 @@ namespace weft::runtime::rocm {
 
 /// HIP's is a `void*`, which is passed in the same way.
 using DevicePointer = unsigned long long;
+// NOLINTBEGIN(bugprone-forward-declaration-namespace): CUDA has the same names
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using GraphHandle = struct OpaqueGraph*;
 using RunnableHandle = struct OpaqueRunnable*;
+// NOLINTEND(bugprone-forward-declaration-namespace)
 
 enum class Result : unsigned {
   success = 0,

@@ -66,7 +66,7 @@ class Device final : public backend::Device {
   backend::Unified allocate_unified(std::size_t bytes) override { return open_->memory.allocate_unified(bytes); }
 
   native_range native(Address address) override {
-    const auto [buffer, offset] = open_->memory.place_of(address);
+    auto [buffer, offset] = open_->memory.place_of(address);
     return {buffer, offset};
   }
 

@@ -10,7 +10,7 @@ constexpr std::size_t most_bindings = 32;
 
 Words words_of(std::string_view bytes) {
   Words words(bytes.size() / sizeof(std::uint32_t));
-  std::copy_n(bytes.data(), words.size() * sizeof(std::uint32_t), reinterpret_cast<char*>(words.data()));
+  bytes.copy(reinterpret_cast<char*>(words.data()), words.size() * sizeof(std::uint32_t));
   return words;
 }
 

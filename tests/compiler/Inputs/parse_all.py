@@ -24,10 +24,12 @@ def is_of_plugin(entry: dict[str, str]) -> bool:
 
 entries = json.loads((ROOT / "build/compile_commands.json").read_text())
 # The runtime is not just parsed but built, and macOS builds none of the others.
-left_out = [ROOT / name for name in ("runtime", "bench/peers/cpu", "tests/metal/stand_in", "tests/rocm/stand_in")]
+left_out = [ROOT / "tests" / name for name in ("faults", "metal/stand_in", "rocm/stand_in")]
+left_out += [ROOT / name for name in ("runtime", "bench/peers/cpu", "examples/cublas.cpp")]
 # These need headers that are in Linux's own folder.
 left_out += [ROOT / "tests/device" / name for name in ("eigen_test.cpp", "glm_test.cpp")]
-left_out.append(ROOT / "bench/standard/report.cpp")
+left_out += [ROOT / "tests" / name for name in ("interop/dlpack_test.cpp", "manual/kernel_frames.cpp")]
+left_out += [ROOT / name for name in ("bench/standard/report.cpp", "examples/heat.cpp", "examples/tensors")]
 entries = [e for e in entries if e["file"].endswith(".cpp") and not any(map(Path(e["file"]).is_relative_to, left_out))]
 with tempfile.NamedTemporaryFile(suffix=".pch") as header, ThreadPoolExecutor(CORES) as pool:
 
