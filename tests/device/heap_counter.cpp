@@ -35,8 +35,11 @@ void* or_throw(void* address) { return address != nullptr ? address : throw std:
 
 }  // namespace
 
-std::size_t weft_test::heap_allocations() {
+std::size_t weft_test::heap_allocations_during(const std::function<void()>& work) {
+  allocations = 0;
   counting = true;
+  work();
+  counting = false;
   return allocations.load();
 }
 

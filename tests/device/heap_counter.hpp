@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 
 namespace weft_test {
 
-/// Of all threads, the runtime's included, since the program started.
-std::size_t heap_allocations();
+/// Of all threads, the runtime's included. Counting is so slow that a driver's compiler would take minutes.
+std::size_t heap_allocations_during(const std::function<void()>& work);
 
 }  // namespace weft_test

@@ -98,11 +98,9 @@ TEST_P(Kernels, LaunchWithoutAllocatingOnceWarm) {
   };
   launch_some();
   q.wait();
-  const std::size_t before = heap_allocations();
-  launch_some();
-  EXPECT_EQ(heap_allocations(), before);
-  const queue another(q.device());
-  EXPECT_GT(heap_allocations(), before) << "the counter does not see the runtime's allocations";
+  EXPECT_EQ(heap_allocations_during(launch_some), 0U);
+  EXPECT_GT(heap_allocations_during([&] { const queue another(q.device()); }), 0U)
+      << "the counter does not see the runtime's allocations";
   EXPECT_EQ(q.read(data), std::vector(64, 200));
 }
 
