@@ -33,8 +33,6 @@ template <class Archive> void fields(Archive& archive, Kernel& k) {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
-/// More than any device takes.
-constexpr std::uint32_t most_argument_bytes = 1U << 20;
 constexpr std::string_view magic = "\177WEFTIMG";
 
 struct Header {
@@ -71,8 +69,6 @@ void check_offsets(const Kernel& kernel) {
     if (bytes > 8 || offset + bytes > kernel.argument_bytes)
       throw FormatError("the kernel image refers to bytes outside its arguments");
   };
-  if (kernel.argument_bytes > most_argument_bytes)
-    throw FormatError("the kernel image has too many bytes of arguments");
   inside(kernel.given_bytes + std::uint64_t{8} * kernel.variable_count, 0);
   for (const Parameter& parameter : kernel.parameters) {
     using enum Parameter::Form;

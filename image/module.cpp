@@ -8,6 +8,8 @@ namespace weft::image {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
+/// More than any device takes. A launch by name allocates them.
+constexpr std::uint32_t most_argument_bytes = 1U << 20;
 constexpr std::string_view magic = "\177WEFTMOD";
 
 struct Header {
@@ -53,6 +55,8 @@ std::vector<std::string_view> kernels_of_module(std::string_view file) {
     const Kernel kernel = decode(rest);
     if (!kernel.is_exported || kernel.variable_count != 0 || !names.insert(kernel.name).second)
       throw FormatError("it is damaged: kernel " + kernel.name + " does not belong in it");
+    if (kernel.argument_bytes > most_argument_bytes)
+      throw FormatError("it is damaged: kernel " + kernel.name + " has too many bytes of arguments");
     kernels.push_back(extent_of(reinterpret_cast<const std::byte*>(rest.data())));
   }
   if (kernels.size() != header.kernels)

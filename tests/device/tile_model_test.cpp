@@ -44,6 +44,7 @@ template <family Kind> struct amd_model {
 
 template <family Kind> void check_model() {
   const queue q(device("check:subgroup=" + std::to_string(lanes_of(Kind))));
+  if (const std::string lack = test::why_not(q.device()); !lack.empty()) GTEST_SKIP() << lack;
   EXPECT_TRUE((multiplies_views<bfloat16, amd_model<Kind>>(q)));
   EXPECT_TRUE((multiplies_shared<tf32, amd_model<Kind>>(q)));
   EXPECT_TRUE((reduces_and_converts<std::int8_t, amd_model<Kind>>(q)));

@@ -71,6 +71,12 @@ TEST(ModuleFile, RefusesEveryTruncationAndEveryChangedBit) {
   EXPECT_EQ(module_of({}), std::string("\177WEFTMOD\1\0\0\0\0\0\0\0\30\0\0\0\0\0\0\0", module_header));
 }
 
+TEST(ModuleFile, RefusesHugeArguments) {
+  Kernel kernel = decode(sample_kernel("a"));
+  kernel.argument_bytes = UINT32_MAX;
+  EXPECT_FALSE(is_accepted(module_of({encode(kernel)})));
+}
+
 [[noreturn]] void fuzz() {
   cap_memory(32 << 20);
   std::mt19937 random(1);
