@@ -27,6 +27,10 @@ template <> struct Official<rocm::RunnableHandle> : std::type_identity<hipGraphE
 template <> struct Official<rocm::PointerAttribute> : std::type_identity<hipPointer_attribute> {};
 template <> struct Official<rocm::CaptureMode> : std::type_identity<hipStreamCaptureMode> {};
 template <> struct Official<rocm::CopyKind> : std::type_identity<hipMemcpyKind> {};
+// Its flags have the type of `DevicePointer`, and are none.
+template <>
+struct Official<rocm::Result(rocm::RunnableHandle*, rocm::GraphHandle, unsigned long long)>
+    : std::type_identity<hipError_t(hipGraphExec_t*, hipGraph_t, unsigned long long)> {};
 
 }  // namespace weft::runtime
 
