@@ -148,5 +148,32 @@ TEST_P(Faults, GiveAClearErrorWithNoLeakOrHang) {
 INSTANTIATE_TEST_SUITE_P(, Faults, testing::Values("cuda", "rocm", "metal", "vulkan", "opencl"),
                          [](const auto& instance) { return instance.param; });
 
+// The caller frees what the queue was using as soon as it hears of the failure.
+TEST(FailedVulkanSubmission, IsReportedOnlyWhenEarlierWorkIsOver) {
+  setenv("WEFT_VULKAN_VALIDATION", "0", 1);
+  const std::string outcome = in_child([]() -> std::string {
+    const std::vector<device> all = devices();
+    const auto found = std::ranges::find_if(
+        all, [](const device& each) { return each.name().starts_with("vulkan") && each.has(feature::unified_memory); });
+    if (found == all.end()) return "absent";
+    const queue q(*found);
+    unified_buffer<int> data(q, 1 << 22);
+    q.fill(data, 0);
+    q.launch<add>(threads(data.size()), data, 1);
+    q.wait();
+    q.launch<add>(threads(data.size()), data, 1);
+    injection::fail_at("vkQueueSubmit", injection::calls()["vkQueueSubmit"]);
+    try {
+      q.fill(data, 7);
+      q.wait();
+    } catch (const error&) {
+      return std::to_string(data.host().back());
+    }
+    return "no failure";
+  });
+  if (outcome == "absent") GTEST_SKIP() << "it needs a Vulkan device with unified memory";
+  EXPECT_EQ(outcome, "2");
+}
+
 }  // namespace
 }  // namespace weft_test

@@ -188,9 +188,18 @@ void Submitter::submit_closed() {
     for (; submitted_ < closed_ && !batch(submitted_ + 1).held_for; ++submitted_) submit(submitted_ + 1);
   } catch (...) {
     failure_ = std::current_exception();
+    drain();
     throw;
   }
   if (submitted_ < closed_) wake_background_.notify_one();
+}
+
+/// Whoever hears of a failure may free what the submitted batches use.
+void Submitter::drain() const noexcept {
+  try {
+    wait_for_semaphore(submitted_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+  }
 }
 
 void Submitter::submit(BatchNumber number) {
@@ -238,11 +247,17 @@ void Submitter::wait_until_finished(Lock& lock, BatchNumber number) {
   retire_through(number);
 }
 
-void Submitter::wait_for_semaphore(BatchNumber number) const {
-  if (!context_.physical().description.software) {
+bool Submitter::spin_until(BatchNumber number) const {
+  try {
     for (const auto deadline = Clock::now() + max_spin_time; Clock::now() < deadline;)
-      if (read_semaphore() >= number) return;
+      if (read_semaphore() >= number) return true;
+  } catch (const error&) {  // NOLINT(bugprone-empty-catch): the work may still run, so the caller must sleep on it
   }
+  return false;
+}
+
+void Submitter::wait_for_semaphore(BatchNumber number) const {
+  if (!context_.physical().description.software && spin_until(number)) return;
   VkSemaphore semaphore = semaphore_.get();
   auto info = blank<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
   info.semaphoreCount = 1;

@@ -24,7 +24,7 @@ struct Timestamp : Counted {
 /// is waited for, or has waited a moment. No batch is submitted before what it waits for has been:
 /// it would block other streams on the same queue, perhaps the one that it waits for.
 ///
-/// Fences keep this alive after the stream is gone. Its lock is never held during a wait.
+/// Fences keep this alive after the stream is gone. Its lock is held during a wait only after a failure.
 class Submitter final : public Counted {
  public:
   struct Mark {
@@ -90,10 +90,12 @@ class Submitter final : public Counted {
   void arm_timer();
   void close_through(BatchNumber number);
   void submit_closed();
+  void drain() const noexcept;
   void submit(BatchNumber number);
 
   void wait_until_submitted(Lock& lock, BatchNumber number);
   void wait_until_finished(Lock& lock, BatchNumber number);
+  bool spin_until(BatchNumber number) const;
   void wait_for_semaphore(BatchNumber number) const;
   BatchNumber read_semaphore() const;
   void retire_through(BatchNumber number);
