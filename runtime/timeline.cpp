@@ -2,6 +2,11 @@
 
 namespace weft::runtime {
 
+// Another thread's `poll` may have put a fence behind the queue's last wait.
+Timeline::~Timeline() {
+  if (polled_.fence) polled_.fence->wait_ignoring_failure();
+}
+
 Timeline::Mark Timeline::mark() {
   const std::uint64_t count = submitted();
   return {stream_->record(), count};

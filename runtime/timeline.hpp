@@ -11,6 +11,7 @@ class Timeline : public Counted {
   /// A `tracer` passes commands on to the stream.
   explicit Timeline(std::unique_ptr<backend::Stream> stream, std::unique_ptr<backend::Stream> tracer = nullptr)
       : stream_(std::move(stream)), tracer_(std::move(tracer)), front_(tracer_ ? *tracer_ : *stream_) {}
+  ~Timeline() override;
 
   /// For what needs no counting, or should not be traced.
   backend::Stream& stream() const { return *stream_; }
