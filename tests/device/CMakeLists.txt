@@ -33,6 +33,10 @@ test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 add_test(NAME device.cooperative_matrices COMMAND device_tests --gtest_filter=*Tiles.*/vulkan_*)
 set_tests_properties(device.cooperative_matrices PROPERTIES ENVIRONMENT WEFT_VULKAN_VALIDATION=0 LABELS device TIMEOUT 600)
 
+# Under the layer the soak is always the short one.
+add_test(NAME device.soak_without_validation COMMAND device_tests --gtest_filter=Soak.*/vulkan_*)
+set_tests_properties(device.soak_without_validation PROPERTIES ENVIRONMENT WEFT_VULKAN_VALIDATION=0 LABELS device TIMEOUT 600)
+
 # The processor's older instruction sets. ctest runs the newest with the rest.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   foreach(instructions x86-64 x86-64-v3)

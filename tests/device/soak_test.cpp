@@ -1,5 +1,6 @@
 // Eight threads mix every kind of operation, and each follows its own data on the host.
 #include "fixture.hpp"
+#include "vulkan_validation.hpp"
 
 #include <unistd.h>
 #include <algorithm>
@@ -127,7 +128,9 @@ class Worker {
 };
 
 TEST_P(Soak, MixedOperationsFromEightThreads) {
-  const u32 operations = full_tests_wanted() ? 1'000'000 : 8000, rounds = 10;
+  // The validation layer keeps its record of each command buffer after the pool is destroyed.
+  const bool is_whole = full_tests_wanted() && !(GetParam().target() == target::vulkan && vulkan_validates());
+  const u32 operations = is_whole ? 1'000'000 : 8000, rounds = 10;
   std::vector<std::size_t> in_use;
   std::barrier round_ends(thread_count, [&]() noexcept {
     GetParam().trim();
@@ -155,7 +158,7 @@ TEST_P(Soak, MixedOperationsFromEightThreads) {
 
   EXPECT_EQ(GetParam().memory().buffers, buffers);
   ASSERT_EQ(in_use.size(), rounds);
-  if (!full_tests_wanted()) return;
+  if (!is_whole) return;
   // 32 bytes for each operation would show.
   const std::span all(in_use);
   EXPECT_LE(std::ranges::min(all.last(3)), std::ranges::max(all.first(4)) + (12 << 20))

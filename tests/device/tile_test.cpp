@@ -1,8 +1,8 @@
 // Matrix tiles and asynchronous copies.
 #include "tile_checks.hpp"
+#include "vulkan_validation.hpp"
 
 #include <cassert>
-#include <cstdlib>
 
 namespace weft_test {
 namespace {
@@ -13,10 +13,9 @@ SUITE_ON_EVERY_DEVICE(Tiles);
 
 // Or else the other tests would pass by arithmetic alone.
 TEST_P(Tiles, FindLavapipesCooperativeMatrices) {
-  const char* const validation = std::getenv("WEFT_VULKAN_VALIDATION");
   if (!GetParam().model().starts_with("llvmpipe") || limits().subgroup_size != 8)
     GTEST_SKIP() << "it is for lavapipe with 8 lanes";
-  if (validation == nullptr || validation != std::string("0")) GTEST_SKIP() << "it needs WEFT_VULKAN_VALIDATION=0";
+  if (vulkan_validates()) GTEST_SKIP() << "it needs WEFT_VULKAN_VALIDATION=0";
   EXPECT_TRUE(GetParam().has(feature::half_tiles));
   EXPECT_TRUE(GetParam().has(feature::int8_tiles));
 }

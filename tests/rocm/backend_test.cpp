@@ -146,7 +146,8 @@ TEST(HipBackEnd, LaunchesAForeignCodeObject) {
     buffer ranks(q, std::array{9, 9, 9, 9, 9, 9});
     q.launch<write_ranks>({1, 2}, ranks);
     const std::vector<image::Kernel> kernels = kernels_in("/proc/self/exe");
-    const auto own = std::ranges::find_if(kernels, [](const auto& each) { return each.name.ends_with("write_ranks"); });
+    const auto own =
+        std::ranges::find_if(kernels, [](const auto& each) { return each.name.ends_with("write_ranks(int*)"); });
     const std::string_view code = std::ranges::find(own->variants, "gfx90a", &image::Variant::architecture)->code;
     const loaded_kernel foreign =
         foreign_kernel<int*, image::RocmContext>(q, code.substr(0, code.size() * eighths / 8), image::entry_symbol);

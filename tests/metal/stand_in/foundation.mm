@@ -6,10 +6,12 @@
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <queue>
 
 extern "C" {
 Class objc_getClass(const char* name);
 id class_createInstance(Class of, std::size_t extra_bytes);
+id object_dispose(id object);
 const char* class_getName(Class of);
 bool class_isMetaClass(Class of);
 bool class_respondsToSelector(Class of, SEL selector);
@@ -25,6 +27,7 @@ Class class_of(id object) { return *reinterpret_cast<Class*>(object); }
 struct Census {
   std::mutex mutex;
   std::map<std::string, long> alive;  ///< by class
+  std::queue<id> released;
 };
 
 Census& census = *new Census;
@@ -32,6 +35,16 @@ Census& census = *new Census;
 void count(id object, long change) {
   const std::lock_guard lock(census.mutex);
   census.alive[class_name_of(object)] += change;
+}
+
+/// Keeps an object's own few bytes for a while, so that a later use is found.
+void quarantine(id object) {
+  constexpr std::size_t capacity = 50'000;
+  const std::lock_guard lock(census.mutex);
+  census.released.push(object);
+  if (census.released.size() <= capacity) return;
+  object_dispose(census.released.front());
+  census.released.pop();
 }
 
 /// No caller keeps one of these between two calls of its own.
@@ -95,11 +108,11 @@ id objc_retain(id object) {
   return object;
 }
 
-// The object's own few bytes stay, so that a later use is found.
 void objc_release(id object) {
   if (object == nullptr || --state_of(object)->references != 0) return;
   count(object, -1);
   delete std::exchange(static_cast<NSObject*>(object)->state, nullptr);
+  quarantine(object);
 }
 
 STAND_IN_EXPORT void* objc_autoreleasePoolPush() { return innermost_pool = new Pool{innermost_pool, {}}; }
