@@ -6,6 +6,7 @@
 #include "compiler/passes/unroll.hpp"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 
@@ -24,6 +25,26 @@ std::unique_ptr<TargetMachine> create_machine(const Triple& triple, StringRef ch
       back_end->createTargetMachine(triple, chip, features, {}, Reloc::PIC_, std::nullopt, level));
 }
 
+bool may_become_shift(const Instruction& instruction) {
+  return instruction.isShift() || isa<IntrinsicInst>(instruction) ||
+         is_contained<unsigned>({Instruction::Mul, Instruction::UDiv, Instruction::SDiv}, instruction.getOpcode());
+}
+
+/// LLVM 22's x86 back end swaps `x >> 32 == (x & 1)` and `x == rotate(x, 32)`, which agree only if 32 divides the
+/// width. So an odd width's shifts pass through an xor with a zero that it cannot see.
+void hide_odd_shifts(Function& function) {
+  for (Instruction* shift : all<Instruction>(function)) {
+    Type* const type = shift->getType();
+    if (!type->isIntegerTy() || isPowerOf2_32(type->getIntegerBitWidth()) || !may_become_shift(*shift)) continue;
+    IRBuilder<> builder(shift->getNextNode());
+    Type* const word = builder.getInt32Ty();
+    Value* const zero = builder.CreateCall(InlineAsm::get(FunctionType::get(word, word, false), "", "=r,0", false),
+                                           builder.getInt32(0));
+    Value* const hidden = builder.CreateXor(shift, builder.CreateZExtOrTrunc(zero, type));
+    shift->replaceUsesWithIf(hidden, [&](const Use& use) { return use.getUser() != hidden; });
+  }
+}
+
 }  // namespace
 
 Machine::Machine(const Triple& triple, StringRef chip, StringRef features, bool vectorise, CodeGenOptLevel level)
@@ -40,6 +61,8 @@ std::string Machine::emit(Module& module, CodeGenFileType kind, std::unique_ptr<
   for (GlobalValue& value : module.global_values())
     if (value.hasLocalLinkage())
       value.setName("weft_" + Twine(isa<Function>(value) ? "function_" : "data_") + Twine(number++));
+
+  if (machine_->getTargetTriple().isX86()) for_each(module, hide_odd_shifts);
 
   // Clang's own check is off in release builds, and a back end may turn broken IR into wrong code.
   if (verifyModule(module, &errs()))

@@ -243,5 +243,38 @@ TEST_P(Miscompiles, RoundLargeDoubles) {
       2000));
 }
 
+/// A bit for each way of asking whether the two ends of `word`, taken as `Bits` bits, agree.
+template <int Bits> u32 compare_ends(u64 word) {
+  using Odd = unsigned _BitInt(Bits);
+  const auto x = static_cast<Odd>(word);
+  constexpr Odd low = (Odd{1} << (Bits - 32)) - 1;
+  return u32{x >> 32 == (x & low)} | u32{x / (Odd{1} << 32) == (x & low)} << 1 | u32{x << 32 == (x & low << 32)} << 2 |
+         u32{x == (x << 32 | x >> (Bits - 32))} << 3;
+}
+
+u32 is_even_once_checked(u32 a, std::uint16_t b) {
+  u32 difference = 0;
+  return (__builtin_sub_overflow(a, int{b}, &difference) ? ~difference : difference) % 2 == 0;
+}
+
+// The answers are written out, since Clang 22 gets some of them wrong on an x86 host.
+TEST_P(Miscompiles, PiecesOfOddWidthsCompareRightly) {
+  using Answers = std::array<u32, 3>;
+  const std::pair<u64, Answers> cases[] = {
+      {0, {15, 15, 0}}, {10, {7, 0, 1}}, {11, {0, 0, 0}}, {0x5'0007'0005, {7, 7, 0}}, {0x5'0005'0005, {7, 15, 0}}};
+  buffer<Answers> answers(q, 32);
+  for (const auto& [word, expected] : cases) {
+    const buffer<u64> words(q, std::vector(16, word));
+    q.launch({1, 16}, [out = answers.data(), each = words.data(), same = word, four = std::uint16_t{4}] {
+      const auto answer = [&](u64 x) {
+        return Answers{compare_ends<33>(x), compare_ends<48>(x), is_even_once_checked(static_cast<u32>(x), four)};
+      };
+      out[local_id().x] = answer(same);
+      out[16 + local_id().x] = answer(each[local_id().x]);
+    });
+    EXPECT_EQ(q.read(answers), std::vector(32, expected)) << word;
+  }
+}
+
 }  // namespace
 }  // namespace weft_test

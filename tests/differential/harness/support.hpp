@@ -67,18 +67,26 @@ template <class T> T magnitude(T a) { return a < 0 && a != top_bit<T> ? T(-a) : 
 /// For the width that <bit> does not take.
 inline u128 rotate(u128 a, u32 count) { return a << (count & 127) | a >> (-count & 127); }
 
+/// With mixed signs the checked operations use 33 or 65 bits, whose pieces Clang 22 may compare wrongly in x86 host
+/// code.
+template <class T> T opaque_on_host(T value) {
+  if (!on_host()) return value;
+  const volatile T kept = value;
+  return kept;
+}
+
 // The wrapped result, inverted if it overflowed.
 template <class T, class A, class B> T checked_add(A a, B b) {
   T result;
-  return __builtin_add_overflow(a, b, &result) ? T(~result) : result;
+  return opaque_on_host(__builtin_add_overflow(a, b, &result) ? T(~result) : result);
 }
 template <class T, class A, class B> T checked_sub(A a, B b) {
   T result;
-  return __builtin_sub_overflow(a, b, &result) ? T(~result) : result;
+  return opaque_on_host(__builtin_sub_overflow(a, b, &result) ? T(~result) : result);
 }
 template <class T, class A, class B> T checked_mul(A a, B b) {
   T result;
-  return __builtin_mul_overflow(a, b, &result) ? T(~result) : result;
+  return opaque_on_host(__builtin_mul_overflow(a, b, &result) ? T(~result) : result);
 }
 
 template <class T> T saturating_add(T a, T b) {
