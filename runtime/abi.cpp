@@ -40,7 +40,10 @@ status statistics_of(device* handle, memory_statistics* found) noexcept {
 }
 
 status trim(device* handle, std::uint64_t bytes_to_keep) noexcept {
-  return guarded([&] { from(handle).memory().trim_to(bytes_to_keep); });
+  return guarded([&] {
+    from(handle).memory().trim_to(bytes_to_keep);
+    from(handle).backend().trim();
+  });
 }
 
 status create_queue(device* owner, queue** created) noexcept {

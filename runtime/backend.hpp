@@ -183,6 +183,8 @@ class Device {
   virtual Address allocate(std::size_t bytes) = 0;
   /// No command still uses the chunk. May block.
   virtual void free(Address chunk, std::size_t bytes) noexcept = 0;
+  /// Lets go of what the back end keeps only for reuse. May block.
+  virtual void trim() {}
   /// Host memory, aligned as a chunk is, that a `download` fills without making the host wait.
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
   virtual void free_pinned(std::byte* start, std::size_t bytes) noexcept = 0;

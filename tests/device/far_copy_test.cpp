@@ -116,5 +116,38 @@ TEST_P(FarCopies, GoBetweenAnyTwoDevices) {
   }
 }
 
+// Some drivers hold a lock through calls that wait for their queues, which here wait for another back end's.
+TEST_P(FarCopies, BlockingCallsEndWhileDevicesWaitForEachOther) {
+  if (!another_device()) GTEST_SKIP() << "it needs a second device";
+  for (const device& other : devices()) {
+    if (other == GetParam()) continue;
+    SCOPED_TRACE(other.name());
+    const queue there(other);
+    buffer<u32> far(there, 100'000);
+    std::vector<u32> landed(far.size());
+    const std::function<void()> calls[] = {
+        [&] { there.copy_async(far, landed); },
+        [&] { other.trim(); },
+        [&] { pinned_buffer<u32>(there, 1 << 22).size(); },
+        [&] { const page_lock lock(there, landed); },
+        [&] { queue(other).wait(); },
+        [&] { there.for_each(1, [first = far.data()](std::size_t) { first[0] = first[1]; }); }};
+    u32 turn = 0;
+    for (const auto& call : calls) {
+      buffer<u32>(there, 1 << 23).size();  // Leaves something to trim.
+      there.wait();
+      there.fill(far, ++turn);
+      for (int round = 0; round < 3; ++round) {
+        q.wait(there.record());
+        keep_busy(q, 1 << 14);
+        there.wait(q.record());
+      }
+      call();
+      EXPECT_TRUE(compare(there.read(far), std::vector(far.size(), turn)));
+    }
+    EXPECT_TRUE(compare(landed, std::vector(far.size(), 1U)));
+  }
+}
+
 }  // namespace
 }  // namespace weft_test
