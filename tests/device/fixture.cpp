@@ -4,11 +4,17 @@
 #include <cstdlib>
 
 namespace weft_test {
+namespace {
 
-bool full_tests_wanted() {
-  const char* const setting = std::getenv("WEFT_FULL_TESTS");
+bool is_on(const char* variable) {
+  const char* const setting = std::getenv(variable);
   return setting != nullptr && *setting != '\0' && *setting != '0';
 }
+
+}  // namespace
+
+bool full_tests_wanted() { return is_on("WEFT_FULL_TESTS"); }
+bool vulkan_validates() { return is_on("WEFT_VULKAN_VALIDATION"); }
 
 std::vector<u32> random_words(std::size_t count, u32 seed) {
   return tabulate(count, [seed](u32 i) { return scramble(scramble(seed) + i); });

@@ -42,6 +42,8 @@ using i32 = std::int32_t;
 using i64 = std::int64_t;
 
 bool full_tests_wanted();
+/// Whether Khronos's layer stands between Weft and the driver.
+bool vulkan_validates();
 
 /// A well-mixed function of `x`, for data that a kernel and the host can both make.
 constexpr u32 scramble(u32 x) {

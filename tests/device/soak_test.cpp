@@ -1,6 +1,5 @@
 // Eight threads mix every kind of operation, and each follows its own data on the host.
 #include "fixture.hpp"
-#include "vulkan_validation.hpp"
 
 #include <unistd.h>
 #include <algorithm>

@@ -1,6 +1,5 @@
 // Matrix tiles and asynchronous copies.
 #include "tile_checks.hpp"
-#include "vulkan_validation.hpp"
 
 #include <cassert>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backend.hpp"
+#include "runtime/backends/cuda_style/event_pool.hpp"
 #include "runtime/message.hpp"
 
 #include <string_view>
@@ -12,6 +13,7 @@ template <class Driver> class Context {
  public:
   using Result = Driver::Result;
   using ContextHandle = Driver::ContextHandle;
+  using EventHandle = Driver::EventHandle;
 
   /// `owner` is told of faults, and `name` is for messages.
   Context(const Driver& driver, ContextHandle handle, int ordinal, backend::Device& owner, std::string name)
@@ -71,6 +73,19 @@ template <class Driver> class Context {
     if ((sought_peers_.fetch_or(bit) & bit) == 0) try_call(&Driver::enable_peer, peer.handle_, 0U);
   }
 
+  EventHandle take_event() const {
+    EventHandle event = events_.take();
+    if (event == nullptr) call("create an event", &Driver::create_event, &event, Driver::event_default);
+    return event;
+  }
+
+  void give_back(EventHandle event) const noexcept { events_.give_back(event); }
+
+  /// Calls the driver only if an event was ever taken.
+  void destroy_spare_events() const {
+    for (EventHandle event : events_.take_all()) try_call(&Driver::destroy_event, event);
+  }
+
  protected:
   ContextHandle handle_;
 
@@ -78,6 +93,7 @@ template <class Driver> class Context {
   Driver driver_;
   const int ordinal_;
   mutable std::atomic<std::uint64_t> sought_peers_ = 0;
+  mutable EventPool<EventHandle> events_;
   backend::Device& owner_;
   const std::string name_;
 };

@@ -8,11 +8,11 @@ namespace weft::runtime::cuda_style {
 template <class Driver, class Program> class Device : public backend::Device {
  public:
   std::unique_ptr<backend::Stream> create_stream() final {
-    return std::make_unique<Stream<Driver, Program>>(open(), events_);
+    return std::make_unique<Stream<Driver, Program>>(open());
   }
 
   std::unique_ptr<backend::Stream> adopt_stream(void* stream) final {
-    return std::make_unique<Stream<Driver, Program>>(open(), events_, static_cast<Driver::StreamHandle>(stream));
+    return std::make_unique<Stream<Driver, Program>>(open(), static_cast<Driver::StreamHandle>(stream));
   }
 
   Address allocate(std::size_t bytes) final {
@@ -24,8 +24,6 @@ template <class Driver, class Program> class Device : public backend::Device {
   }
 
   void free(Address chunk, std::size_t /*bytes*/) noexcept final { open().try_call(&Driver::free, chunk); }
-
-  void trim() final { events_.trim(); }
 
   std::byte* allocate_pinned(std::size_t bytes) final {
     void* start = nullptr;
@@ -65,9 +63,6 @@ template <class Driver, class Program> class Device : public backend::Device {
 
   /// The context, ready for calls. It throws only before the first stream is made.
   virtual const Context<Driver>& open() = 0;
-
- private:
-  EventPool<Driver> events_;
 };
 
 }  // namespace weft::runtime::cuda_style

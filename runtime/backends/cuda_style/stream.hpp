@@ -1,7 +1,7 @@
 // The streams and events of CUDA and HIP, which differ only in their names.
 #pragma once
 
-#include "runtime/backends/cuda_style/event_pool.hpp"
+#include "runtime/backends/cuda_style/context.hpp"
 
 #include <cstring>
 
@@ -9,9 +9,9 @@ namespace weft::runtime::cuda_style {
 
 template <class Driver> class Fence final : public backend::Fence {
  public:
-  Fence(const Context<Driver>& context, EventPool<Driver>& events, bool follows_foreign_work)
-      : context_(context), events_(events), follows_foreign_work_(follows_foreign_work), event_(events.take(context)) {}
-  ~Fence() override { events_.give_back(event_); }
+  Fence(const Context<Driver>& context, bool follows_foreign_work)
+      : context_(context), follows_foreign_work_(follows_foreign_work), event_(context.take_event()) {}
+  ~Fence() override { context_.give_back(event_); }
 
   Driver::EventHandle event() const { return event_; }
   bool follows_foreign_work() const { return follows_foreign_work_; }
@@ -29,7 +29,6 @@ template <class Driver> class Fence final : public backend::Fence {
 
  private:
   const Context<Driver>& context_;
-  EventPool<Driver>& events_;
   const bool follows_foreign_work_;
   const Driver::EventHandle event_;
 };
@@ -55,11 +54,11 @@ template <class Word> Word word_from(std::span<const std::byte> bytes) {
 /// `Program` has a `launch` that takes the launch and the driver's stream.
 template <class Driver, class Program> class Stream final : public backend::Stream {
  public:
-  Stream(const Context<Driver>& context, EventPool<Driver>& events) : context_(context), events_(events) {
+  explicit Stream(const Context<Driver>& context) : context_(context) {
     context_.call("create a stream", &Driver::create_stream, &stream_, Driver::stream_non_blocking);
   }
-  Stream(const Context<Driver>& context, EventPool<Driver>& events, Driver::StreamHandle adopted)
-      : context_(context), events_(events), stream_(adopted), is_adopted_(true) {}
+  Stream(const Context<Driver>& context, Driver::StreamHandle adopted)
+      : context_(context), stream_(adopted), is_adopted_(true) {}
   ~Stream() override {
     if (!is_adopted_) context_.try_call(&Driver::destroy_stream, stream_);
   }
@@ -99,7 +98,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   }
 
   Ref<backend::Fence> record() override {
-    auto fence = make_ref<Fence<Driver>>(context_, events_, follows_foreign_work_);
+    auto fence = make_ref<Fence<Driver>>(context_, follows_foreign_work_);
     context_.call("record an event", &Driver::record_event, fence->event(), stream_);
     return fence;
   }
@@ -142,7 +141,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   std::unique_ptr<backend::Sequence> prepare(const std::function<void(backend::Stream&)>& commands) override {
     constexpr const char* action = "make a graph";
     auto sequence = std::make_unique<Sequence<Driver>>(context_);
-    Stream captured(context_, events_);
+    Stream captured(context_);
     context_.call(action, &Driver::begin_capture, captured.stream_, Driver::CaptureMode::relaxed);
     const auto end_capture = [&] {
       return context_.try_call(&Driver::end_capture, captured.stream_, &sequence->graph);
@@ -174,7 +173,6 @@ template <class Driver, class Program> class Stream final : public backend::Stre
 
  private:
   const Context<Driver>& context_;
-  EventPool<Driver>& events_;
   Driver::StreamHandle stream_ = nullptr;
   const bool is_adopted_ = false;
   /// Whether it has ever waited, directly or not, for another back end.

@@ -98,6 +98,8 @@ class Device final : public cuda_style::Device<Driver, Program> {
     return has_family && !loads_families_ ? concat(", and HIP before 6.4 cannot load ", family_) : "";
   }
 
+  void trim() override { context_.destroy_spare_events(); }
+
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     return std::make_unique<Program>(context_, kernel, variant);
   }
