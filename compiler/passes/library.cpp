@@ -63,7 +63,8 @@ void name_wide_conversion(CastInst& conversion) {
 }
 
 /// Points each call of an undefined function at the definition that `find` gives, and inlines it.
-void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef)> find) {
+void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef)> find,
+          function_ref<void(Function&)> adapt = {}) {
   Importer importer(module, true);
   const auto redirect = [&](Function& function) {
     for (CallInst* call : all<CallInst>(function)) {
@@ -84,6 +85,7 @@ void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef
     strip_host_ir(function);
     recognise_c_library(function);
     name_math_calls(function);
+    if (adapt) adapt(function);
     redirect(function);
   };
   Inliner inliner(importer, optimiser, {.imported = imported, .finished = {}});
@@ -135,20 +137,22 @@ void Library::link_reporting(Module& module, Optimiser& optimiser) {
   });
 }
 
-void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has) {
+void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has,
+                             function_ref<void(Function&)> adapt) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     name_math_calls(function);
     for (CastInst* conversion : all<CastInst>(function)) name_wide_conversion(*conversion);
   }
-  link(module, optimiser, [&](StringRef symbol) -> Function* {
+  const auto find = [&](StringRef symbol) -> Function* {
     if (const std::optional<MathFunction> math = find_math_function(symbol); math && has && has(*math)) return nullptr;
     // The support library comes first, and may still call libclc's version by this prefix.
     if (!symbol.consume_front("libclc_"))
       if (Function* own = find_support(symbol)) return own;
     const std::optional<MathFunction> math = find_math_function(symbol);
     return math ? find_libclc(*math) : nullptr;
-  });
+  };
+  link(module, optimiser, find, adapt);
 }
 
 Value* call_reporting(IRBuilderBase& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {

@@ -20,8 +20,9 @@ class Library {
   void link_reporting(Module& module, Optimiser& optimiser);
 
   /// For a target with no C library: inlines all that `provides` admits, and the conversions between
-  /// 128-bit integers and floating point. Calls stay of what the target `has` itself.
-  void link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has = {});
+  /// 128-bit integers and floating point. Calls stay of what the target `has` itself, and it may `adapt` the rest.
+  void link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has = {},
+                      function_ref<void(Function&)> adapt = {});
 
  private:
   Module& support();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <functional>
 #include <numeric>
 
 namespace weft_test {
@@ -197,6 +198,41 @@ TEST_P(Lanes, NothingHappensTwiceAtAnEdge) {
     EXPECT_TRUE(compare(q.read(sums), tabulate(256, expected))) << edge;
     EXPECT_EQ(q.read(calls)[0], std::min(edge, 250U));
   }
+}
+
+/// Each group counts by `step` from near a place where `T` wraps, and tests against a bound near its own values.
+template <class T, int step, class Test> void check_tests_of_position(const queue& q, Test test) {
+  constexpr u32 group = 64;
+  using Bits = std::make_unsigned_t<T>;
+  std::vector<std::array<Bits, 2>> cases;
+  for (const Bits seam : {Bits{0}, static_cast<Bits>(Bits{1} << (8 * sizeof(T) - 1))})
+    for (const int first : {-64, -33, -32, -31, -16, -15, -4, -1, 0, 1, 15, 16, 31, 40})
+      for (const int apart : {-100, -1, 0, 1, 3, 4, 15, 16, 17, 31, 32, 63, 64, 100})
+        cases.push_back({static_cast<Bits>(seam + first), static_cast<Bits>(seam + first + apart * step)});
+  const auto passes = [test](std::array<Bits, 2> own, u32 i) {
+    return test(static_cast<T>(own[0] + static_cast<Bits>(step) * i), static_cast<T>(own[1]));
+  };
+  const auto count = static_cast<u32>(cases.size()) * group;
+  buffer in(q, cases);
+  buffer out(q, std::vector<u32>(count));
+  q.launch(threads(count, group), [passes, in = in.data(), out = out.data()] {
+    fixed_group_size<group>();
+    if (passes(in[group_id().x], local_id().x)) out[global_id().x] = 1;
+  });
+  EXPECT_TRUE(compare(q.read(out), tabulate(count, [&](u32 i) { return u32{passes(cases[i / group], i % group)}; })));
+}
+
+// On cpu a vector's least and greatest values answer for all its lanes.
+TEST_P(Lanes, CompareTheirPositionWhereItWraps) {
+  check_tests_of_position<u32, 1>(q, std::less());
+  check_tests_of_position<i32, 1>(q, std::greater());
+  check_tests_of_position<u32, -1>(q, std::equal_to());
+  check_tests_of_position<u64, 3>(q, std::less_equal());
+  check_tests_of_position<i64, -2>(q, std::greater_equal());
+  check_tests_of_position<u8, 1>(q, std::not_equal_to());
+  check_tests_of_position<u8, 20>(q, std::less());
+  check_tests_of_position<u32, 1>(q, [](u32 index, u32 bound) { return u64{index} + 5 > u64{bound} * 2; });
+  check_tests_of_position<i32, 1>(q, [](i32 index, i32 bound) { return index == 0 || (bound > 0 && bound < index); });
 }
 
 TEST_P(Lanes, BothArmsStoreToOnePlace) {

@@ -33,6 +33,8 @@ template <class Real> std::vector<Real> special_values() {
                                Real(88),
                                Real(700),
                                Real(8388609),
+                               1 / limits::epsilon() - Real(0.5),  // The greatest that is not whole.
+                               1 / limits::epsilon() + 1,
                                Real(1e18),
                                Real(1e22),
                                limits::epsilon(),

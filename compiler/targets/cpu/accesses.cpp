@@ -1,5 +1,6 @@
 #include "compiler/targets/cpu/accesses.hpp"
 
+#include "compiler/targets/cpu/followers.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/prefetch.hpp"
 #include "compiler/targets/cpu/streaming.hpp"
@@ -139,7 +140,7 @@ class Translator {
       b_.CreateMaskedStore(values_.front(), start, alignment, b_.mask);
       return nullptr;
     };
-    if (!is_local_memory(address_)) prefetch(b_, address_, bytes_ * b_.width);
+    if (!is_local_memory(address_) && !is_follower(leader_)) prefetch(b_, address_, bytes_ * b_.width);
     if (b_.is_full()) return whole();
     if (b_.instructions.is_avx512) return masked();
     if (is_local_memory(address_)) return loads_ ? load() : store(b_.CreateSelect(b_.mask, values_.front(), load()));

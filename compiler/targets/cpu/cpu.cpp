@@ -11,8 +11,10 @@
 #include "compiler/structure/memory.hpp"
 #include "compiler/structure/types.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
+#include "compiler/targets/cpu/baseline_math.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
+#include "compiler/targets/cpu/followers.hpp"
 #include "compiler/targets/cpu/group_loop.hpp"
 #include "compiler/targets/cpu/masks.hpp"
 #include "compiler/targets/cpu/merged_stores.hpp"
@@ -55,11 +57,11 @@ class Lowering {
       emit(builder, Marker::yield);
       vectors.polls = true;
     });
-    link_library(layout.width > 1 && instructions_.fma);
+    link_library(layout.width > 1);
     size_subgroup_arrays(module_, image::cpu_subgroup_size);
     outline_failure_paths(make_step(module_, layout, optimiser_));
     optimise_thread();
-    link_library(layout.width > 1 && instructions_.fma);
+    link_library(layout.width > 1);
     variant.private_bytes = private_bytes(module_);
     variant.shared_bytes = variant.launch_shared_bytes =
         pack_shared_memory(entry_of(module_), parameter(entry_of(module_), StepParameter::shared));
@@ -68,6 +70,7 @@ class Lowering {
       if (Error error = reduce_to_scalars()) return error;
       merge_stores(entry_of(module_));
       mark_streams(entry_of(module_));
+      mark_followers(entry_of(module_));
       vectorise(entry_of(module_), {instructions_, layout.width, remarks}, optimiser_);
     }
 
@@ -100,9 +103,18 @@ class Lowering {
   }
 
  private:
-  /// The host's C library has no vectors, and libclc needs a fused multiply-add.
-  void link_library(bool with_mathematics) {
-    library_.link_c_library(module_, optimiser_, [&](const MathFunction&) { return !with_mathematics; });
+  /// libclc needs a fused multiply-add. Imitating that beats calling the host for each lane only in `float`, but for
+  /// pow.
+  bool has_vector_form(const MathFunction& math) const {
+    return instructions_.fma || (math.single && math.name != "pow");
+  }
+
+  void link_library(bool is_vectorised) {
+    library_.link_c_library(
+        module_, optimiser_, [&](const MathFunction& math) { return !is_vectorised || !has_vector_form(math); },
+        [&](Function& function) {
+          if (is_vectorised && !instructions_.fma) widen_fused_operations(function);
+        });
     for (Function& function : module_) {
       const std::optional<MathFunction> math = find_math_function(function.getName());
       const bool maps_values =
@@ -136,6 +148,7 @@ class Lowering {
         }
       }
       expand_intrinsics(*function);
+      if (!instructions_.fma) expand_rounding(*function);
       flatten_aggregates(*function);
       expand_all_copies(*function);
       if (any_of(instructions(*function), [](const Instruction& instruction) {

@@ -19,16 +19,6 @@ constexpr double longest_group_step = 16 << 10;
 constexpr double usual_group_size = 256;
 constexpr unsigned deepest_search = 10;
 
-bool loads_group_field(const Value& value, std::size_t offset) {
-  const auto* const load = dyn_cast<LoadInst>(&value);
-  if (load == nullptr) return false;
-  std::int64_t found = 0;
-  const auto* const start =
-      dyn_cast<Argument>(GetPointerBaseWithConstantOffset(load->getPointerOperand(), found, load->getDataLayout()));
-  return start != nullptr && start->getArgNo() == static_cast<unsigned>(StepParameter::group) &&
-         std::cmp_equal(found, offset);
-}
-
 /// About how much the value grows from one group to the next along x. Infinite if that depends on an argument.
 double growth_of(const Value* value, unsigned depth = 0) {
   if (loads_group_field(*value, offsetof(image::CpuGroup, id))) return 1;

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/markers.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
+#include "compiler/targets/cpu/operations.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -24,7 +25,53 @@ bool compares_positions(const Lanes& lanes, const Value* value, unsigned depth) 
              [&](const Value* operand) { return compares_positions(lanes, operand, depth + 1); });
 }
 
+/// Null unless it compares integers that are in step with one that is uniform.
+Value* agree_on_comparison(Lanes& lanes, const ICmpInst& test) {
+  const bool is_swapped = lanes.is_uniform(test.getOperand(0));
+  Value *const index = test.getOperand(is_swapped ? 1 : 0), *const bound = test.getOperand(is_swapped ? 0 : 1);
+  const CmpInst::Predicate predicate = is_swapped ? test.getSwappedPredicate() : test.getPredicate();
+  const Shape& shape = lanes.shape_of(index);
+  Type* const type = index->getType();
+  if (shape.varying || !lanes.is_uniform(bound) || !type->isIntegerTy()) return nullptr;
+  // So that the lanes' values go less than once round the type.
+  const unsigned offset_bits = std::min(type->getIntegerBitWidth(), 32U) - 1;
+  if (offset_bits == 0 || !isIntN(offset_bits, shape.least()) || !isIntN(offset_bits, shape.greatest())) return nullptr;
+
+  // The part of a condition that does not decide it may be poison.
+  Value *const base = lanes.CreateFreeze(lanes.base(index)), *const limit = lanes.CreateFreeze(lanes.base(bound));
+  Value* const lowest = lanes.CreateAdd(base, ConstantInt::getSigned(type, shape.least()));
+  Value* const reach = ConstantInt::get(type, shape.greatest() - shape.least());
+  if (shape.guarded) lanes.retreat_unless(lanes.CreateFreeze(lanes.guard(index)));
+  if (test.isEquality()) {
+    lanes.retreat_unless(lanes.CreateICmpUGT(lanes.CreateSub(limit, lowest), reach));
+    return lanes.getInt1(predicate == CmpInst::ICMP_NE);
+  }
+  Value *const highest = lanes.CreateAdd(lowest, reach), *const answer = lanes.CreateICmp(predicate, lowest, limit);
+  lanes.retreat_unless(lanes.CreateICmp(test.isSigned() ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, lowest, highest));
+  lanes.retreat_unless(lanes.CreateICmpEQ(answer, lanes.CreateICmp(predicate, highest, limit)));
+  return answer;
+}
+
 }  // namespace
+
+Value* agree_on_lanes(Lanes& lanes, Value* answers) {
+  Value *const frozen = lanes.CreateFreeze(answers), *const every = lanes.every(frozen);
+  lanes.retreat_unless(lanes.CreateOr(every, lanes.CreateNot(lanes.any(frozen))));
+  return every;
+}
+
+Value* agree_on(Lanes& lanes, Value* condition) {
+  if (lanes.is_uniform(condition)) return lanes.base(condition);
+  auto& instruction = *cast<Instruction>(condition);
+  if (const auto* test = dyn_cast<ICmpInst>(condition)) {
+    if (Value* answer = agree_on_comparison(lanes, *test)) return answer;
+  } else if (lanes.shape_of(condition).varying &&
+             (instruction.isBitwiseLogicOp() || isa<SelectInst, FreezeInst>(condition))) {
+    return copy_with(lanes, instruction,
+                     map_to_vector(instruction.operand_values(), [&](Value* part) { return agree_on(lanes, part); }));
+  }
+  return agree_on_lanes(lanes, lanes.vector(condition));
+}
 
 bool is_worth_copying(Function& step, const Sequence& form) {
   return step.getInstructionCount() <= most_instructions && none_of(form, has_loop) && all<AllocaInst>(step).empty() &&

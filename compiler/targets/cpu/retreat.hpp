@@ -11,6 +11,13 @@ bool is_worth_copying(Function& step, const Sequence& form);
 /// Whether the condition only compares values that are alike, or in step, across the lanes.
 bool follows_from_position(const Lanes& lanes, const Value* condition);
 
+/// Retreats unless all lanes agree, and gives the answer that they share.
+Value* agree_on_lanes(Lanes& lanes, Value* answers);
+
+/// The same for a scalar condition that follows from the position. It needs no vectors where two lanes' values settle
+/// it.
+Value* agree_on(Lanes& lanes, Value* condition);
+
 /// Whether running it twice would show.
 bool has_effect(const Instruction& instruction);
 

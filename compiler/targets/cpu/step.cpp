@@ -145,6 +145,16 @@ Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optim
   return step;
 }
 
+bool loads_group_field(const Value& value, std::size_t offset) {
+  const auto* const load = dyn_cast<LoadInst>(&value);
+  if (load == nullptr) return false;
+  std::int64_t found = 0;
+  const auto* const start =
+      dyn_cast<Argument>(GetPointerBaseWithConstantOffset(load->getPointerOperand(), found, load->getDataLayout()));
+  return start != nullptr && start->getArgNo() == static_cast<unsigned>(StepParameter::group) &&
+         std::cmp_equal(found, offset);
+}
+
 Axes loop_extents(IRBuilderBase& builder, Value* group, const ThreadLayout& layout) {
   return extents_of(builder, group_size(builder, group, layout), layout);
 }

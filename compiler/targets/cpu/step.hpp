@@ -35,6 +35,9 @@ struct ThreadLayout {
 /// subgroup_lane marker that is left. Markers at which threads wait also stay.
 Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser);
 
+/// Whether the value is what a step loads from this offset in its `CpuGroup`.
+bool loads_group_field(const Value& value, std::size_t offset);
+
 using Axes = std::array<Value*, 3>;
 
 /// What a step's x, y and z count up to.

@@ -252,9 +252,8 @@ class Vectoriser {
     if (divergence_.diverges(statement)) {
       if (!b_.can_retreat() || !(statement.kind == Kind::if_flag || follows_from_position(b_, statement.value)))
         return branch_under_masks(statement, condition);
-      Value *const lanes = b_.CreateFreeze(condition), *const every = b_.every(lanes);
-      b_.retreat_unless(b_.CreateOr(every, b_.CreateNot(b_.any(lanes))));
-      condition = every;
+      condition = statement.kind == Kind::if_flag ? agree_on_lanes(b_, condition)
+                                                  : b_.CreateFreeze(agree_on(b_, statement.value));
     }
     BasicBlock *const body = b_.new_block(), *const otherwise = b_.new_block();
     b_.CreateCondBr(condition, statement.expected ? body : otherwise, statement.expected ? otherwise : body);
