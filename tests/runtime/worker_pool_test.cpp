@@ -1,0 +1,94 @@
+// The cpu device's threads: how many there are, how they share work, and that they rest.
+#include "runtime/backends/cpu/worker_pool.hpp"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <functional>
+#include <thread>
+
+#ifdef __linux__
+#include <sched.h>
+#include <unistd.h>
+#endif
+
+namespace weft::runtime::cpu {
+namespace {
+
+using Body = std::function<void(std::uint64_t first, std::uint64_t end)>;
+
+class Batches final : public Job {
+ public:
+  Batches(std::uint64_t count, Body body) : Job(count, 1, 4), body_(std::move(body)) {}
+
+ private:
+  void run(Workspace& /*workspace*/, std::uint64_t first, std::uint64_t end) override { body_(first, end); }
+
+  Body body_;
+};
+
+void run_on_two_cores(std::uint64_t count, bool share, Body body) {
+  static auto* const pool = new WorkerPool(2);
+  Batches job(count, std::move(body));
+  pool->run(job, share);
+}
+
+/// The limit only keeps a failure from being a hang.
+bool eventually(const std::function<bool()>& holds) {
+  for (int turn = 0; turn < 30'000 && !holds(); ++turn) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return holds();
+}
+
+TEST(Workers, TakeOverTheShareOfOneThatIsHeldUp) {
+  constexpr std::uint64_t count = 100;
+  std::atomic<std::uint64_t> taken = 0;
+  run_on_two_cores(count, true, [&](std::uint64_t first, std::uint64_t end) {
+    taken += end - first;
+    if (first == 0) EXPECT_TRUE(eventually([&] { return taken == count; }));
+  });
+  EXPECT_EQ(taken, count);
+}
+
+TEST(Workers, TakeNoPartInAJobThatIsNotShared) {
+  run_on_two_cores(100, true, [](std::uint64_t, std::uint64_t) {});
+  std::atomic<std::uint64_t> on_caller = 0;
+  run_on_two_cores(100, false, [&, caller = std::this_thread::get_id()](std::uint64_t first, std::uint64_t end) {
+    std::this_thread::yield();
+    if (std::this_thread::get_id() == caller) on_caller += end - first;
+  });
+  EXPECT_EQ(on_caller, 100);
+}
+
+#ifdef __linux__
+
+TEST(Workers, SleepWhenIdle) {
+  std::atomic<pid_t> worker = 0;
+  run_on_two_cores(2, true, [&, caller = gettid()](std::uint64_t, std::uint64_t) {
+    if (gettid() != caller) worker = gettid();
+    EXPECT_TRUE(eventually([&] { return worker != 0; }));
+  });
+  EXPECT_TRUE(eventually([&] {
+    std::string status;
+    std::getline(std::ifstream("/proc/self/task/" + std::to_string(worker) + "/stat"), status);
+    return status.find(") S ") != std::string::npos;
+  }));
+}
+
+TEST(Workers, AreAsManyAsTheAffinityMaskAllows) {
+  std::thread([] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(core_count(), 1);
+  }).join();
+}
+
+#else
+
+TEST(Workers, SleepWhenIdle) { GTEST_SKIP() << "it reads /proc"; }
+TEST(Workers, AreAsManyAsTheAffinityMaskAllows) { GTEST_SKIP() << "only Linux has affinity masks"; }
+
+#endif
+
+}  // namespace
+}  // namespace weft::runtime::cpu
