@@ -10,6 +10,7 @@ add_executable(runtime_tests
   opencl_device_test.cpp
   opencl_stream_test.cpp
   printed_output_test.cpp
+  stored_format_test.cpp
   vulkan_device_test.cpp
   vulkan_modes_test.cpp
   vulkan_stream_test.cpp
