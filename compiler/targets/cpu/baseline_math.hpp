@@ -1,5 +1,4 @@
-// Baseline x86-64 can neither fuse a multiply with an add nor round to a whole number. LLVM would call the host's C
-// library for each lane.
+// Baseline x86-64 cannot fuse a multiply with an add. LLVM would call the host's C library for each lane.
 #pragma once
 
 #include "compiler/llvm.hpp"
@@ -9,8 +8,5 @@ namespace weft::compiler {
 /// Computes each `float` fma in `double`, where the product is exact. That rounds twice, so it is only for the
 /// mathematics library, which wants the product's low bits and not the last one of the sum.
 void widen_fused_operations(Function& library_function);
-
-/// Makes floor, ceil, trunc, round and rint of additions. They stay exact.
-void expand_rounding(Function& function);
 
 }  // namespace weft::compiler

@@ -9,6 +9,7 @@
 #include "compiler/passes/unroll.hpp"
 #include "compiler/structure/legalise.hpp"
 #include "compiler/structure/memory.hpp"
+#include "compiler/structure/rounding.hpp"
 #include "compiler/structure/types.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
 #include "compiler/targets/cpu/baseline_math.hpp"
@@ -148,7 +149,8 @@ class Lowering {
         }
       }
       expand_intrinsics(*function);
-      if (!instructions_.fma) expand_rounding(*function);
+      // Only baseline x86-64 lacks FMA, and it has no instruction that rounds either.
+      if (!instructions_.fma) expand_rounding(*function, {Type::FloatTyID, Type::DoubleTyID});
       flatten_aggregates(*function);
       expand_all_copies(*function);
       if (any_of(instructions(*function), [](const Instruction& instruction) {

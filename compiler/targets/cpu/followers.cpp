@@ -101,8 +101,11 @@ void mark_followers(Function& step) {
     for (Instruction& instruction : block) {
       auto* const load = dyn_cast<LoadInst>(&instruction);
       if (load == nullptr || is_local_memory(load->getPointerOperand()) || walks.size() == most_loads) continue;
-      const auto in = [&](Sample& sample) { return static_cast<double>(sample.address(load->getPointerOperand())); };
-      walks.push_back({load, in(here), in(next_row)-in(here), in(next_plane)-in(here)});
+      const auto address_in = [&](Sample& sample) {
+        return static_cast<double>(sample.address(load->getPointerOperand()));
+      };
+      const double start = address_in(here);
+      walks.push_back({load, start, address_in(next_row) - start, address_in(next_plane) - start});
     }
     for (const Walk& walk : walks)
       if (any_of(walks, [&](const Walk& other) { return trails(walk, other); }))

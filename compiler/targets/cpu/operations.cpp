@@ -82,12 +82,7 @@ Value* divide(Lanes& lanes, BinaryOperator& division) {
 
 /// `first + lane < count` needs no vector of 64-bit integers. Null for other comparisons.
 Value* compare_with_bound(Lanes& lanes, const ICmpInst& test) {
-  Value *index = test.getOperand(0), *bound = test.getOperand(1);
-  CmpInst::Predicate predicate = test.getPredicate();
-  if (lanes.is_uniform(index)) {
-    std::swap(index, bound);
-    predicate = test.getSwappedPredicate();
-  }
+  const auto [index, bound, predicate] = as_bound_test(lanes, test);
   const Shape& shape = lanes.shape_of(index);
   if (!index->getType()->isIntegerTy(64) || !shape.is_exact() || !shape.ordered || !isInt<31>(shape.greatest()) ||
       !lanes.is_uniform(bound) || (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
@@ -164,6 +159,12 @@ Value* widen_call(Lanes& lanes, CallInst& call) {
 }
 
 }  // namespace
+
+BoundTest as_bound_test(const Lanes& lanes, const ICmpInst& test) {
+  Value *const left = test.getOperand(0), *const right = test.getOperand(1);
+  if (lanes.is_uniform(left)) return {right, left, test.getSwappedPredicate()};
+  return {left, right, test.getPredicate()};
+}
 
 Instruction* copy_with(IRBuilderBase& builder, const Instruction& instruction, ArrayRef<Value*> operands) {
   Instruction* const copy = instruction.clone();

@@ -14,6 +14,13 @@ Value* widen(Lanes& lanes, Instruction& instruction);
 /// Runs a copy of the instruction for each active lane in turn. A cmpxchg gives just the old values.
 Value* serialise(Lanes& lanes, Instruction& instruction);
 
+/// A comparison, turned so that a uniform operand is the bound.
+struct BoundTest {
+  Value *index, *bound;
+  CmpInst::Predicate predicate;
+};
+BoundTest as_bound_test(const Lanes& lanes, const ICmpInst& test);
+
 /// Inserts a copy of the instruction with other operands.
 Instruction* copy_with(IRBuilderBase& builder, const Instruction& instruction, ArrayRef<Value*> operands);
 

@@ -27,9 +27,7 @@ bool compares_positions(const Lanes& lanes, const Value* value, unsigned depth) 
 
 /// Null unless it compares integers that are in step with one that is uniform.
 Value* agree_on_comparison(Lanes& lanes, const ICmpInst& test) {
-  const bool is_swapped = lanes.is_uniform(test.getOperand(0));
-  Value *const index = test.getOperand(is_swapped ? 1 : 0), *const bound = test.getOperand(is_swapped ? 0 : 1);
-  const CmpInst::Predicate predicate = is_swapped ? test.getSwappedPredicate() : test.getPredicate();
+  const auto [index, bound, predicate] = as_bound_test(lanes, test);
   const Shape& shape = lanes.shape_of(index);
   Type* const type = index->getType();
   if (shape.varying || !lanes.is_uniform(bound) || !type->isIntegerTy()) return nullptr;

@@ -101,31 +101,4 @@ void split_long_conversions(Function& function) {
   }
 }
 
-void expand_double_rounding(Function& function) {
-  for (IntrinsicInst* call : all<IntrinsicInst>(function)) {
-    const Intrinsic::ID id = call->getIntrinsicID();
-    if (!call->getType()->isDoubleTy() ||
-        !is_contained({Intrinsic::trunc, Intrinsic::floor, Intrinsic::ceil, Intrinsic::roundeven}, id))
-      continue;
-    IRBuilder<> builder(call);
-    const auto number = [&](double value) { return ConstantFP::get(call->getType(), value); };
-    Value *const x = call->getArgOperand(0), *const bits = builder.CreateBitCast(x, builder.getInt64Ty());
-    Value* const sign = builder.CreateAnd(bits, APInt::getSignMask(64));
-    Value* const magnitude = builder.CreateUnaryIntrinsic(Intrinsic::fabs, x);
-    // From 2^52 on doubles are whole, so that sum rounds.
-    Value* whole = builder.CreateFSub(builder.CreateFAdd(magnitude, number(0x1p52)), number(0x1p52));
-    const auto step_if = [&](Value* condition, double by) {
-      whole = builder.CreateSelect(condition, builder.CreateFAdd(whole, number(by)), whole);
-    };
-    if (id != Intrinsic::roundeven) step_if(builder.CreateFCmpOGT(whole, magnitude), -1);
-    if (id == Intrinsic::floor || id == Intrinsic::ceil)
-      step_if(builder.CreateAnd(builder.CreateFCmpOLT(whole, magnitude), id == Intrinsic::floor
-                                                                             ? builder.CreateFCmpOLT(x, number(0))
-                                                                             : builder.CreateFCmpOGT(x, number(0))),
-              1);
-    whole = builder.CreateBitCast(builder.CreateOr(builder.CreateBitCast(whole, bits->getType()), sign), x->getType());
-    replace(*call, builder.CreateSelect(builder.CreateFCmpOLT(magnitude, number(0x1p52)), whole, x));
-  }
-}
-
 }  // namespace weft::compiler

@@ -15,8 +15,4 @@ void call_exact_forms(Function& function, std::uint64_t features);
 /// low half of a whole conversion is used, it converts to 32 bits instead, which saturates.
 void split_long_conversions(Function& function);
 
-/// Rounds doubles to whole numbers without the driver's functions. Without AVX-512, lavapipe's leave any double above
-/// 2^24 as it is.
-void expand_double_rounding(Function& function);
-
 }  // namespace weft::compiler

@@ -7,6 +7,7 @@
 #include "compiler/structure/driver_faults.hpp"
 #include "compiler/structure/legalise.hpp"
 #include "compiler/structure/objects.hpp"
+#include "compiler/structure/rounding.hpp"
 #include "compiler/targets/vulkan/arithmetic.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
@@ -104,7 +105,8 @@ class VulkanTarget final : public Target {
     finish_structured(module, optimiser_, variant);
     for (Function* function : definitions_of(module)) {
       split_long_conversions(*function);
-      expand_double_rounding(*function);
+      // Without AVX-512, lavapipe's functions leave any double above 2^24 as it is.
+      expand_rounding(*function, Type::DoubleTyID);
       avoid_vulkan_faults(*function);
       lower_hidden_zeros(*function);
     }
