@@ -16,7 +16,7 @@ namespace {
 using image::CheckCollective;
 using State = Thread::State;
 
-/// What a shuffle reads from a lane that has no thread. It is NaN as a float.
+/// What a shuffle reads from a lane that has no thread, or whose thread has returned. It is NaN as a float.
 constexpr std::uint32_t rubbish = 0xffbadbad;
 constexpr std::size_t arena_tail_bytes = 4096;
 
@@ -99,7 +99,7 @@ Group::~Group() {
 
 void Group::start(std::uint32_t new_number) {
   number = new_number;
-  time = barrier_time = finished_ = 0;
+  time = barrier_time = 0;
   published.clear();
   std::ranges::fill(written_, 0);
   const std::array<std::uint32_t, 3> id = launch.id_of(number);
@@ -107,9 +107,10 @@ void Group::start(std::uint32_t new_number) {
     retire(thread);
     std::ranges::copy(id, thread.group_id);
     thread.clocks = {};
+    thread.state = State::ready;
   }
-  whole_.arrived = 0;
-  for (Team& team : subgroups_) team.arrived = team.barrier_time = 0;
+  whole_ = {whole_.first, whole_.size, whole_.size};
+  for (Team& team : subgroups_) team = {team.first, team.size, team.size};
   ready_.clear();
   wake(whole_);
 }
@@ -120,13 +121,12 @@ bool Group::run() {
     ready_.pop_front();
     resume(thread);
     if (thread.state == State::finished) {
-      ++finished_;
-      retire(thread);
+      note_return(thread);
     } else if (thread.state == State::ready && ++yields > whole_.size) {
       return launch.has_finding();  // Then it may be waiting for a thread that has failed.
     }
   }
-  if (finished_ == whole_.size || launch.has_finding()) return true;
+  if (whole_.live == 0 || launch.has_finding()) return true;
   // A thread that waits for its subgroup is nearer the cause than one that waits for it in turn.
   const auto partial = std::ranges::find_if(subgroups_, [](const Team& team) { return team.arrived != 0; });
   Thread& stranded = threads_[(partial != subgroups_.end() ? *partial : whole_).earliest->rank];
@@ -142,11 +142,11 @@ std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
   if (team.arrived == 0) team.earliest = &thread;
   // A thread that fails here must not count, or the team would go on and wake it.
   if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
-  if (++team.arrived == team.size) complete(team, offer.which);
+  if (++team.arrived == team.live) complete(team);
   thread.stack->suspend();
   if (thread.state == State::stranded)
     diverged(thread, *std::ranges::find_if(members(team), [&](const Thread& other) {
-               return other.state == State::finished || !wait_at_one_place(thread, other);
+               return other.state != State::finished && !wait_at_one_place(thread, other);
              }));
   return thread.received;
 }
@@ -173,21 +173,27 @@ Group::Team& Group::team_of(const Thread& thread) {
 
 void Group::wake(const Team& team) {
   for (Thread& thread : members(team)) {
+    if (thread.state == State::finished) continue;
     thread.state = State::ready;
     ready_.push_back(&thread);
   }
-  launch.arrange(ready_.end() - team.size, ready_.end());
+  launch.arrange(ready_.end() - team.live, ready_.end());
 }
 
-void Group::complete(Team& team, CheckCollective which) {
+void Group::complete(Team& team) {
   const std::span<Thread> threads = members(team);
+  const CheckCollective which = team.earliest->offer.which;
+  const auto takes_part = [&](std::uint32_t lane) {
+    return lane < team.size && threads[lane].state != State::finished;
+  };
   if (which == CheckCollective::ballot) {
     std::uint64_t votes = 0;
-    for (const Thread& thread : threads) votes |= std::uint64_t{thread.offer.word} << thread.subgroup_lane;
+    for (const Thread& thread : threads)
+      if (takes_part(thread.subgroup_lane)) votes |= std::uint64_t{thread.offer.word} << thread.subgroup_lane;
     for (Thread& thread : threads) thread.received = votes;
   } else if (which == CheckCollective::shuffle) {
     for (Thread& thread : threads)
-      thread.received = source_lane(thread) < team.size ? threads[source_lane(thread)].offer.word : rubbish;
+      thread.received = takes_part(source_lane(thread)) ? threads[source_lane(thread)].offer.word : rubbish;
   } else {
     (which == CheckCollective::barrier ? barrier_time : team.barrier_time) = ++time;
     Knowledge pooled;
@@ -197,6 +203,12 @@ void Group::complete(Team& team, CheckCollective which) {
   }
   team.arrived = 0;
   wake(team);
+}
+
+void Group::note_return(Thread& thread) {
+  retire(thread);
+  for (Team* team : {&subgroups_[thread.rank >> launch.subgroup_shift], &whole_})
+    if (--team->live != 0 && team->arrived == team->live) complete(*team);
 }
 
 void Group::resume(Thread& thread) {
@@ -214,8 +226,7 @@ void Group::retire(Thread& thread) {
 
 void Group::diverged(const Thread& thread, const Thread& other) const {
   throw Finding{concat("divergence: ", waiting_place(thread), " is not reached by thread ",
-                       coordinates(other.rank, other.group_size), ", which ",
-                       other.state == State::finished ? "has returned" : "waits at " + waiting_place(other))};
+                       coordinates(other.rank, other.group_size), ", which waits at ", waiting_place(other))};
 }
 
 }  // namespace weft::runtime::check

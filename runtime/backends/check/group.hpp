@@ -43,6 +43,7 @@ class Group {
   /// The whole group, or a subgroup.
   struct Team {
     std::uint32_t first, size;
+    std::uint32_t live = 0;  ///< threads that have not returned
     std::uint32_t arrived = 0, barrier_time = 0;
     const Thread* earliest = nullptr;  ///< of those who have arrived
   };
@@ -50,7 +51,9 @@ class Group {
   Team& team_of(const Thread& thread);
   std::span<Thread> members(const Team& team) { return std::span(threads_).subspan(team.first, team.size); }
   void wake(const Team& team);
-  void complete(Team& team, image::CheckCollective which);
+  void complete(Team& team);
+  /// A thread that has returned counts as having arrived at every later barrier and collective.
+  void note_return(Thread& thread);
   void resume(Thread& thread);
   void retire(Thread& thread);
   [[noreturn]] void diverged(const Thread& thread, const Thread& other) const;
@@ -59,7 +62,6 @@ class Group {
   Team whole_;
   std::vector<Team> subgroups_;
   std::deque<Thread*> ready_;
-  std::uint32_t finished_ = 0;
 
   cpu::Pages arena_;
   std::vector<std::uint8_t> written_;

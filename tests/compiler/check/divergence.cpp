@@ -1,16 +1,37 @@
 // Barriers and collectives that not all threads reach.
 // RUN: weft++ -O2 -g --weft-targets=cpu %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
 // RUN: weft++ --weft-targets=check %s -o %t && env WEFT_DEVICE=check %t | FileCheck %s
+// RUN: env WEFT_DEVICE=check:order=random %t | FileCheck %s --check-prefix=ANY
+// ANY: early_return: clean
+// ANY: returned_lanes: clean
 #include "../Inputs/findings.hpp"
 
+#include <cassert>
 #include <functional>
 
 using namespace weft;
 
-void early_return(int count) {
-  if (static_cast<int>(global_id().x) >= count) return;
+// A thread that has returned has arrived at every later barrier, and what it wrote is visible behind them.
+// CHECK: early_return: clean
+void early_return(unsigned first, unsigned end) {
+  auto& values = shared<unsigned[64]>();
+  const unsigned self = local_id().x;
+  values[self] = self;
+  if (self < first || self >= end) return;
   group::barrier();
-  // CHECK: early_return: {{.*}} divergence: a barrier or group collective at {{.*}}divergence.cpp:[[@LINE-1]] is not reached by thread (8, 0, 0), which has returned, in group (1, 0, 0), thread (0, 0, 0)
+  assert(values[63 - self] == 63 - self);
+}
+
+// CHECK: returned_lanes: clean
+void returned_lanes() {
+  const unsigned lane = subgroup::lane();
+  if (lane % 4 != 1) return;
+  assert(subgroup::ballot(true) == 0x22222222);
+  assert(subgroup::shuffle(lane, 5) == 5);
+  subgroup::shuffle(lane, 0);
+  if (lane > 8) return;
+  subgroup::barrier();
+  assert(subgroup::ballot(true) == 0x22);
 }
 
 void one_in_each_branch(int* out) {
@@ -36,12 +57,13 @@ void helper_in_each_branch(int* out) {
 
 void uneven_loop() {
   for (unsigned i = local_id().x; i < 40; i += 32) group::barrier();
-  // CHECK: uneven_loop: {{.*}} divergence: {{.*}}divergence.cpp:[[@LINE-1]] is not reached by thread (8, 0, 0), which has returned
+  // CHECK: uneven_loop: clean
 }
 
 void guarded_reduction(int* out) {
   if (local_id().x < 32) out[local_id().x] = group::reduce(1, std::plus{});
-  // CHECK: guarded_reduction: {{.*}} divergence: a barrier or group collective at {{.*}}divergence.cpp:[[@LINE-1]] is not reached by thread (32, 0, 0)
+  group::barrier();
+  // CHECK: guarded_reduction: {{.*}} divergence: {{.*}}divergence.cpp:[[@LINE-2]]
 }
 
 void guarded_shuffle(int* out) {
@@ -53,6 +75,7 @@ void guarded_shuffle(int* out) {
 void short_circuit(int* out) {
   out[local_id().x] = local_id().x < 5 && subgroup::any(true);
   // CHECK: short_circuit: {{.*}} divergence: a subgroup collective at {{.*}}divergence.cpp:[[@LINE-1]] is not reached by thread (5, 0, 0)
+  group::barrier();
 }
 
 // CHECK: whole_teams: clean
@@ -65,7 +88,8 @@ void whole_teams(int* out) {
 int main() {
   const queue setup;
   buffer out = zeros(setup, 200);
-  CASE(early_return, threads(40, 32), 40);
+  CASE(early_return, threads(128, 64), 5, 40);
+  CASE(returned_lanes, threads(64, 64));
   CASE(one_in_each_branch, threads(32, 32), out);
   CASE(helper_in_each_branch, {.groups = {1}, .group_size = {4, 2}}, out);
   CASE(uneven_loop, threads(32, 32));
