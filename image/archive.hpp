@@ -52,6 +52,8 @@ class Reader {
 
   template <class... T> void operator()(T&... values) { (read(values), ...); }
 
+  bool at_end() const { return rest_.empty(); }
+
  private:
   std::string_view take(std::size_t size) {
     if (size > rest_.size()) throw FormatError("the kernel image is truncated");

@@ -14,6 +14,14 @@ template <class Archive> void fields(Archive& archive, Guard& g) {
 
 template <class Archive> void fields(Archive& archive, PointerSlot& s) { archive(s.offset, s.dereferenced, s.guards); }
 
+template <class Archive> void fields(Archive& archive, ArgumentRange::Dimension& d) {
+  archive(d.size_offset, d.stride_offset);
+}
+
+template <class Archive> void fields(Archive& archive, ArgumentRange& r) {
+  archive(r.offset, r.element_bytes, r.dimensions, r.guards);
+}
+
 template <class Archive> void fields(Archive& archive, Parameter& p) {
   archive(p.form, p.number, p.is_const, p.bytes, p.offset);
 }
@@ -77,10 +85,22 @@ void check_offsets(const Kernel& kernel) {
     const std::uint64_t bytes = parameter.form == value ? parameter.bytes : parameter.form == pointer ? 8 : 16;
     inside(parameter.offset + bytes, 0);
   }
+  const auto guards_inside = [&](const std::vector<Guard>& guards) {
+    for (const Guard& guard : guards) inside(guard.offset, guard.bytes);
+  };
   for (const Variant& variant : kernel.variants) {
     for (const PointerSlot& slot : variant.pointers) {
       inside(slot.offset, 8);
-      for (const Guard& guard : slot.guards) inside(guard.offset, guard.bytes);
+      guards_inside(slot.guards);
+    }
+    std::ranges::for_each(variant.dynamic_shared_accesses, guards_inside);
+  }
+  for (const ArgumentRange& range : kernel.ranges) {
+    inside(range.offset, 8);
+    guards_inside(range.guards);
+    for (const auto [size_offset, stride_offset] : range.dimensions) {
+      inside(size_offset, 8);
+      if (stride_offset != ArgumentRange::Dimension::unit_stride) inside(stride_offset, 8);
     }
   }
 }
@@ -106,7 +126,8 @@ bool PointerSlot::in_use(const std::byte* arguments) const {
 
 std::string encode(const Kernel& kernel) {
   Writer writer;
-  writer(kernel);
+  writer(kernel, kernel.ranges);
+  for (const Variant& variant : kernel.variants) writer(variant.dynamic_shared_accesses);
   const std::string body = writer.take();
   Header header{.magic = {},
                 .version = format_version,
@@ -123,7 +144,12 @@ Kernel decode(std::string_view bytes) {
     throw FormatError("the kernel image has format version " + std::to_string(version) + ", and this Weft reads " +
                       std::to_string(format_version) + "; use a later runtime");
   Kernel kernel;
-  Reader(whole.substr(sizeof(Header)))(kernel);
+  Reader reader(whole.substr(sizeof(Header)));
+  reader(kernel);
+  // Sections that a kernel can run without follow it. An image may end before any, and a reader skips unknown ones.
+  if (!reader.at_end()) reader(kernel.ranges);
+  if (!reader.at_end())
+    for (Variant& variant : kernel.variants) reader(variant.dynamic_shared_accesses);
   check_offsets(kernel);
   return kernel;
 }

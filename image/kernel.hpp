@@ -39,6 +39,26 @@ struct PointerSlot {
   friend bool operator==(const PointerSlot&, const PointerSlot&) = default;
 };
 
+/// A span or view in the argument block. A launch that follows its pointer must find all its elements in one buffer.
+struct ArgumentRange {
+  /// The offsets in the block of a 64-bit size, and of a signed 64-bit stride that counts elements.
+  struct Dimension {
+    static constexpr std::uint32_t unit_stride = UINT32_MAX;
+
+    std::uint32_t size_offset = 0;
+    std::uint32_t stride_offset = unit_stride;
+
+    friend bool operator==(const Dimension&, const Dimension&) = default;
+  };
+
+  std::uint32_t offset = 0;  ///< of its pointer
+  std::uint64_t element_bytes = 0;
+  std::vector<Dimension> dimensions;  ///< a span of constant size has none, and counts as one large element
+  std::vector<Guard> guards;          ///< all hold if it exists: each optional or variant around it contains it
+
+  friend bool operator==(const ArgumentRange&, const ArgumentRange&) = default;
+};
+
 /// A parameter of a kernel that is launched by name. It has the layout and the numbers of `abi::parameter`.
 struct Parameter {
   enum class Form : std::uint8_t { value, pointer, span };
@@ -78,7 +98,9 @@ struct Variant {
   bool whole_subgroups = false;          ///< a group's last subgroup must be full
   bool follows_stored_pointers = false;  ///< it may reach buffers that its `pointers` do not
 
-  std::vector<PointerSlot> pointers;
+  std::vector<PointerSlot> pointers;  ///< by offset
+  /// The kernel is certain to access dynamic shared memory if all the guards of any of these lists hold.
+  std::vector<std::vector<Guard>> dynamic_shared_accesses;
   std::vector<std::string> texts;  ///< what reports refer to by index
   std::string code;                ///< PTX, or an encoded `CpuProgram`, `VulkanProgram` or `OpenClProgram`
 
@@ -99,6 +121,7 @@ struct Kernel {
   std::uint32_t given_bytes = 0, variable_count = 0;
   bool is_exported = false;  ///< under its `name`, with these:
   std::vector<Parameter> parameters = {};
+  std::vector<ArgumentRange> ranges = {};  ///< by offset
 
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

@@ -113,16 +113,76 @@ void check_shared_memory(const LoadedKernel& loaded, const Extent& group_size, s
          loaded.device.limits().max_shared_bytes, " in all");
 }
 
+bool all_hold(const std::vector<image::Guard>& guards, const std::byte* arguments) {
+  return std::ranges::all_of(guards, [&](const image::Guard& guard) { return guard.holds(arguments); });
+}
+
+void check_dynamic_shared_memory(const LoadedKernel& loaded, std::uint64_t dynamic_bytes, const std::byte* arguments) {
+  if (dynamic_bytes != 0 || arguments == nullptr) return;
+  for (const std::vector<image::Guard>& guards : loaded.variant.dynamic_shared_accesses)
+    if (all_hold(guards, arguments))
+      refuse(loaded.kernel,
+             "it uses weft::dynamic_shared, but the launch gives it no bytes; set the grid's shared_bytes");
+}
+
+template <class T> T field_at(const std::byte* arguments, std::uint32_t offset) {
+  T value{};
+  std::memcpy(&value, arguments + offset, sizeof value);
+  return value;
+}
+
+/// The bytes that a range covers in front of its pointer, and from its pointer on. Both saturate.
+struct Reach {
+  std::uint64_t before = 0, after = 0;
+};
+
+Reach reach_of(const image::ArgumentRange& range, const std::byte* arguments) {
+  Reach reach{0, range.element_bytes};
+  for (const auto [size_offset, stride_offset] : range.dimensions) {
+    const auto size = field_at<std::uint64_t>(arguments, size_offset);
+    if (size == 0) return {};
+    const std::int64_t stride = stride_offset == image::ArgumentRange::Dimension::unit_stride
+                                    ? 1
+                                    : field_at<std::int64_t>(arguments, stride_offset);
+    const std::uint64_t step = stride < 0 ? 0 - static_cast<std::uint64_t>(stride) : stride;
+    std::uint64_t &side = stride < 0 ? reach.before : reach.after, bytes = 0;
+    if (__builtin_mul_overflow(size - 1, step, &bytes) || __builtin_mul_overflow(bytes, range.element_bytes, &bytes) ||
+        __builtin_add_overflow(side, bytes, &side))
+      side = UINT64_MAX;
+  }
+  return reach;
+}
+
+/// The range's pointer, which is in `slot`, leads into a buffer at `location`.
+void check_range(const image::Kernel& kernel, const image::ArgumentRange& range, const image::PointerSlot& slot,
+                 const Location& location, Device& device, const std::byte* arguments) {
+  const auto [before, after] = reach_of(range, arguments);
+  if (before <= location.bytes_before && after <= location.bytes_left) return;
+  if (!all_hold(range.guards, arguments) || !all_hold(slot.guards, arguments)) return;
+  if (after > location.bytes_left)
+    refuse(kernel, "the span or view at byte ", range.offset, " of its arguments runs past the end of its buffer: it ",
+           after == UINT64_MAX ? "has a negative or overflowing size" : concat("covers ", after, " bytes"),
+           ", and the buffer has ", location.bytes_left, " from where it starts");
+  // Adopted ranges may overlap, and another may reach further back.
+  const auto address = field_at<Address>(arguments, range.offset);
+  if (before < address && device.locate(address - before).bytes_left >= before + after) return;
+  refuse(kernel, "the view at byte ", range.offset, " of its arguments runs past the start of its buffer: it reaches ",
+         before, " bytes back, and the buffer has ", location.bytes_before, " before where it starts");
+}
+
 }  // namespace
 
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments) {
   if (arguments == nullptr) return;
+  auto range = kernel.ranges.begin();
   for (const image::PointerSlot& slot : variant.pointers) {
-    Address address = 0;
-    std::memcpy(&address, arguments + slot.offset, sizeof address);
+    const auto address = field_at<Address>(arguments, slot.offset);
     if (address == 0) continue;
     const Location location = device.locate(address);
+    for (; range != kernel.ranges.end() && range->offset <= slot.offset; ++range)
+      if (range->offset == slot.offset && location.kind == Location::Kind::buffer)
+        check_range(kernel, *range, slot, location, device, arguments);
     if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
     // Such a device finds the access itself, and so can give its line.
     if (location.kind != Location::Kind::outside && device.backend().buffer_watcher() != nullptr) continue;
@@ -166,6 +226,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
   check_clusters(loaded, launch.groups);
   check_thread_count(loaded, launch);
   check_shared_memory(loaded, launch.group_size, shape.shared_bytes);
+  check_dynamic_shared_memory(loaded, shape.shared_bytes, static_cast<const std::byte*>(arguments));
   check_pointers(loaded.kernel, loaded.variant, device, static_cast<const std::byte*>(arguments));
 
   launch.context.kernel = loaded.number;

@@ -8,7 +8,8 @@ namespace weft::runtime {
 /// Whether there is nothing to run. Throws if the group size is 0.
 bool is_empty(const detail::abi::launch_shape& shape);
 
-/// Throws if a pointer that the variant would follow is not into one of the device's buffers. Null `arguments` pass.
+/// Throws if a pointer that the variant would follow is not into one of the device's buffers, or if its span or view
+/// does not fit there. Null `arguments` pass.
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments);
 

@@ -22,12 +22,17 @@ Kernel sample(std::string name = "scale") {
   variant.private_bytes = 16;
   variant.takes_context = variant.can_fail = true;
   variant.pointers = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
+  variant.dynamic_shared_accesses = {{{.offset = 4, .bytes = 4}}, {}};
   variant.texts = {"first", ""};
   variant.code = std::string("co\0de", 5);
   Variant refused;
   refused.target = "metal";
   refused.refusal = "it uses double";
-  return {.name = std::move(name), .argument_bytes = 24, .argument_alignment = 8, .variants = {variant, refused}};
+  return {.name = std::move(name),
+          .argument_bytes = 24,
+          .argument_alignment = 8,
+          .variants = {variant, refused},
+          .ranges = {{8, 4, {{.size_offset = 16}}, {{.offset = 0, .bytes = 1}}}}};
 }
 
 TEST(Image, DecodesToWhatWasEncoded) { EXPECT_EQ(decode(encode(sample())), sample()); }
@@ -68,6 +73,15 @@ TEST(Image, SlotsAndGuardsMustBeInsideTheArguments) {
   guard_outside.variants[0].pointers[0].guards[0].offset = 0xfffffffc;
   guard_too_wide.variants[0].pointers[0].guards[0] = {.offset = 0, .bytes = 9};
   for (const Kernel& kernel : {slot_outside, guard_outside, guard_too_wide})
+    EXPECT_THROW(decode(encode(kernel)), FormatError);
+}
+
+TEST(Image, RangesMustBeInsideTheArguments) {
+  Kernel size_outside = sample(), stride_outside = sample(), guard_outside = sample();
+  size_outside.ranges[0].dimensions[0].size_offset = 17;
+  stride_outside.ranges[0].dimensions[0].stride_offset = 17;
+  guard_outside.variants[0].dynamic_shared_accesses[0][0].offset = 21;
+  for (const Kernel& kernel : {size_outside, stride_outside, guard_outside})
     EXPECT_THROW(decode(encode(kernel)), FormatError);
 }
 
