@@ -4,6 +4,7 @@
 #include "runtime/modules.hpp"
 #include "runtime/named_arguments.hpp"
 #include "runtime/outer_memory.hpp"
+#include "runtime/process_exit.hpp"
 
 namespace weft::detail::abi {
 namespace {
@@ -102,6 +103,7 @@ status native_of(queue* handle, const void* start, std::size_t bytes, native_ran
 
 status with_native(queue* handle, void (*work)(const native_queue*, void*), void* state) noexcept {
   return on_queue(handle, [&](Queue& q) {
+    const runtime::InCallback in_callback;
     q.submit([&](runtime::backend::Stream& stream) {
       stream.run_native([&](const native_queue& handles) { work(&handles, state); });
     });

@@ -8,6 +8,7 @@
 #include "image/kernel.hpp"
 #include "image/report.hpp"
 #include "runtime/address.hpp"
+#include "runtime/recent_kernels.hpp"
 #include "runtime/sharing.hpp"
 
 #include <weft/host/abi.hpp>
@@ -26,7 +27,7 @@ namespace weft::runtime::backend {
 class Fence : public Counted {
  public:
   /// Blocks until the stream's earlier commands have finished, and their writes to the host are visible.
-  /// Runs none of them itself, so that another driver's callback may call it.
+  /// Runs none of them itself. No driver's callback may call it, since it could hold up the callback that it needs.
   virtual void wait() = 0;
   /// Whether `wait` would return at once. A fence becomes ready without any further call.
   virtual bool ready() = 0;
@@ -159,7 +160,7 @@ struct Description {
 };
 
 /// Hears of each buffer. The runtime leaves wide gaps between such a device's buffers, reuses their memory late,
-/// and never while any queue may still be using it.
+/// and never while even the same queue may still be using it.
 class BufferWatcher {
  public:
   static constexpr std::size_t gap_bytes = 4096;
@@ -220,9 +221,12 @@ class Device {
 
   /// For the back end to call when its driver reports a fault from which there is no return.
   [[noreturn]] void lose(const std::string& reason) {
-    std::call_once(first_loss_, [&] { publish<const std::string>(loss_, &(reason_ = reason)); });
+    std::call_once(first_loss_,
+                   [&] { publish<const std::string>(loss_, &(reason_ = reason + recent_kernels.describe())); });
     throw error(errc::device_lost, reason_);
   }
+
+  RecentKernels recent_kernels;
 
  private:
   std::once_flag first_loss_;

@@ -1,5 +1,6 @@
 #include "runtime/device_list.hpp"
 
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/hidden_features.hpp"
 #include "runtime/message.hpp"
 
@@ -95,6 +96,7 @@ std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
   }
   const std::uint64_t hidden = hidden_features();  // A wrong name there is an error, not an absence.
   try {
+    const DriverSetup setup;
     backend::Devices devices = chosen->discover();
     result->left_out = std::move(devices.left_out);
     for (auto& device : devices) {

@@ -10,7 +10,8 @@ DriverLibrary::DriverLibrary(std::string title, std::span<const std::string> fil
   constexpr int mode = RTLD_NOW | RTLD_LOCAL;
   // Two versions of one driver would fight over the device.
   for (const std::string& file : files)
-    if (handle_ == nullptr && files.size() > 1) handle_ = dlopen(file.c_str(), mode | RTLD_NOLOAD);
+    if (handle_ == nullptr) handle_ = dlopen(file.c_str(), mode | RTLD_NOLOAD);
+  was_loaded_ = handle_ != nullptr;
   std::string problem;
   for (const std::string& file : files) {
     if (handle_ == nullptr) handle_ = dlopen(file.c_str(), mode);

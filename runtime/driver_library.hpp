@@ -14,6 +14,9 @@ class DriverLibrary {
   DriverLibrary(std::string title, std::span<const std::string> files);
   DriverLibrary(std::string title, const std::string& file) : DriverLibrary(std::move(title), std::span(&file, 1)) {}
 
+  /// Whether the process had it before.
+  bool was_loaded() const { return was_loaded_; }
+
   /// Throws if the symbol is missing.
   template <class Function> void bind(Function*& function, const char* symbol) const {
     function = reinterpret_cast<Function*>(find(symbol));
@@ -24,6 +27,7 @@ class DriverLibrary {
 
   std::string title_;
   void* handle_ = nullptr;
+  bool was_loaded_ = false;
 };
 
 }  // namespace weft::runtime

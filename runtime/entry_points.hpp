@@ -3,6 +3,7 @@
 
 #include "runtime/device_list.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/unseen_failures.hpp"
 
 namespace weft::runtime::entry_points {
 
@@ -24,6 +25,7 @@ template <class Call> detail::abi::status guarded(const Call& call) noexcept {
     call();
     return nullptr;
   } catch (const error& problem) {
+    note_thrown(problem);
     return report(problem.code(), problem.what());
   } catch (const std::bad_alloc&) {
     return report(errc::out_of_memory, "out of host memory");

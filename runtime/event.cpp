@@ -6,14 +6,14 @@ namespace weft::runtime {
 
 Event::Event(Device& device, Ref<Timeline> timeline, Ref<Reports> reports)
     : device_(device), timeline_(std::move(timeline)), reports_(std::move(reports)) {
-  std::tie(point_, mark_) = reports_->snapshot_and_mark();
+  std::tie(position_, mark_) = reports_->snapshot_and_mark();
 }
 
 void Event::wait() {
   device_.throw_if_lost();
   mark_.fence->wait();
   timeline_->note_finished(mark_.count);
-  reports_->deliver(point_);
+  reports_->deliver(position_);
 }
 
 bool Event::ready() {

@@ -10,6 +10,8 @@ class Event : public Counted {
   Event(Device& device, Ref<Timeline> timeline, Ref<Reports> reports);
 
   const Ref<backend::Fence>& fence() const { return mark_.fence; }
+  /// Gives the event's failures to a queue that has been made to wait for it.
+  void pass_on_to(Reports& later) const { later.inherit(*reports_, position_); }
 
   void wait();
   bool ready();
@@ -20,7 +22,7 @@ class Event : public Counted {
   Device& device_;
   const Ref<Timeline> timeline_;
   const Ref<Reports> reports_;
-  Reports::Point point_ = 0;
+  Reports::Position position_;
   Timeline::Mark mark_;
 };
 

@@ -57,6 +57,7 @@ void Graph::prepare_parts() {
 void Graph::run() {
   queue_->device().throw_if_lost();
   const bool is_nested = queue_->recording() != nullptr;
+  for (const std::string* name : last_kernels_) queue_->device().backend().recent_kernels.add(*name);
   queue_->reports_->around(can_fail_, prints_, [&](Address failure, Address /*output*/) {
     queue_->submit([&](backend::Stream& stream) {
       // Launches keep their numbers, so one that failed last time would give up at once.
@@ -75,6 +76,9 @@ void Graph::run() {
 
 std::size_t Graph::note_launch(const backend::Launch& launch) {
   const LoadedKernel& loaded = *kernel_numbered(launch.context.kernel);
+  std::erase(last_kernels_, &loaded.kernel.name);
+  if (last_kernels_.size() == RecentKernels::max_names) last_kernels_.erase(last_kernels_.begin());
+  last_kernels_.push_back(&loaded.kernel.name);
   can_fail_ |= loaded.variant.can_fail;
   prints_ |= loaded.variant.prints;
   for (const image::PointerSlot& slot : loaded.variant.pointers) {

@@ -33,6 +33,7 @@ class Graph final : public Counted, CommandList {
   const Ref<Queue> queue_;
   Graph* const outer_;  ///< the recording that this thread had begun before
   std::vector<Part> parts_;
+  std::vector<const std::string*> last_kernels_;  ///< their names, each once, oldest first
   std::set<Address> held_buffers_;
   std::set<Lease*> held_leases_;
   bool can_fail_ = false, prints_ = false;

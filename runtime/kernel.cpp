@@ -1,5 +1,6 @@
 #include "runtime/kernel.hpp"
 
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
 
@@ -127,6 +128,7 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
     fail(errc::invalid_argument, "kernel ", decoded.name, " has ", variant.shared_bytes,
          " bytes of shared memory, and the limit on ", device.name(), " is ", limits.max_shared_bytes);
 
+  const DriverSetup setup;
   std::unique_ptr<backend::Program> program = variant.foreign_entry.empty()
                                                   ? device.backend().load(decoded, variant)
                                                   : device.backend().load_foreign(decoded, variant);

@@ -10,8 +10,15 @@ namespace {
 /// The page size of GPUs.
 constexpr std::size_t chunk_granularity = std::size_t{2} << 20;
 
-/// Of destroyed buffers, on a device that looks for their use.
-constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{256} << 20;
+/// Temporaries take turns in this much memory, so more would push them out of the caches.
+constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{16} << 20;
+/// The same on a device that looks for the use of destroyed buffers.
+constexpr std::uint64_t most_watched_bytes = std::uint64_t{256} << 20;
+constexpr std::size_t lead_step = 4096;
+
+/// Of retired blocks.
+constexpr std::uint64_t usual_backlog_bytes = std::uint64_t{128} << 20;
+constexpr std::size_t blocks_between_polls = 256;
 
 bool needs_own_chunk(std::size_t bytes) { return bytes >= MemoryPool::chunk_bytes / 4; }
 
@@ -24,9 +31,11 @@ MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t 
       memory_bytes_(memory_bytes),
       alignment_(alignment) {}
 
-void MemoryPool::attach(Ref<Timeline> timeline) {
+Ref<Timeline> MemoryPool::attach(Ref<Timeline> timeline) {
   const std::lock_guard lock(mutex_);
   users_.push_back({std::move(timeline)});
+  const User& oldest = users_.front();
+  return oldest.reused_through > oldest.timeline->finished() ? oldest.timeline : Ref<Timeline>();
 }
 
 void MemoryPool::detach(const Timeline& timeline) {
@@ -42,8 +51,8 @@ void MemoryPool::detach(const Timeline& timeline) {
   run_deferred();
 }
 
-Address MemoryPool::allocate(const Timeline& timeline, std::size_t bytes) {
-  const Address address = find_room(timeline, bytes);
+Address MemoryPool::allocate(std::size_t bytes) {
+  const Address address = find_room(bytes);
   try {
     if (watcher_ != nullptr) watcher_->created(address, bytes);
   } catch (...) {
@@ -57,18 +66,26 @@ std::size_t MemoryPool::block_bytes_for(std::size_t bytes) const {
   return round_up(bytes + 1 + (watcher_ != nullptr ? backend::BufferWatcher::gap_bytes : 0), alignment_);
 }
 
-Address MemoryPool::find_room(const Timeline& timeline, std::size_t bytes) {
+Address MemoryPool::find_room(std::size_t bytes) {
   if (bytes >= memory_bytes_) fail_exhausted(bytes);
-  if (const auto address = reuse(timeline, bytes)) return *address;
+  // Asking early puts a fence among the work, so that the wait below leaves the device something to do.
+  if (backlog_for(bytes) != Backlog::small) poll_awaited();
+  if (const auto address = reuse(bytes)) return *address;
 
-  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->poll();
-  if (const auto address = reuse(timeline, bytes)) return *address;
+  poll_awaited();
+  if (const auto address = reuse(bytes)) return *address;
+  // The fences may be older than some of the backlog, but a second round's are not.
+  for (int round = 0; round < 2 && backlog_for(bytes) == Backlog::too_large; ++round) {
+    for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->wait_for_polled();
+    poll_awaited();
+    if (const auto address = reuse(bytes)) return *address;
+  }
   trim();
   if (const auto address = grow(bytes, chunk_bytes)) return *address;
 
-  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->finish();
   end_quarantine();
-  if (const auto address = reuse(timeline, bytes)) return *address;
+  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->finish();
+  if (const auto address = reuse(bytes)) return *address;
   run_deferred();
   release_empty_chunks(0);
   if (const auto address = grow(bytes, 0)) return *address;
@@ -77,17 +94,22 @@ Address MemoryPool::find_room(const Timeline& timeline, std::size_t bytes) {
 
 void MemoryPool::deallocate(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto block = blocks_.find(address);
-  if (block == blocks_.end() || block->second.state != State::live) return;
+  const auto block = block_at(address);
+  if (block == blocks_.end() || block->second.state != State::live || address != buffer_in(block)) return;
   block->second.is_orphan = block->second.holds != 0;
   if (block->second.is_orphan) return;
   if (watcher_ != nullptr) watcher_->destroyed(address);
-  retired_.push_back({block, current_claims()});
-  block->second.state = State::retired;
-  retired_bytes_ += block->second.bytes;
   live_bytes_ -= block->second.buffer_bytes;
   --buffers_;
+  block->second.chunk->dedicated&& watcher_ == nullptr ? retire(block) : quarantine(block);
   collect();
+}
+
+MemoryPool::BlockIterator MemoryPool::block_at(Address address) {
+  const auto after = blocks_.upper_bound(address);
+  if (after == blocks_.begin()) return blocks_.end();
+  const auto block = std::prev(after);
+  return address - block->first < block->second.bytes ? block : blocks_.end();
 }
 
 std::vector<MemoryPool::Claim> MemoryPool::current_claims() {
@@ -101,17 +123,17 @@ std::vector<MemoryPool::Claim> MemoryPool::current_claims() {
 
 Address MemoryPool::hold(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto after = blocks_.upper_bound(address);
-  if (after == blocks_.begin()) return 0;
-  auto& [start, block] = *std::prev(after);
-  if (block.state != State::live || address - start > block.buffer_bytes) return 0;
+  const auto found = block_at(address);
+  if (found == blocks_.end()) return 0;
+  Block& block = found->second;
+  if (block.state != State::live || address - buffer_in(found) > block.buffer_bytes) return 0;
   ++block.holds;
-  return start;
+  return buffer_in(found);
 }
 
 void MemoryPool::let_go(Address start) {
   std::unique_lock lock(mutex_);
-  Block& block = blocks_.at(start);
+  Block& block = block_at(start)->second;
   const bool is_last = --block.holds == 0 && block.is_orphan;
   lock.unlock();
   if (is_last) deallocate(start);
@@ -142,12 +164,11 @@ void MemoryPool::run_deferred() {
 
 Location MemoryPool::locate(Address address) {
   const std::lock_guard lock(mutex_);
-  const auto after = blocks_.upper_bound(address);
-  if (after == blocks_.begin()) return {};
-  const auto& [start, block] = *std::prev(after);
-  const std::size_t offset = address - start;
-  if (offset >= block.bytes) return {};
-  if (block.state != State::live || block.is_orphan) return {Location::Kind::destroyed};
+  const auto found = block_at(address);
+  if (found == blocks_.end()) return {};
+  const Block& block = found->second;
+  if (block.state != State::live || block.is_orphan || address < buffer_in(found)) return {Location::Kind::destroyed};
+  const std::size_t offset = address - buffer_in(found);
   if (offset > block.buffer_bytes) return {Location::Kind::past_buffer};
   return {Location::Kind::buffer, block.buffer_bytes - offset, offset};
 }
@@ -158,8 +179,8 @@ void MemoryPool::trim() {
 }
 
 void MemoryPool::trim_to(std::uint64_t bytes_to_keep) {
-  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->poll();
   if (bytes_to_keep < memory_bytes_ / 8) end_quarantine();
+  poll_awaited();
   run_deferred();
   release_empty_chunks(bytes_to_keep);
 }
@@ -171,22 +192,29 @@ memory_statistics MemoryPool::statistics() {
   return found;
 }
 
-std::optional<Address> MemoryPool::reuse(const Timeline& timeline, std::size_t bytes) {
+std::optional<Address> MemoryPool::reuse(std::size_t bytes) {
   const bool dedicated = needs_own_chunk(bytes);
   const std::size_t least = block_bytes_for(bytes);
   const std::size_t most = dedicated ? round_up(least + least / 4, chunk_granularity) : chunk_bytes;
 
   const std::lock_guard lock(mutex_);
   collect();
-  const auto user = std::ranges::find(users_, &timeline, [](const User& each) { return &*each.timeline; });
   FitIndex::value_type best = {dedicated, most + 1, 0};
-  for (const FitIndex* candidates : {&user->by_fit, &free_}) {
-    const auto fit = candidates->lower_bound({dedicated, least, 0});
-    if (fit != candidates->end()) best = std::min(best, *fit);
-  }
+  const auto consider = [&](const FitIndex& candidates) {
+    const auto fit = candidates.lower_bound({dedicated, least, 0});
+    if (fit != candidates.end()) best = std::min(best, *fit);
+  };
+  consider(free_);
+  if (users_.size() == 1) consider(users_.front().by_fit);
   const Address address = std::get<2>(best);
   if (address == 0) return std::nullopt;
   const auto block = blocks_.find(address);
+  if (const auto [user, count] = block->second.claim; user != nullptr)
+    user->reused_through = std::max(user->reused_through, count);
+  if (Chunk& chunk = *block->second.chunk; dedicated) {
+    chunk.lead += std::max(lead_step, alignment_);
+    if (chunk.lead + least > chunk.bytes) chunk.lead = 0;
+  }
   unindex(block);
   return cut(block, bytes);
 }
@@ -194,8 +222,9 @@ std::optional<Address> MemoryPool::reuse(const Timeline& timeline, std::size_t b
 /// A chunk that buffers share has at least `shared_chunk_bytes`.
 std::optional<Address> MemoryPool::grow(std::size_t bytes, std::size_t shared_chunk_bytes) {
   const bool dedicated = needs_own_chunk(bytes);
+  const std::size_t least = block_bytes_for(bytes) + (dedicated ? std::max(lead_step, alignment_) : 0);
   const std::size_t size =
-      std::max<std::size_t>(round_up(block_bytes_for(bytes), chunk_granularity), dedicated ? 0 : shared_chunk_bytes);
+      std::max<std::size_t>(round_up(least, chunk_granularity), dedicated ? 0 : shared_chunk_bytes);
   const Address start = device_.allocate(size);
   if (start == 0) return std::nullopt;
 
@@ -218,20 +247,46 @@ Address MemoryPool::cut(BlockIterator block, std::size_t bytes) {
     front.bytes = used;
     index(remainder);
   }
-  return start;
+  return buffer_in(block);
+}
+
+void MemoryPool::quarantine(BlockIterator block) {
+  block->second.state = State::quarantined;
+  quarantined_.push_back(block);
+  quarantined_bytes_ += block->second.bytes;
+  const auto is_over_budget = [&] {
+    if (watcher_ != nullptr) return quarantined_bytes_ > most_watched_bytes;
+    return quarantined_bytes_ > most_quarantined_bytes || quarantined_.size() > most_quarantined_blocks;
+  };
+  while (is_over_budget()) retire_oldest_quarantined();
+}
+
+void MemoryPool::retire(BlockIterator block) {
+  block->second.state = State::retired;
+  retired_.push_back({block, current_claims()});
+  retired_bytes_ += block->second.bytes;
+}
+
+void MemoryPool::retire_oldest_quarantined() {
+  const BlockIterator oldest = quarantined_.front();
+  retire(oldest);
+  quarantined_.pop_front();
+  quarantined_bytes_ -= oldest->second.bytes;
 }
 
 /// Moves on every block whose work is known to have finished.
-void MemoryPool::collect(bool keep_quarantine) {
+void MemoryPool::collect() {
+  const bool reserves = users_.size() == 1 && watcher_ == nullptr;
   // A later block has all the unexpired claims of an earlier one, so the first to stay ends the search.
   for (; !retired_.empty(); retired_.pop_front()) {
     auto& [block, claims] = retired_.front();
     std::erase_if(claims, [](const Claim& claim) { return claim.expired(); });
-    if (claims.size() > (watcher_ != nullptr ? 0U : 1U)) break;
-    if (watcher_ != nullptr && keep_quarantine && retired_bytes_ <= most_quarantined_bytes) break;
+    if (!claims.empty() && !reserves) break;
     retired_bytes_ -= block->second.bytes;
     make_available(block, claims.empty() ? Claim{} : claims.front());
   }
+  has_retired_.store(!retired_.empty(), std::memory_order_relaxed);
+  retired_at_last_poll_ = std::min(retired_at_last_poll_, retired_.size());
   for (User& user : users_) {
     while (!user.by_count.empty() && user.by_count.begin()->first <= user.timeline->finished()) {
       const auto block = blocks_.find(user.by_count.begin()->second);
@@ -243,7 +298,8 @@ void MemoryPool::collect(bool keep_quarantine) {
 
 void MemoryPool::end_quarantine() {
   const std::lock_guard lock(mutex_);
-  collect(false);
+  while (!quarantined_.empty()) retire_oldest_quarantined();
+  collect();
 }
 
 /// Frees a block that is in no index, or reserves it if there is a claim, and joins it to its like.
@@ -291,6 +347,21 @@ void MemoryPool::unindex(BlockIterator block) {
   }
   free_.erase({entry.chunk->dedicated, entry.bytes, start});
   if (std::exchange(entry.chunk->emptied_at, 0) != 0) empty_bytes_ -= entry.bytes;
+}
+
+MemoryPool::Backlog MemoryPool::backlog_for(std::size_t bytes) {
+  if (!has_retired_.load(std::memory_order_relaxed)) return Backlog::small;
+  const std::lock_guard lock(mutex_);
+  const std::uint64_t limit = std::max<std::uint64_t>(usual_backlog_bytes, 2 * bytes);
+  if (retired_bytes_ > limit) return Backlog::too_large;
+  const bool has_grown = retired_.size() >= retired_at_last_poll_ + blocks_between_polls;
+  return has_grown || retired_bytes_ > limit / 2 ? Backlog::worth_asking : Backlog::small;
+}
+
+void MemoryPool::poll_awaited() {
+  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->poll();
+  const std::lock_guard lock(mutex_);
+  retired_at_last_poll_ = retired_.size();
 }
 
 /// Those that some block is waiting for.

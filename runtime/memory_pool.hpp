@@ -24,29 +24,35 @@ struct Location {
   bool is_hosts_too = false;
 };
 
-/// Every block of every chunk is in one of four states, and moves down this list:
+/// Every block of every chunk is in one of five states, and moves down this list:
 ///
-///   live      a buffer
-///   retired   destroyed, and several queues may still be using it
-///   reserved  one queue may still be using it, and only that queue may have it again
-///   free      for anyone
+///   live         a buffer
+///   quarantined  destroyed of late, and kept out of use so that a stale pointer to it is recognised
+///   retired      destroyed, and queues may still be using it
+///   reserved     the device's only queue may still be using it, and may have it again, as it runs in order
+///   free         for anyone
+///
+/// A new buffer may go to any queue. So with several, none gets a block that work may still touch.
 ///
 /// The lock is never held while a back end is called, so `deallocate` and `locate` never wait for one.
 class MemoryPool {
  public:
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
+  static constexpr std::size_t most_quarantined_blocks = 32;
 
   /// `name` is for messages.
   MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes,
              std::size_t alignment = detail::abi::buffer_alignment);
 
-  /// Makes destroyed buffers wait for a queue's work.
-  void attach(Ref<Timeline> timeline);
+  /// Makes destroyed buffers wait for a queue's work. Gives a queue that was the only one, if its work may still touch
+  /// memory that it has reused. The new queue must follow it before it uses any buffer but its own.
+  Ref<Timeline> attach(Ref<Timeline> timeline);
   /// The queue will run nothing more.
   void detach(const Timeline& timeline);
 
-  /// For use on an attached timeline. A gap follows it, so that one past its end is in no other buffer.
-  Address allocate(const Timeline& timeline, std::size_t bytes);
+  /// For use on any attached timeline. A gap follows it, so that one past its end is in no other buffer.
+  /// Waits for the queues rather than let the destroyed buffers that await them take ever more memory.
+  Address allocate(std::size_t bytes);
   void deallocate(Address address);
   Location locate(Address address);
 
@@ -62,6 +68,7 @@ class MemoryPool {
   void trim();
   /// The same down to any size, after asking the queues how far they are.
   void trim_to(std::uint64_t bytes_to_keep);
+  void end_quarantine();
   memory_statistics statistics();
 
  private:
@@ -73,6 +80,9 @@ class MemoryPool {
     std::size_t bytes;
     bool dedicated;                ///< never divided, so that no small buffer pins it
     std::uint64_t emptied_at = 0;  ///< orders the empty chunks; 0 while any block is not free
+    /// How far into a dedicated chunk its buffer starts. Each starts elsewhere than the last, whose stale pointer is
+    /// then recognised with no need to keep so much memory out of use.
+    std::size_t lead = 0;
   };
 
   /// A queue, and the blocks reserved for it.
@@ -80,6 +90,7 @@ class MemoryPool {
     Ref<Timeline> timeline;
     FitIndex by_fit = {};
     std::set<std::pair<std::uint64_t, Address>> by_count = {};
+    std::uint64_t reused_through = 0;  ///< the latest claim on a reserved block that it has taken
   };
 
   /// Work that may still touch a block.
@@ -90,7 +101,7 @@ class MemoryPool {
     bool expired() const { return user->timeline->finished() >= count; }
   };
 
-  enum class State : std::uint8_t { live, retired, reserved, free };
+  enum class State : std::uint8_t { live, quarantined, retired, reserved, free };
 
   struct Block {
     Chunk* chunk;
@@ -113,23 +124,33 @@ class MemoryPool {
     std::function<void()> action;
   };
 
+  /// The block that has the address, or the end.
+  BlockIterator block_at(Address address);
+  static Address buffer_in(BlockIterator block) { return block->first + block->second.chunk->lead; }
+
   std::vector<Claim> current_claims();
   void run_deferred();
 
   /// With the gap.
   std::size_t block_bytes_for(std::size_t bytes) const;
-  Address find_room(const Timeline& timeline, std::size_t bytes);
-  std::optional<Address> reuse(const Timeline& timeline, std::size_t bytes);
+  Address find_room(std::size_t bytes);
+  std::optional<Address> reuse(std::size_t bytes);
   std::optional<Address> grow(std::size_t bytes, std::size_t shared_chunk_bytes);
   Address cut(BlockIterator block, std::size_t bytes);
 
-  void collect(bool keep_quarantine = true);
-  void end_quarantine();
+  void quarantine(BlockIterator block);
+  void retire(BlockIterator block);
+  void retire_oldest_quarantined();
+  void collect();
   void make_available(BlockIterator block, Claim claim);
   void index(BlockIterator block);
   void unindex(BlockIterator block);
 
+  /// How much memory awaits the queues, against what a new buffer of some size tolerates.
+  enum class Backlog : std::uint8_t { small, worth_asking, too_large };
+  Backlog backlog_for(std::size_t bytes);
   std::vector<Ref<Timeline>> awaited_timelines();
+  void poll_awaited();
   void release_empty_chunks(std::uint64_t bytes_to_keep);
   std::optional<Chunk> take_oldest_empty_chunk(std::uint64_t bytes_to_keep);
   [[noreturn]] void fail_exhausted(std::size_t bytes);
@@ -144,12 +165,16 @@ class MemoryPool {
   std::map<Address, Chunk> chunks_;
   std::map<Address, Block> blocks_;
   std::list<User> users_;
-  std::deque<Retired> retired_;  ///< oldest first
+  std::deque<BlockIterator> quarantined_;  ///< oldest first
+  std::deque<Retired> retired_;            ///< oldest first
   FitIndex free_;
   std::list<Deferred> deferred_;  ///< oldest first
   std::atomic<bool> has_deferred_ = false;
   std::uint64_t buffers_ = 0, live_bytes_ = 0, peak_bytes_ = 0;
-  std::uint64_t retired_bytes_ = 0;
+  std::uint64_t quarantined_bytes_ = 0, retired_bytes_ = 0;
+  std::size_t retired_at_last_poll_ = 0;
+  /// Lets an allocation skip `backlog_for`.
+  std::atomic<bool> has_retired_ = false;
   std::uint64_t empty_bytes_ = 0;
   std::uint64_t clock_ = 0;
 };

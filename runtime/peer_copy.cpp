@@ -42,7 +42,7 @@ bool is_hosts(Place place) {
   return place.device == nullptr || place.device->leases().locate(place.address).is_hosts_too;
 }
 
-void copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
+bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
   const bool writer_works = from.device == nullptr || (is_addressable(from) && !is_addressable(to));
   const Place own = writer_works ? to : from, other = writer_works ? from : to;
   Queue& worker = queue.deputy_on(*own.device);
@@ -59,10 +59,12 @@ void copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
   });
   if (!is_done) {
     keeper.follow(queue);
-    return copy_through_host(keeper, to.address, worker, from.address, bytes);
+    copy_through_host(keeper, to.address, worker, from.address, bytes);
+    return true;
   }
   keeper.follow(worker);
   if (&keeper != &queue) queue.follow(worker);
+  return false;
 }
 
 }  // namespace weft::runtime

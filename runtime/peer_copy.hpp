@@ -14,7 +14,7 @@ struct Place {
 bool is_hosts(Place place);
 
 /// The ranges are valid and do not overlap, and at least one is a device's. Where two devices cannot reach each other,
-/// it passes the bytes through the host, and waits for that.
-void copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes);
+/// it passes the bytes through the host, and waits for that. Gives whether it did so.
+bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes);
 
 }  // namespace weft::runtime

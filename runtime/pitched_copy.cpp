@@ -147,16 +147,21 @@ class Packed {
   std::vector<std::byte> on_host_;
 };
 
-void copy_pattern(Queue& queue, const Pattern& pattern, Place to, Place from) {
-  if (to.device == from.device) return copy_within(queue, pattern, to, from.address);
+/// Gives whether the bytes passed between two devices through the host, as `copy_bytes` does.
+bool copy_pattern(Queue& queue, const Pattern& pattern, Place to, Place from) {
+  if (to.device == from.device) {
+    copy_within(queue, pattern, to, from.address);
+    return false;
+  }
   if (pattern.size() == pattern.run) return copy_bytes(queue, to, from, pattern.run);
   const auto is_here = [&](Place place) { return place.device == nullptr || place.device == &queue.device(); };
-  if (is_here(to) && is_here(from) && copy_with_host(queue, pattern, to, from)) return;
+  if (is_here(to) && is_here(from) && copy_with_host(queue, pattern, to, from)) return false;
 
   const Packed source(queue, from.device, pattern.size()), target(queue, to.device, pattern.size());
   copy_within(queue, pattern.packed(&Axis::to_pitch), source.place(), from.address);
-  copy_bytes(queue, target.place(), source.place(), pattern.size());
+  const bool has_waited = copy_bytes(queue, target.place(), source.place(), pattern.size());
   copy_within(queue, pattern.packed(&Axis::from_pitch), to, target.place().address);
+  return has_waited;
 }
 
 }  // namespace
@@ -182,11 +187,11 @@ void copy_box(Queue& queue, const box& from, const box& to, std::size_t element_
   if (!is_itself && source.address < target.address + target_reach && target.address < source.address + source_reach &&
       overlaps(pattern, target.address, source.address))
     fail(errc::invalid_argument, "the source and the destination of a copy overlap");
-  const bool waits = blocking && (is_hosts(source) || is_hosts(target));
+  bool waits = blocking && (is_hosts(source) || is_hosts(target));
   if (waits) queue.refuse_if_recording("wait for a copy with the host");
 
   try {
-    if (!is_itself) copy_pattern(queue, pattern, target, source);
+    if (!is_itself) waits |= copy_pattern(queue, pattern, target, source) && blocking;
   } catch (...) {
     if (waits) queue.finish_quietly();
     throw;

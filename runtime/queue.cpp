@@ -1,11 +1,14 @@
 #include "runtime/queue.hpp"
 
 #include "runtime/device_list.hpp"
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/graph.hpp"
 #include "runtime/launch_checks.hpp"
 #include "runtime/message.hpp"
 #include "runtime/peer_copy.hpp"
+#include "runtime/process_exit.hpp"
 #include "runtime/trace.hpp"
+#include "runtime/unseen_failures.hpp"
 #include "runtime/variables.hpp"
 
 #include <algorithm>
@@ -39,7 +42,13 @@ void fill_by_doubling(backend::Stream& stream, Address to, std::size_t bytes, st
   for (std::size_t done = seed_bytes; done < bytes; done *= 2) stream.copy(to + done, to, std::min(done, bytes - done));
 }
 
+std::unique_ptr<backend::Stream> new_stream(Device& device) {
+  const DriverSetup setup;
+  return device.backend().create_stream();
+}
+
 std::unique_ptr<backend::Stream> adopted(Device& device, void* handle) {
+  const DriverSetup setup;
   std::unique_ptr<backend::Stream> stream = device.backend().adopt_stream(handle);
   if (!stream) fail(errc::unsupported, device.name(), " cannot adopt a stream; only cuda and rocm can");
   return stream;
@@ -60,30 +69,42 @@ std::size_t checked_bytes(std::size_t count, std::size_t element_size) {
   return bytes;
 }
 
-Queue::Queue(Device& device, Reports::Output output) : Queue(device, device.backend().create_stream(), output) {}
+Queue::Queue(Device& device, Purpose purpose) : Queue(device, new_stream(device), purpose) {}
 
-Queue::Queue(Device& device, void* adopted_stream)
-    : Queue(device, adopted(device, adopted_stream), Reports::Output::printed) {
+Queue::Queue(Device& device, void* adopted_stream) : Queue(device, adopted(device, adopted_stream), Purpose::general) {
   timeline_->expose();
 }
 
-Queue::Queue(Device& device, std::unique_ptr<backend::Stream> stream, Reports::Output output)
+Queue::Queue(Device& device, std::unique_ptr<backend::Stream> stream, Purpose purpose)
     : device_(device),
       timeline_(timeline_of(device, std::move(stream))),
-      reports_(make_ref<Reports>(device, timeline_, output)) {
-  device_.memory().attach(timeline_);
+      reports_(make_ref<Reports>(device, timeline_,
+                                 purpose == Purpose::trials ? Reports::Output::dropped : Reports::Output::printed)) {
+  const Ref<Timeline> reuser = device_.memory().attach(timeline_);
+  try {
+    if (reuser && purpose != Purpose::own_buffers)
+      timeline_->submit([&](backend::Stream& own) { own.wait(reuser->mark().fence); });
+    watch_until_exit(*reports_);
+  } catch (...) {
+    finish_quietly();
+    device_.memory().detach(*timeline_);
+    throw;
+  }
 }
 
 Queue::~Queue() {
+  constexpr const char* occasion = "a queue was destroyed";
+  stop_watching(*reports_);
   try {
-    if (device_.backend().loss() == nullptr) wait();
-  } catch (const error& unseen) {
-    // `unsupported` is a driver that has shut down, as one may before the destructors of statics run.
-    if (unseen.code() != errc::unsupported)
-      std::fprintf(stderr, "weft: a queue was destroyed with a failure that nobody saw: %s\n", unseen.what());
+    device_.throw_if_lost();
+    reports_->collect();
+    device_.memory().trim();
+  } catch (const error& problem) {
+    report_if_unseen(occasion, problem);
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "weft: cannot finish a queue's work: %s\n", problem.what());
   }
+  reports_->log().print_unseen(occasion);
   try {
     device_.memory().detach(*timeline_);
     reports_->close();
@@ -93,7 +114,7 @@ Queue::~Queue() {
 
 Address Queue::allocate(std::size_t count, std::size_t element_size) {
   const std::size_t bytes = checked_bytes(count, element_size);
-  return bytes == 0 ? 0 : device_.memory().allocate(*timeline_, bytes);
+  return bytes == 0 ? 0 : device_.memory().allocate(bytes);
 }
 
 void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t to_count, std::size_t element_size,
@@ -108,7 +129,7 @@ void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t
   Device* const writer = owner_of("the destination of a copy", target, bytes);
   if (source != target && std::max(source, target) - std::min(source, target) < bytes)
     fail(errc::invalid_argument, "the source and the destination of a copy overlap");
-  const bool waits = blocking && (is_hosts({reader, source}) || is_hosts({writer, target}));
+  bool waits = blocking && (is_hosts({reader, source}) || is_hosts({writer, target}));
   if (waits) refuse_if_recording("wait for a copy with the host");
 
   if (reader == nullptr && writer == nullptr) {
@@ -117,7 +138,8 @@ void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t
     if (source != target) std::memcpy(to, from, bytes);
   } else if (source != target) {
     try {
-      copy_bytes(*this, {writer, target}, {reader, source}, bytes);
+      // Its caller may take a copy that has waited to be complete, so that too throws an earlier failure.
+      waits |= copy_bytes(*this, {writer, target}, {reader, source}, bytes) && blocking;
     } catch (...) {
       if (waits) finish_quietly();
       throw;
@@ -165,6 +187,7 @@ void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& 
   if (loaded.variant.takes_context)
     launch.context.launch =
         static_cast<std::uint32_t>(launches_.fetch_add(1, std::memory_order_relaxed) % UINT32_MAX) + 1;
+  device_.backend().recent_kernels.add(loaded.kernel.name);
   const auto command = [&](backend::Stream& stream) { stream.launch(launch); };
   if (!loaded.variant.can_fail && !loaded.variant.prints) return submit(command);
   reports_->around(loaded.variant.can_fail, loaded.variant.prints, [&](Address failure, Address output) {
@@ -181,20 +204,25 @@ Ref<Event> Queue::record() {
 
 void Queue::wait(const Event& before) {
   submit([&](backend::Stream& stream) { stream.wait(before.fence()); });
+  before.pass_on_to(*reports_);
 }
 
 void Queue::wait() {
   refuse_if_recording("wait for a queue");
-  Reports::Point point = 0;
+  if (!reports_->is_used()) {
+    timeline_->finish();
+    return device_.memory().trim();
+  }
+  Reports::Position position;
   try {
-    point = reports_->snapshot();
+    position = reports_->snapshot();
   } catch (...) {
     timeline_->finish();  // The caller may free a host range that a copy has borrowed.
     throw;
   }
   timeline_->finish();
   device_.memory().trim();
-  reports_->deliver(point);
+  reports_->deliver(position);
 }
 
 native_queue Queue::native() {
@@ -226,7 +254,12 @@ Queue& Queue::deputy_on(Device& device) {
   device.throw_if_lost();
   const std::lock_guard lock(deputies_mutex_);
   Ref<Queue>& deputy = deputies_[&device];
-  if (!deputy) deputy = make_ref<Queue>(device);
+  if (!deputy) {
+    Ref<Queue> made = make_ref<Queue>(device);
+    // It may have to wait before it uses a buffer, and so must this queue, which reaches those of cpu directly.
+    if (made->timeline_->submitted() != 0) follow(*made);
+    deputy = std::move(made);
+  }
   return *deputy;
 }
 

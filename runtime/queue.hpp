@@ -11,10 +11,16 @@ std::size_t checked_bytes(std::size_t count, std::size_t element_size);
 
 class Queue : public Counted {
  public:
-  explicit Queue(Device& device, Reports::Output output = Reports::Output::printed);
+  enum class Purpose : std::uint8_t {
+    general,
+    trials,       ///< its kernels' output is dropped
+    own_buffers,  ///< it touches only what it allocates, and so never waits for another queue
+  };
+
+  explicit Queue(Device& device, Purpose purpose = Purpose::general);
   /// On a stream of the driver's, which others use too.
   Queue(Device& device, void* adopted_stream);
-  /// Waits, and prints a failure that nobody saw.
+  /// Waits, and reports a failure that nobody saw.
   ~Queue() override;
 
   Device& device() const { return device_; }
@@ -55,7 +61,7 @@ class Queue : public Counted {
   Timeline& timeline() const { return *timeline_; }
   /// For a call that is about to throw, and must first have finished with a host range.
   void finish_quietly() noexcept;
-  /// Makes later work wait for what another queue has so far.
+  /// Makes later work wait for what another queue has so far. That queue keeps its failures to itself.
   void follow(Queue& other);
   /// This queue, or one of its own on another device, for its copies with that.
   Queue& deputy_on(Device& device);
@@ -66,7 +72,7 @@ class Queue : public Counted {
  private:
   friend class Graph;
 
-  Queue(Device& device, std::unique_ptr<backend::Stream> stream, Reports::Output output);
+  Queue(Device& device, std::unique_ptr<backend::Stream> stream, Purpose purpose);
 
   backend::Stream* find_recording() const;
   /// Whether a range is in a buffer and not on the host. Throws if it is in neither, or on another device.

@@ -1,80 +1,84 @@
 #include "runtime/reports.hpp"
 
-#include "runtime/kernel.hpp"
-#include "runtime/message.hpp"
-#include "runtime/printed_output.hpp"
-
-#include <algorithm>
-#include <cstdio>
 #include <cstring>
 
 namespace weft::runtime {
 namespace {
 
-constexpr std::size_t max_pending_snapshots = 1024;
-constexpr std::size_t max_pending_outputs = 16;
-constexpr std::size_t max_unseen_failures = 1024;
+std::atomic<std::uint64_t> queue_count = 0;
 
 void clear(backend::Stream& stream, Address address, std::size_t bytes) {
   constexpr std::byte zeros[4] = {};
   stream.fill(address, bytes, zeros);
 }
 
-std::string describe(const image::FailureRecord& record) {
-  const LoadedKernel* const loaded = kernel_numbered(record.kernel);
-  std::string message = loaded != nullptr ? concat("kernel ", loaded->kernel.name, " failed") : "a kernel failed";
-  if (const auto own = loaded != nullptr ? loaded->program->take_failure(record.text) : std::nullopt) {
-    message += ": " + *own;
-  } else if (loaded != nullptr && record.text < loaded->variant.texts.size()) {
-    message += ": " + loaded->variant.texts[record.text];
-  }
-  if (record.detail[0] != '\0')
-    message += concat(": ", std::string_view(record.detail, strnlen(record.detail, sizeof record.detail)));
-  const auto triple = [](const std::uint32_t (&id)[3]) { return concat("(", id[0], ", ", id[1], ", ", id[2], ")"); };
-  return concat(message, ", in group ", triple(record.group), ", thread ", triple(record.thread));
-}
-
-void print(const std::byte* output) {
-  image::OutputHeader header{};
-  std::memcpy(&header, output, sizeof header);
-  const std::span words(reinterpret_cast<const std::uint32_t*>(output + sizeof header),
-                        std::min(header.used, image::output_capacity));
-  const std::string text = format_output(words, [](std::uint32_t number) {
-    const LoadedKernel* const loaded = kernel_numbered(number);
-    return loaded != nullptr ? &loaded->variant.texts : nullptr;
-  });
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
-  if (header.dropped != 0)
-    std::fprintf(stderr, "weft: %u printf calls were dropped: a queue holds %zu bytes of them between waits\n",
-                 header.dropped, image::output_capacity * sizeof(std::uint32_t));
-}
-
 }  // namespace
 
-Reports::Point Reports::snapshot() {
-  const std::lock_guard lock(submit_mutex_);
-  take_snapshot();
-  return last_point_;
+Reports::Reports(Device& device, Ref<Timeline> timeline, Output output)
+    : device_(device),
+      timeline_(std::move(timeline)),
+      log_(make_ref<ReportLog>(output == Output::printed)),
+      number_(++queue_count) {}
+
+Reports::Position Reports::snapshot() {
+  const std::lock_guard lock(mutex_);
+  take_snapshot(true);
+  latest_.upstream.prune(number_);
+  return latest_;
 }
 
-std::pair<Reports::Point, Timeline::Mark> Reports::snapshot_and_mark() {
-  read_finished_snapshots();
-  const Point point = snapshot();
+std::pair<Reports::Position, Timeline::Mark> Reports::snapshot_and_mark() {
+  if (!is_used()) return {Position(), timeline_->mark()};
+  log_->read_finished_snapshots();
+  Position position = snapshot();
+  position.own = log_->extent_at(position.point);
   Timeline::Mark mark = timeline_->mark();
-  const std::lock_guard lock(results_mutex_);
-  const auto latest = std::ranges::lower_bound(snapshots_, point, {}, &Snapshot::point);
-  if (latest != snapshots_.end() && latest->point == point && !latest->fence) latest->fence = mark.fence;
-  return {point, std::move(mark)};
+  log_->set_fence(position.point, mark.fence);
+  return {std::move(position), std::move(mark)};
 }
 
-void Reports::deliver(Point point) {
-  const std::lock_guard lock(results_mutex_);
-  read_snapshots_through(point);
-  if (failures_.empty() || failures_.front().point > point) return;
-  const std::string first = std::move(failures_.front().message);
-  std::erase_if(failures_, [&](const Failure& failure) { return failure.point <= point; });
-  throw error(errc::kernel_failed, first);
+void Reports::inherit(const Reports& other, const Position& position) {
+  const bool is_foreign = &other.device_ != &device_;
+  if (&other == this || (!position.own && position.upstream.empty() && !is_foreign)) return;
+  const std::lock_guard lock(mutex_);
+  is_used_ = true;
+  ++latest_.waits;
+  Upstream& upstream = latest_.upstream;
+  upstream.prune(number_);
+  upstream.merge(position.upstream, number_, *log_, device_);
+  if (position.own) upstream.add(other.log_, *position.own, number_);
+  if (is_foreign) upstream.add(other.device_);
+}
+
+void Reports::deliver(const Position& position) {
+  if (!is_used()) return;
+  const ReportLog::Listener listener{number_, this_thread_number()};
+  // A failure upstream is the likelier cause.
+  const std::optional<error> inherited = position.upstream.take_failure(listener);
+  const std::optional<std::string> own = log_->take_failure({.through = position.point}, listener);
+  if (!position.upstream.empty()) {
+    const std::lock_guard lock(mutex_);
+    if (latest_.waits == position.waits) latest_.upstream.forget_devices();
+  }
+  if (inherited) throw error(*inherited);
+  if (own) throw error(errc::kernel_failed, *own);
+}
+
+bool Reports::has_unclaimed() {
+  const std::lock_guard lock(mutex_);
+  return failure_.dirty || output_.dirty || log_->has_unclaimed_snapshots();
+}
+
+void Reports::collect() {
+  ReportLog::Point point = 0;
+  try {
+    point = snapshot().point;
+  } catch (...) {
+    timeline_->finish();
+    throw;
+  }
+  timeline_->finish();
+  log_->read_through(point);
 }
 
 void Reports::close() {
@@ -84,7 +88,7 @@ void Reports::close() {
 
 Address Reports::prepare(Area& area) {
   if (area.address == 0) {
-    const Address address = device_.memory().allocate(*timeline_, area.bytes);
+    const Address address = device_.memory().allocate(area.bytes);
     try {
       timeline_->submit([&](backend::Stream& /*traced*/) { clear(timeline_->stream(), address, area.bytes); });
     } catch (...) {
@@ -92,65 +96,50 @@ Address Reports::prepare(Area& area) {
       throw;
     }
     area.address = address;
+    is_used_ = true;
   }
   area.dirty = true;
   return area.address;
 }
 
-void Reports::take_snapshot() {
-  if (!failure_.dirty && !output_.dirty) return;
+bool Reports::switch_launcher() {
+  const ThreadNumber thread = this_thread_number();
+  const bool needs_snapshot = failure_.dirty && launcher_ != thread;
+  if (needs_snapshot) {
+    take_snapshot(false);
+    log_->set_fence(latest_.point, timeline_->mark().fence);
+  }
+  launcher_ = thread;
+  return needs_snapshot;
+}
+
+void Reports::take_snapshot(bool with_output) {
+  const bool has_output = with_output && output_.dirty;
+  if (!failure_.dirty && !has_output) return;
   const auto slot_for = [&](const Area& area) {
-    return area.dirty ? device_.staging().take(area.bytes) : Staging::Slot();
+    Staging::Slot slot = device_.staging().take(area.bytes);
+    // Another queue may read it though the download never ran, if this device is lost.
+    std::memset(slot.get(), 0, sizeof(image::OutputHeader));
+    return slot;
   };
-  Snapshot snapshot{last_point_ + 1, slot_for(failure_), slot_for(output_), {}};
+  ReportLog::Snapshot snapshot{.point = latest_.point + 1,
+                               .failure = failure_.dirty ? slot_for(failure_) : Staging::Slot(),
+                               .launcher = launcher_,
+                               .output = has_output ? slot_for(output_) : Staging::Slot(),
+                               .fence = {}};
   timeline_->submit([&](backend::Stream& /*traced*/) {
     backend::Stream& stream = timeline_->stream();
     const auto drain = [&](Area& area, const Staging::Slot& slot) {
-      if (!std::exchange(area.dirty, false)) return;
+      if (!slot) return;
+      area.dirty = false;
       stream.download(slot.get(), area.address, area.bytes);
       clear(stream, area.address, area.bytes);
     };
     drain(failure_, snapshot.failure);
     drain(output_, snapshot.output);
   });
-  const std::lock_guard lock(results_mutex_);
-  snapshots_.push_back(std::move(snapshot));
-  if (snapshots_.back().output) ++pending_outputs_;
-  ++last_point_;
-}
-
-/// Keeps the pinned memory bounded for a program that records events and never waits for them.
-void Reports::read_finished_snapshots() {
-  std::unique_lock lock(results_mutex_);
-  while (!snapshots_.empty() && snapshots_.front().fence) {
-    const bool too_many = snapshots_.size() >= max_pending_snapshots || pending_outputs_ >= max_pending_outputs;
-    const Ref<backend::Fence> fence = snapshots_.front().fence;
-    const Point point = snapshots_.front().point;
-    lock.unlock();
-    if (too_many) {
-      fence->wait();
-    } else if (!fence->ready()) {
-      return;
-    }
-    lock.lock();
-    read_snapshots_through(point);
-  }
-}
-
-void Reports::read_snapshots_through(Point point) {
-  while (!snapshots_.empty() && snapshots_.front().point <= point) {
-    const Snapshot snapshot = std::move(snapshots_.front());
-    snapshots_.pop_front();
-    if (snapshot.output) {
-      --pending_outputs_;
-      if (prints_) print(snapshot.output.get());
-    }
-    if (!snapshot.failure) continue;
-    image::FailureRecord record{};
-    std::memcpy(&record, snapshot.failure.get(), sizeof record);
-    if (record.claimed != 0 && failures_.size() < max_unseen_failures)
-      failures_.push_back({snapshot.point, describe(record)});
-  }
+  log_->add(std::move(snapshot));
+  ++latest_.point;
 }
 
 }  // namespace weft::runtime

@@ -36,6 +36,15 @@ void Timeline::poll() {
   polled_ = mark();
 }
 
+void Timeline::wait_for_polled() {
+  std::unique_lock lock(poll_mutex_);
+  const Mark polled = polled_;
+  lock.unlock();
+  if (polled.count <= finished()) return;
+  polled.fence->wait();
+  note_finished(polled.count);
+}
+
 void Timeline::note_finished(std::uint64_t count) {
   note_release(&finished_);
   std::uint64_t known = finished();

@@ -34,6 +34,7 @@ class Timeline : public Counted {
   std::uint64_t submitted() const { return submitted_.load(std::memory_order_acquire); }
   /// Others have the driver's stream, and may give it work at any time.
   void expose() { is_exposed_ = true; }
+  bool is_exposed() const { return is_exposed_; }
   /// As `submitted`, but counts that work too.
   std::uint64_t submitted_by_anyone() { return is_exposed_ ? ++submitted_ : submitted(); }
   /// Only as fresh as the last `finish`, `poll` or `note_finished`.
@@ -42,6 +43,8 @@ class Timeline : public Counted {
   void finish();
   /// Asks the stream without waiting for it. Repeated calls see progress even if it is never idle.
   void poll();
+  /// Waits for the work that the last `poll` found unfinished, and so leaves the device whatever came since.
+  void wait_for_polled();
   void note_finished(std::uint64_t count);
 
  private:

@@ -8,8 +8,8 @@
 
 namespace weft::runtime {
 
-Trials::Trials(Queue& caller) : device_(caller.device()), queue_(make_ref<Queue>(device_, Reports::Output::dropped)) {
-  queue_->wait(*caller.record());
+Trials::Trials(Queue& caller) : device_(caller.device()), queue_(make_ref<Queue>(device_, Queue::Purpose::trials)) {
+  queue_->follow(caller);
 }
 
 Trials::~Trials() {

@@ -154,6 +154,43 @@ TEST_P(Buffers, AreNotReusedWhileAnotherQueueNeedsThem) {
   }
 }
 
+TEST_P(Buffers, ANewOneIsSafeFromADestroyedOnesWorkOnAnyQueue) {
+  constexpr std::size_t size = 1 << 21;  // The pool reuses so large a one at once, where it can.
+  const auto check = [&](const std::function<queue()>& writer) {
+    {
+      buffer<u32> doomed(q, size);
+      keep_busy(q, 1U << 23);
+      q.fill(doomed, 2U);
+    }
+    buffer<u32> fresh(q, size);
+    const std::vector ones(1000, 1U);
+    writer().copy(ones, fresh.span().first(ones.size()));
+    return compare(q.read(fresh.span().first(ones.size())), ones);
+  };
+  EXPECT_TRUE(check([&] { return queue(q.device()); })) << "a later queue";
+  if (const std::optional<device> other = another_device())
+    EXPECT_TRUE(check([&] { return queue(*other); })) << "another device's queue";
+  const queue second(q.device());
+  EXPECT_TRUE(check([&]() -> const queue& { return second; })) << "an earlier queue";
+}
+
+TEST_P(Buffers, AStaleSpanDoesNotReachTheirSuccessor) {
+  for (const std::size_t size : {1000, 1 << 20, 3 << 20}) {
+    buffer data = filled(size, 0);
+    const std::span<int> stale = data.span().first(1000);
+    data = {};
+    q.wait();
+    data = filled(size, 1);
+    // The `check` device leaves it to the access, to give the line.
+    const errc refusal = q.device().target() == target::check ? errc::kernel_failed : errc::invalid_argument;
+    EXPECT_TRUE(throws(refusal, {"destroyed"}, [&] {
+      q.for_each(stale.size(), [stale](std::size_t i) { stale[i] = 9; });
+      q.wait();
+    })) << size;
+    EXPECT_TRUE(compare(q.read(data.span().first(1000)), std::vector(1000, 1)));
+  }
+}
+
 TEST_P(Buffers, NeverOverlapAsTheyComeAndGoOnTwoQueues) {
   const std::array queues = {q, queue(q.device())};
   std::array<buffer<u32>, 16> live;

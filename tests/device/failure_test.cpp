@@ -1,4 +1,4 @@
-// Kernels that fail: what the host is told, when, and that everything works afterwards.
+// Kernels that fail: what the host is told, and that everything works afterwards.
 #include "fixture.hpp"
 
 #include <array>
@@ -6,7 +6,6 @@
 #include <cassert>
 #include <cstdlib>
 #include <stdexcept>
-#include <thread>
 #include <variant>
 
 #ifdef NDEBUG
@@ -17,7 +16,6 @@ namespace weft_test {
 namespace {
 
 SUITE_ON_EVERY_DEVICE(Failures);
-SUITE_ON_EVERY_DEVICE(FailureDelivery);
 SUITE_ON_EVERY_DEVICE(FailuresAmongThreads);
 
 std::string at_line(int line) { return "failure_test.cpp:" + std::to_string(line); }
@@ -30,14 +28,6 @@ testing::AssertionResult fails_with(const queue& q, std::initializer_list<std::s
 
 constexpr int check_positive_line = __LINE__ + 1;
 void check_positive(int value) { assert(value > 0); }
-
-void fail_first(const queue& q) {
-  q.for_each(1, [](std::size_t) { throw std::runtime_error("the first"); });
-}
-
-void fail_second(const queue& q) {
-  q.for_each(1, [](std::size_t) { throw std::runtime_error("the second"); });
-}
 
 TEST_P(Failures, AnAssertThatHoldsIsSilent) {
   q.launch<check_positive>(threads(1000), 1);
@@ -120,91 +110,6 @@ TEST_P(Failures, AFailedThreadGoesNoFurther) {
   });
   EXPECT_TRUE(fails_with(q, {"i < data.size()"}));
   EXPECT_TRUE(compare(q.read(bystander), std::vector(1000, 5)));
-}
-
-TEST_P(FailureDelivery, OnlyTheFirstIsThrownAndOnlyOnce) {
-  fail_first(q);
-  fail_second(q);
-  EXPECT_TRUE(fails_with(q, {"the first"}));
-  fail_second(q);
-  EXPECT_TRUE(fails_with(q, {"the second"}));
-}
-
-TEST_P(FailureDelivery, LaterWorkStillRuns) {
-  buffer data = filled(100, 1);
-  fail_first(q);
-  q.launch(threads(100, 50), [data = data.data()] {
-    check_positive(data[global_id().x]);
-    data[global_id().x] = group::reduce(1, std::plus{});
-  });
-  EXPECT_TRUE(fails_with(q, {"the first"}));
-  EXPECT_EQ(q.read(data), std::vector(100, 50));
-}
-
-TEST_P(FailureDelivery, EveryBlockingCallThrows) {
-  buffer data = filled(4, 1);
-  std::vector host(4, 1);
-  const event start = q.record();
-  const std::function<void()> calls[] = {[&] { q.read(data); },       [&] { q.read(buffer<int>()); },
-                                         [&] { q.copy(data, host); }, [&] { q.copy(host, data); },
-                                         [&] { q.record().wait(); },  [&] { elapsed(start, q.record()); }};
-  for (const auto& call : calls) {
-    fail_first(q);
-    EXPECT_TRUE(throws(errc::kernel_failed, {"the first"}, call)) << "call " << &call - calls;
-    EXPECT_EQ(q.read(data), std::vector(4, 1));
-  }
-}
-
-TEST_P(FailureDelivery, AnEarlierEventDoesNotThrow) {
-  q.launch<check_positive>(threads(1), 1);
-  const event before = q.record();
-  fail_first(q);
-  const event after = q.record();
-  while (!after.ready()) std::this_thread::yield();
-  before.wait();
-  EXPECT_TRUE(throws(errc::kernel_failed, {"the first"}, [&] { after.wait(); }));
-  after.wait();
-  EXPECT_TRUE(still_works(q));
-}
-
-TEST_P(FailureDelivery, AnEventThrowsWhatCameBeforeItAndLeavesTheRest) {
-  fail_first(q);
-  const event between = q.record();
-  fail_second(q);
-  EXPECT_TRUE(throws(errc::kernel_failed, {"the first"}, [&] { between.wait(); }));
-  EXPECT_TRUE(fails_with(q, {"the second"}));
-}
-
-TEST_P(FailureDelivery, AnotherQueueDoesNotSeeIt) {
-  const queue other(q.device());
-  fail_first(q);
-  other.wait(q.record());
-  EXPECT_TRUE(still_works(other));
-  EXPECT_TRUE(fails_with(q, {"the first"}));
-}
-
-TEST_P(FailureDelivery, OneOfSeveralWaitingThreadsGetsIt) {
-  keep_busy(q);
-  fail_first(q);
-  std::atomic<int> caught = 0;
-  std::array<std::thread, 4> waiters;
-  for (std::thread& waiter : waiters)
-    waiter = std::thread([&] { caught += throws(errc::kernel_failed, {"the first"}, [&] { q.wait(); }) ? 1 : 0; });
-  for (std::thread& waiter : waiters) waiter.join();
-  EXPECT_EQ(caught, 1);
-}
-
-TEST_P(FailureDelivery, TheDestructorPrintsOnlyOneThatNobodySaw) {
-  testing::internal::CaptureStderr();
-  {
-    const queue seen(q.device()), unseen(q.device());
-    fail_first(seen);
-    fail_second(unseen);
-    EXPECT_TRUE(fails_with(seen, {"the first"}));
-  }
-  const std::string printed = testing::internal::GetCapturedStderr();
-  EXPECT_NE(printed.find("the second"), std::string::npos) << printed;
-  EXPECT_EQ(printed.find("the first"), std::string::npos) << printed;
 }
 
 TEST_P(FailuresAmongThreads, EndALoopWithBarriers) {

@@ -218,6 +218,21 @@ TEST_P(Events, OrderQueuesOfTwoDevices) {
   EXPECT_TRUE(throws(errc::invalid_argument, {"one device", other->name()}, [&] { elapsed(before, after); }));
 }
 
+// A driver with one thread for callbacks would hang if the second queue's wait took that thread first.
+TEST_P(Events, TwoQueuesWaitForAnotherDeviceInTheOppositeOrder) {
+  const queue second(q.device()), host(device("cpu"));
+  keep_busy(q, 1);
+  q.wait();
+  keep_busy(q, 1U << 24);
+  keep_busy(host, 1U << 22);
+  q.wait(host.record());
+  const event first_done = q.record();
+  host.wait(first_done);
+  second.wait(host.record());
+  second.wait();
+  EXPECT_TRUE(first_done.ready());
+}
+
 TEST_P(Events, ElapsedWaitsAndAddsUp) {
   const event start = q.record();
   keep_busy(q);

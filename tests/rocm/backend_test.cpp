@@ -114,12 +114,12 @@ TEST(HipBackEnd, LeavesTheThreadsDeviceAsItWas) {
   expect_on("gfx942,gfx1100,gfx90a", device_afterwards, "^gfx942=6048 gfx1100=6048 gfx90a=6048 1$");
 }
 
-TEST(HipBackEnd, ServesStaticsThatOutliveHip) {
+TEST(HipBackEnd, ServesStaticsThatAreOlderThanHip) {
   const auto leave_work_pending = [] {
     static struct OlderThanHip {
       ~OlderThanHip() {
         done.wait();
-        std::fprintf(stderr, "%d", host[0]);
+        std::fprintf(stderr, "%d %d", host[0], q->read(total)[0]);
       }
       std::array<int, 1> host = {};
       std::optional<queue> q;
@@ -134,7 +134,7 @@ TEST(HipBackEnd, ServesStaticsThatOutliveHip) {
     old.q->launch<sum_in_groups>({.groups = {3000}, .group_size = {16, 4}}, old.total);
     return "";
   };
-  expect_on("gfx942", leave_work_pending, "^6048$");
+  expect_on("gfx942", leave_work_pending, "^6048 6054048$");
 }
 
 void write_ranks(int* ranks) { ranks[global_id().x] = static_cast<int>(local_id().x); }
@@ -165,7 +165,10 @@ TEST(HipBackEnd, LosesTheDeviceAfterAFault) {
   const auto after_a_fault = [] {
     const queue q(device("rocm"));
     buffer<int> data(q, 10);
-    q.fill(data, 1);
+    q.launch<sum_in_groups>({.groups = {1}, .group_size = {16, 4}}, data);
+    const graph ranks(q, [&] { q.launch<write_ranks>({1, 2}, data); });
+    q.launch<sum_in_groups>({.groups = {1}, .group_size = {16, 4}}, data);
+    ranks.replay();
     setenv("WEFT_STAND_IN_FAULT", "1", 1);
     try {
       q.wait();
@@ -175,7 +178,19 @@ TEST(HipBackEnd, LosesTheDeviceAfterAFault) {
     }
     return "the device is still usable";
   };
-  expect_on("gfx942", after_a_fault, "rocm:0 is lost until the process ends: .*hipErrorIllegalAddress");
+  expect_on("gfx942", after_a_fault,
+            "^rocm:0 is lost until the process ends: .*hipErrorIllegalAddress.*newest first: [^;]*write_ranks[^;]*; "
+            "[^;]*sum_in_groups[^;]*$");
+}
+
+TEST(HipBackEnd, ALossThatNobodySawFailsTheProcess) {
+  const auto end_after_a_fault = [] {
+    const queue q(device("rocm"));
+    setenv("WEFT_STAND_IN_FAULT", "1", 1);
+    return "";
+  };
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(run_and_exit("gfx942", end_after_a_fault), testing::ExitedWithCode(1), "nobody saw: rocm:0 is lost");
 }
 
 }  // namespace

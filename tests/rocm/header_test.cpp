@@ -73,6 +73,8 @@ TEST(HipHeader, HasTheSameValues) {
   expect_value(Result::no_device, hipErrorNoDevice);
   expect_value(Result::invalid_device, hipErrorInvalidDevice);
   expect_value(Result::ecc_uncorrectable, hipErrorECCNotCorrectable);
+  expect_value(Result::not_supported, hipErrorNotSupported);
+  expect_value(Driver::wait_for_at_least, hipStreamWaitValueGte);
   expect_value(Result::not_ready, hipErrorNotReady);
   expect_value(Result::illegal_address, hipErrorIllegalAddress);
   expect_value(Result::launch_out_of_resources, hipErrorLaunchOutOfResources);

@@ -46,6 +46,7 @@ TEST(CudaHeader, HasTheSamePrototypes) {
   EXPECT_TRUE((std::is_same_v<OfficialType<decltype(Driver::member)>, decltype(&(symbol))>)) << #symbol;
   WEFT_CUDA_FUNCTIONS(WEFT_EXPECT_PROTOTYPE)
   WEFT_EXPECT_PROTOTYPE(encode_tensor_map, cuTensorMapEncodeTiled)
+  WEFT_EXPECT_PROTOTYPE(wait_for_value, cuStreamWaitValue32_v2)
 #if CUDA_VERSION >= 12040
   WEFT_EXPECT_PROTOTYPE(parameter_place, cuFuncGetParamInfo)
 #endif
@@ -82,6 +83,8 @@ TEST(CudaHeader, HasTheSameValues) {
   expect_value(Result::no_device, CUDA_ERROR_NO_DEVICE);
   expect_value(Result::ecc_uncorrectable, CUDA_ERROR_ECC_UNCORRECTABLE);
   expect_value(Result::unsupported_ptx_version, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+  expect_value(Result::not_supported, CUDA_ERROR_NOT_SUPPORTED);
+  expect_value(Driver::wait_for_at_least, CU_STREAM_WAIT_VALUE_GEQ);
   expect_value(Result::not_ready, CUDA_ERROR_NOT_READY);
   expect_value(Result::illegal_address, CUDA_ERROR_ILLEGAL_ADDRESS);
   expect_value(Result::launch_out_of_resources, CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES);

@@ -22,7 +22,16 @@ class Pool : public testing::Test {
     }
   }
 
-  Address allocate(std::size_t queue, std::size_t bytes) { return pool.allocate(*timelines[queue], bytes); }
+  /// Destroys a buffer, and spares it the quarantine.
+  void release(Address buffer) {
+    pool.deallocate(buffer);
+    pool.end_quarantine();
+  }
+
+  void leave_only_queue_0() {
+    pool.detach(*timelines[1]);
+    pool.detach(*timelines[2]);
+  }
 
   void submit(std::size_t queue) {
     timelines[queue]->submit([](backend::Stream& stream) { stream.launch({}); });
@@ -35,7 +44,7 @@ class Pool : public testing::Test {
 };
 
 TEST_F(Pool, LocatesEveryKindOfAddress) {
-  const Address first = allocate(0, 256), second = allocate(0, 100);
+  const Address first = pool.allocate(256), second = pool.allocate(100);
   EXPECT_EQ(pool.locate(first - 1).kind, Kind::outside);
   EXPECT_EQ(pool.locate(first + 6).bytes_left, 250);
   EXPECT_EQ(pool.locate(first + 256).kind, Kind::buffer);
@@ -47,18 +56,50 @@ TEST_F(Pool, LocatesEveryKindOfAddress) {
 }
 
 TEST_F(Pool, TakesTheBestFitAndJoinsNeighbours) {
-  const Address large = allocate(0, 5000), between = allocate(0, 1), small = allocate(0, 1000);
-  allocate(0, 1);
-  pool.deallocate(large);
-  pool.deallocate(small);
-  EXPECT_EQ(allocate(0, 900), small);
-  pool.deallocate(small);
-  pool.deallocate(between);
-  EXPECT_EQ(allocate(0, 6200), large);
+  const Address large = pool.allocate(5000), between = pool.allocate(1), small = pool.allocate(1000);
+  pool.allocate(1);
+  release(large);
+  release(small);
+  EXPECT_EQ(pool.allocate(900), small);
+  release(small);
+  release(between);
+  EXPECT_EQ(pool.allocate(6200), large);
+}
+
+TEST_F(Pool, KeepsTheLatestDestroyedBuffersOutOfUse) {
+  const Address stale = pool.allocate(1000);
+  pool.deallocate(stale);
+  for (std::size_t later = 1; later < MemoryPool::most_quarantined_blocks; ++later)
+    pool.deallocate(pool.allocate(1000));
+  const Address last = pool.allocate(1000);
+  EXPECT_EQ(pool.locate(stale).kind, Kind::destroyed);
+  pool.deallocate(last);
+  EXPECT_EQ(pool.allocate(1000), stale);
+}
+
+TEST_F(Pool, TheQuarantineKeepsWithinItsBytes) {
+  for (int round = 0; round < 100; ++round) pool.deallocate(pool.allocate(7 * mebibyte));
+  EXPECT_EQ(device.peak(), MemoryPool::chunk_bytes);
+}
+
+TEST_F(Pool, ALargeBufferReusesTheChunkButNotTheAddress) {
+  constexpr std::size_t bytes = 64 * mebibyte;
+  Address stale = pool.allocate(bytes);
+  const std::uint64_t one_chunk = device.used();
+  for (int round = 0; round < 2000; ++round) {
+    pool.deallocate(stale);
+    const Address next = pool.allocate(bytes);
+    ASSERT_TRUE(device.holds(next, bytes + 1));
+    ASSERT_EQ(pool.locate(next).bytes_left, bytes);
+    ASSERT_EQ(pool.hold(next + 5), next);
+    pool.let_go(next);
+    ASSERT_LT(pool.locate(std::exchange(stale, next)).bytes_left, bytes);
+  }
+  EXPECT_EQ(device.peak(), one_chunk);
 }
 
 TEST_F(Pool, DeallocatingCallsNoBackEnd) {
-  const Address huge = allocate(0, capacity / 2);
+  const Address huge = pool.allocate(capacity / 2);
   submit(0);
   submit(1);
   pool.deallocate(huge);
@@ -66,40 +107,64 @@ TEST_F(Pool, DeallocatingCallsNoBackEnd) {
   for (const mock::Progress& each : progress) EXPECT_EQ(each.fences + each.waits, 0);
 }
 
-TEST_F(Pool, OnlyTheBusyQueueReusesAtOnce) {
-  const Address block = allocate(0, 1000);
+TEST_F(Pool, AnOnlyQueueReusesAtOnceAndANewOneMustFollowIt) {
+  leave_only_queue_0();
+  const Address block = pool.allocate(1000);
   submit(0);
-  pool.deallocate(block);
-  EXPECT_NE(allocate(1, 1000), block);
-  EXPECT_EQ(allocate(0, 1000), block);
+  release(block);
+  EXPECT_EQ(pool.allocate(1000), block);
   EXPECT_EQ(progress[0].fences + progress[0].waits, 0);
+  EXPECT_EQ(&*pool.attach(make_ref<Timeline>(std::make_unique<mock::Stream>(progress[1]))), &*timelines[0]);
+  timelines[0]->finish();
+  EXPECT_FALSE(pool.attach(make_ref<Timeline>(std::make_unique<mock::Stream>(progress[2]))));
 }
 
-TEST_F(Pool, TwoBusyQueuesHoldABlockUntilOneFinishes) {
-  const Address block = allocate(0, 1000);
+TEST_F(Pool, ANewQueueEndsTheEarlyReuse) {
+  leave_only_queue_0();
+  const Address block = pool.allocate(1000);
+  submit(0);
+  release(block);
+  EXPECT_FALSE(pool.attach(make_ref<Timeline>(std::make_unique<mock::Stream>(progress[1]))));
+  EXPECT_NE(pool.allocate(1000), block);
+}
+
+TEST_F(Pool, AmongSeveralQueuesABlockWaitsForAll) {
+  const Address block = pool.allocate(1000);
   submit(0);
   submit(1);
-  pool.deallocate(block);
-  EXPECT_NE(allocate(0, 1000), block);
-  EXPECT_NE(allocate(1, 1000), block);
+  release(block);
+  EXPECT_NE(pool.allocate(1000), block);
   timelines[0]->finish();
-  EXPECT_NE(allocate(0, 1000), block);
-  EXPECT_EQ(allocate(1, 1000), block);
+  EXPECT_NE(pool.allocate(1000), block);
+  timelines[1]->finish();
+  EXPECT_EQ(pool.allocate(1000), block);
 }
 
 TEST_F(Pool, ADetachedQueueHoldsNothing) {
-  const Address block = allocate(0, 1000);
+  const Address block = pool.allocate(1000);
   submit(1);
   submit(2);
-  pool.deallocate(block);
-  pool.detach(*timelines[1]);
-  pool.detach(*timelines[2]);
-  EXPECT_EQ(allocate(0, 1000), block);
+  release(block);
+  leave_only_queue_0();
+  EXPECT_EQ(pool.allocate(1000), block);
+}
+
+TEST_F(Pool, StaysSmallThoughTheHostIsFarAheadOfTwoQueues) {
+  for (const std::size_t bytes : {mebibyte, 16 * mebibyte}) {
+    for (int round = 0; round < 1000; ++round) {
+      const Address block = pool.allocate(bytes);
+      submit(round % 2);
+      pool.deallocate(block);
+    }
+    EXPECT_LE(device.peak(), 192 * mebibyte);
+    for (const Ref<Timeline>& each : timelines) each->finish();
+    pool.trim_to(0);
+  }
 }
 
 TEST_F(Pool, QueuesThatAreNeverIdleDoNotStarveReuse) {
   for (int round = 0; round < 5000; ++round) {
-    const Address block = allocate(0, mebibyte);
+    const Address block = pool.allocate(mebibyte);
     for (std::size_t queue = 0; queue < queue_count; ++queue) {
       submit(queue);
       progress[queue].finished = progress[queue].submitted - 1;
@@ -112,14 +177,14 @@ TEST_F(Pool, QueuesThatAreNeverIdleDoNotStarveReuse) {
 }
 
 TEST_F(Pool, ASmallBufferDoesNotPinALargeChunk) {
-  pool.deallocate(allocate(0, 100 * mebibyte));
-  allocate(0, 1);
-  EXPECT_NO_THROW(allocate(0, capacity - 2 * MemoryPool::chunk_bytes));
+  pool.deallocate(pool.allocate(100 * mebibyte));
+  pool.allocate(1);
+  EXPECT_NO_THROW(pool.allocate(capacity - 2 * MemoryPool::chunk_bytes));
 }
 
 TEST_F(Pool, TrimmingKeepsTheLatestEighth) {
   std::vector<Address> blocks(20);
-  for (Address& block : blocks) block = allocate(0, 40 * mebibyte);
+  for (Address& block : blocks) block = pool.allocate(40 * mebibyte);
   for (const Address block : blocks) pool.deallocate(block);
   pool.trim();
   EXPECT_LE(device.used(), capacity / 8);
@@ -127,25 +192,25 @@ TEST_F(Pool, TrimmingKeepsTheLatestEighth) {
 }
 
 TEST_F(Pool, ExhaustionWaitsForDestroyedBuffers) {
-  const Address block = allocate(0, capacity / 4 * 3);
+  const Address block = pool.allocate(capacity / 4 * 3);
   submit(0);
   submit(1);
   pool.deallocate(block);
-  EXPECT_NO_THROW(allocate(2, capacity / 2));
+  EXPECT_NO_THROW(pool.allocate(capacity / 2));
   EXPECT_EQ(progress[0].finished, 1);
   EXPECT_EQ(progress[1].finished, 1);
 }
 
 TEST_F(Pool, UsesTheLastOfTheMemoryForSmallBuffers) {
-  allocate(0, capacity - 8 * mebibyte);
-  EXPECT_NO_THROW(allocate(0, mebibyte));
+  pool.allocate(capacity - 8 * mebibyte);
+  EXPECT_NO_THROW(pool.allocate(mebibyte));
 }
 
 TEST_F(Pool, ExhaustionNamesTheSizesAndLeavesThePoolUsable) {
-  const Address held = allocate(0, capacity / 2);
+  const Address held = pool.allocate(capacity / 2);
   for (const std::size_t bytes : {capacity / 2, capacity, SIZE_MAX}) {
     try {
-      allocate(0, bytes);
+      pool.allocate(bytes);
       ADD_FAILURE() << "allocated " << bytes;
     } catch (const error& problem) {
       const std::string message = problem.what();
@@ -156,7 +221,7 @@ TEST_F(Pool, ExhaustionNamesTheSizesAndLeavesThePoolUsable) {
     }
   }
   EXPECT_EQ(pool.locate(held).kind, Kind::buffer);
-  EXPECT_NO_THROW(allocate(0, capacity / 4));
+  EXPECT_NO_THROW(pool.allocate(capacity / 4));
 }
 
 /// Checks the pool against what each buffer is owed, under random use.
@@ -171,16 +236,16 @@ class RandomUse : public Pool, public testing::WithParamInterface<int> {
 
   bool busy(const Destroyed& old, std::size_t queue) const { return progress[queue].finished < old.submitted[queue]; }
 
-  void create(std::size_t queue) {
+  void create() {
     const std::size_t bytes = 1 + below(std::size_t{1} << below(25));
-    const Address start = allocate(queue, bytes), end = start + bytes;
+    const Address start = pool.allocate(bytes), end = start + bytes;
     ASSERT_EQ(start % detail::abi::buffer_alignment, 0);
     ASSERT_TRUE(device.holds(start, bytes + 1));
     ASSERT_EQ(pool.locate(start).bytes_left, bytes);
     for (const auto& [other_start, other_end] : live) ASSERT_TRUE(end < other_start || other_end < start);
     for (const Destroyed& old : destroyed_) {
       if (end <= old.start || old.end <= start) continue;
-      for (std::size_t other = 0; other < queue_count; ++other) ASSERT_TRUE(other == queue || !busy(old, other));
+      for (std::size_t queue = 0; queue < queue_count; ++queue) ASSERT_FALSE(busy(old, queue));
     }
     live.emplace_back(start, end);
   }
@@ -215,7 +280,7 @@ TEST_P(RandomUse, NeverOverlapsReusesEarlyOrKeepsGrowing) {
     switch (below(4)) {
       case 0: submit(queue); break;
       case 1: advance(queue); break;
-      default: below(most_live) < live.size() ? destroy_one() : create(queue);
+      default: below(most_live) < live.size() ? destroy_one() : create();
     }
   }
   // Several gigabytes have come and gone.
@@ -223,7 +288,7 @@ TEST_P(RandomUse, NeverOverlapsReusesEarlyOrKeepsGrowing) {
   for (const mock::Progress& each : progress) EXPECT_EQ(each.waits, 0);
 
   while (!live.empty()) destroy_one();
-  EXPECT_NO_THROW(allocate(0, capacity - mebibyte)) << "some chunk did not become empty";
+  EXPECT_NO_THROW(pool.allocate(capacity - mebibyte)) << "some chunk did not become empty";
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomUse, testing::Range(0, 8));

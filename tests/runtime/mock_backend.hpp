@@ -23,14 +23,17 @@ struct Progress {
 
 class Fence final : public backend::Fence {
  public:
-  explicit Fence(const Progress& progress) : progress_(progress), position_(progress.submitted) {}
+  explicit Fence(Progress& progress) : progress_(progress), position_(progress.submitted) {}
 
-  void wait() override { unexpected(); }
+  void wait() override {
+    ++progress_.waits;
+    progress_.finished = std::max(progress_.finished, position_);
+  }
   bool ready() override { return progress_.finished >= position_; }
   double seconds_since(const backend::Fence& /*start*/) const override { unexpected(); }
 
  private:
-  const Progress& progress_;
+  Progress& progress_;
   const std::uint64_t position_;
 };
 

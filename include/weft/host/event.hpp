@@ -18,6 +18,7 @@ class event {
     if (handle_.get() != nullptr) detail::check(detail::abi::wait(handle_.get()));
   }
 
+  /// Throws no kernel's failure, so `wait` before using the results.
   bool ready() const {
     bool finished = true;
     if (handle_.get() != nullptr) detail::check(detail::abi::ready(handle_.get(), &finished));

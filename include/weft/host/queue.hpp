@@ -49,7 +49,7 @@ template <class T> std::vector<T> vector_of_size(std::size_t size) {
 
 /// Runs work on one device, in order and asynchronously. A copyable handle, usable from any thread.
 ///
-/// The last handle's destructor waits, and prints a kernel's failure if nobody saw it.
+/// The last handle's destructor waits. It prints a kernel's failure that nobody saw, and the exit status is then not 0.
 class queue {
  public:
   /// A new queue on the default device.
@@ -139,7 +139,7 @@ class queue {
     return event(created);
   }
 
-  /// Makes later work here wait for an event of any queue. Does not block the host.
+  /// Makes later work here wait for an event of any queue, whose failures then reach this one. Does not block the host.
   void wait(const event& before) const {
     if (before.handle_.get() != nullptr) detail::check(detail::abi::wait(handle_.get(), before.handle_.get()));
   }

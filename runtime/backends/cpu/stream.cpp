@@ -1,6 +1,7 @@
 #include "runtime/backends/cpu/stream.hpp"
 
 #include "runtime/backends/cpu/command_ring.hpp"
+#include "runtime/float_environment.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -215,8 +216,10 @@ class Stream final : public backend::Stream {
   /// Gives why the command could not run, as for want of a thread or of memory.
   std::exception_ptr run(const Command& command) noexcept {
     try {
-      if (const auto* const launch = std::get_if<backend::Launch>(&command))
+      if (const auto* const launch = std::get_if<backend::Launch>(&command)) {
+        const DefaultFloatEnvironment environment;  // This may be any thread that waits for the stream.
         static_cast<Runnable&>(*launch->program).run(*launch, pool_);
+      }
       if (const auto* const copy = std::get_if<Copy>(&command)) run_transfer(*copy);
       if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
       if (const auto* const rows = std::get_if<backend::Rows>(&command)) run_transfer(*rows);

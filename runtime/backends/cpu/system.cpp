@@ -1,5 +1,6 @@
 #include "runtime/backends/cpu/system.hpp"
 
+#include "runtime/float_environment.hpp"
 #include "runtime/message.hpp"
 
 #include <pthread.h>
@@ -52,11 +53,12 @@ std::thread start_thread(const char* name, std::function<void()> body) {
   const BlockedSignals blocked;
   try {
     return std::thread([name, body = std::move(body)] {
+      const DefaultFloatEnvironment environment;
       name_this_thread(name);
       body();
     });
   } catch (const std::system_error& reason) {
-    fail(errc::out_of_memory, "cannot start a thread for the cpu device: ", reason.what());
+    fail(errc::out_of_memory, "cannot start the thread '", name, "': ", reason.what());
   }
 }
 

@@ -14,6 +14,7 @@ Driver Driver::open() {
 #undef WEFT_BIND
   int version = 0;
   driver.driver_version(&version);
+  if (version >= 11070) library.bind(driver.wait_for_value, "cuStreamWaitValue32_v2");
   if (version >= 12000) library.bind(driver.encode_tensor_map, "cuTensorMapEncodeTiled");
   if (version >= 12040) library.bind(driver.parameter_place, "cuFuncGetParamInfo");
 
@@ -42,6 +43,11 @@ Result Driver::copy_rows(const backend::Rows& rows, StreamHandle stream) const {
                               side(rows.to, rows.to_pitch, rows.way == backend::Rows::Way::download), rows.bytes,
                               rows.count};
   return copy_pitched(&described, stream);
+}
+
+Result Driver::wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const {
+  if (wait_for_value == nullptr) return Result::not_supported;
+  return wait_for_value(stream, address_of(word), value, wait_for_at_least);
 }
 
 errc Driver::code_of(Result result) {

@@ -49,6 +49,7 @@ enum class Result : unsigned {
   invalid_address_space = 717,
   invalid_pc = 718,
   launch_failed = 719,
+  not_supported = 801,
 };
 
 enum class DeviceAttribute : unsigned {
@@ -150,7 +151,6 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                           \
   X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     StreamHandle, void**, void**)                                                                                 \
-  X(launch_host_function, cuLaunchHostFunc, StreamHandle, void (*)(void*), void*)                                 \
   X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
   X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
   X(finish_stream, cuStreamSynchronize, StreamHandle)                                                             \
@@ -181,6 +181,7 @@ struct Driver {
   static constexpr unsigned pinned_default = 0;
   static constexpr unsigned locked_for_all_devices = 1;
   static constexpr unsigned managed_for_all_streams = 1;
+  static constexpr unsigned wait_for_at_least = 0;
 
   /// Loads and starts the driver, or throws why it cannot.
   static Driver open();
@@ -190,11 +191,15 @@ struct Driver {
   static errc code_of(Result result);
 
   Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
+  /// Holds the stream back until a word of page-locked memory has at least that value.
+  Result wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const;
 
 #define WEFT_DECLARE(member, symbol, ...) \
   Result (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WEFT_CUDA_FUNCTIONS(WEFT_DECLARE)
 #undef WEFT_DECLARE
+  /// cuStreamWaitValue32_v2, from CUDA 11.7.
+  Result (*wait_for_value)(StreamHandle, DevicePointer, std::uint32_t, unsigned) = nullptr;
   /// cuTensorMapEncodeTiled, which drivers before CUDA 12 lack.
   Result (*encode_tensor_map)(TensorMap*, TensorElement, std::uint32_t, void*, const std::uint64_t*,
                               const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, TensorInterleave,

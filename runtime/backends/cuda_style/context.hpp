@@ -81,6 +81,28 @@ template <class Driver> class Context {
 
   void give_back(EventHandle event) const noexcept { events_.give_back(event); }
 
+  /// A zero in page-locked memory. None is ever freed, since that would wait for the whole device.
+  std::uint32_t* take_word() const {
+    constexpr std::size_t page_bytes = 4096, line_bytes = 64;
+    const std::lock_guard lock(words_mutex_);
+    if (spare_words_.empty()) {
+      spare_words_.reserve(word_count_ += page_bytes / line_bytes);  // So that giving back cannot fail.
+      void* page = nullptr;
+      call("wait for an event", &Driver::allocate_pinned, &page, page_bytes, Driver::pinned_default);
+      for (std::size_t offset = 0; offset < page_bytes; offset += line_bytes)
+        spare_words_.push_back(reinterpret_cast<std::uint32_t*>(address_of(page) + offset));
+    }
+    std::uint32_t* const word = spare_words_.back();
+    spare_words_.pop_back();
+    std::atomic_ref(*word).store(0);
+    return word;
+  }
+
+  void give_back(std::uint32_t* word) const noexcept {
+    const std::lock_guard lock(words_mutex_);
+    spare_words_.push_back(word);
+  }
+
   /// Calls the driver only if an event was ever taken.
   void destroy_spare_events() const {
     for (EventHandle event : events_.take_all()) try_call(&Driver::destroy_event, event);
@@ -94,6 +116,9 @@ template <class Driver> class Context {
   const int ordinal_;
   mutable std::atomic<std::uint64_t> sought_peers_ = 0;
   mutable EventPool<EventHandle> events_;
+  mutable std::mutex words_mutex_;
+  mutable std::vector<std::uint32_t*> spare_words_;
+  mutable std::size_t word_count_ = 0;
   backend::Device& owner_;
   const std::string name_;
 };

@@ -1,7 +1,7 @@
 // The streams and events of CUDA and HIP, which differ only in their names.
 #pragma once
 
-#include "runtime/backends/cuda_style/context.hpp"
+#include "runtime/backends/cuda_style/foreign_waits.hpp"
 
 #include <cstring>
 
@@ -110,11 +110,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
     }
     if (fence->ready()) return;
     follows_foreign_work_ = true;
-    void (*const await)(void*) = [](void* foreign) {
-      Ref(static_cast<backend::Fence*>(foreign))->wait_ignoring_failure();
-    };
-    context_.call("wait for an event", &Driver::launch_host_function, stream_, await, &*fence);
-    fence.leak();  // The callback owns it now.
+    if (!foreign_waits_.add(stream_, fence)) fence->wait_ignoring_failure();
   }
 
   void finish() override { context_.call("wait for a queue", &Driver::finish_stream, stream_); }
@@ -177,6 +173,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   const bool is_adopted_ = false;
   /// Whether it has ever waited, directly or not, for another back end.
   std::atomic<bool> follows_foreign_work_ = false;
+  ForeignWaits<Driver> foreign_waits_{context_};
 };
 
 }  // namespace weft::runtime::cuda_style

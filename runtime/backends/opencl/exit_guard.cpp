@@ -1,5 +1,6 @@
 #include "runtime/backends/opencl/exit_guard.hpp"
 
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/sharing.hpp"
 
 #include <pthread.h>
@@ -10,10 +11,23 @@
 namespace weft::runtime::opencl {
 namespace {
 
+void finish_all();
+
 struct Guards {
+  // A static's destructor may launch more.
+  Guards() { before_driver_shutdown(false, finish_all); }
+
+  const pid_t process = getpid();
   std::mutex mutex;
   std::set<const ExitGuard*> all;
 };
+
+void finish_all() {
+  auto& guards = leaked<Guards>();
+  if (getpid() != guards.process) return;  // A forked child has none of the driver's threads.
+  const std::lock_guard lock(guards.mutex);
+  for (const ExitGuard* const guard : guards.all) guard->finish();
+}
 
 bool is_main_thread() {
 #ifdef __APPLE__
@@ -26,13 +40,8 @@ bool is_main_thread() {
 /// `exit` destroys its thread's thread-local objects before any static, which `atexit` cannot promise.
 struct Trigger {
   ~Trigger() {
-    if (!is_main_thread() || getpid() != process) return;  // Some other thread is ending, or a forked child.
-    auto& guards = leaked<Guards>();
-    const std::lock_guard lock(guards.mutex);
-    for (const ExitGuard* const guard : guards.all) guard->finish();
+    if (is_main_thread()) finish_all();
   }
-
-  const pid_t process = getpid();
 };
 
 }  // namespace

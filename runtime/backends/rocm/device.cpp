@@ -3,6 +3,7 @@
 #include "image/rocm_program.hpp"
 #include "runtime/backends/cuda_style/device.hpp"
 #include "runtime/backends/rocm/program.hpp"
+#include "runtime/driver_lifetime.hpp"
 
 #include <unistd.h>
 
@@ -123,14 +124,14 @@ class Device final : public cuda_style::Device<Driver, Program> {
   const bool loads_families_;
 };
 
-/// HIP takes itself apart at exit, before any static that is older than it, and such a one may hold a queue.
-void close_at_exit(const backend::Devices& devices) {
+/// HIP takes itself apart at exit, and something that is destroyed later may hold a queue.
+void close_at_exit(const backend::Devices& devices, bool is_shared) {
   struct Closing {
     std::vector<Device*> devices;
     pid_t process = getpid();
   };
   for (const auto& device : devices) leaked<Closing>().devices.push_back(static_cast<Device*>(device.get()));
-  std::atexit([] {
+  before_driver_shutdown(is_shared, [] {
     if (getpid() != leaked<Closing>().process) return;
     for (Device* device : leaked<Closing>().devices) device->close();
   });
@@ -156,7 +157,7 @@ backend::Devices discover() {
   backend::Devices devices;
   for (int ordinal = 0; ordinal < count; ++ordinal)
     devices.push_back(std::make_unique<Device>(driver, ordinal, runtime_version));
-  close_at_exit(devices);
+  close_at_exit(devices, driver.is_shared);
   return devices;
 }
 

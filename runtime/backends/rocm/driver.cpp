@@ -37,6 +37,7 @@ Driver Driver::open() {
 #define WEFT_BIND(member, symbol, ...) library.bind(driver.member, #symbol);
   WEFT_HIP_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
+  driver.is_shared = library.was_loaded();
   return driver;
 }
 
@@ -65,6 +66,10 @@ Result Driver::copy_to_peer(DevicePointer to, int to_device, DevicePointer from,
                             StreamHandle stream) const {
   return copy_between_devices(reinterpret_cast<void*>(to), to_device, reinterpret_cast<const void*>(from), from_device,
                               bytes, stream);
+}
+
+Result Driver::wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const {
+  return wait_for_value(stream, word, value, wait_for_at_least, /*mask*/ UINT32_MAX);
 }
 
 errc Driver::code_of(Result result) {

@@ -6,6 +6,7 @@
 #include <weft/host/error.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace weft::runtime::backend {
@@ -42,6 +43,7 @@ enum class Result : unsigned {
   device_assert = 710,
   already_locked = 712,
   launch_failed = 719,
+  not_supported = 801,
 };
 
 enum class FunctionAttribute : unsigned {
@@ -118,7 +120,7 @@ struct Properties {
   X(finish_stream, hipStreamSynchronize, Result, StreamHandle)                                                         \
   X(query_stream, hipStreamQuery, Result, StreamHandle)                                                                \
   X(stream_wait, hipStreamWaitEvent, Result, StreamHandle, EventHandle, unsigned)                                      \
-  X(launch_host_function, hipLaunchHostFunc, Result, StreamHandle, void (*)(void*), void*)                             \
+  X(wait_for_value, hipStreamWaitValue32, Result, StreamHandle, void*, std::uint32_t, unsigned, std::uint32_t)         \
   X(create_event, hipEventCreateWithFlags, Result, EventHandle*, unsigned)                                             \
   X(destroy_event, hipEventDestroy, Result, EventHandle)                                                               \
   X(record_event, hipEventRecord, Result, EventHandle, StreamHandle)                                                   \
@@ -146,6 +148,7 @@ struct Driver {
   static constexpr unsigned pinned_default = 0;
   static constexpr unsigned pinned_coarse_grained = 0x80000000;
   static constexpr unsigned locked_for_all_devices = 1;
+  static constexpr unsigned wait_for_at_least = 0;
 
   /// Loads HIP 7 or 6 without starting it, or throws why it cannot.
   static Driver open();
@@ -160,11 +163,14 @@ struct Driver {
   Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
   Result copy_to_peer(DevicePointer to, int to_device, DevicePointer from, int from_device, std::size_t bytes,
                       StreamHandle stream) const;
+  /// Holds the stream back until a word of page-locked memory has at least that value.
+  Result wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const;
 
 #define WEFT_DECLARE(member, symbol, Returned, ...) \
   Returned (*member)(__VA_ARGS__) = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WEFT_HIP_FUNCTIONS(WEFT_DECLARE)
 #undef WEFT_DECLARE
+  bool is_shared = false;  ///< the program had loaded HIP itself
 };
 
 }  // namespace weft::runtime::rocm

@@ -28,10 +28,14 @@ template <class Function> void assign(Function& function, PFN_vkVoidFunction fou
 
 Api Api::open() {
   void* library = nullptr;
-  for (const char* const name : loader_names)
-    if (library == nullptr) library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail(errc::unsupported, "the Vulkan loader is not installed (", dlerror(), ")");
+  const auto open_any = [&](int mode) {
+    for (const char* const name : loader_names)
+      if (library == nullptr) library = dlopen(name, RTLD_NOW | RTLD_LOCAL | mode);
+    return library != nullptr;
+  };
   Api api;
+  api.is_shared = open_any(RTLD_NOLOAD);
+  if (!open_any(0)) fail(errc::unsupported, "the Vulkan loader is not installed (", dlerror(), ")");
   constexpr const char* entry = "vkGetInstanceProcAddr";
   assign(api.vkGetInstanceProcAddr, reinterpret_cast<PFN_vkVoidFunction>(dlsym(library, entry)), entry);
   VkInstance instance = VK_NULL_HANDLE;

@@ -83,6 +83,7 @@ struct Api {
   WEFT_VULKAN_GLOBAL_FUNCTIONS(WEFT_DECLARE)
   WEFT_VULKAN_INSTANCE_FUNCTIONS(WEFT_DECLARE)
 #undef WEFT_DECLARE
+  bool is_shared = false;  ///< the program had loaded Vulkan itself
 };
 
 /// "the device was lost (VK_ERROR_DEVICE_LOST)".

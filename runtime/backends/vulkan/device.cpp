@@ -6,6 +6,7 @@
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/message.hpp"
 
 #include <unistd.h>
@@ -15,8 +16,7 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-/// Drivers and layers have statics. Those that exist when a device opens are destroyed after this
-/// handler has run, and so the program's older statics cannot call into what is left of them.
+/// Drivers and layers have statics. Once this handler has run, nothing calls into what is left of them.
 void shut_down_at_exit(Context& context) {
   struct Opened {
     const pid_t process = getpid();
@@ -26,7 +26,7 @@ void shut_down_at_exit(Context& context) {
   auto& opened = leaked<Opened>();
   const std::lock_guard lock(opened.mutex);
   opened.contexts.push_back(&context);
-  std::atexit([] {
+  before_driver_shutdown(context.api().is_shared, [] {
     auto& [process, mutex, contexts] = leaked<Opened>();
     if (process != getpid()) return;  // A forked child has none of the driver's threads.
     const std::lock_guard lock(mutex);

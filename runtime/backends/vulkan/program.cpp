@@ -1,6 +1,7 @@
 #include "runtime/backends/vulkan/program.hpp"
 
 #include "runtime/disk_cache.hpp"
+#include "runtime/driver_lifetime.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -96,6 +97,7 @@ const Program::Pipeline* Program::find(const Specialisation& wanted) {
 
 /// Each pipeline has a cache of its own, so that processes never need to merge their files.
 Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values) const {
+  const DriverSetup setup;
   const DiskCache disk;
   const DiskCache::Key key = {"vulkan pipeline", context_.physical().identity, bytes_of(values), bytes_of(spirv_)};
   const std::string stored = disk.load(key).value_or("");

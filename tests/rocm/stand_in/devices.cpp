@@ -88,6 +88,8 @@ int runtime_version() {
   return version != nullptr ? std::stoi(version) : 70'051'831;
 }
 
+bool is_pinned(Address start, std::size_t bytes) { return lies_in(host, start, bytes); }
+
 backend::Device& processor() { return *machine().processors.front(); }
 
 Result hipInit(unsigned flags) {

@@ -37,6 +37,7 @@ int current_device();
 /// Without its features.
 std::string current_chip();
 int runtime_version();
+bool is_pinned(Address start, std::size_t bytes);
 /// What does the work.
 backend::Device& processor();
 

@@ -2,7 +2,12 @@
 #include "runtime/backends/cpu/stream.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
+#include <thread>
+
 namespace weft::runtime::rocm {
+
+// Weft does without it, because of what the stand-in shows of it.
+WEFT_DECLARE_HIP(launch_host_function, hipLaunchHostFunc, Result, StreamHandle, void (*)(void*), void*)
 
 struct OpaqueEvent {
   int device;
@@ -29,18 +34,38 @@ auto& runnables = *new Handles<OpaqueRunnable>("executable graph");
 auto& streams = *new Handles<OpaqueStream>("stream");
 auto& events = *new Handles<OpaqueEvent>("event");
 
-/// A stream calls the function by waiting for this.
+/// A stream calls the function by waiting for this. They run one at a time, as on HIP's single thread for them.
 class HostFunction final : public backend::Fence {
  public:
   HostFunction(void (*function)(void*), void* argument) : function_(function), argument_(argument) {}
 
-  void wait() override { function_(argument_); }
+  void wait() override {
+    static auto& only_thread = *new std::mutex;
+    const std::lock_guard lock(only_thread);
+    function_(argument_);
+  }
   bool ready() override { return false; }
   double seconds_since(const Fence& /*start*/) const override { std::abort(); }
 
  private:
   void (*function_)(void*);
   void* argument_;
+};
+
+class WordReached final : public backend::Fence {
+ public:
+  WordReached(std::uint32_t& word, std::uint32_t value) : word_(word), value_(value) {}
+
+  void wait() override {
+    while (!ready()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+    note_acquire(&word_);
+  }
+  bool ready() override { return std::atomic_ref(word_).load() >= value_; }
+  double seconds_since(const Fence& /*start*/) const override { std::abort(); }
+
+ private:
+  std::uint32_t& word_;
+  const std::uint32_t value_;
 };
 
 const Ref<backend::Fence>& fence_of(const OpaqueEvent& event) {
@@ -88,6 +113,13 @@ Result hipStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned flags
 
 Result hipLaunchHostFunc(StreamHandle stream, void (*function)(void*), void* argument) {
   work_of(stream).wait(make_ref<HostFunction>(function, argument));
+  return Result::success;
+}
+
+Result hipStreamWaitValue32(StreamHandle stream, void* word, std::uint32_t value, unsigned flags, std::uint32_t mask) {
+  require(flags == 0 && mask == UINT32_MAX, "the stand-in can only wait for a whole word to reach a value");
+  require(is_pinned(address_of(word), sizeof value), "the device cannot see the host's writes to that word");
+  work_of(stream).wait(make_ref<WordReached>(*static_cast<std::uint32_t*>(word), value));
   return Result::success;
 }
 

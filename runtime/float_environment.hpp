@@ -1,0 +1,58 @@
+// Keeps the host's floating-point settings away from kernels and drivers.
+#pragma once
+
+#include <cfenv>
+#include <cstdint>
+
+namespace weft::runtime {
+
+/// While it lives, this thread rounds to nearest, keeps denormals and traps on nothing, and so do the threads that it
+/// starts. Afterwards the thread has its own settings and exception flags again.
+///
+/// It is on the path of every cpu launch, so it writes the registers only if they differ: <cfenv> takes 100 ns.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+
+#ifdef __x86_64__
+  DefaultFloatEnvironment() {
+    constexpr std::uint32_t default_mxcsr = 0x1f80, flags = 0x3f;
+    constexpr std::uint16_t default_x87_control = 0x37f;
+    std::uint16_t x87_control = 0;  // The C library reads its rounding mode from there.
+    asm volatile("fnstcw %0" : "=m"(x87_control));
+    is_changed_ = (mxcsr_ & ~flags) != default_mxcsr || x87_control != default_x87_control;
+    if (!is_changed_) return;
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+    __builtin_ia32_ldmxcsr(default_mxcsr);
+  }
+
+  ~DefaultFloatEnvironment() {
+    if (is_changed_) std::fesetenv(&saved_);
+    if (__builtin_ia32_stmxcsr() != mxcsr_) __builtin_ia32_ldmxcsr(mxcsr_);
+  }
+
+ private:
+  const std::uint32_t mxcsr_ = __builtin_ia32_stmxcsr();
+  bool is_changed_;
+  std::fenv_t saved_;
+#else
+  DefaultFloatEnvironment() {
+    asm volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(control_), "=r"(status_) : : "memory");
+    if (control_ != 0) asm volatile("msr fpcr, xzr" : : : "memory");
+  }
+
+  ~DefaultFloatEnvironment() {
+    std::uint64_t control = 0, status = 0;
+    asm volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(control), "=r"(status) : : "memory");
+    if (control != control_) asm volatile("msr fpcr, %0" : : "r"(control_) : "memory");
+    if (status != status_) asm volatile("msr fpsr, %0" : : "r"(status_) : "memory");
+  }
+
+ private:
+  std::uint64_t control_ = 0, status_ = 0;
+#endif
+};
+
+}  // namespace weft::runtime

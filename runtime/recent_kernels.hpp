@@ -1,0 +1,46 @@
+// The last kernels launched on a device, to name when it is lost. No driver says which one was at fault.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <string>
+#include <vector>
+
+namespace weft::runtime {
+
+/// Takes no lock, since every launch passes here. Threads that launch at the same instant may displace a name.
+class RecentKernels {
+ public:
+  static constexpr std::size_t max_names = 8;
+
+  /// The name is never destroyed.
+  void add(const std::string& name) {
+    const std::size_t newest = newest_.load(std::memory_order_relaxed);
+    if (names_[newest % names_.size()].load(std::memory_order_relaxed) == &name) return;
+    names_[(newest + 1) % names_.size()].store(&name, std::memory_order_release);
+    newest_.store(newest + 1, std::memory_order_relaxed);
+  }
+
+  /// A sentence to follow another, or nothing if there has been no launch.
+  std::string describe() const {
+    constexpr std::size_t max_letters = 400;
+    const std::size_t newest = newest_.load(std::memory_order_relaxed);
+    std::vector<const std::string*> listed;
+    std::string text;
+    for (std::size_t age = 0; age < names_.size() && listed.size() < max_names; ++age) {
+      const std::string* const name = names_[(newest - age) % names_.size()].load(std::memory_order_acquire);
+      if (name == nullptr || std::ranges::count(listed, name) != 0) continue;
+      text += listed.empty() ? ". The last kernels launched on it, newest first: " : "; ";
+      text += name->size() <= max_letters ? *name : name->substr(0, max_letters) + "...";
+      listed.push_back(name);
+    }
+    return text;
+  }
+
+ private:
+  std::array<std::atomic<const std::string*>, 64> names_ = {};
+  std::atomic<std::size_t> newest_ = 0;
+};
+
+}  // namespace weft::runtime
