@@ -17,6 +17,11 @@ if(NOT WEFT_CLANG)
   message(FATAL_ERROR "Weft needs the clang++ of the LLVM in ${LLVM_TOOLS_BINARY_DIR}. ${how_to_get}")
 endif()
 
+find_path(WEFT_CLANG_HEADERS clang/Sema/Sema.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+if(NOT WEFT_CLANG_HEADERS)
+  message(FATAL_ERROR "Weft needs the headers of Clang 22 in ${LLVM_INCLUDE_DIRS}, as from libclang-22-dev. ${how_to_get}")
+endif()
+
 find_path(WEFT_LIBCLC_DIR nvptx64--.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr /usr/local PATH_SUFFIXES lib/clc lib64/clc share/clc)
 if(NOT WEFT_LIBCLC_DIR)
   message(FATAL_ERROR "Weft needs libclc 22; -DWEFT_LIBCLC_DIR names the folder with nvptx64--.bc. ${how_to_get}")

@@ -68,6 +68,7 @@ enum class CheckCollective : std::uint8_t { barrier, subgroup_barrier, shuffle, 
 ///   void access(u32 site, void* origin, void* address, u64 bytes)
 ///   void copy(u32 site, void* origin, void* from, void* origin, void* to, u64 bytes)     writes at `site` + 1
 ///   void pass(u32 site, void* origin, void* from, u64 bytes)   a copy to a parameter
+///   void bounds(u32 site, u32 is_span, u64 first, u64 count, u64 size)     of a std::span, or else a std::array
 ///   void fence(u32 site)
 ///   u64 collective(u32 site, u32 which, u32 word, u32 operand, u32 shuffle_mode)
 ///   void print(u32 site, const char* format, const u64* arguments, u32 count)

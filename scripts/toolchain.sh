@@ -21,7 +21,7 @@ export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 packages_for() {
   case $1 in
     build)
-      echo clang-22 llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libpng-dev
+      echo clang-22 libclang-22-dev llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libpng-dev
       echo spirv-headers spirv-tools libvulkan-dev opencl-c-headers
       ;;
     test)
@@ -104,8 +104,8 @@ find_llvm() {
     fi
   done
   cat >&2 <<'END'
-Weft needs LLVM 22 with its headers, Clang 22 and libclc 22, and found none.
-  Debian 12 and later:  apt-get install clang-22 llvm-22-dev llvm-22-tools libclc-22
+Weft needs LLVM 22 and Clang 22 with their headers, and libclc 22, and found none.
+  Debian 12 and later:  apt-get install clang-22 libclang-22-dev llvm-22-dev llvm-22-tools libclc-22
   Ubuntu:               the same packages, from LLVM's own apt repository (its llvm.sh 22 adds it)
   macOS:                xcode-select --install, then brew install llvm@22 libclc
   Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS=clang -DLLVM_ENABLE_RUNTIMES=libclc

@@ -4,13 +4,27 @@
 #include "image/kernel.hpp"
 
 namespace weft::compiler {
+namespace {
+
+/// Whether the linker may replace the definition with one that behaves differently.
+bool is_weak(const GlobalValue& value) { return GlobalValue::isInterposableLinkage(value.getLinkage()); }
+
+GlobalValue* declare_weak(const GlobalAlias& source, Module& destination) {
+  if (GlobalValue* known = destination.getNamedValue(source.getName())) return known;
+  if (auto* type = dyn_cast<FunctionType>(source.getValueType()))
+    return Function::Create(type, GlobalValue::ExternalWeakLinkage, source.getName(), destination);
+  return new GlobalVariable(destination, source.getValueType(), true, GlobalValue::ExternalWeakLinkage, nullptr,
+                            source.getName());
+}
+
+}  // namespace
 
 Function& Importer::declare(Function& source) {
   WeakVH& known = copies_[&source];
   if (known) return *cast<Function>(known);
 
   StringRef name = GlobalValue::dropLLVMManglingEscape(source.getName());
-  const bool has_body = !source.isDeclaration();
+  const bool has_body = !source.isDeclaration() && !is_weak(source);
   Function* copy = has_body ? nullptr : destination_.getFunction(name);
   if (const std::optional<Marker> marker =
           name.starts_with("weft.") ? marker_named(name.drop_front(5)) : std::nullopt) {
@@ -19,6 +33,7 @@ Function& Importer::declare(Function& source) {
     copy = Function::Create(remap(source.getFunctionType()), GlobalValue::ExternalLinkage, name, destination_);
     copy->setAttributes(source.getAttributes());
     if (has_body) sources_[copy] = &source;
+    if (is_weak(source)) copy->setLinkage(GlobalValue::ExternalWeakLinkage);
   }
   known = copy;
   return *copy;
@@ -29,7 +44,7 @@ GlobalVariable& Importer::declare(GlobalVariable& source) {
   if (known) return *cast<GlobalVariable>(known);
 
   const unsigned space = forget_spaces_ ? 0 : source.getAddressSpace();
-  const bool has_value = source.hasInitializer() && (source.isConstant() || space == shared_space);
+  const bool has_value = source.hasInitializer() && !is_weak(source) && (source.isConstant() || space == shared_space);
   auto* copy = new GlobalVariable(destination_, source.getValueType(), source.isConstant(),
                                   has_value ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, nullptr,
                                   source.getName(), nullptr, GlobalValue::NotThreadLocal, space);
@@ -38,6 +53,8 @@ GlobalVariable& Importer::declare(GlobalVariable& source) {
   if (space == shared_space || source.hasAttribute(mutable_attribute)) copy->setAttributes(source.getAttributes());
   if (has_value) {
     uninitialised_.emplace_back(copy, &source);
+  } else if (is_weak(source) && source.isConstant()) {
+    copy->setLinkage(GlobalValue::ExternalWeakLinkage);
   } else if (source.hasInitializer()) {
     copy->addAttribute(mutable_attribute);
   }
@@ -82,7 +99,10 @@ ValueMapper Importer::mapper(ValueToValueMapTy& locals) {
 }
 
 Value* Importer::materialize(Value* value) {
-  if (auto* alias = dyn_cast<GlobalAlias>(value)) value = alias->getAliaseeObject();
+  if (auto* alias = dyn_cast<GlobalAlias>(value)) {
+    if (is_weak(*alias)) return declare_weak(*alias, destination_);
+    value = alias->getAliaseeObject();
+  }
   if (auto* function = dyn_cast<Function>(value)) return &declare(*function);
   if (auto* variable = dyn_cast<GlobalVariable>(value)) return &declare(*variable);
   // The host's loader picks the body of such a function, so a kernel sees none.

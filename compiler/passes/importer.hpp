@@ -8,7 +8,8 @@ namespace weft::compiler {
 /// Copies only what is asked for, so a kernel costs what it reaches and not what its file holds.
 ///
 /// Both modules are in one context. Metadata is shared, not copied: debug information reaches the
-/// whole translation unit. A variable that is not a constant with a known value is only declared.
+/// whole translation unit. A variable that is not a constant with a known value is only declared,
+/// and so is anything weak, whose copy has `extern_weak` linkage.
 class Importer final : ValueMaterializer, ValueMapTypeRemapper {
  public:
   /// With `forget_spaces`, pointers of every address space become generic.

@@ -22,6 +22,12 @@ using Problem = std::optional<std::string>;
 
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
 
+std::string weak_problem(const GlobalValue& value) {
+  return "a kernel cannot use " + quoted(value) +
+         ", which is weak: the linker may pick another definition, and the kernel would keep this file's; make it "
+         "inline, or pass its result as an argument";
+}
+
 bool is_heap_function(StringRef name) {
   return is_deallocation(name) || name.starts_with("_Znw") || name.starts_with("_Zna") ||
          is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"}, name);
@@ -101,6 +107,7 @@ Problem check_call(const CallBase& call, Library& library) {
   if (name.starts_with("__cxa_guard_"))
     return "a kernel cannot initialise a static variable at run time; make it constexpr";
   if (name.starts_with("__atomic_")) return "a kernel's atomic operations need an aligned object of at most 8 bytes";
+  if (callee->hasExternalWeakLinkage()) return weak_problem(*callee);
   return quoted(*callee) +
          " is not defined in this translation unit, so a kernel cannot call it; define it in a header";
 }
@@ -119,6 +126,7 @@ Problem check_constant(const Constant& constant, SmallPtrSetImpl<const Constant*
     if (variable->hasAttribute(mutable_attribute))
       return "a kernel cannot use the mutable global variable " + quoted(*variable) +
              "; make it constexpr, or pass it as an argument";
+    if (variable->hasExternalWeakLinkage()) return weak_problem(*variable);
     if (variable->isDeclaration())
       return "a kernel cannot use the global variable " + quoted(*variable) +
              ", whose value is not in this translation unit";

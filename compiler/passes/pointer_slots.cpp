@@ -54,6 +54,16 @@ MapVector<Value*, Offsets> addresses_in_block(Function& entry) {
   return addresses;
 }
 
+/// If an address is either one other or null, as `std::get_if` gives, the use of that other. A load proves that it is.
+const Use* unless_null(const Value* address) {
+  const auto* const choice = dyn_cast<Instruction>(getUnderlyingObject(address));
+  if (!isa_and_present<PHINode, SelectInst>(choice)) return nullptr;
+  const auto is_address = [](const Use& use) {
+    return use->getType()->isPointerTy() && !isa<ConstantPointerNull>(use);
+  };
+  return count_if(choice->operands(), is_address) == 1 ? find_if(choice->operands(), is_address) : nullptr;
+}
+
 struct Usage {
   bool as_pointer = false;
   std::optional<Conditions> dereferenced;  ///< what all the accesses have in common, if there are any
@@ -96,7 +106,8 @@ class UsageFinder {
   Usage of(LoadInst& load) {
     Usage usage{.as_pointer = load.getType()->isPointerTy(), .dereferenced = {}};
     MapVector<Value*, Conditions> carriers;
-    carriers[&load] = {};
+    const Use* const chosen = unless_null(load.getPointerOperand());
+    carriers[&load] = chosen != nullptr ? conditions_at(*chosen, {}) : Conditions();
     for (std::size_t i = 0; i < carriers.size(); ++i) {
       const auto [value, so_far] = carriers.begin()[i];
       usage.as_pointer |= value->getType()->isPointerTy();
@@ -168,7 +179,8 @@ std::vector<image::PointerSlot> find_pointer_slots(Function& entry, const Argume
       if (!is_map && (load == nullptr || (!load->getType()->isPointerTy() && !load->getType()->isIntegerTy(64))))
         continue;
       const Usage usage = is_map ? Usage{.as_pointer = true, .dereferenced = Conditions()} : finder.of(*load);
-      const bool is_original = getUnderlyingObject(address) == entry.getArg(0);
+      const Use* const chosen = unless_null(address);
+      const bool is_original = getUnderlyingObject(chosen != nullptr ? chosen->get() : address) == entry.getArg(0);
       if (offsets.stride == 0 && is_original && usage.as_pointer && offsets.base >= 0 &&
           offsets.base + 8 <= layout.size()) {
         add(offsets.base, usage);

@@ -1,5 +1,8 @@
 #include "compiler/plugin/embed.hpp"
 
+#include "compiler/frontend/argument_ranges.hpp"
+#include "compiler/plugin/launcher_names.hpp"
+
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/BLAKE3.h>
 
@@ -43,6 +46,16 @@ void name_export(const CallBase& marker, CompiledKernel& compiled) {
     compiled.errors.push_back({"exported kernel " + kernel.name +
                                    " uses a variable of the program, which a module does not have; pass a buffer",
                                nullptr});
+}
+
+/// What the front end has noted of the spans and views among the arguments.
+std::vector<image::ArgumentRange> argument_ranges(Function& entry) {
+  for (const IntrinsicInst* call : all<IntrinsicInst>(entry))
+    if (StringRef text; call->getIntrinsicID() == Intrinsic::var_annotation &&
+                        getConstantStringInfo(call->getArgOperand(1), text, false) &&
+                        text.consume_front(frontend::ranges_annotation))
+      return image::decode(text).ranges;
+  return {};
 }
 
 /// Gives the `abi::kernel`.
@@ -132,6 +145,7 @@ bool embed_kernels(Module& host, const Options& options) {
     auto* const call = cast<CallBase>(user);
     auto* const entry = cast<Function>(call->getArgOperand(0));
     CompiledKernel compiled = (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
+    compiled.kernel.ranges = argument_ranges(*entry);
     name_export(*call, compiled);
     for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
     remark(compiled.remarks, *call, (*compiler)->sources());
@@ -139,10 +153,13 @@ bool embed_kernels(Module& host, const Options& options) {
     entries.insert(entry);
   }
   // Only now, so that a kernel which launches another still shows that it does.
+  SetVector<GlobalVariable*> images;
   for (auto [call, code] : launches) {
+    images.insert(cast<GlobalVariable>(code->getInitializer()->getOperand(0)));
     if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
     replace(*call, code);
   }
+  name_launchers_after_images(host, images.getArrayRef());
   entries.insert(marker);
   // A debugger then knows the kernels' lines before the first launch has loaded their code.
   if (!has_debug_information(host)) erase_unused(std::move(entries));

@@ -4,6 +4,7 @@
 #include "compiler/passes/allocations.hpp"
 #include "compiler/passes/argument_copies.hpp"
 #include "compiler/passes/assembly.hpp"
+#include "compiler/passes/dynamic_shared_accesses.hpp"
 #include "compiler/passes/failures.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
@@ -192,6 +193,7 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   restore_locations(portable.violations, suspects);
   if (!portable.violations.empty()) return print();
 
+  common.dynamic_shared_accesses = find_dynamic_shared_accesses(entry);
   common.can_fail = lower_failures(entry, texts, sources_);
   if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
   common.texts = texts.all();

@@ -6,9 +6,12 @@ target_compile_definitions(weft_driver PRIVATE WEFT_CLANG="${WEFT_CLANG}")
 # The static library starts in a millisecond; the shared one takes twenty.
 target_link_libraries(weft_driver PRIVATE ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 add_dependencies(weft_driver weft_plugin weft weft_static)
+if(TARGET weft_static_libcxx)
+  add_dependencies(weft_driver weft_static_libcxx)
+endif()
 
 # The build folder is laid out as an installation is: bin, lib and include.
-foreach(file weft.cfg weft-macos.cfg weft-static.cfg weft-compile.cfg)
+foreach(file weft.cfg weft-macos.cfg weft-static.cfg weft-static-libcxx.cfg weft-compile.cfg)
   configure_file(${file} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${file} COPYONLY)
 endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)

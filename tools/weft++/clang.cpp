@@ -24,18 +24,19 @@ bool path_shows_version(const std::string& path) {
          (llvm::sys::path::filename(real) == "clang-" + major || real.ends_with("/llvm-" + major + "/bin/clang"));
 }
 
-std::string first_line_of_version(const std::string& path) {
+/// Both of a command's output streams.
+std::string output_of(llvm::ArrayRef<StringRef> command) {
   llvm::SmallString<128> output;
   if (llvm::sys::fs::createTemporaryFile("weft", "", output)) return "";
   const llvm::FileRemover remover(output);
-  llvm::sys::ExecuteAndWait(path, {path, "--version"}, std::nullopt, {StringRef(), output.str(), output.str()});
+  llvm::sys::ExecuteAndWait(command.front(), command, std::nullopt, {StringRef(), output.str(), output.str()});
   const auto text = llvm::MemoryBuffer::getFile(output);
-  return text ? (*text)->getBuffer().split('\n').first.str() : "";
+  return text ? (*text)->getBuffer().str() : "";
 }
 
 llvm::Expected<std::string> checked(const std::string& path) {
   if (path_shows_version(path)) return path;
-  const std::string version = first_line_of_version(path);
+  const std::string version = StringRef(output_of({path, "--version"})).split('\n').first.str();
   // Apple's numbers are its own.
   if (StringRef(version).contains("clang version " + major + ".") && !version.starts_with("Apple")) return path;
   return createStringError("wrong Clang version: this Weft needs Clang " + major + ", and " + path + " is '" + version +
@@ -54,6 +55,12 @@ llvm::Expected<std::string> find_clang() {
   for (const std::string& name : {"clang++-" + major, std::string("clang++")})
     if (const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name)) return checked(*path);
   return createStringError("this Weft needs Clang " + major + ", and finds none" + advice);
+}
+
+bool would_link(const std::string& clang, std::span<const std::string> arguments) {
+  std::vector<StringRef> command{clang, "-ccc-print-phases"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return StringRef(output_of(command)).contains(": linker, ");
 }
 
 }  // namespace weft::driver

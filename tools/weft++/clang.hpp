@@ -3,11 +3,15 @@
 
 #include <llvm/Support/Error.h>
 
+#include <span>
 #include <string>
 
 namespace weft::driver {
 
 /// The one that WEFT_CLANG names, else the one that Weft was built with, else one on the PATH.
 llvm::Expected<std::string> find_clang();
+
+/// Asks Clang whether these arguments would make it run the linker.
+bool would_link(const std::string& clang, std::span<const std::string> arguments);
 
 }  // namespace weft::driver

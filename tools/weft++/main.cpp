@@ -2,6 +2,7 @@
 #include "tools/weft++/clang.hpp"
 #include "tools/weft++/launcher.hpp"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Allocator.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
@@ -39,16 +40,28 @@ constexpr bool runs_on_macos = true;
 constexpr bool runs_on_macos = false;
 #endif
 
+/// A header's file name, or a language such as `c++-header`.
+bool may_name_header(StringRef argument) {
+  return argument.ends_with("-header") ||
+         llvm::is_contained<StringRef>({".h", ".hh", ".hpp", ".hxx", ".H"}, llvm::sys::path::extension(argument));
+}
+
 struct Command {
   std::vector<std::string> forwarded;
   std::string targets;
   bool contract = true;
   bool static_runtime = false;
+  bool uses_libcxx = false;
+  bool names_header = false;
+  bool stops_before_linking = false;
   bool for_macos = runs_on_macos;
   bool triple_follows = false;
 
-  const char* configuration() const {
-    if (static_runtime) return "weft-static.cfg";
+  const char* configuration(const std::string& clang) const {
+    // Clang would link a library even beside a header that it precompiles. Only it can tell such a header from the
+    // value of an option, as in `-include all.hpp`.
+    if (names_header && !stops_before_linking && !weft::driver::would_link(clang, forwarded)) return "weft-compile.cfg";
+    if (static_runtime) return uses_libcxx && !for_macos ? "weft-static-libcxx.cfg" : "weft-static.cfg";
     return for_macos ? "weft-macos.cfg" : "weft.cfg";
   }
 
@@ -64,6 +77,10 @@ struct Command {
     if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
     if (argument == "--help") llvm::errs() << help;
     if (argument == "-static") static_runtime = true;
+    if (argument.starts_with("-stdlib=") || argument.starts_with("--stdlib="))
+      uses_libcxx = argument.ends_with("=libc++");
+    names_header |= may_name_header(argument);
+    stops_before_linking |= argument == "-c";
     if (std::exchange(triple_follows, argument == "-target") || argument.starts_with("--target="))
       for_macos = argument.contains("-apple") || argument.contains("-darwin") || argument.contains("-macos");
     if (argument.consume_front("-ffp-contract=")) contract = argument != "off";
@@ -124,7 +141,7 @@ int main(int argc, char** argv) {
 
   // Clang never calls a configuration file's options unused, and adds its libraries only when it links.
   const std::string folder = library_folder(argv[0]);
-  std::vector<std::string> arguments{*clang, "--config=" + folder + "/" + command.configuration()};
+  std::vector<std::string> arguments{*clang, "--config=" + folder + "/" + command.configuration(*clang)};
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
   std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};

@@ -3,6 +3,7 @@
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/targets/check/accesses.hpp"
 #include "compiler/targets/check/calls.hpp"
+#include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
@@ -64,6 +65,7 @@ class CheckTarget final : public Target {
         make_pointer_range(make_filter_range(module, [](const Function& each) { return !each.isDeclaration(); })));
     for (Function* function : functions) check_accesses(*function, hooks);
     for (Function* function : functions) lower_calls(*function, hooks);
+    locate_bounds_checks(module, hooks);
     if (Error error = place_shared_variables(module, hooks)) return error;
     const auto constants = separate_constants(module, hooks);
     if (program.sites.size() > image::check_max_sites)

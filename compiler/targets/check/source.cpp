@@ -4,6 +4,7 @@
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/passes/reflection.hpp"
+#include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/hooks.hpp"
 
@@ -48,6 +49,7 @@ class Builder {
     strip_host_ir(function);
     recognise_kernel_library(function, *source_.entry.getParent());
     recognise_c_library(function);
+    check_container_bounds(function);
     // Unlike SROA, this never turns a copy into loads of the padding.
     if (!is_users) optimiser_.run(function, "mem2reg");
     recognise_failures(function);

@@ -13,14 +13,11 @@ using SiteKind = image::CheckSite::Kind;
 
 /// A thread that polls gives way after so many reads, since it may be waiting for another.
 constexpr std::uint32_t polls_between_yields = 32;
+/// So many accesses to one address in a row count as polling, though they are neither atomic nor volatile.
+constexpr std::uint32_t repeats_for_polling = 1024;
 /// Less than the gaps that the compiler leaves.
 constexpr std::uint64_t variable_slack = 31, shared_slack = 4095;
 constexpr Address null_page_bytes = 1 << 16;
-
-const char* words_for(AccessKind kind) {
-  constexpr const char* words[] = {"a read", "a write", "an atomic read", "an atomic write"};
-  return words[static_cast<int>(kind)];
-}
 
 std::string count_of_bytes(std::uint64_t bytes) { return concat(bytes, bytes == 1 ? " byte" : " bytes"); }
 
@@ -60,6 +57,8 @@ class Checker {
                               .known = thread_.clocks.known,
                               .sees_other_groups = in_buffer};
     if (const auto conflict = object_.history->add(viewpoint, offset_, access_.bytes)) report_race(*conflict);
+    if (launch_.deadlocks.is_watching())
+      launch_.deadlocks.before_access(object_, access_.address, access_.bytes, writes());
     if (is_atomic && writes()) announce(thread_, site_, access_.address, in_buffer);
   }
 
@@ -160,8 +159,10 @@ void check_access(Thread& thread, const Access& access) {
   if (access.bytes == 0) return;
   const Checker checker(thread, access);
   if (!checker.is_shared_by_threads()) return;
-  if (thread.group->launch.program.sites[access.site].polls && ++thread.polls % polls_between_yields == 0)
-    thread.group->yield(thread);
+  thread.repeats = std::exchange(thread.last_address, access.address) == access.address ? thread.repeats + 1 : 0;
+  const bool polls = thread.group->launch.program.sites[access.site].polls ||
+                     (thread.repeats >= repeats_for_polling && checker.reads());
+  if (polls && ++thread.polls % polls_between_yields == 0) thread.group->yield(thread, access.site);
   checker.check_races();
   if (checker.reads()) checker.require_written(true);
   if (checker.writes()) std::ranges::fill(checker.written(), 1);

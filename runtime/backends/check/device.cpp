@@ -1,69 +1,12 @@
 #include "runtime/backends/check/device.hpp"
 
+#include "runtime/backends/check/host_guard.hpp"
 #include "runtime/backends/check/program.hpp"
+#include "runtime/backends/check/stream.hpp"
 #include "runtime/backends/cpu/device.hpp"
 
 namespace weft::runtime::check {
 namespace {
-
-/// A `cpu` stream, in which each transfer also marks its bytes as written.
-class Stream final : public backend::Stream {
- public:
-  Stream(std::unique_ptr<backend::Stream> inner, Buffers& buffers) : inner_(std::move(inner)), buffers_(buffers) {}
-
-  void launch(const backend::Launch& launch) override {
-    backend::Launch numbered = launch;
-    numbered.context.launch = buffers_.number_launch();
-    inner_->launch(numbered);
-  }
-
-  void upload(Address to, const void* from, std::size_t bytes) override {
-    inner_->upload(to, from, bytes);
-    mark_written(to, bytes);
-  }
-
-  void download(void* to, Address from, std::size_t bytes) override { inner_->download(to, from, bytes); }
-
-  void copy(Address to, Address from, std::size_t bytes) override {
-    inner_->copy(to, from, bytes);
-    inner_->copy(buffers_.marks_of(to), buffers_.marks_of(from), bytes);
-  }
-
-  void write(Address to, std::span<const std::byte> from) override {
-    inner_->write(to, from);
-    mark_written(to, from.size());
-  }
-
-  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    inner_->fill(to, bytes, pattern);
-    mark_written(to, bytes);
-  }
-
-  bool copy_rows(const backend::Rows& rows) override {
-    using Way = backend::Rows::Way;
-    inner_->copy_rows(rows);
-    if (rows.way == Way::copy)
-      inner_->copy_rows({Way::copy, buffers_.marks_of(rows.to), buffers_.marks_of(rows.from), rows.bytes, rows.count,
-                         rows.to_pitch, rows.from_pitch});
-    for (std::size_t row = 0; rows.way == Way::upload && row < rows.count; ++row)
-      mark_written(rows.to + row * rows.to_pitch, rows.bytes);
-    return true;
-  }
-
-  Ref<backend::Fence> record() override { return inner_->record(); }
-  void wait(Ref<backend::Fence> fence) override { inner_->wait(std::move(fence)); }
-  void finish() override { inner_->finish(); }
-  bool idle() override { return inner_->idle(); }
-
- private:
-  void mark_written(Address to, std::size_t bytes) {
-    constexpr std::byte written[] = {std::byte{1}};
-    inner_->fill(buffers_.marks_of(to), bytes, written);
-  }
-
-  const std::unique_ptr<backend::Stream> inner_;
-  Buffers& buffers_;
-};
 
 class Device final : public backend::Device {
  public:
@@ -76,17 +19,24 @@ class Device final : public backend::Device {
     description.features = (std::uint64_t{1} << detail::feature_count) - 1;
     description.limits.compute_units = 1;
     description.limits.subgroup_size = machine_.settings.subgroup_size;
+    // No two buffers may share a page, and the gap between them sees to that only for small pages.
+    if (page_bytes() > Buffers::gap_bytes) description.alignment = page_bytes();
     return description;
   }
 
   std::unique_ptr<backend::Stream> create_stream() override {
-    return std::make_unique<Stream>(processor_->create_stream(), machine_.buffers);
+    return make_stream(processor_->create_stream(), machine_);
   }
 
-  Address allocate(std::size_t bytes) override { return processor_->allocate(bytes); }
+  Address allocate(std::size_t bytes) override {
+    const Address chunk = processor_->allocate(bytes);
+    if (chunk != 0) guard_chunk(chunk, bytes);
+    return chunk;
+  }
 
   void free(Address chunk, std::size_t bytes) noexcept override {
     machine_.buffers.forget(chunk, bytes);
+    forget_chunk(chunk);
     processor_->free(chunk, bytes);
   }
 
@@ -97,12 +47,18 @@ class Device final : public backend::Device {
     const Address start = allocate(bytes + Buffers::gap_bytes);
     if (start == 0) return {};
     machine_.buffers.created(start, bytes);
+    machine_.buffers.share_with_host(start);
     // Nothing tells what the host writes.
-    std::fill_n(reinterpret_cast<std::uint8_t*>(machine_.buffers.marks_of(start)), bytes, 1);
+    std::fill_n(OpenBuffer(machine_.buffers, start).marks_at(start), bytes, 1);
     return {start, reinterpret_cast<std::byte*>(start)};
   }
 
   void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + Buffers::gap_bytes); }
+
+  native_range native(Address address) override {
+    machine_.buffers.share_with_host(address);
+    return {reinterpret_cast<void*>(address), 0};
+  }
 
   backend::BufferWatcher* buffer_watcher() override { return &machine_.buffers; }
   bool runs(const image::Variant& variant) const override { return processor_->runs(variant); }

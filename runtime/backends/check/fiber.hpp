@@ -13,6 +13,10 @@ class Fiber {
 
   std::size_t stack_bytes() const { return stack_.get_deleter().bytes; }
   bool holds(Address address) const { return address - address_of(stack_.get()) < stack_bytes(); }
+  /// A hash of the frames that are older than `frame`.
+  std::size_t hash_from(Address frame) const {
+    return std::hash<std::string_view>()({reinterpret_cast<const char*>(frame), address_of(top_) - frame});
+  }
 
   /// Abandons what it was running. The next `resume` calls `body`, which must not return.
   void start(void (*body)());

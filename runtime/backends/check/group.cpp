@@ -107,6 +107,7 @@ void Group::start(std::uint32_t new_number) {
     retire(thread);
     std::ranges::copy(id, thread.group_id);
     thread.clocks = {};
+    thread.repeats = 0;
     thread.state = State::ready;
   }
   whole_ = {whole_.first, whole_.size, whole_.size};
@@ -143,7 +144,7 @@ std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
   // A thread that fails here must not count, or the team would go on and wake it.
   if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
   if (++team.arrived == team.live) complete(team);
-  thread.stack->suspend();
+  suspend(thread);
   if (thread.state == State::stranded)
     diverged(thread, *std::ranges::find_if(members(team), [&](const Thread& other) {
                return other.state != State::finished && !wait_at_one_place(thread, other);
@@ -151,9 +152,13 @@ std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
   return thread.received;
 }
 
-void Group::yield(Thread& thread) {
+void Group::yield(Thread& thread, std::uint32_t site) {
+  if (launch.deadlocks.has_found_deadlock())
+    throw Finding{concat("deadlock: a loop at ", place_of(thread, site),
+                         " waits for memory that no running thread will change",
+                         launch.has_unstarted_groups() ? "; some groups cannot start until others have ended" : "")};
   ready_.push_back(&thread);
-  thread.stack->suspend();
+  suspend(thread);
 }
 
 const Object* Group::shared_at_or_before(Address address) const {
@@ -207,8 +212,14 @@ void Group::complete(Team& team) {
 
 void Group::note_return(Thread& thread) {
   retire(thread);
+  launch.deadlocks.note_progress();
   for (Team* team : {&subgroups_[thread.rank >> launch.subgroup_shift], &whole_})
     if (--team->live != 0 && team->arrived == team->live) complete(*team);
+}
+
+void Group::suspend(Thread& thread) {
+  if (launch.deadlocks.is_watching()) launch.deadlocks.before_suspending(thread);
+  thread.stack->suspend();
 }
 
 void Group::resume(Thread& thread) {

@@ -28,7 +28,7 @@ class Group {
 
   // These two are called by the running thread, and return when its turn has come again.
   std::uint64_t meet(Thread& thread, const Thread::Offer& offer);
-  void yield(Thread& thread);
+  void yield(Thread& thread, std::uint32_t site);
 
   /// The last shared variable that starts at or before an address; null outside the group's arena.
   const Object* shared_at_or_before(Address address) const;
@@ -54,6 +54,7 @@ class Group {
   void complete(Team& team);
   /// A thread that has returned counts as having arrived at every later barrier and collective.
   void note_return(Thread& thread);
+  void suspend(Thread& thread);
   void resume(Thread& thread);
   void retire(Thread& thread);
   [[noreturn]] void diverged(const Thread& thread, const Thread& other) const;

@@ -4,12 +4,11 @@
 #include <bit>
 
 namespace weft::runtime::check {
-namespace {
 
-bool writes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic_write; }
-bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
-
-}  // namespace
+const char* words_for(AccessKind kind) {
+  constexpr const char* words[] = {"a read", "a write", "an atomic read", "an atomic write"};
+  return words[static_cast<int>(kind)];
+}
 
 bool Viewpoint::follows(const Stamp& earlier) const {
   if (earlier.group == stamp.group) {
@@ -77,6 +76,34 @@ std::optional<History::Conflict> History::add(const Viewpoint& access, std::uint
     offset += std::uint64_t{1} << page.cell_shift;
   }
   return std::nullopt;
+}
+
+std::vector<Interval> History::intervals() const {
+  std::vector<std::pair<std::uint64_t, const Page*>> sorted;
+  sorted.reserve(pages_.size());
+  for (const auto& [number, page] : pages_) sorted.emplace_back(number * page_bytes, &page);
+  std::ranges::sort(sorted);
+
+  std::vector<Interval> found;
+  for (const AccessKind kind :
+       {AccessKind::read, AccessKind::write, AccessKind::atomic_read, AccessKind::atomic_write}) {
+    for (const auto& [start, page] : sorted) {
+      const Stamp* const cells = page->stamps[static_cast<int>(kind)][0].get();
+      for (std::size_t cell = 0; cells != nullptr && cell < page_bytes >> page->cell_shift; ++cell) {
+        if (cells[cell].group == 0) continue;
+        const std::uint64_t begin = start + (cell << page->cell_shift);
+        if (found.empty() || found.back().kind != kind || found.back().end != begin)
+          found.push_back({kind, begin, begin});
+        found.back().end += std::uint64_t{1} << page->cell_shift;
+      }
+    }
+  }
+  return found;
+}
+
+Stamp History::stamp_at(AccessKind kind, std::uint64_t offset) const {
+  const Page& page = pages_.at(offset / page_bytes);
+  return page.stamps[static_cast<int>(kind)][0][offset % page_bytes >> page.cell_shift];
 }
 
 }  // namespace weft::runtime::check

@@ -8,10 +8,22 @@
 #include <array>
 #include <optional>
 #include <unordered_map>
+#include <vector>
 
 namespace weft::runtime::check {
 
 enum class AccessKind : std::uint8_t { read, write, atomic_read, atomic_write };
+
+inline bool writes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic_write; }
+inline bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
+/// "a read", "an atomic write" and so on.
+const char* words_for(AccessKind kind);
+
+/// Consecutive bytes of an object that are accessed in one way.
+struct Interval {
+  AccessKind kind;
+  std::uint64_t begin, end;
+};
 
 /// Who made an access, where and when. A group's time advances whenever some of its threads synchronise.
 struct Stamp {
@@ -53,6 +65,11 @@ class History {
 
   /// Remembers an access, unless it races with an earlier one.
   std::optional<Conflict> add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes);
+
+  /// All that has been accessed, in the longest intervals possible.
+  std::vector<Interval> intervals() const;
+  /// An access to a byte that lies in an interval of that kind.
+  Stamp stamp_at(AccessKind kind, std::uint64_t offset) const;
 
  private:
   static constexpr std::uint64_t page_bytes = 512;

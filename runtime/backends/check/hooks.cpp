@@ -14,17 +14,27 @@
 namespace weft::runtime::check {
 namespace {
 
+struct HookScope {
+  ~HookScope() {
+    if (deadlocks.is_watching()) DeadlockDetector::after_hook();
+  }
+
+  const DeadlockDetector& deadlocks;
+};
+
 /// No exception can pass through the kernel's frames, so the thread ends here.
 template <class Work> auto guarded(const Work& work) noexcept {
   Thread& thread = *running;
   Launch& launch = thread.group->launch;
+  thread.hook_frame = address_of(__builtin_frame_address(0));
   try {
+    const HookScope scope{launch.deadlocks};
     return work(thread);
   } catch (Finding& finding) {
     if (!launch.has_finding()) weft_check_finding(finding.message.c_str());
     launch.note(std::move(finding), thread);
   } catch (...) {
-    launch.abort(std::current_exception());
+    launch.abort(SavedError::current());
   }
   thread.state = Thread::State::failed;
   thread.stack->suspend();
@@ -64,6 +74,17 @@ void copy(std::uint32_t site, Address from_origin, Address from, Address to_orig
 
 void pass(std::uint32_t site, Address origin, Address address, std::uint64_t bytes) {
   guarded([&](Thread& thread) { check_copy(thread, {site, origin, address, bytes}, std::nullopt); });
+}
+
+void bounds(std::uint32_t site, std::uint32_t is_span, std::uint64_t first, std::uint64_t count, std::uint64_t size) {
+  if (first <= size && count <= size - first) return;
+  guarded([&](Thread& thread) {
+    const auto index = static_cast<std::int64_t>(first);
+    throw Finding{concat(
+        "out of bounds: ",
+        count == 1 ? concat("index ", index) : concat("a slice of ", count, " elements from index ", index), " at ",
+        place_of(thread, site), " is outside a ", is_span != 0 ? "std::span" : "std::array", " of size ", size)};
+  });
 }
 
 void fence_at(std::uint32_t site) {
@@ -142,7 +163,7 @@ template <class Function> std::pair<std::string_view, void*> hook(std::string_vi
 void* find_import(const char* name) {
   for (const auto& [suffix, address] :
        {hook("thread", thread), hook("enter", enter), hook("leave", leave), hook("variable", variable),
-        hook("access", access), hook("copy", copy), hook("pass", pass), hook("fence", fence_at),
+        hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
         hook("collective", collective), hook("print", print), hook("fail", fail_at)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return cpu::find_symbol(name);

@@ -1,5 +1,6 @@
 #include "runtime/backends/check/launch.hpp"
 
+#include "runtime/backends/check/debugger.hpp"
 #include "runtime/message.hpp"
 
 #include <bit>
@@ -16,6 +17,18 @@ constexpr std::uint64_t constant_slack = 15;
 
 }  // namespace
 
+void Machine::add_launch(std::uint32_t number, Command command) {
+  const std::lock_guard lock(submitting);
+  submitted.emplace(number, std::move(command));
+}
+
+Command Machine::take_launch(std::uint32_t number) {
+  const std::lock_guard lock(submitting);
+  Command command = std::move(submitted.extract(number).mapped());
+  order.start(command);
+  return command;
+}
+
 Launch::Launch(Machine& machine, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
                std::uint32_t argument_bytes)
     : program(code),
@@ -23,7 +36,9 @@ Launch::Launch(Machine& machine, const image::CheckProgram& code, Address code_s
       entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
       group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
       subgroup_shift(std::countr_zero(machine.settings.subgroup_size)),
+      deadlocks(machine.order),
       machine_(machine),
+      command_(machine.take_launch(grid.context.launch)),
       group_count_(std::uint64_t{grid.groups[0]} * grid.groups[1] * grid.groups[2]),
       random_(machine.settings.seed),
       arguments_{address_of(grid.arguments), argument_bytes, Object::Kind::constant, "the kernel's arguments"},
@@ -41,10 +56,11 @@ std::optional<Launch::Failure> Launch::run() {
   const std::size_t most_resident = std::min(most_resident_groups, most_resident_threads / group_threads);
   std::deque<std::unique_ptr<Group>> resident;
   std::unique_ptr<Group> spare;
-  for (std::uint32_t started = 0; !must_stop() && (started < group_count_ || !resident.empty());) {
-    if (started < group_count_ && resident.size() < most_resident) {
+  for (std::size_t turns = 0; !must_stop() && (has_unstarted_groups() || !resident.empty());) {
+    if (has_unstarted_groups() && resident.size() < most_resident) {
       resident.push_back(spare ? std::move(spare) : std::make_unique<Group>(*this));
-      resident.back()->start(++started);
+      resident.back()->start(++started_);
+      deadlocks.note_progress();
     }
     std::unique_ptr<Group> group = std::move(resident.front());
     resident.pop_front();
@@ -52,10 +68,31 @@ std::optional<Launch::Failure> Launch::run() {
       spare = std::move(group);
     } else {
       resident.push_back(std::move(group));
+      if (++turns % resident.size() == 0) deadlocks.end_round();
     }
   }
-  if (problem_) std::rethrow_exception(problem_);
+  problem_.throw_if_any();
+  check_races_between_queues();
   return std::move(failure_);
+}
+
+void Launch::check_races_between_queues() {
+  std::vector<std::pair<Buffer*, std::vector<Interval>>> accessed;
+  accessed.reserve(buffers_.size());
+  for (auto& [start, buffer] : buffers_) accessed.emplace_back(&buffer, buffer.history.intervals());
+  if (std::ranges::any_of(program.sites, &image::CheckSite::acquires))
+    for (const auto& [buffer, intervals] : accessed) buffer->open.acquire(command_, intervals);
+
+  for (const auto& [buffer, intervals] : accessed) {
+    const std::optional<CommandHistory::Race> race = buffer->open.record(command_, intervals);
+    if (!race || failure_) continue;
+    const Stamp stamp = buffer->history.stamp_at(race->kind, race->offset);
+    failure_ = {{race->describe("at " + program.texts[program.sites[stamp.site].position]), Finding::Kind::race}, {}};
+    std::ranges::copy(id_of(stamp.group), failure_->thread.group_id);
+    for (std::uint32_t axis = 0, rest = stamp.rank; axis < 3; rest /= shape.group_size[axis++])
+      failure_->thread.local_id[axis] = rest % shape.group_size[axis];
+    weft_check_finding(failure_->finding.message.c_str());
+  }
 }
 
 void Launch::note(Finding finding, const Thread& thread) {
@@ -81,13 +118,14 @@ const Object* Launch::object_at(Address address, std::uint32_t site, bool with_s
 const Object* Launch::buffer_at(Address address, std::uint64_t slack) {
   const std::optional<Buffers::Found> found = machine_.buffers.at_or_before(address, shape.context.launch);
   if (!found || address - found->start > found->bytes + slack) return nullptr;
-  Buffer& buffer = buffers_[found->start];
+  Buffer& buffer = buffers_.try_emplace(found->start, machine_.buffers, found->start).first->second;
   buffer.object = {.start = found->start,
                    .bytes = found->bytes,
                    .kind = found->destroyed ? Object::Kind::destroyed_buffer : Object::Kind::buffer,
                    .name = "a buffer",
-                   .written = found->written,
-                   .history = &buffer.history};
+                   .written = buffer.open.marks_at(found->start),
+                   .history = &buffer.history,
+                   .is_hosts_too = found->is_hosts_too};
   return &buffer.object;
 }
 

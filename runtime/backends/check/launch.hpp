@@ -2,8 +2,10 @@
 #pragma once
 
 #include "runtime/backends/check/buffers.hpp"
+#include "runtime/backends/check/deadlocks.hpp"
 #include "runtime/backends/check/group.hpp"
 #include "runtime/backends/check/settings.hpp"
+#include "runtime/saved_error.hpp"
 
 #include <algorithm>
 #include <random>
@@ -12,8 +14,15 @@ namespace weft::runtime::check {
 
 /// What all launches on a device share.
 struct Machine {
+  /// Keeps a submitted launch's place in the order of commands, under its number, until it runs.
+  void add_launch(std::uint32_t number, Command command);
+  Command take_launch(std::uint32_t number);
+
   Settings settings;
   Buffers buffers;
+  QueueOrder order;
+  std::mutex submitting;  ///< for `submitted`
+  std::map<std::uint32_t, Command> submitted;
   std::mutex running;  ///< held by a launch, for what follows
   std::vector<std::unique_ptr<Stack>> spare_stacks;
   std::size_t stacks_made = 0;
@@ -35,9 +44,11 @@ class Launch {
   /// then writes there, the race is reported in its place.
   void note(Finding finding, const Thread& thread);
   /// For what is not the kernel's fault.
-  void abort(std::exception_ptr problem) { problem_ = std::move(problem); }
+  void abort(SavedError problem) { problem_ = std::move(problem); }
   bool has_finding() const { return failure_ || problem_; }
   bool must_stop() const { return problem_ || (failure_ && failure_->finding.kind != Finding::Kind::unwritten); }
+
+  bool has_unstarted_groups() const { return started_ < group_count_; }
 
   /// The argument block, constant or buffer that reaches an address; null if none does.
   const Object* object_at(Address address, std::uint32_t site, bool with_slack);
@@ -58,17 +69,25 @@ class Launch {
   const image::CheckEntry entry;
   const std::uint32_t group_threads, subgroup_shift;
   Publications published;
+  DeadlockDetector deadlocks;
 
  private:
   struct Buffer {
+    Buffer(Buffers& buffers, Address start) : open(buffers, start) {}
+
+    OpenBuffer open;
     Object object;
     History history;
   };
 
   const Object* buffer_at(Address address, std::uint64_t slack);
+  /// Compares all that the launch has accessed with the commands of other queues.
+  void check_races_between_queues();
 
   Machine& machine_;
+  Command command_;
   const std::uint64_t group_count_;
+  std::uint32_t started_ = 0;
   std::uint64_t first_group_ = 0, group_step_ = 1;
   std::minstd_rand random_;
 
@@ -79,7 +98,7 @@ class Launch {
   std::vector<const Object*> last_buffers_;  ///< of each site
 
   std::optional<Failure> failure_;
-  std::exception_ptr problem_;
+  SavedError problem_;
 };
 
 }  // namespace weft::runtime::check

@@ -16,6 +16,7 @@ struct Object {
   // Only for memory that threads share.
   std::uint8_t* written = nullptr;
   History* history = nullptr;
+  bool is_hosts_too = false;  ///< the host may write it at any time
 
   /// One past the end counts, and so does `slack` beyond that.
   bool reaches(Address address, std::uint64_t slack = 0) const { return address - start <= bytes + slack; }

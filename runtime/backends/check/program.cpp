@@ -18,8 +18,10 @@ void Program::run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) {
   const std::lock_guard one_at_a_time(machine_.running);
   std::optional<Launch::Failure> failure =
       Launch(machine_, program_, address_of(code_.get()), launch, kernel().argument_bytes).run();
+  if (!failure) return;
+  const OpenBuffer report(machine_.buffers, launch.context.failure);
   auto& record = *reinterpret_cast<image::FailureRecord*>(launch.context.failure);
-  if (!failure || record.claimed != 0) return;
+  if (record.claimed != 0) return;
   record.claimed = 1;
   record.kernel = launch.context.kernel;
   record.text = launch.context.launch;

@@ -60,7 +60,10 @@ struct Thread : image::CheckThread {
   std::uint32_t rank = 0;
   State state = State::ready;
   std::unique_ptr<Stack> stack;  ///< only between its start and its end
+  Address hook_frame = 0;        ///< of its latest hook, behind which the kernel's frames start
   std::uint32_t polls = 0;
+  Address last_address = 0;   ///< in memory that threads share
+  std::uint32_t repeats = 0;  ///< of that address, in a row
   Offer offer = {};
   std::uint64_t received = 0;
   Clocks clocks;

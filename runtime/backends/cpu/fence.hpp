@@ -2,10 +2,10 @@
 #pragma once
 
 #include "runtime/backend.hpp"
+#include "runtime/saved_error.hpp"
 
 #include <chrono>
 #include <condition_variable>
-#include <exception>
 #include <optional>
 
 namespace weft::runtime::cpu {
@@ -13,7 +13,7 @@ namespace weft::runtime::cpu {
 class Fence final : public backend::Fence {
  public:
   /// `problem` is why an earlier command could not run, if one could not.
-  void reach(std::exception_ptr problem) {
+  void reach(SavedError problem) {
     const std::lock_guard lock(mutex_);
     time_ = std::chrono::steady_clock::now();
     problem_ = std::move(problem);
@@ -23,7 +23,7 @@ class Fence final : public backend::Fence {
   void wait() override {
     std::unique_lock lock(mutex_);
     reached_.wait(lock, [&] { return time_.has_value(); });
-    if (problem_) std::rethrow_exception(problem_);
+    problem_.throw_if_any();
   }
 
   bool ready() override {
@@ -39,7 +39,7 @@ class Fence final : public backend::Fence {
   std::mutex mutex_;
   std::condition_variable reached_;
   std::optional<std::chrono::steady_clock::time_point> time_;
-  std::exception_ptr problem_;
+  SavedError problem_;
 };
 
 }  // namespace weft::runtime::cpu

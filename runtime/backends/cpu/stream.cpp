@@ -136,7 +136,7 @@ class Stream final : public backend::Stream {
   void finish() override {
     Lock lock(mutex_);
     run_until(lock, ring_.pushed());
-    if (problem_) std::rethrow_exception(std::exchange(problem_, nullptr));
+    std::exchange(problem_, {}).throw_if_any();
   }
 
   bool idle() override {
@@ -201,7 +201,7 @@ class Stream final : public backend::Stream {
     } else {
       running_ = true;
       lock.unlock();
-      std::exception_ptr problem = run(command);
+      SavedError problem = run(command);
       lock.lock();
       running_ = false;
       if (!problem_) problem_ = std::move(problem);
@@ -214,7 +214,7 @@ class Stream final : public backend::Stream {
   }
 
   /// Gives why the command could not run, as for want of a thread or of memory.
-  std::exception_ptr run(const Command& command) noexcept {
+  SavedError run(const Command& command) noexcept {
     try {
       if (const auto* const launch = std::get_if<backend::Launch>(&command)) {
         const DefaultFloatEnvironment environment;  // This may be any thread that waits for the stream.
@@ -224,9 +224,9 @@ class Stream final : public backend::Stream {
       if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
       if (const auto* const rows = std::get_if<backend::Rows>(&command)) run_transfer(*rows);
       if (const auto* const await = std::get_if<Await>(&command)) await->fence->wait_ignoring_failure();
-      return nullptr;
+      return {};
     } catch (...) {
-      return std::current_exception();
+      return SavedError::current();
     }
   }
 
@@ -245,7 +245,7 @@ class Stream final : public backend::Stream {
   bool dispatcher_asleep_ = false;
   bool stopping_ = false;
   std::uint64_t earliest_awaited_ = UINT64_MAX;
-  std::exception_ptr problem_;  ///< for the next `finish` to throw
+  SavedError problem_;  ///< for the next `finish` to throw
   std::thread dispatcher_;
 };
 

@@ -73,7 +73,7 @@ void WorkerPool::run(Job& job, bool share) {
   take_part(job, 0, lock);
   watch(lock, [&] { return job.participants_ == 0; });
   job_left_.wait(lock, [&] { return job.participants_ == 0; });
-  if (job.problem_) std::rethrow_exception(job.problem_);
+  job.problem_.throw_if_any();
 }
 
 void WorkerPool::serve(std::uint32_t place) {
@@ -105,7 +105,7 @@ void WorkerPool::take_part(Job& job, std::uint32_t place, std::unique_lock<std::
   } catch (...) {
     if (!lock) lock.lock();
     job.abandon();
-    job.problem_ = std::current_exception();
+    job.problem_ = SavedError::current();
   }
   --job.participants_;
   std::erase(open_jobs_, &job);

@@ -3,11 +3,11 @@
 
 #include "image/cpu_program.hpp"
 #include "runtime/backends/cpu/system.hpp"
+#include "runtime/saved_error.hpp"
 
 #include <array>
 #include <atomic>
 #include <condition_variable>
-#include <exception>
 #include <mutex>
 #include <vector>
 
@@ -52,7 +52,7 @@ class Job {
   const std::uint64_t count_, least_, most_;
   std::uint64_t share_count_ = 0, batches_per_share_ = 0;
   std::atomic<std::uint32_t> participants_ = 0;  ///< changes under the pool's lock
-  std::exception_ptr problem_;
+  SavedError problem_;
 };
 
 /// Threads that start with the first job for them, sleep soon after the last, and never end. Never destroyed.

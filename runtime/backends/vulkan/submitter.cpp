@@ -93,7 +93,7 @@ bool Submitter::is_submitted(BatchNumber number) {
 bool Submitter::is_finished(BatchNumber number) {
   const Lock lock(mutex_);
   if (retired_ >= number) return true;
-  if (failure_) std::rethrow_exception(failure_);
+  failure_.throw_if_any();
   retire_through(read_semaphore());
   return retired_ >= number;
 }
@@ -126,7 +126,7 @@ void Submitter::stop() noexcept {
 /// Makes sure that a batch is open. Gives whether it is a new one, with nothing before it.
 bool Submitter::open(Lock& lock) {
   context_.throw_if_shut_down();
-  if (failure_) std::rethrow_exception(failure_);
+  failure_.throw_if_any();
   while (!is_open_ && closed_ - retired_ == max_batches) wait_until_finished(lock, retired_ + 1);
   if (is_open_) return false;
   if (retired_ < submitted_) retire_through(read_semaphore());
@@ -182,12 +182,12 @@ void Submitter::close_through(BatchNumber number) {
 }
 
 void Submitter::submit_closed() {
-  if (failure_) std::rethrow_exception(failure_);
+  failure_.throw_if_any();
   submitted_more_.notify_all();  // They wake once the lock is free.
   try {
     for (; submitted_ < closed_ && !batch(submitted_ + 1).held_for; ++submitted_) submit(submitted_ + 1);
   } catch (...) {
-    failure_ = std::current_exception();
+    failure_ = SavedError::current();
     drain();
     throw;
   }
@@ -230,7 +230,7 @@ void Submitter::submit(BatchNumber number) {
 void Submitter::wait_until_submitted(Lock& lock, BatchNumber number) {
   close_through(number);
   submitted_more_.wait(lock, [&] { return submitted_ >= number || failure_; });
-  if (submitted_ < number) std::rethrow_exception(failure_);
+  if (submitted_ < number) failure_.throw_if_any();
 }
 
 void Submitter::wait_until_finished(Lock& lock, BatchNumber number) {

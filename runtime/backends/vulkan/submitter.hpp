@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/vulkan/context.hpp"
+#include "runtime/saved_error.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -117,7 +118,7 @@ class Submitter final : public Counted {
   bool is_open_ = false;
   Clock::time_point close_by_;
   /// A batch could not be submitted, so nothing after it may run.
-  std::exception_ptr failure_;
+  SavedError failure_;
   std::condition_variable submitted_more_;
 
   std::condition_variable wake_background_;

@@ -12,7 +12,7 @@ using namespace weft;
 
 void off_by_one(std::span<int> data) {
   const std::size_t i = global_id().x;
-  if (i <= data.size()) data[i] = 1;
+  if (i <= data.size()) data.data()[i] = 1;
   // CHECK: off_by_one: kernel off_by_one(std::span<int>) failed: out of bounds in global memory: a write of 4 bytes at {{.*}}memory.cpp:[[@LINE-1]] is at byte 400 of a buffer, which has 400 bytes, in group (1, 0, 0), thread (36, 0, 0)
 }
 
@@ -87,7 +87,7 @@ void stack_arrays(int* out, int size) {
   // CHECK: stack_arrays: {{.*}} out of bounds in private memory: {{.*}}memory.cpp:[[@LINE-1]] is at byte 16000 {{.*}} which has 16000 bytes
 }
 
-int pick(const std::array<int, 3>& values, int i) { return values[i]; }
+int pick(const std::array<int, 3>& values, int i) { return values.data()[i]; }
 void callers_array(int* out, int i) {
   *out = pick({1, 2, 3}, i);
   // CHECK: callers_array: {{.*}} out of bounds in private memory: a read {{.*}}memory.cpp:[[@LINE-3]] (called from {{.*}}memory.cpp:[[@LINE-1]]) is at byte 80
@@ -108,6 +108,22 @@ void program_variable(int i) {
 void wrong_dimension(view<int, 2> image) {
   image(0, 5) = 1;
   // CHECK: wrong_dimension: {{.*}} out of bounds: an index is outside its dimension of a weft::view at {{.*}}memory.cpp:[[@LINE-1]]
+}
+
+void past_subspan(std::span<int> part) {
+  part[global_id().x] = 1;
+  // CHECK: past_subspan: {{.*}} out of bounds: index 4 at {{.*}}memory.cpp:[[@LINE-1]] is outside a std::span of size 4, {{.*}} thread (4, 0, 0)
+}
+
+void long_slice(std::span<int> all) {
+  std::ranges::fill(all.first(6).subspan(4, 3), 1);
+  // CHECK: long_slice: {{.*}} out of bounds: a slice of 3 elements from index 4 at {{.*}}memory.cpp:[[@LINE-1]] is outside a std::span of size 6
+}
+
+void into_next_row(int* out, int column) {
+  const std::array<std::array<int, 3>, 2> rows = {};
+  *out = rows[0][column];
+  // CHECK: into_next_row: {{.*}} out of bounds: index 3 at {{.*}}memory.cpp:[[@LINE-1]] is outside a std::array of size 3
 }
 
 void stored_pointer(int* const* table) {
@@ -155,6 +171,7 @@ void edges(std::span<int> data) {
   int own[3] = {one_based[1], end[-1], 0};
   std::reverse(std::begin(own), std::end(own));
   std::copy(std::rbegin(own), std::rend(own), data.rbegin());
+  data.front() = data.last(1).back() + static_cast<int>(data.subspan(data.size()).size());
 }
 
 int main() {
@@ -181,6 +198,9 @@ int main() {
   CASE(constant_table, one, small, 4);
   CASE(program_variable, one, 4);
   CASE(wrong_dimension, one, view(large, 20, 5));
+  CASE(past_subspan, threads(5, 5), large.span().subspan(10, 4));
+  CASE(long_slice, one, large);
+  CASE(into_next_row, one, small, 3);
   run("stored_pointer", [&](const queue& q) {
     buffer gone = zeros(q, 8);
     const buffer table(q, std::vector{gone.data()});

@@ -1,0 +1,80 @@
+#include "runtime/backends/check/deadlocks.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime::check {
+namespace {
+
+constexpr std::uint64_t quiet_rounds = 8, first_window = 4;
+/// A thread may have repeated itself only while another was still on its way.
+constexpr int windows_for_proof = 3;
+/// A copy on another queue may be about to change a polled buffer, though the host may have yet to make that queue.
+constexpr std::chrono::seconds patience_alone(1), patience_with_other_queues(10);
+/// More than the frames of any hook.
+constexpr std::size_t wiped_words = 256;
+
+std::string_view bytes_at(Address address, std::size_t bytes) {
+  return {reinterpret_cast<const char*>(address), bytes};
+}
+
+}  // namespace
+
+void DeadlockDetector::note_progress() {
+  rounds_ = 0;
+  if (!is_watching()) return;
+  window_ = stuck_windows_ = 0;
+  polls_buffer_ = has_found_ = false;
+  samples_.clear();
+  overwritten_.clear();
+}
+
+void DeadlockDetector::end_round() {
+  settle_last_write();
+  if (++rounds_ < (is_watching() ? window_ : quiet_rounds)) return;
+  rounds_ = 0;
+  if (!is_watching()) {
+    window_ = first_window;
+    watching_since_ = std::chrono::steady_clock::now();
+  } else if (std::ranges::all_of(samples_, [](const auto& each) { return each.second.has_recurred; })) {
+    has_found_ = ++stuck_windows_ >= windows_for_proof && outside_help_is_overdue();
+  } else {
+    stuck_windows_ = 0;
+    window_ *= 2;
+  }
+  samples_.clear();
+}
+
+void DeadlockDetector::before_access(const Object& object, Address address, std::uint64_t bytes, bool writes) {
+  settle_last_write();
+  if (object.is_hosts_too) note_progress();
+  if (!is_watching()) return;
+  polls_buffer_ |= object.kind == Object::Kind::buffer;
+  if (!writes) return;
+  written_ = address;
+  overwritten_ = bytes_at(address, bytes);
+}
+
+// Unoptimised code keeps all that outlives a block on the stack.
+void DeadlockDetector::before_suspending(const Thread& thread) {
+  const std::size_t hash = thread.stack->hash_from(thread.hook_frame);
+  const auto [sample, is_first] = samples_.try_emplace(&thread, Sample{hash, false});
+  sample->second.has_recurred |= !is_first && sample->second.hash == hash;
+}
+
+[[gnu::noinline]] void DeadlockDetector::after_hook() {
+  std::uint64_t words[wiped_words] = {};
+  asm volatile("" : : "r"(words) : "memory");
+}
+
+void DeadlockDetector::settle_last_write() {
+  if (overwritten_.empty()) return;
+  if (bytes_at(written_, overwritten_.size()) != overwritten_) note_progress();
+  overwritten_.clear();
+}
+
+bool DeadlockDetector::outside_help_is_overdue() const {
+  const auto patience = order_.queues_alive > 1 ? patience_with_other_queues : patience_alone;
+  return !polls_buffer_ || std::chrono::steady_clock::now() - watching_since_ > patience;
+}
+
+}  // namespace weft::runtime::check

@@ -1,0 +1,188 @@
+#include "runtime/backends/check/stream.hpp"
+
+#include "runtime/backends/check/transfers.hpp"
+#include "runtime/backends/cpu/stream.hpp"
+#include "runtime/message.hpp"
+
+#include <thread>
+
+namespace weft::runtime::check {
+namespace {
+
+using Way = backend::Rows::Way;
+using Task = std::function<void()>;
+
+/// The host cannot be caught in a buffer while a kernel has it open, so a launch lets a short kernel end first.
+constexpr std::chrono::milliseconds launch_patience(20);
+
+/// Lets a `cpu` stream run a function in its turn. The launch's argument is a `Task*`, which this then owns.
+class TaskRunner final : public cpu::Runnable {
+ public:
+  TaskRunner() : Runnable(leaked<Shape>()) {}
+
+  bool is_brief(const backend::Launch& /*launch*/) const override { return false; }
+
+  void run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) override {
+    const std::unique_ptr<Task> task(*static_cast<Task* const*>(launch.arguments));
+    (*task)();
+  }
+
+ private:
+  struct Shape : image::Kernel {
+    Shape() { argument_bytes = argument_alignment = sizeof(Task*); }
+  };
+};
+
+class Fence final : public backend::Fence {
+ public:
+  Fence(Ref<backend::Fence> reached, Knowledge commands, QueueOrder& owner)
+      : inner(std::move(reached)), past(std::move(commands)), order(owner) {}
+
+  void wait() override {
+    inner->wait_ignoring_failure();
+    order.note_finished(past);
+    inner->wait();
+  }
+
+  bool ready() override {
+    const bool is_ready = inner->ready();
+    if (is_ready) order.note_finished(past);
+    return is_ready;
+  }
+
+  double seconds_since(const backend::Fence& start) const override {
+    return inner->seconds_since(*static_cast<const Fence&>(start).inner);
+  }
+
+  const Ref<backend::Fence> inner;
+  const Knowledge past;
+  QueueOrder& order;
+};
+
+class Stream final : public backend::Stream {
+ public:
+  Stream(std::unique_ptr<backend::Stream> inner, Machine& machine)
+      : inner_(std::move(inner)), machine_(machine), number_(++machine.order.queues_made) {
+    ++machine_.order.queues_alive;
+  }
+  ~Stream() override { --machine_.order.queues_alive; }
+
+  void launch(const backend::Launch& launch) override {
+    std::unique_lock lock(mutex_);
+    const bool starts_now = inner_->idle();
+    const std::string& name = static_cast<const cpu::Runnable&>(*launch.program).kernel().name;
+    backend::Launch numbered = launch;
+    numbered.context.launch = machine_.buffers.number_launch();
+    machine_.add_launch(numbered.context.launch, next_command(name.c_str(), true));
+    inner_->launch(numbered);
+    lock.unlock();
+    const auto deadline = std::chrono::steady_clock::now() + launch_patience;
+    while (starts_now && !inner_->idle() && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+  }
+
+  void upload(Address to, const void* from, std::size_t bytes) override {
+    copy_rows({Way::upload, to, address_of(from), bytes, 1, bytes, bytes});
+  }
+
+  void download(void* to, Address from, std::size_t bytes) override {
+    copy_rows({Way::download, address_of(to), from, bytes, 1, bytes, bytes});
+  }
+
+  void copy(Address to, Address from, std::size_t bytes) override {
+    copy_rows({Way::copy, to, from, bytes, 1, bytes, bytes});
+  }
+
+  bool copy_rows(const backend::Rows& rows) override {
+    transfer("a copy", [rows](Buffers& buffers, const Command& command) { return run_copy(buffers, command, rows); });
+    return true;
+  }
+
+  void write(Address to, std::span<const std::byte> from) override { fill(to, from.size(), from); }
+
+  void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    transfer("a fill",
+             [=, kept = std::vector(pattern.begin(), pattern.end())](Buffers& buffers, const Command& command) {
+               return run_fill(buffers, command, to, bytes, kept);
+             });
+  }
+
+  Ref<backend::Fence> record() override {
+    const std::lock_guard lock(mutex_);
+    return make_ref<Fence>(inner_->record(), past_, machine_.order);
+  }
+
+  void wait(Ref<backend::Fence> fence) override {
+    const std::lock_guard lock(mutex_);
+    if (const auto* own = dynamic_cast<const Fence*>(&*fence); own != nullptr && &own->order == &machine_.order) {
+      inner_->wait(own->inner);
+      past_ |= own->past;
+    } else {
+      inner_->wait(std::move(fence));
+      submit([this] { machine_.order.note_wait_for_other_device(); });
+    }
+  }
+
+  void finish() override {
+    std::unique_lock lock(mutex_);
+    const Knowledge submitted = past_;
+    lock.unlock();
+    try {
+      inner_->finish();
+    } catch (...) {
+      machine_.order.note_finished(submitted);
+      throw;
+    }
+    machine_.order.note_finished(submitted);
+  }
+
+  /// Only the runtime asks, so the answer orders nothing of the program's.
+  bool idle() override { return inner_->idle(); }
+
+ private:
+  Command next_command(const char* name, bool is_kernel) {
+    past_ |= machine_.order.finished();
+    past_ |= {number_, ++time_};
+    return {{number_, time_, name, is_kernel}, past_};
+  }
+
+  void submit(Task work) {
+    auto task = std::make_unique<Task>(std::move(work));
+    Task* const argument = task.get();
+    inner_->launch({&leaked<TaskRunner>(), {1, 1, 1}, {1, 1, 1}, static_cast<const void*>(&argument), {}});
+    std::ignore = task.release();
+  }
+
+  /// `work` gives its race, if it has one, and the next wait throws that.
+  template <class Work> void transfer(const char* name, Work work) {
+    const std::lock_guard lock(mutex_);
+    auto run = [this, work = std::move(work), command = next_command(name, false)]() mutable {
+      machine_.order.start(command);
+      return work(machine_.buffers, command);
+    };
+    const auto report = [name](const std::optional<CommandHistory::Race>& race) {
+      if (race) fail(errc::kernel_failed, race->describe(concat("by ", name)));
+    };
+    if (!inner_->idle()) {
+      submit([run = std::move(run), report]() mutable { report(run()); });
+    } else if (const auto race = run()) {
+      submit([race, report] { report(race); });
+    }
+  }
+
+  const std::unique_ptr<backend::Stream> inner_;
+  Machine& machine_;
+  const std::uint32_t number_;
+
+  std::mutex mutex_;  ///< keeps the commands' times in the order of the commands
+  std::uint32_t time_ = 0;
+  Knowledge past_;
+};
+
+}  // namespace
+
+std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, Machine& machine) {
+  return std::make_unique<Stream>(std::move(inner), machine);
+}
+
+}  // namespace weft::runtime::check
