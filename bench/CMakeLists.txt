@@ -44,20 +44,28 @@ if(WEFT_NVCC)
   set(WEFT_BENCH_CUDA_ARCH ${default_architecture} CACHE STRING "nvcc's -arch for the benchmarks' CUDA peer")
 
   list(TRANSFORM bench_includes PREPEND -I OUTPUT_VARIABLE include_flags)
-  set(cublas_libraries -lcublas)
-  foreach(name cuda cub cublas memcpy)
+  function(add_cuda_peer name source)
     set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libbench_${name}_peer.so)
     add_custom_command(
       OUTPUT ${library}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
       COMMAND ${WEFT_NVCC} -O3 -std=c++20 -arch=${WEFT_BENCH_CUDA_ARCH} --expt-relaxed-constexpr ${include_flags}
               -shared -cudart=static -Werror=all-warnings -Xcompiler=-fPIC,-fvisibility=hidden,-Wall,-Wextra
-              -MD -MF ${name}_peer.d ${CMAKE_CURRENT_SOURCE_DIR}/peers/${name}.cu ${${name}_libraries} -o ${library}
-      DEPENDS peers/${name}.cu
+              -MD -MF ${name}_peer.d ${CMAKE_CURRENT_SOURCE_DIR}/peers/${source} ${ARGN} -o ${library}
+      DEPENDS peers/${source}
       DEPFILE ${name}_peer.d
       COMMENT "Building the benchmarks' ${name} peer for ${WEFT_BENCH_CUDA_ARCH}"
       VERBATIM)
     add_custom_target(bench_${name}_peer DEPENDS ${library})
     add_dependencies(bench bench_${name}_peer)
-  endforeach()
+  endfunction()
+
+  add_cuda_peer(cub cub.cu)
+  add_cuda_peer(cublas cublas.cu -lcublas -lcublasLt)
+  add_cuda_peer(memcpy memcpy.cu)
+  # The kernels are built with several sets of options, none of which changes a result. kernels/side.cpp lists them too.
+  add_cuda_peer(cuda cuda.cu -DWAY=plain)
+  add_cuda_peer(cuda_restrict cuda.cu -DWAY=restrict -restrict --extra-device-vectorization)
+  add_cuda_peer(cuda_registers cuda.cu -DWAY=registers -Xptxas=--register-usage-level=10)
+  add_cuda_peer(cuda_unbounded cuda.cu -DWAY=unbounded -DBENCH_UNBOUNDED)
 endif()

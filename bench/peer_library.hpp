@@ -1,6 +1,8 @@
 // Loads the library that holds a device's peer.
 #pragma once
 
+#include "ways.hpp"
+
 #include <weft/weft.hpp>
 
 #include <dlfcn.h>
@@ -29,6 +31,16 @@ struct PeerLibrary {
     return [call = reinterpret_cast<const char* (*)(const Arguments*...)>(dlsym(handle, symbol)),
             name = name](const Arguments&... arguments) {
       if (const char* const failure = call(&arguments...)) throw std::runtime_error(name + " failed: " + failure);
+    };
+  }
+
+  /// A function that gives the names of the peer's ways to do a job.
+  template <class Job> auto ways() const {
+    return [name_of = reinterpret_cast<const char* (*)(const Job*)>(dlsym(handle, "bench_peer_way"))](Job job) {
+      return names_of_ways([&](int way) {
+        job.way = way;
+        return name_of(&job);
+      });
     };
   }
 

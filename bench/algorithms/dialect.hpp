@@ -9,7 +9,11 @@
 
 #ifdef __CUDACC__
 
+#ifdef BENCH_UNBOUNDED
+#define BENCH_KERNEL(x, y) __global__
+#else
 #define BENCH_KERNEL(x, y) __global__ __launch_bounds__((x) * (y))
+#endif
 #define BENCH_FUNCTION __device__ inline
 #define BENCH_SHARED(type, name) __shared__ std::type_identity_t<type> name
 

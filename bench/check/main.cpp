@@ -9,6 +9,7 @@
 #include <weft/testing.hpp>
 
 #include <cstdio>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -44,16 +45,24 @@ double compare_speeds(const char* kernel, const weft::grid& grid, std::size_t ou
       throw std::runtime_error(std::string(kernel) + " is wrong on " + side + ": " + right.message());
   };
 
-  std::vector<double> own, peer;
+  std::vector<double> own, on_one_thread, on_all_cores;
   for (int turn = 0; turn < repetitions; ++turn) {
-    std::vector<T> checked, simulated(outputs);
+    std::vector<T> checked;
     own.push_back(run_on("check", checked));
-    peer.push_back(run_on_oclgrind(kernel, grid, std::as_writable_bytes(std::span(simulated)), input_bytes, sizes));
     require_right("check", checked);
-    require_right("Oclgrind", simulated);
+    const auto simulate = [&](unsigned threads) {
+      std::vector<T> simulated(outputs);
+      const double seconds =
+          run_on_oclgrind(kernel, grid, std::as_writable_bytes(std::span(simulated)), input_bytes, sizes, threads);
+      require_right("Oclgrind", simulated);
+      return seconds;
+    };
+    on_one_thread.push_back(simulate(1));
+    on_all_cores.push_back(simulate(std::thread::hardware_concurrency()));
   }
-  const double ratio = median(peer) / median(own);
-  std::printf("%-12s %10.1f %13.1f %7.1f\n", kernel, 1e3 * median(own), 1e3 * median(peer), ratio);
+  const double peer = std::min(median(on_one_thread), median(on_all_cores)), ratio = peer / median(own);
+  std::printf("%-12s %10.1f %13.1f %7.1f  [%s]\n", kernel, 1e3 * median(own), 1e3 * peer, ratio,
+              peer < median(on_all_cores) ? "one thread" : "all cores");
   return ratio;
 }
 

@@ -45,8 +45,10 @@ struct Session {
 }  // namespace
 
 double run_on_oclgrind(const char* kernel, const weft::grid& grid, std::span<std::byte> output,
-                       const std::vector<std::span<const std::byte>>& inputs, const std::vector<std::uint32_t>& sizes) {
+                       const std::vector<std::span<const std::byte>>& inputs, const std::vector<std::uint32_t>& sizes,
+                       unsigned threads) {
   static const Session session;
+  setenv("OCLGRIND_NUM_THREADS", std::to_string(threads).c_str(), 1);
   cl_int status = CL_SUCCESS;
   cl_kernel code = clCreateKernel(session.program, kernel, &status);
   check(status);

@@ -10,6 +10,7 @@ namespace bench {
 
 /// The kernel's parameters are the output, the inputs and then the sizes. Gives the seconds that it ran.
 double run_on_oclgrind(const char* kernel, const weft::grid& grid, std::span<std::byte> output,
-                       const std::vector<std::span<const std::byte>>& inputs, const std::vector<std::uint32_t>& sizes);
+                       const std::vector<std::span<const std::byte>>& inputs, const std::vector<std::uint32_t>& sizes,
+                       unsigned threads);
 
 }  // namespace bench

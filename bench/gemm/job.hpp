@@ -16,7 +16,11 @@ struct GemmJob {
   void* c;
   const float* bias;  ///< if not null, it is added to each row, and GELU follows
   int device;         ///< the ordinal among the devices of its target
+  int way = 0;
 };
+
+/// The name of the job's way, numbered from 0. Null past the last. It also lets a peer prepare for the job.
+extern "C" [[gnu::visibility("default")]] const char* bench_peer_way(const GemmJob* job);
 
 /// What GELU's sigmoid takes, in its usual approximation.
 constexpr float gelu_argument(float x) { return x * (1.5957691F + 0.0713548F * x * x); }

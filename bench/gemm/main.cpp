@@ -60,11 +60,11 @@ constexpr Workload on_processors[] = {
 void run(std::string_view filter, bool quick) {
   const weft::queue q;
   bool only_tiles = false;
-  std::vector<GemmSide> sides{
-      {"Weft", q, [&](const GemmJob& job) { multiply(q, job, only_tiles); }, [&] { q.wait(); }}};
+  std::vector<GemmSide> sides{{"Weft", q, [&](const GemmJob& job) { multiply(q, job, only_tiles); }, [&] { q.wait(); },
+                               [](const GemmJob&) { return std::vector<std::string>(1); }}};
   if (const auto peer = PeerLibrary::open(q, "OpenBLAS", "cuBLAS"))
-    sides.push_back(
-        {peer->name, peer->q, peer->function<GemmJob>("bench_peer_multiply"), peer->function<>("bench_peer_wait")});
+    sides.push_back({peer->name, peer->q, peer->function<GemmJob>("bench_peer_multiply"),
+                     peer->function<>("bench_peer_wait"), peer->ways<GemmJob>()});
   std::printf("%s (%s)\n%-28s %26s %10s %8s", q.device().name().c_str(), q.device().model().c_str(), "",
               "batches x M x N x K", "Weft, us", "TFLOP/s");
   sides.size() == 2 ? std::printf(" %13s %6s\n", (sides[1].name + ", us").c_str(), "speed") : std::puts("");
@@ -92,13 +92,15 @@ void run(std::string_view filter, bool quick) {
                       {},
                       {},
                       0};
-    const std::vector<double> seconds = measure(job, work.kind == Kind::fused, sides, quick ? 1 : 11);
+    const std::vector<Timing> timings = measure(job, work.kind == Kind::fused, sides, quick ? 1 : 11);
+    const double own = timings.front().seconds, peer = timings.back().seconds;
     has_run = true;
     std::printf("%-28s %2d x %5d x %5d x %5d %10.1f %8.3f", work.name, job.batches, job.rows, job.columns, job.depth,
-                seconds[0] * 1e6, 2e-12 * job.batches * job.rows * job.columns * job.depth / seconds[0]);
-    sides.size() == 2 ? std::printf(" %13.1f %6.2f\n", seconds[1] * 1e6, seconds[1] / seconds[0]) : std::puts("");
+                own * 1e6, 2e-12 * job.batches * job.rows * job.columns * job.depth / own);
+    sides.size() == 2 ? std::printf(" %13.1f %6.2f  [%s]\n", peer * 1e6, peer / own, timings[1].way.c_str())
+                      : std::puts("");
     std::fflush(stdout);
-    if (sides.size() == 2 && work.kind == Kind::layer) layer_speeds.push_back(seconds[1] / seconds[0]);
+    if (sides.size() == 2 && work.kind == Kind::layer) layer_speeds.push_back(peer / own);
   }
   if (!has_run)
     throw std::invalid_argument("no workload for this device has '" + std::string(filter) + "' in its name");

@@ -26,13 +26,17 @@ template <class T> class Data {
     weft::fill_random(q, a_, 1, draw);
     weft::fill_random(q, b_, 2, draw);
     weft::fill_normal(q, bias_, 3);
-    q.fill(c_, T(NAN));
     q.wait();
     job.a = a_.data();
     job.b = b_.data();
     job.c = c_.data();
     job.bias = has_bias ? bias_.data() : nullptr;
     job.device = device_ordinal(q.device());
+  }
+
+  void poison_result() {
+    q_.fill(c_, T(NAN));
+    q_.wait();
   }
 
   /// Whether no element is left unwritten, and the last and some random ones are near their sums in double.
@@ -74,15 +78,27 @@ double seconds_of(const GemmSide& side, const GemmJob& job, int calls) {
 }
 
 template <class T>
-std::vector<double> measure_as(const GemmJob& shape, bool has_bias, std::span<const GemmSide> sides, int rounds) {
+std::vector<Timing> measure_as(const GemmJob& shape, bool has_bias, std::span<const GemmSide> sides, int rounds) {
   std::vector<Data<T>> data;
   data.reserve(sides.size());
+  std::vector<Timing> timings;
+  int calls = 1;
   for (const GemmSide& side : sides) {
-    seconds_of(side, data.emplace_back(side.q, shape, has_bias).job, 1);
-    if (!data.back().is_right()) throw std::runtime_error(side.name + " gave a wrong result");
+    Data<T>& mine = data.emplace_back(side.q, shape, has_bias);
+    const std::vector<std::string> ways = side.ways(mine.job);
+    if (ways.empty()) throw std::runtime_error(side.name + " has no way to do this product");
+    const auto time = [&](int way) {
+      mine.job.way = way;
+      return seconds_of(side, mine.job, calls);
+    };
+    mine.job.way = fastest_way(ways.size(), rounds, time);
+    timings.push_back({0, ways[mine.job.way]});
+    mine.poison_result();
+    seconds_of(side, mine.job, 1);
+    if (!mine.is_right()) throw std::runtime_error(side.name + " " + timings.back().way + " gave a wrong result");
+    constexpr double batch_seconds = 0.004;
+    if (data.size() == 1 && rounds != 1) calls += static_cast<int>(batch_seconds / seconds_of(side, mine.job, 2));
   }
-  constexpr double batch_seconds = 0.004;
-  const int calls = rounds == 1 ? 1 : 1 + static_cast<int>(batch_seconds / seconds_of(sides[0], data[0].job, 2));
   std::vector<std::vector<double>> times(sides.size());
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t s = 0; s < sides.size(); ++s) {
@@ -92,14 +108,13 @@ std::vector<double> measure_as(const GemmJob& shape, bool has_bias, std::span<co
       times[s].push_back(seconds_of(sides[s], data[s].job, calls));
     }
   }
-  std::vector<double> medians(sides.size());
-  std::ranges::transform(times, medians.begin(), median);
-  return medians;
+  for (std::size_t s = 0; s < sides.size(); ++s) timings[s].seconds = median(times[s]);
+  return timings;
 }
 
 }  // namespace
 
-std::vector<double> measure(const GemmJob& job, bool has_bias, std::span<const GemmSide> sides, int rounds) {
+std::vector<Timing> measure(const GemmJob& job, bool has_bias, std::span<const GemmSide> sides, int rounds) {
   if (job.number == Number::bfloat16) return measure_as<weft::bfloat16>(job, has_bias, sides, rounds);
   return job.number == Number::float32 ? measure_as<float>(job, has_bias, sides, rounds)
                                        : measure_as<double>(job, has_bias, sides, rounds);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gemm/job.hpp"
+#include "ways.hpp"
 
 #include <weft/weft.hpp>
 
@@ -16,9 +17,10 @@ struct GemmSide {
   weft::queue q;  ///< owns the memory that the side works on
   std::function<void(const GemmJob&)> submit;
   std::function<void()> wait;
+  std::function<std::vector<std::string>(const GemmJob&)> ways;
 };
 
-/// The median seconds of a call on each side. It fills in the job's pointers.
-std::vector<double> measure(const GemmJob& job, bool has_bias, std::span<const GemmSide> sides, int rounds);
+/// A call on each side, in its fastest way. It fills in the job's pointers.
+std::vector<Timing> measure(const GemmJob& job, bool has_bias, std::span<const GemmSide> sides, int rounds);
 
 }  // namespace bench

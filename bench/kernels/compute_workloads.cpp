@@ -118,11 +118,11 @@ Result run_path_tracer(const Harness& harness) {
 
 std::vector<Workload> compute_workloads() {
   return {
-      {.kernel = "nbody", .run = run_nbody},
-      {.kernel = "mandelbrot", .run = run_mandelbrot},
-      {.kernel = "black_scholes", .run = run_black_scholes},
-      {.kernel = "sgemm", .run = run_sgemm},
-      {.kernel = "path_tracer", .run = run_path_tracer},
+      {.kernel = "nbody", .run = run_nbody, .is_compute_bound = true},
+      {.kernel = "mandelbrot", .run = run_mandelbrot, .is_compute_bound = true},
+      {.kernel = "black_scholes", .run = run_black_scholes, .is_compute_bound = true},
+      {.kernel = "sgemm", .run = run_sgemm, .is_compute_bound = true},
+      {.kernel = "path_tracer", .run = run_path_tracer, .is_compute_bound = true},
   };
 }
 

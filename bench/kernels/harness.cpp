@@ -11,22 +11,28 @@ std::uint32_t Harness::pick(const Sizes& sizes) const {
 }
 
 Result Harness::measure(const Launch& launch, const Work& work, const OutputCheck& check) const {
-  // The checked run is also the warm-up.
-  for (const Side& side : sides)
-    if (side.time) check.verify(kernel + " under " + side.name, [&] { side.time(kernel, launch); });
+  std::vector<const Way*> best;
+  for (const Side& side : sides) {
+    // The checked run is also the warm-up.
+    for (const Way& way : side.ways)
+      check.verify(kernel + " under " + side.name + " " + way.name, [&] { way.time(kernel, launch); });
+    const auto time = [&](int way) { return side.ways[way].time(kernel, launch); };
+    best.push_back(side.ways.empty() ? nullptr : &side.ways[fastest_way(side.ways.size(), repetitions(), time)]);
+  }
 
   // The sides take turns, also at going first, so that drifting clocks and heat affect them alike.
   std::vector<std::vector<double>> times(sides.size());
   for (int repetition = 0; repetition < repetitions(); ++repetition) {
     for (std::size_t turn = 0; turn < sides.size(); ++turn) {
       const std::size_t side = (repetition + turn) % sides.size();
-      if (sides[side].time) times[side].push_back(sides[side].time(kernel, launch));
+      if (best[side] != nullptr) times[side].push_back(best[side]->time(kernel, launch));
     }
   }
 
   Result result{kernel, work, {}};
-  for (const std::vector<double>& of_side : times)
-    result.seconds.push_back(of_side.empty() ? std::nullopt : std::optional(median(of_side)));
+  for (std::size_t side = 0; side < sides.size(); ++side)
+    result.timings.push_back(best[side] == nullptr ? std::nullopt
+                                                   : std::optional(Timing{median(times[side]), best[side]->name}));
   return result;
 }
 

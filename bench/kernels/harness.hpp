@@ -3,6 +3,7 @@
 
 #include "kernels/output_check.hpp"
 #include "kernels/side.hpp"
+#include "ways.hpp"
 
 #include <weft/weft.hpp>
 
@@ -25,7 +26,8 @@ inline Work float_operations(double count) { return {1e-9 * count, "GFLOP/s"}; }
 struct Result {
   std::string kernel;
   Work work;
-  std::vector<std::optional<double>> seconds;  ///< each side's median; none if it is skipped
+  std::vector<std::optional<Timing>> timings;  ///< each side's; none if it is skipped
+  bool is_compute_bound = false;
 };
 
 /// A problem's size for each kind of run.

@@ -76,6 +76,7 @@ void run(const Options& options) {
     }
     harness.kernel = workload.kernel;
     print_row(results.emplace_back(workload.run(harness)));
+    results.back().is_compute_bound = workload.is_compute_bound;
   }
   if (results.empty()) throw std::runtime_error("this device can run none of the chosen kernels");
   print_summary(sides, results);

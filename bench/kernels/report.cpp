@@ -12,9 +12,9 @@
 namespace bench {
 namespace {
 
-double weft_seconds(const Result& result) { return *result.seconds.front(); }
+double weft_seconds(const Result& result) { return result.timings.front()->seconds; }
 double rate(const Result& result) { return result.work.amount / weft_seconds(result); }
-double ratio(const Result& result, std::size_t side) { return *result.seconds[side] / weft_seconds(result); }
+double ratio(const Result& result, std::size_t side) { return result.timings[side]->seconds / weft_seconds(result); }
 
 std::vector<double> ratios(std::span<const Result> results, std::size_t side) {
   std::vector<double> all;
@@ -26,14 +26,14 @@ void write_kernel(std::ostream& out, std::span<const Side> sides, const Result& 
   out << "{\"name\": " << std::quoted(result.kernel) << ", \"rate\": " << rate(result)
       << ", \"unit\": " << std::quoted(result.work.unit) << ", \"seconds\": {";
   for (std::size_t side = 0; side < sides.size(); ++side)
-    if (result.seconds[side])
-      out << (side == 0 ? "" : ", ") << std::quoted(sides[side].name) << ": " << *result.seconds[side];
+    if (result.timings[side])
+      out << (side == 0 ? "" : ", ") << std::quoted(sides[side].name) << ": " << result.timings[side]->seconds;
   out << "}}";
 }
 
 void write_peer(std::ostream& out, std::span<const Side> sides, std::size_t side, std::span<const Result> results) {
   out << "{\"name\": " << std::quoted(sides[side].name);
-  if (sides[side].time) {
+  if (!sides[side].ways.empty()) {
     const std::vector<double> all = ratios(results, side);
     out << ", \"geometric_mean\": " << geometric_mean(all) << ", \"minimum\": " << std::ranges::min(all) << "}";
   } else {
@@ -56,20 +56,22 @@ void print_heading(const Harness& harness) {
 void print_row(const Result& result) {
   std::printf("%-14s %9.3f %10.2f %-10s", result.kernel.c_str(), 1e3 * weft_seconds(result), rate(result),
               result.work.unit);
-  for (std::size_t side = 1; side < result.seconds.size(); ++side) {
-    if (result.seconds[side]) {
-      std::printf(" %9.3f %6.3f", 1e3 * *result.seconds[side], ratio(result, side));
+  std::string ways;
+  for (std::size_t side = 1; side < result.timings.size(); ++side) {
+    if (const std::optional<Timing>& timing = result.timings[side]) {
+      std::printf(" %9.3f %6.3f", 1e3 * timing->seconds, ratio(result, side));
+      ways += "  [" + timing->way + "]";
     } else {
       std::printf(" %9s %6s", "skipped", "-");
     }
   }
-  std::printf("\n");
+  std::puts(ways.c_str());
   std::fflush(stdout);
 }
 
 void print_summary(std::span<const Side> sides, std::span<const Result> results) {
   for (std::size_t side = 1; side < sides.size(); ++side) {
-    if (!sides[side].time) {
+    if (sides[side].ways.empty()) {
       std::printf("%s skipped: %s\n", sides[side].name.c_str(), sides[side].why_skipped.c_str());
       continue;
     }
@@ -77,6 +79,10 @@ void print_summary(std::span<const Side> sides, std::span<const Result> results)
     const auto least = std::ranges::min_element(all);
     std::printf("against %s: geometric mean %.3f, minimum %.3f (%s)\n", sides[side].name.c_str(), geometric_mean(all),
                 *least, results[least - all.begin()].kernel.c_str());
+    std::vector<double> computing;
+    for (const Result& result : results)
+      if (result.is_compute_bound) computing.push_back(ratio(result, side));
+    if (!computing.empty()) std::printf("  on the compute kernels alone: %.3f\n", geometric_mean(computing));
   }
 }
 

@@ -31,10 +31,15 @@ template <auto Kernel, class... Arguments> Launch launch_of(const weft::grid& gr
           .arguments = std::apply([](auto&... value) { return std::vector{static_cast<void*>(&value)...}; }, *values)};
 }
 
+struct Way {
+  std::string name;
+  /// Runs a kernel as `bench_peer_time` describes, and gives seconds.
+  std::function<double(const std::string& kernel, const Launch&)> time;
+};
+
 struct Side {
   std::string name;
-  /// Runs a kernel as `bench_peer_time` describes, and gives seconds. Empty if this side is skipped.
-  std::function<double(const std::string& kernel, const Launch&)> time;
+  std::vector<Way> ways;  ///< none if this side is skipped
   std::string why_skipped = {};
 };
 

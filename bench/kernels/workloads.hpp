@@ -11,6 +11,7 @@ struct Workload {
   const char* kernel;  ///< its name in algorithms/, by which a peer finds it
   Result (*run)(const Harness&);
   bool needs_fp64 = false;
+  bool is_compute_bound = false;
 };
 
 /// Those that memory bandwidth limits.

@@ -1,7 +1,11 @@
-// The standard kernels as CUB does them at its best: with 32-bit counts, double buffers, and scratch memory kept ready.
+// The standard kernels by CUB, with double buffers and scratch memory kept ready. Its speed depends on the type of the
+// count and of a histogram's levels, so each of those is a way.
 #include "standard/job.hpp"
 
+#include <thrust/iterator/transform_iterator.h>
 #include <cub/cub.cuh>
+
+#include <iterator>
 
 namespace bench {
 namespace {
@@ -39,8 +43,7 @@ template <class T> void bring_home(cub::DoubleBuffer<T>& sides, std::size_t coun
     check(cudaMemcpyAsync(sides.Alternate(), sides.Current(), count * sizeof(T), cudaMemcpyDeviceToDevice, stream));
 }
 
-template <class T> void sort(const Job& job) {
-  const auto count = static_cast<std::uint32_t>(job.count);
+template <class T, class Count> void sort(const Job& job, Count count) {
   other_keys.reserve(count * sizeof(T));
   other_values.reserve(count * sizeof *job.values);
   cub::DoubleBuffer<T> keys(static_cast<T*>(job.items), static_cast<T*>(other_keys.data));
@@ -54,17 +57,34 @@ template <class T> void sort(const Job& job) {
   bring_home(values, count);
 }
 
-template <class T, class Level> void histogram(const Job& job) {
+template <class Samples, class Level> void histogram(const Job& job, Samples samples, Level upper) {
   with_scratch(job, [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceHistogram::HistogramEven(scratch, bytes, static_cast<const T*>(job.items),
-                                               static_cast<std::uint32_t*>(job.result), bins + 1, Level{0},
-                                               Level{1} << 8 * sizeof(T), static_cast<int>(job.count), stream);
+    return cub::DeviceHistogram::HistogramEven(scratch, bytes, samples, static_cast<std::uint32_t*>(job.result),
+                                               bins + 1, Level{0}, upper, static_cast<int>(job.count), stream);
   });
 }
 
-template <class T> void submit(const Job& job) {
-  if (job.task == Task::sort_keys || job.task == Task::sort_pairs) return sort<T>(job);
-  const auto count = static_cast<std::uint32_t>(job.count);
+struct TopByte {
+  __host__ __device__ std::uint8_t operator()(std::uint32_t word) const { return word >> 24; }
+};
+
+constexpr const char* byte_histogram_ways[] = {"int levels", "float levels"};
+constexpr const char* histogram_ways[] = {"64-bit levels", "double levels", "top bytes through an iterator"};
+constexpr const char* count_ways[] = {"32-bit count", "64-bit count"};
+
+void histogram(const Job& job) {
+  const auto* const bytes = static_cast<const std::uint8_t*>(job.items);
+  const auto* const words = static_cast<const std::uint32_t*>(job.items);
+  if (job.item_bytes == 1) return job.way == 0 ? histogram(job, bytes, 256) : histogram(job, bytes, 256.F);
+  switch (job.way) {
+    case 0: return histogram(job, words, std::int64_t{1} << 32);
+    case 1: return histogram(job, words, 0x1p32);
+    default: return histogram(job, thrust::make_transform_iterator(words, TopByte{}), 256);
+  }
+}
+
+template <class T, class Count> void submit(const Job& job, Count count) {
+  if (job.task == Task::sort_keys || job.task == Task::sort_pairs) return sort<T>(job, count);
   const auto* const in = static_cast<const T*>(job.items);
   auto* const out = static_cast<T*>(job.out);
   with_scratch(job, [&](void* scratch, std::size_t& bytes) {
@@ -76,7 +96,17 @@ template <class T> void submit(const Job& job) {
   });
 }
 
+template <class T> void submit(const Job& job) {
+  job.way == 0 ? submit<T>(job, static_cast<std::uint32_t>(job.count)) : submit<T>(job, job.count);
+}
+
 }  // namespace
+
+const char* bench_peer_way(const Job* job) {
+  const auto among = [&](const auto& ways) { return job->way < std::ssize(ways) ? ways[job->way] : nullptr; };
+  if (job->task != Task::histogram) return among(count_ways);
+  return job->item_bytes == 1 ? among(byte_histogram_ways) : among(histogram_ways);
+}
 
 const char* bench_peer_submit(const Job* job) try {
   if (stream == nullptr) {
@@ -84,7 +114,7 @@ const char* bench_peer_submit(const Job* job) try {
     check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   }
   if (job->task == Task::histogram) {
-    job->item_bytes == 1 ? histogram<std::uint8_t, int>(*job) : histogram<std::uint32_t, std::int64_t>(*job);
+    histogram(*job);
   } else {
     job->item_bytes == 4 ? submit<std::uint32_t>(*job) : submit<std::uint64_t>(*job);
   }

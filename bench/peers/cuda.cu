@@ -64,6 +64,11 @@ dim3 to_dim3(const std::uint32_t (&sides)[3]) { return {sides[0], sides[1], side
 
 }  // namespace
 
+// WAY names the options that this library is built with.
+#define QUOTED(text) #text
+#define NAME_OF(way) QUOTED(way)
+const char* bench_peer_way(int way) { return way == 0 ? NAME_OF(WAY) : nullptr; }
+
 const char* bench_peer_time(const PeerLaunch* launch, double* seconds) try {
   const void* const kernel = find_kernel(launch->kernel);
   if (kernel == nullptr) return "the CUDA peer has no kernel of this name";

@@ -46,12 +46,15 @@ template <class T> class Data {
                   items[i] = input[i];
                   if (!values.empty()) values[i] = i % count;
                 });
+    // An earlier way's result must not pass for the next one's.
+    q_.fill(out_, 0);
+    q_.fill(result_, 0);
     q_.wait();
   }
 
-  Job job(std::size_t copy) {
+  Job job(std::size_t copy, int way) {
     const auto part = [&](auto& whole) { return whole.empty() ? nullptr : whole.data() + copy * count_; };
-    return {task_, sizeof(T), count_, part(items_), part(values_), part(out_), result_.data(), 0, false};
+    return {task_, sizeof(T), count_, part(items_), part(values_), part(out_), result_.data(), 0, false, way};
   }
 
   /// Of the first copy.

@@ -31,7 +31,11 @@ struct Job {
   void* result;
   int device;       ///< the ordinal among the devices of its target
   bool is_warm_up;  ///< lets a peer allocate what the same job will need when it is timed
+  int way;
 };
+
+/// The name of the job's way, of which each task has its own, numbered from 0. Null past the last.
+extern "C" [[gnu::visibility("default")]] const char* bench_peer_way(const Job* job);
 
 /// Each returns null, or why it failed.
 extern "C" [[gnu::visibility("default")]] const char* bench_peer_submit(const Job* job);

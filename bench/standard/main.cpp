@@ -76,13 +76,10 @@ void run(const Options& options) {
   print_heading(report);
   for (const Workload& workload : workloads) {
     if (std::string_view(workload.name).find(options.filter) == std::string_view::npos) continue;
-    const bool lacks_peer =
-        report.peer == "TBB" && (workload.task == Task::histogram || workload.task == Task::sort_pairs);
     for (const int size : options.quick ? std::vector{15} : sizes_for(q.device())) {
-      const auto seconds = measure(workload, std::size_t{1} << size,
-                                   std::span(sides).first(lacks_peer ? 1 : sides.size()), options.quick ? 1 : 11);
+      const auto timings = measure(workload, std::size_t{1} << size, sides, options.quick ? 1 : 11);
       report.rows.push_back(
-          {workload.name, size, seconds[0], seconds.size() == 2 ? std::optional(seconds[1]) : std::nullopt});
+          {workload.name, size, timings[0].seconds, timings.size() == 2 ? std::optional(timings[1]) : std::nullopt});
       print_row(report.rows.back());
     }
   }

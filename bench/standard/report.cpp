@@ -32,7 +32,8 @@ void print_heading(const Report& report) {
 
 void print_row(const Row& row) {
   std::printf("%-32s  2^%-2d %12.1f", row.workload.c_str(), row.log_count, row.seconds * 1e6);
-  if (row.peer_seconds) std::printf(" %12.1f %6.2f", *row.peer_seconds * 1e6, *row.peer_seconds / row.seconds);
+  if (row.peer)
+    std::printf(" %12.1f %6.2f  [%s]", row.peer->seconds * 1e6, row.peer->seconds / row.seconds, row.peer->way.c_str());
   std::puts("");
   std::fflush(stdout);
 }
@@ -42,7 +43,7 @@ void write_json(const std::string& path, const Report& report) {
   for (const Row& row : report.rows) {
     auto& entry = all["results"].emplace_back();
     entry = {{"workload", row.workload}, {"items", std::size_t{1} << row.log_count}, {"seconds", row.seconds}};
-    if (row.peer_seconds) entry["peer_seconds"] = *row.peer_seconds;
+    if (row.peer) entry.update({{"peer_seconds", row.peer->seconds}, {"peer_way", row.peer->way}});
   }
   save(path, all.dump(2) + "\n");
 }
@@ -52,8 +53,8 @@ void write_chart(const std::string& path, const Report& report) {
   std::vector<std::pair<std::string, double>> bars;
   double top = 1;
   for (const Row& row : report.rows)
-    if (row.log_count == largest && row.peer_seconds)
-      top = std::max(top, bars.emplace_back(row.workload, *row.peer_seconds / row.seconds).second);
+    if (row.log_count == largest && row.peer)
+      top = std::max(top, bars.emplace_back(row.workload, row.peer->seconds / row.seconds).second);
   if (bars.empty()) throw std::runtime_error("a chart needs a peer");
 
   constexpr double left = 220, width = 420, pitch = 22, first = 56;

@@ -1,6 +1,8 @@
 // The results as a table, as JSON and as a chart.
 #pragma once
 
+#include "ways.hpp"
+
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -12,7 +14,7 @@ struct Row {
   std::string workload;
   int log_count;
   double seconds;
-  std::optional<double> peer_seconds;
+  std::optional<Timing> peer;
 };
 
 struct Report {

@@ -8,6 +8,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace bench {
 
@@ -16,6 +17,7 @@ struct Side {
   weft::queue q;  ///< owns the memory that the side works on
   std::function<void(const Job&)> submit;
   std::function<void()> wait;
+  std::function<std::vector<std::string>(const Job&)> ways;  ///< none if it has no such algorithm
 };
 
 Side weft_side(const weft::queue& q);

@@ -32,7 +32,7 @@ Side weft_side(const weft::queue& q) {
             if (job.task == Task::histogram) return histogram(q, job);
             job.item_bytes == 4 ? submit<std::uint32_t>(q, job) : submit<std::uint64_t>(q, job);
           },
-          [q] { q.wait(); }};
+          [q] { q.wait(); }, [](const Job&) { return std::vector<std::string>(1); }};
 }
 
 }  // namespace bench

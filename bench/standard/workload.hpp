@@ -2,6 +2,7 @@
 #pragma once
 
 #include "standard/sides.hpp"
+#include "ways.hpp"
 
 #include <span>
 #include <vector>
@@ -15,7 +16,7 @@ struct Workload {
   bool is_low_entropy = false;  ///< each item is the AND of five random ones
 };
 
-/// The median seconds of a call on each side. It throws if a result is wrong.
-std::vector<double> measure(const Workload& workload, std::size_t count, std::span<const Side> sides, int rounds);
+/// A call on each side that has the algorithm, in its fastest way. It throws if a result is wrong.
+std::vector<Timing> measure(const Workload& workload, std::size_t count, std::span<const Side> sides, int rounds);
 
 }  // namespace bench

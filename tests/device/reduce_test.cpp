@@ -25,11 +25,15 @@ TEST_P(Reduce, KeepsOrder) {
   });
 }
 
-TEST_P(Reduce, BytesAddUpInTheTypeOfInit) {
+TEST_P(Reduce, BytesAddUpInTheTypeOfInitOrOfTheResult) {
   for_trials(100'000, [&](const Trial& trial) {
     const auto bytes = trial.items([](u32 seed) { return static_cast<u8>(scramble(seed)); });
     Slice in(q, bytes, trial.offset(0));
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), u64{0}), std::accumulate(bytes.begin(), bytes.end(), u64{0}));
+    const u64 wanted = std::accumulate(bytes.begin(), bytes.end(), u64{0});
+    EXPECT_EQ(weft::reduce(trial.how, in.span(), u64{0}), wanted);
+    buffer<u64> total(q, 1);
+    weft::reduce_async(trial.how, in.span(), total, u8{0});
+    EXPECT_EQ(q.read(total)[0], wanted);
   });
 }
 
@@ -59,12 +63,13 @@ TEST_P(Reduce, FloatsGiveTheSameBitsOnEveryRun) {
   }
 }
 
-TEST_P(Reduce, InnerProduct) {
+TEST_P(Reduce, InnerProductMultipliesInTheTypeOfInit) {
   for_trials(20'000, [&](const Trial& trial) {
     const auto a = trial.items(scramble), b = trial.items([](u32 seed) { return ~seed; });
     Slice first(q, a, trial.offset(0)), second(q, b, trial.offset(1));
-    EXPECT_EQ(weft::transform_reduce(trial.how, first.span(), second.span(), 3U),
-              std::inner_product(a.begin(), a.end(), b.begin(), 3U));
+    const std::vector<u64> wide(a.begin(), a.end());
+    EXPECT_EQ(weft::transform_reduce(trial.how, first.span(), second.span(), u64{3}),
+              std::inner_product(wide.begin(), wide.end(), b.begin(), u64{3}));
   });
 }
 

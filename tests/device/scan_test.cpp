@@ -1,6 +1,9 @@
 // The scans, and reduce_by_key, which is one.
 #include "algorithms.hpp"
 
+#include <chrono>
+#include <complex>
+
 namespace weft_test {
 namespace {
 
@@ -49,6 +52,24 @@ TEST_P(Scan, BytesAddUpInTheOutputsType) {
     EXPECT_TRUE(compare(out.read(), wanted));
   });
 }
+
+TEST_P(Scan, SignedItemsAddUpInAWiderUnsignedOutput) {
+  const auto flags = filled<std::int8_t>(1000, 1);
+  buffer<u32> places(q, 1000);
+  weft::inclusive_scan(q, flags, places);
+  EXPECT_TRUE(compare(q.read(places), tabulate(1000, [](u32 i) { return i + 1; })));
+}
+
+// These are the types that scans, reduce_by_key and segmented_reduce accumulate in.
+template <class T, class Out, class Op = std::plus<>>
+using accumulator = weft::detail::algorithms::widened<T, std::span<Out>, Op>;
+static_assert(std::is_same_v<accumulator<i32, u64>, u64> && std::is_same_v<accumulator<i32, u32>, u32>);
+static_assert(std::is_same_v<accumulator<std::int8_t, u32, Compose>, i64>, "an operator may compare negative items");
+static_assert(std::is_same_v<accumulator<i32, float>, i64> && std::is_same_v<accumulator<i32, double>, double>);
+static_assert(std::is_same_v<accumulator<half, bfloat16>, float> && std::is_same_v<accumulator<half, i32>, float>);
+static_assert(std::is_same_v<accumulator<u64, u8>, u64> && std::is_same_v<accumulator<float, i64>, float>);
+static_assert(std::is_same_v<accumulator<std::complex<float>, std::complex<double>>, std::complex<double>>);
+static_assert(std::is_same_v<accumulator<std::chrono::duration<u8>, std::chrono::seconds>, std::chrono::seconds>);
 
 TEST_P(Scan, BigItems) {
   const auto join = [](Record a, const Record& b) {

@@ -99,11 +99,42 @@ TEST_P(Sort, ValuesOfAnOddSize) {
   });
 }
 
+/// Keys whose remainder is `unordered` compare as NaN does.
+struct ByRemainder {
+  bool operator()(u32 a, u32 b) const { return a % 1009 != unordered && b % 1009 != unordered && a % 1009 < b % 1009; }
+
+  u32 unordered = 1009;
+};
+
 TEST_P(Sort, ByAComparison) {
   for_trials(13'000, [](const Trial& trial) {
-    check_pairs(trial, keys_for<u32>(trial), trial.items(scramble),
-                [modulus = 1009U](u32 a, u32 b) { return a % modulus < b % modulus; });
+    check_pairs(trial, keys_for<u32>(trial), trial.items(scramble), ByRemainder{});
   });
+}
+
+TEST_P(Sort, AComparisonThatIsNoOrderFailsIfItLosesItems) {
+  u32 failures = 0;
+  for_trials(13'000, [&](const Trial& trial) {
+    // In some trials the tiles are in order, so that only a later pass can notice.
+    auto keys = trial.items(scramble);
+    for (u32 i = 0; i < keys.size(); ++i)
+      if (trial.seed % 2 != 0) keys[i] = i % 1024 == 1023 ? 5 : i % 5632 / 6;
+    buffer sorted(q, keys);
+    const auto places = tabulate(trial.size, [](u32 i) { return i; });
+    buffer origins(q, places);
+    const auto sort = [&] {
+      weft::sort_by_key(trial.how, sorted, origins, ByRemainder{5});
+      q.wait();
+    };
+    if (throws(errc::kernel_failed, {"strict weak order"}, sort)) {
+      ++failures;
+      return;
+    }
+    auto order = q.read(origins);
+    std::ranges::sort(order);
+    EXPECT_TRUE(compare(order, places));
+  });
+  EXPECT_NE(failures, 0);
 }
 
 TEST_P(Sort, BigKeys) {

@@ -18,14 +18,17 @@ if(NOT WEFT_GXX OR APPLE)
 endif()
 
 function(add_cpu_peer name)
-  cmake_parse_arguments(PARSE_ARGV 1 peer "" "" "OBJECTS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 peer "" "SOURCE" "OBJECTS;FLAGS")
+  if(NOT peer_SOURCE)
+    set(peer_SOURCE ${name}.cpp)
+  endif()
   set(library ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libbench_${name}_peer.so)
   list(TRANSFORM bench_includes PREPEND -I OUTPUT_VARIABLE include_flags)
   add_custom_command(OUTPUT ${library}
-    COMMAND ${WEFT_GXX} -std=c++20 -O3 -march=native -fno-math-errno -shared -fPIC -fvisibility=hidden ${WEFT_WARNINGS}
-            ${include_flags} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${name}.d ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp
-            ${peer_OBJECTS} ${peer_FLAGS} -o ${library}
-    DEPENDS ${name}.cpp ${peer_OBJECTS}
+    COMMAND ${WEFT_GXX} -std=c++20 -O3 -march=native -fno-math-errno -fno-trapping-math -shared -fPIC -fvisibility=hidden
+            ${WEFT_WARNINGS} ${include_flags} -I${PROJECT_SOURCE_DIR}/include -MD -MF ${name}.d
+            ${CMAKE_CURRENT_SOURCE_DIR}/${peer_SOURCE} ${peer_OBJECTS} ${peer_FLAGS} -o ${library}
+    DEPENDS ${peer_SOURCE} ${peer_OBJECTS}
     DEPFILE ${name}.d
     VERBATIM)
   add_custom_target(bench_${name}_peer DEPENDS ${library})
@@ -33,6 +36,9 @@ function(add_cpu_peer name)
 endfunction()
 
 add_cpu_peer(openmp FLAGS -fopenmp)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_cpu_peer(openmp_avx512 SOURCE openmp.cpp FLAGS -fopenmp -march=x86-64-v4 -mtune=icelake-server -mprefer-vector-width=512)
+endif()
 
 find_library(WEFT_TBB tbb)
 if(WEFT_TBB)
@@ -46,15 +52,20 @@ endif()
 
 find_program(WEFT_ISPC ispc)
 if(WEFT_ISPC AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(stream_flags -DSTREAMS)
   foreach(target avx2-i32x8 avx2-i32x16 avx512skx-i32x8 avx512skx-i32x16 avx512skx-i16x32)
-    string(MAKE_C_IDENTIFIER run_${target} entry)
-    add_custom_command(OUTPUT ${entry}.o
-      COMMAND ${WEFT_ISPC} -O3 --pic --wno-perf --target=${target} -DENTRY=${entry} ${CMAKE_CURRENT_SOURCE_DIR}/kernels.ispc -o ${entry}.o
-      DEPENDS kernels.ispc shared.inc
-      VERBATIM)
-    list(APPEND ispc_objects ${entry}.o)
+    foreach(manner run stream)
+      string(MAKE_C_IDENTIFIER ${manner}_${target} entry)
+      add_custom_command(OUTPUT ${entry}.o
+        COMMAND ${WEFT_ISPC} -O3 --pic --wno-perf --target=${target} -DENTRY=${entry} ${${manner}_flags}
+                ${CMAKE_CURRENT_SOURCE_DIR}/kernels.ispc -o ${entry}.o
+        DEPENDS kernels.ispc shared.inc
+        VERBATIM)
+      list(APPEND ispc_objects ${entry}.o)
+    endforeach()
   endforeach()
-  add_cpu_peer(ispc OBJECTS ${ispc_objects} FLAGS -fopenmp)
+  # ISPC 1.17 exports one of its helpers from each object of a target.
+  add_cpu_peer(ispc OBJECTS ${ispc_objects} FLAGS -fopenmp -Wl,--allow-multiple-definition)
 endif()
 
 find_library(WEFT_OPENCL_LOADER libOpenCL.so.1)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <iterator>
 #include <string_view>
 
@@ -20,6 +21,14 @@ inline int number_of(const PeerLaunch& launch) {
   const auto* const found = std::ranges::find(kernel_names, launch.kernel);
   return found == std::end(kernel_names) ? -1 : static_cast<int>(found - kernel_names);
 }
+
+#ifdef __x86_64__
+/// AVX-512 is left out when Weft is told to do without it.
+inline bool may_use_avx512() {
+  const char* const limit = std::getenv("WEFT_CPU_ISA");
+  return __builtin_cpu_supports("avx512bw") && (limit == nullptr || std::string_view(limit) == "x86-64-v4");
+}
+#endif
 
 /// The first run wakes the threads.
 template <class Run> double time_second_run(const Run& run) {

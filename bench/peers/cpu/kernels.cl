@@ -13,24 +13,30 @@ typedef float3 Vec3;
 #define IN(type) global const type* restrict
 #define OUT(type) global type* restrict
 
+#ifdef STREAMS
+#define STORE(place, value) __builtin_nontemporal_store(value, &(place))
+#else
+#define STORE(place, value) place = value
+#endif
+
 KERNEL(256, 1) stream_copy(OUT(double) out, IN(double) a, u32 n) {
   const size_t i = get_global_id(0);
-  if (i < n) out[i] = a[i];
+  if (i < n) STORE(out[i], a[i]);
 }
 
 KERNEL(256, 1) stream_mul(OUT(double) out, double scale, IN(double) a, u32 n) {
   const size_t i = get_global_id(0);
-  if (i < n) out[i] = scale * a[i];
+  if (i < n) STORE(out[i], scale * a[i]);
 }
 
 KERNEL(256, 1) stream_add(OUT(double) out, IN(double) a, IN(double) b, u32 n) {
   const size_t i = get_global_id(0);
-  if (i < n) out[i] = a[i] + b[i];
+  if (i < n) STORE(out[i], a[i] + b[i]);
 }
 
 KERNEL(256, 1) stream_triad(OUT(double) out, IN(double) a, double scale, IN(double) b, u32 n) {
   const size_t i = get_global_id(0);
-  if (i < n) out[i] = a[i] + scale * b[i];
+  if (i < n) STORE(out[i], a[i] + scale * b[i]);
 }
 
 KERNEL(256, 1) stream_dot(OUT(double) partials, IN(double) a, IN(double) b, u32 n) {

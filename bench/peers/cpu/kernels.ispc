@@ -21,24 +21,35 @@ inline Vec3 vec3(float x, float y, float z) {
 #define KERNEL(name) static void name(void* uniform arguments[], uniform int<3> group, uniform int groups)
 #define LINE_OF(n) group.x * LINE ... min((uniform int)(n), (group.x + 1) * LINE)
 
+// With STREAMS, whole vectors of results bypass the cache, as Weft's do when a launch writes more than it holds.
+#ifdef STREAMS
+#define STORE(array, index, value)                                             \
+  if (popcnt(lanemask()) == programCount && (uniform uint64)(array) % 64 == 0) \
+    streaming_store((array) + extract(index, 0), value);                       \
+  else                                                                         \
+    (array)[index] = value
+#else
+#define STORE(array, index, value) (array)[index] = value
+#endif
+
 KERNEL(stream_copy) {
   POINTER_TO(double) out = ARRAY(double, 0);
   POINTER_TO(double) a = ARRAY(double, 1);
-  foreach (i = LINE_OF(ARGUMENT(u32, 2))) out[i] = a[i];
+  foreach (i = LINE_OF(ARGUMENT(u32, 2))) STORE(out, i, a[i]);
 }
 
 KERNEL(stream_mul) {
   POINTER_TO(double) out = ARRAY(double, 0);
   POINTER_TO(double) a = ARRAY(double, 2);
   const uniform double scale = ARGUMENT(double, 1);
-  foreach (i = LINE_OF(ARGUMENT(u32, 3))) out[i] = scale * a[i];
+  foreach (i = LINE_OF(ARGUMENT(u32, 3))) STORE(out, i, scale * a[i]);
 }
 
 KERNEL(stream_add) {
   POINTER_TO(double) out = ARRAY(double, 0);
   POINTER_TO(double) a = ARRAY(double, 1);
   POINTER_TO(double) b = ARRAY(double, 2);
-  foreach (i = LINE_OF(ARGUMENT(u32, 3))) out[i] = a[i] + b[i];
+  foreach (i = LINE_OF(ARGUMENT(u32, 3))) STORE(out, i, a[i] + b[i]);
 }
 
 KERNEL(stream_triad) {
@@ -46,7 +57,7 @@ KERNEL(stream_triad) {
   POINTER_TO(double) a = ARRAY(double, 1);
   POINTER_TO(double) b = ARRAY(double, 3);
   const uniform double scale = ARGUMENT(double, 2);
-  foreach (i = LINE_OF(ARGUMENT(u32, 4))) out[i] = a[i] + scale * b[i];
+  foreach (i = LINE_OF(ARGUMENT(u32, 4))) STORE(out, i, a[i] + scale * b[i]);
 }
 
 KERNEL(stream_dot) {
@@ -65,10 +76,13 @@ KERNEL(transpose) {
   POINTER_TO(float) from = ARRAY(float, 1) + 32 * (group.y * width + group.x);
   uniform float tile[32][33];
   foreach (y = 0 ... 32, x = 0 ... 32) tile[y][x] = from[y * width + x];
-  foreach (y = 0 ... 32, x = 0 ... 32) out[y * height + x] = tile[x][y];
+  for (uniform int y = 0; y < 32; ++y)
+    foreach (x = 0 ... 32) STORE(out + y * height, x, tile[x][y]);
 }
 
+// The first group of a row takes all of it, since the processor prefetches long rows better.
 KERNEL(stencil) {
+  if (group.x != 0) return;
   POINTER_TO(float) out = ARRAY(float, 0);
   POINTER_TO(float) from = ARRAY(float, 1);
   const uniform int side = ARGUMENT(u32, 2);
@@ -77,13 +91,14 @@ KERNEL(stencil) {
   for (uniform int y = group.y * 4; y < group.y * 4 + 4; ++y) {
     const uniform int row = z * plane + y * side;
     if (y == 0 || z == 0 || y == side - 1 || z == side - 1) {
-      foreach (x = group.x * 64 ... group.x * 64 + 64) out[row + x] = from[row + x];
+      foreach (x = 0 ... side) STORE(out + row, x, from[row + x]);
       continue;
     }
-    foreach (x = group.x * 64 ... group.x * 64 + 64) {
+    foreach (x = 0 ... side) {
       const int i = row + x;
       const float around = from[i - 1] + from[i + 1] + from[i - side] + from[i + side] + from[i - plane] + from[i + plane];
-      out[i] = select(x == 0 || x == side - 1, from[i], from[i] + rate * (around - 6 * from[i]));
+      const float next = select(or(x == 0, x == side - 1), from[i], from[i] + rate * (around - 6 * from[i]));
+      STORE(out + row, x, next);
     }
   }
 }
@@ -143,8 +158,8 @@ KERNEL(black_scholes) {
     const float d1 = (log(spot / strike) + (rate + 0.5f * volatility * volatility) * time) / spread;
     const float cdf1 = normal_cdf(d1), cdf2 = normal_cdf(d1 - spread);
     const float discounted = strike * exp(-rate * time);
-    calls[i] = spot * cdf1 - discounted * cdf2;
-    puts[i] = discounted * (1 - cdf2) - spot * (1 - cdf1);
+    STORE(calls, i, spot * cdf1 - discounted * cdf2);
+    STORE(puts, i, discounted * (1 - cdf2) - spot * (1 - cdf1));
   }
 }
 
@@ -215,4 +230,5 @@ export void ENTRY(uniform int kernel, void* uniform arguments[], const uniform u
     group.y = 0;
     ++group.z;
   }
+  memory_barrier();
 }

@@ -18,6 +18,9 @@ namespace {
 constexpr std::string_view parameters[std::size(kernel_names)] = {"pp4",  "p8p4", "ppp4",   "pp8p4",    "ppp4", "pp44",
                                                                   "pp44", "pp4",  "p44444", "ppppp444", "ppp4", "ps4"};
 
+/// Each way is a set of build options.
+constexpr const char* ways[] = {"-cl-mad-enable", "-cl-mad-enable -DSTREAMS", "-cl-std=CL1.2"};
+
 void check(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw std::runtime_error(std::string(call) + " gave " + std::to_string(status));
 }
@@ -52,19 +55,21 @@ struct Session {
     const char* source =
 #include "kernels.cl.inc"
         ;
-    program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
-    check(status, "clCreateProgramWithSource");
-    check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "clBuildProgram");
+    for (const char* const options : ways) {
+      cl_program program = programs.emplace_back(clCreateProgramWithSource(context, 1, &source, nullptr, &status));
+      check(status, "clCreateProgramWithSource");
+      check(clBuildProgram(program, 1, &device, options, nullptr, nullptr), "clBuildProgram");
+    }
   }
 
   cl_command_queue queue = nullptr;
-  cl_program program = nullptr;
+  std::vector<cl_program> programs;
 };
 
 double time_kernel(int number, const PeerLaunch& launch) {
   static const Session session;
   cl_int status = CL_SUCCESS;
-  cl_kernel kernel = clCreateKernel(session.program, launch.kernel, &status);
+  cl_kernel kernel = clCreateKernel(session.programs[launch.way], launch.kernel, &status);
   check(status, "clCreateKernel");
   cl_uint index = 0;
   for (const char kind : parameters[number]) {
@@ -89,6 +94,8 @@ double time_kernel(int number, const PeerLaunch& launch) {
 }
 
 }  // namespace
+
+const char* bench_peer_way(int way) { return way < std::ssize(ways) ? ways[way] : nullptr; }
 
 const char* bench_peer_time(const PeerLaunch* launch, double* seconds) try {
   const int kernel = number_of(*launch);

@@ -1,36 +1,92 @@
-// The standard kernels as the standard library's parallel algorithms, which libstdc++ runs on TBB.
+// The standard kernels by TBB: through the standard library's parallel algorithms, through its own, and on one thread.
 #include "standard/job.hpp"
 
-#include <tbb/version.h>  // Without TBB, libstdc++ would quietly use one thread.
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
+#include <tbb/parallel_scan.h>
+#include <tbb/parallel_sort.h>
 
 #include <algorithm>
 #include <execution>
+#include <iterator>
 #include <numeric>
+#include <utility>
 
 namespace bench {
 namespace {
 
-template <class T> const char* run(const Job& job) {
-  using std::execution::par_unseq;
+constexpr const char* ways[] = {"std::execution::par_unseq", "std::execution::unseq", "TBB's own algorithm"};
+
+template <class T, class Policy> void run_standard(const Job& job, const Policy& policy) {
   T* const first = static_cast<T*>(job.items);
   T* const last = first + job.count;
   T* const out = static_cast<T*>(job.out);
   switch (job.task) {
-    case Task::reduce: *static_cast<T*>(job.result) = std::reduce(par_unseq, first, last); break;
-    case Task::scan: std::exclusive_scan(par_unseq, first, last, out, T{0}); break;
+    case Task::reduce: *static_cast<T*>(job.result) = std::reduce(policy, first, last); break;
+    case Task::scan: std::exclusive_scan(policy, first, last, out, T{0}); break;
     case Task::select:
-      *static_cast<std::size_t*>(job.result) = std::copy_if(par_unseq, first, last, out, IsOdd{}) - out;
+      *static_cast<std::size_t*>(job.result) = std::copy_if(policy, first, last, out, IsOdd{}) - out;
       break;
-    case Task::sort_keys: std::sort(par_unseq, first, last); break;
-    default: return "the standard library has no such algorithm";
+    default: std::sort(policy, first, last);
   }
-  return nullptr;
+}
+
+using Range = tbb::blocked_range<std::size_t>;
+
+/// Without a branch on the item, which would be mispredicted half of the time.
+template <class T> std::size_t copy_odd(const T* first, const T* last, T* out, std::size_t place) {
+  while (last != first && !IsOdd{}(last[-1])) --last;  // Or a dropped item would land in the next range's output.
+  for (; first != last; ++first) {
+    const T item = *first;
+    out[place] = item;
+    place += IsOdd{}(item) ? 1 : 0;
+  }
+  return place;
+}
+
+template <class T> void run_own(const Job& job) {
+  T* const in = static_cast<T*>(job.items);
+  T* const out = static_cast<T*>(job.out);
+  const Range all(0, job.count, 1 << 13);
+  const auto add = [in](const Range& part, T sum) { return std::accumulate(in + part.begin(), in + part.end(), sum); };
+  const auto scan = [&](const Range& part, T sum, bool writes) {
+    if (!writes) return add(part, sum);
+    for (std::size_t i = part.begin(), end = part.end(); i != end; ++i) out[i] = std::exchange(sum, sum + in[i]);
+    return sum;
+  };
+  const auto select = [&](const Range& part, std::size_t kept, bool writes) {
+    return writes ? copy_odd(in + part.begin(), in + part.end(), out, kept)
+                  : std::transform_reduce(in + part.begin(), in + part.end(), kept, std::plus{},
+                                          [](T item) { return std::size_t{IsOdd{}(item)}; });
+  };
+  switch (job.task) {
+    case Task::reduce: *static_cast<T*>(job.result) = tbb::parallel_reduce(all, T{0}, add, std::plus{}); break;
+    case Task::scan: tbb::parallel_scan(all, T{0}, scan, std::plus{}); break;
+    case Task::select:
+      *static_cast<std::size_t*>(job.result) = tbb::parallel_scan(all, std::size_t{0}, select, std::plus{});
+      break;
+    default: tbb::parallel_sort(in, in + job.count);
+  }
+}
+
+template <class T> void run(const Job& job) {
+  switch (job.way) {
+    case 0: return run_standard<T>(job, std::execution::par_unseq);
+    case 1: return run_standard<T>(job, std::execution::unseq);
+    default: return run_own<T>(job);
+  }
 }
 
 }  // namespace
 
+const char* bench_peer_way(const Job* job) {
+  const bool has_algorithm = job->task != Task::histogram && job->task != Task::sort_pairs;
+  return has_algorithm && job->way < std::ssize(ways) ? ways[job->way] : nullptr;
+}
+
 const char* bench_peer_submit(const Job* job) {
-  return job->item_bytes == 4 ? run<std::uint32_t>(*job) : run<std::uint64_t>(*job);
+  job->item_bytes == 4 ? run<std::uint32_t>(*job) : run<std::uint64_t>(*job);
+  return nullptr;
 }
 
 const char* bench_peer_wait() { return nullptr; }

@@ -4,7 +4,6 @@
 #include <weft/algorithms/items.hpp>
 #include <weft/algorithms/ranges.hpp>
 
-#include <cmath>
 #include <stdexcept>
 
 namespace weft::detail::algorithms {
@@ -127,8 +126,9 @@ void fill_uniform(const detail::algorithms::plan& q, Out&& out, std::uint64_t se
     if (least > most) call.refuse("the least value is above the most");
     weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(least, most); });
   } else {
+    WEFT_PRECISE_MATH
     const detail::algorithms::drawn_as<T> from = least, to = most;
-    if (!(from < to) || !std::isfinite(to - from)) call.refuse("the bounds must rise, by a finite amount");
+    if (!detail::is_finite(to - from) || from >= to) call.refuse("the bounds must rise, by a finite amount");
     weft::fill_random(q, out, seed, [=](philox& generator) {
       const T value = generator.uniform(from, to);
       return value < most ? value : least;  // A small float may round up to the bound.

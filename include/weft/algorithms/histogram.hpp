@@ -1,10 +1,10 @@
 // Histograms. A group counts in shared memory, in several copies so that its threads seldom meet.
 #pragma once
 
+#include <weft/algorithms/even_bins.hpp>
 #include <weft/algorithms/items.hpp>
 #include <weft/algorithms/ranges.hpp>
 
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -28,6 +28,8 @@ struct bin_counts {
       atomic_add(words[2 * bin + 1], 1);
     }
   }
+
+  std::span<uint32_t> all_words() const { return {words, is_wide ? 2 * bins : bins}; }
 
   uint32_t* words;
   size_t bins;
@@ -122,87 +124,78 @@ struct bin_by_value {
   template <class T, class Add> void operator()(const T& item, const Add& add) const { add(item); }
 };
 
-template <class T, class... Bounds> constexpr auto level() {
-  if constexpr (any_float<T> || (any_float<Bounds> || ...)) {
-    // Integers of 32 bits would round on their way to a float.
-    return std::conditional_t<widens<T, float>() && (!std::is_same_v<Bounds, double> && ...), float, double>{};
-  } else {
-    return std::conditional_t<widens<T, std::int64_t>(), std::int64_t, uint64_t>{};
-  }
-}
-
-/// The type in which items meet bounds.
-template <class T, class... Bounds> using level_of = decltype(level<T, Bounds...>());
-
-template <class Level> struct even_bins;
-
-template <std::floating_point Level> struct even_bins<Level> {
-  even_bins(Level from, Level to, size_t count, const call& call)
-      : lower(from), upper(to), scale(static_cast<Level>(count) / (to - from)), last(static_cast<uint32_t>(count - 1)) {
-    if (!std::isfinite(to - from) || !std::isfinite(scale))
-      call.refuse("the bins' width is not a finite number above 0");
-  }
-
-  template <class T, class Add> void operator()(const T& item, const Add& add) const {
-    const auto value = static_cast<Level>(item);
-    if (value >= lower && value < upper) add(least_of(static_cast<uint32_t>((value - lower) * scale), last));
-  }
-
-  Level lower, upper, scale;
-  uint32_t last;
-};
-
-/// Exactly `(item - lower) * bins / (upper - lower)`, with no division in the kernel.
-template <std::integral Level> struct even_bins<Level> {
-  __extension__ using wide = unsigned __int128;
-
-  even_bins(Level from, Level to, size_t count, const call& /*call*/)
-      : lower(from),
-        width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)),
-        bins(count),
-        whole(static_cast<uint32_t>(count / width)),
-        fraction(static_cast<uint64_t>((wide{count % width} << 64) / width)) {}
-
-  template <class T, class Add> void operator()(const T& item, const Add& add) const {
-    const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
-    if (offset >= width) return;
-    if (width <= uint64_t{1} << 32) {
-      // Rounded up, 64 bits of fraction are exact for a 32-bit offset.
-      const auto low = static_cast<uint32_t>(offset);
-      const uint64_t above = fraction + 1;
-      add(low * whole + static_cast<uint32_t>((low * (above >> 32) + (low * (above & 0xffffffff) >> 32)) >> 32));
-    } else {
-      const auto estimate = static_cast<uint64_t>(wide{offset} * fraction >> 64);
-      add(estimate + (wide{estimate + 1} * width <= wide{offset} * bins ? 1 : 0));
-    }
-  }
-
-  Level lower;
-  uint64_t width, bins;
-  uint32_t whole;
-  uint64_t fraction;
-};
-
-/// `make_binner(bins, call)` gives the binner.
-template <class In, class Counts, class Make>
-void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
-  using T = value_of<In>;
-  using count = value_of<Counts>;
-  static_assert(atomic_integer<count>, "weft: a histogram's counts are integers of 32 or 64 bits");
+/// Checks the ranges, and calls `count(items, counts, call)` if there are any bins.
+template <class In, class Counts, class Count>
+void with_bins(const plan& how, In& in, Counts& counts, const Count& count) {
+  using word = value_of<Counts>;
+  static_assert(atomic_integer<word>, "weft: a histogram's counts are integers of 32 or 64 bits");
   const call call(how, "weft::histogram");
   const auto items = call.reads(in);
   const auto bins = call.writes(counts, "the range of counts");
   call.apart(bins, items);
-  if (std::cmp_greater(items.size(), std::numeric_limits<count>::max()))
+  if (std::cmp_greater(items.size(), std::numeric_limits<word>::max()))
     call.refuse(decimal(items.size()) + " items could overflow a count; use counts of 64 bits");
   if (bins.size() > size_t{1} << 31) call.refuse(decimal(bins.size()) + " bins are more than the limit of 2^31");
-  if (bins.empty()) return;
-  const auto binner = make_binner(bins.size(), call);
-  how.q.fill(bins, 0);
+  if (!bins.empty())
+    count(items, bin_counts{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(word) == 8}, call);
+}
+
+template <class T, class Binner>
+void add_counts(const plan& how, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
   if (items.empty()) return;
-  const bin_counts words{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(count) == 8};
   in_tier<sizeof(T)>(how,
-                     [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, words); });
+                     [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, counts); });
+}
+
+/// `make_binner(bins, call)` gives the binner.
+template <class In, class Counts, class Make>
+void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
+  with_bins(how, in, counts, [&](std::span<const value_of<In>> items, const bin_counts& to, const call& call) {
+    const auto binner = make_binner(to.bins, call);
+    how.q.fill(to.all_words(), 0);
+    add_counts(how, items, binner, to);
+  });
+}
+
+template <class In, class Counts, class Lower, class Upper>
+void count_integers(const plan& how, In& in, Counts& counts, Lower lower, Upper upper) {
+  using level = std::conditional_t<widens<value_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
+  histogram(how, in, counts, [&](size_t bins, const call& call) {
+    if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
+      call.refuse("no 64-bit integer type holds both the bounds and the items");
+    const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
+    if (from >= to) call.refuse("the lower bound must be below the upper one");
+    return integer_bins<level>(from, to, bins);
+  });
+}
+
+template <class T>
+void count_in_range(const plan& how, std::span<const T> items, const real_range& range, bin_counts to) {
+  using value = std::conditional_t<number<T>, T, double>;
+  const int128 first = range.edge<value>(0), last = range.edge<value>(range.bins) - 1;
+  if (last < first) return how.q.fill(to.all_words(), 0);
+  buffer<typename real_bins<value>::word> edges(how.q, to.bins);
+  const real_bins<value> binner(range, first, last, edges.data());
+  // One launch does both, since launches are most of a small histogram's time.
+  how.q.for_each(to.all_words().size(), [=](size_t i) {
+    to.words[i] = 0;
+    binner.write_edge(range, i);
+  });
+  add_counts(how, items, binner, to);
+}
+
+template <class In, class Counts, class Lower, class Upper>
+void count_reals(const plan& how, In& in, Counts& counts, const Lower& lower, const Upper& upper) {
+  with_bins(how, in, counts, [&](std::span<const value_of<In>> items, const bin_counts& to, const call& call) {
+    const auto exactly = [&]<class Bound>(const Bound& bound) {
+      if constexpr (any_float<Bound>)
+        if (!is_finite(bound)) call.refuse("the bounds must be finite");
+      return dyadic::of(bound);
+    };
+    const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
+    if ((range.upper + -range.lower).mantissa <= 0) call.refuse("the lower bound must be below the upper one");
+    count_in_range(how, items, range, to);
+  });
 }
 
 }  // namespace weft::detail::algorithms
@@ -231,15 +224,11 @@ void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts) {
 template <detail::contiguous In, detail::contiguous Counts, class Lower, class Upper>
 void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
   using namespace detail::algorithms;
-  using level = level_of<detail::value_of<In>, Lower, Upper>;
-  detail::algorithms::histogram(q, in, counts, [&](size_t bins, const call& call) {
-    if constexpr (std::is_integral_v<level>)
-      if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
-        call.refuse("no 64-bit integer type holds both the bounds and the items");
-    const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
-    if (!(from < to)) call.refuse("the lower bound must be below the upper one");
-    return even_bins<level>(from, to, bins, call);
-  });
+  if constexpr (any_float<detail::value_of<In>> || any_float<Lower> || any_float<Upper>) {
+    count_reals(q, in, counts, lower, upper);
+  } else {
+    count_integers(q, in, counts, lower, upper);
+  }
 }
 
 }  // namespace weft

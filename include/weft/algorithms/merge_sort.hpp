@@ -1,8 +1,10 @@
 // Stable sort by any comparison. Groups sort tiles, and then each pass merges runs in pairs, cut into tiles by Odeh and
-// others' merge path. A comparison that is no strict weak order spoils the result, but no access strays.
+// others' merge path. A comparison that contradicts itself may lose items, which fails the sort, but no access strays.
 #pragma once
 
 #include <weft/algorithms/radix_keys.hpp>
+
+#include <stdexcept>
 
 namespace weft::detail::algorithms {
 
@@ -14,6 +16,12 @@ constexpr shape merge_shape(tier kind, size_t key_bytes) {
     case tier::processor: return {.tier = kind, .steps = 4096};
     default: return {.tier = kind, .steps = 64};
   }
+}
+
+/// Call it after a kernel's last barrier, where failing costs the other threads nothing.
+inline void require_every_item(bool kept_all) {
+  if (!kept_all)
+    throw std::invalid_argument("weft::sort: the comparison is no strict weak order, as when it meets NaN");
 }
 
 template <class Key, class Value> struct merge_side {
@@ -62,19 +70,25 @@ void find_splits(const Key* keys, size_t size, size_t width, uint32_t tile_items
   splits[tile] = runs.split(keys, tile * tile_items - runs.a, less);
 }
 
+struct tile_sources {
+  run_pair<size_t> runs;
+  bool meet_next;  ///< whether the next tile's start where these end
+};
+
 /// What the group's tile of the output is merged from.
-template <shape S> run_pair<size_t> sources_of_tile(const size_t* splits, size_t width, size_t size) {
+template <shape S> tile_sources sources_of_tile(const size_t* splits, size_t width, size_t size) {
   const size_t first = size_t{group_id().x} * S.items(), count = least_of(size - first, S.items());
   const auto runs = run_pair<size_t>::around(first, width, size);
   const size_t a = splits[group_id().x], b = runs.b + first - a;
   const size_t a_end = first + count == runs.b_end ? runs.a_end : splits[group_id().x + 1];
   const size_t taken = least_of(a_end - least_of(a, a_end), count);
-  return {a, a + taken, b, b + count - taken};
+  return {{a, a + taken, b, b + count - taken}, a + taken == a_end};
 }
 
 /// By one thread, from both ends: the two chains of loads overlap, and neither has a branch to mispredict.
+/// False if both ends took the same item.
 template <class Side, class Less>
-void merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
+bool merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
   auto& [a, a_end, b, b_end] = runs;
   size_t back = front + (a_end - a) + (b_end - b);
   while (a < a_end && b < b_end) {
@@ -90,6 +104,7 @@ void merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t
     }
   }
   for (size_t rest = a < a_end ? a : b; front < back;) to.copy(front++, from, rest++);
+  return a <= a_end && b <= b_end;
 }
 
 /// A tile in shared memory, with the index that each key came from. A thread has `S.rows` neighbouring places.
@@ -126,6 +141,7 @@ template <shape S, class Key, class Value> class merge_stage {
         hold(r + 1, swaps ? Key(a) : Key(b), swaps ? from_a : from_b);
       }
     }
+    group::barrier();
     put_back();
   }
 
@@ -133,6 +149,7 @@ template <shape S, class Key, class Value> class merge_stage {
   template <class Less> void merge(const run_pair<uint32_t>& runs, const Less& less) {
     const uint32_t skipped = least_of(first(), runs.b_end) - runs.a, last = count_ - 1;
     uint32_t a = runs.split(keys_, skipped, less), b = runs.b + skipped - (a - runs.a);
+    starts_[local_id().x] = a;
     Key next_a = keys_[least_of(a, last)], next_b = keys_[least_of(b, last)];
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
@@ -143,8 +160,13 @@ template <shape S, class Key, class Value> class merge_stage {
       overwrite(next_a, takes_b ? Key(next_a) : Key(next));
       overwrite(next_b, takes_b ? Key(next) : Key(next_b));
     }
+    group::barrier();
+    if (first() + S.rows < runs.b_end) gaps_ |= starts_[local_id().x + 1] ^ a;
     put_back();
   }
+
+  /// Whether the next thread always started where this one ended.
+  bool kept_all() const { return gaps_ == 0; }
 
   template <class Index> void write(const side& to, size_t start, const side& from, const Index& index) const {
 #pragma unroll
@@ -163,8 +185,8 @@ template <shape S, class Key, class Value> class merge_stage {
     my_origins_[row] = origin;
   }
 
+  /// After a barrier, since other threads read these places.
   void put_back() {
-    group::barrier();
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
       overwrite(keys_[first() + r], mine_[r]);
@@ -175,7 +197,8 @@ template <shape S, class Key, class Value> class merge_stage {
 
   Key* keys_ = shared<slots<Key, S.items()>>().data();
   uint32_t* origins_ = shared<uint32_t[has_values<Value> ? S.items() : 1]>();
-  uint32_t count_;
+  uint32_t* starts_ = shared<uint32_t[S.threads]>();
+  uint32_t count_, gaps_ = 0;
   slots<Key, S.rows> mine_;
   uint32_t my_origins_[S.rows];
 };
@@ -187,10 +210,11 @@ void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t s
   const size_t first = size_t{group_id().x} * S.items();
   const auto count = static_cast<uint32_t>(least_of(size - first, S.items()));
   if constexpr (S.streams()) {
+    bool kept_all = true;
     const auto merge_all = [&](const auto& source, const auto& target, size_t width) {
       for (size_t a = first; a < first + count; a += 2 * width) {
         const size_t b = least_of(a + width, first + count);
-        merge_alone(source, {a, b, b, least_of(b + width, first + count)}, target, a, less);
+        kept_all &= merge_alone(source, {a, b, b, least_of(b + width, first + count)}, target, a, less);
       }
     };
     for (size_t width = 1;; width *= 4) {
@@ -198,6 +222,7 @@ void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t s
       if (2 * width >= count) break;
       merge_all(to, from, 2 * width);
     }
+    require_every_item(kept_all);
   } else {
     const auto index = [&](uint32_t i) { return first + i; };
     merge_stage<S, Key, Value> stage(from, count, index);
@@ -208,6 +233,7 @@ void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t s
       stage.merge({a, b, b, least_of(b + threads * S.rows, count)}, less);
     }
     stage.write(to, first, from, index);
+    require_every_item(stage.kept_all());
   }
 }
 
@@ -216,9 +242,10 @@ void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t 
                  const size_t* splits, Less less) {
   declare<S>();
   const size_t first = size_t{group_id().x} * S.items();
-  const run_pair<size_t> runs = sources_of_tile<S>(splits, width, size);
+  const tile_sources sources = sources_of_tile<S>(splits, width, size);
+  const run_pair<size_t>& runs = sources.runs;
   if constexpr (S.streams()) {
-    merge_alone(from, runs, to, first, less);
+    require_every_item(merge_alone(from, runs, to, first, less) && sources.meet_next);
   } else {
     const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a),
                count = of_a + static_cast<uint32_t>(runs.b_end - runs.b);
@@ -226,6 +253,7 @@ void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t 
     merge_stage<S, Key, Value> stage(from, count, index);
     stage.merge({0, of_a, of_a, count}, less);
     stage.write(to, first, from, index);
+    require_every_item(stage.kept_all() && sources.meet_next);
   }
 }
 

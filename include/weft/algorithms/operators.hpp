@@ -27,19 +27,32 @@ template <class T, class Op> struct combiner {
   callable<Op> op;
 };
 
-/// A commutative operator lets each lane keep a total of its own.
-template <class Op> inline constexpr bool commutes = false;
-template <class T, template <class> class Op, class Operand>
-inline constexpr bool commutes<combiner<T, Op<Operand>>> =
-    std::is_arithmetic_v<T> && (std::is_void_v<Operand> || std::is_same_v<Operand, T>) &&
+/// The standard library's commutative operators, on any type or on `T`.
+template <class Op, class T> inline constexpr bool is_standard_operator = false;
+template <template <class> class Op, class Operand, class T>
+inline constexpr bool is_standard_operator<Op<Operand>, T> =
+    (std::is_void_v<Operand> || std::is_same_v<Operand, T>) &&
     (std::is_same_v<Op<Operand>, std::plus<Operand>> || std::is_same_v<Op<Operand>, std::multiplies<Operand>> ||
      std::is_same_v<Op<Operand>, std::bit_and<Operand>> || std::is_same_v<Op<Operand>, std::bit_or<Operand>> ||
      std::is_same_v<Op<Operand>, std::bit_xor<Operand>>);
 
-using count_adder = combiner<size_t, std::plus<>>;
+/// Whether an operator commutes and cannot tell which items it is given. Each lane may then keep a total of its own,
+/// and a tile may be padded. Any other operator is called only on the totals of neighbouring runs of real items.
+template <class Op> inline constexpr bool commutes = false;
+template <class T, class Op>
+inline constexpr bool commutes<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
 
-template <class T> inline constexpr bool is_small_float = false;
-template <class Format> inline constexpr bool is_small_float<small_float<Format>> = true;
+template <class Less, class Key, template <class> class Functor, class RangeFunctor>
+concept is_functor =
+    std::is_same_v<Less, Functor<void>> || std::is_same_v<Less, Functor<Key>> || std::is_same_v<Less, RangeFunctor>;
+
+template <class Less, class Key>
+concept ascends = is_functor<Less, Key, std::less, std::ranges::less>;
+
+template <class Less, class Key>
+concept descends = is_functor<Less, Key, std::greater, std::ranges::greater>;
+
+using count_adder = combiner<size_t, std::plus<>>;
 
 template <class T>
 concept any_float = std::is_floating_point_v<T> || is_small_float<T>;
@@ -71,6 +84,46 @@ template <class From, class To> constexpr bool widens() {
     return false;
   }
 }
+
+/// A class such as a complex number or a duration, of which `T` is a narrower kind.
+template <class Out, class T, class Op>
+concept wider_class = !number<Out> && is_standard_operator<Op, Out> && std::is_convertible_v<T, Out> &&
+                      std::is_same_v<std::common_type_t<T, Out>, Out> && std::is_invocable_r_v<Out, Op, Out, Out>;
+
+template <class T, class Out, class Op> constexpr auto widen() {
+  using std::type_identity;
+  if constexpr (widens<T, Out>() || wider_class<Out, T, Op>) {
+    return type_identity<Out>{};
+  } else if constexpr (std::is_integral_v<T> && std::is_integral_v<Out>) {
+    // A wider output is unsigned here. Modular arithmetic needs no sign, but a maximum does.
+    constexpr bool is_wider = std::numeric_limits<Out>::digits > std::numeric_limits<T>::digits;
+    using with_sign = std::conditional_t<(sizeof(Out) < 4), std::int32_t, std::int64_t>;
+    return type_identity<
+        std::conditional_t<is_wider, std::conditional_t<is_standard_operator<Op, Out>, Out, with_sign>, T>>{};
+  } else if constexpr (std::is_integral_v<T> && any_float<Out>) {
+    return type_identity<std::conditional_t<(sizeof(T) < 8), std::int64_t, T>>{};
+  } else if constexpr (is_small_float<T> && number<Out>) {
+    return type_identity<float>{};
+  } else {
+    return type_identity<T>{};
+  }
+}
+
+/// The accumulator for values of `T` whose totals go to a range `Out`. A total that would fit there must not overflow
+/// on its way.
+template <class T, class Out, class Op> using widened = decltype(widen<T, value_of<Out>, Op>())::type;
+
+/// The inner product's multiplication, in the type of the sum.
+template <class Init> struct wide_product {
+  template <class A, class B> auto operator()(const A& a, const B& b) const {
+    using T = accumulator_of<Init, decltype(a * b)>;
+    if constexpr (number<A> && number<B> && number<T>) {
+      return static_cast<T>(static_cast<T>(a) * static_cast<T>(b));
+    } else {
+      return a * b;
+    }
+  }
+};
 
 /// Maps of a `source`, which take an item and its index.
 template <class T> struct convert_to {

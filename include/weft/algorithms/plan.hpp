@@ -1,6 +1,7 @@
 // Fits the standard kernels to a device. Each is compiled in a few shapes, and each shape for few targets.
 #pragma once
 
+#include <weft/kernel/float_bits.hpp>
 #include <weft/weft.hpp>
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 namespace weft::detail::algorithms {
 
 using std::size_t, std::uint32_t, std::uint64_t;
-using weft::global_id, weft::global_size;
+using weft::global_id, weft::global_size, weft::detail::unsigned_of;
 
 enum class tier : std::uint8_t {
   huge,       ///< only scan and sort have it: CUDA with 120 KiB of shared memory

@@ -8,11 +8,6 @@ namespace weft::detail::algorithms {
 
 inline constexpr uint32_t digit_values = 256;
 
-template <size_t Bytes>
-using unsigned_of = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
-
 struct digit_field {
   uint32_t shift, flip;
 };
@@ -51,9 +46,7 @@ template <class Bits, bool IsFloat> struct key_order {
 template <class Key> auto order_of(bool descending) {
   using order = key_order<unsigned_of<sizeof(Key)>, any_float<Key>>;
   if constexpr (any_float<Key>) {
-    using limits = std::numeric_limits<Key>;
-    return order{descending ? order::sign : 0,
-                 std::bit_cast<typename order::bits>(limits::has_infinity ? limits::infinity() : limits::max())};
+    return order{descending ? order::sign : 0, float_bits<Key>::max_number};
   } else {
     return order{(std::is_signed_v<Key> ? order::sign : 0) ^ (descending ? order::ones : 0)};
   }

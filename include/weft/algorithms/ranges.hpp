@@ -30,7 +30,8 @@ class call {
   /// Where a form that does not wait leaves its result.
   template <class T, contiguous Range> operand<T> result(Range& range) const {
     static_assert(std::is_same_v<value_of<Range>, T>,
-                  "weft: the range for the result must have the type that the waiting form returns");
+                  "weft: the range for the result must have the type that the waiting form returns, "
+                  "or for a reduction a wider one");
     const operand<T> one = writes(range, "the result");
     if (one.size() != 1) refuse("the result has " + decimal(one.size()) + " elements, and must have 1");
     return one;

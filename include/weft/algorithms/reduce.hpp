@@ -55,6 +55,10 @@ void reduce(const plan& how, const Source& in, const maybe<T>& init, const Op& o
   });
 }
 
+/// The type of a total of `T`s that goes to the range `Result`.
+template <class Result, class T>
+using total_in = std::conditional_t<widens<T, value_of<Result>>(), value_of<Result>, T>;
+
 template <class T> struct located {
   T item;
   size_t index;
@@ -72,15 +76,18 @@ template <class Less, bool Greatest> struct keep_extreme {
   }
 
   template <class T> bool beats(const T& a, const T& b) const {
-    const bool is_beyond = Greatest ? static_cast<bool>(less(b, a)) : static_cast<bool>(less(a, b));
-    if constexpr (any_float<T> && (std::is_same_v<Less, std::less<>> || std::is_same_v<Less, std::less<T>>))
-      return is_beyond || (b != b && a == a);  // NOLINT(misc-redundant-expression): any number beats NaN
-    return is_beyond;
+    if constexpr (any_float<T> && (ascends<Less, T> || descends<Less, T>)) {
+      WEFT_PRECISE_MATH
+      return !is_nan(a) && (is_nan(b) || (Greatest == ascends<Less, T> ? b < a : a < b));
+    } else {
+      return Greatest ? static_cast<bool>(less(b, a)) : static_cast<bool>(less(a, b));
+    }
   }
 
   callable<Less> less;
 };
 
+/// A comparison may be given any two items.
 template <class Less, bool Greatest> inline constexpr bool commutes<keep_extreme<Less, Greatest>> = true;
 
 template <class T> void store_index(const located<T>* found, size_t* result) { *result = found->index; }
@@ -105,7 +112,7 @@ namespace weft {
 template <detail::contiguous In, detail::contiguous Result, class Init, class Op = std::plus<>>
 void reduce_async(const detail::algorithms::plan& q, In&& in, Result&& result, Init init, Op op = {}) {
   using namespace detail::algorithms;
-  using T = accumulator_of<Init, detail::value_of<In>>;
+  using T = total_in<Result, accumulator_of<Init, detail::value_of<In>>>;
   const call call(q, "weft::reduce");
   const auto items = call.reads(in);
   const auto total = call.result<T>(result);
@@ -125,7 +132,7 @@ template <detail::contiguous In, detail::contiguous Result, class Init, class Op
 void transform_reduce_async(const detail::algorithms::plan& q, In&& in, Result&& result, Init init, Op op,
                             Function function) {
   using namespace detail::algorithms;
-  using T = accumulator_of<Init, result_of<Function, In>>;
+  using T = total_in<Result, accumulator_of<Init, result_of<Function, In>>>;
   const call call(q, "weft::transform_reduce");
   const auto items = call.reads(in);
   const auto total = call.result<T>(result);
@@ -140,7 +147,7 @@ template <detail::contiguous First, detail::contiguous Second, detail::contiguou
 void transform_reduce_async(const detail::algorithms::plan& q, First&& first, Second&& second, Result&& result,
                             Init init, Op op, Function function) {
   using namespace detail::algorithms;
-  using T = accumulator_of<Init, result_of<Function, First, Second>>;
+  using T = total_in<Result, accumulator_of<Init, result_of<Function, First, Second>>>;
   const call call(q, "weft::transform_reduce");
   const auto a = call.reads(first, "the first input");
   const auto b = call.reads(second, "the second input");
@@ -169,7 +176,7 @@ auto transform_reduce(const detail::algorithms::plan& q, First&& first, Second&&
 /// The inner product.
 template <detail::contiguous First, detail::contiguous Second, class Init>
 auto transform_reduce(const detail::algorithms::plan& q, First&& first, Second&& second, Init init) {
-  return weft::transform_reduce(q, first, second, init, std::plus{}, std::multiplies{});
+  return weft::transform_reduce(q, first, second, init, std::plus{}, detail::algorithms::wide_product<Init>{});
 }
 
 /// Leaves in `result` the index of the first least item, or 0 if there are none.

@@ -21,9 +21,6 @@ void scan_range(const plan& how, const char* name, In& in, Out& out, const scan_
   scan(how, converted<T>(items), array_sink<value_of<Out>>{results.data()}, combiner<T, Op>{{op}}, start, needs);
 }
 
-/// A sum that would fit the output must not overflow on its way there.
-template <class T, class Out> using widened = std::conditional_t<widens<T, value_of<Out>>(), value_of<Out>, T>;
-
 }  // namespace detail::algorithms
 
 /// `out[i]` becomes `in[0]` to `in[i]` combined. `out` may be `in`.
@@ -31,7 +28,7 @@ template <detail::contiguous In, detail::contiguous Out, class Op = std::plus<>>
 void inclusive_scan(const detail::algorithms::plan& q, In&& in, Out&& out, Op op = {},
                     scan_mode mode = scan_mode::fastest) {
   using namespace detail::algorithms;
-  scan_range<widened<detail::value_of<In>, Out>>(q, "weft::inclusive_scan", in, out, {}, op, mode);
+  scan_range<widened<detail::value_of<In>, Out, Op>>(q, "weft::inclusive_scan", in, out, {}, op, mode);
 }
 
 /// `out[i]` becomes `init` and the items before `in[i]` combined. `out` may be `in`.
@@ -39,7 +36,7 @@ template <detail::contiguous In, detail::contiguous Out, class Init = detail::va
 void exclusive_scan(const detail::algorithms::plan& q, In&& in, Out&& out, Init init = {}, Op op = {},
                     scan_mode mode = scan_mode::fastest) {
   using namespace detail::algorithms;
-  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out>;
+  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out, Op>;
   scan_range<T>(q, "weft::exclusive_scan", in, out, {static_cast<T>(init), true}, op, mode);
 }
 

@@ -27,7 +27,7 @@ template <shape S, class Source> class held_rows {
  public:
   using run = bundle<typename Source::item, S.run>;
 
-  held_rows(const Source& in, size_t first) : first_(first), parked_(parking()) {
+  held_rows(const Source& in, size_t first) : parked_(parking()) {
     if (in.skew == 0 && first + team<S>::stretch() <= in.size) {
       load([&](uint32_t offset) { return load_run<S.run>(in.data + first + offset); });
     } else {
@@ -42,12 +42,12 @@ template <shape S, class Source> class held_rows {
     }
   }
 
-  /// Calls `use(run, index of its first item)` for each row in order.
+  /// Calls `use(run, its offset in the stretch)` for each row in order.
   template <class Use> void visit(const Use& use) const {
 #pragma unroll 4
-    for (uint32_t r = 0; r != S.parked; ++r) use(run(parked_[r * S.threads]), first_ + offset(r));
+    for (uint32_t r = 0; r != S.parked; ++r) use(run(parked_[r * S.threads]), offset(r));
 #pragma unroll
-    for (uint32_t r = 0; r < S.rows; ++r) use(rows_[r], first_ + offset(S.parked + r));
+    for (uint32_t r = 0; r < S.rows; ++r) use(rows_[r], offset(S.parked + r));
   }
 
  private:
@@ -68,7 +68,6 @@ template <shape S, class Source> class held_rows {
     for (uint32_t r = 0; r < S.rows; ++r) rows_[r] = at(offset(S.parked + r));
   }
 
-  size_t first_;
   run* parked_;
   run rows_[S.rows];
 };
@@ -83,6 +82,18 @@ template <class T> struct tile_links {
   T* totals;  ///< each tile's own when written, and scanned when read
 };
 
+/// How much of a row holds real items.
+struct row_extent {
+  uint32_t lanes;  ///< that have any
+  uint32_t mine;   ///< from the start of this lane's run on
+};
+
+/// For the row in which this lane's run is at `offset`, among `count` items.
+template <shape S> row_extent extent_of_row(uint32_t offset, uint32_t count) {
+  const uint32_t left = count - least_of(offset - team<S>::lane() * S.run, count);
+  return {least_of((left + S.run - 1) / S.run, team<S>::size()), count - least_of(offset, count)};
+}
+
 template <class T> struct scan_start {
   maybe<T> init;
   bool is_exclusive;
@@ -94,13 +105,16 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   using run = bundle<typename Source::item, S.run>;
   const uint32_t tile = links.order.tile();
   const size_t first = size_t{tile} * S.items() + team<S>::id() * team<S>::stretch();
+  const auto count = static_cast<uint32_t>(least_of(in.size - least_of(first, in.size), team<S>::stretch()));
+  // Padding costs less than leaving it out, and its results are dropped.
+  const auto padded = [](row_extent real) { return commutes<Op> ? row_extent{team<S>::size(), S.run} : real; };
 
   maybe<T> carry;
-  // Takes the team's total, and says whether there is more to do.
-  const auto find_carry = [&](const T& mine) {
-    const maybe<T> earlier = team<S>::earlier_teams(maybe<T>(mine), op);
+  // Takes the team's total from lane 0, and says whether there is more to do.
+  const auto find_carry = [&](const maybe<T>& mine) {
+    const maybe<T> earlier = team<S>::earlier_teams(mine, op);
     if (team<S>::is_last()) {
-      const T total = earlier.then(mine, op);
+      const T total = *(team<S>::lane() == 0 ? earlier.then(mine, op) : mine);
       if (links.route == route::looks_back) {
         carry = look_back<S>(links.states, links.order, total, in, op);
       } else if (links.route == route::writes_totals) {
@@ -109,21 +123,25 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
         carry = links.totals[tile - 1];
       }
     }
-    carry = start.init.then(team<S>::from_last_team(carry), op).then(earlier, op);
-    return links.route != route::writes_totals;
+    const maybe<T> tiles = team<S>::from_last_team(carry);
+    if (links.route == route::writes_totals) return false;
+    carry = start.init.then(tiles, op).then(earlier, op);
+    return true;
   };
 
-  const auto scan_row = [&](const run& items, size_t index) {
+  const auto scan_row = [&](const run& items, uint32_t offset, row_extent real) {
+    const size_t index = first + offset;
     slots<T, S.run> within, results;
     within.set(0, in.map(items[0], least_of(index, in.size - 1)));
 #pragma unroll
     for (uint32_t i = 1; i < S.run; ++i)
-      within.set(i, op(within[i - 1], in.map(items[i], least_of(index + i, in.size - 1))));
-    const maybe<T> before = team<S>::advance(carry, within[S.run - 1], op);
+      within.set(
+          i, i < real.mine ? op(within[i - 1], in.map(items[i], least_of(index + i, in.size - 1))) : T(within[i - 1]));
+    const maybe<T> before = team<S>::advance(carry, within[S.run - 1], real.lanes, op);
     maybe<T> previous = before;
 #pragma unroll
     for (uint32_t i = 0; i < S.run; ++i) {
-      const T inclusive = before.then(within[i], op);
+      const T inclusive = i < real.mine ? before.then(within[i], op) : T(within[i]);
       results.set(i, start.is_exclusive ? *previous : T(inclusive));
       previous = inclusive;
     }
@@ -131,18 +149,22 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   };
 
   if constexpr (S.streams()) {
-    const auto count = static_cast<uint32_t>(least_of(in.size - first, S.items()));
-    if (!find_carry(*fold_range<S>(in, first, first + count, op))) return;
-    stream_rows<S>(in.data + first, count, [&](const Source::item& item, uint32_t offset, bool /*exists*/) {
+    if (!find_carry(fold_range<S>(in, first, first + count, op))) return;
+    stream_rows<S>(in.data + first, count, [&](const Source::item& item, uint32_t offset, uint32_t lanes) {
       run one;
       one.set(0, item);
-      scan_row(one, first + offset);
+      scan_row(one, offset, padded({lanes, team<S>::is_among(lanes) ? 1U : 0U}));
     });
   } else {
     const held_rows<S, Source> rows(in, first);
     row_total<S, T, Op> total;
-    rows.visit([&](const run& items, size_t index) { total.add(fold_run<S.run>(in, items, index, op), op); });
-    if (find_carry(total.finish(op))) rows.visit(scan_row);
+    rows.visit([&](const run& items, uint32_t offset) {
+      const row_extent real = padded(extent_of_row<S>(offset, count));
+      total.add(fold_run<S.run>(in, items, first + offset, real.mine, op), real.lanes, op);
+    });
+    if (!find_carry(total.finish(op))) return;
+    rows.visit(
+        [&](const run& items, uint32_t offset) { scan_row(items, offset, padded(extent_of_row<S>(offset, count))); });
   }
 }
 
@@ -168,7 +190,7 @@ void scan_in(const plan& how, const Source& in, const Sink& out, const Op& op, c
   } else if constexpr (std::is_same_v<Sink, array_sink<std::remove_pointer_t<decltype(out.data)>>>) {
     buffer<T> totals(how.q, tiles);
     launch({route::writes_totals, order, nullptr, totals.data()});
-    // The last tile's total is not needed, and may count repeated items.
+    // The last tile's total is not needed, and may count padding.
     scan_in<scan_shape(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(
         how, converted<T>(std::as_const(totals).span().first(tiles - 1)), array_sink<T>{totals.data()}, op, {},
         {true, true});

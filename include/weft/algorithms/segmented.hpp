@@ -161,7 +161,7 @@ void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys,
                  const Op& op, const Equal& equal, bool may_wait) {
   static_assert(std::is_same_v<value_of<Keys>, value_of<OutKeys>>,
                 "weft: the input and output keys need the same type");
-  using T = widened<value_of<Values>, OutValues>;
+  using T = widened<value_of<Values>, OutValues, Op>;
   using starts = starts_run<value_of<Keys>, Equal>;
   const call call(how, "weft::reduce_by_key");
   const auto labels = call.reads(keys, "the range of keys");
@@ -194,7 +194,7 @@ template <detail::contiguous In, detail::contiguous Offsets, detail::contiguous 
 void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offsets, Out&& out, Init init = {},
                       Op op = {}) {
   using namespace detail::algorithms;
-  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out>;
+  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out, Op>;
   static_assert(std::is_integral_v<detail::value_of<Offsets>>, "weft: offsets are integers");
   const call call(q, "weft::segmented_reduce");
   const auto items = call.reads(in);

@@ -59,8 +59,9 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
     const size_t start = kept_before(*fold_range<S>(in, first, first + count, count_adder{}));
     if (to.room == 0) return;
     const size_t others = Partitions ? *to.kept + first - start : 0;
-    stream_rows<S>(in.data + first, count, [&](const T& item, uint32_t offset, bool exists) {
-      rank(item, offset, exists, [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
+    stream_rows<S>(in.data + first, count, [&](const T& item, uint32_t offset, uint32_t lanes) {
+      rank(item, offset, team<S>::is_among(lanes),
+           [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
     });
   } else {
     // Kept items gather at the front of the team's stage and the others at its back, to be written in whole rows.

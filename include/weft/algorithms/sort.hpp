@@ -7,10 +7,6 @@
 
 namespace weft::detail::algorithms {
 
-template <class Less, class Key, template <class> class Functor, class RangeFunctor>
-concept is_functor =
-    std::is_same_v<Less, Functor<void>> || std::is_same_v<Less, Functor<Key>> || std::is_same_v<Less, RangeFunctor>;
-
 template <class Order, class Value> void radix_sort(const plan& how, const radix_job<Order, Value>& job) {
   constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;
   in_tier<1>(how, [&]<tier Tier>() {
@@ -35,16 +31,14 @@ template <class To, class T> two_sides<To> sides_of(std::span<T> own, buffer<T>&
 
 template <class Key, class Value, class Less>
 void sort(const plan& how, std::span<Key> keys, std::span<Value> values, const Less& less) {
-  constexpr bool ascends = is_functor<Less, Key, std::less, std::ranges::less>;
-  constexpr bool descends = is_functor<Less, Key, std::greater, std::ranges::greater>;
   if (keys.size() < 2) return;
   buffer<Key> key_scratch(how.q, keys.size());
   buffer<Value> value_scratch(how.q, values.size());
   const auto moved = sides_of<moved_as<Value>>(values, value_scratch);
-  if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends || descends)) {
-    using order = decltype(order_of<Key>(descends));
-    radix_sort<order, moved_as<Value>>(
-        how, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(), order_of<Key>(descends)});
+  if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends<Less, Key> || descends<Less, Key>)) {
+    using order = decltype(order_of<Key>(false));
+    radix_sort<order, moved_as<Value>>(how, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(),
+                                             order_of<Key>(descends<Less, Key>)});
   } else {
     in_tier<sizeof(Key)>(how, [&]<tier Tier>() {
       merge_sort_in<merge_shape(Tier, sizeof(Key))>(how, sides_of<Key>(keys, key_scratch), moved, keys.size(),

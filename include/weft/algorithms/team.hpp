@@ -36,16 +36,23 @@ template <shape S> struct team {
     return value;
   }
 
-  /// `carry` and the values of the earlier lanes combined. Adds all the lanes' values to `carry`.
-  template <class T, class Op> static maybe<T> advance(maybe<T>& carry, const T& value, const Op& op) {
+  /// Whether this is one of the first `lanes` lanes, in a form that folds away for a whole row.
+  static bool is_among(uint32_t lanes) { return lanes >= size() || lane() < lanes; }
+
+  /// `carry` and the values of the earlier lanes combined. Adds the values of the first `lanes` lanes to `carry`; the
+  /// other lanes take no part.
+  template <class T, class Op> static maybe<T> advance(maybe<T>& carry, T value, uint32_t lanes, const Op& op) {
     maybe<T> before = carry;
-    if constexpr (is_alone) {
-      carry = carry.then(value, op);
-    } else {
-      const T within = subgroup::inclusive_scan(value, op), earlier = subgroup::shuffle_up(within, 1);
-      if (lane() != 0) before = carry.then(earlier, op);
-      carry = carry.then(broadcast(within, size() - 1), op);
+    if constexpr (!is_alone) {
+      for (uint32_t distance = 1; distance < size(); distance *= 2) {
+        const T earlier = subgroup::shuffle_up(value, distance);
+        if (lane() >= distance && is_among(lanes)) overwrite(value, op(earlier, value));
+      }
+      const T earlier = subgroup::shuffle_up(value, 1);
+      if (lane() != 0 && is_among(lanes)) before = carry.then(earlier, op);
     }
+    const T total = broadcast(value, lanes - 1);
+    if (lanes != 0) carry = carry.then(total, op);
     return before;
   }
 
@@ -62,37 +69,48 @@ template <shape S> struct team {
   }
 };
 
-/// Calls `use(item, its offset, whether it exists)` for each row of `count` items. Past them, lanes get the last.
+/// Calls `use(item, its offset, the lanes that have one)` for each row of `count` items. Past them, lanes get the last.
 template <shape S, class T, class Use> void stream_rows(const T* items, uint32_t count, const Use& use) {
   const uint32_t width = team<S>::size(), lane = team<S>::lane();
   uint32_t row = 0;
-  for (; row + width <= count; row += width) use(T((items + row)[lane]), row + lane, true);
-  if (row != count) use(load_clamped(items, row + lane, count), row + lane, row + lane < count);
+  for (; row + width <= count; row += width) use(T((items + row)[lane]), row + lane, width);
+  if (row != count) use(load_clamped(items, row + lane, count), row + lane, count - row);
 }
 
-/// The values of a run combined. Those past the source's end repeat its last.
+/// The first `count` values of a run combined, or else its first.
 template <uint32_t Run, class Source, class Op>
-auto fold_run(const Source& in, const bundle<typename Source::item, Run>& run, size_t first, const Op& op) {
+auto fold_run(const Source& in, const bundle<typename Source::item, Run>& run, size_t first, uint32_t count,
+              const Op& op) {
   typename Source::value total = in.map(run[0], least_of(first, in.size - 1));
 #pragma unroll
-  for (uint32_t i = 1; i < Run; ++i) overwrite(total, op(total, in.map(run[i], least_of(first + i, in.size - 1))));
+  for (uint32_t i = 1; i < Run; ++i)
+    if (i < count) overwrite(total, op(total, in.map(run[i], least_of(first + i, in.size - 1))));
   return total;
 }
 
-/// Combines whole rows, of which each lane gives its own part.
+/// Combines rows, in which each lane has a part.
 template <shape S, class T, class Op> class row_total {
  public:
-  void add(const T& part, const Op& op) {
-    total_ = total_.then(commutes<Op> ? part : team<S>::fold(part, team<S>::size(), op), op);
+  /// Only the first `lanes` lanes have one. If the operator commutes, that must be all of them.
+  void add(const T& part, uint32_t lanes, const Op& op) {
+    if constexpr (commutes<Op>) {
+      total_ = total_.then(part, op);
+    } else {
+      const T row = team<S>::fold(part, lanes, op);
+      if (team<S>::lane() == 0 && lanes != 0) total_ = total_.then(row, op);
+    }
   }
   /// In lane 0.
-  T finish(const Op& op) const { return commutes<Op> ? team<S>::fold(*total_, team<S>::size(), op) : *total_; }
+  maybe<T> finish(const Op& op) const {
+    if constexpr (commutes<Op>) return team<S>::fold(*total_, team<S>::size(), op);
+    return total_;
+  }
 
  private:
   maybe<T> total_;
 };
 
-/// The values from `first` to `last` combined in order, in lane 0.
+/// The values from `first` to `last` combined in order, in lane 0. The other lanes get nothing.
 template <shape S, class Source, class Op> auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
   using T = Source::value;
   using item = Source::item;
@@ -109,10 +127,12 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
 #pragma unroll
         for (uint32_t r = 0; r < S.rows; ++r) runs[r] = load_run<S.run>(in.data + mine + r * row);
 #pragma unroll
-        for (uint32_t r = 0; r < S.rows; ++r) rows.add(fold_run<S.run>(in, runs[r], mine + r * row, op), op);
+        for (uint32_t r = 0; r < S.rows; ++r)
+          rows.add(fold_run<S.run>(in, runs[r], mine + r * row, S.run, op), width, op);
         first += block;
       } while (last - first >= block);
-      total = total.then(rows.finish(op), op);
+      const T blocks = *rows.finish(op);
+      if (lane == 0) total = total.then(blocks, op);
     } else {
       // Single items, up to an aligned run or the end.
       const uint32_t most = can_align && unaligned != 0 ? least_of(unaligned, width * S.rows) : width * S.rows;
@@ -124,7 +144,8 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
       for (uint32_t r = 0; r < S.rows; ++r) {
         if (r * width >= count) continue;
         const T value = in.map(items[r], first + least_of(r * width + lane, count - 1));
-        total = total.then(team<S>::fold(value, count - r * width, op), op);
+        const T folded = team<S>::fold(value, least_of(count - r * width, width), op);
+        if (lane == 0) total = total.then(folded, op);
       }
       first += count;
     }

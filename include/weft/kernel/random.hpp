@@ -1,6 +1,7 @@
 // Random numbers that any thread can compute for any position, with no state in memory.
 #pragma once
 
+#include <weft/kernel/float_bits.hpp>
 #include <weft/kernel/reflection.hpp>
 
 #include <array>
@@ -79,12 +80,14 @@ class philox {
 
   /// A multiple of 2^-24, or of 2^-53 for `double`, that is at least 0 and below 1.
   template <std::floating_point T = float> constexpr T uniform() {
+    WEFT_PRECISE_MATH
     if constexpr (sizeof(T) == sizeof(float)) return static_cast<T>((*this)() >> 8) * T{0x1p-24F};
     return static_cast<T>(bits64() >> 11) * T{0x1p-53F};
   }
 
   /// At least `least`, and below `limit`. Their difference must be finite.
   template <std::floating_point T> T uniform(T least, std::type_identity_t<T> limit) {
+    WEFT_PRECISE_MATH
     // Fused on purpose, since only some devices would fuse it by themselves.
     T value;
     if constexpr (sizeof(T) == sizeof(float)) {
@@ -97,12 +100,14 @@ class philox {
 
   /// True with this probability, rounded down to a multiple of 2^-32.
   template <std::floating_point T> constexpr bool bernoulli(T probability) {
+    WEFT_PRECISE_MATH
     const std::uint32_t word = (*this)();
     return probability >= 1 || (probability > 0 && word < static_cast<std::uint32_t>(probability * T{0x1p32F}));
   }
 
   /// By Box and Muller's method. Devices differ in the last bits, as their logarithms and cosines do.
   template <std::floating_point T = float> T normal(T mean = 0, std::type_identity_t<T> deviation = 1) {
+    WEFT_PRECISE_MATH
     if constexpr (sizeof(T) == sizeof(float)) {
       const float positive = (static_cast<float>((*this)()) + 1) * 0x1p-32F;
       const float radius = __builtin_sqrtf(-2 * __builtin_logf(positive));

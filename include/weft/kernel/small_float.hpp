@@ -1,6 +1,8 @@
 // Floating-point numbers of 16 and 8 bits, which give the same bits on the host and on every device.
 #pragma once
 
+#include <weft/kernel/float_bits.hpp>
+
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -22,7 +24,7 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_for
   static constexpr std::uint32_t nan = overflow | least_normal / 2;
 
   /// Rounds to nearest, and ties to even.
-  static constexpr std::uint32_t encode(float value) {
+  static constexpr std::uint32_t encode(const float& value) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     const std::uint32_t magnitude = bits & 0x7fffffff;
     if constexpr (rebias == 0) return magnitude > float_infinity ? bits >> dropped | nan : round_off(bits, dropped);
@@ -67,7 +69,14 @@ constexpr float half_to_float(std::uint32_t bits) { return half_format::decode(b
 
 /// An inexact result gets its last bit set, so that rounding it again is like rounding `value` once.
 template <class T> constexpr float to_odd_float(T value) {
+  WEFT_PRECISE_MATH
   if constexpr (std::is_floating_point_v<T> && sizeof(T) > sizeof(float)) {
+    if (value < T{0x1p-126F} && value > T{-0x1p-126F} && value != 0) {
+      // In integers, since the conversion may flush a denormal.
+      const T steps = (value < 0 ? -value : value) * T{0x1p149};
+      const auto whole = static_cast<std::uint32_t>(steps);
+      return std::bit_cast<float>((value < 0 ? 1U << 31 : 0) | whole | (whole != steps ? 1 : 0));
+    }
     const auto nearest = static_cast<float>(value);
     if (!(nearest < value || nearest > value)) return nearest;
     const bool grew = (nearest > value) == (value > 0);
@@ -101,8 +110,11 @@ template <class Format> class small_float {
 
   /// As the constructor, but what would overflow becomes the largest finite number of its sign.
   template <class T> static constexpr small_float saturate(T value) {
-    const float wide = to_odd_float(value), most = Format::decode(Format::overflow - 1);
-    return wide > most ? most : wide < -most ? -most : wide;
+    using wide = float_bits<float>;
+    const float odd = to_odd_float(value);
+    const bool overflows = wide::magnitude(odd) > wide::magnitude(Format::decode(Format::overflow - 1)) && !is_nan(odd);
+    return overflows ? from_bits((std::bit_cast<std::uint32_t>(odd) >> 31) * Format::sign | (Format::overflow - 1))
+                     : small_float(odd);
   }
 
   static constexpr small_float from_bits(std::uint32_t bits) {
@@ -121,6 +133,7 @@ template <class Format> class small_float {
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define WEFT_ARITHMETIC(op)                                                                   \
   template <std::same_as<small_float> T> friend constexpr small_float operator op(T a, T b) { \
+    WEFT_PRECISE_MATH                                                                         \
     return static_cast<float>(a) op static_cast<float>(b);                                    \
   }                                                                                           \
   template <class T> constexpr small_float& operator op## = (T other) { return *this = *this op other; }
@@ -140,6 +153,9 @@ template <class Format> class small_float {
 
   storage bits_;
 };
+
+template <class T> inline constexpr bool is_small_float = false;
+template <class Format> inline constexpr bool is_small_float<small_float<Format>> = true;
 
 }  // namespace detail
 

@@ -1,6 +1,7 @@
 // Short vectors, aligned so that a device loads and stores them whole.
 #pragma once
 
+#include <weft/kernel/float_bits.hpp>
 #include <weft/kernel/reflection.hpp>
 
 #include <cstddef>
@@ -61,6 +62,7 @@ template <class T, std::size_t N> struct alignas(detail::vector_alignment<T>(N))
   /// The elements added in order.
   constexpr T sum() const {
     return [this]<std::size_t... I>(std::index_sequence<I...>) {
+      WEFT_ORDERED_MATH
       return static_cast<T>((... + elements[I]));
     }(std::make_index_sequence<N>{});
   }

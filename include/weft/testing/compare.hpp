@@ -2,13 +2,17 @@
 #pragma once
 
 #include <weft/host/queue.hpp>
+#include <weft/kernel/float_bits.hpp>
+#include <weft/kernel/small_float.hpp>
 #include <weft/testing/result.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
 #include <limits>
+#include <optional>
 #include <sstream>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -35,9 +39,43 @@ template <std::size_t I, class T> decltype(auto) member(const T& whole) {
   }
 }
 
+/// Any real number. NaN and the infinities are kept out of arithmetic, where -ffinite-math-only would lose them.
+struct wide_real {
+  template <class T> static wide_real of(const T& number) {
+    WEFT_PRECISE_MATH
+    if constexpr (is_small_float<T> || std::is_floating_point_v<T>) {
+      if (is_nan(number)) return {0, "nan"};
+      if (!is_finite(number)) return {0, has_sign_bit(number) ? "-inf" : "inf"};
+      return {static_cast<long double>(number), {}};
+    } else {
+      return of(static_cast<long double>(number));
+    }
+  }
+
+  template <class T> wide_real rounded_to() const {
+    WEFT_PRECISE_MATH
+    return special.empty() ? of(static_cast<T>(value)) : *this;
+  }
+
+  long double value;
+  std::string_view special;  ///< the name of a number that is not finite
+};
+
+/// Nothing if just one of the two is NaN or infinite.
+template <class T> std::optional<long double> ulps_between(const wide_real& got, const wide_real& exact) {
+  WEFT_PRECISE_MATH
+  using limits = std::numeric_limits<T>;
+  if (got.special != exact.rounded_to<T>().special) return {};
+  if (!got.special.empty()) return 0;
+  const int exponent = std::max(exact.value == 0 ? 0 - (1 << 20) : std::ilogb(exact.value), limits::min_exponent - 1);
+  return std::ldexp(std::abs(got.value - exact.value), limits::digits - 1 - exponent);
+}
+
 template <class T> void print(std::ostream& out, const T& value) {
   if constexpr (real_number<T>) {
-    out << std::setprecision(std::numeric_limits<T>::max_digits10) << static_cast<long double>(value);
+    const wide_real wide = wide_real::of(value);
+    out << std::setprecision(std::numeric_limits<T>::max_digits10);
+    wide.special.empty() ? out << wide.value : out << wide.special;
   } else if constexpr (std::is_integral_v<T> && sizeof(T) <= 8) {
     out << +value;
   } else if constexpr (complex_number<T>) {
@@ -70,24 +108,26 @@ struct tolerance {
   double relative = 0;  ///< to the expected magnitude
 };
 
-/// The error in units in the last place of `got`'s type. `exact` may be of a wider one.
-template <detail::real_number T, class Exact> double ulp_error(T got, Exact exact) {
-  using limits = std::numeric_limits<T>;
-  const auto wide_got = static_cast<long double>(got), wide_exact = static_cast<long double>(exact);
-  const auto rounded = static_cast<long double>(static_cast<T>(wide_exact));
-  if (!std::isfinite(wide_got) || !std::isfinite(rounded))
-    return wide_got == rounded || (std::isnan(wide_got) && std::isnan(rounded)) ? 0 : HUGE_VAL;
-  const int exponent = std::max(wide_exact == 0 ? 0 - (1 << 20) : std::ilogb(wide_exact), limits::min_exponent - 1);
-  return static_cast<double>(std::ldexp(std::abs(wide_got - wide_exact), limits::digits - 1 - exponent));
+/// The error in units in the last place of `got`'s type. `exact` may be of a wider one. It is infinite if just one of
+/// the two is NaN or infinite; under -ffinite-math-only it is then the largest `double`.
+template <detail::real_number T, class Exact> double ulp_error(const T& got, const Exact& exact) {
+  using detail::wide_real;
+  using bits = detail::float_bits<double>;
+  constexpr auto most = std::bit_cast<double>(__FINITE_MATH_ONLY__ != 0 ? bits::max_finite : bits::max_number);
+  const auto error = detail::ulps_between<T>(wide_real::of(got), wide_real::of(exact));
+  return error && *error < most ? static_cast<double>(*error) : most;
 }
 
 /// Looks inside complex numbers, arrays, vectors and tuples. Anything else must be `==`.
 template <class Got, class Expected> bool is_close(const Got& got, const Expected& expected, tolerance within = {}) {
+  WEFT_PRECISE_MATH
   if constexpr (detail::real_number<Got>) {
-    const auto wide = static_cast<long double>(expected);
-    const long double error = std::abs(static_cast<long double>(got) - wide);
-    return ulp_error(got, static_cast<Got>(wide)) == 0 || ulp_error(got, wide) <= within.ulps ||
-           (std::isfinite(error) && error <= std::max<long double>(within.absolute, within.relative * std::abs(wide)));
+    const auto wide = detail::wide_real::of(got), exact = detail::wide_real::of(expected);
+    const auto ulps = detail::ulps_between<Got>(wide, exact);
+    if (ulps && (*ulps <= within.ulps || wide.value == exact.template rounded_to<Got>().value)) return true;
+    const long double error = std::abs(wide.value - exact.value);
+    return wide.special.empty() && exact.special.empty() &&
+           (error <= within.absolute || error <= within.relative * std::abs(exact.value));
   } else if constexpr (detail::complex_number<Got>) {
     within.absolute = std::max<double>(within.absolute, within.relative * std::hypot(expected.real(), expected.imag()));
     return is_close(got.real(), expected.real(), within) && is_close(got.imag(), expected.imag(), within);

@@ -17,6 +17,7 @@ template <class T> struct any {
   static_assert(std::numeric_limits<T>::is_specialized, "weft: this type needs a generator of your own");
 
   T operator()(philox& random) const {
+    WEFT_PRECISE_MATH
     using limits = std::numeric_limits<T>;
     const std::uint32_t kind = random() % 4;
     if constexpr (std::is_same_v<T, bool>) {
@@ -27,7 +28,8 @@ template <class T> struct any {
       const auto bits = static_cast<T>(random.bits64());
       return kind == 1 ? bits : static_cast<T>(bits >> random() % limits::digits);
     } else {
-      const T special[] = {
+      // As a constant, it keeps its infinity and NaN under -ffinite-math-only.
+      static constexpr T special[] = {
           T(0), T(0.5F), T(1), T(2), limits::min(), limits::max(), limits::infinity(), limits::quiet_NaN()};
       const int exponent =
           kind == 1 ? random.integer(limits::min_exponent - 1, limits::max_exponent - 2) : random.integer(-4, 6);

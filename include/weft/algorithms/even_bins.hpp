@@ -1,0 +1,192 @@
+// Bins of equal width. An item's bin is `(item - lower) * bins / (upper - lower)` rounded down, in exact arithmetic.
+#pragma once
+
+#include <weft/algorithms/dyadic.hpp>
+
+#include <cmath>
+
+namespace weft::detail::algorithms {
+
+/// For integer items and bounds. The kernel does not divide.
+template <class Level> struct integer_bins {
+  integer_bins(Level from, Level to, size_t count)
+      : lower(from),
+        width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)),
+        bins(count),
+        whole(static_cast<uint32_t>(count / width)),
+        fraction(static_cast<uint64_t>((uint128{count % width} << 64) / width)) {}
+
+  template <class T, class Add> void operator()(const T& item, const Add& add) const {
+    const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
+    if (offset >= width) return;
+    if (width <= uint64_t{1} << 32) {
+      // Rounded up, 64 bits of fraction are exact for a 32-bit offset.
+      const auto low = static_cast<uint32_t>(offset);
+      const uint64_t above = fraction + 1;
+      add(low * whole + static_cast<uint32_t>((low * (above >> 32) + (low * (above & 0xffffffff) >> 32)) >> 32));
+    } else {
+      const auto estimate = static_cast<uint64_t>(uint128{offset} * fraction >> 64);
+      add(estimate + (uint128{estimate + 1} * width <= uint128{offset} * bins ? 1 : 0));
+    }
+  }
+
+  Level lower;
+  uint64_t width, bins;
+  uint32_t whole;
+  uint64_t fraction;
+};
+
+/// Numbers the values of `T` in order. An integer is its own ordinal, and a float's is its sign and magnitude.
+template <class T> struct ordinals {
+  using limits = std::numeric_limits<T>;
+  /// Holds an ordinal's low bits, which are enough for the distance between two.
+  using word = unsigned_of<std::max<size_t>(sizeof(T), 4)>;
+
+  static word of(const T& value) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<word>(value);
+    } else {
+      const word magnitude = float_bits<T>::magnitude(value);
+      return has_sign_bit(value) ? 0 - magnitude : magnitude;
+    }
+  }
+
+  static T value(int128 ordinal) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(ordinal);
+    } else {
+      return std::bit_cast<T>(
+          static_cast<unsigned_of<sizeof(T)>>(ordinal < 0 ? float_bits<T>::sign - ordinal : ordinal));
+    }
+  }
+
+  /// The ordinal of the least finite value that is at least `bound`, or else one more than the greatest one's.
+  static int128 ceiling(const dyadic& bound) {
+    if (bound.mantissa == 0) return 0;
+    if constexpr (std::is_integral_v<T>) {
+      const dyadic limited = bound.top() > 65 ? dyadic{bound.mantissa < 0 ? -1 : 1, 65} : bound;
+      return within(limited.ceiling(0), limits::min(), limits::max());
+    } else {
+      // A significand that rounds up to the next power of two carries into the exponent's field.
+      const int top = std::max(bound.top(), limits::min_exponent);
+      const int128 significand = bound.ceiling(top - limits::digits);
+      const int128 field = int128{top - limits::min_exponent} << (limits::digits - 1);
+      const int128 most = float_bits<T>::max_finite;
+      return within(significand + (bound.mantissa < 0 ? -field : field), -most, most);
+    }
+  }
+
+ private:
+  static int128 within(int128 ordinal, int128 least, int128 most) {
+    return ordinal < least ? least : least_of(ordinal, most + 1);
+  }
+};
+
+struct real_range {
+  /// The ordinal of the first `T` that is in this bin or beyond.
+  template <class T> int128 edge(uint32_t bin) const {
+    return ordinals<T>::ceiling((lower * (bins - bin) + upper * bin) / bins);
+  }
+
+  /// For the ordinal of a `T` in the range.
+  template <class T> uint32_t bin_of(int128 ordinal) const {
+    if (edge<T>(bins - 1) <= ordinal) return bins - 1;
+    uint32_t low = 0;
+    for (uint32_t step = std::bit_floor(bins); step != 0; step /= 2)
+      if (low + step < bins && edge<T>(low + step) <= ordinal) low += step;
+    return low;
+  }
+
+  dyadic lower, upper;
+  uint32_t bins;
+};
+
+/// For items or bounds that are not integers. Floating-point arithmetic places most items. Where its errors could
+/// matter, near an edge, a table of the exact edges decides.
+template <class T> class real_bins {
+  using real = std::conditional_t<std::is_floating_point_v<T>, T, float>;
+  using limits = std::numeric_limits<real>;
+  using real_word = unsigned_of<sizeof(real)>;
+
+  /// Bounds the error of a position, in units of `epsilon` times the number of bins.
+  static constexpr int rounding = 8;
+  /// The same in the last place of a fixed-point position, which is rounded twice more.
+  static constexpr int slack = rounding + 2;
+
+ public:
+  using word = ordinals<T>::word;
+
+  /// `first` and `last` are the ordinals of the least and the greatest `T` in the range. `edges` has a word for each
+  /// bin.
+  real_bins(const real_range& range, int128 first, int128 last, word* edges)
+      : first_(static_cast<word>(first)),
+        last_offset_(static_cast<word>(last - first)),
+        last_bin_(range.bin_of<T>(last)),
+        edges_(edges) {
+    WEFT_PRECISE_MATH
+    const dyadic width = range.upper + -range.lower;
+    // Where a distance could overflow or a flushed denormal matter, the table alone decides.
+    if (std::abs(width.top()) > limits::max_exponent - 64) return;
+    const auto in_bins = [&](const dyadic& length) {
+      return std::ldexp(static_cast<double>(length.mantissa) / static_cast<double>(width.mantissa) * range.bins,
+                        length.exponent - width.exponent);
+    };
+    const T least = ordinals<T>::value(first);
+    const double shift = in_bins(dyadic::of(least) + -range.lower), error = rounding * limits::epsilon() * range.bins;
+    least_ = static_cast<real>(least);
+    scale_ = static_cast<real>(in_bins({1, 0}));
+    low_shift_ = static_cast<real>(shift - error);
+    high_shift_ = static_cast<real>(shift + error);
+
+    const uint32_t power = std::bit_ceil(range.bins);
+    const int fraction_bits = limits::digits - 1 - std::countr_zero(power);
+    if (fraction_bits < 0) return;
+    fraction_bits_ = fraction_bits;
+    fixed_zero_ = std::bit_cast<real_word>(static_cast<real>(power));
+    fixed_end_ = real_word{range.bins} << fraction_bits;
+    fixed_shift_ = static_cast<real>(power + (shift + std::ldexp(double{slack}, -fraction_bits)));
+  }
+
+  /// A kernel calls it for each bin, before any item is placed.
+  void write_edge(const real_range& range, size_t bin) const {
+    if (bin <= last_bin_) edges_[bin] = static_cast<word>(range.edge<T>(static_cast<uint32_t>(bin))) - first_;
+  }
+
+  template <class Item, class Add> void operator()(const Item& given, const Add& add) const {
+    WEFT_PRECISE_MATH
+    const auto item = static_cast<T>(given);
+    const word offset = ordinals<T>::of(item) - first_;
+    if (!std::is_floating_point_v<T> && offset > last_offset_) return;
+    const real scaled = (std::is_integral_v<T> ? static_cast<real>(offset) : static_cast<real>(item) - least_) * scale_;
+    // Adding a power of two leaves the position in the fraction's bits, too high by at most twice the slack.
+    const real_word fixed = std::bit_cast<real_word>(scaled + fixed_shift_) - fixed_zero_;
+    if (fixed < fixed_end_ && (fixed & ((real_word{1} << fraction_bits_) - 1)) >= 2 * slack) [[likely]] {
+      add(static_cast<uint32_t>(fixed >> fraction_bits_));
+    } else if (offset <= last_offset_) {
+      const real lowest = scaled + low_shift_;
+      add(search(offset, static_cast<uint32_t>(lowest > 0 ? lowest : 0), static_cast<uint32_t>(scaled + high_shift_)));
+    }
+  }
+
+ private:
+  /// The last bin from `low` to `high` that starts at or before `offset`.
+  uint32_t search(word offset, uint32_t low, uint32_t high) const {
+    for (high = least_of(high, last_bin_); low < high;) {
+      const uint32_t middle = high - (high - low) / 2;
+      if (offset < edges_[middle]) {
+        high = middle - 1;
+      } else {
+        low = middle;
+      }
+    }
+    return low;
+  }
+
+  word first_, last_offset_;  ///< the first ordinal in the range, and the last one's distance from it
+  uint32_t last_bin_, fraction_bits_ = 0;
+  real least_ = 0, scale_ = 0, low_shift_ = 0, high_shift_ = 0x1p31F, fixed_shift_ = 0;
+  real_word fixed_zero_ = 0, fixed_end_ = 0;
+  word* edges_;  ///< the offset at which each bin starts
+};
+
+}  // namespace weft::detail::algorithms
