@@ -13,7 +13,8 @@ add_library(weft_bitcode OBJECT support/bitcode.cpp)
 target_include_directories(weft_bitcode PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} ${WEFT_LIBCLC_DIR})
 set_source_files_properties(support/bitcode.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/support.bc)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS c_family/*.cpp frontend/*.cpp passes/*.cpp plugin/*.cpp structure/*.cpp targets/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS c_family/*.cpp convergence/*.cpp frontend/*.cpp
+  passes/*.cpp plugin/*.cpp structure/*.cpp targets/*.cpp)
 # LLVM's and Clang's symbols come from the Clang that loads the plugin.
 add_library(weft_plugin MODULE ${sources})
 target_link_options(weft_plugin PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)

@@ -33,8 +33,8 @@ Type* argument_type(Function& host_entry) {
 
 }  // namespace
 
-ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, bool contract,
-                               const SourceMap& sources, Optimiser& optimiser) {
+ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, ArrayRef<GlobalVariable*> escaping,
+                               bool contract, const SourceMap& sources, Optimiser& optimiser) {
   Module& host = *host_entry.getParent();
   auto module = std::make_unique<Module>("kernel", host.getContext());
   module->setDataLayout(neutral_layout);
@@ -63,6 +63,7 @@ ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_byte
   Inliner(importer, optimiser, {imported, finished}).define(entry);
 
   std::vector<ProgramVariable> variables = find_variables(entry, importer, argument_bytes);
+  for (GlobalVariable* constant : escaping) variables.push_back(as_variable(*constant, argument_bytes));
   bind_variables(variables, importer, [&](IRBuilderBase&) { return entry.getArg(0); });
 
   entry.setName(image::entry_symbol);

@@ -16,6 +16,7 @@ enum class Marker : std::uint8_t {
   subgroup_size,
   subgroup_lane,
   barrier,
+  barrier_any,  ///< a barrier that says whether any thread's flag is set; see convergence/votes.hpp
   subgroup_barrier,
   shuffle,
   ballot,
@@ -25,12 +26,16 @@ enum class Marker : std::uint8_t {
   dynamic_shared_bytes,
   in_space,
   context,  ///< the address of the `LaunchContext`
-  leave,    ///< ends a thread that has reported its failure; see leaving.hpp
+  leave,    ///< ends a thread that has reported its failure; see convergence/failing_threads.hpp
   yield,    ///< lets the group's other threads run, where they otherwise might not
 
   hidden_zero,  ///< a zero that no driver can foresee; only in the targets that ask for driver_faults.hpp
 
   // What shared passes remove first.
+  subgroup_is_whole,
+  barrier_is_whole,
+  subgroup_uniform,
+  independent_threads,
   on,
   target_version,
   fixed_group_size,
@@ -57,11 +62,18 @@ CallInst* emit(IRBuilderBase& builder, Marker marker, ArrayRef<Value*> arguments
 
 SmallVector<CallInst*> calls_of(Function& function, Marker marker);
 
-/// Whether threads wait for each other at it.
+inline bool is_group_barrier(Marker marker) {
+  return is_contained({Marker::barrier, Marker::barrier_any, Marker::barrier_is_whole}, marker);
+}
+
+inline bool is_group_barrier(const Value& value) { return is_group_barrier(marker_of(value).value_or(Marker::leave)); }
+
+/// Whether the threads of a group or subgroup wait for each other at the marker.
 inline bool is_collective(Marker marker) {
-  return is_contained({Marker::barrier, Marker::subgroup_barrier, Marker::shuffle, Marker::ballot,
-                       Marker::multiply_matrices, Marker::load_matrix},
-                      marker);
+  return is_contained({Marker::subgroup_barrier, Marker::shuffle, Marker::ballot, Marker::multiply_matrices,
+                       Marker::load_matrix, Marker::subgroup_is_whole},
+                      marker) ||
+         is_group_barrier(marker);
 }
 
 inline bool is_collective(const Value& value) { return is_collective(marker_of(value).value_or(Marker::leave)); }

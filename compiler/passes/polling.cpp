@@ -39,6 +39,16 @@ SmallVector<Instruction*> polls_of(Function& function) {
   return polls;
 }
 
+bool may_wait(const Instruction* poll) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(poll))
+    return update->getOperation() != AtomicRMWInst::Add || match(update->getValOperand(), PatternMatch::m_Zero());
+  const auto* const exchange = dyn_cast<AtomicCmpXchgInst>(poll);
+  if (exchange == nullptr) return true;
+  const Value* expected = exchange->getCompareOperand();
+  if (isa<CastInst>(expected)) expected = cast<CastInst>(expected)->getOperand(0);
+  return !isa<PHINode>(expected);
+}
+
 void add_to_polling_loops(Function& function, unsigned period, function_ref<void(IRBuilderBase&)> build) {
   const SmallVector<Instruction*> polls = polls_of(function);
   if (polls.empty()) return;

@@ -16,6 +16,8 @@ struct Item {
 
 Error problem(const Twine& text) { return createStringError(text); }
 
+bool is_real(const Type* type) { return type->isFloatTy() || type->isDoubleTy(); }
+
 class ItemReader {
  public:
   explicit ItemReader(CallInst& call) : call_(call) {}
@@ -50,7 +52,7 @@ class ItemReader {
     Type* const type = argument->getType();
     const bool fits = StringRef("diuoxXc").contains(conversion) ? type->isIntegerTy(32) || type->isIntegerTy(64)
                       : StringRef("sp").contains(conversion)    ? type->isPointerTy()
-                                                                : type->isDoubleTy();
+                                                                : is_real(type);
     if (!fits)
       return problem("argument " + Twine(next_ + 1) + " does not have the type that %" + Twine(conversion) + " needs");
     items.push_back({argument, conversion == 's'});
@@ -75,7 +77,7 @@ Expected<SmallVector<Item>> items_of(CallInst& call) {
     return reader.items;
   }
   for (Value* argument : drop_begin(call.args())) {
-    if (!argument->getType()->isDoubleTy() && !argument->getType()->isIntegerTy())
+    if (!is_real(argument->getType()) && !argument->getType()->isIntegerTy())
       return problem("a format with %s or %p must be a constant string");
     reader.items.push_back({argument});
   }
@@ -84,6 +86,9 @@ Expected<SmallVector<Item>> items_of(CallInst& call) {
 
 Value* as_two_words(IRBuilderBase& builder, Value* number) {
   if (number->getType()->isIntegerTy()) return builder.CreateZExtOrTrunc(number, builder.getInt64Ty());
+  if (number->getType()->isFloatTy())
+    return call_reporting(builder, "double_bits", builder.getInt64Ty(),
+                          {builder.CreateBitCast(number, builder.getInt32Ty())});
   return builder.CreateBitOrPointerCast(number, builder.getInt64Ty());
 }
 

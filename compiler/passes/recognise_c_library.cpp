@@ -73,6 +73,10 @@ Value* as_print(IRBuilderBase& builder, CallInst& call, StringRef name) {
   } else if (name != "printf") {
     return nullptr;
   }
+  // A float goes as it is, so that printing it needs no doubles.
+  for (Value*& argument : arguments)
+    if (auto* widened = dyn_cast<FPExtInst>(argument); widened != nullptr && widened->getSrcTy()->isFloatTy())
+      argument = widened->getOperand(0);
   return emit(builder, Marker::print, arguments);
 }
 

@@ -96,6 +96,10 @@ Declarations apply_declarations(Function& entry) {
     if (declared.unavailable.empty()) declared.unavailable = *constant_string(call->getArgOperand(0));
     call->eraseFromParent();
   }
+  for (CallInst* call : calls_of(entry, Marker::independent_threads)) {
+    declared.independent_threads = true;
+    call->eraseFromParent();
+  }
   declared.group_size = declared_size(entry, Marker::fixed_group_size, "group");
   declared.cluster_size = declared_size(entry, Marker::cluster_size, "cluster");
   for (CallInst* call : calls_of(entry, Marker::resident_groups)) {

@@ -32,8 +32,9 @@ struct Declarations {
   std::array<std::uint32_t, 3> group_size = {};  ///< zeros if none is declared
   std::array<std::uint32_t, 3> cluster_size = {};
   std::uint32_t resident_groups = 0;
-  std::string unavailable;      ///< why it is not for this target, if it says
-  std::uint32_t targets = ~0U;  ///< a bit for each
+  bool independent_threads = false;  ///< it is the body of a `for_each`
+  std::string unavailable;           ///< why it is not for this target, if it says
+  std::uint32_t targets = ~0U;       ///< a bit for each
 
   /// Empty if it is for the target.
   std::string refusal(target where) const;

@@ -3,7 +3,6 @@
 #include "compiler/passes/markers.hpp"
 
 namespace weft::compiler {
-namespace {
 
 SmallVector<const Value*> objects_of(const Value* address) {
   SmallVector<const Value*> found, objects;
@@ -25,51 +24,38 @@ bool may_be_buffer(const Value* object) {
   return !isa<Argument, AllocaInst, Constant>(object) && marker_of(*object) != Marker::context;
 }
 
-/// The values and objects that may hold a buffer's bytes. An index does not pass that on to its address.
-class Taint {
- public:
-  explicit Taint(Function& entry) {
-    for (std::size_t before = SIZE_MAX; before != found_.size() + objects_.size();) {
-      before = found_.size() + objects_.size();
-      for (Instruction& instruction : instructions(entry)) visit(instruction);
-    }
+BufferTaint::BufferTaint(Function& entry) {
+  for (std::size_t before = SIZE_MAX; before != found_.size() + objects_.size();) {
+    before = found_.size() + objects_.size();
+    for (Instruction& instruction : instructions(entry)) visit(instruction);
   }
+}
 
-  bool has(const Value* value) const { return found_.contains(value); }
+bool BufferTaint::reads_taint(const Value* address) const {
+  return any_of(objects_of(address),
+                [&](const Value* object) { return may_be_buffer(object) || objects_.contains(object); });
+}
 
- private:
-  bool reads_taint(const Value* address) const {
-    return any_of(objects_of(address),
-                  [&](const Value* object) { return may_be_buffer(object) || objects_.contains(object); });
-  }
-
-  void taint_objects(const Value* address) { objects_.insert_range(objects_of(address)); }
-
-  void visit(Instruction& instruction) {
-    if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
-      if (reads_taint(copy->getRawSource())) taint_objects(copy->getRawDest());
-    } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
-      if (has(store->getValueOperand())) taint_objects(store->getPointerOperand());
-    } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-      if (reads_taint(instruction.getOperand(0))) found_.insert(&instruction);
-    } else if (const auto* step = dyn_cast<GetElementPtrInst>(&instruction)) {
-      const Value* const base = step->getPointerOperand();
-      if (has(base) ||
-          (isa<ConstantPointerNull>(base) && any_of(step->indices(), [&](const Value* index) { return has(index); })))
-        found_.insert(&instruction);
-    } else if (!isa<CmpInst>(instruction) &&
-               any_of(instruction.operands(), [&](const Value* operand) { return has(operand); })) {
+void BufferTaint::visit(Instruction& instruction) {
+  if (const auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+    if (reads_taint(copy->getRawSource())) objects_.insert_range(objects_of(copy->getRawDest()));
+  } else if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
+    if (has(store->getValueOperand())) objects_.insert_range(objects_of(store->getPointerOperand()));
+  } else if (isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+    if (reads_taint(instruction.getOperand(0))) found_.insert(&instruction);
+  } else if (const auto* step = dyn_cast<GetElementPtrInst>(&instruction)) {
+    const Value* const base = step->getPointerOperand();
+    if (has(base) ||
+        (isa<ConstantPointerNull>(base) && any_of(step->indices(), [&](const Value* index) { return has(index); })))
       found_.insert(&instruction);
-    }
+  } else if (!isa<CmpInst>(instruction) &&
+             any_of(instruction.operands(), [&](const Value* operand) { return has(operand); })) {
+    found_.insert(&instruction);
   }
-
-  SmallPtrSet<const Value*, 32> found_, objects_;
-};
-
-}  // namespace
+}
 
 bool may_follow_stored_pointers(Function& entry) {
-  const Taint taint(entry);
+  const BufferTaint taint(entry);
   return any_of(instructions(entry), [&](const Instruction& instruction) {
     if (marker_of(instruction) == Marker::tensor_map)
       return any_of(objects_of(instruction.getOperand(0)), may_be_buffer);

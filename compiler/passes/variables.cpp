@@ -8,6 +8,14 @@
 #include <llvm/IR/ReplaceConstant.h>
 
 namespace weft::compiler {
+namespace {
+
+std::uint64_t add_slot(std::uint64_t& argument_bytes) {
+  argument_bytes = alignTo(argument_bytes, 8) + 8;
+  return argument_bytes - 8;
+}
+
+}  // namespace
 
 std::vector<ProgramVariable> find_variables(Function& entry, const Importer& importer, std::uint64_t& argument_bytes) {
   std::vector<ProgramVariable> found;
@@ -29,15 +37,19 @@ std::vector<ProgramVariable> find_variables(Function& entry, const Importer& imp
     for (GlobalVariable* variable : on_host) {
       if (any_of(found, [&](const ProgramVariable& known) { return known.on_host == variable; })) continue;
       found.push_back({variable, constant_argument(*marker, 2), Align(constant_argument(*marker, 3)), std::nullopt});
-      if (where == space::shared) continue;
-      found.back().slot = alignTo(argument_bytes, 8);
-      argument_bytes = *found.back().slot + 8;
+      if (where != space::shared) found.back().slot = add_slot(argument_bytes);
     }
     IRBuilder<> builder(marker);
     replace(*marker,
             where == space::constant ? emit(builder, Marker::in_space, {address, marker->getArgOperand(4)}) : address);
   }
   return found;
+}
+
+ProgramVariable as_variable(GlobalVariable& constant, std::uint64_t& argument_bytes) {
+  const DataLayout& layout = constant.getDataLayout();
+  return {&constant, layout.getTypeAllocSize(constant.getValueType()), constant.getPointerAlignment(layout),
+          add_slot(argument_bytes)};
 }
 
 void bind_variables(ArrayRef<ProgramVariable> variables, const Importer& importer,

@@ -1,4 +1,5 @@
-// The program's own variables that a kernel names: `global_variable`, `constant_variable` and `shared_variable`.
+// The program's own variables that a kernel names: `global_variable`, `constant_variable` and `shared_variable`, and
+// the constants of escaping_constants.hpp.
 #pragma once
 
 #include "compiler/passes/importer.hpp"
@@ -18,6 +19,9 @@ struct ProgramVariable {
 ///
 /// Expects an entry with its callees inlined by `importer`.
 std::vector<ProgramVariable> find_variables(Function& entry, const Importer& importer, std::uint64_t& argument_bytes);
+
+/// Makes a constant of the host's a variable with a slot.
+ProgramVariable as_variable(GlobalVariable& constant, std::uint64_t& argument_bytes);
 
 /// Replaces the module's copy of each variable with a shared one, or with what its slot holds.
 ///

@@ -22,11 +22,23 @@ GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bo
   return variable;
 }
 
+/// The variable's initial value, with the runtime's pointer behind it.
+GlobalVariable* storage_of(GlobalVariable& variable) {
+  if (!variable.isConstant()) return &variable;
+  Module& host = *variable.getParent();
+  const std::string name = ("weft.constant." + variable.getName()).str();
+  if (GlobalVariable* known = host.getNamedGlobal(name)) return known;
+  Constant* const null = ConstantPointerNull::get(PointerType::getUnqual(host.getContext()));
+  Constant* const value = ConstantStruct::getAnon({variable.getInitializer(), null});
+  if (!variable.hasLocalLinkage()) return define_once(host, name, value, false);
+  return new GlobalVariable(host, value->getType(), false, GlobalValue::PrivateLinkage, value, name);
+}
+
 /// An array of `abi::variable`.
 Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
   const auto entries = map_to_vector(variables, [&](const ProgramVariable& variable) {
     return ConstantStruct::getAnon(
-        {variable.on_host, ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
+        {storage_of(*variable.on_host), ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
   });
   Constant* const array = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
   return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");

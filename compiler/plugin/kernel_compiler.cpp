@@ -1,10 +1,14 @@
 #include "compiler/plugin/kernel_compiler.hpp"
 
+#include "compiler/convergence/critical_sections.hpp"
+#include "compiler/convergence/independent_threads.hpp"
+#include "compiler/convergence/returned_threads.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/allocations.hpp"
 #include "compiler/passes/argument_copies.hpp"
 #include "compiler/passes/assembly.hpp"
 #include "compiler/passes/dynamic_shared_accesses.hpp"
+#include "compiler/passes/escaping_constants.hpp"
 #include "compiler/passes/failures.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/passes/markers.hpp"
@@ -23,6 +27,7 @@ struct KernelCompiler::Portable {
   std::unique_ptr<Module> module;
   Declarations declared;
   bool finished = false;
+  bool is_convergent = true;  ///< as written, all threads provably reach each collective together
   std::vector<Violation> violations;
   image::Variant common;  ///< what all its variants say
   std::string fingerprint;
@@ -83,6 +88,25 @@ std::optional<Violation> foreign_assembly(Function& entry, target where) {
   return std::nullopt;
 }
 
+/// Says whether any is new.
+bool add_escaping_constants(Module& kernel, Module& host, SetVector<GlobalVariable*>& escaping,
+                            std::vector<Violation>& errors) {
+  bool found = false;
+  for (const auto& [copy, escape] : find_escaping_constants(entry_of(kernel))) {
+    GlobalVariable* const constant = host.getNamedGlobal(copy->getName());
+    if (constant == nullptr) continue;
+    if (!stands_alone(*copy)) {
+      errors.push_back({"the address of '" + demangle(copy->getName()) +
+                            "' cannot pass between kernels, since each has its own copy of a constant that holds "
+                            "pointers or that another constant points to; store an index instead",
+                        escape->getDebugLoc()});
+    } else {
+      found |= escaping.insert(constant);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Expected<std::unique_ptr<KernelCompiler>> KernelCompiler::create(Module& host, const Options& options) {
@@ -95,6 +119,15 @@ Expected<std::unique_ptr<KernelCompiler>> KernelCompiler::create(Module& host, c
 
 CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_bytes,
                                        std::uint64_t argument_alignment) {
+  for (SetVector<GlobalVariable*> escaping;;) {
+    const std::size_t known = escaping.size();
+    CompiledKernel result = try_compile(entry, argument_bytes, argument_alignment, escaping);
+    if (escaping.size() == known) return result;
+  }
+}
+
+CompiledKernel KernelCompiler::try_compile(Function& entry, std::uint64_t argument_bytes,
+                                           std::uint64_t argument_alignment, SetVector<GlobalVariable*>& escaping) {
   CompiledKernel result;
   if (argument_bytes > most_argument_bytes) {
     result.errors.push_back({formatv("a kernel's arguments take {0} bytes, and the limit is {1}; put them in a buffer",
@@ -103,7 +136,8 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
     return result;
   }
   const CapturedDiagnostics captured(entry.getContext(), result.errors);
-  const ExtractedKernel extracted = extract_kernel(entry, argument_bytes, options_.contract, sources_, optimiser_);
+  const ExtractedKernel extracted =
+      extract_kernel(entry, argument_bytes, escaping.getArrayRef(), options_.contract, sources_, optimiser_);
   Function& neutral = entry_of(*extracted.module);
   if (options_.host_never_unrolls)
     for (Function& function : *extracted.module) allow_unrolling(function);
@@ -118,7 +152,6 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
   std::erase_if(result.variables, [](const ProgramVariable& variable) { return !variable.slot; });
   result.kernel.variable_count = result.variables.size();
   result.kernel.given_bytes = argument_bytes;
-  const KernelSource source{entry, extracted.variables, sources_};
 
   const std::set<Question> questions = questions_of(neutral);
   const bool has_tiles = !calls_of(neutral, Marker::matrix_lanes).empty();
@@ -140,8 +173,12 @@ CompiledKernel KernelCompiler::compile(Function& entry, std::uint64_t argument_b
         if (portable.declared.refusal(selected.kind).empty() && !portable.finished) {
           finish(portable, extracted);
           append_range(result.errors, portable.violations);
+          if (result.errors.empty() &&
+              add_escaping_constants(*portable.module, *entry.getParent(), escaping, result.errors))
+            return result;
         }
         if (!result.errors.empty()) return result;
+        const KernelSource source{entry, extracted.variables, sources_, portable.is_convergent};
         append_range(result.kernel.variants, build_variants(portable, source, selected, version, next_version, result));
       }
       next_version = version;
@@ -163,20 +200,12 @@ KernelCompiler::Portable KernelCompiler::specialise(const ExtractedKernel& extra
   return portable;
 }
 
-void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted) {
-  portable.finished = true;
-  Module& module = *portable.module;
+std::vector<Violation> KernelCompiler::simplify(Module& module) {
   Function& entry = entry_of(module);
-  image::Variant& common = portable.common;
-  Texts texts;
-  const auto print = [&] {
-    if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
-  };
-
   // These two hide variables' addresses in calls, so they go before the optimiser.
   lower_assembly(entry);
   resolve_spaces(entry);
-  const std::vector<Violation> suspects = find_violations(module, library_);
+  std::vector<Violation> suspects = find_violations(module, library_);
   unroll_long_double_loops(entry);
   optimiser_.simplify(module);
   for (int round = 0; round < most_extra_rounds && !suspects.empty() && !find_violations(module, library_).empty();
@@ -187,16 +216,45 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
   drop_unused_matrix_words(entry);
   read_arguments_in_place(entry);
   resolve_spaces(entry);  // Simplifying has exposed more pointers' origins.
+  return suspects;
+}
+
+std::vector<Violation> KernelCompiler::simplify_for_whole_groups(Portable& portable) {
+  std::unique_ptr<Module> general;
+  if (Function& entry = entry_of(*portable.module); asks_whether_whole(entry)) {
+    general = clone_kernel(*portable.module);
+    answer_whether_whole(entry, true);
+    optimiser_.settle_constants(entry);
+  }
+  std::vector<Violation> suspects = simplify(*portable.module);
+  portable.is_convergent = is_convergent(entry_of(*portable.module), optimiser_);
+  if (portable.is_convergent || !general) return suspects;
+  portable.module = std::move(general);
+  return simplify(*portable.module);
+}
+
+void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted) {
+  portable.finished = true;
+  const std::vector<Violation> suspects = simplify_for_whole_groups(portable);
+  Module& module = *portable.module;
+  Function& entry = entry_of(module);
+  image::Variant& common = portable.common;
+  Texts texts;
+  const auto print = [&] {
+    if (options_.print_portable) outs() << "; kernel " << extracted.name << "\n" << module;
+  };
+
   common.prints = lower_printing(entry, texts);
 
   portable.violations = find_violations(module, library_);
+  if (portable.declared.independent_threads)
+    if (std::optional<Violation> misuse = find_use_of_groups(entry)) portable.violations.push_back(std::move(*misuse));
   restore_locations(portable.violations, suspects);
   if (!portable.violations.empty()) return print();
 
   common.dynamic_shared_accesses = find_dynamic_shared_accesses(entry);
   common.can_fail = lower_failures(entry, texts, sources_);
   if (common.prints || common.can_fail) library_.link_reporting(module, optimiser_);
-  common.texts = texts.all();
   common.fixed_group_size = portable.declared.group_size;
   common.cluster_size = portable.declared.cluster_size;
   common.resident_groups = portable.declared.resident_groups;
@@ -205,6 +263,14 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
       entry, ArgumentLayout(extracted.argument_type, static_cast<std::int64_t>(extracted.argument_bytes),
                             module.getDataLayout()));
   common.follows_stored_pointers = may_follow_stored_pointers(entry);
+  // After the pointers, whose conditions are plainer in the branches as they were written.
+  if (!portable.is_convergent && make_convergent(entry, texts, sources_, optimiser_)) {
+    common.can_fail = true;
+    library_.link_reporting(module, optimiser_);
+  }
+  drop_uniformity_hints(entry);
+  enclose_critical_sections(entry, optimiser_);
+  common.texts = texts.all();
   for (CallInst* map : calls_of(entry, Marker::tensor_map)) replace(*map, map->getArgOperand(0));
   common.takes_context =
       !calls_of(entry, Marker::context).empty() || !calls_of(entry, Marker::dynamic_shared_bytes).empty();

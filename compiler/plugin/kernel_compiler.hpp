@@ -43,7 +43,14 @@ class KernelCompiler {
         host_(host.getTargetTriple().str()),
         cache_(host.getContext()) {}
 
+  /// Stops early if it finds that more of the host's constants are `escaping`.
+  CompiledKernel try_compile(Function& entry, std::uint64_t argument_bytes, std::uint64_t argument_alignment,
+                             SetVector<GlobalVariable*>& escaping);
   Portable specialise(const ExtractedKernel& extracted, target where, unsigned version, int matrix_lanes);
+  /// Gives what was illegal beforehand, with the lines that optimising may lose.
+  std::vector<Violation> simplify(Module& module);
+  /// Simplifies the kernel without the library's code for threads that have returned, and again with it if any can.
+  std::vector<Violation> simplify_for_whole_groups(Portable& portable);
   void finish(Portable& portable, const ExtractedKernel& extracted);
   Variants build_variants(Portable& portable, const KernelSource& source, const SelectedTarget& selected,
                           unsigned version, unsigned next_version, CompiledKernel& result);

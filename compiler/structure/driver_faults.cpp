@@ -199,17 +199,37 @@ void hide_repeated_comparisons(Function& function) {
   }
 }
 
+/// Lavapipe and PoCL take a constant -0 for +0 where they form a minimum or a maximum.
+void hide_minus_zeros(Function& function) {
+  for (Instruction* choice : all<Instruction>(function)) {
+    const auto* const call = dyn_cast<IntrinsicInst>(choice);
+    if (!isa<SelectInst, PHINode>(choice) &&
+        (call == nullptr || !is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID())))
+      continue;
+    SmallVector<Use*> zeros;
+    for (Use& operand : choice->operands())
+      if (isa<ConstantFP>(operand) && match(operand.get(), m_NegZeroFP())) zeros.push_back(&operand);
+    if (zeros.empty()) continue;
+    auto* const zero = cast<Instruction>(hidden_zero(function));
+    IRBuilder<> builder(zero->getNextNode());
+    Value* const hidden = builder.CreateFNeg(builder.CreateUIToFP(zero, choice->getType()));
+    for (Use* operand : zeros) operand->set(hidden);
+  }
+}
+
 }  // namespace
 
 void avoid_vulkan_faults(Function& function) {
   hide_patterns(function, {short_negation, short_byte_swap, short_bit_count, widening_shift, lowest_bit_of_long,
                            saturating_long_sum});
   hide_merged_conditions(function);
+  hide_minus_zeros(function);
 }
 
 void avoid_opencl_faults(Function& function) {
   hide_patterns(function, {short_negation, dot_product_term});
   hide_repeated_comparisons(function);
+  hide_minus_zeros(function);
   vary_skipped_exits(function, [&](IRBuilderBase& builder) {
     Value* const zero = hidden_zero(function);
     Value* place = emit(builder, Marker::local_id, {builder.getInt32(0)});

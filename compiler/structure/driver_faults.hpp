@@ -1,4 +1,5 @@
-// Keeps NVIDIA's Vulkan and OpenCL compilers from the patterns that they get wrong, as of driver 580.
+// Keeps Vulkan and OpenCL compilers from the patterns that they get wrong: NVIDIA's, as of driver 580, unless a
+// comment names another.
 #pragma once
 
 #include "compiler/llvm.hpp"

@@ -1,9 +1,10 @@
 #include "compiler/structure/legalise.hpp"
 
+#include "compiler/convergence/failing_threads.hpp"
+#include "compiler/convergence/votes.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/copies.hpp"
 #include "compiler/passes/importer.hpp"
-#include "compiler/passes/leaving.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/math_functions.hpp"
@@ -11,6 +12,7 @@
 #include "compiler/passes/nan_signs.hpp"
 #include "compiler/passes/shared_memory.hpp"
 #include "compiler/passes/unroll.hpp"
+#include "compiler/structure/meeting_place.hpp"
 #include "compiler/structure/memory.hpp"
 #include "compiler/structure/types.hpp"
 
@@ -114,6 +116,7 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
     flatten_aggregates(*function);
     widen_small_floats(*function, capabilities.half);
   }
+  expand_barrier_votes(entry_of(module), optimiser);
   forget_spaces(entry_of(module));
   link();
 
@@ -132,8 +135,8 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
 std::string resolve_memory(Module& module, const Capabilities& capabilities, Optimiser& optimiser,
                            image::Variant& variant) {
   Function& entry = entry_of(module);
-  for (Function* function : definitions_of(module)) expand_intrinsics(*function);
   (capabilities.barriers_anywhere ? leave_together : meet_through_memory)(entry, optimiser);
+  for (Function* function : definitions_of(module)) expand_intrinsics(*function);
   variant.private_bytes = private_bytes(module);
   variant.shared_bytes_per_subgroup = gather_subgroup_arrays(entry);
   variant.shared_bytes = static_shared_bytes(module);

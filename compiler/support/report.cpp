@@ -67,6 +67,18 @@ uint32_t* weft_report_word(uint32_t* at, uint32_t word) {
   return at + 1;
 }
 
+/// The bits of the double that equals a float, for devices that have no doubles.
+uint64_t weft_report_double_bits(uint32_t float_bits) {
+  constexpr uint32_t infinity = 0x7f800000, bias_difference = 1023 - 127;
+  const uint32_t magnitude = float_bits & 0x7fffffff;
+  const uint64_t sign = uint64_t{float_bits >> 31} << 63;
+  if (magnitude == 0) return sign;
+  // This moves a denormal's leading bit to where the exponent starts.
+  const uint32_t shift = magnitude < 0x800000 ? __builtin_clz(magnitude) - 8 : 0;
+  const uint64_t added = magnitude >= infinity ? 2047 - 255 : bias_difference - shift;
+  return sign | ((uint64_t{magnitude << shift} << 29) + (added << 52));
+}
+
 uint32_t* weft_report_number(uint32_t* at, uint64_t number) {
   at[0] = static_cast<uint32_t>(number);
   at[1] = static_cast<uint32_t>(number >> 32);

@@ -27,6 +27,7 @@ struct KernelSource {
   Function& entry;
   ArrayRef<ProgramVariable> variables;
   const SourceMap& sources;
+  bool is_convergent;  ///< no thread returns before a collective that others reach
 };
 
 class Target {

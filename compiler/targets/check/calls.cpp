@@ -38,7 +38,8 @@ Value* print(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
   Value* const words = IRBuilder<>(&start, start.begin()).CreateAlloca(ArrayType::get(word, call.arg_size()));
   for (const auto [index, argument] : enumerate(drop_begin(call.args()))) {
     Type* const type = argument->getType();
-    builder.CreateStore(type->isIntegerTy()                         ? builder.CreateZExtOrTrunc(argument, word)
+    builder.CreateStore(type->isIntegerTy() ? builder.CreateZExtOrTrunc(argument, word)
+                        : type->isFloatTy() ? builder.CreateFPExt(argument, builder.getDoubleTy())
                         : type->isPointerTy() || type->isDoubleTy() ? argument.get()
                                                                     : builder.getInt64(0),
                         builder.CreateConstGEP1_64(word, words, index));

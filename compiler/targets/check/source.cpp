@@ -1,5 +1,6 @@
 #include "compiler/targets/check/source.hpp"
 
+#include "compiler/convergence/returned_threads.hpp"
 #include "compiler/passes/allocations.hpp"
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/recognise.hpp"
@@ -54,6 +55,8 @@ class Builder {
     if (!is_users) optimiser_.run(function, "mem2reg");
     recognise_failures(function);
     fold_reflection(function, target::check, 0);
+    answer_whether_whole(function, source_.is_convergent);
+    drop_uniformity_hints(function);
     drop_dead_branches(function);
 
     for (const WeakVH& handle : to_vector_of<WeakVH>(all<CallInst>(function)))

@@ -14,17 +14,6 @@ bool uses_subgroups(Function& entry) {
                 [&](Marker marker) { return !calls_of(entry, marker).empty(); });
 }
 
-/// Drawing a ticket and retrying an update both end whatever other threads do.
-bool may_wait(const Instruction* poll) {
-  if (const auto* update = dyn_cast<AtomicRMWInst>(poll))
-    return update->getOperation() != AtomicRMWInst::Add || match(update->getValOperand(), PatternMatch::m_Zero());
-  const auto* const exchange = dyn_cast<AtomicCmpXchgInst>(poll);
-  if (exchange == nullptr) return true;
-  const Value* expected = exchange->getCompareOperand();
-  if (isa<CastInst>(expected)) expected = cast<CastInst>(expected)->getOperand(0);
-  return !isa<PHINode>(expected);
-}
-
 std::optional<Violation> need_for_one_lane(Function& entry) {
   // A lane that held a lock would wait, under a mask, for those that spin on it.
   for (const Instruction* poll : polls_of(entry))

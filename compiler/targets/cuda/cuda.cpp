@@ -1,11 +1,11 @@
 #include "compiler/targets/cuda/cuda.hpp"
 
+#include "compiler/convergence/failing_threads.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/assembly.hpp"
 #include "compiler/passes/branches.hpp"
 #include "compiler/passes/copies.hpp"
 #include "compiler/passes/importer.hpp"
-#include "compiler/passes/leaving.hpp"
 #include "compiler/passes/legality.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/nan_signs.hpp"

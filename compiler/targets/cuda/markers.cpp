@@ -53,6 +53,9 @@ void lower_cuda_markers(Function& entry, Value* context) {
       case Marker::subgroup_size: return builder.getInt32(warp_size);
       case Marker::subgroup_lane: return builder.CreateIntrinsic(nvvm_read_ptx_sreg_laneid, {});
       case Marker::barrier: return builder.CreateIntrinsic(nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+      case Marker::barrier_any:
+        return builder.CreateIntrinsic(nvvm_barrier_cta_red_or_aligned_all,
+                                       {builder.getInt32(0), call.getArgOperand(0)});
       case Marker::subgroup_barrier: return builder.CreateIntrinsic(nvvm_bar_warp_sync, {builder.getInt32(all_lanes)});
       case Marker::shuffle: return shuffle(builder, call);
       case Marker::ballot:

@@ -37,6 +37,14 @@ constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
 #endif
 )";
 
+// PoCL gives each thread its own copy of a variable that all threads set before they read it, unless its address varies.
+constexpr StringLiteral shared_macro = R"(#ifdef WEFT_LOCKSTEP
+#define weft_shared(start) (start + get_global_offset(0))
+#else
+#define weft_shared(start) start
+#endif
+)";
+
 constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 #define weft_subgroup_lane() 0u
 #define weft_subgroup_barrier()
@@ -122,6 +130,7 @@ std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
   if (code.contains("weft_fence(")) text += fence_macro;
   if (code.contains("weft_group_fence(")) text += group_fence_macro;
   if (code.contains("weft_true")) text += true_macro;
+  if (code.contains("weft_shared(")) text += shared_macro;
   if (code.contains("weft_subgroup_")) text += subgroup_macros;
   return text;
 }

@@ -1,10 +1,11 @@
 #include "compiler/targets/rocm/rocm.hpp"
 
+#include "compiler/convergence/failing_threads.hpp"
+#include "compiler/convergence/votes.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/branches.hpp"
 #include "compiler/passes/copies.hpp"
 #include "compiler/passes/importer.hpp"
-#include "compiler/passes/leaving.hpp"
 #include "compiler/targets/rocm/code_object.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
 #include "image/rocm_program.hpp"
@@ -138,6 +139,7 @@ class RocmTarget final : public Target {
 
   /// What is the same for every chip.
   void prepare(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
+    expand_barrier_votes(entry_of(module), portable_optimiser_);
     // A wave runs one branch at a time, so a lane that returned might tell the others only after they end.
     leave_together(entry_of(module), portable_optimiser_);
     link_rocm_mathematics(module, library_, portable_optimiser_);

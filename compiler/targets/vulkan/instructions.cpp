@@ -201,8 +201,23 @@ Id InstructionWriter::arithmetic(const BinaryOperator& instruction) {
     const Id product = out_.compute(spv::OpIMul, type, {quotient, value_(instruction.getOperand(1))});
     return out_.compute(spv::OpISub, type, {value_(instruction.getOperand(0)), product});
   }
-  const Id result = operation(op_of(instruction.getOpcode(), instruction.getType()->isIntegerTy(1)), instruction);
+  const Id result =
+      instruction.getOpcode() == Instruction::FDiv
+          ? out_.compute(spv::OpFDiv, out_.type(instruction.getType()),
+                         Words{no_constant_zero(*instruction.getOperand(0)), no_constant_zero(*instruction.getOperand(1))})
+          : operation(op_of(instruction.getOpcode(), instruction.getType()->isIntegerTy(1)), instruction);
   return isa<FPMathOperator>(instruction) && !instruction.hasAllowReassoc() ? exact(result) : result;
+}
+
+/// Lavapipe's quotient is wrong if it finds either operand to be a constant zero, as it may after unrolling. The test
+/// here is never true, and for other drivers it folds away.
+Id InstructionWriter::no_constant_zero(const Value& real) {
+  if (isa<ConstantFP>(real) && !cast<ConstantFP>(real).isZero()) return value_(&real);
+  const Id never = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
+                                {interface_.built_in(spv::BuiltInNumWorkgroups, 0),
+                                 interface_.specialised(image::VulkanConstant::software_driver)});
+  return out_.compute(spv::OpSelect, out_.type(real.getType()),
+                      {never, value_(ConstantFP::get(real.getType(), 3)), value_(&real)});
 }
 
 Id InstructionWriter::comparison(const CmpInst& test) {

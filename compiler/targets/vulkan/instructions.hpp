@@ -22,6 +22,7 @@ class InstructionWriter {
   Id exact(Id result);
   Id extended(std::uint32_t function, Type* type, ArrayRef<Id> operands);
   Id arithmetic(const BinaryOperator& instruction);
+  Id no_constant_zero(const Value& real);
   Id comparison(const CmpInst& test);
   Id call(const CallInst& call);
   Id marker(Marker marker, const CallInst& call);

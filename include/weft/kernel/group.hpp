@@ -1,8 +1,10 @@
 // Barriers and collectives of a whole group.
 //
-// Every thread of the group must reach each of them. Operators need only be associative.
+// A thread that has returned has arrived at every barrier, and takes no part in a collective. Operators need only be
+// associative.
 #pragma once
 
+#include <weft/kernel/atomic.hpp>
 #include <weft/kernel/index.hpp>
 #include <weft/kernel/markers.hpp>
 #include <weft/kernel/shared.hpp>
@@ -10,6 +12,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace weft::group {
 
@@ -19,6 +22,30 @@ inline void barrier() { detail::marker::barrier(); }
 }  // namespace weft::group
 
 namespace weft::detail {
+
+inline constexpr std::uint32_t most_group_threads = 1024;
+
+/// Finds which threads, or which subgroups, of a group are still running.
+class roll_call {
+ public:
+  /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next `take`.
+  static void take(std::uint32_t number) {
+    std::uint32_t word = 0;
+#pragma nounroll
+    do {
+      atomic_store<scope::group>(words()[word], 0U);
+    } while (++word * 32 < group::size());
+    group::barrier();
+    atomic_or<scope::group>(words()[number / 32], 1U << number % 32);
+    group::barrier();
+  }
+
+  /// Whether any thread gave this number.
+  static bool has(std::uint32_t number) { return (words()[number / 32] >> number % 32 & 1) != 0; }
+
+ private:
+  static std::uint32_t* words() { return shared<std::uint32_t[most_group_threads / 32]>(); }
+};
 
 /// Narrow subgroups give too many totals for each thread to combine by itself. Every target knows this
 /// when it compiles the kernel, and so keeps only one way.
@@ -39,27 +66,39 @@ template <class T, class Op> void scan_totals(T* totals, Op& op) {
 /// All collectives of one type share an array, whatever their operators.
 template <class T> T* totals_array() { return shared_per_subgroup<T>(); }
 
-/// Gathers each subgroup's `total` from its `writer` lane into shared memory, for `combine_totals` to read.
-template <class T, class Op> const T* gather_totals(const T& total, bool writer, Op& op) {
-  T* const totals = totals_array<T>();
-  group::barrier();  // An earlier collective may still be reading them.
-  if (writer) overwrite(totals[subgroup::id()], total);
-  group::barrier();
-  if (scans_totals_together()) scan_totals(totals, op);
-  return totals;
-}
-
 /// The first `count` totals combined, in every lane. `count` is at least 1, and the same in all lanes.
 template <class T, class Op> T combine_totals(const T* totals, std::uint32_t count, Op& op) {
   if (scans_totals_together()) return totals[count - 1];
   // The whole group takes one way, so that all its threads round floating-point sums alike.
   if (group::size() % subgroup::size() == 0 && count <= subgroup::size()) {
     const std::uint32_t mine = subgroup::lane() < count ? subgroup::lane() : 0;
-    return subgroup::shuffle(reduce_to_first_lane(totals[mine], count, op), 0);
+    return shuffle<shuffle_mode::index>(reduce_to_first_lane(totals[mine], count, op), 0);
   }
   T combined = totals[0];
   for (std::uint32_t i = 1; i < count; ++i) overwrite(combined, op(combined, totals[i]));
   return combined;
+}
+
+/// Gathers each subgroup's `total` from its `writer` lane. Then calls `use` with the totals of all subgroups combined
+/// or, if `OnlyEarlier`, with those of the subgroups before this one, provided that there are any.
+template <bool OnlyEarlier, class T, class Op, class Use>
+void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
+  T* const totals = totals_array<T>();
+  const std::uint32_t count = OnlyEarlier ? subgroup::id() : subgroup::count();
+  group::barrier();  // An earlier collective may still be reading them.
+  if (writer) overwrite(totals[subgroup::id()], total);
+  if (marker::barrier_is_whole()) {
+    if (scans_totals_together()) scan_totals(totals, op);
+    if (!OnlyEarlier || count != 0) use(combine_totals(totals, count, op));
+    return;
+  }
+  roll_call::take(subgroup::id());
+  T combined = total;
+  bool any = false;
+#pragma nounroll
+  for (std::uint32_t id = 0; id < count; ++id)
+    if (roll_call::has(id)) overwrite(combined, std::exchange(any, true) ? T(op(combined, totals[id])) : totals[id]);
+  if (!OnlyEarlier || any) use(combined);
 }
 
 }  // namespace weft::detail
@@ -68,26 +107,29 @@ namespace weft::group {
 
 /// All threads' values combined in rank order, given to every thread.
 template <class T, class Op> T reduce(const T& value, Op op) {
-  const T mine = detail::reduce_to_first_lane(value, detail::live_lanes(), op);
-  const T* const totals = detail::gather_totals(mine, subgroup::lane() == 0, op);
-  return detail::combine_totals(totals, subgroup::count(), op);
+  T total = value;
+  const std::uint32_t holder = detail::reduce_to_one_lane(total, op);
+  detail::combine_subgroups<false>(total, subgroup::lane() == holder, op,
+                                   [&](const T& all) { detail::overwrite(total, all); });
+  return total;
 }
 
 /// The values of ranks 0 to this one, combined.
 template <class T, class Op> T inclusive_scan(T value, Op op) {
-  const T within = subgroup::inclusive_scan(value, op);
-  const T* const totals = detail::gather_totals(within, subgroup::lane() + 1 == detail::live_lanes(), op);
-  if (subgroup::id() == 0) return within;
-  return op(detail::combine_totals(totals, subgroup::id(), op), within);
+  T total = subgroup::inclusive_scan(value, op);
+  detail::combine_subgroups<true>(total, subgroup::lane() == detail::last_lane(), op,
+                                  [&](const T& earlier) { detail::overwrite(total, op(earlier, total)); });
+  return total;
 }
 
 /// `init` and the values of the ranks before this one, combined.
 template <class T, class Op> T exclusive_scan(T value, std::type_identity_t<T> init, Op op) {
   const T within = subgroup::inclusive_scan(value, op);
-  const T earlier = detail::shuffle<detail::shuffle_mode::up>(within, 1);
-  const T* const totals = detail::gather_totals(within, subgroup::lane() + 1 == detail::live_lanes(), op);
-  if (subgroup::id() != 0) detail::overwrite(init, op(init, detail::combine_totals(totals, subgroup::id(), op)));
-  return subgroup::lane() == 0 ? init : T(op(init, earlier));
+  T previous = within;
+  const bool has_previous = detail::take_from_previous_lane(previous);
+  detail::combine_subgroups<true>(within, subgroup::lane() == detail::last_lane(), op,
+                                  [&](const T& earlier) { detail::overwrite(init, op(init, earlier)); });
+  return has_previous ? T(op(init, previous)) : init;
 }
 
 }  // namespace weft::group

@@ -1,4 +1,4 @@
-// Votes and shuffles of a whole group. Every thread of the group must reach each, and each is a barrier too.
+// Votes and shuffles of a whole group. Each is a barrier too, and a thread that has returned takes no part.
 #pragma once
 
 #include <weft/kernel/group.hpp>
@@ -6,21 +6,28 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 namespace weft::detail {
-
-inline constexpr std::uint32_t most_group_threads = 1024;
 
 /// All exchanges share one array, whatever their types.
 inline std::uint32_t* exchange_words() { return shared<std::uint32_t[most_group_threads]>(); }
 
 template <class T> T& exchange_object() { return shared<T>(); }
 
-/// The value of the thread with rank `from`, which exists. It goes a word at a time, to need little shared memory.
+/// The value of the thread with rank `from`, which exists; or this thread's own if that one has returned. It goes a
+/// word at a time, to need little shared memory.
 template <class T> T exchange(T value, std::uint32_t from) {
   std::uint32_t* const slots = exchange_words();
+  bool is_first_word = true;
   return map_words(value, [&](std::uint32_t word) {
-    group::barrier();  // An earlier exchange may still be reading them.
+    // An earlier exchange may still be reading the slots, so each word starts with a barrier.
+    if (!std::exchange(is_first_word, false)) {
+      group::barrier();
+    } else if (!marker::barrier_is_whole()) {
+      roll_call::take(group::rank());
+      if (!roll_call::has(from)) from = group::rank();
+    }
     slots[group::rank()] = word;
     group::barrier();
     return slots[from];
@@ -50,24 +57,27 @@ struct mask {
 /// A barrier that gives the number of threads whose flag is set.
 inline std::uint32_t barrier_count(bool flag) {
   const auto add = [](std::uint32_t a, std::uint32_t b) { return a + b; };
-  const std::uint32_t mine = std::popcount(subgroup::ballot(flag));
-  return detail::combine_totals(detail::gather_totals(mine, subgroup::lane() == 0, add), subgroup::count(), add);
+  std::uint32_t count = std::popcount(subgroup::ballot(flag));
+  detail::combine_subgroups<false>(count, subgroup::lane() == detail::last_lane(), add,
+                                   [&](std::uint32_t all) { count = all; });
+  return count;
 }
 
 /// Barriers that vote.
 inline bool any(bool flag) { return barrier_count(flag) != 0; }
 inline bool all(bool flag) { return barrier_count(!flag) == 0; }
 
-/// The value of the thread with rank `from`, which is the same in all threads.
+/// The value of the thread with rank `from`, which is the same in all threads. Its own if that thread has returned.
 template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
   T& slot = detail::exchange_object<T>();
   barrier();
   if (rank() == from % size()) detail::overwrite(slot, value);
-  barrier();
-  return slot;
+  if (detail::marker::barrier_is_whole()) return slot;
+  detail::roll_call::take(rank());
+  return detail::roll_call::has(from % size()) ? slot : value;
 }
 
-/// The value of the thread with rank `from`, modulo `size()`.
+/// The value of the thread with rank `from`, modulo `size()`. Its own if that thread has returned.
 template <class T> T shuffle(const T& value, std::uint32_t from) { return detail::exchange(value, from % size()); }
 
 /// The value from `distance` ranks below, above, or at `rank() ^ bits`. Its own if there is no such thread.
@@ -88,10 +98,12 @@ inline mask ballot(bool flag) {
   const std::uint64_t mine = subgroup::ballot(flag);
   std::uint64_t* const ballots = detail::totals_array<std::uint64_t>();
   barrier();
-  if (subgroup::lane() == 0) ballots[subgroup::id()] = mine;
-  barrier();
+  if (subgroup::lane() == detail::last_lane()) ballots[subgroup::id()] = mine;
+  const bool is_whole = detail::marker::barrier_is_whole();
+  if (!is_whole) detail::roll_call::take(subgroup::id());
   mask result;
   for (std::uint32_t id = 0; id < subgroup::count(); ++id) {
+    if (!is_whole && !detail::roll_call::has(id)) continue;
     const std::uint32_t first = id * subgroup::size();
     result.words[first / 32] |= static_cast<std::uint32_t>(ballots[id]) << first % 32;
     if (subgroup::size() > 32) result.words[first / 32 + 1] = static_cast<std::uint32_t>(ballots[id] >> 32);
@@ -105,10 +117,12 @@ template <class T> mask match(const T& value) {
   T* const values = shared<T[detail::most_group_threads]>();
   barrier();
   detail::overwrite(values[rank()], value);
-  barrier();
+  const bool is_whole = detail::marker::barrier_is_whole();
+  if (!is_whole) detail::roll_call::take(rank());
   mask result;
   for (std::uint32_t other = 0; other < size(); ++other)
-    if (other == rank() || values[other] == value) result.words[other / 32] |= 1U << other % 32;
+    if (other == rank() || ((is_whole || detail::roll_call::has(other)) && values[other] == value))
+      result.words[other / 32] |= 1U << other % 32;
   return result;
 }
 

@@ -45,6 +45,15 @@ inline std::uint32_t shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, 
 }
 inline std::uint64_t ballot(bool /*flag*/) { kernel_only("weft::subgroup::ballot()"); }
 
+/// Whether every thread of the subgroup is here, and none has returned.
+inline bool subgroup_is_whole() { kernel_only("weft::subgroup::shuffle() or another collective"); }
+/// A barrier that says whether every thread of the group is here, and none has returned.
+inline bool barrier_is_whole() { kernel_only("weft::group::barrier()"); }
+/// Tells the compiler that a number below 1024 is the same in all threads of a subgroup.
+inline std::uint32_t subgroup_uniform(std::uint32_t number) { return number; }
+/// Makes it a compile error for the kernel to use collectives or shared memory.
+inline void independent_threads() {}
+
 /// Each call of the function that calls this is one object: an array with an element for every
 /// subgroup that a group can have, if `per_subgroup`.
 inline void* shared(std::size_t /*size*/, std::size_t /*alignment*/, bool /*per_subgroup*/) {

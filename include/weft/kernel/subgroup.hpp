@@ -1,6 +1,6 @@
 // Subgroups: consecutive runs of a group's threads that exchange values without memory.
 //
-// Every thread of the subgroup must reach each collective. Operators need only be associative.
+// A thread that has returned takes no part in a collective. Operators need only be associative.
 #pragma once
 
 #include <weft/host/ranges.hpp>
@@ -22,16 +22,16 @@ namespace weft::subgroup {
 /// The width: a power of two up to 64. The last subgroup of a group may hold fewer threads.
 inline std::uint32_t size() { return detail::marker::subgroup_size(); }
 inline std::uint32_t lane() { return detail::marker::subgroup_lane(); }
-inline std::uint32_t id() { return group::rank() / size(); }
+inline std::uint32_t id() { return detail::marker::subgroup_uniform(group::rank() / size()); }
 inline std::uint32_t count() { return (group::size() + size() - 1) / size(); }
 
 }  // namespace weft::subgroup
 
 namespace weft::detail {
 
-/// Lanes that hold no thread may be among them.
+/// The result may include lanes that take no part.
 inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
-  if (on(target::cuda)) {
+  if (on(target::cuda) && marker::subgroup_is_whole()) {
     // LLVM would turn the predicate back into arithmetic, at twice the cost.
     std::uint32_t same = 0;
     assembly<target::cuda>(
@@ -69,10 +69,55 @@ template <shuffle_mode Mode, class T> T shuffle(const T& value, std::uint32_t op
 }
 
 /// How many lanes of this subgroup hold a thread.
-inline std::uint32_t live_lanes() {
+inline std::uint32_t existing_lanes() {
   if (group::size() % subgroup::size() == 0) return subgroup::size();
   const std::uint32_t left = group::size() - subgroup::id() * subgroup::size();
   return left < subgroup::size() ? left : subgroup::size();
+}
+
+/// Whether no thread of this subgroup has returned. The compiler proves that for most kernels, which then hold none
+/// of the code for the other case.
+inline bool is_whole_subgroup() {
+  return marker::subgroup_is_whole() ||
+         (on(target::check) && std::cmp_equal(std::popcount(marker::ballot(true)), existing_lanes()));
+}
+
+/// For a lane that exists: whether its thread is still running.
+inline bool takes_part(std::uint32_t lane) {
+  return is_whole_subgroup() || (marker::ballot(true) >> lane % 64 & 1) != 0;
+}
+
+/// The number of the highest bit that is set, or 0 if none is.
+inline std::uint32_t highest_lane(std::uint64_t lanes) { return 63 - std::countl_zero(lanes | 1); }
+
+/// The last lane whose thread is still running.
+inline std::uint32_t last_lane() {
+  return is_whole_subgroup() ? existing_lanes() - 1 : highest_lane(marker::ballot(true));
+}
+
+/// Replaces `value` with that of the nearest running thread below this one, and says whether there is one.
+template <class T> bool take_from_previous_lane(T& value) {
+  if (is_whole_subgroup()) {
+    overwrite(value, shuffle<shuffle_mode::up>(value, 1));
+    return subgroup::lane() != 0;
+  }
+  const std::uint64_t below = marker::ballot(true) & ((std::uint64_t{1} << subgroup::lane()) - 1);
+  overwrite(value, shuffle<shuffle_mode::index>(value, highest_lane(below)));
+  return below != 0;
+}
+
+/// An inclusive scan of any set of lanes, by Sklansky's method: in each round, the upper half of a block of lanes
+/// adds the total of the lower half, which the last running lane there holds.
+template <class T, class Op> T scan_running_lanes(T value, Op& op) {
+  const std::uint64_t running = marker::ballot(true);
+#pragma nounroll
+  for (std::uint32_t half = 1; half < subgroup::size(); half *= 2) {
+    const std::uint32_t start = subgroup::lane() & -(2 * half);
+    const std::uint32_t lower = static_cast<std::uint32_t>(running >> start) & ~0U >> (32 - half);
+    const T earlier = shuffle<shuffle_mode::index>(value, start + 31 - std::countl_zero(lower | 1));
+    if ((subgroup::lane() & half) != 0 && lower != 0) overwrite(value, op(earlier, value));
+  }
+  return value;
 }
 
 /// Leaves in lane 0 the first `lanes` values, combined in order.
@@ -84,29 +129,43 @@ template <class T, class Op> T reduce_to_first_lane(T value, std::uint32_t lanes
   return value;
 }
 
+/// Leaves the subgroup's values, combined in order, in the `value` of one lane, and gives that lane.
+template <class T, class Op> std::uint32_t reduce_to_one_lane(T& value, Op& op) {
+  if (is_whole_subgroup()) {
+    overwrite(value, reduce_to_first_lane(value, existing_lanes(), op));
+    return 0;
+  }
+  overwrite(value, scan_running_lanes(value, op));
+  return highest_lane(marker::ballot(true));
+}
+
 }  // namespace weft::detail
 
 namespace weft::subgroup {
 
-/// The value of lane `from`, modulo `size()`.
+/// The value of lane `from`, modulo `size()`. Its own if there is no such thread.
 template <class T> T shuffle(const T& value, std::uint32_t from) {
-  return detail::shuffle<detail::shuffle_mode::index>(value, from);
+  const std::uint32_t source = from & (size() - 1);
+  const T other = detail::shuffle<detail::shuffle_mode::index>(value, from);
+  return detail::takes_part(source) && (source == 0 || group::size() % size() == 0 || source < detail::existing_lanes())
+             ? other
+             : value;
 }
 
 /// The value from `distance` lanes below, above, or at `lane() ^ bits`. Its own if there is no such thread.
 template <class T> T shuffle_up(const T& value, std::uint32_t distance) {
   const T other = detail::shuffle<detail::shuffle_mode::up>(value, distance);
-  return distance <= lane() ? other : value;
+  return detail::takes_part(lane() - distance) && distance <= lane() ? other : value;
 }
 
 template <class T> T shuffle_down(const T& value, std::uint32_t distance) {
   const T other = detail::shuffle<detail::shuffle_mode::down>(value, distance);
-  return distance < detail::live_lanes() - lane() ? other : value;
+  return detail::takes_part(lane() + distance) && distance < detail::existing_lanes() - lane() ? other : value;
 }
 
 template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
   const T other = detail::shuffle<detail::shuffle_mode::butterfly>(value, bits);
-  return (lane() ^ bits) < detail::live_lanes() ? other : value;
+  return detail::takes_part(lane() ^ bits) && (lane() ^ bits) < detail::existing_lanes() ? other : value;
 }
 
 /// The value of lane `from`, which is the same in all lanes.
@@ -125,7 +184,7 @@ template <class T> std::uint64_t match(const T& value) {
   std::uint64_t mine = 0;
   for (std::uint64_t left = ballot(true); left != 0;) {
     const std::uint32_t first = std::countr_zero(left);
-    const T wanted = subgroup::shuffle(value, first);
+    const T wanted = detail::shuffle<detail::shuffle_mode::index>(value, first);
     const bool is_equal = mine == 0 && (lane() == first || wanted == value);
     const std::uint64_t equal = ballot(is_equal);
     if (is_equal) mine = equal;
@@ -146,11 +205,13 @@ template <int Bits> std::uint64_t match_bits(std::uint32_t key) {
 
 /// All lanes' values combined in lane order, given to every lane.
 template <class T, class Op> T reduce(T value, Op op) {
-  return shuffle(detail::reduce_to_first_lane(value, detail::live_lanes(), op), 0);
+  const std::uint32_t holder = detail::reduce_to_one_lane(value, op);
+  return detail::shuffle<detail::shuffle_mode::index>(value, holder);
 }
 
 /// The values of lanes 0 to this one, combined.
 template <class T, class Op> T inclusive_scan(T value, Op op) {
+  if (!detail::is_whole_subgroup()) return detail::scan_running_lanes(value, op);
   for (std::uint32_t distance = 1; distance < size(); distance *= 2) {
     const T earlier = detail::shuffle<detail::shuffle_mode::up>(value, distance);
     if (lane() >= distance) detail::overwrite(value, op(earlier, value));
@@ -160,8 +221,8 @@ template <class T, class Op> T inclusive_scan(T value, Op op) {
 
 /// `init` and the values of the lanes before this one, combined.
 template <class T, class Op> T exclusive_scan(T value, std::type_identity_t<T> init, Op op) {
-  const T earlier = detail::shuffle<detail::shuffle_mode::up>(inclusive_scan(value, op), 1);
-  return lane() == 0 ? init : T(op(init, earlier));
+  T earlier = inclusive_scan(value, op);
+  return detail::take_from_previous_lane(earlier) ? T(op(init, earlier)) : init;
 }
 
 }  // namespace weft::subgroup

@@ -32,11 +32,11 @@ struct multiplier {
     const auto step = [&]<bool Unrolls>(uint32_t k, const auto& a, const auto& b) {
       T factors[Sum::columns];
       repeat<Unrolls>(Sum::columns / own.columns.lanes, [&](uint32_t column) {
-        factors[column] = subgroup::shuffle(convert<T>(b[own.index_of({k, own.columns.at(column)}, Right::size)]),
+        factors[column] = shuffle<shuffle_mode::index>(convert<T>(b[own.index_of({k, own.columns.at(column)}, Right::size)]),
                                             own.lane_of({k, origin.column}));
       });
       repeat<Unrolls>(Sum::rows / own.rows.lanes, [&](uint32_t row) {
-        const T factor = subgroup::shuffle(convert<T>(a[own.index_of({own.rows.at(row), k}, Left::size)]),
+        const T factor = shuffle<shuffle_mode::index>(convert<T>(a[own.index_of({own.rows.at(row), k}, Left::size)]),
                                            own.lane_of({origin.row, k}));
         repeat<Unrolls>(Sum::columns / own.columns.lanes, [&](uint32_t column) {
           T& total = sum.elements_[own.index_of({own.rows.at(row), own.columns.at(column)}, Sum::size)];
@@ -69,6 +69,7 @@ void multiply_add(tile<Sum, Rows, Columns, tile_role::sum, Unit>& sum,
                   const tile<T, Depth, Columns, tile_role::right, Unit>& right) {
   static_assert(std::is_same_v<Sum, sum_of<T>>,
                 "weft: products of std::int8_t add up in std::int32_t, and others in float");
+  detail::tiles::expect_whole_subgroup();
   if (Unit::multiplies(detail::tiles::element_of<T>)) {
     detail::tiles::multiplier::by_instructions<Unit>(sum, left, right);
   } else {

@@ -45,6 +45,12 @@ inline constexpr element element_of = std::is_same_v<T, half>       ? element::h
                                       : sizeof(T) == 1              ? element::int8
                                                                     : element::tf32;
 
+/// A thread that has returned has taken its part of every tile with it.
+inline void expect_whole_subgroup() {
+  if (!is_whole_subgroup()) marker::fail("every thread of the subgroup must reach each operation on a tile", nullptr);
+  marker::ballot(true);  // Shows the compiler that threads meet here, which it cannot see in assembly.
+}
+
 /// Calls `body(i)` below `count`, in straight code if that is a constant of the target.
 template <bool Unrolls, class Body> void repeat(uint32_t count, const Body& body) {
   if constexpr (Unrolls) {
@@ -110,6 +116,7 @@ class tile {
   template <class U, tile_role From>
     requires(From != tile_role::rows && Role != tile_role::rows)
   explicit tile(const tile<U, Rows, Columns, From, Unit>& other) {
+    detail::tiles::expect_whole_subgroup();
     const detail::tiles::layout from = other.layout();
     if (!has_fixed_layout() || from == layout()) {
       each([&](uint32_t i, place) { elements_[i] = detail::tiles::convert<T>(other.elements_[i]); });
@@ -132,6 +139,7 @@ class tile {
 
   /// Writes as much as the view has room for.
   template <class U, weft::layout Layout> void store(const view<U, 2, Layout>& to) const {
+    detail::tiles::expect_whole_subgroup();
     if (!is_first_holder()) return;
     const place origin = layout().origin(subgroup::lane());
     each([&](uint32_t i, place offset) {
@@ -171,6 +179,7 @@ class tile {
   row_values reduce_rows(Op op) const
     requires(Role == tile_role::sum)
   {
+    detail::tiles::expect_whole_subgroup();
     const detail::tiles::layout own = layout();
     row_values totals;
     each([&](uint32_t i, place offset) {
@@ -258,7 +267,7 @@ class tile {
     detail::tiles::repeat<true>(varying.row + 1, [&](uint32_t row) {
       detail::tiles::repeat<true>(varying.column + 1, [&](uint32_t column) {
         if ((row & ~varying.row) != 0 || (column & ~varying.column) != 0) return;
-        const T passed = subgroup::shuffle(elements_[own.index_of({offset.row | row, offset.column | column}, size)],
+        const T passed = detail::shuffle<detail::shuffle_mode::index>(elements_[own.index_of({offset.row | row, offset.column | column}, size)],
                                            own.lane_of(where));
         if ((where.row & varying.row) == row && (where.column & varying.column) == column) found = passed;
       });
@@ -267,6 +276,7 @@ class tile {
   }
 
   static void check_lines(const T* first, uint32_t stride) {
+    detail::tiles::expect_whole_subgroup();
     if (detail::checks_arguments() && (reinterpret_cast<std::uintptr_t>(first) | stride * sizeof(T)) % 16 != 0)
       detail::marker::fail("a tile's rows or columns in shared memory must start at multiples of 16 bytes", nullptr);
   }

@@ -4,6 +4,10 @@
 #include "runtime/backends/opencl/build.hpp"
 #include "runtime/message.hpp"
 
+#include <pthread.h>
+
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace weft::runtime::opencl {
@@ -14,6 +18,16 @@ using Kind = image::OpenClProgram::Parameter::Kind;
 constexpr std::size_t min_local_bytes = 16;
 
 std::uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
+
+/// PoCL keeps the variables of a whole group on one thread's stack, and crashes if they do not fit.
+std::uint32_t threads_that_fit_stack(std::uint32_t private_bytes) {
+  pthread_attr_t defaults;
+  std::size_t stack_bytes = 0;
+  pthread_attr_init(&defaults);
+  pthread_attr_getstacksize(&defaults, &stack_bytes);
+  pthread_attr_destroy(&defaults);
+  return std::bit_floor(std::clamp<std::size_t>(stack_bytes / 2 / std::max(private_bytes, 1U), 1, UINT32_MAX));
+}
 
 }  // namespace
 
@@ -39,6 +53,8 @@ Program::Program(const Context& context, const Memory& memory, const image::Kern
   handle_ = build_kernel(context, kernel.name, program.source, build_options(properties, limits.subgroup_size));
   // NVIDIA's driver answers 256 for every kernel, and then runs as many threads as it has registers for.
   max_group_threads_ = properties.nvidia ? limits.max_group_threads : query_max_group_threads(context, handle_.get());
+  if (properties.description.software)
+    max_group_threads_ = std::min(max_group_threads_, threads_that_fit_stack(variant.private_bytes));
 }
 
 void Program::launch(const backend::Launch& launch, cl_command_queue queue, cl_mem argument_buffer) {

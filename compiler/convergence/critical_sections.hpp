@@ -1,0 +1,18 @@
+// Lets the threads of one subgroup wait for each other, on hardware that runs a subgroup in lock step.
+#pragma once
+
+#include "compiler/passes/optimiser.hpp"
+
+namespace weft::compiler {
+
+/// Such hardware holds a thread that has left a loop until the rest of its subgroup has too, and they may be waiting
+/// for that thread to release a lock. So the code up to the release moves into the waiting loop (ElTantawy and Aamodt,
+/// 2016), behind a condition that no driver can see through:
+///
+///   before:  while (exchange(lock, 1)) {}  ++count;  store(lock, 0);
+///   after:   do { again = exchange(lock, 1);  if (!again) { ++count;  store(lock, 0); } } while (again ^ zero);
+///
+/// A release is an atomic write to the object that the loop polls, with no collective on the way to it.
+void enclose_critical_sections(Function& entry, Optimiser& optimiser);
+
+}  // namespace weft::compiler

@@ -1,0 +1,205 @@
+#include "compiler/convergence/linearisation.hpp"
+
+#include "compiler/convergence/uniformity.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Kind = Step::Kind;
+
+Value& condition_of(const BasicBlock& block) { return *cast<BranchInst>(block.getTerminator())->getCondition(); }
+
+}  // namespace
+
+bool is_harmless(const Instruction& instruction) {
+  if (const auto* load = dyn_cast<LoadInst>(&instruction))
+    return reads_constant_memory(*load) && isSafeToSpeculativelyExecute(load);
+  return is_contained<unsigned>({Instruction::UDiv, Instruction::URem}, instruction.getOpcode()) ||
+         (!instruction.mayReadOrWriteMemory() && isSafeToSpeculativelyExecute(&instruction));
+}
+
+bool Linearisation::Threads::merge(const Threads& other) {
+  const std::size_t before = waiting.size() + witnesses.size() + (owes_vote ? 1 : 0);
+  waiting.insert(other.waiting.begin(), other.waiting.end());
+  witnesses.insert(other.witnesses.begin(), other.witnesses.end());
+  owes_vote |= other.owes_vote;
+  return waiting.size() + witnesses.size() + (owes_vote ? 1 : 0) != before;
+}
+
+void Linearisation::Threads::move(unsigned from, ArrayRef<unsigned> to) {
+  for (std::set<unsigned>* blocks : {&waiting, &witnesses})
+    if (blocks->erase(from) != 0) blocks->insert(to.begin(), to.end());
+}
+
+Linearisation::Linearisation(const BlockOrder& order)
+    : order_(order), divergent_(find_divergent_values(order.function(), order.scope())) {
+  // The first walk takes every value to be available, and each later one knows better.
+  while (std::exchange(changed_, false)) {
+    walk();
+    find_available_values();
+  }
+}
+
+bool Linearisation::is_convergent() const {
+  return none_of(steps_, [&](const Step& step) {
+    const CallInst* const collective = order_.collective_at(step.first);
+    // Failing lanes may part from their subgroup before a barrier, which the group's linearisation deals with.
+    if (collective != nullptr && !belongs_to(*collective, order_.scope())) return false;
+    return !step.failing.empty() || (collective != nullptr && !step.all_active);
+  });
+}
+
+bool Linearisation::is_available(const Value& value) const { return !unavailable_.contains(&value); }
+
+bool Linearisation::is_held(const Value& value) const {
+  const auto* const instruction = dyn_cast<Instruction>(&value);
+  if (instruction == nullptr) return true;
+  const std::optional<unsigned> position = order_.position_of(instruction->getParent());
+  if (!position) return false;
+  if (isa<PHINode>(value) && order_.is_loop_header(*position) && is_available(value)) return true;
+  return !partial_.contains(*position) || (synchronises(value, order_.scope()) && marker_of(value) != Marker::shuffle);
+}
+
+void Linearisation::find_available_values() {
+  SmallVector<const Instruction*> lost;
+  const auto can_follow_operands = [&](const Instruction& instruction) {
+    if (!isa<PHINode>(instruction)) return is_harmless(instruction);
+    // All threads can keep a loop's counters. Other values would be computed twice for nothing.
+    const std::optional<unsigned> position = order_.position_of(instruction.getParent());
+    return position && order_.is_loop_header(*position) && instruction.getType()->isIntOrPtrTy();
+  };
+  const auto is_executed_by_all = [&](const Instruction& instruction) {
+    const std::optional<unsigned> position = order_.position_of(instruction.getParent());
+    return (position && !partial_.contains(*position)) || (!isa<PHINode>(instruction) && is_held(instruction));
+  };
+  unavailable_.clear();
+  const auto lose = [&](const Instruction& instruction) {
+    if (!is_executed_by_all(instruction) && unavailable_.insert(&instruction).second) lost.push_back(&instruction);
+  };
+  for (const Instruction& instruction : instructions(order_.function()))
+    if (!can_follow_operands(instruction)) lose(instruction);
+  while (!lost.empty())
+    for (const User* user : lost.pop_back_val()->users()) lose(*cast<Instruction>(user));
+}
+
+void Linearisation::walk() {
+  steps_.clear();
+  arrivals_ = back_edges_;
+  arrivals_[0] = {{0}, {0}};
+  // Planning a step adds arrivals further on.
+  for (const auto& [position, threads] : arrivals_) {
+    const Kind kind = kind_at(position, threads);
+    steps_.push_back(kind == Kind::code ? plan_code(position, threads) : plan_stop(kind, position, threads));
+  }
+}
+
+unsigned Linearisation::jump(const Threads& threads) {
+  const unsigned position = *threads.waiting.begin();
+  arrivals_[position].merge(threads);
+  return position;
+}
+
+void Linearisation::note_activity(unsigned position, const Threads& threads) {
+  if (threads.waiting.size() > 1) changed_ |= partial_.insert(position).second;
+}
+
+Kind Linearisation::kind_at(unsigned position, const Threads& threads) const {
+  if (order_.collective_at(position) != nullptr) return Kind::collective;
+  if (order_.jumps_to_loop_header(position)) return Kind::loop_edge;
+  if (!order_.chooses_collective(position)) return Kind::code;
+  const Value& condition = condition_of(order_[position]);
+  const auto only_fails = [&](unsigned block) { return order_.only_fails(block); };
+  // Failures are handled last, when every other choice between collectives has been made uniform.
+  if (order_.failures() == Failures::handled && none_of(order_.successors_of(position), only_fails) &&
+      all_of(drop_begin(threads.waiting), only_fails))
+    return Kind::branch;
+  return !divergent_.contains(&condition) && (threads.waiting.size() == 1 || is_available(condition)) ? Kind::branch
+                                                                                                      : Kind::code;
+}
+
+Step Linearisation::plan_code(unsigned first, Threads threads) {
+  Step step{.first = first};
+  const std::set<unsigned> arriving = threads.waiting;
+  unsigned position = first;
+  do {
+    if (arriving.contains(position)) step.entries.push_back(position);
+    note_activity(position, threads);
+    SmallVector<unsigned, 2> next = order_.successors_of(position);
+    erase_if(next, [&](unsigned block) { return block <= position; });
+    threads.move(position, next);
+    step.last = position++;
+  } while (threads.waiting.contains(position) && !arrivals_.contains(position) &&
+           kind_at(position, threads) == Kind::code);
+  step.all_active = step.entries.size() == arriving.size();
+  if (!threads.waiting.empty()) step.next = {jump(threads)};
+  return step;
+}
+
+bool Linearisation::needs_vote(Kind kind, unsigned position, const Threads& threads) const {
+  if (threads.waiting.size() == 1 || threads.witnesses == std::set{position} || kind == Kind::branch) return false;
+  if (order_.scope() == Scope::subgroup) return true;
+  // A group's vote costs a barrier, which is not worth paying just to skip a few others if all threads have returned.
+  if (kind == Kind::collective)
+    return threads.owes_vote ||
+           any_of(drop_begin(threads.waiting), [&](unsigned block) { return order_.reaches_collective(block); });
+  // A loop might never end without active threads. One that starts with a barrier votes there from its second
+  // iteration.
+  const unsigned header = order_.successors_of(position).front();
+  return header > position || !order_.leads_straight_to_collective(header);
+}
+
+/// Whether the branch's condition is the answer, just given, that no thread is missing.
+bool Linearisation::proves_all_active(unsigned branch) const {
+  const Value& condition = condition_of(order_[branch]);
+  if (marker_of(condition) != (order_.scope() == Scope::group ? Marker::barrier_is_whole : Marker::subgroup_is_whole))
+    return false;
+  const BasicBlock* block = cast<Instruction>(condition).getParent();
+  while (block != nullptr && block != &order_[branch]) block = block->getSingleSuccessor();
+  return block != nullptr;
+}
+
+Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
+  Step step{.kind = kind, .first = position, .last = position, .entries = {position}};
+  // A subgroup's vote costs so little that it saves nothing to carry failed lanes further.
+  const bool can_carry_failed = order_.scope() == Scope::group && kind != Kind::collective &&
+                                !needs_vote(kind, position, threads) &&
+                                (kind != Kind::branch || is_available(condition_of(order_[position])));
+  if (!can_carry_failed)
+    copy_if(threads.waiting, std::back_inserter(step.failing),
+            [&](unsigned block) { return order_.only_fails(block); });
+  if (!step.failing.empty()) {
+    std::set<unsigned> failing(step.failing.begin(), step.failing.end());
+    for (const unsigned block : failing) threads.move(block, {});
+    failing.insert(order_.failure_exit());
+    step.if_failed = jump({failing, failing});
+  }
+
+  if (needs_vote(kind, position, threads)) {
+    Threads others = threads;
+    others.move(position, {});
+    step.if_none_active = jump(others);
+    threads = {threads.waiting, {position}};
+  }
+  step.all_active = threads.waiting.size() == 1;
+  if (step.all_active) threads = {{position}, {position}};
+  note_activity(position, threads);
+  step.may_be_missed = kind == Kind::collective && any_of(drop_begin(threads.waiting), [&](unsigned block) {
+                         return order_.reaches_collective(block);
+                       });
+
+  for (const unsigned successor : order_.successors_of(position)) {
+    Threads after = threads;
+    after.move(position, {successor});
+    if (kind == Kind::branch && step.next.empty() && proves_all_active(position)) after = {{successor}, {successor}};
+    if (successor > position) {
+      step.next.push_back(jump(after));
+    } else {
+      after.owes_vote = after.witnesses != std::set{successor};
+      changed_ |= back_edges_[successor].merge(after);
+      step.next.push_back(successor);
+    }
+  }
+  return step;
+}
+
+}  // namespace weft::compiler

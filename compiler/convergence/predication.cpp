@@ -1,0 +1,345 @@
+#include "compiler/convergence/predication.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace weft::compiler {
+namespace {
+
+using Kind = Step::Kind;
+
+Marker wholeness_marker(Scope scope) {
+  return scope == Scope::group ? Marker::barrier_is_whole : Marker::subgroup_is_whole;
+}
+
+void answer_wholeness(CallInst& question, bool answer) {
+  IRBuilder<> builder(&question);
+  if (is_group_barrier(question)) emit(builder, Marker::barrier);
+  replace(question, builder.getInt1(answer));
+}
+
+/// Whether a few harmless instructions give the value from just the kernel's arguments and the thread's indices.
+bool is_cheap_anywhere(const Value* value, unsigned& budget) {
+  const auto* const instruction = dyn_cast<Instruction>(value);
+  if (instruction == nullptr) return true;
+  if (budget == 0 || !is_harmless(*instruction)) return false;
+  --budget;
+  return all_of(instruction->operand_values(), [&](const Value* operand) { return is_cheap_anywhere(operand, budget); });
+}
+
+/// Copies the instructions that `is_kept` does not accept, so that any thread may execute them.
+Value* recompute(IRBuilderBase& builder, Value* value, DenseMap<Value*, Value*>& copies, function_ref<bool(Value*)> is_kept) {
+  if (is_kept(value)) return value;
+  if (Value* known = copies.lookup(value)) return known;
+  Instruction* const copy = cast<Instruction>(value)->clone();
+  copy->dropUBImplyingAttrsAndMetadata();
+  for (Use& operand : copy->operands()) operand = recompute(builder, operand, copies, is_kept);
+  if (copy->isIntDivRem() && !isKnownNonZero(copy->getOperand(1), builder.GetInsertBlock()->getDataLayout()))
+    copy->setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umax, builder.CreateFreeze(copy->getOperand(1)),
+                                                      ConstantInt::get(copy->getType(), 1)));
+  return copies[value] = builder.Insert(copy);
+}
+
+/// Keeps in variables each thread's place and the values that it needs there, and at the end promotes them again.
+class Rewriter {
+ public:
+  Rewriter(const Linearisation& plan, const PredicationHooks& hooks)
+      : plan_(plan), order_(plan.order()), function_(order_.function()), hooks_(hooks), b_(function_.getContext()) {}
+
+  void run() {
+    start_ = BasicBlock::Create(b_.getContext(), "", &function_, &function_.front());
+    for (const Step& step : plan_.steps()) {
+      heads_[step.first] = new_block(step.first);
+      for (const unsigned position : seq_inclusive(step.first, step.last)) {
+        positions_[&order_[position]] = position;
+        if (step.kind != Kind::code) stops_.insert(&order_[position]);
+      }
+    }
+    BranchInst::Create(heads_.at(0), start_);
+    // Inactive threads' copies of values come first, while the plan still describes the code.
+    for (const Step& step : plan_.steps()) compute_for_all(step);
+    for (const Step& step : plan_.steps())
+      for (const unsigned entry : step.entries) demote_phis(entry);
+    for (const Step& step : plan_.steps()) step.kind == Kind::code ? build_code(step) : build_stop(step);
+    for (const auto& [old, value] : replacements_) {
+      if (held_.erase(old)) held_.insert(value);
+      replace(*old, value);
+    }
+    EliminateUnreachableBlocks(function_);
+    gather_allocas(function_);
+    repair_dominance();
+    DominatorTree dominators(function_);
+    PromoteMemToReg(variables_, dominators);
+  }
+
+ private:
+  BasicBlock* new_block(unsigned position) {
+    BasicBlock* const block = BasicBlock::Create(b_.getContext(), "", &function_);
+    positions_[block] = position;
+    return block;
+  }
+
+  Value* load(AllocaInst* variable) { return b_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  /// A variable that is written and read between these positions. It is given `unset` in each iteration of the loop
+  /// around them, so that no register carries an old value round that loop.
+  AllocaInst* declare(Constant* unset, unsigned first, unsigned last) {
+    IRBuilder<> builder(start_, start_->begin());
+    AllocaInst* const variable = variables_.emplace_back(builder.CreateAlloca(unset->getType()));
+    builder.CreateStore(unset, variable);
+    if (const std::optional<unsigned> header = order_.loop_around(first, last))
+      IRBuilder<>(heads_.at(*header), heads_.at(*header)->begin()).CreateStore(unset, variable);
+    return variable;
+  }
+
+  /// The flag that says whether a thread waits at the block.
+  AllocaInst* waits_at(unsigned position) {
+    AllocaInst*& flag = flags_[position];
+    if (flag == nullptr) flag = declare(b_.getFalse(), 0, UINT_MAX);
+    return flag;
+  }
+
+  Value* take_flag(unsigned position) {
+    Value* const flag = load(waits_at(position));
+    b_.CreateStore(b_.getFalse(), waits_at(position));
+    return flag;
+  }
+
+  /// An available value, computed where the builder stands.
+  Value* for_all_threads(Value* value, DenseMap<Value*, Value*>& copies) {
+    return recompute(b_, value, copies, [&](Value* part) {
+      if (plan_.is_held(*part)) held_.insert(part);
+      return plan_.is_held(*part);
+    });
+  }
+
+  /// Gives every thread the condition of a branch that all follow, or the counters of a loop.
+  void compute_for_all(const Step& step) {
+    BasicBlock& block = order_[step.first];
+    auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
+    b_.SetInsertPoint(block.getTerminator());
+    DenseMap<Value*, Value*> copies;
+    if (step.kind == Kind::branch && !step.all_active) branch->setCondition(for_all_threads(branch->getCondition(), copies));
+    if (step.kind != Kind::loop_edge) return;
+    for (PHINode& merge : branch->getSuccessor(0)->phis()) {
+      if (!is_counter(merge)) continue;
+      counters_.insert(&merge);
+      merge.setIncomingValueForBlock(&block, for_all_threads(merge.getIncomingValueForBlock(&block), copies));
+    }
+  }
+
+  bool is_counter(const PHINode& merge) const {
+    return plan_.is_available(merge) &&
+           all_of(merge.incoming_values(), [&](const Value* value) { return plan_.is_available(*value); });
+  }
+
+  /// Only active threads write the variable of a phi, unless it is a counter.
+  void demote_phis(unsigned position) {
+    BasicBlock& block = order_[position];
+    for (PHINode& merge : make_early_inc_range(block.phis())) {
+      const bool for_all = counters_.contains(&merge);
+      unsigned first = position, last = position;
+      for (const BasicBlock* from : merge.blocks()) {
+        first = std::min(first, positions_.lookup(from));
+        last = std::max(last, positions_.lookup(from));
+      }
+      AllocaInst* const variable = declare(PoisonValue::get(merge.getType()), first, last);
+      for (const auto [value, from] : zip(merge.incoming_values(), merge.blocks())) {
+        // All threads run a stop's block, and only the active ones the block before it.
+        b_.SetInsertPoint((stops_.contains(from) && !for_all ? from->getSinglePredecessor() : from)->getTerminator());
+        b_.CreateStore(value, variable);
+      }
+      for_all ? b_.SetInsertPoint(heads_.at(position)) : b_.SetInsertPoint(&block, block.getFirstNonPHIIt());
+      Value* const value = load(variable);
+      if (held_.erase(&merge)) held_.insert(value);
+      replace(merge, value);
+    }
+  }
+
+  void go_to(ArrayRef<unsigned> next) {
+    next.empty() ? static_cast<void>(b_.CreateUnreachable()) : static_cast<void>(b_.CreateBr(heads_.at(next.front())));
+  }
+
+  /// Goes on in a new block unless the condition holds.
+  void leave_if(Value* condition, BasicBlock* to) {
+    BasicBlock* const rest = new_block(positions_.at(b_.GetInsertBlock()));
+    b_.CreateCondBr(condition, to, rest);
+    b_.SetInsertPoint(rest);
+  }
+
+  void build_code(const Step& step) {
+    BasicBlock* const end = new_block(step.last);
+    b_.SetInsertPoint(heads_.at(step.first));
+    const auto flags = map_to_vector(step.entries, [&](unsigned entry) { return take_flag(entry); });
+    for (const auto [entry, flag] : drop_end(zip(step.entries, flags), step.all_active ? 1 : 0))
+      leave_if(flag, &order_[entry]);
+    b_.CreateBr(step.all_active ? &order_[step.entries.back()] : end);
+
+    SmallDenseMap<unsigned, BasicBlock*> exits;
+    for (const unsigned position : seq_inclusive(step.first, step.last)) {
+      Instruction* const branch = order_[position].getTerminator();
+      for (const unsigned index : seq(branch->getNumSuccessors())) {
+        const std::optional<unsigned> to = order_.position_of(branch->getSuccessor(index));
+        if (!to || *to <= step.last) continue;
+        BasicBlock*& exit = exits[*to];
+        if (exit == nullptr) {
+          b_.SetInsertPoint(exit = new_block(step.last));
+          b_.CreateStore(b_.getTrue(), waits_at(*to));
+          b_.CreateBr(end);
+        }
+        branch->setSuccessor(index, exit);
+      }
+    }
+    b_.SetInsertPoint(end);
+    go_to(step.next);
+  }
+
+  Value* any_thread(Value* flag) {
+    if (order_.scope() == Scope::group) return emit(b_, Marker::barrier_any, {flag});
+    return b_.CreateIsNotNull(emit(b_, Marker::ballot, {flag}));
+  }
+
+  void vote_on_failure(const Step& step) {
+    BasicBlock* const stop = new_block(step.first);
+    Value* failed = b_.getFalse();
+    for (const unsigned position : step.failing) failed = b_.CreateOr(load(waits_at(position)), failed);
+    if (hooks_.before_failure_vote) hooks_.before_failure_vote(b_, failed);
+    positions_[b_.GetInsertBlock()] = step.first;
+    leave_if(any_thread(failed), stop);
+    const IRBuilderBase::InsertPointGuard restore(b_);
+    b_.SetInsertPoint(stop);
+    b_.CreateStore(b_.getTrue(), waits_at(order_.failure_exit()));
+    go_to(step.if_failed);
+  }
+
+  void build_stop(const Step& step) {
+    BasicBlock& block = order_[step.first];
+    CallInst* const collective = order_.collective_at(step.first);
+    b_.SetInsertPoint(heads_.at(step.first));
+    b_.SetCurrentDebugLocation(block.front().getDebugLoc());
+    Value* is_active = take_flag(step.first);
+    if (step.all_active) is_active = b_.getTrue();
+    if (!step.failing.empty()) vote_on_failure(step);
+    if (step.if_none_active) leave_if(b_.CreateNot(any_thread(is_active)), heads_.at(*step.if_none_active));
+    if (hooks_.before_collective && collective != nullptr && !step.all_active)
+      hooks_.before_collective(b_, *collective, is_active);
+
+    auto* const branch = cast<BranchInst>(block.getTerminator());
+    b_.GetInsertBlock()->splice(b_.GetInsertPoint(), &block, block.begin(), branch->getIterator());
+    if (collective != nullptr) adapt_collective(step, *collective, is_active);
+
+    SmallVector<BasicBlock*, 2> ways;
+    for ([[maybe_unused]] const unsigned next : step.next) ways.push_back(new_block(step.first));
+    ways.size() == 2 ? b_.CreateCondBr(branch->getCondition(), ways[0], ways[1]) : b_.CreateBr(ways[0]);
+    for (const auto [way, successor, next] : zip(ways, order_.successors_of(step.first), step.next)) {
+      b_.SetInsertPoint(way);
+      b_.CreateStore(b_.CreateOr(load(waits_at(successor)), is_active), waits_at(successor));
+      go_to(next);
+    }
+  }
+
+  void adapt_collective(const Step& step, CallInst& collective, Value* is_active) {
+    const IRBuilderBase::InsertPointGuard restore(b_);
+    b_.SetInsertPoint(&collective);
+    const Marker marker = *marker_of(collective);
+    const bool has_voted = order_.scope() == Scope::group && (step.if_none_active || !step.failing.empty());
+    if (marker == Marker::barrier && has_voted) {
+      replacements_.emplace_back(&collective, nullptr);
+    } else if (step.all_active) {
+      return;
+    } else if (marker == wholeness_marker(order_.scope())) {
+      replacements_.emplace_back(&collective, b_.CreateNot(any_thread(b_.CreateNot(is_active))));
+    } else if (marker == Marker::ballot || marker == Marker::barrier_any) {
+      collective.setArgOperand(0, b_.CreateLogicalAnd(is_active, collective.getArgOperand(0)));
+    }
+  }
+
+  /// Passes through a variable each value that some threads now reach a use of without having computed it.
+  void repair_dominance() {
+    const DominatorTree dominators(function_);
+    DenseMap<Instruction*, DenseMap<Value*, Value*>> copies;
+    for (Instruction* value : all<Instruction>(function_)) {
+      SmallVector<std::pair<Use*, Instruction*>> stranded;
+      const unsigned first = positions_.lookup(value->getParent());
+      unsigned last = first;
+      for (Use& use : value->uses()) {
+        if (dominators.dominates(value, use)) continue;
+        auto* place = cast<Instruction>(use.getUser());
+        if (const auto* merge = dyn_cast<PHINode>(place)) place = merge->getIncomingBlock(use)->getTerminator();
+        stranded.emplace_back(&use, place);
+        last = std::max(last, positions_.lookup_or(place->getParent(), UINT_MAX));
+      }
+      if (stranded.empty()) continue;
+      // A variable would hide that the value is uniform, or how it varies from thread to thread.
+      if (unsigned budget = 24; is_cheap_anywhere(value, budget)) {
+        for (const auto& [use, place] : stranded) {
+          IRBuilder<> builder(place);
+          use->set(recompute(builder, value, copies[place], [](Value* part) { return !isa<Instruction>(part); }));
+        }
+        continue;
+      }
+      // Inactive threads branch on the values that they hold, so those must agree even where they mean nothing.
+      Type* const type = value->getType();
+      AllocaInst* const variable =
+          declare(held_.contains(value) ? Constant::getNullValue(type) : PoisonValue::get(type), first, last);
+      IRBuilder<>(&**value->getInsertionPointAfterDef()).CreateStore(value, variable);
+      SmallDenseMap<Instruction*, Value*> loads;
+      for (const auto& [use, place] : stranded) {
+        Value*& loaded = loads[place];
+        if (loaded == nullptr) loaded = IRBuilder<>(place).CreateLoad(type, variable);
+        use->set(loaded);
+      }
+    }
+  }
+
+  const Linearisation& plan_;
+  const BlockOrder& order_;
+  Function& function_;
+  const PredicationHooks& hooks_;
+  IRBuilder<> b_;
+  BasicBlock* start_ = nullptr;
+  std::map<unsigned, BasicBlock*> heads_;  ///< where each step starts
+  DenseMap<const BasicBlock*, unsigned> positions_;
+  SmallPtrSet<const BasicBlock*, 16> stops_;
+  SmallPtrSet<const Value*, 16> held_, counters_;
+  std::map<unsigned, AllocaInst*> flags_;
+  SmallVector<AllocaInst*> variables_;
+  SmallVector<std::pair<CallInst*, Value*>> replacements_;
+};
+
+/// Now that whole subgroups execute every ballot, one that repeats an earlier one has the same result.
+void reuse_ballots(Function& function) {
+  const DominatorTree dominators(function);
+  DenseMap<Value*, SmallVector<CallInst*, 2>> earlier;
+  for (const DomTreeNode* node : depth_first(dominators.getRootNode())) {
+    for (Instruction& instruction : make_early_inc_range(*node->getBlock())) {
+      if (marker_of(instruction) != Marker::ballot) continue;
+      auto& alike = earlier[instruction.getOperand(0)];
+      const auto* same = find_if(alike, [&](CallInst* ballot) { return dominators.dominates(ballot, &instruction); });
+      same != alike.end() ? replace(instruction, *same) : alike.push_back(cast<CallInst>(&instruction));
+    }
+  }
+}
+
+}  // namespace
+
+void assume_whole(Function& function, Scope scope, bool answer) {
+  for (CallInst* question : calls_of(function, wholeness_marker(scope))) answer_wholeness(*question, answer);
+}
+
+void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks) {
+  Function& function = plan.order().function();
+  const Scope scope = plan.order().scope();
+  if (!plan.is_convergent()) Rewriter(plan, hooks).run();
+  assume_whole(function, scope);
+  // Most flags are constants or copies of each other.
+  constexpr StringLiteral fold_flags =
+      "sccp,simplifycfg<no-speculate-blocks>,instcombine<no-verify-fixpoint>,early-cse,simplifycfg<no-speculate-"
+      "blocks>";
+  optimiser.run(function, fold_flags);
+  optimiser.run(function, fold_flags);
+  if (scope == Scope::subgroup && plan.order().failures() == Failures::ignored) reuse_ballots(function);
+  optimiser.run(function, "adce,simplifycfg<no-speculate-blocks>");
+}
+
+}  // namespace weft::compiler

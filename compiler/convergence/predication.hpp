@@ -1,0 +1,26 @@
+// Rewrites a kernel so that its threads take the common path of a linearisation.
+#pragma once
+
+#include "compiler/convergence/linearisation.hpp"
+
+namespace weft::compiler {
+
+/// Each adds code that all threads run, where the builder stands.
+struct PredicationHooks {
+  /// Before a collective that may have inactive threads.
+  function_ref<void(IRBuilderBase&, CallInst& collective, Value* is_active)> before_collective = {};
+  function_ref<void(IRBuilderBase&, Value* has_failed)> before_failure_vote = {};
+};
+
+/// Afterwards all threads of the scope reach each of its collectives together. An inactive thread votes no.
+///
+///   before:  if (i >= n) return;  tile[t] = in[i];  barrier();  out[i] = tile[0];
+///   after:   active = i < n;  if (active) tile[t] = in[i];  barrier();  if (active) out[i] = tile[0];
+///
+/// It also answers the scope's `subgroup_is_whole` or `barrier_is_whole` markers.
+void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks);
+
+/// Answers those markers with a constant.
+void assume_whole(Function& function, Scope scope, bool answer = true);
+
+}  // namespace weft::compiler

@@ -1,0 +1,138 @@
+#include "compiler/convergence/returned_threads.hpp"
+
+#include "compiler/convergence/predication.hpp"
+#include "compiler/passes/library.hpp"
+
+namespace weft::compiler {
+namespace {
+
+/// A group's inactive threads skip its subgroups' collectives, so the group goes first.
+constexpr Scope scopes[] = {Scope::group, Scope::subgroup};
+
+/// On a collective that a thread may miss: one more than the index of the text that reports it.
+constexpr StringLiteral missed_metadata = "weft.missed";
+
+bool is_convergent_in(Scope scope, Function& function, Optimiser& optimiser) {
+  return Linearisation(BlockOrder(function, scope, Failures::ignored, optimiser)).is_convergent();
+}
+
+/// Reports the collectives that a thread missed on its way to another. A thread notes one as it is carried past it,
+/// and the note counts if the thread is ever active at a collective again. The report waits until the kernel's end,
+/// so that nobody has to stop: every thread is still carried through every barrier.
+class MissedCollectives {
+ public:
+  MissedCollectives(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) : entry_(entry) {
+    for (const Scope scope : scopes)
+      if (has_collectives(entry, scope)) mark(scope, texts, sources, optimiser);
+    if (!is_possible_) return;
+    IRBuilder<> builder(&entry.front(), entry.front().begin());
+    for (AllocaInst** variable : {&noted_[0], &noted_[1], &confirmed_}) {
+      *variable = builder.CreateAlloca(builder.getInt32Ty());
+      builder.CreateStore(builder.getInt32(0), *variable);
+    }
+    for (CallInst* call : all<CallInst>(entry)) {
+      builder.SetInsertPoint(call);
+      for (const Scope scope : scopes)
+        if (synchronises(*call, scope)) raise(builder, confirmed_, load(builder, noted(scope)));
+    }
+    gather_allocas(entry);
+  }
+
+  void note(IRBuilderBase& builder, Scope scope, CallInst& collective, Value* is_active) const {
+    const MDNode* const text = collective.getMetadata(missed_metadata);
+    if (text == nullptr || !belongs_to(collective, scope)) return;
+    raise(builder, noted(scope),
+          builder.CreateSelect(is_active, builder.getInt32(0), mdconst::extract<Constant>(text->getOperand(0))));
+  }
+
+  bool report() const {
+    if (!is_possible_) return false;
+    for (ReturnInst* last : all<ReturnInst>(entry_)) {
+      IRBuilder<> builder(last);
+      Value* const text = load(builder, confirmed_);
+      builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(text), last->getIterator(), false));
+      call_reporting(builder, "failure", builder.getVoidTy(),
+                     {builder.CreateSub(text, builder.getInt32(1)), ConstantPointerNull::get(builder.getPtrTy())});
+    }
+    for (CallInst* call : all<CallInst>(entry_)) call->setMetadata(missed_metadata, nullptr);
+    return true;
+  }
+
+ private:
+  void mark(Scope scope, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
+    const BlockOrder order(entry_, scope, Failures::ignored, optimiser);
+    const Linearisation plan(order);
+    for (const Step& step : plan.steps()) {
+      CallInst* const collective = order.collective_at(step.first);
+      if (!step.may_be_missed || !belongs_to(*collective, scope)) continue;
+      std::string text = formatv("a thread went on to another collective, while others of its {0} were at the one",
+                                 scope == Scope::group ? "group" : "subgroup");
+      if (const DILocation* place = sources.user_location(collective->getDebugLoc()))
+        text += " at " + SourceMap::position(*place);
+      Constant* const number = ConstantInt::get(Type::getInt32Ty(entry_.getContext()), texts.index_of(text) + 1);
+      collective->setMetadata(missed_metadata, MDNode::get(entry_.getContext(), ConstantAsMetadata::get(number)));
+      is_possible_ = true;
+    }
+    optimiser.run(entry_, "simplifycfg<no-speculate-blocks>");
+  }
+
+  AllocaInst* noted(Scope scope) const { return noted_[static_cast<int>(scope)]; }
+
+  static Value* load(IRBuilderBase& builder, AllocaInst* variable) {
+    return builder.CreateLoad(builder.getInt32Ty(), variable);
+  }
+
+  static void raise(IRBuilderBase& builder, AllocaInst* variable, Value* text) {
+    builder.CreateStore(builder.CreateBinaryIntrinsic(Intrinsic::umax, load(builder, variable), text), variable);
+  }
+
+  Function& entry_;
+  bool is_possible_ = false;
+  AllocaInst *noted_[2] = {}, *confirmed_ = nullptr;
+};
+
+}  // namespace
+
+bool asks_whether_whole(Function& function) {
+  return !calls_of(function, Marker::subgroup_is_whole).empty() ||
+         !calls_of(function, Marker::barrier_is_whole).empty();
+}
+
+void answer_whether_whole(Function& function, bool answer) {
+  for (const Scope scope : scopes) assume_whole(function, scope, answer);
+}
+
+bool is_convergent(Function& entry, Optimiser& optimiser) {
+  return all_of(scopes, [&](Scope scope) {
+    if (!has_collectives(entry, scope)) return true;
+    // Ordering the blocks splits them, and a convergent kernel is to stay exactly as it is.
+    ValueToValueMapTy unused;
+    Function& copy = *CloneFunction(&entry, unused);
+    const bool converges = is_convergent_in(scope, copy, optimiser);
+    copy.eraseFromParent();
+    return converges;
+  });
+}
+
+bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
+  const MissedCollectives missed(entry, texts, sources, optimiser);
+  for (const Scope scope : scopes) {
+    if (!has_collectives(entry, scope)) continue;
+    const BlockOrder order(entry, scope, Failures::ignored, optimiser);
+    const auto note = [&](IRBuilderBase& builder, CallInst& collective, Value* is_active) {
+      missed.note(builder, scope, collective, is_active);
+    };
+    predicate(Linearisation(order), optimiser, {.before_collective = note});
+  }
+  const bool reports = missed.report();
+  optimiser.tidy(entry);
+  return reports;
+}
+
+void drop_uniformity_hints(Function& function) {
+  for (CallInst* hint : calls_of(function, Marker::subgroup_uniform)) replace(*hint, hint->getArgOperand(0));
+  for (CallInst* ballot : calls_of(function, Marker::ballot))
+    if (ballot->use_empty()) ballot->eraseFromParent();
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,118 @@
+#include "compiler/convergence/uniformity.hpp"
+
+#include "compiler/passes/atomic_orders.hpp"
+#include "compiler/passes/polling.hpp"
+
+#include <weft/kernel/markers.hpp>
+
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/Analysis/UniformityAnalysis.h>
+#include <llvm/IR/PassInstrumentation.h>
+
+namespace weft::compiler {
+namespace {
+
+struct Assumptions {
+  Scope scope;
+  bool has_locks;  ///< threads may then take turns to read and write one address
+  SmallPtrSet<const Value*, 8> broadcasts = {};
+};
+
+/// Tells LLVM's analysis where divergence starts and stops.
+class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
+ public:
+  Sources(const DataLayout& layout, const Assumptions& assumptions)
+      : TargetTransformInfoImplCRTPBase(layout), assumptions_(assumptions) {}
+
+  bool hasBranchDivergence(const Function* /*function*/) const override { return true; }
+
+  InstructionUniformity getInstructionUniformity(const Value* value) const override {
+    using enum InstructionUniformity;
+    const auto* const instruction = dyn_cast<Instruction>(value);
+    if (instruction == nullptr) return Default;
+    const InstructionUniformity per_subgroup = assumptions_.scope == Scope::subgroup ? AlwaysUniform : NeverUniform;
+    switch (marker_of(*value).value_or(Marker::leave)) {
+      case Marker::local_id:
+      case Marker::subgroup_lane:
+      case Marker::matrix_word: return NeverUniform;
+      case Marker::barrier_any:
+      case Marker::barrier_is_whole: return AlwaysUniform;
+      case Marker::ballot:
+      case Marker::subgroup_is_whole:
+      case Marker::subgroup_uniform: return per_subgroup;
+      case Marker::shuffle: return assumptions_.broadcasts.contains(value) ? per_subgroup : NeverUniform;
+      default: break;
+    }
+    const auto* const call = dyn_cast<CallInst>(value);
+    const bool may_differ =
+        isa<AllocaInst>(value) || instruction->isAtomic() || instruction->isVolatile() ||
+        (call != nullptr && call->isInlineAsm()) ||
+        (assumptions_.has_locks && isa<LoadInst>(value) && !reads_constant_memory(*cast<LoadInst>(value)));
+    return may_differ ? NeverUniform : Default;
+  }
+
+ private:
+  const Assumptions& assumptions_;
+};
+
+DenseSet<const Value*> analyse(Function& function, const Assumptions& assumptions) {
+  FunctionAnalysisManager analyses;
+  analyses.registerPass([] { return PassInstrumentationAnalysis(); });
+  analyses.registerPass([] { return DominatorTreeAnalysis(); });
+  analyses.registerPass([] { return CycleAnalysis(); });
+  analyses.registerPass([] { return UniformityInfoAnalysis(); });
+  analyses.registerPass([&] {
+    return TargetIRAnalysis([&](const Function& each) {
+      return TargetTransformInfo(std::make_unique<const Sources>(each.getDataLayout(), assumptions));
+    });
+  });
+  const UniformityInfo& uniformity = analyses.getResult<UniformityInfoAnalysis>(function);
+  DenseSet<const Value*> divergent;
+  for (const Value& value : instructions(function))
+    if (uniformity.isDivergent(&value)) divergent.insert(&value);
+  return divergent;
+}
+
+bool has_locks(Function& function) {
+  const auto acquires = [](const Instruction& each) { return each.isAtomic() && isAcquireOrStronger(order_of(each)); };
+  return any_of(instructions(function), acquires) && any_of(polls_of(function), may_wait);
+}
+
+/// Adds the shuffles in which all lanes read the same one, and says whether any is new.
+bool find_broadcasts(Function& function, const DenseSet<const Value*>& divergent, Assumptions& assumptions) {
+  bool found = false;
+  for (const CallInst* call : calls_of(function, Marker::shuffle))
+    if (constant_argument(*call, 2) == static_cast<unsigned>(weft::detail::shuffle_mode::index) &&
+        !divergent.contains(call->getArgOperand(1)))
+      found |= assumptions.broadcasts.insert(call).second;
+  return found;
+}
+
+}  // namespace
+
+bool reads_constant_memory(const LoadInst& load) {
+  const Value* const object = getUnderlyingObject(load.getPointerOperand());
+  const auto* const variable = dyn_cast<GlobalVariable>(object);
+  return load.isSimple() && (isa<Argument>(object) || (variable != nullptr && variable->isConstant()) ||
+                             load.hasMetadata(LLVMContext::MD_invariant_load));
+}
+
+DenseSet<const Value*> find_divergent_values(Function& function, Scope scope) {
+  // LLVM takes phi(x, undef) for x, but a thread that came the other way does not hold x.
+  SmallVector<std::pair<Use*, Value*>> undefined;
+  for (PHINode* merge : all<PHINode>(function))
+    for (Use& incoming : merge->incoming_values())
+      if (isa<UndefValue>(incoming)) undefined.emplace_back(&incoming, incoming);
+  for (const auto& [use, value] : undefined) use->set(Constant::getNullValue(value->getType()));
+
+  Assumptions assumptions{scope, has_locks(function)};
+  DenseSet<const Value*> divergent = analyse(function, assumptions);
+  while (scope == Scope::subgroup && find_broadcasts(function, divergent, assumptions))
+    divergent = analyse(function, assumptions);
+
+  for (const auto& [use, value] : undefined) use->set(value);
+  return divergent;
+}
+
+}  // namespace weft::compiler

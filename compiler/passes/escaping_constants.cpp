@@ -1,0 +1,102 @@
+#include "compiler/passes/escaping_constants.hpp"
+
+#include "compiler/passes/markers.hpp"
+#include "compiler/passes/stored_pointers.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool can_hold_address(const Type* type) {
+  return type->isPtrOrPtrVectorTy() || type->getScalarType()->isIntegerTy(64) || type->isAggregateType();
+}
+
+/// Whether it is the distance between two addresses, and so an index.
+bool is_distance(const Value* value) {
+  using namespace PatternMatch;
+  return match(value, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
+}
+
+/// Follows the address of one constant through values and through the kernel's own memory.
+class AddressFlow {
+ public:
+  AddressFlow(Function& entry, const BufferTaint& from_buffers) : entry_(entry), from_buffers_(from_buffers) {}
+
+  Instruction* first_escape(GlobalVariable& constant) {
+    holders_.insert(&constant);
+    for (std::size_t i = 0; i < holders_.size(); ++i)
+      for (Use& use : holders_[i]->uses())
+        if (Instruction* escape = follow(use)) return escape;
+    return nullptr;
+  }
+
+ private:
+  Instruction* follow(Use& use) {
+    User* const user = use.getUser();
+    if (auto* store = dyn_cast<StoreInst>(user))
+      return use.getOperandNo() == 0 ? follow_write(*store, store->getPointerOperand()) : nullptr;
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
+      return use.getOperandNo() != 0 ? follow_write(*cast<Instruction>(user), user->getOperand(0)) : nullptr;
+    if (isa<CmpInst>(user) || is_distance(user))
+      return from_buffers_.has(user->getOperand(1 - use.getOperandNo())) ? cast<Instruction>(user) : nullptr;
+    // A table that holds the address hands it to whoever reads the table.
+    if (isa<GlobalVariable>(user)) return follow_reads(user);
+    const bool is_index = isa<GEPOperator>(user) && use.getOperandNo() != 0;
+    const bool passes_on = isa<CallInst>(user) ? marker_of(*user) == Marker::in_space : !isa<LoadInst>(user);
+    if (passes_on && !is_index && can_hold_address(user->getType())) holders_.insert(user);
+    return nullptr;
+  }
+
+  Instruction* follow_write(Instruction& write, const Value* destination) {
+    for (const Value* object : objects_of(destination)) {
+      if (may_be_buffer(object)) return &write;
+      if (Instruction* escape = follow_reads(object)) return escape;
+    }
+    return nullptr;
+  }
+
+  Instruction* follow_reads(const Value* object) {
+    if (!objects_.insert(object).second) return nullptr;
+    for (Instruction& instruction : instructions(entry_)) {
+      if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+        if (can_hold_address(load->getType()) && is_contained(objects_of(load->getPointerOperand()), object))
+          holders_.insert(&instruction);
+      } else if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+        if (!is_contained(objects_of(copy->getRawSource()), object)) continue;
+        if (Instruction* escape = follow_write(*copy, copy->getRawDest())) return escape;
+      }
+    }
+    return nullptr;
+  }
+
+  Function& entry_;
+  const BufferTaint& from_buffers_;
+  SetVector<Value*> holders_;
+  SmallPtrSet<const Value*, 8> objects_;  ///< the variables that may hold the address
+};
+
+bool is_or_holds_address(const Value* value) {
+  return isa<GlobalValue>(value) || any_of(cast<Constant>(value)->operand_values(), is_or_holds_address);
+}
+
+bool is_part_of_constant(const User* user) {
+  return isa<GlobalVariable>(user) || (isa<Constant>(user) && any_of(user->users(), is_part_of_constant));
+}
+
+}  // namespace
+
+MapVector<GlobalVariable*, Instruction*> find_escaping_constants(Function& entry) {
+  MapVector<GlobalVariable*, Instruction*> escapes;
+  std::optional<BufferTaint> from_buffers;
+  for (GlobalVariable& variable : entry.getParent()->globals()) {
+    if (!variable.isConstant() || !variable.hasInitializer() || variable.hasGlobalUnnamedAddr()) continue;
+    if (!from_buffers) from_buffers.emplace(entry);
+    if (Instruction* escape = AddressFlow(entry, *from_buffers).first_escape(variable)) escapes[&variable] = escape;
+  }
+  return escapes;
+}
+
+bool stands_alone(const GlobalVariable& constant) {
+  return !is_or_holds_address(constant.getInitializer()) && none_of(constant.users(), is_part_of_constant);
+}
+
+}  // namespace weft::compiler
