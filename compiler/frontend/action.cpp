@@ -1,6 +1,8 @@
 // What Weft does inside Clang's front end, before any IR exists. Loading the pass plugin registers it.
 #include "compiler/frontend/argument_ranges.hpp"
+#include "compiler/frontend/contraction_pragmas.hpp"
 #include "compiler/frontend/extern_templates.hpp"
+#include "compiler/frontend/kernel_code.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -40,8 +42,15 @@ class Consumer final : public ASTConsumer {
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred() || context.TUKind == TU_Prefix) return;
     const SmallVector<FunctionDecl*> entries = kernel_entries(context);
-    instantiate_extern_templates(compiler_.getSema(), entries);
-    for (FunctionDecl* entry : entries) annotate_argument_ranges(*entry);
+    ContractionPragmas pragmas;
+    visit_kernel_code(entries, [&](Decl& reached) {
+      instantiate_if_extern(compiler_.getSema(), reached);
+      if (auto* function = dyn_cast<FunctionDecl>(&reached)) pragmas.inspect(*function);
+    });
+    for (FunctionDecl* entry : entries) {
+      annotate_argument_ranges(*entry);
+      pragmas.annotate(*entry);
+    }
   }
 
  private:

@@ -1,5 +1,8 @@
 #include "compiler/frontend/argument_ranges.hpp"
 
+#include "compiler/frontend/annotations.hpp"
+#include "image/kernel.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
@@ -129,7 +132,7 @@ void annotate_argument_ranges(FunctionDecl& entry) {
   const std::string encoded = image::encode(
       {.name = "", .argument_bytes = max_block_bytes, .variants = {}, .ranges = std::move(finder.ranges)});
   entry.getDefinition()->getParamDecl(0)->addAttr(
-      AnnotateAttr::CreateImplicit(context, std::string(ranges_annotation) + encoded, nullptr, 0));
+      AnnotateAttr::CreateImplicit(context, ranges_annotation.str() + encoded, nullptr, 0));
 }
 
 }  // namespace weft::frontend

@@ -1,6 +1,8 @@
 #include "compiler/passes/extract.hpp"
 
+#include "compiler/frontend/annotations.hpp"
 #include "compiler/passes/address_spaces.hpp"
+#include "compiler/passes/contraction.hpp"
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/inliner.hpp"
 #include "compiler/passes/math_functions.hpp"
@@ -34,7 +36,7 @@ Type* argument_type(Function& host_entry) {
 }  // namespace
 
 ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, ArrayRef<GlobalVariable*> escaping,
-                               bool contract, const SourceMap& sources, Optimiser& optimiser) {
+                               const SourceMap& sources, Optimiser& optimiser) {
   Module& host = *host_entry.getParent();
   auto module = std::make_unique<Module>("kernel", host.getContext());
   module->setDataLayout(neutral_layout);
@@ -48,7 +50,7 @@ ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_byte
 
   const auto imported = [&](Function& function) {
     strip_host_ir(function);
-    if (contract) allow_contraction(function);
+    allow_contraction(function);
     // Before tidying, which could merge two calls of `shared`.
     recognise_kernel_library(function, host);
     recognise_c_library(function);
@@ -56,7 +58,9 @@ ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_byte
     recognise_failures(function);
     optimiser.tidy(function);
   };
+  const StringRef uncontracted = annotation_of(host_entry, frontend::contraction_annotation);
   const auto finished = [&](Function& function) {
+    honour_contraction_pragmas(function, uncontracted);
     fold_long_double_calls(function);
     if (&function == &kernel) mark_restricted_inputs(function);
   };

@@ -19,6 +19,6 @@ struct ExtractedKernel {
 /// `host_entry` is an instance of `weft::detail::entry`. What no device can run is still in the
 /// result, since a branch on the target may yet remove it. The host's `escaping` constants become variables.
 ExtractedKernel extract_kernel(Function& host_entry, std::uint64_t argument_bytes, ArrayRef<GlobalVariable*> escaping,
-                               bool contract, const SourceMap& sources, Optimiser& optimiser);
+                               const SourceMap& sources, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -136,10 +136,12 @@ void strip_host_ir(Function& function) {
   for (Instruction& instruction : instructions(function)) instruction.dropUnknownNonDebugMetadata(kept);
 }
 
-void allow_contraction(Function& function) {
-  for (BinaryOperator* operation : all<BinaryOperator>(function))
-    if (is_contained({Instruction::FAdd, Instruction::FSub, Instruction::FMul}, operation->getOpcode()))
-      operation->setHasAllowContract(true);
+StringRef annotation_of(Function& host_entry, StringRef prefix) {
+  for (const IntrinsicInst* call : all<IntrinsicInst>(host_entry))
+    if (StringRef text; call->getIntrinsicID() == Intrinsic::var_annotation &&
+                        getConstantStringInfo(call->getArgOperand(1), text, false) && text.consume_front(prefix))
+      return text;
+  return "";
 }
 
 }  // namespace weft::compiler

@@ -16,8 +16,7 @@ namespace weft::compiler {
 /// A call that a handler would have caught keeps `caught_metadata`.
 void strip_host_ir(Function& function);
 
-/// Lets multiplies and adds fuse even where they come from different functions, as with overloaded
-/// operators.
-void allow_contraction(Function& function);
+/// What follows `prefix` in the front end's annotation of a kernel's entry. Empty if it has none.
+StringRef annotation_of(Function& host_entry, StringRef prefix);
 
 }  // namespace weft::compiler

@@ -1,6 +1,7 @@
 #include "compiler/plugin/embed.hpp"
 
-#include "compiler/frontend/argument_ranges.hpp"
+#include "compiler/frontend/annotations.hpp"
+#include "compiler/passes/host_ir.hpp"
 #include "compiler/plugin/launcher_names.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
@@ -62,12 +63,8 @@ void name_export(const CallBase& marker, CompiledKernel& compiled) {
 
 /// What the front end has noted of the spans and views among the arguments.
 std::vector<image::ArgumentRange> argument_ranges(Function& entry) {
-  for (const IntrinsicInst* call : all<IntrinsicInst>(entry))
-    if (StringRef text; call->getIntrinsicID() == Intrinsic::var_annotation &&
-                        getConstantStringInfo(call->getArgOperand(1), text, false) &&
-                        text.consume_front(frontend::ranges_annotation))
-      return image::decode(text).ranges;
-  return {};
+  const StringRef encoded = annotation_of(entry, frontend::ranges_annotation);
+  return encoded.empty() ? std::vector<image::ArgumentRange>() : image::decode(encoded).ranges;
 }
 
 /// Gives the `abi::kernel`.

@@ -46,7 +46,7 @@ std::string identify_compiler() {
 bool llvm_has_options() {
   return any_of(cl::getRegisteredOptions(), [](const auto& entry) {
     return entry.second->getNumOccurrences() != 0 &&
-           !is_contained({"weft-targets", "weft-contract", "weft-rocm-chips"}, entry.second->ArgStr);
+           !is_contained({"weft-targets", "weft-rocm-chips"}, entry.second->ArgStr);
   });
 }
 

@@ -11,7 +11,6 @@ namespace weft::compiler {
 
 struct Options {
   std::string targets;  ///< as --weft-targets gives them
-  bool contract = true;
   bool print_portable = false;  ///< prints each kernel's IR as the targets receive it
   bool host_never_unrolls = false;
 };

@@ -10,7 +10,6 @@ namespace weft::compiler {
 namespace {
 
 cl::opt<std::string> targets("weft-targets", cl::desc("The targets to compile kernels for, between commas"));
-cl::opt<bool> contract("weft-contract", cl::init(true), cl::desc("Let kernels fuse any multiply and add"));
 cl::opt<bool> print_portable("weft-print-portable", cl::desc("Print each kernel's IR as the targets receive it"));
 
 /// Some passes recurse along a kernel's control flow, and a kernel may have tens of thousands of blocks.
@@ -29,7 +28,7 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
 
 void register_passes(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager& passes, OptimizationLevel level) {
-    passes.addPass(EmbedKernels{{}, {targets, contract, print_portable, level == OptimizationLevel::O1}});
+    passes.addPass(EmbedKernels{{}, {targets, print_portable, level == OptimizationLevel::O1}});
   });
 }
 

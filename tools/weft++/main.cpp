@@ -49,7 +49,6 @@ bool may_name_header(StringRef argument) {
 struct Command {
   std::vector<std::string> forwarded;
   std::string targets;
-  bool contract = true;
   bool static_runtime = false;
   bool uses_libcxx = false;
   bool names_header = false;
@@ -83,7 +82,6 @@ struct Command {
     stops_before_linking |= argument == "-c";
     if (std::exchange(triple_follows, argument == "-target") || argument.starts_with("--target="))
       for_macos = argument.contains("-apple") || argument.contains("-darwin") || argument.contains("-macos");
-    if (argument.consume_front("-ffp-contract=")) contract = argument != "off";
     return false;
   }
 
@@ -145,11 +143,8 @@ int main(int argc, char** argv) {
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
   std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};
-  const auto tell_plugin = [&](const std::string& option) {
-    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", option});
-  };
-  if (!command.targets.empty()) tell_plugin("-weft-targets=" + command.targets);
-  if (!command.contract) tell_plugin("-weft-contract=false");
+  if (!command.targets.empty())
+    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + command.targets});
   last.emplace_back("--end-no-unused-arguments");
   arguments.insert(arguments.end(), command.forwarded.begin(), command.forwarded.end());
   arguments.insert(std::ranges::find(arguments, "--"), last.begin(), last.end());
