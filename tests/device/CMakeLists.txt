@@ -26,7 +26,8 @@ endfunction()
 test_without(exact_fma,exact_division *Math.Arithmetic/vulkan_* FloatMath.Arithmetic/opencl_* Demo.*/vulkan_*)
 test_without(exact_division FloatMath.*/vulkan_* Demo.*/vulkan_*)
 test_without(float_atomics Atomics.*/vulkan_*)
-test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*)
+test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*
+  Printing.Float*)
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.

@@ -276,5 +276,35 @@ TEST_P(Miscompiles, PiecesOfOddWidthsCompareRightly) {
   }
 }
 
+TEST_P(Miscompiles, AGroupsLargeArraysFitTheDriversStack) {
+  constexpr auto count = [](u32 x) {
+    u32 counts[10'000] = {};
+    for (u32 turn = 0; turn < 50; ++turn) {
+      counts[x % std::size(counts)] += turn;
+      x = x * 33 + counts[(x >> 3) % std::size(counts)];
+    }
+    return x;
+  };
+  try {
+    EXPECT_TRUE(matches_host(count));
+  } catch (const error& refusal) {
+    if (q.device().target() != target::vulkan || is_software_driver()) throw;
+    GTEST_SKIP() << refusal.what();
+  }
+}
+
+TEST_P(Miscompiles, ASharedFlagThatAllThreadsClearStaysShared) {
+  buffer out = filled(32, 0U);
+  q.launch(threads(32, 32), [out = out.data()] {
+    u32& flag = shared<u32>();
+    atomic_store<scope::group>(flag, 0U);
+    group::barrier();
+    if (group::rank() == 7) flag = 5;
+    group::barrier();
+    out[group::rank()] = flag;
+  });
+  EXPECT_EQ(q.read(out), std::vector(32, 5U));
+}
+
 }  // namespace
 }  // namespace weft_test

@@ -2,6 +2,7 @@
 #include "fixture.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <cinttypes>
 #include <cstdio>
@@ -56,6 +57,14 @@ TEST_P(Printing, FloatingPoint) {
     const float infinity = std::numeric_limits<float>::infinity() * x;
     std::printf("%f %F %e %E %g %G %a %A\n", x, x, x, x, x, x, x, x);
     std::printf("[%10.2f] [%-10.0f] [%+.1e] [%#g] %f %f %d\n", x, x, x, x, -infinity, -0.F * x, one);
+  });
+}
+
+TEST_P(Printing, FloatsOfEveryClass) {
+  expect_same_as_host(q, [](int one) {
+    const auto from_bits = [one](u32 bits) { return std::bit_cast<float>(bits * one); };
+    std::printf("%a %a %a %a %f\n", from_bits(1), from_bits(0x807fffff), from_bits(0x00800000), from_bits(0x7f7fffff),
+                from_bits(0x7fc00000));
   });
 }
 

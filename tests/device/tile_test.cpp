@@ -26,6 +26,17 @@ TEST_P(Tiles, MultiplyViews) {
   EXPECT_TRUE((multiplies_views<std::int8_t, own_unit>(q)));
 }
 
+TEST_P(Tiles, FailIfPartOfTheSubgroupHasReturned) {
+  const u32 width = limits().subgroup_size;
+  if (width == 1) GTEST_SKIP() << "a subgroup is one thread";
+  buffer<float> sums(q, 16 * 16);
+  q.launch({1, width}, [sums = view(sums, 16, 16)] {
+    if (group::rank() == 1) return;
+    tile<float, 16, 16, tile_role::sum>{}.store(sums);
+  });
+  EXPECT_TRUE(throws(errc::kernel_failed, {"every thread of the subgroup"}, [&] { q.wait(); }));
+}
+
 TEST_P(Tiles, LoadSharedRowsAndColumns) {
   EXPECT_TRUE((multiplies_shared<half, own_unit>(q)));
   EXPECT_TRUE((multiplies_shared<tf32, own_unit>(q)));

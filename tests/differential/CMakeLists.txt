@@ -12,3 +12,14 @@ endfunction()
 add_differential_test(quick --seed 1 --first 125 --kernels 50)
 add_differential_test(long --seed 2 --kernels 200 --only-if WEFT_FULL_TESTS)
 add_differential_test(generator_is_well_defined --seed 3 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)
+
+function(add_returned_threads_test name)
+  add_test(NAME differential.returned_threads.${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/returned_threads.py
+            --weft++ ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft++ ${ARGN})
+  set_tests_properties(differential.returned_threads.${name} PROPERTIES
+    LABELS differential TIMEOUT 3600 COST 50 SKIP_RETURN_CODE 77)
+endfunction()
+
+add_returned_threads_test(quick --kernels 6)
+add_returned_threads_test(long --first 100 --kernels 60 --only-if WEFT_FULL_TESTS)
