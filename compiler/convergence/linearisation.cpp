@@ -143,9 +143,9 @@ bool Linearisation::needs_vote(Kind kind, unsigned position, const Threads& thre
     return threads.owes_vote ||
            any_of(drop_begin(threads.waiting), [&](unsigned block) { return order_.reaches_collective(block); });
   // A loop might never end without active threads. One that starts with a barrier votes there from its second
-  // iteration.
+  // iteration, which is enough unless a lost vote leads back here.
   const unsigned header = order_.successors_of(position).front();
-  return header > position || !order_.leads_straight_to_collective(header);
+  return header > position || threads.owes_vote || !order_.leads_straight_to_collective(header);
 }
 
 /// Whether the branch's condition is the answer, just given, that no thread is missing.

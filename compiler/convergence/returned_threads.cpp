@@ -28,7 +28,7 @@ class MissedCollectives {
     IRBuilder<> builder(&entry.front(), entry.front().begin());
     for (AllocaInst** variable : {&noted_[0], &noted_[1], &confirmed_}) {
       *variable = builder.CreateAlloca(builder.getInt32Ty());
-      builder.CreateStore(builder.getInt32(0), *variable);
+      builder.CreateStore(builder.getInt32(0), *variable, true);
     }
     for (CallInst* call : all<CallInst>(entry)) {
       builder.SetInsertPoint(call);
@@ -54,6 +54,12 @@ class MissedCollectives {
       call_reporting(builder, "failure", builder.getVoidTy(),
                      {builder.CreateSub(text, builder.getInt32(1)), ConstantPointerNull::get(builder.getPtrTy())});
     }
+    for (AllocaInst* variable : {noted_[0], noted_[1], confirmed_}) {
+      for (User* access : variable->users()) {
+        if (auto* read = dyn_cast<LoadInst>(access)) read->setVolatile(false);
+        if (auto* write = dyn_cast<StoreInst>(access)) write->setVolatile(false);
+      }
+    }
     for (CallInst* call : all<CallInst>(entry_)) call->setMetadata(missed_metadata, nullptr);
     return true;
   }
@@ -62,9 +68,19 @@ class MissedCollectives {
   void mark(Scope scope, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
     const BlockOrder order(entry_, scope, Failures::ignored, optimiser);
     const Linearisation plan(order);
+    // Lanes that part at a barrier are not brought together again, so they may then miss any of their collectives.
+    const bool parts_at_barrier = any_of(plan.steps(), [&](const Step& step) {
+      return step.may_be_missed && !belongs_to(*order.collective_at(step.first), scope);
+    });
     for (const Step& step : plan.steps()) {
-      CallInst* const collective = order.collective_at(step.first);
-      if (!step.may_be_missed || !belongs_to(*collective, scope)) continue;
+      CallInst* collective = order.collective_at(step.first);
+      if (collective == nullptr || !(step.may_be_missed || (parts_at_barrier && belongs_to(*collective, scope))))
+        continue;
+      if (!belongs_to(*collective, scope)) {
+        // Inactive threads will execute the barrier itself, so a ballot stands for it in the subgroup.
+        IRBuilder<> builder(collective);
+        collective = emit(builder, Marker::ballot, {builder.getTrue()});
+      }
       std::string text = formatv("a thread went on to another collective, while others of its {0} were at the one",
                                  scope == Scope::group ? "group" : "subgroup");
       if (const DILocation* place = sources.user_location(collective->getDebugLoc()))
@@ -78,12 +94,13 @@ class MissedCollectives {
 
   AllocaInst* noted(Scope scope) const { return noted_[static_cast<int>(scope)]; }
 
+  /// The variables are volatile until all their uses exist, or the optimiser would fold them away before that.
   static Value* load(IRBuilderBase& builder, AllocaInst* variable) {
-    return builder.CreateLoad(builder.getInt32Ty(), variable);
+    return builder.CreateLoad(builder.getInt32Ty(), variable, true);
   }
 
   static void raise(IRBuilderBase& builder, AllocaInst* variable, Value* text) {
-    builder.CreateStore(builder.CreateBinaryIntrinsic(Intrinsic::umax, load(builder, variable), text), variable);
+    builder.CreateStore(builder.CreateBinaryIntrinsic(Intrinsic::umax, load(builder, variable), text), variable, true);
   }
 
   Function& entry_;

@@ -4,6 +4,7 @@
 import argparse
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,11 +25,13 @@ COLLECTIVES = {
 }
 
 PROGRAM = """#include <weft/weft.hpp>
+#include <unistd.h>
 #include <cassert>
 #include <cstdio>
 #include <functional>
 using u32 = std::uint32_t;
 template <auto Kernel> void run(const weft::queue& q, u32 size, u32 a, u32 b) {
+  alarm(SECONDS);  // Ends a launch that hangs.
   weft::buffer out(q, std::vector<u32>(size));
   try {
     q.launch<Kernel>(weft::threads(size, size), out.data(), a, b);
@@ -176,13 +179,8 @@ def source(kernels):
 
 
 def differences(program, device, kernels):
-    try:
-        output = subprocess.run(
-            program, env=os.environ | {"WEFT_DEVICE": device}, capture_output=True, timeout=30 * len(kernels)
-        ).stdout
-    except subprocess.TimeoutExpired as hang:
-        output = hang.stdout
-    lines = iter(output.decode().splitlines())
+    run = subprocess.run(program, env=os.environ | {"WEFT_DEVICE": device}, stdout=subprocess.PIPE, text=True)
+    lines = iter(run.stdout.splitlines())
     width = int(next(lines))
     for seed, kernel in kernels.items():
         for launch in launches(seed):
@@ -201,6 +199,7 @@ def main():
     parser.add_argument("--devices", nargs="+", help="by default all that are present")
     parser.add_argument("--targets", help="by default those of weft++")
     parser.add_argument("--program", type=Path, help="keep the program here, or run it if it exists")
+    parser.add_argument("--seconds", type=int, default=120, help="a launch that takes longer counts as a hang")
     parser.add_argument("--only-if", help="skip unless this environment variable is set")
     options = parser.parse_args()
     if options.only_if and options.only_if not in os.environ:
@@ -209,13 +208,13 @@ def main():
     kernels = {seed: Generator(seed).block([], 3) for seed in range(options.first, options.first + options.kernels)}
     if options.devices is None:
         listing = subprocess.check_output([options.compiler.with_name("weft"), "devices"], text=True)
-        options.devices = [line.split(": ")[0] for line in listing.splitlines() if line[:1].isalpha() and ": " in line]
+        options.devices = re.findall(r"^(\w+(?::\d+)?): ", listing, re.MULTILINE)
     with tempfile.TemporaryDirectory() as folder:
         program = (options.program or Path(folder, "program")).resolve()
         if not program.exists():
             program.with_suffix(".cpp").write_text(source(kernels))
             targets = [f"--weft-targets={options.targets}"] if options.targets else []
-            flags = ["-O1", "-s", "--weft-static-runtime", *targets]
+            flags = ["-O1", "-s", "--weft-static-runtime", f"-DSECONDS={options.seconds}", *targets]
             subprocess.run([options.compiler, *flags, program.with_suffix(".cpp"), "-o", program], check=True)
         failures = [failure for device in options.devices for failure in differences(program, device, kernels)]
     print(*failures, f"{len(failures)} of {len(kernels) * RUNS * len(options.devices)} launches differ", sep="\n")

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "library/6.inc"
+#include "library/7.inc"
 
 static_assert(weft::copyable_as_bytes<Eigen::Vector3f>);
 
@@ -50,12 +50,24 @@ TEST(KernelSamples, Assembly) {
   EXPECT_NEAR(q.read(out)[0], std::tanh(0.5), 1e-3);
 }
 
+TEST(KernelSamples, ThreadsThatReturn) {
+  const weft::queue q;
+  constexpr unsigned n = 50;
+  weft::buffer items(q, std::vector(n, 2)), sum(q, std::array{0});
+  q.launch({1, 64}, [in = items.data(), sum = sum.data()] {
+    const unsigned i = weft::group::rank();
+#include "library/1.inc"
+    if (i == 0) *sum = total;
+  });
+  EXPECT_EQ(q.read(sum)[0], 100);
+}
+
 TEST(KernelSamples, Atomics) {
   const weft::queue q;
   weft::buffer words(q, std::array{0, 0});
   q.launch({1, 32}, [words = words.data()] {
     int &counter = words[0], &flag = words[1];
-#include "library/1.inc"
+#include "library/2.inc"
   });
   EXPECT_EQ(q.read(words), (std::vector{32, 1}));
 }
@@ -65,7 +77,7 @@ TEST(KernelSamples, Vectors) {
   weft::buffer source(q, std::array{1.F, 2.F, 3.F, 4.F}), data(q, std::array<float, 4>{});
   q.for_each(1, [in = source.data(), floats = data.span()](std::size_t i) {
     float* const out = floats.data();
-#include "library/2.inc"
+#include "library/3.inc"
     out[0] = x + y + z + w;
   });
   EXPECT_EQ(q.read(data)[0], 20);
@@ -75,7 +87,7 @@ TEST(KernelSamples, Views) {
   const weft::queue q;
   constexpr std::size_t height = 3, width = 4, pitch = 5;
   weft::buffer pixels(q, std::vector(height * pitch, 1.F));
-#include "library/3.inc"
+#include "library/4.inc"
   EXPECT_EQ(padded.stride(0), 5);
   EXPECT_EQ(std::ranges::count(q.read(pixels), 0), 12);
 }
@@ -85,13 +97,13 @@ TEST(KernelSamples, RandomNumbers) {
   constexpr unsigned seed = 5;
   weft::buffer<unsigned> out(q, 2);
   q.launch({1, 2}, [out = out.data()] {
-#include "library/4.inc"
+#include "library/5.inc"
     out[weft::global_id().x] = random();
   });
   EXPECT_EQ(q.read(out)[1], weft::philox(seed, 1)());
 }
 
-#include "library/5.1.inc"
+#include "library/6.1.inc"
 
 TEST(KernelSamples, Variables) {
   const weft::queue q;
@@ -99,7 +111,7 @@ TEST(KernelSamples, Variables) {
   const std::vector host_weights(16, 2.F);
   weft::buffer<float> results(q, n);
   float* const out = results.data();
-#include "library/5.2.inc"
+#include "library/6.2.inc"
   EXPECT_EQ(total, 40);
   EXPECT_EQ(q.read(results), std::vector(n, 2.F));
 }
