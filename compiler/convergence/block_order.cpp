@@ -3,6 +3,7 @@
 #include "compiler/passes/branches.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/DomTreeUpdater.h>
 
 namespace weft::compiler {
 namespace {
@@ -37,6 +38,26 @@ void isolate(CallInst& collective) {
 }
 
 void isolate_terminator(BasicBlock& block) { block.splitBasicBlock(block.getTerminator()); }
+
+/// Gives each branch a join of its own, where the optimiser has made several share one. A uniformity analysis takes a
+/// whole join to be divergent if one of its branches is.
+void separate_joins(Function& function) {
+  DominatorTree dominators(function);
+  DomTreeUpdater updater(dominators, DomTreeUpdater::UpdateStrategy::Eager);
+  for (SmallVector<BasicBlock*> joins(make_pointer_range(function)); !joins.empty();) {
+    BasicBlock* const join = joins.pop_back_val();
+    if (!isa<PHINode>(join->front()) || !join->hasNPredecessorsOrMore(3)) continue;
+    const DomTreeNode* const top = dominators.getNode(join)->getIDom();
+    MapVector<const DomTreeNode*, SmallSetVector<BasicBlock*, 4>> by_arm;
+    for (BasicBlock* from : predecessors(join)) {
+      const DomTreeNode* arm = dominators.getNode(from);
+      while (arm != top && arm->getIDom() != top) arm = arm->getIDom();
+      by_arm[arm].insert(from);
+    }
+    for (const auto& [arm, sources] : by_arm)
+      if (sources.size() > 1) joins.push_back(SplitBlockPredecessors(join, sources.getArrayRef(), "", &updater));
+  }
+}
 
 /// Lower ranks are placed first.
 enum class Rank : std::uint8_t { leaving, plain, waits, latch, shared_failure, returns };
@@ -77,7 +98,9 @@ void BlockOrder::normalise(Optimiser& optimiser) {
   }
   removeUnreachableBlocks(function_);
   make_reducible(function_, optimiser);
-  optimiser.run(function_, "lower-switch,loop-simplify,lcssa");
+  optimiser.run(function_, "lower-switch");
+  separate_joins(function_);
+  optimiser.run(function_, "loop-simplify,lcssa");
 
   for (CallInst* call : all<CallInst>(function_)) {
     if (synchronises(*call, scope_)) isolate(*call);

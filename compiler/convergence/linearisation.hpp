@@ -49,8 +49,8 @@ class Linearisation {
   const BlockOrder& order() const { return order_; }
   ArrayRef<Step> steps() const { return steps_; }
 
-  /// Whether the threads reach every collective together as the kernel stands.
-  bool is_convergent() const;
+  /// Null if the threads reach every collective together as the kernel stands.
+  const Step* first_divergent_step() const;
 
   /// Whether inactive threads hold the value too, or can compute it from what they hold.
   bool is_available(const Value& value) const;

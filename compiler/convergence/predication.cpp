@@ -330,7 +330,7 @@ void assume_whole(Function& function, Scope scope, bool answer) {
 void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks) {
   Function& function = plan.order().function();
   const Scope scope = plan.order().scope();
-  if (!plan.is_convergent()) Rewriter(plan, hooks).run();
+  if (plan.first_divergent_step() != nullptr) Rewriter(plan, hooks).run();
   assume_whole(function, scope);
   // Most flags are constants or copies of each other.
   constexpr StringLiteral fold_flags =

@@ -12,8 +12,13 @@ constexpr Scope scopes[] = {Scope::group, Scope::subgroup};
 /// On a collective that a thread may miss: one more than the index of the text that reports it.
 constexpr StringLiteral missed_metadata = "weft.missed";
 
-bool is_convergent_in(Scope scope, Function& function, Optimiser& optimiser) {
-  return Linearisation(BlockOrder(function, scope, Failures::ignored, optimiser)).is_convergent();
+std::optional<Violation> find_divergence_in(Scope scope, Function& function, Optimiser& optimiser) {
+  const BlockOrder order(function, scope, Failures::ignored, optimiser);
+  const Linearisation plan(order);
+  const Step* const step = plan.first_divergent_step();
+  if (step == nullptr) return std::nullopt;
+  return Violation{"some threads may not reach this collective, so the kernel keeps track of which are running",
+                   order.collective_at(step->first)->getDebugLoc()};
 }
 
 /// Reports the collectives that a thread missed on its way to another. A thread notes one as it is carried past it,
@@ -31,7 +36,11 @@ class MissedCollectives {
       builder.CreateStore(builder.getInt32(0), *variable, true);
     }
     for (CallInst* call : all<CallInst>(entry)) {
-      builder.SetInsertPoint(call);
+      if (!is_collective(*call)) continue;
+      // Behind it, since the code that leads up to a collective may run long before its turn.
+      Instruction* next = call->getNextNode();
+      while (!is_collective(*next) && !next->isTerminator()) next = next->getNextNode();
+      builder.SetInsertPoint(next);
       for (const Scope scope : scopes)
         if (synchronises(*call, scope)) raise(builder, confirmed_, load(builder, noted(scope)));
     }
@@ -119,16 +128,17 @@ void answer_whether_whole(Function& function, bool answer) {
   for (const Scope scope : scopes) assume_whole(function, scope, answer);
 }
 
-bool is_convergent(Function& entry, Optimiser& optimiser) {
-  return all_of(scopes, [&](Scope scope) {
-    if (!has_collectives(entry, scope)) return true;
+std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser) {
+  for (const Scope scope : scopes) {
+    if (!has_collectives(entry, scope)) continue;
     // Ordering the blocks splits them, and a convergent kernel is to stay exactly as it is.
     ValueToValueMapTy unused;
     Function& copy = *CloneFunction(&entry, unused);
-    const bool converges = is_convergent_in(scope, copy, optimiser);
+    const std::optional<Violation> found = find_divergence_in(scope, copy, optimiser);
     copy.eraseFromParent();
-    return converges;
-  });
+    if (found) return found;
+  }
+  return std::nullopt;
 }
 
 bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {

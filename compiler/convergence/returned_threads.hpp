@@ -4,6 +4,7 @@
 // skips a collective which others reach, and then reaches another, fails the launch.
 #pragma once
 
+#include "compiler/passes/legality.hpp"
 #include "compiler/passes/optimiser.hpp"
 #include "compiler/passes/print.hpp"
 #include "compiler/passes/source_map.hpp"
@@ -16,8 +17,8 @@ bool asks_whether_whole(Function& function);
 /// Gives every such question this answer, which leaves the code for just one case.
 void answer_whether_whole(Function& function, bool answer);
 
-/// Whether all threads provably reach each collective together, unless one fails.
-bool is_convergent(Function& entry, Optimiser& optimiser);
+/// A remark on the first collective that threads do not provably reach together. Those that fail do not count.
+std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser);
 
 /// Makes them do so, and answers the questions. See predication.hpp. Says whether the kernel now reports missed
 /// collectives, and so needs `Library::link_reporting`.

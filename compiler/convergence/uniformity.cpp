@@ -39,8 +39,8 @@ class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
       case Marker::barrier_any:
       case Marker::barrier_is_whole: return AlwaysUniform;
       case Marker::ballot:
-      case Marker::subgroup_is_whole:
-      case Marker::subgroup_uniform: return per_subgroup;
+      case Marker::subgroup_is_whole: return per_subgroup;
+      case Marker::subgroup_uniform: return assumptions_.scope == Scope::subgroup ? AlwaysUniform : Default;
       case Marker::shuffle: return assumptions_.broadcasts.contains(value) ? per_subgroup : NeverUniform;
       default: break;
     }

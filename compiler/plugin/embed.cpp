@@ -115,8 +115,8 @@ void remark(ArrayRef<Violation> remarks, const CallBase& marker, const SourceMap
     const DILocation* place = sources.user_location(each.location);
     if (place == nullptr || place->getLine() == 0) place = launch_site(marker, sources);
     if (!said.emplace(place != nullptr ? SourceMap::position(*place) : "", each.message).second) continue;
-    marker.getContext().diagnose(OptimizationRemarkMissed("weft", "Cpu", DebugLoc(place), marker.getParent())
-                                 << "on cpu, " + each.message);
+    marker.getContext().diagnose(OptimizationRemarkMissed("weft", "Slow", DebugLoc(place), marker.getParent())
+                                 << each.message);
   }
 }
 

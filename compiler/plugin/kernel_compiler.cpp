@@ -27,7 +27,7 @@ struct KernelCompiler::Portable {
   std::unique_ptr<Module> module;
   Declarations declared;
   bool finished = false;
-  bool is_convergent = true;  ///< as written, all threads provably reach each collective together
+  std::optional<Violation> divergence;  ///< none if, as written, all threads reach each collective together
   std::vector<Violation> violations;
   image::Variant common;  ///< what all its variants say
   std::string fingerprint;
@@ -173,12 +173,13 @@ CompiledKernel KernelCompiler::try_compile(Function& entry, std::uint64_t argume
         if (portable.declared.refusal(selected.kind).empty() && !portable.finished) {
           finish(portable, extracted);
           append_range(result.errors, portable.violations);
+          if (portable.divergence) result.remarks.push_back(*portable.divergence);
           if (result.errors.empty() &&
               add_escaping_constants(*portable.module, *entry.getParent(), escaping, result.errors))
             return result;
         }
         if (!result.errors.empty()) return result;
-        const KernelSource source{entry, extracted.variables, sources_, portable.is_convergent};
+        const KernelSource source{entry, extracted.variables, sources_, !portable.divergence};
         append_range(result.kernel.variants, build_variants(portable, source, selected, version, next_version, result));
       }
       next_version = version;
@@ -227,8 +228,8 @@ std::vector<Violation> KernelCompiler::simplify_for_whole_groups(Portable& porta
     optimiser_.settle_constants(entry);
   }
   std::vector<Violation> suspects = simplify(*portable.module);
-  portable.is_convergent = is_convergent(entry_of(*portable.module), optimiser_);
-  if (portable.is_convergent || !general) return suspects;
+  portable.divergence = find_divergence(entry_of(*portable.module), optimiser_);
+  if (!portable.divergence || !general) return suspects;
   portable.module = std::move(general);
   return simplify(*portable.module);
 }
@@ -264,7 +265,7 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
                             module.getDataLayout()));
   common.follows_stored_pointers = may_follow_stored_pointers(entry);
   // After the pointers, whose conditions are plainer in the branches as they were written.
-  if (!portable.is_convergent && make_convergent(entry, texts, sources_, optimiser_)) {
+  if (portable.divergence && make_convergent(entry, texts, sources_, optimiser_)) {
     common.can_fail = true;
     library_.link_reporting(module, optimiser_);
   }

@@ -239,6 +239,7 @@ class CpuTarget final : public Target {
     std::vector<Violation> found;
     Lowering lowering(module, instructions, library_, machine.optimiser());
     if (Error error = lowering.run(variant, vectors, found)) return error;
+    for (Violation& remark : found) remark.message.insert(0, "on cpu, ");
     if (&instructions == chosen_.back()) remarks = std::move(found);
     machine.adopt(module);
     if (print_cpu) outs() << "; for " << instructions.name << "\n" << module;

@@ -100,10 +100,11 @@ maybe<T> look_back(tile_state<T>* states, const schedule& order, const T& total,
     const uint32_t mine = nearest - least_of(lane, nearest);
     slots<T, 1> value;
     uint32_t status = states[mine].read(value), needed = 0;
-    for (;;) {
+    // Declared in the loop, it would make `break` share a block with the lanes' own branches, and so seem to vary.
+    for (uint64_t stalled = 0;;) {
       prefixes = team<S>::ballot(status == state::prefix || (status != state::missing && mine == 0));
       needed = prefixes == 0 ? team<S>::size() : std::countr_zero(prefixes) + 1;
-      const uint64_t stalled = team<S>::ballot(status == state::missing && lane < needed);
+      stalled = team<S>::ballot(status == state::missing && lane < needed);
       if (stalled == 0) break;
       if (order.gives_up_after(++polls)) {
         const uint32_t helper = std::countr_zero(stalled);

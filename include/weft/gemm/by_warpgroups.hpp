@@ -146,7 +146,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
   }
 
   void write(sums& total, part own, uint32_t consumer, uint32_t& written) {
-    const uint32_t warp = local_id().x / 32 % 4;
+    const uint32_t warp = subgroup::id() % 4;
     own.row += warp * result_box_rows;
     if (own.row >= out_.size.rows) return;
     auto& boxes = shared_.results[consumer * 4 + warp];
