@@ -129,7 +129,9 @@ void BlockOrder::sort(const LoopInfo& loops, const Blocks& included) {
   SmallVector<const Loop*> open;
   const auto rank_of = [&](BasicBlock* block) -> std::optional<Rank> {
     const bool is_leaving = !synchronising_.contains(block);
-    if (!open.empty() && !open.back()->contains(block) && !(is_leaving && synchronising_loops.contains(open.back())))
+    // Once the kernel is convergent, no thread returns while others go round a loop.
+    const bool may_join_loop = is_leaving && (failures_ == Failures::ignored || !going_on_.contains(block));
+    if (!open.empty() && !open.back()->contains(block) && !(may_join_loop && synchronising_loops.contains(open.back())))
       return std::nullopt;
     if (isa<ReturnInst>(block->getTerminator())) return Rank::returns;
     if (shared_failures.contains(block)) return Rank::shared_failure;

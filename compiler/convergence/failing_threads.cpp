@@ -101,7 +101,6 @@ void leave_by_returning(Function& entry) {
 void leave_together(Function& entry, Optimiser& optimiser) {
   if (calls_of(entry, Marker::leave).empty()) return;
   optimiser.run(entry, "lower-switch");
-  merge_failure_checks(entry);
   SmallVector<Instruction*> polls = polls_of(entry);
   erase_if(polls, [](const Instruction* poll) { return !may_wait(poll); });
   announce_before_polls(entry, polls);
@@ -109,11 +108,8 @@ void leave_together(Function& entry, Optimiser& optimiser) {
   // Other subgroups may be polling for a thread that has failed, and so never come to vote.
   const auto before_vote = [&](IRBuilderBase& builder, Value* has_failed) {
     if (polls.empty()) return;
-    Function* const function = builder.GetInsertBlock()->getParent();
-    BasicBlock *const announce = BasicBlock::Create(builder.getContext(), "", function), *const rest =
-                                                                                             BasicBlock::Create(
-                                                                                                 builder.getContext(),
-                                                                                                 "", function);
+    BasicBlock* const announce = BasicBlock::Create(builder.getContext(), "", &entry);
+    BasicBlock* const rest = BasicBlock::Create(builder.getContext(), "", &entry);
     builder.CreateCondBr(has_failed, announce, rest);
     builder.SetInsertPoint(announce);
     announce_failure(builder);

@@ -41,14 +41,6 @@ Linearisation::Linearisation(const BlockOrder& order)
 }
 
 const Step* Linearisation::first_divergent_step() const {
-  if (getenv("WEFT_DEBUG_CONV") && order_.failures() == Failures::ignored) for (auto& step : steps_) { /*DEBUG*/
-    auto* c = order_.collective_at(step.first); if (!c || !belongs_to(*c, order_.scope()) || step.all_active) continue; /*DEBUG*/
-    errs() << "DIVERGENT scope " << int(order_.scope()) << " "; c->getDebugLoc().print(errs()); errs() << "\n"; /*DEBUG*/
-    bool shown = false; for (auto& s : steps_) for (unsigned p = s.first; p <= s.last && !shown; ++p) if (s.kind == Kind::code && order_.chooses_collective(p) && divergent_.contains(&condition_of(order_[p]))) { shown = true; /*DEBUG*/
-      SetVector<const Value*> seen; seen.insert(&condition_of(order_[p])); for (unsigned i = 0; i < seen.size() && i < 14; ++i) { auto* I = cast<Instruction>(seen[i]); errs() << "   " << *I << " "; I->getDebugLoc().print(errs()); errs() << "\n"; /*DEBUG*/
-        for (auto* o : I->operand_values()) if (divergent_.contains(o)) seen.insert(o); } } /*DEBUG*/
-    if (StringRef(getenv("WEFT_DEBUG_CONV")) == "2") errs() << order_.function(); /*DEBUG*/
-    break; } /*DEBUG*/
   const auto found = find_if(steps_, [&](const Step& step) {
     const CallInst* const collective = order_.collective_at(step.first);
     // Failing lanes may part from their subgroup before a barrier, which the group's linearisation deals with.

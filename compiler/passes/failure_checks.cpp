@@ -17,35 +17,11 @@ Blocks blocks_that_reach(Function& function, function_ref<bool(const Instruction
   return reaching;
 }
 
-Value* has_failed(IRBuilderBase& builder, const FailureCheck& check) {
-  Value* const condition = check.branch->getCondition();
-  return check.failing_side == 0 ? condition : builder.CreateNot(condition);
-}
-
-bool can_merge(const FailureCheck& first, const FailureCheck& second) {
-  const BasicBlock& between = *second.branch->getParent();
-  return first.failed() == second.failed() && all_of(drop_end(between), [](const Instruction& instruction) {
-           return isSafeToSpeculativelyExecute(&instruction);
-         });
-}
-
-/// Afterwards `second` stands for both.
-void merge(const FailureCheck& first, FailureCheck& second) {
-  BasicBlock *const earlier = first.branch->getParent(), *const later = second.branch->getParent();
-  for (Instruction& instruction : *later) instruction.dropUBImplyingAttrsAndMetadata();
-  IRBuilder<> builder(second.branch);
-  Value* const failed_first = has_failed(builder, first);
-  for (PHINode& detail : first.failed()->phis()) {
-    Value *const own = detail.getIncomingValueForBlock(later), *const other =
-                                                                   detail.removeIncomingValue(earlier, false);
-    if (own != other) detail.setIncomingValueForBlock(later, builder.CreateSelect(failed_first, other, own));
-  }
-  second.branch->setCondition(builder.CreateLogicalOr(failed_first, has_failed(builder, second)));
-  if (std::exchange(second.failing_side, 0) != 0) second.branch->swapSuccessors();
-  ReplaceInstWithInst(first.branch, BranchInst::Create(later));
-}
-
 }  // namespace
+
+Value* FailureCheck::has_failed(IRBuilderBase& builder) const {
+  return failing_side == 0 ? branch->getCondition() : builder.CreateNot(branch->getCondition());
+}
 
 SmallVector<FailureCheck> failure_checks_of(Function& function) {
   const Blocks failing =
@@ -62,18 +38,6 @@ SmallVector<FailureCheck> failure_checks_of(Function& function) {
         checks.push_back({branch, side});
   }
   return checks;
-}
-
-void merge_failure_checks(Function& function) {
-  DenseMap<const BasicBlock*, FailureCheck> by_block;
-  for (FailureCheck check : failure_checks_of(function)) {
-    const BasicBlock* const block = check.branch->getParent();
-    if (const auto earlier = by_block.find(block->getSinglePredecessor());
-        earlier != by_block.end() && can_merge(earlier->second, check))
-      merge(earlier->second, check);
-    by_block[block] = check;
-  }
-  for (BasicBlock& block : make_early_inc_range(function)) MergeBlockIntoPredecessor(&block);
 }
 
 }  // namespace weft::compiler

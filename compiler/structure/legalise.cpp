@@ -1,5 +1,6 @@
 #include "compiler/structure/legalise.hpp"
 
+#include "compiler/convergence/deferred_checks.hpp"
 #include "compiler/convergence/failing_threads.hpp"
 #include "compiler/convergence/votes.hpp"
 #include "compiler/passes/address_spaces.hpp"
@@ -135,6 +136,7 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
 std::string resolve_memory(Module& module, const Capabilities& capabilities, Optimiser& optimiser,
                            image::Variant& variant) {
   Function& entry = entry_of(module);
+  defer_failure_checks(entry, optimiser);
   (capabilities.barriers_anywhere ? leave_together : meet_through_memory)(entry, optimiser);
   for (Function* function : definitions_of(module)) expand_intrinsics(*function);
   variant.private_bytes = private_bytes(module);

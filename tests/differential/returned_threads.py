@@ -68,7 +68,7 @@ class Generator:
 
     def statement(self, loops, room):
         self.sites += 1
-        kinds = ["mix", "return", "group", "subgroup", "barrier", "assert"] + ["if", "loop"] * min(room, 2)
+        kinds = ["mix", "return", "group", "subgroup", "barrier", "assert", "assert"] + ["if", "loop"] * min(room, 2)
         kind = self.random.choice(kinds + ["break"] * len(loops[:1]))
         varies = self.random.random() < 0.25
         if kind == "if":
@@ -81,7 +81,7 @@ class Generator:
         if kind in ("return", "break"):
             return kind, self.condition(loops, varies or kind == "return")
         if kind == "assert":
-            return kind, f"(x + b) % {self.random.choice([97, 1009, 1009])} != 5"
+            return kind, f"(x + b) % {self.random.choice([97, 1009, 9973, 9973])} != 5"
         return kind, self.random.choice(list(COLLECTIVES)), self.sites
 
 
