@@ -1,6 +1,7 @@
 #include "compiler/structure/form.hpp"
 
 #include "compiler/passes/branches.hpp"
+#include "compiler/passes/loop_exits.hpp"
 #include "compiler/structure/objects.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -161,7 +162,7 @@ unsigned depth_of(const Sequence& sequence) {
 
 void simplify_loops(Function& function, Optimiser& optimiser) {
   make_reducible(function, optimiser);
-  optimiser.run(function, "loop-simplify,unify-loop-exits,loop-simplify,lcssa");
+  unify_loop_exits(function, optimiser);
 }
 
 }  // namespace

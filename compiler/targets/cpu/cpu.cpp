@@ -39,6 +39,8 @@ constexpr unsigned turns_between_yields = 16;
 constexpr std::uint32_t most_stack_bytes = 16 << 10;
 /// The same for one thread in a function that stays a call.
 constexpr std::uint32_t most_callee_bytes = 256;
+/// Values hoisted out of a larger loop would only be spilled, at a cost in compile time of their number times its blocks.
+constexpr std::size_t most_blocks_for_hoisting = 600;
 
 #define WEFT_COMBINE "instcombine<no-verify-fixpoint>"
 
@@ -195,9 +197,10 @@ class Lowering {
     entry_of(module_).addFnAttr("stackrealign");
     entry_of(module_).addFnAttr(
         Attribute::getWithStackAlignment(module_.getContext(), Align(instructions_.register_bytes)));
-    optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE
-                            ",jump-threading,simplifycfg,loop-mssa(licm),early-cse<memssa>," WEFT_COMBINE
-                            ",sink,adce,simplifycfg)");
+    optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE ",jump-threading,simplifycfg)");
+    for (Function* function : definitions_of(module_))
+      if (function->size() <= most_blocks_for_hoisting) optimiser_.run(*function, "loop-mssa(licm)");
+    optimiser_.run(module_, "function(early-cse<memssa>," WEFT_COMBINE ",sink,adce,simplifycfg)");
     for (Function* function : definitions_of(module_))
       (instructions_.is_avx512 ? unmask_bitwise_merges : widen_masks)(*function);
   }

@@ -124,13 +124,24 @@ void outline_failure_paths(Function& function) {
 bool is_failure_path(const Function& function) { return function.hasFnAttribute(failure_attribute); }
 
 void stop_after_failures(Function& function, function_ref<void(IRBuilderBase&)> stop) {
+  // Each path is called from one place, since every call costs the register allocator time for each live value.
+  DenseMap<Function*, BasicBlock*> shared_calls;
   for (CallInst* call : all<CallInst>(function)) {
-    if (callee_of(*call) == nullptr || !is_failure_path(*callee_of(*call))) continue;
+    Function* const path = callee_of(*call);
+    if (path == nullptr || !is_failure_path(*path)) continue;
+    BasicBlock*& shared = shared_calls[path];
+    if (shared == nullptr) {
+      IRBuilder<> builder(shared = BasicBlock::Create(function.getContext(), "", &function));
+      builder.CreateCall(path, map_to_vector(path->args(), [&](const Argument& parameter) -> Value* {
+                           return builder.CreatePHI(parameter.getType(), 0);
+                         }));
+      stop(builder);
+    }
     BasicBlock* const block = call->getParent();
     block->splitBasicBlock(call->getNextNode());
-    block->getTerminator()->eraseFromParent();
-    IRBuilder<> builder(block);
-    stop(builder);
+    block->getTerminator()->setSuccessor(0, shared);
+    for (const auto [merge, argument] : zip(shared->phis(), call->args())) merge.addIncoming(argument, block);
+    call->eraseFromParent();
   }
   removeUnreachableBlocks(function);
 }
