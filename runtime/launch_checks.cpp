@@ -74,7 +74,8 @@ void check_group_size(const LoadedKernel& loaded, const Extent& size) {
            limits.max_group_threads);
   if (threads > loaded.max_group_threads)
     refuse(loaded.kernel, "the group size is ", size, ", or ", threads,
-           " threads, and this kernel's registers and variables limit it to ", loaded.max_group_threads, " on ", device);
+           " threads, and this kernel's registers and variables limit it to ", loaded.max_group_threads, " on ",
+           device);
   if (loaded.variant.whole_subgroups && threads % limits.subgroup_size != 0)
     refuse(loaded.kernel, "it uses tiles, so its groups must be whole subgroups; a group has ", threads,
            " threads, and a subgroup on ", device, " has ", limits.subgroup_size);

@@ -164,7 +164,8 @@ class Deferral {
     // The report may use values that not every way to the stops computes.
     const DominatorTree dominators(entry_);
     for (Instruction* value : all<Instruction>(entry_))
-      if (!isa<AllocaInst>(value) && any_of(value->uses(), [&](const Use& use) { return !dominators.dominates(value, use); }))
+      if (!isa<AllocaInst>(value) &&
+          any_of(value->uses(), [&](const Use& use) { return !dominators.dominates(value, use); }))
         DemoteRegToStack(*value);
     gather_allocas(entry_);
     return conditions;
@@ -205,8 +206,8 @@ class Deferral {
   Function& entry_;
   BasicBlock &report_, *stop_ = nullptr;
   IRBuilder<> b_;
-  /// Its lowest bit says that a check has failed. Above that is 0 until an exchange has told the subgroup, and then 2 in
-  /// the threads that had failed by then and 1 in the others.
+  /// Its lowest bit says that a check has failed. Above that is 0 until an exchange has told the subgroup, and then 2
+  /// in the threads that had failed by then and 1 in the others.
   AllocaInst* state_ = nullptr;
   SmallVector<AllocaInst*, 2> details_;
 };

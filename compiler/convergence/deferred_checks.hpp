@@ -5,8 +5,8 @@
 
 namespace weft::compiler {
 
-/// A thread that fails a check notes that in a variable, and goes on through code that has no effect: arithmetic, shuffles
-/// and ballots. It leaves before the first instruction that has one.
+/// A thread that fails a check notes that in a variable, and goes on through code that has no effect: arithmetic,
+/// shuffles and ballots. It leaves before the first instruction that has one.
 ///
 ///   before:  if (a < 0) fail;  b = shuffle(a + x);  if (b < 0) fail;  *out = b;
 ///   after:   failed = a < 0;  stopped = ballot(failed);  b = shuffle(a + x);

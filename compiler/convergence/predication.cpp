@@ -24,11 +24,13 @@ bool is_cheap_anywhere(const Value* value, unsigned& budget) {
   if (instruction == nullptr) return true;
   if (budget == 0 || !is_harmless(*instruction)) return false;
   --budget;
-  return all_of(instruction->operand_values(), [&](const Value* operand) { return is_cheap_anywhere(operand, budget); });
+  return all_of(instruction->operand_values(),
+                [&](const Value* operand) { return is_cheap_anywhere(operand, budget); });
 }
 
 /// Copies the instructions that `is_kept` does not accept, so that any thread may execute them.
-Value* recompute(IRBuilderBase& builder, Value* value, DenseMap<Value*, Value*>& copies, function_ref<bool(Value*)> is_kept) {
+Value* recompute(IRBuilderBase& builder, Value* value, DenseMap<Value*, Value*>& copies,
+                 function_ref<bool(Value*)> is_kept) {
   if (is_kept(value)) return value;
   if (Value* known = copies.lookup(value)) return known;
   Instruction* const copy = cast<Instruction>(value)->clone();
@@ -119,7 +121,8 @@ class Rewriter {
     auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
     b_.SetInsertPoint(block.getTerminator());
     DenseMap<Value*, Value*> copies;
-    if (step.kind == Kind::branch && !step.all_active) branch->setCondition(for_all_threads(branch->getCondition(), copies));
+    if (step.kind == Kind::branch && !step.all_active)
+      branch->setCondition(for_all_threads(branch->getCondition(), copies));
     if (step.kind != Kind::loop_edge) return;
     for (PHINode& merge : branch->getSuccessor(0)->phis()) {
       if (!is_counter(merge)) continue;

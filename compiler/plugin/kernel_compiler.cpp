@@ -136,8 +136,7 @@ CompiledKernel KernelCompiler::try_compile(Function& entry, std::uint64_t argume
     return result;
   }
   const CapturedDiagnostics captured(entry.getContext(), result.errors);
-  const ExtractedKernel extracted =
-      extract_kernel(entry, argument_bytes, escaping.getArrayRef(), sources_, optimiser_);
+  const ExtractedKernel extracted = extract_kernel(entry, argument_bytes, escaping.getArrayRef(), sources_, optimiser_);
   Function& neutral = entry_of(*extracted.module);
   if (options_.host_never_unrolls)
     for (Function& function : *extracted.module) allow_unrolling(function);

@@ -10,7 +10,7 @@
 namespace weft::compiler {
 
 struct Options {
-  std::string targets;  ///< as --weft-targets gives them
+  std::string targets;          ///< as --weft-targets gives them
   bool print_portable = false;  ///< prints each kernel's IR as the targets receive it
   bool host_never_unrolls = false;
 };

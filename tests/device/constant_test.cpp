@@ -1,4 +1,5 @@
-// What the compiler knows as constants: zeros that drivers fold, tables with an address, and products that must not fuse.
+// What the compiler knows as constants: zeros that drivers fold, tables with an address, and products that must not
+// fuse.
 #include "fixture.hpp"
 
 #include <array>

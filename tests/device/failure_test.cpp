@@ -1,6 +1,7 @@
 // Kernels that fail: what the host is told, and that everything works afterwards.
 #include "fixture.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cassert>
@@ -135,6 +136,28 @@ TEST_P(FailuresAmongThreads, EndALoopWithBarriers) {
     q.launch({.groups = {3}, .group_size = shape}, kernel, 0, 99);
     EXPECT_TRUE(still_works(q));
   }
+}
+
+// Each round would fail in the next lane too, if that went on with what the failed one gave it.
+TEST_P(FailuresAmongThreads, BlameTheFirstOfManyChecks) {
+  buffer out = filled(64, 0U);
+  constexpr int line = __LINE__ + 5;
+  const auto kernel = [out = out.data()](u32 bad) {
+    u32 value = group::rank() == bad ? 1000 : 1;
+    assert(value != 0);
+    value += subgroup::shuffle_up(1U, 1);
+    assert(value < 1000);
+    value += subgroup::shuffle_down(value, 1);
+    assert(value < 999);
+    value += subgroup::shuffle_down(value, 2);
+    assert(value < 998);
+    out[group::rank()] = value;
+  };
+  q.launch(threads(64, 64), kernel, 7);
+  EXPECT_TRUE(fails_with(q, {"thread (7, 0, 0)", at_line(line)}));
+  EXPECT_LT(std::ranges::max(q.read(out)), 1000);
+  q.launch(threads(64, 64), kernel, 64);
+  EXPECT_EQ(q.read(out), std::vector(64, 8U));
 }
 
 TEST_P(FailuresAmongThreads, DoNotStrandTheOthersAtACollective) {

@@ -276,6 +276,25 @@ TEST_P(Miscompiles, PiecesOfOddWidthsCompareRightly) {
   }
 }
 
+TEST_P(Miscompiles, ALoopMayHaveManyExits) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    u32 x = scramble(i), result = 0;
+    const auto leaves = [&](u32 exit) {
+      x = x * 5 + exit;
+      if (x % 251 != exit) return false;
+      result = exit % 2 == 0 ? x / (exit + 3) : scramble(x + exit);
+      return true;
+    };
+    for (u32 turn = 0; turn < i % 7; ++turn) {
+      const bool left = [&]<u32... Exit>(std::integer_sequence<u32, Exit...>) {
+        return (leaves(Exit) || ...);
+      }(std::make_integer_sequence<u32, 140>{});
+      if (left) return result;
+    }
+    return x;
+  }));
+}
+
 TEST_P(Miscompiles, AGroupsLargeArraysFitTheDriversStack) {
   constexpr auto count = [](u32 x) {
     u32 counts[10'000] = {};

@@ -39,8 +39,9 @@ constexpr unsigned turns_between_yields = 16;
 constexpr std::uint32_t most_stack_bytes = 16 << 10;
 /// The same for one thread in a function that stays a call.
 constexpr std::uint32_t most_callee_bytes = 256;
-/// Values hoisted out of a larger loop would only be spilled, at a cost in compile time of their number times its blocks.
-constexpr std::size_t most_blocks_for_hoisting = 600;
+/// Values hoisted out of a larger loop would only be spilled, at a cost in compile time of their number times its
+/// blocks.
+constexpr std::size_t most_blocks_for_hoisting = 1000;
 
 #define WEFT_COMBINE "instcombine<no-verify-fixpoint>"
 

@@ -23,6 +23,8 @@ using Kind = Statement::Kind;
 
 /// An arm of at most this many operations costs less to run for no lane than to branch around.
 constexpr unsigned cheap_arm = 12;
+/// A freeze gives the better code, but LLVM searches all the blocks above one whenever it looks at it.
+constexpr unsigned most_frozen_conditions = 128;
 
 /// Each function of plain values that stays a call gets a version of vectors, with a mask last.
 class VectorFunctions {
@@ -275,10 +277,15 @@ class Vectoriser {
 
   bool branch_under_masks(const Statement& statement, Value* condition) {
     Value* const before = b_.mask;
-    // An inactive lane's condition may be poison.
-    Value* const taken = b_.CreateFreeze(statement.expected ? condition : b_.CreateNot(condition));
-    Value* const from_body = arm(statement.body, b_.CreateAnd(taken, before));
-    Value* const from_otherwise = arm(statement.otherwise, b_.CreateAnd(b_.CreateNot(taken), before));
+    // An inactive lane's condition may be poison, which a freeze or a select keeps out of the masks.
+    const bool freezes = ++masked_branches_ <= most_frozen_conditions;
+    Value* taken = statement.expected ? condition : b_.CreateNot(condition);
+    if (freezes) taken = b_.CreateFreeze(taken);
+    const auto among_active = [&](Value* lanes) {
+      return freezes ? b_.CreateAnd(lanes, before) : b_.CreateLogicalAnd(before, lanes);
+    };
+    Value* const from_body = arm(statement.body, among_active(taken));
+    Value* const from_otherwise = arm(statement.otherwise, among_active(b_.CreateNot(taken)));
     if (!leaves(statement)) {
       b_.mask = before;
       return true;
@@ -371,6 +378,7 @@ class Vectoriser {
   DenseMap<const BasicBlock*, SmallVector<AllocaInst*>> forgotten_at_;
   SmallPtrSet<const BasicBlock*, 2> striding_;
   AllocaInst* result_ = nullptr;
+  unsigned masked_branches_ = 0;
   /// Where control goes once every lane has left: the end of the innermost divergent arm, loop or function.
   Meeting* when_idle_ = nullptr;
 };

@@ -37,7 +37,8 @@ constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
 #endif
 )";
 
-// PoCL gives each thread its own copy of a variable that all threads set before they read it, unless its address varies.
+// PoCL gives each thread its own copy of a variable that all threads set before they read it, unless its address
+// varies.
 constexpr StringLiteral shared_macro = R"(#ifdef WEFT_LOCKSTEP
 #define weft_shared(start) (start + get_global_offset(0))
 #else

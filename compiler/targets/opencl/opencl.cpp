@@ -67,10 +67,11 @@ struct Interface {
       }
       default:
         names[&object] = "shared" + utostr(shared_count++);
-        locals += formatv("  local uchar {0}_start[{1}] __attribute__((aligned({2})));\n"
- "  local uchar* const {0} = weft_shared({0}_start);\n", names[&object],
-                          alignTo(size_of_object(object), 4),
-                          std::max<std::uint64_t>(cast<GlobalVariable>(object).getAlign()->value(), 4));
+        locals += formatv(
+            "  local uchar {0}_start[{1}] __attribute__((aligned({2})));\n"
+            "  local uchar* const {0} = weft_shared({0}_start);\n",
+            names[&object], alignTo(size_of_object(object), 4),
+            std::max<std::uint64_t>(cast<GlobalVariable>(object).getAlign()->value(), 4));
     }
   }
 

@@ -201,11 +201,11 @@ Id InstructionWriter::arithmetic(const BinaryOperator& instruction) {
     const Id product = out_.compute(spv::OpIMul, type, {quotient, value_(instruction.getOperand(1))});
     return out_.compute(spv::OpISub, type, {value_(instruction.getOperand(0)), product});
   }
-  const Id result =
-      instruction.getOpcode() == Instruction::FDiv
-          ? out_.compute(spv::OpFDiv, out_.type(instruction.getType()),
-                         Words{no_constant_zero(*instruction.getOperand(0)), no_constant_zero(*instruction.getOperand(1))})
-          : operation(op_of(instruction.getOpcode(), instruction.getType()->isIntegerTy(1)), instruction);
+  const Id result = instruction.getOpcode() == Instruction::FDiv
+                        ? out_.compute(spv::OpFDiv, out_.type(instruction.getType()),
+                                       Words{no_constant_zero(*instruction.getOperand(0)),
+                                             no_constant_zero(*instruction.getOperand(1))})
+                        : operation(op_of(instruction.getOpcode(), instruction.getType()->isIntegerTy(1)), instruction);
   return isa<FPMathOperator>(instruction) && !instruction.hasAllowReassoc() ? exact(result) : result;
 }
 

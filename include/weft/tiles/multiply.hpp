@@ -32,12 +32,12 @@ struct multiplier {
     const auto step = [&]<bool Unrolls>(uint32_t k, const auto& a, const auto& b) {
       T factors[Sum::columns];
       repeat<Unrolls>(Sum::columns / own.columns.lanes, [&](uint32_t column) {
-        factors[column] = shuffle<shuffle_mode::index>(convert<T>(b[own.index_of({k, own.columns.at(column)}, Right::size)]),
-                                            own.lane_of({k, origin.column}));
+        factors[column] = shuffle<shuffle_mode::index>(
+            convert<T>(b[own.index_of({k, own.columns.at(column)}, Right::size)]), own.lane_of({k, origin.column}));
       });
       repeat<Unrolls>(Sum::rows / own.rows.lanes, [&](uint32_t row) {
         const T factor = shuffle<shuffle_mode::index>(convert<T>(a[own.index_of({own.rows.at(row), k}, Left::size)]),
-                                           own.lane_of({origin.row, k}));
+                                                      own.lane_of({origin.row, k}));
         repeat<Unrolls>(Sum::columns / own.columns.lanes, [&](uint32_t column) {
           T& total = sum.elements_[own.index_of({own.rows.at(row), own.columns.at(column)}, Sum::size)];
           if constexpr (std::is_integral_v<T>) {

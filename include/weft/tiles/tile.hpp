@@ -267,8 +267,8 @@ class tile {
     detail::tiles::repeat<true>(varying.row + 1, [&](uint32_t row) {
       detail::tiles::repeat<true>(varying.column + 1, [&](uint32_t column) {
         if ((row & ~varying.row) != 0 || (column & ~varying.column) != 0) return;
-        const T passed = detail::shuffle<detail::shuffle_mode::index>(elements_[own.index_of({offset.row | row, offset.column | column}, size)],
-                                           own.lane_of(where));
+        const T passed = detail::shuffle<detail::shuffle_mode::index>(
+            elements_[own.index_of({offset.row | row, offset.column | column}, size)], own.lane_of(where));
         if ((where.row & varying.row) == row && (where.column & varying.column) == column) found = passed;
       });
     });
