@@ -16,15 +16,15 @@ namespace {
 
 using std::uint32_t;
 
-enum class Exit : std::uint8_t { none, asserts_input, asserts_variance, returns };
+enum class Exit : std::uint8_t { none, asserts_input, asserts_variance, returns, may_return };
 
 constexpr uint32_t group_threads = 256, threads_with_work = 250;
 
 /// A group takes a row, and its last few threads have no part of it.
-template <Exit How, uint32_t Items> void layer_norm(float* out, const float* in) {
+template <Exit How, uint32_t Items> void layer_norm(float* out, const float* in, uint32_t limit) {
   weft::fixed_group_size<group_threads>();
   const bool has_work = weft::local_id().x < threads_with_work;
-  if (How == Exit::returns && !has_work) return;
+  if ((How == Exit::returns && !has_work) || (How == Exit::may_return && weft::local_id().x >= limit)) return;
   using Part = weft::vec<float, Items>;
   constexpr uint32_t width = threads_with_work * Items;
   const std::size_t first = std::size_t{weft::group_id().x} * width + weft::local_id().x * Items;
@@ -50,7 +50,7 @@ void compare(const weft::queue& q, const char* name, const Plain& plain, const O
     time(0, plain);
     time(1, other);
   }
-  std::printf("%-44s %10.3f %10.3f %6.2f\n", name, 1e3 * median(times[0]), 1e3 * median(times[1]),
+  std::printf("%-48s %10.3f %10.3f %6.2f\n", name, 1e3 * median(times[0]), 1e3 * median(times[1]),
               median(times[1]) / median(times[0]));
 }
 
@@ -72,8 +72,9 @@ template <Exit How, uint32_t Items> void compare_layer_norms(const weft::queue& 
     return true;
   };
   compare(
-      q, name, [&] { q.launch<layer_norm<Exit::none, Items>>({rows, group_threads}, out, in); },
-      [&] { q.launch<layer_norm<How, Items>>({rows, group_threads}, out, in); }, [&] { q.fill(out, NAN); }, is_right);
+      q, name, [&] { q.launch<layer_norm<Exit::none, Items>>({rows, group_threads}, out, in, group_threads); },
+      [&] { q.launch<layer_norm<How, Items>>({rows, group_threads}, out, in, group_threads); },
+      [&] { q.fill(out, NAN); }, is_right);
 }
 
 template <bool Checks> struct Add {
@@ -102,14 +103,16 @@ void compare_operators(const weft::queue& q, std::size_t size) {
 void run() {
   const weft::queue q;
   const std::size_t size = std::size_t{1} << (q.device().limits().memory_bytes < 32ULL << 30 ? 21 : 26);
-  std::printf("%s (%s), %zu items\n%-44s %10s %10s %6s\n", q.device().name().c_str(), q.device().model().c_str(), size,
+  std::printf("%s (%s), %zu items\n%-48s %10s %10s %6s\n", q.device().name().c_str(), q.device().model().c_str(), size,
               "", "plain, ms", "with, ms", "ratio");
   compare_layer_norms<Exit::asserts_input, 4>(q, "layer norm of 1000, asserting its input", size);
   compare_layer_norms<Exit::asserts_variance, 4>(q, "layer norm of 1000, asserting its variance", size);
-  compare_layer_norms<Exit::returns, 4>(q, "layer norm of 1000, returning early", size);
+  compare_layer_norms<Exit::may_return, 4>(q, "layer norm of 1000, with a return not taken", size);
+  compare_layer_norms<Exit::returns, 4>(q, "layer norm of 1000, with six threads returning", size);
   compare_layer_norms<Exit::asserts_input, 1>(q, "layer norm of 250, asserting its input", size);
   compare_layer_norms<Exit::asserts_variance, 1>(q, "layer norm of 250, asserting its variance", size);
-  compare_layer_norms<Exit::returns, 1>(q, "layer norm of 250, returning early", size);
+  compare_layer_norms<Exit::may_return, 1>(q, "layer norm of 250, with a return not taken", size);
+  compare_layer_norms<Exit::returns, 1>(q, "layer norm of 250, with six threads returning", size);
   compare_operators(q, size);
 }
 

@@ -210,6 +210,21 @@ bool BlockOrder::leads_straight_to_collective(unsigned position) const {
   return next_stops_[position] != nullptr && synchronises(next_stops_[position]->front(), scope_);
 }
 
+bool BlockOrder::only_writes_after(unsigned position) const {
+  const auto only_writes = [](const Instruction& instruction) {
+    if (const auto* write = dyn_cast<StoreInst>(&instruction))
+      return getUnderlyingObject(write->getPointerOperand())->getType()->getPointerAddressSpace() == shared_space;
+    return !instruction.mayReadOrWriteMemory() && !isa<ReturnInst>(instruction);
+  };
+  SetVector<unsigned> reached(from_range, successors_of(position));
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    if (collective_at(reached[next]) != nullptr) continue;
+    if (is_loop_header(reached[next]) || !all_of(*blocks_[reached[next]], only_writes)) return false;
+    reached.insert_range(successors_of(reached[next]));
+  }
+  return true;
+}
+
 bool BlockOrder::jumps_to_loop_header(unsigned position) const {
   const std::optional<unsigned> next = position_of(blocks_[position]->getSingleSuccessor());
   return next && is_loop_header(*next);

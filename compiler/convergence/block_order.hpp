@@ -42,6 +42,9 @@ class BlockOrder {
   /// Whether a thread's next collective from there, if it has one, is always the same one, with no loop on the way.
   bool leads_straight_to_collective(unsigned position) const;
 
+  /// Whether threads only compute and write shared memory from the collective there up to the next one.
+  bool only_writes_after(unsigned position) const;
+
   // These three concern only loops that have collectives.
   bool is_loop_header(unsigned position) const { return latches_.contains(position); }
   /// Whether the block is the preheader or the latch.

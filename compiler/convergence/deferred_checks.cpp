@@ -46,6 +46,7 @@ class Reach {
       if (is_harmless(*loop)) harmless_loops_.insert(loop->getHeader());
     for (BasicBlock& block : entry)
       if (checks.contains(&block)) follow(*block.getTerminator(), true);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
     for (std::size_t next = 0; next < reached_.size(); ++next) scan(*reached_[next].first, reached_[next].second != 0);
   }
 

@@ -1,7 +1,6 @@
 #include "compiler/convergence/failing_threads.hpp"
 
 #include "compiler/convergence/predication.hpp"
-#include "compiler/convergence/votes.hpp"
 #include "compiler/passes/failure_checks.hpp"
 #include "compiler/passes/polling.hpp"
 #include "compiler/passes/shared_memory.hpp"
@@ -126,7 +125,6 @@ void leave_together(Function& entry, Optimiser& optimiser) {
   }
   return_on_leaving(entry);
   removeUnreachableBlocks(entry);
-  expand_barrier_votes(entry, optimiser);
 }
 
 }  // namespace weft::compiler

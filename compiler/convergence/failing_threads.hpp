@@ -21,7 +21,7 @@ void leave_by_returning(Function& entry);
 ///            if (barrier_any(bad)) { if (bad) report(); return; }
 ///            use(tile);
 ///
-/// The votes of groups are expanded; see votes.hpp.
+/// It does not see collectives in assembly.
 void leave_together(Function& entry, Optimiser& optimiser);
 
 }  // namespace weft::compiler

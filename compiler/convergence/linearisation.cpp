@@ -162,8 +162,10 @@ bool Linearisation::proves_all_active(unsigned branch) const {
 Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
   Step step{.kind = kind, .first = position, .last = position, .entries = {position}};
   // A subgroup's vote costs so little that it saves nothing to carry failed lanes further.
-  const bool can_carry_failed = order_.scope() == Scope::group && kind != Kind::collective &&
-                                !needs_vote(kind, position, threads) &&
+  // They may pass a barrier that only guards later writes, since the others then read nothing that they failed to give.
+  const bool may_pass = kind != Kind::collective || (marker_of(*order_.collective_at(position)) == Marker::barrier &&
+                                                     order_.only_writes_after(position));
+  const bool can_carry_failed = order_.scope() == Scope::group && may_pass && !needs_vote(kind, position, threads) &&
                                 (kind != Kind::branch || is_available(condition_of(order_[position])));
   if (!can_carry_failed)
     copy_if(threads.waiting, std::back_inserter(step.failing),

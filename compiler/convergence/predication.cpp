@@ -18,6 +18,20 @@ void answer_wholeness(CallInst& question, bool answer) {
   replace(question, builder.getInt1(answer));
 }
 
+/// Every lane stores the same word, which needs no branch.
+void take_attendance(IRBuilderBase& builder, Value* words, Value* is_active) {
+  if (isa<ConstantPointerNull>(words)) return;
+  Value* rank = builder.getInt32(0);
+  for (const unsigned axis : {2, 1, 0})
+    rank = builder.CreateAdd(builder.CreateMul(rank, emit(builder, Marker::group_size, {builder.getInt32(axis)})),
+                             emit(builder, Marker::local_id, {builder.getInt32(axis)}));
+  Value* const id =
+      emit(builder, Marker::subgroup_uniform, {builder.CreateUDiv(rank, emit(builder, Marker::subgroup_size))});
+  Value* const any_runs = builder.CreateIsNotNull(emit(builder, Marker::ballot, {is_active}));
+  builder.CreateStore(builder.CreateZExt(any_runs, builder.getInt32Ty()),
+                      builder.CreateGEP(builder.getInt32Ty(), words, id));
+}
+
 /// Whether a few harmless instructions give the value from just the kernel's arguments and the thread's indices.
 bool is_cheap_anywhere(const Value* value, unsigned& budget) {
   const auto* const instruction = dyn_cast<Instruction>(value);
@@ -251,6 +265,7 @@ class Rewriter {
     } else if (step.all_active) {
       return;
     } else if (marker == wholeness_marker(order_.scope())) {
+      if (order_.scope() == Scope::group) take_attendance(b_, collective.getArgOperand(0), is_active);
       replacements_.emplace_back(&collective, b_.CreateNot(any_thread(b_.CreateNot(is_active))));
     } else if (marker == Marker::ballot || marker == Marker::barrier_any) {
       collective.setArgOperand(0, b_.CreateLogicalAnd(is_active, collective.getArgOperand(0)));

@@ -15,6 +15,7 @@ class Walker final : public DynamicRecursiveASTVisitor {
 
   void run(ArrayRef<FunctionDecl*> entries) {
     for (FunctionDecl* entry : entries) reach(entry);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
     for (std::size_t next = 0; next < reached_.size(); ++next) {
       if (auto* function = dyn_cast<FunctionDecl>(reached_[next])) follow(*function);
       if (auto* variable = dyn_cast<VarDecl>(reached_[next])) follow(*variable);

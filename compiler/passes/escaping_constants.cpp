@@ -23,6 +23,7 @@ class AddressFlow {
 
   Instruction* first_escape(GlobalVariable& constant) {
     holders_.insert(&constant);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
     for (std::size_t i = 0; i < holders_.size(); ++i)
       for (Use& use : holders_[i]->uses())
         if (Instruction* escape = follow(use)) return escape;

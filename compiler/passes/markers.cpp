@@ -37,7 +37,7 @@ constexpr Description descriptions[] = {
     {"yield", "v", Effect::any},
     {"hidden_zero", "i", Effect::none},
     {"subgroup_is_whole", "b", Effect::exchanges},
-    {"barrier_is_whole", "b", Effect::any},
+    {"barrier_is_whole", "bp", Effect::any},
     {"subgroup_uniform", "ii", Effect::none, 0, 1024},
     {"independent_threads", "v", Effect::exchanges},
     {"on", "bii", Effect::none},

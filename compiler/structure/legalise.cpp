@@ -138,6 +138,7 @@ std::string resolve_memory(Module& module, const Capabilities& capabilities, Opt
   Function& entry = entry_of(module);
   defer_failure_checks(entry, optimiser);
   (capabilities.barriers_anywhere ? leave_together : meet_through_memory)(entry, optimiser);
+  expand_barrier_votes(entry, optimiser);
   for (Function* function : definitions_of(module)) expand_intrinsics(*function);
   variant.private_bytes = private_bytes(module);
   variant.shared_bytes_per_subgroup = gather_subgroup_arrays(entry);

@@ -1,5 +1,6 @@
 #include "compiler/targets/cuda/cuda.hpp"
 
+#include "compiler/convergence/deferred_checks.hpp"
 #include "compiler/convergence/failing_threads.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/assembly.hpp"
@@ -110,7 +111,13 @@ class CudaTarget final : public Target {
     // Nothing could release the threads and the other groups that wait at these for one that has failed.
     if (has_assembly(entry_of(module), {"mbarrier.", "wgmma.", "barrier.cluster", "barrier.cta"}))
       leave_by_trapping(entry_of(module));
-    leave_by_returning(entry_of(module));
+    // A collective in assembly would wait for a failed lane unless that has returned.
+    if (has_assembly(entry_of(module), {".sync"})) {
+      leave_by_returning(entry_of(module));
+    } else {
+      defer_failure_checks(entry_of(module), optimiser);
+      leave_together(entry_of(module), optimiser);
+    }
     link_mathematics(module, library_, optimiser);
     Function& entry = make_kernel(module, kernel, variant);
     expand_small_copies(entry);

@@ -140,10 +140,10 @@ class RocmTarget final : public Target {
 
   /// What is the same for every chip.
   void prepare(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
-    expand_barrier_votes(entry_of(module), portable_optimiser_);
     defer_failure_checks(entry_of(module), portable_optimiser_);
     // A wave runs one branch at a time, so a lane that returned might tell the others only after they end.
     leave_together(entry_of(module), portable_optimiser_);
+    expand_barrier_votes(entry_of(module), portable_optimiser_);
     link_rocm_mathematics(module, library_, portable_optimiser_);
     machine_for("gfx90a").adopt(module);
     // AMDGPU aligns these to 8 bytes, which would move the fields of the host's structures.

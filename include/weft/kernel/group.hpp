@@ -25,7 +25,7 @@ namespace weft::detail {
 
 inline constexpr std::uint32_t most_group_threads = 1024;
 
-/// Finds which threads, or which subgroups, of a group are still running.
+/// Finds which threads of a group are still running.
 class roll_call {
  public:
   /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next `take`.
@@ -47,6 +47,33 @@ class roll_call {
   static std::uint32_t* words() { return shared<std::uint32_t[most_group_threads / 32]>(); }
 };
 
+/// Finds which subgroups still have a running thread, with no barrier beyond the one that a collective needs anyway.
+class attendance {
+ public:
+  /// A barrier that says whether no thread has returned. If one has, the other functions may be used until the next.
+  static bool take() {
+    if (marker::barrier_is_whole(&entries()->is_running)) return true;
+    if (on(target::check)) roll_call::take(subgroup::id());
+    return false;
+  }
+
+  static bool has(std::uint32_t id) { return on(target::check) ? roll_call::has(id) : entries()[id].is_running != 0; }
+
+  /// One more than the last running subgroup from `first` up to `end`; or else `first`.
+  static std::uint32_t end_of_running(std::uint32_t first, std::uint32_t end) {
+#pragma nounroll
+    while (end != first && !has(end - 1)) --end;
+    return end;
+  }
+
+ private:
+  struct entry {
+    std::uint32_t is_running;
+  };
+
+  static entry* entries() { return shared_per_subgroup<entry>(); }
+};
+
 /// Narrow subgroups give too many totals for each thread to combine by itself. Every target knows this
 /// when it compiles the kernel, and so keeps only one way.
 inline bool scans_totals_together() { return subgroup::size() < 16; }
@@ -61,6 +88,20 @@ template <class T, class Op> void scan_totals(T* totals, Op& op) {
     group::barrier();
     run *= 2;
   } while (run < count);
+}
+
+/// The same among the subgroups that still run, each by its `writer`.
+template <class T, class Op> void scan_running_totals(T* totals, bool writer, Op& op) {
+  const std::uint32_t mine = subgroup::id();
+  std::uint32_t run = 1;
+  do {
+    if (writer && (mine & run) != 0) {
+      const std::uint32_t first = mine & -(2 * run), end = attendance::end_of_running(first, first + run);
+      if (end != first) overwrite(totals[mine], op(totals[end - 1], totals[mine]));
+    }
+    group::barrier();
+    run *= 2;
+  } while (run < subgroup::count());
 }
 
 /// All collectives of one type share an array, whatever their operators.
@@ -87,18 +128,25 @@ void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
   const std::uint32_t count = OnlyEarlier ? subgroup::id() : subgroup::count();
   group::barrier();  // An earlier collective may still be reading them.
   if (writer) overwrite(totals[subgroup::id()], total);
-  if (marker::barrier_is_whole()) {
+  if (attendance::take()) {
     if (scans_totals_together()) scan_totals(totals, op);
     if (!OnlyEarlier || count != 0) use(combine_totals(totals, count, op));
     return;
   }
-  roll_call::take(subgroup::id());
-  T combined = total;
-  bool any = false;
+  if (scans_totals_together()) {
+    scan_running_totals(totals, writer, op);
+    const std::uint32_t end = attendance::end_of_running(0, count);
+    if (!OnlyEarlier || end != 0) use(totals[end - 1]);
+    return;
+  }
+  std::uint32_t id = 0;
 #pragma nounroll
-  for (std::uint32_t id = 0; id < count; ++id)
-    if (roll_call::has(id)) overwrite(combined, std::exchange(any, true) ? T(op(combined, totals[id])) : totals[id]);
-  if (!OnlyEarlier || any) use(combined);
+  while (id != count && !attendance::has(id)) ++id;
+  if (OnlyEarlier && id == count) return;
+  T combined = totals[id];
+  while (++id < count)
+    if (attendance::has(id)) overwrite(combined, op(combined, totals[id]));
+  use(combined);
 }
 
 }  // namespace weft::detail

@@ -99,11 +99,10 @@ inline mask ballot(bool flag) {
   std::uint64_t* const ballots = detail::totals_array<std::uint64_t>();
   barrier();
   if (subgroup::lane() == detail::last_lane()) ballots[subgroup::id()] = mine;
-  const bool is_whole = detail::marker::barrier_is_whole();
-  if (!is_whole) detail::roll_call::take(subgroup::id());
+  const bool is_whole = detail::attendance::take();
   mask result;
   for (std::uint32_t id = 0; id < subgroup::count(); ++id) {
-    if (!is_whole && !detail::roll_call::has(id)) continue;
+    if (!is_whole && !detail::attendance::has(id)) continue;
     const std::uint32_t first = id * subgroup::size();
     result.words[first / 32] |= static_cast<std::uint32_t>(ballots[id]) << first % 32;
     if (subgroup::size() > 32) result.words[first / 32 + 1] = static_cast<std::uint32_t>(ballots[id] >> 32);

@@ -213,8 +213,10 @@ void Group::complete(Team& team) {
 void Group::note_return(Thread& thread) {
   retire(thread);
   launch.deadlocks.note_progress();
-  for (Team* team : {&subgroups_[thread.rank >> launch.subgroup_shift], &whole_})
-    if (--team->live != 0 && team->arrived == team->live) complete(*team);
+  for (Team* team : {&subgroups_[thread.rank >> launch.subgroup_shift], &whole_}) {
+    --team->live;
+    if (team->live != 0 && team->arrived == team->live) complete(*team);
+  }
 }
 
 void Group::suspend(Thread& thread) {
