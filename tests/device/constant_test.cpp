@@ -55,12 +55,13 @@ TEST_P(Constants, DoubleZerosKeepTheirMeaning) {
 }
 
 TEST_P(Constants, AZeroThatUnrollingRevealsKeepsItsMeaning) {
-  EXPECT_TRUE(has_hosts_bits<float>([](float x) {
+  const auto divide = [](float x) {
     std::array<float, 3> quotients;
 #pragma nounroll
     for (int i = 0; i < 3; ++i) quotients[i] = x / static_cast<float>(i);
     return quotients;
-  }));
+  };
+  EXPECT_TRUE(has_hosts_bits<float>(divide));
 }
 
 constexpr int densities[] = {11, 22, 33, 44};

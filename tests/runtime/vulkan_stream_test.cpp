@@ -143,7 +143,7 @@ TEST_F(VulkanStream, AForeignFenceHoldsBackOnlyWhatFollowsIt) {
   EXPECT_FALSE(after->ready());
   EXPECT_FALSE(follower->idle());
 
-  foreign->reach(nullptr);
+  foreign->reach({});
   follower->finish();
   EXPECT_EQ(read(chunk, 2), (Words{stepped(stepped(0, 1), 2), stepped(0, 1)}));
 }
@@ -154,7 +154,7 @@ TEST_F(VulkanStream, AnUploadReadsTheHostOnlyInItsTurn) {
   const std::jthread writer([&] {
     std::this_thread::sleep_for(20ms);
     std::iota(host.begin(), host.end(), 1);
-    written->reach(nullptr);
+    written->reach({});
   });
   stream->wait(written);
   stream->upload(chunk, host.data(), 4 * host.size());
