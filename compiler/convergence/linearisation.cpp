@@ -45,7 +45,7 @@ const Step* Linearisation::first_divergent_step() const {
     const CallInst* const collective = order_.collective_at(step.first);
     // Failing lanes may part from their subgroup before a barrier, which the group's linearisation deals with.
     if (collective != nullptr && !belongs_to(*collective, order_.scope())) return false;
-    return !step.failing.empty() || (collective != nullptr && !step.all_active);
+    return (step.kind != Kind::code && !step.failing.empty()) || (collective != nullptr && !step.all_active);
   });
   return found == steps_.end() ? nullptr : &*found;
 }
@@ -118,6 +118,12 @@ Kind Linearisation::kind_at(unsigned position, const Threads& threads) const {
                                                                                                       : Kind::code;
 }
 
+std::set<unsigned> Linearisation::take_failing(Step& step, Threads& threads) const {
+  copy_if(threads.waiting, std::back_inserter(step.failing), [&](unsigned block) { return order_.only_fails(block); });
+  for (const unsigned block : step.failing) threads.move(block, {});
+  return {step.failing.begin(), step.failing.end()};
+}
+
 Step Linearisation::plan_code(unsigned first, Threads threads) {
   Step step{.first = first};
   const std::set<unsigned> arriving = threads.waiting;
@@ -132,6 +138,12 @@ Step Linearisation::plan_code(unsigned first, Threads threads) {
   } while (threads.waiting.contains(position) && !arrivals_.contains(position) &&
            kind_at(position, threads) == Kind::code);
   step.all_active = step.entries.size() == arriving.size();
+  // Past the last collective, failed threads go their own way. On a path shared with those that return, a later pass
+  // could not tell that they have failed.
+  if (none_of(threads.waiting, [&](unsigned block) { return order_.reaches_collective(block); }) &&
+      !all_of(threads.waiting, [&](unsigned block) { return order_.only_fails(block); }))
+    if (const std::set<unsigned> failing = take_failing(step, threads); !failing.empty())
+      step.if_failed = jump({failing, {}});
   if (!threads.waiting.empty()) step.next = {jump(threads)};
   return step;
 }
@@ -167,12 +179,8 @@ Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
                                                      order_.only_writes_after(position));
   const bool can_carry_failed = order_.scope() == Scope::group && may_pass && !needs_vote(kind, position, threads) &&
                                 (kind != Kind::branch || is_available(condition_of(order_[position])));
-  if (!can_carry_failed)
-    copy_if(threads.waiting, std::back_inserter(step.failing),
-            [&](unsigned block) { return order_.only_fails(block); });
-  if (!step.failing.empty()) {
-    std::set<unsigned> failing(step.failing.begin(), step.failing.end());
-    for (const unsigned block : failing) threads.move(block, {});
+  if (std::set<unsigned> failing = can_carry_failed ? std::set<unsigned>() : take_failing(step, threads);
+      !failing.empty()) {
     failing.insert(order_.failure_exit());
     step.if_failed = jump({failing, failing});
   }

@@ -30,7 +30,7 @@ struct Step {
   bool all_active = false;
 
   /// If not empty: threads vote on whether any waits at one of these blocks, and so has failed. All then go to
-  /// `if_failed`.
+  /// `if_failed`. After a step of code there is no vote, and only those threads go there.
   SmallVector<unsigned, 2> failing = {};
   unsigned if_failed = 0;
   /// If set: threads vote on whether any is active, and go there if none is.
@@ -69,6 +69,8 @@ class Linearisation {
   };
 
   void walk();
+  /// Moves the blocks at which failed threads wait from `threads` to the step, and gives them.
+  std::set<unsigned> take_failing(Step& step, Threads& threads) const;
   Step plan_code(unsigned first, Threads threads);
   Step plan_stop(Step::Kind kind, unsigned position, Threads threads);
   Step::Kind kind_at(unsigned position, const Threads& threads) const;

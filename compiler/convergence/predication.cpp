@@ -208,7 +208,14 @@ class Rewriter {
       }
     }
     b_.SetInsertPoint(end);
+    if (!step.failing.empty()) leave_if(has_failed(step), heads_.at(step.if_failed));
     go_to(step.next);
+  }
+
+  Value* has_failed(const Step& step) {
+    Value* failed = b_.getFalse();
+    for (const unsigned position : step.failing) failed = b_.CreateOr(load(waits_at(position)), failed);
+    return failed;
   }
 
   Value* any_thread(Value* flag) {
@@ -218,8 +225,7 @@ class Rewriter {
 
   void vote_on_failure(const Step& step) {
     BasicBlock* const stop = new_block(step.first);
-    Value* failed = b_.getFalse();
-    for (const unsigned position : step.failing) failed = b_.CreateOr(load(waits_at(position)), failed);
+    Value* const failed = has_failed(step);
     if (hooks_.before_failure_vote) hooks_.before_failure_vote(b_, failed);
     positions_[b_.GetInsertBlock()] = step.first;
     leave_if(any_thread(failed), stop);
