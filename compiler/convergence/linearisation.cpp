@@ -173,12 +173,13 @@ bool Linearisation::proves_all_active(unsigned branch) const {
 
 Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
   Step step{.kind = kind, .first = position, .last = position, .entries = {position}};
-  // A subgroup's vote costs so little that it saves nothing to carry failed lanes further.
-  // They may pass a barrier that only guards later writes, since the others then read nothing that they failed to give.
+  // Failed threads may be carried through a branch whose condition they share, and past a barrier that only guards
+  // later writes. A subgroup's vote costs so little that this would save nothing.
+  const auto is_shared = [&](const Value& value) { return is_available(value) && !divergent_.contains(&value); };
   const bool may_pass = kind != Kind::collective || (marker_of(*order_.collective_at(position)) == Marker::barrier &&
                                                      order_.only_writes_after(position));
   const bool can_carry_failed = order_.scope() == Scope::group && may_pass && !needs_vote(kind, position, threads) &&
-                                (kind != Kind::branch || is_available(condition_of(order_[position])));
+                                (kind != Kind::branch || is_shared(condition_of(order_[position])));
   if (std::set<unsigned> failing = can_carry_failed ? std::set<unsigned>() : take_failing(step, threads);
       !failing.empty()) {
     failing.insert(order_.failure_exit());
