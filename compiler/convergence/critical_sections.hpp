@@ -12,7 +12,8 @@ namespace weft::compiler {
 ///   before:  while (exchange(lock, 1)) {}  ++count;  store(lock, 0);
 ///   after:   do { again = exchange(lock, 1);  if (!again) { ++count;  store(lock, 0); } } while (again ^ zero);
 ///
-/// A release is an atomic write to the object that the loop polls, with no collective on the way to it.
+/// A release is an atomic write to the object that the loop polls, with no collective between them. It may be in
+/// another branch, and the optimiser may have moved the first try out of the loop.
 void enclose_critical_sections(Function& entry, Optimiser& optimiser);
 
 }  // namespace weft::compiler

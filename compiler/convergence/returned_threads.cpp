@@ -156,8 +156,12 @@ bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Op
   return reports;
 }
 
-void drop_uniformity_hints(Function& function) {
+void drop_subgroup_uniform_markers(Function& function) {
   for (CallInst* hint : calls_of(function, Marker::subgroup_uniform)) replace(*hint, hint->getArgOperand(0));
+}
+
+void drop_uniformity_hints(Function& function) {
+  drop_subgroup_uniform_markers(function);
   for (CallInst* ballot : calls_of(function, Marker::ballot))
     if (ballot->use_empty()) ballot->eraseFromParent();
 }

@@ -24,6 +24,8 @@ std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser);
 /// collectives, and so needs `Library::link_reporting`.
 bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser);
 
+void drop_subgroup_uniform_markers(Function& function);
+
 /// Removes what only the two functions above read: `subgroup_uniform` markers, and ballots with no use, which stand
 /// for a target's own collective instructions.
 void drop_uniformity_hints(Function& function);

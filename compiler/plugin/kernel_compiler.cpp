@@ -220,17 +220,25 @@ std::vector<Violation> KernelCompiler::simplify(Module& module) {
 }
 
 std::vector<Violation> KernelCompiler::simplify_for_whole_groups(Portable& portable) {
-  std::unique_ptr<Module> general;
-  if (Function& entry = entry_of(*portable.module); asks_whether_whole(entry)) {
-    general = clone_kernel(*portable.module);
-    answer_whether_whole(entry, true);
-    optimiser_.settle_constants(entry);
-  }
-  std::vector<Violation> suspects = simplify(*portable.module);
+  const std::unique_ptr<Module> written = std::move(portable.module);
+  std::vector<Violation> suspects;
+  const auto version = [&](bool for_whole_groups, bool with_hints) {
+    std::unique_ptr<Module> module = clone_kernel(*written);
+    if (!with_hints) drop_subgroup_uniform_markers(entry_of(*module));
+    if (for_whole_groups && asks_whether_whole(entry_of(*module))) {
+      answer_whether_whole(entry_of(*module), true);
+      optimiser_.settle_constants(entry_of(*module));
+    }
+    suspects = simplify(*module);
+    return module;
+  };
+  portable.module = version(true, false);
   portable.divergence = find_divergence(entry_of(*portable.module), optimiser_);
-  if (!portable.divergence || !general) return suspects;
-  portable.module = std::move(general);
-  return simplify(*portable.module);
+  // The hints would hinder the optimiser, so they serve only in a proof.
+  if (portable.divergence && !calls_of(entry_of(*written), Marker::subgroup_uniform).empty())
+    portable.divergence = find_divergence(entry_of(*version(true, true)), optimiser_);
+  if (portable.divergence) portable.module = version(false, true);
+  return suspects;
 }
 
 void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted) {

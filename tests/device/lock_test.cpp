@@ -16,6 +16,8 @@ class Locks : public DeviceTest {
     SKIP_WITHOUT_FENCES();
   }
 
+  bool runs_threads_in_turn() const { return q.device().model() == "Stand-in for an Apple GPU"; }
+
   /// `add_one` gets two words for its lock, and the counter that it guards.
   template <class AddOne> void expect_exclusion(const AddOne& add_one) {
     constexpr u32 count = 64;
@@ -68,6 +70,7 @@ TEST_P(Locks, ThatAreTestedBeforeTheyAreTaken) {
 }
 
 TEST_P(Locks, InsideOneWithTickets) {
+  if (runs_threads_in_turn()) GTEST_SKIP() << "the Metal stand-in runs each thread to its next barrier";
   expect_exclusion([](u32* words, u32& counter) {
     const u32 ticket = group::rank();
     while (atomic_load(words[0], acquire) != ticket) {
@@ -81,6 +84,7 @@ TEST_P(Locks, InsideOneWithTickets) {
 }
 
 TEST_P(Locks, EachThreadWaitsForTheOneBefore) {
+  if (runs_threads_in_turn()) GTEST_SKIP() << "the Metal stand-in runs each thread to its next barrier";
   constexpr u32 count = 50;
   buffer sums = filled(count, 0U);
   q.launch(threads(count, count), [sums = sums.data()] {

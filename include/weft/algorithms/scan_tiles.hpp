@@ -114,7 +114,7 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   const auto find_carry = [&](const maybe<T>& mine) {
     const maybe<T> earlier = team<S>::earlier_teams(mine, op);
     if (team<S>::is_last()) {
-      const T total = *(team<S>::lane() == 0 ? earlier.then(mine, op) : mine);
+      const T total = *(commutes<Op> || team<S>::lane() == 0 ? earlier.then(mine, op) : mine);
       if (links.route == route::looks_back) {
         carry = look_back<S>(links.states, links.order, total, in, op);
       } else if (links.route == route::writes_totals) {

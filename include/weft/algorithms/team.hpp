@@ -24,7 +24,7 @@ template <shape S> struct team {
 
   template <class T> static T broadcast(const T& value, uint32_t from = 0) {
     if constexpr (is_alone) return value;
-    return subgroup::broadcast(value, from);
+    return detail::shuffle<shuffle_mode::index>(value, from);
   }
 
   /// The values of the first `lanes` lanes combined in order. Only lane 0 gets the result.
@@ -110,7 +110,7 @@ template <shape S, class T, class Op> class row_total {
   maybe<T> total_;
 };
 
-/// The values from `first` to `last` combined in order, in lane 0. The other lanes get nothing.
+/// The values from `first` to `last` combined in order, in lane 0. What the other lanes get means nothing.
 template <shape S, class Source, class Op> auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
   using T = Source::value;
   using item = Source::item;
@@ -132,7 +132,7 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
         first += block;
       } while (last - first >= block);
       const T blocks = *rows.finish(op);
-      if (lane == 0) total = total.then(blocks, op);
+      if (commutes<Op> || lane == 0) total = total.then(blocks, op);
     } else {
       // Single items, up to an aligned run or the end.
       const uint32_t most = can_align && unaligned != 0 ? least_of(unaligned, width * S.rows) : width * S.rows;
@@ -144,8 +144,9 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
       for (uint32_t r = 0; r < S.rows; ++r) {
         if (r * width >= count) continue;
         const T value = in.map(items[r], first + least_of(r * width + lane, count - 1));
-        const T folded = team<S>::fold(value, least_of(count - r * width, width), op);
-        if (lane == 0) total = total.then(folded, op);
+        const T folded =
+            team<S>::fold(value, commutes<Op> ? count - r * width : least_of(count - r * width, width), op);
+        if (commutes<Op> || lane == 0) total = total.then(folded, op);
       }
       first += count;
     }

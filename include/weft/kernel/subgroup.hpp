@@ -145,8 +145,8 @@ namespace weft::subgroup {
 
 /// The value of lane `from`, modulo `size()`. Its own if there is no such thread.
 template <class T> T shuffle(const T& value, std::uint32_t from) {
-  const std::uint32_t source = from & (size() - 1);
   const T other = detail::shuffle<detail::shuffle_mode::index>(value, from);
+  const std::uint32_t source = from & (size() - 1);
   return detail::takes_part(source) && (source == 0 || group::size() % size() == 0 || source < detail::existing_lanes())
              ? other
              : value;
