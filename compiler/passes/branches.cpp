@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
@@ -57,6 +58,42 @@ void forbid_copying_header(const Loop& loop) {
   builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "", true))->setConvergent();
 }
 
+bool has_collective(const BasicBlock* block) {
+  return any_of(*block,
+                [](const Instruction& each) { return isa<CallInst>(each) && cast<CallInst>(each).isConvergent(); });
+}
+
+/// Gives the cycle a new header, which only edges from outside or from behind a collective lead to. If a thread went
+/// round on its way from one entry to another, it would reach the collective one turn after the others. Expects no
+/// phis.
+void join_entries(const Cycle& cycle) {
+  SetVector<BasicBlock*> leading(from_range, make_filter_range(cycle.getEntries(), std::not_fn(has_collective)));
+  for (std::size_t i = 0; i < leading.size(); ++i)
+    for (BasicBlock* next : successors(leading[i]))
+      if (cycle.contains(next) && !has_collective(next)) leading.insert(next);
+
+  Function& function = *cycle.getHeader()->getParent();
+  IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
+  PHINode* const way = builder.CreatePHI(builder.getInt32Ty(), 2);
+  SwitchInst* const choice = builder.CreateSwitch(way, cycle.getEntries().front());
+  for (const auto [number, entry] : enumerate(cycle.getEntries())) {
+    builder.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
+    for (BasicBlock* from : to_vector(predecessors(entry)))
+      if (from != way->getParent() && !leading.contains(from))
+        from->getTerminator()->replaceSuccessorWith(entry, builder.GetInsertBlock());
+    builder.CreateBr(way->getParent());
+    way->addIncoming(builder.getInt32(number), builder.GetInsertBlock());
+    if (number != 0) choice->addCase(builder.getInt32(number), entry);
+  }
+}
+
+/// Those of which each is the outermost with several entries.
+void find_cycles_to_join(const Cycle& cycle, SmallVectorImpl<const Cycle*>& found) {
+  if (none_of(cycle.blocks(), has_collective)) return;
+  if (!cycle.isReducible()) return found.push_back(&cycle);
+  for (const Cycle* inner : cycle.children()) find_cycles_to_join(*inner, found);
+}
+
 }  // namespace
 
 void without_speculating_division(Module& module, function_ref<void()> optimise) {
@@ -93,7 +130,14 @@ void make_reducible(Function& function, Optimiser& optimiser) {
   ReversePostOrderTraversal<Function*> blocks(&function);
   if (!containsIrreducibleCFG<BasicBlock*>(blocks, LoopInfo(DominatorTree(function)))) return;
   // LLVM 22's fix-irreducible loses a phi's value on an edge that it does not redirect, so it gets no phis.
-  optimiser.run(function, "lower-switch,reg2mem,fix-irreducible,mem2reg");
+  optimiser.run(function, "lower-switch,reg2mem");
+  CycleInfo cycles;
+  cycles.compute(function);
+  SmallVector<const Cycle*> with_collectives;
+  for (const Cycle* cycle : cycles.toplevel_cycles()) find_cycles_to_join(*cycle, with_collectives);
+  for (const Cycle* cycle : with_collectives) join_entries(*cycle);
+  if (!with_collectives.empty()) optimiser.run(function, "lower-switch,reg2mem");
+  optimiser.run(function, "fix-irreducible,mem2reg");
 }
 
 void keep_reducible(Function& function) {
