@@ -72,7 +72,8 @@ class Generator:
         kind = self.random.choice(kinds + ["break"] * len(loops[:1]))
         varies = self.random.random() < 0.25
         if kind == "if":
-            ending = [("return", "1")] * (self.random.random() < 0.2)
+            # In a loop, the block would not belong to any one turn, which the model cannot express.
+            ending = [("return", "1")] * (self.random.random() < 0.2 and not loops)
             otherwise = self.block(loops, room - 1) if self.random.random() < 0.3 else []
             return kind, self.condition(loops, varies), self.block(loops, room - 1) + ending, otherwise
         if kind == "loop":

@@ -14,7 +14,10 @@ inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size
 constexpr shape sweep_shape(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::huge: return {.tier = kind, .threads = 512, .rows = fitting(192, item_bytes, 22), .resident = 2};
-    case tier::large: return {kind, 384, 1, fitting(120, item_bytes, 24)};
+    case tier::large:
+      // Left to itself, ptxas may give 64-bit keys so many registers that only two groups fit.
+      return {
+          .tier = kind, .threads = 384, .rows = fitting(120, item_bytes, 24), .resident = item_bytes == 8 ? 3U : 0U};
     default: return {kind, 256, 1, fitting(96, item_bytes, 12)};
   }
 }
