@@ -1,6 +1,7 @@
 #include "compiler/convergence/returned_threads.hpp"
 
 #include "compiler/convergence/predication.hpp"
+#include "compiler/convergence/whole_groups.hpp"
 #include "compiler/passes/library.hpp"
 
 namespace weft::compiler {
@@ -142,6 +143,7 @@ std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser) 
 }
 
 bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
+  copy_for_whole_groups(entry, optimiser);
   const MissedCollectives missed(entry, texts, sources, optimiser);
   for (const Scope scope : scopes) {
     if (!has_collectives(entry, scope)) continue;
