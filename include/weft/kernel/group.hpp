@@ -31,7 +31,7 @@ class roll_call {
   /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next `take`.
   static void take(std::uint32_t number) {
     std::uint32_t word = 0;
-#pragma nounroll
+#pragma GCC unroll 1
     do {
       atomic_store<scope::group>(words()[word], 0U);
     } while (++word * 32 < group::size());
@@ -61,7 +61,7 @@ class attendance {
 
   /// One more than the last running subgroup from `first` up to `end`; or else `first`.
   static std::uint32_t end_of_running(std::uint32_t first, std::uint32_t end) {
-#pragma nounroll
+#pragma GCC unroll 1
     while (end != first && !has(end - 1)) --end;
     return end;
   }
@@ -140,7 +140,7 @@ void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
     return;
   }
   std::uint32_t id = 0;
-#pragma nounroll
+#pragma GCC unroll 1
   while (id != count && !attendance::has(id)) ++id;
   if (OnlyEarlier && id == count) return;
   T combined = totals[id];

@@ -110,7 +110,7 @@ template <class T> bool take_from_previous_lane(T& value) {
 /// adds the total of the lower half, which the last running lane there holds.
 template <class T, class Op> T scan_running_lanes(T value, Op& op) {
   const std::uint64_t running = marker::ballot(true);
-#pragma nounroll
+#pragma GCC unroll 1
   for (std::uint32_t half = 1; half < subgroup::size(); half *= 2) {
     const std::uint32_t start = subgroup::lane() & -(2 * half);
     const std::uint32_t lower = static_cast<std::uint32_t>(running >> start) & ~0U >> (32 - half);
