@@ -36,11 +36,14 @@ inline constexpr bool is_standard_operator<Op<Operand>, T> =
      std::is_same_v<Op<Operand>, std::bit_and<Operand>> || std::is_same_v<Op<Operand>, std::bit_or<Operand>> ||
      std::is_same_v<Op<Operand>, std::bit_xor<Operand>>);
 
-/// Whether an operator commutes and cannot tell which items it is given. Each lane may then keep a total of its own,
-/// and a tile may be padded. Any other operator is called only on the totals of neighbouring runs of real items.
-template <class Op> inline constexpr bool commutes = false;
+/// Whether an operator commutes and cannot tell which items it is given, so that a tile may be padded. Any other is
+/// called only on real items.
+template <class Op> inline constexpr bool is_blind = false;
 template <class T, class Op>
-inline constexpr bool commutes<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
+inline constexpr bool is_blind<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
+
+/// Whether each lane may keep a total of its own. Any other operator gets only the totals of neighbouring runs.
+template <class Op> inline constexpr bool commutes = is_blind<Op>;
 
 template <class Less, class Key, template <class> class Functor, class RangeFunctor>
 concept is_functor =

@@ -107,14 +107,14 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   const size_t first = size_t{tile} * S.items() + team<S>::id() * team<S>::stretch();
   const auto count = static_cast<uint32_t>(least_of(in.size - least_of(first, in.size), team<S>::stretch()));
   // Padding costs less than leaving it out, and its results are dropped.
-  const auto padded = [](row_extent real) { return commutes<Op> ? row_extent{team<S>::size(), S.run} : real; };
+  const auto padded = [](row_extent real) { return is_blind<Op> ? row_extent{team<S>::size(), S.run} : real; };
 
   maybe<T> carry;
   // Takes the team's total from lane 0, and says whether there is more to do.
   const auto find_carry = [&](const maybe<T>& mine) {
     const maybe<T> earlier = team<S>::earlier_teams(mine, op);
     if (team<S>::is_last()) {
-      const T total = *(commutes<Op> || team<S>::lane() == 0 ? earlier.then(mine, op) : mine);
+      const T total = *(is_blind<Op> || team<S>::lane() == 0 ? earlier.then(mine, op) : mine);
       if (links.route == route::looks_back) {
         carry = look_back<S>(links.states, links.order, total, in, op);
       } else if (links.route == route::writes_totals) {

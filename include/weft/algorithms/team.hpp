@@ -132,7 +132,7 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
         first += block;
       } while (last - first >= block);
       const T blocks = *rows.finish(op);
-      if (commutes<Op> || lane == 0) total = total.then(blocks, op);
+      if (is_blind<Op> || lane == 0) total = total.then(blocks, op);
     } else {
       // Single items, up to an aligned run or the end.
       const uint32_t most = can_align && unaligned != 0 ? least_of(unaligned, width * S.rows) : width * S.rows;
@@ -145,8 +145,8 @@ template <shape S, class Source, class Op> auto fold_range(const Source& in, siz
         if (r * width >= count) continue;
         const T value = in.map(items[r], first + least_of(r * width + lane, count - 1));
         const T folded =
-            team<S>::fold(value, commutes<Op> ? count - r * width : least_of(count - r * width, width), op);
-        if (commutes<Op> || lane == 0) total = total.then(folded, op);
+            team<S>::fold(value, is_blind<Op> ? count - r * width : least_of(count - r * width, width), op);
+        if (is_blind<Op> || lane == 0) total = total.then(folded, op);
       }
       first += count;
     }

@@ -27,7 +27,7 @@ void alone(int* out) { assert(*out > 0); }
 // CHECK: bar.red.or.pred
 // CHECK-NOT: bar.
 void together(int* out) {
-  assert(*out > 0);
+  assert(out[weft::local_id().x] > 0);
   weft::group::barrier();
   *out = 1;
 }
