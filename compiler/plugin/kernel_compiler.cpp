@@ -1,6 +1,5 @@
 #include "compiler/plugin/kernel_compiler.hpp"
 
-#include "compiler/convergence/critical_sections.hpp"
 #include "compiler/convergence/independent_threads.hpp"
 #include "compiler/convergence/returned_threads.hpp"
 #include "compiler/passes/address_spaces.hpp"
@@ -277,7 +276,6 @@ void KernelCompiler::finish(Portable& portable, const ExtractedKernel& extracted
     library_.link_reporting(module, optimiser_);
   }
   drop_uniformity_hints(entry);
-  enclose_critical_sections(entry, optimiser_);
   common.texts = texts.all();
   for (CallInst* map : calls_of(entry, Marker::tensor_map)) replace(*map, map->getArgOperand(0));
   common.takes_context =

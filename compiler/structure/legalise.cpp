@@ -1,5 +1,6 @@
 #include "compiler/structure/legalise.hpp"
 
+#include "compiler/convergence/critical_sections.hpp"
 #include "compiler/convergence/deferred_checks.hpp"
 #include "compiler/convergence/failing_threads.hpp"
 #include "compiler/convergence/votes.hpp"
@@ -136,6 +137,8 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
 std::string resolve_memory(Module& module, const Capabilities& capabilities, Optimiser& optimiser,
                            image::Variant& variant) {
   Function& entry = entry_of(module);
+  // A driver that needs the meeting place runs one thread at a time.
+  if (capabilities.barriers_anywhere) enclose_critical_sections(entry, optimiser);
   defer_failure_checks(entry, optimiser);
   (capabilities.barriers_anywhere ? leave_together : meet_through_memory)(entry, optimiser);
   expand_barrier_votes(entry, optimiser);

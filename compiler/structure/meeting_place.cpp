@@ -28,6 +28,8 @@ BasicBlock& build_meeting_place(Function& entry, Optimiser& optimiser) {
   LLVMContext& context = entry.getContext();
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
   Type* const word = builder.getInt32Ty();
+  Value* const visits = builder.CreateAlloca(word);
+  builder.CreateStore(builder.getInt32(0), visits);
   Value* const failed = create_shared(*entry.getParent(), 4, Align(4), false);
   builder.CreateStore(builder.getInt32(0), failed, true);
   emit(builder, Marker::barrier);
@@ -55,6 +57,8 @@ BasicBlock& build_meeting_place(Function& entry, Optimiser& optimiser) {
   ReturnInst::Create(context, exit);
 
   builder.SetInsertPoint(meet);
+  // Nothing reads the count, but without it PoCL 3 lets all threads follow the first one through a branch.
+  builder.CreateStore(builder.CreateAdd(builder.CreateLoad(word, visits), builder.getInt32(1)), visits);
   emit(builder, Marker::barrier);
   Value* const has_failed = builder.CreateIsNotNull(builder.CreateLoad(word, failed, true));
   emit(builder, Marker::barrier);

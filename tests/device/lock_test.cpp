@@ -69,6 +69,21 @@ TEST_P(Locks, ThatAreTestedBeforeTheyAreTaken) {
   });
 }
 
+TEST_P(Locks, TakenByOneThreadOfEachGroupThatCanFail) {
+  buffer words = filled(2, 0U);
+  q.launch({20, 40}, [words = words.data()] {
+    if (local_id().x == 0) {
+      assert(atomic_load(words[0]) < 2);
+      while (atomic_exchange(words[0], 1, acquire) != 0) {
+      }
+      ++words[1];
+      atomic_store(words[0], 0, release);
+    }
+    group::barrier();
+  });
+  EXPECT_EQ(q.read(words)[1], 20U);
+}
+
 TEST_P(Locks, InsideOneWithTickets) {
   if (runs_threads_in_turn()) GTEST_SKIP() << "the Metal stand-in runs each thread to its next barrier";
   expect_exclusion([](u32* words, u32& counter) {

@@ -65,7 +65,7 @@ gtest_discover_tests(rocm_tests TEST_PREFIX rocm. DISCOVERY_TIMEOUT 60 PROPERTIE
 
 # The stand-in runs each kernel's cpu variant, so it cannot pass tests of what a kernel sees of its target.
 set(sees_its_target Collectives.* Graphs.HoldStandardKernels/* Exchanges.* Reflection.* Histogram.* LongRanges.* Reduce.* Scan.* Select.* Sort.*
-  *Gemm.* Tiles.*)
+  *Gemm.* Tiles.* Operators.* ReturnedThreads.*)
 list(JOIN sees_its_target : excluded)
 if(NOT WEFT_TARGETS_OF_OTHERS OR (WEFT_TARGETS_OF_OTHERS MATCHES "cpu" AND WEFT_TARGETS_OF_OTHERS MATCHES "rocm|gfx1100"))
   add_test(NAME rocm.device_suite_on_the_stand_in

@@ -1,5 +1,6 @@
 #include "compiler/targets/cpu/cpu.hpp"
 
+#include "compiler/convergence/critical_sections.hpp"
 #include "compiler/convergence/votes.hpp"
 #include "compiler/passes/address_spaces.hpp"
 #include "compiler/passes/copies.hpp"
@@ -52,6 +53,7 @@ class Lowering {
       : module_(module), instructions_(instructions), library_(library), optimiser_(optimiser) {}
 
   Error run(image::Variant& variant, image::CpuVectors& vectors, std::vector<Violation>& remarks) {
+    enclose_critical_sections(entry_of(module_), optimiser_);
     expand_barrier_votes(entry_of(module_), optimiser_);
     forget_spaces(entry_of(module_));
     const ThreadLayout layout = plan_threads(entry_of(module_), instructions_, variant.fixed_group_size, remarks);

@@ -1,5 +1,6 @@
 #include "compiler/targets/rocm/rocm.hpp"
 
+#include "compiler/convergence/critical_sections.hpp"
 #include "compiler/convergence/deferred_checks.hpp"
 #include "compiler/convergence/failing_threads.hpp"
 #include "compiler/convergence/votes.hpp"
@@ -140,6 +141,7 @@ class RocmTarget final : public Target {
 
   /// What is the same for every chip.
   void prepare(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
+    enclose_critical_sections(entry_of(module), portable_optimiser_);
     defer_failure_checks(entry_of(module), portable_optimiser_);
     // A wave runs one branch at a time, so a lane that returned might tell the others only after they end.
     leave_together(entry_of(module), portable_optimiser_);
