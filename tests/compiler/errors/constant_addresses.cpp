@@ -11,5 +11,5 @@ constexpr Material materials[] = {{"wood", 1}, {"iron", 8}};
 void launch(const weft::queue& q, const Material** chosen, int* out) {
   // CHECK: constant_addresses.cpp:[[@LINE+1]]:{{.*}} error: weft: the address of 'materials' cannot pass between
   q.for_each(2, [=](std::size_t i) { chosen[i] = &materials[i]; });
-  q.for_each(2, [=](std::size_t i) { out[i] = materials[i].name[0]; });
+  q.for_each(2, [=](std::size_t i) { out[i] = materials[i].density; });
 }

@@ -11,6 +11,9 @@
 #include <stdexcept>
 
 enum { plain, checked };
+#ifndef BUILD
+#define BUILD checked
+#endif
 
 int scan_and_reduce(const weft::queue& q, std::span<int> data) {
   weft::inclusive_scan(q, data, data, [](int a, int b) {
