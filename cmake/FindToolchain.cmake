@@ -1,4 +1,4 @@
-# LLVM 22, its Clang and libclc: what compiling kernels needs.
+# LLVM 22 and its Clang: what compiling kernels needs.
 
 set(how_to_get "Run ./dev build, which installs it on Debian and says how to elsewhere.")
 
@@ -20,11 +20,6 @@ endif()
 find_path(WEFT_CLANG_HEADERS clang/Sema/Sema.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
 if(NOT WEFT_CLANG_HEADERS)
   message(FATAL_ERROR "Weft needs the headers of Clang 22 in ${LLVM_INCLUDE_DIRS}, as from libclang-22-dev. ${how_to_get}")
-endif()
-
-find_path(WEFT_LIBCLC_DIR nvptx64--.bc HINTS ${LLVM_INSTALL_PREFIX} PATHS /usr /usr/local PATH_SUFFIXES lib/clc lib64/clc share/clc)
-if(NOT WEFT_LIBCLC_DIR)
-  message(FATAL_ERROR "Weft needs libclc 22; -DWEFT_LIBCLC_DIR names the folder with nvptx64--.bc. ${how_to_get}")
 endif()
 
 find_path(WEFT_SPIRV_HEADERS_DIR spirv/unified1/spirv.hpp REQUIRED)

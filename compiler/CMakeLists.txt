@@ -1,16 +1,21 @@
-set(WEFT_SUPPORT_SOURCES complex denormals elementary exact_arithmetic gamma remainders report small_floats special_values strings wide_integers)
-foreach(name IN LISTS WEFT_SUPPORT_SOURCES)
-  # Scalar code, which means the same on every target. Without builtins, strlen stays a loop.
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.cpp)
+list(FILTER support_sources EXCLUDE REGEX /bitcode.cpp$)
+file(GLOB_RECURSE support_headers CONFIGURE_DEPENDS support/*.hpp)
+set(parts "")
+foreach(source IN LISTS support_sources)
+  cmake_path(GET source STEM name)
+  # Scalar code, which means the same on every target. Without builtins, strlen stays a loop. Helpers are inlined
+  # here, so that no pair of numbers is passed as the host would pass it.
   add_custom_command(OUTPUT ${name}.bc
     COMMAND ${WEFT_CLANG} -std=c++20 -O1 -fno-exceptions -fno-builtin -fno-math-errno -fno-strict-aliasing -ffp-contract=off
-            ${WEFT_WARNINGS} -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/support/${name}.cpp -o ${name}.bc
-    DEPENDS support/${name}.cpp ${PROJECT_SOURCE_DIR}/image/report.hpp VERBATIM)
+            -mllvm -inline-threshold=10000 ${WEFT_WARNINGS} -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.bc
+    DEPENDS ${source} ${support_headers} ${PROJECT_SOURCE_DIR}/image/report.hpp VERBATIM)
+  list(APPEND parts ${name}.bc)
 endforeach()
-list(TRANSFORM WEFT_SUPPORT_SOURCES APPEND .bc OUTPUT_VARIABLE parts)
 add_custom_command(OUTPUT support.bc COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o support.bc DEPENDS ${parts} VERBATIM)
 
 add_library(weft_bitcode OBJECT support/bitcode.cpp)
-target_include_directories(weft_bitcode PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} ${WEFT_LIBCLC_DIR})
+target_include_directories(weft_bitcode PRIVATE ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 set_source_files_properties(support/bitcode.cpp PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/support.bc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS c_family/*.cpp convergence/*.cpp frontend/*.cpp

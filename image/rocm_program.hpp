@@ -13,6 +13,8 @@ namespace weft::image {
 struct RocmContext {
   DispatchContext dispatch;
   std::uint32_t group_size[3];
+  /// Not 0 if the kernel may reach such memory, where some chips silently drop most atomic instructions.
+  std::uint32_t has_fine_grained_memory = 0;
 };
 
 struct RocmChip {

@@ -3,6 +3,7 @@
 #include "runtime/kernel.hpp"
 #include "runtime/launch_checks.hpp"
 #include "runtime/pitched_copy.hpp"
+#include "runtime/program_samples.hpp"
 #include "runtime/tensor_maps.hpp"
 #include "runtime/tuning.hpp"
 #include "runtime/variables.hpp"
@@ -23,6 +24,14 @@ status device_named(const char* name, device** found) noexcept {
 
 status default_device(device** found) noexcept {
   return guarded([&] { *found = handle_of(&device_list().preferred()); });
+}
+
+void add_sample(const void* image) noexcept {
+  guarded([&] { runtime::add_sample(static_cast<const std::byte*>(image)); });
+}
+
+void remove_sample(const void* image) noexcept {
+  if (!forked) runtime::remove_sample(static_cast<const std::byte*>(image));
 }
 
 const device_info* describe(device* handle) noexcept { return &from(handle).info(); }

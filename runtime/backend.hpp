@@ -66,9 +66,10 @@ struct Launch {
   Program* program;
   std::array<std::uint32_t, 3> groups;
   std::array<std::uint32_t, 3> group_size;
-  const void* arguments;  ///< the kernel's `argument_bytes`
+  const void* arguments;
   image::LaunchContext context;
   bool is_foreign = false;  ///< the program is from `Device::load_foreign`
+  std::uint32_t argument_bytes = 0;
 };
 
 /// A pitched copy. Neither pitch is less than a row.
@@ -207,8 +208,9 @@ class Device {
 
   /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
   virtual bool runs(const image::Variant& variant) const = 0;
-  /// Ends a message that the device runs none of these, if its architecture alone does not show why.
-  virtual std::string why_not_run(std::span<const std::string_view> /*architectures*/) const { return ""; }
+  /// Ends a message that the device runs none of a kernel's variants for its target, with what would help. Empty if
+  /// compiling for the target's default chips would.
+  virtual std::string advice(std::span<const image::Variant* const> /*others*/) const { return ""; }
   /// Both arguments outlive the program. An error holds the driver's log, if there is one.
   virtual std::unique_ptr<Program> load(const image::Kernel& kernel, const image::Variant& variant) = 0;
   /// The same for a variant with a `foreign_entry`. Null if the target has no driver to take it.

@@ -13,7 +13,8 @@ std::vector<std::byte> copy_of(std::span<const std::byte> bytes) { return {bytes
 }  // namespace
 
 void CommandList::launch(const backend::Launch& launch) {
-  auto arguments = copy_of({static_cast<const std::byte*>(launch.arguments), note_launch(launch)});
+  note_launch(launch);
+  auto arguments = copy_of({static_cast<const std::byte*>(launch.arguments), launch.argument_bytes});
   const auto play = [launch, arguments = std::move(arguments)](Stream& stream) {
     backend::Launch again = launch;
     again.arguments = arguments.data();

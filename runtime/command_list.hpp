@@ -31,8 +31,7 @@ class CommandList : public backend::Stream {
   [[noreturn]] static void refuse(const char* action);
 
  protected:
-  /// Hears of each launch, and gives the size of its arguments.
-  virtual std::size_t note_launch(const backend::Launch& launch) = 0;
+  virtual void note_launch(const backend::Launch& /*launch*/) {}
   /// Hears of each device range of the other commands.
   virtual void note_range(Address /*start*/) {}
 };

@@ -2,7 +2,9 @@
 
 #include "runtime/driver_lifetime.hpp"
 #include "runtime/hidden_features.hpp"
+#include "runtime/kernel.hpp"
 #include "runtime/message.hpp"
+#include "runtime/program_samples.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -55,7 +57,23 @@ Device& DeviceList::named(std::string_view name) { return find(name, ""); }
 
 Device& DeviceList::preferred() {
   const char* const name = std::getenv("WEFT_DEVICE");
-  return name != nullptr && *name != '\0' ? find(name, " (from WEFT_DEVICE)") : *at(0);
+  if (name != nullptr && *name != '\0') return find(name, " (from WEFT_DEVICE)");
+  const std::lock_guard lock(choosing_);
+  if (best_ == nullptr) best_ = &best_for_program();
+  return *best_;
+}
+
+// A GPU with code for only some files still comes before the processor: the others may be meant for another device.
+Device& DeviceList::best_for_program() {
+  const std::vector<image::Kernel> samples = program_samples();
+  Device* partly = nullptr;
+  for (std::size_t i = 0; Device* const device = at(i); ++i) {
+    if (partly != nullptr && (device->info().target == target::cpu || device->is_software())) break;
+    const auto runs = [&](const image::Kernel& sample) { return has_code_for(sample, *device); };
+    if (std::ranges::all_of(samples, runs)) return *device;
+    if (partly == nullptr && std::ranges::any_of(samples, runs)) partly = device;
+  }
+  return partly != nullptr ? *partly : *at(0);
 }
 
 const char* DeviceList::absence_of(weft::target kind) {

@@ -14,7 +14,8 @@ class DeviceList {
   Device* at(std::size_t index);
   /// "cpu", "cuda", "cuda:1" or "check:subgroup=8". Throws if there is no such device.
   Device& named(std::string_view name);
-  /// The one that WEFT_DEVICE names, else the best.
+  /// The one that WEFT_DEVICE names, else the best that the program has code for. That stays the same from the first
+  /// call on.
   Device& preferred();
   /// Why a target has no device, or null if it has one.
   const char* absence_of(weft::target kind);
@@ -34,12 +35,15 @@ class DeviceList {
 
   static std::unique_ptr<Found> discover(weft::target kind);
   const Found& found(weft::target kind);
+  Device& best_for_program();
   Device& find(std::string_view name, std::string_view origin);
   Device& configured(weft::target kind, std::string_view name);
   std::string names();
 
   std::array<std::mutex, detail::target_count> discovering_;
   std::array<const Found*, detail::target_count> found_ = {};
+  std::mutex choosing_;
+  Device* best_ = nullptr;
   std::mutex configuring_;
   std::map<std::string, std::unique_ptr<Device>, std::less<>> configured_;  ///< by name
 };

@@ -74,7 +74,7 @@ void Graph::run() {
   });
 }
 
-std::size_t Graph::note_launch(const backend::Launch& launch) {
+void Graph::note_launch(const backend::Launch& launch) {
   const LoadedKernel& loaded = *kernel_numbered(launch.context.kernel);
   std::erase(last_kernels_, &loaded.kernel.name);
   if (last_kernels_.size() == RecentKernels::max_names) last_kernels_.erase(last_kernels_.begin());
@@ -86,7 +86,6 @@ std::size_t Graph::note_launch(const backend::Launch& launch) {
     std::memcpy(&address, static_cast<const std::byte*>(launch.arguments) + slot.offset, sizeof address);
     note_range(address);
   }
-  return loaded.kernel.argument_bytes;
 }
 
 void Graph::note_range(Address start) {

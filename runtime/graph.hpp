@@ -27,7 +27,7 @@ class Graph final : public Counted, CommandList {
     std::span<const Command> commands;
   };
 
-  std::size_t note_launch(const backend::Launch& launch) override;
+  void note_launch(const backend::Launch& launch) override;
   void note_range(Address start) override;
 
   const Ref<Queue> queue_;

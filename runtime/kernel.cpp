@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <unordered_map>
 
 namespace weft::runtime {
@@ -55,27 +56,49 @@ std::string feature_names(std::uint64_t features) {
   return names.empty() ? "a feature that this version of Weft does not know" : names;
 }
 
+bool is_for(const image::Variant& variant, const detail::abi::device_info& device) {
+  return variant.target == to_string(device.target) &&
+         (variant.subgroup_size == 0 || variant.subgroup_size == device.limits.subgroup_size);
+}
+
+/// A refusal has no code, and so no architecture to match.
+bool suits_chip(const image::Variant& variant, Device& device) {
+  return variant.min_version <= device.info().version && (!variant.refusal.empty() || device.backend().runs(variant));
+}
+
+/// `others` are its variants for other chips of the device's target.
+[[noreturn]] void fail_without_code(const image::Kernel& kernel, Device& device,
+                                    std::span<const image::Variant* const> others) {
+  const detail::abi::device_info& info = device.info();
+  std::string advice = device.backend().advice(others);
+  if (advice.empty())
+    advice = concat("; rebuild with ", info.target == target::check ? "-g, or with " : "",
+                    "--weft-targets=", to_string(info.target));
+  if (others.empty())
+    fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", to_string(info.target), advice);
+  std::string listed;
+  for (std::set<std::string_view> seen; const image::Variant* other : others)
+    if (seen.insert(other->architecture).second) listed += concat(listed.empty() ? "" : ", ", other->architecture);
+  fail(errc::unsupported, "kernel ", kernel.name, " was compiled for ", listed, ", but ", info.name, " is ",
+       info.architecture, advice);
+}
+
 const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
   const detail::abi::device_info& info = device.info();
-  const char* const target_name = to_string(info.target);
   if (!kernel.variants.empty() && !kernel.variants.front().foreign_entry.empty()) {
     const image::Variant& only = kernel.variants.front();
-    if (only.target != target_name)
+    if (only.target != to_string(info.target))
       fail(errc::invalid_argument, "foreign kernel ", kernel.name, " was loaded for ", only.target,
            ", but the queue is on ", info.name);
     return only;
   }
-  std::vector<std::string_view> others;
+  std::vector<const image::Variant*> others;
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
-    if (variant.target != target_name ||
-        (variant.subgroup_size != 0 && variant.subgroup_size != info.limits.subgroup_size))
-      continue;
-    // A refusal has no code, and so no architecture to match.
-    if (variant.min_version > info.version || (variant.refusal.empty() && !device.backend().runs(variant))) {
-      if (variant.refusal.empty() && std::ranges::find(others, variant.architecture) == others.end())
-        others.push_back(variant.architecture);
+    if (!is_for(variant, info)) continue;
+    if (!suits_chip(variant, device)) {
+      if (variant.refusal.empty()) others.push_back(&variant);
       continue;
     }
     const std::uint64_t missing = variant.features & ~info.features;
@@ -94,16 +117,7 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
     fail(errc::unsupported, "kernel ", kernel.name, " needs ", feature_names(missing_features), ", which ", info.name,
          " (", info.model, ") lacks", refusal);
   if (!refusal.empty()) fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, refusal);
-  // An AMD chip's own name always gives it code, which the target's default list may not.
-  const bool by_chip =
-      info.target == target::rocm || (info.target != target::cpu && info.target != target::check && !others.empty());
-  const std::string advice = concat("; rebuild with ", info.target == target::check ? "-g, or with " : "",
-                                    "--weft-targets=", by_chip ? info.architecture : target_name);
-  if (others.empty()) fail(errc::unsupported, "kernel ", kernel.name, " was not compiled for ", target_name, advice);
-  std::string listed;
-  for (const std::string_view architecture : others) listed += concat(listed.empty() ? "" : ", ", architecture);
-  fail(errc::unsupported, "kernel ", kernel.name, " was compiled for ", listed, ", but ", info.name, " is ",
-       info.architecture, device.backend().why_not_run(others), advice);
+  fail_without_code(kernel, device, others);
 }
 
 const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
@@ -152,6 +166,14 @@ const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const
   Kernel& kernel = kernel_of(code);
   const LoadedKernel* const loaded = find_loaded(kernel, device);
   return loaded != nullptr ? *loaded : load_on(kernel, device, arguments);
+}
+
+bool has_code_for(const image::Kernel& kernel, Device& device) {
+  const auto chosen = std::ranges::find_if(kernel.variants, [&](const image::Variant& variant) {
+    return is_for(variant, device.info()) && suits_chip(variant, device) &&
+           (variant.features & ~device.info().features) == 0;
+  });
+  return chosen != kernel.variants.end() && chosen->refusal.empty();
 }
 
 detail::abi::kernel& intern_kernel(std::string_view encoded) { return intern(encoded).handle; }

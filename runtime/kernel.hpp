@@ -29,4 +29,7 @@ const image::Kernel& decoded_kernel(detail::abi::kernel& code);
 /// Null if no kernel has that number.
 const LoadedKernel* kernel_numbered(std::uint32_t number);
 
+/// Whether a launch there would find a variant. Opens no device.
+bool has_code_for(const image::Kernel& kernel, Device& device);
+
 }  // namespace weft::runtime

@@ -210,7 +210,8 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .group_size = {1, 1, 1},
                          .arguments = arguments,
                          .context = {},
-                         .is_foreign = !loaded.variant.foreign_entry.empty()};
+                         .is_foreign = !loaded.variant.foreign_entry.empty(),
+                         .argument_bytes = loaded.kernel.argument_bytes};
   if (shape.rows != 0) {
     launch.group_size = choose_group_shape(loaded, shape);
     const std::uint64_t wanted[] = {shape.threads, shape.rows, std::max(shape.planes, 1U)};

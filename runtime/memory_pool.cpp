@@ -175,11 +175,17 @@ Location MemoryPool::locate(Address address) {
 
 void MemoryPool::trim() {
   run_deferred();
-  release_empty_chunks(memory_bytes_ / 8);
+  release_empty_chunks(usual_spare_bytes());
+}
+
+std::uint64_t MemoryPool::usual_spare_bytes() {
+  const std::lock_guard lock(mutex_);
+  // Twice the peak lets temporaries of a few sizes take turns with no new allocation.
+  return std::min(memory_bytes_ / 8, 2 * (peak_bytes_ + chunk_bytes));
 }
 
 void MemoryPool::trim_to(std::uint64_t bytes_to_keep) {
-  if (bytes_to_keep < memory_bytes_ / 8) end_quarantine();
+  if (bytes_to_keep < usual_spare_bytes()) end_quarantine();
   poll_awaited();
   run_deferred();
   release_empty_chunks(bytes_to_keep);

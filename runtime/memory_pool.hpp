@@ -64,7 +64,8 @@ class MemoryPool {
   /// Calls `action` once all work submitted so far is known to have finished: now, or in a later `trim`.
   void after_submitted_work(std::function<void()> action);
 
-  /// Gives back empty chunks if they are more than an eighth of the device's memory. May block.
+  /// Gives back empty chunks beyond an eighth of the device's memory, or about twice what buffers have ever held. May
+  /// block.
   void trim();
   /// The same down to any size, after asking the queues how far they are.
   void trim_to(std::uint64_t bytes_to_keep);
@@ -151,6 +152,7 @@ class MemoryPool {
   Backlog backlog_for(std::size_t bytes);
   std::vector<Ref<Timeline>> awaited_timelines();
   void poll_awaited();
+  std::uint64_t usual_spare_bytes();
   void release_empty_chunks(std::uint64_t bytes_to_keep);
   std::optional<Chunk> take_oldest_empty_chunk(std::uint64_t bytes_to_keep);
   [[noreturn]] void fail_exhausted(std::size_t bytes);

@@ -28,7 +28,7 @@ void check_wrapping(Address start, std::size_t bytes, const char* role) {
 
 Lease* lease_pinned(Device& device, std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  check_size(bytes, cpu::physical_memory_bytes(), "page-locked");
+  check_size(bytes, cpu::usable_memory_bytes(), "page-locked");
   collect(device);
   std::byte* const start = device.backend().allocate_pinned(bytes);
   return device.leases().open(address_of(start), 0, Kind::host,

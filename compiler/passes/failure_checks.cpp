@@ -6,27 +6,22 @@
 #include <llvm/ADT/PostOrderIterator.h>
 
 namespace weft::compiler {
-namespace {
 
-using Blocks = df_iterator_default_set<BasicBlock*>;
-
-Blocks blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal) {
-  Blocks reaching;
+SmallPtrSet<BasicBlock*, 8> blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal) {
+  df_iterator_default_set<BasicBlock*> reaching;
   for (BasicBlock& block : function)
     if (any_of(block, is_goal)) for_each(inverse_depth_first_ext(&block, reaching), [](BasicBlock*) {});
   return reaching;
 }
-
-}  // namespace
 
 Value* FailureCheck::has_failed(IRBuilderBase& builder) const {
   return failing_side == 0 ? branch->getCondition() : builder.CreateNot(branch->getCondition());
 }
 
 SmallVector<FailureCheck> failure_checks_of(Function& function) {
-  const Blocks failing =
+  const auto failing =
       blocks_that_reach(function, [](const Instruction& each) { return marker_of(each) == Marker::leave; });
-  const Blocks going_on =
+  const auto going_on =
       blocks_that_reach(function, [](const Instruction& each) { return isa<ReturnInst>(each) || is_collective(each); });
   SmallVector<FailureCheck> checks;
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {

@@ -15,6 +15,9 @@ struct FailureCheck {
   Value* has_failed(IRBuilderBase& builder) const;
 };
 
+/// The blocks that have such an instruction, and those from which a path leads to one.
+SmallPtrSet<BasicBlock*, 8> blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal);
+
 /// Expects lowered failures, and no switch.
 SmallVector<FailureCheck> failure_checks_of(Function& function);
 

@@ -2,7 +2,6 @@
 
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/passes/inliner.hpp"
-#include "compiler/passes/libclc_guards.hpp"
 #include "compiler/passes/recognise.hpp"
 #include "compiler/support/bitcode.hpp"
 
@@ -16,10 +15,6 @@ constexpr StringLiteral reporting_prefix = "weft_report_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
 constexpr StringLiteral x86_prefix = "weft_x86_";        // the same, and comes first when the host is x86 or Apple's
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
-
-std::unique_ptr<Module> open(std::string_view bitcode, LLVMContext& context) {
-  return cantFail(getLazyBitcodeModule(MemoryBufferRef(bitcode, "weft"), context, true));
-}
 
 /// Hosts differ in how they pass complex numbers and 128-bit integers, but not in how they store them.
 Value* call_packed(IRBuilderBase& builder, Function& callee, Type* result, ArrayRef<Value*> arguments) {
@@ -85,6 +80,7 @@ void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef
     strip_host_ir(function);
     recognise_c_library(function);
     name_math_calls(function);
+    lower_library_operations(function);
     if (adapt) adapt(function);
     redirect(function);
   };
@@ -101,31 +97,16 @@ void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef
 
 Module& Library::support() {
   if (support_) return *support_;
-  support_ = open(support_bitcode(), context_);
+  support_ = cantFail(getLazyBitcodeModule(MemoryBufferRef(support_bitcode(), "weft"), context_, true));
   // On macOS, Clang marks a name that is given by `asm`.
   for (Function& function : *support_) function.setName(GlobalValue::dropLLVMManglingEscape(function.getName()).str());
   return *support_;
-}
-
-Module& Library::libclc() {
-  if (!libclc_) libclc_ = open(libclc_bitcode(), context_);
-  return *libclc_;
 }
 
 Function* Library::find_support(StringRef symbol) {
   if (Function* own = host_is_like_x86_ ? support().getFunction((x86_prefix + symbol).str()) : nullptr) return own;
   Function* const direct = support().getFunction((direct_prefix + symbol).str());
   return direct != nullptr ? direct : support().getFunction((packed_prefix + symbol).str());
-}
-
-Function* Library::find_libclc(const MathFunction& math) {
-  Function* const function = libclc().getFunction(math.libclc_symbol());
-  // Each is complete in itself: libclc has inlined what it calls.
-  if (function != nullptr && function->isMaterializable()) {
-    cantFail(function->materialize());
-    guard_libclc_function(*function);
-  }
-  return function;
 }
 
 bool Library::provides(StringRef symbol) { return find_math_function(symbol) || find_support(symbol) != nullptr; }
@@ -146,11 +127,7 @@ void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<
   }
   const auto find = [&](StringRef symbol) -> Function* {
     if (const std::optional<MathFunction> math = find_math_function(symbol); math && has && has(*math)) return nullptr;
-    // The support library comes first, and may still call libclc's version by this prefix.
-    if (!symbol.consume_front("libclc_"))
-      if (Function* own = find_support(symbol)) return own;
-    const std::optional<MathFunction> math = find_math_function(symbol);
-    return math ? find_libclc(*math) : nullptr;
+    return find_support(symbol);
   };
   link(module, optimiser, find, adapt);
 }

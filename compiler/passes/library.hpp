@@ -1,4 +1,4 @@
-// The code that the compiler adds to kernels: its own support functions, and libclc's mathematics.
+// The code that the compiler adds to kernels: the functions of compiler/support.
 #pragma once
 
 #include "compiler/passes/math_functions.hpp"
@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// Each library is read on first use, and then only the functions that a kernel calls.
+/// It is read on first use, and then only the functions that a kernel calls.
 class Library {
  public:
   explicit Library(const Module& host)
@@ -26,13 +26,11 @@ class Library {
 
  private:
   Module& support();
-  Module& libclc();
   Function* find_support(StringRef symbol);
-  Function* find_libclc(const MathFunction& math);
 
   LLVMContext& context_;
   bool host_is_like_x86_;
-  std::unique_ptr<Module> support_, libclc_;
+  std::unique_ptr<Module> support_;
 };
 
 /// Calls a function of compiler/support/report.cpp, for `link_reporting` to inline.

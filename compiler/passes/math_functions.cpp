@@ -1,10 +1,14 @@
 #include "compiler/passes/math_functions.hpp"
 
+#include <llvm/IR/MDBuilder.h>
+
 #include <cmath>
 #include <cstdio>
 
 namespace weft::compiler {
 namespace {
+
+constexpr float nearly_exact_ulp = 1, optional_ulp = 2;
 
 std::optional<StringRef> parameters_of(StringRef name) {
   return StringSwitch<std::optional<StringRef>>(name)
@@ -104,13 +108,6 @@ void narrow_nexttoward(CallInst& call) {
 
 }  // namespace
 
-std::string MathFunction::libclc_symbol() const {
-  const StringRef base = name == "scalbn" ? "ldexp" : name;
-  std::string symbol = "_Z" + utostr(base.size()) + base.str();
-  for (const char code : parameters) symbol += code == '*' ? 'P' : code == 'i' ? 'i' : single ? 'f' : 'd';
-  return symbol;
-}
-
 std::optional<MathFunction> find_math_function(StringRef symbol) {
   if (const std::optional<StringRef> parameters = parameters_of(symbol))
     return MathFunction{symbol, *parameters, false};
@@ -133,6 +130,31 @@ void name_math_calls(Function& function) {
     } else if (auto* call = dyn_cast<IntrinsicInst>(instruction)) {
       if (Value* value = by_c_name(builder, *call)) replace(*call, value);
     }
+  }
+}
+
+Fusion fusion_of(const CallInst& multiply_add) {
+  const float ulp = cast<FPMathOperator>(multiply_add).getFPAccuracy();
+  return ulp >= optional_ulp ? Fusion::optional : ulp >= nearly_exact_ulp ? Fusion::nearly_exact : Fusion::exact;
+}
+
+void lower_library_operations(Function& function) {
+  for (CallInst* call : all<CallInst>(function)) {
+    StringRef name = callee_name(*call);
+    if (call->getType()->isFloatTy()) name.consume_back("f");
+    const float ulp = StringSwitch<float>(name)
+                          .Case("nearly_exact_fma", nearly_exact_ulp)
+                          .Case("optional_fma", optional_ulp)
+                          .Case("loose_divide", 2.5F)
+                          .Case("loose_sqrt", 3)
+                          .Default(0);
+    if (ulp == 0) continue;
+    IRBuilder<> builder(call, MDBuilder(function.getContext()).createFPMath(ulp));
+    const SmallVector<Value*> operands(call->args());
+    replace(*call, name == "loose_divide"
+                       ? builder.CreateFDiv(operands[0], operands[1])
+                       : builder.CreateIntrinsic(name == "loose_sqrt" ? Intrinsic::sqrt : Intrinsic::fma,
+                                                 call->getType(), operands));
   }
 }
 

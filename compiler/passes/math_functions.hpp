@@ -9,9 +9,6 @@ struct MathFunction {
   StringRef name;        ///< without a suffix for its type, as OpenCL C calls it
   StringRef parameters;  ///< 'x' for the floating-point type, 'i' for int; '*' makes the next a pointer
   bool single;           ///< float, as opposed to double
-
-  /// Its symbol in libclc.
-  std::string libclc_symbol() const;
 };
 
 /// Takes a C name: "sinf", "pow".
@@ -26,5 +23,17 @@ void name_math_calls(Function& function);
 /// Computes calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make. Also rids
 /// `nexttoward` of its `long double`, where that came from a narrower type.
 void fold_long_double_calls(Function& function);
+
+/// What a call of `llvm.fma` needs from a device that has no such instruction. Its `!fpmath` says which.
+enum class Fusion : std::uint8_t {
+  exact,
+  nearly_exact,  ///< the whole product counts, but not the last bit of the result
+  optional,
+};
+
+Fusion fusion_of(const CallInst& multiply_add);
+
+/// Turns the calls that support/math/operations.hpp declares into instructions, with their `!fpmath`.
+void lower_library_operations(Function& function);
 
 }  // namespace weft::compiler

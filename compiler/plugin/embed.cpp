@@ -3,6 +3,7 @@
 #include "compiler/frontend/annotations.hpp"
 #include "compiler/passes/host_ir.hpp"
 #include "compiler/plugin/launcher_names.hpp"
+#include "compiler/plugin/sample_kernel.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/BLAKE3.h>
@@ -87,6 +88,10 @@ GlobalVariable* embed(Module& host, const CompiledKernel& compiled) {
   return new GlobalVariable(host, own->getType(), false, GlobalValue::PrivateLinkage, own, "weft.kernel");
 }
 
+GlobalVariable& image_of(GlobalVariable& kernel) {
+  return *cast<GlobalVariable>(kernel.getInitializer()->getOperand(0));
+}
+
 /// Where the user's code calls `launch`: the first call of its own on the way up from the marker.
 const DILocation* launch_site(const CallBase& call, const SourceMap& sources) {
   if (const DILocation* place = sources.user_location(call.getDebugLoc())) return place;
@@ -148,6 +153,7 @@ bool embed_kernels(Module& host, const Options& options) {
 
   SetVector<Function*> entries;
   SmallVector<std::pair<CallBase*, GlobalVariable*>> launches;
+  SampleKernel sample;
   // Uses are listed newest first, and errors should come in the order of the source.
   const SmallVector<User*> users(marker->users());
   for (User* user : reverse(users)) {
@@ -159,16 +165,18 @@ bool embed_kernels(Module& host, const Options& options) {
     for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
     remark(compiled.remarks, *call, (*compiler)->sources());
     launches.emplace_back(call, embed(host, compiled));
+    sample.consider(compiled.kernel, image_of(*launches.back().second));
     entries.insert(entry);
   }
   // Only now, so that a kernel which launches another still shows that it does.
   SetVector<GlobalVariable*> images;
   for (auto [call, code] : launches) {
-    images.insert(cast<GlobalVariable>(code->getInitializer()->getOperand(0)));
+    images.insert(&image_of(*code));
     if (auto* invoke = dyn_cast<InvokeInst>(call)) call = changeToCall(invoke);
     replace(*call, code);
   }
   name_launchers_after_images(host, images.getArrayRef());
+  sample.announce();
   entries.insert(marker);
   // A debugger then knows the kernels' lines before the first launch has loaded their code.
   if (!has_debug_information(host)) erase_unused(std::move(entries));

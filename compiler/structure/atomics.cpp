@@ -1,4 +1,5 @@
 #include "compiler/passes/atomic_orders.hpp"
+#include "compiler/passes/markers.hpp"
 #include "compiler/structure/memory.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -48,7 +49,86 @@ bool is_native(const AtomicRMWInst& update, bool float_add) {
   return is_contained({Xchg, Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
 }
 
+bool is_wide_shared_atomic(Instruction& access) {
+  if (!access.isAtomic() || isa<FenceInst>(access)) return false;
+  const Value* const object = location_of(access).object;
+  return object != nullptr && is_shared(kind_of(*object)) && accessed_type(access)->isIntegerTy(64);
+}
+
+void unlock(IRBuilderBase& builder, Location lock) {
+  StoreInst* const store = builder.CreateStore(builder.getInt32(0), create_address(builder, lock));
+  store->setAtomic(relaxed);
+  set_scope(*store, scope::group);
+}
+
+/// A subgroup goes round until all its threads have had the lock. If each left on its own, a driver could hold it at
+/// the exit, with the lock, until the others came.
+void do_under_lock(Instruction& access, Location lock) {
+  Function& function = *access.getFunction();
+  const Location location = location_of(access);
+  BasicBlock *const before = access.getParent(), *const after = before->splitBasicBlock(&access);
+  const auto new_block = [&] { return BasicBlock::Create(function.getContext(), "", &function, after); };
+  BasicBlock *const loop = new_block(), *const attempt = new_block(), *const locked = new_block(),
+                    *const latch = new_block();
+  before->getTerminator()->setSuccessor(0, loop);
+
+  IRBuilder<> builder(loop);
+  Type* const word = builder.getInt64Ty();
+  PHINode *const waited = builder.CreatePHI(builder.getInt1Ty(), 2), *const known = builder.CreatePHI(word, 2);
+  builder.CreateCondBr(waited, attempt, latch);
+
+  builder.SetInsertPoint(attempt);
+  AtomicRMWInst* const holder =
+      builder.CreateAtomicRMW(AtomicRMWInst::Xchg, create_address(builder, lock), builder.getInt32(1), {}, relaxed);
+  set_scope(*holder, scope::group);
+  builder.CreateCondBr(builder.CreateIsNull(holder), locked, latch);
+
+  builder.SetInsertPoint(locked);
+  set_scope(*builder.CreateFence(AtomicOrdering::Acquire), scope::group);
+  Value* const old = builder.CreateLoad(word, create_address(builder, location));
+  if (!isa<LoadInst>(access)) {
+    Value* const changed = result_of(builder, access, old);
+    builder.CreateStore(changed, create_address(builder, location));
+  }
+  set_scope(*builder.CreateFence(AtomicOrdering::Release), scope::group);
+  unlock(builder, lock);
+  builder.CreateBr(latch);
+
+  builder.SetInsertPoint(latch);
+  PHINode *const waits = builder.CreatePHI(builder.getInt1Ty(), 3), *const result = builder.CreatePHI(word, 3);
+  for (BasicBlock* from : {loop, attempt, locked}) {
+    waits->addIncoming(builder.getInt1(from == attempt), from);
+    result->addIncoming(from == locked ? old : known, from);
+  }
+  builder.CreateCondBr(builder.CreateIsNotNull(emit(builder, Marker::ballot, {waits})), loop, after);
+  waited->addIncoming(builder.getTrue(), before);
+  waited->addIncoming(waits, latch);
+  known->addIncoming(builder.getInt64(0), before);
+  known->addIncoming(result, latch);
+
+  if (isa<AtomicCmpXchgInst>(access) && !access.use_empty()) replace(*access.user_back(), result);
+  replace(access, access.use_empty() ? nullptr : result);
+}
+
 }  // namespace
+
+bool has_wide_shared_atomics(Function& entry) { return any_of(instructions(entry), is_wide_shared_atomic); }
+
+std::uint32_t lock_wide_shared_atomics(Function& entry) {
+  IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
+  Type* const word = builder.getInt32Ty();
+  auto* const variable =
+      new GlobalVariable(*entry.getParent(), word, false, GlobalValue::InternalLinkage, PoisonValue::get(word), "",
+                         nullptr, GlobalValue::NotThreadLocal, shared_space);
+  const Location lock{variable, builder.getInt32(0)};
+  unlock(builder, lock);
+  emit(builder, Marker::barrier);
+  for (Instruction* access :
+       filter_to_vector(all<Instruction>(entry), [](Instruction* each) { return is_wide_shared_atomic(*each); }))
+    do_under_lock(*access, lock);
+  constexpr std::uint32_t with_padding = 16;
+  return with_padding;
+}
 
 void emulate_atomic(Instruction& access, unsigned word_bytes) {
   IRBuilder<> builder(&access);

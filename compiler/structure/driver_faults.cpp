@@ -200,36 +200,103 @@ void hide_repeated_comparisons(Function& function) {
 }
 
 /// Lavapipe and PoCL take a constant -0 for +0 where they form a minimum or a maximum.
-void hide_minus_zeros(Function& function) {
-  for (Instruction* choice : all<Instruction>(function)) {
-    const auto* const call = dyn_cast<IntrinsicInst>(choice);
-    if (!isa<SelectInst, PHINode>(choice) &&
-        (call == nullptr || !is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID())))
-      continue;
+bool is_chosen_minus_zero(const Use& operand) {
+  const auto* const call = dyn_cast<IntrinsicInst>(operand.getUser());
+  return match(operand.get(), m_NegZeroFP()) &&
+         (isa<SelectInst, PHINode>(operand.getUser()) ||
+          (call != nullptr && is_contained({Intrinsic::minnum, Intrinsic::maxnum}, call->getIntrinsicID())));
+}
+
+/// Mesa 25.0 drops the addition of a constant +0, though that turns -0 into +0.
+bool is_added_zero(const Use& operand) {
+  const auto* const sum = dyn_cast<FPMathOperator>(operand.getUser());
+  if (!match(operand.get(), m_PosZeroFP()) || sum == nullptr || sum->hasNoSignedZeros()) return false;
+  const auto* const call = dyn_cast<IntrinsicInst>(sum);
+  if (call == nullptr) return is_contained({Instruction::FAdd, Instruction::FSub}, sum->getOpcode());
+  return operand.getOperandNo() == 2 && is_contained({Intrinsic::fma, Intrinsic::fmuladd}, call->getIntrinsicID());
+}
+
+void hide_signed_zeros(Function& function) {
+  for (Instruction* user : all<Instruction>(function)) {
     SmallVector<Use*> zeros;
-    for (Use& operand : choice->operands())
-      if (isa<ConstantFP>(operand) && match(operand.get(), m_NegZeroFP())) zeros.push_back(&operand);
+    for (Use& operand : user->operands())
+      if (isa<ConstantFP>(operand) && (is_chosen_minus_zero(operand) || is_added_zero(operand)))
+        zeros.push_back(&operand);
     if (zeros.empty()) continue;
     auto* const zero = cast<Instruction>(hidden_zero(function));
     IRBuilder<> builder(zero->getNextNode());
-    Value* const hidden = builder.CreateFNeg(builder.CreateUIToFP(zero, choice->getType()));
+    Value* hidden = builder.CreateUIToFP(zero, user->getType());
+    if (is_chosen_minus_zero(*zeros.front())) hidden = builder.CreateFNeg(hidden);
     for (Use* operand : zeros) operand->set(hidden);
+  }
+}
+
+/// rusticl takes an integer's conversion to a real and back for nothing, though the first one rounds.
+void hide_round_trips(Function& function) {
+  for (CastInst* back : all<CastInst>(function)) {
+    if (!isa<FPToUIInst, FPToSIInst>(back) || !isa<UIToFPInst, SIToFPInst>(back->getOperand(0))) continue;
+    Value* const zero = hidden_zero(function);
+    IRBuilder<> builder(back);
+    back->setOperand(0, builder.CreateFAdd(back->getOperand(0), builder.CreateUIToFP(zero, back->getSrcTy())));
+  }
+}
+
+/// Whether it is computed from the sizes that a pipeline is specialised for, and from nothing else.
+bool is_specialised(const Value* value, unsigned depth = 12) {
+  if (isa<Constant>(value) || marker_of(*value) == Marker::group_size || marker_of(*value) == Marker::subgroup_size)
+    return true;
+  return depth != 0 && isa<BinaryOperator, CastInst, FreezeInst, SelectInst, CmpInst, IntrinsicInst>(value) &&
+         all_of(cast<User>(value)->operand_values(),
+                [&](const Value* operand) { return is_specialised(operand, depth - 1); });
+}
+
+/// Asahi's compiler peels a loop's turns until its test is true from then on, even where the loop is never entered. A
+/// test of `i + step == end` never is. An order says the same, unless `i` wraps round, which in LLVM's unrolled loops
+/// it does not.
+void order_specialised_exits(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    ICmpInst* const test = loop->getLatchCmpInst();
+    Instruction* counter = nullptr;
+    const APInt* step = nullptr;
+    if (test == nullptr || !test->isEquality() || !test->hasOneUse() ||
+        !match(test->getOperand(0), m_Add(m_Instruction(counter), m_Power2(step))))
+      continue;
+    Value* const end = test->getOperand(1);
+    const auto* const turns = dyn_cast<PHINode>(counter);
+    const bool counts_from_zero =
+        turns != nullptr && turns->getParent() == loop->getHeader() && all_of(turns->blocks(), [&](BasicBlock* from) {
+          Value* const incoming = turns->getIncomingValueForBlock(from);
+          return loop->contains(from) ? incoming == test->getOperand(0) : match(incoming, m_ZeroInt());
+        });
+    const bool is_equal = test->getPredicate() == CmpInst::ICMP_EQ;
+    const bool may_wrap = !cast<Instruction>(test->getOperand(0))->hasNoUnsignedWrap() &&
+                          !getBooleanLoopAttribute(loop, "llvm.loop.unroll.disable");
+    if (!counts_from_zero || may_wrap || isa<Constant>(end) || !is_specialised(end) ||
+        loop->contains(loop->getLoopLatch()->getTerminator()->getSuccessor(is_equal ? 0 : 1)) ||
+        computeKnownBits(end, function.getDataLayout()).countMinTrailingZeros() < step->logBase2())
+      continue;
+    IRBuilder<> builder(test);
+    replace(*test, builder.CreateICmp(is_equal ? CmpInst::ICMP_UGE : CmpInst::ICMP_ULT, test->getOperand(0), end));
   }
 }
 
 }  // namespace
 
 void avoid_vulkan_faults(Function& function) {
+  order_specialised_exits(function);
   hide_patterns(function, {short_negation, short_byte_swap, short_bit_count, widening_shift, lowest_bit_of_long,
                            saturating_long_sum});
   hide_merged_conditions(function);
-  hide_minus_zeros(function);
+  hide_signed_zeros(function);
 }
 
 void avoid_opencl_faults(Function& function) {
   hide_patterns(function, {short_negation, dot_product_term});
   hide_repeated_comparisons(function);
-  hide_minus_zeros(function);
+  hide_round_trips(function);
+  hide_signed_zeros(function);
   vary_skipped_exits(function, [&](IRBuilderBase& builder) {
     Value* const zero = hidden_zero(function);
     Value* place = emit(builder, Marker::local_id, {builder.getInt32(0)});

@@ -100,9 +100,10 @@ void optimise_structured(Module& module, const Capabilities& capabilities, Libra
   const auto link = [&] {
     library.link_c_library(module, optimiser, [&](const MathFunction& function) {
       // A language's own versions take pointers of its own kinds, and ilogb has other special values.
-      // PoCL's tgamma loses the sign of a result that underflows, and its lgamma overflows early.
+      // PoCL's tgamma loses the sign of a result that underflows, and its lgamma overflows early. rusticl's erfc is
+      // past OpenCL's bound, and its remainder and nextafter are wrong at zero.
       return capabilities.mathematics && !function.parameters.contains('*') &&
-             !is_contained({"ilogb", "tgamma", "lgamma"}, function.name);
+             !is_contained({"ilogb", "tgamma", "lgamma", "erfc", "remainder", "nextafter"}, function.name);
     });
   };
   for (Function* function : definitions_of(module)) {

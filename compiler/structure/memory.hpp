@@ -33,4 +33,10 @@ void emulate_atomic(Instruction& access, unsigned word_bytes);
 /// exchanges, add, sub, and, or, xor, min and max. With `float_add`, that of float stays too.
 void legalise_atomics(Function& function, bool float_add);
 
+/// Whether any legal atomic is of 64 bits in shared memory.
+bool has_wide_shared_atomics(Function& entry);
+
+/// Makes those plain accesses under one lock for the group, and gives the shared bytes that this adds.
+std::uint32_t lock_wide_shared_atomics(Function& entry);
+
 }  // namespace weft::compiler

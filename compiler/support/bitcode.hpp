@@ -1,4 +1,4 @@
-// The device libraries, built into the plugin so that it has no files to find.
+// The device library, built into the plugin so that it has no files to find.
 #pragma once
 
 #include <string_view>
@@ -7,7 +7,5 @@ namespace weft::compiler {
 
 /// The other sources of this folder, compiled.
 std::string_view support_bitcode();
-/// libclc's build for NVPTX, whose mathematics is target-neutral.
-std::string_view libclc_bitcode();
 
 }  // namespace weft::compiler

@@ -22,7 +22,9 @@ enum class feature : std::uint8_t {
   bfloat16_tiles,
   tf32_tiles,
   int8_tiles,
-  unified_memory,  ///< `unified_buffer`
+  unified_memory,         ///< `unified_buffer`
+  exact_double_division,  ///< as `exact_division`, for `double`
+  shared_int64_atomics,   ///< `int64_atomics` take one instruction in shared memory too
 };
 
 constexpr const char* to_string(target kind) {
@@ -31,16 +33,28 @@ constexpr const char* to_string(target kind) {
 }
 
 constexpr const char* to_string(feature kind) {
-  constexpr const char* names[] = {"fp64",           "fp16",       "int64_atomics",  "float_atomics", "stored_pointers",
-                                   "narrow_storage", "exact_fma",  "exact_division", "half_tiles",    "bfloat16_tiles",
-                                   "tf32_tiles",     "int8_tiles", "unified_memory"};
+  constexpr const char* names[] = {"fp64",
+                                   "fp16",
+                                   "int64_atomics",
+                                   "float_atomics",
+                                   "stored_pointers",
+                                   "narrow_storage",
+                                   "exact_fma",
+                                   "exact_division",
+                                   "half_tiles",
+                                   "bfloat16_tiles",
+                                   "tf32_tiles",
+                                   "int8_tiles",
+                                   "unified_memory",
+                                   "exact_double_division",
+                                   "shared_int64_atomics"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = static_cast<int>(target::check) + 1;
-inline constexpr int feature_count = static_cast<int>(feature::unified_memory) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::shared_int64_atomics) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

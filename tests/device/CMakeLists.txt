@@ -1,11 +1,15 @@
 # The public interface, on every device present. WEFT_FULL_TESTS=1 adds the slow and the greedy tests.
+function(add_device_tests name)
+  weft_add_program(${name} ${ARGN})
+  # Kernels are optimised at any level, and the host code builds much sooner at this one.
+  target_compile_options(${name} PRIVATE -O1 -UNDEBUG)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${WEFT_EIGEN_HEADERS} ${WEFT_GLM_HEADERS})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-weft_add_program(device_tests ${sources})
-# Kernels are optimised at any level, and the host code builds much sooner at this one.
-target_compile_options(device_tests PRIVATE -O1 -UNDEBUG)
-target_include_directories(device_tests PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(device_tests SYSTEM PRIVATE ${WEFT_EIGEN_HEADERS} ${WEFT_GLM_HEADERS})
-target_link_libraries(device_tests PRIVATE GTest::gtest_main)
+add_device_tests(device_tests ${sources})
 
 # The devices are those of the machine that runs the tests, which need not be the one that built them.
 gtest_discover_tests(device_tests
@@ -23,9 +27,10 @@ function(test_without features)
     ENVIRONMENT WEFT_DISABLE_FEATURES=${features} LABELS device TIMEOUT 600)
 endfunction()
 
-test_without(exact_fma,exact_division *Math.Arithmetic/vulkan_* FloatMath.Arithmetic/opencl_* Demo.*/vulkan_*)
-test_without(exact_division FloatMath.*/vulkan_* Demo.*/vulkan_*)
-test_without(float_atomics Atomics.*/vulkan_*)
+test_without(exact_fma,exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/vulkan_* Demo.*/vulkan_*
+  FloatMath.Arithmetic/opencl_* Arithmetic.*/opencl_*)
+test_without(exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/vulkan_* Demo.*/vulkan_*)
+test_without(float_atomics,shared_int64_atomics Atomics.*/vulkan_* Scopes.*/vulkan_*)
 test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*
   Printing.Float*)
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)

@@ -10,10 +10,6 @@ namespace {
 
 SUITE_ON_EVERY_DEVICE(Arithmetic);
 
-bool divides_exactly(const device& where) {
-  return where.has(feature::exact_division) || (where.target() == target::vulkan && where.has(feature::exact_fma));
-}
-
 /// From 1 to 4: first those around powers of two, and in the end every one.
 constexpr float from_one_to_four(u32 i) {
   const u32 steps = i < 1024 ? (i / 512 << 23) + i % 512 - 256 : i * 0x9e3779b1U;
@@ -21,7 +17,6 @@ constexpr float from_one_to_four(u32 i) {
 }
 
 TEST_P(Arithmetic, QuotientsAndRootsAreCorrectlyRounded) {
-  if (!divides_exactly(GetParam())) GTEST_SKIP() << GetParam().name() << " lacks exact_division";
   EXPECT_TRUE(matches_host(
       [](u32 i) {
         const float x = from_one_to_four(i), a = from_one_to_four(scramble(i));
@@ -36,6 +31,22 @@ TEST_P(Arithmetic, QuotientsAndRootsAreCorrectlyRounded) {
                           -a / std::sqrt(huge)};
       },
       full_tests_wanted() ? (1U << 24) + 1024 : 1U << 16));
+}
+
+TEST_P(Arithmetic, QuotientsAndRootsOfDoublesAreCorrectlyRounded) {
+  WEFT_SKIP_WITHOUT(fp64);
+  EXPECT_TRUE(matches_host(
+      [](u32 i) {
+        // A product with a reciprocal gets 49 / 49 wrong.
+        const double whole = i + 1, same = std::bit_cast<double>(std::bit_cast<u64>(whole) ^ scramble(i) / ~0U);
+        const auto any = [](u32 seed) {
+          return std::bit_cast<double>(scramble_wide(seed) % 0x7fe0'0000'0000'0000 + (u64{1} << 52));
+        };
+        const double near_one = std::bit_cast<double>(scramble_wide(i) >> 12 | u64{0x3ff} << 52);
+        return std::array{whole / same, 3 * whole / near_one, any(i) / near_one, std::sqrt(any(~i)),
+                          std::sqrt(whole * same)};
+      },
+      full_tests_wanted() ? 1U << 20 : 1U << 14));
 }
 
 TEST_P(Arithmetic, DivisionByRootsOfSpecialValues) {

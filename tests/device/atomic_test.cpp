@@ -115,6 +115,31 @@ TEST_P(Atomics, On64BitIntegers) {
   check_add_and_exchange<u64>(q);
 }
 
+TEST_P(Atomics, On64BitIntegersInSharedMemory) {
+  WEFT_SKIP_WITHOUT(int64_atomics);
+  constexpr u32 count = 200;
+  constexpr u64 step = 0xffff'ffff;
+  buffer<u64> tickets(q, count), totals(q, 3);
+  q.launch(threads(count, count), [tickets = tickets.data(), totals = totals.data()] {
+    auto& cells = shared<u64[3]>();
+    const u32 me = local_id().x;
+    if (me < 3) atomic_store(cells[me], 0);
+    group::barrier();
+    tickets[me] = atomic_add(cells[0], step);
+    if (me % 3 == 1) atomic_max(cells[1], me * step);
+    for (u64 seen = atomic_load(cells[2]), expected = ~seen; seen != expected;) {
+      expected = seen;
+      seen = atomic_compare_exchange(cells[2], expected, expected + me * step);
+    }
+    group::barrier();
+    if (me < 3) totals[me] = atomic_load(cells[me]);
+  });
+  std::vector<u64> drawn = q.read(tickets);
+  std::ranges::sort(drawn);
+  EXPECT_EQ(drawn, tabulate(count, [](u32 i) { return i * step; }));
+  EXPECT_EQ(q.read(totals), (std::vector{count * step, 199 * step, count * (count - 1) / 2 * step}));
+}
+
 TEST_P(Atomics, OnFloats) {
   check_add_and_exchange<float>(q);
   check_shared_sums<float>(q);

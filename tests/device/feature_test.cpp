@@ -33,7 +33,9 @@ TEST_P(Features, ThatAreHiddenAreAbsent) {
   if (setting == nullptr) GTEST_SKIP() << "WEFT_DISABLE_FEATURES is not set";
   for (int i = 0; i < detail::feature_count; ++i) {
     const auto each = static_cast<feature>(i);
-    EXPECT_FALSE(std::string(setting).find(to_string(each)) != std::string::npos && GetParam().has(each))
+    EXPECT_FALSE(("," + std::string(setting) + ",").find(std::string(",") + to_string(each) + ",") !=
+                     std::string::npos &&
+                 GetParam().has(each))
         << to_string(each);
   }
 }

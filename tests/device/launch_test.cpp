@@ -346,7 +346,7 @@ constexpr std::size_t two_to_the_32 = std::size_t{1} << 32;
 
 TEST_P(Grids, ForEachCountsPast32Bits) {
   SKIP_ON_CHECK("it would take an hour");
-  if (is_software_driver()) {
+  if (is_software_driver() || GetParam().model().find("stand-in") != std::string::npos) {
     SKIP_UNLESS_FULL("it takes a minute on this driver");
   }
   buffer seen = filled<u64>(8, 0);

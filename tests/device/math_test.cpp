@@ -144,14 +144,6 @@ template <class Real> class Checker {
     compare(name, ulps, evaluate(function), on_host<Exact, Function>, on_host<Real, Function>);
   }
 
-  /// For division and square roots, which not every device can round correctly in `float`.
-  template <class Function> void rounded(const char* name, double ulps_otherwise, Function function) {
-    const device on = q_.device();
-    const bool is_refined = on.target() == target::vulkan && on.has(feature::exact_fma);
-    const bool is_exact = sizeof(Real) > sizeof(float) || on.has(feature::exact_division) || is_refined;
-    compare(name, is_exact ? 0 : ulps_otherwise, evaluate(function), on_host<Real, Function>, on_host<Real, Function>);
-  }
-
   /// For what has one right answer, which the host's own `Real` gives.
   template <class Function> void exact(const char* name, Function function) {
     compare(name, 0, evaluate(function), on_host<Real, Function>, on_host<Real, Function>);
@@ -259,8 +251,8 @@ template <class Real> void check_special_functions(Checker<Real> check) {
 }
 
 template <class Real> void check_arithmetic(Checker<Real> check) {
-  check.rounded("divide", 3, [](auto x, auto y) { return x / y; });
-  check.rounded("sqrt", 4, [](auto x) { return std::sqrt(x); });
+  check.exact("divide", [](auto x, auto y) { return x / y; });
+  check.exact("sqrt", [](auto x) { return std::sqrt(x); });
   check.exact("fma", [](auto x, auto y) { return std::fma(x, y, -x); });
   check.exact("fmod", [](auto x, auto y) { return std::fmod(x, y); });
   check.exact("remainder", [](auto x, auto y) { return std::remainder(x, y); });

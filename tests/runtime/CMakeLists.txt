@@ -14,6 +14,7 @@ add_executable(runtime_tests
   vulkan_device_test.cpp
   vulkan_modes_test.cpp
   vulkan_stream_test.cpp
+  watchdog_test.cpp
   worker_pool_test.cpp)
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(runtime_tests PRIVATE weft_static GTest::gmock GTest::gtest_main)

@@ -1,4 +1,4 @@
-// Containers' limits on processor time, read from a made-up /proc and /sys.
+// Containers' limits on processor time and memory, read from a made-up /proc and /sys.
 #include "runtime/backends/cpu/quota.hpp"
 
 #include <gtest/gtest.h>
@@ -49,6 +49,19 @@ TEST_F(CpuQuota, ReadsVersionOneInAContainerThatSeesOnlyItself) {
   EXPECT_EQ(cores_in_quota(root), std::nullopt);
   write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "100000\n");
   EXPECT_EQ(cores_in_quota(root), 2);
+}
+
+TEST_F(CpuQuota, OfMemoryIsTheLeastInEitherVersion) {
+  write("proc/self/cgroup", "0::/pod/job\n");
+  write("sys/fs/cgroup/pod/job/memory.max", "max\n");
+  EXPECT_EQ(bytes_in_quota(root), std::nullopt);
+  write("sys/fs/cgroup/pod/memory.max", "8589934592\n");
+  EXPECT_EQ(bytes_in_quota(root), std::uint64_t{8} << 30);
+
+  write("proc/self/cgroup", "7:memory:/docker/abc\n");
+  write("sys/fs/cgroup/memory/docker/abc/memory.limit_in_bytes", "9223372036854771712\n");
+  write("sys/fs/cgroup/memory/memory.limit_in_bytes", "536870912\n");
+  EXPECT_EQ(bytes_in_quota(root), 512U << 20);
 }
 
 }  // namespace

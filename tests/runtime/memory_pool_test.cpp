@@ -191,6 +191,16 @@ TEST_F(Pool, TrimmingKeepsTheLatestEighth) {
   EXPECT_TRUE(device.holds(blocks.back(), 1));
 }
 
+TEST(LargePool, KeepsLittleMoreThanItsBuffersHaveEverHeld) {
+  constexpr std::size_t plenty = std::size_t{1} << 40, largest = 192 * mebibyte;
+  mock::Device device(plenty);
+  MemoryPool pool(device, "mock:0", plenty);
+  for (std::size_t bytes = 8 * mebibyte; bytes <= largest; bytes += 8 * mebibyte) {
+    pool.deallocate(pool.allocate(bytes));
+    EXPECT_LE(device.used(), 3 * bytes + 3 * MemoryPool::chunk_bytes);
+  }
+}
+
 TEST_F(Pool, ExhaustionWaitsForDestroyedBuffers) {
   const Address block = pool.allocate(capacity / 4 * 3);
   submit(0);

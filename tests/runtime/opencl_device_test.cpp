@@ -97,11 +97,27 @@ TEST_F(OpenClDevice, IsLeftOutWithAReasonWhenAnotherRemains) {
   EXPECT_THAT(devices.left_out, testing::ElementsAre(testing::EndsWith(" is left out: it is not available")));
 }
 
+TEST_F(OpenClDevice, IsFoundBehindABrokenPlatform) {
+  api.clGetPlatformIDs = [](cl_uint, cl_platform_id* ids, cl_uint* count) {
+    if (count != nullptr) *count = 2;
+    if (ids == nullptr) return CL_SUCCESS;
+    ids[0] = nullptr;
+    return real.clGetPlatformIDs(1, &ids[1], nullptr);
+  };
+  api.clGetDeviceIDs = [](cl_platform_id platform, auto... rest) {
+    return platform == nullptr ? CL_OUT_OF_HOST_MEMORY : real.clGetDeviceIDs(platform, rest...);
+  };
+  const backend::Devices devices = discover_through(api);
+  EXPECT_FALSE(devices.empty());
+  EXPECT_THAT(devices.left_out, testing::Contains(testing::EndsWith("CL_OUT_OF_HOST_MEMORY")));
+}
+
 TEST_F(OpenClDevice, ProbesSubgroupsOnceAndDoesWithoutFalseOnes) {
   answer_text(CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle cl_amd_device_attribute_query");
   answer<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD, 2);
   answer<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
-  api.clEnqueueReadBuffer = [](auto...) { return CL_SUCCESS; };  // No thread says that its lane is right.
+  // No thread says that its lane is right.
+  api.clEnqueueReadBuffer = [](cl_command_queue queue, auto...) { return real.clFinish(queue); };
   count_builds();
   for (int run = 0; run < 2; ++run) {
     reopen();

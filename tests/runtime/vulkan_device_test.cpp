@@ -1,5 +1,6 @@
 // Finding Vulkan devices, and their memory.
 #include "runtime/backends/vulkan/host_addresses.hpp"
+#include "runtime/backends/vulkan/physical_device.hpp"
 #include "runtime/device_list.hpp"
 #include "tests/runtime/vulkan_fixture.hpp"
 
@@ -52,6 +53,26 @@ TEST_F(VulkanDevice, GivesChunksWhereTheHostCanPutNothing) {
   munmap(mapped, mebibyte);
   device().free(chunk, 2 * mebibyte);
   EXPECT_EQ(device().allocate(device().describe().limits.memory_bytes + 2 * mebibyte), 0U);
+}
+
+// As Intel's has.
+TEST_F(VulkanDevice, MayHaveWideAndFloatAtomicsInBuffersAlone) {
+  static Api real;
+  Instance instance = Instance::create();
+  real = instance.api;
+  VkPhysicalDevice handle = enumerate<VkPhysicalDevice>(real.vkEnumeratePhysicalDevices, instance.handle).front();
+  const std::uint64_t before = PhysicalDevice::query(instance, handle).description.features;
+  instance.api.vkGetPhysicalDeviceFeatures2 = [](VkPhysicalDevice asked, VkPhysicalDeviceFeatures2* chain) {
+    real.vkGetPhysicalDeviceFeatures2(asked, chain);
+    for (auto* link = static_cast<VkBaseOutStructure*>(chain->pNext); link != nullptr; link = link->pNext) {
+      if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)
+        reinterpret_cast<VkPhysicalDeviceVulkan12Features*>(link)->shaderSharedInt64Atomics = VK_FALSE;
+      if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT)
+        reinterpret_cast<VkPhysicalDeviceShaderAtomicFloatFeaturesEXT*>(link)->shaderSharedFloat32AtomicAdd = VK_FALSE;
+    }
+  };
+  EXPECT_EQ(PhysicalDevice::query(instance, handle).description.features,
+            before & ~detail::feature_bit(feature::shared_int64_atomics));
 }
 
 TEST(VulkanDiscovery, ExplainsThatThereIsNoDriver) {

@@ -75,12 +75,15 @@ TEST(Workers, SleepWhenIdle) {
 }
 
 TEST(Workers, AreAsManyAsTheAffinityMaskAllows) {
-  std::thread([] {
+  const auto count_on_one_core = [] {
     cpu_set_t one{};
     CPU_SET(sched_getcpu(), &one);
-    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
-    EXPECT_EQ(core_count(), 1);
-  }).join();
+    sched_setaffinity(0, sizeof one, &one);
+    std::_Exit(static_cast<int>(core_count()));
+  };
+  // The mask is read once, so this needs a new process.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(count_on_one_core(), testing::ExitedWithCode(1), "");
 }
 
 #else

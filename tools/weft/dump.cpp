@@ -19,6 +19,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <map>
 #include <optional>
 #include <regex>
 #include <set>
@@ -154,16 +155,25 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
+/// For each Metal function that has been written, its file.
+using MetalFiles = std::map<std::string, std::string>;
+
 /// `number` tells apart kernels and variants whose names are alike.
 void write_variant(const std::filesystem::path& folder, std::size_t number, const image::Kernel& kernel,
-                   const image::Variant& variant) {
+                   const image::Variant& variant, MetalFiles& metal_files) {
   if (!variant.refusal.empty()) return;
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
   if (problem) throw std::runtime_error("cannot create " + folder.string() + ": " + problem.message());
-  const Code code = code_of(variant);
+  Code code = code_of(variant);
   const std::filesystem::path path = folder / (std::to_string(number) + "-" + plain_name(kernel.name) + "." +
                                                plain_name(variant.architecture) + code.extension);
+  // The files may go into one library, which can define a function only once.
+  if (variant.target == to_string(target::metal)) {
+    const auto [first, is_new] =
+        metal_files.emplace(image::decode_metal_program(variant.code).function, path.filename());
+    if (!is_new) code.bytes = "// Its code is " + first->first + ", in " + first->second + ".\n";
+  }
   std::ofstream file(path, std::ios::binary);
   if (code.is_text) file << heading_of(kernel, variant);
   if (!(file << code.bytes).flush())
@@ -180,6 +190,7 @@ void dump_kernels(Arguments arguments) {
 
   std::set<std::string> targets;
   std::size_t matches = 0;
+  MetalFiles metal_files;
   for (const std::string_view bytes : images) {
     const image::Kernel kernel = image::decode(bytes);
     for (const image::Variant& variant : kernel.variants) {
@@ -187,7 +198,7 @@ void dump_kernels(Arguments arguments) {
       if (options.target && variant.target != *options.target) continue;
       ++matches;
       if (options.output_dir) {
-        write_variant(*options.output_dir, matches, kernel, variant);
+        write_variant(*options.output_dir, matches, kernel, variant, metal_files);
       } else {
         print_variant(kernel, variant, options.chip);
       }

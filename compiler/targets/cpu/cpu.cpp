@@ -111,8 +111,8 @@ class Lowering {
   }
 
  private:
-  /// libclc needs a fused multiply-add. Imitating that beats calling the host for each lane only in `float`, but for
-  /// pow.
+  /// The library needs a fused multiply-add. Imitating that beats calling the host for each lane only in `float`, but
+  /// for pow.
   bool has_vector_form(const MathFunction& math) const {
     return instructions_.fma || (math.single && math.name != "pow");
   }

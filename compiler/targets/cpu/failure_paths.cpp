@@ -1,24 +1,15 @@
 #include "compiler/targets/cpu/failure_paths.hpp"
 
+#include "compiler/passes/failure_checks.hpp"
 #include "compiler/passes/markers.hpp"
 #include "compiler/structure/objects.hpp"
 
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace weft::compiler {
 namespace {
 
 constexpr StringLiteral failure_attribute = "weft.failure_path";
-
-using Blocks = df_iterator_default_set<BasicBlock*>;
-
-Blocks blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal) {
-  Blocks reaching;
-  for (BasicBlock& block : function)
-    if (any_of(block, is_goal)) for_each(inverse_depth_first_ext(&block, reaching), [](BasicBlock*) {});
-  return reaching;
-}
 
 struct Outlined {
   Function* function = nullptr;
@@ -82,9 +73,9 @@ void outline_failure_paths(Function& function) {
   expand_constant_expressions(function);
   // Each `leave` gets a block of its own, after any wait and after the entry's markers.
   for (CallInst* leave : calls_of(function, Marker::leave)) leave->getParent()->splitBasicBlock(leave);
-  const Blocks failing =
+  const auto failing =
       blocks_that_reach(function, [](const Instruction& last) { return marker_of(last) == Marker::leave; });
-  const Blocks going_on = blocks_that_reach(function, [](const Instruction& step) {
+  const auto going_on = blocks_that_reach(function, [](const Instruction& step) {
     return isa<ReturnInst>(step) || step.getParent()->isEntryBlock() ||
            (marker_of(step) && marker_of(step) != Marker::leave);
   });

@@ -3,16 +3,20 @@
 
 namespace weft::compiler {
 
-void lower_atomics(Function& entry, unsigned version) {
+void lower_atomics(Function& entry) {
   for (Instruction* instruction : all<Instruction>(entry)) {
     if (!instruction->isAtomic()) continue;
     // PTX has no scope that is narrower than a block.
     const StringRef name = scope_of(*instruction) == scope::device ? "device" : "block";
     setAtomicSyncScopeID(instruction, entry.getContext().getOrInsertSyncScopeID(name));
-    // LLVM 22 emits every read-modify-write as relaxed, and before sm_70 PTX has no orders at all.
-    if (!isa<FenceInst>(instruction) && (version < 700 || isa<AtomicRMWInst>(instruction)))
-      spell_order_as_fences(*instruction);
+    // LLVM 22 emits every read-modify-write as relaxed.
+    if (isa<AtomicRMWInst>(instruction)) spell_order_as_fences(*instruction);
   }
+}
+
+void spell_all_orders_as_fences(Function& entry) {
+  for (Instruction* instruction : all<Instruction>(entry))
+    if (instruction->isAtomic() && !isa<FenceInst>(instruction)) spell_order_as_fences(*instruction);
 }
 
 }  // namespace weft::compiler

@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Each of `chips` ("sm_61") gets a variant. Without any, the baseline is sm_70.
+/// Each of `chips` ("sm_61") gets a variant. Without any, the baseline is sm_60.
 Expected<std::unique_ptr<Target>> create_cuda_target(ArrayRef<StringRef> chips, const Triple& host, Library& library);
 
 }  // namespace weft::compiler

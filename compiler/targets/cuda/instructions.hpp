@@ -10,8 +10,10 @@ inline constexpr unsigned warp_size = 32;
 /// `context` is the address of the `LaunchContext`, if the kernel takes one.
 void lower_cuda_markers(Function& entry, Value* context);
 
-/// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop or refuse.
-void lower_atomics(Function& entry, unsigned version);
+/// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop.
+void lower_atomics(Function& entry);
+/// Before sm_70, PTX has no orders at all.
+void spell_all_orders_as_fences(Function& entry);
 
 /// Uses the special-function unit where it is as accurate as a library, or where -ffast-math allows
 /// it, and links the library for the rest.

@@ -58,7 +58,7 @@ void use_special_functions(Function& function) {
   }
 }
 
-/// The library is written for OpenCL, whose division may be off by 2.5 ULP, and marks it so.
+/// The library marks the divisions that may be off by 2.5 ULP.
 void relax_library_divisions(Function& function) {
   for (BinaryOperator* division : all<BinaryOperator>(function)) {
     if (division->getOpcode() != Instruction::FDiv || !division->getType()->isFloatTy() ||

@@ -42,10 +42,9 @@ Error legalise_metal_atomics(Function& entry) {
   return Error::success();
 }
 
-/// Tells a kernel from every other, so that one library may hold those of any programs.
-std::string function_name(const image::Kernel& kernel, const image::Variant& variant, StringRef code) {
-  const std::string identity =
-      formatv("{0}\n{1}\n{2}\n{3}", kernel.name, variant.min_version, join(variant.texts, "\n"), code);
+/// Tells the code from all other code, so that one library may hold that of any programs. Equal kernels share it.
+std::string function_name(const image::Variant& variant, StringRef code) {
+  const std::string identity = formatv("{0}\n{1}\n{2}", variant.min_version, join(variant.texts, "\n"), code);
   return "weft_" + utohexstr(xxh3_64bits(identity), true, 16);
 }
 
@@ -118,7 +117,7 @@ class MetalTarget final : public Target {
       before += formatv("[[max_total_threads_per_threadgroup({0})]]\n", size[0] * size[1] * size[2]);
     const std::string after = "(\n    " + join(interface.parameters, ",\n    ") + ") {\n" + interface.locals +
                               body_of(*functions.back(), forms.back());
-    program.function = function_name(kernel, variant, before + after + program.constants);
+    program.function = function_name(variant, before + after + program.constants);
     const std::string code = before + "kernel void " + program.function + after;
     program.source = MetalDialect::prelude(code) + code;
   }

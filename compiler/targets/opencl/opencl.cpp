@@ -4,6 +4,7 @@
 #include "compiler/passes/approximations.hpp"
 #include "compiler/passes/importer.hpp"
 #include "compiler/structure/driver_faults.hpp"
+#include "compiler/structure/exact_arithmetic.hpp"
 #include "compiler/structure/legalise.hpp"
 #include "compiler/structure/types.hpp"
 #include "compiler/targets/opencl/dialect.hpp"
@@ -92,6 +93,11 @@ std::string kernel_heading(const Interface& interface, const image::Variant& var
                     .str();
 }
 
+using weft::detail::feature_bit;
+
+constexpr std::uint64_t exact_division = feature_bit(feature::exact_division),
+                        exact_fma = feature_bit(feature::exact_fma);
+
 class OpenClTarget final : public Target {
  public:
   explicit OpenClTarget(Library& library) : library_(library) {}
@@ -104,11 +110,18 @@ class OpenClTarget final : public Target {
       use_approximations(*function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
         return call_builtin(builder, "native_" + name.str(), operands);
       });
+    // OpenCL rounds the rest of a kernel's arithmetic correctly.
+    const std::uint64_t wanted = wanted_arithmetic(module) & (exact_division | exact_fma);
+    const auto needing = [&](std::uint64_t features) {
+      image::Variant copy = variant;
+      copy.features |= features;
+      return copy;
+    };
     Variants variants;
     if (computes_with_half(module)) {
       const std::unique_ptr<Module> copy = clone_kernel(module);
       optimise_structured(*copy, capabilities(true), library_, optimiser_);
-      variants.push_back(build(*copy, kernel, variant, capabilities(true)));
+      variants.push_back(build(*copy, kernel, needing(wanted), capabilities(true)));
     }
     optimise_structured(module, capabilities(false), library_, optimiser_);
     if (const std::unique_ptr<Module> copy = copy_for_lockstep(module, optimiser_)) {
@@ -116,6 +129,13 @@ class OpenClTarget final : public Target {
       lockstep.barriers_anywhere = false;
       variants.insert(variants.begin(), build(*copy, kernel, variant, lockstep))->architecture =
           image::opencl_lockstep_architecture;
+    }
+    std::uint64_t left = wanted;
+    for (const std::uint64_t missing : {exact_division, exact_fma}) {
+      if ((left & missing) == 0) continue;
+      variants.push_back(build(*clone_kernel(module), kernel, needing(left), capabilities(false)));
+      do_without(missing, module);
+      left &= ~missing;
     }
     variants.push_back(build(module, kernel, std::move(variant), capabilities(false)));
     // A device that needs the lockstep variant must not take another for lack of a feature.
@@ -131,13 +151,21 @@ class OpenClTarget final : public Target {
     return {.addresses = false, .mathematics = true, .float_atomics = false, .half = half};
   }
 
+  /// A driver's own software for `fma` may be wrong: rusticl's gives a zero the product's sign.
+  void do_without(std::uint64_t missing, Module& module) {
+    for (Function* function : definitions_of(module)) {
+      if (missing == exact_division) round_divisions_exactly(*function, feature_bit(feature::exact_double_division));
+      if (missing == exact_fma) emulate_multiply_adds(*function, 0);
+    }
+    library_.link_c_library(module, optimiser_, [](const MathFunction& /*left*/) { return true; });
+  }
+
   image::Variant build(Module& module, const image::Kernel& kernel, image::Variant variant,
                        const Capabilities& capabilities) {
     image::OpenClProgram program;
     program.constants = resolve_memory(module, capabilities, optimiser_, variant);
     // No OpenCL device has this feature, so a launch names it, and there is nothing to print.
-    if ((variant.features & weft::detail::feature_bit(feature::stored_pointers)) == 0)
-      print(module, kernel, variant, program);
+    if ((variant.features & feature_bit(feature::stored_pointers)) == 0) print(module, kernel, variant, program);
     variant.code = encode(program);
     return variant;
   }

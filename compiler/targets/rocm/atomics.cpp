@@ -1,10 +1,20 @@
 #include "compiler/passes/atomic_orders.hpp"
+#include "compiler/passes/markers.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
+#include "image/rocm_program.hpp"
 
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/MDBuilder.h>
 
 namespace weft::compiler {
 namespace {
+
+constexpr StringLiteral coarse_grained_promises[] = {"amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory"};
+
+/// PCI Express carries these, so they work on any memory.
+bool works_anywhere(const AtomicRMWInst& update) {
+  return update.getOperation() == AtomicRMWInst::Add || update.getOperation() == AtomicRMWInst::Xchg;
+}
 
 /// A load that no store precedes goes through the scalar cache, which an acquire does not invalidate.
 /// LLVM counts no fence as such a store, though another group may have written since, so this stands for one.
@@ -26,10 +36,32 @@ void lower_rocm_atomics(Function& entry) {
     if (!isa<StoreInst>(instruction) && isAcquireOrStronger(order_of(*instruction)))
       keep_later_loads_coherent(*instruction);
     if (!isa<AtomicRMWInst>(instruction)) continue;
-    instruction->setMetadata("amdgpu.no.fine.grained.memory", yes);
-    instruction->setMetadata("amdgpu.no.remote.memory", yes);
+    for (const StringRef promise : coarse_grained_promises) instruction->setMetadata(promise, yes);
     // Before CDNA 3 the instruction flushes denormals, as NVIDIA's does.
     if (instruction->getType()->isFloatTy()) instruction->setMetadata("amdgpu.ignore.denormal.mode", yes);
+  }
+}
+
+void allow_fine_grained_memory(Function& entry, Value* context) {
+  Value* is_possible = nullptr;
+  for (AtomicRMWInst* update : all<AtomicRMWInst>(entry)) {
+    if (works_anywhere(*update) || update->getPointerAddressSpace() == shared_space) continue;
+    if (is_possible == nullptr) {
+      IRBuilder<> start(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
+      is_possible =
+          start.CreateIsNotNull(load_field(start, context, offsetof(image::RocmContext, has_fine_grained_memory)));
+    }
+    Instruction *anywhere_end = nullptr, *coarse_end = nullptr;
+    SplitBlockAndInsertIfThenElse(is_possible, update, &anywhere_end, &coarse_end,
+                                  MDBuilder(entry.getContext()).createUnlikelyBranchWeights());
+    PHINode* const result = IRBuilder<>(update).CreatePHI(update->getType(), 2);
+    update->replaceAllUsesWith(result);
+    Instruction* const anywhere = IRBuilder<>(anywhere_end).Insert(update->clone());
+    for (const StringRef promise : coarse_grained_promises) anywhere->setMetadata(promise, nullptr);
+    update->moveBefore(coarse_end->getIterator());
+    for (Instruction* each : {anywhere, cast<Instruction>(update)}) result->addIncoming(each, each->getParent());
+    // An update whose result nobody uses is another instruction, and need not be waited for.
+    if (result->use_empty()) result->eraseFromParent();
   }
 }
 

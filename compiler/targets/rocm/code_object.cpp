@@ -1,6 +1,6 @@
 #include "compiler/targets/rocm/code_object.hpp"
 
-#include "compiler/targets/rocm/waits.hpp"
+#include "compiler/targets/rocm/back_end_faults.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -30,10 +30,10 @@ Expected<std::string> emit_object(StringRef bitcode, Machine& machine, unsigned 
   context.setDiagnosticHandlerCallBack(keep_first_error, &error);
   const std::unique_ptr<Module> module = cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "kernel"), context));
   set_code_object_version(*module, format_version);
-  bool keeps_waits = false;
+  bool has_workarounds = false;
   std::string object =
-      machine.emit(*module, CodeGenFileType::ObjectFile, std::make_unique<PassesKeepingWaits>(keeps_waits));
-  if (!keeps_waits) return createStringError("this LLVM's back end is not the one that Weft knows");
+      machine.emit(*module, CodeGenFileType::ObjectFile, std::make_unique<PassesWithWorkarounds>(has_workarounds));
+  if (!has_workarounds) return createStringError("this LLVM's back end is not the one that Weft knows");
   StringRef problem = StringRef(error).rtrim();
   problem.consume_front("<unknown>:0:0: ");
   if (!problem.empty()) return createStringError(problem);
@@ -76,9 +76,7 @@ class TemporaryFile {
   FileRemover remover_;
 };
 
-Expected<std::string> link(StringRef object) {
-  Expected<std::string> linker = find_linker();
-  if (!linker) return linker.takeError();
+Expected<std::string> link(const std::string& linker, StringRef object) {
   TemporaryFile input, output, log;
   if (Error error = input.create(object)) return error;
   for (TemporaryFile* file : {&output, &log})
@@ -86,11 +84,11 @@ Expected<std::string> link(StringRef object) {
 
   std::string problem;
   const int status = sys::ExecuteAndWait(
-      *linker, {*linker, "-shared", "--no-undefined", "--threads=1", input.path(), "-o", output.path()}, std::nullopt,
+      linker, {linker, "-shared", "--no-undefined", "--threads=1", input.path(), "-o", output.path()}, std::nullopt,
       {StringRef(), log.path(), log.path()}, 0, 0, &problem);
   std::string linked = output.read();
   if (status != 0 || linked.empty())
-    return createStringError(*linker + " failed: " + StringRef(problem + log.read()).rtrim());
+    return createStringError(linker + " failed: " + StringRef(problem + log.read()).rtrim());
   return linked;
 }
 
@@ -105,9 +103,11 @@ StringRef kernel_descriptor(StringRef object) {
 }  // namespace
 
 Expected<CodeObject> build_code_object(StringRef bitcode, Machine& machine, unsigned format_version) {
+  Expected<std::string> linker = find_linker();
+  if (!linker) return linker.takeError();
   Expected<std::string> object = emit_object(bitcode, machine, format_version);
   if (!object) return object.takeError();
-  Expected<std::string> linked = link(*object);
+  Expected<std::string> linked = link(*linker, *object);
   if (!linked) return linked.takeError();
   const char* const descriptor = kernel_descriptor(*object).begin();
   return CodeObject{std::move(*linked), support::endian::read32le(descriptor + amdhsa::GROUP_SEGMENT_FIXED_SIZE_OFFSET),

@@ -11,6 +11,9 @@ void lower_rocm_markers(Function& entry, Value* context, unsigned wave_size);
 /// Gives atomics the device's scope, and tells LLVM that buffers are coarse-grained memory of this
 /// device. It would otherwise turn many of them into compare-and-swap loops.
 void lower_rocm_atomics(Function& entry);
+/// Adds those loops after all, on a branch that a launch takes if its `RocmContext` asks. No optimiser may follow,
+/// since it would merge the two.
+void allow_fine_grained_memory(Function& entry, Value* context);
 
 /// Uses the back end's own exponentials and logarithms, which are HIP's too, and links the library
 /// for the rest. Expects the portable data layout, since the library's variables are generic.

@@ -168,6 +168,7 @@ class RocmTarget final : public Target {
     lower_rocm_markers(entry, entry.getArg(1), wave_size);
     place_shared_memory(entry, wave_size, variant);
     optimise_for_gpu(module, tuned->optimiser());
+    allow_fine_grained_memory(entry, entry.getArg(1));
     for (Function& function : module) {
       function.removeFnAttr("amdgpu-waves-per-eu");  // LLVM derived it from that one chip.
       expand_long_copies(function);

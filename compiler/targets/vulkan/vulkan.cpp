@@ -5,16 +5,44 @@
 #include "compiler/passes/markers.hpp"
 #include "compiler/passes/unroll.hpp"
 #include "compiler/structure/driver_faults.hpp"
+#include "compiler/structure/exact_arithmetic.hpp"
 #include "compiler/structure/legalise.hpp"
-#include "compiler/structure/objects.hpp"
+#include "compiler/structure/memory.hpp"
 #include "compiler/structure/rounding.hpp"
-#include "compiler/targets/vulkan/arithmetic.hpp"
+#include "compiler/targets/vulkan/conversions.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
 #include "image/vulkan_program.hpp"
 
 namespace weft::compiler {
 namespace {
+
+using weft::detail::feature_bit;
+
+constexpr std::uint64_t float_atomics = feature_bit(feature::float_atomics),
+                        shared_int64_atomics = feature_bit(feature::shared_int64_atomics);
+
+bool adds_floats_atomically(Module& module) {
+  return any_of(all<AtomicRMWInst>(entry_of(module)), [](const AtomicRMWInst* update) {
+    return update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy();
+  });
+}
+
+/// The sets of features that give different code, best first. They are those of real drivers: lavapipe has all exact
+/// arithmetic, NVIDIA's lacks the division of floats, AMD's and Intel's that of doubles too, and some have none.
+SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
+  const std::uint64_t wanted = wanted_arithmetic(module);
+  // An exact fma also serves to refine an inexact quotient.
+  const std::uint64_t refining = wanted != 0 ? feature_bit(feature::exact_fma) : 0;
+  const std::uint64_t but_floats = wanted & ~feature_bit(feature::exact_division);
+  SetVector<std::uint64_t, SmallVector<std::uint64_t>> sets;
+  for (const std::uint64_t arithmetic :
+       {wanted, but_floats == wanted ? wanted : but_floats | refining, refining, std::uint64_t{0}}) {
+    if (adds_floats_atomically(module)) sets.insert(arithmetic | float_atomics);
+    sets.insert(arithmetic);
+  }
+  return sets.takeVector();
+}
 
 /// The workgroup is one row, and local_id(0) the place in it.
 void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fixed) {
@@ -78,28 +106,36 @@ class VulkanTarget final : public Target {
       optimiser_.run(*function, "loop-unroll,instcombine<no-verify-fixpoint>,simplifycfg<no-speculate-blocks>");
     }
     Variants variants;
-    for (const std::uint64_t features : useful_feature_sets(module))
-      variants.push_back(build(*clone_kernel(module), variant, features));
+    for (const std::uint64_t features : useful_feature_sets(module)) {
+      variants.push_back(build(*clone_kernel(module), variant, features | shared_int64_atomics));
+      if ((variants.back().features & shared_int64_atomics) != 0)
+        variants.push_back(build(*clone_kernel(module), variant, features));
+    }
     return variants;
   }
 
  private:
   static Capabilities capabilities(std::uint64_t features) {
-    return {.addresses = true,
-            .mathematics = false,
-            .float_atomics = (features & weft::detail::feature_bit(feature::float_atomics)) != 0};
+    return {.addresses = true, .mathematics = false, .float_atomics = (features & float_atomics) != 0};
   }
 
   image::Variant build(Module& module, image::Variant variant, std::uint64_t features) {
-    for (Function* function : definitions_of(module)) call_exact_forms(*function, features);
+    for (Function* function : definitions_of(module)) {
+      round_divisions_exactly(*function, features);
+      emulate_multiply_adds(*function, features);
+    }
     library_.link_c_library(module, optimiser_);
     // Joins the tests of a quotient into one branch.
     optimiser_.run(module, "function(simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse)");
-    variant.features |= features;
+    variant.features |= features & ~shared_int64_atomics;
     unflatten_local_ids(entry_of(module), variant.fixed_group_size);
 
     image::VulkanProgram program;
     program.constants = resolve_memory(module, capabilities(features), optimiser_, variant);
+    if (has_wide_shared_atomics(entry_of(module))) {
+      if ((features & shared_int64_atomics) == 0) variant.shared_bytes += lock_wide_shared_atomics(entry_of(module));
+      variant.features |= features & shared_int64_atomics;
+    }
     program.reads_argument_buffer = place_inputs(module);
     const WordLayouts layouts = access_by_words(module);
     finish_structured(module, optimiser_, variant);

@@ -172,6 +172,10 @@ inline constexpr std::size_t buffer_alignment = 256;
 status device_at(std::size_t index, device** found) noexcept;
 status device_named(const char* name, device** found) noexcept;
 status default_device(device** found) noexcept;
+/// The compiler calls these for one kernel of each file, as the file is loaded and unloaded. The default device is one
+/// that has code in those images.
+void add_sample(const void* image) noexcept;
+void remove_sample(const void* image) noexcept;
 const device_info* describe(device* handle) noexcept;
 /// Sets `reason` to why a target has no device here, or to null if it has one.
 status absence_of(weft::target kind, const char** reason) noexcept;

@@ -5,7 +5,7 @@
 namespace weft::runtime::check {
 namespace {
 
-constexpr std::uint64_t quiet_rounds = 8, first_window = 4;
+constexpr std::uint64_t max_quiet_rounds = 4096, first_window = 4;
 /// A thread may have repeated itself only while another was still on its way.
 constexpr int windows_for_proof = 3;
 /// A copy on another queue may be about to change a polled buffer, though the host may have yet to make that queue.
@@ -22,6 +22,8 @@ std::string_view bytes_at(Address address, std::size_t bytes) {
 void DeadlockDetector::note_progress() {
   rounds_ = 0;
   if (!is_watching()) return;
+  // Watching is slow, so after each false alarm it starts later.
+  quiet_rounds_ = std::min(2 * quiet_rounds_, max_quiet_rounds);
   window_ = stuck_windows_ = 0;
   polls_buffer_ = has_found_ = false;
   samples_.clear();
@@ -30,7 +32,7 @@ void DeadlockDetector::note_progress() {
 
 void DeadlockDetector::end_round() {
   settle_last_write();
-  if (++rounds_ < (is_watching() ? window_ : quiet_rounds)) return;
+  if (++rounds_ < (is_watching() ? window_ : quiet_rounds_)) return;
   rounds_ = 0;
   if (!is_watching()) {
     window_ = first_window;

@@ -40,7 +40,8 @@ class DeadlockDetector {
   bool outside_help_is_overdue() const;
 
   const QueueOrder& order_;
-  std::uint64_t rounds_ = 0;  ///< since the last progress, or in this window
+  std::uint64_t rounds_ = 0;        ///< since the last progress, or in this window
+  std::uint64_t quiet_rounds_ = 8;  ///< without progress, before it starts to watch
   std::uint64_t window_ = 0;
   int stuck_windows_ = 0;
   std::unordered_map<const Thread*, Sample> samples_;

@@ -4,6 +4,8 @@
 
 #include "runtime/address.hpp"
 
+#include <cstddef>
+
 namespace weft::runtime::check {
 
 /// Closes a new chunk. From then on, an access by the host prints what is wrong before the process crashes.

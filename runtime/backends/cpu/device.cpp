@@ -18,6 +18,7 @@ class Device final : public backend::Device {
             .architecture = std::string(instructions_.name),
             .version = instructions_.version,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
+                        feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
                         feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                         feature_bit(feature::exact_division) | feature_bit(feature::unified_memory) |
                         (instructions_.fma ? feature_bit(feature::exact_fma) : 0),
@@ -70,7 +71,7 @@ class Device final : public backend::Device {
 
  private:
   const InstructionSet instructions_ = choose_instruction_set();
-  const std::uint64_t memory_bytes_ = physical_memory_bytes();
+  const std::uint64_t memory_bytes_ = usable_memory_bytes();
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
   WorkerPool pool_{std::min(core_count(), cores_in_quota().value_or(UINT32_MAX))};
 };

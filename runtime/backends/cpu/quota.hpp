@@ -1,4 +1,4 @@
-// A container's limit on processor time.
+// A container's limits on processor time and memory.
 #pragma once
 
 #include <cstdint>
@@ -10,5 +10,8 @@ namespace weft::runtime::cpu {
 /// How many cores the process's control groups let it keep busy, rounded up. More threads than that would use up
 /// each period's time early, and then all be stopped. `root` holds `proc` and `sys`.
 std::optional<std::uint32_t> cores_in_quota(const std::filesystem::path& root = "/");
+
+/// How much memory they let it use before the system kills it.
+std::optional<std::uint64_t> bytes_in_quota(const std::filesystem::path& root = "/");
 
 }  // namespace weft::runtime::cpu

@@ -1,5 +1,6 @@
 #include "runtime/backends/cpu/system.hpp"
 
+#include "runtime/backends/cpu/quota.hpp"
 #include "runtime/float_environment.hpp"
 #include "runtime/message.hpp"
 
@@ -32,8 +33,11 @@ class BlockedSignals {
 
 }  // namespace
 
-std::uint64_t physical_memory_bytes() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+std::uint64_t usable_memory_bytes() {
+  static const std::uint64_t bytes =
+      std::min(static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE)),
+               bytes_in_quota().value_or(UINT64_MAX));
+  return bytes;
 }
 
 std::byte* map_pages(std::size_t bytes) {
@@ -55,6 +59,7 @@ std::thread start_thread(const char* name, std::function<void()> body) {
     return std::thread([name, body = std::move(body)] {
       const DefaultFloatEnvironment environment;
       name_this_thread(name);
+      unbind_this_thread();
       body();
     });
   } catch (const std::system_error& reason) {

@@ -13,7 +13,8 @@ namespace weft::runtime::cpu {
 
 /// The cores that this process may run on.
 std::uint32_t core_count();
-std::uint64_t physical_memory_bytes();
+/// The machine's memory, or less in a container.
+std::uint64_t usable_memory_bytes();
 /// Of all the third-level caches of those cores. 0 if that is not known.
 std::uint64_t outer_cache_bytes();
 std::string processor_model();
@@ -43,8 +44,10 @@ void install_code(const Pages& pages, std::string_view code);
 /// A function of the C library or the compiler's runtime, or null.
 void* find_symbol(const char* name);
 
-/// A thread that receives none of the program's signals.
+/// A thread that receives none of the program's signals, and may use all of the process's cores.
 std::thread start_thread(const char* name, std::function<void()> body);
 void name_this_thread(const char* name);
+/// Undoes a binding to fewer cores that the thread has inherited.
+void unbind_this_thread();
 
 }  // namespace weft::runtime::cpu

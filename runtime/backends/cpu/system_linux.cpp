@@ -7,27 +7,64 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <unistd.h>
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <set>
 #include <system_error>
+#include <vector>
 
 namespace weft::runtime::cpu {
+namespace {
 
-std::uint32_t core_count() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(std::thread::hardware_concurrency(), 1U);
+template <class Function> Function* openmp(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
 }
 
+/// With OMP_PROC_BIND, OpenMP binds the first thread to one core, even before `main`. Its places keep what there was.
+void add_openmp_places(cpu_set_t& cores) {
+  const auto count_places = openmp<int()>("omp_get_num_places");
+  const auto count_cores = openmp<int(int)>("omp_get_place_num_procs");
+  const auto list_cores = openmp<void(int, int*)>("omp_get_place_proc_ids");
+  const auto binding = openmp<int()>("omp_get_proc_bind");
+  if (count_places == nullptr || count_cores == nullptr || list_cores == nullptr || binding == nullptr ||
+      binding() == 0)
+    return;
+  for (int place = 0; place < count_places(); ++place) {
+    std::vector<int> listed(count_cores(place));
+    list_cores(place, listed.data());
+    for (const int core : listed) CPU_SET(core, &cores);
+  }
+}
+
+/// Those of the process, which the calling thread may have fewer of. None if the system does not say.
+const cpu_set_t& allowed_cores() {
+  static const cpu_set_t allowed = [] {
+    cpu_set_t own{}, first{};
+    sched_getaffinity(0, sizeof own, &own);
+    sched_getaffinity(getpid(), sizeof first, &first);
+    CPU_OR(&own, &own, &first);
+    if (CPU_COUNT(&own) < sysconf(_SC_NPROCESSORS_ONLN)) add_openmp_places(own);
+    return own;
+  }();
+  return allowed;
+}
+
+}  // namespace
+
+std::uint32_t core_count() {
+  const int count = CPU_COUNT(&allowed_cores());
+  return count != 0 ? count : std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+void unbind_this_thread() { sched_setaffinity(0, sizeof(cpu_set_t), &allowed_cores()); }
+
 std::uint64_t outer_cache_bytes() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 0;
   std::set<std::string> seen;
   std::uint64_t total = 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (!CPU_ISSET(core, &allowed)) continue;
+    if (!CPU_ISSET(core, &allowed_cores())) continue;
     const std::string folder = "/sys/devices/system/cpu/cpu" + std::to_string(core) + "/cache/index3/";
     std::string sharers;
     std::uint64_t kibibytes = 0;

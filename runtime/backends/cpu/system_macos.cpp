@@ -74,6 +74,8 @@ void* find_symbol(const char* name) {
   return dlsym(RTLD_DEFAULT, name);
 }
 
+void unbind_this_thread() {}
+
 void name_this_thread(const char* name) { pthread_setname_np(name); }
 
 }  // namespace weft::runtime::cpu

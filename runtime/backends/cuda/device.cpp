@@ -7,9 +7,28 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <sstream>
 
 namespace weft::runtime::cuda {
 namespace {
+
+constexpr std::uint32_t oldest_chip = 600;
+/// As `cuDriverGetVersion` gives it. This reads PTX 7.8, the oldest that Weft emits.
+constexpr int oldest_driver = 11'080;
+
+/// The first driver that reads the version in the PTX's header.
+int driver_needed_by(const image::Variant& variant) {
+  constexpr std::string_view directive = "\n.version ";
+  const std::size_t at = variant.code.find(directive);
+  if (at == std::string::npos) return oldest_driver;
+  int major = 0, minor = 0;
+  char point = 0;
+  std::istringstream(variant.code.substr(at + directive.size(), 8)) >> major >> point >> minor;
+  // PTX 7.0 came with CUDA 11.0, and CUDA 12.6 brought no new one.
+  return (major + 4) * 1000 + (major == 8 && minor >= 6 ? minor + 1 : minor) * 10;
+}
+
+std::string cuda_release(int driver_version) { return concat(driver_version / 1000, ".", driver_version % 1000 / 10); }
 
 std::uint32_t max_argument_bytes(std::uint32_t device_version, int driver_version) {
   // CUDA 12.1 raised the limit for Volta and later.
@@ -42,6 +61,7 @@ backend::Description query_description(const Context& context, DeviceHandle devi
       .version = version,
       .features = feature_bit(feature::fp64) | (version >= 530 ? feature_bit(feature::fp16) : 0) |
                   feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
+                  feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                   feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
                   (version >= 800 ? detail::tile_features : 0) |
@@ -98,10 +118,21 @@ class Device final : public cuda_style::Device<Driver, Program> {
   }
 
   bool runs(const image::Variant& variant) const override {
+    if (driver_needed_by(variant) > driver_version_) return false;
     // Code for sm_90a runs on that chip alone, and code for sm_100f on that family.
     if (variant.architecture.ends_with('a')) return variant.min_version == description_.version;
     if (variant.architecture.ends_with('f')) return variant.min_version / 100 == description_.version / 100;
     return true;
+  }
+
+  std::string advice(std::span<const image::Variant* const> others) const override {
+    if (description_.version < oldest_chip) return "; Weft needs sm_60 or later, so choose another device";
+    int needed = oldest_driver;
+    for (const image::Variant* variant : others)
+      if (variant->min_version <= description_.version) needed = std::max(needed, driver_needed_by(*variant));
+    if (needed <= driver_version_) return "";
+    return concat(", with a driver for CUDA ", cuda_release(driver_version_),
+                  "; update NVIDIA's driver to one for CUDA ", cuda_release(needed), " or later");
   }
 
   void trim() override { context_.destroy_spare_events(); }
@@ -118,6 +149,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   Context context_;
   const backend::Description description_;
+  const int driver_version_ = std::stoi(description_.driver);
 };
 
 }  // namespace

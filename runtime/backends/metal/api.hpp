@@ -41,6 +41,7 @@ inline constexpr UInt MTLLanguageVersion3_0 = 196608;
 inline constexpr UInt MTLLanguageVersion3_2 = 196610;
 inline constexpr UInt MTLDataTypeUInt = 33;
 inline constexpr UInt MTLPipelineOptionNone = 0;
+inline constexpr long MTLGPUFamilyApple5 = 1005;
 inline constexpr long MTLGPUFamilyApple7 = 1007;
 inline constexpr long MTLGPUFamilyApple11 = 1011;
 inline constexpr long MTLGPUFamilyMetal3 = 5001;
@@ -90,6 +91,7 @@ inline constexpr long MTLGPUFamilyMetal3 = 5001;
   X(MTLCommandBuffer, wait_until_completed, "waitUntilCompleted", void())                                     \
   X(MTLCommandBuffer, status, "status", UInt())                                                               \
   X(MTLCommandBuffer, error, "error", Id())                                                                   \
+  X(MTLCommandBuffer, start_time, "GPUStartTime", double())                                                   \
   X(MTLCommandBuffer, end_time, "GPUEndTime", double())                                                       \
   X(MTLCommandEncoder, end_encoding, "endEncoding", void())                                                   \
   X(MTLComputeCommandEncoder, set_pipeline, "setComputePipelineState:", void(Id))                             \

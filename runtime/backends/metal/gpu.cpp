@@ -14,11 +14,25 @@ long apple_generation(Id device) {
   return 0;
 }
 
+bool is_macos_at_least(long major) {
+  return api().system_is_at_least(api().process_info(api().objc_getClass("NSProcessInfo")), {major, 0, 0});
+}
+
 /// Of the shading language. What Weft uses of 3.2 is for Apple's own GPUs only.
 std::uint32_t language_version(bool is_apple) {
-  Id process = api().process_info(api().objc_getClass("NSProcessInfo"));
-  if (is_apple && api().system_is_at_least(process, {15, 0, 0})) return 320;
-  return api().system_is_at_least(process, {14, 0, 0}) ? 310 : 300;
+  if (is_apple && is_macos_at_least(15)) return 320;
+  return is_macos_at_least(14) ? 310 : 300;
+}
+
+/// A virtual Mac's GPU claims the family Apple 5 and no Metal 3, though it passes its work to Apple silicon.
+bool is_virtual(Id device, const std::string& model) {
+  return model.find("Paravirtual") != std::string::npos && api().supports_family(device, MTLGPUFamilyApple5);
+}
+
+/// A virtual GPU may recommend no size at all.
+std::uint64_t memory_bytes(Id device) {
+  const std::uint64_t recommended = api().working_set_size(device);
+  return recommended != 0 ? recommended : api().max_buffer_length(device);
 }
 
 /// Metal does not tell.
@@ -32,18 +46,21 @@ std::uint32_t estimated_cores(const std::string& model, bool is_unified) {
 
 Gpu Gpu::query(Id device) {
   using detail::feature_bit;
-  if (!api().supports_family(device, MTLGPUFamilyMetal3))
+  const std::string model = from_ns_string(api().name(device));
+  const bool is_passed_on = is_virtual(device, model);
+  if (is_passed_on && !is_macos_at_least(15)) fail(errc::unsupported, "it gives buffers no addresses before macOS 15");
+  if (!is_passed_on && !api().supports_family(device, MTLGPUFamilyMetal3))
     fail(errc::unsupported, "it lacks Metal 3, which takes macOS 13 and a GPU of about 2018 or later");
   const long generation = apple_generation(device);
   const bool is_unified = api().has_unified_memory(device);
-  const std::string model = from_ns_string(api().name(device));
+  const bool is_apple = generation != 0 || is_passed_on;
   const Size group = api().max_group_size(device);
   const auto narrow = [](UInt count) { return static_cast<std::uint32_t>(std::min<UInt>(count, 1024)); };
 
-  const device_limits limits = {.memory_bytes = api().working_set_size(device),
+  const device_limits limits = {.memory_bytes = memory_bytes(device),
                                 .compute_units = estimated_cores(model, is_unified),
                                 // The narrowest that a pipeline may have: Intel's are 8 to 32 wide, and AMD's 32 or 64.
-                                .subgroup_size = generation == 0 && is_unified ? 8U : 32U,
+                                .subgroup_size = !is_apple && is_unified ? 8U : 32U,
                                 .max_group_threads = narrow(group.width),
                                 .max_group_size = {narrow(group.width), narrow(group.height), narrow(group.depth)},
                                 .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
@@ -51,8 +68,8 @@ Gpu Gpu::query(Id device) {
                                 .max_argument_bytes = max_argument_bytes};
   return {.device = Owned::retain(device),
           .description = {.model = model,
-                          .architecture = generation != 0 ? concat("apple", generation) : "mac2",
-                          .version = language_version(generation != 0),
+                          .architecture = is_apple ? concat("apple", is_passed_on ? 5 : generation) : "mac2",
+                          .version = language_version(is_apple),
                           .features = feature_bit(feature::fp16) | feature_bit(feature::float_atomics) |
                                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                                       feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |

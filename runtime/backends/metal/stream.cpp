@@ -11,6 +11,8 @@
 namespace weft::runtime::metal {
 namespace {
 
+using watchdog::Work;
+
 /// The host fills or empties one piece while the GPU copies another.
 constexpr std::size_t staging_pieces = 4;
 constexpr std::size_t piece_bytes = std::size_t{2} << 20;
@@ -48,7 +50,8 @@ class Stream final : public backend::Stream {
     if (launch.is_foreign) {
       const auto& foreign = static_cast<const ForeignProgram&>(*launch.program);
       foreign.check(launch);
-      submitter_->append([&](Commands& commands) { foreign.encode(commands, launch, *memory_.chunks()); });
+      submitter_->append(Work::of_launch(launch),
+                         [&](Commands& commands) { foreign.encode(commands, launch, *memory_.chunks()); });
       return;
     }
     auto& program = static_cast<Program&>(*launch.program);
@@ -56,6 +59,7 @@ class Stream final : public backend::Stream {
     const std::shared_ptr<const Chunks> chunks = memory_.chunks();
     const auto append = [&](Place arguments) {
       return submitter_->append(
+          Work::of_launch(launch),
           [&](Commands& commands) { program.encode(commands, pipeline, launch, chunks, arguments); },
           program.reaches_any_chunk() ? chunks : nullptr);
     };
@@ -98,8 +102,9 @@ class Stream final : public backend::Stream {
     std::array<std::byte, 4> repeated{};
     for (std::size_t i = 0; i < repeated.size(); ++i) repeated[i] = pattern[i % pattern.size()];
     const Place target = place_of(to);
-    submitter_->append(
-        [&](Commands& commands) { transfers_.fill(commands, target, bytes, std::bit_cast<std::uint32_t>(repeated)); });
+    submitter_->append(Work::of_transfer(bytes), [&](Commands& commands) {
+      transfers_.fill(commands, target, bytes, std::bit_cast<std::uint32_t>(repeated));
+    });
   }
 
   Ref<backend::Fence> record() override { return make_ref<Fence>(submitter_); }
@@ -115,7 +120,7 @@ class Stream final : public backend::Stream {
   native_queue native() override { return {gpu_.device.get(), nullptr, nullptr, nullptr}; }
 
   void run_native(const std::function<void(const native_queue&)>& work) override {
-    submitter_->append([&](Commands& commands) {
+    submitter_->append(Work(), [&](Commands& commands) {
       commands.end_encoding();
       work({gpu_.device.get(), nullptr, nullptr, commands.get()});
     });
@@ -130,7 +135,8 @@ class Stream final : public backend::Stream {
   Place place_of(Address address) { return memory_.chunks()->place_of(address); }
 
   BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
-    return submitter_->append([&](Commands& commands) { transfers_.copy(commands, to, from, bytes); });
+    return submitter_->append(Work::of_transfer(bytes),
+                              [&](Commands& commands) { transfers_.copy(commands, to, from, bytes); });
   }
 
   /// Makes the piece after the current one current, once the GPU has finished with it.

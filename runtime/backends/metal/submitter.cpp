@@ -8,7 +8,6 @@
 namespace weft::runtime::metal {
 namespace {
 
-constexpr std::uint32_t max_batch_commands = 64;
 /// One that runs, and one that is ready to.
 constexpr BatchNumber batches_to_keep_busy = 2;
 
@@ -29,7 +28,7 @@ Ref<Timestamp> Submitter::mark() {
   retire_finished();
   // The end of work that is over would be too early a time.
   if (is_open_ || retired_ == closed_) {
-    if (Batch& last = open(lock); last.command_count == 0) encode_marker(last);
+    if (Batch& last = open(lock); last.load.commands == 0) encode_marker(last);
     close();
   }
   Ref<Timestamp>& end = batch(closed_).end;
@@ -44,11 +43,11 @@ void Submitter::hold_for(Ref<backend::Fence> fence) {
   const AutoreleasePool pool;
   Lock lock(mutex_);
   // Other threads may add to a batch while `open` waits for room.
-  while (open(lock).command_count != 0) close();
+  while (open(lock).load.commands != 0) close();
   Batch& held = batch(closed_ + 1);
   encode_marker(held);
   held.held_for = std::move(fence);
-  last_held_ = count_command();
+  last_held_ = count_command(watchdog::Work::of_transfer(0));
 }
 
 void Submitter::wait_until_released() {
@@ -105,9 +104,10 @@ Submitter::Batch& Submitter::open(Lock& lock) {
 /// A command buffer without work may never reach the GPU, and then has no times.
 void Submitter::encode_marker(Batch& open) { open.commands.blit_fill(memory_.placeholder(0), 4, 0); }
 
-BatchNumber Submitter::count_command() {
+BatchNumber Submitter::count_command(const watchdog::Work& work) {
   const BatchNumber number = closed_ + 1;
-  if (++batch(number).command_count == max_batch_commands || closed_ - retired_ < batches_to_keep_busy) close();
+  batch(number).load.add(work);
+  if (closed_ - retired_ < batches_to_keep_busy) close();
   return number;
 }
 
@@ -136,6 +136,7 @@ void Submitter::retire_finished() {
       } catch (const error&) {  // NOLINT(bugprone-empty-catch): `throw_if_lost` gives it to whoever asks next
       }
     }
+    planner_.learn(oldest.load, watchdog::Seconds(api().end_time(commands) - api().start_time(commands)));
     // Command buffers that share no buffer may overlap.
     latest_end_ = std::max(latest_end_, api().end_time(commands));
     if (oldest.end) oldest.end->seconds = latest_end_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/metal/commands.hpp"
+#include "runtime/backends/watchdog.hpp"
 
 #include <condition_variable>
 #include <thread>
@@ -19,9 +20,9 @@ struct Timestamp : Counted {
 
 /// A batch is open, then closed, then committed, and then retired.
 ///
-/// It stays open while the GPU has two others to work on, unless it is full or waited for. One that
-/// must wait for another stream is held on the host: a GPU that waits for an event is timed out after
-/// seconds, and one whose work fails never signals.
+/// It stays open while the GPU has two others to work on, unless it is waited for or the next command does not fit. One
+/// that must wait for another stream is held on the host: a GPU that waits for an event is timed out after seconds, and
+/// one whose work fails never signals.
 ///
 /// Fences keep this alive after the stream is gone. Its lock is never held during a wait.
 class Submitter final : public Counted {
@@ -30,12 +31,14 @@ class Submitter final : public Counted {
 
   /// Calls `encode` with the open batch, under the lock. `residents` are those that it will make resident, if any.
   template <class Encode>
-  BatchNumber append(const Encode& encode, const std::shared_ptr<const Chunks>& residents = {}) {
+  BatchNumber append(const watchdog::Work& work, const Encode& encode,
+                     const std::shared_ptr<const Chunks>& residents = {}) {
     const AutoreleasePool pool;
     Lock lock(mutex_);
-    while (!open(lock).commands.admits(residents)) close();
+    while (!open(lock).commands.admits(residents) || !batch(closed_ + 1).load.has_room_for(planner_.estimate(work)))
+      close();
     encode(batch(closed_ + 1).commands);
-    return count_command();
+    return count_command(planner_.estimate(work));
   }
 
   /// The point after all commands so far.
@@ -60,7 +63,7 @@ class Submitter final : public Counted {
 
   struct Batch {
     Commands commands;
-    std::uint32_t command_count = 0;
+    watchdog::Load load;
     Ref<backend::Fence> held_for;
     Ref<Timestamp> end;
   };
@@ -69,7 +72,7 @@ class Submitter final : public Counted {
 
   Batch& open(Lock& lock);
   void encode_marker(Batch& open);
-  BatchNumber count_command();
+  BatchNumber count_command(const watchdog::Work& work);
   void close();
   void commit_closed();
   void retire_finished();
@@ -84,6 +87,7 @@ class Submitter final : public Counted {
 
   std::mutex mutex_;
   std::array<Batch, max_batches> batches_;
+  watchdog::Planner planner_;
   BatchNumber retired_ = 0, committed_ = 0, closed_ = 0, last_held_ = 0;
   bool is_open_ = false, stopping_ = false;
   double latest_end_ = 0;

@@ -4,6 +4,7 @@
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/stream.hpp"
 #include "runtime/backends/opencl/subgroups.hpp"
+#include "runtime/backends/opencl/vendors.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -91,24 +92,34 @@ backend::Devices discover() { return discover_through(Api::open()); }
 
 backend::Devices discover_through(const Api& api) {
   const auto platforms = list<cl_platform_id>(api.clGetPlatformIDs);
-  if (platforms.empty())
-    fail(errc::unsupported, "the OpenCL loader finds no driver; each needs an .icd file in /etc/OpenCL/vendors");
-  std::vector<Properties> usable;
   backend::Devices devices;
-  for (cl_platform_id platform : platforms) {
-    for (cl_device_id device : list<cl_device_id>(api.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
-      Properties properties = query_properties(api, platform, device);
-      if (properties.defect.empty()) {
-        const auto place = std::ranges::upper_bound(usable, properties.rank, {}, &Properties::rank);
-        usable.insert(place, std::move(properties));
-      } else {
-        devices.leave_out(properties.description.model, "it " + properties.defect);
+  explain_unloaded_drivers(devices);
+  std::vector<Properties> usable;
+  for (std::size_t index = 0; index < platforms.size(); ++index) {
+    try {
+      for (cl_device_id device : list<cl_device_id>(api.clGetDeviceIDs, platforms[index], CL_DEVICE_TYPE_ALL)) {
+        Properties properties = query_properties(api, platforms[index], device);
+        if (properties.defect.empty()) {
+          const auto place = std::ranges::upper_bound(usable, properties.rank, {}, &Properties::rank);
+          usable.insert(place, std::move(properties));
+        } else {
+          devices.leave_out(properties.description.model, "it " + properties.defect);
+        }
       }
+    } catch (const error& reason) {
+      devices.leave_out(concat("platform ", index), reason.what());
     }
   }
-  for (Properties& properties : usable)
-    devices.push_back(std::make_unique<Device>(api, std::move(properties), devices.size()));
-  devices.require_one("no OpenCL driver finds a device");
+  for (const Properties& properties : usable) {
+    try {
+      devices.push_back(std::make_unique<Device>(api, properties, devices.size()));
+    } catch (const error& reason) {
+      devices.leave_out(properties.description.model, reason.what());
+    }
+  }
+  devices.require_one(platforms.empty()
+                          ? "the OpenCL loader finds no driver; each needs an .icd file in /etc/OpenCL/vendors"
+                          : "no OpenCL driver finds a device");
   return devices;
 }
 

@@ -68,9 +68,11 @@ std::uint64_t query_features(const Query& query) {
   constexpr cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   const bool has_half =
       query.has("cl_khr_fp16") && (query.value<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG) & exact) == exact;
-  return bit_if(query.has("cl_khr_fp64"), feature::fp64) | bit_if(has_half, feature::fp16) |
-         bit_if(query.has("cl_khr_int64_base_atomics") && query.has("cl_khr_int64_extended_atomics"),
-                feature::int64_atomics) |
+  const bool has_doubles = query.has("cl_khr_fp64");
+  const bool has_wide_atomics = query.has("cl_khr_int64_base_atomics") && query.has("cl_khr_int64_extended_atomics");
+  return bit_if(has_doubles, feature::fp64) | bit_if(has_doubles, feature::exact_double_division) |
+         bit_if(has_half, feature::fp16) | bit_if(has_wide_atomics, feature::int64_atomics) |
+         bit_if(has_wide_atomics, feature::shared_int64_atomics) |
          bit_if((floats & (CL_FP_FMA | CL_FP_SOFT_FLOAT)) == CL_FP_FMA, feature::exact_fma) |
          bit_if((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0, feature::exact_division) |
          detail::feature_bit(feature::narrow_storage);

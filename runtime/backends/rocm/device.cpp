@@ -48,6 +48,7 @@ backend::Description query_description(const Context& context, int ordinal, int 
           .version = version,
           .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                       (has_float_atomics(chip, version) ? feature_bit(feature::float_atomics) : 0) |
+                      feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                       feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
                       feature_bit(feature::unified_memory) | tile_features(version),
@@ -90,19 +91,36 @@ class Device final : public cuda_style::Device<Driver, Program> {
     free_pinned(reinterpret_cast<std::byte*>(start), bytes);
   }
 
+  std::optional<bool> reaches(Address start, std::size_t bytes) override {
+    if (cuda_style::Device<Driver, Program>::reaches(start, bytes) != true) return false;
+    // Its first and last bytes may be in different allocations. Whatever HIP does not vouch for counts as fine-grained.
+    for (const Address address : {start, start + bytes - 1}) {
+      Coherency coherency = Coherency::fine_grained;
+      const Result result = context_.try_call(&Driver::range_attribute, &coherency, sizeof coherency,
+                                              RangeAttribute::coherency, reinterpret_cast<const void*>(address), 1);
+      if (result != Result::success || coherency != Coherency::coarse_grained) has_fine_grained_memory_ = true;
+    }
+    return true;
+  }
+
   bool runs(const image::Variant& variant) const override {
     return variant.architecture == description_.architecture || (loads_families_ && variant.architecture == family_);
   }
 
-  std::string why_not_run(std::span<const std::string_view> architectures) const override {
-    const bool has_family = std::ranges::find(architectures, family_) != architectures.end();
-    return has_family && !loads_families_ ? concat(", and HIP before 6.4 cannot load ", family_) : "";
+  std::string advice(std::span<const image::Variant* const> others) const override {
+    const std::string& chip = description_.architecture;
+    if (std::ranges::count(image::rocm_chips, chip, &image::RocmChip::name) == 0)
+      return concat("; Weft cannot compile for ", chip, ", so choose another device");
+    const bool has_family = !family_.empty() && std::ranges::count(others, family_, &image::Variant::architecture) != 0;
+    // The chip's own name always gives it code, which the target's default list may not.
+    return concat(has_family && !loads_families_ ? concat(", and HIP before 6.4 cannot load ", family_) : "",
+                  "; rebuild with --weft-targets=", chip);
   }
 
   void trim() override { context_.destroy_spare_events(); }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
-    return std::make_unique<Program>(context_, kernel, variant);
+    return std::make_unique<Program>(context_, kernel, variant, has_fine_grained_memory_);
   }
 
   /// Finishes the device's work, and calls HIP no more.
@@ -119,6 +137,8 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   Context context_;
   std::atomic<bool> used_ = false;
+  /// Stays set once any was adopted, since a pointer to it may be stored anywhere.
+  std::atomic<bool> has_fine_grained_memory_ = false;
   const backend::Description description_;
   const std::string_view family_;
   const bool loads_families_;

@@ -5,19 +5,43 @@
 #include "runtime/environment.hpp"
 #include "runtime/message.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <map>
+#include <sstream>
 #include <vector>
 
 namespace weft::runtime::rocm {
 namespace {
 
-/// ROCm's installer does not tell the dynamic loader where it put the library.
+/// The folders in `parent` whose names are `prefix` and a version, newest first.
+std::vector<std::string> versioned_folders(const std::filesystem::path& parent, std::string_view prefix) {
+  std::multimap<std::vector<unsigned>, std::string, std::greater<>> by_version;
+  std::error_code is_missing;
+  for (const std::filesystem::path& folder : std::filesystem::directory_iterator(parent, is_missing)) {
+    const std::string name = folder.filename();
+    if (!name.starts_with(prefix)) continue;
+    std::vector<unsigned> version;
+    std::istringstream numbers(name.substr(prefix.size()));
+    for (unsigned number = 0; numbers >> number; numbers.ignore()) version.push_back(number);
+    by_version.emplace(version, folder);
+  }
+  std::vector<std::string> folders;
+  for (const auto& [version, folder] : by_version) folders.push_back(folder);
+  return folders;
+}
+
+/// ROCm's installers do not tell the dynamic loader where they put the library.
 std::vector<std::string> library_files() {
-  const char* const installation = trusted_variable("ROCM_PATH");
-  std::vector<std::string> files;
-  for (const std::string& folder :
-       {std::string(), concat(installation != nullptr && *installation == '/' ? installation : "/opt/rocm", "/lib/")})
-    for (const int version : {7, 6}) files.push_back(concat(folder, "libamdhip64.so.", version));
+  const char* const chosen = trusted_variable("ROCM_PATH");
+  const bool is_chosen = chosen != nullptr && *chosen == '/';
+  std::vector<std::string> roots = {is_chosen ? chosen : "/opt/rocm"};
+  std::ranges::copy(versioned_folders(roots.front(), "core-"), std::back_inserter(roots));
+  if (!is_chosen) std::ranges::copy(versioned_folders("/opt", "rocm-"), std::back_inserter(roots));
+  std::vector<std::string> files = {"libamdhip64.so.7", "libamdhip64.so.6"};
+  for (const std::string& root : roots)
+    for (const int version : {7, 6}) files.push_back(concat(root, "/lib/libamdhip64.so.", version));
   return files;
 }
 

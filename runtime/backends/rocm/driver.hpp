@@ -53,6 +53,8 @@ enum class FunctionAttribute : unsigned {
   registers = 4
 };
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
+enum class RangeAttribute : unsigned { coherency = 100 };
+enum class Coherency : unsigned { fine_grained = 0, coarse_grained = 1 };
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class CopyKind : unsigned { upload = 1, download = 2, copy = 3 };
 
@@ -91,6 +93,7 @@ struct Properties {
   X(lock_pages, hipHostRegister, Result, void*, std::size_t, unsigned)                                                 \
   X(unlock_pages, hipHostUnregister, Result, void*)                                                                    \
   X(pointer_attribute, hipPointerGetAttribute, Result, void*, PointerAttribute, DevicePointer)                         \
+  X(range_attribute, hipMemRangeGetAttribute, Result, void*, std::size_t, RangeAttribute, const void*, std::size_t)    \
   X(enable_peer, hipDeviceEnablePeerAccess, Result, int, unsigned)                                                     \
   X(copy_between_devices, hipMemcpyPeerAsync, Result, void*, int, const void*, int, std::size_t, StreamHandle)         \
   X(copy_pitched, hipMemcpy2DAsync, Result, void*, std::size_t, const void*, std::size_t, std::size_t, std::size_t,    \

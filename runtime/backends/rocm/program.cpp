@@ -5,8 +5,13 @@
 
 namespace weft::runtime::rocm {
 
-Program::Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant)
-    : context_(context), kernel_(kernel), variant_(variant), module_(load(), {&context}) {
+Program::Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
+                 const std::atomic<bool>& has_fine_grained_memory)
+    : context_(context),
+      kernel_(kernel),
+      variant_(variant),
+      has_fine_grained_memory_(has_fine_grained_memory),
+      module_(load(), {&context}) {
   check_loading(context_.try_call(&Driver::module_function, &function_, module_.get(), cuda_style::entry_of(variant)));
   int threads = 0;
   check_loading(
@@ -30,7 +35,8 @@ void Program::launch(const backend::Launch& launch, StreamHandle stream) const {
     image::RocmContext context{.dispatch = {.launch = launch.context,
                                             .first_group = {first[0], first[1], first[2]},
                                             .group_count = {groups[0], groups[1], groups[2]}},
-                               .group_size = {size[0], size[1], size[2]}};
+                               .group_size = {size[0], size[1], size[2]},
+                               .has_fine_grained_memory = has_fine_grained_memory_ ? 1U : 0U};
     void* parameters[] = {const_cast<void*>(launch.arguments), &context};
     dispatch(count, launch, stream, parameters);
   });

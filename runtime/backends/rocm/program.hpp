@@ -11,7 +11,8 @@ using Context = cuda_style::Context<Driver>;
 
 class Program final : public backend::Program {
  public:
-  Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant);
+  Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
+          const std::atomic<bool>& has_fine_grained_memory);
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
@@ -33,6 +34,7 @@ class Program final : public backend::Program {
   const Context& context_;
   const image::Kernel& kernel_;
   const image::Variant& variant_;
+  const std::atomic<bool>& has_fine_grained_memory_;
   const std::unique_ptr<OpaqueModule, Unload> module_;
   FunctionHandle function_ = nullptr;
   std::uint32_t max_group_threads_ = 0;

@@ -15,12 +15,18 @@ foreach(folder ${WEFT_VULKAN_HEADERS}/vulkan ${WEFT_VULKAN_HEADERS}/vk_video ${W
   file(CREATE_LINK ${folder} ${generated}/${name} SYMBOLIC)
 endforeach()
 
-add_custom_command(OUTPUT ${generated}/probe.spv.inc
-  COMMAND ${WEFT_SPIRV_AS} --target-env vulkan1.2 ${CMAKE_CURRENT_LIST_DIR}/probe.spvasm -o ${generated}/probe.spv
-  COMMAND ${CMAKE_COMMAND} -DINPUT=${generated}/probe.spv -P ${CMAKE_CURRENT_LIST_DIR}/list_words.cmake
-  DEPENDS ${CMAKE_CURRENT_LIST_DIR}/probe.spvasm ${CMAKE_CURRENT_LIST_DIR}/list_words.cmake
-  BYPRODUCTS ${generated}/probe.spv
-  VERBATIM)
+function(assemble_probe width capability)
+  set(shader ${generated}/probe_${width}.spv)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/probe.spvasm.in ${shader}asm @ONLY)
+  add_custom_command(OUTPUT ${shader}.inc
+    COMMAND ${WEFT_SPIRV_AS} --target-env vulkan1.2 ${shader}asm -o ${shader}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${shader} -P ${CMAKE_CURRENT_LIST_DIR}/list_words.cmake
+    DEPENDS ${shader}asm ${CMAKE_CURRENT_LIST_DIR}/list_words.cmake
+    BYPRODUCTS ${shader}
+    VERBATIM)
+  target_sources(weft_runtime PRIVATE ${shader}.inc)
+endfunction()
 
-target_sources(weft_runtime PRIVATE ${generated}/probe.spv.inc)
+assemble_probe(32 "")
+assemble_probe(64 "OpCapability Float64")
 target_include_directories(weft_runtime SYSTEM PRIVATE ${generated})

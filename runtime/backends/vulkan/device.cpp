@@ -43,8 +43,10 @@ class Device final : public backend::Device {
     const Behaviour behaviour = probe(physical_, *this);
     if (!behaviour.finishes_long_loops)
       fail(errc::unsupported, "its driver silently cuts long loops short, which gives wrong results; update Mesa");
-    if (behaviour.fuses_multiply_add) physical_.description.features |= detail::feature_bit(feature::exact_fma);
-    if (behaviour.divides_exactly) physical_.description.features |= detail::feature_bit(feature::exact_division);
+    for (const auto& [is_shown, kind] : {std::pair(behaviour.fuses_multiply_add, feature::exact_fma),
+                                         std::pair(behaviour.divides_floats_exactly, feature::exact_division),
+                                         std::pair(behaviour.divides_doubles_exactly, feature::exact_double_division)})
+      if (is_shown) physical_.description.features |= detail::feature_bit(kind);
     probe_matrices(physical_, *this);
   }
 
@@ -128,6 +130,7 @@ backend::Devices discover() {
       devices.leave_out(properties_of(handle).deviceName, reason.what());
     }
   }
+  for (const std::string& reason : instance.unloaded_drivers) devices.leave_out("a driver that does not load", reason);
   devices.require_one("no Vulkan driver finds a device" + log.text());
   return devices;
 }

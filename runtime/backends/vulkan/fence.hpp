@@ -21,11 +21,8 @@ class Fence final : public backend::Fence {
   bool ready() override { return submitter_->is_finished(batch()); }
 
   double seconds_since(const backend::Fence& start) const override {
-    const PhysicalDevice& device = submitter_->context().physical();
-    const std::uint64_t difference = ticks() - static_cast<const Fence&>(start).ticks();
-    const std::uint32_t unused_bits = 64 - device.queues.timestampValidBits;
-    const std::int64_t signed_ticks = static_cast<std::int64_t>(difference << unused_bits) >> unused_bits;
-    return static_cast<double>(signed_ticks) * device.limits.timestampPeriod / 1e9;
+    const std::uint64_t end = ticks();
+    return submitter_->context().physical().seconds_between(static_cast<const Fence&>(start).ticks(), end);
   }
 
  private:

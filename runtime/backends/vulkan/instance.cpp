@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 #include <utility>
 
 namespace weft::runtime::vulkan {
@@ -66,6 +67,18 @@ void require_validation_layer(const Api& api) {
     fail_validation("WEFT_VULKAN_VALIDATION is set, but VK_LAYER_KHRONOS_validation is not installed");
 }
 
+/// The loader logs the dynamic loader's reason for a driver, and then that it is ignoring that one.
+std::vector<std::string> unloaded_drivers_in(const std::string& log) {
+  std::vector<std::string> reasons;
+  std::istringstream lines(log);
+  for (std::string line, previous; std::getline(lines, line); previous = line)
+    // Distributions list their 32-bit drivers too.
+    if (line.find("Failed loading library associated with ICD") != std::string::npos &&
+        previous.find("wrong ELF class") == std::string::npos && std::ranges::count(reasons, previous) == 0)
+      reasons.push_back(previous);
+  return reasons;
+}
+
 }  // namespace
 
 Instance Instance::create() {
@@ -110,6 +123,7 @@ Instance Instance::create() {
   info.ppEnabledExtensionNames = extensions.data();
   const VkResult result = api.vkCreateInstance(&info, nullptr, &instance.handle);
   if (result != VK_SUCCESS) fail(errc::unsupported, "Vulkan does not start: ", explain(result), log.text());
+  instance.unloaded_drivers = unloaded_drivers_in(log.text());
   api.bind(instance.handle);
   if (has_messages) listen(instance);
   return instance;

@@ -12,7 +12,8 @@ struct Instance {
 
   Api api;
   VkInstance handle = VK_NULL_HANDLE;
-  bool validates = false;  ///< WEFT_VULKAN_VALIDATION is set, and Khronos's layer is on
+  bool validates = false;                          ///< WEFT_VULKAN_VALIDATION is set, and Khronos's layer is on
+  std::vector<std::string> unloaded_drivers = {};  ///< why each that is installed did not load
 };
 
 /// While it lives, collects the warnings and errors that this thread's calls give.

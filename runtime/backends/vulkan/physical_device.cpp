@@ -107,10 +107,10 @@ std::uint64_t feature_bits(const Features& features) {
   const VkPhysicalDeviceVulkan12Features& vulkan12 = features.vulkan12;
   const auto bit = [](feature kind, bool present) { return present ? detail::feature_bit(kind) : 0; };
   return bit(feature::unified_memory, true) | bit(feature::fp64, features.chain.features.shaderFloat64) |
-         bit(feature::fp16, vulkan12.shaderFloat16) |
-         bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics && vulkan12.shaderSharedInt64Atomics) |
-         bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd &&
-                                         features.float_atomics.shaderSharedFloat32AtomicAdd) |
+         bit(feature::fp16, vulkan12.shaderFloat16) | bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics) |
+         bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
+         // In shared memory, kernels add floats by compare-and-exchange anyway.
+         bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
          bit(feature::stored_pointers, true) |
          bit(feature::narrow_storage, vulkan12.storageBuffer8BitAccess && features.vulkan11.storageBuffer16BitAccess);
 }
@@ -170,6 +170,12 @@ ShaderModes modes_of(const VkPhysicalDeviceVulkan12Properties& floats, const Fea
 }
 
 }  // namespace
+
+double PhysicalDevice::seconds_between(std::uint64_t start, std::uint64_t end) const {
+  const std::uint32_t unused_bits = 64 - queues.timestampValidBits;
+  const std::int64_t ticks = static_cast<std::int64_t>((end - start) << unused_bits) >> unused_bits;
+  return static_cast<double>(ticks) * limits.timestampPeriod / 1e9;
+}
 
 PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice handle) {
   const Api& api = instance.api;

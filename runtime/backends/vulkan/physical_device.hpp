@@ -14,10 +14,13 @@ struct PhysicalDevice {
   /// Throws what the device lacks, if it cannot run every kernel.
   static PhysicalDevice query(const Instance& instance, VkPhysicalDevice handle);
 
+  /// Takes two timestamps.
+  double seconds_between(std::uint64_t start, std::uint64_t end) const;
+
   Instance instance;
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   std::unique_ptr<const Features> features;
-  /// Without `exact_fma`, `exact_division` and the features for tiles, which take a probe.
+  /// Without the features for exact arithmetic and for tiles, which take a probe.
   backend::Description description = {};
   /// Changes with the device and with its driver's version, for keys of the disk cache.
   std::string identity = {};

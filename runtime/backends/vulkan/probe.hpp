@@ -9,7 +9,9 @@ struct Behaviour {
   /// Vulkan lets a multiply-add round twice.
   bool fuses_multiply_add;
   /// Vulkan lets a quotient and a square root be off by 2.5 ULP or more.
-  bool divides_exactly;
+  bool divides_floats_exactly;
+  /// Those of doubles need be no better than those of floats.
+  bool divides_doubles_exactly;
   /// Older versions of lavapipe silently leave a shader's loops after 65,535 iterations in all.
   bool finishes_long_loops;
 };

@@ -5,22 +5,32 @@
 namespace weft::runtime::vulkan {
 namespace {
 
+using watchdog::Work;
+
+constexpr const char* action = "make a graph";
+
 class Recorder final : public backend::Stream {
  public:
   Recorder(Encoder& encoder, Memory& memory, VkCommandBuffer commands)
       : encoder_(encoder), memory_(memory), commands_(commands) {}
 
+  std::vector<Work> works;
+
   void launch(const backend::Launch& launch) override {
+    works.push_back(Work::of_launch(launch));
     encoder_.launch(commands_, launch, Encoder::pipeline_for(launch));
   }
   void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
+    works.push_back(Work::of_transfer(bytes));
     encoder_.fill(commands_, to, bytes, pattern);
   }
   void copy(Address to, Address from, std::size_t bytes) override {
+    works.push_back(Work::of_transfer(bytes));
     encoder_.copy(commands_, memory_.place_of(to), memory_.place_of(from), bytes);
   }
 
   bool copy_rows(const backend::Rows& rows) override {
+    works.push_back(Work::of_transfer(rows.bytes * rows.count));
     encoder_.copy_rows(commands_, memory_.place_of(rows.to), memory_.place_of(rows.from), rows);
     return true;
   }
@@ -44,28 +54,35 @@ class Recorder final : public backend::Stream {
 }  // namespace
 
 Sequence::Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands)
-    : context_(context), encoder_(context, memory) {
-  constexpr const char* action = "make a graph";
+    : context_(context), memory_(memory), encoder_(context, memory) {
   auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
   pool.queueFamilyIndex = context.physical().queue_family;
   pool_ = context.create(action, &Api::vkCreateCommandPool, &Api::vkDestroyCommandPool, pool);
+  commands(list_);
+  for (std::span<const CommandList::Command> left = list_.commands; !left.empty();
+       left = left.subspan(parts_.back().commands.size()))
+    parts_.push_back(record(left.first(std::min(left.size(), watchdog::max_commands))));
+}
 
+Sequence::Part Sequence::record(std::span<const CommandList::Command> commands) {
   auto wanted = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
   wanted.commandPool = pool_.get();
   wanted.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   wanted.commandBufferCount = 1;
-  context.call(action, &Api::vkAllocateCommandBuffers, &wanted, &commands_);
+  VkCommandBuffer buffer = VK_NULL_HANDLE;
+  context_.call(action, &Api::vkAllocateCommandBuffers, &wanted, &buffer);
 
   const auto inherited = blank<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
   auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
   begin.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
   begin.pInheritanceInfo = &inherited;
-  context.check(context.api().vkBeginCommandBuffer(commands_, &begin), action);
-  // The last replay may still be reading either half of the encoder's scratch memory.
-  await_earlier_commands(context.api(), commands_);
-  Recorder recorder(encoder_, memory, commands_);
-  commands(recorder);
-  context.check(context.api().vkEndCommandBuffer(commands_), action);
+  context_.check(context_.api().vkBeginCommandBuffer(buffer, &begin), action);
+  // What ran last may still be reading either half of the encoder's scratch memory.
+  await_earlier_commands(context_.api(), buffer);
+  Recorder recorder(encoder_, memory_, buffer);
+  for (const CommandList::Command& command : commands) command.play(recorder);
+  context_.check(context_.api().vkEndCommandBuffer(buffer), action);
+  return {commands, std::move(recorder.works), buffer};
 }
 
 }  // namespace weft::runtime::vulkan

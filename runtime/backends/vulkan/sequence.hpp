@@ -1,21 +1,34 @@
-// A graph's commands, in a secondary command buffer.
+// A graph's commands, in secondary command buffers.
 #pragma once
 
 #include "runtime/backends/vulkan/encoder.hpp"
+#include "runtime/backends/watchdog.hpp"
+#include "runtime/command_list.hpp"
 
 namespace weft::runtime::vulkan {
 
 class Sequence final : public backend::Sequence {
  public:
+  /// As many commands as a submission may hold. Until they are known to be quick, they run one by one.
+  struct Part {
+    std::span<const CommandList::Command> commands;
+    std::vector<watchdog::Work> works;
+    VkCommandBuffer recorded;
+  };
+
   Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands);
 
-  void run_in(VkCommandBuffer batch) const { context_.api().vkCmdExecuteCommands(batch, 1, &commands_); }
+  const std::vector<Part>& parts() const { return parts_; }
 
  private:
+  Part record(std::span<const CommandList::Command> commands);
+
   const Context& context_;
+  Memory& memory_;
   Encoder encoder_;
   Owned<VkCommandPool> pool_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  CommandList list_;
+  std::vector<Part> parts_;
 };
 
 }  // namespace weft::runtime::vulkan

@@ -9,6 +9,8 @@
 namespace weft::runtime::vulkan {
 namespace {
 
+using watchdog::Work;
+
 /// The host fills or empties one piece while the device copies another.
 constexpr std::size_t staging_pieces = 4;
 constexpr std::size_t staging_piece_bytes = std::size_t{2} << 20;
@@ -21,7 +23,8 @@ class Stream final : public backend::Stream {
 
   void launch(const backend::Launch& launch) override {
     VkPipeline pipeline = Encoder::pipeline_for(launch);
-    submitter_->append([&](VkCommandBuffer commands) { encoder_.launch(commands, launch, pipeline); });
+    submitter_->append(Work::of_launch(launch),
+                       [&](VkCommandBuffer commands) { encoder_.launch(commands, launch, pipeline); });
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
@@ -76,11 +79,13 @@ class Stream final : public backend::Stream {
 
   void write(Address to, std::span<const std::byte> from) override {
     const Place target = memory_.place_of(to);
-    submitter_->append([&](VkCommandBuffer commands) { encoder_.write(commands, target, from); });
+    submitter_->append(Work::of_transfer(from.size()),
+                       [&](VkCommandBuffer commands) { encoder_.write(commands, target, from); });
   }
 
   void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
-    submitter_->append([&](VkCommandBuffer commands) { encoder_.fill(commands, to, bytes, pattern); });
+    submitter_->append(Work::of_transfer(bytes),
+                       [&](VkCommandBuffer commands) { encoder_.fill(commands, to, bytes, pattern); });
   }
 
   bool copy_rows(const backend::Rows& rows) override {
@@ -91,7 +96,7 @@ class Stream final : public backend::Stream {
     const std::optional<Place> to = place_of(rows.to, rows.way == Way::download),
                                from = place_of(rows.from, rows.way == Way::upload);
     if (!to || !from) return false;
-    submitter_->append([&](VkCommandBuffer commands) {
+    submitter_->append(Work::of_transfer(rows.bytes * rows.count), [&](VkCommandBuffer commands) {
       encoder_.copy_rows(commands, *to, *from, rows);
       if (rows.way == Way::download) show_to_host(api_, commands);
     });
@@ -103,13 +108,20 @@ class Stream final : public backend::Stream {
   }
 
   void replay(backend::Sequence& sequence) override {
-    submitter_->append([&](VkCommandBuffer commands) { static_cast<const Sequence&>(sequence).run_in(commands); });
+    for (const Sequence::Part& part : static_cast<const Sequence&>(sequence).parts()) {
+      if (const std::optional<Work> work = submitter_->combine(part.works)) {
+        submitter_->append(*work,
+                           [&](VkCommandBuffer commands) { api_.vkCmdExecuteCommands(commands, 1, &part.recorded); });
+      } else {
+        for (const CommandList::Command& command : part.commands) command.play(*this);
+      }
+    }
   }
 
   native_queue native() override { return {context_.physical().handle, context_.device(), nullptr, nullptr}; }
 
   void run_native(const std::function<void(const native_queue&)>& work) override {
-    submitter_->append([&](VkCommandBuffer commands) {
+    submitter_->append(Work(), [&](VkCommandBuffer commands) {
       await_earlier_commands(api_, commands);
       work({context_.physical().handle, context_.device(), nullptr, commands});
     });
@@ -143,11 +155,12 @@ class Stream final : public backend::Stream {
   }
 
   BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
-    return submitter_->append([&](VkCommandBuffer commands) { encoder_.copy(commands, to, from, bytes); });
+    return submitter_->append(Work::of_transfer(bytes),
+                              [&](VkCommandBuffer commands) { encoder_.copy(commands, to, from, bytes); });
   }
 
   BatchNumber append_copy_to_host(Place to, Place from, std::size_t bytes) {
-    return submitter_->append([&](VkCommandBuffer commands) {
+    return submitter_->append(Work::of_transfer(bytes), [&](VkCommandBuffer commands) {
       encoder_.copy(commands, to, from, bytes);
       show_to_host(api_, commands);
     });

@@ -8,8 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// A submission costs the host about as much as ten commands.
-constexpr std::uint32_t max_batch_commands = 64;
+/// From this many commands on, a batch is timed to check the planner. Fewer are not worth two timestamps.
+constexpr std::size_t least_timed_commands = 4;
 constexpr auto max_open_time = 100us;
 /// A thread that sleeps in a driver wakes tens of microseconds late.
 constexpr auto max_spin_time = 1ms;
@@ -31,7 +31,7 @@ Submitter::Submitter(Context& context) : context_(context), queue_(context.least
 
   auto queries = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
   queries.queryType = VK_QUERY_TYPE_TIMESTAMP;
-  queries.queryCount = 2 * max_batches;
+  queries.queryCount = query_count * max_batches;
   queries_ = context.create(action, &Api::vkCreateQueryPool, &Api::vkDestroyQueryPool, queries);
 
   spare_commands_.reserve(max_batches);
@@ -50,14 +50,23 @@ Submitter::Mark Submitter::mark() {
   if (!slot) {
     slot = make_ref<Timestamp>();
     slot->batch = number;
-    const std::uint32_t query = query_of(number, follows_work);
-    context_.api().vkResetQueryPool(context_.device(), queries_.get(), query, 1);
-    context_.api().vkCmdWriteTimestamp(batch(number).commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
-                                       query);
+    write_timestamp(number, follows_work ? after : before);
   }
   Mark mark{last_work_, slot};
   follows_work ? close_through(number) : arm_timer();
   return mark;
+}
+
+std::optional<watchdog::Work> Submitter::combine(std::span<const watchdog::Work> works) {
+  const Lock lock(mutex_);
+  if (retired_ < submitted_) retire_through(read_semaphore());
+  watchdog::Load load;
+  for (const watchdog::Work& each : works) {
+    const watchdog::Work work = planner_.estimate(each);
+    if (work.untimed != 0 || !load.has_room_for(work)) return std::nullopt;
+    load.add(work);
+  }
+  return watchdog::Work{.time = load.time, .commands = load.commands};
 }
 
 void Submitter::follow(Ref<Submitter> other, BatchNumber number) {
@@ -141,6 +150,33 @@ bool Submitter::open(Lock& lock) {
   return retired_ == closed_;
 }
 
+bool Submitter::open_for_work(Lock& lock, const watchdog::Work& work) {
+  bool was_idle = open(lock);
+  // Other threads may add to the batch while `open` waits for room.
+  for (; !batch(open_number()).load.has_room_for(planner_.estimate(work)); was_idle = open(lock))
+    close_through(open_number());
+  Batch& taker = batch(open_number());
+  taker.load.add(planner_.estimate(work));
+  if (!taker.is_timed && (taker.load.untimed != 0 || taker.load.commands >= least_timed_commands)) {
+    taker.is_timed = true;
+    write_timestamp(open_number(), timing_start);
+  }
+  return was_idle;
+}
+
+void Submitter::write_timestamp(BatchNumber number, Query which) {
+  context_.api().vkResetQueryPool(context_.device(), queries_.get(), query_of(number, which), 1);
+  context_.api().vkCmdWriteTimestamp(batch(number).commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries_.get(),
+                                     query_of(number, which));
+}
+
+std::uint64_t Submitter::read_timestamp(BatchNumber number, Query which) const {
+  std::uint64_t ticks = 0;
+  context_.call("read the time", &Api::vkGetQueryPoolResults, queries_.get(), query_of(number, which), 1, sizeof ticks,
+                &ticks, sizeof ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+  return ticks;
+}
+
 /// A dependency holds back the whole of a batch, so it needs an empty one.
 Submitter::Batch& Submitter::open_for_dependency(Lock& lock) {
   // Other threads may add to the batch while `open` waits for room.
@@ -165,8 +201,7 @@ VkCommandBuffer Submitter::take_command_buffer() {
 
 BatchNumber Submitter::count_command(bool close_at_once) {
   const BatchNumber number = last_work_ = open_number();
-  const bool full = ++batch(number).command_count == max_batch_commands;
-  close_at_once || full ? close_through(number) : arm_timer();
+  close_at_once ? close_through(number) : arm_timer();
   return number;
 }
 
@@ -205,6 +240,7 @@ void Submitter::drain() const noexcept {
 void Submitter::submit(BatchNumber number) {
   const Batch& work = batch(number);
   context_.throw_if_shut_down();
+  if (work.is_timed) write_timestamp(number, timing_end);
   if (context_.has_unified_buffers) show_to_host(context_.api(), work.commands);
   context_.check(context_.api().vkEndCommandBuffer(work.commands), "record commands");
 
@@ -278,13 +314,13 @@ BatchNumber Submitter::read_semaphore() const {
 
 void Submitter::retire_through(BatchNumber number) {
   for (; retired_ < number; ++retired_) {
-    Batch& done = batch(retired_ + 1);
-    for (std::size_t side = 0; side < done.times.size(); ++side) {
-      if (!done.times[side]) continue;
-      std::uint64_t& ticks = done.times[side]->ticks;
-      context_.call("read the time", &Api::vkGetQueryPoolResults, queries_.get(), query_of(retired_ + 1, side), 1,
-                    sizeof ticks, &ticks, sizeof ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-    }
+    const BatchNumber next = retired_ + 1;
+    Batch& done = batch(next);
+    for (const Query side : {before, after})
+      if (done.times[side]) done.times[side]->ticks = read_timestamp(next, side);
+    if (done.is_timed)
+      planner_.learn(done.load, watchdog::Seconds(context_.physical().seconds_between(
+                                    read_timestamp(next, timing_start), read_timestamp(next, timing_end))));
     spare_commands_.push_back(done.commands);
     done = {};
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/vulkan/context.hpp"
+#include "runtime/backends/watchdog.hpp"
 #include "runtime/saved_error.hpp"
 
 #include <chrono>
@@ -21,8 +22,8 @@ struct Timestamp : Counted {
 
 /// A batch is open, then closed, then submitted, and then retired.
 ///
-/// A command for an idle stream is submitted at once. Otherwise its batch stays open until it is full,
-/// is waited for, or has waited a moment. No batch is submitted before what it waits for has been:
+/// A command for an idle stream is submitted at once. Otherwise its batch stays open until the next does not fit,
+/// until it is waited for, or has waited a moment. No batch is submitted before what it waits for has been:
 /// it would block other streams on the same queue, perhaps the one that it waits for.
 ///
 /// Fences keep this alive after the stream is gone. Its lock is held during a wait only after a failure.
@@ -37,13 +38,16 @@ class Submitter final : public Counted {
 
   const Context& context() const { return context_; }
 
-  /// Calls `record` with the open batch's command buffer, under the lock.
-  template <class Record> BatchNumber append(const Record& record) {
+  /// Calls `record` with the command buffer of a batch that has room for the work, under the lock.
+  template <class Record> BatchNumber append(const watchdog::Work& work, const Record& record) {
     Lock lock(mutex_);
-    const bool was_idle = open(lock);
+    const bool was_idle = open_for_work(lock, work);
     record(batch(open_number()).commands);
     return count_command(was_idle);
   }
+
+  /// All of it as one, or nothing if that may be too long for a batch.
+  std::optional<watchdog::Work> combine(std::span<const watchdog::Work> works);
 
   /// The point after all commands so far.
   Mark mark();
@@ -69,11 +73,12 @@ class Submitter final : public Counted {
   using Lock = std::unique_lock<std::mutex>;
   using Clock = std::chrono::steady_clock;
 
-  static constexpr std::size_t max_batches = 256;
+  static constexpr std::size_t max_batches = 512;
 
   struct Batch {
     VkCommandBuffer commands = VK_NULL_HANDLE;
-    std::uint32_t command_count = 0;
+    watchdog::Load load;
+    bool is_timed = false;
     Ref<backend::Fence> held_for;
     Ref<Submitter> followed;
     BatchNumber followed_number = 0;
@@ -82,9 +87,14 @@ class Submitter final : public Counted {
 
   Batch& batch(BatchNumber number) { return batches_[number % max_batches]; }
   BatchNumber open_number() const { return closed_ + 1; }
-  static std::uint32_t query_of(BatchNumber number, std::size_t side) { return number % max_batches * 2 + side; }
+  /// A batch's queries: one for each of its `times`, and two that time it for the planner.
+  enum Query : std::uint8_t { before, after, timing_start, timing_end, query_count };
+  static std::uint32_t query_of(BatchNumber number, Query which) { return number % max_batches * query_count + which; }
+  void write_timestamp(BatchNumber number, Query which);
+  std::uint64_t read_timestamp(BatchNumber number, Query which) const;
 
   bool open(Lock& lock);
+  bool open_for_work(Lock& lock, const watchdog::Work& work);
   Batch& open_for_dependency(Lock& lock);
   VkCommandBuffer take_command_buffer();
   BatchNumber count_command(bool close_at_once);
@@ -112,6 +122,7 @@ class Submitter final : public Counted {
 
   std::mutex mutex_;
   std::array<Batch, max_batches> batches_;
+  watchdog::Planner planner_;
   std::vector<VkCommandBuffer> spare_commands_;
   BatchNumber retired_ = 0, submitted_ = 0, closed_ = 0;
   BatchNumber last_work_ = 0, last_held_ = 0;

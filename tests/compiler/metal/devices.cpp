@@ -9,6 +9,11 @@
 // LIST: subgroup size 8
 // LIST-NOT: metal:2
 // RUN: env METAL_STAND_IN_MACOS=12 weft devices | grep 'metal is absent: .* lacks Metal 3'
+// RUN: env METAL_STAND_IN_GPUS=virtual METAL_STAND_IN_MACOS=14 weft devices | grep 'metal is absent: .* before macOS 15'
+// RUN: env METAL_STAND_IN_GPUS=virtual weft devices | FileCheck %s --check-prefix=VIRTUAL
+// VIRTUAL: metal:0: Stand-in for the Apple Paravirtual device
+// VIRTUAL: apple5, version 320
+// VIRTUAL: subgroup size 32
 // RUN: env METAL_STAND_IN_GPUS=none weft devices | grep 'metal is absent: Metal finds no GPU'
 // RUN: env WEFT_METAL_FRAMEWORK=./missing weft devices | grep 'metal is absent: cannot load Metal'
 // RUN: env WEFT_METAL_FRAMEWORK= weft devices | grep 'metal is absent: Metal is a part of macOS'

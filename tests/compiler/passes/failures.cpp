@@ -1,4 +1,4 @@
-// RUN: weft++ -c %s -o %t.o && weft dump %t.o --target=cuda | FileCheck %s
+// RUN: weft++ --weft-targets=sm_70 -c %s -o %t.o && weft dump %t.o --target=cuda | FileCheck %s
 #include <weft/weft.hpp>
 
 #include <array>

@@ -9,7 +9,7 @@
 // CHECK: st.global.b32 {{.*}}, 9;
 // CHECK: .target sm_80
 // CHECK: st.global.b32 {{.*}}, 8;
-// CHECK: .target sm_70
+// CHECK: .target sm_60
 // CHECK: st.global.b32 {{.*}}, 7;
 // CHECK-NOT: .target
 // OLD: .target sm_90

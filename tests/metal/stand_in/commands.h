@@ -21,7 +21,7 @@ struct Work {
   std::condition_variable completed;
   Status status = Status::not_enqueued;
   std::string error;
-  double end_time = 0;
+  double start_time = 0, end_time = 0;
 };
 
 id new_compute_encoder(std::shared_ptr<Work> work);

@@ -19,6 +19,7 @@ inline constexpr Model models[] = {
     {"apple", "Stand-in for an Apple GPU", 1007, true, true, 32, 32 << 10, 4},
     {"amd", "Stand-in for a discrete GPU", 0, true, false, 64, 64 << 10, 256},
     {"intel", "Stand-in for an integrated GPU", 0, true, true, 16, 64 << 10, 256},
+    {"virtual", "Stand-in for the Apple Paravirtual device", 1005, false, true, 32, 32 << 10, 4},
     {"old", "Stand-in for a GPU without Metal 3", 0, false, false, 32, 32 << 10, 256},
 };
 

@@ -11,7 +11,10 @@ namespace {
 std::atomic<const char*> next_failure = nullptr;
 std::atomic<long> commits = 0;
 
+double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+
 void execute(Work& work) {
+  const double start_time = now();
   const char* const failure = work.steps.empty() ? nullptr : next_failure.exchange(nullptr);
   if (failure == nullptr)
     for (const auto& step : work.steps) step();
@@ -21,8 +24,10 @@ void execute(Work& work) {
   const std::lock_guard lock(work.mutex);
   work.status = failure != nullptr ? Status::error : Status::completed;
   if (failure != nullptr) work.error = failure;
-  if (has_time)
-    work.end_time = std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+  if (has_time) {
+    work.start_time = start_time;
+    work.end_time = now();
+  }
   work.completed.notify_all();
 }
 
@@ -137,6 +142,11 @@ STAND_IN_EXPORT long stand_in_count_commits() { return commits; }
   id error = nullptr;
   if (work.status == Status::error) set_error(&error, work.error);
   return error;
+}
+- (double)GPUStartTime {
+  Work& work = *as<CommandBuffer>(self).work;
+  const std::lock_guard lock(work.mutex);
+  return work.start_time;
 }
 - (double)GPUEndTime {
   Work& work = *as<CommandBuffer>(self).work;
