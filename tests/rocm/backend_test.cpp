@@ -1,13 +1,15 @@
-// What is particular to the HIP back end, against the stand-in. Each test has a process of its own,
-// since a process finds its devices once.
+// What is particular to the HIP back end, against the stand-in.
 #include "image/rocm_program.hpp"
 #include "runtime/backends/rocm/driver.hpp"
-#include "tests/rocm/metadata.hpp"
+#include "tests/drivers/kernels_in.hpp"
+#include "tests/rocm/in_own_process.hpp"
 
 #include <weft/interop.hpp>
 #include <weft/weft.hpp>
 
 #include <gtest/gtest.h>
+
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -18,22 +20,6 @@ namespace weft_test {
 namespace {
 
 using namespace weft;
-
-template <class Body> [[noreturn]] void run_and_exit(const char* chips, const Body& body) {
-  setenv("WEFT_STAND_IN_CHIPS", chips, 1);
-  try {
-    std::fputs(std::string(body()).c_str(), stderr);
-  } catch (const error& thrown) {
-    std::fputs(thrown.what(), stderr);
-  }
-  std::exit(0);
-}
-
-/// `body` gives or throws a text that matches `pattern`.
-template <class Body> void expect_on(const char* chips, const Body& body, const std::string& pattern) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(run_and_exit(chips, body), testing::ExitedWithCode(0), pattern);
-}
 
 void sum_in_groups(int* total) {
   fixed_group_size<16, 4>();
@@ -78,6 +64,40 @@ TEST(HipBackEnd, GivesTheFlagForAChipWithNoImage) {
   expect_on("gfx908:sramecc+:xnack-", sum_on_every_device,
             "sum_in_groups.* was compiled for gfx90a, gfx9-4-generic, .*gfx12-generic, but rocm:0 is gfx908; "
             "rebuild with --weft-targets=gfx908$");
+}
+
+TEST(HipBackEnd, GivesNoFlagForAChipThatWeftDoesNotKnow) {
+  expect_on("gfx803", sum_on_every_device, "is gfx803; Weft cannot compile for gfx803, so choose another device$");
+}
+
+TEST(HipBackEnd, IsTheDefaultOnlyWithCodeForTheChip) {
+  const auto default_name = [] { return queue().device().name(); };
+  expect_on("gfx90c", default_name, "^cpu$");
+  expect_on("gfx90c,gfx1100", default_name, "^rocm:1$");
+}
+
+TEST(HipBackEnd, LosesNoAtomicOnFineGrainedMemory) {
+  const auto update_adopted = [] {
+    const queue q(device("rocm"));
+    struct Cells {
+      float sum;
+      unsigned bits, most;
+    }* start = nullptr;
+    const auto allocate = reinterpret_cast<int (*)(Cells**, std::size_t, unsigned)>(
+        dlsym(dlopen("libamdhip64.so.7", RTLD_NOW), "hipExtMallocWithFlags"));
+    allocate(&start, sizeof *start, 1);
+    adopted_buffer<Cells> cells(q, start, 1);
+    q.fill(cells, Cells{});
+    q.for_each(100, [start](std::size_t i) {
+      atomic_add(start->sum, static_cast<float>(i));
+      atomic_or(start->bits, 1U << i % 8);
+      atomic_max(start->most, static_cast<unsigned>(i));
+    });
+    const Cells result = q.read(cells)[0];
+    return testing::PrintToString(std::tuple(result.sum, result.bits, result.most));
+  };
+  for (const char* const chip : {"gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"})
+    expect_on(chip, update_adopted, "4950, 255, 99");
 }
 
 TEST(HipBackEnd, GivesAnOldRuntimeNoGenericCode) {
@@ -139,7 +159,7 @@ TEST(HipBackEnd, ServesStaticsThatAreOlderThanHip) {
 
 void write_ranks(int* ranks) { ranks[global_id().x] = static_cast<int>(local_id().x); }
 
-// The stand-in runs only this program's code objects, so one of them is loaded as a stranger's.
+// One of this program's code objects is loaded as a stranger's.
 TEST(HipBackEnd, LaunchesAForeignCodeObject) {
   const auto load_and_launch = [](std::size_t eighths) {
     const queue q(device("rocm"));

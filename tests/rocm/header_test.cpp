@@ -25,6 +25,8 @@ template <> struct Official<rocm::EventHandle> : std::type_identity<hipEvent_t> 
 template <> struct Official<rocm::GraphHandle> : std::type_identity<hipGraph_t> {};
 template <> struct Official<rocm::RunnableHandle> : std::type_identity<hipGraphExec_t> {};
 template <> struct Official<rocm::PointerAttribute> : std::type_identity<hipPointer_attribute> {};
+template <> struct Official<rocm::RangeAttribute> : std::type_identity<hipMemRangeAttribute> {};
+template <> struct Official<rocm::Coherency> : std::type_identity<hipMemRangeCoherencyMode> {};
 template <> struct Official<rocm::CaptureMode> : std::type_identity<hipStreamCaptureMode> {};
 template <> struct Official<rocm::CopyKind> : std::type_identity<hipMemcpyKind> {};
 // Its flags have the type of `DevicePointer`, and are none.
@@ -88,6 +90,9 @@ TEST(HipHeader, HasTheSameValues) {
   expect_value(FunctionAttribute::local_size_bytes, HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
   expect_value(FunctionAttribute::registers, HIP_FUNC_ATTRIBUTE_NUM_REGS);
   expect_value(PointerAttribute::device_ordinal, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  expect_value(RangeAttribute::coherency, hipMemRangeAttributeCoherencyMode);
+  expect_value(Coherency::fine_grained, hipMemRangeCoherencyModeFineGrain);
+  expect_value(Coherency::coarse_grained, hipMemRangeCoherencyModeCoarseGrain);
   expect_value(CaptureMode::relaxed, hipStreamCaptureModeRelaxed);
   expect_value(CopyKind::upload, hipMemcpyHostToDevice);
   expect_value(CopyKind::download, hipMemcpyDeviceToHost);

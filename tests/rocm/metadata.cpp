@@ -4,8 +4,7 @@
 
 #include <amd_comgr/amd_comgr.h>
 
-#include <fstream>
-#include <sstream>
+#include <stdexcept>
 
 namespace weft_test {
 namespace {
@@ -107,15 +106,6 @@ Metadata read_metadata(std::string_view code_object) {
     for (std::size_t axis = 0; axis < 3; ++axis)
       metadata.required_group_size[axis] = kernel[".reqd_workgroup_size"].item(axis).number();
   return metadata;
-}
-
-std::vector<weft::image::Kernel> kernels_in(const std::string& path) {
-  std::ostringstream contents;
-  contents << std::ifstream(path, std::ios::binary).rdbuf();
-  std::vector<weft::image::Kernel> kernels;
-  for (const std::string_view image : weft::image::find_all(contents.view()))
-    kernels.push_back(weft::image::decode(image));
-  return kernels;
 }
 
 }  // namespace weft_test

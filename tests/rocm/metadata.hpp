@@ -1,8 +1,6 @@
 // A code object's metadata, as AMD's own library reads it for HIP.
 #pragma once
 
-#include "image/kernel.hpp"
-
 #include <array>
 #include <cstdint>
 #include <string>
@@ -35,7 +33,5 @@ struct Metadata {
 
 /// Throws unless these bytes are a linked code object with one kernel.
 Metadata read_metadata(std::string_view code_object);
-
-std::vector<weft::image::Kernel> kernels_in(const std::string& path);
 
 }  // namespace weft_test

@@ -1,7 +1,7 @@
 // Planted mistakes, which show that the stand-in is strict.
 #include "image/rocm_program.hpp"
 #include "runtime/backends/rocm/driver.hpp"
-#include "tests/rocm/metadata.hpp"
+#include "tests/drivers/kernels_in.hpp"
 
 #include <gtest/gtest.h>
 
@@ -26,6 +26,7 @@ struct Session {
     hip.create_stream(&stream, Driver::stream_non_blocking);
     hip.create_event(&event, Driver::event_default);
     hip.allocate(&memory, 4096);
+    block[0] = memory;
     hip.load_module(&module, code_for("gfx9-4-generic").data());
     hip.module_function(&function, module, image::entry_symbol);
   }
@@ -78,7 +79,11 @@ constexpr Mistake mistakes[] = {
     {"larger than the kernel's bound", [](Session& s) { s.launch(4, 1, 32, 4); }},
     {"size that the kernel requires", [](Session& s) { s.launch(4, 1, 4, 16); }},
     {"too much shared memory", [](Session& s) { s.launch(4, 1, 16, 4, 64 << 10); }},
-    {"another amount of shared memory", [](Session& s) { s.launch(4, 1, 16, 4, 128); }},
+    {"more shared memory than it has",
+     [](Session& s) {
+       s.context.dispatch.launch.dynamic_shared_bytes = 128;
+       s.launch(4, 1, 16, 4);
+     }},
     {"outside its launch", [](Session& s) { s.launch(5, 1, 16, 4); }},
     {"dispatches of a launch overlap",
      [](Session& s) {

@@ -7,6 +7,10 @@
 #include <utility>
 
 namespace weft::runtime::rocm {
+
+// For the tests, which adopt what it gives.
+WEFT_DECLARE_HIP(allocate_with_flags, hipExtMallocWithFlags, Result, DevicePointer*, std::size_t, unsigned)
+
 namespace {
 
 constexpr std::size_t memory_bytes = std::size_t{2} << 30;
@@ -17,6 +21,7 @@ constexpr int host = -1;
 struct Allocation {
   int device;
   std::size_t bytes;
+  bool is_fine_grained;
 };
 
 struct Machine {
@@ -42,14 +47,14 @@ const struct Teardown {
 
 thread_local int chosen_device = 0;
 
-Address allocate(int device, std::size_t bytes) {
+Address allocate(int device, std::size_t bytes, bool is_fine_grained) {
   require(bytes != 0, "an allocation of no bytes gives null");
   const std::lock_guard lock(machine().mutex);
   std::size_t used = 0;
   for (const auto& [start, allocation] : machine().allocations)
     used += allocation.device == device ? allocation.bytes : 0;
   const Address start = bytes <= memory_bytes - used ? processor().allocate(bytes) : 0;
-  if (start != 0) machine().allocations[start] = {device, bytes};
+  if (start != 0) machine().allocations[start] = {device, bytes, is_fine_grained};
   return start;
 }
 
@@ -89,6 +94,13 @@ int runtime_version() {
 }
 
 bool is_pinned(Address start, std::size_t bytes) { return lies_in(host, start, bytes); }
+
+weft_test::amd::Region region_at(Address address) {
+  const std::lock_guard lock(machine().mutex);
+  const auto found = machine().allocations.lower_bound(address);
+  if (found == machine().allocations.end()) return {};
+  return {found->first, found->second.bytes, true, found->second.is_fine_grained};
+}
 
 backend::Device& processor() { return *machine().processors.front(); }
 
@@ -138,7 +150,13 @@ Result hipGetDevicePropertiesR0600(Properties* properties, int device) {
 }
 
 Result hipMalloc(DevicePointer* start, std::size_t bytes) {
-  *start = allocate(current_device(), bytes);
+  *start = allocate(current_device(), bytes, false);
+  return *start != 0 ? Result::success : Result::out_of_memory;
+}
+
+Result hipExtMallocWithFlags(DevicePointer* start, std::size_t bytes, unsigned flags) {
+  require(flags == 1, "the stand-in knows only the flag for fine-grained memory");
+  *start = allocate(current_device(), bytes, true);
   return *start != 0 ? Result::success : Result::out_of_memory;
 }
 
@@ -152,7 +170,7 @@ Result hipFree(DevicePointer start) {
 
 Result hipHostMalloc(void** start, std::size_t bytes, unsigned flags) {
   require(flags == 0 || flags == 0x80000000, "the stand-in knows only coherent and coarse-grained pinned memory");
-  *start = reinterpret_cast<void*>(allocate(flags == 0 ? host : current_device(), bytes));
+  *start = reinterpret_cast<void*>(allocate(flags == 0 ? host : current_device(), bytes, flags == 0));
   return *start != nullptr ? Result::success : Result::out_of_memory;
 }
 
@@ -168,7 +186,7 @@ Result hipHostRegister(void* start, std::size_t bytes, unsigned flags) {
   require(flags == 1, "the range would be locked for one device alone");
   if (lies_in(host, address_of(start), 1)) return Result::already_locked;
   const std::lock_guard lock(machine().mutex);
-  machine().allocations[address_of(start)] = {host, bytes};
+  machine().allocations[address_of(start)] = {host, bytes, true};
   return Result::success;
 }
 
@@ -185,6 +203,15 @@ Result hipPointerGetAttribute(void* value, PointerAttribute attribute, DevicePoi
     if (lies_in(device, address, 1)) return Result::success;
   }
   return Result::invalid_value;
+}
+
+Result hipMemRangeGetAttribute(void* value, std::size_t value_bytes, RangeAttribute attribute, const void* start,
+                               std::size_t bytes) {
+  require(static_cast<unsigned>(attribute) == 100 && value_bytes == sizeof(unsigned),
+          "the stand-in does not know this attribute");
+  const weft_test::amd::Region region = region_at(address_of(start));
+  *static_cast<unsigned*>(value) = region.is_fine_grained ? 0 : 1;
+  return region.holds(address_of(start), bytes) ? Result::success : Result::invalid_value;
 }
 
 Result hipDeviceEnablePeerAccess(int peer, unsigned flags) {

@@ -1,6 +1,7 @@
 // Code objects and launches.
 #include "image/rocm_program.hpp"
 #include "tests/rocm/metadata.hpp"
+#include "tests/rocm/stand_in/interpreted.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
 #include <elf.h>
@@ -14,8 +15,7 @@ namespace weft::runtime::rocm {
 struct OpaqueModule {
   int device;
   weft_test::Metadata metadata;
-  std::uint32_t arena_bytes;  ///< the static shared memory that the code expects the launch to allocate
-  std::unique_ptr<backend::Program> cpu_variant;
+  std::unique_ptr<Interpreted> program;
 };
 
 namespace {
@@ -23,10 +23,6 @@ namespace {
 using Extent = std::array<std::uint32_t, 3>;
 
 auto& modules = *new Handles<OpaqueModule>("module");
-
-struct OwnKernels {
-  const std::vector<image::Kernel> all = weft_test::kernels_in("/proc/self/exe");
-};
 
 /// HIP is given no size, and finds it as this does.
 std::string_view elf_at(const void* start) {
@@ -49,10 +45,6 @@ bool runs_on(const std::string& code, const std::string& chip) {
   return code == chip || (families.contains(code) && std::regex_match(chip, std::regex(families.at(code))));
 }
 
-bool runs_on_this_processor(const image::Variant& variant) {
-  return variant.target == "cpu" && variant.refusal.empty() && variant.min_version <= processor().describe().version;
-}
-
 std::uint64_t volume(const Extent& extent) { return std::uint64_t{extent[0]} * extent[1] * extent[2]; }
 
 void check_dispatch(const weft_test::Metadata& kernel, const Extent& groups, const Extent& size,
@@ -67,8 +59,8 @@ void check_dispatch(const weft_test::Metadata& kernel, const Extent& groups, con
   require(kernel.shared_bytes + shared_bytes <= shared_bytes_per_block, "the group has too much shared memory");
 }
 
-/// Whether this dispatch completes a launch. Its pieces must lie side by side, and fill it.
-bool completes(const image::DispatchContext& launch, const Extent& groups) {
+/// The dispatches of one launch must lie side by side.
+void check_piece(const image::DispatchContext& launch, const Extent& groups) {
   thread_local std::vector<std::pair<Extent, Extent>> pieces;
   const auto first = std::to_array(launch.first_group), whole = std::to_array(launch.group_count);
   std::uint64_t covered = volume(groups);
@@ -83,7 +75,14 @@ bool completes(const image::DispatchContext& launch, const Extent& groups) {
   }
   pieces.emplace_back(first, groups);
   if (covered == volume(whole)) pieces.clear();
-  return pieces.empty();
+}
+
+/// Those that HIP adds for a compiler's own kernels. The rest are zero.
+std::uint32_t hidden_argument(const std::string& kind, const Extent& groups, const Extent& size,
+                              std::uint32_t shared_bytes) {
+  if (kind.starts_with("hidden_block_count_")) return groups.at(kind.back() - 'x');
+  if (kind.starts_with("hidden_group_size_")) return size.at(kind.back() - 'x');
+  return kind == "hidden_grid_dims" ? 3 : kind == "hidden_dynamic_lds_size" ? shared_bytes : 0;
 }
 
 }  // namespace
@@ -92,17 +91,9 @@ Result hipModuleLoadData(ModuleHandle* module, const void* image) {
   const std::string_view code = elf_at(image);
   weft_test::Metadata metadata = weft_test::read_metadata(code);
   require(runs_on(metadata.chip, current_chip()), "code for ", metadata.chip, " does not run on ", current_chip());
-  for (const image::Kernel& kernel : leaked<OwnKernels>().all) {
-    const auto same = std::ranges::find(kernel.variants, code, &image::Variant::code);
-    if (same == kernel.variants.end()) continue;
-    const auto cpu = std::ranges::find_if(kernel.variants, runs_on_this_processor);
-    if (cpu == kernel.variants.end()) continue;
-    *module =
-        modules.add({current_device(), std::move(metadata), same->launch_shared_bytes, processor().load(kernel, *cpu)});
-    return Result::success;
-  }
-  require(false, "the program has no cpu variant to run in place of this code object");
-  return Result::invalid_value;
+  auto program = std::make_unique<Interpreted>(code, metadata, current_chip());
+  *module = modules.add({current_device(), std::move(metadata), std::move(program)});
+  return Result::success;
 }
 
 Result hipModuleUnload(ModuleHandle module) {
@@ -143,19 +134,25 @@ Result hipModuleLaunchKernel(FunctionHandle function, unsigned groups_x, unsigne
   require(parameters != nullptr && extra == nullptr, "the arguments are not a list of addresses");
 
   // As HIP does, this takes the bytes that the metadata asks for, and no others.
-  alignas(4096) std::array<std::byte, 32 << 10> segment;
+  std::vector<std::byte> segment(module.program->kernel().argument_bytes);
   const auto& arguments = module.metadata.arguments;
-  require(arguments.size() == 2, "the kernel does not take a block and a context");
-  for (std::size_t i = 0; i < 2; ++i) std::memcpy(&segment.at(arguments[i].offset), parameters[i], arguments[i].bytes);
-  image::RocmContext context{};
-  std::memcpy(&context, &segment[arguments[1].offset], sizeof context);
-
-  require(std::to_array(context.group_size) == size, "the kernel is told another group size");
-  require(shared_bytes == module.arena_bytes + context.dispatch.launch.dynamic_shared_bytes,
-          "the kernel is told another amount of shared memory");
-  if (completes(context.dispatch, groups))
-    work.launch({module.cpu_variant.get(), std::to_array(context.dispatch.group_count), size, segment.data(),
-                 context.dispatch.launch});
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::uint64_t hidden = hidden_argument(arguments[i].kind, groups, size, shared_bytes);
+    std::memcpy(&segment.at(arguments[i].offset), arguments[i].kind.starts_with("hidden") ? &hidden : parameters[i],
+                arguments[i].bytes);
+  }
+  if (module.metadata.kernel == image::entry_symbol) {
+    require(arguments.size() == 2, "the kernel does not take a block and a context");
+    const auto& context = *static_cast<const image::RocmContext*>(parameters[1]);
+    require(std::to_array(context.group_size) == size, "the kernel is told another group size");
+    require(shared_bytes >= context.dispatch.launch.dynamic_shared_bytes,
+            "the kernel is told of more shared memory than it has");
+    check_piece(context.dispatch, groups);
+  }
+  backend::Launch launch{module.program.get(), groups, size, segment.data(), {}};
+  launch.context.dynamic_shared_bytes = shared_bytes;
+  launch.argument_bytes = segment.size();
+  work.launch(launch);
   return Result::success;
 }
 

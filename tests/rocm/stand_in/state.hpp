@@ -1,7 +1,7 @@
-// A strict stand-in for HIP's library, for tests alone. It is no GPU, and runs no AMD code.
+// A strict stand-in for HIP's library, for tests alone. It is no GPU: an interpreter runs the code objects.
 //
 // It checks each call as HIP's source does, and ends the process where HIP would refuse one or silently
-// go wrong. A launch is checked against the code object's metadata, and then runs the kernel's `cpu` variant.
+// go wrong. So does a fault that the interpreter finds in a kernel.
 //
 //   WEFT_STAND_IN_CHIPS    its devices, between commas
 //   WEFT_STAND_IN_VERSION  what hipRuntimeGetVersion gives
@@ -12,6 +12,7 @@
 #include "runtime/backends/rocm/driver.hpp"
 #include "runtime/command_list.hpp"
 #include "runtime/message.hpp"
+#include "tests/rocm/interpreter/memory.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -38,7 +39,9 @@ int current_device();
 std::string current_chip();
 int runtime_version();
 bool is_pinned(Address start, std::size_t bytes);
-/// What does the work.
+/// The allocation of any device or of the host that holds an address.
+weft_test::amd::Region region_at(Address address);
+/// It has the memory, and the threads that copy and interpret.
 backend::Device& processor();
 
 /// The objects of one kind that exist. Each has the `device` that it belongs to.

@@ -1,5 +1,4 @@
 // Streams and events.
-#include "runtime/backends/cpu/stream.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
 #include <thread>
@@ -22,12 +21,6 @@ struct OpaqueGraph {
 struct OpaqueRunnable : OpaqueGraph {};
 
 namespace {
-
-class Capture final : public CommandList {
-  std::size_t note_launch(const backend::Launch& launch) override {
-    return static_cast<cpu::Runnable&>(*launch.program).kernel().argument_bytes;
-  }
-};
 
 auto& graphs = *new Handles<OpaqueGraph>("graph");
 auto& runnables = *new Handles<OpaqueRunnable>("executable graph");
@@ -125,7 +118,7 @@ Result hipStreamWaitValue32(StreamHandle stream, void* word, std::uint32_t value
 
 Result hipStreamBeginCapture(StreamHandle stream, CaptureMode mode) {
   require(static_cast<unsigned>(mode) == 2, "any other mode would make other threads' calls fail");
-  streams[stream].captured = std::make_unique<Capture>();
+  streams[stream].captured = std::make_unique<CommandList>();
   return Result::success;
 }
 
