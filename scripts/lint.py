@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -95,6 +96,10 @@ def main() -> int:
         ["mypy", "--cache-dir", str(options.cache / "mypy"), *(n for n in python if not n.startswith("tests/"))],
         ["shellcheck", "dev", ".ci/run", *sources("*.sh")],
     ]
+    if shutil.which("actionlint"):
+        commands.append(["actionlint", *sources(".github/workflows/*")])
+    else:
+        print("skipped the workflows: actionlint is not installed")
     failed = [command[0] for command in commands if subprocess.run(command, cwd=ROOT, check=False).returncode != 0]
     if not tidy_all(options.cache):
         failed.append("clang-tidy")

@@ -14,6 +14,7 @@ if on_macos; then
   fi
 fi
 python_linters=$cache/python-linters
+actionlint=$cache/actionlint
 
 # Lets one cache serve every checkout.
 export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
@@ -21,7 +22,7 @@ export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 packages_for() {
   case $1 in
     build)
-      echo clang-22 libclang-22-dev llvm-22-dev llvm-22-tools lld-22 libclc-22 g++ cmake ninja-build ccache libpng-dev
+      echo clang-22 libclang-22-dev llvm-22-dev llvm-22-tools lld-22 g++ cmake ninja-build ccache libpng-dev
       echo spirv-headers spirv-tools libvulkan-dev opencl-c-headers
       ;;
     test)
@@ -38,9 +39,9 @@ packages_for() {
 
 formulae_for() {
   case $1 in
-    build) echo llvm@22 lld@22 libclc cmake ninja ccache libpng spirv-headers spirv-tools vulkan-headers opencl-headers ;;
-    test) echo googletest lit python3 vulkan-loader molten-vk glm eigen open-mpi dlpack glslang ;;
-    lint) echo shellcheck ;;
+    build) echo llvm@22 cmake ninja ccache libpng spirv-headers spirv-tools vulkan-headers opencl-headers ;;
+    test) echo lld googletest lit python3 vulkan-loader molten-vk glm eigen open-mpi dlpack glslang ;;
+    lint) echo shellcheck actionlint ;;
   esac
 }
 
@@ -93,6 +94,11 @@ install_python_linters() {
   "$python_linters/bin/pip" install --quiet 'ruff==0.14.*' 'mypy==1.18.*'
 }
 
+install_actionlint() {
+  command -v actionlint >/dev/null || [[ -x $actionlint/bin/actionlint ]] || install_from_conda "$actionlint" actionlint ||
+    echo "micromamba is missing or cannot install actionlint." >&2
+}
+
 # Sets `llvm` to the prefix of an LLVM 22 with Clang.
 find_llvm() {
   local config
@@ -104,11 +110,11 @@ find_llvm() {
     fi
   done
   cat >&2 <<'END'
-Weft needs LLVM 22 and Clang 22 with their headers, and libclc 22, and found none.
-  Debian 12 and later:  apt-get install clang-22 libclang-22-dev llvm-22-dev llvm-22-tools libclc-22
+Weft needs LLVM 22 and Clang 22 with their headers, and found none.
+  Debian 12 and later:  apt-get install clang-22 libclang-22-dev llvm-22-dev llvm-22-tools lld-22
   Ubuntu:               the same packages, from LLVM's own apt repository (its llvm.sh 22 adds it)
-  macOS:                xcode-select --install, then brew install llvm@22 libclc
-  Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS=clang -DLLVM_ENABLE_RUNTIMES=libclc
+  macOS:                xcode-select --install, then brew install llvm@22
+  Elsewhere:            build LLVM 22 with -DLLVM_ENABLE_PROJECTS='clang;lld'
                         -DLLVM_LINK_LLVM_DYLIB=ON -DLLVM_INSTALL_UTILS=ON, and install it
 If it is somewhere unusual, set LLVM_PREFIX to the folder that holds its bin/llvm-config.
 Weft also needs CMake 3.25, Ninja, libpng, SPIRV-Tools, and the SPIR-V, Vulkan and OpenCL headers;

@@ -1,0 +1,30 @@
+# Other vendors' drivers, as far as they work without their hardware. scripts/other_drivers.sh installs them for
+# ./dev test --full, and docs/development.md says what each shows.
+add_executable(compile_shaders compile_shaders.cpp)
+target_include_directories(compile_shaders PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(compile_shaders PRIVATE weft_static)
+
+function(add_driver_test name driver)
+  add_test(NAME drivers.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_driver.sh ${driver} ${ARGN})
+  set_tests_properties(drivers.${name} PROPERTIES LABELS drivers TIMEOUT 3600 COST 200 SKIP_RETURN_CODE 77
+    FAIL_REGULAR_EXPRESSION "PASSED  . 0 tests")
+endfunction()
+
+set(suite $<TARGET_FILE:device_tests> --gtest_brief=1)
+
+# What the width of a subgroup matters to.
+set(by_subgroups Collectives Exchanges FailureDelivery Histogram Locks Reduce ReturnedThreads Scan Scopes Select Sort Tiles)
+list(JOIN by_subgroups .*/vulkan_0: by_subgroups)
+add_driver_test(lavapipe_with_subgroups_of_4 narrow_lavapipe ${suite} --gtest_filter=${by_subgroups}.*/vulkan_0)
+
+add_driver_test(lavapipe_without_fma unfused_lavapipe ${suite} --gtest_filter=*/vulkan_0)
+add_driver_test(current_validation_layers current_layers ${suite} --gtest_filter=*/vulkan_0)
+# The test that starts a new process would lose the C library that rusticl needs. Each kernel with tiles takes it minutes.
+add_driver_test(rusticl rusticl ${suite} --gtest_filter=*/opencl_0:-Processes.HandlesWorkAsStaticsUntilExit/*:Tiles.*)
+
+set(programs $<TARGET_FILE:device_tests> $<TARGET_FILE:bench_kernels>)
+foreach(driver radv turnip asahi)
+  add_driver_test(${driver}_compiles_every_kernel ${driver} $<TARGET_FILE:compile_shaders> ${programs})
+endforeach()
+add_driver_test(ocloc_compiles_every_kernel ocloc ${CMAKE_CURRENT_SOURCE_DIR}/compile_with_ocloc.sh $<TARGET_FILE:weft_tool> ${programs})
+add_driver_test(pascal_takes_every_kernel cuda_12 ${CMAKE_CURRENT_SOURCE_DIR}/assemble_for_pascal.sh $<TARGET_FILE:weft_tool> ${programs})
