@@ -65,16 +65,15 @@ TEST(Interpreter, FindsAWaitThatLeavesOneLoadTooMany) {
 }
 
 TEST(Interpreter, FindsAStoreThatABarrierOvertakes) {
-  expect_fault(
-      "a wait is missing: the group's other waves",
-      [](unsigned* words, unsigned me) {
-        auto& cells = shared<unsigned[128]>();
-        cells[me] = me;
-        group::barrier();
-        words[me] = cells[127 - me];
-        assembly<target::rocm>(
-            "ds_write_b32 %0, %0\n.if .amdgcn.gfx_generation_number < 12\ns_barrier\n.else\ns_barrier_signal -1\n.endif", "v", 4 * me);
-      });
+  expect_fault("a wait is missing: the group's other waves", [](unsigned* words, unsigned me) {
+    auto& cells = shared<unsigned[128]>();
+    cells[me] = me;
+    group::barrier();
+    words[me] = cells[127 - me];
+    assembly<target::rocm>(
+        "ds_write_b32 %0, %0\n.if .amdgcn.gfx_generation_number < 12\ns_barrier\n.else\ns_barrier_signal -1\n.endif",
+        "v", 4 * me);
+  });
 }
 
 TEST(Interpreter, FindsAnAccessOutsideEveryAllocation) {

@@ -1,5 +1,5 @@
 // RUN: weft++ --weft-targets=gfx942 -c %s -o %t.o && weft dump %t.o > %t.cdna
-// RUN: FileCheck %s --check-prefixes=CHECK,CDNA --implicit-check-not=flat_ < %t.cdna
+// RUN: FileCheck %s --check-prefixes=CHECK,CDNA --implicit-check-not=flat_ --implicit-check-not=cmpswap < %t.cdna
 // RUN: weft++ --weft-targets=gfx1100 -O1 -c %s -o %t.o && weft dump %t.o > %t.rdna
 // RUN: FileCheck %s --check-prefixes=CHECK,RDNA --implicit-check-not=flat_ < %t.rdna
 #include <weft/weft.hpp>
@@ -52,12 +52,10 @@ void votes(std::uint64_t* out) { *out = weft::subgroup::ballot(weft::local_id().
 
 // CHECK-LABEL: kernel atomics(
 // CHECK: ds_add_u32
-// CHECK-NOT: cmpswap
-// CHECK: global_atomic_add_f32
-// CHECK-NOT: cmpswap
-// CHECK: global_atomic_{{umax_x2|max_u64}}
-// The loops for fine-grained memory lie out of the way.
-// RDNA: cmpswap
+// CHECK-DAG: global_atomic_add_f32
+// CHECK-DAG: global_atomic_{{umax_x2|max_u64}}
+// A launch takes a loop instead if there is fine-grained memory, on which this chip would lose those two.
+// RDNA-DAG: cmpswap
 void atomics(float* sums, std::uint64_t* most) {
   auto& counts = weft::shared<unsigned[64]>();
   weft::atomic_add(counts[weft::local_id().x], 1);
