@@ -24,7 +24,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), lit_config.params["llvm"], os.environ["PATH"], "/usr/local/cuda/bin"]
 )
 
-paths = {"%inputs": here / "Inputs", "%root": root, "%build": build, "%acceptance": root.parent / "shared/programs"}
+paths = {"%inputs": here / "Inputs", "%root": root, "%build": build}
 if "WEFT_AARCH64_LIB" in os.environ:
     paths["%aarch64_lib"] = os.environ["WEFT_AARCH64_LIB"]
     config.available_features.add("aarch64-runtime")
@@ -43,8 +43,6 @@ for name, value in os.environ.items():
     if name.startswith(prefixes) or name in ("HOME", "XDG_CACHE_HOME"):
         config.environment[name] = value
 
-if paths["%acceptance"].is_dir():
-    config.available_features.add("acceptance-programs")
 if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
 for tool in ("g++", "mpirun", "dpkg-shlibdeps"):
