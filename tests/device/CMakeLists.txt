@@ -19,12 +19,18 @@ gtest_discover_tests(device_tests
   DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS device TIMEOUT 300)
 
+# A filter that matches nothing, as on a machine without such a device, shows as skipped.
+function(add_filtered_test name filter environment)
+  add_test(NAME device.${name} COMMAND device_tests --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(device.${name} PROPERTIES ENVIRONMENT ${environment} LABELS device TIMEOUT 600
+    SKIP_REGULAR_EXPRESSION " 0 tests from 0 test suites ran")
+endfunction()
+
 # The code for devices with fewer features than those at hand.
 function(test_without features)
   list(JOIN ARGN : filter)
-  add_test(NAME device.without.${features} COMMAND device_tests --gtest_filter=Features.*:${filter})
-  set_tests_properties(device.without.${features} PROPERTIES
-    ENVIRONMENT WEFT_DISABLE_FEATURES=${features} LABELS device TIMEOUT 600)
+  add_filtered_test(without.${features} ${filter} WEFT_DISABLE_FEATURES=${features})
+  add_filtered_test(hiding.${features} Features.* WEFT_DISABLE_FEATURES=${features})
 endfunction()
 
 test_without(exact_fma,exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/vulkan_* Demo.*/vulkan_*
@@ -36,12 +42,10 @@ test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* Failu
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.
-add_test(NAME device.cooperative_matrices COMMAND device_tests --gtest_filter=*Tiles.*/vulkan_*)
-set_tests_properties(device.cooperative_matrices PROPERTIES ENVIRONMENT WEFT_VULKAN_VALIDATION=0 LABELS device TIMEOUT 600)
+add_filtered_test(cooperative_matrices *Tiles.*/vulkan_* WEFT_VULKAN_VALIDATION=0)
 
 # Under the layer the soak is always the short one.
-add_test(NAME device.soak_without_validation COMMAND device_tests --gtest_filter=Soak.*/vulkan_*)
-set_tests_properties(device.soak_without_validation PROPERTIES ENVIRONMENT WEFT_VULKAN_VALIDATION=0 LABELS device TIMEOUT 600)
+add_filtered_test(soak_without_validation Soak.*/vulkan_* WEFT_VULKAN_VALIDATION=0)
 
 # The processor's older instruction sets. ctest runs the newest with the rest.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
