@@ -20,12 +20,14 @@ from sources import batch_of, write_program
 SKIPPED = 77
 # A failure lasts until the program's next line, since a driver's log may follow it.
 FAILURE = re.compile(r"^FAIL seed \d+ kernel (\d+) (.*?)\n(?=FAIL |SKIP |\d+ passed, )", re.MULTILINE | re.DOTALL)
+SKIP = re.compile(r"^SKIP seed \d+ kernel (\d+) ", re.MULTILINE)
 
 
 @dataclass
 class Verdicts:
     options: argparse.Namespace
     failed: set[int] = field(default_factory=set)
+    skipped: set[int] = field(default_factory=set)  # on at least one device
     notes: set[str] = field(default_factory=set)
 
     def fail(self, failures: dict[int, str]) -> None:
@@ -42,6 +44,7 @@ class Verdicts:
             if line.startswith(("device ", "SKIP ")) and line not in self.notes:
                 self.notes.add(line)
                 print(line, flush=True)
+        self.skipped.update(map(int, SKIP.findall(output)))
         failures: dict[int, str] = {}
         for number, failure in FAILURE.findall(output):
             earlier = failures.get(int(number))
@@ -116,8 +119,9 @@ def run_all(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecutor)
         for compiled, output in pool.map(lambda batch: run_batch(builder, harness, batch), batches):
             verdicts.fail(compiled.failures)
             verdicts.read(output)
-    failed = len(verdicts.failed)
-    print(f"{options.kernels - failed} {'built' if options.build_only else 'passed'}, {failed} failed")
+    failed, skipped = len(verdicts.failed), len(verdicts.skipped - verdicts.failed)
+    outcome = "built" if options.build_only else "passed"
+    print(f"{options.kernels - failed - skipped} {outcome}, {failed} failed, {skipped} skipped on some device")
     return 1 if failed else 0
 
 
