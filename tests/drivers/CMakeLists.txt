@@ -17,7 +17,8 @@ set(by_subgroups Collectives Exchanges FailureDelivery Histogram Locks Reduce Re
 list(JOIN by_subgroups .*/vulkan_0: by_subgroups)
 add_driver_test(lavapipe_with_subgroups_of_4 narrow_lavapipe ${suite} --gtest_filter=${by_subgroups}.*/vulkan_0)
 
-add_driver_test(lavapipe_without_fma unfused_lavapipe ${suite} --gtest_filter=*/vulkan_0)
+# That lavapipe is older than its cooperative matrices.
+add_driver_test(lavapipe_without_fma unfused_lavapipe ${suite} --gtest_filter=*/vulkan_0:-Tiles.FindLavapipesCooperativeMatrices/*)
 add_driver_test(current_validation_layers current_layers ${suite} --gtest_filter=*/vulkan_0)
 # The test that starts a new process would lose the C library that rusticl needs. Each kernel with tiles takes it minutes.
 add_driver_test(rusticl rusticl ${suite} --gtest_filter=*/opencl_0:-Processes.HandlesWorkAsStaticsUntilExit/*:Tiles.*)
