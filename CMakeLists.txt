@@ -39,7 +39,7 @@ endif()
 add_library(weft_headers INTERFACE)
 target_include_directories(weft_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 
-add_subdirectory(image)
+add_subdirectory(contract)
 add_subdirectory(runtime)
 if(NOT APPLE)
   include(cmake/StaticRuntimeForLibcxx.cmake)

@@ -8,7 +8,7 @@
 #include "runtime/tuning.hpp"
 #include "runtime/variables.hpp"
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
 
 #include <algorithm>
 

@@ -5,13 +5,13 @@
 // of its functions may be called from several threads at once.
 #pragma once
 
-#include "image/kernel.hpp"
-#include "image/report.hpp"
+#include "contract/kernel.hpp"
+#include "contract/report.hpp"
 #include "runtime/address.hpp"
 #include "runtime/recent_kernels.hpp"
 #include "runtime/sharing.hpp"
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
 
 #include <array>
 #include <functional>

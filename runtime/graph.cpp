@@ -81,7 +81,7 @@ void Graph::note_launch(const backend::Launch& launch) {
   last_kernels_.push_back(&loaded.kernel.name);
   can_fail_ |= loaded.variant.can_fail;
   prints_ |= loaded.variant.prints;
-  for (const image::PointerSlot& slot : loaded.variant.pointers) {
+  for (const image::Resource& slot : loaded.variant.resources) {
     Address address = 0;
     std::memcpy(&address, static_cast<const std::byte*>(launch.arguments) + slot.offset, sizeof address);
     note_range(address);

@@ -2,7 +2,7 @@
 
 #include "runtime/message.hpp"
 
-#include <weft/target.hpp>
+#include <weft/contract/target.hpp>
 
 #include <algorithm>
 #include <cstdlib>

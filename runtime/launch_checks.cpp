@@ -1,6 +1,6 @@
 #include "runtime/launch_checks.hpp"
 
-#include "image/dispatch.hpp"
+#include "contract/dispatch.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -155,7 +155,7 @@ Reach reach_of(const image::ArgumentRange& range, const std::byte* arguments) {
 }
 
 /// The range's pointer, which is in `slot`, leads into a buffer at `location`.
-void check_range(const image::Kernel& kernel, const image::ArgumentRange& range, const image::PointerSlot& slot,
+void check_range(const image::Kernel& kernel, const image::ArgumentRange& range, const image::Resource& slot,
                  const Location& location, Device& device, const std::byte* arguments) {
   const auto [before, after] = reach_of(range, arguments);
   if (before <= location.bytes_before && after <= location.bytes_left) return;
@@ -177,7 +177,7 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
                     const std::byte* arguments) {
   if (arguments == nullptr) return;
   auto range = kernel.ranges.begin();
-  for (const image::PointerSlot& slot : variant.pointers) {
+  for (const image::Resource& slot : variant.resources) {
     const auto address = field_at<Address>(arguments, slot.offset);
     if (address == 0) continue;
     const Location location = device.locate(address);

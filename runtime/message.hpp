@@ -1,7 +1,7 @@
 // Builds the text of errors, out of the way of the paths that succeed.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <array>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "runtime/modules.hpp"
 
-#include "image/module.hpp"
+#include "contract/module.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>
@@ -70,14 +70,14 @@ detail::abi::kernel& load_foreign(Device& device, const Source& source, const st
   if (name.empty() || variant.code.empty())
     fail(errc::invalid_argument, "cannot load foreign kernel '", name, "': its ", name.empty() ? "name" : "code",
          " is empty");
-  if (source.path != nullptr) variant.texts = {std::filesystem::absolute(source.path).string()};
+  if (source.path != nullptr) variant.foreign_file = std::filesystem::absolute(source.path).string();
 
   for (const detail::abi::type& type : parameters) {
     const bool is_value = type.form == detail::abi::form::value;
     const std::uint32_t offset =
         round_up(kernel.argument_bytes, is_value ? std::min(std::bit_ceil(type.bytes), 16U) : 8);
     kernel.parameters.push_back(std::bit_cast<image::Parameter>(detail::abi::parameter{type, offset}));
-    if (!is_value) variant.pointers.push_back({offset, true, {}});
+    if (!is_value) variant.resources.push_back({offset, true, {}});
     kernel.given_bytes = kernel.argument_bytes = offset + (is_value ? type.bytes : 16);
   }
   detail::abi::kernel& code = intern_kernel(image::encode(kernel));

@@ -1,7 +1,7 @@
 #include "runtime/printed_output.hpp"
 
-#include "image/print_format.hpp"
-#include "image/report.hpp"
+#include "contract/print_format.hpp"
+#include "contract/report.hpp"
 #include "runtime/address.hpp"
 #include "runtime/message.hpp"
 

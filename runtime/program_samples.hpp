@@ -1,7 +1,7 @@
 // One kernel from each file of the program, which shows the devices that the file has code for.
 #pragma once
 
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::runtime {
 

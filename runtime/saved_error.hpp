@@ -1,7 +1,7 @@
 // An error that is kept for a later call or another thread.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <memory>
 #include <new>

@@ -38,7 +38,7 @@ double Trials::seconds(const detail::abi::candidate& launch, double best) {
 }
 
 void Trials::redirect(std::span<std::byte> arguments, const image::Variant& variant) {
-  for (const image::PointerSlot& slot : variant.pointers) {
+  for (const image::Resource& slot : variant.resources) {
     Address address = 0;
     std::memcpy(&address, &arguments[slot.offset], sizeof address);
     const Location location = device_.locate(address);

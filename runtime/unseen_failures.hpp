@@ -1,7 +1,7 @@
 // The failures that a program never hears of. They are printed, and make its exit status non-zero.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 namespace weft::runtime {
 

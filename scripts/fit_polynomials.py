@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints compiler/support/math/polynomials.hpp, for clang-format to lay out. It needs mpmath."""
+"""Prints compiler/devicelib/math/polynomials.hpp, for clang-format to lay out. It needs mpmath."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -113,7 +113,7 @@ def literal(value: float, suffix: str) -> str:
 def main() -> None:
     mp.mp.dps = 120
     print("// Written by scripts/fit_polynomials.py. Beside each is the most that it adds to a result's error.")
-    print('#pragma once\n\n#include "compiler/support/math/operations.hpp"')
+    print('#pragma once\n\n#include "compiler/devicelib/math/operations.hpp"')
     for fit in FITS:
         print(f"\n/// {fit.meaning}.")
         for real, digits, terms, high in (

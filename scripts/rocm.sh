@@ -10,7 +10,7 @@ rocm_chips() {
   local chips=gfx942,gfx1100 chip major minor stepping
   while IFS=. read -r major minor stepping; do
     printf -v chip 'gfx%d%x%x' "$major" "$minor" "$stepping" 2>/dev/null || continue
-    if [[ ,$chips, != *,$chip,* ]] && grep -q "{\"$chip\"," image/rocm_program.hpp; then chips+=,$chip; fi
+    if [[ ,$chips, != *,$chip,* ]] && grep -q "{\"$chip\"," contract/programs/rocm.hpp; then chips+=,$chip; fi
   done < <(
     echo "${HSA_OVERRIDE_GFX_VERSION:-0.0.0}"
     awk '$1 == "gfx_target_version" { printf "%d.%d.%d\n", $2 / 10000, $2 / 100 % 100, $2 % 100 }' \

@@ -1,6 +1,7 @@
 #include "compiler/convergence/block_order.hpp"
 
-#include "compiler/passes/branches.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/optimise/branches.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/DomTreeUpdater.h>
@@ -25,13 +26,13 @@ template <class T> BasicBlock* redirect_exits(Function& function, const SmallVec
   return common;
 }
 
-/// A matrix operation's results are read by markers that must stay in its block.
+/// A matrix operation's results are read by builtins that must stay in its block.
 void isolate(CallInst& collective) {
   Instruction* last = &collective;
-  if (is_contained({Marker::multiply_matrices, Marker::load_matrix}, marker_of(collective)))
+  if (is_contained({Builtin::multiply_matrices, Builtin::load_matrix}, builtin_of(collective)))
     for (Instruction* next = collective.getNextNode(); next != nullptr && !is_collective(*next);
          next = next->getNextNode())
-      if (marker_of(*next) == Marker::matrix_word) last = next;
+      if (builtin_of(*next) == Builtin::matrix_word) last = next;
   BasicBlock* const after = collective.getParent()->splitBasicBlock(last->getNextNode());
   after->splitBasicBlock(after->begin());
   collective.getParent()->splitBasicBlock(&collective);
@@ -90,10 +91,10 @@ bool BlockOrder::has_collective(const Loop& loop) const {
 
 void BlockOrder::normalise(Optimiser& optimiser) {
   ReturnInst::Create(function_.getContext(), redirect_exits(function_, all<ReturnInst>(function_)));
-  if (const SmallVector<CallInst*> leaves = calls_of(function_, Marker::leave);
+  if (const SmallVector<CallInst*> leaves = calls_of(function_, Builtin::thread_exit);
       failures_ == Failures::handled && !leaves.empty()) {
     IRBuilder<> builder(redirect_exits(function_, leaves));
-    emit(builder, Marker::leave);
+    emit(builder, Builtin::thread_exit);
     builder.CreateUnreachable();
   }
   removeUnreachableBlocks(function_);
@@ -104,7 +105,7 @@ void BlockOrder::normalise(Optimiser& optimiser) {
 
   for (CallInst* call : all<CallInst>(function_)) {
     if (synchronises(*call, scope_)) isolate(*call);
-    if (failures_ == Failures::handled && marker_of(*call) == Marker::leave) failure_exit_ = call->getParent();
+    if (failures_ == Failures::handled && builtin_of(*call) == Builtin::thread_exit) failure_exit_ = call->getParent();
   }
   SmallVector<std::pair<BasicBlock*, BasicBlock*>> loop_edges;
   const LoopInfo loops{DominatorTree(function_)};

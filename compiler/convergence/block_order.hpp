@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/convergence/scope.hpp"
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -34,7 +34,7 @@ class BlockOrder {
   bool reaches_collective(unsigned position) const { return synchronising_.contains(blocks_[position]); }
   /// Whether every path from there ends in a failure, with no collective on the way.
   bool only_fails(unsigned position) const { return !going_on_.contains(blocks_[position]); }
-  /// The block with the `leave` marker, if failures are handled.
+  /// The block with the `thread_exit` builtin, if failures are handled.
   unsigned failure_exit() const { return positions_.at(failure_exit_); }
 
   /// Whether the branch decides which collective comes next, or whether one does.

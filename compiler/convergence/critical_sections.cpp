@@ -1,9 +1,9 @@
 #include "compiler/convergence/critical_sections.hpp"
 
+#include "compiler/analysis/polling.hpp"
 #include "compiler/convergence/uniformity.hpp"
-#include "compiler/passes/markers.hpp"
-#include "compiler/passes/polling.hpp"
-#include "image/report.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "contract/report.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -164,7 +164,7 @@ void enclose_critical_sections(Function& entry, Optimiser& optimiser) {
   optimiser.run(entry, "reg2mem");
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
   Value* const bytes =
-      load_field(builder, emit(builder, Marker::context), offsetof(image::LaunchContext, dynamic_shared_bytes));
+      load_field(builder, emit(builder, Builtin::context), offsetof(image::LaunchContext, dynamic_shared_bytes));
   Value* const zero = builder.CreateLShr(bytes, 31);
   // The entry block, with the variables, stays outside every loop.
   entry.front().splitBasicBlock(builder.GetInsertPoint());

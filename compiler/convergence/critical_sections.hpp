@@ -1,7 +1,7 @@
 // Lets the threads of one subgroup wait for each other, on hardware that runs a subgroup in lock step.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 

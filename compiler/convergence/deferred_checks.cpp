@@ -1,7 +1,8 @@
 #include "compiler/convergence/deferred_checks.hpp"
 
-#include "compiler/passes/failure_checks.hpp"
-#include "compiler/passes/markers.hpp"
+#include "compiler/analysis/failure_checks.hpp"
+#include "compiler/convergence/linearisation.hpp"
+#include "compiler/ir/builtins.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/PostDominators.h>
@@ -10,19 +11,19 @@ namespace weft::compiler {
 namespace {
 
 /// Fewer cost less as branches, which need no ballot.
-constexpr std::size_t least_checks = 4;
-constexpr std::size_t most_speculated_instructions = 24;
+constexpr std::size_t min_checks = 4;
+constexpr std::size_t max_speculated_instructions = 24;
 
 using Blocks = SmallPtrSet<const BasicBlock*, 16>;
 
 bool is_exchange(const Instruction& instruction) {
-  return is_contained({Marker::shuffle, Marker::ballot}, marker_of(instruction));
+  return is_contained({Builtin::shuffle, Builtin::ballot}, builtin_of(instruction));
 }
 
 bool is_speculatable(const Instruction& instruction) {
   return isSafeToSpeculativelyExecute(&instruction) ||
          (is_contained<unsigned>({Instruction::UDiv, Instruction::URem}, instruction.getOpcode()) &&
-          marker_of(*instruction.getOperand(1)) == Marker::subgroup_size);
+          builtin_of(*instruction.getOperand(1)) == Builtin::subgroup_size);
 }
 
 bool has_no_effect(const Instruction& instruction) {
@@ -31,7 +32,7 @@ bool has_no_effect(const Instruction& instruction) {
 
 /// Whether the loop makes the value from just constants and the subgroup's size, so that no check can bear on it.
 bool is_fixed(const Value* value, const Loop& loop, SmallPtrSetImpl<const Value*>& seen) {
-  if (isa<Constant>(value) || marker_of(*value) == Marker::subgroup_size || !seen.insert(value).second) return true;
+  if (isa<Constant>(value) || builtin_of(*value) == Builtin::subgroup_size || !seen.insert(value).second) return true;
   const auto* const instruction = dyn_cast<Instruction>(value);
   const bool is_counter = isa<PHINode>(value) && instruction->getParent() == loop.getHeader();
   return (is_counter || isa<BinaryOperator, CmpInst, CastInst>(value)) &&
@@ -117,7 +118,7 @@ SmallVector<FailureCheck> deferrable_checks(Function& entry) {
   SmallVector<FailureCheck> checks = failure_checks_of(entry);
   MapVector<BasicBlock*, unsigned> counts;
   for (const FailureCheck& check : checks)
-    if (marker_of(*check.failed()->getFirstNonPHIIt()) != Marker::leave) ++counts[check.failed()];
+    if (builtin_of(*check.failed()->getFirstNonPHIIt()) != Builtin::thread_exit) ++counts[check.failed()];
   const auto* const commonest = max_element(counts, less_second());
   erase_if(checks, [&](const FailureCheck& check) { return counts.empty() || check.failed() != commonest->first; });
   return checks;
@@ -134,7 +135,7 @@ class Deferral {
     BasicBlock* const leave = BasicBlock::Create(entry.getContext(), "", &entry);
     b_.CreateCondBr(b_.CreateICmpEQ(b_.CreateLShr(load(state_), 1), b_.getInt32(1)), leave, &report);
     b_.SetInsertPoint(leave);
-    emit(b_, Marker::leave);
+    emit(b_, Builtin::thread_exit);
     b_.CreateUnreachable();
   }
 
@@ -192,7 +193,7 @@ class Deferral {
   void tell_subgroup(Instruction& exchange) {
     b_.SetInsertPoint(&exchange);
     Value* const state = load(state_);
-    Value* const is_news = b_.CreateIsNotNull(emit(b_, Marker::ballot, {b_.CreateICmpEQ(state, b_.getInt32(1))}));
+    Value* const is_news = b_.CreateIsNotNull(emit(b_, Builtin::ballot, {b_.CreateICmpEQ(state, b_.getInt32(1))}));
     b_.CreateStore(b_.CreateSelect(is_news, b_.CreateAdd(b_.CreateAdd(state, state), b_.getInt32(2)), state), state_);
   }
 
@@ -217,7 +218,7 @@ class Deferral {
 bool speculate(BasicBlock& arm) {
   BasicBlock *const head = arm.getSinglePredecessor(), *const join = arm.getSingleSuccessor();
   auto* const branch = head != nullptr ? dyn_cast<BranchInst>(head->getTerminator()) : nullptr;
-  if (branch == nullptr || !is_contained(successors(head), join) || arm.size() > most_speculated_instructions ||
+  if (branch == nullptr || !is_contained(successors(head), join) || arm.size() > max_speculated_instructions ||
       !all_of(drop_end(arm), is_speculatable))
     return false;
   hoistAllInstructionsInto(head, branch, &arm);
@@ -237,10 +238,10 @@ bool speculate(BasicBlock& arm) {
 }  // namespace
 
 void defer_failure_checks(Function& entry, Optimiser& optimiser) {
-  if (calls_of(entry, Marker::leave).empty()) return;
+  if (calls_of(entry, Builtin::thread_exit).empty()) return;
   optimiser.run(entry, "lower-switch");
   const SmallVector<FailureCheck> checks = deferrable_checks(entry);
-  if (checks.size() < least_checks) return;
+  if (checks.size() < min_checks) return;
   const SmallVector<WeakVH> conditions = Deferral(entry, *checks.front().failed()).run(checks);
   optimiser.run(entry, "mem2reg,sccp,simplifycfg<no-speculate-blocks>");
   for (const WeakVH& condition : conditions)

@@ -1,7 +1,7 @@
 // Makes many small checks cheap, as an operator with an `assert` leaves when it is applied many times.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 

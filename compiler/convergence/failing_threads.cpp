@@ -1,10 +1,14 @@
 #include "compiler/convergence/failing_threads.hpp"
 
+#include "compiler/analysis/failure_checks.hpp"
+#include "compiler/analysis/polling.hpp"
+#include "compiler/convergence/block_order.hpp"
+#include "compiler/convergence/linearisation.hpp"
 #include "compiler/convergence/predication.hpp"
-#include "compiler/passes/failure_checks.hpp"
-#include "compiler/passes/polling.hpp"
-#include "compiler/passes/shared_memory.hpp"
-#include "image/report.hpp"
+#include "compiler/convergence/scope.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/shared_memory.hpp"
+#include "contract/report.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -29,7 +33,7 @@ SetVector<Instruction*> first_from(SetVector<BasicBlock*> reached, InstructionTe
 /// The collectives of one kind at which a thread may be the first to miss one that has failed.
 SetVector<Instruction*> first_after_failures(Function& entry, InstructionTest is_kind) {
   SetVector<BasicBlock*> may_fail, may_follow;
-  for (CallInst* leave : calls_of(entry, Marker::leave)) may_fail.insert(leave->getParent());
+  for (CallInst* leave : calls_of(entry, Builtin::thread_exit)) may_fail.insert(leave->getParent());
   for (std::size_t i = 0; i < may_fail.size(); ++i) {
     may_follow.insert_range(successors(may_fail[i]));
     if (none_of(*may_fail[i], is_kind)) may_fail.insert_range(predecessors(may_fail[i]));
@@ -39,7 +43,7 @@ SetVector<Instruction*> first_after_failures(Function& entry, InstructionTest is
 
 /// Ends the launch's polling loops, ahead of the failed thread's full report.
 void announce_failure(IRBuilderBase& builder) {
-  Value* const context = emit(builder, Marker::context);
+  Value* const context = emit(builder, Builtin::context);
   Value* const record = load_field(builder, context, offsetof(image::LaunchContext, failure), builder.getPtrTy());
   Value* const launch = load_field(builder, context, offsetof(image::LaunchContext, launch));
   Value* const field =
@@ -59,10 +63,10 @@ void announce_before_polls(Function& entry, ArrayRef<Instruction*> polls) {
 }
 
 /// Gives the block that they now jump to, which returns.
-BasicBlock& return_on_leaving(Function& entry) {
+BasicBlock& return_on_exit(Function& entry) {
   BasicBlock* const exit = BasicBlock::Create(entry.getContext(), "", &entry);
   ReturnInst::Create(entry.getContext(), exit);
-  for (CallInst* leave : calls_of(entry, Marker::leave)) {
+  for (CallInst* leave : calls_of(entry, Builtin::thread_exit)) {
     BasicBlock* const block = leave->getParent();
     changeToUnreachable(leave);
     ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(exit));
@@ -72,19 +76,19 @@ BasicBlock& return_on_leaving(Function& entry) {
 
 }  // namespace
 
-void leave_by_returning(Function& entry) {
-  if (calls_of(entry, Marker::leave).empty()) return;
+void exit_by_returning(Function& entry) {
+  if (calls_of(entry, Builtin::thread_exit).empty()) return;
   // A failure shows at its subgroup's next collective, and at its group's next barrier.
   SetVector<Instruction*> watchers =
       first_after_failures(entry, [](const Instruction& each) { return is_collective(each); });
   watchers.set_union(first_after_failures(entry, [](const Instruction& each) { return is_group_barrier(each); }));
-  BasicBlock& exit = return_on_leaving(entry);
+  BasicBlock& exit = return_on_exit(entry);
   if (watchers.empty()) return;
 
   Value* const failed = create_shared(*entry.getParent(), 4, Align(4), false);
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
   builder.CreateStore(builder.getInt32(0), failed, true);
-  emit(builder, Marker::barrier);
+  emit(builder, Builtin::barrier);
   builder.SetInsertPoint(exit.getTerminator());
   builder.CreateStore(builder.getInt32(1), failed, true);
   builder.CreateFence(AtomicOrdering::SequentiallyConsistent);
@@ -97,8 +101,8 @@ void leave_by_returning(Function& entry) {
   gather_allocas(entry);
 }
 
-void leave_together(Function& entry, Optimiser& optimiser) {
-  if (calls_of(entry, Marker::leave).empty()) return;
+void exit_at_collectives(Function& entry, Optimiser& optimiser) {
+  if (calls_of(entry, Builtin::thread_exit).empty()) return;
   optimiser.run(entry, "lower-switch");
   SmallVector<Instruction*> polls = polls_of(entry);
   erase_if(polls, [](const Instruction* poll) { return !may_wait(poll); });
@@ -123,7 +127,7 @@ void leave_together(Function& entry, Optimiser& optimiser) {
     if (scope == Scope::group) hooks.before_failure_vote = before_vote;
     predicate(Linearisation(order), optimiser, hooks);
   }
-  return_on_leaving(entry);
+  return_on_exit(entry);
   removeUnreachableBlocks(entry);
 }
 

@@ -1,8 +1,9 @@
 // How the rest of a group stops when one of its threads has failed. They must not go on with what it
-// never gave them. These passes remove the `leave` markers, and expect a convergent kernel (see returned_threads.hpp).
+// never gave them. These passes remove the `thread_exit` builtins, and expect a convergent kernel (see
+// returned_threads.hpp).
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -12,7 +13,7 @@ namespace weft::compiler {
 ///   after:   failed = 0;  barrier();
 ///            if (bad) { failed = 1; return; }
 ///            barrier();  if (failed) return;  use(tile);
-void leave_by_returning(Function& entry);
+void exit_by_returning(Function& entry);
 
 /// For targets where all threads must reach the same collective. A failed thread skips to the next one, where all vote.
 ///
@@ -22,6 +23,6 @@ void leave_by_returning(Function& entry);
 ///            use(tile);
 ///
 /// It does not see collectives in assembly.
-void leave_together(Function& entry, Optimiser& optimiser);
+void exit_at_collectives(Function& entry, Optimiser& optimiser);
 
 }  // namespace weft::compiler

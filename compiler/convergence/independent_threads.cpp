@@ -1,6 +1,6 @@
 #include "compiler/convergence/independent_threads.hpp"
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
 
 namespace weft::compiler {
 namespace {

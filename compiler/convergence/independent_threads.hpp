@@ -1,7 +1,7 @@
 // The body of a `for_each`, whose threads Weft groups as it likes.
 #pragma once
 
-#include "compiler/passes/legality.hpp"
+#include "compiler/ir/diagnostics.hpp"
 
 namespace weft::compiler {
 

@@ -1,6 +1,9 @@
 #include "compiler/convergence/linearisation.hpp"
 
+#include "compiler/convergence/scope.hpp"
 #include "compiler/convergence/uniformity.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/objects.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -58,7 +61,8 @@ bool Linearisation::is_held(const Value& value) const {
   const std::optional<unsigned> position = order_.position_of(instruction->getParent());
   if (!position) return false;
   if (isa<PHINode>(value) && order_.is_loop_header(*position) && is_available(value)) return true;
-  return !partial_.contains(*position) || (synchronises(value, order_.scope()) && marker_of(value) != Marker::shuffle);
+  return !partial_.contains(*position) ||
+         (synchronises(value, order_.scope()) && builtin_of(value) != Builtin::shuffle);
 }
 
 void Linearisation::find_available_values() {
@@ -164,7 +168,8 @@ bool Linearisation::needs_vote(Kind kind, unsigned position, const Threads& thre
 /// Whether the branch's condition is the answer, just given, that no thread is missing.
 bool Linearisation::proves_all_active(unsigned branch) const {
   const Value& condition = condition_of(order_[branch]);
-  if (marker_of(condition) != (order_.scope() == Scope::group ? Marker::barrier_is_whole : Marker::subgroup_is_whole))
+  if (builtin_of(condition) !=
+      (order_.scope() == Scope::group ? Builtin::barrier_is_whole : Builtin::subgroup_is_whole))
     return false;
   const BasicBlock* block = cast<Instruction>(condition).getParent();
   while (block != nullptr && block != &order_[branch]) block = block->getSingleSuccessor();
@@ -176,7 +181,7 @@ Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
   // Failed threads may be carried through a branch whose condition they share, and past a barrier that only guards
   // later writes. A subgroup's vote costs so little that this would save nothing.
   const auto is_shared = [&](const Value& value) { return is_available(value) && !divergent_.contains(&value); };
-  const bool may_pass = kind != Kind::collective || (marker_of(*order_.collective_at(position)) == Marker::barrier &&
+  const bool may_pass = kind != Kind::collective || (builtin_of(*order_.collective_at(position)) == Builtin::barrier &&
                                                      order_.only_writes_after(position));
   const bool can_carry_failed = order_.scope() == Scope::group && may_pass && !needs_vote(kind, position, threads) &&
                                 (kind != Kind::branch || is_shared(condition_of(order_[position])));

@@ -1,5 +1,8 @@
 #include "compiler/convergence/predication.hpp"
 
+#include "compiler/convergence/block_order.hpp"
+#include "compiler/ir/builtins.hpp"
+
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -8,14 +11,14 @@ namespace {
 
 using Kind = Step::Kind;
 
-Marker wholeness_marker(Scope scope) {
-  return scope == Scope::group ? Marker::barrier_is_whole : Marker::subgroup_is_whole;
+Builtin wholeness_builtin(Scope scope) {
+  return scope == Scope::group ? Builtin::barrier_is_whole : Builtin::subgroup_is_whole;
 }
 
-void answer_wholeness(CallInst& question, bool answer) {
-  IRBuilder<> builder(&question);
-  if (is_group_barrier(question)) emit(builder, Marker::barrier);
-  replace(question, builder.getInt1(answer));
+void answer_wholeness(CallInst& query, bool answer) {
+  IRBuilder<> builder(&query);
+  if (is_group_barrier(query)) emit(builder, Builtin::barrier);
+  replace(query, builder.getInt1(answer));
 }
 
 /// Every lane stores the same word, which needs no branch.
@@ -23,11 +26,11 @@ void take_attendance(IRBuilderBase& builder, Value* words, Value* is_active) {
   if (isa<ConstantPointerNull>(words)) return;
   Value* rank = builder.getInt32(0);
   for (const unsigned axis : {2, 1, 0})
-    rank = builder.CreateAdd(builder.CreateMul(rank, emit(builder, Marker::group_size, {builder.getInt32(axis)})),
-                             emit(builder, Marker::local_id, {builder.getInt32(axis)}));
+    rank = builder.CreateAdd(builder.CreateMul(rank, emit(builder, Builtin::group_size, {builder.getInt32(axis)})),
+                             emit(builder, Builtin::local_id, {builder.getInt32(axis)}));
   Value* const id =
-      emit(builder, Marker::subgroup_uniform, {builder.CreateUDiv(rank, emit(builder, Marker::subgroup_size))});
-  Value* const any_runs = builder.CreateIsNotNull(emit(builder, Marker::ballot, {is_active}));
+      emit(builder, Builtin::subgroup_uniform, {builder.CreateUDiv(rank, emit(builder, Builtin::subgroup_size))});
+  Value* const any_runs = builder.CreateIsNotNull(emit(builder, Builtin::ballot, {is_active}));
   builder.CreateStore(builder.CreateZExt(any_runs, builder.getInt32Ty()),
                       builder.CreateGEP(builder.getInt32Ty(), words, id));
 }
@@ -219,8 +222,8 @@ class Rewriter {
   }
 
   Value* any_thread(Value* flag) {
-    if (order_.scope() == Scope::group) return emit(b_, Marker::barrier_any, {flag});
-    return b_.CreateIsNotNull(emit(b_, Marker::ballot, {flag}));
+    if (order_.scope() == Scope::group) return emit(b_, Builtin::barrier_any, {flag});
+    return b_.CreateIsNotNull(emit(b_, Builtin::ballot, {flag}));
   }
 
   void vote_on_failure(const Step& step) {
@@ -264,16 +267,16 @@ class Rewriter {
   void adapt_collective(const Step& step, CallInst& collective, Value* is_active) {
     const IRBuilderBase::InsertPointGuard restore(b_);
     b_.SetInsertPoint(&collective);
-    const Marker marker = *marker_of(collective);
+    const Builtin builtin = *builtin_of(collective);
     const bool has_voted = order_.scope() == Scope::group && (step.if_none_active || !step.failing.empty());
-    if (marker == Marker::barrier && has_voted) {
+    if (builtin == Builtin::barrier && has_voted) {
       replacements_.emplace_back(&collective, nullptr);
     } else if (step.all_active) {
       return;
-    } else if (marker == wholeness_marker(order_.scope())) {
+    } else if (builtin == wholeness_builtin(order_.scope())) {
       if (order_.scope() == Scope::group) take_attendance(b_, collective.getArgOperand(0), is_active);
       replacements_.emplace_back(&collective, b_.CreateNot(any_thread(b_.CreateNot(is_active))));
-    } else if (marker == Marker::ballot || marker == Marker::barrier_any) {
+    } else if (builtin == Builtin::ballot || builtin == Builtin::barrier_any) {
       collective.setArgOperand(0, b_.CreateLogicalAnd(is_active, collective.getArgOperand(0)));
     }
   }
@@ -337,7 +340,7 @@ void reuse_ballots(Function& function) {
   DenseMap<Value*, SmallVector<CallInst*, 2>> earlier;
   for (const DomTreeNode* node : depth_first(dominators.getRootNode())) {
     for (Instruction& instruction : make_early_inc_range(*node->getBlock())) {
-      if (marker_of(instruction) != Marker::ballot) continue;
+      if (builtin_of(instruction) != Builtin::ballot) continue;
       auto& alike = earlier[instruction.getOperand(0)];
       const auto* same = find_if(alike, [&](CallInst* ballot) { return dominators.dominates(ballot, &instruction); });
       same != alike.end() ? replace(instruction, *same) : alike.push_back(cast<CallInst>(&instruction));
@@ -348,7 +351,7 @@ void reuse_ballots(Function& function) {
 }  // namespace
 
 void assume_whole(Function& function, Scope scope, bool answer) {
-  for (CallInst* question : calls_of(function, wholeness_marker(scope))) answer_wholeness(*question, answer);
+  for (CallInst* query : calls_of(function, wholeness_builtin(scope))) answer_wholeness(*query, answer);
 }
 
 void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/convergence/linearisation.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -17,10 +18,10 @@ struct PredicationHooks {
 ///   before:  if (i >= n) return;  tile[t] = in[i];  barrier();  out[i] = tile[0];
 ///   after:   active = i < n;  if (active) tile[t] = in[i];  barrier();  if (active) out[i] = tile[0];
 ///
-/// It also answers the scope's `subgroup_is_whole` or `barrier_is_whole` markers.
+/// It also answers the scope's `subgroup_is_whole` or `barrier_is_whole` builtins.
 void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks);
 
-/// Answers those markers with a constant.
+/// Answers those builtins with a constant.
 void assume_whole(Function& function, Scope scope, bool answer = true);
 
 }  // namespace weft::compiler

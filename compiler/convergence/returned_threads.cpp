@@ -1,8 +1,14 @@
 #include "compiler/convergence/returned_threads.hpp"
 
+#include "compiler/convergence/block_order.hpp"
+#include "compiler/convergence/linearisation.hpp"
 #include "compiler/convergence/predication.hpp"
+#include "compiler/convergence/scope.hpp"
 #include "compiler/convergence/whole_groups.hpp"
-#include "compiler/passes/library.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/source_location.hpp"
+#include "compiler/ir/texts.hpp"
+#include "compiler/link/library.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -27,9 +33,9 @@ std::optional<Violation> find_divergence_in(Scope scope, Function& function, Opt
 /// so that nobody has to stop: every thread is still carried through every barrier.
 class MissedCollectives {
  public:
-  MissedCollectives(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) : entry_(entry) {
+  MissedCollectives(Function& entry, Texts& texts, Optimiser& optimiser) : entry_(entry) {
     for (const Scope scope : scopes)
-      if (has_collectives(entry, scope)) mark(scope, texts, sources, optimiser);
+      if (has_collectives(entry, scope)) mark(scope, texts, optimiser);
     if (!is_possible_) return;
     IRBuilder<> builder(&entry.front(), entry.front().begin());
     for (AllocaInst** variable : {&noted_[0], &noted_[1], &confirmed_}) {
@@ -75,7 +81,7 @@ class MissedCollectives {
   }
 
  private:
-  void mark(Scope scope, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
+  void mark(Scope scope, Texts& texts, Optimiser& optimiser) {
     const BlockOrder order(entry_, scope, Failures::ignored, optimiser);
     const Linearisation plan(order);
     // Lanes that part at a barrier are not brought together again, so they may then miss any of their collectives.
@@ -89,12 +95,11 @@ class MissedCollectives {
       if (!belongs_to(*collective, scope)) {
         // Inactive threads will execute the barrier itself, so a ballot stands for it in the subgroup.
         IRBuilder<> builder(collective);
-        collective = emit(builder, Marker::ballot, {builder.getTrue()});
+        collective = emit(builder, Builtin::ballot, {builder.getTrue()});
       }
       std::string text = formatv("a thread went on to another collective, while others of its {0} were at the one",
                                  scope == Scope::group ? "group" : "subgroup");
-      if (const DILocation* place = sources.user_location(collective->getDebugLoc()))
-        text += " at " + SourceMap::position(*place);
+      if (const DILocation* place = user_location(collective->getDebugLoc())) text += " at " + file_and_line(*place);
       Constant* const number = ConstantInt::get(Type::getInt32Ty(entry_.getContext()), texts.index_of(text) + 1);
       collective->setMetadata(missed_metadata, MDNode::get(entry_.getContext(), ConstantAsMetadata::get(number)));
       is_possible_ = true;
@@ -121,8 +126,8 @@ class MissedCollectives {
 }  // namespace
 
 bool asks_whether_whole(Function& function) {
-  return !calls_of(function, Marker::subgroup_is_whole).empty() ||
-         !calls_of(function, Marker::barrier_is_whole).empty();
+  return !calls_of(function, Builtin::subgroup_is_whole).empty() ||
+         !calls_of(function, Builtin::barrier_is_whole).empty();
 }
 
 void answer_whether_whole(Function& function, bool answer) {
@@ -142,9 +147,10 @@ std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser) 
   return std::nullopt;
 }
 
-bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser) {
+void make_convergent(Function& entry, image::Variant& variant, Optimiser& optimiser) {
+  Texts texts(variant.texts);
   copy_for_whole_groups(entry, optimiser);
-  const MissedCollectives missed(entry, texts, sources, optimiser);
+  const MissedCollectives missed(entry, texts, optimiser);
   for (const Scope scope : scopes) {
     if (!has_collectives(entry, scope)) continue;
     const BlockOrder order(entry, scope, Failures::ignored, optimiser);
@@ -153,18 +159,17 @@ bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Op
     };
     predicate(Linearisation(order), optimiser, {.before_collective = note});
   }
-  const bool reports = missed.report();
+  variant.can_fail |= missed.report();
   optimiser.tidy(entry);
-  return reports;
 }
 
-void drop_subgroup_uniform_markers(Function& function) {
-  for (CallInst* hint : calls_of(function, Marker::subgroup_uniform)) replace(*hint, hint->getArgOperand(0));
+void drop_subgroup_uniform_builtins(Function& function) {
+  for (CallInst* hint : calls_of(function, Builtin::subgroup_uniform)) replace(*hint, hint->getArgOperand(0));
 }
 
 void drop_uniformity_hints(Function& function) {
-  drop_subgroup_uniform_markers(function);
-  for (CallInst* ballot : calls_of(function, Marker::ballot))
+  drop_subgroup_uniform_builtins(function);
+  for (CallInst* ballot : calls_of(function, Builtin::ballot))
     if (ballot->use_empty()) ballot->eraseFromParent();
 }
 

@@ -4,29 +4,28 @@
 // skips a collective which others reach, and then reaches another, fails the launch.
 #pragma once
 
-#include "compiler/passes/legality.hpp"
-#include "compiler/passes/optimiser.hpp"
-#include "compiler/passes/print.hpp"
-#include "compiler/passes/source_map.hpp"
+#include "compiler/ir/diagnostics.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
 /// Whether the kernel has code for subgroups or groups that lack some of their threads.
 bool asks_whether_whole(Function& function);
 
-/// Gives every such question this answer, which leaves the code for just one case.
+/// Gives every such query this answer, which leaves the code for just one case.
 void answer_whether_whole(Function& function, bool answer);
 
 /// A remark on the first collective that threads do not provably reach together. Those that fail do not count.
 std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser);
 
-/// Makes them do so, and answers the questions. See predication.hpp. Says whether the kernel now reports missed
-/// collectives, and so needs `Library::link_reporting`.
-bool make_convergent(Function& entry, Texts& texts, const SourceMap& sources, Optimiser& optimiser);
+/// Makes all threads reach each collective together, as predication.hpp describes, and answers `subgroup_is_whole` and
+/// `barrier_is_whole`. The kernel may then report missed collectives, so the result needs `link_reporting`.
+void make_convergent(Function& entry, image::Variant& variant, Optimiser& optimiser);
 
-void drop_subgroup_uniform_markers(Function& function);
+void drop_subgroup_uniform_builtins(Function& function);
 
-/// Removes what only the two functions above read: `subgroup_uniform` markers, and ballots with no use, which stand
+/// Removes what only the uniformity analysis reads: `subgroup_uniform` builtins, and ballots with no use, which stand
 /// for a target's own collective instructions.
 void drop_uniformity_hints(Function& function);
 

@@ -1,7 +1,7 @@
 // The two sets of threads that must reach a collective together.
 #pragma once
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
 
 namespace weft::compiler {
 

@@ -1,9 +1,10 @@
 #include "compiler/convergence/uniformity.hpp"
 
-#include "compiler/passes/atomic_orders.hpp"
-#include "compiler/passes/polling.hpp"
+#include "compiler/analysis/polling.hpp"
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/builtins.hpp"
 
-#include <weft/kernel/markers.hpp>
+#include <weft/contract/operands.hpp>
 
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
@@ -32,16 +33,16 @@ class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
     const auto* const instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr) return Default;
     const InstructionUniformity per_subgroup = assumptions_.scope == Scope::subgroup ? AlwaysUniform : NeverUniform;
-    switch (marker_of(*value).value_or(Marker::leave)) {
-      case Marker::local_id:
-      case Marker::subgroup_lane:
-      case Marker::matrix_word: return NeverUniform;
-      case Marker::barrier_any:
-      case Marker::barrier_is_whole: return AlwaysUniform;
-      case Marker::ballot:
-      case Marker::subgroup_is_whole: return per_subgroup;
-      case Marker::subgroup_uniform: return assumptions_.scope == Scope::subgroup ? AlwaysUniform : Default;
-      case Marker::shuffle: return assumptions_.broadcasts.contains(value) ? per_subgroup : NeverUniform;
+    switch (builtin_of(*value).value_or(Builtin::thread_exit)) {
+      case Builtin::local_id:
+      case Builtin::subgroup_lane:
+      case Builtin::matrix_word: return NeverUniform;
+      case Builtin::barrier_any:
+      case Builtin::barrier_is_whole: return AlwaysUniform;
+      case Builtin::ballot:
+      case Builtin::subgroup_is_whole: return per_subgroup;
+      case Builtin::subgroup_uniform: return assumptions_.scope == Scope::subgroup ? AlwaysUniform : Default;
+      case Builtin::shuffle: return assumptions_.broadcasts.contains(value) ? per_subgroup : NeverUniform;
       default: break;
     }
     const auto* const call = dyn_cast<CallInst>(value);
@@ -82,7 +83,7 @@ bool has_locks(Function& function) {
 /// Adds the shuffles in which all lanes read the same one, and says whether any is new.
 bool find_broadcasts(Function& function, const DenseSet<const Value*>& divergent, Assumptions& assumptions) {
   bool found = false;
-  for (const CallInst* call : calls_of(function, Marker::shuffle))
+  for (const CallInst* call : calls_of(function, Builtin::shuffle))
     if (constant_argument(*call, 2) == static_cast<unsigned>(weft::detail::shuffle_mode::index) &&
         !divergent.contains(call->getArgOperand(1)))
       found |= assumptions.broadcasts.insert(call).second;

@@ -1,13 +1,13 @@
 #include "compiler/convergence/votes.hpp"
 
-#include "compiler/passes/markers.hpp"
-#include "compiler/passes/shared_memory.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/shared_memory.hpp"
 
 namespace weft::compiler {
 
 void expand_barrier_votes(Function& entry, Optimiser& optimiser) {
-  const SmallVector<CallInst*> votes = calls_of(entry, Marker::barrier_any),
-                               barriers = calls_of(entry, Marker::barrier);
+  const SmallVector<CallInst*> votes = calls_of(entry, Builtin::barrier_any),
+                               barriers = calls_of(entry, Builtin::barrier);
   if (votes.empty()) return;
   const DominatorTree dominators(entry);
   const bool follows_barrier = all_of(votes, [&](const CallInst* vote) {
@@ -22,7 +22,7 @@ void expand_barrier_votes(Function& entry, Optimiser& optimiser) {
   builder.CreateStore(builder.getInt32(1), number);
   for (const unsigned index : {0, 1})
     builder.CreateStore(builder.getInt32(0), builder.CreateConstGEP1_32(word, words, index));
-  if (!follows_barrier) emit(builder, Marker::barrier);
+  if (!follows_barrier) emit(builder, Builtin::barrier);
 
   for (CallInst* vote : votes) {
     builder.SetInsertPoint(vote);
@@ -31,7 +31,7 @@ void expand_barrier_votes(Function& entry, Optimiser& optimiser) {
     Value* const slot = builder.CreateGEP(word, words, builder.CreateAnd(builder.CreateLShr(own, 1), 1));
     IRBuilder<>(SplitBlockAndInsertIfThen(vote->getArgOperand(0), vote->getIterator(), false)).CreateStore(own, slot);
     builder.SetInsertPoint(vote);
-    emit(builder, Marker::barrier);
+    emit(builder, Builtin::barrier);
     replace(*vote, builder.CreateICmpEQ(builder.CreateLoad(word, slot), own));
   }
   gather_allocas(entry);

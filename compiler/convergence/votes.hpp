@@ -1,11 +1,11 @@
 // A barrier that counts votes, for the targets that have no such instruction.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
-/// Replaces each `barrier_any` marker with one barrier and two words of shared memory. Votes are numbered and use the
+/// Replaces each `barrier_any` builtin with one barrier and two words of shared memory. Votes are numbered and use the
 /// words in turn, so no word is written while a slow thread still reads it, and none has to be cleared.
 ///
 ///   before:  any = barrier_any(flag);

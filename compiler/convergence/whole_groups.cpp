@@ -1,7 +1,9 @@
 #include "compiler/convergence/whole_groups.hpp"
 
+#include "compiler/analysis/polling.hpp"
+#include "compiler/convergence/block_order.hpp"
 #include "compiler/convergence/linearisation.hpp"
-#include "compiler/passes/polling.hpp"
+#include "compiler/ir/builtins.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -51,7 +53,7 @@ BasicBlock& copy_from(BasicBlock& first) {
 
 void copy_for_whole_groups(Function& entry, Optimiser& optimiser) {
   // A kernel with just plain barriers has little to keep track of.
-  if (calls_of(entry, Marker::barrier_is_whole).empty()) return;
+  if (calls_of(entry, Builtin::barrier_is_whole).empty()) return;
   // The new barrier might hold up a thread for which another polls.
   if (any_of(polls_of(entry), may_wait)) return;
   // This scope's order has every collective in it.
@@ -63,7 +65,7 @@ void copy_for_whole_groups(Function& entry, Optimiser& optimiser) {
     BasicBlock& rest = *start.splitBasicBlock(start.getTerminator());
     BasicBlock& copy = copy_from(rest);
     IRBuilder<> builder(start.getTerminator());
-    Value* const is_whole = emit(builder, Marker::barrier_is_whole, {ConstantPointerNull::get(builder.getPtrTy())});
+    Value* const is_whole = emit(builder, Builtin::barrier_is_whole, {ConstantPointerNull::get(builder.getPtrTy())});
     ReplaceInstWithInst(start.getTerminator(), BranchInst::Create(&copy, &rest, is_whole));
   }
   optimiser.run(entry, "simplifycfg<no-speculate-blocks>");

@@ -1,7 +1,7 @@
 // Spares the groups in which no thread returns from keeping track of their threads.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 

@@ -1,17 +1,27 @@
 #include "compiler/plugin/embed.hpp"
 
-#include "compiler/frontend/annotations.hpp"
-#include "compiler/passes/host_ir.hpp"
+#include "compiler/driver/kernel_compiler.hpp"
+#include "compiler/driver/target_selection.hpp"
+#include "compiler/frontend/ast/annotations.hpp"
+#include "compiler/frontend/host_ir.hpp"
+#include "compiler/frontend/import.hpp"
+#include "compiler/ir/kernel_file.hpp"
+#include "compiler/ir/kernel_module.hpp"
 #include "compiler/plugin/launcher_names.hpp"
+#include "compiler/plugin/reporting.hpp"
 #include "compiler/plugin/sample_kernel.hpp"
+#include "contract/kernel.hpp"
 
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/Support/BLAKE3.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral kernel_marker = "_ZN4weft6detail6marker6kernelEPFvPKvEmmPKcS3_m";
+constexpr StringLiteral kernel_builtin = "_ZN4weft6detail7builtin6kernelEPFvPKvEmmPKcS3_m";
+
+constexpr std::uint64_t max_argument_bytes = 32'000;
 
 GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bool constant) {
   auto* variable = new GlobalVariable(host, value->getType(), constant, GlobalValue::LinkOnceODRLinkage, value, name);
@@ -39,27 +49,26 @@ GlobalVariable* storage_of(GlobalVariable& variable) {
 /// An array of `abi::variable`.
 Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
   const auto entries = map_to_vector(variables, [&](const ProgramVariable& variable) {
-    return ConstantStruct::getAnon(
-        {storage_of(*variable.on_host), ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
+    return ConstantStruct::getAnon({storage_of(*host.getNamedGlobal(variable.host_symbol)),
+                                    ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
   });
   Constant* const array = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
   return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");
 }
 
-/// Takes what the marker has behind the block's alignment: a name or null, the parameters, and their number.
-void name_export(const CallBase& marker, CompiledKernel& compiled) {
+/// Takes what the builtin has behind the block's alignment: a name or null, the parameters, and their number.
+void name_export(const CallBase& builtin, CompiledKernel& compiled) {
   StringRef name, parameters;
-  if (!getConstantStringInfo(marker.getArgOperand(3), name)) return;
+  if (!getConstantStringInfo(builtin.getArgOperand(3), name)) return;
   image::Kernel& kernel = compiled.kernel;
   kernel.name = name;
   kernel.is_exported = true;
-  kernel.parameters.resize(constant_argument(marker, 5));
-  if (!kernel.parameters.empty() && getConstantStringInfo(marker.getArgOperand(4), parameters, false))
+  kernel.parameters.resize(constant_argument(builtin, 5));
+  if (!kernel.parameters.empty() && getConstantStringInfo(builtin.getArgOperand(4), parameters, false))
     std::memcpy(kernel.parameters.data(), parameters.data(), kernel.parameters.size() * sizeof(image::Parameter));
   if (!compiled.variables.empty())
-    compiled.errors.push_back({"exported kernel " + kernel.name +
-                                   " uses a variable of the program, which a module does not have; pass a buffer",
-                               nullptr});
+    compiled.diagnostics.error("exported kernel " + kernel.name +
+                               " uses a variable of the program, which a module does not have; pass a buffer");
 }
 
 /// What the front end has noted of the spans and views among the arguments.
@@ -92,39 +101,6 @@ GlobalVariable& image_of(GlobalVariable& kernel) {
   return *cast<GlobalVariable>(kernel.getInitializer()->getOperand(0));
 }
 
-/// Where the user's code calls `launch`: the first call of its own on the way up from the marker.
-const DILocation* launch_site(const CallBase& call, const SourceMap& sources) {
-  if (const DILocation* place = sources.user_location(call.getDebugLoc())) return place;
-  const Function* const caller = call.getFunction();
-  for (const User* user : caller->users()) {
-    const auto* const outer = dyn_cast<CallBase>(user);
-    if (outer != nullptr && outer->getFunction() != caller && caller->getName().contains("4weft"))
-      return launch_site(*outer, sources);
-  }
-  return nullptr;
-}
-
-void report(const Violation& violation, const CallBase& marker, const SourceMap& sources) {
-  const DILocation* const launch = launch_site(marker, sources);
-  const DILocation* const place = sources.user_location(violation.location);
-  std::string message = "weft: " + violation.message + sources.call_chain(violation.location);
-  if (launch != nullptr) message += "\n    launched at " + SourceMap::position(*launch);
-  marker.getContext().diagnose(DiagnosticInfoUnsupported(
-      *marker.getFunction(), message, DiagnosticLocation(DebugLoc(place != nullptr ? place : launch))));
-}
-
-/// For -Rpass-missed=weft: each once for its line of the user's code.
-void remark(ArrayRef<Violation> remarks, const CallBase& marker, const SourceMap& sources) {
-  std::set<std::pair<std::string, StringRef>> said;
-  for (const Violation& each : remarks) {
-    const DILocation* place = sources.user_location(each.location);
-    if (place == nullptr || place->getLine() == 0) place = launch_site(marker, sources);
-    if (!said.emplace(place != nullptr ? SourceMap::position(*place) : "", each.message).second) continue;
-    marker.getContext().diagnose(OptimizationRemarkMissed("weft", "Slow", DebugLoc(place), marker.getParent())
-                                 << each.message);
-  }
-}
-
 /// Erases what only kernels used, which the host would otherwise compile at -O0.
 void erase_unused(SetVector<Function*> candidates) {
   while (!candidates.empty()) {
@@ -140,30 +116,66 @@ void erase_unused(SetVector<Function*> candidates) {
   }
 }
 
+/// Writes `<folder>/<source file's stem>.<number>.bc`.
+void save_source(const KernelSource& source, StringRef folder, const Module& host, std::size_t number) {
+  const std::string path = formatv("{0}/{1}.{2}.bc", folder, sys::path::stem(host.getSourceFileName()), number);
+  Error error = errorCodeToError(sys::fs::create_directories(folder));
+  if (!error)
+    error = writeToOutput(path, [&](raw_ostream& out) {
+      out << source.bitcode;
+      return Error::success();
+    });
+  if (error) host.getContext().emitError("weft: cannot write " + path + ": " + toString(std::move(error)));
+}
+
+/// Returns one result for each launch.
+std::vector<CompiledKernel> compile_kernels(Module& host, ArrayRef<CallBase*> launches,
+                                            std::vector<SelectedTarget> targets, const Options& options) {
+  const bool for_debugger = has_debug_information(host);
+  CxxFrontEnd front_end(host, {for_debugger, options.host_never_unrolls});
+  KernelCompiler compiler(std::move(targets), host.getTargetTriple(), wants_remarks(host.getContext()));
+  const auto is_too_large = [](const CallBase* launch) { return constant_argument(*launch, 1) > max_argument_bytes; };
+  for (const auto [number, launch] : enumerate(launches)) {
+    if (is_too_large(launch)) continue;
+    KernelSource source = front_end.import_kernel(*cast<Function>(launch->getArgOperand(0)),
+                                                  constant_argument(*launch, 1), constant_argument(*launch, 2));
+    if (!options.ir_folder.empty()) save_source(source, options.ir_folder, host, number);
+    compiler.add(std::move(source));
+  }
+  std::vector<CompiledKernel> results = compiler.finish();
+  for (const auto [number, launch] : enumerate(launches))
+    if (is_too_large(launch))
+      results.emplace(results.begin() + number)
+          ->diagnostics.error(formatv("a kernel's arguments take {0} bytes, and the limit is {1}; put them in a buffer",
+                                      constant_argument(*launch, 1), max_argument_bytes));
+  return results;
+}
+
 }  // namespace
 
 bool embed_kernels(Module& host, const Options& options) {
-  Function* const marker = host.getFunction(kernel_marker);
-  if (marker == nullptr) return false;
-  Expected<std::unique_ptr<KernelCompiler>> compiler = KernelCompiler::create(host, options);
-  if (!compiler) {
-    host.getContext().emitError("weft: " + toString(compiler.takeError()));
+  Function* const builtin = host.getFunction(kernel_builtin);
+  if (builtin == nullptr) return false;
+  Expected<std::vector<SelectedTarget>> targets =
+      select_targets(options.targets, host.getTargetTriple(), has_debug_information(host));
+  if (!targets) {
+    host.getContext().emitError("weft: " + toString(targets.takeError()));
     return false;
   }
+
+  // Uses are listed newest first, and errors should come in the order of the source.
+  auto calls = map_to_vector(builtin->users(), [](User* user) { return cast<CallBase>(user); });
+  std::ranges::reverse(calls);
+  std::vector<CompiledKernel> results = compile_kernels(host, calls, std::move(*targets), options);
 
   SetVector<Function*> entries;
   SmallVector<std::pair<CallBase*, GlobalVariable*>> launches;
   SampleKernel sample;
-  // Uses are listed newest first, and errors should come in the order of the source.
-  const SmallVector<User*> users(marker->users());
-  for (User* user : reverse(users)) {
-    auto* const call = cast<CallBase>(user);
+  for (auto [call, compiled] : zip(calls, results)) {
     auto* const entry = cast<Function>(call->getArgOperand(0));
-    CompiledKernel compiled = (*compiler)->compile(*entry, constant_argument(*call, 1), constant_argument(*call, 2));
     compiled.kernel.ranges = argument_ranges(*entry);
     name_export(*call, compiled);
-    for (const Violation& violation : compiled.errors) report(violation, *call, (*compiler)->sources());
-    remark(compiled.remarks, *call, (*compiler)->sources());
+    report(compiled.diagnostics, *call);
     launches.emplace_back(call, embed(host, compiled));
     sample.consider(compiled.kernel, image_of(*launches.back().second));
     entries.insert(entry);
@@ -177,7 +189,7 @@ bool embed_kernels(Module& host, const Options& options) {
   }
   name_launchers_after_images(host, images.getArrayRef());
   sample.announce();
-  entries.insert(marker);
+  entries.insert(builtin);
   // A debugger then knows the kernels' lines before the first launch has loaded their code.
   if (!has_debug_information(host)) erase_unused(std::move(entries));
   return true;

@@ -1,13 +1,19 @@
 // The pass that Clang runs on every translation unit.
 #pragma once
 
-#include "compiler/plugin/kernel_compiler.hpp"
+#include "compiler/llvm.hpp"
 
 namespace weft::compiler {
 
+struct Options {
+  std::string targets;    ///< as --weft-targets gives them
+  std::string ir_folder;  ///< where to save each kernel at the source stage, if anywhere
+  bool host_never_unrolls = false;
+};
+
 /// Compiles each kernel that the host module launches, and puts its image in the module.
 ///
-///   before:  %code = call ptr @"weft::detail::marker::kernel"(ptr @entry, i64 24, i64 8, ...)
+///   before:  %code = call ptr @"weft::detail::builtin::kernel"(ptr @entry, i64 24, i64 8, ...)
 ///   after:   @weft.image.<hash> = constant [N x i8] ...
 ///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null, ... }      ; this is %code
 ///

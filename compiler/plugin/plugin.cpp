@@ -1,4 +1,5 @@
 // What Clang's -fpass-plugin loads.
+#include "compiler/driver/jobs.hpp"
 #include "compiler/plugin/embed.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -10,10 +11,7 @@ namespace weft::compiler {
 namespace {
 
 cl::opt<std::string> targets("weft-targets", cl::desc("The targets to compile kernels for, between commas"));
-cl::opt<bool> print_portable("weft-print-portable", cl::desc("Print each kernel's IR as the targets receive it"));
-
-/// Some passes recurse along a kernel's control flow, and a kernel may have tens of thousands of blocks.
-constexpr unsigned stack_bytes = 256U << 20;
+cl::opt<std::string> ir_folder("weft-save-ir", cl::desc("The folder in which to save each kernel's IR"));
 
 struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {
@@ -28,7 +26,7 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
 
 void register_passes(PassBuilder& builder) {
   builder.registerPipelineStartEPCallback([](ModulePassManager& passes, OptimizationLevel level) {
-    passes.addPass(EmbedKernels{{}, {targets, print_portable, level == OptimizationLevel::O1}});
+    passes.addPass(EmbedKernels{{}, {targets, ir_folder, level == OptimizationLevel::O1}});
   });
 }
 

@@ -28,12 +28,12 @@ void SampleKernel::consider(const image::Kernel& kernel, GlobalVariable& image) 
   // A module's kernels are launched by whoever loads it, and it need not be linked with the runtime.
   if (kernel.is_exported) return;
   Demands demands = {0, 0, image.getValueType()->getArrayNumElements()};
-  std::map<StringRef, std::uint64_t> least_features;  // A target's last variant needs the fewest.
+  std::map<StringRef, std::uint64_t> min_features;  // A target's last variant needs the fewest.
   for (const image::Variant& variant : kernel.variants) {
     demands[0] += variant.refusal.empty() ? 0 : 1;
-    least_features[variant.target] = variant.features;
+    min_features[variant.target] = variant.features;
   }
-  for (const auto& [target, features] : least_features) demands[1] += popcount(features);
+  for (const auto& [target, features] : min_features) demands[1] += popcount(features);
   if (image_ != nullptr && demands_ <= demands) return;
   image_ = &image;
   demands_ = demands;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/llvm.hpp"
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 

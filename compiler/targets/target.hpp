@@ -1,91 +1,78 @@
-// What the compiler needs from a target. A new one is a folder here and a line in target.cpp.
+// What a target is. docs/internals/adding-a-target.md has the steps for a new one.
 #pragma once
 
-#include "compiler/passes/legality.hpp"
-#include "compiler/passes/source_map.hpp"
-#include "compiler/passes/variables.hpp"
-#include "image/kernel.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/profile.hpp"
+#include "compiler/pipeline/pass.hpp"
+#include "contract/kernel.hpp"
+#include "contract/target_order.hpp"
 
-#include <weft/target.hpp>
+#include <weft/contract/target.hpp>
 
 namespace weft::compiler {
 
 /// Best first.
 using Variants = std::vector<image::Variant>;
 
-/// The error of a target that lacks what one instruction needs.
-struct Lack : ErrorInfo<Lack, StringError> {
-  Lack(const Twine& message, const Instruction& user)
-      : ErrorInfo(message, inconvertibleErrorCode()), location(user.getDebugLoc()) {}
+/// The fact that tells a target's pipeline which devices to compile for. Their oldest version is the variant's.
+struct Devices {
+  std::vector<std::string> chips = {};  ///< as `Target::choose_chips` returned them
+  unsigned next_version = UINT_MAX;     ///< devices from this version on have other variants
 
-  static inline char ID = 0;
-  const DILocation* location;
-};
-
-/// A kernel in the host's module.
-struct KernelSource {
-  Function& entry;
-  ArrayRef<ProgramVariable> variables;
-  const SourceMap& sources;
-  bool is_convergent;  ///< no thread returns before a collective that others reach
-};
-
-class Target {
- public:
-  Target() = default;
-  Target(const Target&) = delete;
-  Target& operator=(const Target&) = delete;
-  virtual ~Target() = default;
-
-  /// The versions to compile for, newest first, given those that the kernel tests.
-  virtual std::vector<unsigned> versions(const std::set<unsigned>& tested) const = 0;
-
-  /// The values of `marker::matrix_lanes` that a kernel with tiles is compiled for, best first. 0 follows them.
-  virtual std::vector<int> optional_matrix_lanes() const { return {}; }
-
-  /// Completes the variant with its architecture, code and use of memory; more than once, if a device's
-  /// features allow better code.
-  ///
-  /// `module` is the target's to change. It is legal and simplified, with failures and printing lowered;
-  /// only the first group of `Marker`s is left. The variant has its version, group size and flags.
-  /// An error is the user's: the kernel passes a limit of this target.
-  virtual Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) = 0;
-
-  /// As `compile`, for a target whose code is tied to chips. Those from `next_version` on have other variants.
-  virtual Expected<Variants> compile_below(unsigned /*next_version*/, Module& module, const image::Kernel& kernel,
-                                           image::Variant variant) {
-    return compile(module, kernel, std::move(variant));
-  }
-
-  /// Whether it wants `compile_source` in place of those two. No cache keeps what that gives, since it holds lines.
-  virtual bool compiles_source() const { return false; }
-  virtual Expected<Variants> compile_source(const KernelSource& /*source*/, Module& /*module*/,
-                                            const image::Variant& /*common*/) {
-    llvm_unreachable("only a target that compiles the source is given it");
-  }
-
-  /// What its code depends on besides --weft-targets, the host's triple and the arguments of `compile_below`.
-  virtual std::string settings() const { return ""; }
-
-  /// Where the kernel that it last compiled is left slow. The caller takes them.
-  std::vector<Violation> remarks;
-
- protected:
-  /// `oldest`, and each of the `others` that is newer.
-  static std::vector<unsigned> from_baseline(unsigned oldest, std::set<unsigned> others) {
-    others.insert(oldest);
-    return {others.rbegin(), std::make_reverse_iterator(others.find(oldest))};
+  void fields(auto& visit) {
+    visit("chips", chips);
+    visit("next_version", next_version);
   }
 };
 
-struct SelectedTarget {
+struct Target {
   target kind;
-  bool named;  ///< by the user, who then wants an error if a kernel cannot be built for it
-  std::unique_ptr<Target> compiler;
+  Profile profile;
+
+  /// Takes the module that the profile's `calls` asks for to its `final_stage`. It may make several versions, as when a
+  /// device's features allow better code, and fills in each one's variant.
+  Pipeline (*pipeline)();
+
+  /// Returns the code of one version, which has been verified. It may still change the module and the variant. An error
+  /// is the user's: the kernel passes a limit of this target.
+  Expected<std::string> (*emit)(Module& module, image::Variant& variant);
+
+  /// The versions of device to compile for, newest first, given those that the kernel tests with `weft::on`.
+  std::vector<unsigned> (*versions)(ArrayRef<std::string> chips, const std::set<unsigned>& tested);
+
+  // The rest is optional.
+
+  /// How the names of its chips start in --weft-targets.
+  StringLiteral chip_prefix = "";
+  /// Checks the chips that the user has named, if any, and returns those to compile for.
+  Expected<std::vector<std::string>> (*choose_chips)(ArrayRef<StringRef> named, const Triple& host) = nullptr;
+  /// Reorders or relabels the variants that one run of the pipeline has led to.
+  void (*arrange)(Variants& variants) = nullptr;
+  /// Whether `emit` is slow enough to give each version a thread. The module must have no debug information by then.
+  bool emits_in_parallel = false;
 };
 
-/// `list` is the value of --weft-targets: targets and chips between commas, in which "all", or nothing, means all but
-/// `check`. Debug information adds that.
-Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Module& host, Library& library);
+#define WEFT_DECLARE_TARGET(name) const Target& name##_target();
+WEFT_TARGETS_BY_PREFERENCE(WEFT_DECLARE_TARGET)
+#undef WEFT_DECLARE_TARGET
+
+/// `oldest`, and each of the `others` that is newer, newest first.
+inline std::vector<unsigned> versions_from(unsigned oldest, std::set<unsigned> others) {
+  others.insert(oldest);
+  return {others.rbegin(), std::make_reverse_iterator(others.find(oldest))};
+}
+
+/// For `Target::versions`, where there are no chips.
+template <unsigned Oldest>
+std::vector<unsigned> tested_versions_from(ArrayRef<std::string> /*chips*/, const std::set<unsigned>& tested) {
+  return versions_from(Oldest, tested);
+}
+
+/// Returns the module, after a change to its variant.
+inline std::unique_ptr<Module> with_variant(std::unique_ptr<Module> module,
+                                            function_ref<void(image::Variant&)> change) {
+  update_facts<image::Variant>(*module, change);
+  return module;
+}
 
 }  // namespace weft::compiler

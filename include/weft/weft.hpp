@@ -1,9 +1,10 @@
 // Everything that a program needs to write kernels and to run them.
 #pragma once
 
+#include <weft/contract/error.hpp>
+#include <weft/contract/target.hpp>
 #include <weft/host/buffer.hpp>
 #include <weft/host/device.hpp>
-#include <weft/host/error.hpp>
 #include <weft/host/event.hpp>
 #include <weft/host/graph.hpp>
 #include <weft/host/grid.hpp>
@@ -26,4 +27,3 @@
 #include <weft/kernel/subgroup.hpp>
 #include <weft/kernel/vec.hpp>
 #include <weft/kernel/view.hpp>
-#include <weft/target.hpp>

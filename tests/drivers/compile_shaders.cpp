@@ -70,7 +70,7 @@ int compile_all(std::span<char*> files) {
                     kernel.name.c_str());
       alarm(most_seconds_for_a_kernel);
       try {
-        programs.emplace_back(context, kernel, *variant, image::decode_vulkan_program(variant->code), 0)
+        programs.emplace_back(context, kernel, *variant, image::decode_program<image::VulkanProgram>(variant->code), 0)
             .pipeline_for(launch);
         ++compiled;
       } catch (const error& refusal) {

@@ -1,7 +1,7 @@
 // The kernels that a built program holds.
 #pragma once
 
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 
 #include <fstream>
 #include <sstream>

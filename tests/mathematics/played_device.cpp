@@ -1,6 +1,6 @@
 #include "tests/mathematics/played_device.hpp"
 
-#include "compiler/support/math/operations.hpp"
+#include "compiler/devicelib/math/operations.hpp"
 
 #include <algorithm>
 #include <cstdlib>

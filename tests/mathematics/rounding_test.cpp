@@ -1,5 +1,5 @@
 // Quotients and square roots are the host's, bit for bit, however a device's estimates err.
-#include "compiler/support/math/float_format.hpp"
+#include "compiler/devicelib/math/float_format.hpp"
 #include "tests/mathematics/played_device.hpp"
 
 #include <gtest/gtest.h>

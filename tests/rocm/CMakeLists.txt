@@ -113,7 +113,7 @@ function(add_random_kernels name chips)
 endfunction()
 
 add_random_kernels(quick gfx942,gfx1100 ${differential}/run.py --seed 4 --kernels 25)
-# These two found faults that compiler/targets/rocm/back_end_faults.cpp works around.
+# These two found faults that compiler/targets/rocm/workarounds.cpp works around.
 add_random_kernels(sub_word_select gfx942 ${differential}/run.py --seed 5 --first 359 --kernels 1)
 add_random_kernels(shared_bit_test gfx1100 ${differential}/run.py --seed 5 --first 537 --kernels 1)
 add_random_kernels(long gfx942,gfx1100 ${differential}/run.py --seed 5 --kernels 2000 --only-if WEFT_FULL_TESTS)

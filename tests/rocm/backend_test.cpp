@@ -1,5 +1,5 @@
 // What is particular to the HIP back end, against the stand-in.
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 #include "tests/drivers/kernels_in.hpp"
 #include "tests/rocm/in_own_process.hpp"

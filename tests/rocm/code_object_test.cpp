@@ -1,5 +1,5 @@
 // AMD's own parser reads from each code object what the runtime believes of it.
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "tests/drivers/kernels_in.hpp"
 #include "tests/rocm/metadata.hpp"
 

@@ -1,7 +1,7 @@
 // A process finds its devices once, so each test of the stand-in's chips has one of its own.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <gtest/gtest.h>
 

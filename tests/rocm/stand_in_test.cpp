@@ -1,5 +1,5 @@
 // Planted mistakes, which show that the stand-in is strict.
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 #include "tests/drivers/kernels_in.hpp"
 

@@ -1,5 +1,5 @@
 // The cpu back end against its contract, with host functions standing in for compiled kernels.
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 #include "runtime/backends/cpu/device.hpp"
 
 #include <gtest/gtest.h>
@@ -21,7 +21,7 @@ std::string jump_to(image::CpuEntry function) {
   program.vectors.polls = true;
   program.bytes.append(reinterpret_cast<const char*>(code), sizeof code);
   program.bytes.append(reinterpret_cast<const char*>(&function), sizeof function);
-  return image::encode(program);
+  return image::encode_program(program);
 }
 
 backend::Device& device() {

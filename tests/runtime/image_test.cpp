@@ -1,5 +1,5 @@
-#include "image/cpu_program.hpp"
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <gtest/gtest.h>
 
@@ -21,7 +21,7 @@ Kernel sample(std::string name = "scale") {
   variant.launch_shared_bytes = 32;
   variant.private_bytes = 16;
   variant.takes_context = variant.can_fail = true;
-  variant.pointers = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
+  variant.resources = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
   variant.dynamic_shared_accesses = {{{.offset = 4, .bytes = 4}}, {}};
   variant.texts = {"first", ""};
   variant.code = std::string("co\0de", 5);
@@ -69,9 +69,9 @@ TEST(Image, ALaterFormatIsNamedAsSuch) {
 
 TEST(Image, SlotsAndGuardsMustBeInsideTheArguments) {
   Kernel slot_outside = sample(), guard_outside = sample(), guard_too_wide = sample();
-  slot_outside.variants[0].pointers[0].offset = 17;
-  guard_outside.variants[0].pointers[0].guards[0].offset = 0xfffffffc;
-  guard_too_wide.variants[0].pointers[0].guards[0] = {.offset = 0, .bytes = 9};
+  slot_outside.variants[0].resources[0].offset = 17;
+  guard_outside.variants[0].resources[0].guards[0].offset = 0xfffffffc;
+  guard_too_wide.variants[0].resources[0].guards[0] = {.offset = 0, .bytes = 9};
   for (const Kernel& kernel : {slot_outside, guard_outside, guard_too_wide})
     EXPECT_THROW(decode(encode(kernel)), FormatError);
 }
@@ -99,7 +99,7 @@ TEST(Image, ASlotIsInUseOnlyWhileItsGuardsHold) {
   const Guard positive{.offset = 8, .bytes = 4, .flip = sign, .relation = Guard::Relation::at_least, .value = 1};
   const auto in_use = [&](bool dereferenced, std::int32_t count) {
     const std::int32_t arguments[] = {0, 0, count};
-    return PointerSlot{0, dereferenced, {positive}}.in_use(reinterpret_cast<const std::byte*>(arguments));
+    return Resource{0, dereferenced, {positive}}.in_use(reinterpret_cast<const std::byte*>(arguments));
   };
   EXPECT_TRUE(in_use(true, 1));
   EXPECT_FALSE(in_use(true, 0));
@@ -108,17 +108,18 @@ TEST(Image, ASlotIsInUseOnlyWhileItsGuardsHold) {
 }
 
 TEST(CpuProgram, DecodesToWhatWasEncoded) {
-  const std::string bytes = encode(CpuProgram{.bytes = std::string(24, 'x'), .entry = 4, .fixups = {{16, "sinf"}}});
-  EXPECT_EQ(encode(decode_cpu_program(bytes)), bytes);
-  EXPECT_EQ(decode_cpu_program(bytes).fixups.at(0).symbol, "sinf");
+  const std::string bytes =
+      encode_program(CpuProgram{.bytes = std::string(24, 'x'), .entry = 4, .fixups = {{16, "sinf"}}});
+  EXPECT_EQ(encode_program(decode_program<CpuProgram>(bytes)), bytes);
+  EXPECT_EQ(decode_program<CpuProgram>(bytes).fixups.at(0).symbol, "sinf");
   for (std::size_t size = 0; size < bytes.size(); ++size)
-    EXPECT_THROW(decode_cpu_program(bytes.substr(0, size)), FormatError);
+    EXPECT_THROW(decode_program<CpuProgram>(bytes.substr(0, size)), FormatError);
 }
 
 TEST(CpuProgram, EntryAndFixupsMustBeInsideTheCode) {
   const std::string code(24, 'x');
-  EXPECT_THROW(decode_cpu_program(encode(CpuProgram{code, 24, {}})), FormatError);
-  EXPECT_THROW(decode_cpu_program(encode(CpuProgram{code, 0, {{17, ""}}})), FormatError);
+  EXPECT_THROW(decode_program<CpuProgram>(encode_program(CpuProgram{code, 24, {}})), FormatError);
+  EXPECT_THROW(decode_program<CpuProgram>(encode_program(CpuProgram{code, 0, {{17, ""}}})), FormatError);
 }
 
 }  // namespace

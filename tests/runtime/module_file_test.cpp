@@ -1,6 +1,6 @@
 // Feeds the reader of module files seeded damage, with little memory to spare.
-#include "image/cpu_program.hpp"
-#include "image/module.hpp"
+#include "contract/module.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <gtest/gtest.h>
 
@@ -22,9 +22,9 @@ std::string sample_kernel(const std::string& name) {
   program.vectors.width = 8;
   Variant variant;
   variant.target = "cpu";
-  variant.pointers = {{0, true, {{.offset = 8, .bytes = 8}}}};
+  variant.resources = {{0, true, {{.offset = 8, .bytes = 8}}}};
   variant.texts = {"one", "two"};
-  variant.code = encode(program);
+  variant.code = encode_program(program);
   return encode(Kernel{
       name, 24, 8, {variant, variant}, 24, 0, true, {{Parameter::Form::span, Parameter::Number::floating, 0, 4, 0}}});
 }
@@ -52,7 +52,7 @@ void cap_memory(std::size_t spare_bytes) {
 /// Any other exception ends the process.
 bool is_accepted(const std::string& file) try {
   for (const std::string_view kernel : kernels_of_module(file))
-    for (const Variant& variant : decode(kernel).variants) decode_cpu_program(variant.code);
+    for (const Variant& variant : decode(kernel).variants) decode_program<CpuProgram>(variant.code);
   return true;
 } catch (const FormatError&) {
   return false;

@@ -1,7 +1,7 @@
 // Drives the OpenCL back end with kernels that are written in OpenCL C.
 #pragma once
 
-#include "image/opencl_program.hpp"
+#include "contract/programs/opencl.hpp"
 #include "runtime/backends/grid.hpp"
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/opencl/device.hpp"

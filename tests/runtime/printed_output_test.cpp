@@ -1,6 +1,6 @@
 #include "runtime/printed_output.hpp"
 
-#include "image/report.hpp"
+#include "contract/report.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // Modules and object files outlive the Weft that wrote them. A new format gets new bytes here, and the old ones stay.
-#include "image/cpu_program.hpp"
-#include "image/module.hpp"
+#include "contract/module.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <gtest/gtest.h>
 
@@ -27,9 +27,9 @@ Kernel stored_kernel() {
   variant.launch_shared_bytes = 32;
   variant.private_bytes = 12;
   variant.takes_context = variant.can_fail = true;
-  variant.pointers = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
+  variant.resources = {{.offset = 8, .dereferenced = true, .guards = {{.offset = 16, .bytes = 8}}}};
   variant.texts = {"first", ""};
-  variant.code = encode(program);
+  variant.code = encode_program(program);
   Variant refused;
   refused.target = "metal";
   refused.refusal = "it uses double";

@@ -1,5 +1,5 @@
 // The execution modes that the runtime adds to a shader.
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 #include "runtime/backends/vulkan/shader_modes.hpp"
 #include "tests/runtime/vulkan_assembly.hpp"
 

@@ -1,8 +1,8 @@
 // A shader for testing streams without the compiler.
 #pragma once
 
-#include "image/kernel.hpp"
-#include "image/vulkan_program.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/address.hpp"
 #include "tests/runtime/vulkan_assembly.hpp"
 

@@ -119,7 +119,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
     Memory memory(context);
     Constants constants(context, memory);
     const image::Kernel kernel = step_kernel(1);
-    const image::VulkanProgram code = image::decode_vulkan_program(kernel.variants[0].code);
+    const image::VulkanProgram code = image::decode_program<image::VulkanProgram>(kernel.variants[0].code);
     Program program(context, kernel, kernel.variants[0], code, constants.place(code.constants));
     const StepArguments arguments{.data = memory.allocate(4096), .turns = 1, .unused = {}, .addend = 0, .odd = {}};
     const auto launch_all = [&](backend::Stream& on) {

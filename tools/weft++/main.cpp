@@ -26,6 +26,7 @@ using llvm::StringRef;
 constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
   --weft-static-runtime  Link the runtime into the program, which then needs no other file
+  --weft-save-ir=FOLDER  Save each kernel's IR there, for weft-opt
 
 )";
 
@@ -48,7 +49,7 @@ bool may_name_header(StringRef argument) {
 
 struct Command {
   std::vector<std::string> forwarded;
-  std::string targets;
+  std::string targets, ir_folder;
   bool static_runtime = false;
   bool uses_libcxx = false;
   bool names_header = false;
@@ -70,6 +71,10 @@ struct Command {
       if (argument.trim(", ").empty())
         fail("--weft-targets needs at least one target, such as --weft-targets=cpu,cuda");
       targets = argument;
+      return true;
+    }
+    if (argument.consume_front("--weft-save-ir=")) {
+      ir_folder = argument;
       return true;
     }
     if (argument == "--weft-static-runtime") return static_runtime = true;
@@ -145,6 +150,8 @@ int main(int argc, char** argv) {
   std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};
   if (!command.targets.empty())
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + command.targets});
+  if (!command.ir_folder.empty())
+    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-save-ir=" + command.ir_folder});
   last.emplace_back("--end-no-unused-arguments");
   arguments.insert(arguments.end(), command.forwarded.begin(), command.forwarded.end());
   arguments.insert(std::ranges::find(arguments, "--"), last.begin(), last.end());

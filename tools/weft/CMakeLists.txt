@@ -1,5 +1,5 @@
 add_executable(weft_tool main.cpp devices.cpp dump.cpp files.cpp module.cpp vendor_tools.cpp)
-target_link_libraries(weft_tool PRIVATE weft weft_image)
+target_link_libraries(weft_tool PRIVATE weft weft_contract)
 target_compile_definitions(weft_tool PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
 

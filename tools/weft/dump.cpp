@@ -1,14 +1,14 @@
 // `weft dump`.
-#include "image/check_program.hpp"
-#include "image/cpu_program.hpp"
-#include "image/kernel.hpp"
-#include "image/metal_program.hpp"
-#include "image/opencl_program.hpp"
-#include "image/vulkan_program.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/check.hpp"
+#include "contract/programs/cpu.hpp"
+#include "contract/programs/metal.hpp"
+#include "contract/programs/opencl.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "tools/weft/commands.hpp"
 #include "tools/weft/vendor_tools.hpp"
 
-#include <weft/target.hpp>
+#include <weft/contract/target.hpp>
 
 #include <spirv-tools/libspirv.hpp>
 
@@ -83,14 +83,14 @@ Code code_of(const image::Variant& variant) {
   if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
   if (variant.target == to_string(target::rocm)) return {variant.code, ".hsaco", false};
   if (variant.target == to_string(target::opencl))
-    return {image::decode_opencl_program(variant.code).source, ".cl", true};
+    return {image::decode_program<image::OpenClProgram>(variant.code).source, ".cl", true};
   if (variant.target == to_string(target::metal))
-    return {image::decode_metal_program(variant.code).source, ".metal", true};
+    return {image::decode_program<image::MetalProgram>(variant.code).source, ".metal", true};
   if (variant.target == to_string(target::vulkan))
-    return {image::decode_vulkan_program(variant.code).spirv, ".spv", false};
+    return {image::decode_program<image::VulkanProgram>(variant.code).spirv, ".spv", false};
   if (variant.target == to_string(target::check))
-    return {image::decode_check_program(variant.code).code.bytes, ".bin", false};
-  return {image::decode_cpu_program(variant.code).bytes, ".bin", false};
+    return {image::decode_program<image::CheckProgram>(variant.code).code.bytes, ".bin", false};
+  return {image::decode_program<image::CpuProgram>(variant.code).bytes, ".bin", false};
 }
 
 std::string listing_of(const Code& code) {
@@ -171,7 +171,7 @@ void write_variant(const std::filesystem::path& folder, std::size_t number, cons
   // The files may go into one library, which can define a function only once.
   if (variant.target == to_string(target::metal)) {
     const auto [first, is_new] =
-        metal_files.emplace(image::decode_metal_program(variant.code).function, path.filename());
+        metal_files.emplace(image::decode_program<image::MetalProgram>(variant.code).function, path.filename());
     if (!is_new) code.bytes = "// Its code is " + first->first + ", in " + first->second + ".\n";
   }
   std::ofstream file(path, std::ios::binary);

@@ -1,5 +1,5 @@
 // Finds the kernels in a file.
-#include "image/module.hpp"
+#include "contract/module.hpp"
 #include "tools/weft/commands.hpp"
 
 #include <cerrno>

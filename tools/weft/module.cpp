@@ -1,5 +1,5 @@
 // `weft module`.
-#include "image/module.hpp"
+#include "contract/module.hpp"
 
 #include "tools/weft/commands.hpp"
 

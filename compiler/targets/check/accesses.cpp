@@ -1,6 +1,7 @@
 #include "compiler/targets/check/accesses.hpp"
 
-#include "compiler/passes/math_functions.hpp"
+#include "compiler/ir/math_functions.hpp"
+#include "contract/programs/check.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>

@@ -1,6 +1,8 @@
 #include "compiler/targets/check/calls.hpp"
 
-#include "compiler/passes/atomic_orders.hpp"
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "contract/programs/check.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -55,30 +57,30 @@ Value* fail(IRBuilderBase& builder, const Instruction& place, Hooks& hooks, Valu
       {reading_site(place, hooks), what, detail != nullptr ? detail : ConstantPointerNull::get(builder.getPtrTy())});
 }
 
-Value* lower(IRBuilderBase& builder, Marker marker, CallInst& call, Hooks& hooks) {
-  switch (marker) {
-    case Marker::local_id: return along_axis(builder, call, offsetof(CheckThread, local_id));
-    case Marker::group_id: return along_axis(builder, call, offsetof(CheckThread, group_id));
-    case Marker::group_size: return along_axis(builder, call, offsetof(CheckThread, group_size));
-    case Marker::group_count: return along_axis(builder, call, offsetof(CheckThread, group_count));
-    case Marker::subgroup_size: return thread_field(builder, offsetof(CheckThread, subgroup_size));
-    case Marker::subgroup_lane: return thread_field(builder, offsetof(CheckThread, subgroup_lane));
-    case Marker::dynamic_shared_bytes:
+Value* lower(IRBuilderBase& builder, Builtin builtin, CallInst& call, Hooks& hooks) {
+  switch (builtin) {
+    case Builtin::local_id: return along_axis(builder, call, offsetof(CheckThread, local_id));
+    case Builtin::group_id: return along_axis(builder, call, offsetof(CheckThread, group_id));
+    case Builtin::group_size: return along_axis(builder, call, offsetof(CheckThread, group_size));
+    case Builtin::group_count: return along_axis(builder, call, offsetof(CheckThread, group_count));
+    case Builtin::subgroup_size: return thread_field(builder, offsetof(CheckThread, subgroup_size));
+    case Builtin::subgroup_lane: return thread_field(builder, offsetof(CheckThread, subgroup_lane));
+    case Builtin::dynamic_shared_bytes:
       return thread_field(builder, offsetof(CheckThread, context.dynamic_shared_bytes));
-    case Marker::context:
+    case Builtin::context:
       return builder.CreateConstGEP1_64(builder.getInt8Ty(), running_thread(builder), offsetof(CheckThread, context));
-    case Marker::barrier: return collective(builder, call, CheckCollective::barrier, hooks);
-    case Marker::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
-    case Marker::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
-    case Marker::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
-    case Marker::matrix_word: return builder.getInt32(0);  // It is never reached.
-    case Marker::tensor_map:
-    case Marker::in_space:
-    case Marker::variable: return call.getArgOperand(0);
-    case Marker::print: return print(builder, call, hooks);
-    case Marker::fail: return fail(builder, call, hooks, call.getArgOperand(0), call.getArgOperand(1));
-    case Marker::refuse: return fail(builder, call, hooks, call.getArgOperand(0));
-    case Marker::assembly: return fail(builder, call, hooks, builder.CreateGlobalString("assembly was reached"));
+    case Builtin::barrier: return collective(builder, call, CheckCollective::barrier, hooks);
+    case Builtin::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
+    case Builtin::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
+    case Builtin::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
+    case Builtin::matrix_word: return builder.getInt32(0);  // It is never reached.
+    case Builtin::tensor_map:
+    case Builtin::in_space:
+    case Builtin::variable: return call.getArgOperand(0);
+    case Builtin::print: return print(builder, call, hooks);
+    case Builtin::fail: return fail(builder, call, hooks, call.getArgOperand(0), call.getArgOperand(1));
+    case Builtin::refuse: return fail(builder, call, hooks, call.getArgOperand(0));
+    case Builtin::assembly: return fail(builder, call, hooks, builder.CreateGlobalString("assembly was reached"));
     default: return nullptr;  // The declarations, which are in the variant already.
   }
 }
@@ -113,8 +115,8 @@ void lower_calls(Function& function, Hooks& hooks) {
       instruction->eraseFromParent();
     } else if (instruction->isAtomic()) {
       make_plain(*instruction);  // One thread runs at a time.
-    } else if (const std::optional<Marker> marker = marker_of(*instruction)) {
-      replace(*call, lower(builder, *marker, *call, hooks));
+    } else if (const std::optional<Builtin> builtin = builtin_of(*instruction)) {
+      replace(*call, lower(builder, *builtin, *call, hooks));
     } else if (call != nullptr && (callee_of(*call) == nullptr || !callee_of(*call)->isDeclaration())) {
       call_hook(builder, "enter", {hooks.site(*call)});
       builder.SetInsertPoint(call->getParent(), std::next(call->getIterator()));

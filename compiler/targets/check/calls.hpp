@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Lowers the markers to hooks, reports each call and fence, and fails where the processor would trap or run on:
+/// Lowers the builtins to hooks, reports each call and fence, and fails where the processor would trap or run on:
 /// at an integer division by zero, and at `unreachable`.
 void lower_calls(Function& function, Hooks& hooks);
 

@@ -1,20 +1,44 @@
-#include "compiler/targets/check/check.hpp"
-
-#include "compiler/passes/shared_memory.hpp"
+// The `check` target: unoptimised code for the host's processor, which tells the runtime of all that it does.
+#include "contract/programs/check.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/diagnostics.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/profile.hpp"
+#include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/check/accesses.hpp"
 #include "compiler/targets/check/calls.hpp"
 #include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
+#include "compiler/targets/cpu/chips.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
-#include "compiler/targets/machine.hpp"
-
-#include <llvm/IR/DebugInfo.h>
+#include "compiler/targets/cpu/workarounds.hpp"
+#include "compiler/targets/target.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/cpu.hpp"
 
 namespace weft::compiler {
 namespace {
+
+/// The oldest of the host's instruction sets, so that the code runs anywhere.
+Expected<std::vector<std::string>> choose_baseline(ArrayRef<StringRef> /*named*/, const Triple& host) {
+  Expected<std::vector<std::string>> all_sets = choose_instruction_sets({}, host);
+  if (all_sets) all_sets->resize(1);
+  return all_sets;
+}
+
+/// Gives the module the host's back end, without its optimiser.
+Versions select_unoptimising_machine(std::unique_ptr<Module> module, const Devices& devices) {
+  MachineSpec machine = machine_for(*find_instruction_set(devices.chips.front()));
+  machine.optimises = false;
+  store_facts(*module, machine);
+  Machine::get(machine).adopt(*module);
+  return one_version(
+      with_variant(std::move(module), [&](image::Variant& variant) { variant.architecture = devices.chips.front(); }));
+}
 
 /// Unoptimised code may keep every value in a slot of its own.
 std::uint64_t stack_bytes_of(Module& module) {
@@ -27,92 +51,76 @@ std::uint64_t stack_bytes_of(Module& module) {
   return bytes;
 }
 
-class CheckTarget final : public Target {
- public:
-  CheckTarget(const InstructionSet& instructions, Library& library)
-      : instructions_(instructions),
-        library_(library),
-        machine_(Triple(Triple::getArchTypeName(instructions.architecture) + "-unknown-linux-gnu"), instructions.chip,
-                 instructions.features, false, CodeGenOptLevel::None) {}
+/// Adds the calls of the runtime, and builds the tables that they refer to.
+void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagnostics) {
+  Hooks hooks(module, program);
+  const SmallVector<Function*> functions(
+      make_pointer_range(make_filter_range(module, [](const Function& each) { return !each.isDeclaration(); })));
+  for (Function* function : functions) check_accesses(*function, hooks);
+  for (Function* function : functions) lower_calls(*function, hooks);
+  locate_bounds_checks(module, hooks);
+  if (Error error = place_shared_variables(module, hooks)) return diagnostics.error(toString(std::move(error)));
+  separate_constants(module, hooks);
+  if (program.sites.size() > image::check_max_sites)
+    diagnostics.error("unoptimised, it has more than " + Twine(image::check_max_sites) + " accesses and calls");
+  program.stack_bytes = stack_bytes_of(module);
+}
 
-  std::vector<unsigned> versions(const std::set<unsigned>& /*tested*/) const override { return {0}; }
+/// The runtime prints and reports for this target. The limit on shared memory is for what the optimised kernel needs,
+/// and not for what unoptimised code merely mentions.
+void record_check_needs(Module& module, const KernelInfo& info, image::Variant& variant) {
+  variant.shared_bytes = std::min<std::uint64_t>(info.shared_bytes, UINT32_MAX);
+  variant.shared_bytes_per_subgroup = std::min<std::uint64_t>(info.shared_bytes_per_subgroup, UINT32_MAX);
+  variant.private_bytes = private_bytes(module);
+  variant.takes_context = variant.can_fail = true;
+  variant.prints = false;
+  variant.texts.clear();
+}
 
-  bool compiles_source() const override { return true; }
+Pipeline pipeline() {
+  return {
+      multiversion<select_unoptimising_machine>,
+      kernel_pass<inline_library_calls>,
+      kernel_pass<link_unoptimised>,
+      kernel_pass<instrument>,
+      kernel_pass<record_check_needs>,  // After `instrument`, which puts gaps between variables.
+      function_pass<hide_odd_shifts>,
+  };
+}
 
-  Expected<Variants> compile(Module& /*module*/, const image::Kernel& /*kernel*/, image::Variant /*variant*/) override {
-    llvm_unreachable("this target compiles the source");
-  }
+Expected<std::string> emit_checked_code(Module& module, image::Variant& /*variant*/) {
+  auto program = load_facts<image::CheckProgram>(module);
+  const bool debugs = load_facts<KernelInfo>(module).has_debug_information;
+  if (!debugs) adopt_machine(module);
+  Machine& machine = Machine::of(module);
+  std::string object =
+      debugs ? emit_with_debug_information(module, machine) : machine.emit(module, CodeGenFileType::ObjectFile);
 
-  Expected<Variants> compile_source(const KernelSource& source, Module& portable,
-                                    const image::Variant& common) override {
-    image::Variant variant = common;
-    // The limit is on what the kernel needs, and not on what unoptimised code merely mentions.
-    for (GlobalVariable& variable : portable.globals()) {
-      if (variable.getAddressSpace() != shared_space) continue;
-      const std::uint64_t each = bytes_per_subgroup(variable);
-      const std::uint64_t bytes = each != 0 ? each : portable.getDataLayout().getTypeAllocSize(variable.getValueType());
-      std::uint32_t& total = each != 0 ? variant.shared_bytes_per_subgroup : variant.shared_bytes;
-      total = std::min<std::uint64_t>(total + bytes, UINT32_MAX);
-    }
+  FlatLayout layout;
+  Expected<image::CpuProgram> code = link_flat(object, &layout);
+  if (!code) return code.takeError();
+  program.code = std::move(*code);
+  for (auto [index, constant] : enumerate(program.constants))
+    constant.offset = layout.symbols.at(constant_symbol(index));
+  sort(program.constants, [](const auto& a, const auto& b) { return a.offset < b.offset; });
+  if (debugs) attach_debug_file(std::move(object), layout, program);
+  return encode_program(program);
+}
 
-    Module module("kernel", portable.getContext());
-    machine_.adopt(module);
-    import_unoptimised(module, source, library_, machine_.optimiser());
-
-    image::CheckProgram program;
-    Hooks hooks(module, program, source.sources);
-    const SmallVector<Function*> functions(
-        make_pointer_range(make_filter_range(module, [](const Function& each) { return !each.isDeclaration(); })));
-    for (Function* function : functions) check_accesses(*function, hooks);
-    for (Function* function : functions) lower_calls(*function, hooks);
-    locate_bounds_checks(module, hooks);
-    if (Error error = place_shared_variables(module, hooks)) return error;
-    const auto constants = separate_constants(module, hooks);
-    if (program.sites.size() > image::check_max_sites)
-      return createStringError("unoptimised, it has more than " + Twine(image::check_max_sites) +
-                               " accesses and calls");
-    program.stack_bytes = stack_bytes_of(module);
-
-    const bool debugs = has_debug_information(*source.entry.getParent());
-    std::string object = debugs ? emit_with_debug_information(module, machine_) : emit_plain(module);
-    FlatLayout layout;
-    Expected<image::CpuProgram> code = link_flat(object, &layout);
-    if (!code) return code.takeError();
-    program.code = std::move(*code);
-    for (auto [symbol, constant] : constants) {
-      constant.offset = layout.symbols.at(symbol);
-      program.constants.push_back(constant);
-    }
-    sort(program.constants, [](const auto& a, const auto& b) { return a.offset < b.offset; });
-    if (debugs) attach_debug_file(std::move(object), layout, program);
-
-    variant.architecture = instructions_.name;
-    variant.private_bytes = private_bytes(module);
-    variant.takes_context = variant.can_fail = true;
-    variant.prints = false;
-    variant.texts.clear();
-    variant.code = encode(program);
-    return Variants{std::move(variant)};
-  }
-
- private:
-  std::string emit_plain(Module& module) {
-    for (Function& function : module) stripDebugInfo(function);
-    return machine_.emit(module, CodeGenFileType::ObjectFile);
-  }
-
-  const InstructionSet& instructions_;
-  Library& library_;
-  Machine machine_;
-};
+std::vector<unsigned> one_check_version(ArrayRef<std::string> /*chips*/, const std::set<unsigned>& /*tested*/) {
+  return {0};
+}
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_check_target(ArrayRef<StringRef> /*chips*/, const Triple& host,
-                                                      Library& library) {
-  for (const InstructionSet& oldest : instruction_sets)
-    if (oldest.architecture == host.getArch() && !host.isX32()) return std::make_unique<CheckTarget>(oldest, library);
-  return createStringError("kernels need an x86-64 or AArch64 host, and this one is " + host.str());
+const Target& check_target() {
+  static const Target check{.kind = target::check,
+                            .profile = {.calls = Calls::native},
+                            .pipeline = pipeline,
+                            .emit = emit_checked_code,
+                            .versions = one_check_version,
+                            .choose_chips = choose_baseline};
+  return check;
 }
 
 }  // namespace weft::compiler

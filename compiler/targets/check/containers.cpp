@@ -1,5 +1,7 @@
 #include "compiler/targets/check/containers.hpp"
 
+#include "contract/programs/check.hpp"
+
 #include <llvm/Support/Regex.h>
 
 #include <span>

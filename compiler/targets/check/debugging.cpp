@@ -3,44 +3,6 @@
 #include <llvm/Object/ELF.h>
 
 namespace weft::compiler {
-namespace {
-
-/// The host shares the unit, so the lists that reach the rest of its file are hidden only for a while.
-class HiddenLists {
- public:
-  explicit HiddenLists(DICompileUnit& unit)
-      : unit_(unit),
-        enums_(unit.getEnumTypes()),
-        retained_(unit.getRetainedTypes().get()),
-        globals_(unit.getGlobalVariables()),
-        imports_(unit.getImportedEntities()),
-        macros_(unit.getMacros()) {
-    set({}, {}, {}, {}, {});
-  }
-  HiddenLists(const HiddenLists&) = delete;
-  HiddenLists& operator=(const HiddenLists&) = delete;
-  ~HiddenLists() { set(enums_, retained_, globals_, imports_, macros_); }
-
- private:
-  void set(DICompositeTypeArray enums, DITypeArray retained, DIGlobalVariableExpressionArray globals,
-           DIImportedEntityArray imports, DIMacroNodeArray macros) {
-    unit_.replaceEnumTypes(enums);
-    unit_.replaceRetainedTypes(retained);
-    unit_.replaceGlobalVariables(globals);
-    unit_.replaceImportedEntities(imports);
-    unit_.replaceMacros(macros);
-  }
-
-  DICompileUnit& unit_;
-  DICompositeTypeArray enums_;
-  DITypeArray retained_;
-  DIGlobalVariableExpressionArray globals_;
-  DIImportedEntityArray imports_;
-  DIMacroNodeArray macros_;
-};
-
-}  // namespace
-
 void declare_variables_plainly(Function& function) {
   DenseSet<std::pair<Value*, DILocalVariable*>> declared;
   for (Instruction& instruction : instructions(function)) {
@@ -71,7 +33,6 @@ std::string emit_with_debug_information(Module& module, Machine& machine) {
   const auto described = find_if(module, [](const Function& function) { return function.getSubprogram() != nullptr; });
   if (described == module.end()) return machine.emit(module, CodeGenFileType::ObjectFile);
   DICompileUnit& unit = *described->getSubprogram()->getUnit();
-  const HiddenLists hidden(unit);
   module.getOrInsertNamedMetadata("llvm.dbg.cu")->addOperand(&unit);
   module.addModuleFlag(Module::Max, "Dwarf Version", 4);
   module.addModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);

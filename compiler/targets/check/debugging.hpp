@@ -1,9 +1,9 @@
 // What a debugger needs to know about a `check` variant.
 #pragma once
 
+#include "compiler/emit/machine.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
-#include "compiler/targets/machine.hpp"
-#include "image/check_program.hpp"
+#include "contract/programs/check.hpp"
 
 namespace weft::compiler {
 

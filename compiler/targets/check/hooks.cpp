@@ -1,6 +1,7 @@
 #include "compiler/targets/check/hooks.hpp"
 
-#include "compiler/passes/atomic_orders.hpp"
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/source_location.hpp"
 
 namespace weft::compiler {
 
@@ -18,7 +19,7 @@ ConstantInt* Hooks::site(const Instruction& instruction, image::CheckSite site) 
   const std::optional<std::string> users = users_position(instruction);
   const DILocation* const own = instruction.getDebugLoc();
   site.in_library = !users;
-  site.position = text(users ? *users : own != nullptr ? SourceMap::position(*own) : "an unknown line");
+  site.position = text(users ? *users : own != nullptr ? file_and_line(*own) : "an unknown line");
   program.sites.push_back(site);
   return ConstantInt::get(word_, program.sites.size() - 1);
 }
@@ -37,8 +38,8 @@ std::uint32_t Hooks::text(const std::string& text) {
 }
 
 std::optional<std::string> Hooks::users_position(const Instruction& instruction) const {
-  const DILocation* const place = sources_.user_location(instruction.getDebugLoc());
-  return place != nullptr ? std::optional(SourceMap::position(*place)) : std::nullopt;
+  const DILocation* const place = user_location(instruction.getDebugLoc());
+  return place != nullptr ? std::optional(file_and_line(*place)) : std::nullopt;
 }
 
 }  // namespace weft::compiler

@@ -1,13 +1,12 @@
 // Calls of the `check` device's runtime, and the tables that they refer to.
 #pragma once
 
-#include "compiler/passes/markers.hpp"
-#include "compiler/passes/source_map.hpp"
-#include "image/check_program.hpp"
+#include "compiler/llvm.hpp"
+#include "contract/programs/check.hpp"
 
 namespace weft::compiler {
 
-/// image/check_program.hpp lists them. `result` is null for void.
+/// contract/programs/check.hpp lists them. `result` is null for void.
 CallInst* call_hook(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments, Type* result = nullptr);
 
 /// The address of the `CheckThread`.
@@ -15,8 +14,8 @@ inline Value* running_thread(IRBuilderBase& builder) { return call_hook(builder,
 
 class Hooks {
  public:
-  Hooks(Module& module, image::CheckProgram& program, const SourceMap& sources)
-      : program(program), word_(Type::getInt32Ty(module.getContext())), sources_(sources) {}
+  Hooks(Module& module, image::CheckProgram& program)
+      : program(program), word_(Type::getInt32Ty(module.getContext())) {}
 
   /// Gives the index of a new site at the instruction's line.
   ConstantInt* site(const Instruction& instruction, image::CheckSite site = {});
@@ -30,7 +29,6 @@ class Hooks {
 
  private:
   IntegerType* word_;
-  const SourceMap& sources_;
   StringMap<std::uint32_t> indices_;
 };
 

@@ -1,6 +1,9 @@
 #include "compiler/targets/check/objects.hpp"
 
-#include "compiler/passes/shared_memory.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/shared_memory.hpp"
+#include "contract/programs/check.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -46,8 +49,8 @@ Error place_shared_variables(Module& module, Hooks& hooks) {
   return Error::success();
 }
 
-std::vector<std::pair<std::string, image::CheckObject>> separate_constants(Module& module, Hooks& hooks) {
-  std::vector<std::pair<std::string, image::CheckObject>> constants;
+void separate_constants(Module& module, Hooks& hooks) {
+  std::vector<image::CheckObject>& constants = hooks.program.constants;
   for (GlobalVariable& variable : module.globals()) {
     const auto bytes = static_cast<std::uint32_t>(module.getDataLayout().getTypeAllocSize(variable.getValueType()));
     const bool is_named = !variable.hasGlobalUnnamedAddr() && variable.hasName();
@@ -60,10 +63,9 @@ std::vector<std::pair<std::string, image::CheckObject>> separate_constants(Modul
     variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
     variable.setLinkage(GlobalValue::ExternalLinkage);
     variable.setVisibility(GlobalValue::HiddenVisibility);
-    variable.setName("weft_constant_" + Twine(constants.size()));
-    constants.push_back({variable.getName().str(), {0, bytes, name}});
+    variable.setName(constant_symbol(constants.size()));
+    constants.push_back({0, bytes, name});
   }
-  return constants;
 }
 
 }  // namespace weft::compiler

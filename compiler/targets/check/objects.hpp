@@ -8,7 +8,10 @@ namespace weft::compiler {
 /// Moves the shared variables into the running thread's arena, and lists them in the program.
 Error place_shared_variables(Module& module, Hooks& hooks);
 
-/// Gives each constant's new symbol, and what is known of it before linking.
-std::vector<std::pair<std::string, image::CheckObject>> separate_constants(Module& module, Hooks& hooks);
+/// Puts a gap behind each constant, and lists them in the program. Their offsets are known only after linking.
+void separate_constants(Module& module, Hooks& hooks);
+
+/// The symbol of the constant that has this index in that list.
+inline std::string constant_symbol(std::size_t index) { return "weft_constant_" + utostr(index); }
 
 }  // namespace weft::compiler

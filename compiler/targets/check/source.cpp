@@ -1,93 +1,76 @@
 #include "compiler/targets/check/source.hpp"
 
 #include "compiler/convergence/returned_threads.hpp"
-#include "compiler/passes/allocations.hpp"
-#include "compiler/passes/host_ir.hpp"
-#include "compiler/passes/recognise.hpp"
-#include "compiler/passes/reflection.hpp"
+#include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/math_functions.hpp"
+#include "compiler/ir/source_location.hpp"
+#include "compiler/lower/reflection.hpp"
+#include "compiler/lower/variables.hpp"
 #include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/hooks.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/check.hpp"
 
 namespace weft::compiler {
 namespace {
 
 /// In instructions. Larger functions stay calls, so that code grows in step with its source.
-constexpr std::size_t most_inlined = 300;
-
-/// Without this, the branches that `weft::on` has ruled out would be compiled too.
-void drop_dead_branches(Function& function) {
-  for (BasicBlock& block : function) ConstantFoldTerminator(&block);
-  removeUnreachableBlocks(function);
-}
+constexpr std::size_t max_inlined = 300;
 
 class Builder {
  public:
-  Builder(Module& module, const KernelSource& source, Optimiser& optimiser)
-      : module_(module), source_(source), optimiser_(optimiser), importer_(module) {
-    importer_.keep_debug_records();
-  }
+  Builder(const KernelInfo& info, Optimiser& optimiser) : info_(info), optimiser_(optimiser) {}
 
-  void run() {
-    Function& entry = importer_.declare(source_.entry);
-    define(entry);
-    // Defining a function appends those whose addresses it takes, so this loop reaches them too.
-    for (Function& function : module_)
-      if (importer_.can_define(function) && !function.use_empty()) define(function);
-    entry.setName(image::entry_symbol);
-    entry.setLinkage(GlobalValue::ExternalLinkage);
-    optimiser_.run(module_, "globaldce");
-    bind_variables(source_.variables, importer_, [](IRBuilderBase& builder) {
-      return load_field(builder, running_thread(builder), offsetof(image::CheckThread, arguments), builder.getPtrTy());
-    });
-  }
-
- private:
-  void define(Function& function) {
-    importer_.define(function);
-    const bool is_users = source_.sources.is_users(function);
+  /// Says whether the function was new.
+  bool prepare(Function& function) {
+    if (function.isDeclaration() || !prepared_.insert({&function, false}).second) return false;
+    DISubprogram* const subprogram = function.getSubprogram();
+    // Full debug information lacks this for a C function, and with -g1.
+    if (subprogram != nullptr && subprogram->getLinkageName().empty())
+      subprogram->replaceLinkageName(MDString::get(function.getContext(), function.getName()));
+    const bool is_users = subprogram != nullptr && is_user_code(*subprogram, subprogram->getLinkageName());
     is_users ? declare_variables_plainly(function) : forget_variables(function);
-    strip_host_ir(function);
-    recognise_kernel_library(function, *source_.entry.getParent());
-    recognise_c_library(function);
     check_container_bounds(function);
     // Unlike SROA, this never turns a copy into loads of the padding.
     if (!is_users) optimiser_.run(function, "mem2reg");
     recognise_failures(function);
-    fold_reflection(function, target::check, 0);
-    answer_whether_whole(function, source_.is_convergent);
+    image::Variant unused;
+    fold_reflection(function, {.where = target::check}, unused);
+    answer_whether_whole(function, info_.is_convergent);
     drop_uniformity_hints(function);
+    // Without this, the branches that `weft::on` has ruled out would be compiled too.
     drop_dead_branches(function);
-
     for (const WeakVH& handle : to_vector_of<WeakVH>(all<CallInst>(function)))
       if (handle != nullptr) inline_if_small(*cast<CallInst>(handle));
     if (is_users) {
       drop_dead_branches(function);
       attribute_to_own_lines(function);
     } else {
-      optimiser_.run(function, "mem2reg,instsimplify,simplifycfg<no-speculate-blocks>");
-      if (function.getInstructionCount() <= most_inlined && !function.isVarArg()) inlinable_.insert(&function);
+      optimiser_.run(function, "mem2reg,instsimplify," + tidy_branches);
+      prepared_[&function] = function.getInstructionCount() <= max_inlined && !function.isVarArg();
     }
+    return true;
   }
 
+ private:
   void inline_if_small(CallInst& call) {
     Function* const callee = callee_of(call);
     if (callee == nullptr) return;
-    if (importer_.can_define(*callee)) define(*callee);
+    prepare(*callee);
     InlineFunctionInfo info;
-    if (inlinable_.contains(callee) && call.getFunctionType() == callee->getFunctionType())
+    if (prepared_.lookup(callee) && call.getFunctionType() == callee->getFunctionType())
       InlineFunction(call, info, false, nullptr, false);
   }
 
-  Module& module_;
-  const KernelSource& source_;
+  const KernelInfo& info_;
   Optimiser& optimiser_;
-  Importer importer_;
-  SmallPtrSet<const Function*, 32> inlinable_;
+  ValueMap<const Function*, bool> prepared_;  ///< true if it is small enough to inline
 };
 
 void fail_here(IRBuilderBase& builder, const Twine& what) {
-  emit(builder, Marker::fail,
+  emit(builder, Builtin::fail,
        {builder.CreateGlobalString((what + " cannot run in a kernel").str()),
         ConstantPointerNull::get(builder.getPtrTy())});
 }
@@ -129,8 +112,20 @@ void fail_where_illegal(Module& module) {
 
 }  // namespace
 
-void import_unoptimised(Module& module, const KernelSource& source, Library& library, Optimiser& optimiser) {
-  Builder(module, source, optimiser).run();
+void inline_library_calls(Module& module, const KernelInfo& info, Optimiser& optimiser) {
+  Builder builder(info, optimiser);
+  builder.prepare(entry_of(module));
+  optimiser.run(module, "globaldce");
+  // Those whose addresses are taken are left.
+  bool found_more = false;
+  for (Function& function : module) found_more |= builder.prepare(function);
+  if (found_more) optimiser.run(module, "globaldce");
+  bind_variables_through(module, info, [](IRBuilderBase& at) {
+    return load_field(at, running_thread(at), offsetof(image::CheckThread, arguments), at.getPtrTy());
+  });
+}
+
+void link_unoptimised(Module& module, Library& library, Optimiser& optimiser) {
   const auto keep_as_they_are = [&] {
     for (Function& function : module) {
       if (function.isDeclaration()) continue;

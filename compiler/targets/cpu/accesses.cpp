@@ -1,11 +1,12 @@
 #include "compiler/targets/cpu/accesses.hpp"
 
-#include "compiler/targets/cpu/followers.hpp"
+#include "compiler/targets/cpu/lane_pattern.hpp"
+#include "compiler/targets/cpu/non_temporal.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/prefetch.hpp"
-#include "compiler/targets/cpu/streaming.hpp"
+#include "compiler/targets/cpu/trailing_loads.hpp"
 #include "compiler/targets/cpu/window.hpp"
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -13,7 +14,7 @@ namespace weft::compiler {
 namespace {
 
 /// Into how many runs one access may be cut before a gather is better.
-constexpr std::size_t most_lone_pieces = 4;
+constexpr std::size_t max_lone_pieces = 4;
 constexpr std::int64_t field_piece_bytes = 16;
 constexpr std::int64_t slack_elements = image::cpu_slack_bytes / 16;
 constexpr std::size_t largest_group = 16;
@@ -28,16 +29,16 @@ bool packs(const Instruction& access) {
   return bits >= 8 && bits <= 64 && has_single_bit(bits) && !access.isVolatile();
 }
 
-bool steps_by(const Shape& shape, std::int64_t bytes) {
-  return !shape.offsets.empty() && all_of(enumerate(shape.offsets), [&](const auto& lane) {
+bool steps_by(const LanePattern& pattern, std::int64_t bytes) {
+  return !pattern.offsets.empty() && all_of(enumerate(pattern.offsets), [&](const auto& lane) {
     return lane.value() == static_cast<std::int64_t>(lane.index()) * bytes;
   });
 }
 
-bool is_strided(const Shape& shape, const Instruction& access) {
+bool is_strided(const LanePattern& pattern, const Instruction& access) {
   const std::int64_t bytes = bytes_of(access);
-  return packs(access) && !shape.offsets.empty() && !steps_by(shape, bytes) &&
-         all_of(shape.offsets, [&](std::int64_t offset) { return offset % bytes == 0; });
+  return packs(access) && !pattern.offsets.empty() && !steps_by(pattern, bytes) &&
+         all_of(pattern.offsets, [&](std::int64_t offset) { return offset % bytes == 0; });
 }
 
 class Translator {
@@ -47,7 +48,7 @@ class Translator {
         members_(group.members),
         leader_(*group.leader()),
         address_(getLoadStorePointerOperand(&leader_)),
-        shape_(lanes.shape_of(address_)),
+        shape_(lanes.pattern_of(address_)),
         type_(getLoadStoreType(&leader_)),
         bytes_(bytes_of(leader_)),
         loads_(isa<LoadInst>(leader_)) {
@@ -117,7 +118,7 @@ class Translator {
 
   Value* consecutive() {
     Value* const start = b_.base(address_);
-    if (!may_stream(b_, leader_)) return through_cache(start);
+    if (!may_be_non_temporal(b_, leader_)) return through_cache(start);
     const auto past_cache = [&]() -> Value* {
       stream(b_, values_.front(), start);
       return nullptr;
@@ -140,7 +141,7 @@ class Translator {
       b_.CreateMaskedStore(values_.front(), start, alignment, b_.mask);
       return nullptr;
     };
-    if (!is_local_memory(address_) && !is_follower(leader_)) prefetch(b_, address_, bytes_ * b_.width);
+    if (!is_local_memory(address_) && !is_trailing_load(leader_)) prefetch(b_, address_, bytes_ * b_.width);
     if (b_.is_full()) return whole();
     if (b_.instructions.is_avx512) return masked();
     if (is_local_memory(address_)) return loads_ ? load() : store(b_.CreateSelect(b_.mask, values_.front(), load()));
@@ -170,7 +171,7 @@ class Translator {
 
   bool is_worth_it(const Window& window) const {
     const std::size_t pieces = window.starts().size();
-    return window.piece_size() > 1 && pieces <= std::max(most_lone_pieces, 2 * members_.size()) &&
+    return window.piece_size() > 1 && pieces <= std::max(max_lone_pieces, 2 * members_.size()) &&
            (loads_ || b_.instructions.masks(bytes_) || !is_contained(sources(window), PoisonMaskElem));
   }
 
@@ -272,7 +273,7 @@ class Translator {
   ArrayRef<Instruction*> members_;
   Instruction& leader_;
   Value* address_;  ///< the leader's, from which the distances count
-  const Shape& shape_;
+  const LanePattern& shape_;
   Type* type_;
   std::int64_t bytes_;
   bool loads_;
@@ -283,7 +284,7 @@ class Translator {
 }  // namespace
 
 bool is_consecutive(const Lanes& lanes, const Instruction& access) {
-  return packs(access) && steps_by(lanes.shape_of(getLoadStorePointerOperand(&access)), bytes_of(access));
+  return packs(access) && steps_by(lanes.pattern_of(getLoadStorePointerOperand(&access)), bytes_of(access));
 }
 
 bool is_local_memory(const Value* address) {
@@ -309,8 +310,8 @@ std::vector<AccessGroup> group_accesses(const Lanes& lanes, BasicBlock& block) {
     }
     std::int64_t distance = 0;
     const Value* const start = GetPointerBaseWithConstantOffset(address, distance, block.getDataLayout());
-    const Shape& shape = lanes.shape_of(address);
-    const bool may_join = is_strided(shape, access) || (shape.varying && isa<LoadInst>(access) && packs(access));
+    const LanePattern& pattern = lanes.pattern_of(address);
+    const bool may_join = is_strided(pattern, access) || (pattern.varying && isa<LoadInst>(access) && packs(access));
     const auto found = open.find(start);
     if (may_join && found != open.end()) {
       AccessGroup& group = groups[found->second];

@@ -1,7 +1,7 @@
 #include "compiler/targets/cpu/atomics.hpp"
 
-#include "compiler/passes/atomic_orders.hpp"
-#include "compiler/structure/objects.hpp"
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/objects.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 

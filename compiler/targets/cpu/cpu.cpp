@@ -1,32 +1,39 @@
-#include "compiler/targets/cpu/cpu.hpp"
-
+// The `cpu` target: machine code for the host's architecture, apart from the host's own.
+#include "contract/programs/cpu.hpp"
+#include "compiler/analysis/polling.hpp"
 #include "compiler/convergence/critical_sections.hpp"
 #include "compiler/convergence/votes.hpp"
-#include "compiler/passes/address_spaces.hpp"
-#include "compiler/passes/copies.hpp"
-#include "compiler/passes/importer.hpp"
-#include "compiler/passes/markers.hpp"
-#include "compiler/passes/polling.hpp"
-#include "compiler/passes/shared_memory.hpp"
-#include "compiler/passes/unroll.hpp"
-#include "compiler/structure/legalise.hpp"
-#include "compiler/structure/memory.hpp"
-#include "compiler/structure/rounding.hpp"
-#include "compiler/structure/types.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/ir/shared_memory.hpp"
+#include "compiler/legalise/pipeline.hpp"
+#include "compiler/lower/address_spaces.hpp"
+#include "compiler/optimise/unroll.hpp"
+#include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
-#include "compiler/targets/cpu/baseline_math.hpp"
+#include "compiler/targets/cpu/chips.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
-#include "compiler/targets/cpu/followers.hpp"
+#include "compiler/targets/cpu/frames.hpp"
 #include "compiler/targets/cpu/group_loop.hpp"
+#include "compiler/targets/cpu/instruction_set.hpp"
 #include "compiler/targets/cpu/masks.hpp"
+#include "compiler/targets/cpu/mathematics.hpp"
 #include "compiler/targets/cpu/merged_stores.hpp"
+#include "compiler/targets/cpu/non_temporal.hpp"
 #include "compiler/targets/cpu/phases.hpp"
-#include "compiler/targets/cpu/plan.hpp"
+#include "compiler/targets/cpu/scalars.hpp"
 #include "compiler/targets/cpu/schedule.hpp"
-#include "compiler/targets/cpu/streaming.hpp"
+#include "compiler/targets/cpu/step.hpp"
+#include "compiler/targets/cpu/thread_layout.hpp"
+#include "compiler/targets/cpu/trailing_loads.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
-#include "compiler/targets/machine.hpp"
+#include "compiler/targets/cpu/workarounds.hpp"
+#include "compiler/targets/target.hpp"
+#include "contract/kernel.hpp"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -35,251 +42,138 @@ namespace {
 
 cl::opt<bool> print_cpu("weft-print-cpu", cl::desc("Print each kernel's IR as the processor's back end receives it"));
 
-constexpr unsigned turns_between_yields = 16;
-/// Of the stack of whichever thread runs the kernel. More variables than this go in the frame.
-constexpr std::uint32_t most_stack_bytes = 16 << 10;
-/// The same for one thread in a function that stays a call.
-constexpr std::uint32_t most_callee_bytes = 256;
+constexpr unsigned iterations_between_yields = 16;
 /// Values hoisted out of a larger loop would only be spilled, at a cost in compile time of their number times its
 /// blocks.
-constexpr std::size_t most_blocks_for_hoisting = 1000;
+constexpr std::size_t max_blocks_for_hoisting = 1000;
 
-#define WEFT_COMBINE "instcombine<no-verify-fixpoint>"
+/// A subgroup is one vector, whose lanes never run ahead of each other.
+void lower_subgroup_barriers(Function& entry) {
+  for (CallInst* barrier : calls_of(entry, Builtin::subgroup_barrier))
+    replace(*barrier, IRBuilder<>(barrier).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread));
+}
 
-/// One kernel's way to machine code for one instruction set.
-class Lowering {
- public:
-  Lowering(Module& module, const InstructionSet& instructions, Library& library, Optimiser& optimiser)
-      : module_(module), instructions_(instructions), library_(library), optimiser_(optimiser) {}
+/// A group's vectors share one core, so one that waits for another must give way.
+void yield_in_polling_loops(Function& entry, image::CpuVectors& vectors) {
+  add_to_polling_loops(entry, iterations_between_yields, [&](IRBuilderBase& builder) {
+    emit(builder, Builtin::yield);
+    vectors.polls = true;
+  });
+}
 
-  Error run(image::Variant& variant, image::CpuVectors& vectors, std::vector<Violation>& remarks) {
-    enclose_critical_sections(entry_of(module_), optimiser_);
-    expand_barrier_votes(entry_of(module_), optimiser_);
-    forget_spaces(entry_of(module_));
-    const ThreadLayout layout = plan_threads(entry_of(module_), instructions_, variant.fixed_group_size, remarks);
-    // A subgroup is one vector, whose lanes never run ahead of each other.
-    for (CallInst* barrier : calls_of(entry_of(module_), Marker::subgroup_barrier))
-      replace(*barrier, IRBuilder<>(barrier).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread));
-    // A group's vectors take turns on one core, so one that waits for another must give way.
-    add_to_polling_loops(entry_of(module_), turns_between_yields, [&](IRBuilderBase& builder) {
-      emit(builder, Marker::yield);
-      vectors.polls = true;
-    });
-    link_library(layout.width > 1);
-    size_subgroup_arrays(module_, image::cpu_subgroup_size);
-    outline_failure_paths(make_step(module_, layout, optimiser_));
-    optimise_thread();
-    link_library(layout.width > 1);
-    variant.private_bytes = private_bytes(module_);
-    variant.shared_bytes = variant.launch_shared_bytes =
-        pack_shared_memory(entry_of(module_), parameter(entry_of(module_), StepParameter::shared));
-    mark_local_atomics(entry_of(module_));
-    if (layout.width > 1) {
-      if (Error error = reduce_to_scalars()) return error;
-      merge_stores(entry_of(module_));
-      mark_streams(entry_of(module_));
-      mark_followers(entry_of(module_));
-      vectorise(entry_of(module_), {instructions_, layout.width, remarks}, optimiser_);
-    }
+void size_cpu_subgroup_arrays(Module& module) { size_subgroup_arrays(module, image::cpu_subgroup_size); }
 
-    Function& step = entry_of(module_);
-    lower_local_atomics(step);
-    stop_after_failures(step, [&](IRBuilderBase& builder) {
-      builder.CreateStore(builder.getInt32(state_failed), parameter(step, StepParameter::next_state));
-      builder.CreateRetVoid();
-    });
-    vectors.resumes = !calls_of(step, Marker::yield).empty() || !calls_of(step, Marker::barrier).empty();
-    vectors.width = layout.width;
-    std::uint64_t used = vectors.resumes ? sizeof(FrameHeader) : 0;
-    SmallVector<unsigned> states;
-    if (vectors.resumes || private_bytes(module_) > most_stack_bytes) move_variables_to_frame(step, used);
-    if (vectors.resumes) {
-      // Only what is really needed should be kept across barriers.
-      optimiser_.run(step, "early-cse," WEFT_COMBINE ",simplifycfg,adce");
-      is_ordered_ = finish_results_in_turn(step, instructions_);
-      states = split_into_phases(step, used, optimiser_);
-    }
-    vectors.frame_bytes = alignTo(used, frame_alignment_);
-    loop_over_group(module_, layout, states, vectors.frame_bytes);
-    optimise_group();
-    return Error::success();
-  }
+/// Moves the shared variables to the memory that the step is given, and fills in the variant's use of memory.
+void place_cpu_shared_memory(Function& step, image::Variant& variant) {
+  variant.private_bytes = private_bytes(*step.getParent());
+  variant.shared_bytes = variant.launch_shared_bytes = pack_shared_memory(step, parameter(step, StepParameter::shared));
+}
 
-  std::unique_ptr<legacy::PassManager> back_end_passes() const {
-    if (is_ordered_) return std::make_unique<PassesKeepingOrder>();
-    return std::make_unique<legacy::PassManager>();
-  }
+/// Makes the step tell the loop around it when a thread has failed.
+void stop_group_on_failure(Function& step) {
+  stop_after_failures(step, [&](IRBuilderBase& builder) {
+    builder.CreateStore(builder.getInt32(state_failed), parameter(step, StepParameter::next_state));
+    builder.CreateRetVoid();
+  });
+}
 
- private:
-  /// The library needs a fused multiply-add. Imitating that beats calling the host for each lane only in `float`, but
-  /// for pow.
-  bool has_vector_form(const MathFunction& math) const {
-    return instructions_.fma || (math.single && math.name != "pow");
-  }
+/// Optimises the step, so that it keeps across barriers only what it needs, and orders its arithmetic.
+void prepare_for_phases(Function& step, const image::Variant& variant, image::CpuVectors& vectors, Frame& frame,
+                        Optimiser& optimiser) {
+  vectors.resumes = true;
+  optimiser.run(step, "early-cse," + combine + ",simplifycfg,adce");
+  frame.keeps_order = batch_results(step, instruction_set_of(variant));
+}
 
-  void link_library(bool is_vectorised) {
-    library_.link_c_library(
-        module_, optimiser_, [&](const MathFunction& math) { return !is_vectorised || !has_vector_form(math); },
-        [&](Function& function) {
-          if (is_vectorised && !instructions_.fma) widen_fused_operations(function);
-        });
-    for (Function& function : module_) {
-      const std::optional<MathFunction> math = find_math_function(function.getName());
-      const bool maps_values =
-          function.isDeclaration() ? math && !math->parameters.contains('*') : !function.getReturnType()->isVoidTy();
-      if (!maps_values) continue;
-      function.setDoesNotAccessMemory();
-      function.setDoesNotThrow();
-      function.setWillReturn();
-    }
-  }
+/// Barriers are gone, so the code may be copied and moved like any other.
+void make_ordinary_code(Function& entry, const image::Variant& variant) {
+  for (Function& function : *entry.getParent()) function.setNotConvergent();
+  // Or else each spilled vector may straddle two cache lines.
+  entry.addFnAttr("stackrealign");
+  entry.addFnAttr(
+      Attribute::getWithStackAlignment(entry.getContext(), Align(instruction_set_of(variant).register_bytes)));
+}
 
-  /// No pass here copies a block, which would part the lanes that pass through it.
-  void optimise_thread() {
-    optimiser_.run(module_,
-                   "function(sroa,early-cse," WEFT_COMBINE ",simplifycfg,loop-simplify,lcssa,loop(loop-rotate))");
-    for (Function* function : definitions_of(module_)) choose_unrolling(*function, false);
-    optimiser_.run(module_, "function(loop(loop-unroll-full),sroa," WEFT_COMBINE
-                            ",gvn<no-pre;no-load-pre>,loop-mssa(licm<no-allowspeculation>)," WEFT_COMBINE
-                            ",dse,adce,simplifycfg,scalarizer<load-store>)");
-  }
+void hoist_from_short_loops(Function& function, Optimiser& optimiser) {
+  if (function.size() <= max_blocks_for_hoisting) optimiser.run(function, "loop-mssa(licm)");
+}
 
-  Error reduce_to_scalars() {
-    for (Function* function : definitions_of(module_)) {
-      if (is_failure_path(*function)) continue;
-      for (CallInst* call : all<CallInst>(*function)) {
-        if (call->isInlineAsm() && call->getType()->isStructTy())
-          return createStringError("assembly with several outputs cannot be used together with subgroups");
-        if (Function* callee = callee_of(*call); callee != nullptr && has_large_variables(*callee)) {
-          InlineFunctionInfo info;
-          InlineFunction(*call, info);
-        }
-      }
-      expand_intrinsics(*function);
-      // Only baseline x86-64 lacks FMA, and it has no instruction that rounds either.
-      if (!instructions_.fma) expand_rounding(*function, {Type::FloatTyID, Type::DoubleTyID});
-      flatten_aggregates(*function);
-      expand_all_copies(*function);
-      if (any_of(instructions(*function), [](const Instruction& instruction) {
-            return any_of(instruction.operand_values(), is_wide) || is_wide(&instruction);
-          })) {
-        optimiser_.run(*function, "lower-switch");
-        split_odd_accesses(*function);
-        legalise_integers(*function);
-      }
-      optimiser_.run(*function, "lower-switch,early-cse,adce");
-    }
-    return Error::success();
-  }
+bool is_vectorised(const ThreadLayout& layout) { return layout.width > 1; }
+bool has_mask_registers(const image::Variant& variant) { return instruction_set_of(variant).is_avx512; }
 
-  static bool is_wide(const Value* value) { return value->getType()->getScalarSizeInBits() > 64; }
+Pipeline pipeline() {
+  return {
+      multiversion<select_instruction_set>,
 
-  static bool has_large_variables(Function& function) {
-    return !is_failure_path(function) && any_of(all<AllocaInst>(function), [](const AllocaInst* variable) {
-      return *variable->getAllocationSize(variable->getDataLayout()) > most_callee_bytes;
-    });
-  }
+      // The code of one thread.
+      kernel_pass<enclose_critical_sections>,
+      kernel_pass<expand_barrier_votes>,
+      kernel_pass<forget_spaces>,
+      kernel_pass<choose_thread_layout>,
+      kernel_pass<lower_subgroup_barriers>,
+      kernel_pass<yield_in_polling_loops>,
+      kernel_pass<link_cpu_mathematics>,
+      kernel_pass<size_cpu_subgroup_arrays>,
+      kernel_pass<make_step>,
+      kernel_pass<outline_failure_paths>,
+      // No pass here copies a block, which would part the lanes that pass through it.
+      llvm_function_passes({"sroa,early-cse", combine, "simplifycfg,loop-simplify,lcssa,loop(loop-rotate)"}),
+      function_pass<choose_full_unrolling>,
+      unroll_and_clean_up("simplifycfg"),
+      kernel_pass<link_cpu_mathematics>,  // The optimiser may have made new calls.
+      kernel_pass<place_cpu_shared_memory>,
+      kernel_pass<mark_local_atomics>,
 
-  void move_variables_to_frame(Function& step, std::uint64_t& used) {
-    for (LifetimeIntrinsic* mark : all<LifetimeIntrinsic>(step)) mark->eraseFromParent();
-    for (AllocaInst* variable : all<AllocaInst>(step)) {
-      if (variable->hasMetadata(scratch_metadata)) continue;
-      frame_alignment_ = std::max(frame_alignment_, variable->getAlign());
-      const std::uint64_t offset = alignTo(used, variable->getAlign());
-      used = offset + *variable->getAllocationSize(step.getDataLayout());
-      IRBuilder<> builder(variable);
-      replace(*variable,
-              builder.CreateConstGEP1_64(builder.getInt8Ty(), parameter(step, StepParameter::arrays), offset));
-    }
-  }
+      // The code of a vector of threads.
+      only_if<is_vectorised>({
+          function_pass<reduce_to_scalars>,
+          kernel_pass<merge_stores>,
+          kernel_pass<mark_non_temporal_stores>,
+          kernel_pass<mark_trailing_loads>,
+          kernel_pass<vectorise>,
+      }),
+      kernel_pass<lower_local_atomics>,
+      kernel_pass<stop_group_on_failure>,
+      kernel_pass<move_variables_to_frame>,
+      only_if<resumes>({kernel_pass<prepare_for_phases>, kernel_pass<split_into_phases>}),
 
-  void optimise_group() {
-    // Barriers are gone, so the code may be copied and moved like any other.
-    for (Function& function : module_) function.setNotConvergent();
-    // Or else each spilled vector may straddle two cache lines.
-    entry_of(module_).addFnAttr("stackrealign");
-    entry_of(module_).addFnAttr(
-        Attribute::getWithStackAlignment(module_.getContext(), Align(instructions_.register_bytes)));
-    optimiser_.run(module_, "globaldce,function(sroa,early-cse<memssa>," WEFT_COMBINE ",jump-threading,simplifycfg)");
-    for (Function* function : definitions_of(module_))
-      if (function->size() <= most_blocks_for_hoisting) optimiser_.run(*function, "loop-mssa(licm)");
-    optimiser_.run(module_, "function(early-cse<memssa>," WEFT_COMBINE ",sink,adce,simplifycfg)");
-    for (Function* function : definitions_of(module_))
-      (instructions_.is_avx512 ? unmask_bitwise_merges : widen_masks)(*function);
-  }
+      // The code of a group.
+      kernel_pass<loop_over_group>,
+      kernel_pass<make_ordinary_code>,
+      llvm_passes("globaldce"),
+      llvm_function_passes({"sroa,early-cse<memssa>", combine, "jump-threading,simplifycfg"}),
+      function_pass<hoist_from_short_loops>,
+      llvm_function_passes({"early-cse<memssa>", combine, "sink,adce,simplifycfg"}),
+      only_if<has_mask_registers>({function_pass<unmask_bitwise_merges>}, {function_pass<widen_masks>}),
+      kernel_pass<adopt_machine>,
+      function_pass<hide_odd_shifts>,
+  };
+}
 
-  Module& module_;
-  const InstructionSet& instructions_;
-  Library& library_;
-  Optimiser& optimiser_;
-  Align frame_alignment_{64};
-  bool is_ordered_ = false;
-};
-
-class CpuTarget final : public Target {
- public:
-  CpuTarget(SmallVector<const InstructionSet*> chosen, Library& library)
-      : chosen_(std::move(chosen)), library_(library) {}
-
-  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
-    // Code behind a test for a version that this family lacks may hold another family's assembly.
-    unsigned newest = 0;
-    for (const InstructionSet& set : instruction_sets)
-      if (set.architecture == chosen_.front()->architecture) newest = set.version;
-    std::set<unsigned> wanted(tested.begin(), tested.upper_bound(newest));
-    for (const InstructionSet* instructions : chosen_) wanted.insert(instructions->version);
-    return from_baseline(chosen_.front()->version, std::move(wanted));
-  }
-
-  Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
-    const InstructionSet& instructions =
-        **find_if(reverse(chosen_), [&](const InstructionSet* set) { return set->version <= variant.min_version; });
-    variant.architecture = instructions.name;
-    // ELF on every system, since the result is linked here.
-    const Triple triple(Triple::getArchTypeName(instructions.architecture) + "-unknown-linux-gnu");
-    Machine& machine =
-        machines_.try_emplace(&instructions, triple, instructions.chip, instructions.features, false).first->second;
-    module.setTargetTriple(triple);
-
-    image::CpuVectors vectors;
-    std::vector<Violation> found;
-    Lowering lowering(module, instructions, library_, machine.optimiser());
-    if (Error error = lowering.run(variant, vectors, found)) return error;
-    for (Violation& remark : found) remark.message.insert(0, "on cpu, ");
-    if (&instructions == chosen_.back()) remarks = std::move(found);
-    machine.adopt(module);
-    if (print_cpu) outs() << "; for " << instructions.name << "\n" << module;
-
-    Expected<image::CpuProgram> program =
-        link_flat(machine.emit(module, CodeGenFileType::ObjectFile, lowering.back_end_passes()));
-    if (!program) return program.takeError();
-    program->vectors = vectors;
-    variant.code = encode(*program);
-    return Variants{std::move(variant)};
-  }
-
- private:
-  SmallVector<const InstructionSet*> chosen_;  ///< oldest first
-  Library& library_;
-  std::map<const InstructionSet*, Machine> machines_;
-};
+Expected<std::string> emit_machine_code(Module& module, image::Variant& variant) {
+  if (print_cpu) outs() << "; for " << variant.architecture << "\n" << module;
+  const auto frame = load_facts<Frame>(module);
+  auto passes = frame.keeps_order ? std::make_unique<PassesKeepingOrder>() : std::make_unique<legacy::PassManager>();
+  Expected<image::CpuProgram> program =
+      link_flat(Machine::of(module).emit(module, CodeGenFileType::ObjectFile, std::move(passes)));
+  if (!program) return program.takeError();
+  program->vectors = load_facts<image::CpuVectors>(module);
+  program->vectors.width = load_facts<ThreadLayout>(module).width;
+  program->vectors.frame_bytes = alignTo(frame.bytes, frame.alignment);
+  return encode_program(*program);
+}
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_cpu_target(ArrayRef<StringRef> chips, const Triple& host, Library& library) {
-  SmallVector<const InstructionSet*> known;
-  for (const InstructionSet& instructions : instruction_sets)
-    if (instructions.architecture == host.getArch() && !host.isX32()) known.push_back(&instructions);
-  if (known.empty()) return createStringError("kernels need an x86-64 or AArch64 host, and this one is " + host.str());
-  const auto names =
-      map_to_vector(known, [](const InstructionSet* instructions) { return StringRef(instructions->name); });
-  for (const StringRef chip : chips)
-    if (!is_contained(names, chip))
-      return createStringError("--weft-targets: '" + chip + "' is no processor of this host; it has " +
-                               join(names, ", "));
-  if (!chips.empty())
-    erase_if(known, [&](const InstructionSet* instructions) { return !is_contained(chips, instructions->name); });
-  return std::make_unique<CpuTarget>(std::move(known), library);
+const Target& cpu_target() {
+  static const Target cpu{.kind = target::cpu,
+                          .profile = {.widest_integer = 64, .subgroup_size = image::cpu_subgroup_size},
+                          .pipeline = pipeline,
+                          .emit = emit_machine_code,
+                          .versions = cpu_versions,
+                          .chip_prefix = "x86-64",
+                          .choose_chips = choose_instruction_sets};
+  return cpu;
 }
 
 }  // namespace weft::compiler

@@ -6,22 +6,22 @@ using Kind = Statement::Kind;
 
 Divergence::Divergence(Function& function, const Sequence& form, unsigned width, bool parameters_vary) : width_(width) {
   if (parameters_vary)
-    for (const Argument& parameter : function.args()) shapes_[&parameter] = {.varying = true};
+    for (const Argument& parameter : function.args()) patterns_[&parameter] = {.varying = true};
   while (std::exchange(changed_, false)) {
     departures_.clear();
     visit(form, nullptr);
   }
 }
 
-const Shape& Divergence::shape_of(const Value* value) const {
-  static const Shape uniform;
-  const auto found = shapes_.find(value);
-  return found != shapes_.end() ? found->second : uniform;
+const LanePattern& Divergence::pattern_of(const Value* value) const {
+  static const LanePattern uniform;
+  const auto found = patterns_.find(value);
+  return found != patterns_.end() ? found->second : uniform;
 }
 
-void Divergence::lower(const Value& value, const Shape& shape) {
-  const auto [entry, is_new] = shapes_.try_emplace(&value, shape);
-  Shape met = entry->second.meet(shape);
+void Divergence::lower(const Value& value, const LanePattern& pattern) {
+  const auto [entry, is_new] = patterns_.try_emplace(&value, pattern);
+  LanePattern met = entry->second.meet(pattern);
   changed_ |= is_new || met != entry->second;
   entry->second = std::move(met);
 }
@@ -46,32 +46,33 @@ void Divergence::visit(const Statement& statement, Context context) {
       arrive(*statement.block, context);
       for (Instruction& instruction : *statement.block) {
         if (isa<PHINode>(instruction)) {
-          lower(instruction, is_mixed(*statement.block) ? Shape{.varying = true} : shape_of(&instruction));
+          lower(instruction, is_mixed(*statement.block) ? LanePattern{.varying = true} : pattern_of(&instruction));
         } else if (!instruction.getType()->isVoidTy()) {
-          lower(instruction, shape_of_result(instruction, width_,
-                                             [&](const Value* value) -> const Shape& { return shape_of(value); }));
+          lower(instruction, pattern_of_result(instruction, width_, [&](const Value* value) -> const LanePattern& {
+                  return pattern_of(value);
+                }));
         }
       }
       return;
     case Kind::assign_phis:
       for (const PHINode& merge : statement.block->phis())
         if (const Value* value = merge.getIncomingValueForBlock(statement.from); !isa<UndefValue>(value))
-          lower(merge, shape_of(value));
+          lower(merge, pattern_of(value));
       [[fallthrough]];
     case Kind::set_flag: departures_[statement.block].insert(context); return;
     case Kind::if_flag: arrive(*statement.block, context); return visit_arms(is_mixed(*statement.block));
-    case Kind::if_condition: return visit_arms(!shape_of(statement.value).is_uniform());
+    case Kind::if_condition: return visit_arms(!pattern_of(statement.value).is_uniform());
     case Kind::loop: {
       const auto outer = std::exchange(loop_, {&statement, context});
       visit(statement.body, context);
       loop_ = outer;
       return;
     }
-    case Kind::leave_loop:
+    case Kind::break_loop:
       if (context != loop_.second) changed_ |= divergent_.insert(loop_.first).second;
       return;
     case Kind::clear_flag:
-    case Kind::leave_function: return;
+    case Kind::return_value: return;
   }
 }
 

@@ -1,8 +1,8 @@
 // Which values and branches of a function differ among the threads of one vector.
 #pragma once
 
-#include "compiler/structure/form.hpp"
-#include "compiler/targets/cpu/shape.hpp"
+#include "compiler/emit/structured_form.hpp"
+#include "compiler/targets/cpu/lane_pattern.hpp"
 
 #include <unordered_map>
 
@@ -11,10 +11,10 @@ namespace weft::compiler {
 /// An optimistic fixed point over the structured form, in the order in which the vector code will run.
 class Divergence {
  public:
-  /// The lanes' one source of difference is the `subgroup_lane` marker, or else the function's parameters.
+  /// The lanes' one source of difference is the `subgroup_lane` builtin, or else the function's parameters.
   Divergence(Function& function, const Sequence& form, unsigned width, bool parameters_vary);
 
-  const Shape& shape_of(const Value* value) const;
+  const LanePattern& pattern_of(const Value* value) const;
 
   /// Of an `if`: whether lanes may take different arms. Of a loop: whether they may leave at different turns.
   bool diverges(const Statement& statement) const { return divergent_.contains(&statement); }
@@ -29,10 +29,10 @@ class Divergence {
   void visit(const Sequence& sequence, Context context);
   void visit(const Statement& statement, Context context);
   void arrive(const BasicBlock& block, Context context);
-  void lower(const Value& value, const Shape& shape);
+  void lower(const Value& value, const LanePattern& pattern);
 
   unsigned width_;
-  std::unordered_map<const Value*, Shape> shapes_;
+  std::unordered_map<const Value*, LanePattern> patterns_;
   SmallPtrSet<const Statement*, 16> divergent_;
   SmallPtrSet<const BasicBlock*, 16> mixed_;
   DenseMap<const BasicBlock*, SmallPtrSet<Context, 2>> departures_;  ///< of the lanes on their way there

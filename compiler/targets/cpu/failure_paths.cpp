@@ -1,8 +1,8 @@
 #include "compiler/targets/cpu/failure_paths.hpp"
 
-#include "compiler/passes/failure_checks.hpp"
-#include "compiler/passes/markers.hpp"
-#include "compiler/structure/objects.hpp"
+#include "compiler/analysis/failure_checks.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/objects.hpp"
 
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -58,7 +58,7 @@ Outlined outline(BasicBlock& start) {
   auto* const first = cast<BasicBlock>(copies[&start]);
   for (const auto [index, merge] : enumerate(first->phis())) merge.addIncoming(function.getArg(index), entry);
   BranchInst::Create(first, entry);
-  for (CallInst* leave : calls_of(function, Marker::leave)) {
+  for (CallInst* leave : calls_of(function, Builtin::thread_exit)) {
     BasicBlock* const block = leave->getParent();
     changeToUnreachable(leave);
     ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(start.getContext()));
@@ -69,15 +69,15 @@ Outlined outline(BasicBlock& start) {
 }  // namespace
 
 void outline_failure_paths(Function& function) {
-  if (calls_of(function, Marker::leave).empty()) return;
+  if (calls_of(function, Builtin::thread_exit).empty()) return;
   expand_constant_expressions(function);
-  // Each `leave` gets a block of its own, after any wait and after the entry's markers.
-  for (CallInst* leave : calls_of(function, Marker::leave)) leave->getParent()->splitBasicBlock(leave);
+  // Each `leave` gets a block of its own, after any wait and after the entry's builtins.
+  for (CallInst* leave : calls_of(function, Builtin::thread_exit)) leave->getParent()->splitBasicBlock(leave);
   const auto failing =
-      blocks_that_reach(function, [](const Instruction& last) { return marker_of(last) == Marker::leave; });
+      blocks_that_reach(function, [](const Instruction& last) { return builtin_of(last) == Builtin::thread_exit; });
   const auto going_on = blocks_that_reach(function, [](const Instruction& step) {
     return isa<ReturnInst>(step) || step.getParent()->isEntryBlock() ||
-           (marker_of(step) && marker_of(step) != Marker::leave);
+           (builtin_of(step) && builtin_of(step) != Builtin::thread_exit);
   });
   const auto is_doomed = [&](BasicBlock* block) { return failing.contains(block) && !going_on.contains(block); };
 

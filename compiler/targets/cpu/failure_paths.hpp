@@ -12,7 +12,7 @@ namespace weft::compiler {
 ///   after:   if (bad) failure_path(i);       rest;
 ///
 /// The call returns only as far as the optimiser knows; `stop_after_failures` ends that pretence.
-/// Expects no switch, and no index marker outside the entry block.
+/// Expects no switch, and no index builtin outside the entry block.
 void outline_failure_paths(Function& function);
 
 bool is_failure_path(const Function& function);

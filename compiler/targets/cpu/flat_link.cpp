@@ -1,6 +1,6 @@
 #include "compiler/targets/cpu/flat_link.hpp"
 
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 #include <llvm/ExecutionEngine/JITLink/aarch64.h>

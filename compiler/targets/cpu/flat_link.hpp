@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/llvm.hpp"
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 
 namespace weft::compiler {
 

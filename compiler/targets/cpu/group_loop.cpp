@@ -1,16 +1,16 @@
 #include "compiler/targets/cpu/group_loop.hpp"
 
-#include "compiler/passes/importer.hpp"
-#include "compiler/passes/markers.hpp"
-#include "compiler/targets/machine.hpp"
-#include "image/cpu_program.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/pipeline/pass.hpp"
+#include "contract/programs/cpu.hpp"
 
 namespace weft::compiler {
 namespace {
 
 /// With more states than this, the code that several reach might be copied too often. One loop then serves
 /// all barriers, and one all yields.
-constexpr std::size_t most_loops = 12;
+constexpr std::size_t max_loops = 12;
 /// In a set of states.
 constexpr std::uint32_t yield_bits = 0xaaaaaaaa;
 
@@ -101,7 +101,7 @@ class GroupLoop {
     return next;
   }
 
-  bool has_loop_for_each_state() const { return states_.size() <= most_loops; }
+  bool has_loop_for_each_state() const { return states_.size() <= max_loops; }
 
   /// The set of just the loop that runs this state; empty once finished.
   Value* loop_for(Value* state) {
@@ -168,7 +168,9 @@ class GroupLoop {
 
 }  // namespace
 
-void loop_over_group(Module& module, const ThreadLayout& layout, ArrayRef<unsigned> states, std::uint64_t frame_bytes) {
+void loop_over_group(Module& module, const ThreadLayout& layout, const Frame& frame) {
+  const ArrayRef<unsigned> states = frame.states;
+  const std::uint64_t frame_bytes = alignTo(frame.bytes, frame.alignment);
   Type* const pointer = PointerType::getUnqual(module.getContext());
   const AttributeList attributes = entry_of(module).getAttributes();
   Function& entry = wrap_entry(

@@ -1,6 +1,7 @@
 // The loops that run all of a group's vectors on one core.
 #pragma once
 
+#include "compiler/targets/cpu/frames.hpp"
 #include "compiler/targets/cpu/step.hpp"
 
 namespace weft::compiler {
@@ -11,13 +12,13 @@ struct FrameHeader {
   std::uint32_t last_pass;
 };
 
-/// Makes the entry, which is a step, a `CpuEntry`. `states` are those that the step may stop in.
+/// Makes the entry, which is a step, a `CpuEntry`.
 ///
 ///   for (each vector) step(start);
 ///   while (some vector has not finished)
 ///     for (each state that one is in) for (each vector in that state) step(state);
 ///
 /// While any vector has yielded, those at barriers go on waiting.
-void loop_over_group(Module& module, const ThreadLayout& layout, ArrayRef<unsigned> states, std::uint64_t frame_bytes);
+void loop_over_group(Module& module, const ThreadLayout& layout, const Frame& frame);
 
 }  // namespace weft::compiler

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/llvm.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
@@ -28,5 +29,17 @@ inline constexpr InstructionSet instruction_sets[] = {
     {"x86-64-v4", Triple::x86_64, 400, "x86-64-v4", "-prefer-256-bit", 64, 32, 1, true, true, true},
     {"aarch64", Triple::aarch64, 100, "generic", "+reserve-x18", 16, 32, 0, true},
 };
+
+/// Null if there is none of that name.
+inline const InstructionSet* find_instruction_set(StringRef name) {
+  const auto* const found = std::ranges::find(instruction_sets, name, &InstructionSet::name);
+  return found != std::end(instruction_sets) ? found : nullptr;
+}
+
+inline const InstructionSet& instruction_set_of(const image::Variant& variant) {
+  const InstructionSet* const found = find_instruction_set(variant.architecture);
+  if (found == nullptr) reportFatalUsageError("weft: the variant's architecture is no instruction set of cpu");
+  return *found;
+}
 
 }  // namespace weft::compiler

@@ -13,12 +13,12 @@ Lanes::Lanes(Function& function, const VectorOptions& options, const Divergence&
       mask(Constant::getAllOnesValue(widened(getInt1Ty()))),
       function_(function),
       divergence_(divergence),
-      remarks_(options.remarks) {}
+      diagnostics_(options.diagnostics) {}
 
 Value* Lanes::vector(Value* scalar) {
   if (Value* built = forms.lookup(scalar).vector) return built;
-  const Shape& shape = shape_of(scalar);
-  return shape.guarded ? widen(*this, *cast<Instruction>(scalar)) : spread(base(scalar), shape);
+  const LanePattern& pattern = pattern_of(scalar);
+  return pattern.guarded ? widen(*this, *cast<Instruction>(scalar)) : spread(base(scalar), pattern);
 }
 
 Constant* Lanes::per_lane(Type* type, function_ref<std::int64_t(unsigned)> number) {
@@ -27,11 +27,11 @@ Constant* Lanes::per_lane(Type* type, function_ref<std::int64_t(unsigned)> numbe
   }));
 }
 
-Value* Lanes::spread(Value* base, const Shape& shape) {
-  if (shape.offsets.empty()) return splat(base);
-  const auto offset = [&](unsigned lane) { return shape.offsets[lane]; };
+Value* Lanes::spread(Value* base, const LanePattern& pattern) {
+  if (pattern.offsets.empty()) return splat(base);
+  const auto offset = [&](unsigned lane) { return pattern.offsets[lane]; };
   if (!base->getType()->isPointerTy()) return CreateAdd(splat(base), per_lane(base->getType(), offset));
-  const bool fits = isInt<32>(shape.least()) && isInt<32>(shape.greatest());
+  const bool fits = isInt<32>(pattern.least()) && isInt<32>(pattern.greatest());
   return CreateGEP(getInt8Ty(), base, per_lane(getIntNTy(fits ? 32 : 64), offset));
 }
 
@@ -40,16 +40,16 @@ Value* Lanes::both(Value* first, Value* second) {
   return second == getTrue() ? first : CreateLogicalAnd(first, second);
 }
 
-void Lanes::retreat_unless(Value* likely) {
+void Lanes::fall_back_unless(Value* likely) {
   BasicBlock* const rest = new_block();
-  CreateCondBr(likely, rest, retreat, MDBuilder(getContext()).createLikelyBranchWeights());
+  CreateCondBr(likely, rest, fallback, MDBuilder(getContext()).createLikelyBranchWeights());
   SetInsertPoint(rest);
 }
 
 Value* Lanes::choose(Value* likely, function_ref<Value*()> usual, function_ref<Value*()> otherwise) {
-  if (!can_retreat() || isa<Constant>(likely))
+  if (!can_fall_back() || isa<Constant>(likely))
     return either(likely, usual, otherwise, MDBuilder(getContext()).createLikelyBranchWeights());
-  retreat_unless(likely);
+  fall_back_unless(likely);
   return usual();
 }
 
@@ -128,7 +128,7 @@ Value* Lanes::one_by_one(Type* result, ArrayRef<Value*> operands, function_ref<V
 }
 
 void Lanes::remark(const Instruction& instruction, const Twine& what) {
-  remarks_.push_back({what.str(), instruction.getDebugLoc()});
+  diagnostics_.remark("on cpu, " + what, instruction.getDebugLoc());
 }
 
 }  // namespace weft::compiler

@@ -1,16 +1,17 @@
 // Builds the vector code of one function, and knows what each scalar value has become in it.
 #pragma once
 
-#include "compiler/passes/legality.hpp"
+#include "compiler/ir/diagnostics.hpp"
 #include "compiler/targets/cpu/divergence.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
+#include "compiler/targets/cpu/lane_pattern.hpp"
 
 namespace weft::compiler {
 
 struct VectorOptions {
   const InstructionSet& instructions;
   unsigned width;
-  std::vector<Violation>& remarks;  ///< on what is left slow
+  Diagnostics& diagnostics;  ///< for remarks on what is left slow
 };
 
 class Lanes : public IRBuilder<> {
@@ -25,13 +26,13 @@ class Lanes : public IRBuilder<> {
   enum class Looping : std::uint8_t { none, plain, striding, with_barriers } looping = Looping::none;
   /// The start of a second copy of the function, to which the first leaves all that is unusual. Null once
   /// something is written, since the second would write it again.
-  BasicBlock* retreat = nullptr;
+  BasicBlock* fallback = nullptr;
 
-  bool can_retreat() const { return retreat != nullptr && is_full(); }
-  void retreat_unless(Value* likely);
+  bool can_fall_back() const { return fallback != nullptr && is_full(); }
+  void fall_back_unless(Value* likely);
 
-  const Shape& shape_of(const Value* value) const { return divergence_.shape_of(value); }
-  bool is_uniform(const Value* value) const { return shape_of(value).is_uniform(); }
+  const LanePattern& pattern_of(const Value* value) const { return divergence_.pattern_of(value); }
+  bool is_uniform(const Value* value) const { return pattern_of(value).is_uniform(); }
   bool is_full() const { return isa<Constant>(mask) && cast<Constant>(mask)->isAllOnesValue(); }
   FixedVectorType* widened(Type* type) const { return FixedVectorType::get(type, width); }
 
@@ -44,14 +45,14 @@ class Lanes : public IRBuilder<> {
   DenseMap<const Value*, Forms> forms;
 
   Value* base(Value* scalar) { return isa<Constant>(scalar) ? scalar : forms.at(scalar).base; }
-  Value* guard(Value* scalar) { return shape_of(scalar).guarded ? forms.at(scalar).guard : getTrue(); }
+  Value* guard(Value* scalar) { return pattern_of(scalar).guarded ? forms.at(scalar).guard : getTrue(); }
   Value* vector(Value* scalar);
   /// The base if it is uniform, and else the vector.
   Value* compact(Value* scalar) { return is_uniform(scalar) ? base(scalar) : vector(scalar); }
 
   Value* splat(Value* value) { return value->getType()->isVectorTy() ? value : CreateVectorSplat(width, value); }
   /// `base` plus each lane's offset.
-  Value* spread(Value* base, const Shape& shape);
+  Value* spread(Value* base, const LanePattern& pattern);
   Constant* per_lane(Type* type, function_ref<std::int64_t(unsigned)> number);
 
   Value* bits(Value* lanes) { return CreateZExt(CreateBitCast(lanes, getIntNTy(width)), getInt64Ty()); }
@@ -64,7 +65,7 @@ class Lanes : public IRBuilder<> {
   BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function_); }
   /// Branches on the condition, unless it is a constant. Either both give a value, or both null.
   Value* either(Value* condition, function_ref<Value*()> yes, function_ref<Value*()> no, MDNode* weights = nullptr);
-  /// The same, but it retreats in place of `otherwise` where it can.
+  /// As `either`, but it takes the fallback in place of `otherwise` where it can.
   Value* choose(Value* likely, function_ref<Value*()> usual, function_ref<Value*()> otherwise);
 
   /// Loops over the active lanes in order. `build` gets each vector operand's element and each scalar one,
@@ -79,7 +80,7 @@ class Lanes : public IRBuilder<> {
  private:
   Function& function_;
   const Divergence& divergence_;
-  std::vector<Violation>& remarks_;
+  Diagnostics& diagnostics_;
   AllocaInst* scratch_ = nullptr;
 };
 

@@ -11,28 +11,7 @@ bool is_logic(const Instruction& instruction) {
   return is_mask(instruction) && (instruction.isBitwiseLogicOp() || isa<PHINode, FreezeInst, SelectInst>(instruction));
 }
 
-bool may_merge_bits(const Value* value) {
-  while (isa<BitCastInst, FreezeInst>(value)) value = cast<User>(value)->getOperand(0);
-  using namespace PatternMatch;
-  return match(value, m_Or(m_Value(), m_Value())) || match(value, m_Xor(m_Value(), m_Value())) ||
-         match(value, m_CopySign(m_Value(), m_Value()));
-}
-
 }  // namespace
-
-void unmask_bitwise_merges(Function& function) {
-  for (SelectInst* choice : all<SelectInst>(function)) {
-    const unsigned bits = choice->getType()->getScalarSizeInBits();
-    if (!is_mask(*choice->getCondition()) || (bits != 32 && bits != 64)) continue;
-    IRBuilder<> builder(choice);
-    // The fence takes only floating point, and costs nothing.
-    Type* const real = choice->getType()->getWithNewType(bits == 32 ? builder.getFloatTy() : builder.getDoubleTy());
-    for (Use& arm : drop_begin(choice->operands()))
-      if (may_merge_bits(arm))
-        arm = builder.CreateBitCast(builder.CreateArithmeticFence(builder.CreateBitCast(arm, real), real),
-                                    arm->getType());
-  }
-}
 
 void widen_masks(Function& function) {
   removeUnreachableBlocks(function);

@@ -1,4 +1,4 @@
-// What LLVM needs done to masks, on processors without registers for them and with.
+// What LLVM needs done to masks, on processors that have no registers for them.
 #pragma once
 
 #include "compiler/llvm.hpp"
@@ -13,12 +13,5 @@ namespace weft::compiler {
 ///
 /// Runs last, since the optimiser would undo it.
 void widen_masks(Function& function);
-
-/// LLVM 22 gives a masked `vpternlog` with a memory operand the wrong truth table (its issue 157929). This
-/// keeps whatever may become that instruction apart from the choice that would mask it.
-///
-///   before:  select %m, (or (and %old, ~K), (and %new, K)), %old
-///   after:   select %m, arithmetic.fence(or ...), %old
-void unmask_bitwise_merges(Function& function);
 
 }  // namespace weft::compiler

@@ -1,8 +1,9 @@
 #include "compiler/targets/cpu/operations.hpp"
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/targets/cpu/lane_pattern.hpp"
 
-#include <weft/kernel/markers.hpp>
+#include <weft/contract/operands.hpp>
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -33,9 +34,9 @@ Value* without_promises(Lanes& lanes, Instruction& instruction, ArrayRef<Value*>
   return copy;
 }
 
-/// Whether the results at the least and the greatest offset are as far apart as the shape says.
+/// Whether the results at the least and the greatest offset are as far apart as the pattern says.
 Value* test_offsets(Lanes& lanes, Instruction& instruction, SmallVector<Value*> bases) {
-  const Shape &from = lanes.shape_of(instruction.getOperand(0)), &to = lanes.shape_of(&instruction);
+  const LanePattern &from = lanes.pattern_of(instruction.getOperand(0)), &to = lanes.pattern_of(&instruction);
   Value* const first = bases[0];
   const auto number = [](Value* like, std::int64_t value) { return ConstantInt::getSigned(like->getType(), value); };
   if (instruction.isIntDivRem()) {
@@ -65,7 +66,7 @@ Value* divide(Lanes& lanes, BinaryOperator& division) {
   Value *const dividend = lanes.vector(division.getOperand(0)), *const divisor = lanes.vector(division.getOperand(1));
   if (isa<Constant>(division.getOperand(1))) return lanes.CreateBinOp(division.getOpcode(), dividend, divisor);
   if (division.getType()->getIntegerBitWidth() > 32) {
-    if (lanes.shape_of(&division).varying) lanes.remark(division, "a 64-bit division runs for one thread at a time");
+    if (lanes.pattern_of(&division).varying) lanes.remark(division, "a 64-bit division runs for one thread at a time");
     return serialise(lanes, division);
   }
   // A double's quotient of such integers never rounds up to a whole number.
@@ -83,15 +84,15 @@ Value* divide(Lanes& lanes, BinaryOperator& division) {
 /// `first + lane < count` needs no vector of 64-bit integers. Null for other comparisons.
 Value* compare_with_bound(Lanes& lanes, const ICmpInst& test) {
   const auto [index, bound, predicate] = as_bound_test(lanes, test);
-  const Shape& shape = lanes.shape_of(index);
-  if (!index->getType()->isIntegerTy(64) || !shape.is_exact() || !shape.ordered || !isInt<31>(shape.greatest()) ||
+  const LanePattern& pattern = lanes.pattern_of(index);
+  if (!index->getType()->isIntegerTy(64) || !pattern.is_exact() || !pattern.ordered || !isInt<31>(pattern.greatest()) ||
       !lanes.is_uniform(bound) || (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
     return nullptr;
   Value* const room = lanes.CreateBinaryIntrinsic(
       Intrinsic::umin, lanes.CreateBinaryIntrinsic(Intrinsic::usub_sat, lanes.base(bound), lanes.base(index)),
-      lanes.getInt64(shape.greatest() + 1));
+      lanes.getInt64(pattern.greatest() + 1));
   return lanes.CreateICmp(ICmpInst::getSignedPredicate(predicate),
-                          lanes.per_lane(lanes.getInt32Ty(), [&](unsigned lane) { return shape.offset(lane); }),
+                          lanes.per_lane(lanes.getInt32Ty(), [&](unsigned lane) { return pattern.offset(lane); }),
                           lanes.splat(lanes.CreateTrunc(room, lanes.getInt32Ty())));
 }
 
@@ -124,13 +125,13 @@ Value* shuffle(Lanes& lanes, CallInst& call) {
   return result;
 }
 
-/// The markers whose result is not varying.
-Value* marker_base(Lanes& lanes, CallInst& call, Marker marker) {
+/// The builtins whose result is not varying.
+Value* builtin_base(Lanes& lanes, CallInst& call, Builtin builtin) {
   Value* const first = call.arg_empty() ? nullptr : call.getArgOperand(0);
-  switch (marker) {
-    case Marker::subgroup_lane: return lanes.getInt32(0);
-    case Marker::ballot: return lanes.bits(lanes.CreateAnd(lanes.CreateFreeze(lanes.vector(first)), lanes.mask));
-    case Marker::shuffle: {
+  switch (builtin) {
+    case Builtin::subgroup_lane: return lanes.getInt32(0);
+    case Builtin::ballot: return lanes.bits(lanes.CreateAnd(lanes.CreateFreeze(lanes.vector(first)), lanes.mask));
+    case Builtin::shuffle: {
       if (lanes.is_uniform(first)) return lanes.base(first);
       Value* const source = lanes.CreateAnd(lanes.base(call.getArgOperand(1)), lanes.width - 1);
       return lanes.CreateFreeze(lanes.CreateExtractElement(lanes.vector(first), source));
@@ -140,7 +141,7 @@ Value* marker_base(Lanes& lanes, CallInst& call, Marker marker) {
 }
 
 Value* widen_call(Lanes& lanes, CallInst& call) {
-  if (marker_of(call) == Marker::shuffle) return shuffle(lanes, call);
+  if (builtin_of(call) == Builtin::shuffle) return shuffle(lanes, call);
   const Intrinsic::ID id = call.getIntrinsicID();
   const auto is_scalar = [&](const Use& argument) {
     return isVectorIntrinsicWithScalarOpAtArg(id, argument.getOperandNo(), nullptr);
@@ -206,28 +207,29 @@ Value* widen(Lanes& lanes, Instruction& instruction) {
 }
 
 Lanes::Forms translate(Lanes& lanes, Instruction& instruction) {
-  const Shape& shape = lanes.shape_of(&instruction);
-  if (shape.varying || (instruction.getType()->isVoidTy() && !marker_of(instruction)))
+  const LanePattern& pattern = lanes.pattern_of(&instruction);
+  if (pattern.varying || (instruction.getType()->isVoidTy() && !builtin_of(instruction)))
     return {.vector = widen(lanes, instruction)};
-  if (const std::optional<Marker> marker = marker_of(instruction))
-    return {marker_base(lanes, cast<CallInst>(instruction), *marker)};
+  if (const std::optional<Builtin> builtin = builtin_of(instruction))
+    return {builtin_base(lanes, cast<CallInst>(instruction), *builtin)};
 
   const auto operands = to_vector(drop_end(instruction.operand_values(), isa<CallInst>(instruction) ? 1 : 0));
   const auto bases = map_to_vector(operands, [&](Value* operand) { return lanes.base(operand); });
   if (all_of(operands, [&](const Value* operand) { return lanes.is_uniform(operand); }))
     return {copy_with(lanes, instruction, bases), lanes.getTrue()};
   Lanes::Forms forms{without_promises(lanes, instruction, bases), lanes.getTrue()};
-  if (!shape.guarded) return forms;
+  if (!pattern.guarded) return forms;
 
   for (Value* operand : operands) {
     forms.guard = lanes.both(forms.guard, lanes.guard(operand));
     forms.depth = std::max(forms.depth, lanes.forms.lookup(operand).depth + 1);
   }
-  if (adds_guard(instruction, lanes.width, [&](const Value* value) -> const Shape& { return lanes.shape_of(value); }))
+  if (adds_guard(instruction, lanes.width,
+                 [&](const Value* value) -> const LanePattern& { return lanes.pattern_of(value); }))
     forms.guard = lanes.both(forms.guard, test_offsets(lanes, instruction, bases));
   if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction)) {
     forms.vector = lanes.choose(
-        forms.guard, [&] { return lanes.spread(forms.base, shape); }, [&] { return widen(lanes, instruction); });
+        forms.guard, [&] { return lanes.spread(forms.base, pattern); }, [&] { return widen(lanes, instruction); });
   } else if (forms.depth > deepest_rebuilding) {
     forms.vector = widen(lanes, instruction);
   }

@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Builds whichever of a base, a guard and a vector the instruction's shape calls for.
+/// Builds whichever of a base, a guard and a vector the instruction's pattern calls for.
 Lanes::Forms translate(Lanes& lanes, Instruction& instruction);
 
 /// The instruction for all lanes, from its operands' vectors.

@@ -1,6 +1,7 @@
 #include "compiler/targets/cpu/phases.hpp"
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/objects.hpp"
 #include "compiler/targets/cpu/step.hpp"
 
 namespace weft::compiler {
@@ -9,7 +10,7 @@ namespace {
 using Blocks = SmallPtrSet<const BasicBlock*, 16>;
 
 /// In instructions.
-constexpr unsigned most_repeated = 16;
+constexpr unsigned max_repeated = 16;
 
 /// Where a use reads its value.
 Instruction* place_of(const Use& use) {
@@ -51,14 +52,14 @@ bool list_recipe(Value* value, SmallSetVector<Instruction*, 8>& recipe, unsigned
        getUnderlyingObject(step->getOperand(0)) == parameter(*step->getFunction(), StepParameter::arguments)) ||
       isa<CastInst, GetElementPtrInst, ICmpInst, FreezeInst, InsertElementInst, ShuffleVectorInst>(step) ||
       (isa<BinaryOperator>(step) && step->getType()->isIntOrIntVectorTy() && !step->isIntDivRem());
-  if (!is_cheap || depth > most_repeated ||
+  if (!is_cheap || depth > max_repeated ||
       !all_of(step->operand_values(), [&](Value* operand) { return list_recipe(operand, recipe, depth + 1); }))
     return false;
   recipe.insert(step);
   // Vector arithmetic costs as much as the load that it would save.
-  return recipe.size() <= most_repeated && count_if(recipe, [](const Instruction* part) {
-                                             return isa<BinaryOperator>(part) && part->getType()->isVectorTy();
-                                           }) <= 2;
+  return recipe.size() <= max_repeated && count_if(recipe, [](const Instruction* part) {
+                                            return isa<BinaryOperator>(part) && part->getType()->isVectorTy();
+                                          }) <= 2;
 }
 
 class Splitter {
@@ -178,9 +179,9 @@ class Splitter {
 
 }  // namespace
 
-SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser) {
-  SmallVector<CallInst*> waits = calls_of(step, Marker::barrier);
-  append_range(waits, calls_of(step, Marker::yield));
+void split_into_phases(Function& step, Frame& frame, Optimiser& optimiser) {
+  SmallVector<CallInst*> waits = calls_of(step, Builtin::barrier);
+  append_range(waits, calls_of(step, Builtin::yield));
   // A value that a loop leaves behind is then stored after the loop, and not in each turn.
   optimiser.run(step, "lower-switch,loop-simplify,lcssa,break-crit-edges");
   for (BasicBlock& block : step)
@@ -189,7 +190,8 @@ SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Opt
       SplitBlockPredecessors(&block, {from}, "");
   const auto resumptions =
       map_to_vector(waits, [](CallInst* wait) { return wait->getParent()->splitBasicBlock(wait->getNextNode()); });
-  Splitter(step, *parameter(step, StepParameter::slots), used).preserve({resumptions.begin(), resumptions.end()});
+  Splitter(step, *parameter(step, StepParameter::slots), frame.bytes)
+      .preserve({resumptions.begin(), resumptions.end()});
 
   BasicBlock* const first = &step.front();
   IRBuilder<> builder(BasicBlock::Create(step.getContext(), "", &step, first));
@@ -197,18 +199,16 @@ SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Opt
   ReturnInst::Create(step.getContext(), idle);
   SwitchInst* const choice = builder.CreateSwitch(parameter(step, StepParameter::state), idle);
   choice->addCase(builder.getInt32(state_start), first);
-  SmallVector<unsigned> states;
   for (const auto [index, wait, resumption] : enumerate(waits, resumptions)) {
     ConstantInt* const number =
-        builder.getInt32(state_failed + 2 * (index + 1) + (marker_of(*wait) == Marker::yield ? 1 : 0));
+        builder.getInt32(state_failed + 2 * (index + 1) + (builtin_of(*wait) == Builtin::yield ? 1 : 0));
     choice->addCase(number, resumption);
-    states.push_back(number->getZExtValue());
+    frame.states.push_back(number->getZExtValue());
     IRBuilder<>(wait).CreateStore(number, parameter(step, StepParameter::next_state));
     ReplaceInstWithInst(wait->getNextNode(), ReturnInst::Create(step.getContext()));
     wait->eraseFromParent();
   }
   gather_allocas(step);
-  return states;
 }
 
 }  // namespace weft::compiler

@@ -1,7 +1,8 @@
 // Splits a vector's code at its barriers, so that one core runs a whole group with no stack for each thread.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/targets/cpu/frames.hpp"
 
 namespace weft::compiler {
 
@@ -11,8 +12,6 @@ namespace weft::compiler {
 ///   before:  v = a[i];  barrier();  b[i] = v;
 ///   after:   if (state == start) { slots.v = a[i];  next_state = 6;  return; }
 ///            if (state == 6) b[i] = slots.v;
-///
-/// `used` is the bytes of the slots that are taken, before and after. Gives the states that it may stop in.
-SmallVector<unsigned> split_into_phases(Function& step, std::uint64_t& used, Optimiser& optimiser);
+void split_into_phases(Function& step, Frame& frame, Optimiser& optimiser);
 
 }  // namespace weft::compiler

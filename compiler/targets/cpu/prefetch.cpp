@@ -1,7 +1,8 @@
 #include "compiler/targets/cpu/prefetch.hpp"
 
+#include "compiler/targets/cpu/lane_pattern.hpp"
 #include "compiler/targets/cpu/step.hpp"
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <cmath>
 
@@ -111,11 +112,11 @@ void prefetch(Lanes& lanes, Value* address, std::int64_t bytes) {
 }
 
 void prefetch_next_tile(Lanes& lanes, Value* address) {
-  const Shape& shape = lanes.shape_of(address);
-  if (!shape.offsets.empty()) {
+  const LanePattern& pattern = lanes.pattern_of(address);
+  if (!pattern.offsets.empty()) {
     Value* const next = extrapolate(lanes, lanes.base(address));
     std::set<std::int64_t> lines;
-    for (const std::int64_t offset : shape.offsets)
+    for (const std::int64_t offset : pattern.offsets)
       if (lines.insert(offset & -cache_line).second)
         request(lanes, lanes.CreatePtrAdd(next, lanes.getInt64(offset)), outer_levels);
     return;

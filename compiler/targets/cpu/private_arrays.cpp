@@ -1,12 +1,12 @@
 #include "compiler/targets/cpu/private_arrays.hpp"
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
 
 namespace weft::compiler {
 namespace {
 
 /// An access of more words than this is better done by a gather.
-constexpr std::uint64_t most_words = 4;
+constexpr std::uint64_t max_words = 4;
 
 std::uint64_t bytes_of(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
@@ -46,7 +46,7 @@ std::uint64_t word_bytes(const AllocaInst& variable, ArrayRef<Instruction*> acce
     word = MinAlign(MinAlign(word, bytes), getLoadStoreAlignment(access).value());
     longest = std::max(longest, bytes);
   }
-  return longest > word * most_words ? 0 : word;
+  return longest > word * max_words ? 0 : word;
 }
 
 /// Pointers keep the values that they had, and only each access moves.
@@ -54,7 +54,7 @@ void interleave(Instruction& access, AllocaInst& variable, std::uint64_t word, u
   IRBuilder<> builder(&access);
   Type *const i64 = builder.getInt64Ty(), *const type = getLoadStoreType(&access);
   Value* const offset = builder.CreatePtrDiff(builder.getInt8Ty(), getLoadStorePointerOperand(&access), &variable);
-  Value* const lane = builder.CreateZExt(emit(builder, Marker::subgroup_lane), i64);
+  Value* const lane = builder.CreateZExt(emit(builder, Builtin::subgroup_lane), i64);
   Value* const first = builder.CreateGEP(builder.getInt8Ty(), &variable,
                                          builder.CreateAdd(builder.CreateMul(offset, builder.getInt64(width)),
                                                            builder.CreateMul(lane, builder.getInt64(word))));
@@ -93,7 +93,7 @@ void give_lanes_their_variables(Function& function, unsigned width) {
     if (const std::uint64_t word = accesses ? word_bytes(*variable, *accesses) : 0; word != 0) {
       for (Instruction* access : *accesses) interleave(*access, *variable, word, width);
     } else {
-      Value* const lane = builder.CreateZExt(emit(builder, Marker::subgroup_lane), builder.getInt64Ty());
+      Value* const lane = builder.CreateZExt(emit(builder, Builtin::subgroup_lane), builder.getInt64Ty());
       Value* const own = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), bytes), variable, lane);
       variable->replaceUsesWithIf(own, [&](const Use& use) { return use.getUser() != own; });
     }

@@ -108,7 +108,7 @@ class Stretch {
 
 }  // namespace
 
-bool finish_results_in_turn(Function& function, const InstructionSet& instructions) {
+bool batch_results(Function& function, const InstructionSet& instructions) {
   bool changed = false;
   for (BasicBlock& block : function) {
     Instructions members;

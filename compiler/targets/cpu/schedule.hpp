@@ -12,7 +12,7 @@ namespace weft::compiler {
 ///
 ///   before:  a += x0 * u0;  b += x0 * v0;  c += y0 * u0;  a += x1 * u1;  b += x1 * v1;  c += y1 * u1;
 ///   after:   a += x0 * u0;  b += x0 * v0;  a += x1 * u1;  b += x1 * v1;  c += y0 * u0;  c += y1 * u1;
-bool finish_results_in_turn(Function& function, const InstructionSet& instructions);
+bool batch_results(Function& function, const InstructionSet& instructions);
 
 /// The back end without its scheduler, which would turn each batch into chains that wait for themselves.
 class PassesKeepingOrder final : public legacy::PassManager {

@@ -1,11 +1,11 @@
 #include "compiler/targets/cpu/step.hpp"
 
-#include "compiler/passes/evolution.hpp"
-#include "compiler/passes/importer.hpp"
-#include "compiler/passes/markers.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/evolution.hpp"
+#include "compiler/ir/kernel_module.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
-#include "compiler/targets/machine.hpp"
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -62,7 +62,7 @@ struct Position {
       return builder.CreateAnd(parameter(step, which), image::cpu_max_group_threads - step_size);
     };
     lane = builder.getInt32(0);
-    if (layout.width > 1) lane = builder.CreateAnd(emit(builder, Marker::subgroup_lane), layout.width - 1);
+    if (layout.width > 1) lane = builder.CreateAnd(emit(builder, Builtin::subgroup_lane), layout.width - 1);
     first = builder.CreateOr(bounded(StepParameter::x, layout.width), lane, "", true);
     place = {first, bounded(StepParameter::y, 1), bounded(StepParameter::z, 1)};
     if (layout.by_rank) {
@@ -83,25 +83,25 @@ struct Position {
   Value *lane = nullptr, *first = nullptr;
 };
 
-void lower_position_markers(Function& step, const Position& position) {
+void lower_position_builtins(Function& step, const Position& position) {
   for (CallInst* call : all<CallInst>(step)) {
     IRBuilder<> builder(call);
     const auto along = [&](const Axes& values) {
       replace(*call, select_axis(builder, *call, [&](unsigned axis) { return values[axis]; }));
     };
-    switch (marker_of(*call).value_or(Marker::leave)) {
-      case Marker::local_id: along(position.place); break;
-      case Marker::group_id: along(position.group_id); break;
-      case Marker::group_size: along(position.size); break;
-      case Marker::group_count: along(position.group_count); break;
-      case Marker::subgroup_size: replace(*call, builder.getInt32(image::cpu_subgroup_size)); break;
-      case Marker::subgroup_lane:
+    switch (builtin_of(*call).value_or(Builtin::thread_exit)) {
+      case Builtin::local_id: along(position.place); break;
+      case Builtin::group_id: along(position.group_id); break;
+      case Builtin::group_size: along(position.size); break;
+      case Builtin::group_count: along(position.group_count); break;
+      case Builtin::subgroup_size: replace(*call, builder.getInt32(image::cpu_subgroup_size)); break;
+      case Builtin::subgroup_lane:
         if (!is_contained(call->users(), position.lane)) replace(*call, position.lane);
         break;
-      case Marker::dynamic_shared_bytes:
+      case Builtin::dynamic_shared_bytes:
         replace(*call, load_field(builder, position.group, offsetof(CpuGroup, context.dynamic_shared_bytes)));
         break;
-      case Marker::context:
+      case Builtin::context:
         replace(*call,
                 builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), position.group, offsetof(CpuGroup, context)));
         break;
@@ -112,7 +112,7 @@ void lower_position_markers(Function& step, const Position& position) {
 
 }  // namespace
 
-Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser) {
+void make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser) {
   LLVMContext& context = module.getContext();
   Type *const pointer = PointerType::getUnqual(context), *const i32 = Type::getInt32Ty(context);
   auto* const type = FunctionType::get(
@@ -135,14 +135,13 @@ Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optim
   parameter(step, StepParameter::group)->addAttr(Attribute::getWithDereferenceableBytes(context, sizeof(CpuGroup)));
   parameter(step, StepParameter::shared)->addAttr(Attribute::get(context, shared_attribute));
 
-  lower_position_markers(step, *position);
+  lower_position_builtins(step, *position);
   if (layout.by_rank) {
     recognise_rank(step, position->place, position->size, position->first);
     for (Value* place : position->place)
       if (auto* frozen = dyn_cast<FreezeInst>(place)) replace(*frozen, frozen->getOperand(0));
   }
   optimiser.run(step, "lower-switch");
-  return step;
 }
 
 bool loads_group_field(const Value& value, std::size_t offset) {

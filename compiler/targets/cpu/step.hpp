@@ -1,7 +1,7 @@
 // A step is the function that runs one vector of a group's threads, up to their next barrier.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -23,17 +23,23 @@ inline Argument* parameter(Function& step, StepParameter which) { return step.ge
 /// Each barrier has an even number after these, and each yield an odd one.
 enum StepState : std::uint8_t { state_start = 0, state_finished = 2, state_failed = 4 };
 
-/// How a group's threads are dealt into vectors.
+/// The fact that says how a group's threads are dealt into vectors.
 struct ThreadLayout {
-  unsigned width;
+  unsigned width = 1;
   /// Consecutive ranks fill a vector, as subgroups need. Otherwise each row of the group starts a new one.
-  bool by_rank;
-  std::array<std::uint32_t, 3> fixed_size;  ///< zeros if the launch chooses
+  bool by_rank = false;
+  std::array<std::uint32_t, 3> fixed_size = {};  ///< zeros if the launch chooses
+
+  void fields(auto& visit) {
+    visit("width", width);
+    visit("by_rank", by_rank);
+    visit("fixed_size", fixed_size);
+  }
 };
 
 /// Makes the kernel's entry a step of one thread, which takes its place in the vector from the one
-/// subgroup_lane marker that is left. Markers at which threads wait also stay.
-Function& make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser);
+/// subgroup_lane builtin that is left. Builtins at which threads wait also stay.
+void make_step(Module& module, const ThreadLayout& layout, Optimiser& optimiser);
 
 /// Whether the value is what a step loads from this offset in its `CpuGroup`.
 bool loads_group_field(const Value& value, std::size_t offset);

@@ -1,12 +1,16 @@
 #include "compiler/targets/cpu/vectorise.hpp"
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
+#include "compiler/targets/cpu/divergence.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
+#include "compiler/targets/cpu/fast_path.hpp"
+#include "compiler/targets/cpu/instruction_set.hpp"
+#include "compiler/targets/cpu/lane_pattern.hpp"
+#include "compiler/targets/cpu/lanes.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/private_arrays.hpp"
-#include "compiler/targets/cpu/retreat.hpp"
 #include "compiler/targets/cpu/striding.hpp"
 
 namespace weft::compiler {
@@ -15,7 +19,7 @@ namespace {
 bool has_barrier(ArrayRef<Statement> sequence) {
   return any_of(sequence, [](const Statement& statement) {
     return statement.kind == Statement::Kind::code &&
-           any_of(*statement.block, [](const Instruction& each) { return marker_of(each) == Marker::barrier; });
+           any_of(*statement.block, [](const Instruction& each) { return builtin_of(each) == Builtin::barrier; });
   });
 }
 
@@ -24,7 +28,7 @@ using Kind = Statement::Kind;
 /// An arm of at most this many operations costs less to run for no lane than to branch around.
 constexpr unsigned cheap_arm = 12;
 /// A freeze gives the better code, but LLVM searches all the blocks above one whenever it looks at it.
-constexpr unsigned most_frozen_conditions = 128;
+constexpr unsigned max_frozen_conditions = 128;
 
 /// Each function of plain values that stays a call gets a version of vectors, with a mask last.
 class VectorFunctions {
@@ -55,14 +59,14 @@ class Vectoriser {
   }
 
   void build(const Sequence& body, bool may_copy) {
-    Meeting end{b_.new_block()};
+    Join end{b_.new_block()};
     Value* const entering = b_.mask;
-    BasicBlock* const second_copy = b_.retreat = may_copy ? b_.new_block() : nullptr;
+    BasicBlock* const second_copy = b_.fallback = may_copy ? b_.new_block() : nullptr;
     run_until(body, end, end);
     if (second_copy != nullptr && !pred_empty(second_copy)) {
       b_.SetInsertPoint(second_copy);
       b_.mask = entering;
-      b_.retreat = nullptr;
+      b_.fallback = nullptr;
       run_until(body, end, end);
     } else if (second_copy != nullptr) {
       second_copy->eraseFromParent();
@@ -77,7 +81,7 @@ class Vectoriser {
 
  private:
   /// A block that control may reach from several places, each with its own mask.
-  struct Meeting {
+  struct Join {
     BasicBlock* block;
     SmallVector<std::pair<Value*, BasicBlock*>> arrivals = {};
   };
@@ -98,11 +102,11 @@ class Vectoriser {
 
   void declare_phis(Function& scalar, const DominatorTree& dominators, const LoopInfo& loops) {
     for (PHINode* merge : all<PHINode>(scalar)) {
-      const Shape& shape = b_.shape_of(merge);
+      const LanePattern& pattern = b_.pattern_of(merge);
       Variables& variables = phis_[merge];
-      if (!shape.varying) variables.base = declare(merge->getType());
-      if (shape.guarded) variables.guard = declare(b_.getInt1Ty());
-      if (!shape.is_exact()) variables.vector = declare(b_.widened(merge->getType()));
+      if (!pattern.varying) variables.base = declare(merge->getType());
+      if (pattern.guarded) variables.guard = declare(b_.getInt1Ty());
+      if (!pattern.is_exact()) variables.vector = declare(b_.widened(merge->getType()));
       BasicBlock* const block = merge->getParent();
       if (!divergence_.is_mixed(*block)) continue;
       const Loop* const left = loops.getLoopFor(merge->getIncomingBlock(0));
@@ -112,13 +116,13 @@ class Vectoriser {
     }
   }
 
-  void go_to(Meeting& meeting, Value* mask) {
+  void go_to(Join& meeting, Value* mask) {
     meeting.arrivals.emplace_back(mask, b_.GetInsertBlock());
     b_.CreateBr(meeting.block);
   }
 
   /// Goes on only if some lane is active.
-  void skip_to_if_idle(Meeting& meeting) {
+  void skip_to_if_idle(Join& meeting) {
     BasicBlock* const rest = b_.new_block();
     meeting.arrivals.emplace_back(b_.mask, b_.GetInsertBlock());
     b_.CreateCondBr(b_.any(b_.mask), rest, meeting.block);
@@ -126,7 +130,7 @@ class Vectoriser {
   }
 
   /// Says whether anything arrives.
-  bool enter(const Meeting& meeting) {
+  bool enter(const Join& meeting) {
     b_.SetInsertPoint(meeting.block);
     if (meeting.arrivals.empty()) return false;
     b_.mask = meeting.arrivals.front().first;
@@ -137,7 +141,7 @@ class Vectoriser {
     return true;
   }
 
-  bool enter_if_reached(const Meeting& meeting) {
+  bool enter_if_reached(const Join& meeting) {
     if (enter(meeting)) return true;
     b_.CreateUnreachable();
     return false;
@@ -148,8 +152,8 @@ class Vectoriser {
     return all_of(sequence, [&](const Statement& statement) { return run(statement); });
   }
 
-  void run_until(const Sequence& sequence, Meeting& end, Meeting& when_idle) {
-    Meeting* const outer = std::exchange(when_idle_, &when_idle);
+  void run_until(const Sequence& sequence, Join& end, Join& when_idle) {
+    Join* const outer = std::exchange(when_idle_, &when_idle);
     if (run(sequence)) go_to(end, b_.mask);
     when_idle_ = outer;
   }
@@ -171,13 +175,13 @@ class Vectoriser {
       case Kind::if_flag: return branch(statement, load(flags_.at(statement.block)));
       case Kind::if_condition: return branch(statement, b_.compact(statement.value));
       case Kind::loop: return loop(statement);
-      case Kind::leave_function:
-      case Kind::leave_loop:
+      case Kind::return_value:
+      case Kind::break_loop:
         set_result(statement);
         go_to(*when_idle_, no_lanes());
         return false;
     }
-    llvm_unreachable("no other kind of statement");
+    reportFatalInternalError("weft: a statement is of no known kind");
   }
 
   void assign(AllocaInst* variable, Value* vector) {
@@ -220,11 +224,11 @@ class Vectoriser {
       } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
         if (const AccessGroup* group = led.lookup(&instruction)) translate_accesses(b_, *group);
       } else {
-        if (has_effect(instruction)) b_.retreat = nullptr;  // It may take effect in several steps.
+        if (has_effect(instruction)) b_.fallback = nullptr;  // It may take effect in several steps.
         const Lanes::Forms forms = other(instruction);
         b_.forms[&instruction] = forms;
       }
-      if (has_effect(instruction)) b_.retreat = nullptr;
+      if (has_effect(instruction)) b_.fallback = nullptr;
     }
   }
 
@@ -252,33 +256,33 @@ class Vectoriser {
 
   bool branch(const Statement& statement, Value* condition) {
     if (divergence_.diverges(statement)) {
-      if (!b_.can_retreat() || !(statement.kind == Kind::if_flag || follows_from_position(b_, statement.value)))
+      if (!b_.can_fall_back() || !(statement.kind == Kind::if_flag || follows_from_position(b_, statement.value)))
         return branch_under_masks(statement, condition);
       condition = statement.kind == Kind::if_flag ? agree_on_lanes(b_, condition)
                                                   : b_.CreateFreeze(agree_on(b_, statement.value));
     }
     BasicBlock *const body = b_.new_block(), *const otherwise = b_.new_block();
     b_.CreateCondBr(condition, statement.expected ? body : otherwise, statement.expected ? otherwise : body);
-    Meeting after{b_.new_block()};
+    Join after{b_.new_block()};
     Value* const before = b_.mask;
     const bool is_full_before = b_.is_full();
-    BasicBlock *const retreat_before = b_.retreat, *retreat_after = b_.retreat;
+    BasicBlock *const fallback_before = b_.fallback, *fallback_after = b_.fallback;
     for (const auto& [block, arm] : {std::pair(body, &statement.body), std::pair(otherwise, &statement.otherwise)}) {
       b_.SetInsertPoint(block);
       b_.mask = before;
-      b_.retreat = retreat_before;
+      b_.fallback = fallback_before;
       const std::size_t arrived = after.arrivals.size();
       run_until(*arm, after, *when_idle_);
-      if (b_.retreat == nullptr && (after.arrivals.size() != arrived || !is_full_before)) retreat_after = nullptr;
+      if (b_.fallback == nullptr && (after.arrivals.size() != arrived || !is_full_before)) fallback_after = nullptr;
     }
-    b_.retreat = retreat_after;
+    b_.fallback = fallback_after;
     return enter_if_reached(after);
   }
 
   bool branch_under_masks(const Statement& statement, Value* condition) {
     Value* const before = b_.mask;
     // An inactive lane's condition may be poison, which a freeze or a select keeps out of the masks.
-    const bool freezes = ++masked_branches_ <= most_frozen_conditions;
+    const bool freezes = ++masked_branches_ <= max_frozen_conditions;
     Value* taken = statement.expected ? condition : b_.CreateNot(condition);
     if (freezes) taken = b_.CreateFreeze(taken);
     const auto among_active = [&](Value* lanes) {
@@ -304,7 +308,7 @@ class Vectoriser {
       for (const Statement& statement : work) run(statement);
       if (ends_by_leaving) set_result(sequence.back());
     } else {
-      Meeting after{b_.new_block()};
+      Join after{b_.new_block()};
       skip_to_if_idle(after);
       run_until(sequence, after, after);
       enter(after);
@@ -314,7 +318,7 @@ class Vectoriser {
 
   bool loop(const Statement& statement) {
     Value* const before = b_.mask;
-    Meeting again{b_.new_block()}, after{b_.new_block()};
+    Join again{b_.new_block()}, after{b_.new_block()};
     go_to(again, before);
     b_.SetInsertPoint(again.block);
     PHINode* const running = divergence_.diverges(statement) ? b_.CreatePHI(before->getType(), 2) : nullptr;
@@ -323,10 +327,10 @@ class Vectoriser {
     const auto outer = std::exchange(b_.looping, strides                       ? Lanes::Looping::striding
                                                  : has_barrier(statement.body) ? Lanes::Looping::with_barriers
                                                                                : Lanes::Looping::plain);
-    Meeting pause{strides ? b_.new_block() : nullptr};
+    Join pause{strides ? b_.new_block() : nullptr};
     run_until(statement.body, strides ? pause : again, after);
     if (strides && enter_if_reached(pause)) {
-      emit(b_, Marker::yield);
+      emit(b_, Builtin::yield);
       go_to(again, b_.mask);
     }
     b_.looping = outer;
@@ -338,7 +342,7 @@ class Vectoriser {
   }
 
   static bool is_leaving(const Statement& statement) {
-    return statement.kind == Kind::leave_loop || statement.kind == Kind::leave_function;
+    return statement.kind == Kind::break_loop || statement.kind == Kind::return_value;
   }
 
   /// Whether a lane may enter it and not come out at its end. No loop has a return inside.
@@ -380,7 +384,7 @@ class Vectoriser {
   AllocaInst* result_ = nullptr;
   unsigned masked_branches_ = 0;
   /// Where control goes once every lane has left: the end of the innermost divergent arm, loop or function.
-  Meeting* when_idle_ = nullptr;
+  Join* when_idle_ = nullptr;
 };
 
 Function& VectorFunctions::build(Function& scalar, bool parameters_vary) {
@@ -416,12 +420,13 @@ Function& VectorFunctions::build(Function& scalar, bool parameters_vary) {
 
 }  // namespace
 
-Function& vectorise(Function& step, const VectorOptions& options, Optimiser& optimiser) {
+void vectorise(Function& step, const image::Variant& variant, const ThreadLayout& layout, Optimiser& optimiser,
+               Diagnostics& diagnostics) {
+  const VectorOptions options{instruction_set_of(variant), layout.width, diagnostics};
   Function& vector = VectorFunctions(options, optimiser).build(step, false);
   vector.takeName(&step);
   vector.setLinkage(step.getLinkage());
   step.eraseFromParent();
-  return vector;
 }
 
 }  // namespace weft::compiler

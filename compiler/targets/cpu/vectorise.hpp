@@ -1,8 +1,10 @@
 // Makes one thread's code into that of a vector of threads.
 #pragma once
 
-#include "compiler/passes/optimiser.hpp"
-#include "compiler/targets/cpu/lanes.hpp"
+#include "compiler/ir/diagnostics.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/targets/cpu/step.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
@@ -13,8 +15,9 @@ namespace weft::compiler {
 ///   after:   mask = first + <0, 1, 2 ...> < n;
 ///            if (any(mask)) store(&y[first], splat(a) * load(&x[first], mask), mask);
 ///
-/// `step` has uniform parameters, no values of compound type, and no markers but subgroup_lane and those at
-/// which threads wait. Of these, barrier and yield stay. The function that it gives takes the place of `step`.
-Function& vectorise(Function& step, const VectorOptions& options, Optimiser& optimiser);
+/// `step` has uniform parameters, no values of compound type, and no builtins but subgroup_lane and those at
+/// which threads wait. Of these, barrier and yield stay. A new function takes the place of `step`.
+void vectorise(Function& step, const image::Variant& variant, const ThreadLayout& layout, Optimiser& optimiser,
+               Diagnostics& diagnostics);
 
 }  // namespace weft::compiler

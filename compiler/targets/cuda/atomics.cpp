@@ -1,9 +1,9 @@
-#include "compiler/passes/atomic_orders.hpp"
+#include "compiler/ir/atomic_orders.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
 
 namespace weft::compiler {
 
-void lower_atomics(Function& entry) {
+void lower_cuda_atomics(Function& entry) {
   for (Instruction* instruction : all<Instruction>(entry)) {
     if (!instruction->isAtomic()) continue;
     // PTX has no scope that is narrower than a block.

@@ -1,23 +1,24 @@
-// The PTX instructions that stand for markers, atomics and mathematics.
+// The PTX instructions that stand for builtins, atomics and mathematics.
 #pragma once
 
-#include "compiler/passes/library.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/link/library.hpp"
 
 namespace weft::compiler {
 
 inline constexpr unsigned warp_size = 32;
 
-/// `context` is the address of the `LaunchContext`, if the kernel takes one.
-void lower_cuda_markers(Function& entry, Value* context);
+/// Expects the entry's second parameter to be the `LaunchContext`, if the kernel reads that.
+void lower_cuda_builtins(Function& entry);
 
 /// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop.
-void lower_atomics(Function& entry);
+void lower_cuda_atomics(Function& entry);
 /// Before sm_70, PTX has no orders at all.
 void spell_all_orders_as_fences(Function& entry);
 
 /// Uses the special-function unit where it is as accurate as a library, or where -ffast-math allows
 /// it, and links the library for the rest.
-void link_mathematics(Module& module, Library& library, Optimiser& optimiser);
+void link_cuda_mathematics(Module& module, Library& library, Optimiser& optimiser);
 
 /// Passes each register that is wider than its store through an integer one. If floating-point
 /// arithmetic wrote the register, ptxas would convert its value and not take its low bits.

@@ -1,5 +1,7 @@
-#include "compiler/passes/approximations.hpp"
-#include "compiler/passes/math_functions.hpp"
+#include "compiler/ir/math_functions.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/link/library.hpp"
+#include "compiler/optimise/approximations.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -72,7 +74,7 @@ void relax_library_divisions(Function& function) {
 
 }  // namespace
 
-void link_mathematics(Module& module, Library& library, Optimiser& optimiser) {
+void link_cuda_mathematics(Module& module, Library& library, Optimiser& optimiser) {
   for (Function& function : module) {
     use_approximations(function, approximation);
     use_special_functions(function);

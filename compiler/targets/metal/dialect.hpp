@@ -1,6 +1,9 @@
 // How the Metal Shading Language says what the C family does not agree on.
 #pragma once
 
+#include "compiler/emit/c_family/prelude.hpp"
+#include "compiler/emit/c_family/printer.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/targets/metal/interface.hpp"
 
 namespace weft::compiler {
@@ -8,23 +11,24 @@ namespace weft::compiler {
 class MetalDialect final : public Dialect {
  public:
   /// What a thread writes is for its own group alone, even across a fence, unless it is `coherent`.
-  MetalDialect(const MetalInterface& interface, bool coherent) : interface_(interface), coherent_(coherent) {}
+  MetalDialect(Prelude& prelude, const MetalInterface& interface, bool coherent)
+      : Dialect(prelude), interface_(interface), coherent_(coherent) {}
 
   StringRef qualifier(const Value* object) const override;
-  std::string locate(StringRef address) const override { return ("weft_locate(ranges, " + address + ")").str(); }
+  std::string locate(StringRef address) const override;
   std::string reinterpret(StringRef type, StringRef value) const override {
     return ("as_type<" + type + ">(" + value + ")").str();
   }
   std::string make_vector(StringRef type, StringRef lanes) const override { return (type + "(" + lanes + ")").str(); }
-  std::string marker(Marker marker, ArrayRef<std::string> arguments) const override;
+  std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const override;
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
   std::string fence(bool whole_device) const override;
   std::string multiply_add(ArrayRef<std::string> operands) const override {
     return "fma(" + join(operands, ", ") + ")";
   }
 
-  /// The types and functions that `code` uses.
-  static std::string prelude(StringRef code);
+  /// The types and functions that the code printed so far uses.
+  std::string print_prelude() const;
 
  private:
   const MetalInterface& interface_;

@@ -1,6 +1,13 @@
 #include "compiler/targets/metal/interface.hpp"
 
-#include "compiler/passes/importer.hpp"
+#include "compiler/emit/c_family/usage.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/objects.hpp"
+#include "compiler/targets/metal/definitions.hpp"
+#include "contract/dispatch.hpp"
+#include "contract/report.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -12,8 +19,8 @@ using image::MetalProgram;
 SmallPtrSet<const Value*, 8> accessed_by_thread(Function& entry) {
   SetVector<Instruction*> varying;
   for (Instruction& instruction : instructions(entry))
-    if (const auto marker = marker_of(instruction);
-        marker == Marker::local_id || marker == Marker::subgroup_lane || instruction.isAtomic() ||
+    if (const auto builtin = builtin_of(instruction);
+        builtin == Builtin::local_id || builtin == Builtin::subgroup_lane || instruction.isAtomic() ||
         (isa<LoadInst>(instruction) && isa_and_present<AllocaInst>(location_of(instruction).object)))
       varying.insert(&instruction);
   SmallPtrSet<const Value*, 8> objects;
@@ -24,13 +31,10 @@ SmallPtrSet<const Value*, 8> accessed_by_thread(Function& entry) {
   return objects;
 }
 
-std::string address_in_arguments(std::uint32_t offset) {
-  return formatv("*(constant const any_ulong*)(arguments + {0})", offset);
-}
-
 }  // namespace
 
-MetalInterface::MetalInterface(Module& module, const image::Kernel& kernel, MetalProgram& program) : program_(program) {
+MetalInterface::MetalInterface(Module& module, Prelude& prelude, MetalProgram& program)
+    : prelude_(prelude), program_(program) {
   Function& entry = entry_of(module);
   const auto by_thread = accessed_by_thread(entry);
   const MapVector<Value*, Usage> objects = global_objects(module);
@@ -65,7 +69,8 @@ MetalInterface::MetalInterface(Module& module, const image::Kernel& kernel, Meta
   }
 
   std::ranges::sort(inputs, {}, [](const Input& input) { return std::pair(input.kind, input.offset); });
-  for (const Input& input : inputs) pass(input, through_table, kernel.argument_bytes);
+  const std::uint64_t argument_bytes = load_facts<KernelInfo>(module).argument_bytes;
+  for (const Input& input : inputs) pass(input, through_table, argument_bytes);
   for (Value* object : shared) declare_shared(*object);
   add_builtins(entry);
 }
@@ -86,7 +91,7 @@ void MetalInterface::pass(const Input& input, bool through_table, std::uint64_t 
       names[input.object] = "constants";
       in_constant_space_.insert(input.object);
       return bind(input, constants_parameter);
-    case Kind::ranges: return bind(input, "constant Range* ranges");
+    case Kind::ranges: prelude_.use(range_definition); return bind(input, "constant Range* ranges");
     case Kind::arguments: return pass_block(input, "Arguments", argument_bytes, "arguments");
     case Kind::context: return pass_block(input, "Context", sizeof(image::DispatchContext), "context");
     default: return pass_pointer(input, through_table);
@@ -99,14 +104,16 @@ void MetalInterface::pass_pointer(const Input& input, bool through_table) {
                          : input.kind == Kind::written ? "device uchar*"
                                                        : "const device uchar*";
   if (through_table) {
-    locals +=
-        formatv("  {0} const {1} = weft_range_start(ranges, {2});\n", type, name, address_in_arguments(input.offset));
+    prelude_.use(range_start_definition);
+    locals += formatv("  {0} const {1} = weft_range_start(ranges, *(constant const {2}*)(arguments + {3}));\n", type,
+                      name, prelude_.alias("ulong"), input.offset);
   } else if (input.kind == Kind::unchanging) {
     bind(input, type + " __restrict " + name);
   } else if (written_.empty()) {
     bind(input, type + " " + name);
   } else {
     bind(input, type + " own_" + name);
+    prelude_.use(same_range_definition);
     // Clang takes exponential time for a chain of conditional operators.
     locals += formatv("  {0} {1} = own_{1};\n", type, name);
     for (const std::uint32_t earlier : written_)
@@ -144,15 +151,15 @@ void MetalInterface::declare_shared(Value& object) {
 }
 
 void MetalInterface::add_builtins(Function& entry) {
-  const auto uses = [&](Marker marker) { return !calls_of(entry, marker).empty(); };
-  if (uses(Marker::local_id)) parameters.push_back("uint3 local_id [[thread_position_in_threadgroup]]");
-  if (uses(Marker::group_id)) parameters.push_back("uint3 group_id [[threadgroup_position_in_grid]]");
-  if (uses(Marker::group_size)) parameters.push_back("uint3 group_size [[threads_per_threadgroup]]");
-  if (uses(Marker::multiply_matrices)) locals += "  float2 product;\n";
-  const bool uses_lanes = uses(Marker::subgroup_lane) || uses(Marker::shuffle) || uses(Marker::ballot);
+  const auto uses = [&](Builtin builtin) { return !calls_of(entry, builtin).empty(); };
+  if (uses(Builtin::local_id)) parameters.push_back("uint3 local_id [[thread_position_in_threadgroup]]");
+  if (uses(Builtin::group_id)) parameters.push_back("uint3 group_id [[threadgroup_position_in_grid]]");
+  if (uses(Builtin::group_size)) parameters.push_back("uint3 group_size [[threads_per_threadgroup]]");
+  if (uses(Builtin::multiply_matrices)) locals += "  float2 product;\n";
+  const bool uses_lanes = uses(Builtin::subgroup_lane) || uses(Builtin::shuffle) || uses(Builtin::ballot);
   if (uses_lanes) parameters.push_back("uint simd_lane [[thread_index_in_simdgroup]]");
   program_.uses_subgroups =
-      uses_lanes || uses(Marker::subgroup_size) || uses(Marker::subgroup_barrier) || uses(Marker::multiply_matrices);
+      uses_lanes || uses(Builtin::subgroup_size) || uses(Builtin::subgroup_barrier) || uses(Builtin::multiply_matrices);
 }
 
 }  // namespace weft::compiler

@@ -1,10 +1,10 @@
 // What a Metal kernel takes, and what its body declares first.
 #pragma once
 
-#include "compiler/c_family/printer.hpp"
-#include "compiler/c_family/usage.hpp"
-#include "image/kernel.hpp"
-#include "image/metal_program.hpp"
+#include "compiler/emit/c_family/prelude.hpp"
+#include "compiler/emit/c_family/printer.hpp"
+#include "compiler/ir/shared_memory.hpp"
+#include "contract/programs/metal.hpp"
 
 namespace weft::compiler {
 
@@ -16,11 +16,11 @@ namespace weft::compiler {
 class MetalInterface {
  public:
   /// Leaves indices for the five buffers that are no pointer's.
-  static constexpr std::size_t most_bound_pointers = image::MetalProgram::max_buffers - 5;
+  static constexpr std::size_t max_bound_pointers = image::MetalProgram::max_buffers - 5;
   static constexpr StringLiteral constants_parameter = "constant uchar* constants";
 
   /// Fills in what `program` says of its parameters.
-  MetalInterface(Module& module, const image::Kernel& kernel, image::MetalProgram& program);
+  MetalInterface(Module& module, Prelude& prelude, image::MetalProgram& program);
 
   bool is_constant(const Value* object) const { return in_constant_space_.contains(object); }
 
@@ -46,6 +46,7 @@ class MetalInterface {
   void declare_shared(Value& object);
   void add_builtins(Function& entry);
 
+  Prelude& prelude_;
   image::MetalProgram& program_;
   SmallPtrSet<const Value*, 4> in_constant_space_;
   SmallVector<std::uint32_t> written_;  ///< the offsets of the bound pointers so far that are written

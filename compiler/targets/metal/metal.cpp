@@ -1,45 +1,89 @@
-#include "compiler/targets/metal/metal.hpp"
-
-#include "compiler/passes/approximations.hpp"
-#include "compiler/passes/importer.hpp"
-#include "compiler/structure/legalise.hpp"
-#include "compiler/structure/memory.hpp"
-#include "compiler/structure/types.hpp"
+// The `metal` target: Metal Shading Language, which macOS compiles when a kernel is first launched.
+#include "contract/programs/metal.hpp"
+#include "compiler/analysis/target_support.hpp"
+#include "compiler/emit/c_family/prelude.hpp"
+#include "compiler/emit/c_family/printer.hpp"
+#include "compiler/emit/structured_form.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/native_calls.hpp"
+#include "compiler/ir/objects.hpp"
+#include "compiler/ir/profile.hpp"
+#include "compiler/legalise/gather_objects.hpp"
+#include "compiler/legalise/memory.hpp"
+#include "compiler/legalise/pipeline.hpp"
+#include "compiler/legalise/types.hpp"
+#include "compiler/optimise/approximations.hpp"
+#include "compiler/pipeline/pass.hpp"
+#include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/metal/dialect.hpp"
-#include "compiler/targets/metal/doubles.hpp"
+#include "compiler/targets/metal/interface.hpp"
+#include "compiler/targets/target.hpp"
+#include "contract/kernel.hpp"
 
 #include <llvm/Support/xxhash.h>
 
 namespace weft::compiler {
 namespace {
 
-constexpr unsigned oldest_version = 300, first_version_with_fences = 320;
+constexpr unsigned first_version_with_fences = 320;
 
 /// The rest is still compiled in safe mode.
-Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
-  return call_builtin(builder, "fast::" + name.str(), operands);
+void use_metal_approximations(Function& function) {
+  use_approximations(function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+    return call_native(builder, "fast::" + name.str(), operands);
+  });
 }
 
-Error refuse_double_arithmetic(Module& module) {
-  const Instruction* const found = find_double_arithmetic(module);
-  if (found == nullptr) return Error::success();
-  return make_error<Lack>("it computes with double, and Metal lacks fp64; use float, and an f after each constant",
-                          *found);
+/// A kernel with more pointers than Metal has bindings reaches all its buffers by their addresses.
+void choose_metal_pointers(const image::Variant& variant, Profile& profile) {
+  if (variant.resources.size() > MetalInterface::max_bound_pointers) profile.pointers = Pointers::physical;
 }
 
-/// Metal has atomics of 32 bits, and those of float only for buffers.
-Error legalise_metal_atomics(Function& entry) {
-  SmallVector<Instruction*> in_shared_floats;
-  for (Instruction& access : instructions(entry)) {
-    if (address_of(access) == nullptr || !access.isAtomic()) continue;
-    if (accessed_type(access)->getPrimitiveSizeInBits() > 32)
-      return make_error<Lack>("it has a 64-bit atomic operation, and Metal lacks int64_atomics", access);
-    const Value* const object = location_of(access).object;
-    if (accessed_type(access)->isFloatTy() && object != nullptr && is_shared(kind_of(*object)))
-      in_shared_floats.push_back(&access);
-  }
-  for (Instruction* access : in_shared_floats) emulate_atomic(*access, 4);
-  return Error::success();
+/// Metal adds to a float atomically only in a buffer.
+void emulate_shared_float_atomics(Function& entry) {
+  const auto is_in_shared_float = [](Instruction* access) {
+    if (!access->isAtomic() || address_of(*access) == nullptr || !accessed_type(*access)->isFloatTy()) return false;
+    const Value* const object = location_of(*access).object;
+    return object != nullptr && is_shared(kind_of(*object));
+  };
+  for (Instruction* access : filter_to_vector(all<Instruction>(entry), is_in_shared_float)) emulate_atomic(*access, 4);
+}
+
+bool has_fences(Module& module) { return !all<FenceInst>(entry_of(module)).empty(); }
+
+/// A kernel with fences needs Metal 3.2, and older devices get a refusal that says so.
+Versions version_by_metal_fences(std::unique_ptr<Module> module, const image::Variant& common) {
+  if (!has_fences(*module) || common.min_version >= first_version_with_fences) return one_version(std::move(module));
+  image::Variant older;
+  older.target = common.target;
+  older.subgroup_size = common.subgroup_size;
+  older.min_version = common.min_version;
+  Versions versions = one_version(with_variant(
+      std::move(module), [](image::Variant& variant) { variant.min_version = first_version_with_fences; }));
+  versions.push_back(refused_version(
+      versions.front()->getContext(), older,
+      "it has a fence or an atomic operation that is not relaxed, which takes Apple silicon and macOS 15"));
+  return versions;
+}
+
+Pipeline pipeline() {
+  return {
+      kernel_pass<choose_metal_pointers>,
+      function_pass<use_metal_approximations>,
+      structured_optimisation(),
+      kernel_pass<check_target_support>,  // The device library may have brought in doubles.
+      function_pass<expand_intrinsics>,
+      function_pass<flatten_aggregates>,
+      function_pass<keep_doubles_as_bits>,
+      lockstep_failure_handling(),
+      memory_legalisation(),
+      kernel_pass<check_atomic_widths>,
+      kernel_pass<emulate_shared_float_atomics>,
+      type_legalisation(),
+      function_pass<normalise_loops>,
+      multiversion<version_by_metal_fences>,
+  };
 }
 
 /// Tells the code from all other code, so that one library may hold that of any programs. Equal kernels share it.
@@ -48,89 +92,51 @@ std::string function_name(const image::Variant& variant, StringRef code) {
   return "weft_" + utohexstr(xxh3_64bits(identity), true, 16);
 }
 
-class MetalTarget final : public Target {
- public:
-  explicit MetalTarget(Library& library) : library_(library) {}
+Expected<std::string> emit_metal_source(Module& module, image::Variant& variant) {
+  image::MetalProgram program;
+  program.constants = load_facts<ConstantBlock>(module).bytes;
+  Prelude prelude;
+  MetalInterface interface(module, prelude, program);
+  const MetalDialect dialect(prelude, interface, has_fences(module));
+  variant.architecture = has_fences(module) ? "metal3.2" : "metal3.0";
+  variant.shared_bytes = std::clamp<std::uint64_t>(interface.static_shared_bytes, variant.shared_bytes, UINT32_MAX);
 
-  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
-    return from_baseline(oldest_version, tested);
+  const auto body_of = [&](Function& function) {
+    const StringRef extra_arguments = interface.has_constants ? "constants" : "";
+    return print_body(function, structure(function), dialect, interface.names, extra_arguments) + "}\n";
+  };
+  const SmallVector<Function*> functions = definitions_of(module);
+  std::string before = interface.types;
+  for (const auto [number, function] : enumerate(drop_end(functions))) {
+    before += "\nstatic " + helper_heading(*function, number, interface.names,
+                                           interface.has_constants ? MetalInterface::constants_parameter : "");
+    before += body_of(*function);
   }
-
-  std::vector<int> optional_matrix_lanes() const override { return {32}; }
-
-  Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
-    // Metal's own <cmath> lacks many functions, and promises less accuracy for others than Weft does.
-    const Capabilities capabilities{.addresses = variant.pointers.size() > MetalInterface::most_bound_pointers,
-                                    .mathematics = false,
-                                    .float_atomics = true,
-                                    .half = true};
-    // First before any library is linked, while the lines are the user's.
-    if (Error error = refuse_double_arithmetic(module)) return error;
-    for (Function* function : definitions_of(module)) use_approximations(*function, approximation);
-    optimise_structured(module, capabilities, library_, optimiser_);
-    if (Error error = refuse_double_arithmetic(module)) return error;
-    for (Function* function : definitions_of(module)) {
-      expand_intrinsics(*function);
-      flatten_aggregates(*function);
-      keep_doubles_as_bits(*function);
-    }
-
-    image::MetalProgram program;
-    program.constants = resolve_memory(module, capabilities, optimiser_, variant);
-    if (Error error = legalise_metal_atomics(entry_of(module))) return error;
-    finish_structured(module, optimiser_, variant);
-    const bool has_fences = !all<FenceInst>(entry_of(module)).empty();
-    print(module, kernel, variant, program, has_fences);
-    variant.code = encode(program);
-    variant.architecture = has_fences ? "metal3.2" : "metal3.0";
-    if (!has_fences || variant.min_version >= first_version_with_fences) return Variants{std::move(variant)};
-
-    image::Variant refused;
-    refused.target = variant.target;
-    refused.subgroup_size = variant.subgroup_size;
-    refused.min_version = std::exchange(variant.min_version, first_version_with_fences);
-    refused.refusal =
-        "it has a fence or an atomic operation that is not relaxed, which takes Apple silicon and macOS 15";
-    return Variants{std::move(variant), std::move(refused)};
-  }
-
- private:
-  void print(Module& module, const image::Kernel& kernel, image::Variant& variant, image::MetalProgram& program,
-             bool has_fences) {
-    const SmallVector<Function*> functions = definitions_of(module);
-    const auto forms = map_to_vector(functions, [&](Function* function) { return structure(*function, optimiser_); });
-    MetalInterface interface(module, kernel, program);
-    const MetalDialect dialect(interface, has_fences);
-    variant.shared_bytes = std::clamp<std::uint64_t>(interface.static_shared_bytes, variant.shared_bytes, UINT32_MAX);
-
-    const auto body_of = [&](Function& function, const StructuredForm& form) {
-      return print_body(function, form, dialect, interface.names, interface.has_constants ? "constants" : "") + "}\n";
-    };
-    std::string before = interface.types;
-    for (const auto [number, function, form] : enumerate(drop_end(functions), drop_end(forms))) {
-      before += "\nstatic " + helper_heading(*function, number, interface.names,
-                                             interface.has_constants ? MetalInterface::constants_parameter : "");
-      before += body_of(*function, form);
-    }
-    before += '\n';
-    if (const auto& size = variant.fixed_group_size; size[0] != 0)
-      before += formatv("[[max_total_threads_per_threadgroup({0})]]\n", size[0] * size[1] * size[2]);
-    const std::string after = "(\n    " + join(interface.parameters, ",\n    ") + ") {\n" + interface.locals +
-                              body_of(*functions.back(), forms.back());
-    program.function = function_name(variant, before + after + program.constants);
-    const std::string code = before + "kernel void " + program.function + after;
-    program.source = MetalDialect::prelude(code) + code;
-  }
-
-  Library& library_;
-  Optimiser optimiser_;
-};
+  before += '\n';
+  if (const auto& size = variant.fixed_group_size; size[0] != 0)
+    before += formatv("[[max_total_threads_per_threadgroup({0})]]\n", size[0] * size[1] * size[2]);
+  const std::string after =
+      "(\n    " + join(interface.parameters, ",\n    ") + ") {\n" + interface.locals + body_of(*functions.back());
+  program.function = function_name(variant, before + after + program.constants);
+  program.source = dialect.print_prelude() + before + "kernel void " + program.function + after;
+  return encode_program(program);
+}
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_metal_target(ArrayRef<StringRef> /*chips*/, const Triple& /*host*/,
-                                                      Library& library) {
-  return std::make_unique<MetalTarget>(library);
+const Target& metal_target() {
+  // Metal's own <cmath> lacks many functions, and promises less accuracy for others than Weft does.
+  static const Target metal{.kind = target::metal,
+                            .profile = {.pointers = Pointers::bindings,
+                                        .final_stage = Stage::structured,
+                                        .widest_integer = 64,
+                                        .widest_atomic = 32,
+                                        .has_double = false,
+                                        .matrix_lanes = {32}},
+                            .pipeline = pipeline,
+                            .emit = emit_metal_source,
+                            .versions = tested_versions_from<300>};
+  return metal;
 }
 
 }  // namespace weft::compiler

@@ -1,52 +1,38 @@
 #include "compiler/targets/opencl/dialect.hpp"
 
-#include <weft/target.hpp>
+#include "compiler/ir/objects.hpp"
+#include "compiler/targets/opencl/workarounds/source.hpp"
+
+#include <weft/contract/target.hpp>
 
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral multiply_add_macro = R"(#if WEFT_FAST_FMA
+constexpr Definition multiply_add_macro{R"(#if WEFT_FAST_FMA
 #define weft_mad(a, b, c) fma(a, b, c)
 #else
 #define weft_mad(a, b, c) ((a) * (b) + (c))
 #endif
-)";
+)"};
 
 // OpenCL 1.2's own fence need only order a group's accesses, and on NVIDIA that is all it does.
-constexpr StringLiteral fence_macro = R"(#if defined(__NV_CL_C_VERSION)
+constexpr Definition fence_macro{R"(#if defined(__NV_CL_C_VERSION)
 #define weft_fence() asm volatile("membar.gl;" ::: "memory")
 #elif defined(__clang__)
 #define weft_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #else
 #define weft_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
-)";
+)"};
 
-constexpr StringLiteral group_fence_macro = R"(#if defined(__clang__) && !defined(__NV_CL_C_VERSION)
+constexpr Definition group_fence_macro{R"(#if defined(__clang__) && !defined(__NV_CL_C_VERSION)
 #define weft_group_fence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #else
 #define weft_group_fence() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
-)";
+)"};
 
-// PoCL adds barriers to a loop that it takes to be the same for all threads, and is sometimes wrong about that.
-constexpr StringLiteral true_macro = R"(#ifdef WEFT_LOCKSTEP
-#define weft_true (get_local_id(0) < get_local_size(0))
-#else
-#define weft_true true
-#endif
-)";
-
-// PoCL gives each thread its own copy of a variable that all threads set before they read it, unless its address
-// varies.
-constexpr StringLiteral shared_macro = R"(#ifdef WEFT_LOCKSTEP
-#define weft_shared(start) (start + get_global_offset(0))
-#else
-#define weft_shared(start) start
-#endif
-)";
-
-constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
+constexpr Definition subgroup_macros{R"(#if WEFT_SUBGROUP_SIZE == 1
 #define weft_subgroup_lane() 0u
 #define weft_subgroup_barrier()
 #define weft_subgroup_shuffle(word, lane) (word)
@@ -69,7 +55,7 @@ constexpr StringLiteral subgroup_macros = R"(#if WEFT_SUBGROUP_SIZE == 1
 #else
 #define weft_subgroup_attribute
 #endif
-)";
+)"};
 
 }  // namespace
 
@@ -81,19 +67,38 @@ StringRef OpenClDialect::qualifier(const Value* object) const {
   return in_buffer ? "global " : "";
 }
 
-std::string OpenClDialect::marker(Marker marker, ArrayRef<std::string> arguments) const {
-  switch (marker) {
-    case Marker::local_id: return "(uint)get_local_id(" + arguments[0] + ")";
-    case Marker::group_id: return "(uint)get_group_id(" + arguments[0] + ")";
-    case Marker::group_size: return "(uint)get_local_size(" + arguments[0] + ")";
-    case Marker::hidden_zero: return "(uint)get_global_offset(0)";
-    case Marker::subgroup_size: return "(uint)WEFT_SUBGROUP_SIZE";
-    case Marker::subgroup_lane: return "weft_subgroup_lane()";
-    case Marker::shuffle: return "weft_subgroup_shuffle(" + arguments[0] + ", " + arguments[1] + ")";
-    case Marker::ballot: return "weft_subgroup_ballot(" + arguments[0] + ")";
-    case Marker::subgroup_barrier: return "weft_subgroup_barrier()";
-    case Marker::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
-    default: llvm_unreachable("an earlier pass removes this marker");
+std::string OpenClDialect::fence(bool whole_device) const {
+  prelude.use(whole_device ? fence_macro : group_fence_macro);
+  return whole_device ? "weft_fence()" : "weft_group_fence()";
+}
+
+StringRef OpenClDialect::independent_loop() const {
+  prelude.use(true_macro);
+  return "while (weft_true)";
+}
+
+std::string OpenClDialect::multiply_add(ArrayRef<std::string> operands) const {
+  prelude.use(multiply_add_macro);
+  return "weft_mad(" + join(operands, ", ") + ")";
+}
+
+bool OpenClDialect::uses_subgroups() const { return prelude.uses(subgroup_macros); }
+
+std::string OpenClDialect::builtin(Builtin builtin, ArrayRef<std::string> arguments) const {
+  if (is_contained({Builtin::subgroup_lane, Builtin::shuffle, Builtin::ballot, Builtin::subgroup_barrier}, builtin))
+    prelude.use(subgroup_macros);
+  switch (builtin) {
+    case Builtin::local_id: return "(uint)get_local_id(" + arguments[0] + ")";
+    case Builtin::group_id: return "(uint)get_group_id(" + arguments[0] + ")";
+    case Builtin::group_size: return "(uint)get_local_size(" + arguments[0] + ")";
+    case Builtin::opaque_zero: return "(uint)get_global_offset(0)";
+    case Builtin::subgroup_size: return "(uint)WEFT_SUBGROUP_SIZE";
+    case Builtin::subgroup_lane: return "weft_subgroup_lane()";
+    case Builtin::shuffle: return "weft_subgroup_shuffle(" + arguments[0] + ", " + arguments[1] + ")";
+    case Builtin::ballot: return "weft_subgroup_ballot(" + arguments[0] + ")";
+    case Builtin::subgroup_barrier: return "weft_subgroup_barrier()";
+    case Builtin::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
+    default: reportFatalInternalError("weft: the language lacks a builtin, which is a fault in Weft");
   }
 }
 
@@ -102,9 +107,9 @@ std::string OpenClDialect::atomic(const Instruction& access, StringRef bytes, Ar
   const auto pointer_to = [&](StringRef pointee) {
     return formatv("(volatile {0}{1}*){2}", qualifier(location_of(access).object), pointee, bytes).str();
   };
-  const std::string pointer = pointer_to("any_" + type);
+  const auto pointer = [&] { return pointer_to(prelude.alias(type)); };
   // A volatile load of a word is atomic everywhere, and OpenCL 1.2 has no other.
-  if (isa<LoadInst>(access)) return "*" + pointer;
+  if (isa<LoadInst>(access)) return "*" + pointer();
   const StringRef family = type == "ulong" ? "atom_" : "atomic_";
   const auto* const update = dyn_cast<AtomicRMWInst>(&access);
   StringRef name = update != nullptr        ? AtomicRMWInst::getOperationName(update->getOperation())
@@ -114,10 +119,10 @@ std::string OpenClDialect::atomic(const Instruction& access, StringRef bytes, Ar
     return formatv("({0}){1}{2}({3}, ({4})({5}))", type, family, name, pointer_to(type.substr(1)), type.substr(1),
                    operands[0]);
   name.consume_front("u");
-  return formatv("{0}{1}({2}, {3})", family, name, pointer, join(operands, ", "));
+  return formatv("{0}{1}({2}, {3})", family, name, pointer(), join(operands, ", "));
 }
 
-std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
+std::string OpenClDialect::print_prelude(std::uint64_t features) const {
   using weft::detail::feature_bit;
   std::string text = "#pragma OPENCL FP_CONTRACT OFF\n";
   if ((features & feature_bit(feature::fp64)) != 0) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
@@ -126,14 +131,8 @@ std::string OpenClDialect::prelude(StringRef code, std::uint64_t features) {
     text +=
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL EXTENSION "
         "cl_khr_int64_extended_atomics : enable\n";
-  text += alias_types(code);
-  if (code.contains("weft_mad(")) text += multiply_add_macro;
-  if (code.contains("weft_fence(")) text += fence_macro;
-  if (code.contains("weft_group_fence(")) text += group_fence_macro;
-  if (code.contains("weft_true")) text += true_macro;
-  if (code.contains("weft_shared(")) text += shared_macro;
-  if (code.contains("weft_subgroup_")) text += subgroup_macros;
-  return text;
+  return text + prelude.print({&multiply_add_macro, &fence_macro, &group_fence_macro, &true_macro, &shared_macro,
+                               &subgroup_macros});
 }
 
 }  // namespace weft::compiler

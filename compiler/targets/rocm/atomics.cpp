@@ -1,9 +1,8 @@
-#include "compiler/passes/atomic_orders.hpp"
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 
 namespace weft::compiler {
@@ -16,14 +15,6 @@ bool works_anywhere(const AtomicRMWInst& update) {
   return update.getOperation() == AtomicRMWInst::Add || update.getOperation() == AtomicRMWInst::Xchg;
 }
 
-/// A load that no store precedes goes through the scalar cache, which an acquire does not invalidate.
-/// LLVM counts no fence as such a store, though another group may have written since, so this stands for one.
-void keep_later_loads_coherent(Instruction& acquire) {
-  IRBuilder<> builder(acquire.getNextNode());
-  builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "~{memory}", true))
-      ->setDoesNotThrow();
-}
-
 }  // namespace
 
 void lower_rocm_atomics(Function& entry) {
@@ -33,8 +24,6 @@ void lower_rocm_atomics(Function& entry) {
     if (!instruction->isAtomic() || getAtomicSyncScopeID(instruction) == SyncScope::SingleThread) continue;
     constexpr StringLiteral names[] = {"wavefront", "workgroup", "agent"};
     setAtomicSyncScopeID(instruction, context.getOrInsertSyncScopeID(names[static_cast<int>(scope_of(*instruction))]));
-    if (!isa<StoreInst>(instruction) && isAcquireOrStronger(order_of(*instruction)))
-      keep_later_loads_coherent(*instruction);
     if (!isa<AtomicRMWInst>(instruction)) continue;
     for (const StringRef promise : coarse_grained_promises) instruction->setMetadata(promise, yes);
     // Before CDNA 3 the instruction flushes denormals, as NVIDIA's does.
@@ -42,14 +31,14 @@ void lower_rocm_atomics(Function& entry) {
   }
 }
 
-void allow_fine_grained_memory(Function& entry, Value* context) {
+void allow_fine_grained_memory(Function& entry) {
   Value* is_possible = nullptr;
   for (AtomicRMWInst* update : all<AtomicRMWInst>(entry)) {
     if (works_anywhere(*update) || update->getPointerAddressSpace() == shared_space) continue;
     if (is_possible == nullptr) {
       IRBuilder<> start(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
-      is_possible =
-          start.CreateIsNotNull(load_field(start, context, offsetof(image::RocmContext, has_fine_grained_memory)));
+      is_possible = start.CreateIsNotNull(
+          load_field(start, entry.getArg(1), offsetof(image::RocmContext, has_fine_grained_memory)));
     }
     Instruction *anywhere_end = nullptr, *coarse_end = nullptr;
     SplitBlockAndInsertIfThenElse(is_possible, update, &anywhere_end, &coarse_end,

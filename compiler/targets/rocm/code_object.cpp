@@ -1,10 +1,10 @@
 #include "compiler/targets/rocm/code_object.hpp"
 
-#include "compiler/targets/rocm/back_end_faults.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/diagnostics.hpp"
+#include "compiler/targets/rocm/workarounds.hpp"
+#include "contract/kernel.hpp"
 
-#include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/AMDHSAKernelDescriptor.h>
 #include <llvm/Support/Endian.h>
@@ -15,29 +15,22 @@
 namespace weft::compiler {
 namespace {
 
-void keep_first_error(const DiagnosticInfo* diagnostic, void* destination) {
-  auto& message = *static_cast<std::string*>(destination);
-  if (diagnostic->getSeverity() != DS_Error || !message.empty()) return;
-  raw_string_ostream stream(message);
-  DiagnosticPrinterRawOStream printer(stream);
-  diagnostic->print(printer);
-}
-
-Expected<std::string> emit_object(StringRef bitcode, Machine& machine, unsigned format_version) {
-  std::string error;
-  LLVMContext context;
-  context.setDiscardValueNames(true);
-  context.setDiagnosticHandlerCallBack(keep_first_error, &error);
-  const std::unique_ptr<Module> module = cantFail(parseBitcodeFile(MemoryBufferRef(bitcode, "kernel"), context));
-  set_code_object_version(*module, format_version);
+Expected<std::string> emit_object(Module& module) {
+  // The back end reports a chip's limits as errors, and those should refuse the kernel only for this target.
+  LLVMContext& context = module.getContext();
+  std::unique_ptr<DiagnosticHandler> usual = context.getDiagnosticHandler();
+  context.setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
+  std::vector<Diagnostic> errors;
+  collect_llvm_errors(context, errors);
   bool has_workarounds = false;
-  std::string object =
-      machine.emit(*module, CodeGenFileType::ObjectFile, std::make_unique<PassesWithWorkarounds>(has_workarounds));
+  std::string object = Machine::of(module).emit(module, CodeGenFileType::ObjectFile,
+                                                std::make_unique<PassesWithWorkarounds>(has_workarounds));
+  context.setDiagnosticHandler(std::move(usual));
   if (!has_workarounds) return createStringError("this LLVM's back end is not the one that Weft knows");
-  StringRef problem = StringRef(error).rtrim();
+  if (errors.empty()) return object;
+  StringRef problem = StringRef(errors.front().message).rtrim();
   problem.consume_front("<unknown>:0:0: ");
-  if (!problem.empty()) return createStringError(problem);
-  return object;
+  return createStringError(problem);
 }
 
 /// Prefers the one beside the Clang that is running.
@@ -102,20 +95,16 @@ StringRef kernel_descriptor(StringRef object) {
 
 }  // namespace
 
-Expected<CodeObject> build_code_object(StringRef bitcode, Machine& machine, unsigned format_version) {
+Expected<CodeObject> build_code_object(Module& module) {
   Expected<std::string> linker = find_linker();
   if (!linker) return linker.takeError();
-  Expected<std::string> object = emit_object(bitcode, machine, format_version);
+  Expected<std::string> object = emit_object(module);
   if (!object) return object.takeError();
   Expected<std::string> linked = link(*linker, *object);
   if (!linked) return linked.takeError();
   const char* const descriptor = kernel_descriptor(*object).begin();
   return CodeObject{std::move(*linked), support::endian::read32le(descriptor + amdhsa::GROUP_SEGMENT_FIXED_SIZE_OFFSET),
                     support::endian::read32le(descriptor + amdhsa::PRIVATE_SEGMENT_FIXED_SIZE_OFFSET)};
-}
-
-void set_code_object_version(Module& module, unsigned version) {
-  module.setModuleFlag(Module::Error, "amdhsa_code_object_version", version * 100);
 }
 
 }  // namespace weft::compiler

@@ -1,7 +1,7 @@
 // From optimised IR to what HIP loads.
 #pragma once
 
-#include "compiler/targets/machine.hpp"
+#include "compiler/ir/kernel_module.hpp"
 
 namespace weft::compiler {
 
@@ -12,11 +12,7 @@ struct CodeObject {
   std::uint32_t private_bytes = 0;
 };
 
-/// Runs the back end and then lld. The bitcode gets a context of its own, so threads may call this
-/// at once with different machines.
-Expected<CodeObject> build_code_object(StringRef bitcode, Machine& machine, unsigned format_version);
-
-/// Sets the version of AMD's code object format, such as 5.
-void set_code_object_version(Module& module, unsigned version);
+/// Runs the back end and then lld.
+Expected<CodeObject> build_code_object(Module& module);
 
 }  // namespace weft::compiler

@@ -1,4 +1,6 @@
-#include "compiler/passes/math_functions.hpp"
+#include "compiler/ir/math_functions.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/link/library.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
 
 #include <llvm/IR/IntrinsicsAMDGPU.h>

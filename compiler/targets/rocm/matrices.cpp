@@ -1,6 +1,7 @@
-#include "compiler/passes/matrices.hpp"
-
+#include "compiler/ir/matrices.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
+#include "contract/kernel.hpp"
 
 #include <llvm/IR/IntrinsicsAMDGPU.h>
 
@@ -63,13 +64,13 @@ Value* multiply(CallInst& product, unsigned version) {
 
 }  // namespace
 
-void lower_rocm_matrices(Function& entry, unsigned version) {
+void lower_rocm_matrices(Function& entry, const image::Variant& variant) {
   Value* result = nullptr;
   for (CallInst* call : all<CallInst>(entry)) {
-    if (marker_of(*call) == Marker::multiply_matrices) {
-      result = multiply(*call, version);
+    if (builtin_of(*call) == Builtin::multiply_matrices) {
+      result = multiply(*call, variant.min_version);
       call->eraseFromParent();
-    } else if (marker_of(*call) == Marker::matrix_word) {
+    } else if (builtin_of(*call) == Builtin::matrix_word) {
       replace(*call, IRBuilder<>(call).CreateExtractElement(result, call->getArgOperand(0)));
     }
   }

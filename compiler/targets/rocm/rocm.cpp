@@ -1,46 +1,27 @@
-#include "compiler/targets/rocm/rocm.hpp"
-
-#include "compiler/convergence/critical_sections.hpp"
-#include "compiler/convergence/deferred_checks.hpp"
-#include "compiler/convergence/failing_threads.hpp"
-#include "compiler/convergence/votes.hpp"
-#include "compiler/passes/address_spaces.hpp"
-#include "compiler/passes/branches.hpp"
-#include "compiler/passes/copies.hpp"
-#include "compiler/passes/importer.hpp"
+// The `rocm` target: a code object for each AMD chip, or family of them.
+#include "contract/programs/rocm.hpp"
+#include "compiler/emit/machine.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/lower/address_spaces.hpp"
+#include "compiler/optimise/branches.hpp"
+#include "compiler/optimise/copies.hpp"
+#include "compiler/pipeline/pass.hpp"
+#include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/rocm/chips.hpp"
 #include "compiler/targets/rocm/code_object.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
-#include "image/rocm_program.hpp"
+#include "compiler/targets/rocm/workarounds.hpp"
+#include "compiler/targets/target.hpp"
+#include "contract/kernel.hpp"
 
-#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/AMDGPUAddrSpace.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/thread.h>
-
-#include <list>
 
 namespace weft::compiler {
 namespace {
 
-cl::opt<std::string> chips_option("weft-rocm-chips", cl::desc("Stands in for WEFT_ROCM_CHIPS"));
-
-constexpr StringLiteral default_chips = "gfx90a,gfx9-4-generic,gfx10-3-generic,gfx11-generic,gfx12-generic";
-constexpr unsigned stack_bytes = 256U << 20;
-
-bool is_family(StringRef name) { return name.ends_with("-generic"); }
-
-/// The chips that run the code of a chip or a family, oldest first.
-SmallVector<StringRef> members_of(StringRef name) {
-  SmallVector<StringRef> members;
-  for (const image::RocmChip& chip : image::rocm_chips)
-    if (name == StringRef(chip.name) || name == StringRef(chip.family)) members.push_back(chip.name);
-  return members;
-}
-
-unsigned oldest_version(StringRef name) { return image::rocm_version(members_of(name).front()); }
-
 /// Parameter 0 is the argument block, and parameter 1 the `RocmContext`. Both are read in place.
-Function& make_kernel(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
+void make_rocm_kernel(Module& module, const KernelInfo& kernel, const image::Variant& variant) {
   LLVMContext& context = module.getContext();
   Type* const parameter = PointerType::get(context, AMDGPUAS::CONSTANT_ADDRESS);
   Function& entry = wrap_entry(module, FunctionType::get(Type::getVoidTy(context), {parameter, parameter}, false),
@@ -70,168 +51,60 @@ Function& make_kernel(Module& module, const image::Kernel& kernel, const image::
                       MDNode::get(context, map_to_vector(size, [&](unsigned side) -> Metadata* {
                                     return ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), side));
                                   })));
-  return entry;
 }
 
-/// One chip's code, built on a thread of its own.
-struct Build {
-  image::Variant variant;
-  std::string problem;
-  llvm::thread worker;
-};
+/// Gives the module the triple and data layout that all chips share, and drops its source lines.
+void adopt_amdgpu_layout(Module& module) {
+  Machine::get({amdgpu_triple, "gfx90a"}).adopt(module);
+  for (Function& function : module) stripDebugInfo(function);
+  // AMDGPU aligns these to 8 bytes, which would move the fields of the host's structures.
+  module.setDataLayout(module.getDataLayoutStr() + "-i128:128");
+  set_code_object_version(module, 5);
+}
 
-class RocmTarget final : public Target {
- public:
-  RocmTarget(std::vector<std::string> chips, Library& library) : chips_(std::move(chips)), library_(library) {}
+Pipeline pipeline() {
+  return {
+      lockstep_failure_handling(),
+      kernel_pass<link_rocm_mathematics>,
+      kernel_pass<adopt_amdgpu_layout>,
+      kernel_pass<make_rocm_kernel>,
+      function_pass<expand_small_copies>,
+      kernel_pass<cast_to_known_spaces>,
+      kernel_pass<lower_rocm_atomics>,
+      kernel_pass<keep_later_loads_coherent>,
+      kernel_pass<lower_rocm_matrices>,
+      kernel_pass<place_variables>,
+      multiversion<version_by_wave_size>,
+      kernel_pass<lower_rocm_builtins>,
+      kernel_pass<place_shared_memory>,
+      gpu_optimisation(),
+      kernel_pass<allow_fine_grained_memory>,  // No optimiser may follow.
+      function_pass<expand_long_copies>,
+      function_pass<make_reducible>,
+      multiversion<version_by_rocm_chip>,
+  };
+}
 
-  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override {
-    std::vector<unsigned> used;
-    unsigned end = UINT_MAX;
-    for (const unsigned version : from_baseline(*min_element(map_to_vector(chips_, oldest_version)), tested))
-      if (!chips_between(version, std::exchange(end, version)).empty()) used.push_back(version);
-    return used;
-  }
-
-  std::string settings() const override { return join(chips_, ","); }
-
-  Expected<Variants> compile(Module& module, const image::Kernel& kernel, image::Variant variant) override {
-    return compile_below(UINT_MAX, module, kernel, std::move(variant));
-  }
-
-  Expected<Variants> compile_below(unsigned next_version, Module& module, const image::Kernel& kernel,
-                                   image::Variant variant) override {
-    const SetVector<StringRef> chips = chips_between(variant.min_version, next_version);
-    if (chips.empty()) return Variants{};
-    prepare(module, kernel, variant);
-
-    std::list<Build> builds;
-    for (const unsigned wave_size : {64, 32}) {
-      const auto alike = filter_to_vector(
-          chips, [&](StringRef chip) { return image::rocm_subgroup_size(oldest_version(chip)) == wave_size; });
-      if (alike.empty()) continue;
-      image::Variant common = variant;
-      const auto bitcode = std::make_shared<const std::string>(optimise(*CloneModule(module), wave_size, common));
-      for (const StringRef chip : alike) start(builds.emplace_back(common), chip, bitcode);
-    }
-    for (Build& build : builds) build.worker.join();
-
-    Variants variants;
-    for (Build& build : builds) {
-      if (!build.problem.empty()) return createStringError("on " + build.variant.architecture + ", " + build.problem);
-      variants.push_back(std::move(build.variant));
-    }
-    return variants;
-  }
-
- private:
-  /// Exact chips come before families. A family with one chip in the range becomes that chip, whose own
-  /// instructions the kernel may then use.
-  SetVector<StringRef> chips_between(unsigned first, unsigned end) const {
-    SetVector<StringRef> exact, families;
-    for (const StringRef name : chips_) {
-      const auto members = filter_to_vector(members_of(name), [&](StringRef chip) {
-        return image::rocm_version(chip) >= first && image::rocm_version(chip) < end;
-      });
-      if (members.size() == 1) exact.insert(members.front());
-      if (members.size() > 1) families.insert(name);
-    }
-    exact.insert_range(families);
-    return exact;
-  }
-
-  /// What is the same for every chip.
-  void prepare(Module& module, const image::Kernel& kernel, const image::Variant& variant) {
-    enclose_critical_sections(entry_of(module), portable_optimiser_);
-    defer_failure_checks(entry_of(module), portable_optimiser_);
-    // A wave runs one branch at a time, so a lane that returned might tell the others only after they end.
-    leave_together(entry_of(module), portable_optimiser_);
-    expand_barrier_votes(entry_of(module), portable_optimiser_);
-    link_rocm_mathematics(module, library_, portable_optimiser_);
-    machine_for("gfx90a").adopt(module);
-    // AMDGPU aligns these to 8 bytes, which would move the fields of the host's structures.
-    module.setDataLayout(module.getDataLayoutStr() + "-i128:128");
-    set_code_object_version(module, 5);
-
-    Function& entry = make_kernel(module, kernel, variant);
-    expand_small_copies(entry);
-    cast_to_known_spaces(entry);
-    lower_rocm_atomics(entry);
-    lower_rocm_matrices(entry, variant.min_version);
-    place_variables(module);
-  }
-
-  /// Gives bitcode for all chips of one wave size. The IR names no chip, so only costs come from this one.
-  std::string optimise(Module& module, unsigned wave_size, image::Variant& variant) {
-    std::optional<Machine>& tuned = wave_size == 64 ? wave64_optimiser_ : wave32_optimiser_;
-    if (!tuned) tuned.emplace(module.getTargetTriple(), wave_size == 64 ? "gfx90a" : "gfx1030", "", true);
-    Function& entry = entry_of(module);
-    lower_rocm_markers(entry, entry.getArg(1), wave_size);
-    place_shared_memory(entry, wave_size, variant);
-    optimise_for_gpu(module, tuned->optimiser());
-    allow_fine_grained_memory(entry, entry.getArg(1));
-    for (Function& function : module) {
-      function.removeFnAttr("amdgpu-waves-per-eu");  // LLVM derived it from that one chip.
-      expand_long_copies(function);
-      make_reducible(function, tuned->optimiser());
-    }
-
-    std::string bitcode;
-    raw_string_ostream stream(bitcode);
-    WriteBitcodeToFile(module, stream);
-    return bitcode;
-  }
-
-  void start(Build& build, StringRef chip, const std::shared_ptr<const std::string>& bitcode) {
-    image::Variant& variant = build.variant;
-    variant.architecture = chip;
-    variant.min_version = std::max(variant.min_version, oldest_version(chip));
-    // Only families need version 6, which older runtimes do not read.
-    const unsigned format_version = is_family(chip) ? 6 : 5;
-    build.worker = llvm::thread(std::optional(stack_bytes), [&, bitcode, format_version, &machine = machine_for(chip)] {
-      Expected<CodeObject> built = build_code_object(*bitcode, machine, format_version);
-      if (!built) {
-        build.problem = toString(built.takeError());
-        return;
-      }
-      variant.code = std::move(built->bytes);
-      variant.shared_bytes = built->shared_bytes + variant.launch_shared_bytes;
-      variant.private_bytes = built->private_bytes;
-    });
-  }
-
-  Machine& machine_for(StringRef chip) {
-    return machines_.try_emplace(chip.str(), Triple("amdgcn-amd-amdhsa"), chip, "", false).first->second;
-  }
-
-  std::vector<std::string> chips_;
-  Library& library_;
-  Optimiser portable_optimiser_;
-  /// Apart from `machines_`, which other threads use meanwhile.
-  std::optional<Machine> wave64_optimiser_, wave32_optimiser_;
-  std::map<std::string, Machine> machines_;
-};
-
-std::string known_chips() {
-  SetVector<StringRef> names;
-  for (const image::RocmChip& chip : image::rocm_chips) names.insert(chip.name);
-  for (const image::RocmChip& chip : image::rocm_chips)
-    if (!chip.family.empty()) names.insert(chip.family);
-  return join(names, ", ");
+Expected<std::string> emit_code_object(Module& module, image::Variant& variant) {
+  Expected<CodeObject> built = build_code_object(module);
+  if (!built) return createStringError("on " + variant.architecture + ", " + toString(built.takeError()));
+  variant.shared_bytes = built->shared_bytes + variant.launch_shared_bytes;
+  variant.private_bytes = built->private_bytes;
+  return std::move(built->bytes);
 }
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_rocm_target(ArrayRef<StringRef> chips, const Triple& /*host*/,
-                                                     Library& library) {
-  SmallVector<StringRef> names(chips);
-  for (const StringRef list :
-       {StringRef(chips_option), StringRef(std::getenv("WEFT_ROCM_CHIPS")), StringRef(default_chips)})
-    if (names.empty()) SplitString(list, names, ", ");
-  for (const StringRef name : names)
-    if (members_of(name).empty())
-      return createStringError((chips.empty() ? "WEFT_ROCM_CHIPS: '" : "--weft-targets: '") + name +
-                               "' is not one of " + known_chips());
-  return std::make_unique<RocmTarget>(std::vector<std::string>(names.begin(), names.end()), library);
+const Target& rocm_target() {
+  static const Target rocm{.kind = target::rocm,
+                           .profile = {},
+                           .pipeline = pipeline,
+                           .emit = emit_code_object,
+                           .versions = rocm_versions,
+                           .chip_prefix = "gfx",
+                           .choose_chips = choose_rocm_chips,
+                           .emits_in_parallel = true};
+  return rocm;
 }
 
 }  // namespace weft::compiler

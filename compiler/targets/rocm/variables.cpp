@@ -1,4 +1,4 @@
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
 
 #include <llvm/Support/AMDGPUAddrSpace.h>

@@ -1,12 +1,13 @@
 #include "compiler/targets/vulkan/instructions.hpp"
 
-#include "compiler/passes/atomic_orders.hpp"
-#include "compiler/structure/objects.hpp"
-#include "compiler/structure/retyper.hpp"
-
-#include <spirv/unified1/GLSL.std.450.h>
+#include "compiler/ir/atomic_orders.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/native_calls.hpp"
+#include "compiler/ir/objects.hpp"
+#include "contract/programs/vulkan.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
+#include <spirv/unified1/GLSL.std.450.h>
 
 namespace weft::compiler {
 namespace {
@@ -118,13 +119,13 @@ bool shares_buffer(Instruction& access) {
 
 GLSLstd450 approximation_of(StringRef name) {
   return StringSwitch<GLSLstd450>(name)
-      .Case("rsqrtf", GLSLstd450InverseSqrt)
-      .Case("sinf", GLSLstd450Sin)
-      .Case("cosf", GLSLstd450Cos)
-      .Case("expf", GLSLstd450Exp)
-      .Case("exp2f", GLSLstd450Exp2)
-      .Case("logf", GLSLstd450Log)
-      .Case("log2f", GLSLstd450Log2);
+      .Case("rsqrt", GLSLstd450InverseSqrt)
+      .Case("sin", GLSLstd450Sin)
+      .Case("cos", GLSLstd450Cos)
+      .Case("exp", GLSLstd450Exp)
+      .Case("exp2", GLSLstd450Exp2)
+      .Case("log", GLSLstd450Log)
+      .Case("log2", GLSLstd450Log2);
 }
 
 }  // namespace
@@ -143,7 +144,7 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
     bool accessed = after_access.contains(&block);
     for (Instruction& instruction : block) {
       accessed |= shares_buffer(instruction);
-      if (accessed && is_contained({Marker::barrier, Marker::subgroup_barrier}, marker_of(instruction)))
+      if (accessed && is_contained({Builtin::barrier, Builtin::subgroup_barrier}, builtin_of(instruction)))
         buffer_barriers_.insert(&instruction);
       orders_buffers_ |= isa<FenceInst>(instruction) || buffer_barriers_.contains(&instruction);
     }
@@ -203,21 +204,10 @@ Id InstructionWriter::arithmetic(const BinaryOperator& instruction) {
   }
   const Id result = instruction.getOpcode() == Instruction::FDiv
                         ? out_.compute(spv::OpFDiv, out_.type(instruction.getType()),
-                                       Words{no_constant_zero(*instruction.getOperand(0)),
-                                             no_constant_zero(*instruction.getOperand(1))})
+                                       Words{lavapipe_.no_constant_zero(*instruction.getOperand(0), value_),
+                                             lavapipe_.no_constant_zero(*instruction.getOperand(1), value_)})
                         : operation(op_of(instruction.getOpcode(), instruction.getType()->isIntegerTy(1)), instruction);
   return isa<FPMathOperator>(instruction) && !instruction.hasAllowReassoc() ? exact(result) : result;
-}
-
-/// Lavapipe's quotient is wrong if it finds either operand to be a constant zero, as it may after unrolling. The test
-/// here is never true, and for other drivers it folds away.
-Id InstructionWriter::no_constant_zero(const Value& real) {
-  if (isa<ConstantFP>(real) && !cast<ConstantFP>(real).isZero()) return value_(&real);
-  const Id never = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
-                                {interface_.built_in(spv::BuiltInNumWorkgroups, 0),
-                                 interface_.specialised(image::VulkanConstant::software_driver)});
-  return out_.compute(spv::OpSelect, out_.type(real.getType()),
-                      {never, value_(ConstantFP::get(real.getType(), 3)), value_(&real)});
 }
 
 Id InstructionWriter::comparison(const CmpInst& test) {
@@ -234,15 +224,14 @@ Id InstructionWriter::comparison(const CmpInst& test) {
 }
 
 Id InstructionWriter::call(const CallInst& call) {
-  if (const std::optional<Marker> which = marker_of(call)) return marker(*which, call);
+  if (const std::optional<Builtin> which = builtin_of(call)) return builtin(*which, call);
   const Intrinsic::ID id = call.getIntrinsicID();
   Words operands;
   for (const Value* argument : call.args())
     if (id == Intrinsic::not_intrinsic || !argument->getType()->isIntegerTy(1)) operands.push_back(value_(argument));
   Type* const type = call.getType();
 
-  if (StringRef name = callee_name(call); name.consume_front("approximate_"))
-    return extended(approximation_of(name), type, operands);
+  if (const StringRef name = native_name(call); !name.empty()) return extended(approximation_of(name), type, operands);
   if (id == Intrinsic::ctpop) return out_.compute(spv::OpBitCount, out_.type(type), operands);
   if (id == Intrinsic::ctlz)
     return out_.compute(spv::OpISub, out_.type(type), {out_.number(31), extended(GLSLstd450FindUMsb, type, operands)});
@@ -255,62 +244,44 @@ Id InstructionWriter::call(const CallInst& call) {
   return out_.compute(spv::OpFunctionCall, out_.type(type), operands);
 }
 
-Id InstructionWriter::marker(Marker marker, const CallInst& call) {
+Id InstructionWriter::builtin(Builtin builtin, const CallInst& call) {
   using enum image::VulkanConstant;
   const Id uint = out_.uint_type(), subgroup = out_.number(spv::ScopeSubgroup);
-  switch (marker) {
-    case Marker::local_id: return interface_.built_in(spv::BuiltInLocalInvocationIndex);
-    case Marker::group_id: return interface_.built_in(spv::BuiltInWorkgroupId, constant_argument(call, 0));
-    case Marker::group_size:
+  switch (builtin) {
+    case Builtin::local_id: return interface_.built_in(spv::BuiltInLocalInvocationIndex);
+    case Builtin::group_id: return interface_.built_in(spv::BuiltInWorkgroupId, constant_argument(call, 0));
+    case Builtin::group_size:
       return interface_.specialised(std::array{group_size_x, group_size_y, group_size_z}[constant_argument(call, 0)]);
-    case Marker::subgroup_size: return interface_.specialised(subgroup_size);
-    case Marker::subgroup_lane:
+    case Builtin::subgroup_size: return interface_.specialised(subgroup_size);
+    case Builtin::subgroup_lane:
       out_.require(spv::CapabilityGroupNonUniform);
       return interface_.built_in(spv::BuiltInSubgroupLocalInvocationId);
-    case Marker::shuffle:
+    case Builtin::shuffle:
       out_.require(spv::CapabilityGroupNonUniformShuffle);
       return out_.compute(spv::OpGroupNonUniformShuffle, uint,
                           {subgroup, value_(call.getArgOperand(0)), value_(call.getArgOperand(1))});
-    case Marker::ballot: {
+    case Builtin::ballot: {
       out_.require(spv::CapabilityGroupNonUniformBallot);
       const Id words = out_.compute(spv::OpGroupNonUniformBallot, out_.vector_type(uint, 4),
                                     Words{subgroup, value_(call.getArgOperand(0))});
       const Id first_two = out_.compute(spv::OpVectorShuffle, out_.vector_type(uint, 2), {words, words, 0, 1});
       return out_.compute(spv::OpBitcast, out_.uint_type(64), {first_two});
     }
-    case Marker::multiply_matrices: matrices_.multiply(call, value_); return 0;
-    case Marker::load_matrix: {
+    case Builtin::multiply_matrices: matrices_.multiply(call, value_); return 0;
+    case Builtin::load_matrix: {
       const Id first = element(call, interface_.element_bytes(*location_of(call).object));
       matrices_.load(call, first, value_(call.getArgOperand(1)));
       return 0;
     }
-    case Marker::matrix_word: return matrices_.word(call);
-    case Marker::barrier: {
+    case Builtin::matrix_word: return matrices_.word(call);
+    case Builtin::barrier: {
       const Id group = out_.number(spv::ScopeWorkgroup);
       out_.add(Assembler::code, spv::OpControlBarrier, {group, group, semantics(buffer_barriers_.contains(&call))});
       return 0;
     }
-    case Marker::subgroup_barrier: subgroup_barrier(semantics(buffer_barriers_.contains(&call))); return 0;
+    case Builtin::subgroup_barrier: lavapipe_.subgroup_barrier(semantics(buffer_barriers_.contains(&call))); return 0;
     default: unexpected(call);
   }
-}
-
-/// Lavapipe takes any control barrier for the whole group's, and its lanes need none. One arm folds away.
-void InstructionWriter::subgroup_barrier(Id memory) {
-  const Id subgroup = out_.number(spv::ScopeSubgroup), in_lockstep = out_.fresh(), apart = out_.fresh(),
-           after = out_.fresh();
-  const Id is_software = out_.compute(spv::OpINotEqual, out_.shared(spv::OpTypeBool, 0),
-                                      {interface_.specialised(image::VulkanConstant::software_driver), out_.number(0)});
-  const auto add = [&](spv::Op op, ArrayRef<Id> operands) { out_.add(Assembler::code, op, operands); };
-  add(spv::OpSelectionMerge, {after, spv::SelectionControlMaskNone});
-  add(spv::OpBranchConditional, {is_software, in_lockstep, apart});
-  add(spv::OpLabel, {in_lockstep});
-  add(spv::OpMemoryBarrier, {subgroup, memory});
-  add(spv::OpBranch, {after});
-  add(spv::OpLabel, {apart});
-  add(spv::OpControlBarrier, {subgroup, subgroup, memory});
-  add(spv::OpBranch, {after});
-  add(spv::OpLabel, {after});
 }
 
 Id InstructionWriter::semantics(bool buffers) {
@@ -319,25 +290,13 @@ Id InstructionWriter::semantics(bool buffers) {
   return out_.number(buffers ? shared | spv::MemorySemanticsUniformMemoryMask : shared);
 }
 
-/// Lavapipe runs a short branch even if no lane takes it, and masks a load only if its address varies by
-/// lane. So one lane clears the top bit, which no real address has. For other drivers this folds away.
-Id InstructionWriter::by_lane(Id address) {
-  out_.require(spv::CapabilityGroupNonUniform);
-  const Id type = out_.uint_type(64), lane = interface_.built_in(spv::BuiltInSubgroupLocalInvocationId);
-  const Id clears = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
-                                 {lane, interface_.specialised(image::VulkanConstant::software_driver)});
-  const auto ones = [&](std::uint32_t high) { return out_.shared(spv::OpConstant, type, {UINT32_MAX, high}); };
-  const Id mask = out_.compute(spv::OpSelect, type, {clears, ones(INT32_MAX), ones(UINT32_MAX)});
-  return out_.compute(spv::OpBitwiseAnd, type, {address, mask});
-}
-
 Id InstructionWriter::pointer(const Instruction& access) {
   const Location location = location_of(access);
   Type* const type = accessed_type(access);
   if (location.object == nullptr) {
     const Id address = value_(location.offset);
     const bool may_be_skipped = isa<LoadInst>(access) && !access.getParent()->isEntryBlock();
-    return interface_.in_buffer(may_be_skipped ? by_lane(address) : address, type, is_unchanging(access));
+    return interface_.in_buffer(may_be_skipped ? lavapipe_.by_lane(address) : address, type, is_unchanging(access));
   }
   return element(access, type->getPrimitiveSizeInBits() / 8);
 }

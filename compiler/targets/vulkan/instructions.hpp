@@ -1,9 +1,11 @@
 // One LLVM instruction in SPIR-V.
 #pragma once
 
-#include "compiler/passes/markers.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/targets/vulkan/assembler.hpp"
 #include "compiler/targets/vulkan/interface.hpp"
 #include "compiler/targets/vulkan/matrices.hpp"
+#include "compiler/targets/vulkan/workarounds/lavapipe.hpp"
 
 namespace weft::compiler {
 
@@ -22,17 +24,14 @@ class InstructionWriter {
   Id exact(Id result);
   Id extended(std::uint32_t function, Type* type, ArrayRef<Id> operands);
   Id arithmetic(const BinaryOperator& instruction);
-  Id no_constant_zero(const Value& real);
   Id comparison(const CmpInst& test);
   Id call(const CallInst& call);
-  Id marker(Marker marker, const CallInst& call);
+  Id builtin(Builtin builtin, const CallInst& call);
 
-  Id by_lane(Id address);
   Id pointer(const Instruction& access);
   Id element(const Instruction& access, unsigned bytes);
   Id plain_access(const Instruction& access);
   Id atomic_access(const Instruction& access);
-  void subgroup_barrier(Id memory);
   Id semantics(bool buffers);
 
   Assembler& out_;
@@ -40,6 +39,7 @@ class InstructionWriter {
   std::function<Id(const Value*)> value_;
   Id glsl_;
   MatrixWriter matrices_{out_};
+  LavapipeWorkarounds lavapipe_{out_, interface_};
   /// The barriers that have to order buffers as well as shared memory, which costs more.
   SmallPtrSet<const Instruction*, 8> buffer_barriers_;
   bool orders_buffers_ = false;

@@ -1,7 +1,8 @@
 #include "compiler/targets/vulkan/interface.hpp"
 
-#include "compiler/structure/objects.hpp"
-#include "image/kernel.hpp"
+#include "compiler/ir/objects.hpp"
+#include "compiler/targets/vulkan/words.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
@@ -46,13 +47,13 @@ Id ShaderInterface::block(Id member, bool read_only) {
 }
 
 unsigned ShaderInterface::element_bytes(const Value& object) const {
-  const WordLayout layout = layouts_.lookup(&object);
+  const WordLayout layout = word_layout_of(object);
   return layout.in_fours ? 16 : layout.word_bytes;
 }
 
 Id ShaderInterface::declare_object(const Value& object) {
   const ObjectKind kind = kind_of(object);
-  const WordLayout layout = layouts_.lookup(&object);
+  const WordLayout layout = word_layout_of(object);
   const Id word = out_.uint_type(layout.word_bytes * 8);
   if (kind == ObjectKind::context) {
     // Not shared with equal types, since only this one may have a stride.
@@ -82,7 +83,7 @@ Id ShaderInterface::element(const Value& object, Id index, bool four_words) {
   Id& variable = objects_[&object];
   if (variable == 0) variable = declare_object(object);
   const ObjectKind kind = kind_of(object);
-  const WordLayout layout = layouts_.lookup(&object);
+  const WordLayout layout = word_layout_of(object);
   const Id word = out_.uint_type(layout.word_bytes * 8);
 
   Assembler::Words path{variable, index};

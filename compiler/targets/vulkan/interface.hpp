@@ -2,8 +2,7 @@
 #pragma once
 
 #include "compiler/targets/vulkan/assembler.hpp"
-#include "compiler/targets/vulkan/words.hpp"
-#include "image/vulkan_program.hpp"
+#include "contract/programs/vulkan.hpp"
 
 namespace weft::compiler {
 
@@ -12,7 +11,7 @@ class ShaderInterface {
  public:
   using Id = Assembler::Id;
 
-  ShaderInterface(Assembler& out, const WordLayouts& layouts) : out_(out), layouts_(layouts) {}
+  explicit ShaderInterface(Assembler& out) : out_(out) {}
 
   Id specialised(image::VulkanConstant constant);
   /// Loads a built-in; one axis of it, if it is a vector.
@@ -34,7 +33,6 @@ class ShaderInterface {
   Id declare_object(const Value& object);
 
   Assembler& out_;
-  const WordLayouts& layouts_;
   Assembler::Words globals_;
   std::map<image::VulkanConstant, Id> constants_;
   std::map<spv::BuiltIn, Id> built_ins_;

@@ -1,6 +1,6 @@
 #include "compiler/targets/vulkan/matrices.hpp"
 
-#include "image/cooperative_matrix.hpp"
+#include "contract/programs/cooperative_matrix.hpp"
 
 namespace weft::compiler {
 
@@ -68,17 +68,17 @@ void MatrixWriter::multiply(const CallInst& product, const std::function<Id(cons
   last_ = out_.compute(cooperative::op_multiply_add, last_kind_.matrix, operands);
 }
 
-void MatrixWriter::load(const CallInst& marker, Id first, Id stride) {
-  start(marker);
-  last_kind_ = kind_of(marker, static_cast<tile_role>(constant_argument(marker, 4)));
+void MatrixWriter::load(const CallInst& builtin, Id first, Id stride) {
+  start(builtin);
+  last_kind_ = kind_of(builtin, static_cast<tile_role>(constant_argument(builtin, 4)));
   last_ =
       out_.compute(cooperative::op_load, last_kind_.matrix,
-                   {first, out_.number(constant_argument(marker, 5)), stride, spv::MemoryAccessNonPrivatePointerMask});
+                   {first, out_.number(constant_argument(builtin, 5)), stride, spv::MemoryAccessNonPrivatePointerMask});
 }
 
-Id MatrixWriter::word(const CallInst& marker) {
-  const unsigned index = constant_argument(marker, 0);
-  last_words_.push_back(&marker);
+Id MatrixWriter::word(const CallInst& builtin) {
+  const unsigned index = constant_argument(builtin, 0);
+  last_words_.push_back(&builtin);
   if (last_ == 0) return out_.number(0);  // Its load was from a null pointer.
   Assembler::Words parts;
   for (unsigned part = 0; part < last_kind_.in_word; ++part)

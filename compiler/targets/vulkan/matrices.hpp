@@ -1,7 +1,8 @@
 // Cooperative matrices. One lives only for an instruction: between those, threads hold its elements as words.
 #pragma once
 
-#include "compiler/passes/matrices.hpp"
+#include "compiler/ir/matrices.hpp"
+#include "compiler/ir/objects.hpp"
 #include "compiler/targets/vulkan/assembler.hpp"
 
 namespace weft::compiler {
@@ -14,9 +15,9 @@ class MatrixWriter {
 
   void multiply(const CallInst& product, const std::function<Id(const Value*)>& value);
   /// `stride` counts what `first` points to.
-  void load(const CallInst& marker, Id first, Id stride);
+  void load(const CallInst& builtin, Id first, Id stride);
   /// Of the last result.
-  Id word(const CallInst& marker);
+  Id word(const CallInst& builtin);
 
  private:
   struct Kind {

@@ -1,18 +1,24 @@
-#include "compiler/targets/vulkan/vulkan.hpp"
-
-#include "compiler/passes/approximations.hpp"
-#include "compiler/passes/importer.hpp"
-#include "compiler/passes/markers.hpp"
-#include "compiler/passes/unroll.hpp"
-#include "compiler/structure/driver_faults.hpp"
-#include "compiler/structure/exact_arithmetic.hpp"
-#include "compiler/structure/legalise.hpp"
-#include "compiler/structure/memory.hpp"
-#include "compiler/structure/rounding.hpp"
-#include "compiler/targets/vulkan/conversions.hpp"
+// The `vulkan` target: SPIR-V 1.5 compute shaders.
+#include "contract/programs/vulkan.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/native_calls.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/ir/profile.hpp"
+#include "compiler/legalise/exact_arithmetic.hpp"
+#include "compiler/legalise/gather_objects.hpp"
+#include "compiler/legalise/memory.hpp"
+#include "compiler/legalise/pipeline.hpp"
+#include "compiler/optimise/approximations.hpp"
+#include "compiler/optimise/unroll.hpp"
+#include "compiler/pipeline/pass.hpp"
+#include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/target.hpp"
 #include "compiler/targets/vulkan/words.hpp"
+#include "compiler/targets/vulkan/workarounds/passes.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
-#include "image/vulkan_program.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -44,16 +50,41 @@ SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
   return sets.takeVector();
 }
 
+/// Makes a version for each useful set of features.
+Versions version_by_vulkan_features(std::unique_ptr<Module> module) {
+  Versions versions;
+  for (const std::uint64_t features : useful_feature_sets(*module)) {
+    Module& version = *versions.emplace_back(
+        with_variant(clone_kernel(*module), [&](image::Variant& variant) { variant.features |= features; }));
+    update_facts<Profile>(version,
+                          [&](Profile& profile) { profile.has_float_atomics = (features & float_atomics) != 0; });
+  }
+  return versions;
+}
+
+/// A kernel with 64-bit atomics in shared memory gets a second version, with a lock, for devices that lack them.
+Versions version_by_shared_atomics(std::unique_ptr<Module> module) {
+  if (!has_wide_shared_atomics(entry_of(*module))) return one_version(std::move(module));
+  std::unique_ptr<Module> locking = clone_kernel(*module);
+  update_facts<image::Variant>(*locking,
+                               [&](image::Variant& variant) { lock_wide_shared_atomics(entry_of(*locking), variant); });
+  Versions versions = one_version(
+      with_variant(std::move(module), [](image::Variant& variant) { variant.features |= shared_int64_atomics; }));
+  versions.push_back(std::move(locking));
+  return versions;
+}
+
 /// The workgroup is one row, and local_id(0) the place in it.
-void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fixed) {
-  for (CallInst* call : calls_of(entry, Marker::local_id)) {
+void unflatten_local_ids(Function& entry, const image::Variant& variant) {
+  const std::array<std::uint32_t, 3>& fixed = variant.fixed_group_size;
+  for (CallInst* call : calls_of(entry, Builtin::local_id)) {
     IRBuilder<> builder(call);
     const auto size = [&](unsigned axis) -> Value* {
       if (fixed[axis] != 0) return builder.getInt32(fixed[axis]);
-      return emit(builder, Marker::group_size, {builder.getInt32(axis)});
+      return emit(builder, Builtin::group_size, {builder.getInt32(axis)});
     };
     replace(*call, select_axis(builder, *call, [&](unsigned axis) {
-      Value* index = emit(builder, Marker::local_id, {builder.getInt32(0)});
+      Value* index = emit(builder, Builtin::local_id, {builder.getInt32(0)});
       for (unsigned lower = 0; lower < axis; ++lower) index = builder.CreateUDiv(index, size(lower));
       const bool is_last =
           std::all_of(fixed.begin() + axis + 1, fixed.end(), [](std::uint32_t higher) { return higher == 1; });
@@ -62,104 +93,59 @@ void unflatten_local_ids(Function& entry, const std::array<std::uint32_t, 3>& fi
   }
 }
 
-/// A count of groups is positive even as an int, which no driver knows.
-void lower_hidden_zeros(Function& function) {
-  for (CallInst* call : calls_of(function, Marker::hidden_zero)) {
-    IRBuilder<> builder(call);
-    const Location place{&object_of(*function.getParent(), ObjectKind::context),
-                         builder.getInt32(offsetof(image::DispatchContext, group_count))};
-    Value* const count = builder.CreateLoad(builder.getInt32Ty(), create_address(builder, place));
-    replace(*call, builder.CreateBinaryIntrinsic(Intrinsic::smin, count, builder.getInt32(0)));
-  }
+void use_vulkan_approximations(Function& function) {
+  use_approximations(function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
+    // Vulkan's plain division and square root are approximations already.
+    return name == "divide" || name == "sqrt" ? nullptr : call_native(builder, name, operands);
+  });
 }
 
-/// Vulkan's plain division and square root are approximations already.
-Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
-  if (name == "divide" || name == "sqrt") return nullptr;
-  Module& module = *builder.GetInsertBlock()->getModule();
-  CallInst* const call = builder.CreateCall(
-      module.getOrInsertFunction(("approximate_" + name + "f").str(), builder.getFloatTy(), builder.getFloatTy()),
-      operands);
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(Attribute::WillReturn);
-  return call;
+Pipeline pipeline() {
+  return {
+      function_pass<use_vulkan_approximations>,
+      structured_optimisation(),
+      // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
+      llvm_function_passes({"loop-simplify,lcssa"}),
+      function_pass<choose_unrolling>,
+      llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+      multiversion<version_by_vulkan_features>,
+      function_pass<round_divisions_exactly>,
+      function_pass<emulate_multiply_adds>,
+      kernel_pass<link_c_library>,
+      // Joins the tests of a quotient into one branch.
+      llvm_function_passes({"simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse"}),
+      kernel_pass<unflatten_local_ids>,
+      lockstep_failure_handling(),
+      memory_legalisation(),
+      multiversion<version_by_shared_atomics>,
+      kernel_pass<place_inputs>,
+      kernel_pass<access_by_words>,
+      type_legalisation(),
+      vulkan_workarounds(),
+      function_pass<normalise_loops>,
+  };
 }
 
-class VulkanTarget final : public Target {
- public:
-  explicit VulkanTarget(Library& library) : library_(library) {}
-
-  std::vector<unsigned> versions(const std::set<unsigned>& tested) const override { return from_baseline(120, tested); }
-
-  /// NVIDIA's threads have too little memory for tiles of any width.
-  std::vector<int> optional_matrix_lanes() const override { return {32, 8, -32}; }
-
-  Expected<Variants> compile(Module& module, const image::Kernel& /*kernel*/, image::Variant variant) override {
-    variant.architecture = "spirv1.5";
-    for (Function* function : definitions_of(module)) use_approximations(*function, approximation);
-    optimise_structured(module, capabilities(0), library_, optimiser_);
-    // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
-    for (Function* function : definitions_of(module)) {
-      optimiser_.run(*function, "loop-simplify,lcssa");
-      choose_unrolling(*function, true);
-      optimiser_.run(*function, "loop-unroll,instcombine<no-verify-fixpoint>,simplifycfg<no-speculate-blocks>");
-    }
-    Variants variants;
-    for (const std::uint64_t features : useful_feature_sets(module)) {
-      variants.push_back(build(*clone_kernel(module), variant, features | shared_int64_atomics));
-      if ((variants.back().features & shared_int64_atomics) != 0)
-        variants.push_back(build(*clone_kernel(module), variant, features));
-    }
-    return variants;
-  }
-
- private:
-  static Capabilities capabilities(std::uint64_t features) {
-    return {.addresses = true, .mathematics = false, .float_atomics = (features & float_atomics) != 0};
-  }
-
-  image::Variant build(Module& module, image::Variant variant, std::uint64_t features) {
-    for (Function* function : definitions_of(module)) {
-      round_divisions_exactly(*function, features);
-      emulate_multiply_adds(*function, features);
-    }
-    library_.link_c_library(module, optimiser_);
-    // Joins the tests of a quotient into one branch.
-    optimiser_.run(module, "function(simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse)");
-    variant.features |= features & ~shared_int64_atomics;
-    unflatten_local_ids(entry_of(module), variant.fixed_group_size);
-
-    image::VulkanProgram program;
-    program.constants = resolve_memory(module, capabilities(features), optimiser_, variant);
-    if (has_wide_shared_atomics(entry_of(module))) {
-      if ((features & shared_int64_atomics) == 0) variant.shared_bytes += lock_wide_shared_atomics(entry_of(module));
-      variant.features |= features & shared_int64_atomics;
-    }
-    program.reads_argument_buffer = place_inputs(module);
-    const WordLayouts layouts = access_by_words(module);
-    finish_structured(module, optimiser_, variant);
-    for (Function* function : definitions_of(module)) {
-      split_long_conversions(*function);
-      // Without AVX-512, lavapipe's functions leave any double above 2^24 as it is.
-      expand_rounding(*function, Type::DoubleTyID);
-      avoid_vulkan_faults(*function);
-      lower_hidden_zeros(*function);
-    }
-    program.spirv = write_spirv(module, layouts, optimiser_);
-    variant.code = encode(program);
-    return variant;
-  }
-
-  Library& library_;
-  Optimiser optimiser_;
-};
+Expected<std::string> emit_spirv(Module& module, image::Variant& variant) {
+  variant.architecture = "spirv1.5";
+  return encode_program(image::VulkanProgram{write_spirv(module), load_facts<ConstantBlock>(module).bytes,
+                                             load_facts<VulkanInputs>(module).reads_argument_buffer});
+}
 
 }  // namespace
 
-Expected<std::unique_ptr<Target>> create_vulkan_target(ArrayRef<StringRef> /*chips*/, const Triple& /*host*/,
-                                                       Library& library) {
-  return std::make_unique<VulkanTarget>(library);
+const Target& vulkan_target() {
+  static const Target vulkan{.kind = target::vulkan,
+                             .profile = {.pointers = Pointers::physical,
+                                         .final_stage = Stage::structured,
+                                         .widest_integer = 64,
+                                         .has_half = false,
+                                         // NVIDIA's threads have too little memory for tiles of any width.
+                                         .matrix_lanes = {32, 8, -32}},
+                             .pipeline = pipeline,
+                             .emit = emit_spirv,
+                             .versions = tested_versions_from<120>};
+  return vulkan;
 }
 
 }  // namespace weft::compiler

@@ -1,13 +1,17 @@
 #include "compiler/targets/vulkan/words.hpp"
 
-#include "compiler/structure/legalise.hpp"
-#include "compiler/structure/memory.hpp"
-#include "image/vulkan_program.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/objects.hpp"
+#include "compiler/legalise/memory.hpp"
+#include "contract/programs/vulkan.hpp"
 
 namespace weft::compiler {
 namespace {
 
 using image::VulkanPushConstants;
+
+constexpr StringLiteral layout_metadata = "weft.words";
 
 SmallVector<Instruction*> object_accesses(Module& module) {
   SmallVector<Instruction*> accesses;
@@ -120,9 +124,8 @@ class WordAccess {
 
 }  // namespace
 
-bool place_inputs(Module& module) {
+void place_inputs(Module& module, VulkanInputs& inputs) {
   Value* const pushed = &object_of(module, ObjectKind::context);
-  bool reads_argument_buffer = false;
   for (Instruction* access : object_accesses(module)) {
     const Location location = location_of(*access);
     const ObjectKind kind = kind_of(*location.object);
@@ -135,7 +138,7 @@ bool place_inputs(Module& module) {
           builder, {pushed, builder.getInt32(offsetof(VulkanPushConstants, first_arguments) + known->getZExtValue())}));
       continue;
     }
-    reads_argument_buffer |= kind == ObjectKind::arguments;
+    inputs.reads_argument_buffer |= kind == ObjectKind::arguments;
     const std::size_t field = kind == ObjectKind::arguments ? offsetof(VulkanPushConstants, argument_buffer)
                                                             : offsetof(VulkanPushConstants, constants);
     Value* const start =
@@ -144,11 +147,19 @@ bool place_inputs(Module& module) {
         builder, {nullptr, builder.CreateAdd(start, builder.CreateZExt(location.offset, start->getType()))}));
     access->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
   }
-  return reads_argument_buffer;
 }
 
-WordLayouts access_by_words(Module& module) {
-  WordLayouts layouts;
+WordLayout word_layout_of(const Value& object) {
+  const auto* const variable = dyn_cast<AllocaInst>(&object);
+  MDNode* const node = variable != nullptr ? variable->getMetadata(layout_metadata)
+                                           : cast<GlobalVariable>(object).getMetadata(layout_metadata);
+  WordLayout layout;
+  if (node != nullptr) facts::read(node, layout);
+  return layout;
+}
+
+void access_by_words(Module& module) {
+  MapVector<Value*, WordLayout> layouts;
   for (const Instruction* access : object_accesses(module)) {
     WordLayout& layout = layouts[location_of(*access).object];
     const unsigned bytes = bytes_of(accessed_type(*access));
@@ -161,7 +172,11 @@ WordLayouts access_by_words(Module& module) {
   }
   for (Instruction* access : object_accesses(module))
     WordAccess(*access, layouts[location_of(*access).object]).rewrite();
-  return layouts;
+  for (const auto& [object, layout] : layouts) {
+    auto* const node = cast<MDNode>(facts::write(layout, module.getContext()));
+    if (auto* variable = dyn_cast<AllocaInst>(object)) variable->setMetadata(layout_metadata, node);
+    if (auto* global = dyn_cast<GlobalVariable>(object)) global->setMetadata(layout_metadata, node);
+  }
 }
 
 }  // namespace weft::compiler

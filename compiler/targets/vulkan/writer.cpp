@@ -1,9 +1,10 @@
 #include "compiler/targets/vulkan/writer.hpp"
 
-#include "compiler/passes/importer.hpp"
-#include "compiler/structure/form.hpp"
-#include "compiler/structure/legalise.hpp"
+#include "compiler/emit/structured_form.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/targets/vulkan/assembler.hpp"
 #include "compiler/targets/vulkan/instructions.hpp"
+#include "compiler/targets/vulkan/interface.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -13,9 +14,8 @@ using Kind = Statement::Kind;
 
 class Writer {
  public:
-  Writer(Function& entry, const WordLayouts& layouts)
-      : interface_(out_, layouts),
-        instructions_(out_, interface_, entry, [this](const Value* value) { return id_of(value); }) {
+  explicit Writer(Function& entry)
+      : interface_(out_), instructions_(out_, interface_, entry, [this](const Value* value) { return id_of(value); }) {
     for (const spv::Capability capability :
          {spv::CapabilityShader, spv::CapabilityInt64, spv::CapabilityPhysicalStorageBufferAddresses,
           spv::CapabilityVulkanMemoryModel})
@@ -138,8 +138,8 @@ class Writer {
                       statement);
       case Kind::if_condition: return branch(id_of(statement.value), statement);
       case Kind::loop: return loop(statement);
-      case Kind::leave_loop: return end(spv::OpBranch, {loop_merge_});
-      case Kind::leave_function:
+      case Kind::break_loop: return end(spv::OpBranch, {loop_merge_});
+      case Kind::return_value:
         return statement.value == nullptr ? end(spv::OpReturn) : end(spv::OpReturnValue, {id_of(statement.value)});
     }
   }
@@ -158,11 +158,9 @@ class Writer {
 
 }  // namespace
 
-std::string write_spirv(Module& module, const WordLayouts& layouts, Optimiser& optimiser) {
-  const SmallVector<Function*> functions = definitions_of(module);
-  const auto forms = map_to_vector(functions, [&](Function* function) { return structure(*function, optimiser); });
-  Writer writer(entry_of(module), layouts);
-  for (const auto [function, form] : zip(functions, forms)) writer.write(*function, form);
+std::string write_spirv(Module& module) {
+  Writer writer(entry_of(module));
+  for (Function* function : definitions_of(module)) writer.write(*function, structure(*function));
   return writer.finish(entry_of(module));
 }
 

@@ -60,8 +60,11 @@ class digit_team {
   }
 
  private:
-  /// The marker keeps the optimiser from folding this choice into the lanes' own branches, where it would seem to vary.
-  static void barrier() { marker::subgroup_uniform(subgroup::size()) >= size ? subgroup::barrier() : group::barrier(); }
+  /// The builtin keeps the optimiser from folding this choice into the lanes' own branches, where it would seem to
+  /// vary.
+  static void barrier() {
+    builtin::subgroup_uniform(subgroup::size()) >= size ? subgroup::barrier() : group::barrier();
+  }
 
   uint32_t* counts_;
   uint32_t* masks_;

@@ -30,7 +30,7 @@ template <uint32_t Subgroups> uint32_t declare_subgroups() {
   const tiles::family kind = tiles::matrix_unit::kind();
   // The checker has no matrix unit, and takes this kernel only for tests.
   if (!on(target::check) && (kind == tiles::family::lavapipe || !tiles::matrix_unit::multiplies(tiles::element::half)))
-    marker::unavailable("it needs a matrix unit with subgroups of 32 or 64");
+    builtin::unavailable("it needs a matrix unit with subgroups of 32 or 64");
   return kind == tiles::family::cdna ? of_width.template operator()<64>() : of_width.template operator()<32>();
 }
 

@@ -9,7 +9,7 @@ namespace weft::hopper {
 template <std::uint32_t X, std::uint32_t Y = 1, std::uint32_t Z = 1> void cluster_size() {
   static_assert(X > 0 && Y > 0 && Z > 0 && X <= 8 && Y <= 8 && Z <= 8 && X * Y * Z <= 8,
                 "weft: a cluster has 1 to 8 groups");
-  if (detail::hopper::from_sm_90()) detail::marker::cluster_size(X, Y, Z);
+  if (detail::hopper::from_sm_90()) detail::builtin::cluster_size(X, Y, Z);
 }
 
 namespace cluster {

@@ -21,13 +21,13 @@ namespace weft::detail::hopper {
 
 inline bool from_sm_90() {
   if (on(target::cuda, 900)) return true;
-  marker::unavailable("it uses weft::hopper, which takes an NVIDIA GPU of sm_90 or later");
+  builtin::unavailable("it uses weft::hopper, which takes an NVIDIA GPU of sm_90 or later");
   return false;
 }
 
 inline bool on_sm_90() {
   if (weft::hopper::available()) return true;
-  marker::unavailable("it uses the warpgroup functions of weft::hopper, which take an NVIDIA GPU of sm_90");
+  builtin::unavailable("it uses the warpgroup functions of weft::hopper, which take an NVIDIA GPU of sm_90");
   return false;
 }
 

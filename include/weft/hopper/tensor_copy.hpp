@@ -71,7 +71,7 @@ template <class T, std::size_t Rank> class alignas(64) tensor_map {
   void prefetch() const { detail::hopper::emit("prefetch.tensormap [%0];", "l", address()); }
 
  private:
-  const void* address() const { return detail::marker::tensor_map(this); }
+  const void* address() const { return detail::builtin::tensor_map(this); }
 
   /// The instruction lists the innermost coordinate first.
   template <class... Operands>

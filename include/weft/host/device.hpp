@@ -1,14 +1,14 @@
 // Finding devices and asking what they can do.
 #pragma once
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
+#include <weft/contract/operands.hpp>
 
 #include <string>
 #include <vector>
 
 namespace weft {
 
-enum class space : std::uint8_t;
 class queue;
 
 namespace detail {

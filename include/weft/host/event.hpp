@@ -1,7 +1,7 @@
 // Points in a queue's work, for ordering and timing.
 #pragma once
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
 
 #include <chrono>
 

@@ -55,7 +55,7 @@ template <export_name Name, auto Kernel, class... Parameters> abi::kernel* expor
     using block = exported_block<Kernel, std::remove_cvref_t<Parameters>...>;
     static constexpr auto name = Name;
     static constexpr parameter_table<std::remove_cvref_t<Parameters>...> table;
-    return marker::kernel(&entry<block>, sizeof(block), alignof(block), name.text, table.all, sizeof...(Parameters));
+    return builtin::kernel(&entry<block>, sizeof(block), alignof(block), name.text, table.all, sizeof...(Parameters));
   }
   return nullptr;
 }

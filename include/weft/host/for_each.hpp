@@ -29,7 +29,7 @@ template <class Body, std::size_t Rank> struct indexed_kernel {
   }
 
   void operator()() {
-    marker::independent_threads();
+    builtin::independent_threads();
     const std::size_t x = global_id(0);
     if constexpr (Rank == 1) {
       if (x < count[0]) body(first[0] + x);

@@ -1,7 +1,7 @@
 // How many threads a launch has, and how they are grouped.
 #pragma once
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
 #include <weft/host/integers.hpp>
 
 #include <cstddef>

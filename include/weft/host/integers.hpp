@@ -1,7 +1,7 @@
 // Integer conversions that throw where the language would wrap.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <cstddef>
 #include <limits>

@@ -11,7 +11,7 @@ occupancy occupancy_with(const queue& q, const grid& shape, type_list<Parameters
   using block = bound_kernel<Kernel, std::index_sequence_for<Parameters...>, std::remove_cvref_t<Parameters>...>;
   const abi::launch_shape asked = shape_of(shape);
   occupancy found{};
-  check(abi::occupancy_of(handle_of(q), marker::kernel(&entry<block>, sizeof(block), alignof(block)), &asked, &found));
+  check(abi::occupancy_of(handle_of(q), builtin::kernel(&entry<block>, sizeof(block), alignof(block)), &asked, &found));
   return found;
 }
 

@@ -1,14 +1,14 @@
 // Submitting work to a device.
 #pragma once
 
-#include <weft/host/abi.hpp>
+#include <weft/contract/abi.hpp>
 #include <weft/host/arguments.hpp>
 #include <weft/host/device.hpp>
 #include <weft/host/event.hpp>
 #include <weft/host/for_each.hpp>
 #include <weft/host/grid.hpp>
 #include <weft/host/ranges.hpp>
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <vector>
 
@@ -164,7 +164,7 @@ class queue {
   }
 
   template <class Block> void submit(const detail::abi::launch_shape& shape, const Block& block) const {
-    detail::abi::kernel* const code = detail::marker::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block));
+    detail::abi::kernel* const code = detail::builtin::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block));
     detail::check(detail::abi::launch(handle_.get(), code, &shape, &block));
   }
 

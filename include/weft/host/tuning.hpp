@@ -11,7 +11,7 @@ namespace weft {
 /// A launch that has not happened. `weft::candidate` makes one.
 template <class Block> struct launch_candidate {
   detail::abi::candidate described() const {
-    return {detail::marker::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block)), shape, &block};
+    return {detail::builtin::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block)), shape, &block};
   }
 
   detail::abi::launch_shape shape;

@@ -11,7 +11,7 @@
 #pragma once
 
 #include <weft/host/queue.hpp>
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 #include <weft/kernel/pointer.hpp>
 
 #include <array>
@@ -28,7 +28,7 @@ template <class Variable, class T, space Space> struct variable_access {
 
   element_type& operator*() const {
     return *static_cast<element_type*>(
-        marker::variable(this, sizeof(Variable), sizeof(T), alignof(T), static_cast<std::uint32_t>(Space)));
+        builtin::variable(this, sizeof(Variable), sizeof(T), alignof(T), static_cast<std::uint32_t>(Space)));
   }
   element_type* operator->() const { return &**this; }
   template <class Index> decltype(auto) operator[](Index index) const { return (**this)[index]; }

@@ -1,8 +1,8 @@
 // The escape to a target's own instructions.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
-#include <weft/target.hpp>
+#include <weft/contract/target.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -38,8 +38,8 @@ inline constexpr std::uint32_t operand_code =
 /// It is never moved or removed. A last constraint of "memory" says that it reads or writes memory.
 template <target Target, class... Operands>
 void assembly(const char* text, const char* constraints, Operands&&... operands) {
-  detail::marker::assembly(static_cast<std::uint32_t>(Target), text, constraints, detail::operand_code<Operands>...,
-                           &operands...);
+  detail::builtin::assembly(static_cast<std::uint32_t>(Target), text, constraints, detail::operand_code<Operands>...,
+                            &operands...);
 }
 
 }  // namespace weft

@@ -6,7 +6,7 @@
 // `std::atomic_ref` works as well, with the scope of the device.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <atomic>
 #include <bit>
@@ -14,9 +14,6 @@
 #include <type_traits>
 
 namespace weft {
-
-/// The threads for which an operation is atomic, or which a fence orders. A narrower scope may be faster.
-enum class scope : std::uint8_t { subgroup, group, device };
 
 namespace detail {
 
@@ -43,13 +40,13 @@ constexpr std::memory_order for_writing(std::memory_order order) {
 
 /// Orders this thread's accesses around it, as `std::atomic_thread_fence` does, for the threads of a scope.
 template <scope Scope = scope::device> void fence(std::memory_order order = std::memory_order::acq_rel) {
-  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   __atomic_thread_fence(static_cast<int>(order));
 }
 
 template <scope Scope = scope::device, detail::atomic_number T>
 T atomic_load(const T& object, std::memory_order order = detail::relaxed) {
-  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   T value;
   __atomic_load(&object, &value, static_cast<int>(detail::for_reading(order)));
   return value;
@@ -57,14 +54,14 @@ T atomic_load(const T& object, std::memory_order order = detail::relaxed) {
 
 template <scope Scope = scope::device, detail::atomic_number T>
 void atomic_store(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) {
-  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   __atomic_store(&object, &value, static_cast<int>(detail::for_writing(order)));
 }
 
 #define WEFT_ATOMIC_UPDATE(operation, Operand)                                                                \
   template <scope Scope = scope::device, detail::Operand T>                                                   \
   T atomic_##operation(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) { \
-    detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));                                      \
+    detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));                                     \
     return __atomic_fetch_##operation(&object, value, static_cast<int>(order));                               \
   }
 
@@ -80,7 +77,7 @@ WEFT_ATOMIC_UPDATE(xor, atomic_integer)
 
 template <scope Scope = scope::device, detail::atomic_number T>
 T atomic_exchange(T& object, std::type_identity_t<T> value, std::memory_order order = detail::relaxed) {
-  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   T old;
   __atomic_exchange(&object, &value, &old, static_cast<int>(order));
   return old;
@@ -90,7 +87,7 @@ T atomic_exchange(T& object, std::type_identity_t<T> value, std::memory_order or
 template <scope Scope = scope::device, detail::atomic_number T>
 T atomic_compare_exchange(T& object, std::type_identity_t<T> expected, std::type_identity_t<T> desired,
                           std::memory_order order = detail::relaxed) {
-  detail::marker::scope_of_atomics(static_cast<std::uint32_t>(Scope));
+  detail::builtin::scope_of_atomics(static_cast<std::uint32_t>(Scope));
   __atomic_compare_exchange(&object, &expected, &desired, false, static_cast<int>(order),
                             static_cast<int>(detail::for_reading(order)));
   return expected;

@@ -3,14 +3,14 @@
 // Results are unspecified for NaN, infinities and denormals. docs/mathematics.md has the error bounds.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 
 namespace weft::fast {
 
-#define WEFT_APPROXIMATION(name)   \
-  inline float name(float x) {     \
-    detail::marker::approximate(); \
-    return __builtin_##name##f(x); \
+#define WEFT_APPROXIMATION(name)    \
+  inline float name(float x) {      \
+    detail::builtin::approximate(); \
+    return __builtin_##name##f(x);  \
   }
 
 WEFT_APPROXIMATION(sin)
@@ -23,12 +23,12 @@ WEFT_APPROXIMATION(sqrt)
 #undef WEFT_APPROXIMATION
 
 inline float divide(float x, float y) {
-  detail::marker::approximate();
+  detail::builtin::approximate();
   return x / y;
 }
 
 inline float rsqrt(float x) {
-  detail::marker::approximate();
+  detail::builtin::approximate();
   return 1 / __builtin_sqrtf(x);
 }
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <weft/kernel/atomic.hpp>
+#include <weft/kernel/builtins.hpp>
 #include <weft/kernel/index.hpp>
-#include <weft/kernel/markers.hpp>
 #include <weft/kernel/shared.hpp>
 #include <weft/kernel/subgroup.hpp>
 
@@ -17,7 +17,7 @@
 namespace weft::group {
 
 /// Waits for the whole group, and orders its accesses to shared and global memory.
-inline void barrier() { detail::marker::barrier(); }
+inline void barrier() { detail::builtin::barrier(); }
 
 }  // namespace weft::group
 
@@ -52,7 +52,7 @@ class attendance {
  public:
   /// A barrier that says whether no thread has returned. If one has, the other functions may be used until the next.
   static bool take() {
-    if (marker::barrier_is_whole(&entries()->is_running)) return true;
+    if (builtin::barrier_is_whole(&entries()->is_running)) return true;
     if (on(target::check)) roll_call::take(subgroup::id());
     return false;
   }

@@ -24,7 +24,7 @@ template <class T> T exchange(T value, std::uint32_t from) {
     // An earlier exchange may still be reading the slots, so each word starts with a barrier.
     if (!std::exchange(is_first_word, false)) {
       group::barrier();
-    } else if (!marker::barrier_is_whole()) {
+    } else if (!builtin::barrier_is_whole()) {
       roll_call::take(group::rank());
       if (!roll_call::has(from)) from = group::rank();
     }
@@ -72,7 +72,7 @@ template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
   T& slot = detail::exchange_object<T>();
   barrier();
   if (rank() == from % size()) detail::overwrite(slot, value);
-  if (detail::marker::barrier_is_whole()) return slot;
+  if (detail::builtin::barrier_is_whole()) return slot;
   detail::roll_call::take(rank());
   return detail::roll_call::has(from % size()) ? slot : value;
 }
@@ -116,7 +116,7 @@ template <class T> mask match(const T& value) {
   T* const values = shared<T[detail::most_group_threads]>();
   barrier();
   detail::overwrite(values[rank()], value);
-  const bool is_whole = detail::marker::barrier_is_whole();
+  const bool is_whole = detail::builtin::barrier_is_whole();
   if (!is_whole) detail::roll_call::take(rank());
   mask result;
   for (std::uint32_t other = 0; other < size(); ++other)

@@ -1,7 +1,7 @@
 // Where a thread is in its group, and its group in the grid.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,29 +15,29 @@ template <class T> struct index3 {
 };
 
 inline index3<std::uint32_t> local_id() {
-  return {detail::marker::local_id(0), detail::marker::local_id(1), detail::marker::local_id(2)};
+  return {detail::builtin::local_id(0), detail::builtin::local_id(1), detail::builtin::local_id(2)};
 }
 
 inline index3<std::uint32_t> group_id() {
-  return {detail::marker::group_id(0), detail::marker::group_id(1), detail::marker::group_id(2)};
+  return {detail::builtin::group_id(0), detail::builtin::group_id(1), detail::builtin::group_id(2)};
 }
 
 inline index3<std::uint32_t> group_size() {
-  return {detail::marker::group_size(0), detail::marker::group_size(1), detail::marker::group_size(2)};
+  return {detail::builtin::group_size(0), detail::builtin::group_size(1), detail::builtin::group_size(2)};
 }
 
 inline index3<std::uint32_t> group_count() {
-  return {detail::marker::group_count(0), detail::marker::group_count(1), detail::marker::group_count(2)};
+  return {detail::builtin::group_count(0), detail::builtin::group_count(1), detail::builtin::group_count(2)};
 }
 
 namespace detail {
 
 inline std::size_t global_id(std::uint32_t axis) {
-  return std::size_t{marker::group_id(axis)} * marker::group_size(axis) + marker::local_id(axis);
+  return std::size_t{builtin::group_id(axis)} * builtin::group_size(axis) + builtin::local_id(axis);
 }
 
 inline std::size_t global_size(std::uint32_t axis) {
-  return std::size_t{marker::group_count(axis)} * marker::group_size(axis);
+  return std::size_t{builtin::group_count(axis)} * builtin::group_size(axis);
 }
 
 }  // namespace detail
@@ -53,14 +53,14 @@ namespace group {
 /// This thread's place in its group, counting x fastest.
 inline std::uint32_t rank() {
   using namespace detail;
-  return (marker::local_id(2) * marker::group_size(1) + marker::local_id(1)) * marker::group_size(0) +
-         marker::local_id(0);
+  return (builtin::local_id(2) * builtin::group_size(1) + builtin::local_id(1)) * builtin::group_size(0) +
+         builtin::local_id(0);
 }
 
 /// The number of threads in a group.
 inline std::uint32_t size() {
   using namespace detail;
-  return marker::group_size(0) * marker::group_size(1) * marker::group_size(2);
+  return builtin::group_size(0) * builtin::group_size(1) * builtin::group_size(2);
 }
 
 }  // namespace group

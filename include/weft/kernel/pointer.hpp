@@ -1,7 +1,7 @@
 // Pointers that name their address space. Plain pointers work too: the compiler infers theirs.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -9,14 +9,6 @@
 #include <type_traits>
 
 namespace weft {
-
-enum class space : std::uint8_t {
-  generic,   ///< any of the others
-  global,    ///< a buffer
-  shared,    ///< `shared` or `dynamic_shared`
-  constant,  ///< a buffer or constant table that nothing writes while the kernel runs
-  private_,  ///< a thread's own variables
-};
 
 /// Promises that an address is in `Space`. A promise that is provably false is a compile error.
 template <class T, space Space> class pointer {
@@ -34,7 +26,7 @@ template <class T, space Space> class pointer {
 
   element_type* get() const noexcept {
     void* const untyped = const_cast<void*>(static_cast<const volatile void*>(address_));
-    return static_cast<element_type*>(detail::marker::in_space(untyped, static_cast<std::uint32_t>(Space)));
+    return static_cast<element_type*>(detail::builtin::in_space(untyped, static_cast<std::uint32_t>(Space)));
   }
   element_type& operator*() const noexcept { return *get(); }
   element_type* operator->() const noexcept { return get(); }

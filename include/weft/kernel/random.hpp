@@ -72,7 +72,7 @@ class philox {
   /// From `least` to `most`, both included and each equally likely.
   template <std::integral T> T integer(T least, std::type_identity_t<T> most) {
     if (detail::checks_arguments() && least > most)
-      detail::marker::fail("weft::philox::integer needs a least value that is not above the most", nullptr);
+      detail::builtin::fail("weft::philox::integer needs a least value that is not above the most", nullptr);
     using unsigned_type = std::conditional_t<(sizeof(T) <= 4), std::uint32_t, std::uint64_t>;
     const auto first = static_cast<unsigned_type>(least);
     return static_cast<T>(first + up_to(static_cast<unsigned_type>(most) - first));

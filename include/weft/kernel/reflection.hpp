@@ -1,8 +1,8 @@
 // What a kernel can ask about its target, and declare about itself.
 #pragma once
 
-#include <weft/kernel/markers.hpp>
-#include <weft/target.hpp>
+#include <weft/contract/target.hpp>
+#include <weft/kernel/builtins.hpp>
 
 #include <cstdint>
 
@@ -13,28 +13,28 @@ namespace weft {
 inline bool on(target where, std::uint32_t version = 0) { return where == target::host && version == 0; }
 
 /// The exact version of the device, such as 890 on sm_89; 0 on the host. Not folded.
-inline std::uint32_t target_version() { return detail::marker::target_version(); }
+inline std::uint32_t target_version() { return detail::builtin::target_version(); }
 
 /// Declares the kernel's group size. The compiler builds it in, `threads(n)` picks it, and a launch
 /// with any other throws.
 template <std::uint32_t X, std::uint32_t Y = 1, std::uint32_t Z = 1> void fixed_group_size() {
   static_assert(X > 0 && Y > 0 && Z > 0 && X <= 1024 && Y <= 1024 && Z <= 1024 && X * Y * Z <= 1024,
                 "weft: a group has 1 to 1024 threads");
-  detail::marker::fixed_group_size(X, Y, Z);
+  detail::builtin::fixed_group_size(X, Y, Z);
 }
 
 /// Asks for registers few enough that this many groups run at once on a compute unit, even if some spill. It is a
 /// hint to `cuda`, and needs `fixed_group_size`.
 template <std::uint32_t Count> void resident_groups() {
   static_assert(Count > 0, "weft: at least one group is resident");
-  detail::marker::resident_groups(Count);
+  detail::builtin::resident_groups(Count);
 }
 
 /// Declares that the kernel is for these targets alone. It is not compiled for others, and a launch
 /// there throws.
 template <target First, target... Rest> void only_for() {
   constexpr std::uint32_t bits = ((1U << static_cast<int>(First)) | ... | (1U << static_cast<int>(Rest)));
-  detail::marker::only_for(bits);
+  detail::builtin::only_for(bits);
 }
 
 namespace detail {

@@ -59,13 +59,13 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_for
 
 using half_format = float_format<5, 10, true>;
 
-namespace marker {
+namespace builtin {
 
 // Kernels use the device's own conversions.
 constexpr std::uint32_t float_to_half(float value) { return half_format::encode(value); }
 constexpr float half_to_float(std::uint32_t bits) { return half_format::decode(bits); }
 
-}  // namespace marker
+}  // namespace builtin
 
 /// An inexact result gets its last bit set, so that rounding it again is like rounding `value` once.
 template <class T> constexpr float to_odd_float(T value) {
@@ -123,7 +123,7 @@ template <class Format> class small_float {
   constexpr storage bits() const { return bits_; }
 
   constexpr operator float() const {
-    if constexpr (std::is_same_v<Format, half_format>) return marker::half_to_float(bits_);
+    if constexpr (std::is_same_v<Format, half_format>) return builtin::half_to_float(bits_);
     return Format::decode(bits_);
   }
 
@@ -147,7 +147,7 @@ template <class Format> class small_float {
 
  private:
   static constexpr std::uint32_t encode(float value) {
-    if constexpr (std::is_same_v<Format, half_format>) return marker::float_to_half(value);
+    if constexpr (std::is_same_v<Format, half_format>) return builtin::float_to_half(value);
     return Format::encode(value);
   }
 

@@ -5,8 +5,8 @@
 
 #include <weft/host/ranges.hpp>
 #include <weft/kernel/assembly.hpp>
+#include <weft/kernel/builtins.hpp>
 #include <weft/kernel/index.hpp>
-#include <weft/kernel/markers.hpp>
 #include <weft/kernel/reflection.hpp>
 
 #include <bit>
@@ -20,9 +20,9 @@
 namespace weft::subgroup {
 
 /// The width: a power of two up to 64. The last subgroup of a group may hold fewer threads.
-inline std::uint32_t size() { return detail::marker::subgroup_size(); }
-inline std::uint32_t lane() { return detail::marker::subgroup_lane(); }
-inline std::uint32_t id() { return detail::marker::subgroup_uniform(group::rank() / size()); }
+inline std::uint32_t size() { return detail::builtin::subgroup_size(); }
+inline std::uint32_t lane() { return detail::builtin::subgroup_lane(); }
+inline std::uint32_t id() { return detail::builtin::subgroup_uniform(group::rank() / size()); }
 inline std::uint32_t count() { return (group::size() + size() - 1) / size(); }
 
 }  // namespace weft::subgroup
@@ -31,7 +31,7 @@ namespace weft::detail {
 
 /// The result may include lanes that take no part.
 inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
-  if (on(target::cuda) && marker::subgroup_is_whole()) {
+  if (on(target::cuda) && builtin::subgroup_is_whole()) {
     // LLVM would turn the predicate back into arithmetic, at twice the cost.
     std::uint32_t same = 0;
     assembly<target::cuda>(
@@ -39,7 +39,7 @@ inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
         same, bit);
     return same;
   }
-  const std::uint64_t votes = marker::ballot(bit != 0);
+  const std::uint64_t votes = builtin::ballot(bit != 0);
   return bit != 0 ? votes : ~votes;
 }
 
@@ -64,7 +64,7 @@ template <class T, class Exchange> T map_words(T value, Exchange exchange) {
 
 template <shuffle_mode Mode, class T> T shuffle(const T& value, std::uint32_t operand) {
   return map_words(value, [operand](std::uint32_t word) {
-    return marker::shuffle(word, operand, static_cast<std::uint32_t>(Mode));
+    return builtin::shuffle(word, operand, static_cast<std::uint32_t>(Mode));
   });
 }
 
@@ -78,13 +78,13 @@ inline std::uint32_t existing_lanes() {
 /// Whether no thread of this subgroup has returned. The compiler proves that for most kernels, which then hold none
 /// of the code for the other case.
 inline bool is_whole_subgroup() {
-  return marker::subgroup_is_whole() ||
-         (on(target::check) && std::cmp_equal(std::popcount(marker::ballot(true)), existing_lanes()));
+  return builtin::subgroup_is_whole() ||
+         (on(target::check) && std::cmp_equal(std::popcount(builtin::ballot(true)), existing_lanes()));
 }
 
 /// For a lane that exists: whether its thread is still running.
 inline bool takes_part(std::uint32_t lane) {
-  return is_whole_subgroup() || (marker::ballot(true) >> lane % 64 & 1) != 0;
+  return is_whole_subgroup() || (builtin::ballot(true) >> lane % 64 & 1) != 0;
 }
 
 /// The number of the highest bit that is set, or 0 if none is.
@@ -92,7 +92,7 @@ inline std::uint32_t highest_lane(std::uint64_t lanes) { return 63 - std::countl
 
 /// The last lane whose thread is still running.
 inline std::uint32_t last_lane() {
-  return is_whole_subgroup() ? existing_lanes() - 1 : highest_lane(marker::ballot(true));
+  return is_whole_subgroup() ? existing_lanes() - 1 : highest_lane(builtin::ballot(true));
 }
 
 /// Replaces `value` with that of the nearest running thread below this one, and says whether there is one.
@@ -101,7 +101,7 @@ template <class T> bool take_from_previous_lane(T& value) {
     overwrite(value, shuffle<shuffle_mode::up>(value, 1));
     return subgroup::lane() != 0;
   }
-  const std::uint64_t below = marker::ballot(true) & ((std::uint64_t{1} << subgroup::lane()) - 1);
+  const std::uint64_t below = builtin::ballot(true) & ((std::uint64_t{1} << subgroup::lane()) - 1);
   overwrite(value, shuffle<shuffle_mode::index>(value, highest_lane(below)));
   return below != 0;
 }
@@ -109,7 +109,7 @@ template <class T> bool take_from_previous_lane(T& value) {
 /// An inclusive scan of any set of lanes, by Sklansky's method: in each round, the upper half of a block of lanes
 /// adds the total of the lower half, which the last running lane there holds.
 template <class T, class Op> T scan_running_lanes(T value, Op& op) {
-  const std::uint64_t running = marker::ballot(true);
+  const std::uint64_t running = builtin::ballot(true);
 #pragma GCC unroll 1
   for (std::uint32_t half = 1; half < subgroup::size(); half *= 2) {
     const std::uint32_t start = subgroup::lane() & -(2 * half);
@@ -136,7 +136,7 @@ template <class T, class Op> std::uint32_t reduce_to_one_lane(T& value, Op& op) 
     return 0;
   }
   overwrite(value, scan_running_lanes(value, op));
-  return highest_lane(marker::ballot(true));
+  return highest_lane(builtin::ballot(true));
 }
 
 }  // namespace weft::detail
@@ -172,10 +172,10 @@ template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
 template <class T> T broadcast(const T& value, std::uint32_t from = 0) { return subgroup::shuffle(value, from); }
 
 /// Waits for the whole subgroup, and orders its accesses to shared and global memory. No other collective does.
-inline void barrier() { detail::marker::subgroup_barrier(); }
+inline void barrier() { detail::builtin::subgroup_barrier(); }
 
 /// Bit n is lane n's flag.
-inline std::uint64_t ballot(bool flag) { return detail::marker::ballot(flag); }
+inline std::uint64_t ballot(bool flag) { return detail::builtin::ballot(flag); }
 inline bool any(bool flag) { return ballot(flag) != 0; }
 inline bool all(bool flag) { return ballot(!flag) == 0; }
 

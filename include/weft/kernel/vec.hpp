@@ -108,9 +108,9 @@ template <std::size_t N, class T, std::size_t Extent> auto as_vectors(std::span<
   using vector = std::conditional_t<std::is_const_v<T>, const plain, plain>;
   if (detail::checks_arguments()) {
     if (reinterpret_cast<std::uintptr_t>(elements.data()) % alignof(vector) != 0)
-      detail::marker::fail("weft::as_vectors needs a span that is aligned for the vector", nullptr);
+      detail::builtin::fail("weft::as_vectors needs a span that is aligned for the vector", nullptr);
     if (elements.size() % N != 0)
-      detail::marker::fail("weft::as_vectors needs a span whose size is a multiple of the vector's", nullptr);
+      detail::builtin::fail("weft::as_vectors needs a span whose size is a multiple of the vector's", nullptr);
   }
   return std::span(reinterpret_cast<vector*>(elements.data()), elements.size() / N);
 }

@@ -45,14 +45,14 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   view(Range&& elements, const extents_type& extents, const strides_type& strides)
       : view(detail::span_of(elements).data(), extents, strides) {
     if (detail::checks_arguments() && !lies_within(detail::span_of(elements).size()))
-      detail::marker::fail("a weft::view reaches outside the elements that it is given", nullptr);
+      detail::builtin::fail("a weft::view reaches outside the elements that it is given", nullptr);
   }
 
   /// Nothing checks how many elements `first` leads to.
   view(T* first, const extents_type& extents, const strides_type& strides)
       : data_(first), extents_(extents), strides_(strides) {
     if (Layout == layout::rows && detail::checks_arguments() && strides[Rank - 1] != 1)
-      detail::marker::fail("the last stride of a weft::view is 1; use a weft::strided_view", nullptr);
+      detail::builtin::fail("the last stride of a weft::view is 1; use a weft::strided_view", nullptr);
   }
 
   /// Adds const, or forgets that rows are contiguous.
@@ -107,7 +107,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   /// `count` indices of a dimension, from `first` on.
   view slice(std::size_t dimension, std::size_t first, std::size_t count) const {
     if (detail::checks_arguments() && (first > extent(dimension) || count > extent(dimension) - first))
-      detail::marker::fail("a slice reaches outside its weft::view", nullptr);
+      detail::builtin::fail("a slice reaches outside its weft::view", nullptr);
     view part = *this;
     part.extents_[dimension] = count;
     if (!part.empty()) part.data_ += static_cast<std::ptrdiff_t>(first) * stride(dimension);
@@ -116,7 +116,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
 
   /// Every `step`th index of a dimension: from the first or, if `step` is negative, back from the last.
   view<T, Rank, layout::strided> every(std::size_t dimension, std::ptrdiff_t step) const {
-    if (detail::checks_arguments() && step == 0) detail::marker::fail("a weft::view cannot have a step of 0", nullptr);
+    if (detail::checks_arguments() && step == 0) detail::builtin::fail("a weft::view cannot have a step of 0", nullptr);
     const std::size_t old = extent(dimension), distance = step < 0 ? 0 - static_cast<std::size_t>(step) : step;
     view<T, Rank, layout::strided> part = *this;
     part.extents_[dimension] = old == 0 ? 0 : (old - 1) / distance + 1;
@@ -142,7 +142,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
 
   template <class... Sizes> static extents_type packed_extents(Sizes... sizes) {
     if (detail::checks_arguments() && (detail::is_negative(sizes) || ...))
-      detail::marker::fail("a weft::view cannot have a negative size", nullptr);
+      detail::builtin::fail("a weft::view cannot have a negative size", nullptr);
     return {static_cast<std::size_t>(sizes)...};
   }
 
@@ -156,13 +156,13 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
 
   static std::size_t checked(std::size_t dimension) {
     if (detail::checks_arguments() && dimension >= Rank)
-      detail::marker::fail("a weft::view has no such dimension", nullptr);
+      detail::builtin::fail("a weft::view has no such dimension", nullptr);
     return dimension;
   }
 
   std::ptrdiff_t offset_along(std::size_t dimension, std::size_t index) const {
     if (detail::checks_arguments() && index >= extent(dimension))
-      detail::marker::fail("out of bounds: an index is outside its dimension of a weft::view", nullptr);
+      detail::builtin::fail("out of bounds: an index is outside its dimension of a weft::view", nullptr);
     return static_cast<std::ptrdiff_t>(index) * stride(dimension);
   }
 

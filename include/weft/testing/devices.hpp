@@ -14,7 +14,7 @@ namespace detail {
 /// Whether the kernels of the file that instantiates it have code for a target.
 template <class InThisFile> bool is_built_for(target kind) {
   bool found = false;
-  check(abi::has_target(marker::kernel(&entry<InThisFile>, sizeof(InThisFile), alignof(InThisFile)), kind, &found));
+  check(abi::has_target(builtin::kernel(&entry<InThisFile>, sizeof(InThisFile), alignof(InThisFile)), kind, &found));
   return found;
 }
 

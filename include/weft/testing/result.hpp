@@ -1,7 +1,7 @@
 // What a check found.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <initializer_list>
 #include <optional>

@@ -1,10 +1,10 @@
 // Each target's matrix instructions, on the words that one thread holds.
 #pragma once
 
+#include <weft/contract/tile_layout.hpp>
 #include <weft/kernel/assembly.hpp>
 #include <weft/kernel/reflection.hpp>
 #include <weft/kernel/subgroup.hpp>
-#include <weft/tiles/layout.hpp>
 
 #include <bit>
 #include <cstdint>
@@ -21,7 +21,7 @@ struct words {
 /// The device's own. Tests put models of other devices in its place.
 struct matrix_unit {
   static family kind() {
-    const std::int32_t lanes = marker::matrix_lanes();
+    const std::int32_t lanes = builtin::matrix_lanes();
     if (on(target::cuda)) return family::nvidia;
     if (on(target::rocm, 1200)) return family::rdna4;
     if (on(target::rocm, 1100)) return family::rdna3;
@@ -36,7 +36,7 @@ struct matrix_unit {
     if (on(target::cuda)) return on(target::cuda, 800);
     if (on(target::rocm, 1000)) return on(target::rocm, 1100) && type != element::tf32;
     if (on(target::rocm)) return on(target::rocm, 910) && !(on(target::rocm, 911) && !on(target::rocm, 940));
-    if (marker::matrix_lanes() <= 0) return false;
+    if (builtin::matrix_lanes() <= 0) return false;
     if (kind() == family::apple) return type != element::int8;
     if (kind() == family::lavapipe) return type == element::half || type == element::int8;
     return type != element::tf32;
@@ -49,8 +49,8 @@ struct matrix_unit {
       return c;
     }
     [&]<uint32_t... I>(std::integer_sequence<uint32_t, I...>) {
-      marker::multiply_matrices(static_cast<uint32_t>(kind()), static_cast<uint32_t>(Type), a.at[I]..., b.at[I]...,
-                                c.at[I]...);
+      builtin::multiply_matrices(static_cast<uint32_t>(kind()), static_cast<uint32_t>(Type), a.at[I]..., b.at[I]...,
+                                 c.at[I]...);
     }(std::make_integer_sequence<uint32_t, words::most>{});
     return result();
   }
@@ -64,8 +64,8 @@ struct matrix_unit {
 
   template <element Type, tile_role Role, bool ByRows> static words load(const void* block, uint32_t stride_bytes) {
     if (!on(target::cuda)) {
-      marker::load_matrix(block, stride_bytes, static_cast<uint32_t>(kind()), static_cast<uint32_t>(Type),
-                          static_cast<uint32_t>(Role), ByRows ? 0 : 1);
+      builtin::load_matrix(block, stride_bytes, static_cast<uint32_t>(kind()), static_cast<uint32_t>(Type),
+                           static_cast<uint32_t>(Role), ByRows ? 0 : 1);
       return result();
     }
     // Each eight lanes point to the lines of one word's quarter of the block.
@@ -83,7 +83,7 @@ struct matrix_unit {
  private:
   static words result() {
     return []<uint32_t... I>(std::integer_sequence<uint32_t, I...>) {
-      return words{marker::matrix_word(I)...};
+      return words{builtin::matrix_word(I)...};
     }(std::make_integer_sequence<uint32_t, words::most>{});
   }
 

@@ -47,8 +47,8 @@ inline constexpr element element_of = std::is_same_v<T, half>       ? element::h
 
 /// A thread that has returned has taken its part of every tile with it.
 inline void expect_whole_subgroup() {
-  if (!is_whole_subgroup()) marker::fail("every thread of the subgroup must reach each operation on a tile", nullptr);
-  marker::ballot(true);  // Shows the compiler that threads meet here, which it cannot see in assembly.
+  if (!is_whole_subgroup()) builtin::fail("every thread of the subgroup must reach each operation on a tile", nullptr);
+  builtin::ballot(true);  // Shows the compiler that threads meet here, which it cannot see in assembly.
 }
 
 /// Calls `body(i)` below `count`, in straight code if that is a constant of the target.
@@ -278,7 +278,7 @@ class tile {
   static void check_lines(const T* first, uint32_t stride) {
     detail::tiles::expect_whole_subgroup();
     if (detail::checks_arguments() && (reinterpret_cast<std::uintptr_t>(first) | stride * sizeof(T)) % 16 != 0)
-      detail::marker::fail("a tile's rows or columns in shared memory must start at multiples of 16 bytes", nullptr);
+      detail::builtin::fail("a tile's rows or columns in shared memory must start at multiples of 16 bytes", nullptr);
   }
 
   template <bool ByRows, class Element> static Element* own_start(Element* first, uint32_t stride) {

@@ -1,7 +1,7 @@
 // Tells gdb and lldb of code that is in no file, through the interface that they offer to JIT compilers.
 #pragma once
 
-#include "image/check_program.hpp"
+#include "contract/programs/check.hpp"
 #include "runtime/address.hpp"
 
 /// Does nothing. A breakpoint here stops at each finding, with the kernel's frames on the stack.

@@ -3,7 +3,7 @@
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/message.hpp"
 
-#include <weft/kernel/markers.hpp>
+#include <weft/contract/operands.hpp>
 
 #include <algorithm>
 

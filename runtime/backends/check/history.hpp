@@ -3,7 +3,7 @@
 
 #include "runtime/backends/check/knowledge.hpp"
 
-#include <weft/kernel/atomic.hpp>
+#include <weft/contract/operands.hpp>
 
 #include <array>
 #include <optional>

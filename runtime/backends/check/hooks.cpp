@@ -1,6 +1,6 @@
 #include "runtime/backends/check/hooks.hpp"
 
-#include "image/print_format.hpp"
+#include "contract/print_format.hpp"
 #include "runtime/backends/check/accesses.hpp"
 #include "runtime/backends/check/debugger.hpp"
 #include "runtime/backends/check/launch.hpp"

@@ -3,7 +3,7 @@
 
 namespace weft::runtime::check {
 
-/// A hook of image/check_program.hpp, or else a function of the system's libraries; null if there is none.
+/// A hook of contract/programs/check.hpp, or else a function of the system's libraries; null if there is none.
 void* find_import(const char* name);
 
 }  // namespace weft::runtime::check

@@ -9,7 +9,7 @@ namespace weft::runtime::check {
 Program::Program(const image::Kernel& kernel, const image::Variant& variant, Machine& machine)
     : Runnable(kernel),
       machine_(machine),
-      program_(image::decode_check_program(variant.code)),
+      program_(image::decode_program<image::CheckProgram>(variant.code)),
       code_(cpu::load_code(program_.code, kernel.name, find_import)) {
   describe_to_debuggers(program_, address_of(code_.get()));
 }

@@ -1,7 +1,7 @@
 // One thread of a kernel, and what it has run into.
 #pragma once
 
-#include "image/check_program.hpp"
+#include "contract/programs/check.hpp"
 #include "runtime/backends/check/fiber.hpp"
 #include "runtime/backends/check/knowledge.hpp"
 

@@ -1,7 +1,7 @@
 // Machine code from an image, in executable pages.
 #pragma once
 
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 #include "runtime/backends/cpu/system.hpp"
 
 namespace weft::runtime::cpu {

@@ -83,7 +83,7 @@ class Program::Grid final : public Job {
 };
 
 Program::Program(const image::Kernel& kernel, const image::Variant& variant) : Runnable(kernel) {
-  const image::CpuProgram program = image::decode_cpu_program(variant.code);
+  const image::CpuProgram program = image::decode_program<image::CpuProgram>(variant.code);
   code_ = load_code(program, kernel.name);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
   vectors_ = program.vectors;

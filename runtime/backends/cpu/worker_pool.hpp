@@ -1,7 +1,7 @@
 // Spreads a range of work over the cores.
 #pragma once
 
-#include "image/cpu_program.hpp"
+#include "contract/programs/cpu.hpp"
 #include "runtime/backends/cpu/system.hpp"
 #include "runtime/saved_error.hpp"
 

@@ -3,7 +3,7 @@
 // A test compares every prototype, symbol and value with cuda.h.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "runtime/backends/metal/foreign_program.hpp"
 
-#include "image/metal_program.hpp"
+#include "contract/programs/metal.hpp"
 #include "runtime/backends/foreign_arguments.hpp"
 #include "runtime/backends/grid.hpp"
 
@@ -17,11 +17,11 @@ Owned find_function(const Gpu& gpu, const image::Kernel& kernel, const image::Va
   for (const image::Parameter& parameter : kernel.parameters)
     if (is_value(parameter) && parameter.bytes >= too_many_bytes)
       refuse_foreign(kernel, "Metal takes values of less than 4 KB");
-  const bool has_file = !variant.texts.empty(),
-             is_binary = variant.code.starts_with("MTLB") || (has_file && variant.texts[0].ends_with(".metallib"));
+  const bool has_file = !variant.foreign_file.empty(),
+             is_binary = variant.code.starts_with("MTLB") || (has_file && variant.foreign_file.ends_with(".metallib"));
   if (is_binary && !has_file) refuse_foreign(kernel, "a .metallib is loaded from its file; use foreign_kernel_in_file");
   const UInt version = gpu.description.version >= 320 ? MTLLanguageVersion3_2 : MTLLanguageVersion3_0;
-  const Library library = is_binary ? Library::load(gpu, variant.texts[0])
+  const Library library = is_binary ? Library::load(gpu, variant.foreign_file)
                                     : Library::compile(gpu, variant.code, version, "kernel " + kernel.name);
   Owned function = library.function(variant.foreign_entry);
   if (!function) refuse_foreign(kernel, "its code has no kernel of that name");

@@ -1,6 +1,6 @@
 #include "runtime/backends/metal/memory.hpp"
 
-#include "image/metal_program.hpp"
+#include "contract/programs/metal.hpp"
 #include "runtime/message.hpp"
 
 namespace weft::runtime::metal {

@@ -47,7 +47,7 @@ Program::Program(const Gpu& gpu, const Memory& memory, const image::Kernel& kern
       memory_(memory),
       kernel_(kernel),
       variant_(variant),
-      code_(image::decode_metal_program(variant.code)),
+      code_(image::decode_program<image::MetalProgram>(variant.code)),
       function_(find_function(gpu, kernel, variant, code_, precompiled)),
       pipeline_(create_pipeline(0)),
       static_group_memory_(api().static_group_memory(pipeline_.state.get())) {

@@ -1,7 +1,7 @@
 // A kernel's pipeline, and how a launch of it is encoded.
 #pragma once
 
-#include "image/metal_program.hpp"
+#include "contract/programs/metal.hpp"
 #include "runtime/backends/metal/commands.hpp"
 #include "runtime/backends/metal/library.hpp"
 

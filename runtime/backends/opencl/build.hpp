@@ -5,7 +5,7 @@
 
 namespace weft::runtime::opencl {
 
-/// What image/opencl_program.hpp promises a source.
+/// What contract/programs/opencl.hpp promises a source.
 std::string build_options(const Properties& properties, std::uint32_t subgroup_size);
 
 /// The source's `image::entry_symbol`. An error has `name` and the driver's log.

@@ -1,6 +1,6 @@
 #include "runtime/backends/opencl/memory.hpp"
 
-#include "image/dispatch.hpp"
+#include "contract/dispatch.hpp"
 #include "runtime/message.hpp"
 
 #include <set>

@@ -38,7 +38,7 @@ Program::Program(const Context& context, const Memory& memory, const image::Kern
       kernel_(kernel),
       variant_(variant),
       padded_arguments_(round_up(std::max(kernel.argument_bytes, 1U), 8)) {
-  image::OpenClProgram program = image::decode_opencl_program(variant.code);
+  image::OpenClProgram program = image::decode_program<image::OpenClProgram>(variant.code);
   parameters_ = std::move(program.parameters);
   check_parameter_bytes();
   if (std::ranges::count(parameters_, Kind::argument_buffer, &Parameter::kind) != 0)

@@ -1,7 +1,7 @@
 // A kernel's OpenCL C, built by the driver.
 #pragma once
 
-#include "image/opencl_program.hpp"
+#include "contract/programs/opencl.hpp"
 #include "runtime/backends/opencl/memory.hpp"
 
 namespace weft::runtime::opencl {

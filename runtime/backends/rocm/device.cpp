@@ -1,6 +1,6 @@
 #include "runtime/backends/rocm/device.hpp"
 
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "runtime/backends/cuda_style/device.hpp"
 #include "runtime/backends/rocm/program.hpp"
 #include "runtime/driver_lifetime.hpp"

@@ -3,7 +3,7 @@
 // Tests compare every prototype and value with HIP's headers, and every symbol with its library.
 #pragma once
 
-#include <weft/host/error.hpp>
+#include <weft/contract/error.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #include "runtime/backends/rocm/program.hpp"
 
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "runtime/backends/cuda_style/functions.hpp"
 
 namespace weft::runtime::rocm {

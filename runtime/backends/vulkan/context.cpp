@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/context.hpp"
 
-#include "image/vulkan_program.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/message.hpp"
 
 #include <algorithm>

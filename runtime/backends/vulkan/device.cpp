@@ -75,7 +75,7 @@ class Device final : public backend::Device {
   bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
-    const image::VulkanProgram code = image::decode_vulkan_program(variant.code);
+    const image::VulkanProgram code = image::decode_program<image::VulkanProgram>(variant.code);
     return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.place(code.constants));
   }
 

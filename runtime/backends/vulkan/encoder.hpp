@@ -1,7 +1,7 @@
 // Writes Weft's commands into Vulkan's command buffers, each behind a barrier.
 #pragma once
 
-#include "image/vulkan_program.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/backends/vulkan/memory.hpp"
 
 namespace weft::runtime::vulkan {

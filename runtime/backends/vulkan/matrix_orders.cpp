@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/matrix_orders.hpp"
 
-#include "image/cooperative_matrix.hpp"
+#include "contract/programs/cooperative_matrix.hpp"
 
 #include <span>
 

@@ -3,7 +3,7 @@
 
 #include "runtime/backends/vulkan/spirv_words.hpp"
 
-#include <weft/tiles/layout.hpp>
+#include <weft/contract/tile_layout.hpp>
 
 #include <map>
 #include <string>

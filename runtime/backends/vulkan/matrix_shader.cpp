@@ -1,8 +1,8 @@
 #include "runtime/backends/vulkan/matrix_shader.hpp"
 
-#include "image/cooperative_matrix.hpp"
-#include "image/kernel.hpp"
-#include "image/vulkan_program.hpp"
+#include "contract/kernel.hpp"
+#include "contract/programs/cooperative_matrix.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/backends/vulkan/spirv_words.hpp"
 
 namespace weft::runtime::vulkan {

@@ -1,7 +1,7 @@
 // The shader that shows a cooperative matrix's layout. Debian's assembler is older than the extension.
 #pragma once
 
-#include <weft/tiles/layout.hpp>
+#include <weft/contract/tile_layout.hpp>
 
 #include <string>
 

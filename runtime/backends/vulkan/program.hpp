@@ -1,7 +1,7 @@
 // A kernel's shader, and its pipelines for the shapes that it has been launched with.
 #pragma once
 
-#include "image/vulkan_program.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/backends/vulkan/context.hpp"
 
 namespace weft::runtime::vulkan {

@@ -1,7 +1,7 @@
 // What a foreign shader expects of its launch, read from its SPIR-V.
 #pragma once
 
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 #include "runtime/backends/vulkan/spirv_words.hpp"
 
 #include <optional>

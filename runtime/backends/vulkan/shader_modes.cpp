@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/shader_modes.hpp"
 
-#include "image/kernel.hpp"
+#include "contract/kernel.hpp"
 #include "runtime/backends/vulkan/spirv_words.hpp"
 
 #include <cstring>

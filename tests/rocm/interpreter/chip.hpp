@@ -2,7 +2,7 @@
 // CDNA and RDNA instruction sets, and its start-up follows LLVM's guide to AMDGPU. This file has how chips differ.
 #pragma once
 
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "runtime/message.hpp"
 
 #include <sstream>

@@ -1,5 +1,5 @@
 // Code objects and launches.
-#include "image/rocm_program.hpp"
+#include "contract/programs/rocm.hpp"
 #include "tests/rocm/metadata.hpp"
 #include "tests/rocm/stand_in/interpreted.hpp"
 #include "tests/rocm/stand_in/state.hpp"

@@ -1,0 +1,103 @@
+#include "compiler/analysis/escaping_constants.hpp"
+
+#include "compiler/analysis/points_to.hpp"
+#include "compiler/ir/builtins.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool can_hold_address(const Type* type) {
+  return type->isPtrOrPtrVectorTy() || type->getScalarType()->isIntegerTy(64) || type->isAggregateType();
+}
+
+/// Whether it is the distance between two addresses, and so an index.
+bool is_distance(const Value* value) {
+  using namespace PatternMatch;
+  return match(value, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
+}
+
+/// Follows the address of one constant through values and through the kernel's own memory.
+class AddressFlow {
+ public:
+  AddressFlow(Function& entry, const PointsTo& points_to) : entry_(entry), points_to_(points_to) {}
+
+  Instruction* first_escape(GlobalVariable& constant) {
+    holders_.insert(&constant);
+    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
+    for (std::size_t i = 0; i < holders_.size(); ++i)
+      for (Use& use : holders_[i]->uses())
+        if (Instruction* escape = follow(use)) return escape;
+    return nullptr;
+  }
+
+ private:
+  Instruction* follow(Use& use) {
+    User* const user = use.getUser();
+    if (auto* store = dyn_cast<StoreInst>(user))
+      return use.getOperandNo() == 0 ? follow_write(*store, store->getPointerOperand()) : nullptr;
+    if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
+      return use.getOperandNo() != 0 ? follow_write(*cast<Instruction>(user), user->getOperand(0)) : nullptr;
+    if (isa<CmpInst>(user) || is_distance(user))
+      return points_to_.may_be_stored(user->getOperand(1 - use.getOperandNo())) ? cast<Instruction>(user) : nullptr;
+    // A table that holds the address hands it to whoever reads the table.
+    if (isa<GlobalVariable>(user)) return follow_reads(user);
+    const bool is_index = isa<GEPOperator>(user) && use.getOperandNo() != 0;
+    const bool passes_on = isa<CallInst>(user) ? builtin_of(*user) == Builtin::in_space : !isa<LoadInst>(user);
+    if (passes_on && !is_index && can_hold_address(user->getType())) holders_.insert(user);
+    return nullptr;
+  }
+
+  Instruction* follow_write(Instruction& write, Value* destination) {
+    for (const Value* object : points_to_.objects(destination)) {
+      if (object == nullptr) return &write;
+      if (Instruction* escape = follow_reads(object)) return escape;
+    }
+    return nullptr;
+  }
+
+  Instruction* follow_reads(const Value* object) {
+    if (!objects_.insert(object).second) return nullptr;
+    for (Instruction& instruction : instructions(entry_)) {
+      if (auto* load = dyn_cast<LoadInst>(&instruction)) {
+        if (can_hold_address(load->getType()) && is_contained(points_to_.objects(load->getPointerOperand()), object))
+          holders_.insert(&instruction);
+      } else if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+        if (!is_contained(points_to_.objects(copy->getRawSource()), object)) continue;
+        if (Instruction* escape = follow_write(*copy, copy->getRawDest())) return escape;
+      }
+    }
+    return nullptr;
+  }
+
+  Function& entry_;
+  const PointsTo& points_to_;
+  SetVector<Value*> holders_;
+  SmallPtrSet<const Value*, 8> objects_;  ///< the variables that may hold the address
+};
+
+bool is_or_holds_address(const Value* value) {
+  return isa<GlobalValue>(value) || any_of(cast<Constant>(value)->operand_values(), is_or_holds_address);
+}
+
+bool is_part_of_constant(const User* user) {
+  return isa<GlobalVariable>(user) || (isa<Constant>(user) && any_of(user->users(), is_part_of_constant));
+}
+
+}  // namespace
+
+MapVector<GlobalVariable*, Instruction*> find_escaping_constants(Function& entry) {
+  MapVector<GlobalVariable*, Instruction*> escapes;
+  std::optional<PointsTo> points_to;
+  for (GlobalVariable& variable : entry.getParent()->globals()) {
+    if (!variable.isConstant() || !variable.hasInitializer() || variable.hasGlobalUnnamedAddr()) continue;
+    if (!points_to) points_to.emplace(entry);
+    if (Instruction* escape = AddressFlow(entry, *points_to).first_escape(variable)) escapes[&variable] = escape;
+  }
+  return escapes;
+}
+
+bool stands_alone(const GlobalVariable& constant) {
+  return !is_or_holds_address(constant.getInitializer()) && none_of(constant.users(), is_part_of_constant);
+}
+
+}  // namespace weft::compiler

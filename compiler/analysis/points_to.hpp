@@ -1,0 +1,79 @@
+// Which objects each pointer may point into. Every pass that asks where an address came from asks this.
+#pragma once
+
+#include "compiler/ir/objects.hpp"
+#include "compiler/ir/profile.hpp"
+#include "contract/kernel.hpp"
+
+#include <weft/contract/operands.hpp>
+
+#include <llvm/ADT/SparseBitVector.h>
+#include <llvm/IR/ValueMap.h>
+
+namespace weft::compiler {
+
+/// One fixed point over values and the contents of memory. It follows addresses through integers too, and ignores
+/// order and offsets, so it may name an object too many but never one too few.
+///
+/// A pointer that comes out of a buffer is a *stored pointer*, and points into a buffer.
+class PointsTo {
+ public:
+  /// For a kernel's entry whose resources are not known yet. Any eight bytes of the arguments may then be a buffer's
+  /// address, and any data from a buffer may be part of a stored pointer.
+  explicit PointsTo(Function& entry);
+
+  /// For a function after `gather_objects`. Only the `resources` are addresses, and data from a buffer is one only if
+  /// it is used as one. With `Pointers::bindings`, each resource's buffer is an object of its own.
+  PointsTo(Function& function, ArrayRef<image::Resource> resources, Pointers pointers);
+
+  /// Null, which comes last, stands for any buffer. The pointer may be newer than the analysis, if it is an offset from
+  /// one that is not.
+  SmallVector<Value*, 2> objects(Value* pointer) const;
+
+  /// The space that all its objects are in. Generic if they differ, or if it may be a stored pointer.
+  space space_of(Value* pointer) const;
+
+  /// The address that a kernel sees for an object that has no real one. Each has a range of its own.
+  std::uint64_t address_of(Value& object) const;
+
+  /// Whether the value may have come out of a buffer. An index does not pass that on to its address.
+  bool may_be_stored(Value* value) const { return known(value).test(stored_); }
+  /// Whether a pointer may be stored, or is made from numbers alone, so that no argument names its buffer.
+  bool may_reach_any_buffer(Value* pointer) const { return find(pointer).test(stored_); }
+
+  /// Offsets in the argument block: `base` plus any multiple of `stride`, which is 0 if there is just one.
+  struct Offsets {
+    std::int64_t base = 0, stride = 0;
+    bool includes(std::int64_t offset) const { return stride == 0 ? offset == base : (offset - base) % stride == 0; }
+  };
+  /// Every address in the entry's argument block, or in a thread's copy of it.
+  MapVector<Value*, Offsets> argument_addresses() const;
+
+ private:
+  using Set = SparseBitVector<>;
+
+  void add_buffers();
+  unsigned number(Value* object);
+  unsigned buffer(ObjectKind holder, std::uint32_t offset);
+  Set of(Value* value);
+  Set known(Value* value) const;
+  Set find(Value* pointer) const;
+  Set read(Value* address, std::optional<std::uint64_t> bytes, bool may_be_pointer);
+  void write(Value* address, const Set& pointees);
+  Set transfer(Instruction& instruction);
+  void solve();
+
+  Function& function_;
+  std::optional<ArrayRef<image::Resource>> resources_;
+  bool has_bindings_ = false;
+  SmallVector<Value*> objects_;
+  DenseMap<Value*, unsigned> numbers_;
+  unsigned stored_ = 0, any_buffer_ = 0;  ///< both stand for null
+  ValueMap<Value*, Set> sets_;
+  DenseMap<unsigned, Set> contents_;
+  /// What holds an address without the help of any integer from a buffer; known in the second round.
+  std::optional<DenseSet<Value*>> certain_;
+  bool changed_ = false;
+};
+
+}  // namespace weft::compiler

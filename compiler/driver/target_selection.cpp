@@ -1,0 +1,47 @@
+#include "compiler/driver/target_selection.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool is_chip(const Target& target, StringRef name) {
+  return !target.chip_prefix.empty() && name.starts_with(target.chip_prefix);
+}
+
+}  // namespace
+
+ArrayRef<const Target*> all_targets() {
+#define WEFT_ADDRESS_OF_TARGET(name) &name##_target(),
+  static const Target* const targets[] = {WEFT_TARGETS_BY_PREFERENCE(WEFT_ADDRESS_OF_TARGET)};
+#undef WEFT_ADDRESS_OF_TARGET
+  return targets;
+}
+
+Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, bool has_debug_information) {
+  SmallVector<StringRef> names;
+  SplitString(list, names, ", ");
+  const bool wants_all = names.empty() || is_contained(names, "all");
+  erase(names, "all");
+  SmallVector<StringRef> known;
+  for (const Target* each : all_targets()) known.push_back(to_string(each->kind));
+  SmallVector<StringRef> optional;
+  for (StringRef& name : names) {
+    if (name.consume_back(":optional")) optional.push_back(name);
+    if (!is_contained(known, name) && none_of(all_targets(), [&](const Target* each) { return is_chip(*each, name); }))
+      return createStringError("--weft-targets: this Weft has no target '" + name + "'; it has " + join(known, ", ") +
+                               ", and chips such as sm_61 and gfx942");
+  }
+
+  std::vector<SelectedTarget> selected;
+  for (const Target* each : all_targets()) {
+    const StringRef own_name = to_string(each->kind);
+    const auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name); });
+    const bool is_named = !chips.empty() || is_contained(names, own_name);
+    if (!is_named && !(each->kind == target::check ? has_debug_information : wants_all)) continue;
+    selected.push_back({*each, {}, is_named && !is_contained(optional, own_name)});
+    if (each->choose_chips == nullptr) continue;
+    if (Error error = each->choose_chips(chips, host).moveInto(selected.back().chips)) return error;
+  }
+  return selected;
+}
+
+}  // namespace weft::compiler

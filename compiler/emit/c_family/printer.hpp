@@ -1,0 +1,48 @@
+// Prints the structured form in a language of the C family.
+#pragma once
+
+#include "compiler/emit/c_family/prelude.hpp"
+#include "compiler/emit/structured_form.hpp"
+#include "compiler/ir/builtins.hpp"
+
+namespace weft::compiler {
+
+/// What one language says in its own way. All share OpenCL's names of types and of <cmath>.
+class Dialect {
+ public:
+  explicit Dialect(Prelude& prelude) : prelude(prelude) {}
+  virtual ~Dialect() = default;
+
+  Prelude& prelude;
+
+  /// The qualifier of a pointer into the object, with a space after it if there is one. Null stands for any buffer.
+  virtual StringRef qualifier(const Value* object) const = 0;
+  /// A pointer to the byte at an address that came out of a buffer.
+  virtual std::string locate(StringRef address) const = 0;
+  virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
+  virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
+  virtual std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const = 0;
+  /// `bytes` is a pointer to `uchar`, and `operands` are those after it.
+  virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
+  /// Orders accesses for the whole device, or else for the group.
+  virtual std::string fence(bool whole_device) const = 0;
+  /// What repeats a block until it is left, if it has no barrier of the group.
+  virtual StringRef independent_loop() const { return "for (;;)"; }
+  virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
+};
+
+/// "uint", "float4".
+std::string c_type(const Type* type);
+
+/// The identifiers of a module's objects and functions. Each object is an array of `uchar`.
+using Names = DenseMap<const Value*, std::string>;
+
+/// The statements of a function, indented for its braces. `names` has its parameters, and each global
+/// object and function that it uses. A call passes `extra_arguments` after its own.
+std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
+                       StringRef extra_arguments);
+
+/// The start of a function other than the kernel, up to its brace. Adds it and its parameters to `names`.
+std::string helper_heading(Function& helper, unsigned number, Names& names, StringRef extra_parameters);
+
+}  // namespace weft::compiler

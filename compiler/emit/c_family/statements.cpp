@@ -1,0 +1,172 @@
+#include "compiler/emit/c_family/expressions.hpp"
+#include "compiler/emit/c_family/printer.hpp"
+#include "compiler/emit/structured_form.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/objects.hpp"
+
+namespace weft::compiler {
+namespace {
+
+using Kind = Statement::Kind;
+
+/// Of instructions in one expression; more would be hard to read.
+constexpr unsigned largest_expression = 6;
+constexpr std::size_t names_in_a_line = 12;
+
+class StatementPrinter {
+ public:
+  StatementPrinter(const StructuredForm& form, const Dialect& dialect, ExpressionPrinter expressions)
+      : form_(form), dialect_(dialect), expressions_(std::move(expressions)) {}
+
+  std::string print(Function& function) {
+    for (const AllocaInst* variable : all<AllocaInst>(function))
+      line(formatv("uchar {0}[{1}] __attribute__((aligned({2})));", expressions_.name(*variable, fresh("array")),
+                   std::max<std::uint64_t>(size_of_object(*variable), 1), variable->getAlign().value()));
+    const std::size_t after_arrays = text_.size();
+    for (const Instruction* variable : form_.variables)
+      declarations_[type_of(*variable)].push_back(expressions_.name(*variable, fresh("v")));
+    const bool ends_plainly =
+        !form_.body.empty() && form_.body.back().kind == Kind::return_value && form_.body.back().value == nullptr;
+    for (const Statement& statement : ArrayRef(form_.body).drop_back(ends_plainly ? 1 : 0)) print(statement);
+    const std::string statements = text_.substr(after_arrays);
+    text_.resize(after_arrays);
+    for (const auto& [type, names] : declarations_)
+      for (std::size_t first = 0; first < names.size(); first += names_in_a_line)
+        line(type + " " + join(ArrayRef(names).drop_front(first).take_front(names_in_a_line), ", ") + ";");
+    return text_ + statements;
+  }
+
+ private:
+  static std::string type_of(const Instruction& value) {
+    return c_type(isa<AtomicCmpXchgInst>(value) ? accessed_type(value) : value.getType());
+  }
+
+  std::string fresh(StringRef prefix) { return prefix.str() + utostr(counts_[prefix]++); }
+
+  void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
+
+  /// A variable of an inner scope is declared at the function's start. Clang would otherwise send each
+  /// break through a switch that ends its life, and NVIDIA's compiler leaves that in the loop.
+  void define(const std::string& type, const std::string& name, const std::string& value) {
+    if (depth_ > 1) declarations_[type].push_back(name);
+    line((depth_ > 1 ? "" : type + " ") + name + " = " + value + ";");
+  }
+
+  void nest(const Sequence& sequence) {
+    ++depth_;
+    for (const Statement& statement : sequence) print(statement);
+    --depth_;
+  }
+
+  /// Whether the instruction is written out inside its one user.
+  bool is_inlined(Instruction& instruction) {
+    if (instruction.getType()->isPointerTy()) return true;
+    if (!instruction.hasOneUse() || instruction.mayReadOrWriteMemory() || form_.variables.contains(&instruction))
+      return false;
+    const Instruction* const user = instruction.user_back();
+    // A comparison of floats may repeat its operands.
+    if (user->getParent() != instruction.getParent() || isa<PHINode, FCmpInst>(user)) return false;
+    unsigned size = 1;
+    for (const Value* operand : instruction.operands()) size += sizes_.lookup(operand);
+    if (size > largest_expression && !isa<InsertElementInst>(instruction)) return false;
+    sizes_[&instruction] = size;
+    return true;
+  }
+
+  void code(BasicBlock& block) {
+    for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
+      if (is_inlined(instruction)) continue;
+      const std::string value = expressions_.definition(instruction);
+      if (form_.variables.contains(&instruction)) {
+        line(expressions_.of(&instruction) + " = " + value + ";");
+      } else if (instruction.use_empty()) {
+        line(value + ";");
+      } else {
+        define(type_of(instruction), expressions_.name(instruction, fresh("v")), value);
+      }
+    }
+  }
+
+  void assign_phis(BasicBlock& block, const BasicBlock& from) {
+    SmallVector<std::string> assignments;
+    for (const PHINode& merge : block.phis()) {
+      const Value* const incoming = merge.getIncomingValueForBlock(&from);
+      if (incoming == &merge) continue;
+      std::string value = expressions_.of(incoming);
+      // Another of these phis must be read before it is assigned.
+      if (const auto* other = dyn_cast<PHINode>(incoming);
+          other != nullptr && other->getParent() == &block && other->comesBefore(&merge)) {
+        const std::string old = fresh("old");
+        define(type_of(merge), old, value);
+        value = old;
+      }
+      assignments.push_back(expressions_.of(&merge) + " = " + value + ";");
+    }
+    for (const std::string& assignment : assignments) line(assignment);
+  }
+
+  void branch(const std::string& condition, const Statement& statement) {
+    line("if (" + condition + ") {");
+    nest(statement.body);
+    if (!statement.otherwise.empty()) {
+      line("} else {");
+      nest(statement.otherwise);
+    }
+    line("}");
+  }
+
+  /// Subgroups do not count: they have one thread wherever this matters.
+  static bool waits(const Statement& statement) {
+    if (statement.kind != Kind::code) return any_of(statement.body, waits) || any_of(statement.otherwise, waits);
+    return any_of(*statement.block, [](const Instruction& each) { return builtin_of(each) == Builtin::barrier; });
+  }
+
+  void print(const Statement& statement) {
+    switch (statement.kind) {
+      case Kind::code: return code(*statement.block);
+      case Kind::assign_phis: return assign_phis(*statement.block, *statement.from);
+      case Kind::clear_flag: return define("bool", expressions_.name(*statement.block, fresh("reached")), "false");
+      case Kind::set_flag: return line(expressions_.of(statement.block) + " = true;");
+      case Kind::if_flag: return branch(expressions_.of(statement.block), statement);
+      case Kind::if_condition:
+        return branch(
+            statement.expected ? expressions_.of(statement.value) : "!" + expressions_.operand(statement.value),
+            statement);
+      case Kind::loop:
+        line(waits(statement) ? "for (;;) {" : (dialect_.independent_loop() + " {").str());
+        nest(statement.body);
+        return line("}");
+      case Kind::break_loop: return line("break;");
+      case Kind::return_value:
+        return line(statement.value == nullptr ? "return;" : "return " + expressions_.of(statement.value) + ";");
+    }
+  }
+
+  const StructuredForm& form_;
+  const Dialect& dialect_;
+  ExpressionPrinter expressions_;
+  std::map<std::string, std::vector<std::string>> declarations_;  ///< by type
+  StringMap<unsigned> counts_;
+  DenseMap<const Value*, unsigned> sizes_;
+  std::string text_;
+  unsigned depth_ = 1;
+};
+
+}  // namespace
+
+std::string print_body(Function& function, const StructuredForm& form, const Dialect& dialect, const Names& names,
+                       StringRef extra_arguments) {
+  return StatementPrinter(form, dialect, {dialect, names, extra_arguments}).print(function);
+}
+
+std::string helper_heading(Function& helper, unsigned number, Names& names, StringRef extra_parameters) {
+  SmallVector<std::string> parameters;
+  for (const Argument& parameter : helper.args())
+    parameters.push_back(c_type(parameter.getType()) + " " + (names[&parameter] = "p" + utostr(parameter.getArgNo())));
+  if (!extra_parameters.empty()) parameters.push_back(extra_parameters.str());
+  const std::string name = names[&helper] = "helper" + utostr(number);
+  return formatv("{0} {1}({2}) {{\n", c_type(helper.getReturnType()), name,
+                 parameters.empty() ? "void" : join(parameters, ", "));
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,85 @@
+// What Weft does inside Clang's front end, before any IR exists. Loading the pass plugin registers it.
+#include "compiler/frontend/ast/argument_ranges.hpp"
+#include "compiler/frontend/ast/contraction_pragmas.hpp"
+#include "compiler/frontend/ast/extern_templates.hpp"
+#include "compiler/frontend/ast/kernel_code.hpp"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+
+namespace weft::frontend {
+namespace {
+
+using namespace clang;
+
+bool is_supported_host(const llvm::Triple& host) {
+  const bool has_64_bit_pointers = !host.isX32() && host.getEnvironment() != llvm::Triple::GNUILP32;
+  return (host.getArch() == llvm::Triple::x86_64 || host.getArch() == llvm::Triple::aarch64) && has_64_bit_pointers &&
+         (host.isOSLinux() || host.isMacOSX());
+}
+
+template <class Kind> Kind* find_in(const DeclContext* scope, StringRef name) {
+  if (scope == nullptr) return nullptr;
+  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Kind>();
+}
+
+/// The instances of `weft::detail::entry`: one for each kernel that the file launches.
+SmallVector<FunctionDecl*> kernel_entries(const ASTContext& context) {
+  const auto* const library = find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "weft");
+  const auto* const entry = find_in<FunctionTemplateDecl>(find_in<NamespaceDecl>(library, "detail"), "entry");
+  return entry != nullptr ? SmallVector<FunctionDecl*>(entry->specializations()) : SmallVector<FunctionDecl*>();
+}
+
+class Consumer final : public ASTConsumer {
+ public:
+  explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
+
+  /// Clang generates code for templates and inline functions only after this.
+  void HandleTranslationUnit(ASTContext& context) override {
+    if (context.getDiagnostics().hasErrorOccurred() || context.TUKind == TU_Prefix) return;
+    const SmallVector<FunctionDecl*> entries = kernel_entries(context);
+    ContractionPragmas pragmas;
+    visit_kernel_code(entries, [&](Decl& reached) {
+      instantiate_if_extern(compiler_.getSema(), reached);
+      if (auto* function = dyn_cast<FunctionDecl>(&reached)) pragmas.inspect(*function);
+    });
+    for (FunctionDecl* entry : entries) {
+      annotate_argument_ranges(*entry);
+      pragmas.annotate(*entry);
+    }
+  }
+
+ private:
+  CompilerInstance& compiler_;
+};
+
+class Action final : public PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+    const LangOptions& language = compiler.getLangOpts();
+    if (!language.CPlusPlus || language.CUDAIsDevice || language.OpenMPIsTargetDevice)
+      return std::make_unique<ASTConsumer>();
+    if (const llvm::Triple& host = compiler.getTarget().getTriple(); !is_supported_host(host)) {
+      DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+      diagnostics.Report(diagnostics.getCustomDiagID(
+          DiagnosticsEngine::Fatal,
+          "weft: %0 is not a supported host; Weft builds programs for 64-bit Linux and macOS, on x86-64 and AArch64"))
+          << host.str();
+    }
+    return std::make_unique<Consumer>(compiler);
+  }
+
+  bool ParseArgs(const CompilerInstance& /*compiler*/, const std::vector<std::string>& /*arguments*/) override {
+    return true;
+  }
+
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+const FrontendPluginRegistry::Add<Action> registration("weft", "Prepares a file's kernels for Weft's pass");
+
+}  // namespace
+}  // namespace weft::frontend

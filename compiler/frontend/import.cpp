@@ -1,0 +1,160 @@
+#include "compiler/frontend/import.hpp"
+
+#include "compiler/frontend/argument_type.hpp"
+#include "compiler/frontend/ast/annotations.hpp"
+#include "compiler/frontend/host_ir.hpp"
+#include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/importer.hpp"
+#include "compiler/ir/source_location.hpp"
+#include "contract/kernel.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace weft::compiler {
+namespace {
+
+/// Every host and target agrees with this on sizes and offsets. It admits no 8-bit arithmetic.
+constexpr StringLiteral neutral_layout = "e-i64:64-i128:128-f80:128-v16:16-v32:32-n16:32:64";
+
+/// The user's function: the last that Weft's wrappers call.
+Function& user_function(Function& wrapper) {
+  const SmallVector<CallBase*> calls = all<CallBase>(wrapper);
+  for (const CallBase* call : reverse(calls)) {
+    Function* const callee = callee_of(*call);
+    if (callee == nullptr || callee->isIntrinsic() || callee->getName().starts_with("__")) continue;
+    const bool is_wrapper = is_weft_internal(callee->getName()) && !is_standard_kernel(callee->getName());
+    return is_wrapper ? user_function(*callee) : *callee;
+  }
+  return wrapper;
+}
+
+/// Hides, while it lives, the lists through which the host's compile unit reaches the rest of its file.
+class HiddenLists {
+ public:
+  explicit HiddenLists(DICompileUnit& unit)
+      : unit_(unit),
+        enums_(unit.getEnumTypes()),
+        retained_(unit.getRetainedTypes().get()),
+        globals_(unit.getGlobalVariables()),
+        imports_(unit.getImportedEntities()),
+        macros_(unit.getMacros()) {
+    set({}, {}, {}, {}, {});
+  }
+  HiddenLists(const HiddenLists&) = delete;
+  HiddenLists& operator=(const HiddenLists&) = delete;
+  ~HiddenLists() { set(enums_, retained_, globals_, imports_, macros_); }
+
+ private:
+  void set(DICompositeTypeArray enums, DITypeArray retained, DIGlobalVariableExpressionArray globals,
+           DIImportedEntityArray imports, DIMacroNodeArray macros) {
+    unit_.replaceEnumTypes(enums);
+    unit_.replaceRetainedTypes(retained);
+    unit_.replaceGlobalVariables(globals);
+    unit_.replaceImportedEntities(imports);
+    unit_.replaceMacros(macros);
+  }
+
+  DICompileUnit& unit_;
+  DICompositeTypeArray enums_;
+  DITypeArray retained_;
+  DIGlobalVariableExpressionArray globals_;
+  DIImportedEntityArray imports_;
+  DIMacroNodeArray macros_;
+};
+
+/// Drops the hints of loops that forbid unrolling.
+void allow_unrolling(Function& function) {
+  for (BasicBlock& block : function) {
+    Instruction& branch = *block.getTerminator();
+    MDNode* const hints = branch.getMetadata(LLVMContext::MD_loop);
+    if (findOptionMDForLoopID(hints, "llvm.loop.unroll.disable") != nullptr)
+      branch.setMetadata(LLVMContext::MD_loop, nullptr);
+  }
+}
+
+/// Whether the function is among the `limited` ones of a `contraction_annotation`.
+bool limits_contraction(const Function& function, StringRef limited) {
+  const DISubprogram* const source = function.getSubprogram();
+  return limited.contains(source != nullptr ? frontend::body_key(source->getFilename(), source->getScopeLine())
+                                            : frontend::body_key());
+}
+
+/// Keeps of each global only what a kernel needs, so that the module does not depend on the rest of the file.
+void describe_globals(Module& module, const Importer& importer) {
+  SmallVector<GlobalVariable*> literals;
+  for (GlobalVariable& copy : module.globals()) {
+    if (copy.getName().starts_with(".str")) literals.push_back(&copy);
+    const GlobalVariable* const original = importer.source_of(copy);
+    if (original == nullptr) continue;
+    const bool is_mutable = copy.hasAttribute(mutable_attribute);
+    copy.setAttributes({});
+    if (is_mutable) copy.addAttribute(mutable_attribute);
+    if (!original->hasGlobalUnnamedAddr() && !original->isThreadLocal())
+      copy.addAttribute(host_symbol_attribute, original->getName());
+  }
+  for (GlobalVariable* literal : literals) literal->setName("");
+  for (const auto [number, literal] : enumerate(literals)) literal->setName(".str." + Twine(number));
+}
+
+}  // namespace
+
+bool has_debug_information(const Module& host) { return !host.debug_compile_units().empty(); }
+
+KernelSource CxxFrontEnd::import_kernel(Function& host_entry, std::uint64_t argument_bytes,
+                                        std::uint64_t argument_alignment) {
+  const Function& launched = user_function(host_entry);
+  KernelInfo info;
+  info.name = readable_name(launched.getSubprogram(), launched.getName());
+  info.host = host_.getTargetTriple().str();
+  info.given_bytes = info.argument_bytes = argument_bytes;
+  info.argument_alignment = argument_alignment;
+  KernelSource source{save_kernel(*import(host_entry, info))};
+  if (options_.for_debugger) {
+    info.has_debug_information = true;
+    const HiddenLists hidden(**host_.debug_compile_units_begin());
+    source.debuggable = save_kernel(*import(host_entry, info));
+  }
+  return source;
+}
+
+std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelInfo& info) {
+  auto module = std::make_unique<Module>("kernel", host_.getContext());
+  module->setDataLayout(neutral_layout);
+  // Tells the optimiser which C library the calls are to, so that it can fold them.
+  module->setTargetTriple(Triple("x86_64-unknown-linux-gnu"));
+  store_facts(*module, info);
+  store_facts(*module, argument_layout_of(host_entry));
+
+  Importer importer(*module);
+  if (info.has_debug_information) importer.keep_debug_records();
+  Function& entry = importer.declare(host_entry);
+  const Function& launched = importer.declare(user_function(host_entry));
+  const StringRef uncontracted = annotation_of(host_entry, frontend::contraction_annotation);
+  const auto define = [&](Function& function) {
+    importer.define(function);
+    if (!info.has_debug_information) lines_.convert(function);
+    strip_host_ir(function);
+    recognise_kernel_library(function, host_);
+    recognise_c_library(function);
+    drop_dead_branches(function);  // Code for the host alone is then never imported.
+    if (options_.host_never_unrolls) allow_unrolling(function);
+    if (limits_contraction(function, uncontracted)) function.addFnAttr(uncontracted_attribute);
+    if (&function == &launched) function.addFnAttr(launched_attribute);
+  };
+  define(entry);
+  // Defining a function appends those that it names, and may give an earlier one its first use.
+  for (bool found = true; std::exchange(found, false);) {
+    for (Function& function : *module) {
+      if (!importer.can_define(function) || function.use_empty()) continue;
+      define(function);
+      found = true;
+    }
+  }
+  describe_globals(*module, importer);
+  entry.setName(image::entry_symbol);
+  entry.setLinkage(GlobalValue::ExternalLinkage);
+  return module;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,34 @@
+// The C++ front end: takes kernels out of the IR that Clang made for the host.
+#pragma once
+
+#include "compiler/frontend/line_tables.hpp"
+#include "compiler/ir/kernel_file.hpp"
+#include "compiler/ir/kernel_module.hpp"
+
+namespace weft::compiler {
+
+/// Whether the file is compiled with -g, and does not merely keep its lines for messages.
+bool has_debug_information(const Module& host);
+
+class CxxFrontEnd {
+ public:
+  struct Options {
+    bool for_debugger = false;
+    bool host_never_unrolls = false;  ///< as at -O1, where Clang marks every loop so
+  };
+
+  CxxFrontEnd(Module& host, Options options) : host_(host), options_(options), lines_(host.getContext()) {}
+
+  /// `host_entry` is an instance of `weft::detail::entry`, whose argument block has this size and alignment. What no
+  /// device can run is still in the result, since a branch on the target may yet remove it.
+  KernelSource import_kernel(Function& host_entry, std::uint64_t argument_bytes, std::uint64_t argument_alignment);
+
+ private:
+  std::unique_ptr<Module> import(Function& host_entry, const KernelInfo& info);
+
+  Module& host_;
+  Options options_;
+  LineTables lines_;
+};
+
+}  // namespace weft::compiler

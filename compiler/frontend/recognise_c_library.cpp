@@ -1,0 +1,113 @@
+#include "compiler/frontend/recognise.hpp"
+
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/math_functions.hpp"
+
+namespace weft::compiler {
+namespace {
+
+Intrinsic::ID exact_intrinsic(StringRef name) {
+  return StringSwitch<Intrinsic::ID>(name)
+      .Case("sqrt", Intrinsic::sqrt)
+      .Case("fabs", Intrinsic::fabs)
+      .Case("fma", Intrinsic::fma)
+      .Case("floor", Intrinsic::floor)
+      .Case("ceil", Intrinsic::ceil)
+      .Case("trunc", Intrinsic::trunc)
+      .Case("round", Intrinsic::round)
+      .Cases({"rint", "nearbyint", "roundeven"}, Intrinsic::roundeven)
+      .Case("copysign", Intrinsic::copysign)
+      .Case("fmin", Intrinsic::minnum)
+      .Case("fmax", Intrinsic::maxnum)
+      .Default(Intrinsic::not_intrinsic);
+}
+
+Value* as_instruction(IRBuilderBase& builder, CallInst& call, StringRef name) {
+  const SmallVector<Value*> arguments(call.args());
+  if (arguments.empty()) return nullptr;
+  Type* const type = arguments[0]->getType();
+
+  if (type->isFloatTy() || type->isDoubleTy()) {
+    if (type->isFloatTy() && !name.consume_back("f")) return nullptr;
+    if (const Intrinsic::ID exact = exact_intrinsic(name))
+      return builder.CreateIntrinsic(exact, {type}, arguments, &call);
+    if (name == "sincos") {
+      builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::sin, arguments[0]), arguments[1]);
+      return builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::cos, arguments[0]), arguments[2]);
+    }
+    if (name == "scalbln") {
+      // Any exponent past these limits gives what they give.
+      Value* exponent = builder.CreateBinaryIntrinsic(Intrinsic::smin, arguments[1], builder.getInt64(INT16_MAX));
+      exponent = builder.CreateBinaryIntrinsic(Intrinsic::smax, exponent, builder.getInt64(INT16_MIN));
+      return builder.CreateLdexp(arguments[0], builder.CreateTrunc(exponent, builder.getInt32Ty()));
+    }
+    if (is_contained({"lround", "llround", "lrint", "llrint"}, name)) {
+      Value* const whole = builder.CreateUnaryIntrinsic(exact_intrinsic(name.ltrim('l')), arguments[0]);
+      return builder.CreateFreeze(builder.CreateFPToSI(whole, call.getType()));
+    }
+    return nullptr;
+  }
+  if (is_contained({"abs", "labs", "llabs"}, name))
+    return builder.CreateBinaryIntrinsic(Intrinsic::abs, arguments[0], builder.getFalse());
+  if (name == "nan" || name == "nanf") return ConstantFP::getQNaN(call.getType());
+
+  // _FORTIFY_SOURCE and -fno-builtin leave these as calls.
+  if (name.consume_front("__") && !name.consume_back("_chk")) return nullptr;
+  if (name == "memcpy") {
+    builder.CreateMemCpy(arguments[0], {}, arguments[1], {}, arguments[2]);
+  } else if (name == "memmove") {
+    builder.CreateMemMove(arguments[0], {}, arguments[1], {}, arguments[2]);
+  } else if (name == "memset") {
+    builder.CreateMemSet(arguments[0], builder.CreateTrunc(arguments[1], builder.getInt8Ty()), arguments[2], {});
+  } else {
+    return nullptr;
+  }
+  return arguments[0];
+}
+
+Value* as_print(IRBuilderBase& builder, CallInst& call, StringRef name) {
+  SmallVector<Value*> arguments(call.args());
+  if (name == "__printf_chk") {
+    arguments.erase(arguments.begin());
+  } else if (name == "puts" || name == "putchar") {
+    arguments.insert(arguments.begin(), builder.CreateGlobalString(name == "puts" ? "%s\n" : "%c"));
+  } else if (name != "printf") {
+    return nullptr;
+  }
+  // A float goes as it is, so that printing it needs no doubles.
+  for (Value*& argument : arguments)
+    if (auto* widened = dyn_cast<FPExtInst>(argument); widened != nullptr && widened->getSrcTy()->isFloatTy())
+      argument = widened->getOperand(0);
+  return emit(builder, Builtin::print, arguments);
+}
+
+/// glibc's headers define some functions inline, under _FORTIFY_SOURCE with a suffix.
+StringRef c_name(const CallInst& call) {
+  StringRef name = callee_name(call);
+  name.consume_back(".inline");
+  return name;
+}
+
+}  // namespace
+
+void recognise_c_library(Function& function) {
+  for (CallInst* call : all<CallInst>(function)) {
+    const StringRef name = c_name(*call);
+    if (name.empty() || name.starts_with("_Z") || name.starts_with("llvm.")) continue;
+    IRBuilder<> builder(call);
+    if (Value* print = as_print(builder, *call, name)) {
+      replace(*call, print);
+    } else if (Value* value = as_instruction(builder, *call, name)) {
+      replace(*call, value);
+    } else if (const std::optional<MathFunction> math = find_math_function(name)) {
+      Function& callee = *callee_of(*call);
+      callee.setMemoryEffects(math->parameters.contains('*') ? MemoryEffects::argMemOnly(ModRefInfo::Mod)
+                                                             : MemoryEffects::none());
+      callee.setNotConvergent();
+      callee.setWillReturn();
+      call->removeFnAttr(Attribute::Memory);
+    }
+  }
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,40 @@
+// What the type of an argument block says about the pointers in it.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+struct ArgumentLayout {
+  struct Range {
+    std::int64_t begin = 0, end = 0;
+
+    bool contains(std::int64_t offset) const { return begin <= offset && offset < end; }
+    void fields(auto& visit) {
+      visit("begin", begin);
+      visit("end", end);
+    }
+  };
+  struct Pointer {
+    std::int64_t offset = 0;
+    std::int64_t length_offset = -1;  ///< of the size, if it belongs to a span or string view
+
+    void fields(auto& visit) {
+      visit("offset", offset);
+      visit("length_offset", length_offset);
+    }
+  };
+
+  /// The members of pointer type, by offset. Of a union, only those of the member that Clang shows.
+  std::vector<Pointer> pointers;
+  std::vector<Range> unions;
+  std::vector<Range> arrays;  ///< only the outermost
+
+  void fields(auto& visit) {
+    visit("pointers", pointers);
+    visit("unions", unions);
+    visit("arrays", arrays);
+  }
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,105 @@
+// The kernel IR: an LLVM module that holds one kernel. It is all that front ends, lowering and targets share.
+//
+// - Its entry is `void @weft_kernel(ptr %arguments)`, which one thread runs. The argument block is read-only.
+// - What LLVM has no instruction for is a call of a builtin (builtins.hpp).
+// - Pointers are generic. Shared variables are globals in address space 3 (shared_memory.hpp).
+// - All else that is known about the kernel is in its facts (facts.hpp).
+// - Source lines are debug locations (source_location.hpp).
+//
+// Each `Stage` promises more, and verifier.hpp checks that. kernel_file.hpp saves and loads a module at any stage.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+enum class Stage : std::uint8_t {
+  /// As a front end gives it: all that the entry reaches, unoptimised, with no unwinding and nothing of the host's
+  /// processor. It may still hold what no device can run.
+  source,
+  /// Only the entry has builtins or takes pointers. Each other function maps scalars to a scalar.
+  inlined,
+  /// Specialised for some targets, simplified and legal. Failures and `printf` write reports, all threads reach each
+  /// collective together, and the only builtins left are those that targets lower.
+  portable,
+  /// Ready for a shading language. Each access has a `Location`, no other value is a pointer, types are those of
+  /// legalise/types.hpp, and each loop has one entry and one exit.
+  structured,
+  /// Ready for one of LLVM's back ends. No builtin is left, and the entry has the target's own signature.
+  machine,
+};
+
+ArrayRef<StringLiteral> names_of(Stage stage);
+
+/// A `global_variable`, `constant_variable` or `shared_variable`, or a constant whose address passes between kernels.
+struct ProgramVariable {
+  std::string host_symbol;
+  std::uint64_t bytes = 0, alignment = 1;
+  bool is_shared = false;
+  std::uint64_t slot = 0;  ///< where in the argument block the runtime puts its address, unless it is shared
+
+  void fields(auto& visit) {
+    visit("host_symbol", host_symbol);
+    visit("bytes", bytes);
+    visit("alignment", alignment);
+    visit("is_shared", is_shared);
+    visit("slot", slot);
+  }
+};
+
+/// On a global that stands for one of the host's: its symbol there.
+inline constexpr StringLiteral host_symbol_attribute = "weft.host_symbol";
+/// On the function that the user launched, which the entry calls.
+inline constexpr StringLiteral launched_attribute = "weft.launched";
+/// On a function whose body inlining dropped, because the kernel only took its address.
+inline constexpr StringLiteral called_indirectly_attribute = "weft.called_indirectly";
+/// On a function in which the user has limited the fusing of multiplies and adds.
+inline constexpr StringLiteral uncontracted_attribute = "weft.uncontracted";
+
+/// The facts that every kernel has. What the runtime is to know is in another, its `image::Variant`.
+struct KernelInfo {
+  Stage stage = Stage::source;
+  std::string name;                                          ///< as its author would say it
+  std::string host;                                          ///< the host's triple
+  std::uint64_t given_bytes = 0;                             ///< of the argument block that a launch passes
+  std::uint64_t argument_bytes = 0, argument_alignment = 1;  ///< with the slots of the variables
+  std::vector<ProgramVariable> variables;
+  bool has_debug_information = false;  ///< it describes variables and types, and not only lines
+
+  // These are known from the portable stage on.
+  bool is_convergent = true;  ///< as it was written, no thread returns before a collective that others reach
+  std::uint64_t shared_bytes = 0, shared_bytes_per_subgroup = 0;  ///< that its variables take, without padding
+
+  void fields(auto& visit) {
+    visit("stage", stage);
+    visit("name", name);
+    visit("host", host);
+    visit("given_bytes", given_bytes);
+    visit("argument_bytes", argument_bytes);
+    visit("argument_alignment", argument_alignment);
+    visit("variables", variables);
+    visit("has_debug_information", has_debug_information);
+    visit("is_convergent", is_convergent);
+    visit("shared_bytes", shared_bytes);
+    visit("shared_bytes_per_subgroup", shared_bytes_per_subgroup);
+  }
+};
+
+Function& entry_of(Module& module);
+
+/// The entry and all the defined functions that it calls, callees first.
+SmallVector<Function*> definitions_of(Module& module);
+
+/// A module with the entry of `kernel`, all that the entry reaches, and the same facts.
+std::unique_ptr<Module> clone_kernel(Module& kernel);
+
+/// Folds branches on constants, and removes the blocks that nothing then reaches.
+void drop_dead_branches(Function& function);
+
+/// The bytes of a thread's variables that stayed in memory; at most 2^32 - 1.
+std::uint32_t private_bytes(Module& module);
+
+/// Stops the compiler, because an earlier pass should have removed this value.
+[[noreturn]] void unexpected(const Value& value);
+
+}  // namespace weft::compiler

@@ -1,0 +1,14 @@
+// Calls of a shading language's own functions, which the emitter spells.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Calls a function that has no side effects and returns its first argument's type, such as Metal's "fast::sin".
+Value* call_native(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments);
+
+/// The name that `call_native` was given. Empty for any other call.
+StringRef native_name(const CallInst& call);
+
+}  // namespace weft::compiler

@@ -1,0 +1,15 @@
+#include "compiler/ir/profile.hpp"
+
+namespace weft::compiler {
+
+ArrayRef<StringLiteral> names_of(Calls /*calls*/) {
+  static constexpr StringLiteral names[] = {"inlined", "native"};
+  return names;
+}
+
+ArrayRef<StringLiteral> names_of(Pointers /*pointers*/) {
+  static constexpr StringLiteral names[] = {"generic", "physical", "bindings"};
+  return names;
+}
+
+}  // namespace weft::compiler

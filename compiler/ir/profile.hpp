@@ -1,0 +1,54 @@
+// What a target can express. Shared passes ask this, and never ask which target it is.
+#pragma once
+
+#include "compiler/ir/kernel_module.hpp"
+
+namespace weft::compiler {
+
+enum class Calls : std::uint8_t {
+  inlined,  ///< the target gets the portable module, in which `inline_calls` has left only calls of scalar functions
+  native,   ///< it makes any call itself, so it gets the source module, with the facts of the portable one
+};
+
+enum class Pointers : std::uint8_t {
+  generic,   ///< one kind of address reaches all memory
+  physical,  ///< buffers have addresses, and each other object is reached by an offset
+  bindings,  ///< each resource's buffer is an object too, and only a stored pointer needs an address
+};
+
+ArrayRef<StringLiteral> names_of(Calls calls);
+ArrayRef<StringLiteral> names_of(Pointers pointers);
+
+/// The defaults describe the most capable device. A pipeline may change the profile of one version of a kernel.
+struct Profile {
+  Calls calls = Calls::inlined;
+  Pointers pointers = Pointers::generic;
+  Stage final_stage = Stage::machine;  ///< what the emitter takes
+  unsigned widest_integer = 128;       ///< in bits; `legalise_integers` splits wider ones
+  unsigned widest_atomic = 64;
+  unsigned subgroup_size = 0;  ///< 0 if only the launch knows
+  bool has_double = true, has_half = true;
+  bool has_float_atomics = true;
+  /// Whether the language's own <cmath> is accurate enough to call, but for the `avoided_math_functions`.
+  bool has_math_library = false;
+  std::vector<std::string> avoided_math_functions = {};
+  /// The values of the `matrix_lanes` builtin that a kernel with tiles is compiled for, best first. 0 follows them.
+  std::vector<int> matrix_lanes = {};
+
+  void fields(auto& visit) {
+    visit("calls", calls);
+    visit("pointers", pointers);
+    visit("final_stage", final_stage);
+    visit("widest_integer", widest_integer);
+    visit("widest_atomic", widest_atomic);
+    visit("subgroup_size", subgroup_size);
+    visit("has_double", has_double);
+    visit("has_half", has_half);
+    visit("has_float_atomics", has_float_atomics);
+    visit("has_math_library", has_math_library);
+    visit("avoided_math_functions", avoided_math_functions);
+    visit("matrix_lanes", matrix_lanes);
+  }
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,54 @@
+// Reduces LLVM's types and operations to those that every shading language has.
+#pragma once
+
+#include "compiler/ir/profile.hpp"
+
+namespace weft::compiler {
+
+/// Spells out in plain instructions each intrinsic but these: on floats fabs, floor, ceil, trunc,
+/// roundeven, sqrt, fma, fmuladd, minnum and maxnum; on 32 and 64 bits abs, min and max; on 32 bits
+/// ctlz and ctpop; and those that copy or set memory. Also division of more than 64 bits.
+void expand_intrinsics(Function& function);
+
+/// Splits structures, arrays and vectors into scalars. Expects vector arithmetic to be scalarised.
+///
+/// A cmpxchg stays, with one extractvalue of the old value as its only user.
+void flatten_aggregates(Function& function);
+
+/// Keeps half and bfloat values as their bits, and computes with them in float.
+///
+///   before:  %sum = fadd half %a, %b
+///   after:   %sum = float_to_half(fadd(half_to_float(%a), half_to_float(%b)))      ; an i16
+///
+/// The result needs `Library::link_c_library`. With `keep_half`, only bfloat changes.
+void widen_small_floats(Function& function, bool keep_half);
+
+/// For a profile without double: turns each into its bits. Expects no aggregate or vector, and no double arithmetic.
+///
+///   before:  %wide = fpext float %x to double
+///   after:   an i64 put together from the sign, exponent and fraction of %x
+void keep_doubles_as_bits(Function& function);
+
+/// Whether some half value is more than moved.
+bool computes_with_half(Module& module);
+
+/// Leaves in half only what every language rounds correctly: sums, differences and products, which
+/// never fuse; signs, comparisons and conversions to and from floating point. The rest goes through
+/// float. InstCombine undoes this, so it must run after the last optimisation.
+void widen_inexact_half_operations(Function& function);
+
+/// Leaves only i1, i32 and, up to the profile's widest integer, i64. An i8 or i16 remains only between a load and its
+/// zext, or between a trunc and its store, where a bitcast of a half counts as either; an i1 only in logic, equality,
+/// phis, selects and branches.
+///
+///   before:  %c = add i8 %a, %b                   %w = add i128 %x, %y
+///   after:   %c = and (add i32 %a, %b), 255       two i64 additions and a carry
+///
+/// Expects no switch, and nothing for `expand_intrinsics` to do.
+void legalise_integers(Function& function, const Profile& profile);
+
+/// Turns each multiply and add that may fuse into llvm.fmuladd, so that a driver need be allowed no
+/// freedom of its own.
+void form_multiply_adds(Function& function);
+
+}  // namespace weft::compiler

@@ -1,0 +1,60 @@
+#include "compiler/lower/allocations.hpp"
+
+#include "compiler/link/library.hpp"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+
+namespace weft::compiler {
+namespace {
+
+using namespace PatternMatch;
+
+constexpr std::uint64_t max_bytes = 16 << 10;
+
+/// Whether it can run again while what it gave last time is still in use.
+bool piles_up(AllocaInst& array, const DominatorTree& dominators) {
+  const auto frees = [&](Instruction& instruction) {
+    Instruction* saved = nullptr;
+    return match(&instruction, m_Intrinsic<Intrinsic::stackrestore>(m_Instruction(saved))) &&
+           dominators.dominates(saved, &array);
+  };
+  BasicBlock* const home = array.getParent();
+  if (any_of(make_range(array.getIterator(), home->end()), frees)) return false;
+  SetVector<BasicBlock*> reached(succ_begin(home), succ_end(home));
+  for (std::size_t i = 0; i < reached.size() && !reached.contains(home); ++i)
+    if (none_of(*reached[i], frees)) reached.insert_range(successors(reached[i]));
+  return reached.contains(home);
+}
+
+}  // namespace
+
+void settle_allocations(Function& function) {
+  for (CallInst* call : all<CallInst>(function))
+    if (is_deallocation(callee_name(*call)) && isa<ConstantPointerNull>(call->getArgOperand(0)))
+      call->eraseFromParent();
+
+  const auto arrays =
+      filter_to_vector(all<AllocaInst>(function), [](const AllocaInst* each) { return !each->isStaticAlloca(); });
+
+  const DominatorTree dominators(function);
+  AssumptionCache assumptions(function);
+  const DataLayout& data = function.getDataLayout();
+  for (AllocaInst* array : arrays) {
+    const std::uint64_t most = LazyValueInfo(&assumptions, &data)
+                                   .getConstantRange(array->getArraySize(), array, false)
+                                   .getUnsignedMax()
+                                   .getLimitedValue();
+    if (SaturatingMultiply<std::uint64_t>(most, data.getTypeAllocSize(array->getAllocatedType())) > max_bytes ||
+        piles_up(*array, dominators))
+      return;
+    array->setAllocatedType(ArrayType::get(array->getAllocatedType(), most));
+    array->setOperand(0, ConstantInt::get(Type::getInt32Ty(function.getContext()), 1));
+    array->moveBefore(function.front(), function.front().begin());
+  }
+  for (const Intrinsic::ID id : {Intrinsic::stackrestore, Intrinsic::stacksave})
+    for (IntrinsicInst* call : all<IntrinsicInst>(function))
+      if (call->getIntrinsicID() == id) replace(*call, call->use_empty() ? nullptr : PoisonValue::get(call->getType()));
+}
+
+}  // namespace weft::compiler

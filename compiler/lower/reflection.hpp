@@ -1,0 +1,66 @@
+// What a kernel asks about its target, and what it declares about itself.
+#pragma once
+
+#include "compiler/llvm.hpp"
+#include "contract/kernel.hpp"
+
+#include <weft/contract/target.hpp>
+
+#include <array>
+
+namespace weft::compiler {
+
+/// The arguments of one `weft::on`.
+struct TargetQuery {
+  target where;
+  unsigned version;
+
+  bool holds_for(target actual, unsigned actual_version) const { return where == actual && version <= actual_version; }
+  friend auto operator<=>(const TargetQuery&, const TargetQuery&) = default;
+};
+
+/// Empty if the kernel is the same for every target. One whose arguments are not constants is listed
+/// for every target, with version 0.
+std::set<TargetQuery> target_queries(Function& entry);
+
+/// The fact that says which device a module is specialised for.
+struct Specialisation {
+  target where = target::host;
+  unsigned version = 0;
+  int matrix_lanes = 0;
+
+  void fields(auto& visit) {
+    visit("where", where);
+    visit("version", version);
+    visit("matrix_lanes", matrix_lanes);
+  }
+};
+
+/// Answers every `weft::on`, and reads `weft::target_version()` from the launch's context.
+///
+///   before:  %new = call i1 @weft.on(i32 cuda, i32 900)
+///   after:   ; %new is true for (cuda, 900), and false for (cuda, 700)
+void fold_reflection(Function& function, const Specialisation& device, image::Variant& variant);
+
+/// What a kernel declares about itself, other than what its variant records.
+struct Declarations {
+  bool independent_threads = false;  ///< it is the body of a `for_each`
+  std::string unavailable;           ///< why it is not for this target, if it says
+  std::uint32_t targets = ~0U;       ///< a bit for each
+
+  /// Empty if the kernel is for the target.
+  std::string refusal(target where) const;
+
+  void fields(auto& visit) {
+    visit("independent_threads", independent_threads);
+    visit("unavailable", unavailable);
+    visit("targets", targets);
+  }
+};
+
+/// Turns the builtins that declare something into facts, and makes the group size a constant if it is declared.
+///
+/// Expects branches on the target to be gone, so that each target may have its own size.
+void apply_declarations(Function& entry, Declarations& declared, image::Variant& variant);
+
+}  // namespace weft::compiler

@@ -1,0 +1,24 @@
+// Runs a pipeline under LLVM's pass manager, whose options such as -print-after-all therefore apply.
+#pragma once
+
+#include "compiler/ir/diagnostics.hpp"
+#include "compiler/link/library.hpp"
+#include "compiler/pipeline/pass.hpp"
+
+namespace weft::compiler {
+
+/// Returns the versions that reached the end of the pipeline or were finished before it. Stops at the first pass that
+/// reports an error, and then returns none.
+Versions run_pipeline(const Pipeline& pipeline, std::unique_ptr<Module> module, Library& library,
+                      Diagnostics& diagnostics);
+
+/// Whether the pipeline has left the version without code, or has already given it its code.
+bool is_finished(const Module& version);
+
+/// Takes Weft's and LLVM's passes by name, between commas.
+Expected<Pipeline> parse_pipeline(StringRef text);
+
+/// Writes one step on each line.
+void print_pipeline(const Pipeline& pipeline, raw_ostream& out, unsigned depth = 0);
+
+}  // namespace weft::compiler

@@ -1,0 +1,15 @@
+// Hands a kernel's errors and remarks to Clang.
+#pragma once
+
+#include "compiler/ir/diagnostics.hpp"
+
+namespace weft::compiler {
+
+/// `launch` is the call of the `kernel` builtin in the host's module. Remarks are for -Rpass-missed=weft, and each
+/// shows once for its line.
+void report(const Diagnostics& diagnostics, const CallBase& launch);
+
+/// Whether the user has asked for those remarks.
+bool wants_remarks(LLVMContext& host);
+
+}  // namespace weft::compiler

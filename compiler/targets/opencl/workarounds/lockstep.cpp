@@ -1,0 +1,77 @@
+#include "compiler/targets/opencl/workarounds/lockstep.hpp"
+
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/kernel_module.hpp"
+#include "contract/programs/opencl.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+
+namespace weft::compiler {
+namespace {
+
+void narrow_subgroups(Function& entry) {
+  for (CallInst* call : all<CallInst>(entry)) {
+    IRBuilder<> builder(call);
+    switch (builtin_of(*call).value_or(Builtin::thread_exit)) {
+      case Builtin::subgroup_size: replace(*call, builder.getInt32(1)); break;
+      case Builtin::subgroup_lane: replace(*call, builder.getInt32(0)); break;
+      case Builtin::subgroup_barrier: call->eraseFromParent(); break;
+      case Builtin::shuffle: replace(*call, call->getArgOperand(0)); break;
+      case Builtin::ballot: replace(*call, builder.CreateZExt(call->getArgOperand(0), call->getType())); break;
+      default: break;
+    }
+  }
+}
+
+/// Whether paths that last passed different barriers join or return, other than to go round a loop.
+bool skips_barrier(Function& entry) {
+  DenseMap<const BasicBlock*, const BasicBlock*> last_barrier;
+  SmallPtrSet<const BasicBlock*, 2> returning;
+  for (const BasicBlock* block : ReversePostOrderTraversal<Function*>(&entry)) {
+    SmallPtrSet<const BasicBlock*, 2> arriving;
+    for (const BasicBlock* earlier : predecessors(block))
+      if (last_barrier.contains(earlier)) arriving.insert(last_barrier[earlier]);
+    if (arriving.size() > 1) return true;
+    const bool waits = any_of(*block, [](const Instruction& each) { return builtin_of(each) == Builtin::barrier; });
+    last_barrier[block] = waits || arriving.empty() ? block : *arriving.begin();
+    if (isa<ReturnInst>(block->getTerminator())) returning.insert(last_barrier[block]);
+  }
+  return returning.size() > 1;
+}
+
+/// Null if the kernel needs none.
+std::unique_ptr<Module> copy_for_lockstep(Module& module, Optimiser& optimiser) {
+  if (none_of(instructions(entry_of(module)), [](const Instruction& each) { return is_collective(each); }))
+    return nullptr;
+  std::unique_ptr<Module> copy = clone_kernel(module);
+  Function& entry = entry_of(*copy);
+  narrow_subgroups(entry);
+  optimiser.run(entry, "sccp,instsimplify,simplifycfg<no-speculate-blocks>,adce");
+  const bool may_fail = !calls_of(entry, Builtin::thread_exit).empty();
+  return may_fail || skips_barrier(entry) ? std::move(copy) : nullptr;
+}
+
+}  // namespace
+
+Versions version_for_lockstep(std::unique_ptr<Module> module, const Profile& profile, Optimiser& optimiser) {
+  Versions versions;
+  if (std::unique_ptr<Module> copy = profile.has_half ? nullptr : copy_for_lockstep(*module, optimiser))
+    versions.push_back(with_variant(std::move(copy), [](image::Variant& variant) {
+      variant.architecture = image::opencl_lockstep_architecture;
+      variant.features = 0;  // PoCL's arithmetic is exact on any processor.
+    }));
+  versions.push_back(std::move(module));
+  return versions;
+}
+
+bool is_lockstep(const image::Variant& variant) { return variant.architecture == image::opencl_lockstep_architecture; }
+
+void prefer_lockstep(Variants& variants) {
+  const auto lockstep = find_if(variants, is_lockstep);
+  if (lockstep == variants.end()) return;
+  std::rotate(variants.begin(), lockstep, lockstep + 1);
+  for (image::Variant& other : drop_begin(variants))
+    if ((variants.front().features & ~other.features) != 0) other.architecture = image::opencl_independent_architecture;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,125 @@
+#include "compiler/targets/rocm/workarounds.hpp"
+
+#include "compiler/ir/atomic_orders.hpp"
+
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/MachineInstrBuilder.h>
+#include <llvm/CodeGen/MachineRegisterInfo.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/InlineAsm.h>
+
+namespace weft::compiler {
+namespace {
+
+// LLVM installs no header with the numbers of AMD's instructions, so these go by their names.
+
+/// From each wait that may be dropped to the same that may not.
+DenseMap<unsigned, unsigned> find_firm_waits(const TargetInstrInfo& instructions) {
+  StringMap<unsigned> waits;
+  for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode)
+    if (const StringRef name = instructions.getName(opcode); name.starts_with("S_WAIT")) waits[name] = opcode;
+  DenseMap<unsigned, unsigned> firm;
+  for (const auto& [name, opcode] : waits) {
+    // No kernel samples an image or traces a ray.
+    if (name.ends_with("_soft") && !name.contains("SAMPLE") && !name.contains("BVH"))
+      firm[opcode] = waits.at(name.rsplit('_').first);
+  }
+  return firm;
+}
+
+/// The back end drops a wait that orders accesses if nothing is pending when it first comes to it. In a loop, that is
+/// before it has seen the stores of the previous iteration:
+///
+///   loop:  (no s_waitcnt)  s_barrier;  ds_read ...;  ds_write ...;  s_branch loop
+void keep_wait(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  static const DenseMap<unsigned, unsigned> firm_waits = find_firm_waits(instructions);
+  if (const auto firm = firm_waits.find(instruction.getOpcode()); firm != firm_waits.end())
+    instruction.setDesc(instructions.get(firm->second));
+}
+
+/// Of `x & 1 != 0` and `x & 1 == 0`, the peephole pass lets the first use the AND's condition code. The second is then
+/// the AND's only user, so the pass inverts that code for it, and with it the first. One more user prevents that.
+void keep_shared_bit_test(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  if (!is_contained({"S_AND_B32", "S_AND_B64"}, instructions.getName(instruction.getOpcode()))) return;
+  const Register result = instruction.getOperand(0).getReg();
+  if (result.isVirtual() && !instruction.getMF()->getRegInfo().hasOneNonDBGUse(result))
+    BuildMI(*instruction.getParent(), std::next(instruction.getIterator()), DebugLoc(),
+            instructions.get(TargetOpcode::KILL))
+        .addReg(result);
+}
+
+/// On CDNA an instruction may read one scalar register. A select of half a word gets a second beside its mask.
+void legalise_sub_word_select(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  StringRef complaint;
+  if (instructions.getName(instruction.getOpcode()) != "V_CNDMASK_B32_sdwa" ||
+      instructions.verifyInstruction(instruction, complaint))
+    return;
+  MachineRegisterInfo& registers = instruction.getMF()->getRegInfo();
+  for (MachineOperand& source : instruction.explicit_uses()) {
+    if (!source.isReg()) continue;
+    const Register in_vector = registers.cloneVirtualRegister(instruction.getOperand(0).getReg());
+    BuildMI(*instruction.getParent(), instruction, DebugLoc(), instructions.get(TargetOpcode::COPY), in_vector)
+        .add(source);
+    source.setReg(in_vector);
+    source.setSubReg(0);
+  }
+}
+
+struct Workaround {
+  StringLiteral pass;
+  bool goes_before;
+  void (*apply)(MachineInstr& instruction, const TargetInstrInfo& instructions);
+};
+
+constexpr Workaround workarounds[] = {
+    {.pass = "Peephole Optimizations", .goes_before = true, .apply = keep_shared_bit_test},
+    {.pass = "SI Fold Operands", .goes_before = false, .apply = legalise_sub_word_select},
+    {.pass = "SI Memory Legalizer", .goes_before = false, .apply = keep_wait}};
+
+class WorkaroundPass final : public MachineFunctionPass {
+ public:
+  explicit WorkaroundPass(const Workaround& workaround) : MachineFunctionPass(identity), workaround_(workaround) {}
+
+  void getAnalysisUsage(AnalysisUsage& usage) const override {
+    usage.setPreservesCFG();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction& function) override {
+    for (MachineBasicBlock& block : function)
+      for (MachineInstr& instruction : block.instrs())
+        workaround_.apply(instruction, *function.getSubtarget().getInstrInfo());
+    return true;
+  }
+
+ private:
+  static inline char identity = 0;
+  const Workaround& workaround_;
+};
+
+}  // namespace
+
+void keep_later_loads_coherent(Function& entry) {
+  for (Instruction* acquire : all<Instruction>(entry)) {
+    if (!acquire->isAtomic() || getAtomicSyncScopeID(acquire) == SyncScope::SingleThread || isa<StoreInst>(acquire) ||
+        !isAcquireOrStronger(order_of(*acquire)))
+      continue;
+    IRBuilder<> builder(acquire->getNextNode());
+    builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "~{memory}", true))
+        ->setDoesNotThrow();
+  }
+}
+
+void PassesWithWorkarounds::add(Pass* pass) {
+  const auto* const workaround = std::ranges::find(workarounds, pass->getPassName(), &Workaround::pass);
+  if (workaround == std::end(workarounds)) return legacy::PassManager::add(pass);
+  Pass* const extra = new WorkaroundPass(*workaround);
+  legacy::PassManager::add(workaround->goes_before ? extra : pass);
+  legacy::PassManager::add(workaround->goes_before ? pass : extra);
+  placed_.insert(workaround->pass);
+  is_complete_ = placed_.size() == std::size(workarounds);
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,32 @@
+// The SPIR-V that works around lavapipe's bugs. It depends on the `software_driver` specialisation constant, so other
+// drivers fold it away.
+#pragma once
+
+#include "compiler/targets/vulkan/assembler.hpp"
+#include "compiler/targets/vulkan/interface.hpp"
+
+namespace weft::compiler {
+
+class LavapipeWorkarounds {
+ public:
+  using Id = Assembler::Id;
+
+  LavapipeWorkarounds(Assembler& out, ShaderInterface& interface) : out_(out), interface_(interface) {}
+
+  /// Lavapipe's quotient is wrong if it finds either operand to be a constant zero, as it may after unrolling. The test
+  /// here is never true, and for other drivers it folds away.
+  Id no_constant_zero(const Value& real, function_ref<Id(const Value*)> id_of);
+
+  /// Lavapipe takes any control barrier for the whole group's, and its lanes need none. One arm folds away.
+  void subgroup_barrier(Id memory);
+
+  /// Lavapipe runs a short branch even if no lane takes it, and masks a load only if its address varies by
+  /// lane. So one lane clears the top bit, which no real address has. For other drivers this folds away.
+  Id by_lane(Id address);
+
+ private:
+  Assembler& out_;
+  ShaderInterface& interface_;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,219 @@
+// A compiled kernel: what the compiler writes into a program and the runtime reads.
+#pragma once
+
+#include "contract/archive.hpp"
+
+#include <cstddef>
+
+namespace weft::image {
+
+/// A condition on the argument block: `(field & mask) <relation> value`, compared without sign
+/// after both sides are XORed with `flip`. Flipping the top bit makes it a signed comparison.
+struct Guard {
+  enum class Relation : std::uint8_t { equal, unequal, below, at_least };
+
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;  ///< 1 to 8
+  std::uint64_t mask = ~std::uint64_t{0};
+  std::uint64_t flip = 0;
+  Relation relation = Relation::unequal;
+  std::uint64_t value = 0;
+
+  bool holds(const std::byte* arguments) const;
+
+  void fields(auto& visit) {
+    visit(1, "offset", offset);
+    visit(2, "bytes", bytes);
+    visit(3, "mask", mask);
+    visit(4, "flip", flip);
+    visit(5, "relation", relation);
+    visit(6, "value", value);
+  }
+  friend bool operator==(const Guard&, const Guard&) = default;
+};
+
+/// A slot: eight bytes of the argument block through which the kernel may reach something that the runtime owns.
+struct Resource {
+  enum class Kind : std::uint8_t {
+    buffer,  ///< the slot holds an address
+  };
+
+  std::uint32_t offset = 0;
+  /// If this is set and all `guards` hold, the kernel certainly uses the slot, and a value that names no resource of
+  /// the device is an error. Otherwise the slot may hold anything.
+  bool dereferenced = false;
+  std::vector<Guard> guards;
+  Kind kind = Kind::buffer;
+
+  bool in_use(const std::byte* arguments) const;
+
+  void fields(auto& visit) {
+    visit(1, "offset", offset);
+    visit(2, "dereferenced", dereferenced);
+    visit(3, "guards", guards);
+    visit(4, "kind", kind);
+  }
+  friend bool operator==(const Resource&, const Resource&) = default;
+};
+
+/// A span or view in the argument block. A launch that follows its pointer must find all its elements in one buffer.
+struct ArgumentRange {
+  /// The offsets in the block of a 64-bit size, and of a signed 64-bit stride that counts elements.
+  struct Dimension {
+    static constexpr std::uint32_t unit_stride = UINT32_MAX;
+
+    std::uint32_t size_offset = 0;
+    std::uint32_t stride_offset = unit_stride;
+
+    void fields(auto& visit) {
+      visit(1, "size_offset", size_offset);
+      visit(2, "stride_offset", stride_offset);
+    }
+    friend bool operator==(const Dimension&, const Dimension&) = default;
+  };
+
+  std::uint32_t offset = 0;  ///< of its pointer
+  std::uint64_t element_bytes = 0;
+  std::vector<Dimension> dimensions;  ///< a span of constant size has none, and counts as one large element
+  std::vector<Guard> guards;          ///< all hold if it exists: each optional or variant around it contains it
+
+  void fields(auto& visit) {
+    visit(1, "offset", offset);
+    visit(2, "element_bytes", element_bytes);
+    visit(3, "dimensions", dimensions);
+    visit(4, "guards", guards);
+  }
+  friend bool operator==(const ArgumentRange&, const ArgumentRange&) = default;
+};
+
+/// A parameter of a kernel that is launched by name. It has the layout and the numbers of `abi::parameter`.
+struct Parameter {
+  enum class Form : std::uint8_t { value, pointer, span };
+  enum class Number : std::uint8_t { none, boolean, signed_integer, unsigned_integer, floating, brain_floating };
+
+  Form form = Form::value;
+  Number number = Number::none;  ///< type of the value, or of an element
+  std::uint8_t is_const = 0;
+  std::uint32_t bytes = 0;  ///< size of the value, or of an element; 0 for `void`
+  std::uint32_t offset = 0;
+
+  void fields(auto& visit) {
+    visit(1, "form", form);
+    visit(2, "number", number);
+    visit(3, "is_const", is_const);
+    visit(4, "bytes", bytes);
+    visit(5, "offset", offset);
+  }
+  friend bool operator==(const Parameter&, const Parameter&) = default;
+};
+
+/// The kernel for one target, version and set of features.
+struct Variant {
+  std::string target;               ///< "cuda"
+  std::string architecture;         ///< "sm_70", "x86_64"
+  std::uint32_t min_version = 0;    ///< the oldest device version that runs it
+  std::uint64_t features = 0;       ///< the `feature_bit`s that it needs
+  std::uint32_t subgroup_size = 0;  ///< the only one that it is for, if not 0
+  /// Why there is no code. A launch that picks this variant reports it.
+  std::string refusal;
+
+  std::array<std::uint32_t, 3> fixed_group_size = {};  ///< zeros if any size will do
+  std::array<std::uint32_t, 3> cluster_size = {};      ///< zeros if groups form no clusters
+  std::uint32_t resident_groups = 0;                   ///< wanted on a compute unit, if not 0
+  std::uint32_t shared_bytes = 0;                      ///< all static shared memory
+  /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
+  std::uint32_t launch_shared_bytes = 0;
+  /// More shared memory for each subgroup of a group, where only the launch knows how many there are.
+  std::uint32_t shared_bytes_per_subgroup = 0;
+  std::uint32_t private_bytes = 0;  ///< a thread's arrays that stayed in memory
+  bool takes_context = false;       ///< reads its `LaunchContext`
+  bool can_fail = false;
+  bool prints = false;
+  bool whole_subgroups = false;          ///< a group's last subgroup must be full
+  bool follows_stored_pointers = false;  ///< it may reach buffers that its `resources` do not name
+
+  std::vector<Resource> resources;  ///< by offset
+  /// The kernel is certain to access dynamic shared memory if all the guards of any of these lists hold.
+  std::vector<std::vector<Guard>> dynamic_shared_accesses;
+  std::vector<std::string> texts;  ///< what reports refer to by index
+  std::string code;                ///< PTX, a code object, or one of the structures in programs/, encoded
+
+  /// If not empty, `code` is another compiler's, as the driver takes it, and this is the kernel in it. Each pointer or
+  /// span in the arguments is then an address and a number of bytes.
+  std::string foreign_entry;
+  std::string foreign_file;  ///< the absolute path that a foreign kernel's code came from, if any
+
+  void fields(auto& visit) {
+    visit(1, "target", target);
+    visit(2, "architecture", architecture);
+    visit(3, "min_version", min_version);
+    visit(4, "features", features);
+    visit(5, "subgroup_size", subgroup_size);
+    visit(6, "refusal", refusal);
+    visit(7, "fixed_group_size", fixed_group_size);
+    visit(8, "cluster_size", cluster_size);
+    visit(ignorable(9), "resident_groups", resident_groups);
+    visit(10, "shared_bytes", shared_bytes);
+    visit(11, "launch_shared_bytes", launch_shared_bytes);
+    visit(12, "shared_bytes_per_subgroup", shared_bytes_per_subgroup);
+    visit(13, "private_bytes", private_bytes);
+    visit(14, "takes_context", takes_context);
+    visit(15, "can_fail", can_fail);
+    visit(16, "prints", prints);
+    visit(17, "whole_subgroups", whole_subgroups);
+    visit(18, "follows_stored_pointers", follows_stored_pointers);
+    visit(19, "resources", resources);
+    visit(ignorable(20), "dynamic_shared_accesses", dynamic_shared_accesses);
+    visit(21, "texts", texts);
+    visit(22, "code", code);
+    visit(23, "foreign_entry", foreign_entry);
+    visit(24, "foreign_file", foreign_file);
+  }
+  friend bool operator==(const Variant&, const Variant&) = default;
+};
+
+struct Kernel {
+  std::string name;  ///< as its author would say it
+  std::uint32_t argument_bytes = 0;
+  std::uint32_t argument_alignment = 1;
+  /// In order of preference: the runtime takes the first that fits the device.
+  std::vector<Variant> variants;
+  /// The launch gives this many of the `argument_bytes`. The last are the addresses of the program's variables.
+  std::uint32_t given_bytes = 0, variable_count = 0;
+  bool is_exported = false;  ///< under its `name`, with these:
+  std::vector<Parameter> parameters = {};
+  std::vector<ArgumentRange> ranges = {};  ///< by offset
+
+  void fields(auto& visit) {
+    visit(1, "name", name);
+    visit(2, "argument_bytes", argument_bytes);
+    visit(3, "argument_alignment", argument_alignment);
+    visit(4, "variants", variants);
+    visit(5, "given_bytes", given_bytes);
+    visit(6, "variable_count", variable_count);
+    visit(7, "is_exported", is_exported);
+    visit(8, "parameters", parameters);
+    visit(ignorable(9), "ranges", ranges);
+  }
+  friend bool operator==(const Kernel&, const Kernel&) = default;
+};
+
+/// The symbol that every variant's code starts at.
+inline constexpr const char* entry_symbol = "weft_kernel";
+
+/// The same kernel always gives the same bytes.
+std::string encode(const Kernel& kernel);
+
+/// Throws `FormatError`.
+Kernel decode(std::string_view bytes);
+
+/// The whole of the encoded kernel that starts at `start`.
+std::string_view extent_of(const std::byte* start);
+
+/// A hash of the contents of the encoded kernel that starts at `start`.
+std::uint64_t checksum_at(const std::byte* start);
+
+/// Every distinct encoded kernel inside a program, library, archive or object file.
+std::vector<std::string_view> find_all(std::string_view file);
+
+}  // namespace weft::image

@@ -1,0 +1,56 @@
+// The code of an `opencl` variant, and how the runtime calls it.
+#pragma once
+
+#include "contract/archive.hpp"
+#include "contract/dispatch.hpp"
+
+namespace weft::image {
+
+/// OpenCL C 1.2, launched on a three-dimensional range.
+///
+/// The runtime defines WEFT_SUBGROUP_SIZE. Above 1, the source calls `sub_group_shuffle` (or
+/// `intel_sub_group_shuffle`, if only that extension is there), `sub_group_reduce_add` and
+/// `get_sub_group_local_id`, and asks for that size if cl_intel_required_subgroup_size is there.
+/// The runtime also defines WEFT_FAST_FMA, as 1 if `fma` is one instruction and otherwise as 0;
+/// and WEFT_LOCKSTEP for PoCL on a processor.
+struct OpenClProgram {
+  struct Parameter {
+    enum class Kind : std::uint8_t {
+      arguments,        ///< the argument block by value, padded to a multiple of 8 bytes
+      argument_buffer,  ///< a buffer that starts with the argument block
+      context,          ///< a `DispatchContext` by value
+      // The whole buffer in whose virtual range an address lies, or null if there is none:
+      slot,             ///< the address at `offset` in the argument block
+      failure,          ///< `LaunchContext::failure`
+      output,           ///< `LaunchContext::output`
+      constants,        ///< a buffer that starts with `constants`
+      dynamic_shared,   ///< local memory: the launch's dynamic bytes, and at least 16
+      subgroup_arrays,  ///< local memory: `subgroup_array_bytes`
+    };
+
+    Kind kind = Kind::arguments;
+    std::uint32_t offset = 0;
+
+    void fields(auto& visit) {
+      visit(1, "kind", kind);
+      visit(2, "offset", offset);
+    }
+  };
+
+  std::string source;
+  std::string constants;
+  std::vector<Parameter> parameters;  ///< of the kernel `entry_symbol`, in order
+
+  void fields(auto& visit) {
+    visit(1, "source", source);
+    visit(2, "constants", constants);
+    visit(3, "parameters", parameters);
+  }
+};
+
+/// The architecture of a variant that is only for PoCL on a processor.
+inline constexpr std::string_view opencl_lockstep_architecture = "opencl1.2-lockstep";
+/// For all other devices alone.
+inline constexpr std::string_view opencl_independent_architecture = "opencl1.2-independent";
+
+}  // namespace weft::image
