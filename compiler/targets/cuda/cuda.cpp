@@ -10,6 +10,7 @@
 #include "compiler/optimise/copies.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/machine_workarounds.hpp"
 #include "compiler/targets/cuda/chips.hpp"
 #include "compiler/targets/cuda/inline_ptx.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
@@ -102,8 +103,7 @@ Pipeline pipeline() {
 
 Expected<std::string> emit_ptx(Module& module, image::Variant& variant) {
   variant.private_bytes = private_bytes(module);
-  return respell_miscompiled_instructions(
-      guard_narrowing_stores(Machine::of(module).emit(module, CodeGenFileType::AssemblyFile)));
+  return emit_with_workarounds(module, CodeGenFileType::AssemblyFile, ptxas_workarounds());
 }
 
 }  // namespace

@@ -20,11 +20,4 @@ void spell_all_orders_as_fences(Function& entry);
 /// it, and links the library for the rest.
 void link_cuda_mathematics(Module& module, Library& library, Optimiser& optimiser);
 
-/// Passes each register that is wider than its store through an integer one. If floating-point
-/// arithmetic wrote the register, ptxas would convert its value and not take its low bits.
-///
-///   before:  st.b32 [p], %rd1;
-///   after:   { .reg .u64 t; mov.b64 t, %rd1; st.b32 [p], t; }
-std::string guard_narrowing_stores(StringRef ptx);
-
 }  // namespace weft::compiler

@@ -1,7 +1,7 @@
 #include "compiler/targets/rocm/code_object.hpp"
 
-#include "compiler/emit/machine.hpp"
 #include "compiler/ir/diagnostics.hpp"
+#include "compiler/targets/common/machine_workarounds.hpp"
 #include "compiler/targets/rocm/workarounds.hpp"
 #include "contract/kernel.hpp"
 
@@ -22,12 +22,9 @@ Expected<std::string> emit_object(Module& module) {
   context.setDiagnosticHandler(std::make_unique<DiagnosticHandler>());
   std::vector<Diagnostic> errors;
   collect_llvm_errors(context, errors);
-  bool has_workarounds = false;
-  std::string object = Machine::of(module).emit(module, CodeGenFileType::ObjectFile,
-                                                std::make_unique<PassesWithWorkarounds>(has_workarounds));
+  Expected<std::string> object = emit_with_workarounds(module, CodeGenFileType::ObjectFile, amdgpu_workarounds());
   context.setDiagnosticHandler(std::move(usual));
-  if (!has_workarounds) return createStringError("this LLVM's back end is not the one that Weft knows");
-  if (errors.empty()) return object;
+  if (!object || errors.empty()) return object;
   StringRef problem = StringRef(errors.front().message).rtrim();
   problem.consume_front("<unknown>:0:0: ");
   return createStringError(problem);

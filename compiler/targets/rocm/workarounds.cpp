@@ -13,8 +13,6 @@
 namespace weft::compiler {
 namespace {
 
-// LLVM installs no header with the numbers of AMD's instructions, so these go by their names.
-
 /// From each wait that may be dropped to the same that may not.
 DenseMap<unsigned, unsigned> find_firm_waits(const TargetInstrInfo& instructions) {
   StringMap<unsigned> waits;
@@ -67,37 +65,10 @@ void legalise_sub_word_select(MachineInstr& instruction, const TargetInstrInfo& 
   }
 }
 
-struct Workaround {
-  StringLiteral pass;
-  bool goes_before;
-  void (*apply)(MachineInstr& instruction, const TargetInstrInfo& instructions);
-};
-
-constexpr Workaround workarounds[] = {
+constexpr MachineWorkaround workarounds[] = {
     {.pass = "Peephole Optimizations", .goes_before = true, .apply = keep_shared_bit_test},
     {.pass = "SI Fold Operands", .goes_before = false, .apply = legalise_sub_word_select},
     {.pass = "SI Memory Legalizer", .goes_before = false, .apply = keep_wait}};
-
-class WorkaroundPass final : public MachineFunctionPass {
- public:
-  explicit WorkaroundPass(const Workaround& workaround) : MachineFunctionPass(identity), workaround_(workaround) {}
-
-  void getAnalysisUsage(AnalysisUsage& usage) const override {
-    usage.setPreservesCFG();
-    MachineFunctionPass::getAnalysisUsage(usage);
-  }
-
-  bool runOnMachineFunction(MachineFunction& function) override {
-    for (MachineBasicBlock& block : function)
-      for (MachineInstr& instruction : block.instrs())
-        workaround_.apply(instruction, *function.getSubtarget().getInstrInfo());
-    return true;
-  }
-
- private:
-  static inline char identity = 0;
-  const Workaround& workaround_;
-};
 
 }  // namespace
 
@@ -112,14 +83,6 @@ void keep_later_loads_coherent(Function& entry) {
   }
 }
 
-void PassesWithWorkarounds::add(Pass* pass) {
-  const auto* const workaround = std::ranges::find(workarounds, pass->getPassName(), &Workaround::pass);
-  if (workaround == std::end(workarounds)) return legacy::PassManager::add(pass);
-  Pass* const extra = new WorkaroundPass(*workaround);
-  legacy::PassManager::add(workaround->goes_before ? extra : pass);
-  legacy::PassManager::add(workaround->goes_before ? pass : extra);
-  placed_.insert(workaround->pass);
-  is_complete_ = placed_.size() == std::size(workarounds);
-}
+ArrayRef<MachineWorkaround> amdgpu_workarounds() { return workarounds; }
 
 }  // namespace weft::compiler

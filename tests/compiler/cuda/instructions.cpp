@@ -91,7 +91,8 @@ void long_copy(std::array<Four, 100>* rows) { rows[0] = rows[1]; }
 void mathematics(float* x) { x[0] = std::sin(x[0]) + std::pow(x[1], x[2]) + std::exp(x[3]) + std::fmod(x[4], x[5]); }
 
 // CHECK-LABEL: kernel low_bits(
-// CHECK: .reg .u64 [[BITS:[a-z_0-9]+]]; mov.b64 [[BITS]], %rd{{.*}} st.global.b32 {{.*}}, [[BITS]];
+// CHECK: .reg .u64 [[BITS:[a-z_0-9]+]]; mov.b64 [[BITS]], %rd
+// CHECK: st.global.b32 {{.*}}, [[BITS]];
 void low_bits(unsigned* out, double x) { *out = static_cast<unsigned>(std::bit_cast<std::uint64_t>(x * x)); }
 
 // CHECK-LABEL: kernel escape(
