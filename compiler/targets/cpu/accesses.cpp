@@ -1,10 +1,10 @@
 #include "compiler/targets/cpu/accesses.hpp"
 
+#include "compiler/targets/cpu/access_motion.hpp"
 #include "compiler/targets/cpu/lane_pattern.hpp"
 #include "compiler/targets/cpu/non_temporal.hpp"
 #include "compiler/targets/cpu/operations.hpp"
 #include "compiler/targets/cpu/prefetch.hpp"
-#include "compiler/targets/cpu/trailing_loads.hpp"
 #include "compiler/targets/cpu/window.hpp"
 #include "contract/programs/cpu.hpp"
 
@@ -141,7 +141,7 @@ class Translator {
       b_.CreateMaskedStore(values_.front(), start, alignment, b_.mask);
       return nullptr;
     };
-    if (!is_local_memory(address_) && !is_trailing_load(leader_)) prefetch(b_, address_, bytes_ * b_.width);
+    if (!is_local_memory(address_)) prefetch(b_, address_, motion_of(leader_), bytes_ * b_.width);
     if (b_.is_full()) return whole();
     if (b_.instructions.is_avx512) return masked();
     if (is_local_memory(address_)) return loads_ ? load() : store(b_.CreateSelect(b_.mask, values_.front(), load()));

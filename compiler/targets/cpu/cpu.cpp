@@ -13,6 +13,7 @@
 #include "compiler/lower/address_spaces.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
+#include "compiler/targets/cpu/access_motion.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
 #include "compiler/targets/cpu/chips.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
@@ -29,7 +30,6 @@
 #include "compiler/targets/cpu/schedule.hpp"
 #include "compiler/targets/cpu/step.hpp"
 #include "compiler/targets/cpu/thread_layout.hpp"
-#include "compiler/targets/cpu/trailing_loads.hpp"
 #include "compiler/targets/cpu/vectorise.hpp"
 #include "compiler/targets/cpu/workarounds.hpp"
 #include "compiler/targets/target.hpp"
@@ -129,7 +129,7 @@ Pipeline pipeline() {
           function_pass<reduce_to_scalars>,
           kernel_pass<merge_stores>,
           kernel_pass<mark_non_temporal_stores>,
-          kernel_pass<mark_trailing_loads>,
+          kernel_pass<note_access_motion>,
           kernel_pass<vectorise>,
       }),
       kernel_pass<lower_local_atomics>,

@@ -10,7 +10,7 @@ namespace {
 
 /// In a longer kernel, or one with a loop, masks are too small a part to repay compiling it twice.
 constexpr unsigned max_instructions = 500;
-constexpr unsigned deepest_search = 6;
+constexpr unsigned max_condition_depth = 6;
 
 bool has_loop(const Statement& statement) {
   return statement.kind == Statement::Kind::loop || any_of(statement.body, has_loop) ||
@@ -19,7 +19,7 @@ bool has_loop(const Statement& statement) {
 
 bool compares_positions(const Lanes& lanes, const Value* value, unsigned depth) {
   if (!lanes.pattern_of(value).varying) return true;
-  return depth < deepest_search && value->getType()->isIntegerTy(1) &&
+  return depth < max_condition_depth && value->getType()->isIntegerTy(1) &&
          isa<ICmpInst, BinaryOperator, SelectInst, FreezeInst>(value) &&
          all_of(
              cast<User>(value)->operand_values(),

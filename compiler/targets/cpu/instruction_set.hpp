@@ -6,6 +6,8 @@
 
 namespace weft::compiler {
 
+inline constexpr std::int64_t cache_line_bytes = 64;
+
 struct InstructionSet {
   StringLiteral name;  ///< as --weft-targets says it
   Triple::ArchType architecture;

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
+#include "compiler/targets/cpu/instruction_set.hpp"
 #include "compiler/targets/cpu/step.hpp"
 #include "contract/programs/cpu.hpp"
 
@@ -10,7 +11,6 @@ namespace {
 
 /// Holds how many bytes the thread writes.
 constexpr StringLiteral non_temporal_metadata = "weft.stream";
-constexpr std::uint64_t cache_line = 64;
 
 std::uint64_t bytes_of(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
@@ -57,19 +57,19 @@ void mark_non_temporal_stores(Function& step) {
 bool may_be_non_temporal(const Lanes& lanes, const Instruction& access) {
   // AArch64's cores find streams themselves.
   return access.hasMetadata(non_temporal_metadata) && lanes.instructions.architecture == Triple::x86_64 &&
-         bytes_of(access) * lanes.width % cache_line == 0;
+         bytes_of(access) * lanes.width % cache_line_bytes == 0;
 }
 
 Value* streams(Lanes& lanes, const Instruction& store, Value* start) {
   Value* const written = mdconst::extract<ConstantInt>(store.getMetadata(non_temporal_metadata)->getOperand(0));
   Value* const share = load_field(lanes, parameter(*lanes.GetInsertBlock()->getParent(), StepParameter::group),
                                   offsetof(image::CpuGroup, cache_per_thread));
-  Value* const past_line = lanes.CreateAnd(lanes.CreatePtrToInt(start, lanes.getInt64Ty()), cache_line - 1);
+  Value* const past_line = lanes.CreateAnd(lanes.CreatePtrToInt(start, lanes.getInt64Ty()), cache_line_bytes - 1);
   return lanes.CreateAnd(lanes.CreateICmpULE(share, written), lanes.CreateIsNull(past_line));
 }
 
 void stream(Lanes& lanes, Value* vector, Value* start) {
-  lanes.CreateAlignedStore(vector, start, Align(cache_line))
+  lanes.CreateAlignedStore(vector, start, Align(cache_line_bytes))
       ->setMetadata(LLVMContext::MD_nontemporal, number_node(lanes.getContext(), 1));
 }
 

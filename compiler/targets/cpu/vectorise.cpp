@@ -55,7 +55,7 @@ class Vectoriser {
     const DominatorTree dominators(scalar);
     LoopInfo loops(dominators);
     declare_phis(scalar, dominators, loops);
-    if (vector.getReturnType()->isVoidTy()) striding_ = find_striding_loops(b_, scalar, loops);
+    if (vector.getReturnType()->isVoidTy()) striding_ = find_striding_loops(b_, loops);
   }
 
   void build(const Sequence& body, bool may_copy) {
