@@ -29,40 +29,6 @@ Function& user_function(Function& wrapper) {
   return wrapper;
 }
 
-/// Hides, while it lives, the lists through which the host's compile unit reaches the rest of its file.
-class HiddenLists {
- public:
-  explicit HiddenLists(DICompileUnit& unit)
-      : unit_(unit),
-        enums_(unit.getEnumTypes()),
-        retained_(unit.getRetainedTypes().get()),
-        globals_(unit.getGlobalVariables()),
-        imports_(unit.getImportedEntities()),
-        macros_(unit.getMacros()) {
-    set({}, {}, {}, {}, {});
-  }
-  HiddenLists(const HiddenLists&) = delete;
-  HiddenLists& operator=(const HiddenLists&) = delete;
-  ~HiddenLists() { set(enums_, retained_, globals_, imports_, macros_); }
-
- private:
-  void set(DICompositeTypeArray enums, DITypeArray retained, DIGlobalVariableExpressionArray globals,
-           DIImportedEntityArray imports, DIMacroNodeArray macros) {
-    unit_.replaceEnumTypes(enums);
-    unit_.replaceRetainedTypes(retained);
-    unit_.replaceGlobalVariables(globals);
-    unit_.replaceImportedEntities(imports);
-    unit_.replaceMacros(macros);
-  }
-
-  DICompileUnit& unit_;
-  DICompositeTypeArray enums_;
-  DITypeArray retained_;
-  DIGlobalVariableExpressionArray globals_;
-  DIImportedEntityArray imports_;
-  DIMacroNodeArray macros_;
-};
-
 /// Drops the hints of loops that forbid unrolling.
 void allow_unrolling(Function& function) {
   for (BasicBlock& block : function) {
@@ -112,7 +78,6 @@ KernelSource CxxFrontEnd::import_kernel(Function& host_entry, std::uint64_t argu
   KernelSource source{save_kernel(*import(host_entry, info))};
   if (options_.for_debugger) {
     info.has_debug_information = true;
-    const HiddenLists hidden(**host_.debug_compile_units_begin());
     source.debuggable = save_kernel(*import(host_entry, info));
   }
   return source;
@@ -133,7 +98,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   const StringRef uncontracted = annotation_of(host_entry, frontend::contraction_annotation);
   const auto define = [&](Function& function) {
     importer.define(function);
-    if (!info.has_debug_information) lines_.convert(function);
+    info.has_debug_information ? debug_information_.convert(function) : lines_.convert(function);
     strip_host_ir(function);
     recognise_kernel_library(function, host_);
     recognise_c_library(function);

@@ -1,7 +1,7 @@
 // The C++ front end: takes kernels out of the IR that Clang made for the host.
 #pragma once
 
-#include "compiler/frontend/line_tables.hpp"
+#include "compiler/frontend/debug_information.hpp"
 #include "compiler/ir/kernel_file.hpp"
 #include "compiler/ir/kernel_module.hpp"
 
@@ -17,7 +17,8 @@ class CxxFrontEnd {
     bool host_never_unrolls = false;  ///< as at -O1, where Clang marks every loop so
   };
 
-  CxxFrontEnd(Module& host, Options options) : host_(host), options_(options), lines_(host.getContext()) {}
+  CxxFrontEnd(Module& host, Options options)
+      : host_(host), options_(options), lines_(host.getContext()), debug_information_(host) {}
 
   /// `host_entry` is an instance of `weft::detail::entry`, whose argument block has this size and alignment. What no
   /// device can run is still in the result, since a branch on the target may yet remove it.
@@ -29,6 +30,7 @@ class CxxFrontEnd {
   Module& host_;
   Options options_;
   LineTables lines_;
+  FullDebugInformation debug_information_;
 };
 
 }  // namespace weft::compiler

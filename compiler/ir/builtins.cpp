@@ -87,20 +87,15 @@ std::optional<Builtin> builtin_of(const Value& value) {
   return name.consume_front("weft.") ? builtin_named(name) : std::nullopt;
 }
 
-Function& declare(Module& module, Builtin builtin) {
+void set_attributes(Function& function, Builtin builtin) {
   const Description& description = descriptions[static_cast<int>(builtin)];
-  const std::string name = ("weft." + description.name).str();
-  if (Function* existing = module.getFunction(name)) return *existing;
-
-  Function& function =
-      *Function::Create(type_of(builtin, module.getContext()), GlobalValue::ExternalLinkage, name, module);
   function.setDoesNotThrow();
   // Merging two calls would turn constant operands into variables, and lose their source lines.
   function.addFnAttr(Attribute::NoMerge);
   if (description.effect == Effect::ends_thread) {
     function.setDoesNotReturn();
     function.addFnAttr(Attribute::Cold);
-    return function;
+    return;
   }
   function.setWillReturn();
   if (description.effect == Effect::none) {
@@ -114,6 +109,14 @@ Function& declare(Module& module, Builtin builtin) {
     function.addRangeRetAttr(ConstantRange(APInt(32, description.least), APInt(32, description.limit)));
     function.addRetAttr(Attribute::NoUndef);
   }
+}
+
+Function& declare(Module& module, Builtin builtin) {
+  const std::string name = ("weft." + descriptions[static_cast<int>(builtin)].name).str();
+  if (Function* existing = module.getFunction(name)) return *existing;
+  Function& function =
+      *Function::Create(type_of(builtin, module.getContext()), GlobalValue::ExternalLinkage, name, module);
+  set_attributes(function, builtin);
   return function;
 }
 

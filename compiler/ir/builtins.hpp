@@ -73,6 +73,8 @@ std::optional<target> assembly_target(const CallBase& call);
 FunctionType* type_of(Builtin builtin, LLVMContext& context);
 std::optional<Builtin> builtin_named(StringRef name);
 std::optional<Builtin> builtin_of(const Value& value);
+/// Tells LLVM what a declaration of the builtin does.
+void set_attributes(Function& function, Builtin builtin);
 Function& declare(Module& module, Builtin builtin);
 CallInst* emit(IRBuilderBase& builder, Builtin builtin, ArrayRef<Value*> arguments = {});
 

@@ -1,5 +1,6 @@
 #include "compiler/ir/kernel_file.hpp"
 
+#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "contract/kernel.hpp"
 
@@ -20,8 +21,13 @@ Expected<std::unique_ptr<Module>> parse(MemoryBufferRef file, LLVMContext& conte
   SourceMgr sources;
   sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(file), {});
   SMDiagnostic problem;
-  if (!LLParser(file.getBuffer(), sources, problem, module.get(), nullptr, context).Run(false)) return module;
-  return createStringError(formatv("line {0}: {1}", problem.getLineNo(), problem.getMessage()));
+  if (LLParser(file.getBuffer(), sources, problem, module.get(), nullptr, context).Run(false))
+    return createStringError(formatv("line {0}: {1}", problem.getLineNo(), problem.getMessage()));
+  // Someone who writes a test need not spell these out.
+  for (Function& function : *module)
+    if (StringRef name = function.getName(); name.consume_front("weft.") && builtin_named(name))
+      set_attributes(function, *builtin_named(name));
+  return module;
 }
 
 }  // namespace

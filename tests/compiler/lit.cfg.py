@@ -16,7 +16,7 @@ build = Path(lit_config.params["build"]).resolve()
 
 config.name = "weft"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cpp", ".test"]
+config.suffixes = [".cpp", ".ll", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests/compiler/output")

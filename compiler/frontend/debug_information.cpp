@@ -1,4 +1,4 @@
-#include "compiler/frontend/line_tables.hpp"
+#include "compiler/frontend/debug_information.hpp"
 
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -61,6 +61,31 @@ DILocation* LineTables::convert(const DILocation* original) {
     scope = DILexicalBlockFile::get(context_, scope, plain_file(*original->getScope()), 0);
   return DILocation::get(context_, original->getLine(), original->getColumn(), scope,
                          convert(original->getInlinedAt()));
+}
+
+FullDebugInformation::FullDebugInformation(Module& host) {
+  for (DICompileUnit* unit : host.debug_compile_units()) {
+    DICompileUnit* const copy = MDNode::replaceWithDistinct(unit->clone());
+    copy->replaceEnumTypes(nullptr);
+    copy->replaceRetainedTypes(nullptr);
+    copy->replaceGlobalVariables(nullptr);
+    copy->replaceImportedEntities(nullptr);
+    copy->replaceMacros(nullptr);
+    copies_.MD()[unit].reset(copy);
+  }
+}
+
+void FullDebugInformation::convert(Function& function) {
+  // A template's argument may be one of the host's functions, which a kernel's module cannot name.
+  ValueMapper mapper(copies_, RF_NullMapMissingGlobalValues | RF_IgnoreMissingLocals | RF_DoNotRemapAtoms);
+  if (const DISubprogram* original = function.getSubprogram())
+    function.setSubprogram(cast<DISubprogram>(mapper.mapMDNode(*original)));
+  for (Instruction& instruction : instructions(function)) {
+    if (const DILocation* place = instruction.getDebugLoc())
+      instruction.setDebugLoc(cast<DILocation>(mapper.mapMDNode(*place)));
+    mapper.remapDbgRecordRange(function.getParent(), instruction.getDbgRecordRange());
+  }
+  drop_loop_locations(function);
 }
 
 }  // namespace weft::compiler

@@ -1,0 +1,38 @@
+// Gives imported functions debug information of their own. The host's reaches its whole file, so a kernel that shared
+// it would be slow to save, and its bytes would change with every edit.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Keeps source lines and nothing else.
+class LineTables {
+ public:
+  explicit LineTables(LLVMContext& context);
+
+  /// Expects a function that still has the host's debug locations and its host symbol.
+  void convert(Function& function);
+
+ private:
+  DISubprogram* convert(const DISubprogram& original, StringRef symbol);
+  DILocation* convert(const DILocation* original);
+
+  LLVMContext& context_;
+  DICompileUnit* unit_;
+  DenseMap<const DISubprogram*, DISubprogram*> subprograms_;
+};
+
+/// Keeps what a debugger needs of the functions themselves: their variables, and those variables' types.
+class FullDebugInformation {
+ public:
+  explicit FullDebugInformation(Module& host);
+
+  /// Expects a function that still has the host's debug information.
+  void convert(Function& function);
+
+ private:
+  ValueToValueMapTy copies_;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,15 @@
+; A structure is loaded member by member.
+; RUN: weft-opt %s --passes=flatten_aggregates | FileCheck %s
+
+; CHECK: load i32
+; CHECK: [[SECOND:%.+]] = load float
+; CHECK: call void @use(float [[SECOND]])
+
+define void @weft_kernel(ptr %arguments) {
+  %pair = load { i32, float }, ptr %arguments
+  %second = extractvalue { i32, float } %pair, 1
+  call void @use(float %second)
+  ret void
+}
+
+declare void @use(float)
