@@ -2,7 +2,7 @@
 #pragma once
 
 /// Calls `X(name)` for each target. The compiler then expects `<name>_target` in `compiler/targets/<name>/`, and the
-/// runtime `<name>::backend` in `runtime/backends/<name>/`.
+/// runtime `<name>::registration` in `runtime/backends/<name>/`.
 #define WEFT_TARGETS_BY_PREFERENCE(X) \
   X(cuda)                             \
   X(rocm)                             \

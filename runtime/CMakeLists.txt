@@ -17,7 +17,7 @@ if(APPLE)
   # It does so with any library that has thread-local variables.
   target_link_options(weft PRIVATE LINKER:-exported_symbol,__ZN4weft6detail3abi* LINKER:-exported_symbol,_weft_*)
 else()
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
   set_target_properties(weft PROPERTIES LINK_DEPENDS ${exports})
   target_link_options(weft PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 endif()

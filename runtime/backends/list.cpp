@@ -1,24 +1,11 @@
-#include "runtime/backend.hpp"
-#include "runtime/backends/check/device.hpp"
-#include "runtime/backends/cpu/device.hpp"
-#include "runtime/backends/cuda/device.hpp"
-#include "runtime/backends/metal/device.hpp"
-#include "runtime/backends/opencl/device.hpp"
-#include "runtime/backends/rocm/device.hpp"
-#include "runtime/backends/vulkan/device.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::backend {
 
 std::span<const Backend> all() {
-  static constexpr Backend backends[] = {
-      {target::cuda, cuda::discover},
-      {target::rocm, rocm::discover},
-      {target::metal, metal::discover},
-      {target::vulkan, vulkan::discover},
-      {target::opencl, opencl::discover},
-      {target::cpu, cpu::discover},
-      {target::check, check::discover, check::configure},
-  };
+#define WEFT_REGISTRATION_OF(name) name::registration,
+  static const Backend backends[] = {WEFT_TARGETS_BY_PREFERENCE(WEFT_REGISTRATION_OF)};
+#undef WEFT_REGISTRATION_OF
   return backends;
 }
 

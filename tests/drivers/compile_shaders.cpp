@@ -2,7 +2,7 @@
 // works with Mesa's no-op drivers, which have a chip's real compiler and no chip.
 #include "runtime/backends/cpu/device.hpp"
 #include "runtime/backends/vulkan/program.hpp"
-#include "runtime/hidden_features.hpp"
+#include "runtime/core/hidden_features.hpp"
 #include "tests/drivers/kernels_in.hpp"
 
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 #include "runtime/backends/vulkan/api.hpp"
-#include "runtime/sharing.hpp"
+#include "runtime/core/ref_counted.hpp"
 
 #include <regex>
 #include <tuple>

@@ -3,13 +3,13 @@ add_executable(runtime_tests
   cpu_stream_test.cpp
   cuda_driver_test.cpp
   disk_cache_test.cpp
-  cpu_quota_test.cpp
   image_test.cpp
   memory_pool_test.cpp
   module_file_test.cpp
   opencl_device_test.cpp
   opencl_stream_test.cpp
   printed_output_test.cpp
+  quota_test.cpp
   stored_format_test.cpp
   vulkan_device_test.cpp
   vulkan_modes_test.cpp

@@ -1,4 +1,4 @@
-#include "runtime/disk_cache.hpp"
+#include "runtime/os/disk_cache.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // A back end whose memory is only addresses, and whose work finishes when a test says so.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contract/programs/opencl.hpp"
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/opencl/device.hpp"
 

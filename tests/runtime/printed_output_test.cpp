@@ -1,4 +1,4 @@
-#include "runtime/printed_output.hpp"
+#include "runtime/launch/printed_output.hpp"
 
 #include "contract/report.hpp"
 

@@ -1,7 +1,7 @@
 // Finding Vulkan devices, and their memory.
 #include "runtime/backends/vulkan/host_addresses.hpp"
 #include "runtime/backends/vulkan/physical_device.hpp"
-#include "runtime/device_list.hpp"
+#include "runtime/core/device_list.hpp"
 #include "tests/runtime/vulkan_fixture.hpp"
 
 #include <sys/mman.h>

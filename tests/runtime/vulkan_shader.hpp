@@ -3,7 +3,7 @@
 
 #include "contract/kernel.hpp"
 #include "contract/programs/vulkan.hpp"
-#include "runtime/address.hpp"
+#include "runtime/memory/address.hpp"
 #include "tests/runtime/vulkan_assembly.hpp"
 
 namespace weft::runtime::vulkan {

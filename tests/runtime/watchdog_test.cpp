@@ -1,5 +1,5 @@
 // How commands are gathered into submissions. The times are made up.
-#include "runtime/backends/watchdog.hpp"
+#include "runtime/backends/common/watchdog.hpp"
 
 #include "runtime/backends/vulkan/constants.hpp"
 #include "runtime/backends/vulkan/program.hpp"
@@ -127,7 +127,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
         on.launch({&program, {1, 1, 1}, {1, 1, 1}, &arguments, {}, false, sizeof arguments});
     };
     const std::unique_ptr<backend::Stream> stream = make_stream(context, memory);
-    const std::unique_ptr<backend::Sequence> graph = stream->prepare(launch_all);
+    const std::unique_ptr<backend::Sequence> graph = stream->prepare(launch_all).value_or(nullptr);
     for (int round = 0; round < 3; ++round) {
       as_graph ? stream->replay(*graph) : launch_all(*stream);
       stream->finish();

@@ -2,7 +2,7 @@
 
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/backends/check/ordering.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <cstring>
 

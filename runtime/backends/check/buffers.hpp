@@ -2,7 +2,7 @@
 // commands.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/check/command_history.hpp"
 
 #include <cstdlib>

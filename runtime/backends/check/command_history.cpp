@@ -1,6 +1,6 @@
 #include "runtime/backends/check/command_history.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::check {
 namespace {

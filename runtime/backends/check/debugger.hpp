@@ -2,7 +2,7 @@
 #pragma once
 
 #include "contract/programs/check.hpp"
-#include "runtime/address.hpp"
+#include "runtime/memory/address.hpp"
 
 /// Does nothing. A breakpoint here stops at each finding, with the kernel's frames on the stack.
 extern "C" [[gnu::visibility("default")]] void weft_check_finding(const char* message);

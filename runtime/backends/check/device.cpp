@@ -43,14 +43,14 @@ class Device final : public backend::Device {
   std::byte* allocate_pinned(std::size_t bytes) override { return processor_->allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t bytes) noexcept override { processor_->free_pinned(start, bytes); }
 
-  backend::Unified allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     const Address start = allocate(bytes + Buffers::gap_bytes);
-    if (start == 0) return {};
+    if (start == 0) return backend::Unified{};
     machine_.buffers.created(start, bytes);
     machine_.buffers.share_with_host(start);
     // Nothing tells what the host writes.
     std::fill_n(OpenBuffer(machine_.buffers, start).marks_at(start), bytes, 1);
-    return {start, reinterpret_cast<std::byte*>(start)};
+    return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
 
   void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + Buffers::gap_bytes); }
@@ -83,5 +83,7 @@ backend::Devices discover() {
 std::unique_ptr<backend::Device> configure(std::string_view settings) {
   return std::make_unique<Device>(parse_settings(settings));
 }
+
+constinit const backend::Backend registration = {target::check, discover, configure};
 
 }  // namespace weft::runtime::check

@@ -1,7 +1,7 @@
 // The processor as a device that looks for kernels' mistakes.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::check {
 

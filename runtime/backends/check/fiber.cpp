@@ -77,11 +77,11 @@ namespace weft::runtime::check {
 [[gnu::visibility("hidden")]] void first_frame() asm("weft_first_frame");
 
 Fiber::Fiber(std::size_t stack_bytes, std::size_t colour)
-    : stack_(cpu::make_pages(stack_bytes, "a thread's stack on the check device")),
+    : stack_(os::make_pages(stack_bytes, "a thread's stack on the check device")),
       top_(stack_.get() + stack_bytes - colour % 64 * 448) {
   constexpr std::size_t guard_bytes = 64 << 10;
   mprotect(stack_.get(), guard_bytes, PROT_NONE);
-  cpu::prefer_huge_pages(stack_.get(), stack_bytes, false);
+  os::prefer_huge_pages(stack_.get(), stack_bytes, false);
 }
 
 void Fiber::start(void (*body)()) {

@@ -1,8 +1,8 @@
 // A stack that code can leave and come back to. Unlike <ucontext.h>, a switch makes no system call.
 #pragma once
 
-#include "runtime/address.hpp"
-#include "runtime/backends/cpu/system.hpp"
+#include "runtime/memory/address.hpp"
+#include "runtime/os/system.hpp"
 
 namespace weft::runtime::check {
 
@@ -25,7 +25,7 @@ class Fiber {
   void suspend();
 
  private:
-  cpu::Pages stack_;
+  os::Pages stack_;
   std::byte* top_;
   void *own_ = nullptr, *resumers_ = nullptr;  ///< the stack pointer of the side that is not running
 };

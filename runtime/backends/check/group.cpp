@@ -1,7 +1,7 @@
 #include "runtime/backends/check/group.hpp"
 
 #include "runtime/backends/check/launch.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <weft/contract/operands.hpp>
 
@@ -54,7 +54,7 @@ Group::Group(Launch& owner)
     : launch(owner),
       threads_(owner.group_threads),
       whole_{0, owner.group_threads},
-      arena_(cpu::make_pages(
+      arena_(os::make_pages(
           owner.program.shared.back().offset + owner.shape.context.dynamic_shared_bytes + arena_tail_bytes,
           "a group's shared memory")),
       histories_(owner.program.shared.size()) {

@@ -64,7 +64,7 @@ class Group {
   std::vector<Team> subgroups_;
   std::deque<Thread*> ready_;
 
-  cpu::Pages arena_;
+  os::Pages arena_;
   std::vector<std::uint8_t> written_;
   std::vector<History> histories_;
   std::vector<Object> shared_;

@@ -5,8 +5,8 @@
 #include "runtime/backends/check/debugger.hpp"
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/backends/check/ordering.hpp"
-#include "runtime/message.hpp"
-#include "runtime/printed_output.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/launch/printed_output.hpp"
 
 #include <cstdio>
 #include <cstring>
@@ -166,7 +166,7 @@ void* find_import(const char* name) {
         hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
         hook("collective", collective), hook("print", print), hook("fail", fail_at)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
-  return cpu::find_symbol(name);
+  return os::find_symbol(name);
 }
 
 }  // namespace weft::runtime::check

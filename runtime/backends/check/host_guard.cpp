@@ -1,6 +1,6 @@
 #include "runtime/backends/check/host_guard.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 // them.
 #pragma once
 
-#include "runtime/address.hpp"
+#include "runtime/memory/address.hpp"
 
 #include <cstddef>
 

@@ -1,7 +1,7 @@
 #include "runtime/backends/check/launch.hpp"
 
 #include "runtime/backends/check/debugger.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <bit>
 #include <numeric>

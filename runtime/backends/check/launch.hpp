@@ -5,7 +5,7 @@
 #include "runtime/backends/check/deadlocks.hpp"
 #include "runtime/backends/check/group.hpp"
 #include "runtime/backends/check/settings.hpp"
-#include "runtime/saved_error.hpp"
+#include "runtime/core/saved_error.hpp"
 
 #include <algorithm>
 #include <random>

@@ -1,8 +1,8 @@
 // A stretch of memory that a pointer may range over.
 #pragma once
 
-#include "runtime/address.hpp"
 #include "runtime/backends/check/history.hpp"
+#include "runtime/memory/address.hpp"
 
 namespace weft::runtime::check {
 

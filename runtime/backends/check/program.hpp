@@ -17,7 +17,7 @@ class Program final : public cpu::Runnable {
  private:
   Machine& machine_;
   image::CheckProgram program_;
-  cpu::Pages code_;
+  os::Pages code_;
 
   std::mutex mutex_;
   std::map<std::uint32_t, std::string> findings_;  ///< by the number of their launch

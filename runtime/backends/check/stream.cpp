@@ -2,7 +2,7 @@
 
 #include "runtime/backends/check/transfers.hpp"
 #include "runtime/backends/cpu/stream.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <thread>
 
@@ -93,9 +93,9 @@ class Stream final : public backend::Stream {
     copy_rows({Way::copy, to, from, bytes, 1, bytes, bytes});
   }
 
-  bool copy_rows(const backend::Rows& rows) override {
+  backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     transfer("a copy", [rows](Buffers& buffers, const Command& command) { return run_copy(buffers, command, rows); });
-    return true;
+    return backend::done;
   }
 
   void write(Address to, std::span<const std::byte> from) override { fill(to, from.size(), from); }

@@ -1,7 +1,7 @@
 #include "runtime/backends/check/thread.hpp"
 
 #include "runtime/backends/check/launch.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::check {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/backends/cpu/fence.hpp"
-#include "runtime/backends/cpu/system.hpp"
+#include "runtime/os/system.hpp"
 
 #include <variant>
 
@@ -70,7 +70,7 @@ class CommandRing {
 
   std::vector<Slot> slots_ = std::vector<Slot>(slot_count);
   std::uint64_t pushed_ = 0, popped_ = 0;
-  Pages arena_ = make_pages(arena_bytes, "a queue's commands");
+  os::Pages arena_ = os::make_pages(arena_bytes, "a queue's commands");
   std::uint64_t arena_begin_ = 0, arena_end_ = 0;
 };
 

@@ -3,8 +3,8 @@
 #include "runtime/backends/cpu/command_ring.hpp"
 #include "runtime/backends/cpu/instruction_set.hpp"
 #include "runtime/backends/cpu/program.hpp"
-#include "runtime/backends/cpu/quota.hpp"
 #include "runtime/backends/cpu/stream.hpp"
+#include "runtime/os/quota.hpp"
 
 namespace weft::runtime::cpu {
 namespace {
@@ -14,7 +14,7 @@ class Device final : public backend::Device {
   backend::Description describe() const override {
     using detail::feature_bit;
     constexpr std::uint32_t threads = image::cpu_max_group_threads;
-    return {.model = processor_model(),
+    return {.model = os::processor_model(),
             .architecture = std::string(instructions_.name),
             .version = instructions_.version,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
@@ -37,31 +37,33 @@ class Device final : public backend::Device {
   Address allocate(std::size_t bytes) override {
     // The system would promise more than it has, and kill the process when that was touched.
     const bool fits = allocated_bytes_.fetch_add(bytes) + bytes <= memory_bytes_;
-    std::byte* const chunk = fits ? map_pages(bytes) : nullptr;
+    std::byte* const chunk = fits ? os::map_pages(bytes) : nullptr;
     if (chunk == nullptr) {
       allocated_bytes_ -= bytes;
       return 0;
     }
-    prefer_huge_pages(chunk, bytes, true);
+    os::prefer_huge_pages(chunk, bytes, true);
     return address_of(chunk);
   }
 
   void free(Address chunk, std::size_t bytes) noexcept override {
-    unmap_pages(reinterpret_cast<std::byte*>(chunk), bytes);
+    os::unmap_pages(reinterpret_cast<std::byte*>(chunk), bytes);
     allocated_bytes_ -= bytes;
   }
 
-  std::byte* allocate_pinned(std::size_t bytes) override { return make_pages(bytes, "page-locked memory").release(); }
-  void free_pinned(std::byte* start, std::size_t bytes) noexcept override { unmap_pages(start, bytes); }
+  std::byte* allocate_pinned(std::size_t bytes) override {
+    return os::make_pages(bytes, "page-locked memory").release();
+  }
+  void free_pinned(std::byte* start, std::size_t bytes) noexcept override { os::unmap_pages(start, bytes); }
 
   // The extra byte keeps one past its end out of any other buffer.
-  backend::Unified allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     const Address start = allocate(bytes + 1);
-    return {start, reinterpret_cast<std::byte*>(start)};
+    return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
   void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + 1); }
 
-  std::optional<bool> reaches(Address /*start*/, std::size_t /*bytes*/) override { return true; }
+  backend::IfSupported<bool> reaches(Address /*start*/, std::size_t /*bytes*/) override { return true; }
 
   bool runs(const image::Variant& variant) const override { return is_own_architecture(variant.architecture); }
 
@@ -71,9 +73,9 @@ class Device final : public backend::Device {
 
  private:
   const InstructionSet instructions_ = choose_instruction_set();
-  const std::uint64_t memory_bytes_ = usable_memory_bytes();
+  const std::uint64_t memory_bytes_ = os::usable_memory_bytes();
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
-  WorkerPool pool_{std::min(core_count(), cores_in_quota().value_or(UINT32_MAX))};
+  WorkerPool pool_{std::min(os::core_count(), os::cores_in_quota().value_or(UINT32_MAX))};
 };
 
 }  // namespace
@@ -83,5 +85,7 @@ backend::Devices discover() {
   devices.push_back(std::make_unique<Device>());
   return devices;
 }
+
+constinit const backend::Backend registration = {target::cpu, discover};
 
 }  // namespace weft::runtime::cpu

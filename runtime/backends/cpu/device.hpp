@@ -1,7 +1,7 @@
 // All the cores of the processor, as one device.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::cpu {
 

@@ -1,8 +1,8 @@
 // A point in a cpu stream.
 #pragma once
 
-#include "runtime/backend.hpp"
-#include "runtime/saved_error.hpp"
+#include "runtime/backends/backend.hpp"
+#include "runtime/core/saved_error.hpp"
 
 #include <chrono>
 #include <condition_variable>

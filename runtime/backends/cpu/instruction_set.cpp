@@ -1,6 +1,6 @@
 #include "runtime/backends/cpu/instruction_set.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <cstdlib>
 #include <vector>

@@ -1,14 +1,14 @@
 #include "runtime/backends/cpu/loaded_code.hpp"
 
-#include "runtime/address.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/memory/address.hpp"
 
 #include <cstring>
 
 namespace weft::runtime::cpu {
 
-Pages load_code(image::CpuProgram program, const std::string& kernel_name, void* (*find)(const char*)) {
-  Pages code = make_code_pages(program.bytes.size());
+os::Pages load_code(image::CpuProgram program, const std::string& kernel_name, void* (*find)(const char*)) {
+  os::Pages code = os::make_code_pages(program.bytes.size());
   for (const auto& [offset, symbol] : program.fixups) {
     const void* const base = symbol.empty() ? code.get() : find(symbol.c_str());
     if (base == nullptr)
@@ -18,7 +18,7 @@ Pages load_code(image::CpuProgram program, const std::string& kernel_name, void*
     word += address_of(base);
     std::memcpy(&program.bytes[offset], &word, sizeof word);
   }
-  install_code(code, program.bytes);
+  os::install_code(code, program.bytes);
   return code;
 }
 

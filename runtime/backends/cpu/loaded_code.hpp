@@ -2,11 +2,12 @@
 #pragma once
 
 #include "contract/programs/cpu.hpp"
-#include "runtime/backends/cpu/system.hpp"
+#include "runtime/os/system.hpp"
 
 namespace weft::runtime::cpu {
 
 /// `find` gives the address of a function that the code imports, or null.
-Pages load_code(image::CpuProgram program, const std::string& kernel_name, void* (*find)(const char*) = find_symbol);
+os::Pages load_code(image::CpuProgram program, const std::string& kernel_name,
+                    void* (*find)(const char*) = os::find_symbol);
 
 }  // namespace weft::runtime::cpu

@@ -21,7 +21,7 @@ std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
 std::uint64_t threads_of(const backend::Launch& launch) { return volume(launch.groups) * volume(launch.group_size); }
 
 std::uint32_t cache_per_thread(const backend::Launch& launch) {
-  static const std::uint64_t cache_bytes = outer_cache_bytes();
+  static const std::uint64_t cache_bytes = os::outer_cache_bytes();
   if (cache_bytes == 0) return UINT32_MAX;
   const std::uint64_t per_group = divide_up(cache_bytes, volume(launch.groups));
   return std::min<std::uint64_t>(divide_up(per_group, volume(launch.group_size)), UINT32_MAX);

@@ -16,7 +16,7 @@ class Program final : public Runnable {
   class Grid;
 
   image::CpuVectors vectors_;
-  Pages code_;
+  os::Pages code_;
   image::CpuEntry entry_ = nullptr;
   std::atomic<std::uint64_t> brief_threads_ = 0;  ///< the most that earlier launches have shown to be brief
 };

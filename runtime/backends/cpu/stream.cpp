@@ -1,7 +1,7 @@
 #include "runtime/backends/cpu/stream.hpp"
 
 #include "runtime/backends/cpu/command_ring.hpp"
-#include "runtime/float_environment.hpp"
+#include "runtime/os/float_environment.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -110,9 +110,9 @@ class Stream final : public backend::Stream {
     transfer(Fill{pointer_to(to), bytes, std::bit_cast<std::uint32_t>(word)});
   }
 
-  bool copy_rows(const backend::Rows& rows) override {
+  backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     transfer(rows);
-    return true;
+    return backend::done;
   }
 
   Ref<backend::Fence> record() override {
@@ -156,7 +156,7 @@ class Stream final : public backend::Stream {
   }
 
   void make_room(Lock& lock, const Payload& payload) {
-    if (!dispatcher_.joinable()) dispatcher_ = start_thread("weft queue", [this] { dispatch(); });
+    if (!dispatcher_.joinable()) dispatcher_ = os::start_thread("weft queue", [this] { dispatch(); });
     // Clearing many at once saves a sleep for each later command.
     while (!ring_.has_room(payload)) run_until(lock, ring_.popped() + divide_up(ring_.pushed() - ring_.popped(), 8));
   }

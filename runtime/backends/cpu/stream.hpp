@@ -1,7 +1,7 @@
 // Runs a queue's commands on the processor, in order and asynchronously.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/cpu/worker_pool.hpp"
 
 namespace weft::runtime::cpu {

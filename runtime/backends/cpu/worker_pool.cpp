@@ -1,6 +1,6 @@
 #include "runtime/backends/cpu/worker_pool.hpp"
 
-#include "runtime/address.hpp"
+#include "runtime/memory/address.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -27,8 +27,8 @@ template <class Test> void watch(std::unique_lock<std::mutex>& lock, const Test&
 std::byte* Workspace::frames(std::size_t bytes) {
   bytes += std::size_t{2} * image::cpu_slack_bytes;
   if (!frames_ || frames_.get_deleter().bytes < bytes) {
-    frames_ = make_pages(bytes, "the variables of a group's threads");
-    prefer_huge_pages(frames_.get(), bytes, false);
+    frames_ = os::make_pages(bytes, "the variables of a group's threads");
+    os::prefer_huge_pages(frames_.get(), bytes, false);
   }
   return frames_.get() + image::cpu_slack_bytes;
 }
@@ -61,7 +61,7 @@ void WorkerPool::run(Job& job, bool share) {
   std::unique_lock lock(mutex_);
   if (helpers != 0) {
     for (; workers_ < helpers; ++workers_)
-      start_thread("weft worker", [this, place = workers_ + 1] { serve(place); }).detach();
+      os::start_thread("weft worker", [this, place = workers_ + 1] { serve(place); }).detach();
     open_jobs_.push_back(&job);
     has_open_jobs_ = true;
     if (helpers == workers_) {

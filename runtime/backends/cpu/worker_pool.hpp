@@ -2,8 +2,8 @@
 #pragma once
 
 #include "contract/programs/cpu.hpp"
-#include "runtime/backends/cpu/system.hpp"
-#include "runtime/saved_error.hpp"
+#include "runtime/core/saved_error.hpp"
+#include "runtime/os/system.hpp"
 
 #include <array>
 #include <atomic>
@@ -21,9 +21,9 @@ class Workspace {
   std::byte* frames(std::size_t bytes);
 
  private:
-  Pages shared_memory_ =
-      make_pages(image::cpu_max_shared_bytes + 2 * image::cpu_slack_bytes, "a group's shared memory");
-  Pages frames_{nullptr, {0}};
+  os::Pages shared_memory_ =
+      os::make_pages(image::cpu_max_shared_bytes + 2 * image::cpu_slack_bytes, "a group's shared memory");
+  os::Pages frames_{nullptr, {0}};
 };
 
 /// The items 0 to `count` - 1. Each core starts on a share of its own, whose neighbours it then has in its

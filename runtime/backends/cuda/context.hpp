@@ -1,8 +1,8 @@
 // A GPU's primary context, which Weft shares with the CUDA runtime and its libraries.
 #pragma once
 
+#include "runtime/backends/common/cuda_style/context.hpp"
 #include "runtime/backends/cuda/driver.hpp"
-#include "runtime/backends/cuda_style/context.hpp"
 
 namespace weft::runtime::cuda {
 

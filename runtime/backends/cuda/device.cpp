@@ -1,8 +1,8 @@
 #include "runtime/backends/cuda/device.hpp"
 
+#include "runtime/backends/common/cuda_style/device.hpp"
 #include "runtime/backends/cuda/program.hpp"
-#include "runtime/backends/cuda_style/device.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -87,17 +87,17 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   backend::Description describe() const override { return description_; }
 
-  backend::Unified allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     DevicePointer start = 0;
     const Result result =
         context_.try_call(&Driver::allocate_managed, &start, bytes + 1, Driver::managed_for_all_streams);
-    if (result == Result::out_of_memory) return {};
+    if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
-    return {start, reinterpret_cast<std::byte*>(start)};
+    return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
 
-  bool encode_tensor_map(const detail::abi::tensor& tensor, void* map) override {
-    if (description_.version < 900 || context_.driver().encode_tensor_map == nullptr) return false;
+  backend::IfSupported<> encode_tensor_map(const detail::abi::tensor& tensor, void* map) override {
+    if (description_.version < 900 || context_.driver().encode_tensor_map == nullptr) return backend::unsupported;
     // The driver lists the innermost dimension first, and has no stride for it.
     std::array<std::uint64_t, 5> extents{}, strides{};
     std::array<std::uint32_t, 5> box{}, steps{1, 1, 1, 1, 1};
@@ -114,7 +114,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
     // Launches check that address, and tuning replaces it.
     if (std::memcmp(map, static_cast<const void*>(&tensor.data), sizeof tensor.data) != 0)
       fail(errc::unsupported, "this driver's tensor maps have a layout that Weft does not know");
-    return true;
+    return backend::done;
   }
 
   bool runs(const image::Variant& variant) const override {
@@ -170,5 +170,7 @@ backend::Devices discover() {
   }
   return devices;
 }
+
+constinit const backend::Backend registration = {target::cuda, discover};
 
 }  // namespace weft::runtime::cuda

@@ -1,7 +1,7 @@
 // NVIDIA's GPUs, through the driver API.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::cuda {
 

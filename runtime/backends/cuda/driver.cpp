@@ -1,8 +1,8 @@
 #include "runtime/backends/cuda/driver.hpp"
 
-#include "runtime/backend.hpp"
-#include "runtime/driver_library.hpp"
-#include "runtime/message.hpp"
+#include "runtime/backends/backend.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/driver_library.hpp"
 
 namespace weft::runtime::cuda {
 

@@ -1,7 +1,7 @@
 #include "runtime/backends/cuda/program.hpp"
 
-#include "runtime/backends/cuda_style/functions.hpp"
-#include "runtime/message.hpp"
+#include "runtime/backends/common/cuda_style/functions.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::cuda {
 namespace {

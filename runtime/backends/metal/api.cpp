@@ -1,7 +1,7 @@
 #include "runtime/backends/metal/api.hpp"
 
-#include "runtime/environment.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/environment.hpp"
 
 #include <dlfcn.h>
 #include <cstdlib>

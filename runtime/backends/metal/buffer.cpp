@@ -1,6 +1,6 @@
 #include "runtime/backends/metal/buffer.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <cstring>
 

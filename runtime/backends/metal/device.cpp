@@ -3,7 +3,7 @@
 #include "runtime/backends/metal/foreign_program.hpp"
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/stream.hpp"
-#include "runtime/environment.hpp"
+#include "runtime/os/environment.hpp"
 
 namespace weft::runtime::metal {
 namespace {
@@ -32,9 +32,9 @@ class Device final : public backend::Device {
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
 
-  backend::Unified allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     const Address start = open_->memory.allocate(round_up(bytes + 1, detail::abi::buffer_alignment), true);
-    return {start, start != 0 ? open_->memory.chunks()->find(start)->host_bytes() : nullptr};
+    return backend::Unified{start, start != 0 ? open_->memory.chunks()->find(start)->host_bytes() : nullptr};
   }
 
   native_range native(Address address) override {
@@ -51,7 +51,8 @@ class Device final : public backend::Device {
     return std::make_unique<Program>(gpu_, open_->memory, kernel, variant, open_->precompiled);
   }
 
-  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+  backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
+                                                                       const image::Variant& variant) override {
     const AutoreleasePool pool;
     return std::make_unique<ForeignProgram>(gpu_, open_->memory, kernel, variant);
   }
@@ -94,5 +95,7 @@ backend::Devices discover() {
   devices.require_one("Metal finds no GPU");
   return devices;
 }
+
+constinit const backend::Backend registration = {target::metal, discover};
 
 }  // namespace weft::runtime::metal

@@ -1,7 +1,7 @@
 // The `metal` devices: a Mac's GPUs.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::metal {
 

@@ -1,8 +1,8 @@
 #include "runtime/backends/metal/foreign_program.hpp"
 
 #include "contract/programs/metal.hpp"
-#include "runtime/backends/foreign_arguments.hpp"
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/foreign_arguments.hpp"
+#include "runtime/backends/common/grid.hpp"
 
 namespace weft::runtime::metal {
 namespace {

@@ -1,7 +1,7 @@
 // One MTLDevice, and what it can do.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/metal/api.hpp"
 
 namespace weft::runtime::metal {

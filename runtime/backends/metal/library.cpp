@@ -1,6 +1,6 @@
 #include "runtime/backends/metal/library.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::metal {
 

@@ -1,7 +1,7 @@
 #include "runtime/backends/metal/memory.hpp"
 
 #include "contract/programs/metal.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::metal {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/backends/metal/program.hpp"
 
-#include "runtime/backends/grid.hpp"
-#include "runtime/message.hpp"
+#include "runtime/backends/common/grid.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 #include <cstring>

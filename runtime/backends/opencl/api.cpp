@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/api.hpp"
 
-#include "runtime/driver_library.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/driver_library.hpp"
 
 namespace weft::runtime::opencl {
 namespace {

@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/build.hpp"
 
-#include "runtime/disk_cache.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/disk_cache.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/backends/opencl/context.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::opencl {
 

@@ -5,7 +5,7 @@
 #include "runtime/backends/opencl/stream.hpp"
 #include "runtime/backends/opencl/subgroups.hpp"
 #include "runtime/backends/opencl/vendors.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 
@@ -64,7 +64,8 @@ class Device final : public backend::Device {
     return std::make_unique<Program>(context_, memory_, kernel, variant);
   }
 
-  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+  backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
+                                                                       const image::Variant& variant) override {
     return std::make_unique<ForeignProgram>(context_, memory_, kernel, variant);
   }
 
@@ -122,5 +123,7 @@ backend::Devices discover_through(const Api& api) {
                           : "no OpenCL driver finds a device");
   return devices;
 }
+
+constinit const backend::Backend registration = {target::opencl, discover};
 
 }  // namespace weft::runtime::opencl

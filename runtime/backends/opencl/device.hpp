@@ -1,7 +1,7 @@
 // The devices of every OpenCL platform.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::opencl {
 

@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/exit_guard.hpp"
 
-#include "runtime/driver_lifetime.hpp"
-#include "runtime/sharing.hpp"
+#include "runtime/core/ref_counted.hpp"
+#include "runtime/os/driver_lifetime.hpp"
 
 #include <pthread.h>
 #include <unistd.h>

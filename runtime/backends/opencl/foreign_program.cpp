@@ -1,6 +1,6 @@
 #include "runtime/backends/opencl/foreign_program.hpp"
 
-#include "runtime/backends/foreign_arguments.hpp"
+#include "runtime/backends/common/foreign_arguments.hpp"
 #include "runtime/backends/opencl/build.hpp"
 
 namespace weft::runtime::opencl {

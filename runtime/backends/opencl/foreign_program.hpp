@@ -1,7 +1,7 @@
 // A kernel in someone else's OpenCL C or SPIR-V.
 #pragma once
 
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/opencl/memory.hpp"
 
 namespace weft::runtime::opencl {

@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/memory.hpp"
 
 #include "contract/dispatch.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <set>
 

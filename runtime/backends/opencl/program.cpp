@@ -1,8 +1,8 @@
 #include "runtime/backends/opencl/program.hpp"
 
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/opencl/build.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <pthread.h>
 

@@ -1,7 +1,7 @@
 #include "runtime/backends/opencl/properties.hpp"
 
-#include "runtime/hidden_features.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/hidden_features.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 // What a driver says of a device.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/opencl/api.hpp"
 
 namespace weft::runtime::opencl {

@@ -160,7 +160,7 @@ class Stream final : public backend::Stream {
     return finished_ >= submitted_;
   }
 
-  bool copy_rows(const backend::Rows& rows) override {
+  backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     using Way = backend::Rows::Way;
     const auto place_of = [&](Address address, bool is_host) {
       return is_host ? Memory::Place{} : memory_.locate(address);
@@ -168,7 +168,7 @@ class Stream final : public backend::Stream {
     const Memory::Place from = place_of(rows.from, rows.way == Way::upload),
                         to = place_of(rows.to, rows.way == Way::download);
     // OpenCL forbids this, even where the rows lie apart.
-    if (from.buffer == to.buffer && rows.from_pitch != rows.to_pitch) return false;
+    if (from.buffer == to.buffer && rows.from_pitch != rows.to_pitch) return backend::unsupported;
     const std::size_t from_origin[] = {from.offset % rows.from_pitch, from.offset / rows.from_pitch, 0},
                       to_origin[] = {to.offset % rows.to_pitch, to.offset / rows.to_pitch, 0},
                       region[] = {rows.bytes, rows.count, 1};
@@ -189,10 +189,10 @@ class Stream final : public backend::Stream {
       const cl_int result =
           api_.clEnqueueCopyBufferRect(queue(), from.buffer, to.buffer, from_origin, to_origin, region, rows.from_pitch,
                                        0, rows.to_pitch, 0, 0, nullptr, nullptr);
-      if (result == CL_MEM_COPY_OVERLAP) return false;
+      if (result == CL_MEM_COPY_OVERLAP) return backend::unsupported;
       submit(result, action);
     }
-    return true;
+    return backend::done;
   }
 
   native_queue native() override {

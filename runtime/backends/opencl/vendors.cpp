@@ -1,6 +1,6 @@
 #include "runtime/backends/opencl/vendors.hpp"
 
-#include "runtime/environment.hpp"
+#include "runtime/os/environment.hpp"
 
 #include <dlfcn.h>
 

@@ -1,7 +1,7 @@
 // The OpenCL loader passes over a driver that does not load, without a word.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::opencl {
 

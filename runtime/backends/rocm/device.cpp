@@ -1,9 +1,9 @@
 #include "runtime/backends/rocm/device.hpp"
 
 #include "contract/programs/rocm.hpp"
-#include "runtime/backends/cuda_style/device.hpp"
+#include "runtime/backends/common/cuda_style/device.hpp"
 #include "runtime/backends/rocm/program.hpp"
-#include "runtime/driver_lifetime.hpp"
+#include "runtime/os/driver_lifetime.hpp"
 
 #include <unistd.h>
 
@@ -79,19 +79,19 @@ class Device final : public cuda_style::Device<Driver, Program> {
   backend::Description describe() const override { return description_; }
 
   /// Like hipMalloc's, the memory is coarse-grained, as the compiler's atomics assume. Managed memory is not.
-  backend::Unified allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     void* start = nullptr;
     const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes + 1, Driver::pinned_coarse_grained);
-    if (result == Result::out_of_memory) return {};
+    if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
-    return {address_of(start), static_cast<std::byte*>(start)};
+    return backend::Unified{address_of(start), static_cast<std::byte*>(start)};
   }
 
   void free_unified(Address start, std::size_t bytes) noexcept override {
     free_pinned(reinterpret_cast<std::byte*>(start), bytes);
   }
 
-  std::optional<bool> reaches(Address start, std::size_t bytes) override {
+  backend::IfSupported<bool> reaches(Address start, std::size_t bytes) override {
     if (cuda_style::Device<Driver, Program>::reaches(start, bytes) != true) return false;
     // Its first and last bytes may be in different allocations. Whatever HIP does not vouch for counts as fine-grained.
     for (const Address address : {start, start + bytes - 1}) {
@@ -180,5 +180,7 @@ backend::Devices discover() {
   close_at_exit(devices, driver.is_shared);
   return devices;
 }
+
+constinit const backend::Backend registration = {target::rocm, discover};
 
 }  // namespace weft::runtime::rocm

@@ -1,7 +1,7 @@
 // AMD's GPUs, through HIP.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::rocm {
 

@@ -1,9 +1,9 @@
 #include "runtime/backends/rocm/driver.hpp"
 
-#include "runtime/backend.hpp"
-#include "runtime/driver_library.hpp"
-#include "runtime/environment.hpp"
-#include "runtime/message.hpp"
+#include "runtime/backends/backend.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/driver_library.hpp"
+#include "runtime/os/environment.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #include "runtime/backends/rocm/program.hpp"
 
 #include "contract/programs/rocm.hpp"
-#include "runtime/backends/cuda_style/functions.hpp"
+#include "runtime/backends/common/cuda_style/functions.hpp"
 
 namespace weft::runtime::rocm {
 

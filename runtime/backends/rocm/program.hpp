@@ -1,8 +1,8 @@
 // A kernel's code object, loaded by HIP.
 #pragma once
 
-#include "runtime/backends/cuda_style/context.hpp"
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/cuda_style/context.hpp"
+#include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 
 namespace weft::runtime::rocm {

@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/api.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <dlfcn.h>
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/buffer.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::vulkan {
 namespace {

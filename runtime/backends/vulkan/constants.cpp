@@ -1,7 +1,7 @@
 #include "runtime/backends/vulkan/constants.hpp"
 
 #include "runtime/backends/vulkan/stream.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 namespace weft::runtime::vulkan {
 

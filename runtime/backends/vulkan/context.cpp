@@ -1,7 +1,7 @@
 #include "runtime/backends/vulkan/context.hpp"
 
 #include "contract/programs/vulkan.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
-#include "runtime/driver_lifetime.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/driver_lifetime.hpp"
 
 #include <unistd.h>
 #include <cstdlib>
@@ -65,7 +65,9 @@ class Device final : public backend::Device {
   void free(Address chunk, std::size_t /*bytes*/) noexcept override { open_->memory.free(chunk); }
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
-  backend::Unified allocate_unified(std::size_t bytes) override { return open_->memory.allocate_unified(bytes); }
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+    return open_->memory.allocate_unified(bytes);
+  }
 
   native_range native(Address address) override {
     auto [buffer, offset] = open_->memory.place_of(address);
@@ -79,7 +81,8 @@ class Device final : public backend::Device {
     return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.place(code.constants));
   }
 
-  std::unique_ptr<backend::Program> load_foreign(const image::Kernel& kernel, const image::Variant& variant) override {
+  backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
+                                                                       const image::Variant& variant) override {
     return std::make_unique<ForeignProgram>(open_->context, open_->memory, kernel, variant);
   }
 
@@ -134,5 +137,7 @@ backend::Devices discover() {
   devices.require_one("no Vulkan driver finds a device" + log.text());
   return devices;
 }
+
+constinit const backend::Backend registration = {target::vulkan, discover};
 
 }  // namespace weft::runtime::vulkan

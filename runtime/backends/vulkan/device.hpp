@@ -1,7 +1,7 @@
 // GPUs of any maker, through Vulkan 1.2 or later.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 
 namespace weft::runtime::vulkan {
 

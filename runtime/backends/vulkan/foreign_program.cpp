@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/foreign_program.hpp"
 
-#include "runtime/backends/foreign_arguments.hpp"
+#include "runtime/backends/common/foreign_arguments.hpp"
 
 namespace weft::runtime::vulkan {
 namespace {

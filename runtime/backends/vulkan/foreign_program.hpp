@@ -1,7 +1,7 @@
 // Someone else's compute shader. Its pointers are the storage buffers of set 0, and its values the push constants.
 #pragma once
 
-#include "runtime/backends/grid.hpp"
+#include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/vulkan/memory.hpp"
 #include "runtime/backends/vulkan/shader_interface.hpp"
 

@@ -2,7 +2,7 @@
 // The runtime tells them apart by address alone, and so must keep the host out of a buffer's range.
 #pragma once
 
-#include "runtime/address.hpp"
+#include "runtime/memory/address.hpp"
 
 #include <cstddef>
 #include <memory>

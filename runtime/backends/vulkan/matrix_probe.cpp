@@ -3,8 +3,8 @@
 #include "runtime/backends/vulkan/matrix_shader.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
-#include "runtime/disk_cache.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/disk_cache.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/memory.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/physical_device.hpp"
 
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <algorithm>
 #include <thread>

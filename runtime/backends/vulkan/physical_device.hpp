@@ -1,7 +1,7 @@
 // What can be learnt about a device without opening it.
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/vulkan/features.hpp"
 #include "runtime/backends/vulkan/shader_modes.hpp"
 

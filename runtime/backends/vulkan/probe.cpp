@@ -2,9 +2,9 @@
 
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
-#include "runtime/disk_cache.hpp"
-#include "runtime/float_environment.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/disk_cache.hpp"
+#include "runtime/os/float_environment.hpp"
 
 #include <bit>
 #include <cmath>

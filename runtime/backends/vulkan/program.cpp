@@ -1,8 +1,8 @@
 #include "runtime/backends/vulkan/program.hpp"
 
-#include "runtime/disk_cache.hpp"
-#include "runtime/driver_lifetime.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/os/disk_cache.hpp"
+#include "runtime/os/driver_lifetime.hpp"
 
 #include <algorithm>
 

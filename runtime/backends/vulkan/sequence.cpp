@@ -29,10 +29,10 @@ class Recorder final : public backend::Stream {
     encoder_.copy(commands_, memory_.place_of(to), memory_.place_of(from), bytes);
   }
 
-  bool copy_rows(const backend::Rows& rows) override {
+  backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     works.push_back(Work::of_transfer(rows.bytes * rows.count));
     encoder_.copy_rows(commands_, memory_.place_of(rows.to), memory_.place_of(rows.from), rows);
-    return true;
+    return backend::done;
   }
 
   void upload(Address /*to*/, const void* /*from*/, std::size_t /*bytes*/) override { refuse(); }

@@ -1,9 +1,9 @@
 // A graph's commands, in secondary command buffers.
 #pragma once
 
+#include "runtime/backends/common/watchdog.hpp"
 #include "runtime/backends/vulkan/encoder.hpp"
-#include "runtime/backends/watchdog.hpp"
-#include "runtime/command_list.hpp"
+#include "runtime/core/command_list.hpp"
 
 namespace weft::runtime::vulkan {
 

@@ -1,6 +1,6 @@
 #include "runtime/backends/vulkan/shader_interface.hpp"
 
-#include "runtime/backends/foreign_arguments.hpp"
+#include "runtime/backends/common/foreign_arguments.hpp"
 
 #include <algorithm>
 #include <map>

@@ -88,22 +88,23 @@ class Stream final : public backend::Stream {
                        [&](VkCommandBuffer commands) { encoder_.fill(commands, to, bytes, pattern); });
   }
 
-  bool copy_rows(const backend::Rows& rows) override {
+  backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     using Way = backend::Rows::Way;
     const auto place_of = [&](Address address, bool is_host) {
       return is_host ? memory_.pinned_place_of(reinterpret_cast<const void*>(address)) : memory_.place_of(address);
     };
     const std::optional<Place> to = place_of(rows.to, rows.way == Way::download),
                                from = place_of(rows.from, rows.way == Way::upload);
-    if (!to || !from) return false;
+    if (!to || !from) return backend::unsupported;
     submitter_->append(Work::of_transfer(rows.bytes * rows.count), [&](VkCommandBuffer commands) {
       encoder_.copy_rows(commands, *to, *from, rows);
       if (rows.way == Way::download) show_to_host(api_, commands);
     });
-    return true;
+    return backend::done;
   }
 
-  std::unique_ptr<backend::Sequence> prepare(const std::function<void(backend::Stream&)>& commands) override {
+  backend::IfSupported<std::unique_ptr<backend::Sequence>> prepare(
+      const std::function<void(backend::Stream&)>& commands) override {
     return std::make_unique<Sequence>(context_, memory_, commands);
   }
 

@@ -1,6 +1,5 @@
 #include "runtime/backends/vulkan/submitter.hpp"
 
-#include "runtime/backends/cpu/system.hpp"
 #include "runtime/backends/vulkan/encoder.hpp"
 
 namespace weft::runtime::vulkan {
@@ -16,7 +15,10 @@ constexpr auto max_spin_time = 1ms;
 
 }  // namespace
 
-Submitter::Submitter(Context& context) : context_(context), queue_(context.least_used_queue()) {
+Submitter::Submitter(Context& context)
+    : SubmissionRing(max_batches, {.max_open_time = max_open_time}),
+      context_(context),
+      queue_(context.least_used_queue()) {
   constexpr const char* action = "create a queue";
   auto timeline = blank<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   timeline.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
@@ -35,133 +37,54 @@ Submitter::Submitter(Context& context) : context_(context), queue_(context.least
   queries_ = context.create(action, &Api::vkCreateQueryPool, &Api::vkDestroyQueryPool, queries);
 
   spare_commands_.reserve(max_batches);
-  background_ = cpu::start_thread("weft vulkan", [this] { run_background(); });
+  start("weft vulkan");
   ++queue_.streams;
 }
 
 // A timestamp with no work before it in its batch does not close the batch. So "record, launch, record" is one
 // submission, and the time between submissions is not measured.
 Submitter::Mark Submitter::mark() {
-  Lock lock(mutex_);
-  open(lock);
+  Lock held = lock();
+  open(held);
   const BatchNumber number = open_number();
-  const bool follows_work = last_work_ == number;
+  const bool follows_work = last_work() == number;
   Ref<Timestamp>& slot = batch(number).times[follows_work];
   if (!slot) {
     slot = make_ref<Timestamp>();
     slot->batch = number;
     write_timestamp(number, follows_work ? after : before);
   }
-  Mark mark{last_work_, slot};
+  Mark mark{last_work(), slot};
   follows_work ? close_through(number) : arm_timer();
   return mark;
 }
 
-std::optional<watchdog::Work> Submitter::combine(std::span<const watchdog::Work> works) {
-  const Lock lock(mutex_);
-  if (retired_ < submitted_) retire_through(read_semaphore());
-  watchdog::Load load;
-  for (const watchdog::Work& each : works) {
-    const watchdog::Work work = planner_.estimate(each);
-    if (work.untimed != 0 || !load.has_room_for(work)) return std::nullopt;
-    load.add(work);
-  }
-  return watchdog::Work{.time = load.time, .commands = load.commands};
-}
-
 void Submitter::follow(Ref<Submitter> other, BatchNumber number) {
-  Lock lock(mutex_);
-  Batch& waiting = open_for_dependency(lock);
+  Lock held = lock();
+  open_for_dependency(held);
+  Batch& waiting = batch(open_number());
   waiting.followed = std::move(other);
   waiting.followed_number = number;
   count_command(false);
 }
 
-void Submitter::hold_for(Ref<backend::Fence> fence) {
-  Lock lock(mutex_);
-  open_for_dependency(lock).held_for = std::move(fence);
-  last_held_ = count_command(false);
+void Submitter::begin(BatchNumber number) {
+  VkCommandBuffer commands = take_command_buffer();
+  auto info = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+  context_.check(context_.api().vkBeginCommandBuffer(commands, &info), "record commands");
+  batch(number).commands = commands;
 }
 
-BatchNumber Submitter::flush() {
-  const Lock lock(mutex_);
-  close_through(open_number());
-  return last_work_;
-}
-
-void Submitter::flush_through(BatchNumber number) {
-  const Lock lock(mutex_);
-  close_through(number);
-}
-
-bool Submitter::is_submitted(BatchNumber number) {
-  const Lock lock(mutex_);
-  return submitted_ >= number;
-}
-
-bool Submitter::is_finished(BatchNumber number) {
-  const Lock lock(mutex_);
-  if (retired_ >= number) return true;
-  failure_.throw_if_any();
-  retire_through(read_semaphore());
-  return retired_ >= number;
-}
-
-void Submitter::wait_until_finished(BatchNumber number) {
-  Lock lock(mutex_);
-  wait_until_finished(lock, number);
-}
-
-void Submitter::wait_until_released() {
-  Lock lock(mutex_);
-  wait_until_submitted(lock, last_held_);
-}
-
-void Submitter::stop() noexcept {
-  Lock lock(mutex_);
-  try {
-    wait_until_finished(lock, is_open_ ? open_number() : closed_);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the queue's last wait has reported it
-  }
-  stopping_ = true;
-  lock.unlock();
-  wake_background_.notify_one();
-  background_.join();
-  lock.lock();
-  batches_ = {};  // After a failure, two streams' batches may still refer to each other's.
+void Submitter::release_resources() noexcept {
+  batches_ = {};
   --queue_.streams;
 }
 
-/// Makes sure that a batch is open. Gives whether it is a new one, with nothing before it.
-bool Submitter::open(Lock& lock) {
-  context_.throw_if_shut_down();
-  failure_.throw_if_any();
-  while (!is_open_ && closed_ - retired_ == max_batches) wait_until_finished(lock, retired_ + 1);
-  if (is_open_) return false;
-  if (retired_ < submitted_) retire_through(read_semaphore());
-
-  VkCommandBuffer commands = take_command_buffer();
-  auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
-  begin.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
-  context_.check(context_.api().vkBeginCommandBuffer(commands, &begin), "record commands");
-  batch(open_number()).commands = commands;
-  is_open_ = true;
-  close_by_ = Clock::now() + max_open_time;
-  return retired_ == closed_;
-}
-
-bool Submitter::open_for_work(Lock& lock, const watchdog::Work& work) {
-  bool was_idle = open(lock);
-  // Other threads may add to the batch while `open` waits for room.
-  for (; !batch(open_number()).load.has_room_for(planner_.estimate(work)); was_idle = open(lock))
-    close_through(open_number());
-  Batch& taker = batch(open_number());
-  taker.load.add(planner_.estimate(work));
-  if (!taker.is_timed && (taker.load.untimed != 0 || taker.load.commands >= least_timed_commands)) {
-    taker.is_timed = true;
-    write_timestamp(open_number(), timing_start);
-  }
-  return was_idle;
+void Submitter::start_timing_if_useful() {
+  const watchdog::Load& load = load_of(open_number());
+  if (load.untimed == 0 && load.commands < least_timed_commands) return;
+  if (!std::exchange(batch(open_number()).is_timed, true)) write_timestamp(open_number(), timing_start);
 }
 
 void Submitter::write_timestamp(BatchNumber number, Query which) {
@@ -177,14 +100,6 @@ std::uint64_t Submitter::read_timestamp(BatchNumber number, Query which) const {
   return ticks;
 }
 
-/// A dependency holds back the whole of a batch, so it needs an empty one.
-Submitter::Batch& Submitter::open_for_dependency(Lock& lock) {
-  // Other threads may add to the batch while `open` waits for room.
-  for (open(lock); last_work_ == open_number() || batch(open_number()).times.front(); open(lock))
-    close_through(open_number());
-  return batch(open_number());
-}
-
 VkCommandBuffer Submitter::take_command_buffer() {
   VkCommandBuffer commands = VK_NULL_HANDLE;
   if (spare_commands_.empty()) {
@@ -197,44 +112,6 @@ VkCommandBuffer Submitter::take_command_buffer() {
     spare_commands_.pop_back();
   }
   return commands;
-}
-
-BatchNumber Submitter::count_command(bool close_at_once) {
-  const BatchNumber number = last_work_ = open_number();
-  close_at_once ? close_through(number) : arm_timer();
-  return number;
-}
-
-void Submitter::arm_timer() {
-  if (std::exchange(background_sleeps_, false)) wake_background_.notify_one();
-}
-
-void Submitter::close_through(BatchNumber number) {
-  if (!is_open_ || number < open_number()) return;
-  is_open_ = false;
-  ++closed_;
-  submit_closed();
-}
-
-void Submitter::submit_closed() {
-  failure_.throw_if_any();
-  submitted_more_.notify_all();  // They wake once the lock is free.
-  try {
-    for (; submitted_ < closed_ && !batch(submitted_ + 1).held_for; ++submitted_) submit(submitted_ + 1);
-  } catch (...) {
-    failure_ = SavedError::current();
-    drain();
-    throw;
-  }
-  if (submitted_ < closed_) wake_background_.notify_one();
-}
-
-/// Whoever hears of a failure may free what the submitted batches use.
-void Submitter::drain() const noexcept {
-  try {
-    wait_for_semaphore(submitted_);
-  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
-  }
 }
 
 void Submitter::submit(BatchNumber number) {
@@ -263,36 +140,28 @@ void Submitter::submit(BatchNumber number) {
   context_.submit(queue_, info);
 }
 
-void Submitter::wait_until_submitted(Lock& lock, BatchNumber number) {
-  close_through(number);
-  submitted_more_.wait(lock, [&] { return submitted_ >= number || failure_; });
-  if (submitted_ < number) failure_.throw_if_any();
-}
-
-void Submitter::wait_until_finished(Lock& lock, BatchNumber number) {
-  if (retired_ >= number) return;
-  wait_until_submitted(lock, number);
-  lock.unlock();
+BatchNumber Submitter::block(BatchNumber number, Lock* lock) {
+  if (lock != nullptr) lock->unlock();
   try {
     wait_for_semaphore(number);
   } catch (...) {
-    lock.lock();
+    if (lock != nullptr) lock->lock();
     throw;
   }
-  lock.lock();
-  retire_through(number);
+  if (lock != nullptr) lock->lock();
+  return number;
 }
 
-bool Submitter::spin_until(BatchNumber number) const {
+bool Submitter::spin_until(BatchNumber number) {
   try {
     for (const auto deadline = Clock::now() + max_spin_time; Clock::now() < deadline;)
-      if (read_semaphore() >= number) return true;
+      if (poll() >= number) return true;
   } catch (const error&) {  // NOLINT(bugprone-empty-catch): the work may still run, so the caller must sleep on it
   }
   return false;
 }
 
-void Submitter::wait_for_semaphore(BatchNumber number) const {
+void Submitter::wait_for_semaphore(BatchNumber number) {
   if (!context_.physical().description.software && spin_until(number)) return;
   VkSemaphore semaphore = semaphore_.get();
   auto info = blank<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
@@ -300,10 +169,10 @@ void Submitter::wait_for_semaphore(BatchNumber number) const {
   info.pSemaphores = &semaphore;
   info.pValues = &number;
   context_.call("wait for a queue", &Api::vkWaitSemaphores, &info, UINT64_MAX);
-  read_semaphore();  // Finds a loss that the wait did not report.
+  poll();  // Finds a loss that the wait did not report.
 }
 
-BatchNumber Submitter::read_semaphore() const {
+BatchNumber Submitter::poll() {
   constexpr const char* action = "wait for a queue";
   BatchNumber value = 0;
   context_.call(action, &Api::vkGetSemaphoreCounterValue, semaphore_.get(), &value);
@@ -312,49 +181,17 @@ BatchNumber Submitter::read_semaphore() const {
   return value;
 }
 
-void Submitter::retire_through(BatchNumber number) {
-  for (; retired_ < number; ++retired_) {
-    const BatchNumber next = retired_ + 1;
-    Batch& done = batch(next);
-    for (const Query side : {before, after})
-      if (done.times[side]) done.times[side]->ticks = read_timestamp(next, side);
-    if (done.is_timed)
-      planner_.learn(done.load, watchdog::Seconds(context_.physical().seconds_between(
-                                    read_timestamp(next, timing_start), read_timestamp(next, timing_end))));
-    spare_commands_.push_back(done.commands);
-    done = {};
-  }
-}
-
-/// Waits for the fences that hold batches back, and closes batches that have been open too long.
-void Submitter::run_background() {
-  Lock lock(mutex_);
-  while (!stopping_) {
-    try {
-      take_background_turn(lock);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is in `failure_`, for the next caller
-    }
-  }
-}
-
-void Submitter::take_background_turn(Lock& lock) {
-  if (failure_ || (submitted_ == closed_ && !is_open_)) {
-    background_sleeps_ = true;
-    wake_background_.wait(lock);
-    background_sleeps_ = false;
-  } else if (submitted_ < closed_) {
-    Batch& held = batch(submitted_ + 1);
-    const Ref<backend::Fence> fence = held.held_for;
-    lock.unlock();
-    fence->wait_ignoring_failure();
-    lock.lock();
-    held.held_for = {};
-    submit_closed();
-  } else if (const Clock::time_point deadline = close_by_; Clock::now() < deadline) {
-    wake_background_.wait_until(lock, deadline);
-  } else {
-    close_through(open_number());
-  }
+std::optional<watchdog::Seconds> Submitter::retire(BatchNumber number) {
+  Batch& done = batch(number);
+  for (const Query side : {before, after})
+    if (done.times[side]) done.times[side]->ticks = read_timestamp(number, side);
+  std::optional<watchdog::Seconds> time;
+  if (done.is_timed)
+    time = watchdog::Seconds(
+        context_.physical().seconds_between(read_timestamp(number, timing_start), read_timestamp(number, timing_end)));
+  spare_commands_.push_back(done.commands);
+  done = {};
+  return time;
 }
 
 }  // namespace weft::runtime::vulkan

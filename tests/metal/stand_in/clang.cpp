@@ -1,7 +1,7 @@
 #include "clang.hpp"
 
 #include "reject.hpp"
-#include "runtime/disk_cache.hpp"
+#include "runtime/os/disk_cache.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "contract/programs/rocm.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/message.hpp"
 
 #include <sstream>
 #include <stdexcept>

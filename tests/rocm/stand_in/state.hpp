@@ -8,10 +8,10 @@
 //   WEFT_STAND_IN_FAULT    if set, waiting for a stream reports a bad address
 #pragma once
 
-#include "runtime/backend.hpp"
+#include "runtime/backends/backend.hpp"
 #include "runtime/backends/rocm/driver.hpp"
-#include "runtime/command_list.hpp"
-#include "runtime/message.hpp"
+#include "runtime/core/command_list.hpp"
+#include "runtime/core/message.hpp"
 #include "tests/rocm/interpreter/memory.hpp"
 
 #include <cstdio>

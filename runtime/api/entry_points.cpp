@@ -1,0 +1,35 @@
+#include "runtime/api/entry_points.hpp"
+
+#include <pthread.h>
+#include <cstdio>
+
+namespace weft::runtime::entry_points {
+namespace {
+
+// Neither has a destructor, so both still serve while those of statics run.
+thread_local detail::abi::failure latest;
+thread_local char text[8192];
+
+}  // namespace
+
+bool forked = false;
+
+DeviceList& device_list() {
+  struct ForkWatch {
+    ForkWatch() {
+      pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    }
+  };
+  leaked<ForkWatch>();
+  return leaked<DeviceList>();
+}
+
+detail::abi::status report(errc code, const char* message) {
+  std::snprintf(text, sizeof text, "%s", message);
+  latest = {code, text};
+  return &latest;
+}
+
+const char* latest_failure() { return text; }
+
+}  // namespace weft::runtime::entry_points

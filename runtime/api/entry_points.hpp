@@ -1,0 +1,56 @@
+// What the library's entry points share. No exception leaves them.
+#pragma once
+
+#include "runtime/core/device_list.hpp"
+#include "runtime/core/queue.hpp"
+#include "runtime/core/unseen_failures.hpp"
+
+namespace weft::runtime::entry_points {
+
+/// A child has none of its parent's threads or driver state, and locks may be held in it for ever.
+extern bool forked;
+
+/// Every handle comes from here, so this is the first use.
+DeviceList& device_list();
+
+/// Keeps the failure for this thread.
+detail::abi::status report(errc code, const char* message);
+const char* latest_failure();
+
+template <class Call> detail::abi::status guarded(const Call& call) noexcept {
+  if (forked)
+    return report(errc::unsupported,
+                  "Weft cannot be used in a process that was forked after its first use; fork earlier, or exec");
+  try {
+    call();
+    return nullptr;
+  } catch (const error& problem) {
+    note_thrown(problem);
+    return report(problem.code(), problem.what());
+  } catch (const std::bad_alloc&) {
+    return report(errc::out_of_memory, "out of host memory");
+  } catch (const std::exception& problem) {
+    return report(errc::unsupported, problem.what());
+  }
+}
+
+inline Device& from(detail::abi::device* handle) { return *reinterpret_cast<Device*>(handle); }
+inline Queue& from(detail::abi::queue* handle) { return *reinterpret_cast<Queue*>(handle); }
+inline Event& from(detail::abi::event* handle) { return *reinterpret_cast<Event*>(handle); }
+inline detail::abi::device* handle_of(Device* object) { return reinterpret_cast<detail::abi::device*>(object); }
+
+template <class Call> detail::abi::status on_queue(detail::abi::queue* handle, const Call& call) noexcept {
+  return guarded([&] {
+    from(handle).device().throw_if_lost();
+    call(from(handle));
+  });
+}
+
+}  // namespace weft::runtime::entry_points
+
+namespace weft::detail::abi {
+
+using namespace runtime::entry_points;
+using runtime::Queue;
+
+}  // namespace weft::detail::abi

@@ -1,0 +1,44 @@
+// Splits a grid into dispatches that every driver takes.
+#pragma once
+
+#include "runtime/core/message.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace weft::runtime {
+
+using Extent = std::array<std::uint32_t, 3>;
+
+/// The most groups that one dispatch has along each axis.
+constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size, std::uint32_t address_bits) {
+  // HIP has these limits along y and z, and so has NVIDIA's OpenCL, where no query tells of them.
+  constexpr Extent max_groups = {INT32_MAX, 65'535, 65'535};
+  // Drivers count a dispatch's groups in 32 bits, and its threads in a size_t.
+  std::uint32_t room = INT32_MAX / (address_bits < 64 ? group_size[0] * group_size[1] * group_size[2] : 1);
+  Extent extent = {};
+  for (int axis = 0; axis < 3; ++axis) {
+    extent[axis] = std::min({groups[axis], max_groups[axis], INT32_MAX / group_size[axis], room});
+    room /= extent[axis];
+  }
+  return extent;
+}
+
+/// A foreign kernel cannot be told where a piece of its grid starts.
+inline void require_one_dispatch(const std::string& kernel, const Extent& groups, const Extent& most) {
+  if (groups[0] > most[0] || groups[1] > most[1] || groups[2] > most[2])
+    fail(errc::invalid_argument, "cannot launch foreign kernel ", kernel, ": the grid has ", groups,
+         " groups, and its driver takes ", most);
+}
+
+/// Calls `dispatch(first_group, group_count)` for each piece. No axis has more than 2^31 - 1 groups.
+template <class Dispatch> void for_each_dispatch(const Extent& groups, const Extent& most, const Dispatch& dispatch) {
+  for (std::uint32_t z = 0; z < groups[2]; z += most[2])
+    for (std::uint32_t y = 0; y < groups[1]; y += most[1])
+      for (std::uint32_t x = 0; x < groups[0]; x += most[0])
+        dispatch(Extent{x, y, z}, Extent{std::min(most[0], groups[0] - x), std::min(most[1], groups[1] - y),
+                                         std::min(most[2], groups[2] - z)});
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,101 @@
+#include "runtime/core/graph.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::runtime {
+namespace {
+
+thread_local Graph* innermost = nullptr;
+
+Ref<Queue> shared(Queue& queue) {
+  queue.retain();
+  return Ref(&queue);
+}
+
+}  // namespace
+
+Graph::Graph(Queue& queue) : queue_(shared(queue)), outer_(std::exchange(innermost, this)) { ++queue.recordings_; }
+
+Graph::~Graph() {
+  Device& device = queue_->device();
+  try {
+    for (const Address start : held_buffers_) device.memory().let_go(start);
+    for (Lease* lease : held_leases_) device.leases().let_go(*lease);
+    for (Part& part : parts_)
+      if (part.sequence) device.memory().after_submitted_work([running = std::move(part.sequence)] {});
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory is merely not reused
+  }
+}
+
+backend::Stream* Graph::recording_of(const Queue& queue) {
+  Graph* graph = innermost;
+  while (graph != nullptr && &*graph->queue_ != &queue) graph = graph->outer_;
+  return graph;
+}
+
+void Graph::stop_recording() {
+  innermost = outer_;
+  --queue_->recordings_;
+}
+
+void Graph::prepare_parts() {
+  const Timeline& timeline = *queue_->timeline_;
+  for (auto first = commands.begin(); first != commands.end();) {
+    const auto last =
+        std::find_if(first, commands.end(), [&](const Command& each) { return each.uses_host != first->uses_host; });
+    Part& part = parts_.emplace_back(Part{nullptr, {first, last}});
+    // A trace shows each kernel.
+    if (!first->uses_host && part.commands.size() > 1 && !timeline.is_traced())
+      part.sequence = timeline.stream()
+                          .prepare([&](backend::Stream& stream) {
+                            for (const Command& command : part.commands) command.play(stream);
+                          })
+                          .value_or(nullptr);
+    first = last;
+  }
+}
+
+void Graph::run() {
+  queue_->device().throw_if_lost();
+  const bool is_nested = queue_->recording() != nullptr;
+  for (const std::string* name : last_kernels_) queue_->device().backend().recent_kernels.add(*name);
+  queue_->reports_->around(can_fail_, prints_, [&](Address failure, Address /*output*/) {
+    queue_->submit([&](backend::Stream& stream) {
+      // Launches keep their numbers, so one that failed last time would give up at once.
+      constexpr std::byte zeros[4] = {};
+      if (can_fail_) stream.fill(failure + offsetof(image::FailureRecord, failed_launch), sizeof zeros, zeros);
+      for (const Part& part : parts_) {
+        if (part.sequence && !is_nested) {
+          stream.replay(*part.sequence);
+        } else {
+          for (const Command& command : part.commands) command.play(stream);
+        }
+      }
+    });
+  });
+}
+
+void Graph::note_launch(const backend::Launch& launch) {
+  const LoadedKernel& loaded = *kernel_numbered(launch.context.kernel);
+  std::erase(last_kernels_, &loaded.kernel.name);
+  if (last_kernels_.size() == RecentKernels::max_names) last_kernels_.erase(last_kernels_.begin());
+  last_kernels_.push_back(&loaded.kernel.name);
+  can_fail_ |= loaded.variant.can_fail;
+  prints_ |= loaded.variant.prints;
+  for (const image::Resource& slot : loaded.variant.resources) {
+    Address address = 0;
+    std::memcpy(&address, static_cast<const std::byte*>(launch.arguments) + slot.offset, sizeof address);
+    note_range(address);
+  }
+}
+
+void Graph::note_range(Address start) {
+  Device& device = queue_->device();
+  if (const Address buffer = device.memory().hold(start); buffer != 0 && !held_buffers_.insert(buffer).second)
+    device.memory().let_go(buffer);
+  if (Lease* const lease = device.leases().hold(start); lease != nullptr && !held_leases_.insert(lease).second)
+    device.leases().let_go(*lease);
+}
+
+}  // namespace weft::runtime

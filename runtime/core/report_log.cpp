@@ -1,0 +1,166 @@
+#include "runtime/core/report_log.hpp"
+
+#include "runtime/core/message.hpp"
+#include "runtime/core/unseen_failures.hpp"
+#include "runtime/launch/kernel.hpp"
+#include "runtime/launch/printed_output.hpp"
+#include "runtime/os/float_environment.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+namespace weft::runtime {
+namespace {
+
+constexpr std::size_t max_pending_snapshots = 1024;
+constexpr std::size_t max_pending_outputs = 16;
+constexpr std::size_t max_kept_failures = 1024;
+
+std::string describe(const image::FailureRecord& record) {
+  const LoadedKernel* const loaded = kernel_numbered(record.kernel);
+  std::string message = loaded != nullptr ? concat("kernel ", loaded->kernel.name, " failed") : "a kernel failed";
+  if (const auto own = loaded != nullptr ? loaded->program->take_failure(record.text) : std::nullopt) {
+    message += ": " + *own;
+  } else if (loaded != nullptr && record.text < loaded->variant.texts.size()) {
+    message += ": " + loaded->variant.texts[record.text];
+  }
+  if (record.detail[0] != '\0')
+    message += concat(": ", std::string_view(record.detail, strnlen(record.detail, sizeof record.detail)));
+  const auto triple = [](const std::uint32_t (&id)[3]) { return concat("(", id[0], ", ", id[1], ", ", id[2], ")"); };
+  return concat(message, ", in group ", triple(record.group), ", thread ", triple(record.thread));
+}
+
+void print(const std::byte* output) {
+  const DefaultFloatEnvironment environment;  // The C library rounds its digits in the thread's mode.
+  image::OutputHeader header{};
+  std::memcpy(&header, output, sizeof header);
+  const std::span words(reinterpret_cast<const std::uint32_t*>(output + sizeof header),
+                        std::min(header.used, image::output_capacity));
+  const std::string text = format_output(words, [](std::uint32_t number) {
+    const LoadedKernel* const loaded = kernel_numbered(number);
+    return loaded != nullptr ? &loaded->variant.texts : nullptr;
+  });
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+  if (header.dropped != 0)
+    std::fprintf(stderr, "weft: %u printf calls were dropped: a queue holds %zu bytes of them between waits\n",
+                 header.dropped, image::output_capacity * sizeof(std::uint32_t));
+}
+
+}  // namespace
+
+ThreadNumber this_thread_number() {
+  static std::atomic<ThreadNumber> count = 0;
+  thread_local const ThreadNumber number = ++count;
+  return number;
+}
+
+void ReportLog::add(Snapshot snapshot) {
+  const std::lock_guard lock(mutex_);
+  snapshots_.push_back(std::move(snapshot));
+  if (snapshots_.back().output) ++pending_outputs_;
+}
+
+void ReportLog::set_fence(Point point, const Ref<backend::Fence>& fence) {
+  const std::lock_guard lock(mutex_);
+  const auto found = std::ranges::lower_bound(snapshots_, point, {}, &Snapshot::point);
+  if (found != snapshots_.end() && found->point == point && !found->fence) found->fence = fence;
+}
+
+bool ReportLog::has_unclaimed_snapshots() {
+  const std::lock_guard lock(mutex_);
+  return !snapshots_.empty() && snapshots_.back().fence;
+}
+
+void ReportLog::read_finished_snapshots() {
+  std::unique_lock lock(mutex_);
+  while (!snapshots_.empty() && snapshots_.front().fence) {
+    const bool too_many = snapshots_.size() >= max_pending_snapshots || pending_outputs_ >= max_pending_outputs;
+    const Ref<backend::Fence> fence = snapshots_.front().fence;
+    const Point point = snapshots_.front().point;
+    lock.unlock();
+    if (too_many) {
+      fence->wait();
+    } else if (!fence->ready()) {
+      return;
+    }
+    lock.lock();
+    read_snapshots(point);
+  }
+}
+
+void ReportLog::read_through(Point point) {
+  const std::lock_guard lock(mutex_);
+  read_snapshots(point);
+}
+
+std::optional<ReportLog::Extent> ReportLog::extent_at(Point point) {
+  const std::lock_guard lock(mutex_);
+  const auto is_unseen = [&](const Failure& failure) { return failure.point <= point && failure.thrown_at == 0; };
+  if (!has_unread_through(point) && std::ranges::none_of(failures_, is_unseen)) return std::nullopt;
+  return Extent{point, time_};
+}
+
+bool ReportLog::may_reach(const Extent& extent, Listener listener) {
+  const std::lock_guard lock(mutex_);
+  return has_unread_through(extent.through) ||
+         std::ranges::any_of(failures_, [&](const Failure& failure) { return is_owed(failure, extent, listener); });
+}
+
+std::optional<std::string> ReportLog::take_failure(const Extent& extent, Listener listener) {
+  const std::lock_guard lock(mutex_);
+  read_snapshots(extent.through);
+  const Failure* chosen = nullptr;
+  for (Failure& failure : failures_) {
+    if (!is_owed(failure, extent, listener)) continue;
+    if (chosen == nullptr || (chosen->launcher != listener.thread && failure.launcher == listener.thread))
+      chosen = &failure;
+    failure.told.push_back(listener);
+    if (failure.thrown_at == 0) failure.thrown_at = ++time_;
+    if (std::exchange(failure.is_printed, false)) count_unseen_failures(-1);
+  }
+  return chosen != nullptr ? std::optional(chosen->message) : std::nullopt;
+}
+
+void ReportLog::print_unseen(const char* occasion) {
+  const std::lock_guard lock(mutex_);
+  int count = 0;
+  for (Failure& failure : failures_) {
+    if (failure.thrown_at != 0 || std::exchange(failure.is_printed, true)) continue;
+    if (count++ == 0) print_unseen_failure(occasion, failure.message.c_str());
+  }
+  count_unseen_failures(count);
+}
+
+bool ReportLog::is_owed(const Failure& failure, const Extent& extent, Listener listener) {
+  if (failure.point > extent.through || (failure.thrown_at != 0 && failure.thrown_at <= extent.time)) return false;
+  if (listener.thread == (extent.waiter != 0 ? extent.waiter : failure.launcher))
+    return std::ranges::count(failure.told, listener) == 0;
+  return std::ranges::count(failure.told, listener.queue, &Listener::queue) == 0;
+}
+
+void ReportLog::read_snapshots(Point point) {
+  while (has_unread_through(point)) {
+    const Snapshot snapshot = std::move(snapshots_.front());
+    snapshots_.pop_front();
+    if (snapshot.output) {
+      --pending_outputs_;
+      if (prints_) print(snapshot.output.get());
+    }
+    if (!snapshot.failure) continue;
+    image::FailureRecord record{};
+    std::memcpy(&record, snapshot.failure.get(), sizeof record);
+    if (record.claimed != 0) keep({snapshot.point, snapshot.launcher, describe(record)});
+  }
+}
+
+/// A full log forgets the oldest failure that was thrown, or else the latest, for which the new one then stands.
+void ReportLog::keep(Failure failure) {
+  if (failures_.size() == max_kept_failures)
+    failures_.erase(
+        std::find_if(failures_.begin(), failures_.end() - 1, [](const Failure& each) { return each.thrown_at != 0; }));
+  failures_.push_back(std::move(failure));
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,70 @@
+#include "runtime/memory/peer_copy.hpp"
+
+#include <algorithm>
+
+namespace weft::runtime {
+namespace {
+
+using backend::Stream;
+
+constexpr std::size_t piece_bytes = std::size_t{4} << 20;
+
+/// To any other driver, a buffer of cpu is a host range.
+bool is_addressable(Place place) { return place.device == nullptr || place.device->info().target == target::cpu; }
+
+/// One piece comes down while the one before goes up.
+void copy_through_host(Queue& writer, Address to, Queue& reader, Address from, std::size_t bytes) {
+  const Staging::Slot slots[] = {reader.device().staging().take(piece_bytes),
+                                 reader.device().staging().take(piece_bytes)};
+  const auto size_of = [&](std::size_t piece) { return std::min(piece_bytes, bytes - piece * piece_bytes); };
+  try {
+    for (std::size_t piece = 0, count = divide_up(bytes, piece_bytes); piece <= count; ++piece) {
+      if (piece < count)
+        reader.submit([&](Stream& stream) {
+          stream.download(slots[piece % 2].get(), from + piece * piece_bytes, size_of(piece));
+        });
+      if (const std::size_t last = piece - 1; piece > 0)
+        writer.submit(
+            [&](Stream& stream) { stream.upload(to + last * piece_bytes, slots[last % 2].get(), size_of(last)); });
+      writer.timeline().finish();
+      reader.timeline().finish();
+    }
+  } catch (...) {
+    writer.finish_quietly();
+    reader.finish_quietly();
+    throw;
+  }
+}
+
+}  // namespace
+
+bool is_hosts(Place place) {
+  return place.device == nullptr || place.device->leases().locate(place.address).is_hosts_too;
+}
+
+bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
+  const bool writer_works = from.device == nullptr || (is_addressable(from) && !is_addressable(to));
+  const Place own = writer_works ? to : from, other = writer_works ? from : to;
+  Queue& worker = queue.deputy_on(*own.device);
+  // A destroyed buffer waits only for the queues of its own device.
+  Queue& keeper = other.device != nullptr ? queue.deputy_on(*other.device) : worker;
+  worker.follow(queue);
+
+  bool is_done = true;
+  worker.submit([&](Stream& stream) {
+    if (to.device == from.device) return stream.copy(to.address, from.address, bytes);
+    if (writer_works) return stream.upload(to.address, reinterpret_cast<const void*>(from.address), bytes);
+    if (is_addressable(to)) return stream.download(reinterpret_cast<void*>(to.address), from.address, bytes);
+    is_done = stream.copy_with_peer(keeper.timeline().stream(), to.address, from.address, bytes).has_value();
+  });
+  if (!is_done) {
+    keeper.follow(queue);
+    copy_through_host(keeper, to.address, worker, from.address, bytes);
+    return true;
+  }
+  keeper.follow(worker);
+  if (&keeper != &queue) queue.follow(worker);
+  return false;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,202 @@
+#include "runtime/memory/pitched_copy.hpp"
+
+#include "runtime/core/command_list.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/memory/peer_copy.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace weft::runtime {
+namespace {
+
+using backend::Rows, detail::abi::box;
+
+/// In bytes.
+struct Axis {
+  std::size_t count, to_pitch, from_pitch;
+};
+
+/// Runs of bytes, repeated along three axes. The innermost is first, and those that are not needed have a count of 1.
+struct Pattern {
+  std::size_t size() const { return run * axes[0].count * axes[1].count * axes[2].count; }
+
+  /// With no gaps on one side.
+  Pattern packed(std::size_t Axis::* side) const {
+    Pattern dense = *this;
+    std::size_t pitch = run;
+    for (Axis& axis : dense.axes) pitch = (axis.*side = pitch) * axis.count;
+    return dense;
+  }
+
+  template <class Visit> void for_each_plane(Rows::Way way, Address to, Address from, const Visit& visit) const {
+    const auto& [rows, planes, blocks] = axes;
+    for (std::size_t block = 0; block < blocks.count; ++block)
+      for (std::size_t plane = 0; plane < planes.count; ++plane)
+        visit(Rows{way, to + block * blocks.to_pitch + plane * planes.to_pitch,
+                   from + block * blocks.from_pitch + plane * planes.from_pitch, run, rows.count, rows.to_pitch,
+                   rows.from_pitch});
+  }
+
+  template <class Visit> void for_each_run(Address to, Address from, const Visit& visit) const {
+    for_each_plane({}, to, from, [&](const Rows& rows) {
+      for (std::size_t row = 0; row < rows.count; ++row)
+        visit(rows.to + row * rows.to_pitch, rows.from + row * rows.from_pitch);
+    });
+  }
+
+  std::size_t run;
+  std::array<Axis, 3> axes;
+};
+
+/// From the first byte to just past the last. Throws unless each stride steps over all that the smaller ones cover.
+std::size_t reach_of(const box& view, std::size_t element_size, const char* role) {
+  std::array<std::pair<std::ptrdiff_t, std::size_t>, 3> dimensions;
+  for (int d = 0; d < 3; ++d) dimensions[d] = {view.strides[d], view.extents[d]};
+  std::ranges::sort(dimensions);
+  std::size_t covered = 1;
+  for (const auto& [stride, extent] : dimensions) {
+    if (extent == 1) continue;
+    if (std::cmp_less(stride, covered))
+      fail(errc::invalid_argument, role,
+           stride < 0 ? " has a negative stride" : " has strides that make its elements run into each other",
+           "; copy it with a kernel");
+    if (__builtin_add_overflow(covered, checked_bytes(extent - 1, stride), &covered))
+      fail(errc::invalid_argument, role, " reaches further than any buffer");
+  }
+  return checked_bytes(covered, element_size);
+}
+
+Pattern pattern_of(const box& from, const box& to, std::size_t element_size) {
+  std::vector<Axis> given;
+  for (int d = 0; d < 3; ++d)
+    if (to.extents[d] > 1)
+      given.push_back({to.extents[d], to.strides[d] * element_size, from.strides[d] * element_size});
+  std::ranges::sort(given, {}, &Axis::to_pitch);
+  std::vector<Axis> joined{{element_size, 1, 1}};
+  for (const Axis& axis : given) {
+    Axis& inner = joined.back();
+    if (axis.to_pitch == inner.count * inner.to_pitch && axis.from_pitch == inner.count * inner.from_pitch) {
+      inner.count *= axis.count;
+    } else {
+      joined.push_back(axis);
+    }
+  }
+  joined.resize(4, {1, 0, 0});
+  // The longest is the one that a driver gets whole.
+  std::ranges::sort(joined.begin() + 1, joined.end(), std::greater(), &Axis::count);
+  return {joined[0].count, {joined[1], joined[2], joined[3]}};
+}
+
+bool overlaps(const Pattern& pattern, Address to, Address from) {
+  std::vector<Address> starts;
+  pattern.for_each_run(to, from,
+                       [&](Address target, Address source) { starts.insert(starts.end(), {target, source}); });
+  std::ranges::sort(starts);
+  return std::ranges::adjacent_find(starts, [&](Address a, Address b) { return b - a < pattern.run; }) != starts.end();
+}
+
+/// Both places are on one device, or both the host's.
+void copy_within(Queue& queue, const Pattern& pattern, Place to, Address from) {
+  if (to.device == nullptr) {
+    queue.refuse_if_recording("copy between host ranges");
+    queue.timeline().finish();
+    return pattern.for_each_run(to.address, from, [&](Address target, Address source) {
+      std::memcpy(reinterpret_cast<void*>(target), reinterpret_cast<const void*>(source), pattern.run);
+    });
+  }
+  Queue& worker = queue.deputy_on(*to.device);
+  worker.follow(queue);
+  worker.submit([&](backend::Stream& stream) {
+    pattern.for_each_plane(Rows::Way::copy, to.address, from, [&](const Rows& rows) { copy_rows_on(stream, rows); });
+  });
+  queue.follow(worker);
+}
+
+/// False if the driver has no pitched copies with the host.
+bool copy_with_host(Queue& queue, const Pattern& pattern, Place to, Place from) {
+  bool has_started = false;
+  queue.submit([&](backend::Stream& stream) {
+    bool is_first = true;
+    pattern.for_each_plane(to.device != nullptr ? Rows::Way::upload : Rows::Way::download, to.address, from.address,
+                           [&](const Rows& rows) {
+                             if (has_started) copy_rows_on(stream, rows);
+                             if (std::exchange(is_first, false)) has_started = stream.copy_rows(rows).has_value();
+                           });
+  });
+  return has_started;
+}
+
+/// Room for a side's bytes with no gaps, where that side is.
+class Packed {
+ public:
+  Packed(Queue& queue, Device* device, std::size_t bytes) : queue_(queue), place_{device, 0} {
+    if (device == nullptr) on_host_.resize(bytes);
+    place_.address = device != nullptr ? queue.deputy_on(*device).allocate(bytes, 1) : address_of(on_host_.data());
+  }
+  Packed(const Packed&) = delete;
+  Packed& operator=(const Packed&) = delete;
+  ~Packed() { place_.device != nullptr ? place_.device->memory().deallocate(place_.address) : queue_.finish_quietly(); }
+
+  Place place() const { return place_; }
+
+ private:
+  Queue& queue_;
+  Place place_;
+  std::vector<std::byte> on_host_;
+};
+
+/// Gives whether the bytes passed between two devices through the host, as `copy_bytes` does.
+bool copy_pattern(Queue& queue, const Pattern& pattern, Place to, Place from) {
+  if (to.device == from.device) {
+    copy_within(queue, pattern, to, from.address);
+    return false;
+  }
+  if (pattern.size() == pattern.run) return copy_bytes(queue, to, from, pattern.run);
+  const auto is_here = [&](Place place) { return place.device == nullptr || place.device == &queue.device(); };
+  if (is_here(to) && is_here(from) && copy_with_host(queue, pattern, to, from)) return false;
+
+  const Packed source(queue, from.device, pattern.size()), target(queue, to.device, pattern.size());
+  copy_within(queue, pattern.packed(&Axis::to_pitch), source.place(), from.address);
+  const bool has_waited = copy_bytes(queue, target.place(), source.place(), pattern.size());
+  copy_within(queue, pattern.packed(&Axis::from_pitch), to, target.place().address);
+  return has_waited;
+}
+
+}  // namespace
+
+void copy_box(Queue& queue, const box& from, const box& to, std::size_t element_size, bool blocking) {
+  const auto shape = [](const box& view) {
+    return concat(view.extents[0], " x ", view.extents[1], " x ", view.extents[2]);
+  };
+  if (!std::ranges::equal(from.extents, to.extents))
+    fail(errc::invalid_argument, "cannot copy a view of ", shape(from), " to one of ", shape(to),
+         ": the extents must be equal");
+  if (std::ranges::count(to.extents, 0) != 0) return;
+  const auto locate = [&](const box& view, const char* role) {
+    const std::size_t reach = reach_of(view, element_size, role);
+    return std::pair(Place{queue.owner_of(role, address_of(view.data), reach), address_of(view.data)}, reach);
+  };
+  const auto [source, source_reach] = locate(from, "the source of a copy");
+  const auto [target, target_reach] = locate(to, "the destination of a copy");
+  const Pattern pattern = pattern_of(from, to, element_size);
+  const bool is_itself = source.address == target.address && std::ranges::all_of(pattern.axes, [](const Axis& axis) {
+                           return axis.to_pitch == axis.from_pitch;
+                         });
+  if (!is_itself && source.address < target.address + target_reach && target.address < source.address + source_reach &&
+      overlaps(pattern, target.address, source.address))
+    fail(errc::invalid_argument, "the source and the destination of a copy overlap");
+  bool waits = blocking && (is_hosts(source) || is_hosts(target));
+  if (waits) queue.refuse_if_recording("wait for a copy with the host");
+
+  try {
+    if (!is_itself) waits |= copy_pattern(queue, pattern, target, source) && blocking;
+  } catch (...) {
+    if (waits) queue.finish_quietly();
+    throw;
+  }
+  if (waits) queue.wait();
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,11 @@
+// Copies between strided views.
+#pragma once
+
+#include "runtime/core/queue.hpp"
+
+namespace weft::runtime {
+
+void copy_box(Queue& queue, const detail::abi::box& from, const detail::abi::box& to, std::size_t element_size,
+              bool blocking);
+
+}  // namespace weft::runtime

@@ -1,0 +1,27 @@
+#include "runtime/memory/staging.hpp"
+
+namespace weft::runtime {
+
+void Staging::GiveBack::operator()(std::byte* slot) const {
+  const std::lock_guard lock(owner->mutex_);
+  owner->shelves_.at(bytes).spare.push_back(slot);
+}
+
+Staging::Slot Staging::take(std::size_t bytes) {
+  constexpr std::size_t batch_bytes = std::size_t{256} << 10;
+  std::unique_lock lock(mutex_);
+  Shelf& shelf = shelves_[bytes];
+  if (shelf.spare.empty()) {
+    const std::size_t count = divide_up(batch_bytes, bytes);
+    lock.unlock();
+    std::byte* const batch = device_.allocate_pinned(count * bytes);
+    lock.lock();
+    shelf.spare.reserve(shelf.total += count);  // So that giving back cannot fail.
+    for (std::size_t i = 0; i < count; ++i) shelf.spare.push_back(batch + i * bytes);
+  }
+  Slot slot(shelf.spare.back(), {this, bytes});
+  shelf.spare.pop_back();
+  return slot;
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,58 @@
+#include "runtime/memory/variables.hpp"
+
+#include "runtime/core/queue.hpp"
+#include "runtime/launch/kernel.hpp"
+
+#include <cstring>
+
+namespace weft::runtime {
+namespace {
+
+struct Copy {
+  const Device& device;
+  Address address;
+  void* next;  ///< the same variable on another device
+};
+
+struct Copies {
+  std::mutex mutex;
+  std::deque<Copy> all;
+};
+
+Address find(void*& state, const Device& device) {
+  for (void* next = published(state); next != nullptr; next = static_cast<Copy*>(next)->next)
+    if (const Copy& copy = *static_cast<Copy*>(next); &copy.device == &device) return copy.address;
+  return 0;
+}
+
+}  // namespace
+
+Address address_on(Device& device, const detail::abi::variable& variable) {
+  void*& state = *reinterpret_cast<void**>(address_of(variable.initial) + round_up(variable.bytes, sizeof(void*)));
+  if (const Address address = find(state, device)) return address;
+  auto& copies = leaked<Copies>();
+  const std::lock_guard lock(copies.mutex);
+  if (const Address address = find(state, device)) return address;
+
+  // A queue of its own, so that the first use waits for none of the user's work.
+  Queue queue(device, Queue::Purpose::own_buffers);
+  const Address address = queue.allocate(variable.bytes, 1);
+  queue.copy(variable.initial, variable.bytes, reinterpret_cast<void*>(address), variable.bytes, 1, true);
+  copies.all.push_back({device, address, state});
+  publish<void>(state, &copies.all.back());
+  return address;
+}
+
+void ArgumentBlock::extend(detail::abi::kernel& code, Device& device) {
+  const image::Kernel& kernel = decoded_kernel(code);
+  extended_.resize(kernel.argument_bytes);
+  std::memcpy(extended_.data(), given_, kernel.given_bytes);
+  std::byte* slot = extended_.data() + extended_.size() - kernel.variable_count * sizeof(Address);
+  for (const detail::abi::variable& variable : std::span(code.variables, kernel.variable_count)) {
+    const Address address = address_on(device, variable);
+    std::memcpy(slot, &address, sizeof address);
+    slot += sizeof address;
+  }
+}
+
+}  // namespace weft::runtime

@@ -1,0 +1,154 @@
+#include "runtime/os/driver_lifetime.hpp"
+
+#include "runtime/core/ref_counted.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <vector>
+
+#ifdef __GLIBC__
+
+#include <dlfcn.h>
+#include <link.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name for the library that this code is in
+extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
+
+namespace weft::runtime {
+namespace {
+
+using Register = int(void (*)(void*), void*, void*);
+using Finalize = void(void*);
+
+struct Handler {
+  void (*function)(void*);
+  void* argument;
+  void* library;
+};
+
+struct HeldBack {
+  std::mutex mutex;
+  std::set<void*> libraries;
+  std::vector<Handler> handlers;  ///< oldest first
+  std::atomic<bool> is_exiting = false;
+};
+
+/// Until it is set, nothing here needs the C++ library or a sanitizer, which may not have started.
+bool has_drivers = false;
+thread_local int setup_depth = 0;
+/// Stands for the library of the handlers from `before_driver_shutdown`.
+char back_ends = 0;
+
+/// The definition that this file's hides. Null in a program with no dynamic loader.
+[[clang::disable_sanitizer_instrumentation]] void* next_definition(void*& known, const char* name) {
+  void* found = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  if (found != nullptr) return found;
+  found = dlsym(RTLD_NEXT, name);
+  if (found == nullptr) found = dlsym(RTLD_DEFAULT, name);
+  __atomic_store_n(&known, found, __ATOMIC_RELAXED);
+  return found;
+}
+
+/// A driver may call an inline function of which the program has the chosen copy.
+bool is_programs(void* library) {
+  Dl_info symbol;
+  link_map* object = nullptr;
+  return library == nullptr || library == static_cast<void*>(&__dso_handle) ||
+         (library != &back_ends && dladdr1(library, &symbol, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP) != 0 &&
+          object->l_prev == nullptr);
+}
+
+bool hold_back(void (*function)(void*), void* argument, void* library) noexcept try {
+  auto& held = leaked<HeldBack>();
+  std::unique_lock lock(held.mutex);
+  if (!held.libraries.contains(library)) {
+    lock.unlock();  // The loader has a lock of its own.
+    if (setup_depth == 0 || is_programs(library)) return false;
+    lock.lock();
+    if (library != &back_ends) held.libraries.insert(library);
+  }
+  held.handlers.push_back({function, argument, library});
+  return true;
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
+/// Those of one library, or all for null. A handler may register more.
+void run_handlers(void* library) {
+  auto& held = leaked<HeldBack>();
+  for (std::unique_lock lock(held.mutex);; lock.lock()) {
+    const auto newest = std::find_if(held.handlers.rbegin(), held.handlers.rend(), [&](const Handler& each) {
+      return library == nullptr || each.library == library;
+    });
+    if (newest == held.handlers.rend()) return static_cast<void>(held.libraries.erase(library));
+    const Handler handler = *newest;
+    held.handlers.erase(std::next(newest).base());
+    lock.unlock();
+    handler.function(handler.argument);
+  }
+}
+
+void before_unloading(void* library) {
+  auto& held = leaked<HeldBack>();
+  std::unique_lock lock(held.mutex);
+  if (!held.libraries.contains(library)) return;
+  lock.unlock();
+  // At exit the loader may reach a driver before the runtime, and the back ends must still stop first.
+  held.is_exiting&& setup_depth == 0 ? shut_down_drivers() : run_handlers(library);
+}
+
+}  // namespace
+
+DriverSetup::DriverSetup() {
+  leaked<HeldBack>();
+  __atomic_store_n(&has_drivers, true, __ATOMIC_RELEASE);
+  ++setup_depth;
+}
+
+DriverSetup::~DriverSetup() { --setup_depth; }
+
+void before_driver_shutdown(bool is_shared, void (*handler)()) {
+  // The definition that drivers call, so that this handler is held back only if theirs are.
+  auto* const add = reinterpret_cast<Register*>(dlsym(RTLD_DEFAULT, "__cxa_atexit"));
+  if (is_shared || add == nullptr) return static_cast<void>(std::atexit(handler));
+  add([](void* function) { reinterpret_cast<void (*)()>(function)(); }, reinterpret_cast<void*>(handler), &back_ends);
+  std::atexit([] { leaked<HeldBack>().is_exiting = true; });
+}
+
+void shut_down_drivers() {
+  run_handlers(&back_ends);
+  run_handlers(nullptr);
+}
+
+// Both are weak, so that a static C library or a sanitizer may define them too.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak, gnu::visibility("default"), clang::disable_sanitizer_instrumentation]] int __cxa_atexit(
+    void (*function)(void*), void* argument, void* library) noexcept {
+  static void* next = nullptr;
+  if (__atomic_load_n(&has_drivers, __ATOMIC_ACQUIRE) && hold_back(function, argument, library)) return 0;
+  return reinterpret_cast<Register*>(next_definition(next, "__cxa_atexit"))(function, argument, library);
+}
+
+extern "C" [[gnu::weak, gnu::visibility("default"), clang::disable_sanitizer_instrumentation]] void __cxa_finalize(
+    void* library) {
+  static void* next = nullptr;
+  if (__atomic_load_n(&has_drivers, __ATOMIC_ACQUIRE)) before_unloading(library);
+  if (void* const finalize = next_definition(next, "__cxa_finalize")) reinterpret_cast<Finalize*>(finalize)(library);
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // namespace weft::runtime
+
+#else
+
+namespace weft::runtime {
+
+DriverSetup::DriverSetup() = default;
+DriverSetup::~DriverSetup() = default;
+void before_driver_shutdown(bool /*is_shared*/, void (*handler)()) { std::atexit(handler); }
+void shut_down_drivers() {}
+
+}  // namespace weft::runtime
+
+#endif
