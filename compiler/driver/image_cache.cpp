@@ -50,7 +50,7 @@ bool llvm_has_options() {
   // The effects of the two that are let pass show in the keys.
   return any_of(cl::getRegisteredOptions(), [](const auto& entry) {
     return entry.second->getNumOccurrences() != 0 &&
-           !is_contained({"weft-targets", "weft-rocm-chips"}, entry.second->ArgStr);
+           !is_contained({"weft-targets", "weft-rocm-chips", "weft-cache-key"}, entry.second->ArgStr);
   });
 }
 

@@ -12,6 +12,7 @@ namespace {
 
 cl::opt<std::string> targets("weft-targets", cl::desc("The targets to compile kernels for, between commas"));
 cl::opt<std::string> ir_folder("weft-save-ir", cl::desc("The folder in which to save each kernel's IR"));
+cl::opt<std::string> cache_key("weft-cache-key", cl::desc("Unused; weft++ passes it for ccache to hash"));
 
 struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {

@@ -45,7 +45,7 @@ for name, value in os.environ.items():
 
 if shutil.which("ptxas", path=config.environment["PATH"]):
     config.available_features.add("ptxas")
-for tool in ("g++", "mpirun", "dpkg-shlibdeps"):
+for tool in ("ccache", "g++", "mpirun", "dpkg-shlibdeps"):
     if shutil.which(tool):
         config.available_features.add(tool)
 for built in ("bin/heat", "lib/libtensors.so"):

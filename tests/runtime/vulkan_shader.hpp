@@ -120,7 +120,7 @@ inline image::Kernel step_kernel(std::uint32_t constant) {
     OpFunctionEnd
   )");
   image::Variant variant;
-  variant.code = image::encode(image::VulkanProgram{
+  variant.code = image::encode_program(image::VulkanProgram{
       .spirv = spirv, .constants = {reinterpret_cast<const char*>(&constant), 4}, .reads_argument_buffer = true});
   return {.name = "step", .argument_bytes = sizeof(StepArguments), .variants = {variant}};
 }

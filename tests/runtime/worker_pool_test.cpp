@@ -79,7 +79,7 @@ TEST(Workers, AreAsManyAsTheAffinityMaskAllows) {
     cpu_set_t one{};
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
-    std::_Exit(static_cast<int>(core_count()));
+    std::_Exit(static_cast<int>(os::core_count()));
   };
   // The mask is read once, so this needs a new process.
   GTEST_FLAG_SET(death_test_style, "threadsafe");

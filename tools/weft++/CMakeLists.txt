@@ -1,4 +1,4 @@
-add_executable(weft_driver clang.cpp launcher.cpp main.cpp)
+add_executable(weft_driver cache_key.cpp clang.cpp launcher.cpp main.cpp)
 target_include_directories(weft_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(weft_driver PROPERTIES OUTPUT_NAME weft++)
 target_include_directories(weft_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -1,4 +1,5 @@
 // weft++: clang++ with Weft's headers, plugin and runtime.
+#include "tools/weft++/cache_key.hpp"
 #include "tools/weft++/clang.hpp"
 #include "tools/weft++/launcher.hpp"
 
@@ -49,6 +50,7 @@ bool may_name_header(StringRef argument) {
 
 struct Command {
   std::vector<std::string> forwarded;
+  std::vector<std::string> ccache;  ///< the command that runs ccache, if Clang is to run under it
   std::string targets, ir_folder;
   bool static_runtime = false;
   bool uses_libcxx = false;
@@ -112,8 +114,8 @@ std::string library_folder(const char* program) {
   return (parent_path(parent_path(self)) + "/lib").str();
 }
 
-/// Takes options for weft++, "--", any other launchers, "--weft-compiler", and a compiler's command. Unless that is for
-/// a file with kernels, runs it as it is.
+/// Reads a launcher's command line: options for weft++, "--", any other launchers, "--weft-compiler", and a compiler's
+/// command. If the command is not for a file with kernels, this runs it unchanged and does not return.
 void take_launch(std::span<char*> words, Command& command) {
   const auto others = std::ranges::find(words, StringRef("--"));
   const auto compiler = std::ranges::find(others, words.end(), StringRef("--weft-compiler"));
@@ -122,6 +124,8 @@ void take_launch(std::span<char*> words, Command& command) {
     for (const char* option : std::span(words.begin(), others)) command.add(option);
     for (const std::string& argument : weft::driver::translate_command({compiler + 2, words.end()}))
       command.add(argument.c_str());
+    // Launchers that compile on another machine, such as distcc, would not find the plugin there.
+    if (llvm::sys::path::filename(compiler[-1]) == "ccache") command.ccache.assign(others + 1, compiler);
     return;
   }
   char** const plain = &*std::move_backward(others + 1, compiler, compiler + 1);
@@ -152,12 +156,20 @@ int main(int argc, char** argv) {
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + command.targets});
   if (!command.ir_folder.empty())
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-save-ir=" + command.ir_folder});
+  // A cache hit would save no IR.
+  const bool uses_ccache = !command.ccache.empty() && command.ir_folder.empty();
+  if (uses_ccache) {
+    llvm::Expected<std::string> key = weft::driver::cache_key(folder);
+    if (!key) fail(toString(key.takeError()));
+    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-cache-key=" + *key});
+  }
   last.emplace_back("--end-no-unused-arguments");
   arguments.insert(arguments.end(), command.forwarded.begin(), command.forwarded.end());
   arguments.insert(std::ranges::find(arguments, "--"), last.begin(), last.end());
+  if (uses_ccache) arguments.insert(arguments.begin(), command.ccache.begin(), command.ccache.end());
 
   std::vector<char*> pointers(arguments.size() + 1);
   std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
-  execv(pointers[0], pointers.data());
-  fail("cannot run " + *clang + ": " + std::strerror(errno));
+  execvp(pointers[0], pointers.data());
+  fail("cannot run " + arguments.front() + ": " + std::strerror(errno));
 }
