@@ -48,8 +48,10 @@ void put_varint(std::string& bytes, std::uint64_t number);
 /// Appends a payload behind its length.
 void put_sized(std::string& bytes, std::string_view payload);
 
-// Each of these removes what it returns from the front of `bytes`, or throws `FormatError`.
+/// Removes a varint from the front of `bytes` and returns it. Throws `FormatError` if it is truncated.
 std::uint64_t take_varint(std::string_view& bytes);
+/// Removes a length and its payload from the front of `bytes`, and returns the payload. Throws `FormatError` if it is
+/// truncated.
 std::string_view take_sized(std::string_view& bytes);
 
 /// Removes the fields up to the one with this tag from `record`, and returns its payload, which is empty if it is

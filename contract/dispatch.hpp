@@ -1,4 +1,4 @@
-// What the Vulkan and OpenCL variants have in common.
+// What the Vulkan, OpenCL, Metal and ROCm variants have in common.
 #pragma once
 
 #include "contract/report.hpp"
@@ -7,11 +7,12 @@
 
 namespace weft::image {
 
-/// A launch may be split into several dispatches, since these APIs limit a grid more than Weft does.
+/// What a kernel knows about its dispatch. A launch may be split into several dispatches, since these APIs limit a grid
+/// more than Weft does.
 struct DispatchContext {
   LaunchContext launch;
   std::uint32_t first_group[3];  ///< added to the API's group id
-  std::uint32_t group_count[3];  ///< of the whole launch
+  std::uint32_t group_count[3];  ///< the number of groups in the whole launch
 };
 
 /// The bytes of a group's per-subgroup arrays.
@@ -24,7 +25,7 @@ constexpr std::uint64_t subgroup_array_bytes(std::uint32_t per_subgroup, std::ui
 inline constexpr unsigned virtual_range_bits = 40;
 inline constexpr std::uint64_t first_virtual_address = std::uint64_t{0x40} << 56;
 
-/// From here up are the ranges that the compiler gives a kernel's own variables and constants.
+/// The start of the virtual ranges that the compiler gives a kernel's own variables and constants.
 inline constexpr std::uint64_t first_object_address = std::uint64_t{0x70} << 56;
 
 }  // namespace weft::image

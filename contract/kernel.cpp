@@ -19,8 +19,8 @@ constexpr std::string_view magic = "\177WEFTIMG";
 struct Header {
   char magic[8];
   std::uint32_t version;
-  std::uint32_t size;      ///< of the header and the body
-  std::uint64_t checksum;  ///< of the body
+  std::uint32_t size;      ///< the bytes of the header and the body
+  std::uint64_t checksum;  ///< a hash of the body
 };
 
 /// 64-bit FNV-1a.

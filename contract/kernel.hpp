@@ -72,10 +72,10 @@ struct ArgumentRange {
     friend bool operator==(const Dimension&, const Dimension&) = default;
   };
 
-  std::uint32_t offset = 0;  ///< of its pointer
+  std::uint32_t offset = 0;  ///< the offset of its pointer in the block
   std::uint64_t element_bytes = 0;
   std::vector<Dimension> dimensions;  ///< a span of constant size has none, and counts as one large element
-  std::vector<Guard> guards;          ///< all hold if it exists: each optional or variant around it contains it
+  std::vector<Guard> guards;          ///< all hold if every optional or variant around the range contains it
 
   void fields(auto& visit) {
     visit(1, "offset", offset);
@@ -109,17 +109,17 @@ struct Parameter {
 
 /// The kernel for one target, version and set of features.
 struct Variant {
-  std::string target;               ///< "cuda"
-  std::string architecture;         ///< "sm_70", "x86_64"
+  std::string target;               ///< such as "cuda"
+  std::string architecture;         ///< such as "sm_70" or "x86-64-v3"
   std::uint32_t min_version = 0;    ///< the oldest device version that runs it
   std::uint64_t features = 0;       ///< the `feature_bit`s that it needs
-  std::uint32_t subgroup_size = 0;  ///< the only one that it is for, if not 0
+  std::uint32_t subgroup_size = 0;  ///< the only subgroup size that it runs with, or 0 for any
   /// Why there is no code. A launch that picks this variant reports it.
   std::string refusal;
 
   std::array<std::uint32_t, 3> fixed_group_size = {};  ///< zeros if any size will do
   std::array<std::uint32_t, 3> cluster_size = {};      ///< zeros if groups form no clusters
-  std::uint32_t resident_groups = 0;                   ///< wanted on a compute unit, if not 0
+  std::uint32_t resident_groups = 0;                   ///< groups that should fit on one compute unit, or 0
   std::uint32_t shared_bytes = 0;                      ///< all static shared memory
   /// How much of `shared_bytes` the launch must allocate, in front of the dynamic shared memory.
   std::uint32_t launch_shared_bytes = 0;
@@ -138,8 +138,8 @@ struct Variant {
   std::vector<std::string> texts;  ///< what reports refer to by index
   std::string code;                ///< PTX, a code object, or one of the structures in programs/, encoded
 
-  /// If not empty, `code` is another compiler's, as the driver takes it, and this is the kernel in it. Each pointer or
-  /// span in the arguments is then an address and a number of bytes.
+  /// The name of a foreign kernel's entry point. If it is not empty, `code` is another compiler's output, as the driver
+  /// takes it, and each pointer or span in the arguments is an address and a number of bytes.
   std::string foreign_entry;
   std::string foreign_file;  ///< the absolute path that a foreign kernel's code came from, if any
 
@@ -173,14 +173,15 @@ struct Variant {
 };
 
 struct Kernel {
-  std::string name;  ///< as its author would say it
+  std::string name;  ///< the name as written in the source
   std::uint32_t argument_bytes = 0;
   std::uint32_t argument_alignment = 1;
   /// In order of preference: the runtime takes the first that fits the device.
   std::vector<Variant> variants;
-  /// The launch gives this many of the `argument_bytes`. The last are the addresses of the program's variables.
+  /// A launch passes the first `given_bytes` of the argument block. The block ends with the addresses of
+  /// `variable_count` program variables.
   std::uint32_t given_bytes = 0, variable_count = 0;
-  bool is_exported = false;  ///< under its `name`, with these:
+  bool is_exported = false;  ///< it can be launched by `name`, with `parameters`
   std::vector<Parameter> parameters = {};
   std::vector<ArgumentRange> ranges = {};  ///< by offset
 
@@ -201,10 +202,10 @@ struct Kernel {
 /// The symbol that every variant's code starts at.
 inline constexpr const char* entry_symbol = "weft_kernel";
 
-/// The same kernel always gives the same bytes.
+/// Encodes a kernel as an image. Equal kernels always give equal bytes.
 std::string encode(const Kernel& kernel);
 
-/// Throws `FormatError`.
+/// Decodes an image. Throws `FormatError` if it is damaged or needs a later runtime.
 Kernel decode(std::string_view bytes);
 
 /// The whole of the encoded kernel that starts at `start`.

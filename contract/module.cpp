@@ -8,7 +8,8 @@ namespace weft::image {
 namespace {
 
 constexpr std::uint32_t format_version = 1;
-/// More than any device takes. A launch by name allocates them.
+/// The largest argument block in a module. It is more than any device takes, and bounds what a launch by name
+/// allocates.
 constexpr std::uint32_t max_argument_bytes = 1U << 20;
 constexpr std::string_view magic = "\177WEFTMOD";
 
@@ -16,7 +17,7 @@ struct Header {
   char magic[8];
   std::uint32_t version;
   std::uint32_t kernels;
-  std::uint64_t size;  ///< of the whole file
+  std::uint64_t size;  ///< the bytes of the whole file
 };
 
 Header checked_header(std::string_view file) {

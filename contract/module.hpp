@@ -7,7 +7,7 @@
 
 namespace weft::image {
 
-/// Takes encoded kernels.
+/// Returns a module file that holds these encoded kernels.
 std::string encode_module(std::span<const std::string_view> kernels);
 
 bool is_module(std::string_view file);

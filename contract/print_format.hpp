@@ -12,12 +12,12 @@ struct FormatPiece {
   std::string_view literal;
   std::string_view flags;
   std::string_view width;                     ///< digits, "*" or nothing
-  std::optional<std::string_view> precision;  ///< the same, if there is a dot
+  std::optional<std::string_view> precision;  ///< digits, "*" or nothing, if there is a dot
   std::string_view length;                    ///< "ll", "z", ...
   char conversion = 0;                        ///< as written, '%' included; 0 after the last literal
 };
 
-/// Gives nothing if the format ends inside a conversion.
+/// Splits a format into pieces. Returns nothing if it ends inside a conversion.
 std::optional<std::vector<FormatPiece>> split_format(std::string_view format);
 
 }  // namespace weft::image

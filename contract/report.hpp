@@ -20,7 +20,7 @@ struct LaunchContext {
 /// Stands in for an index into `Variant::texts` where a text is known only at run time.
 inline constexpr std::uint32_t inline_text = 0xffffffff;
 
-/// Starts as zeros. The first thread to fail claims it and fills it in.
+/// A queue's record of a failed thread. It starts as zeros, and the first thread to fail claims it and fills it in.
 struct FailureRecord {
   std::uint32_t claimed;
   std::uint32_t failed_launch;  ///< the latest launch that failed, so that its polling loops end
@@ -31,7 +31,7 @@ struct FailureRecord {
   char detail[216];  ///< a message known only at run time; NUL-terminated, and may be empty
 };
 
-/// Starts as zeros, and is followed by `output_capacity` words of records.
+/// The header of a queue's printed output. It starts as zeros, and is followed by `output_capacity` words of records.
 ///
 /// A record is 32-bit words: its length in words, `LaunchContext::kernel`, the format as a text, and
 /// then what each conversion consumes, in order (a `*` width or precision too). A number or a `%p`

@@ -12,7 +12,7 @@ namespace {
 
 using namespace PatternMatch;
 
-/// Bounds the work for each launch, and the search through an expression.
+/// Bounds the number of accesses that the runtime checks at each launch.
 constexpr std::size_t max_accesses = 8;
 constexpr int max_depth = 8;
 
@@ -21,7 +21,8 @@ class FirstThread {
   explicit FirstThread(Function& entry)
       : guards_(entry), dominators_(entry), loops_(dominators_), post_dominators_(entry) {}
 
-  /// Conditions that suffice for the thread to get there. Nothing if guards cannot express them.
+  /// Returns conditions that suffice for the grid's first thread to reach `block`, or nothing if guards cannot express
+  /// them.
   std::optional<Conditions> to_reach(BasicBlock* block) {
     Conditions conditions;
     for (DomTreeNode* node = dominators_.getNode(block); node != nullptr; node = node->getIDom()) {
@@ -39,8 +40,8 @@ class FirstThread {
   }
 
  private:
-  /// The value in this thread, in the first iteration of each loop around the branch. Gives `value` itself if that is
-  /// no constant.
+  /// Evaluates `value` for the grid's first thread, in the first iteration of each loop around the branch. Returns
+  /// `value` itself if the result is not a constant.
   Value* fold(Value* value, int depth = 0) {
     auto* const instruction = dyn_cast<Instruction>(value);
     if (instruction == nullptr || depth == max_depth) return value;

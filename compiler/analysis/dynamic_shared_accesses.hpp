@@ -6,8 +6,8 @@
 
 namespace weft::compiler {
 
-/// Gives the variant, for each access of dynamic shared memory that the grid's first thread is certain to make, the
-/// conditions on the arguments under which it makes it:
+/// Records in the variant, for each access of dynamic shared memory that the grid's first thread is certain to make,
+/// the conditions on the arguments under which the access happens:
 ///
 ///   if (global_id().x < n) dynamic_shared<int>()[local_id().x] = 1;      // gives: n is at least 1
 ///

@@ -10,8 +10,8 @@ bool can_hold_address(const Type* type) {
   return type->isPtrOrPtrVectorTy() || type->getScalarType()->isIntegerTy(64) || type->isAggregateType();
 }
 
-/// Whether it is the distance between two addresses, and so an index.
-bool is_distance(const Value* value) {
+/// Whether `value` is the difference of two addresses, and so an index.
+bool is_pointer_difference(const Value* value) {
   using namespace PatternMatch;
   return match(value, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
 }
@@ -23,7 +23,7 @@ class AddressFlow {
 
   Instruction* first_escape(GlobalVariable& constant) {
     holders_.insert(&constant);
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop
     for (std::size_t i = 0; i < holders_.size(); ++i)
       for (Use& use : holders_[i]->uses())
         if (Instruction* escape = follow(use)) return escape;
@@ -37,7 +37,7 @@ class AddressFlow {
       return use.getOperandNo() == 0 ? follow_write(*store, store->getPointerOperand()) : nullptr;
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
       return use.getOperandNo() != 0 ? follow_write(*cast<Instruction>(user), user->getOperand(0)) : nullptr;
-    if (isa<CmpInst>(user) || is_distance(user))
+    if (isa<CmpInst>(user) || is_pointer_difference(user))
       return points_to_.may_be_stored(user->getOperand(1 - use.getOperandNo())) ? cast<Instruction>(user) : nullptr;
     // A table that holds the address hands it to whoever reads the table.
     if (isa<GlobalVariable>(user)) return follow_reads(user);

@@ -5,12 +5,12 @@
 
 namespace weft::compiler {
 
-/// Each kernel has its own copy of a constant, which will not do if it stores the address in a buffer, or compares it
-/// with one from there. Gives each such constant with the first instruction that does so. String literals and other
-/// constants without an identity are left out.
+/// Returns each constant whose address the kernel stores in a buffer, or compares with an address from a buffer, with
+/// the first instruction that does so. Such a constant cannot be copied into each kernel as usual. String literals and
+/// other `unnamed_addr` constants are left out.
 MapVector<GlobalVariable*, Instruction*> find_escaping_constants(Function& entry);
 
-/// Whether it holds no address, and no other constant holds its own.
+/// Whether the constant holds no address, and no other constant holds its address.
 bool stands_alone(const GlobalVariable& constant);
 
 }  // namespace weft::compiler

@@ -21,15 +21,15 @@ Value* FailureCheck::has_failed(IRBuilderBase& builder) const {
 SmallVector<FailureCheck> failure_checks_of(Function& function) {
   const auto failing =
       blocks_that_reach(function, [](const Instruction& each) { return builtin_of(each) == Builtin::thread_exit; });
-  const auto going_on =
+  const auto continuing =
       blocks_that_reach(function, [](const Instruction& each) { return isa<ReturnInst>(each) || is_collective(each); });
   SmallVector<FailureCheck> checks;
   for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function)) {
     auto* const branch = dyn_cast<BranchInst>(block->getTerminator());
     if (branch == nullptr || branch->isUnconditional()) continue;
     for (const unsigned side : {0, 1})
-      if (failing.contains(branch->getSuccessor(side)) && !going_on.contains(branch->getSuccessor(side)) &&
-          going_on.contains(branch->getSuccessor(1 - side)))
+      if (failing.contains(branch->getSuccessor(side)) && !continuing.contains(branch->getSuccessor(side)) &&
+          continuing.contains(branch->getSuccessor(1 - side)))
         checks.push_back({branch, side});
   }
   return checks;

@@ -15,10 +15,11 @@ struct FailureCheck {
   Value* has_failed(IRBuilderBase& builder) const;
 };
 
-/// The blocks that have such an instruction, and those from which a path leads to one.
+/// Returns the blocks that contain an instruction which satisfies `is_goal`, and all blocks from which those are
+/// reachable.
 SmallPtrSet<BasicBlock*, 8> blocks_that_reach(Function& function, function_ref<bool(const Instruction&)> is_goal);
 
-/// Expects lowered failures, and no switch.
+/// Returns the function's failure checks in reverse post-order. Failures and switches must have been lowered.
 SmallVector<FailureCheck> failure_checks_of(Function& function);
 
 }  // namespace weft::compiler

@@ -81,7 +81,7 @@ void GuardFinder::add_comparison(Value* left, CmpInst::Predicate predicate, Valu
   add(conditions, {*guard, true});
 }
 
-/// The guard "this value is not zero", if the value is some bits of the argument block.
+/// Returns the guard `value != 0` if `value` is a bit field of the argument block.
 std::optional<image::Guard> GuardFinder::field(Value* value) const {
   if (!value->getType()->isIntegerTy() || value->getType()->getIntegerBitWidth() > 64) return std::nullopt;
   Value* inner = nullptr;

@@ -8,8 +8,8 @@ namespace weft::compiler {
 
 struct Condition {
   image::Guard guard;
-  /// Compares the field with a constant, as the test of a tag does. If not, it only says that a
-  /// count which something is below cannot be zero.
+  /// True if the guard compares the field with a constant, as the test of a union's tag does. False if it only says
+  /// that the field is not zero, as follows from `i < field`.
   bool tests_tag;
 
   friend bool operator==(const Condition&, const Condition&) = default;
@@ -17,7 +17,7 @@ struct Condition {
 
 using Conditions = SmallVector<Condition, 2>;
 
-/// Conditions that are too involved for a `Guard` are left out.
+/// Derives guards on the argument block from branch conditions. It omits conditions that a `Guard` cannot express.
 class GuardFinder {
  public:
   explicit GuardFinder(Function& entry) : arguments_(*entry.getArg(0)), dominators_(entry) {}

@@ -126,7 +126,7 @@ Problem check_constant(const Constant& constant, SmallPtrSetImpl<const Constant*
     if (variable->getName().starts_with("_ZTV") || variable->getName().starts_with("_ZTI"))
       return "a kernel cannot keep an object with virtual functions in memory, or use typeid: it needs " +
              quoted(*variable);
-    if (variable->getName().starts_with("_ZGV")) return std::nullopt;  // The call of its guard says more.
+    if (variable->getName().starts_with("_ZGV")) return std::nullopt;  // `__cxa_guard_*` gets a better message.
     if (variable->hasAttribute(mutable_attribute))
       return "a kernel cannot use the mutable global variable " + quoted(*variable) +
              "; make it constexpr, or pass it as an argument";
@@ -149,6 +149,7 @@ Problem check_type(Type* type, const Profile& profile) {
   return std::nullopt;
 }
 
+/// Returns the instruction's first violation, if any. `seen` holds the constants that have been checked already.
 Problem check(const Instruction& instruction, const Profile& profile, Library& library,
               SmallPtrSetImpl<const Constant*>& seen) {
   const auto* const call = dyn_cast<CallBase>(&instruction);
@@ -182,7 +183,7 @@ std::uint64_t size_of(const AllocaInst& variable) {
   return variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getZero());
 }
 
-/// Where the largest variable is first used: an alloca has no line of its own.
+/// Returns the location of the largest variable's first use, since an alloca has no source line of its own.
 const DILocation* place_of_largest_variable(Function& function) {
   const SmallVector<AllocaInst*> variables = all<AllocaInst>(function);
   if (variables.empty()) return nullptr;
@@ -198,12 +199,12 @@ const DILocation* place_of_largest_variable(Function& function) {
 std::vector<Violation> find_violations(Module& module, Library& library) {
   const auto profile = load_facts<Profile>(module);
   std::vector<Violation> violations;
-  std::set<std::string> said;
+  std::set<std::string> reported;
   SmallPtrSet<const Constant*, 16> seen;
   for (Function& function : module) {
     for (const Instruction& instruction : instructions(function)) {
       Problem problem = check(instruction, profile, library, seen);
-      if (problem && said.insert(*problem).second)
+      if (problem && reported.insert(*problem).second)
         violations.push_back({std::move(*problem), instruction.getDebugLoc()});
     }
   }

@@ -1,4 +1,4 @@
-// Finds the C++ that a kernel cannot have, before a back end trips over it.
+// Finds the C++ constructs that a kernel cannot use, before they reach a back end.
 #pragma once
 
 #include "compiler/ir/diagnostics.hpp"
@@ -6,8 +6,8 @@
 
 namespace weft::compiler {
 
-/// Each distinct problem that the module has with its `Profile`, at its first place. A portable module has the default
-/// profile, so no device can run what this finds there.
+/// Returns each distinct violation of the module's `Profile`, at its first occurrence. A portable module has the
+/// default profile, so a violation there rules out every device.
 std::vector<Violation> find_violations(Module& module, Library& library);
 
 }  // namespace weft::compiler

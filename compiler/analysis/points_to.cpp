@@ -28,7 +28,7 @@ space space_of_object(const Value* object) {
   }
 }
 
-/// Whether assembly gives something that could be an address, which may then be anywhere.
+/// Whether the instruction is inline assembly whose result could be an address, which may then point anywhere.
 bool is_opaque_address(const Instruction& instruction) {
   const auto* const call = dyn_cast<CallInst>(&instruction);
   return call != nullptr && call->isInlineAsm() && (call->getType()->isPointerTy() || call->getType()->isIntegerTy(64));
@@ -43,12 +43,13 @@ PointsTo::PointsTo(Function& entry) : function_(entry) {
 
 PointsTo::PointsTo(Function& function, ArrayRef<image::Resource> resources, Pointers pointers)
     : function_(function), resources_(resources), has_bindings_(pointers == Pointers::bindings) {
-  // First, so that its address is `first_object_address`.
+  // The constants are numbered first, so that their address is `first_object_address`.
   number(&object_of(*function.getParent(), ObjectKind::constants));
   contents_[0].set(0);
   add_buffers();
 
-  // A 64-bit integer from a buffer may be an address, but not if it is added to one.
+  // A 64-bit integer from a buffer may be an address, unless it is added to a known address. So the first solution
+  // finds the known addresses, and the second adds the integers.
   solve();
   certain_.emplace();
   for (const auto& [value, set] : sets_)
@@ -190,6 +191,7 @@ void PointsTo::write(Value* address, const Set& pointees) {
   for (const unsigned index : of(address)) changed_ |= contents_[index] |= pointees;
 }
 
+/// Returns the objects that the instruction's result may point into, and records what it writes to memory.
 PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
     const auto* const length = dyn_cast<ConstantInt>(copy->getLength());

@@ -12,31 +12,32 @@
 
 namespace weft::compiler {
 
-/// One fixed point over values and the contents of memory. It follows addresses through integers too, and ignores
-/// order and offsets, so it may name an object too many but never one too few.
+/// A flow-insensitive, field-insensitive may-point-to analysis over values and the contents of memory. It follows
+/// addresses through integers too. It may report an extra object, but never misses one.
 ///
 /// A pointer that comes out of a buffer is a *stored pointer*, and points into a buffer.
 class PointsTo {
  public:
-  /// For a kernel's entry whose resources are not known yet. Any eight bytes of the arguments may then be a buffer's
-  /// address, and any data from a buffer may be part of a stored pointer.
+  /// Analyses a kernel's entry whose resources are not known yet. Any eight bytes of the arguments may then be a
+  /// buffer's address, and any data from a buffer may be part of a stored pointer.
   explicit PointsTo(Function& entry);
 
-  /// For a function after `gather_objects`. Only the `resources` are addresses, and data from a buffer is one only if
-  /// it is used as one. With `Pointers::bindings`, each resource's buffer is an object of its own.
+  /// Analyses a function after `gather_objects`. Only the `resources` are addresses, and data from a buffer is an
+  /// address only if it is used as one. With `Pointers::bindings`, each resource's buffer is an object of its own.
   PointsTo(Function& function, ArrayRef<image::Resource> resources, Pointers pointers);
 
-  /// Null, which comes last, stands for any buffer. The pointer may be newer than the analysis, if it is an offset from
-  /// one that is not.
+  /// Returns the objects that `pointer` may point into. A final null stands for any buffer. The pointer may have been
+  /// created after the analysis ran, if it is an offset from an analysed one.
   SmallVector<Value*, 2> objects(Value* pointer) const;
 
-  /// The space that all its objects are in. Generic if they differ, or if it may be a stored pointer.
+  /// Returns the address space of the pointer's objects. It is generic if they differ, or if the pointer may be a
+  /// stored pointer.
   space space_of(Value* pointer) const;
 
-  /// The address that a kernel sees for an object that has no real one. Each has a range of its own.
+  /// Returns the virtual address of an object that has no real one. Each object gets a separate range.
   std::uint64_t address_of(Value& object) const;
 
-  /// Whether the value may have come out of a buffer. An index does not pass that on to its address.
+  /// Whether the value may have been loaded from a buffer. An address does not inherit this from its indices.
   bool may_be_stored(Value* value) const { return known(value).test(stored_); }
   /// Whether a pointer may be stored, or is made from numbers alone, so that no argument names its buffer.
   bool may_reach_any_buffer(Value* pointer) const { return find(pointer).test(stored_); }
@@ -68,10 +69,10 @@ class PointsTo {
   bool has_bindings_ = false;
   SmallVector<Value*> objects_;
   DenseMap<Value*, unsigned> numbers_;
-  unsigned stored_ = 0, any_buffer_ = 0;  ///< both stand for null
+  unsigned stored_ = 0, any_buffer_ = 0;  ///< indices in `objects_`, where both are null
   ValueMap<Value*, Set> sets_;
   DenseMap<unsigned, Set> contents_;
-  /// What holds an address without the help of any integer from a buffer; known in the second round.
+  /// The values that hold an address even if no integer from a buffer is one. Set after the first `solve`.
   std::optional<DenseSet<Value*>> certain_;
   bool changed_ = false;
 };

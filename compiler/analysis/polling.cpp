@@ -10,7 +10,8 @@ bool reads_shared_state(const Instruction& instruction) {
          !isa<AllocaInst>(getUnderlyingObject(instruction.getOperand(0)));
 }
 
-/// Follows the value through memory too, since it may be handed to the whole group that way.
+/// Whether a branch may depend on `read`. A store to a global counts, since shared memory may broadcast the value to
+/// the whole group.
 bool reaches_branch(Instruction& read) {
   SetVector<User*> affected;
   affected.insert(&read);
@@ -54,13 +55,13 @@ void add_to_polling_loops(Function& function, unsigned period, function_ref<void
   if (polls.empty()) return;
 
   IRBuilder<> builder(&function.front().front());
-  Value* const turns = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), turns);
+  Value* const counter = builder.CreateAlloca(builder.getInt32Ty());
+  builder.CreateStore(builder.getInt32(0), counter);
   for (Instruction* poll : polls) {
     builder.SetInsertPoint(poll);
-    Value* const turn = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), turns), builder.getInt32(1));
-    builder.CreateStore(turn, turns);
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(builder.CreateAnd(turn, period - 1)),
+    Value* const iteration = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), counter), builder.getInt32(1));
+    builder.CreateStore(iteration, counter);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(builder.CreateAnd(iteration, period - 1)),
                                                      poll->getIterator(), false));
     build(builder);
   }

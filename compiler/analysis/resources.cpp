@@ -9,8 +9,9 @@
 namespace weft::compiler {
 namespace {
 
-/// If an address is either one other or null, as `std::get_if` gives, the use of that other. A load proves that it is.
-const Use* unless_null(const Value* address) {
+/// If `address` selects between one pointer and null, as `std::get_if` does, returns the use of that pointer. A load
+/// from `address` proves that the pointer was selected.
+const Use* non_null_choice(const Value* address) {
   const auto* const choice = dyn_cast<Instruction>(getUnderlyingObject(address));
   if (!isa_and_present<PHINode, SelectInst>(choice)) return nullptr;
   const auto is_address = [](const Use& use) {
@@ -61,7 +62,7 @@ class UsageFinder {
   Usage of(LoadInst& load) {
     Usage usage{.as_pointer = load.getType()->isPointerTy(), .dereferenced = {}};
     MapVector<Value*, Conditions> carriers;
-    const Use* const chosen = unless_null(load.getPointerOperand());
+    const Use* const chosen = non_null_choice(load.getPointerOperand());
     carriers[&load] = chosen != nullptr ? conditions_at(*chosen, {}) : Conditions();
     for (std::size_t i = 0; i < carriers.size(); ++i) {
       const auto [value, so_far] = carriers.begin()[i];
@@ -82,7 +83,7 @@ class UsageFinder {
   }
 
  private:
-  /// Null if the address may be in several objects, or in a buffer.
+  /// Returns the one object that `address` points into, or null if it may be in several objects or in a buffer.
   const Value* sole_object(Value* address) const {
     const SmallVector<Value*, 2> objects = points_to_.objects(address);
     return objects.size() == 1 ? objects.front() : nullptr;
@@ -133,7 +134,7 @@ bool follows_stored_pointer(Instruction& instruction, const PointsTo& points_to)
   if (builtin_of(instruction) == Builtin::tensor_map)
     return is_contained(points_to.objects(instruction.getOperand(0)), nullptr);
   if (!instruction.mayReadOrWriteMemory()) return false;
-  // The value that a store writes is only moved.
+  // A store only copies its value operand, and does not dereference it.
   return any_of(drop_begin(instruction.operands(), isa<StoreInst>(instruction) ? 1 : 0),
                 [&](Value* operand) { return operand->getType()->isPointerTy() && points_to.may_be_stored(operand); });
 }
@@ -158,7 +159,7 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
       if (!is_map && (load == nullptr || (!load->getType()->isPointerTy() && !load->getType()->isIntegerTy(64))))
         continue;
       const Usage usage = is_map ? Usage{.as_pointer = true, .dereferenced = Conditions()} : finder.of(*load);
-      const Use* const chosen = unless_null(address);
+      const Use* const chosen = non_null_choice(address);
       const bool is_original = getUnderlyingObject(chosen != nullptr ? chosen->get() : address) == entry.getArg(0);
       if (offsets.stride == 0 && is_original && usage.as_pointer && offsets.base >= 0 &&
           offsets.base + 8 <= block.end) {

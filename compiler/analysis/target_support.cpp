@@ -9,7 +9,8 @@ namespace {
 
 bool is_double(const Value* value) { return value->getType()->getScalarType()->isDoubleTy(); }
 
-/// The optimiser skips the float on the way from a small integer to a double.
+/// Whether `conversion` turns an integer that a float holds exactly into floating point. The optimiser folds
+/// integer-to-float-to-double into one conversion, which must not count as double arithmetic.
 bool converts_small_integer(const Instruction& conversion) {
   constexpr unsigned float_digits = 24;
   const DataLayout& layout = conversion.getDataLayout();
@@ -28,7 +29,7 @@ bool is_double_arithmetic(const Instruction& instruction) {
          !match(&instruction, m_FAbs(m_Value())) && !converts_small_integer(instruction);
 }
 
-/// Prefers an instruction that has a source line.
+/// Returns an instruction that computes with `double`, preferably one with a source line, or null.
 const Instruction* find_double_arithmetic(Module& module) {
   const Instruction* found = nullptr;
   for (Function& function : module) {

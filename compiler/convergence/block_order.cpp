@@ -15,7 +15,7 @@ void add_ancestors(BasicBlock* block, Reached& reached) {
   for_each(inverse_depth_first_ext(block, reached), [](BasicBlock*) {});
 }
 
-/// Makes the blocks of all the instructions jump to one new block in their place, and gives that, without a terminator.
+/// Replaces each of `exits` with a jump to one new block, and returns that block, which has no terminator yet.
 template <class T> BasicBlock* redirect_exits(Function& function, const SmallVector<T*>& exits) {
   BasicBlock* const common = BasicBlock::Create(function.getContext(), "", &function);
   for (Instruction* last : exits) {
@@ -26,7 +26,8 @@ template <class T> BasicBlock* redirect_exits(Function& function, const SmallVec
   return common;
 }
 
-/// A matrix operation's results are read by builtins that must stay in its block.
+/// Splits the collective into a block of its own. The `matrix_word` builtins that read a matrix operation's results
+/// stay in that block.
 void isolate(CallInst& collective) {
   Instruction* last = &collective;
   if (is_contained({Builtin::multiply_matrices, Builtin::load_matrix}, builtin_of(collective)))
@@ -61,7 +62,7 @@ void separate_joins(Function& function) {
 }
 
 /// Lower ranks are placed first.
-enum class Rank : std::uint8_t { leaving, plain, waits, latch, shared_failure, returns };
+enum class Rank : std::uint8_t { exiting, plain, waits, latch, shared_failure, returns };
 
 }  // namespace
 
@@ -74,10 +75,10 @@ BlockOrder::BlockOrder(Function& function, Scope scope, Failures failures, Optim
   synchronising_.insert_range(reached);
   for (BasicBlock& block : function) {
     if (isa<ReturnInst>(block.getTerminator())) add_ancestors(&block, reached);
-    // The empty block after a collective parts the threads that took part from those that did not.
+    // The empty block after a collective separates the threads that executed it from those that did not.
     if (synchronises(block.front(), scope)) add_ancestors(block.getSingleSuccessor(), reached);
   }
-  going_on_.insert_range(reached);
+  continuing_.insert_range(reached);
   if (failure_exit_ != nullptr) add_ancestors(failure_exit_, reached);
   add_ancestors(&function.front(), reached);
 
@@ -91,9 +92,9 @@ bool BlockOrder::has_collective(const Loop& loop) const {
 
 void BlockOrder::normalise(Optimiser& optimiser) {
   ReturnInst::Create(function_.getContext(), redirect_exits(function_, all<ReturnInst>(function_)));
-  if (const SmallVector<CallInst*> leaves = calls_of(function_, Builtin::thread_exit);
-      failures_ == Failures::handled && !leaves.empty()) {
-    IRBuilder<> builder(redirect_exits(function_, leaves));
+  if (const SmallVector<CallInst*> thread_exits = calls_of(function_, Builtin::thread_exit);
+      failures_ == Failures::handled && !thread_exits.empty()) {
+    IRBuilder<> builder(redirect_exits(function_, thread_exits));
     emit(builder, Builtin::thread_exit);
     builder.CreateUnreachable();
   }
@@ -123,20 +124,20 @@ void BlockOrder::sort(const LoopInfo& loops, const Blocks& included) {
     if (has_collective(*loop)) synchronising_loops.insert(loop);
   Reached shared_failures;
   for (BasicBlock& block : function_)
-    if (included.contains(&block) && !going_on_.contains(&block) &&
+    if (included.contains(&block) && !continuing_.contains(&block) &&
         (&block == failure_exit_ || block.hasNPredecessorsOrMore(2)))
       for_each(depth_first_ext(&block, shared_failures), [](BasicBlock*) {});
 
   SmallVector<const Loop*> open;
   const auto rank_of = [&](BasicBlock* block) -> std::optional<Rank> {
-    const bool is_leaving = !synchronising_.contains(block);
-    // Once the kernel is convergent, no thread returns while others go round a loop.
-    const bool may_join_loop = is_leaving && (failures_ == Failures::ignored || !going_on_.contains(block));
+    const bool is_exiting = !synchronising_.contains(block);
+    // Once the kernel is convergent, no thread returns while others stay in a loop.
+    const bool may_join_loop = is_exiting && (failures_ == Failures::ignored || !continuing_.contains(block));
     if (!open.empty() && !open.back()->contains(block) && !(may_join_loop && synchronising_loops.contains(open.back())))
       return std::nullopt;
     if (isa<ReturnInst>(block->getTerminator())) return Rank::returns;
     if (shared_failures.contains(block)) return Rank::shared_failure;
-    if (is_leaving) return Rank::leaving;
+    if (is_exiting) return Rank::exiting;
     if (!open.empty() && open.back()->contains(block) && open.back()->isLoopLatch(block)) return Rank::latch;
     const BasicBlock* const next = block->getSingleSuccessor();
     const bool enters_loop =
@@ -148,7 +149,7 @@ void BlockOrder::sort(const LoopInfo& loops, const Blocks& included) {
   };
 
   DenseMap<const BasicBlock*, unsigned> edges_seen;
-  // Among equals the newest goes first, which keeps the arms of a branch apart.
+  // Among blocks of equal rank the newest goes first, so that the arms of a branch are not interleaved.
   for (SmallVector<BasicBlock*> ready{&function_.front()}; !ready.empty();) {
     const auto best = min_element(reverse(ready), [&](BasicBlock* a, BasicBlock* b) {
       const std::optional<Rank> first = rank_of(a), second = rank_of(b);

@@ -6,18 +6,18 @@
 
 namespace weft::compiler {
 
-/// Who handles a thread that fails: a later pass, or the one that asks for this order.
+/// Whether a block order covers the paths of failing threads, or leaves them to a later pass.
 enum class Failures : std::uint8_t { ignored, handled };
 
-/// A topological order, but for back edges, in which each loop's blocks stand together. A block without a collective
+/// A topological order, ignoring back edges, in which each loop's blocks stand together. A block without a collective
 /// comes as early as it can, so the code that a thread runs on its way to `return` comes before the others' next
 /// barrier, even if that is inside a loop. Shared paths to a failure come last, and then the one block that returns.
 ///
 /// Blocks that can only end in an ignored failure have no position.
 class BlockOrder {
  public:
-  /// First gives each collective and each conditional branch a block of its own. So do the jumps into and round a loop
-  /// that has collectives.
+  /// Normalises the function before ordering it: each collective and each conditional branch gets a block of its own,
+  /// as do the entry edge and the back edge of each loop that has collectives.
   BlockOrder(Function& function, Scope scope, Failures failures, Optimiser& optimiser);
 
   Function& function() const { return function_; }
@@ -32,24 +32,25 @@ class BlockOrder {
   /// The block's collective, or null.
   CallInst* collective_at(unsigned position) const;
   bool reaches_collective(unsigned position) const { return synchronising_.contains(blocks_[position]); }
-  /// Whether every path from there ends in a failure, with no collective on the way.
-  bool only_fails(unsigned position) const { return !going_on_.contains(blocks_[position]); }
+  /// Whether every path from `position` ends in a failure, with no collective on the way.
+  bool only_fails(unsigned position) const { return !continuing_.contains(blocks_[position]); }
   /// The block with the `thread_exit` builtin, if failures are handled.
   unsigned failure_exit() const { return positions_.at(failure_exit_); }
 
   /// Whether the branch decides which collective comes next, or whether one does.
   bool chooses_collective(unsigned position) const;
-  /// Whether a thread's next collective from there, if it has one, is always the same one, with no loop on the way.
+  /// Whether a thread's next collective after `position`, if it has one, is always the same one, with no loop on the
+  /// way.
   bool leads_straight_to_collective(unsigned position) const;
 
-  /// Whether threads only compute and write shared memory from the collective there up to the next one.
+  /// Whether threads only compute and write shared memory between the collective at `position` and the next one.
   bool only_writes_after(unsigned position) const;
 
-  // These three concern only loops that have collectives.
+  /// Whether the block is the header of a loop that has collectives.
   bool is_loop_header(unsigned position) const { return latches_.contains(position); }
-  /// Whether the block is the preheader or the latch.
+  /// Whether the block is the preheader or the latch of a loop that has collectives.
   bool jumps_to_loop_header(unsigned position) const;
-  /// The header of the innermost loop whose stretch of the order holds both positions.
+  /// Returns the header of the innermost loop with collectives whose range of positions includes `first` and `last`.
   std::optional<unsigned> loop_around(unsigned first, unsigned last) const;
 
  private:
@@ -64,9 +65,9 @@ class BlockOrder {
   Scope scope_;
   Failures failures_;
   BasicBlock* failure_exit_ = nullptr;
-  Blocks synchronising_;   ///< those that reach a collective
-  Blocks going_on_;        ///< those that reach a collective or the return
-  Blocks in_plain_loops_;  ///< those in a loop without collectives
+  Blocks synchronising_;   ///< blocks that reach a collective
+  Blocks continuing_;      ///< blocks that reach a collective or the return
+  Blocks in_plain_loops_;  ///< blocks in a loop without collectives
   std::vector<BasicBlock*> blocks_;
   DenseMap<const BasicBlock*, unsigned> positions_;
   std::map<unsigned, unsigned> latches_;  ///< by the position of the header

@@ -16,22 +16,23 @@ bool has_collective(const BasicBlock* block) {
   return any_of(*block, [](const Instruction& each) { return is_collective(each); });
 }
 
-/// Whether each turn of the loop gives the same value, even if it computes it again.
-bool is_same_in_each_turn(const Value* value, const Loop& loop, unsigned depth = 8) {
+/// Whether `value` is the same in each iteration of the loop, even if the loop recomputes it.
+bool is_invariant(const Value* value, const Loop& loop, unsigned depth = 8) {
   if (loop.isLoopInvariant(value)) return true;
   const auto& instruction = *cast<Instruction>(value);
   const auto* const load = dyn_cast<LoadInst>(value);
   return depth != 0 && !isa<PHINode>(value) &&
          (load != nullptr ? reads_constant_memory(*load) : !instruction.mayReadOrWriteMemory()) &&
          all_of(instruction.operand_values(),
-                [&](const Value* operand) { return is_same_in_each_turn(operand, loop, depth - 1); });
+                [&](const Value* operand) { return is_invariant(operand, loop, depth - 1); });
 }
 
-/// A loop that probes a table or retries an update ends whatever the other threads do.
+/// Whether the loop spins on `poll` until another thread writes. A loop that probes a table or retries an update does
+/// not: it ends whatever the other threads do.
 bool waits_in(const Loop& loop, const Instruction& poll) {
   const auto* const exchange = dyn_cast<AtomicCmpXchgInst>(&poll);
-  return is_same_in_each_turn(address_of(poll), loop) &&
-         (exchange == nullptr || is_same_in_each_turn(exchange->getCompareOperand(), loop)) &&
+  return is_invariant(address_of(poll), loop) &&
+         (exchange == nullptr || is_invariant(exchange->getCompareOperand(), loop)) &&
          none_of(loop.blocks(), has_collective);
 }
 
@@ -51,7 +52,8 @@ SmallVector<Instruction*> find_releases(Instruction& poll) {
   return to_address.empty() ? to_object : to_address;
 }
 
-/// The blocks on the way from the nearest one that dominates all the `ends` to any of them. That one is the first.
+/// Returns the blocks on the paths from the nearest common dominator of `ends` to any of them, with that dominator
+/// first.
 Blocks blocks_up_to(ArrayRef<BasicBlock*> ends, const DominatorTree& dominators) {
   BasicBlock* start = ends.front();
   for (BasicBlock* end : ends) start = dominators.findNearestCommonDominator(start, end);
@@ -61,7 +63,8 @@ Blocks blocks_up_to(ArrayRef<BasicBlock*> ends, const DominatorTree& dominators)
   return section;
 }
 
-/// The loop, and the code that leads to it or to a release that it would hold up. Empty if there is no such release.
+/// Returns the loop's blocks, and those on the paths to the loop or to a release that the loop would delay. Empty if
+/// there is no such release.
 Blocks find_section(const Wait& wait, const Loop& loop, const DominatorTree& dominators) {
   SmallVector<BasicBlock*> ends(loop.blocks());
   for (Instruction* release : wait.releases) {
@@ -72,8 +75,8 @@ Blocks find_section(const Wait& wait, const Loop& loop, const DominatorTree& dom
   return ends.size() == loop.getNumBlocks() ? Blocks() : blocks_up_to(ends, dominators);
 }
 
-/// Makes the section one loop, which a thread leaves or goes round wherever it would have gone round a loop that waits.
-/// Expects every value that outlives its block to be in a variable.
+/// Wraps the critical section in one loop, whose latch replaces the back edges of the spin loops inside. Every value
+/// that outlives its block must be in a variable.
 void enclose(const Wait& wait, Value* zero) {
   Function& function = *wait.poll->getFunction();
   const DominatorTree dominators(function);
@@ -82,17 +85,18 @@ void enclose(const Wait& wait, Value* zero) {
   const Blocks section = find_section(wait, *innermost, dominators);
   if (section.empty()) return;
 
-  // A thread's way is the number of a block: one to go on at in the next turn, or else one outside.
-  Blocks ways(from_range, std::array{section.front()});
+  // Each thread records its destination as an index: a block to resume at in the next iteration, or a block outside the
+  // section.
+  Blocks destinations(from_range, std::array{section.front()});
   SmallVector<std::pair<Instruction*, unsigned>> edges;
   for (const Loop* loop = innermost; loop != nullptr && section.contains(loop->getHeader());
        loop = loop->getParentLoop())
-    ways.insert(loop->getHeader());
-  const unsigned inner_ways = ways.size();
+    destinations.insert(loop->getHeader());
+  const unsigned inner_destinations = destinations.size();
   for (BasicBlock* block : section) {
     for (const auto [index, next] : enumerate(successors(block))) {
-      if (section.contains(next) && !(ways.contains(next) && dominators.dominates(next, block))) continue;
-      ways.insert(next);
+      if (section.contains(next) && !(destinations.contains(next) && dominators.dominates(next, block))) continue;
+      destinations.insert(next);
       edges.emplace_back(block->getTerminator(), index);
     }
   }
@@ -108,22 +112,24 @@ void enclose(const Wait& wait, Value* zero) {
     from->getTerminator()->replaceSuccessorWith(section.front(), header);
   }
   SwitchInst* const resumption = builder.CreateSwitch(resumed, section.front());
-  for (const unsigned number : seq(1U, inner_ways)) resumption->addCase(builder.getInt32(number), ways[number]);
+  for (const unsigned number : seq(1U, inner_destinations))
+    resumption->addCase(builder.getInt32(number), destinations[number]);
 
   builder.SetInsertPoint(latch);
-  PHINode* const way = builder.CreatePHI(builder.getInt32Ty(), edges.size());
-  resumed->addIncoming(way, latch);
+  PHINode* const destination = builder.CreatePHI(builder.getInt32Ty(), edges.size());
+  resumed->addIncoming(destination, latch);
   BasicBlock* const exit = new_block();
-  builder.CreateCondBr(builder.CreateICmpULT(way, builder.getInt32(inner_ways)), header, exit);
+  builder.CreateCondBr(builder.CreateICmpULT(destination, builder.getInt32(inner_destinations)), header, exit);
   builder.SetInsertPoint(exit);
-  SwitchInst* const choice = builder.CreateSwitch(way, ways.back());
-  for (const unsigned number : seq<unsigned>(inner_ways, ways.size() - 1))
-    choice->addCase(builder.getInt32(number), ways[number]);
+  SwitchInst* const choice = builder.CreateSwitch(destination, destinations.back());
+  for (const unsigned number : seq<unsigned>(inner_destinations, destinations.size() - 1))
+    choice->addCase(builder.getInt32(number), destinations[number]);
 
   for (const auto& [branch, index] : edges) {
     builder.SetInsertPoint(new_block());
-    way->addIncoming(builder.CreateXor(zero, find(ways, branch->getSuccessor(index)) - ways.begin()),
-                     builder.GetInsertBlock());
+    destination->addIncoming(
+        builder.CreateXor(zero, find(destinations, branch->getSuccessor(index)) - destinations.begin()),
+        builder.GetInsertBlock());
     builder.CreateBr(latch);
     branch->setSuccessor(index, builder.GetInsertBlock());
   }
@@ -158,7 +164,7 @@ void enclose_critical_sections(Function& entry, Optimiser& optimiser) {
   if (waits.empty()) return;
   for (const Wait& wait : waits)
     for (Instruction* release : wait.releases) release->getParent()->splitBasicBlock(release->getNextNode());
-  // A section may start behind a collective, but not with one.
+  // A section may start just after a collective, but must not contain one.
   for (CallInst* call : all<CallInst>(entry))
     if (is_collective(*call)) call->getParent()->splitBasicBlock(call->getParent()->getTerminator());
   optimiser.run(entry, "reg2mem");

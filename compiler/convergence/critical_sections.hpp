@@ -5,9 +5,9 @@
 
 namespace weft::compiler {
 
-/// Such hardware holds a thread that has left a loop until the rest of its subgroup has too, and they may be waiting
-/// for that thread to release a lock. So the code up to the release moves into the waiting loop (ElTantawy and Aamodt,
-/// 2016), behind a condition that no driver can see through:
+/// Moves the code up to each lock's release into the loop that waits for the lock (ElTantawy and Aamodt, 2016), behind
+/// a condition that no driver can fold. Lock-step hardware stalls a thread that has left a loop until the rest of its
+/// subgroup has too, and they may be waiting for that thread to release the lock.
 ///
 ///   before:  while (exchange(lock, 1)) {}  ++count;  store(lock, 0);
 ///   after:   do { again = exchange(lock, 1);  if (!again) { ++count;  store(lock, 0); } } while (again ^ zero);

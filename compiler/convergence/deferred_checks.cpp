@@ -10,7 +10,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Fewer cost less as branches, which need no ballot.
+/// With fewer checks than this, branches are cheaper, since they need no ballot.
 constexpr std::size_t min_checks = 4;
 constexpr std::size_t max_speculated_instructions = 24;
 
@@ -31,47 +31,49 @@ bool has_no_effect(const Instruction& instruction) {
 }
 
 /// Whether the loop makes the value from just constants and the subgroup's size, so that no check can bear on it.
-bool is_fixed(const Value* value, const Loop& loop, SmallPtrSetImpl<const Value*>& seen) {
+bool is_independent_of_checks(const Value* value, const Loop& loop, SmallPtrSetImpl<const Value*>& seen) {
   if (isa<Constant>(value) || builtin_of(*value) == Builtin::subgroup_size || !seen.insert(value).second) return true;
   const auto* const instruction = dyn_cast<Instruction>(value);
   const bool is_counter = isa<PHINode>(value) && instruction->getParent() == loop.getHeader();
   return (is_counter || isa<BinaryOperator, CmpInst, CastInst>(value)) &&
-         all_of(instruction->operand_values(), [&](const Value* operand) { return is_fixed(operand, loop, seen); });
+         all_of(instruction->operand_values(),
+                [&](const Value* operand) { return is_independent_of_checks(operand, loop, seen); });
 }
 
-/// Where threads that have failed go on to, once the checks' own branches are gone.
-class Reach {
+/// Finds the code that failed threads run once the checks' own branches are removed.
+class FailedThreadReach {
  public:
-  Reach(Function& entry, const Blocks& checks) : checks_(checks), loops_(DominatorTree(entry)), joins_(entry) {
+  FailedThreadReach(Function& entry, const Blocks& checks)
+      : checks_(checks), loops_(DominatorTree(entry)), joins_(entry) {
     for (const Loop* loop : loops_.getLoopsInPreorder())
-      if (is_harmless(*loop)) harmless_loops_.insert(loop->getHeader());
+      if (is_safe_to_run(*loop)) safe_loops_.insert(loop->getHeader());
     for (BasicBlock& block : entry)
       if (checks.contains(&block)) follow(*block.getTerminator(), true);
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop
     for (std::size_t next = 0; next < reached_.size(); ++next) scan(*reached_[next].first, reached_[next].second != 0);
   }
 
-  SetVector<Instruction*> stops;      ///< a failed thread must leave before each of these
-  SetVector<Instruction*> exchanges;  ///< those before which the subgroup does not yet know of a failure
+  SetVector<Instruction*> stops;      ///< a failed thread must exit before each of these
+  SetVector<Instruction*> exchanges;  ///< shuffles and ballots before which the subgroup must learn of a failure
   SetVector<Instruction*> passed;     ///< what a failed thread may execute
 
  private:
-  /// A loop without checks is left out, since a ballot in it would cost more than stopping before it.
-  bool is_harmless(const Loop& loop) const {
+  /// Whether a failed thread may run through the loop. A loop without checks is excluded, since a ballot in it would
+  /// cost more than stopping before it.
+  bool is_safe_to_run(const Loop& loop) const {
     SmallVector<BasicBlock*> exiting;
     loop.getExitingBlocks(exiting);
     SmallPtrSet<const Value*, 8> seen;
     return loop.isInnermost() && exiting.size() == 1 && exiting[0] == loop.getLoopLatch() &&
            any_of(loop.blocks(), [&](const BasicBlock* block) { return checks_.contains(block); }) &&
            all_of(loop.blocks(), [](const BasicBlock* block) { return all_of(*block, has_no_effect); }) &&
-           is_fixed(cast<BranchInst>(exiting[0]->getTerminator())->getCondition(), loop, seen);
+           is_independent_of_checks(cast<BranchInst>(exiting[0]->getTerminator())->getCondition(), loop, seen);
   }
 
-  bool may_enter(const BasicBlock* block) const {
-    return !loops_.isLoopHeader(block) || harmless_loops_.contains(block);
-  }
+  bool may_enter(const BasicBlock* block) const { return !loops_.isLoopHeader(block) || safe_loops_.contains(block); }
 
-  /// A branch is passed only if all is harmless up to its join. Stopping in each arm would take more code.
+  /// Whether a failed thread may pass the branch, which needs all code up to its join to be free of side effects.
+  /// Stopping in each arm would take more code.
   bool may_pass(Instruction& terminator) const {
     BasicBlock* const block = terminator.getParent();
     if (!isa<BranchInst>(terminator)) return false;
@@ -86,34 +88,34 @@ class Reach {
     return true;
   }
 
-  void follow(Instruction& terminator, bool is_news) {
+  void follow(Instruction& terminator, bool is_unannounced) {
     if (!may_pass(terminator)) {
       stops.insert(&terminator);
       return;
     }
-    for (BasicBlock* next : successors(&terminator)) reached_.insert({next, is_news});
+    for (BasicBlock* next : successors(&terminator)) reached_.insert({next, is_unannounced});
   }
 
-  void scan(BasicBlock& block, bool is_news) {
+  void scan(BasicBlock& block, bool is_unannounced) {
     for (Instruction& instruction : drop_end(block)) {
       if (!has_no_effect(instruction)) {
         stops.insert(&instruction);
         return;
       }
       passed.insert(&instruction);
-      if (is_exchange(instruction) && std::exchange(is_news, false)) exchanges.insert(&instruction);
+      if (is_exchange(instruction) && std::exchange(is_unannounced, false)) exchanges.insert(&instruction);
     }
-    follow(*block.getTerminator(), is_news);
+    follow(*block.getTerminator(), is_unannounced);
   }
 
   const Blocks& checks_;
   LoopInfo loops_;
   PostDominatorTree joins_;
-  Blocks harmless_loops_;
+  Blocks safe_loops_;
   SetVector<std::pair<BasicBlock*, unsigned>> reached_;
 };
 
-/// Those that share the most common way to fail.
+/// Returns the checks that branch to the most common failure block.
 SmallVector<FailureCheck> deferrable_checks(Function& entry) {
   SmallVector<FailureCheck> checks = failure_checks_of(entry);
   MapVector<BasicBlock*, unsigned> counts;
@@ -132,14 +134,14 @@ class Deferral {
 
     b_.SetInsertPoint(stop_ = BasicBlock::Create(entry.getContext(), "", &entry));
     for (const auto [detail, variable] : zip(report.phis(), details_)) detail.addIncoming(load(variable), stop_);
-    BasicBlock* const leave = BasicBlock::Create(entry.getContext(), "", &entry);
-    b_.CreateCondBr(b_.CreateICmpEQ(b_.CreateLShr(load(state_), 1), b_.getInt32(1)), leave, &report);
-    b_.SetInsertPoint(leave);
+    BasicBlock* const exit_block = BasicBlock::Create(entry.getContext(), "", &entry);
+    b_.CreateCondBr(b_.CreateICmpEQ(b_.CreateLShr(load(state_), 1), b_.getInt32(1)), exit_block, &report);
+    b_.SetInsertPoint(exit_block);
     emit(b_, Builtin::thread_exit);
     b_.CreateUnreachable();
   }
 
-  /// Gives the freezes of the checks' conditions.
+  /// Defers the checks, and returns their frozen conditions.
   SmallVector<WeakVH> run(ArrayRef<FailureCheck> checks) {
     Blocks blocks;
     SmallVector<SmallVector<Value*, 2>> details;
@@ -154,7 +156,7 @@ class Deferral {
       conditions.emplace_back(b_.Insert(new FreezeInst(check.has_failed(b_))));
       ReplaceInstWithInst(check.branch, ends.emplace_back(BranchInst::Create(check.passed())));
     }
-    const Reach reach(entry_, blocks);
+    const FailedThreadReach reach(entry_, blocks);
     for (Instruction* instruction : reach.passed) {
       instruction->dropPoisonGeneratingAnnotations();
       instruction->dropUBImplyingAttrsAndMetadata();
@@ -163,7 +165,7 @@ class Deferral {
     for (Instruction* exchange : reach.exchanges) tell_subgroup(*exchange);
     for (Instruction* effect : reach.stops) stop_before(*effect);
 
-    // The report may use values that not every way to the stops computes.
+    // The report may use values that are not computed on every path to it.
     const DominatorTree dominators(entry_);
     for (Instruction* value : all<Instruction>(entry_))
       if (!isa<AllocaInst>(value) &&
@@ -193,8 +195,10 @@ class Deferral {
   void tell_subgroup(Instruction& exchange) {
     b_.SetInsertPoint(&exchange);
     Value* const state = load(state_);
-    Value* const is_news = b_.CreateIsNotNull(emit(b_, Builtin::ballot, {b_.CreateICmpEQ(state, b_.getInt32(1))}));
-    b_.CreateStore(b_.CreateSelect(is_news, b_.CreateAdd(b_.CreateAdd(state, state), b_.getInt32(2)), state), state_);
+    Value* const is_unannounced =
+        b_.CreateIsNotNull(emit(b_, Builtin::ballot, {b_.CreateICmpEQ(state, b_.getInt32(1))}));
+    b_.CreateStore(b_.CreateSelect(is_unannounced, b_.CreateAdd(b_.CreateAdd(state, state), b_.getInt32(2)), state),
+                   state_);
   }
 
   void stop_before(Instruction& effect) {
@@ -208,8 +212,8 @@ class Deferral {
   Function& entry_;
   BasicBlock &report_, *stop_ = nullptr;
   IRBuilder<> b_;
-  /// Its lowest bit says that a check has failed. Above that is 0 until an exchange has told the subgroup, and then 2
-  /// in the threads that had failed by then and 1 in the others.
+  /// The thread's failure state. Bit 0 says that a check has failed. The bits above are 0 until a ballot has told the
+  /// subgroup of a failure, and then 2 in the threads that had failed by then and 1 in the others.
   AllocaInst* state_ = nullptr;
   SmallVector<AllocaInst*, 2> details_;
 };

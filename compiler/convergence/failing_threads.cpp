@@ -30,10 +30,11 @@ SetVector<Instruction*> first_from(SetVector<BasicBlock*> reached, InstructionTe
   return ends;
 }
 
-/// The collectives of one kind at which a thread may be the first to miss one that has failed.
+/// Returns the collectives that satisfy `is_kind` and may be the first that a failed thread misses.
 SetVector<Instruction*> first_after_failures(Function& entry, InstructionTest is_kind) {
   SetVector<BasicBlock*> may_fail, may_follow;
-  for (CallInst* leave : calls_of(entry, Builtin::thread_exit)) may_fail.insert(leave->getParent());
+  for (CallInst* thread_exit_call : calls_of(entry, Builtin::thread_exit))
+    may_fail.insert(thread_exit_call->getParent());
   for (std::size_t i = 0; i < may_fail.size(); ++i) {
     may_follow.insert_range(successors(may_fail[i]));
     if (none_of(*may_fail[i], is_kind)) may_fail.insert_range(predecessors(may_fail[i]));
@@ -62,13 +63,13 @@ void announce_before_polls(Function& entry, ArrayRef<Instruction*> polls) {
   }
 }
 
-/// Gives the block that they now jump to, which returns.
+/// Replaces each `thread_exit` with a jump to one new block that returns, and returns that block.
 BasicBlock& return_on_exit(Function& entry) {
   BasicBlock* const exit = BasicBlock::Create(entry.getContext(), "", &entry);
   ReturnInst::Create(entry.getContext(), exit);
-  for (CallInst* leave : calls_of(entry, Builtin::thread_exit)) {
-    BasicBlock* const block = leave->getParent();
-    changeToUnreachable(leave);
+  for (CallInst* thread_exit_call : calls_of(entry, Builtin::thread_exit)) {
+    BasicBlock* const block = thread_exit_call->getParent();
+    changeToUnreachable(thread_exit_call);
     ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(exit));
   }
   return *exit;
@@ -108,7 +109,7 @@ void exit_at_collectives(Function& entry, Optimiser& optimiser) {
   erase_if(polls, [](const Instruction* poll) { return !may_wait(poll); });
   announce_before_polls(entry, polls);
 
-  // Other subgroups may be polling for a thread that has failed, and so never come to vote.
+  // Other subgroups may be polling for a thread that has failed, and would then never reach the vote.
   const auto before_vote = [&](IRBuilderBase& builder, Value* has_failed) {
     if (polls.empty()) return;
     BasicBlock* const announce = BasicBlock::Create(builder.getContext(), "", &entry);

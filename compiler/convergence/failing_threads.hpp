@@ -1,5 +1,5 @@
-// How the rest of a group stops when one of its threads has failed. They must not go on with what it
-// never gave them. These passes remove the `thread_exit` builtins, and expect a convergent kernel (see
+// Stops the rest of a group when one of its threads has failed, so that they do not use data that the failed thread
+// never wrote. These passes remove the `thread_exit` builtins, and expect a convergent kernel (see
 // returned_threads.hpp).
 #pragma once
 
@@ -7,22 +7,23 @@
 
 namespace weft::compiler {
 
-/// For targets where a thread that has returned no longer counts at collectives.
+/// Lowers `thread_exit` to a return, for targets where a thread that has returned no longer counts at collectives.
 ///
-///   before:  if (bad) leave;  barrier();  use(tile);
+///   before:  if (bad) thread_exit();  barrier();  use(tile);
 ///   after:   failed = 0;  barrier();
 ///            if (bad) { failed = 1; return; }
 ///            barrier();  if (failed) return;  use(tile);
 void exit_by_returning(Function& entry);
 
-/// For targets where all threads must reach the same collective. A failed thread skips to the next one, where all vote.
+/// Lowers `thread_exit` for targets where all threads must reach the same collective. A failed thread skips to the next
+/// collective, where all threads vote.
 ///
-///   before:  if (bad) { report(); leave; }  tile[t] = x;  barrier();  use(tile);
+///   before:  if (bad) { report(); thread_exit(); }  tile[t] = x;  barrier();  use(tile);
 ///   after:   if (!bad) tile[t] = x;
 ///            if (barrier_any(bad)) { if (bad) report(); return; }
 ///            use(tile);
 ///
-/// It does not see collectives in assembly.
+/// Collectives in inline assembly are not recognised.
 void exit_at_collectives(Function& entry, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -1,11 +1,11 @@
-// The body of a `for_each`, whose threads Weft groups as it likes.
+// Checks the body of a `for_each`, whose threads Weft may group in any way.
 #pragma once
 
 #include "compiler/ir/diagnostics.hpp"
 
 namespace weft::compiler {
 
-/// The first use of a collective or of shared memory, if there is one. What it did would depend on the groups.
+/// Returns the first use of a collective or of shared memory, if any. Its behaviour would depend on the grouping.
 std::optional<Violation> find_use_of_groups(Function& entry);
 
 }  // namespace weft::compiler

@@ -8,13 +8,13 @@
 namespace weft::compiler {
 namespace {
 
-using Kind = Step::Kind;
+using Kind = PathSegment::Kind;
 
 Value& condition_of(const BasicBlock& block) { return *cast<BranchInst>(block.getTerminator())->getCondition(); }
 
 }  // namespace
 
-bool is_harmless(const Instruction& instruction) {
+bool can_speculate(const Instruction& instruction) {
   if (const auto* load = dyn_cast<LoadInst>(&instruction))
     return reads_constant_memory(*load) && isSafeToSpeculativelyExecute(load);
   return is_contained<unsigned>({Instruction::UDiv, Instruction::URem}, instruction.getOpcode()) ||
@@ -36,26 +36,26 @@ void Linearisation::Threads::move(unsigned from, ArrayRef<unsigned> to) {
 
 Linearisation::Linearisation(const BlockOrder& order)
     : order_(order), divergent_(find_divergent_values(order.function(), order.scope())) {
-  // The first walk takes every value to be available, and each later one knows better.
+  // The first walk assumes that every value is available, and each later walk refines that.
   while (std::exchange(changed_, false)) {
     walk();
     find_available_values();
   }
 }
 
-const Step* Linearisation::first_divergent_step() const {
-  const auto found = find_if(steps_, [&](const Step& step) {
-    const CallInst* const collective = order_.collective_at(step.first);
-    // Failing lanes may part from their subgroup before a barrier, which the group's linearisation deals with.
+const PathSegment* Linearisation::first_divergent_segment() const {
+  const auto found = find_if(segments_, [&](const PathSegment& segment) {
+    const CallInst* const collective = order_.collective_at(segment.first);
+    // Failing lanes may diverge from their subgroup before a barrier, which the group's linearisation deals with.
     if (collective != nullptr && !belongs_to(*collective, order_.scope())) return false;
-    return (step.kind != Kind::code && !step.failing.empty()) || (collective != nullptr && !step.all_active);
+    return (segment.kind != Kind::code && !segment.failing.empty()) || (collective != nullptr && !segment.all_active);
   });
-  return found == steps_.end() ? nullptr : &*found;
+  return found == segments_.end() ? nullptr : &*found;
 }
 
 bool Linearisation::is_available(const Value& value) const { return !unavailable_.contains(&value); }
 
-bool Linearisation::is_held(const Value& value) const {
+bool Linearisation::is_defined_for_all(const Value& value) const {
   const auto* const instruction = dyn_cast<Instruction>(&value);
   if (instruction == nullptr) return true;
   const std::optional<unsigned> position = order_.position_of(instruction->getParent());
@@ -68,14 +68,15 @@ bool Linearisation::is_held(const Value& value) const {
 void Linearisation::find_available_values() {
   SmallVector<const Instruction*> lost;
   const auto can_follow_operands = [&](const Instruction& instruction) {
-    if (!isa<PHINode>(instruction)) return is_harmless(instruction);
+    if (!isa<PHINode>(instruction)) return can_speculate(instruction);
     // All threads can keep a loop's counters. Other values would be computed twice for nothing.
     const std::optional<unsigned> position = order_.position_of(instruction.getParent());
     return position && order_.is_loop_header(*position) && instruction.getType()->isIntOrPtrTy();
   };
   const auto is_executed_by_all = [&](const Instruction& instruction) {
     const std::optional<unsigned> position = order_.position_of(instruction.getParent());
-    return (position && !partial_.contains(*position)) || (!isa<PHINode>(instruction) && is_held(instruction));
+    return (position && !partial_.contains(*position)) ||
+           (!isa<PHINode>(instruction) && is_defined_for_all(instruction));
   };
   unavailable_.clear();
   const auto lose = [&](const Instruction& instruction) {
@@ -88,13 +89,13 @@ void Linearisation::find_available_values() {
 }
 
 void Linearisation::walk() {
-  steps_.clear();
+  segments_.clear();
   arrivals_ = back_edges_;
   arrivals_[0] = {{0}, {0}};
-  // Planning a step adds arrivals further on.
+  // Building a segment adds arrivals at later positions, which this loop then visits.
   for (const auto& [position, threads] : arrivals_) {
     const Kind kind = kind_at(position, threads);
-    steps_.push_back(kind == Kind::code ? plan_code(position, threads) : plan_stop(kind, position, threads));
+    segments_.push_back(kind == Kind::code ? code_segment(position, threads) : common_segment(kind, position, threads));
   }
 }
 
@@ -122,34 +123,35 @@ Kind Linearisation::kind_at(unsigned position, const Threads& threads) const {
                                                                                                       : Kind::code;
 }
 
-std::set<unsigned> Linearisation::take_failing(Step& step, Threads& threads) const {
-  copy_if(threads.waiting, std::back_inserter(step.failing), [&](unsigned block) { return order_.only_fails(block); });
-  for (const unsigned block : step.failing) threads.move(block, {});
-  return {step.failing.begin(), step.failing.end()};
+std::set<unsigned> Linearisation::take_failing(PathSegment& segment, Threads& threads) const {
+  copy_if(threads.waiting, std::back_inserter(segment.failing),
+          [&](unsigned block) { return order_.only_fails(block); });
+  for (const unsigned block : segment.failing) threads.move(block, {});
+  return {segment.failing.begin(), segment.failing.end()};
 }
 
-Step Linearisation::plan_code(unsigned first, Threads threads) {
-  Step step{.first = first};
+PathSegment Linearisation::code_segment(unsigned first, Threads threads) {
+  PathSegment segment{.first = first};
   const std::set<unsigned> arriving = threads.waiting;
   unsigned position = first;
   do {
-    if (arriving.contains(position)) step.entries.push_back(position);
+    if (arriving.contains(position)) segment.entries.push_back(position);
     note_activity(position, threads);
     SmallVector<unsigned, 2> next = order_.successors_of(position);
     erase_if(next, [&](unsigned block) { return block <= position; });
     threads.move(position, next);
-    step.last = position++;
+    segment.last = position++;
   } while (threads.waiting.contains(position) && !arrivals_.contains(position) &&
            kind_at(position, threads) == Kind::code);
-  step.all_active = step.entries.size() == arriving.size();
+  segment.all_active = segment.entries.size() == arriving.size();
   // Past the last collective, failed threads go their own way. On a path shared with those that return, a later pass
   // could not tell that they have failed.
   if (none_of(threads.waiting, [&](unsigned block) { return order_.reaches_collective(block); }) &&
       !all_of(threads.waiting, [&](unsigned block) { return order_.only_fails(block); }))
-    if (const std::set<unsigned> failing = take_failing(step, threads); !failing.empty())
-      step.if_failed = jump({failing, {}});
-  if (!threads.waiting.empty()) step.next = {jump(threads)};
-  return step;
+    if (const std::set<unsigned> failing = take_failing(segment, threads); !failing.empty())
+      segment.if_failed = jump({failing, {}});
+  if (!threads.waiting.empty()) segment.next = {jump(threads)};
+  return segment;
 }
 
 bool Linearisation::needs_vote(Kind kind, unsigned position, const Threads& threads) const {
@@ -159,13 +161,14 @@ bool Linearisation::needs_vote(Kind kind, unsigned position, const Threads& thre
   if (kind == Kind::collective)
     return threads.owes_vote ||
            any_of(drop_begin(threads.waiting), [&](unsigned block) { return order_.reaches_collective(block); });
-  // A loop might never end without active threads. One that starts with a barrier votes there from its second
-  // iteration, which is enough unless a lost vote leads back here.
+  // A loop might never end without active threads. A loop that starts with a barrier votes at that barrier from its
+  // second iteration on, which is enough unless a vote that finds no active thread jumps back here.
   const unsigned header = order_.successors_of(position).front();
   return header > position || threads.owes_vote || !order_.leads_straight_to_collective(header);
 }
 
-/// Whether the branch's condition is the answer, just given, that no thread is missing.
+/// Whether the branch tests a `barrier_is_whole` or `subgroup_is_whole` that has just run, so that all threads are
+/// active on its true edge.
 bool Linearisation::proves_all_active(unsigned branch) const {
   const Value& condition = condition_of(order_[branch]);
   if (builtin_of(condition) !=
@@ -176,8 +179,8 @@ bool Linearisation::proves_all_active(unsigned branch) const {
   return block != nullptr;
 }
 
-Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
-  Step step{.kind = kind, .first = position, .last = position, .entries = {position}};
+PathSegment Linearisation::common_segment(Kind kind, unsigned position, Threads threads) {
+  PathSegment segment{.kind = kind, .first = position, .last = position, .entries = {position}};
   // Failed threads may be carried through a branch whose condition they share, and past a barrier that only guards
   // later writes. A subgroup's vote costs so little that this would save nothing.
   const auto is_shared = [&](const Value& value) { return is_available(value) && !divergent_.contains(&value); };
@@ -185,38 +188,38 @@ Step Linearisation::plan_stop(Kind kind, unsigned position, Threads threads) {
                                                      order_.only_writes_after(position));
   const bool can_carry_failed = order_.scope() == Scope::group && may_pass && !needs_vote(kind, position, threads) &&
                                 (kind != Kind::branch || is_shared(condition_of(order_[position])));
-  if (std::set<unsigned> failing = can_carry_failed ? std::set<unsigned>() : take_failing(step, threads);
+  if (std::set<unsigned> failing = can_carry_failed ? std::set<unsigned>() : take_failing(segment, threads);
       !failing.empty()) {
     failing.insert(order_.failure_exit());
-    step.if_failed = jump({failing, failing});
+    segment.if_failed = jump({failing, failing});
   }
 
   if (needs_vote(kind, position, threads)) {
     Threads others = threads;
     others.move(position, {});
-    step.if_none_active = jump(others);
+    segment.if_none_active = jump(others);
     threads = {threads.waiting, {position}};
   }
-  step.all_active = threads.waiting.size() == 1;
-  if (step.all_active) threads = {{position}, {position}};
+  segment.all_active = threads.waiting.size() == 1;
+  if (segment.all_active) threads = {{position}, {position}};
   note_activity(position, threads);
-  step.may_be_missed = kind == Kind::collective && any_of(drop_begin(threads.waiting), [&](unsigned block) {
-                         return order_.reaches_collective(block);
-                       });
+  segment.may_be_missed = kind == Kind::collective && any_of(drop_begin(threads.waiting), [&](unsigned block) {
+                            return order_.reaches_collective(block);
+                          });
 
   for (const unsigned successor : order_.successors_of(position)) {
     Threads after = threads;
     after.move(position, {successor});
-    if (kind == Kind::branch && step.next.empty() && proves_all_active(position)) after = {{successor}, {successor}};
+    if (kind == Kind::branch && segment.next.empty() && proves_all_active(position)) after = {{successor}, {successor}};
     if (successor > position) {
-      step.next.push_back(jump(after));
+      segment.next.push_back(jump(after));
     } else {
       after.owes_vote = after.witnesses != std::set{successor};
       changed_ |= back_edges_[successor].merge(after);
-      step.next.push_back(successor);
+      segment.next.push_back(successor);
     }
   }
-  return step;
+  return segment;
 }
 
 }  // namespace weft::compiler

@@ -10,11 +10,12 @@
 
 namespace weft::compiler {
 
-/// Whether a thread may execute it on any operands. An unsigned division must get a divisor that is not zero.
-bool is_harmless(const Instruction& instruction);
+/// Whether any thread may speculate the instruction. For an unsigned division, the caller must make the divisor
+/// nonzero.
+bool can_speculate(const Instruction& instruction);
 
 /// A piece of the common path. Positions are those of the `BlockOrder`.
-struct Step {
+struct PathSegment {
   enum class Kind : std::uint8_t {
     code,        ///< blocks without collectives, through which each active thread takes its own way
     collective,  ///< executed by all threads
@@ -24,21 +25,21 @@ struct Step {
 
   Kind kind = Kind::code;
   unsigned first = 0, last = 0;
-  /// The blocks of the step at which threads may be waiting.
+  /// The blocks of the segment at which threads may be waiting.
   SmallVector<unsigned, 2> entries = {};
-  /// Whether every thread is at one of the entries, once the two votes below have been taken.
+  /// Whether every thread is at one of `entries`, after the votes that `failing` and `if_none_active` ask for.
   bool all_active = false;
 
-  /// If not empty: threads vote on whether any waits at one of these blocks, and so has failed. All then go to
-  /// `if_failed`. After a step of code there is no vote, and only those threads go there.
+  /// The blocks at which failed threads may be waiting. Threads vote on whether any is there, and if so all go to
+  /// `if_failed`. A `code` segment has no vote, and only the failed threads go to `if_failed`.
   SmallVector<unsigned, 2> failing = {};
   unsigned if_failed = 0;
-  /// If set: threads vote on whether any is active, and go there if none is.
+  /// If set, threads vote on whether any is active, and jump to this position if none is.
   std::optional<unsigned> if_none_active = {};
   /// Whether a thread may miss this collective and go on to another.
   bool may_be_missed = false;
 
-  /// The next step, or one for each successor of a branch. Empty if no thread goes on.
+  /// The position of the next segment, or one for each successor of a branch. Empty if no thread continues.
   SmallVector<unsigned, 2> next = {};
 };
 
@@ -47,15 +48,15 @@ class Linearisation {
   explicit Linearisation(const BlockOrder& order);
 
   const BlockOrder& order() const { return order_; }
-  ArrayRef<Step> steps() const { return steps_; }
+  ArrayRef<PathSegment> segments() const { return segments_; }
 
-  /// Null if the threads reach every collective together as the kernel stands.
-  const Step* first_divergent_step() const;
+  /// Returns the first segment that needs predication, or null if the threads already reach every collective together.
+  const PathSegment* first_divergent_segment() const;
 
-  /// Whether inactive threads hold the value too, or can compute it from what they hold.
+  /// Whether inactive threads have the value too, or can recompute it from values that they have.
   bool is_available(const Value& value) const;
-  /// Whether they hold it: all threads execute its instruction.
-  bool is_held(const Value& value) const;
+  /// Whether inactive threads have the value, because all threads execute its instruction.
+  bool is_defined_for_all(const Value& value) const;
 
  private:
   /// What is known of the threads at one point of the path.
@@ -69,12 +70,12 @@ class Linearisation {
   };
 
   void walk();
-  /// Moves the blocks at which failed threads wait from `threads` to the step, and gives them.
-  std::set<unsigned> take_failing(Step& step, Threads& threads) const;
-  Step plan_code(unsigned first, Threads threads);
-  Step plan_stop(Step::Kind kind, unsigned position, Threads threads);
-  Step::Kind kind_at(unsigned position, const Threads& threads) const;
-  bool needs_vote(Step::Kind kind, unsigned position, const Threads& threads) const;
+  /// Moves the blocks at which failed threads wait from `threads` to `segment.failing`, and returns them.
+  std::set<unsigned> take_failing(PathSegment& segment, Threads& threads) const;
+  PathSegment code_segment(unsigned first, Threads threads);
+  PathSegment common_segment(PathSegment::Kind kind, unsigned position, Threads threads);
+  PathSegment::Kind kind_at(unsigned position, const Threads& threads) const;
+  bool needs_vote(PathSegment::Kind kind, unsigned position, const Threads& threads) const;
   bool proves_all_active(unsigned branch) const;
   void note_activity(unsigned position, const Threads& threads);
   unsigned jump(const Threads& threads);
@@ -86,7 +87,7 @@ class Linearisation {
   /// `back_edges_`.
   std::set<unsigned> partial_;
   std::map<unsigned, Threads> back_edges_, arrivals_;
-  std::vector<Step> steps_;
+  std::vector<PathSegment> segments_;
   bool changed_ = true;
 };
 

@@ -9,7 +9,7 @@
 namespace weft::compiler {
 namespace {
 
-using Kind = Step::Kind;
+using Kind = PathSegment::Kind;
 
 Builtin wholeness_builtin(Scope scope) {
   return scope == Scope::group ? Builtin::barrier_is_whole : Builtin::subgroup_is_whole;
@@ -21,8 +21,9 @@ void answer_wholeness(CallInst& query, bool answer) {
   replace(query, builder.getInt1(answer));
 }
 
-/// Every lane stores the same word, which needs no branch.
-void take_attendance(IRBuilderBase& builder, Value* words, Value* is_active) {
+/// Records in `words[subgroup]` whether the subgroup has an active thread. Every lane stores the same word, which needs
+/// no branch.
+void record_active_subgroups(IRBuilderBase& builder, Value* words, Value* is_active) {
   if (isa<ConstantPointerNull>(words)) return;
   Value* rank = builder.getInt32(0);
   for (const unsigned axis : {2, 1, 0})
@@ -35,14 +36,14 @@ void take_attendance(IRBuilderBase& builder, Value* words, Value* is_active) {
                       builder.CreateGEP(builder.getInt32Ty(), words, id));
 }
 
-/// Whether a few harmless instructions give the value from just the kernel's arguments and the thread's indices.
-bool is_cheap_anywhere(const Value* value, unsigned& budget) {
+/// Whether a few speculatable instructions compute the value from just the kernel's arguments and the thread's indices.
+bool is_rematerialisable(const Value* value, unsigned& budget) {
   const auto* const instruction = dyn_cast<Instruction>(value);
   if (instruction == nullptr) return true;
-  if (budget == 0 || !is_harmless(*instruction)) return false;
+  if (budget == 0 || !can_speculate(*instruction)) return false;
   --budget;
   return all_of(instruction->operand_values(),
-                [&](const Value* operand) { return is_cheap_anywhere(operand, budget); });
+                [&](const Value* operand) { return is_rematerialisable(operand, budget); });
 }
 
 /// Copies the instructions that `is_kept` does not accept, so that any thread may execute them.
@@ -59,29 +60,31 @@ Value* recompute(IRBuilderBase& builder, Value* value, DenseMap<Value*, Value*>&
   return copies[value] = builder.Insert(copy);
 }
 
-/// Keeps in variables each thread's place and the values that it needs there, and at the end promotes them again.
+/// Applies a linearisation. Each thread's position and live values are kept in allocas, which are promoted to registers
+/// at the end.
 class Rewriter {
  public:
-  Rewriter(const Linearisation& plan, const PredicationHooks& hooks)
-      : plan_(plan), order_(plan.order()), function_(order_.function()), hooks_(hooks), b_(function_.getContext()) {}
+  Rewriter(const Linearisation& path, const PredicationHooks& hooks)
+      : path_(path), order_(path.order()), function_(order_.function()), hooks_(hooks), b_(function_.getContext()) {}
 
   void run() {
     start_ = BasicBlock::Create(b_.getContext(), "", &function_, &function_.front());
-    for (const Step& step : plan_.steps()) {
-      heads_[step.first] = new_block(step.first);
-      for (const unsigned position : seq_inclusive(step.first, step.last)) {
+    for (const PathSegment& segment : path_.segments()) {
+      heads_[segment.first] = new_block(segment.first);
+      for (const unsigned position : seq_inclusive(segment.first, segment.last)) {
         positions_[&order_[position]] = position;
-        if (step.kind != Kind::code) stops_.insert(&order_[position]);
+        if (segment.kind != Kind::code) common_blocks_.insert(&order_[position]);
       }
     }
     BranchInst::Create(heads_.at(0), start_);
-    // Inactive threads' copies of values come first, while the plan still describes the code.
-    for (const Step& step : plan_.steps()) compute_for_all(step);
-    for (const Step& step : plan_.steps())
-      for (const unsigned entry : step.entries) demote_phis(entry);
-    for (const Step& step : plan_.steps()) step.kind == Kind::code ? build_code(step) : build_stop(step);
+    // Values are recomputed for inactive threads first, while the linearisation still matches the code.
+    for (const PathSegment& segment : path_.segments()) compute_for_all(segment);
+    for (const PathSegment& segment : path_.segments())
+      for (const unsigned entry : segment.entries) demote_phis(entry);
+    for (const PathSegment& segment : path_.segments())
+      segment.kind == Kind::code ? build_code(segment) : build_common(segment);
     for (const auto& [old, value] : replacements_) {
-      if (held_.erase(old)) held_.insert(value);
+      if (defined_for_all_.erase(old)) defined_for_all_.insert(value);
       replace(*old, value);
     }
     EliminateUnreachableBlocks(function_);
@@ -100,8 +103,8 @@ class Rewriter {
 
   Value* load(AllocaInst* variable) { return b_.CreateLoad(variable->getAllocatedType(), variable); }
 
-  /// A variable that is written and read between these positions. It is given `unset` in each iteration of the loop
-  /// around them, so that no register carries an old value round that loop.
+  /// Creates a variable that is live between positions `first` and `last`. It is reset to `unset` in each iteration of
+  /// the loop around them, so that no register carries a stale value across iterations.
   AllocaInst* declare(Constant* unset, unsigned first, unsigned last) {
     IRBuilder<> builder(start_, start_->begin());
     AllocaInst* const variable = variables_.emplace_back(builder.CreateAlloca(unset->getType()));
@@ -124,23 +127,23 @@ class Rewriter {
     return flag;
   }
 
-  /// An available value, computed where the builder stands.
+  /// Recomputes an available value for all threads, at the builder's insertion point.
   Value* for_all_threads(Value* value, DenseMap<Value*, Value*>& copies) {
-    return recompute(b_, value, copies, [&](Value* part) {
-      if (plan_.is_held(*part)) held_.insert(part);
-      return plan_.is_held(*part);
+    return recompute(b_, value, copies, [&](Value* operand) {
+      if (path_.is_defined_for_all(*operand)) defined_for_all_.insert(operand);
+      return path_.is_defined_for_all(*operand);
     });
   }
 
   /// Gives every thread the condition of a branch that all follow, or the counters of a loop.
-  void compute_for_all(const Step& step) {
-    BasicBlock& block = order_[step.first];
+  void compute_for_all(const PathSegment& segment) {
+    BasicBlock& block = order_[segment.first];
     auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
     b_.SetInsertPoint(block.getTerminator());
     DenseMap<Value*, Value*> copies;
-    if (step.kind == Kind::branch && !step.all_active)
+    if (segment.kind == Kind::branch && !segment.all_active)
       branch->setCondition(for_all_threads(branch->getCondition(), copies));
-    if (step.kind != Kind::loop_edge) return;
+    if (segment.kind != Kind::loop_edge) return;
     for (PHINode& merge : branch->getSuccessor(0)->phis()) {
       if (!is_counter(merge)) continue;
       counters_.insert(&merge);
@@ -149,11 +152,11 @@ class Rewriter {
   }
 
   bool is_counter(const PHINode& merge) const {
-    return plan_.is_available(merge) &&
-           all_of(merge.incoming_values(), [&](const Value* value) { return plan_.is_available(*value); });
+    return path_.is_available(merge) &&
+           all_of(merge.incoming_values(), [&](const Value* value) { return path_.is_available(*value); });
   }
 
-  /// Only active threads write the variable of a phi, unless it is a counter.
+  /// Demotes the block's phis to variables. Only active threads write such a variable, unless it is a loop counter.
   void demote_phis(unsigned position) {
     BasicBlock& block = order_[position];
     for (PHINode& merge : make_early_inc_range(block.phis())) {
@@ -165,13 +168,14 @@ class Rewriter {
       }
       AllocaInst* const variable = declare(PoisonValue::get(merge.getType()), first, last);
       for (const auto [value, from] : zip(merge.incoming_values(), merge.blocks())) {
-        // All threads run a stop's block, and only the active ones the block before it.
-        b_.SetInsertPoint((stops_.contains(from) && !for_all ? from->getSinglePredecessor() : from)->getTerminator());
+        // All threads run the block of a collective, branch or loop edge, but only the active ones run its predecessor.
+        b_.SetInsertPoint(
+            (common_blocks_.contains(from) && !for_all ? from->getSinglePredecessor() : from)->getTerminator());
         b_.CreateStore(value, variable);
       }
       for_all ? b_.SetInsertPoint(heads_.at(position)) : b_.SetInsertPoint(&block, block.getFirstNonPHIIt());
       Value* const value = load(variable);
-      if (held_.erase(&merge)) held_.insert(value);
+      if (defined_for_all_.erase(&merge)) defined_for_all_.insert(value);
       replace(merge, value);
     }
   }
@@ -180,30 +184,30 @@ class Rewriter {
     next.empty() ? static_cast<void>(b_.CreateUnreachable()) : static_cast<void>(b_.CreateBr(heads_.at(next.front())));
   }
 
-  /// Goes on in a new block unless the condition holds.
-  void leave_if(Value* condition, BasicBlock* to) {
+  /// Branches to `to` if the condition holds, and otherwise continues in a new block.
+  void branch_if(Value* condition, BasicBlock* to) {
     BasicBlock* const rest = new_block(positions_.at(b_.GetInsertBlock()));
     b_.CreateCondBr(condition, to, rest);
     b_.SetInsertPoint(rest);
   }
 
-  void build_code(const Step& step) {
-    BasicBlock* const end = new_block(step.last);
-    b_.SetInsertPoint(heads_.at(step.first));
-    const auto flags = map_to_vector(step.entries, [&](unsigned entry) { return take_flag(entry); });
-    for (const auto [entry, flag] : drop_end(zip(step.entries, flags), step.all_active ? 1 : 0))
-      leave_if(flag, &order_[entry]);
-    b_.CreateBr(step.all_active ? &order_[step.entries.back()] : end);
+  void build_code(const PathSegment& segment) {
+    BasicBlock* const end = new_block(segment.last);
+    b_.SetInsertPoint(heads_.at(segment.first));
+    const auto flags = map_to_vector(segment.entries, [&](unsigned entry) { return take_flag(entry); });
+    for (const auto [entry, flag] : drop_end(zip(segment.entries, flags), segment.all_active ? 1 : 0))
+      branch_if(flag, &order_[entry]);
+    b_.CreateBr(segment.all_active ? &order_[segment.entries.back()] : end);
 
     SmallDenseMap<unsigned, BasicBlock*> exits;
-    for (const unsigned position : seq_inclusive(step.first, step.last)) {
+    for (const unsigned position : seq_inclusive(segment.first, segment.last)) {
       Instruction* const branch = order_[position].getTerminator();
       for (const unsigned index : seq(branch->getNumSuccessors())) {
         const std::optional<unsigned> to = order_.position_of(branch->getSuccessor(index));
-        if (!to || *to <= step.last) continue;
+        if (!to || *to <= segment.last) continue;
         BasicBlock*& exit = exits[*to];
         if (exit == nullptr) {
-          b_.SetInsertPoint(exit = new_block(step.last));
+          b_.SetInsertPoint(exit = new_block(segment.last));
           b_.CreateStore(b_.getTrue(), waits_at(*to));
           b_.CreateBr(end);
         }
@@ -211,13 +215,13 @@ class Rewriter {
       }
     }
     b_.SetInsertPoint(end);
-    if (!step.failing.empty()) leave_if(has_failed(step), heads_.at(step.if_failed));
-    go_to(step.next);
+    if (!segment.failing.empty()) branch_if(has_failed(segment), heads_.at(segment.if_failed));
+    go_to(segment.next);
   }
 
-  Value* has_failed(const Step& step) {
+  Value* has_failed(const PathSegment& segment) {
     Value* failed = b_.getFalse();
-    for (const unsigned position : step.failing) failed = b_.CreateOr(load(waits_at(position)), failed);
+    for (const unsigned position : segment.failing) failed = b_.CreateOr(load(waits_at(position)), failed);
     return failed;
   }
 
@@ -226,62 +230,63 @@ class Rewriter {
     return b_.CreateIsNotNull(emit(b_, Builtin::ballot, {flag}));
   }
 
-  void vote_on_failure(const Step& step) {
-    BasicBlock* const stop = new_block(step.first);
-    Value* const failed = has_failed(step);
+  void vote_on_failure(const PathSegment& segment) {
+    BasicBlock* const stop = new_block(segment.first);
+    Value* const failed = has_failed(segment);
     if (hooks_.before_failure_vote) hooks_.before_failure_vote(b_, failed);
-    positions_[b_.GetInsertBlock()] = step.first;
-    leave_if(any_thread(failed), stop);
+    positions_[b_.GetInsertBlock()] = segment.first;
+    branch_if(any_thread(failed), stop);
     const IRBuilderBase::InsertPointGuard restore(b_);
     b_.SetInsertPoint(stop);
     b_.CreateStore(b_.getTrue(), waits_at(order_.failure_exit()));
-    go_to(step.if_failed);
+    go_to(segment.if_failed);
   }
 
-  void build_stop(const Step& step) {
-    BasicBlock& block = order_[step.first];
-    CallInst* const collective = order_.collective_at(step.first);
-    b_.SetInsertPoint(heads_.at(step.first));
+  void build_common(const PathSegment& segment) {
+    BasicBlock& block = order_[segment.first];
+    CallInst* const collective = order_.collective_at(segment.first);
+    b_.SetInsertPoint(heads_.at(segment.first));
     b_.SetCurrentDebugLocation(block.front().getDebugLoc());
-    Value* is_active = take_flag(step.first);
-    if (step.all_active) is_active = b_.getTrue();
-    if (!step.failing.empty()) vote_on_failure(step);
-    if (step.if_none_active) leave_if(b_.CreateNot(any_thread(is_active)), heads_.at(*step.if_none_active));
-    if (hooks_.before_collective && collective != nullptr && !step.all_active)
+    Value* is_active = take_flag(segment.first);
+    if (segment.all_active) is_active = b_.getTrue();
+    if (!segment.failing.empty()) vote_on_failure(segment);
+    if (segment.if_none_active) branch_if(b_.CreateNot(any_thread(is_active)), heads_.at(*segment.if_none_active));
+    if (hooks_.before_collective && collective != nullptr && !segment.all_active)
       hooks_.before_collective(b_, *collective, is_active);
 
     auto* const branch = cast<BranchInst>(block.getTerminator());
     b_.GetInsertBlock()->splice(b_.GetInsertPoint(), &block, block.begin(), branch->getIterator());
-    if (collective != nullptr) adapt_collective(step, *collective, is_active);
+    if (collective != nullptr) adapt_collective(segment, *collective, is_active);
 
-    SmallVector<BasicBlock*, 2> ways;
-    for ([[maybe_unused]] const unsigned next : step.next) ways.push_back(new_block(step.first));
-    ways.size() == 2 ? b_.CreateCondBr(branch->getCondition(), ways[0], ways[1]) : b_.CreateBr(ways[0]);
-    for (const auto [way, successor, next] : zip(ways, order_.successors_of(step.first), step.next)) {
-      b_.SetInsertPoint(way);
+    SmallVector<BasicBlock*, 2> edges;
+    for ([[maybe_unused]] const unsigned next : segment.next) edges.push_back(new_block(segment.first));
+    edges.size() == 2 ? b_.CreateCondBr(branch->getCondition(), edges[0], edges[1]) : b_.CreateBr(edges[0]);
+    for (const auto [edge, successor, next] : zip(edges, order_.successors_of(segment.first), segment.next)) {
+      b_.SetInsertPoint(edge);
       b_.CreateStore(b_.CreateOr(load(waits_at(successor)), is_active), waits_at(successor));
       go_to(next);
     }
   }
 
-  void adapt_collective(const Step& step, CallInst& collective, Value* is_active) {
+  void adapt_collective(const PathSegment& segment, CallInst& collective, Value* is_active) {
     const IRBuilderBase::InsertPointGuard restore(b_);
     b_.SetInsertPoint(&collective);
     const Builtin builtin = *builtin_of(collective);
-    const bool has_voted = order_.scope() == Scope::group && (step.if_none_active || !step.failing.empty());
+    const bool has_voted = order_.scope() == Scope::group && (segment.if_none_active || !segment.failing.empty());
     if (builtin == Builtin::barrier && has_voted) {
       replacements_.emplace_back(&collective, nullptr);
-    } else if (step.all_active) {
+    } else if (segment.all_active) {
       return;
     } else if (builtin == wholeness_builtin(order_.scope())) {
-      if (order_.scope() == Scope::group) take_attendance(b_, collective.getArgOperand(0), is_active);
+      if (order_.scope() == Scope::group) record_active_subgroups(b_, collective.getArgOperand(0), is_active);
       replacements_.emplace_back(&collective, b_.CreateNot(any_thread(b_.CreateNot(is_active))));
     } else if (builtin == Builtin::ballot || builtin == Builtin::barrier_any) {
       collective.setArgOperand(0, b_.CreateLogicalAnd(is_active, collective.getArgOperand(0)));
     }
   }
 
-  /// Passes through a variable each value that some threads now reach a use of without having computed it.
+  /// Repairs each use that its definition no longer dominates, by recomputing the value or passing it through a
+  /// variable.
   void repair_dominance() {
     const DominatorTree dominators(function_);
     DenseMap<Instruction*, DenseMap<Value*, Value*>> copies;
@@ -298,17 +303,18 @@ class Rewriter {
       }
       if (stranded.empty()) continue;
       // A variable would hide that the value is uniform, or how it varies from thread to thread.
-      if (unsigned budget = 24; is_cheap_anywhere(value, budget)) {
+      if (unsigned budget = 24; is_rematerialisable(value, budget)) {
         for (const auto& [use, place] : stranded) {
           IRBuilder<> builder(place);
-          use->set(recompute(builder, value, copies[place], [](Value* part) { return !isa<Instruction>(part); }));
+          use->set(recompute(builder, value, copies[place], [](Value* operand) { return !isa<Instruction>(operand); }));
         }
         continue;
       }
-      // Inactive threads branch on the values that they hold, so those must agree even where they mean nothing.
+      // Inactive threads branch on the values that they have, so those must be defined and equal even where they are
+      // unused.
       Type* const type = value->getType();
-      AllocaInst* const variable =
-          declare(held_.contains(value) ? Constant::getNullValue(type) : PoisonValue::get(type), first, last);
+      AllocaInst* const variable = declare(
+          defined_for_all_.contains(value) ? Constant::getNullValue(type) : PoisonValue::get(type), first, last);
       IRBuilder<>(&**value->getInsertionPointAfterDef()).CreateStore(value, variable);
       SmallDenseMap<Instruction*, Value*> loads;
       for (const auto& [use, place] : stranded) {
@@ -319,16 +325,16 @@ class Rewriter {
     }
   }
 
-  const Linearisation& plan_;
+  const Linearisation& path_;
   const BlockOrder& order_;
   Function& function_;
   const PredicationHooks& hooks_;
   IRBuilder<> b_;
   BasicBlock* start_ = nullptr;
-  std::map<unsigned, BasicBlock*> heads_;  ///< where each step starts
+  std::map<unsigned, BasicBlock*> heads_;  ///< the first block of each segment
   DenseMap<const BasicBlock*, unsigned> positions_;
-  SmallPtrSet<const BasicBlock*, 16> stops_;
-  SmallPtrSet<const Value*, 16> held_, counters_;
+  SmallPtrSet<const BasicBlock*, 16> common_blocks_;
+  SmallPtrSet<const Value*, 16> defined_for_all_, counters_;
   std::map<unsigned, AllocaInst*> flags_;
   SmallVector<AllocaInst*> variables_;
   SmallVector<std::pair<CallInst*, Value*>> replacements_;
@@ -354,10 +360,10 @@ void assume_whole(Function& function, Scope scope, bool answer) {
   for (CallInst* query : calls_of(function, wholeness_builtin(scope))) answer_wholeness(*query, answer);
 }
 
-void predicate(const Linearisation& plan, Optimiser& optimiser, const PredicationHooks& hooks) {
-  Function& function = plan.order().function();
-  const Scope scope = plan.order().scope();
-  if (plan.first_divergent_step() != nullptr) Rewriter(plan, hooks).run();
+void predicate(const Linearisation& path, Optimiser& optimiser, const PredicationHooks& hooks) {
+  Function& function = path.order().function();
+  const Scope scope = path.order().scope();
+  if (path.first_divergent_segment() != nullptr) Rewriter(path, hooks).run();
   assume_whole(function, scope);
   // Most flags are constants or copies of each other.
   constexpr StringLiteral fold_flags =
@@ -365,7 +371,7 @@ void predicate(const Linearisation& plan, Optimiser& optimiser, const Predicatio
       "blocks>";
   optimiser.run(function, fold_flags);
   optimiser.run(function, fold_flags);
-  if (scope == Scope::subgroup && plan.order().failures() == Failures::ignored) reuse_ballots(function);
+  if (scope == Scope::subgroup && path.order().failures() == Failures::ignored) reuse_ballots(function);
   optimiser.run(function, "adce,simplifycfg<no-speculate-blocks>");
 }
 

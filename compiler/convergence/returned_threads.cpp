@@ -16,16 +16,16 @@ namespace {
 /// A group's inactive threads skip its subgroups' collectives, so the group goes first.
 constexpr Scope scopes[] = {Scope::group, Scope::subgroup};
 
-/// On a collective that a thread may miss: one more than the index of the text that reports it.
+/// Metadata on a collective that a thread may miss. It holds the index of the report's text, plus one.
 constexpr StringLiteral missed_metadata = "weft.missed";
 
 std::optional<Violation> find_divergence_in(Scope scope, Function& function, Optimiser& optimiser) {
   const BlockOrder order(function, scope, Failures::ignored, optimiser);
-  const Linearisation plan(order);
-  const Step* const step = plan.first_divergent_step();
-  if (step == nullptr) return std::nullopt;
+  const Linearisation path(order);
+  const PathSegment* const segment = path.first_divergent_segment();
+  if (segment == nullptr) return std::nullopt;
   return Violation{"some threads may not reach this collective, so the kernel keeps track of which are running",
-                   order.collective_at(step->first)->getDebugLoc()};
+                   order.collective_at(segment->first)->getDebugLoc()};
 }
 
 /// Reports the collectives that a thread missed on its way to another. A thread notes one as it is carried past it,
@@ -44,7 +44,8 @@ class MissedCollectives {
     }
     for (CallInst* call : all<CallInst>(entry)) {
       if (!is_collective(*call)) continue;
-      // Behind it, since the code that leads up to a collective may run long before its turn.
+      // The update goes after the collective, since a thread may run the code before it long before the collective
+      // executes.
       Instruction* next = call->getNextNode();
       while (!is_collective(*next) && !next->isTerminator()) next = next->getNextNode();
       builder.SetInsertPoint(next);
@@ -83,14 +84,14 @@ class MissedCollectives {
  private:
   void mark(Scope scope, Texts& texts, Optimiser& optimiser) {
     const BlockOrder order(entry_, scope, Failures::ignored, optimiser);
-    const Linearisation plan(order);
-    // Lanes that part at a barrier are not brought together again, so they may then miss any of their collectives.
-    const bool parts_at_barrier = any_of(plan.steps(), [&](const Step& step) {
-      return step.may_be_missed && !belongs_to(*order.collective_at(step.first), scope);
+    const Linearisation path(order);
+    // Lanes that diverge at a barrier do not reconverge, so they may then miss any of their collectives.
+    const bool diverges_at_barrier = any_of(path.segments(), [&](const PathSegment& segment) {
+      return segment.may_be_missed && !belongs_to(*order.collective_at(segment.first), scope);
     });
-    for (const Step& step : plan.steps()) {
-      CallInst* collective = order.collective_at(step.first);
-      if (collective == nullptr || !(step.may_be_missed || (parts_at_barrier && belongs_to(*collective, scope))))
+    for (const PathSegment& segment : path.segments()) {
+      CallInst* collective = order.collective_at(segment.first);
+      if (collective == nullptr || !(segment.may_be_missed || (diverges_at_barrier && belongs_to(*collective, scope))))
         continue;
       if (!belongs_to(*collective, scope)) {
         // Inactive threads will execute the barrier itself, so a ballot stands for it in the subgroup.

@@ -13,10 +13,11 @@ namespace weft::compiler {
 /// Whether the kernel has code for subgroups or groups that lack some of their threads.
 bool asks_whether_whole(Function& function);
 
-/// Gives every such query this answer, which leaves the code for just one case.
+/// Replaces every `subgroup_is_whole` and `barrier_is_whole` builtin with `answer`, which leaves the code for just one
+/// case.
 void answer_whether_whole(Function& function, bool answer);
 
-/// A remark on the first collective that threads do not provably reach together. Those that fail do not count.
+/// Returns a remark on the first collective that threads do not provably reach together. Failing threads are ignored.
 std::optional<Violation> find_divergence(Function& entry, Optimiser& optimiser);
 
 /// Makes all threads reach each collective together, as predication.hpp describes, and answers `subgroup_is_whole` and

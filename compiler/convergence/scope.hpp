@@ -12,7 +12,7 @@ inline bool synchronises(const Value& value, Scope scope) {
   return scope == Scope::group ? is_group_barrier(value) : is_collective(value);
 }
 
-/// Whether it is a collective of exactly this scope.
+/// Whether `value` is a collective of exactly this scope.
 inline bool belongs_to(const Value& value, Scope scope) {
   return is_collective(value) && is_group_barrier(value) == (scope == Scope::group);
 }

@@ -16,14 +16,14 @@ namespace {
 
 struct Assumptions {
   Scope scope;
-  bool has_locks;  ///< threads may then take turns to read and write one address
+  bool has_locks;  ///< threads may then read and write one address one after another
   SmallPtrSet<const Value*, 8> broadcasts = {};
 };
 
 /// Tells LLVM's analysis where divergence starts and stops.
-class Sources final : public TargetTransformInfoImplCRTPBase<Sources> {
+class DivergenceSources final : public TargetTransformInfoImplCRTPBase<DivergenceSources> {
  public:
-  Sources(const DataLayout& layout, const Assumptions& assumptions)
+  DivergenceSources(const DataLayout& layout, const Assumptions& assumptions)
       : TargetTransformInfoImplCRTPBase(layout), assumptions_(assumptions) {}
 
   bool hasBranchDivergence(const Function* /*function*/) const override { return true; }
@@ -65,7 +65,7 @@ DenseSet<const Value*> analyse(Function& function, const Assumptions& assumption
   analyses.registerPass([] { return UniformityInfoAnalysis(); });
   analyses.registerPass([&] {
     return TargetIRAnalysis([&](const Function& each) {
-      return TargetTransformInfo(std::make_unique<const Sources>(each.getDataLayout(), assumptions));
+      return TargetTransformInfo(std::make_unique<const DivergenceSources>(each.getDataLayout(), assumptions));
     });
   });
   const UniformityInfo& uniformity = analyses.getResult<UniformityInfoAnalysis>(function);
@@ -80,7 +80,7 @@ bool has_locks(Function& function) {
   return any_of(instructions(function), acquires) && any_of(polls_of(function), may_wait);
 }
 
-/// Adds the shuffles in which all lanes read the same one, and says whether any is new.
+/// Records the shuffles in which all lanes read the same lane, and returns whether any is new.
 bool find_broadcasts(Function& function, const DenseSet<const Value*>& divergent, Assumptions& assumptions) {
   bool found = false;
   for (const CallInst* call : calls_of(function, Builtin::shuffle))

@@ -20,15 +20,16 @@ BasicBlock& block_before_collectives(Function& entry, const DominatorTree& domin
   return *block;
 }
 
-bool parts_only_before(const BasicBlock& start, const Linearisation& plan, const DominatorTree& dominators) {
-  return none_of(plan.steps(), [&](const Step& step) {
-    return step.kind == Step::Kind::code && any_of(seq_inclusive(step.first, step.last), [&](unsigned position) {
-             return plan.order().chooses_collective(position) && dominators.dominates(&start, &plan.order()[position]);
+bool diverges_only_before(const BasicBlock& start, const Linearisation& path, const DominatorTree& dominators) {
+  return none_of(path.segments(), [&](const PathSegment& segment) {
+    return segment.kind == PathSegment::Kind::code &&
+           any_of(seq_inclusive(segment.first, segment.last), [&](unsigned position) {
+             return path.order().chooses_collective(position) && dominators.dominates(&start, &path.order()[position]);
            });
   });
 }
 
-/// Copies the blocks that `first` dominates, and gives its copy.
+/// Copies the blocks that `first` dominates, and returns the copy of `first`.
 BasicBlock& copy_from(BasicBlock& first) {
   SmallVector<BasicBlock*> blocks;
   DominatorTree(*first.getParent()).getDescendants(&first, blocks);
@@ -54,14 +55,14 @@ BasicBlock& copy_from(BasicBlock& first) {
 void copy_for_whole_groups(Function& entry, Optimiser& optimiser) {
   // A kernel with just plain barriers has little to keep track of.
   if (calls_of(entry, Builtin::barrier_is_whole).empty()) return;
-  // The new barrier might hold up a thread for which another polls.
+  // The new barrier might block a thread for which another thread is polling.
   if (any_of(polls_of(entry), may_wait)) return;
-  // This scope's order has every collective in it.
+  // The order for subgroup scope includes every collective.
   const BlockOrder order(entry, Scope::subgroup, Failures::ignored, optimiser);
   const DominatorTree dominators(entry);
   BasicBlock& start = block_before_collectives(entry, dominators);
-  const Linearisation plan(order);
-  if (plan.first_divergent_step() != nullptr && parts_only_before(start, plan, dominators)) {
+  const Linearisation path(order);
+  if (path.first_divergent_segment() != nullptr && diverges_only_before(start, path, dominators)) {
     BasicBlock& rest = *start.splitBasicBlock(start.getTerminator());
     BasicBlock& copy = copy_from(rest);
     IRBuilder<> builder(start.getTerminator());

@@ -1,12 +1,12 @@
-// Spares the groups in which no thread returns from keeping track of their threads.
+// Adds a fast path without predication, for the groups in which no thread returns early.
 #pragma once
 
 #include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
-/// If threads can part only before their first collective, a whole group then runs a copy of the rest, which the
-/// linearisation leaves as it is.
+/// If threads can diverge only before their first collective, copies the rest of the kernel for groups that still have
+/// all their threads. Linearisation leaves that copy unchanged.
 ///
 ///   before:  if (i >= n) return;  rest();
 ///   after:   if (i >= n) return;  if (barrier_is_whole()) rest(); else rest();

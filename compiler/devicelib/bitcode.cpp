@@ -1,6 +1,6 @@
 #include "compiler/devicelib/bitcode.hpp"
 
-/// The bytes follow it.
+/// The size of the embedded bitcode, whose bytes follow this structure.
 struct alignas(16) Embedded {
   std::size_t size;
 

@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// The other sources of this folder, compiled.
+/// Returns the bitcode that the other sources of this folder compile to.
 std::string_view devicelib_bitcode();
 
 }  // namespace weft::compiler

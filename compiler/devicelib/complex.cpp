@@ -75,13 +75,13 @@ template <class T> Complex<T> hyperbolic_cosine(Complex<T> z) {
           z.im == 0 ? z.im * std::copysign(T(1), z.re) : std::sinh(z.re) * std::sin(z.im)};
 }
 
-/// By the addition formula, whose terms stay finite where sinh and cosh do not.
+/// Computes tanh by the addition formula, whose terms stay finite where sinh and cosh do not.
 template <class T> Complex<T> hyperbolic_tangent(Complex<T> z) {
   const T a = std::tanh(z.re), b = std::tan(z.im), secant = 1 / std::cosh(z.re), denominator = 1 + a * a * b * b;
   return {a * (1 + b * b) / denominator, b * secant * secant / denominator};
 }
 
-/// Beyond this, 1 is nothing beside a number's square, and Kahan's formulas below would overflow.
+/// Whether z is so large that 1 is negligible beside its square, and Kahan's formulas would overflow.
 template <class T> bool is_huge(Complex<T> z) {
   return std::fmax(std::fabs(z.re), std::fabs(z.im)) > 1 / std::numeric_limits<T>::epsilon();
 }

@@ -37,7 +37,7 @@ uint32_t weft_report_launch_failed() {
   return __atomic_load_n(&failure_record().failed_launch, __ATOMIC_RELAXED) == context()->launch;
 }
 
-/// Gives where the record's `words` go, after its heading; null if it does not fit.
+/// Returns where the record's `words` go, after its heading; null if it does not fit.
 uint32_t* weft_report_reserve(uint32_t words) {
   auto* const header = reinterpret_cast<OutputHeader*>(context()->output);
   auto* const records = reinterpret_cast<uint32_t*>(header + 1);

@@ -18,7 +18,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr std::uint64_t capacity_bytes = std::uint64_t{512} << 20;
-/// LLVM's pruning removes only files whose names start so.
+/// LLVM's cache pruning removes only files whose names have this prefix.
 constexpr StringLiteral file_prefix = "llvmcache-";
 
 std::string hash_of(ArrayRef<StringRef> parts) {
@@ -47,7 +47,7 @@ std::string identify_compiler() {
 }  // namespace
 
 bool llvm_has_options() {
-  // The effects of the two that are let pass show in the keys.
+  // The two exempt options are already part of the cache keys.
   return any_of(cl::getRegisteredOptions(), [](const auto& entry) {
     return entry.second->getNumOccurrences() != 0 &&
            !is_contained({"weft-targets", "weft-rocm-chips", "weft-cache-key"}, entry.second->ArgStr);

@@ -6,14 +6,15 @@
 
 namespace weft::compiler {
 
-/// Any number of compilers and threads may share the folder. A failure of the file system is only a miss.
+/// A disk cache of compiled kernels. Any number of compilers and threads may share its folder. A file-system error
+/// counts as a miss.
 class ImageCache {
  public:
   /// Uses `kernels` in WEFT_CACHE_DIR, else in the user's cache folder under `weft`. Keeps nothing if that variable is
   /// empty, or unless it `is_wanted`.
   explicit ImageCache(bool is_wanted);
 
-  /// Names these inputs to this very compiler. Empty if nothing is kept.
+  /// Returns a hash of the inputs and of this build of the compiler, or an empty string if caching is off.
   std::string key(ArrayRef<StringRef> inputs) const;
 
   /// A key for what the module computes, whichever file and lines it came from.

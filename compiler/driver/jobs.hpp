@@ -12,11 +12,11 @@
 
 namespace weft::compiler {
 
-/// Some passes recurse along a kernel's control flow, and a kernel may have tens of thousands of blocks. LLVM's own
-/// thread pool cannot be given such stacks.
+/// The stack size of a compiler thread. Some passes recurse along a kernel's control flow, and a kernel may have tens
+/// of thousands of blocks. LLVM's own thread pool cannot be given such stacks.
 inline constexpr unsigned stack_bytes = 256U << 20;
 
-/// Jobs start in the order in which they were added. A job may add others, but may not wait for them.
+/// A thread pool. Jobs start in the order in which they were added. A job may add others, but may not wait for them.
 class Jobs {
  public:
   explicit Jobs(unsigned max_threads) : max_threads_(max_threads) {}

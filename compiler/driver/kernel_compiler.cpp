@@ -14,7 +14,7 @@ namespace {
 constexpr unsigned max_default_threads = 8;
 
 unsigned thread_count() {
-  if (llvm_has_options()) return 1;  // What they print should come in order.
+  if (llvm_has_options()) return 1;  // Debug output should come in order.
   unsigned chosen = 0;
   to_integer(StringRef(std::getenv("WEFT_COMPILE_THREADS")), chosen, 10);
   return chosen != 0 ? chosen : std::min(hardware_concurrency().compute_thread_count(), max_default_threads);
@@ -27,7 +27,7 @@ std::string describe(ArrayRef<SelectedTarget> targets) {
   return text;
 }
 
-/// A kernel that holds just these variants. Its size only has to admit every resource.
+/// Wraps variants in a kernel, for the cache. Its `argument_bytes` only has to be large enough for every resource.
 image::Kernel kernel_of(Variants variants) {
   return {.name = "", .argument_bytes = UINT32_MAX, .variants = std::move(variants)};
 }
@@ -43,12 +43,12 @@ KernelCompiler::KernelCompiler(std::vector<SelectedTarget> targets, Triple host,
       jobs_(thread_count()) {}
 
 void KernelCompiler::add(KernelSource source) {
-  jobs_.add([this, &work = works_.emplace_back(std::move(source))] { start_kernel(work); });
+  jobs_.add([this, &kernel_state = kernels_.emplace_back(std::move(source))] { start_kernel(kernel_state); });
 }
 
-void KernelCompiler::start_kernel(Work& work) {
-  const KernelSource source = std::move(work.source);
-  CompiledKernel& result = work.result;
+void KernelCompiler::start_kernel(KernelState& kernel_state) {
+  const KernelSource source = std::move(kernel_state.source);
+  CompiledKernel& result = kernel_state.result;
   const std::string key = cache_.key({source.bitcode, source.debuggable, targets_key_});
   if (std::optional<image::Kernel> kept = cache_.find(key)) {
     result.kernel = std::move(*kept);
@@ -66,19 +66,22 @@ void KernelCompiler::start_kernel(Work& work) {
                    .variants = {},
                    .given_bytes = static_cast<std::uint32_t>(info.given_bytes),
                    .variable_count = static_cast<std::uint32_t>(result.variables.size())};
-  // An image does not say which variables it uses.
-  if (result.variables.empty()) work.key = key;
+  // A kernel with variables is not cached whole, since an image does not say which variables it uses.
+  if (result.variables.empty()) kernel_state.key = key;
 
   std::map<const Module*, SharedInput> inputs;
   for (const Build& build : specialised.builds)
-    start_part(build, source, inputs[build.portable], work.parts.emplace_back(build.selected, build.variant));
+    start_build(build, source, inputs[build.portable], kernel_state.builds.emplace_back(build.selected, build.variant));
 }
 
-void KernelCompiler::start_part(const Build& build, const KernelSource& source, SharedInput& portable, Part& part) {
+/// Takes the build's variants from the cache, or else queues a job to compile them. The key leaves out the portable
+/// module's source lines, so a kernel that has only moved is still found.
+void KernelCompiler::start_build(const Build& build, const KernelSource& source, SharedInput& portable,
+                                 BuildState& state) {
   const Target& target = build.selected.target;
-  if (build.portable == nullptr) return part.output.versions.push_back({build.variant});
-  check_target_support(*build.portable, target.profile, build.variant, part.output.diagnostics);
-  if (!part.output.diagnostics.errors.empty()) return;
+  if (build.portable == nullptr) return state.output.versions.push_back({build.variant});
+  check_target_support(*build.portable, target.profile, build.variant, state.output.diagnostics);
+  if (!state.output.diagnostics.errors.empty()) return;
 
   TargetInput input{target, nullptr, load_facts<KernelInfo>(*build.portable), build.variant, build.devices};
   if (portable.fingerprint.empty()) portable.fingerprint = cache_.fingerprint(*build.portable);
@@ -91,7 +94,7 @@ void KernelCompiler::start_part(const Build& build, const KernelSource& source, 
                                       image::archive::write(build.variant), join(build.devices.chips, ","),
                                       utostr(build.devices.next_version)});
   if (std::optional<image::Kernel> kept = cache_.find(key)) {
-    for (image::Variant& variant : kept->variants) part.output.versions.push_back({std::move(variant)});
+    for (image::Variant& variant : kept->variants) state.output.versions.push_back({std::move(variant)});
     return;
   }
 
@@ -99,13 +102,13 @@ void KernelCompiler::start_part(const Build& build, const KernelSource& source, 
     if (portable.bitcode == nullptr) portable.bitcode = std::make_shared<std::string>(save_kernel(*build.portable));
     input.bitcode = portable.bitcode;
   }
-  part.key = key;
-  part.output.diagnostics.wants_remarks = wants_remarks_;
-  jobs_.add([this, input = std::move(input), &part] { compile_for_target(input, part.output, jobs_); });
+  state.key = key;
+  state.output.diagnostics.wants_remarks = wants_remarks_;
+  jobs_.add([this, input = std::move(input), &state] { compile_for_target(input, state.output, jobs_); });
 }
 
-Variants KernelCompiler::finish_part(Part& part, Diagnostics& diagnostics) const {
-  TargetOutput& output = part.output;
+Variants KernelCompiler::finish_build(BuildState& state, Diagnostics& diagnostics) const {
+  TargetOutput& output = state.output;
   Variants variants;
   for (TargetOutput::Version& version : output.versions) {
     if (!version.problem.empty()) output.diagnostics.error(version.problem);
@@ -115,34 +118,34 @@ Variants KernelCompiler::finish_part(Part& part, Diagnostics& diagnostics) const
   append_range(diagnostics.errors, output.llvm_errors);
   append_range(diagnostics.remarks, output.diagnostics.remarks);
   if (output.diagnostics.errors.empty()) {
-    if (part.selected.target.arrange != nullptr) part.selected.target.arrange(variants);
-    if (output.llvm_errors.empty()) cache_.store(part.key, kernel_of(variants));
+    if (state.selected.target.arrange != nullptr) state.selected.target.arrange(variants);
+    if (output.llvm_errors.empty()) cache_.store(state.key, kernel_of(variants));
     return variants;
   }
 
   Diagnostic why = output.diagnostics.errors.front();
   image::Variant refused;
-  refused.target = part.common.target;
-  refused.min_version = part.common.min_version;
-  refused.subgroup_size = part.common.subgroup_size;
+  refused.target = state.common.target;
+  refused.min_version = state.common.min_version;
+  refused.subgroup_size = state.common.subgroup_size;
   refused.refusal = why.message + (why.line != 0 ? formatv(" ({0}:{1})", why.file, why.line).str() : "");
   why.message = "the kernel cannot be built for " + refused.target + ": " + why.message;
-  if (part.selected.is_required) diagnostics.errors.push_back(std::move(why));
+  if (state.selected.is_required) diagnostics.errors.push_back(std::move(why));
   return {refused};
 }
 
 std::vector<CompiledKernel> KernelCompiler::finish() {
   jobs_.wait();
   std::vector<CompiledKernel> results;
-  for (Work& work : works_) {
-    CompiledKernel& result = results.emplace_back(std::move(work.result));
+  for (KernelState& kernel_state : kernels_) {
+    CompiledKernel& result = results.emplace_back(std::move(kernel_state.result));
     // Other versions of a target would only repeat its error.
-    for (Part& part : work.parts)
+    for (BuildState& state : kernel_state.builds)
       if (result.diagnostics.errors.empty())
-        append_range(result.kernel.variants, finish_part(part, result.diagnostics));
-    if (result.diagnostics.errors.empty()) cache_.store(work.key, result.kernel);
+        append_range(result.kernel.variants, finish_build(state, result.diagnostics));
+    if (result.diagnostics.errors.empty()) cache_.store(kernel_state.key, result.kernel);
   }
-  works_.clear();
+  kernels_.clear();
   return results;
 }
 

@@ -1,4 +1,4 @@
-// The whole way from kernels at the source stage to their images.
+// Compiles kernels from the source stage to their images.
 #pragma once
 
 #include "compiler/driver/image_cache.hpp"
@@ -16,7 +16,7 @@ namespace weft::compiler {
 
 struct CompiledKernel {
   image::Kernel kernel;
-  std::vector<ProgramVariable> variables;  ///< those with a slot, in its order
+  std::vector<ProgramVariable> variables;  ///< the variables that have a slot, in slot order
   Diagnostics diagnostics;                 ///< if there are errors, the kernel is incomplete
 };
 
@@ -32,18 +32,18 @@ class KernelCompiler {
   std::vector<CompiledKernel> finish();
 
  private:
-  /// One `Build` of a kernel.
-  struct Part {
+  /// The state of one `Build` of a kernel.
+  struct BuildState {
     const SelectedTarget& selected;
     image::Variant common;
-    std::string key = {};  ///< under which to store its variants, unless they came from the cache
+    std::string key = {};  ///< cache key for its variants; empty if they came from the cache
     TargetOutput output = {};
   };
-  struct Work {
+  struct KernelState {
     KernelSource source;
-    std::string key = {};  ///< under which to store the kernel, unless it came from the cache
+    std::string key = {};  ///< cache key for the kernel; empty if it is not to be stored
     CompiledKernel result = {};
-    std::deque<Part> parts = {};
+    std::deque<BuildState> builds = {};
   };
   /// A module that several builds take, which is saved only if one of them is not in the cache.
   struct SharedInput {
@@ -51,17 +51,17 @@ class KernelCompiler {
     std::shared_ptr<const std::string> bitcode;
   };
 
-  void start_kernel(Work& work);
-  void start_part(const Build& build, const KernelSource& source, SharedInput& portable, Part& part);
-  Variants finish_part(Part& part, Diagnostics& diagnostics) const;
+  void start_kernel(KernelState& kernel_state);
+  void start_build(const Build& build, const KernelSource& source, SharedInput& portable, BuildState& state);
+  Variants finish_build(BuildState& state, Diagnostics& diagnostics) const;
 
   std::vector<SelectedTarget> targets_;
   std::string targets_key_;
   Triple host_;
   bool wants_remarks_;
   ImageCache cache_;
-  std::deque<Work> works_;
-  Jobs jobs_;  ///< last, since its destructor waits for those that use the rest
+  std::deque<KernelState> kernels_;
+  Jobs jobs_;  ///< last, since its destructor waits for jobs that use the other members
 };
 
 }  // namespace weft::compiler

@@ -16,7 +16,7 @@ class Specialiser {
  public:
   Specialiser(Workspace& workspace, Diagnostics& diagnostics) : workspace_(workspace), diagnostics_(diagnostics) {}
 
-  /// Stops early if it finds that more constants escape, and adds them to `escaping`.
+  /// Makes one attempt. It stops early if it finds that more constants escape, and adds them to `escaping`.
   Specialised run(std::unique_ptr<Module> source, ArrayRef<SelectedTarget> targets, EscapingConstants& escaping) {
     store_facts(*source, escaping);
     inlined_ = run(inlining_pipeline(), std::move(source));
@@ -45,7 +45,7 @@ class Specialiser {
     bool is_portable = false;
   };
 
-  /// Null after an error.
+  /// Runs a pipeline that makes one version, and returns null after an error.
   std::unique_ptr<Module> run(const Pipeline& pipeline, std::unique_ptr<Module> module) {
     Versions versions = run_pipeline(pipeline, std::move(module), workspace_.library, diagnostics_);
     return versions.empty() ? nullptr : std::move(versions.front());
@@ -70,7 +70,7 @@ class Specialiser {
     return shared;
   }
 
-  /// Says whether to go on.
+  /// Adds the build for one device. Returns false after an error, or if new escaping constants force a restart.
   bool add_build(const SelectedTarget& selected, const Devices& devices, const Specialisation& device,
                  EscapingConstants& escaping) {
     Shared& shared = specialised_for(device);
@@ -89,7 +89,8 @@ class Specialiser {
     return true;
   }
 
-  /// Says whether it has added any, or has reported one that cannot be a variable.
+  /// Adds the module's escaping constants to `escaping`. Returns true if any is new, or if one cannot be a variable and
+  /// was reported.
   bool add_escaping_constants(Module& portable, EscapingConstants& escaping) {
     const std::size_t known = escaping.host_symbols.size();
     for (const auto& [constant, escape] : find_escaping_constants(entry_of(portable))) {

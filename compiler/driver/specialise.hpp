@@ -14,7 +14,7 @@ namespace weft::compiler {
 /// One run of a target's pipeline that the kernel needs.
 struct Build {
   const SelectedTarget& selected;
-  image::Variant variant;  ///< as the pipeline is to find it
+  image::Variant variant;  ///< the variant that the pipeline starts with
   Devices devices;
   Module* portable;  ///< null if the kernel has declared that it is not for the target, and the variant says so
 };
@@ -25,7 +25,7 @@ struct Specialised {
   Versions modules;           ///< targets and versions that answer the kernel's queries alike share one
 };
 
-/// Takes the source stage. If it reports errors, the result has no builds.
+/// Specialises a source-stage kernel for each target and version. After an error, the result has no builds.
 Specialised specialise(StringRef bitcode, ArrayRef<SelectedTarget> targets, Workspace& workspace,
                        Diagnostics& diagnostics);
 

@@ -18,7 +18,7 @@ struct TargetInput {
   Devices devices;
 };
 
-/// It is complete once all jobs have ended.
+/// The results of one target's job, which are complete once all jobs have ended.
 struct TargetOutput {
   struct Version {
     image::Variant variant;
@@ -31,7 +31,8 @@ struct TargetOutput {
   std::vector<Version> versions;
 };
 
-/// It may add more jobs. `output` must stay where it is until all have ended.
+/// Runs the target's pipeline and emitter. It may add more jobs, so `output` must stay at its address until all have
+/// ended.
 void compile_for_target(const TargetInput& input, TargetOutput& output, Jobs& jobs);
 
 }  // namespace weft::compiler

@@ -13,7 +13,7 @@ struct SelectedTarget {
 
 ArrayRef<const Target*> all_targets();
 
-/// `list` has targets and chips between commas. "all", or an empty list, means all but `check`, which
+/// Parses a comma-separated list of targets and chips. "all", or an empty list, means all targets but `check`, which
 /// `has_debug_information` adds. A name that ends in ":optional" is not required.
 Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Triple& host, bool has_debug_information);
 

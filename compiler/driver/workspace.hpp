@@ -1,4 +1,4 @@
-// What one job works in.
+// The LLVM context and device library of one compiler job.
 #pragma once
 
 #include "compiler/ir/diagnostics.hpp"

@@ -46,7 +46,7 @@ std::string Machine::emit(Module& module, CodeGenFileType kind, std::unique_ptr<
   raw_svector_ostream stream(output);
   machine_->addPassesToEmitFile(*passes, stream, nullptr, kind);
   passes->run(module);
-  passes.reset();  // They flush the stream as they go.
+  passes.reset();  // Destroying the passes flushes the stream.
   return std::string(output);
 }
 
@@ -64,7 +64,7 @@ Function& wrap_entry(Module& module, FunctionType* type,
   entry.setDoesNotThrow();
   entry.addParamAttr(0, Attribute::NoAlias);
   entry.addParamAttr(0, Attribute::ReadOnly);
-  // The new entry says this now. Left here, it would become alias scopes on every access.
+  // The new entry has `noalias` now. Left on the body, inlining would turn it into alias scopes on every access.
   body.removeParamAttr(0, Attribute::NoAlias);
 
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &entry));

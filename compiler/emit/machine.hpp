@@ -34,7 +34,7 @@ class Machine {
 
   explicit Machine(const MachineSpec& spec);
 
-  /// Null if the spec names none.
+  /// Returns LLVM's target machine, or null if the spec has no triple.
   TargetMachine* back_end() const { return machine_.get(); }
   Optimiser& optimiser() { return optimiser_; }
 

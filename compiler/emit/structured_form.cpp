@@ -10,8 +10,8 @@ namespace {
 
 using Kind = Statement::Kind;
 
-/// Well inside what C compilers accept.
-constexpr unsigned deepest_nesting = 64;
+/// The deepest nesting that is emitted, well within what C compilers accept.
+constexpr unsigned max_nesting = 64;
 
 class Structurer {
  public:
@@ -85,7 +85,7 @@ class Structurer {
   Pending place_terminator(BasicBlock& block, Sequence& out) {
     auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
     if (branch == nullptr) {
-      out.push_back(leaving(block));
+      out.push_back(return_statement(block));
       return {};
     }
     if (branch->isUnconditional()) return follow(block, *branch->getSuccessor(0), out);
@@ -108,7 +108,7 @@ class Structurer {
     if (leaves_loop(from, to)) {
       out.push_back({Kind::break_loop});
     } else if (only_returns(to)) {
-      out.push_back(leaving(to));
+      out.push_back(return_statement(to));
     } else if (dominators_.dominates(&to, &from)) {
       pending.insert(&to);
     } else if (is_join(to)) {
@@ -120,7 +120,7 @@ class Structurer {
     return pending;
   }
 
-  static Statement leaving(BasicBlock& block) {
+  static Statement return_statement(BasicBlock& block) {
     Type* const result = block.getParent()->getReturnType();
     if (result->isVoidTy()) return {Kind::return_value};
     auto* const last = dyn_cast<ReturnInst>(block.getTerminator());
@@ -148,7 +148,7 @@ class Structurer {
   DominatorTree dominators_;
   LoopInfo loops_;
   bool flat_;
-  DenseMap<BasicBlock*, SmallVector<BasicBlock*>> joins_;  ///< in an order that runs forwards
+  DenseMap<BasicBlock*, SmallVector<BasicBlock*>> joins_;  ///< in reverse post-order
   SmallPtrSet<BasicBlock*, 16> flagged_;
 };
 
@@ -170,7 +170,7 @@ Sequence nest(Function& function, Optimiser& optimiser) {
 
 StructuredForm structure(Function& function) {
   StructuredForm form{Structurer(function, false).build(), {}};
-  const bool flat = depth_of(form.body) > deepest_nesting;
+  const bool flat = depth_of(form.body) > max_nesting;
   if (flat) form.body = Structurer(function, true).build();
   for (Instruction& instruction : instructions(function))
     if (isa<PHINode>(instruction) ||

@@ -12,13 +12,13 @@ struct Statement {
   enum class Kind : std::uint8_t {
     code,          ///< the instructions of `block`, between its phis and its terminator
     assign_phis,   ///< gives the phis of `block` their values for the edge from `from`, all at once
-    clear_flag,    ///< of `block`; this also declares the flag
-    set_flag,      ///< of `block`
+    clear_flag,    ///< declares and clears the flag of `block`
+    set_flag,      ///< sets the flag of `block`
     if_flag,       ///< runs `body` if the flag of `block` is set
     if_condition,  ///< runs `body` if `value` is `expected`, and else `otherwise`
     loop,          ///< repeats `body` until it is left
-    break_loop,    ///< the innermost one
-    return_value,  ///< with `value`, unless that is null
+    break_loop,    ///< leaves the innermost loop
+    return_value,  ///< returns `value`, or nothing if that is null
   };
 
   Kind kind;
@@ -29,8 +29,8 @@ struct Statement {
   Sequence body = {}, otherwise = {};
 };
 
-/// No block appears twice, so threads meet again at every barrier and collective. A block where paths
-/// join is placed after its dominator; where control may also pass it by, it runs under a flag:
+/// A function's structured control flow. No block appears twice, so threads reconverge at every barrier and collective.
+/// A block where paths join is placed after its dominator. If control may also skip it, it runs under a flag:
 ///
 ///   a: if (x) goto b; else goto c;          a;  flag = false;
 ///   b: if (y) goto c; else goto d;          if (x) { b; if (y) flag = true; } else flag = true;
@@ -42,7 +42,7 @@ struct StructuredForm {
   SetVector<Instruction*> variables;
 };
 
-/// Expects the structured stage.
+/// Builds the structured form of a function at the structured stage.
 StructuredForm structure(Function& function);
 
 /// Builds the tree for ordinary IR, at any depth, after normalising its loops. Only phis need variables.

@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// `host_entry` is an instance of `weft::detail::entry`.
+/// Returns the layout of the argument block of `host_entry`, an instance of `weft::detail::entry`.
 ArgumentLayout argument_layout_of(Function& host_entry);
 
 }  // namespace weft::compiler

@@ -6,12 +6,13 @@
 
 namespace weft::compiler {
 
-/// Keeps source lines and nothing else.
+/// Converts a function's debug information to line tables only.
 class LineTables {
  public:
   explicit LineTables(LLVMContext& context);
 
-  /// Expects a function that still has the host's debug locations and its host symbol.
+  /// Replaces the function's debug information with line tables. It must still have the host's debug locations and its
+  /// host symbol.
   void convert(Function& function);
 
  private:
@@ -28,7 +29,7 @@ class FullDebugInformation {
  public:
   explicit FullDebugInformation(Module& host);
 
-  /// Expects a function that still has the host's debug information.
+  /// Replaces the host's debug information in the function with a copy that does not reach the rest of the file.
   void convert(Function& function);
 
  private:

@@ -8,7 +8,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Keeps what says how a function is called and what it does, and drops how to compile it.
+/// Keeps the attributes that describe a function's behaviour, and drops those that say how to compile it.
 AttributeList without_host_attributes(AttributeList attributes, LLVMContext& context) {
   AttrBuilder kept(context);
   for (const Attribute::AttrKind kind : {Attribute::NoReturn, Attribute::Cold, Attribute::Memory, Attribute::WillReturn,
@@ -52,7 +52,7 @@ bool is_sanitizer_handler(StringRef name) { return name.starts_with("__ubsan_han
 void remove_sanitizer_checks(Function& function) {
   for (BranchInst* branch : all<BranchInst>(function)) {
     if (!branch->isConditional() || !branch->hasMetadata(LLVMContext::MD_nosanitize)) continue;
-    // Clang branches on "all is well".
+    // Clang's sanitizer checks take the true edge when the check passes.
     if (calls(*branch->getSuccessor(1), is_sanitizer_handler))
       branch->setCondition(ConstantInt::getTrue(function.getContext()));
   }
@@ -65,7 +65,8 @@ bool is_host_hook(const CallInst& call) {
          name.starts_with("llvm.invariant.");
 }
 
-/// Assembly with no instructions only labels a listing, or hides a value from the host's optimiser.
+/// Removes inline assembly that has no instructions, and returns whether it did. Such assembly only labels a listing,
+/// or hides a value from the host's optimiser.
 bool drop_empty_assembly(CallInst& call) {
   const auto* const assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
   if (assembly == nullptr || any_of(split(assembly->getAsmString(), '\n'), [](StringRef line) {

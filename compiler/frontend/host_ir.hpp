@@ -16,7 +16,8 @@ namespace weft::compiler {
 /// A call that a handler would have caught keeps `caught_metadata`.
 void strip_host_ir(Function& function);
 
-/// What follows `prefix` in the front end's annotation of a kernel's entry. Empty if it has none.
+/// Returns what follows `prefix` in an annotation of a kernel's entry, or an empty string if there is no such
+/// annotation.
 StringRef annotation_of(Function& host_entry, StringRef prefix);
 
 }  // namespace weft::compiler

@@ -14,10 +14,10 @@
 namespace weft::compiler {
 namespace {
 
-/// Every host and target agrees with this on sizes and offsets. It admits no 8-bit arithmetic.
+/// A data layout whose sizes and offsets every host and target shares. It lists no native 8-bit integer.
 constexpr StringLiteral neutral_layout = "e-i64:64-i128:128-f80:128-v16:16-v32:32-n16:32:64";
 
-/// The user's function: the last that Weft's wrappers call.
+/// Returns the function that the user launched, by following the last call in each of Weft's wrappers.
 Function& user_function(Function& wrapper) {
   const SmallVector<CallBase*> calls = all<CallBase>(wrapper);
   for (const CallBase* call : reverse(calls)) {
@@ -29,7 +29,7 @@ Function& user_function(Function& wrapper) {
   return wrapper;
 }
 
-/// Drops the hints of loops that forbid unrolling.
+/// Removes the loop metadata that disables unrolling.
 void allow_unrolling(Function& function) {
   for (BasicBlock& block : function) {
     Instruction& branch = *block.getTerminator();

@@ -14,14 +14,15 @@ class CxxFrontEnd {
  public:
   struct Options {
     bool for_debugger = false;
-    bool host_never_unrolls = false;  ///< as at -O1, where Clang marks every loop so
+    bool host_never_unrolls = false;  ///< as at -O1, where Clang disables unrolling on every loop
   };
 
   CxxFrontEnd(Module& host, Options options)
       : host_(host), options_(options), lines_(host.getContext()), debug_information_(host) {}
 
-  /// `host_entry` is an instance of `weft::detail::entry`, whose argument block has this size and alignment. What no
-  /// device can run is still in the result, since a branch on the target may yet remove it.
+  /// Imports one kernel at the source stage. `host_entry` is an instance of `weft::detail::entry`, whose argument block
+  /// has the given size and alignment. Code that no device can run stays in the result, since a branch on the target
+  /// may yet remove it.
   KernelSource import_kernel(Function& host_entry, std::uint64_t argument_bytes, std::uint64_t argument_alignment);
 
  private:

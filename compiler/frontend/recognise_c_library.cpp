@@ -36,7 +36,7 @@ Value* as_instruction(IRBuilderBase& builder, CallInst& call, StringRef name) {
       return builder.CreateStore(builder.CreateUnaryIntrinsic(Intrinsic::cos, arguments[0]), arguments[2]);
     }
     if (name == "scalbln") {
-      // Any exponent past these limits gives what they give.
+      // Clamping the exponent does not change the result.
       Value* exponent = builder.CreateBinaryIntrinsic(Intrinsic::smin, arguments[1], builder.getInt64(INT16_MAX));
       exponent = builder.CreateBinaryIntrinsic(Intrinsic::smax, exponent, builder.getInt64(INT16_MIN));
       return builder.CreateLdexp(arguments[0], builder.CreateTrunc(exponent, builder.getInt32Ty()));
@@ -74,14 +74,14 @@ Value* as_print(IRBuilderBase& builder, CallInst& call, StringRef name) {
   } else if (name != "printf") {
     return nullptr;
   }
-  // A float goes as it is, so that printing it needs no doubles.
+  // A float is passed unpromoted, so that printing it needs no doubles.
   for (Value*& argument : arguments)
     if (auto* widened = dyn_cast<FPExtInst>(argument); widened != nullptr && widened->getSrcTy()->isFloatTy())
       argument = widened->getOperand(0);
   return emit(builder, Builtin::print, arguments);
 }
 
-/// glibc's headers define some functions inline, under _FORTIFY_SOURCE with a suffix.
+/// Returns the callee's C name, without the suffix of the inline definitions that glibc has under _FORTIFY_SOURCE.
 StringRef c_name(const CallInst& call) {
   StringRef name = callee_name(call);
   name.consume_back(".inline");

@@ -8,10 +8,10 @@ namespace weft::compiler {
 namespace {
 
 struct Failure {
-  Instruction* place;  ///< it and all after it go
+  Instruction* place;  ///< this instruction and the rest of its block are erased
   std::string what;
   Value* detail = nullptr;
-  const CallInst* thrower = nullptr;  ///< if it is an exception
+  const CallInst* thrower = nullptr;  ///< the call that throws, if the failure is an exception
 };
 
 Value* first_literal(const Instruction& instruction) {
@@ -22,7 +22,8 @@ Value* first_literal(const Instruction& instruction) {
   return found == instruction.op_end() ? nullptr : found->get();
 }
 
-/// The exception's message: its constructor's C string, or else the first literal that goes into it.
+/// Describes a `throw`. The message is its constructor's C string, or else the first string literal after the
+/// allocation.
 Failure describe_throw(CallInst& allocation) {
   Failure failure{.place = &allocation, .what = "an exception was thrown", .thrower = &allocation};
   CallInst* constructor = nullptr;

@@ -9,7 +9,8 @@
 namespace weft::compiler {
 namespace {
 
-/// "barrier" for weft::detail::builtin::barrier(); empty for any other function.
+/// Returns a builtin's name, such as "barrier" for weft::detail::builtin::barrier(), or an empty string for any other
+/// function.
 StringRef builtin_name(StringRef mangled) {
   std::size_t length = 0;
   if (!mangled.consume_front("_ZN4weft6detail7builtin") || mangled.consumeInteger(10, length)) return "";

@@ -17,7 +17,7 @@ struct ArgumentLayout {
   };
   struct Pointer {
     std::int64_t offset = 0;
-    std::int64_t length_offset = -1;  ///< of the size, if it belongs to a span or string view
+    std::int64_t length_offset = -1;  ///< offset of the size, if the pointer is a span's or a string view's
 
     void fields(auto& visit) {
       visit("offset", offset);
@@ -25,7 +25,8 @@ struct ArgumentLayout {
     }
   };
 
-  /// The members of pointer type, by offset. Of a union, only those of the member that Clang shows.
+  /// The members of pointer type, sorted by offset. A union contributes only those of the member that Clang uses as its
+  /// LLVM type.
   std::vector<Pointer> pointers;
   std::vector<Range> unions;
   std::vector<Range> arrays;  ///< only the outermost

@@ -9,15 +9,18 @@ namespace weft::compiler {
 
 AtomicOrdering order_of(const Instruction& atomic);
 
-/// A signal fence, which orders nothing but the compiler, counts as the narrowest.
+/// Returns the scope of an atomic access or fence. A signal fence, which constrains only the compiler, counts as
+/// subgroup scope.
 scope scope_of(const Instruction& atomic);
 void set_scope(Instruction& atomic, scope threads);
 
+/// Makes an atomic access relaxed, and expresses its memory order with fences.
+///
 ///   before:  atomicrmw add ptr %p, i32 1 acq_rel
 ///   after:   fence release;  atomicrmw add ptr %p, i32 1 monotonic;  fence acquire
 void spell_order_as_fences(Instruction& access);
 
-/// For a thread's own variables, on which GPUs have no atomics.
+/// Makes an atomic access non-atomic. GPUs have no atomics on a thread's private variables.
 void make_plain(Instruction& access);
 
 }  // namespace weft::compiler

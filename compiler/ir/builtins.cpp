@@ -9,10 +9,11 @@ enum class Effect : std::uint8_t { none, exchanges, any, ends_thread };
 
 struct Description {
   StringLiteral name;
-  /// The result and then the parameters: void, bool, int (32), long (64), pointer, or a dot for more.
+  /// One letter for the result and each parameter: void, bool, int (32 bits), long (64 bits) or pointer. A final dot
+  /// makes the builtin variadic.
   StringLiteral signature;
   Effect effect;
-  std::uint32_t least = 0, limit = 0;  ///< the result's range, if `limit` is not 0
+  std::uint32_t min = 0, limit = 0;  ///< the result's range, if `limit` is not 0
 };
 
 constexpr Description descriptions[] = {
@@ -106,7 +107,7 @@ void set_attributes(Function& function, Builtin builtin) {
   }
   if (description.effect == Effect::exchanges) function.setOnlyAccessesInaccessibleMemory();
   if (description.limit != 0) {
-    function.addRangeRetAttr(ConstantRange(APInt(32, description.least), APInt(32, description.limit)));
+    function.addRangeRetAttr(ConstantRange(APInt(32, description.min), APInt(32, description.limit)));
     function.addRetAttr(Attribute::NoUndef);
   }
 }

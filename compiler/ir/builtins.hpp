@@ -10,7 +10,7 @@ namespace weft::compiler {
 /// Each is a function called `weft.<name>`. Most stand for the function of that name in
 /// <weft/kernel/builtins.hpp>.
 enum class Builtin : std::uint8_t {
-  // What a target lowers.
+  // Builtins that each target lowers.
   local_id,
   group_id,
   group_size,
@@ -24,16 +24,16 @@ enum class Builtin : std::uint8_t {
   ballot,
   multiply_matrices,
   load_matrix,
-  matrix_word,  ///< of the latest `multiply_matrices` or `load_matrix`, which is in the same block
+  matrix_word,  ///< reads a result word of the latest `multiply_matrices` or `load_matrix` in its block
   dynamic_shared_bytes,
   in_space,
   context,      ///< the address of the `LaunchContext`
   thread_exit,  ///< ends a thread that has reported its failure; see convergence/failing_threads.hpp
   yield,        ///< lets the group's other threads run, where they otherwise might not
 
-  opaque_zero,  ///< a zero that no driver can foresee; see targets/common/workarounds.hpp
+  opaque_zero,  ///< a zero that no driver can constant-fold; see targets/common/workarounds.hpp
 
-  // What shared passes remove first.
+  // Builtins that the shared passes remove before a target sees the kernel.
   subgroup_is_whole,
   barrier_is_whole,
   subgroup_uniform,
@@ -60,12 +60,12 @@ enum AddressSpace : std::uint8_t { generic_space = 0, global_space = 1, shared_s
 /// Whether the builtin may be left in a portable module.
 inline bool is_lowered_by_targets(Builtin builtin) { return builtin <= Builtin::opaque_zero; }
 
-/// On a call inside a `try` block. It passes to the calls that inlining brings there.
+/// Metadata that marks a call inside a `try` block. Inlining copies it to the callee's calls.
 inline constexpr StringLiteral caught_metadata = "weft.caught";
-/// On a `fail` builtin that stands for an exception.
+/// Metadata that marks a `fail` builtin which replaces a `throw`.
 inline constexpr StringLiteral thrown_metadata = "weft.thrown";
 
-/// On inline assembly that came from `weft::assembly`: the number of its target.
+/// Attribute of inline assembly that came from `weft::assembly`. Its value is the number of the assembly's target.
 inline constexpr StringLiteral assembly_attribute = "weft.assembly";
 /// The target that inline assembly is for; nothing if it is the host's.
 std::optional<target> assembly_target(const CallBase& call);
@@ -103,13 +103,13 @@ inline bool is_collective(const Value& value) {
 /// Replaces every builtin with what `lower` builds in front of it.
 void lower_builtins(Function& function, function_ref<Value*(IRBuilderBase&, Builtin, CallInst&)> lower);
 
-/// Picks one of three values by a builtin's axis.
+/// Returns `along(axis)` for the call's axis operand, with selects if the axis is not a constant.
 Value* select_axis(IRBuilderBase& builder, const CallInst& call, function_ref<Value*(unsigned)> along);
 
 /// Loads a field, by default of 32 bits, of a structure that never changes while the kernel runs.
 Value* load_field(IRBuilderBase& builder, Value* structure, std::size_t offset, Type* type = nullptr);
 
-/// Replaces an instruction with a refusal that says why no device can run it.
+/// Replaces an instruction with a `refuse` builtin, which becomes the compile error `why` unless it is optimised away.
 void refuse(Instruction& instruction, const Twine& why);
 
 }  // namespace weft::compiler

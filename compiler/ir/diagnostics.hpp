@@ -35,7 +35,7 @@ struct Diagnostics {
   void error(const Twine& message, const DILocation* location = nullptr) {
     errors.push_back(Diagnostic::of({message.str(), location}));
   }
-  /// Says where the kernel is left slow.
+  /// Records an optimisation remark, if the user asked for remarks.
   void remark(const Twine& message, const DILocation* location) {
     if (wants_remarks) remarks.push_back(Diagnostic::of({message.str(), location}));
   }

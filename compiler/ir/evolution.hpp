@@ -1,4 +1,4 @@
-// LLVM's scalar evolution, with all that it needs.
+// Owns LLVM's ScalarEvolution together with the analyses that it depends on.
 #pragma once
 
 #include "compiler/llvm.hpp"

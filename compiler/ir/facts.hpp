@@ -17,7 +17,7 @@ namespace weft::compiler {
 
 namespace facts {
 
-/// Stops the compiler. Only hand-written IR can have such metadata.
+/// Reports malformed facts as a fatal error. Only hand-written IR can have them.
 [[noreturn]] void malformed(const Metadata* node, const Twine& problem);
 
 template <class T> T& expect(Metadata* node, StringRef kind) {

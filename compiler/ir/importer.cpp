@@ -74,7 +74,7 @@ void Importer::define(Function& copy) {
   {
     ValueMapper values = mapper(locals);
     for (Instruction& instruction : instructions(copy)) {
-      // The source's records would hear of all that happens to a copy with the same identity.
+      // A shared DIAssignID would link the source's debug records to the copy.
       instruction.setMetadata(LLVMContext::MD_DIAssignID, nullptr);
       if (!keeps_debug_records_) instruction.dropDbgRecords();
       values.remapDbgRecordRange(&destination_, instruction.getDbgRecordRange());

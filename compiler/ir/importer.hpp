@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// Copies only what is asked for, so a kernel costs what it reaches and not what its file holds.
 ///
-/// Both modules are in one context. Metadata is shared, not copied: debug information reaches the
+/// The two modules must be in one context. Metadata is shared, not copied: debug information reaches the
 /// whole translation unit. A variable that is not a constant with a known value is only declared,
 /// and so is anything weak, whose copy has `extern_weak` linkage.
 class Importer final : ValueMaterializer, ValueMapTypeRemapper {
@@ -16,19 +16,19 @@ class Importer final : ValueMaterializer, ValueMapTypeRemapper {
   explicit Importer(Module& destination, bool forget_spaces = false)
       : destination_(destination), forget_spaces_(forget_spaces) {}
 
-  /// The copy of `source`, without a body at first.
+  /// Returns the copy of `source`, which has no body until `define` is called.
   Function& declare(Function& source);
 
   /// Whether `copy` still lacks a body that its source has.
   bool can_define(const Function& copy) const;
 
-  /// Copies the body. What it calls is only declared.
+  /// Copies the body of a function from `declare`. Its callees are only declared.
   void define(Function& copy);
 
-  /// Makes `define` keep what describes variables to a debugger.
+  /// Makes `define` keep the debug records, which describe variables to a debugger.
   void keep_debug_records() { keeps_debug_records_ = true; }
 
-  /// Null if the value is not the copy of a variable.
+  /// Returns the variable that `copy` was copied from, or null if it is not the copy of a variable.
   GlobalVariable* source_of(const Value& copy) const { return variable_sources_.lookup(&copy); }
 
  private:
@@ -46,7 +46,7 @@ class Importer final : ValueMaterializer, ValueMapTypeRemapper {
   SmallVector<std::pair<GlobalVariable*, GlobalVariable*>> uninitialised_;  ///< copy and source
 };
 
-/// On a declared variable: its source is defined, but may change.
+/// Attribute of a variable that was imported as a declaration because its definition is mutable.
 inline constexpr StringLiteral mutable_attribute = "weft.mutable";
 
 }  // namespace weft::compiler

@@ -13,7 +13,8 @@
 namespace weft::compiler {
 namespace {
 
-/// Neither reader may upgrade debug information, which would drop the lines of a module that lists no compile units.
+/// Parses bitcode or text without upgrading debug information. The upgrade would drop the source lines of a module that
+/// lists no compile units.
 Expected<std::unique_ptr<Module>> parse(MemoryBufferRef file, LLVMContext& context) {
   const ArrayRef<std::uint8_t> bytes = arrayRefFromStringRef(file.getBuffer());
   if (isBitcode(bytes.begin(), bytes.end())) return getLazyBitcodeModule(file, context);
@@ -23,7 +24,7 @@ Expected<std::unique_ptr<Module>> parse(MemoryBufferRef file, LLVMContext& conte
   SMDiagnostic problem;
   if (LLParser(file.getBuffer(), sources, problem, module.get(), nullptr, context).Run(false))
     return createStringError(formatv("line {0}: {1}", problem.getLineNo(), problem.getMessage()));
-  // Someone who writes a test need not spell these out.
+  // Adds the builtins' attributes, so that hand-written IR can omit them.
   for (Function& function : *module)
     if (StringRef name = function.getName(); name.consume_front("weft.") && builtin_named(name))
       set_attributes(function, *builtin_named(name));

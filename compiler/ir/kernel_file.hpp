@@ -1,4 +1,5 @@
-// The file form of the kernel IR: LLVM bitcode, or its text. It is for the same build of Weft, unlike an image.
+// Saves and loads the kernel IR as LLVM bitcode or text. Unlike a compiled image, such a file is valid only for the
+// same build of Weft.
 #pragma once
 
 #include "compiler/llvm.hpp"
@@ -10,10 +11,10 @@ namespace weft::compiler {
 /// Returns bitcode that depends only on the kernel, and not on what else its context holds.
 std::string save_kernel(Module& module);
 
-/// Takes bitcode or text. The error says what is wrong, and for text where.
+/// Loads a kernel from bitcode or textual IR. An error in text includes its line number.
 Expected<std::unique_ptr<Module>> load_kernel(MemoryBufferRef file, LLVMContext& context);
 
-/// Takes what `save_kernel` returned.
+/// Loads bitcode that `save_kernel` returned, which cannot fail.
 std::unique_ptr<Module> load_kernel(StringRef bitcode, LLVMContext& context);
 
 /// A kernel at the source stage, as `save_kernel` returns it.

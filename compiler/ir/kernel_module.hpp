@@ -14,8 +14,8 @@
 namespace weft::compiler {
 
 enum class Stage : std::uint8_t {
-  /// As a front end gives it: all that the entry reaches, unoptimised, with no unwinding and nothing of the host's
-  /// processor. It may still hold what no device can run.
+  /// A front end's output: everything that the entry reaches, unoptimised, without unwinding or the host processor's
+  /// attributes. It may still hold code that no device can run.
   source,
   /// Only the entry has builtins or takes pointers. Each other function maps scalars to a scalar.
   inlined,
@@ -47,28 +47,28 @@ struct ProgramVariable {
   }
 };
 
-/// On a global that stands for one of the host's: its symbol there.
+/// Attribute of a global that mirrors a host variable. Its value is the host's symbol.
 inline constexpr StringLiteral host_symbol_attribute = "weft.host_symbol";
-/// On the function that the user launched, which the entry calls.
+/// Attribute of the function that the user launched, which the entry calls.
 inline constexpr StringLiteral launched_attribute = "weft.launched";
-/// On a function whose body inlining dropped, because the kernel only took its address.
+/// Attribute of a function whose body the inliner dropped, because the kernel only takes its address.
 inline constexpr StringLiteral called_indirectly_attribute = "weft.called_indirectly";
-/// On a function in which the user has limited the fusing of multiplies and adds.
+/// Attribute of a function in which the user has restricted floating-point contraction.
 inline constexpr StringLiteral uncontracted_attribute = "weft.uncontracted";
 
-/// The facts that every kernel has. What the runtime is to know is in another, its `image::Variant`.
+/// The facts that every kernel has. What the runtime needs is in a separate fact, `image::Variant`.
 struct KernelInfo {
   Stage stage = Stage::source;
-  std::string name;                                          ///< as its author would say it
+  std::string name;                                          ///< the name as written in the source
   std::string host;                                          ///< the host's triple
-  std::uint64_t given_bytes = 0;                             ///< of the argument block that a launch passes
-  std::uint64_t argument_bytes = 0, argument_alignment = 1;  ///< with the slots of the variables
+  std::uint64_t given_bytes = 0;                             ///< the size of the argument block that a launch passes
+  std::uint64_t argument_bytes = 0, argument_alignment = 1;  ///< including the slots of `variables`
   std::vector<ProgramVariable> variables;
-  bool has_debug_information = false;  ///< it describes variables and types, and not only lines
+  bool has_debug_information = false;  ///< full debug information, and not only line tables
 
-  // These are known from the portable stage on.
+  // The members below are known from the portable stage on.
   bool is_convergent = true;  ///< as it was written, no thread returns before a collective that others reach
-  std::uint64_t shared_bytes = 0, shared_bytes_per_subgroup = 0;  ///< that its variables take, without padding
+  std::uint64_t shared_bytes = 0, shared_bytes_per_subgroup = 0;  ///< the variables' sizes, without padding
 
   void fields(auto& visit) {
     visit("stage", stage);
@@ -90,7 +90,7 @@ Function& entry_of(Module& module);
 /// The entry and all the defined functions that it calls, callees first.
 SmallVector<Function*> definitions_of(Module& module);
 
-/// A module with the entry of `kernel`, all that the entry reaches, and the same facts.
+/// Returns a new module with the entry of `kernel`, everything that the entry reaches, and the same facts.
 std::unique_ptr<Module> clone_kernel(Module& kernel);
 
 /// Folds branches on constants, and removes the blocks that nothing then reaches.

@@ -25,7 +25,7 @@ std::optional<StringRef> parameters_of(StringRef name) {
       .Default(std::nullopt);
 }
 
-/// The C library has nothing narrower than float.
+/// Returns the type in which a C function computes `type`. The C library has nothing narrower than float.
 Type* computed_type(Type* type) { return type->is16bitFPTy() ? Type::getFloatTy(type->getContext()) : type; }
 
 Value* call_c_function(IRBuilderBase& builder, StringRef name, Type* result, SmallVector<Value*> arguments) {
@@ -37,7 +37,7 @@ Value* call_c_function(IRBuilderBase& builder, StringRef name, Type* result, Sma
   return builder.CreateFPTrunc(builder.CreateCall(callee, arguments), result);
 }
 
-/// For the intrinsics that return two values, one of which C returns through a pointer.
+/// Lowers an intrinsic that returns two values to a C function that returns the second through a pointer.
 Value* call_with_output(IRBuilderBase& builder, StringRef name, CallInst& call) {
   Function& function = *call.getFunction();
   Type* const second = computed_type(call.getType()->getStructElementType(1));
@@ -79,7 +79,7 @@ std::optional<long double> evaluate(StringRef name, long double x) {
   return std::nullopt;
 }
 
-/// The same number as a float or a double, if it is known to be one.
+/// Returns `wide` as a float or a double if that is known to be exact, and otherwise null.
 Value* narrowed(Value* wide) {
   if (auto* widening = dyn_cast<FPExtInst>(wide)) return widening->getOperand(0);
   if (wide->getType()->isDoubleTy()) return wide;
@@ -94,18 +94,18 @@ Value* narrowed(Value* wide) {
   return nullptr;
 }
 
-/// It differs from `nextafter` only in taking its direction as a `long double`.
+/// Rewrites `nexttoward` as `nextafter`, from which it differs only in taking its direction as a `long double`.
 void narrow_nexttoward(CallInst& call) {
   Value *const x = call.getArgOperand(0), *const goal = narrowed(call.getArgOperand(1));
   if (goal == nullptr) return;
   IRBuilder<> builder(&call);
   Type* const common = x->getType()->isDoubleTy() ? x->getType() : goal->getType();
   Value *const from = builder.CreateFPExt(x, common), *const to = builder.CreateFPExt(goal, common);
-  Value* way = builder.CreateFPTrunc(to, x->getType());
+  Value* direction = builder.CreateFPTrunc(to, x->getType());
   for (const bool down : {false, true})
-    way = builder.CreateSelect(builder.CreateFCmp(down ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, to, from),
-                               ConstantFP::getInfinity(x->getType(), down), way);
-  replace(call, call_c_function(builder, "nextafter", x->getType(), {x, way}));
+    direction = builder.CreateSelect(builder.CreateFCmp(down ? CmpInst::FCMP_OLT : CmpInst::FCMP_OGT, to, from),
+                                     ConstantFP::getInfinity(x->getType(), down), direction);
+  replace(call, call_c_function(builder, "nextafter", x->getType(), {x, direction}));
 }
 
 }  // namespace

@@ -11,23 +11,23 @@ struct MathFunction {
   bool single;           ///< float, as opposed to double
 };
 
-/// Takes a C name: "sinf", "pow".
+/// Looks up a function by its C name, such as "sinf" or "pow".
 std::optional<MathFunction> find_math_function(StringRef symbol);
 
-/// Turns LLVM's own forms of these functions back into calls by C name, which is all that a library has.
+/// Turns LLVM's mathematics intrinsics and `frem` back into calls by C name, which a library can define.
 ///
 ///   before:  %y = call float @llvm.sin.f32(float %x)      %r = frem double %a, %b
 ///   after:   %y = call float @sinf(float %x)              %r = call double @fmod(double %a, double %b)
 void name_math_calls(Function& function);
 
-/// Computes calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make. Also rids
-/// `nexttoward` of its `long double`, where that came from a narrower type.
+/// Folds calls such as `logl(2.0L)`, which LLVM leaves alone and no device can make. Also rewrites `nexttoward` without
+/// `long double`, where that operand was widened from a narrower type.
 void fold_long_double_calls(Function& function);
 
-/// What a call of `llvm.fma` needs from a device that has no such instruction. Its `!fpmath` says which.
+/// How accurately a device without FMA must emulate a call of `llvm.fma`. The call's `!fpmath` selects the level.
 enum class Fusion : std::uint8_t {
   exact,
-  nearly_exact,  ///< the whole product counts, but not the last bit of the result
+  nearly_exact,  ///< the product must be exact, but the result's last bit may be wrong
   optional,
 };
 

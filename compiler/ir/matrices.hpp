@@ -9,11 +9,12 @@ namespace weft::compiler {
 
 namespace tiles = weft::detail::tiles;
 
-/// These two take a `multiply_matrices` or a `load_matrix`.
+/// Returns the instruction family of a `multiply_matrices` or `load_matrix` call.
 tiles::family family_of(const CallInst& call);
+/// Returns the element type of a `multiply_matrices` or `load_matrix` call.
 tiles::element element_of(const CallInst& call);
 
-/// The words that a product takes from each thread for one operand.
+/// Returns the 32-bit words that each thread passes to a `multiply_matrices` call for one operand.
 SmallVector<Value*> operand_words(const CallInst& product, tile_role role);
 unsigned word_count(tiles::family family, tile_role role, tiles::element type);
 

@@ -1,4 +1,4 @@
-// Calls of a shading language's own functions, which the emitter spells.
+// Calls of a shading language's built-in functions, which the emitter prints by name.
 #pragma once
 
 #include "compiler/llvm.hpp"

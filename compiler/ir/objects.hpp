@@ -1,4 +1,4 @@
-// The pieces of memory that a kernel can name, and the form that a structured kernel gives an access to one.
+// The memory objects that a kernel can name, and the form of an access to one at the structured stage.
 #pragma once
 
 #include "compiler/ir/shared_memory.hpp"
@@ -12,12 +12,12 @@ enum class ObjectKind : std::uint8_t {
   subgroup_arrays,  ///< all the arrays that have an element per subgroup
   constants,        ///< all constant tables
   arguments,        ///< the argument block
-  context,          ///< the `DispatchContext`
-  binding,          ///< where an API has no addresses: the buffer that one pointer is in
+  context,          ///< the `LaunchContext`
+  binding,          ///< the buffer that one pointer is in, on an API without addresses
 };
 
-/// An object is an alloca or a global. Until `gather_objects` has made them globals too, the entry's parameter and a
-/// `context` builtin also count.
+/// Classifies an alloca or a global. Before `gather_objects` turns them into globals, the entry's parameter and a
+/// `context` builtin are objects too.
 ObjectKind kind_of(const Value& object);
 
 inline bool is_shared(ObjectKind kind) {
@@ -28,7 +28,8 @@ inline bool is_read_only(ObjectKind kind) {
   return kind == ObjectKind::constants || kind == ObjectKind::arguments || kind == ObjectKind::context;
 }
 
-/// The module's one object of a kind that has no size of its own, other than dynamic shared memory.
+/// Returns the module's single object of a kind that has no fixed size, such as `arguments`. Dynamic shared memory has
+/// its own function, `dynamic_shared`.
 GlobalVariable& object_of(Module& module, ObjectKind kind);
 
 /// Where the pointer that selects a binding is kept.
@@ -49,16 +50,16 @@ std::uint64_t size_of_object(const Value& object);
 ///   getelementptr i8, ptr <object>, i32 <offset>       ; i64 for a binding
 ///   inttoptr i64 <address> to ptr                      ; a buffer, where the API has addresses
 struct Location {
-  Value* object;  ///< null in the second form
+  Value* object;  ///< null for an `inttoptr`, whose address is then `offset`
   Value* offset;
 };
 
-/// Such an access counts as one of 16 bytes at the start of the matrix.
+/// Whether `access` is a `load_matrix` builtin, which counts as a 16-byte access at the start of the matrix.
 bool loads_matrix(const Instruction& access);
 
 /// The operand that is the address, if the instruction accesses memory; else null.
 Use* address_of(Instruction& access);
-/// What it loads, stores or updates.
+/// Returns the type that `access` loads, stores or updates.
 Type* accessed_type(const Instruction& access);
 Align alignment_of(const Instruction& access);
 

@@ -25,7 +25,7 @@ struct Optimiser::State {
   }
 
   /// The caller may change the code without telling the managers, so no result outlives a run.
-  void forget() {
+  void clear_analyses() {
     loops.clear();
     functions.clear();
     components.clear();
@@ -50,7 +50,7 @@ void Optimiser::run(Function& function, StringRef passes) {
   const auto [entry, is_new] = state_->parsed.try_emplace(passes);
   if (is_new) cantFail(state_->builder.parsePassPipeline(entry->second, passes));
   entry->second.run(function, state_->functions);
-  state_->forget();
+  state_->clear_analyses();
 }
 
 void Optimiser::run(Module& module, StringRef passes) {
@@ -65,7 +65,7 @@ Error Optimiser::append(ModulePassManager& manager, StringRef passes) {
 
 void Optimiser::run(Module& module, ModulePassManager& manager) {
   manager.run(module, state_->modules);
-  state_->forget();
+  state_->clear_analyses();
 }
 
 void Optimiser::tidy(Function& function) { run(function, "sroa,early-cse," + tidy_branches); }

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// InstCombine, which need not reach its fixed point in one run.
 inline const std::string combine = "instcombine<no-verify-fixpoint>";
-/// Simplifies control flow, but makes no branch a select: which should become one is each target's choice.
+/// SimplifyCFG without turning branches into selects, which is left to each target.
 inline const std::string tidy_branches = "simplifycfg<no-speculate-blocks>";
 
 class Optimiser {
@@ -19,8 +19,7 @@ class Optimiser {
   Optimiser& operator=(const Optimiser&) = delete;
   ~Optimiser();
 
-  // `passes` is in the syntax of `opt -passes=`.
-  /// Leaves the function alone if it is `optnone`.
+  /// Runs `passes`, in the syntax of `opt -passes=`, unless the function is `optnone`.
   void run(Function& function, StringRef passes);
   void run(Module& module, StringRef passes);
   Error append(ModulePassManager& manager, StringRef passes);
@@ -29,10 +28,10 @@ class Optimiser {
 
   /// Promotes variables to registers, folds constants and drops dead branches. Quick.
   void tidy(Function& function);
-  /// Tidies, and follows constants through any number of branches.
+  /// Does what `tidy` does, and also propagates constants through branches (SCCP).
   void settle_constants(Function& function);
 
-  /// Replaces loads with what was stored, even in variables whose address is passed on.
+  /// Forwards stored values to loads (GVN), even for variables whose address escapes.
   void forward_stores(Function& function);
 
  private:

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 enum class Calls : std::uint8_t {
   inlined,  ///< the target gets the portable module, in which `inline_calls` has left only calls of scalar functions
-  native,   ///< it makes any call itself, so it gets the source module, with the facts of the portable one
+  native,   ///< the target supports any call, so it gets the source module, with the portable module's facts
 };
 
 enum class Pointers : std::uint8_t {
@@ -29,10 +29,11 @@ struct Profile {
   unsigned subgroup_size = 0;  ///< 0 if only the launch knows
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
-  /// Whether the language's own <cmath> is accurate enough to call, but for the `avoided_math_functions`.
+  /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.
   bool has_math_library = false;
   std::vector<std::string> avoided_math_functions = {};
-  /// The values of the `matrix_lanes` builtin that a kernel with tiles is compiled for, best first. 0 follows them.
+  /// The values of the `matrix_lanes` builtin that a kernel with tiles is compiled for, best first. A fallback version
+  /// for 0 is always compiled last.
   std::vector<int> matrix_lanes = {};
 
   void fields(auto& visit) {

@@ -13,7 +13,7 @@ inline constexpr StringLiteral dynamic_shared_name = "weft_dynamic_shared";
 /// The start of dynamic shared memory, as a generic pointer.
 Constant* dynamic_shared(Module& module);
 
-/// The size of an element, if the variable has one per subgroup; else 0.
+/// Returns the element size of an array that has one element per subgroup, and 0 for any other variable.
 std::uint64_t bytes_per_subgroup(const GlobalVariable& variable);
 
 /// Shrinks the arrays that have an element per subgroup, now that the target is known.
@@ -27,7 +27,7 @@ std::uint32_t static_shared_bytes(Module& module);
 ///   before:  @keys = addrspace(3) global [256 x i8], @sums = addrspace(3) global [32 x i8]
 ///   after:   keys at `arena` + 0, sums at `arena` + 256, dynamic memory at `arena` + 384
 ///
-/// `arena` is a generic pointer, aligned to 1024, at the start of `entry`. Gives the offset of the
+/// `arena` is a generic pointer, aligned to 1024, at the start of `entry`. Returns the offset of the
 /// dynamic memory.
 std::uint32_t pack_shared_memory(Function& entry, Value* arena);
 

@@ -5,7 +5,7 @@
 namespace weft::compiler {
 namespace {
 
-/// The symbol from its outermost namespace on.
+/// Strips a mangled name's prefix, so that it starts with its outermost namespace.
 StringRef outermost_scope(StringRef symbol) {
   symbol.consume_front("_Z");
   return symbol.ltrim("ZNKVRO");
@@ -35,7 +35,7 @@ const DILocation* user_location(const DILocation* location) {
 }
 
 std::string call_chain(const DILocation* location) {
-  constexpr std::size_t longest_name = 160;
+  constexpr std::size_t max_name_length = 160;
   std::string chain;
   for (const DILocation* frame = location; frame != nullptr; frame = frame->getInlinedAt()) {
     const DISubprogram* const subprogram = frame->getScope()->getSubprogram();
@@ -43,7 +43,7 @@ std::string call_chain(const DILocation* location) {
     if (is_weft_internal(symbol)) continue;
     const std::string name = readable_name(subprogram, symbol);
     chain += formatv("\n    {0} {1} ({2})", chain.empty() ? "in" : "called from",
-                     name.size() > longest_name ? subprogram->getName() : name, file_and_line(*frame));
+                     name.size() > max_name_length ? subprogram->getName() : name, file_and_line(*frame));
   }
   return chain;
 }
@@ -55,7 +55,7 @@ std::string readable_name(const DISubprogram* subprogram, StringRef symbol) {
   const std::string demangled = demangle(symbol);
   StringRef name = demangled;
   name.consume_front("void ");
-  // Its shape and types would fill a page.
+  // A standard kernel's template arguments would fill a page.
   if (name.consume_front("weft::detail::algorithms::"))
     return "weft::" + name.substr(0, name.find_first_of("<(")).str();
   // Nobody writes a span's default extent.

@@ -13,7 +13,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Says what is wrong, or is empty.
+/// A description of a broken invariant, or empty if there is none.
 using Problem = StringRef;
 
 bool is_scalar(const Type* type) { return type->isIntegerTy() || type->isFloatingPointTy(); }
@@ -65,7 +65,8 @@ bool is_address_of_access(const Use& use) {
   return &use == address_of(*user) || (isa<GetElementPtrInst>(user) && use.getOperandNo() == 0);
 }
 
-/// An integer of 8 or 16 bits only passes between memory, or a `half`, and a wider one.
+/// Checks an integer's width. One of 8 or 16 bits may only carry a value between a wider integer and memory or a
+/// `half`.
 Problem check_integer(const Instruction& instruction, const Profile& profile) {
   const unsigned width = instruction.getType()->getIntegerBitWidth();
   if (width > profile.widest_integer) return "an integer is wider than the profile allows";

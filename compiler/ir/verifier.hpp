@@ -1,14 +1,14 @@
-// Checks that a kernel module keeps the promises of its stage, which kernel_module.hpp lists.
+// Checks the invariants of a kernel module's stage, which kernel_module.hpp lists.
 #pragma once
 
 #include "compiler/ir/kernel_module.hpp"
 
 namespace weft::compiler {
 
-/// Returns the first broken promise, with the instruction that breaks it. It includes LLVM's own checks.
+/// Returns the first broken invariant, with the instruction that breaks it. It also runs LLVM's verifier.
 Error verify_kernel(Module& module, Stage stage);
 
-/// Stops the compiler if `verify_kernel` fails. An emitter might turn such IR into wrong code without a word.
+/// Stops the compiler if `verify_kernel` fails, since an emitter might silently miscompile invalid IR.
 void expect_valid_kernel(Module& module, Stage stage);
 
 }  // namespace weft::compiler

@@ -73,7 +73,7 @@ void exchange_as_integer(Instruction& update) {
   update.eraseFromParent();
 }
 
-/// Accesses of one kind through one base, with nothing between them that could tell their order.
+/// Merges loads, or stores, through one base pointer, where nothing between them depends on their order.
 class Merger {
  public:
   void add(Instruction& access) {
@@ -103,7 +103,7 @@ class Merger {
     return getLoadStoreType(&access)->getPrimitiveSizeInBits() / 8;
   }
 
-  /// Earlier stores may move past this one only if it cannot touch what they write.
+  /// Whether the pending stores may move past a store to this range, because it cannot overlap them.
   bool can_delay(Value* base, std::int64_t offset, std::int64_t bytes) {
     if (groups_.size() != 1 || groups_.front().first != base) return false;
     return none_of(groups_.front().second, [&](const auto& other) {
@@ -121,6 +121,7 @@ class Merger {
     return next == first.first + bytes;
   }
 
+  /// Replaces adjacent accesses with one vector access: at the earliest load, or at the latest store.
   static void merge(Value* base, const Group& members, std::int64_t bytes) {
     const auto accesses = to_vector(make_second_range(members));
     const auto [earliest, latest] =

@@ -18,7 +18,7 @@ Value* load_relaxed(IRBuilderBase& builder, Location location, Type* type) {
   return load;
 }
 
-/// Replaces the word with what `update` makes of it, retrying until nobody came between. Gives the old word.
+/// Builds a compare-exchange loop that replaces the word with what `update` makes of it. Returns the old word.
 Value* update_word(IRBuilderBase& builder, Location location, Type* type, function_ref<Value*(Value*)> update) {
   Value* const first = load_relaxed(builder, location, type);
   BasicBlock* const before = builder.GetInsertBlock();
@@ -64,8 +64,8 @@ void unlock(IRBuilderBase& builder, Location lock) {
   set_scope(*store, scope::group);
 }
 
-/// A subgroup goes round until all its threads have had the lock. If each left on its own, a driver could hold it at
-/// the exit, with the lock, until the others came.
+/// Performs the access under a spin lock. The subgroup loops until all its threads have had the lock. If each thread
+/// left on its own, a driver could stall it at the exit, still holding the lock, until the others arrived.
 void do_under_lock(Instruction& access, Location lock) {
   Function& function = *access.getFunction();
   const Location location = location_of(access);

@@ -7,7 +7,7 @@
 namespace weft::compiler {
 namespace {
 
-/// In integers throughout, since a GPU may take a denormal for zero.
+/// Returns the bits of a float widened to a double. It uses only integer operations, since a GPU may flush denormals.
 Value* widened_bits(IRBuilderBase& b, Value* single) {
   constexpr unsigned rebias = 1023 - 127;
   Value* const bits = b.CreateBitCast(single, b.getInt32Ty());

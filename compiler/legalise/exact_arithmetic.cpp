@@ -23,7 +23,7 @@ std::uint64_t wanted_division(const Instruction& operation) {
   return is_loose ? 0 : feature_bit(feature::exact_division);
 }
 
-/// Takes the name of the function for doubles.
+/// Replaces the operation with a call of the device library. `name` is that of the function for doubles.
 void call_instead(Instruction& operation, const Twine& name, ArrayRef<Value*> operands) {
   Type* const real = operation.getType();
   const FunctionCallee callee = operation.getModule()->getOrInsertFunction(
@@ -32,7 +32,7 @@ void call_instead(Instruction& operation, const Twine& name, ArrayRef<Value*> op
   replace(operation, IRBuilder<>(&operation).CreateCall(callee, operands));
 }
 
-/// One estimate, and one test of its range, serve both a root and a division by it.
+/// Fuses each `a / sqrt(x)` into one library call, in which one estimate and one range test serve both operations.
 void refine_divisions_by_roots(Function& function, std::uint64_t features) {
   const auto is_refined = [&](const Instruction* operation) {
     return (wanted_division(*operation) & ~features) == feature_bit(feature::exact_division);
@@ -62,13 +62,13 @@ void round_divisions_exactly(Function& function, const image::Variant& variant) 
   const std::uint64_t features = variant.features;
   const bool refines = (features & exact_fma) != 0;
   if (refines) refine_divisions_by_roots(function, features);
-  const StringRef way = refines ? "refined_" : "soft_";
+  const StringRef prefix = refines ? "refined_" : "soft_";
   for (Instruction* operation : all<Instruction>(function)) {
     if ((wanted_division(*operation) & ~features) == 0) continue;
     if (isa<CallInst>(operation)) {
-      call_instead(*operation, way + "sqrt", operation->getOperand(0));
+      call_instead(*operation, prefix + "sqrt", operation->getOperand(0));
     } else {
-      call_instead(*operation, way + "divide", {operation->getOperand(0), operation->getOperand(1)});
+      call_instead(*operation, prefix + "divide", {operation->getOperand(0), operation->getOperand(1)});
     }
   }
 }

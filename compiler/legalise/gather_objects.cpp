@@ -54,7 +54,7 @@ class ConstantWriter {
   const DataLayout& layout_;
 };
 
-/// Returns their bytes.
+/// Joins the constant tables into the `constants` object, and returns its bytes.
 std::string gather_constants(Module& module) {
   ConstantWriter writer(module.getDataLayout());
   for (GlobalVariable& table : module.globals()) {
@@ -73,7 +73,7 @@ std::string gather_constants(Module& module) {
   return std::move(writer.bytes);
 }
 
-/// Returns the bytes that each subgroup adds to the object.
+/// Joins the per-subgroup arrays into one object, and returns the bytes that each subgroup adds to it.
 std::uint32_t gather_subgroup_arrays(Function& entry) {
   Module& module = *entry.getParent();
   SmallVector<GlobalVariable*> arrays;

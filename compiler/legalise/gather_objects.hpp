@@ -13,8 +13,8 @@ struct ConstantBlock {
   void fields(auto& visit) { visit("bytes", bytes); }
 };
 
-/// Makes the argument block and the context objects. Joins the constant tables into one object, and the arrays that
-/// have an element for each subgroup into another. Fills in the variant's use of memory.
+/// Turns the argument block and the context into objects. Joins the constant tables into one object, and the
+/// per-subgroup arrays into another. Fills in the variant's use of memory.
 ///
 /// The builtins that no shading language has become reads of the `DispatchContext`, and each shuffle names its lane:
 ///

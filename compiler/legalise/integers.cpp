@@ -8,7 +8,7 @@ namespace {
 
 unsigned width_of(const Value* value) { return value->getType()->getIntegerBitWidth(); }
 
-/// Spells what treats a bool as a number in terms of selects and wider integers.
+/// Rewrites arithmetic on `i1` as selects and wider integers.
 void lower_bool_arithmetic(Instruction& instruction) {
   if (!isa<CastInst, ICmpInst, BinaryOperator>(instruction)) return;
   IRBuilder<> builder(&instruction);
@@ -36,7 +36,7 @@ void lower_bool_arithmetic(Instruction& instruction) {
   replace(instruction, builder.CreateIsNotNull(builder.CreateAnd(result, 1)));
 }
 
-/// Holds each odd integer zero-extended in the next power of two, of at least 32 bits.
+/// Promotes each integer of an unsupported width to the next power of two, of at least 32 bits, zero-extended.
 class Promoter final : public Retyper {
   static Type* container(Type* type) {
     if (!type->isIntegerTy() || type->isIntegerTy(1)) return type;
@@ -56,7 +56,7 @@ class Promoter final : public Retyper {
   Value* operand(IRBuilderBase& builder, const Instruction& instruction, unsigned index, bool is_signed) {
     Value *const original = instruction.getOperand(index), *value = part(original);
     if (value == original) return value;
-    // An undefined value is any narrow one, not any wide one.
+    // Undef becomes zero, since the promoted value's high bits must be clear.
     if (isa<UndefValue>(value)) value = Constant::getNullValue(value->getType());
     const unsigned spare = width_of(value) - width_of(original);
     return is_signed ? builder.CreateAShr(builder.CreateShl(value, spare), spare) : value;

@@ -19,7 +19,7 @@ class Expander {
         type_(x_->getType()),
         width_(type_->getScalarSizeInBits()) {}
 
-  /// Null if the call stays. The result may use other intrinsics that need expanding.
+  /// Returns the call's expansion, or null if the call stays. The result may use other intrinsics that need expanding.
   Value* expand() {
     if (type_->isFloatingPointTy()) return real();
     if (id_ == ptrmask) return b_.CreateIntToPtr(b_.CreateAnd(b_.CreatePtrToInt(x_, y_->getType()), y_), type_);
@@ -136,7 +136,7 @@ class Expander {
     return result;
   }
 
-  /// As minnum or maxnum, but NaN wins, and -0 is below +0.
+  /// Expands `minimum` or `maximum`, which differ from minnum and maxnum in that NaN wins and -0 is below +0.
   Value* ordered_extreme() {
     Value* const either =
         b_.CreateBinaryIntrinsic(id_ == Intrinsic::minimum ? Intrinsic::minnum : Intrinsic::maxnum, x_, y_);

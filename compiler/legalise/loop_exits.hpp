@@ -8,7 +8,7 @@ namespace weft::compiler {
 /// Expects reducible control flow without switches, and leaves the loops simplified and in LCSSA form.
 ///
 ///   before:  loop { if (a) goto x;  if (b) goto y; }
-///   after:   loop { if (a) { way = 0; break; }  if (b) { way = 1; break; } }  if (way < 1) goto x; else goto y;
+///   after:   loop { if (a) { exit = 0; break; }  if (b) { exit = 1; break; } }  if (exit < 1) goto x; else goto y;
 void unify_loop_exits(Function& function, Optimiser& optimiser);
 
 }  // namespace weft::compiler

@@ -35,10 +35,11 @@ void emulate_atomic(Instruction& access, unsigned word_bytes);
 /// exchanges, add, sub, and, or, xor, min and max. The addition of floats stays too, if the profile has it.
 void legalise_atomics(Function& function, const Profile& profile);
 
-/// Whether any legal atomic is of 64 bits in shared memory.
+/// Whether the kernel has a 64-bit atomic access to shared memory. Atomics must have been legalised.
 bool has_wide_shared_atomics(Function& entry);
 
-/// Makes those plain accesses under one lock for the group, which adds to the variant's shared memory.
+/// Turns the 64-bit atomics in shared memory into plain accesses under one lock for the group. The lock adds to the
+/// variant's shared memory.
 void lock_wide_shared_atomics(Function& entry, image::Variant& variant);
 
 }  // namespace weft::compiler

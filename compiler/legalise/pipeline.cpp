@@ -36,7 +36,7 @@ void lower_small_floats(Function& function, const Profile& profile, Optimiser& o
 /// Splits and merges accesses, and then gives each its object and offset. Notes if the kernel needs stored pointers.
 void resolve_pointers(Function& function, const Profile& profile, image::Variant& variant) {
   expand_constant_expressions(function);
-  // Before copies and odd accesses are split, while a pointer in memory is still loaded as one.
+  // The analysis runs before copies and odd accesses are split, while a pointer in memory is still loaded as a pointer.
   const PointsTo points_to(function, variant.resources, profile.pointers);
   expand_all_copies(function);
   split_odd_accesses(function);
@@ -91,7 +91,7 @@ Pipeline memory_legalisation() {
   return {
       function_pass<expand_intrinsics>,  kernel_pass<gather_objects>,
       function_pass<flatten_aggregates>, function_pass<resolve_pointers>,
-      function_pass<legalise_atomics>,  // It must know which object each is in.
+      function_pass<legalise_atomics>,  // Needs each access's object, so it goes last.
   };
 }
 

@@ -1,4 +1,4 @@
-// The stretches of pipeline that take a portable kernel to the structured stage. Each follows the `Profile`.
+// The partial pipelines that take a portable kernel to the structured stage. Each follows the `Profile`.
 #pragma once
 
 #include "compiler/ir/optimiser.hpp"

@@ -10,10 +10,10 @@ namespace weft::compiler {
 namespace {
 
 /// `start` plus the bytes that a getelementptr moves by, in `start`'s type.
-Value* add_step(IRBuilderBase& builder, GetElementPtrInst& step, Value* start) {
+Value* add_gep_offset(IRBuilderBase& builder, GetElementPtrInst& gep, Value* start) {
   SmallMapVector<Value*, APInt, 4> indices;
   APInt constant(64, 0);
-  step.collectOffset(step.getDataLayout(), 64, indices, constant);
+  gep.collectOffset(gep.getDataLayout(), 64, indices, constant);
   const unsigned bits = start->getType()->getIntegerBitWidth();
   const auto add = [&](Value* term) {
     if (isa<ConstantInt>(start) && cast<ConstantInt>(start)->isZero()) {
@@ -56,7 +56,7 @@ class Resolver {
 
     IRBuilder<> builder(&access);
     if (loads_matrix(access) && objects.size() > 1) return resolve_among(access, objects);
-    // An exchange's result is its one user.
+    // A cmpxchg's result is its only user, an extractvalue.
     Instruction* const result = isa<AtomicCmpXchgInst>(access) && !access.use_empty() ? access.user_back() : &access;
     const auto at = [&](Value* object) -> Value* {
       Value* const address = create_address(builder, {object, offset_in(builder, pointer, object)});
@@ -100,7 +100,8 @@ class Resolver {
     if (result != &access) access.eraseFromParent();
   }
 
-  /// Within one variable offsets will do, so that a loop over it keeps no 64-bit address.
+  /// Rewrites a comparison of two pointers into one object as one of their offsets, so that a loop over the object
+  /// keeps no 64-bit address.
   void compare_offsets(ICmpInst& test) {
     if (!test.getOperand(0)->getType()->isPointerTy()) return;
     SmallVector<const Value*> origins;
@@ -112,10 +113,11 @@ class Resolver {
                                                 traced_offset(test.getOperand(1), *objects[0])));
   }
 
-  SmallPtrSet<Value*, 32> addresses;  ///< those that it has built
+  SmallPtrSet<Value*, 32> addresses;  ///< the addresses that the resolver has built
 
  private:
-  /// A matrix's words follow its load, so each object gets a copy of both.
+  /// Resolves a `load_matrix` that may read several objects. Each object gets a copy of the load and of the
+  /// `matrix_word` calls after it.
   void resolve_among(Instruction& load, ArrayRef<Value*> objects) {
     Value* const pointer = address_of(load)->get();
     SmallVector<Instruction*> words;
@@ -169,7 +171,8 @@ class Resolver {
     return traced_offset(pointer, *object);
   }
 
-  /// Computed beside the pointer, step for step, so that the pointer itself is seldom needed.
+  /// Returns the pointer's offset in the object. It is computed in parallel with the pointer, so that the pointer
+  /// itself is seldom needed.
   Value* traced_offset(Value* pointer, Value& object) {
     Type* const type = Type::getIntNTy(object.getContext(), kind_of(object) == ObjectKind::binding ? 64 : 32);
     auto* const definition = dyn_cast<Instruction>(pointer);
@@ -185,9 +188,9 @@ class Resolver {
         offsets->addIncoming(traced_offset(value, object), from);
       return offsets;
     }
-    if (auto* step = dyn_cast<GetElementPtrInst>(pointer);
-        step != nullptr && !isa<ConstantPointerNull>(step->getPointerOperand())) {
-      offset = add_step(builder, *step, traced_offset(step->getPointerOperand(), object));
+    if (auto* gep = dyn_cast<GetElementPtrInst>(pointer);
+        gep != nullptr && !isa<ConstantPointerNull>(gep->getPointerOperand())) {
+      offset = add_gep_offset(builder, *gep, traced_offset(gep->getPointerOperand(), object));
     } else if (auto* choice = dyn_cast<SelectInst>(pointer)) {
       Value *const yes = traced_offset(choice->getTrueValue(), object), *const no = traced_offset(
                                                                             choice->getFalseValue(), object);
@@ -232,7 +235,7 @@ class PointerLowerer final : public Retyper {
       Value* const operand = instruction.getOperand(index);
       return isa<AllocaInst>(operand) ? address_of_object(*operand) : part(operand);
     };
-    if (auto* step = dyn_cast<GetElementPtrInst>(&instruction)) return {add_step(builder, *step, number(0))};
+    if (auto* gep = dyn_cast<GetElementPtrInst>(&instruction)) return {add_gep_offset(builder, *gep, number(0))};
     if (auto* comparison = dyn_cast<ICmpInst>(&instruction))
       return {builder.CreateICmp(comparison->getPredicate(), number(0), number(1))};
     if (!isa<CastInst>(instruction)) unexpected(instruction);
@@ -254,12 +257,13 @@ void resolve_accesses(Function& function, const PointsTo& points_to) {
   for (ICmpInst* test : all<ICmpInst>(function)) resolver.compare_offsets(*test);
 
   expand_constant_expressions(function);
-  // A variable stays, as the object of its accesses. Every other use gets its number through a step of zero.
+  // An alloca stays as the object of its accesses. Every other use goes through a zero-offset GEP, which is then
+  // lowered to the alloca's virtual address.
   for (AllocaInst* variable : all<AllocaInst>(function)) {
     IRBuilder<> builder(variable->getNextNode());
-    Value* const step = builder.Insert(GetElementPtrInst::Create(builder.getInt8Ty(), variable, {builder.getInt64(0)}));
+    Value* const gep = builder.Insert(GetElementPtrInst::Create(builder.getInt8Ty(), variable, {builder.getInt64(0)}));
     variable->replaceUsesWithIf(
-        step, [&](const Use& use) { return use.getUser() != step && !resolver.addresses.contains(use.getUser()); });
+        gep, [&](const Use& use) { return use.getUser() != gep && !resolver.addresses.contains(use.getUser()); });
   }
   PointerLowerer(points_to, resolver.addresses).run(function);
 }

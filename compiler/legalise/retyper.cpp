@@ -26,6 +26,7 @@ void Retyper::run(Function& function) {
       instruction->replaceAllUsesWith(result.front());
     }
   }
+  // Phis get their incoming values last, since a back edge's value is rebuilt after its phi.
   for (PHINode* merge : map_range(make_filter_range(replaced, IsaPred<PHINode>), CastTo<PHINode>)) {
     const Parts merges = parts(merge);
     for (const auto [value, from] : zip(merge->incoming_values(), merge->blocks()))

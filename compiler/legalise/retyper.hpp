@@ -1,4 +1,4 @@
-// The frame of every pass that replaces values of one type with values of others.
+// The base class of every pass that replaces values of one type with values of other types.
 #pragma once
 
 #include "compiler/llvm.hpp"
@@ -17,13 +17,13 @@ class Retyper {
   /// What a value of this type becomes; nothing if the type stays.
   virtual SmallVector<Type*, 2> part_types(Type* type) const = 0;
   virtual Parts split_constant(Constant& constant) = 0;
-  /// Builds an instruction anew, if its result or an operand changes type. Gives its parts; or its one
-  /// replacement, if its own type stays; or `kept`, to leave it alone.
+  /// Rebuilds an instruction whose result or operand changes type. Returns the result's parts, or its one replacement
+  /// if its own type stays, or `kept` to leave the instruction alone.
   virtual Parts rewrite(IRBuilderBase& builder, Instruction& instruction) = 0;
 
   static inline const Parts kept{nullptr};
 
-  /// A value whose type stays is its own one part.
+  /// Returns the values that replace `value`, or just `value` if its type stays.
   Parts parts(Value* value);
   Value* part(Value* value) { return parts(value).front(); }
   bool changes(Type* type) const { return !part_types(type).empty(); }

@@ -16,7 +16,7 @@ void expand_rounding(Function& function, ArrayRef<Type::TypeID> types) {
     Value *const x = call->getArgOperand(0), *const bits = builder.CreateBitCast(x, builder.getIntNTy(width));
     Value* const sign = builder.CreateAnd(bits, APInt::getSignMask(width));
     Value* const magnitude = builder.CreateUnaryIntrinsic(Intrinsic::fabs, x);
-    // From here on all numbers are whole, so adding it rounds a smaller one.
+    // All numbers from `min_whole` up are whole, so adding it rounds a smaller number to an integer.
     Value* const min_whole = number(std::ldexp(1, call->getType()->getFPMantissaWidth() - 1));
     Value* whole = builder.CreateFSub(builder.CreateFAdd(magnitude, min_whole), min_whole);
     const auto step_if = [&](Value* condition, double by) {

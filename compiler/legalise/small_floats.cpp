@@ -29,7 +29,7 @@ class SmallFloatWidener final : public Retyper {
                    builder.CreateZExt(part(value), builder.getInt32Ty()));
   }
 
-  /// Takes a float or a double.
+  /// Rounds a float or a double to the 16-bit `type`, and returns its bits.
   static Value* narrowed(IRBuilderBase& builder, Value* value, const Type* type) {
     if (value->getType()->isDoubleTy()) value = convert(builder, "double_to_odd_float", builder.getFloatTy(), value);
     return builder.CreateTrunc(

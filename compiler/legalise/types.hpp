@@ -5,9 +5,9 @@
 
 namespace weft::compiler {
 
-/// Spells out in plain instructions each intrinsic but these: on floats fabs, floor, ceil, trunc,
-/// roundeven, sqrt, fma, fmuladd, minnum and maxnum; on 32 and 64 bits abs, min and max; on 32 bits
-/// ctlz and ctpop; and those that copy or set memory. Also division of more than 64 bits.
+/// Expands each intrinsic into plain instructions, except these: fabs, floor, ceil, trunc, roundeven, sqrt, fma,
+/// fmuladd, minnum and maxnum on floats; abs, min and max on 32 and 64 bits; ctlz and ctpop on 32 bits; and those that
+/// copy or set memory. Also expands divisions of more than 64 bits.
 void expand_intrinsics(Function& function);
 
 /// Splits structures, arrays and vectors into scalars. Expects vector arithmetic to be scalarised.
@@ -23,13 +23,14 @@ void flatten_aggregates(Function& function);
 /// The result needs `Library::link_c_library`. With `keep_half`, only bfloat changes.
 void widen_small_floats(Function& function, bool keep_half);
 
-/// For a profile without double: turns each into its bits. Expects no aggregate or vector, and no double arithmetic.
+/// Turns each double into its bits, for a profile without double. The function must have no aggregates, vectors or
+/// double arithmetic.
 ///
 ///   before:  %wide = fpext float %x to double
 ///   after:   an i64 put together from the sign, exponent and fraction of %x
 void keep_doubles_as_bits(Function& function);
 
-/// Whether some half value is more than moved.
+/// Whether the module does arithmetic on `half`, and does not only move such values.
 bool computes_with_half(Module& module);
 
 /// Leaves in half only what every language rounds correctly: sums, differences and products, which
@@ -47,8 +48,7 @@ void widen_inexact_half_operations(Function& function);
 /// Expects no switch, and nothing for `expand_intrinsics` to do.
 void legalise_integers(Function& function, const Profile& profile);
 
-/// Turns each multiply and add that may fuse into llvm.fmuladd, so that a driver need be allowed no
-/// freedom of its own.
+/// Turns each multiply and add that may fuse into llvm.fmuladd, so that the driver's own contraction can be turned off.
 void form_multiply_adds(Function& function);
 
 }  // namespace weft::compiler

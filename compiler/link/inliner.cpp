@@ -6,9 +6,10 @@
 namespace weft::compiler {
 namespace {
 
-/// A round resolves the function pointers that the one before exposed. Only recursion needs more.
+/// Bounds the rounds of inlining. Each resolves the function pointers that the one before exposed, and only recursion
+/// needs more.
 constexpr int max_rounds = 32;
-/// Instructions that the copies of one function may add to one caller before it stays a call.
+/// The most instructions that inlining one function may add to one caller. Beyond that, it stays a call.
 constexpr std::size_t max_growth = 4000;
 constexpr std::size_t min_size_of_call = 60;
 constexpr std::size_t max_instructions = 250'000;
@@ -66,7 +67,7 @@ bool Inliner::inline_round(Function& caller, bool last) {
     const std::size_t growth = stays ? 0 : summary.size * sites.size();
     const bool fits = size + growth <= max_instructions;
     if (fits) size += growth;
-    // From the last, so that splitting a block for one call moves only what lies before the next.
+    // In reverse order, so that splitting a block at one call moves only the instructions up to the next.
     for (CallInst* call : reverse(sites)) {
       const auto name = [&] { return "'" + demangle(callee_name(*call)) + "'"; };
       if (!summary.finished || last) {

@@ -8,13 +8,13 @@ namespace weft::compiler {
 /// Inlines callees first, tidying each, so that a branch that folds costs nothing in its callers.
 ///
 /// A large function that only maps scalars to a scalar stays a call where copies of it would add up, so that code grows
-/// in step with its source. So does any such function that is marked cold. Recursion becomes a refusal.
+/// linearly with its source. So does any such function that is marked cold. Recursion becomes a refusal.
 class Inliner {
  public:
   struct Hooks {
     function_ref<bool(const Function&)> has_body;  ///< asked of each function that has not been prepared
     function_ref<void(Function&)> prepare;         ///< runs once, before the function's own calls are inlined
-    function_ref<void(Function&)> finish = {};     ///< runs after they are
+    function_ref<void(Function&)> finish = {};     ///< runs after the function's calls are inlined
   };
 
   Inliner(Optimiser& optimiser, Hooks hooks) : optimiser_(optimiser), hooks_(hooks) {}

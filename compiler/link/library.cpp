@@ -14,10 +14,11 @@ namespace {
 // The kinds of function in compiler/devicelib.
 constexpr StringLiteral reporting_prefix = "weft_report_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
-constexpr StringLiteral x86_prefix = "weft_x86_";        // the same, and comes first when the host is x86 or Apple's
+constexpr StringLiteral x86_prefix = "weft_x86_";        // overrides `direct_prefix` on x86 and Apple hosts
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
 
-/// Hosts differ in how they pass complex numbers and 128-bit integers, but not in how they store them.
+/// Calls a library function that takes its arguments and result through memory. Hosts differ in how they pass complex
+/// numbers and 128-bit integers, but not in how they store them.
 Value* call_packed(IRBuilderBase& builder, Function& callee, Type* result, ArrayRef<Value*> arguments) {
   IRBuilder<> start(&builder.GetInsertBlock()->getParent()->front().front());
   const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
@@ -58,7 +59,7 @@ void name_wide_conversion(CastInst& conversion) {
   }
 }
 
-/// Points each call of an undefined function at the definition that `find` gives, and inlines it.
+/// Points each call of an undefined function at the definition that `find` returns, and inlines it.
 void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef)> find,
           function_ref<void(Function&)> adapt = {}) {
   Importer importer(module, true);

@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// Reads its bitcode on first use, and then only the functions that a kernel calls.
+/// The device library. Its bitcode is read on first use, and then only the functions that a kernel calls.
 class Library {
  public:
   Library(LLVMContext& context, const Triple& host)
@@ -18,8 +18,8 @@ class Library {
   /// Inlines the functions that report failures and print.
   void link_reporting(Module& module, Optimiser& optimiser);
 
-  /// For a target with no C library: inlines all that `provides` admits, and the conversions between
-  /// 128-bit integers and floating point. Calls stay of what the target `has` itself, and it may `adapt` the rest.
+  /// Inlines the library's C functions, and its conversions between 128-bit integers and floating point. Calls of the
+  /// functions that the target `has` are kept. `adapt` may change each library function before it is inlined.
   void link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has = {},
                       function_ref<void(Function&)> adapt = {});
 

@@ -6,17 +6,19 @@
 namespace weft::compiler {
 namespace {
 
+/// If `entry` loads from a constant table, replaces the call with a switch that has a case for each function of the
+/// right type in the table.
 void expand(CallInst& call, LoadInst& entry) {
   const DataLayout& layout = call.getDataLayout();
-  SmallVector<GEPOperator*> steps;
+  SmallVector<GEPOperator*> geps;
   Value* start = entry.getPointerOperand();
-  for (; isa<GEPOperator>(start); start = steps.back()->getPointerOperand()) steps.push_back(cast<GEPOperator>(start));
+  for (; isa<GEPOperator>(start); start = geps.back()->getPointerOperand()) geps.push_back(cast<GEPOperator>(start));
   auto* const table = dyn_cast<GlobalVariable>(start);
   if (table == nullptr || !table->isConstant() || !table->hasInitializer()) return;
 
   IRBuilder<> builder(&call);
   Value* offset = builder.getInt64(0);
-  for (GEPOperator* step : steps) offset = builder.CreateAdd(emitGEPOffset(&builder, layout, step, true), offset);
+  for (GEPOperator* gep : geps) offset = builder.CreateAdd(emitGEPOffset(&builder, layout, gep, true), offset);
   BasicBlock* const before = call.getParent();
   BasicBlock* const after = before->splitBasicBlock(&call);
   BasicBlock* const none = BasicBlock::Create(call.getContext(), "", call.getFunction());

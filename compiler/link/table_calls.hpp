@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Turns each into a switch of direct calls.
+/// Turns each call through a constant table of functions into a switch of direct calls.
 ///
 ///   before:  %f = load ptr, ptr (@table + %offset);  call %f(%x)
 ///   after:   switch %offset:  0: call @first(%x);  8: call @second(%x)

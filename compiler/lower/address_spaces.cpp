@@ -22,14 +22,15 @@ bool is_from_arguments(const Value& value) {
   return load != nullptr && isa<Argument>(getUnderlyingObject(load->getPointerOperand()));
 }
 
-/// Whether LLVM will see the pointer's space for itself.
+/// Whether LLVM can infer the pointer's address space without help.
 bool has_evident_origin(const Value* pointer) {
   const Value* const object = getUnderlyingObjectAggressive(pointer);
   if (builtin_of(*object) == Builtin::in_space) return has_evident_origin(cast<CallInst>(object)->getArgOperand(0));
   return isa<AllocaInst, Argument, GlobalVariable>(object) || is_from_arguments(*object);
 }
 
-/// Calls `visit` for each user of `pointer`, or of an address computed from it, that is no such address.
+/// Calls `visit` for each user of `pointer` or of an address derived from it, other than the address computations
+/// themselves.
 void for_each_access(Value& pointer, bool through_merges, function_ref<void(User&)> visit) {
   SetVector<Value*> addresses;
   addresses.insert(&pointer);
@@ -65,7 +66,7 @@ Value* cast_through(IRBuilderBase& builder, Value* pointer, unsigned address_spa
   return builder.Insert(new AddrSpaceCastInst(specific, builder.getPtrTy()));
 }
 
-void mark_unchanging(CallInst& builtin) {
+void mark_invariant_loads(CallInst& builtin) {
   if (promised_space(builtin) != space::constant) return;
   for_each_access(builtin, false, [](User& user) {
     if (auto* load = dyn_cast<LoadInst>(&user); load != nullptr && load->isSimple())
@@ -110,7 +111,7 @@ void resolve_spaces(Function& entry) {
 void cast_to_known_spaces(Function& entry) {
   for (CallInst* builtin : calls_of(entry, Builtin::in_space)) {
     const space promised = promised_space(*builtin);
-    mark_unchanging(*builtin);
+    mark_invariant_loads(*builtin);
     IRBuilder<> builder(builtin);
     Value* const pointer = builtin->getArgOperand(0);
     replace(*builtin, promised == space::private_
@@ -128,7 +129,7 @@ void cast_to_known_spaces(Function& entry) {
 
 void forget_spaces(Function& entry) {
   for (CallInst* builtin : calls_of(entry, Builtin::in_space)) {
-    mark_unchanging(*builtin);
+    mark_invariant_loads(*builtin);
     replace(*builtin, builtin->getArgOperand(0));
   }
 }

@@ -7,10 +7,10 @@ namespace weft::compiler {
 
 /// Marks as constant what a kernel function only reads through a `__restrict` parameter.
 ///
-/// Expects that function, with its callees inlined.
+/// The function's callees must have been inlined.
 void mark_restricted_inputs(Function& kernel);
 
-/// Removes each `in_space` builtin that tells nothing new, and refuses each that is false. Also makes
+/// Removes each redundant `in_space` builtin, and refuses each that contradicts the pointer's origin. Also makes
 /// atomics on a thread's own variables plain, since GPUs have none there.
 void resolve_spaces(Function& entry);
 
@@ -23,7 +23,8 @@ void resolve_spaces(Function& entry);
 ///            %q = addrspacecast ptr addrspace(1) %g to ptr        ; used in place of %p
 void cast_to_known_spaces(Function& entry);
 
-/// For targets without generic pointers: drops those builtins, and keeps only which loads read what never changes.
+/// For targets without generic pointers: drops the `in_space` builtins, after marking the loads from constant memory as
+/// invariant.
 void forget_spaces(Function& entry);
 
 }  // namespace weft::compiler

@@ -12,8 +12,8 @@ using namespace PatternMatch;
 
 constexpr std::uint64_t max_bytes = 16 << 10;
 
-/// Whether it can run again while what it gave last time is still in use.
-bool piles_up(AllocaInst& array, const DominatorTree& dominators) {
+/// Whether the alloca can run again while its previous allocation is still live.
+bool accumulates(AllocaInst& array, const DominatorTree& dominators) {
   const auto frees = [&](Instruction& instruction) {
     Instruction* saved = nullptr;
     return match(&instruction, m_Intrinsic<Intrinsic::stackrestore>(m_Instruction(saved))) &&
@@ -41,14 +41,14 @@ void settle_allocations(Function& function) {
   AssumptionCache assumptions(function);
   const DataLayout& data = function.getDataLayout();
   for (AllocaInst* array : arrays) {
-    const std::uint64_t most = LazyValueInfo(&assumptions, &data)
-                                   .getConstantRange(array->getArraySize(), array, false)
-                                   .getUnsignedMax()
-                                   .getLimitedValue();
-    if (SaturatingMultiply<std::uint64_t>(most, data.getTypeAllocSize(array->getAllocatedType())) > max_bytes ||
-        piles_up(*array, dominators))
+    const std::uint64_t max_count = LazyValueInfo(&assumptions, &data)
+                                        .getConstantRange(array->getArraySize(), array, false)
+                                        .getUnsignedMax()
+                                        .getLimitedValue();
+    if (SaturatingMultiply<std::uint64_t>(max_count, data.getTypeAllocSize(array->getAllocatedType())) > max_bytes ||
+        accumulates(*array, dominators))
       return;
-    array->setAllocatedType(ArrayType::get(array->getAllocatedType(), most));
+    array->setAllocatedType(ArrayType::get(array->getAllocatedType(), max_count));
     array->setOperand(0, ConstantInt::get(Type::getInt32Ty(function.getContext()), 1));
     array->moveBefore(function.front(), function.front().begin());
   }

@@ -1,4 +1,4 @@
-// What is left of a library's temporaries, once inlining has shown their sizes.
+// Removes the dynamic allocations of a library's temporaries, once inlining has shown their sizes.
 #pragma once
 
 #include "compiler/llvm.hpp"
@@ -6,7 +6,7 @@
 namespace weft::compiler {
 
 /// Drops each `free` and `delete` of null. Makes a plain variable of each `alloca` and variable-length array whose
-/// size has a small bound, unless a loop piles them up.
+/// size has a small bound, unless a loop accumulates them.
 ///
 ///   before:  if (needed) %scratch = alloca i8, i64 (%n & 63)
 ///   after:   %scratch = alloca [63 x i8]        ; at the function's start

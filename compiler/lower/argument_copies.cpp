@@ -5,8 +5,9 @@
 namespace weft::compiler {
 namespace {
 
-/// Where the variable would lie in the block, if this write fills part of it from there.
-std::optional<std::int64_t> place_in_block(const Instruction& write, const AllocaInst& variable) {
+/// If `write` copies part of the argument block into `variable`, returns the offset in the block that matches the
+/// variable's start.
+std::optional<std::int64_t> offset_in_block(const Instruction& write, const AllocaInst& variable) {
   const Value *to = nullptr, *from = nullptr;
   if (const auto* copy = dyn_cast<MemTransferInst>(&write)) {
     to = copy->getRawDest();
@@ -40,7 +41,7 @@ bool forward_copy(AllocaInst& variable) {
       } else if (user->isLifetimeStartOrEnd()) {
         writes.insert(user);
       } else {
-        const std::optional<std::int64_t> here = place_in_block(*user, variable);
+        const std::optional<std::int64_t> here = offset_in_block(*user, variable);
         if (!here || *here != place.value_or(*here)) return false;
         place = here;
         writes.insert(user);
@@ -51,11 +52,12 @@ bool forward_copy(AllocaInst& variable) {
 
   Argument* const block = variable.getFunction()->getArg(0);
   // The accesses may rely on an alignment that only the variable had.
-  if (const Align most = commonAlignment(block->getParamAlign().valueOrOne(), *place); most < variable.getAlign()) {
+  if (const Align max_alignment = commonAlignment(block->getParamAlign().valueOrOne(), *place);
+      max_alignment < variable.getAlign()) {
     for (Instruction* read : reads) {
-      if (auto* load = dyn_cast<LoadInst>(read)) load->setAlignment(std::min(load->getAlign(), most));
+      if (auto* load = dyn_cast<LoadInst>(read)) load->setAlignment(std::min(load->getAlign(), max_alignment));
       if (auto* copy = dyn_cast<MemTransferInst>(read))
-        copy->setSourceAlignment(std::min(copy->getSourceAlign().valueOrOne(), most));
+        copy->setSourceAlignment(std::min(copy->getSourceAlign().valueOrOne(), max_alignment));
     }
   }
   for (Instruction* write : writes) write->eraseFromParent();

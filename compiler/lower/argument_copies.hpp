@@ -1,4 +1,4 @@
-// The copies of the argument block that passing by value makes.
+// Removes the copies of the argument block that passing by value makes.
 #pragma once
 
 #include "compiler/llvm.hpp"

@@ -69,7 +69,8 @@ Expected<SmallVector<Operand>> parse_operands(IRBuilderBase& builder, CallInst& 
   return operands;
 }
 
-/// From GCC's spelling to LLVM's. A percent sign before a letter starts a register's name.
+/// Translates an assembly template from GCC's syntax to LLVM's. A percent sign before a letter starts a register's
+/// name.
 Expected<std::string> translate(StringRef text, unsigned operand_count) {
   std::string result;
   while (!text.empty()) {

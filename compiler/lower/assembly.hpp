@@ -1,4 +1,4 @@
-// `weft::assembly`, the escape to a target's own instructions.
+// Lowers `weft::assembly`, which gives a kernel access to a target's own instructions.
 #pragma once
 
 #include "compiler/llvm.hpp"

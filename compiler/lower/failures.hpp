@@ -8,7 +8,7 @@
 namespace weft::compiler {
 
 /// Turns each `fail` builtin into a report and a `thread_exit` builtin. A loop that polls memory may be
-/// waiting for the failed thread, so it watches the report and leaves too.
+/// waiting for the failed thread, so it watches the report and exits too.
 ///
 ///   before:  if (bad) fail("text");        while (!ready.load()) {}
 ///   after:   if (bad) { report(index of "text"); thread_exit; }

@@ -15,7 +15,7 @@ void allow_contraction(Function& function) {
       operation->setHasAllowContract(true);
 }
 
-/// Takes that permission back from a function and from all that it calls. What Clang fuses within one expression stays
+/// Removes the `contract` flag from a function and from all that it calls. What Clang fuses within one expression stays
 /// fused, as it does on the host.
 void forbid_contraction(Function& function) {
   SetVector<Function*> reached(from_range, std::array{&function});

@@ -21,7 +21,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Follows the answers through the entry's branches, and drops the code that they rule out.
+/// Propagates the folded target queries through the entry's branches, and drops the code that they rule out.
 void settle_constants(Function& entry, Optimiser& optimiser) { optimiser.settle_constants(entry); }
 
 bool is_divergent(const KernelInfo& info) { return !info.is_convergent; }
@@ -83,7 +83,7 @@ Pipeline portable_pipeline() {
       kernel_pass<lower_failures>,
       kernel_pass<link_reporting>,
       kernel_pass<find_resources>,  // After reporting, which reads the strings that it is given.
-      // After the resources, whose conditions are plainer in the branches as they were written.
+      // Predication follows `find_resources`, whose guards are easier to read from the original branches.
       only_if<is_divergent>({kernel_pass<make_convergent>, kernel_pass<link_reporting>}),
       kernel_pass<drop_uniformity_hints>,
       kernel_pass<drop_tensor_map_builtins>,

@@ -8,11 +8,11 @@
 namespace weft::compiler {
 namespace {
 
-/// One thing that a record holds.
+/// One argument in a printf record.
 struct Item {
   Value* value;
   bool is_text = false;
-  Value* precision = nullptr;  ///< bounds a text; negative or absent if nothing does
+  Value* precision = nullptr;  ///< limits a string's length; negative or null for no limit
 };
 
 Error problem(const Twine& text) { return createStringError(text); }
@@ -93,6 +93,8 @@ Value* as_two_words(IRBuilderBase& builder, Value* number) {
   return builder.CreateBitOrPointerCast(number, builder.getInt64Ty());
 }
 
+/// Replaces the call with code that measures its record, reserves that many words of output, and writes the items if
+/// they fit.
 void write_record(CallInst& call, ArrayRef<Item> items, Texts& texts) {
   IRBuilder<> builder(&call);
   Type* const word = builder.getInt32Ty();

@@ -19,8 +19,8 @@ struct TargetQuery {
   friend auto operator<=>(const TargetQuery&, const TargetQuery&) = default;
 };
 
-/// Empty if the kernel is the same for every target. One whose arguments are not constants is listed
-/// for every target, with version 0.
+/// Returns the kernel's `weft::on` queries, so an empty set means that it is the same for every target. A query whose
+/// arguments are not constants is listed for every target, with version 0.
 std::set<TargetQuery> target_queries(Function& entry);
 
 /// The fact that says which device a module is specialised for.
@@ -46,9 +46,9 @@ void fold_reflection(Function& function, const Specialisation& device, image::Va
 struct Declarations {
   bool independent_threads = false;  ///< it is the body of a `for_each`
   std::string unavailable;           ///< why it is not for this target, if it says
-  std::uint32_t targets = ~0U;       ///< a bit for each
+  std::uint32_t targets = ~0U;       ///< a bit for each target that it is for
 
-  /// Empty if the kernel is for the target.
+  /// Returns why the kernel is not for the target, or an empty string if it is.
   std::string refusal(target where) const;
 
   void fields(auto& visit) {

@@ -23,8 +23,8 @@ cl::opt<bool> prints_portable("weft-print-portable", cl::desc("Print each kernel
 /// Extra optimisation rounds, to remove dead library code that is illegal on devices.
 constexpr int max_extra_rounds = 4;
 
-/// What every target wants, and nothing that depends on which branches diverge. Jump threading and unswitching are
-/// left to targets, since they are safe around a barrier only where LLVM knows that branches diverge.
+/// Returns the LLVM passes that suit every target. Jump threading and unswitching are left to targets, since they are
+/// safe around a barrier only where LLVM knows that branches diverge.
 std::string simplifying_passes() {
   return formatv(
       "globaldce,function(lower-expect,{0},sroa,scalarizer<load-store>,early-cse<memssa>,sccp,{1},{0},memcpyopt,"
@@ -54,7 +54,7 @@ void simplify_until_legal(Module& module, const EarlyViolations& early, Library&
 
 Pipeline simplification_pipeline() {
   return {
-      kernel_pass<lower_assembly>,  // This and the next hide variables' addresses in calls, so they go first.
+      kernel_pass<lower_assembly>,  // Goes first, as does `resolve_spaces`: their builtins block SROA.
       kernel_pass<resolve_spaces>,          kernel_pass<note_early_violations>, kernel_pass<unroll_long_double_loops>,
       llvm_passes(simplifying_passes()),    kernel_pass<simplify_until_legal>,  kernel_pass<drop_unused_matrix_words>,
       kernel_pass<read_arguments_in_place>,
@@ -76,7 +76,7 @@ Versions simplify_for_whole_groups(std::unique_ptr<Module> written, Library& lib
   };
   Versions result = simplified(true, false);
   std::optional<Violation> divergence = find_divergence(entry_of(*result.front()), optimiser);
-  // The hints would hinder the optimiser, so they serve only in a proof.
+  // The `subgroup_uniform` hints would hinder the optimiser, so they are kept only in a copy that proves convergence.
   if (divergence && !calls_of(entry_of(*written), Builtin::subgroup_uniform).empty())
     divergence = find_divergence(entry_of(*simplified(true, true).front()), optimiser);
   if (!divergence) return result;

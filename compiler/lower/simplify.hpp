@@ -25,7 +25,7 @@ struct EarlyViolations {
 Versions simplify_for_whole_groups(std::unique_ptr<Module> written, Library& library, Optimiser& optimiser,
                                    Diagnostics& diagnostics);
 
-/// What that runs each time.
+/// The pipeline that `simplify_for_whole_groups` runs on each attempt.
 Pipeline simplification_pipeline();
 
 /// Reports what no device can run, and the use of groups in the body of a `for_each`.

@@ -22,7 +22,7 @@ void add_variable(ProgramVariable variable, KernelInfo& info) {
   info.variables.push_back(std::move(variable));
 }
 
-/// Null if the kernel no longer uses it.
+/// Returns the module's copy of a host variable, or null if the kernel no longer uses it.
 GlobalVariable* copy_of(Module& module, StringRef host_symbol) {
   const auto found =
       find_if(module.globals(), [&](const GlobalVariable& each) { return host_symbol_of(each) == host_symbol; });

@@ -5,10 +5,11 @@
 
 namespace weft::compiler {
 
-/// Takes one of divide, sqrt, rsqrt, sin, cos, exp, exp2, log and log2. Gives null to leave it as it is.
+/// Builds the approximation of divide, sqrt, rsqrt, sin, cos, exp, exp2, log or log2. Returns null to keep the exact
+/// operation.
 using Approximate = function_ref<Value*(IRBuilderBase&, StringRef name, ArrayRef<Value*> operands)>;
 
-/// Replaces each such operation on `float` with what `build` makes of it.
+/// Replaces each `float` operation that may be approximated with what `build` makes of it.
 ///
 ///   before:  %r = call afn float @llvm.sqrt.f32(float %x);  %y = fdiv afn float 1.0, %r
 ///   after:   %y = build("rsqrt", %x)

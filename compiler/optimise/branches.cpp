@@ -9,7 +9,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr StringLiteral hidden_root = "weft_hidden_root", hidden_division = "weft_hidden_division";
-constexpr std::size_t longest_copied_block = 12;
+constexpr std::size_t max_copied_block_size = 12;
 constexpr unsigned max_copies = 4;
 void hide(Instruction& operation) {
   const auto* const intrinsic = dyn_cast<IntrinsicInst>(&operation);
@@ -40,7 +40,7 @@ void reveal(CallInst& call) {
 }
 
 bool is_worth_copying(const BasicBlock& block) {
-  return isa<PHINode>(block.front()) && block.size() <= longest_copied_block &&
+  return isa<PHINode>(block.front()) && block.size() <= max_copied_block_size &&
          !block.hasNPredecessorsOrMore(max_copies + 1) && none_of(block, IsaPred<CallInst>);
 }
 
@@ -49,9 +49,9 @@ bool has_collective(const BasicBlock* block) {
                 [](const Instruction& each) { return isa<CallInst>(each) && cast<CallInst>(each).isConvergent(); });
 }
 
-/// Gives the cycle a new header, which only edges from outside or from behind a collective lead to. If a thread went
-/// round on its way from one entry to another, it would reach the collective one turn after the others. Expects no
-/// phis.
+/// Gives an irreducible cycle a new header, to which only edges from outside or from after a collective lead. If a
+/// thread took the back edge on its way from one entry to another, it would reach the collective one iteration after
+/// the others. The function must have no phis.
 void join_entries(const Cycle& cycle) {
   SetVector<BasicBlock*> leading(from_range, make_filter_range(cycle.getEntries(), std::not_fn(has_collective)));
   for (std::size_t i = 0; i < leading.size(); ++i)
@@ -60,20 +60,20 @@ void join_entries(const Cycle& cycle) {
 
   Function& function = *cycle.getHeader()->getParent();
   IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
-  PHINode* const way = builder.CreatePHI(builder.getInt32Ty(), 2);
-  SwitchInst* const choice = builder.CreateSwitch(way, cycle.getEntries().front());
+  PHINode* const selector = builder.CreatePHI(builder.getInt32Ty(), 2);
+  SwitchInst* const choice = builder.CreateSwitch(selector, cycle.getEntries().front());
   for (const auto [number, entry] : enumerate(cycle.getEntries())) {
     builder.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
     for (BasicBlock* from : to_vector(predecessors(entry)))
-      if (from != way->getParent() && !leading.contains(from))
+      if (from != selector->getParent() && !leading.contains(from))
         from->getTerminator()->replaceSuccessorWith(entry, builder.GetInsertBlock());
-    builder.CreateBr(way->getParent());
-    way->addIncoming(builder.getInt32(number), builder.GetInsertBlock());
+    builder.CreateBr(selector->getParent());
+    selector->addIncoming(builder.getInt32(number), builder.GetInsertBlock());
     if (number != 0) choice->addCase(builder.getInt32(number), entry);
   }
 }
 
-/// Those of which each is the outermost with several entries.
+/// Collects the outermost cycles that have several entries and a collective.
 void find_cycles_to_join(const Cycle& cycle, SmallVectorImpl<const Cycle*>& found) {
   if (none_of(cycle.blocks(), has_collective)) return;
   if (!cycle.isReducible()) return found.push_back(&cycle);

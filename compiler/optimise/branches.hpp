@@ -1,4 +1,4 @@
-// Gives control flow the shapes that a GPU is better off with.
+// Control-flow transformations for GPUs.
 #pragma once
 
 #include "compiler/ir/optimiser.hpp"
@@ -12,7 +12,7 @@ namespace weft::compiler {
 void hide_divisions(Function& function);
 void reveal_divisions(Function& function);
 
-/// Gives each branch its own copy of a short last block, so that threads need not meet again just to end.
+/// Duplicates a short returning block into its predecessors, so that threads need not reconverge just to return.
 ///
 ///   before:  if (edge) v = a; else v = b;  out[i] = v;  return;
 ///   after:   if (edge) { out[i] = a; return; } else { out[i] = b; return; }

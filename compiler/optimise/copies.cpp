@@ -20,7 +20,7 @@ Align common_alignment(const MemIntrinsic& operation) {
   return copy != nullptr ? std::min(destination, copy->getSourceAlign().valueOrOne()) : destination;
 }
 
-/// Not folded, so that its base stays the pointer that the operation had.
+/// Returns `start + offset` as an unfolded instruction, so that its base stays the operation's own pointer.
 Value* after(IRBuilderBase& builder, Value* start, Value* offset) {
   return builder.Insert(GetElementPtrInst::Create(builder.getInt8Ty(), start, {offset}));
 }
@@ -45,7 +45,7 @@ void store_piece(IRBuilderBase& builder, MemIntrinsic& operation, Value* offset,
       ->setAAMetadata(operation.getAAMetadata());
 }
 
-/// Says whether the operation was short enough.
+/// Expands a short operation into straight-line accesses, and returns false if it is too long.
 bool expand_straight(MemIntrinsic& operation, Align widest) {
   const auto* const length = dyn_cast<ConstantInt>(operation.getLength());
   const Align alignment = common_alignment(operation);

@@ -13,8 +13,8 @@ namespace weft::compiler {
 ///            store <4 x i32> %piece, ptr %to, align 16
 void expand_small_copies(Function& function);
 
-/// Turns each long memcpy and memset into a loop of such accesses. A GPU back end would go byte by byte.
-/// Also expands every memmove.
+/// Turns each long memcpy and memset into a loop of the widest accesses that its alignment allows. A GPU back end would
+/// go byte by byte. Also expands every memmove.
 void expand_long_copies(Function& function);
 
 /// Turns every memcpy, memmove and memset into scalar accesses, in a loop if it is long.

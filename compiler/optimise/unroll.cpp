@@ -7,12 +7,12 @@
 namespace weft::compiler {
 namespace {
 
-// All in instructions, after unrolling.
+// The budgets count instructions after unrolling.
 constexpr std::uint64_t full_budget = 1200;
 constexpr std::uint64_t register_array_budget = 8000;
 constexpr std::uint64_t partial_budget = 400;
 
-/// What one thread can have. A larger array stays in memory whatever is unrolled.
+/// The registers that one thread can have. A larger array stays in memory whatever is unrolled.
 constexpr std::uint64_t register_file_bytes = 1024;
 
 bool indexes_private_array(const Loop& loop) {
@@ -39,6 +39,8 @@ struct Unrolled {
   bool straight = true;  ///< no loop is left
 };
 
+/// Marks the loop and its inner loops for unrolling, innermost first, and returns its size afterwards. A loop that
+/// indexes a small private array gets a larger budget, since unrolling lets the array live in registers.
 Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, bool partial) {
   Unrolled body;
   for (Loop* inner : loop) {
@@ -50,18 +52,18 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, b
     if (loops.getLoopFor(block) == &loop)
       body.size += count_if(*block, [](const Instruction& i) { return !isa<PHINode, GetElementPtrInst, CastInst>(i); });
 
-  const std::uint64_t turns = evolution.getSmallConstantTripCount(&loop);
+  const std::uint64_t trip_count = evolution.getSmallConstantTripCount(&loop);
   if (const TransformationMode pragma = hasUnrollTransformation(&loop); pragma != TM_Unspecified)
-    return pragma == TM_ForcedByUser && turns != 0 ? Unrolled{body.size * turns, body.straight}
-                                                   : Unrolled{body.size, false};
+    return pragma == TM_ForcedByUser && trip_count != 0 ? Unrolled{body.size * trip_count, body.straight}
+                                                        : Unrolled{body.size, false};
 
   const std::uint64_t budget = indexes_private_array(loop) ? register_array_budget : body.straight ? full_budget : 0;
-  if (turns != 0 && body.size * turns <= budget) {
+  if (trip_count != 0 && body.size * trip_count <= budget) {
     mark(loop, "llvm.loop.unroll.full");
-    return {body.size * turns, body.straight};
+    return {body.size * trip_count, body.straight};
   }
   if (partial && body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
-    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), turns != 0 ? 8 : 4);
+    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), trip_count != 0 ? 8 : 4);
     if (count > 1)
       mark(loop, "llvm.loop.unroll.count",
            {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(loop.getHeader()->getContext()), count))});

@@ -15,7 +15,7 @@ namespace weft::compiler {
 /// Leaves alone the loops that have a pragma. Expects rotated loops in simplified form.
 void choose_unrolling(Function& function);
 
-/// As `choose_unrolling`, but a loop is unrolled fully or not at all.
+/// Marks loops as `choose_unrolling` does, but only for full unrolling.
 void choose_full_unrolling(Function& function);
 
 /// Marks for full unrolling each loop that computes in long double, which no device can. In the

@@ -99,7 +99,7 @@ void call_on_each(Result (*pass)(Parameters...), ArrayRef<Function*> functions, 
   }(Provided<Parameters>(module, services)...);
 }
 
-template <class... Parameters> bool ask(bool (*test)(Parameters...), Module& module, PassServices& services) {
+template <class... Parameters> bool run_test(bool (*test)(Parameters...), Module& module, PassServices& services) {
   return test(Provided<Parameters>(module, services).get(&entry_of(module))...);
 }
 
@@ -115,7 +115,7 @@ Versions split(Versions (*pass)(std::unique_ptr<Module>, Parameters...), std::un
 
 template <auto Pass> struct Named {};
 
-/// Takes "Named<&weft::compiler::make_reducible>", and returns the function's own name.
+/// Extracts the function's unqualified name from a type name such as "Named<&weft::compiler::make_reducible>".
 std::string function_name(StringRef type_name);
 template <auto Pass> std::string name_of() { return function_name(getTypeName<Named<Pass>>()); }
 
@@ -146,16 +146,18 @@ template <auto Pass>
 inline const PipelineStep function_pass =
     pass_detail::register_pass(pass_detail::name_of<Pass>(), pass_detail::on_functions<Pass>);
 
-/// `Pass` takes the module as a `std::unique_ptr`, and returns the `Versions` that replace it. It is the only kind of
-/// pass that may store a `MachineSpec`. A version whose `image::Variant` has a refusal or code is finished.
+/// A step that replaces the module with several versions. `Pass` takes the module as a `std::unique_ptr` and returns
+/// `Versions`. Only such a pass may store a `MachineSpec`. A version whose `image::Variant` has a refusal or code skips
+/// the rest of the pipeline.
 template <auto Pass>
 inline const PipelineStep multiversion =
     pass_detail::register_pass(pass_detail::name_of<Pass>(), pass_detail::into_versions<Pass>);
 
-/// `Test` takes parameters as a pass does, and returns a `bool`. Neither branch may make versions.
+/// Runs `steps` if `Test` returns true, and else `otherwise`. `Test` takes parameters as a pass does. Neither branch
+/// may contain a `multiversion` step.
 template <auto Test> PipelineStep only_if(Pipeline steps, Pipeline otherwise = {}) {
   PipelineStep step(PipelineStep::Kind::condition, pass_detail::name_of<Test>());
-  step.test = [](Module& module, PassServices& services) { return pass_detail::ask(Test, module, services); };
+  step.test = [](Module& module, PassServices& services) { return pass_detail::run_test(Test, module, services); };
   step.steps = std::move(steps);
   step.otherwise = std::move(otherwise);
   return step;
@@ -166,10 +168,10 @@ PipelineStep llvm_passes(std::string passes);
 /// LLVM's function passes, all of which run on one function before the next.
 PipelineStep llvm_function_passes(std::initializer_list<std::string> passes);
 
-/// Records that the module has reached a stage, and stops the compiler if it breaks that stage's promises.
+/// Records that the module has reached a stage, and stops the compiler if it breaks that stage's invariants.
 PipelineStep verify(Stage stage);
 
-/// A finished version that has no code, and says why. It has no entry either.
+/// Returns an empty module that records why the kernel cannot be compiled for this variant.
 std::unique_ptr<Module> refused_version(LLVMContext& context, image::Variant variant, std::string reason);
 
 Versions one_version(std::unique_ptr<Module> module);

@@ -25,7 +25,8 @@ void flatten(const Pipeline& pipeline, Steps& steps) {
     step.kind == Kind::sequence ? flatten(step.steps, steps) : steps.push_back(&step);
 }
 
-/// LLVM's own adaptor takes a pass's name from its type, and these passes share one.
+/// A pass whose name is set at run time. LLVM's own adaptor takes the name from the pass's type, which all of Weft's
+/// passes share.
 class NamedPass final : public llvm::detail::PassConcept<Module, ModuleAnalysisManager> {
  public:
   using Body = unique_function<PreservedAnalyses(Module&, ModuleAnalysisManager&)>;
@@ -49,7 +50,7 @@ class PassList : public ModulePassManager {
   }
 };
 
-/// A stretch of a pipeline that makes no versions, and so keeps one back end.
+/// A run of pipeline steps without a `multiversion`, which therefore all use one target machine.
 class Segment {
  public:
   Segment(const MachineSpec& spec, PassServices& services)

@@ -12,10 +12,10 @@ namespace weft::compiler {
 Versions run_pipeline(const Pipeline& pipeline, std::unique_ptr<Module> module, Library& library,
                       Diagnostics& diagnostics);
 
-/// Whether the pipeline has left the version without code, or has already given it its code.
+/// Whether the version needs no more passes, because it has been refused or already has its code.
 bool is_finished(const Module& version);
 
-/// Takes Weft's and LLVM's passes by name, between commas.
+/// Parses a comma-separated list of Weft's and LLVM's pass names.
 Expected<Pipeline> parse_pipeline(StringRef text);
 
 /// Writes one step on each line.

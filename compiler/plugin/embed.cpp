@@ -34,7 +34,7 @@ GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bo
   return variable;
 }
 
-/// The variable's initial value, with the runtime's pointer behind it.
+/// Returns the host storage of a program variable: its initial value, followed by a pointer for the runtime's use.
 GlobalVariable* storage_of(GlobalVariable& variable) {
   if (!variable.isConstant()) return &variable;
   Module& host = *variable.getParent();
@@ -46,7 +46,7 @@ GlobalVariable* storage_of(GlobalVariable& variable) {
   return new GlobalVariable(host, value->getType(), false, GlobalValue::PrivateLinkage, value, name);
 }
 
-/// An array of `abi::variable`.
+/// Builds the array of `abi::variable` that lists a kernel's variables.
 Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
   const auto entries = map_to_vector(variables, [&](const ProgramVariable& variable) {
     return ConstantStruct::getAnon({storage_of(*host.getNamedGlobal(variable.host_symbol)),
@@ -56,7 +56,8 @@ Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
   return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");
 }
 
-/// Takes what the builtin has behind the block's alignment: a name or null, the parameters, and their number.
+/// Marks the kernel as exported if the `kernel` builtin names it. The builtin's last three arguments are the name or
+/// null, the parameters, and their number.
 void name_export(const CallBase& builtin, CompiledKernel& compiled) {
   StringRef name, parameters;
   if (!getConstantStringInfo(builtin.getArgOperand(3), name)) return;
@@ -77,7 +78,7 @@ std::vector<image::ArgumentRange> argument_ranges(Function& entry) {
   return encoded.empty() ? std::vector<image::ArgumentRange>() : image::decode(encoded).ranges;
 }
 
-/// Gives the `abi::kernel`.
+/// Adds the kernel's image to the host module, and returns its `abi::kernel`.
 GlobalVariable* embed(Module& host, const CompiledKernel& compiled) {
   const std::string bytes = image::encode(compiled.kernel);
   const std::string hash = toHex(BLAKE3::hash<16>(arrayRefFromStringRef(bytes)), true);
@@ -180,7 +181,7 @@ bool embed_kernels(Module& host, const Options& options) {
     sample.consider(compiled.kernel, image_of(*launches.back().second));
     entries.insert(entry);
   }
-  // Only now, so that a kernel which launches another still shows that it does.
+  // The calls are replaced last, so that a kernel which launches another is still diagnosed.
   SetVector<GlobalVariable*> images;
   for (auto [call, code] : launches) {
     images.insert(&image_of(*code));
@@ -190,7 +191,8 @@ bool embed_kernels(Module& host, const Options& options) {
   name_launchers_after_images(host, images.getArrayRef());
   sample.announce();
   entries.insert(builtin);
-  // A debugger then knows the kernels' lines before the first launch has loaded their code.
+  // With -g the host's copies stay, so that a debugger knows the kernels' lines before the first launch loads their
+  // code.
   if (!has_debug_information(host)) erase_unused(std::move(entries));
   return true;
 }

@@ -18,7 +18,7 @@ struct Options {
 ///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null, ... }      ; this is %code
 ///
 /// Names come from the contents, so the linker merges equal kernels. Errors go to Clang. Expects a
-/// module that no other pass has touched. Says whether it changed.
+/// module that no other pass has touched. Returns whether the module changed.
 bool embed_kernels(Module& host, const Options& options);
 
 }  // namespace weft::compiler

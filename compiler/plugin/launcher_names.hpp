@@ -5,8 +5,8 @@
 
 namespace weft::compiler {
 
-/// The linker keeps one copy of an inline function or template, and with it one file's targets and flags. So each that
-/// leads to a launch gets a hash of the images that it leads to into its name:
+/// The linker keeps one copy of an inline function or template, and with it one file's targets and flags. So each one
+/// that leads to a launch gets a hash of the images that it leads to into its name:
 ///
 ///   before:  define linkonce_odr void @"weft::reduce<int>"(...)
 ///   after:   define linkonce_odr void @"weft::reduce<int>.weft.8120553391"(...)

@@ -7,7 +7,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Where the user's code calls `launch`: the first call of its own on the way up from the builtin.
+/// Returns where the user's code calls `launch`: the first call in user code on the way up from the builtin.
 const DILocation* launch_site(const CallBase& call) {
   const Function* const caller = call.getFunction();
   const DILocation* const place = call.getDebugLoc();
@@ -40,10 +40,10 @@ void report(const Diagnostics& diagnostics, const CallBase& launch) {
     context.diagnose(DiagnosticInfoUnsupported(*launch.getFunction(), message,
                                                DiagnosticLocation(DebugLoc(place_of(error, launch)))));
   }
-  std::set<std::pair<std::string, StringRef>> said;
+  std::set<std::pair<std::string, StringRef>> reported;
   for (const Diagnostic& remark : diagnostics.remarks) {
     const DILocation* const place = place_of(remark, launch);
-    if (said.emplace(place != nullptr ? file_and_line(*place) : "", remark.message).second)
+    if (reported.emplace(place != nullptr ? file_and_line(*place) : "", remark.message).second)
       context.diagnose(OptimizationRemarkMissed("weft", "Slow", DebugLoc(place), launch.getParent()) << remark.message);
   }
 }

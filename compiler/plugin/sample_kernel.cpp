@@ -7,7 +7,7 @@ namespace {
 
 constexpr StringLiteral add_sample = "_ZN4weft6detail3abi10add_sampleEPKv",
                         remove_sample = "_ZN4weft6detail3abi13remove_sampleEPKv";
-/// The first that is not the system's, since a queue may be a global variable.
+/// The earliest constructor priority that the system does not reserve, since a queue may be a global variable.
 constexpr int priority = 101;
 
 Function* make_caller(StringRef callee, GlobalVariable& image) {

@@ -6,15 +6,16 @@
 
 namespace weft::compiler {
 
-/// A file's kernels all have the same targets, so the one that asks least of a device stands for them.
+/// Picks one kernel to represent a file. Its kernels all have the same targets, so the one with the fewest requirements
+/// stands for them all.
 class SampleKernel {
  public:
   void consider(const image::Kernel& kernel, GlobalVariable& image);
-  /// Adds a constructor that gives the runtime its image, and a destructor that takes it back.
+  /// Adds a global constructor that registers the chosen image with the runtime, and a destructor that unregisters it.
   void announce() const;
 
  private:
-  /// Refusals, features and bytes.
+  /// A kernel's number of refusals, its number of required features and its size, compared in that order.
   using Demands = std::array<std::uint64_t, 3>;
 
   GlobalVariable* image_ = nullptr;

@@ -11,7 +11,7 @@
 
 namespace weft::compiler {
 
-/// Best first.
+/// A kernel's variants, in order of preference.
 using Variants = std::vector<image::Variant>;
 
 /// The fact that tells a target's pipeline which devices to compile for. Their oldest version is the variant's.
@@ -29,8 +29,8 @@ struct Target {
   target kind;
   Profile profile;
 
-  /// Takes the module that the profile's `calls` asks for to its `final_stage`. It may make several versions, as when a
-  /// device's features allow better code, and fills in each one's variant.
+  /// Returns the pipeline from the module that `Profile::calls` asks for to `Profile::final_stage`. It may make several
+  /// versions, as when a device's features allow better code, and fills in each one's variant.
   Pipeline (*pipeline)();
 
   /// Returns the code of one version, which has been verified. It may still change the module and the variant. An error
@@ -40,9 +40,9 @@ struct Target {
   /// The versions of device to compile for, newest first, given those that the kernel tests with `weft::on`.
   std::vector<unsigned> (*versions)(ArrayRef<std::string> chips, const std::set<unsigned>& tested);
 
-  // The rest is optional.
+  // The members below are optional.
 
-  /// How the names of its chips start in --weft-targets.
+  /// The prefix of this target's chip names in --weft-targets, such as "sm_".
   StringLiteral chip_prefix = "";
   /// Checks the chips that the user has named, if any, and returns those to compile for.
   Expected<std::vector<std::string>> (*choose_chips)(ArrayRef<StringRef> named, const Triple& host) = nullptr;
@@ -62,7 +62,7 @@ inline std::vector<unsigned> versions_from(unsigned oldest, std::set<unsigned> o
   return {others.rbegin(), std::make_reverse_iterator(others.find(oldest))};
 }
 
-/// For `Target::versions`, where there are no chips.
+/// An implementation of `Target::versions` for a target that has no chips.
 template <unsigned Oldest>
 std::vector<unsigned> tested_versions_from(ArrayRef<std::string> /*chips*/, const std::set<unsigned>& tested) {
   return versions_from(Oldest, tested);

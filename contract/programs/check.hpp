@@ -12,11 +12,11 @@ struct CheckSite {
   std::uint32_t position = 0;  ///< "file:line", as an index into the program's texts
   std::uint32_t alignment = 1;
   Kind kind = Kind::other;
-  bool in_library = false;      ///< so a finding should name the user's call that led here
+  bool in_library = false;      ///< in library code, so a report names the user's call that led here
   bool polls = false;           ///< it reads what another thread may be about to write
   bool has_no_padding = false;  ///< it copies a type in which every byte matters
 
-  // These describe an atomic access or a fence. The scope is a `weft::scope`.
+  // The members below describe an atomic access or a fence. The scope is a `weft::scope`.
   std::uint8_t scope = 0;
   bool acquires = false, releases = false;
 
@@ -36,7 +36,7 @@ struct CheckSite {
 /// A constant in the code, or a shared variable in a group's arena.
 struct CheckObject {
   std::uint32_t offset = 0, bytes = 0;
-  std::uint32_t name = 0;  ///< index of the words that describe it
+  std::uint32_t name = 0;  ///< index of the text that describes it
 
   void fields(auto& visit) {
     visit(1, "offset", offset);
@@ -51,8 +51,8 @@ struct CheckProgram {
   std::vector<std::string> texts;
   std::vector<CheckObject> constants;  ///< by offset
   std::vector<CheckObject> shared;     ///< by offset; the last is dynamic shared memory, whose size the launch gives
-  std::uint64_t stack_bytes = 0;       ///< that one thread's own code needs at most
-  /// An ELF file for debuggers, or nothing. Each of these 64-bit words in it needs the code's address added.
+  std::uint64_t stack_bytes = 0;       ///< the most stack that one thread's own code needs
+  /// An ELF file for debuggers, or empty. The 64-bit words at `debug_fixups` need the code's address added.
   std::string debug_file;
   std::vector<std::uint32_t> debug_fixups;
 
@@ -93,8 +93,8 @@ struct CheckThread {
 
 enum class CheckCollective : std::uint8_t { barrier, subgroup_barrier, shuffle, ballot };
 
-/// The code imports these functions, with this in front of their names. A `site` is an index, and an `origin` is
-/// the pointer that an address was computed from.
+/// The prefix of the runtime functions that the code imports, which are listed below. A `site` is an index, and an
+/// `origin` is the pointer that an address was computed from.
 ///
 ///   const CheckThread* thread()
 ///   void enter(u32 site), leave()                              around a call

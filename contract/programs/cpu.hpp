@@ -67,7 +67,7 @@ struct CpuGroup {
   std::uint32_t id[3];
   std::uint32_t size[3];
   std::uint32_t count[3];
-  std::uint32_t cache_per_thread;  ///< bytes. If a thread writes as many, the launch's output passes the cache by
+  std::uint32_t cache_per_thread;  ///< in bytes; a thread that writes as many uses non-temporal stores
   LaunchContext context;
 };
 

@@ -19,7 +19,7 @@ struct MetalProgram {
       // the kernel uses that one for these two kinds, and needs only a placeholder.
       written,
       read,
-      unchanging,  ///< the same, where no thread writes what this pointer reads
+      unchanging,  ///< a pointer's whole buffer, where no thread writes what it reads
       failure,     ///< the whole buffer of `LaunchContext::failure`
       output,      ///< the whole buffer of `LaunchContext::output`
       constants,   ///< a buffer that starts with `constants`
@@ -46,7 +46,8 @@ struct MetalProgram {
   std::string constants;
   std::vector<Buffer> buffers;  ///< by index
   bool dynamic_shared = false, subgroup_arrays = false;
-  /// Has the function constant, a `uint` that must divide the pipeline's execution width.
+  /// Whether the source has the subgroup-size function constant, a `uint` that must divide the pipeline's execution
+  /// width.
   bool uses_subgroups = false;
 
   void fields(auto& visit) {

@@ -50,7 +50,7 @@ struct OpenClProgram {
 
 /// The architecture of a variant that is only for PoCL on a processor.
 inline constexpr std::string_view opencl_lockstep_architecture = "opencl1.2-lockstep";
-/// For all other devices alone.
+/// The architecture of a variant for every device except PoCL on a processor.
 inline constexpr std::string_view opencl_independent_architecture = "opencl1.2-independent";
 
 }  // namespace weft::image

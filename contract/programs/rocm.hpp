@@ -13,7 +13,7 @@ namespace weft::image {
 struct RocmContext {
   DispatchContext dispatch;
   std::uint32_t group_size[3];
-  /// Not 0 if the kernel may reach such memory, where some chips silently drop most atomic instructions.
+  /// Not 0 if the kernel may reach fine-grained memory, where some chips silently drop most atomic instructions.
   std::uint32_t has_fine_grained_memory = 0;
 };
 
@@ -62,7 +62,7 @@ constexpr std::uint32_t rocm_version(std::string_view chip) {
   return version;
 }
 
-/// RDNA has both widths, and Weft builds for the one that HIP's compiler does.
+/// Returns a chip's wavefront size. RDNA supports 32 and 64, and Weft builds for 32, as HIP's compiler does.
 constexpr std::uint32_t rocm_subgroup_size(std::uint32_t version) { return version < 1000 ? 64 : 32; }
 
 }  // namespace weft::image

@@ -26,7 +26,7 @@ struct VulkanProgram {
   }
 };
 
-/// The ids of its 32-bit specialisation constants. A shader may lack those that it does not use.
+/// The ids of a shader's 32-bit specialisation constants. A shader may lack those that it does not use.
 enum class VulkanConstant : std::uint32_t {
   group_threads,  ///< the product of the next three
   group_size_x,
@@ -34,11 +34,11 @@ enum class VulkanConstant : std::uint32_t {
   group_size_z,
   subgroup_size,
   dynamic_shared_bytes,  ///< rounded up to a multiple of 16, and at least 16
-  subgroup_array_bytes,  ///< the same
-  software_driver,       ///< 1 for one that runs a subgroup as a vector on the processor, as lavapipe does; else 0
+  subgroup_array_bytes,  ///< rounded up to a multiple of 16, and at least 16
+  software_driver,       ///< 1 if the driver runs a subgroup as a CPU vector, as lavapipe does; else 0
 };
 
-/// The 128 bytes that every device has.
+/// A shader's push constants, which fit the 128 bytes that every device has.
 struct VulkanPushConstants {
   DispatchContext context;
   std::uint64_t constants;        ///< device address of `VulkanProgram::constants`

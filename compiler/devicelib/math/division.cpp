@@ -15,7 +15,7 @@ template <class Real, class Bits> Real round_with_rest(Bits signs, Bits whole, B
   return Format<Real>::join(signs, longer, exponent - 1, static_cast<int>(std::bit_width(longer)));
 }
 
-/// Where either is zero, infinite or NaN, only the other's sign matters.
+/// Divides where an operand is zero, infinite or NaN, so that only the other's sign matters.
 template <class Real> Real special_quotient(Real a, Real b) {
   const auto simplified = [](Real x) { return Format<Real>::is_ordinary(x) ? std::copysign(Real{1}, x) : x; };
   return simplified(a) / simplified(b);
@@ -41,7 +41,7 @@ template <class Real> [[gnu::cold, gnu::noinline]] Real soft_quotient(Real a, Re
                                exponent - divisor_exponent - bits);
 }
 
-/// Newton's steps, in the manner of the long division.
+/// A correctly rounded square root, by Newton steps on integers in the manner of `LongDivision`.
 template <class Real> [[gnu::cold, gnu::noinline]] Real soft_root(Real x) {
   using F = Format<Real>;
   using Bits = F::Bits;
@@ -80,8 +80,8 @@ float refined_root(float x) {
   return fma(fma(-root, root, x), reciprocal * 0.5F, root);
 }
 
-// These two take any floats, and refine their significands. Falling back on the integers instead, however seldom, made
-// a path tracer an eighth slower on NVIDIA's Vulkan.
+// `scaled_quotient` and `scaled_root` take any floats, and refine their significands. Falling back on integers instead,
+// however seldom, makes a path tracer an eighth slower on NVIDIA's Vulkan.
 
 [[gnu::cold, gnu::noinline]] float scaled_quotient(float a, float b) {
   using F = Format<float>;
@@ -117,10 +117,10 @@ bool is_sound_quotient(float a, float b, float quotient) {
   return is_refinable && in_range && is_normal;
 }
 
-/// From these up, no remainder underflows.
+/// The smallest operand for which no remainder underflows.
 constexpr double min_operand = 0x1p-900;
 
-/// From a positive number down to the one before it.
+/// Returns the distance from a positive number to the next smaller double.
 double step_below(double x) { return x - Format<double>::from_bits(Format<double>::bits_of(x) - 1); }
 
 }  // namespace
@@ -128,7 +128,7 @@ double step_below(double x) { return x - Format<double>::from_bits(Format<double
 WEFT_BINARY(soft_divide, soft_quotient)
 WEFT_UNARY(soft_sqrt, soft_root)
 
-// These need a fused multiply-add.
+// The `refined_` functions need a fused multiply-add.
 extern "C" {
 
 float weft_c_refined_dividef(float a, float b) {

@@ -4,7 +4,7 @@ namespace {
 
 using std::fabs;
 
-/// The scale keeps a tiny product from being flushed to zero, where it is rounded before the addition.
+/// erf for small x. The scale keeps a tiny product from being flushed to zero if it is rounded before the addition.
 template <class Real> Real near_zero(Real x) { return mad(16 * x, erf_tail(x * x), 16 * x) * Real{0.0625}; }
 
 template <class Real> Real error_function(Real x) {
@@ -13,7 +13,7 @@ template <class Real> Real error_function(Real x) {
   return std::copysign(size < 1 ? near_zero(size) : size >= saturated ? 1 : far, x);
 }
 
-/// Shepherd and Laframboise's form.
+/// erfc, in Shepherd and Laframboise's form.
 template <class Real> Real complement(Real x) {
   const Real size = fabs(x) > 28 ? 28 : fabs(x);
   const Real factor = divide(scaled_erfc(divide(size - 4, size + 4)), 1 + 2 * size);

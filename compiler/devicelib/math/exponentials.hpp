@@ -5,23 +5,23 @@
 
 #include <numbers>
 
-/// Its high part is so short that a product with any exponent is exact.
+/// ln 2 in two parts. The high part is so short that its product with any exponent is exact.
 template <class Real>
 inline constexpr Pair<Real> ln2 = {either<Real>(0x1.62e4p-1F, 0x1.62e42fefa38p-1),
                                    either<Real>(0x1.7f7d1cp-20F, 0x1.ef35793c7673p-45)};
 
-/// Past these even half of the exponential is infinite, or all of it is zero.
+/// Above `overflowing`, even exp(x) / 2 is infinite. Below `vanishing`, exp(x) is zero.
 template <class Real> inline constexpr Real overflowing = either<Real>(90, 711);
 template <class Real> inline constexpr Real vanishing = either<Real>(-104, -746);
 
-/// In two steps, since 2^exponent may be no normal number.
+/// Returns x * 2^exponent, in two steps since 2^exponent may not be a normal number.
 template <class Real> Real scale(Real x, std::int32_t exponent) {
   return x * power_of_two<Real>(exponent >> 1) * power_of_two<Real>(exponent - (exponent >> 1));
 }
 
 /// exp(x) * 2^shift, for a small shift.
 template <class Real> Real exponential(Real x, std::int32_t shift = 0) {
-  // NaN stays. An underflow would cost a processor 150 cycles.
+  // NaN passes through. Underflow is avoided, since it would cost a processor 150 cycles.
   const bool vanishes = x < vanishing<Real>;
   x = vanishes ? 0 : x > overflowing<Real> ? overflowing<Real> : x;
   const auto [twos, exponent] = nearest_whole(x, std::numbers::log2e_v<Real>);

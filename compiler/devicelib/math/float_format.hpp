@@ -16,7 +16,7 @@ template <class Real> struct Format {
   static Bits bits_of(Real x) { return std::bit_cast<Bits>(x); }
   static Real from_bits(Bits bits) { return std::bit_cast<Real>(bits); }
 
-  /// Neither zero, infinite nor NaN. Read from the bits, since a device may flush denormals.
+  /// Whether x is finite and not zero. It reads the bits, since a device may flush denormals.
   static bool is_ordinary(Real x) { return (bits_of(x) & ~sign) - 1 < infinity - 1; }
 
   /// |x| is significand * 2^exponent, and the significand has `digits` bits.

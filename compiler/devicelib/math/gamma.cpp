@@ -4,7 +4,7 @@
 
 namespace {
 
-/// Keeps its rounding errors, since it may have nearly 200 factors.
+/// A running product that keeps its rounding errors, since it may have nearly 200 factors.
 template <class Real> struct Product {
   Real high, low = 0;
 
@@ -15,9 +15,9 @@ template <class Real> struct Product {
   }
 };
 
-/// For x from 0.5 to 2.5.
+/// lgamma(x), for x from 0.5 to 2.5.
 template <class Real> Real small_logarithm(Real x) {
-  // Adding zero makes the first of its two zeros positive.
+  // Adding zero makes the result at x = 1 a positive zero.
   return x < Real{1.5} ? (x - 1) * lgamma_near_1(x - 1) + 0 : (x - 2) * lgamma_near_2(x - 2);
 }
 

@@ -6,7 +6,7 @@ namespace {
 using std::copysign;
 using std::fabs;
 
-/// Kernels call this one most, so it does not divide.
+/// logf, which avoids division because it is the logarithm that kernels call most.
 float natural_logarithm(float x) {
   const auto [exponent, f] = octave_of(x);
   return unless_special(x, mad(exponent, std::numbers::ln2_v<float>, mad(f * log1p_tail(f), f, f)));
@@ -34,7 +34,7 @@ template <class Real> Real logarithm_of_1_plus(Real x, Real twos = 0) {
   return fabs(x) < Real{0x1p-60} ? x : unless_special(sum.high, usual);
 }
 
-/// From here on, adding 1 to a square changes nothing.
+/// The magnitude from which adding 1 to a square changes nothing.
 template <class Real> constexpr Real large = either<Real>(0x1p13F, 0x1p28);
 
 template <class Real> Real inverse_hyperbolic_sine(Real x) {

@@ -8,7 +8,7 @@ template <class Real> struct Octave {
   Real exponent, fraction;
 };
 
-/// For a positive and finite number.
+/// Splits a positive, finite number into an `Octave`.
 template <class Real> Octave<Real> octave_of(Real x) {
   using F = Format<Real>;
   const bool is_denormal = x < std::numeric_limits<Real>::min();
@@ -21,7 +21,7 @@ template <class Real> Octave<Real> octave_of(Real x) {
           F::from_bits(bits - exponent_bits) - 1};
 }
 
-/// It has about five bits more than its type, and `IsFine` makes that ten.
+/// The natural logarithm, with about five more bits than its type has, or ten with `IsFine`.
 template <bool IsFine = false, class Real> Pair<Real> logarithm(Octave<Real> x) {
   // log(1 + f) = 2 atanh(s), where s = f / (2 + f).
   const Pair<Real> divisor = exact_sum(Real{2}, x.fraction);
@@ -41,7 +41,7 @@ template <bool IsFine = false, class Real> Pair<Real> logarithm(Octave<Real> x) 
   return exact_sum(sum.high, mad(x.exponent, ln2<Real>.low, line.low + sum.low + mad(Real{2}, s.low, curve.low)));
 }
 
-/// Gives `usual` if x is positive and finite, and else the logarithm of x.
+/// Returns `usual` if x is positive and finite, and else the logarithm of x.
 template <class Real> Real unless_special(Real x, Real usual) {
   using F = Format<Real>;
   // Infinity times x, plus infinity, is NaN for a negative x and keeps an infinite or NaN one.

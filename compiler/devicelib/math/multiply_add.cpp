@@ -18,7 +18,7 @@ template <class Real, class Wide> Real soft_fma(Real a, Real b, Real c) {
   if (!F::is_ordinary(a) || !F::is_ordinary(b)) return a * b + c;
   if (!F::is_ordinary(c)) return c == 0 ? a * b : c;
 
-  // Both terms get their top bit near the top of `Wide`, with room for a carry.
+  // The product and the addend get their top bit near the top of `Wide`, with room for a carry.
   constexpr int wide = sizeof(Wide) * 8, product_shift = wide - 3 - 2 * F::digits, addend_shift = wide - 3 - F::digits;
   const auto [a_bits, a_exponent] = F::split(a);
   const auto [b_bits, b_exponent] = F::split(b);
@@ -55,7 +55,7 @@ template <class Real> Real compensated_fma(Real a, Real b, Real c) {
              product_error = a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low;
   const Real sum = product + c, added = sum - product, sum_error = (product - (sum - added)) + (c - added);
   const Real error = product_error + sum_error;
-  // It is NaN after an infinity, and adding a zero could change the sign of another.
+  // The error is NaN after an infinity, and adding a zero error could change the sign of a zero sum.
   return std::fabs(error) > 0 ? sum + error : sum;
 }
 

@@ -8,13 +8,13 @@
 
 // The compiler makes each of these the device's own operation, where that is as good as its comment says.
 extern "C" {
-/// May round twice.
+/// A multiply-add that may round twice.
 [[gnu::const]] float optional_fmaf(float a, float b, float c) noexcept;
 [[gnu::const]] double optional_fma(double a, double b, double c) noexcept;
-/// Keeps the whole product, but may be off in the last bit.
+/// A multiply-add that keeps the whole product, but may be off in the last bit.
 [[gnu::const]] float nearly_exact_fmaf(float a, float b, float c) noexcept;
 [[gnu::const]] double nearly_exact_fma(double a, double b, double c) noexcept;
-/// Within 2.5 and 3 ULP of a float, in either type. A divisor above 2^126 may give zero.
+/// Division and square root within 2.5 and 3 ULP of a float, in either type. A divisor above 2^126 may give zero.
 [[gnu::const]] float loose_dividef(float a, float b) noexcept;
 [[gnu::const]] double loose_divide(double a, double b) noexcept;
 [[gnu::const]] float loose_sqrtf(float x) noexcept;
@@ -25,19 +25,19 @@ inline float mad(float a, float b, float c) { return optional_fmaf(a, b, c); }
 inline double mad(double a, double b, double c) { return optional_fma(a, b, c); }
 inline float fused(float a, float b, float c) { return nearly_exact_fmaf(a, b, c); }
 inline double fused(double a, double b, double c) { return nearly_exact_fma(a, b, c); }
-/// Within 2.5 ULP of its type.
+/// A quotient within 2.5 ULP of its type.
 inline float divide(float a, float b) { return loose_dividef(a, b); }
 inline double divide(double a, double b) { return a / b; }
 
 template <class Real> inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 template <class Real> inline constexpr Real not_a_number = std::numeric_limits<Real>::quiet_NaN();
 
-/// The first for `float`, and the second for `double`.
+/// Returns `single` if `Real` is `float`, and `twice` if it is `double`.
 template <class Real> consteval Real either(float single, double twice) {
   return sizeof(Real) == sizeof(float) ? static_cast<Real>(single) : static_cast<Real>(twice);
 }
 
-/// Takes the coefficients from the constant on.
+/// Evaluates a polynomial by Horner's rule. The coefficients start with the constant term.
 template <class Real, class... Rest> Real horner(Real x, Real first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
     return first;
@@ -58,7 +58,7 @@ template <class Real> Pair<Real> exact_product(Real a, Real b) {
   return {high, fused(a, b, -high)};
 }
 
-/// `larger` may also be zero.
+/// Returns a sum and its rounding error (Fast2Sum). `larger` must be zero, or no smaller in magnitude.
 template <class Real> Pair<Real> exact_sum(Real larger, Real smaller) {
   const Real high = larger + smaller;
   return {high, (larger - high) + smaller};
@@ -83,7 +83,7 @@ template <class Real> Whole<Real> nearest_whole(Real a, Real b) {
           static_cast<std::int32_t>(Format<Real>::bits_of(rounded) - Format<Real>::bits_of(rounder))};
 }
 
-/// For an exponent of a normal number.
+/// Returns 2^exponent, which must be a normal number.
 template <class Real> Real power_of_two(std::int32_t exponent) {
   using F = Format<Real>;
   return F::from_bits(typename F::Bits{static_cast<std::uint32_t>(exponent) + F::bias} << (F::digits - 1));

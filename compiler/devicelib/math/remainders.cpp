@@ -5,7 +5,7 @@
 
 namespace {
 
-/// A remainder needs no rounding. Its significand may have one bit too many, and then ends in a zero.
+/// Encodes a remainder, which needs no rounding. Its significand may have one bit too many, and then ends in a zero.
 template <class Real, class Bits> Bits join_exactly(Bits significand, int exponent) {
   using F = Format<Real>;
   if (significand == 0) return 0;
@@ -14,7 +14,7 @@ template <class Real, class Bits> Bits join_exactly(Bits significand, int expone
   return (shift < 0 ? significand >> -shift : significand << shift) + static_cast<Bits>(field - shift - 1) * F::unit;
 }
 
-/// Also gives the quotient's sign and three lowest bits.
+/// Returns the remainder of x / y, and writes the quotient's sign and three lowest bits to `low_bits`.
 template <class Real> Real rest_of(Real x, Real y, bool to_nearest, int* low_bits) {
   using F = Format<Real>;
   using Bits = F::Bits;

@@ -15,7 +15,7 @@ template <class Real> struct Angle {
   std::uint32_t quarters;
 };
 
-/// Past this, three parts of pi/2 are too few.
+/// The largest angle for which reduction with three parts of pi/2 is accurate.
 template <class Real> constexpr Real largest_simple_angle = either<Real>(0x1p15F, 0x1p31);
 
 template <class Real> Angle<Real> reduce(Real x) {
@@ -101,7 +101,7 @@ template <class Real, class Function> Real of_reduced(Real x, Function function)
   return usual;
 }
 
-/// Adding zero to the cube keeps the sign of -0, since the tail is negative.
+/// sin(quarters * pi/2 + r). Adding zero to the cube keeps the sign of -0, since the tail is negative.
 template <class Real> Real sine_of(Real r, std::uint32_t quarters) {
   const Real square = r * r, sine = mad(mad(square, r, Real{0}), sin_tail(square), r);
   const Real cosine = horner(square, Real{1}, Real{-0.5}, cos_tail(square));

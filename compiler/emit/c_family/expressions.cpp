@@ -36,7 +36,7 @@ StringRef symbol_of(unsigned opcode, bool is_bool) {
   }
 }
 
-/// Takes the name of an ordered or integer predicate.
+/// Returns the C operator for the name of an ordered or integer predicate.
 StringRef symbol_of(StringRef predicate) {
   return StringSwitch<StringRef>(predicate.take_back(2))
       .Case("eq", "==")

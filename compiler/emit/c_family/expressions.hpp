@@ -5,7 +5,8 @@
 
 namespace weft::compiler {
 
-/// Integers are unsigned, so that they wrap, and are cast where an operation has a sign.
+/// Prints LLVM values as C expressions. Integers are unsigned, so that they wrap, and are cast where an operation is
+/// signed.
 class ExpressionPrinter {
  public:
   ExpressionPrinter(const Dialect& dialect, Names names, StringRef extra_arguments)
@@ -15,7 +16,7 @@ class ExpressionPrinter {
   const std::string& name(const Value& value, std::string identifier) { return names_[&value] = std::move(identifier); }
 
   std::string of(const Value* value) const { return print(*value).text; }
-  /// In parentheses, unless it binds as tightly as a cast.
+  /// Prints the value as an operand: in parentheses, unless it binds as tightly as a cast.
   std::string operand(const Value* value) const;
   /// The expression itself, even if the instruction has a name.
   std::string definition(const Instruction& instruction) const { return compute(instruction).text; }

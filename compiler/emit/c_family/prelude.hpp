@@ -11,7 +11,7 @@ namespace weft::compiler {
 struct Definition {
   StringLiteral text;
   const Definition* needs = nullptr;
-  StringLiteral aliased_type = "";  ///< whose alias it uses, if any
+  StringLiteral aliased_type = "";  ///< the type whose `any_` alias it uses, if any
 };
 
 class Prelude {
@@ -22,7 +22,7 @@ class Prelude {
   void use(const Definition& definition);
   bool uses(const Definition& definition) const { return used_.contains(&definition); }
 
-  /// The aliases, and then those of the `definitions` that are used.
+  /// Prints the type aliases, and then those of the `definitions` that are used.
   std::string print(ArrayRef<const Definition*> definitions) const;
 
  private:

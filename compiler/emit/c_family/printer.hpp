@@ -7,7 +7,8 @@
 
 namespace weft::compiler {
 
-/// What one language says in its own way. All share OpenCL's names of types and of <cmath>.
+/// The syntax that differs between the C-like languages. All of them share OpenCL's names for types and <cmath>
+/// functions.
 class Dialect {
  public:
   explicit Dialect(Prelude& prelude) : prelude(prelude) {}
@@ -22,16 +23,16 @@ class Dialect {
   virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
   virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
   virtual std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const = 0;
-  /// `bytes` is a pointer to `uchar`, and `operands` are those after it.
+  /// Prints an atomic access. `bytes` is its address as a pointer to `uchar`, and `operands` are its other operands.
   virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
   /// Orders accesses for the whole device, or else for the group.
   virtual std::string fence(bool whole_device) const = 0;
-  /// What repeats a block until it is left, if it has no barrier of the group.
+  /// Returns the header of an endless loop that contains no group barrier.
   virtual StringRef independent_loop() const { return "for (;;)"; }
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
 };
 
-/// "uint", "float4".
+/// Returns a type's name in OpenCL C, such as "uint" or "float4".
 std::string c_type(const Type* type);
 
 /// The identifiers of a module's objects and functions. Each object is an array of `uchar`.

@@ -9,8 +9,8 @@ namespace {
 
 using Kind = Statement::Kind;
 
-/// Of instructions in one expression; more would be hard to read.
-constexpr unsigned largest_expression = 6;
+/// The most instructions that are printed as one expression. More would be hard to read.
+constexpr unsigned max_expression_size = 6;
 constexpr std::size_t names_in_a_line = 12;
 
 class StatementPrinter {
@@ -45,8 +45,8 @@ class StatementPrinter {
 
   void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
 
-  /// A variable of an inner scope is declared at the function's start. Clang would otherwise send each
-  /// break through a switch that ends its life, and NVIDIA's compiler leaves that in the loop.
+  /// Defines a variable. One in an inner scope is declared at the function's start. Clang would otherwise send each
+  /// break through a cleanup switch, which NVIDIA's compiler leaves in the loop.
   void define(const std::string& type, const std::string& name, const std::string& value) {
     if (depth_ > 1) declarations_[type].push_back(name);
     line((depth_ > 1 ? "" : type + " ") + name + " = " + value + ";");
@@ -68,7 +68,7 @@ class StatementPrinter {
     if (user->getParent() != instruction.getParent() || isa<PHINode, FCmpInst>(user)) return false;
     unsigned size = 1;
     for (const Value* operand : instruction.operands()) size += sizes_.lookup(operand);
-    if (size > largest_expression && !isa<InsertElementInst>(instruction)) return false;
+    if (size > max_expression_size && !isa<InsertElementInst>(instruction)) return false;
     sizes_[&instruction] = size;
     return true;
   }
@@ -115,9 +115,11 @@ class StatementPrinter {
     line("}");
   }
 
-  /// Subgroups do not count: they have one thread wherever this matters.
-  static bool waits(const Statement& statement) {
-    if (statement.kind != Kind::code) return any_of(statement.body, waits) || any_of(statement.otherwise, waits);
+  /// Whether the statement contains a group barrier. Subgroup collectives are ignored, since this matters only where a
+  /// subgroup is one thread.
+  static bool has_barrier(const Statement& statement) {
+    if (statement.kind != Kind::code)
+      return any_of(statement.body, has_barrier) || any_of(statement.otherwise, has_barrier);
     return any_of(*statement.block, [](const Instruction& each) { return builtin_of(each) == Builtin::barrier; });
   }
 
@@ -133,7 +135,7 @@ class StatementPrinter {
             statement.expected ? expressions_.of(statement.value) : "!" + expressions_.operand(statement.value),
             statement);
       case Kind::loop:
-        line(waits(statement) ? "for (;;) {" : (dialect_.independent_loop() + " {").str());
+        line(has_barrier(statement) ? "for (;;) {" : (dialect_.independent_loop() + " {").str());
         nest(statement.body);
         return line("}");
       case Kind::break_loop: return line("break;");

@@ -13,7 +13,7 @@ MapVector<Value*, Usage> global_objects(Module& module) {
       Usage& usage = objects[location_of(access).object];
       usage.written |= !isa<LoadInst>(access) || access.isAtomic() || access.isVolatile();
       usage.indexed |= !isa<Constant>(location_of(access).offset);
-      usage.unchanging &= access.hasMetadata(LLVMContext::MD_invariant_load);
+      usage.invariant &= access.hasMetadata(LLVMContext::MD_invariant_load);
     }
   }
   return objects;

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 struct Usage {
   bool written = false, indexed = false;
-  bool unchanging = true;  ///< every access says that nothing writes it
+  bool invariant = true;  ///< every access is an invariant load
 };
 
 /// Every object but the variables, in order of first use. Null stands for any buffer.

@@ -38,7 +38,7 @@ class Consumer final : public ASTConsumer {
  public:
   explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
 
-  /// Clang generates code for templates and inline functions only after this.
+  /// Annotates the kernels' entries. Clang generates code for templates and inline functions only after this callback.
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred() || context.TUKind == TU_Prefix) return;
     const SmallVector<FunctionDecl*> entries = kernel_entries(context);

@@ -1,5 +1,5 @@
-// How the front end tells the pass what IR does not show. It annotates the parameter of an instance of
-// `weft::detail::entry`, and Clang turns each annotation into a call of `llvm.var.annotation`.
+// Annotations through which the AST consumer tells the IR pass what IR does not show. They go on the parameter of an
+// instance of `weft::detail::entry`, and Clang turns each into a call of `llvm.var.annotation`.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -9,14 +9,16 @@
 
 namespace weft::frontend {
 
-/// Followed by an encoded `image::Kernel` that has nothing but its `ranges`.
+/// The prefix of the annotation that lists a kernel's spans and views. An encoded `image::Kernel` follows it, with only
+/// `ranges` filled in.
 inline constexpr llvm::StringLiteral ranges_annotation = "weft.ranges:";
 
-/// Followed by the `body_key` of each function in which the user has limited the fusing of multiplies and adds.
+/// The prefix of the annotation that lists, by `body_key`, the functions in which the user has restricted
+/// floating-point contraction.
 inline constexpr llvm::StringLiteral contraction_annotation = "weft.uncontracted:";
 
-/// Names a function by where its body starts, since a lambda gets its symbol only as code is generated. Those that
-/// are marked `nodebug` have no place, and share one key.
+/// Identifies a function by where its body starts, since a lambda gets its symbol only during code generation. All
+/// `nodebug` functions have no location, and share one key.
 inline std::string body_key(llvm::StringRef file = "", unsigned line = 0) {
   return "/" + llvm::sys::path::filename(file).str() + ":" + std::to_string(line) + "/";
 }

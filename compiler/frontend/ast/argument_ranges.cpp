@@ -15,7 +15,8 @@ namespace {
 
 using namespace clang;
 
-/// Above the limit on a kernel's arguments, which the pass reports.
+/// The largest argument block that is searched. It is above the limit on a kernel's arguments, which the IR pass
+/// reports.
 constexpr std::uint64_t max_block_bytes = 1 << 16;
 
 struct Member {
@@ -70,7 +71,8 @@ class RangeFinder {
     return members;
   }
 
-  /// Standard libraries differ in their private members' names and nesting, but not in these.
+  /// Returns the object's scalar members in order. Standard libraries differ in their private members' names and
+  /// nesting, but not in their scalars.
   SmallVector<Member> scalars_of(const Member& object) const {
     if (object.type->isScalarType()) return {object};
     SmallVector<Member> scalars;
@@ -116,7 +118,7 @@ class RangeFinder {
   }
 
   const ASTContext& context_;
-  std::vector<image::Guard> guards_;  ///< of the optionals and variants around what is being searched
+  std::vector<image::Guard> guards_;  ///< the guards of the enclosing optionals and variants
 };
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 
 using namespace clang;
 
-/// Its traversal stops at the first statement that is under such a pragma.
+/// A visitor that stops at the first statement under a pragma that restricts floating-point contraction.
 class PragmaFinder final : public DynamicRecursiveASTVisitor {
  public:
   bool VisitCompoundStmt(CompoundStmt* block) override { return !is_limit(block->getStoredFPFeaturesOrDefault()); }

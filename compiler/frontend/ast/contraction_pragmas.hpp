@@ -11,9 +11,10 @@ namespace weft::frontend {
 
 class ContractionPragmas {
  public:
-  /// Notes the function if any of its body is under such a pragma.
+  /// Records the function if any of its body is under a pragma that restricts floating-point contraction.
   void inspect(clang::FunctionDecl& function);
-  /// Lists the noted functions on the entry, and the entry itself if the file's flags forbid all fusing.
+  /// Annotates the entry with the recorded functions, or with the entry itself if the file's flags forbid all
+  /// contraction.
   void annotate(clang::FunctionDecl& entry) const;
 
  private:

@@ -15,7 +15,7 @@ class Walker final : public DynamicRecursiveASTVisitor {
 
   void run(ArrayRef<FunctionDecl*> entries) {
     for (FunctionDecl* entry : entries) reach(entry);
-    // NOLINTNEXTLINE(modernize-loop-convert): it grows on the way
+    // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop
     for (std::size_t next = 0; next < reached_.size(); ++next) {
       if (auto* function = dyn_cast<FunctionDecl>(reached_[next])) follow(*function);
       if (auto* variable = dyn_cast<VarDecl>(reached_[next])) follow(*variable);
@@ -34,7 +34,7 @@ class Walker final : public DynamicRecursiveASTVisitor {
   bool TraverseCXXThrowExpr(CXXThrowExpr* /*thrown*/) override { return true; }
 
  private:
-  /// Gives true, which lets the traversal go on.
+  /// Queues the declaration. It always returns true, so that the traversal continues.
   bool reach(Decl* declaration) {
     if (isa_and_present<FunctionDecl, VarDecl, CXXRecordDecl>(declaration) && !declaration->isTemplated())
       reached_.insert(declaration->getCanonicalDecl());
@@ -60,7 +60,7 @@ class Walker final : public DynamicRecursiveASTVisitor {
     if (VarDecl* const initialised = variable.getInitializingDeclaration()) TraverseStmt(initialised->getInit());
   }
 
-  /// An object of the class is made, so its destructor and its virtual functions may run.
+  /// Queues the destructor and virtual functions of a class of which an object is created.
   void follow(CXXRecordDecl& declared) {
     CXXRecordDecl* const record = declared.getDefinition();
     if (record == nullptr || (record->hasTrivialDestructor() && !record->isDynamicClass())) return;

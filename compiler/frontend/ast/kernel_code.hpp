@@ -11,8 +11,9 @@ class FunctionDecl;
 
 namespace weft::frontend {
 
-/// Follows calls, constructors, destructors and the initialisers of constants. It gives `visit` each function, constant
-/// and class once, before it looks inside, so `visit` may supply the definition.
+/// Calls `visit` once for each function, constant and class that the entries reach through calls, constructors,
+/// destructors and constants' initialisers. Each is visited before its definition is read, so `visit` may supply the
+/// definition.
 void visit_kernel_code(llvm::ArrayRef<clang::FunctionDecl*> entries, llvm::function_ref<void(clang::Decl&)> visit);
 
 }  // namespace weft::frontend

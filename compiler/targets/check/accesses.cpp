@@ -11,7 +11,7 @@ namespace {
 
 using Kind = image::CheckSite::Kind;
 
-constexpr std::uint64_t gap_bytes = 32;
+constexpr std::uint64_t red_zone_bytes = 32;
 
 struct Access {
   Use* pointer;
@@ -20,8 +20,8 @@ struct Access {
   Kind kind;
 };
 
-/// Setting a bit-field loads its neighbours, which need not have been written yet.
-bool only_keeps_neighbours(const LoadInst& load) {
+/// Whether the load is only part of a bit-field store. It reads the neighbouring fields, which may be uninitialised.
+bool is_bit_field_update(const LoadInst& load) {
   using namespace PatternMatch;
   if (!load.hasOneUse() || !match(load.user_back(), m_OneUse(m_And(m_Value(), m_Constant())))) return false;
   const User* next = load.user_back()->user_back();
@@ -29,7 +29,7 @@ bool only_keeps_neighbours(const LoadInst& load) {
   return isa<StoreInst>(next) && getLoadStorePointerOperand(next) == load.getPointerOperand();
 }
 
-/// Reads come first.
+/// Returns the instruction's memory accesses, reads first.
 SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   const auto of_type = [&](unsigned operand, Type* type, Align alignment, Kind kind) {
     const std::uint64_t bytes = instruction.getDataLayout().getTypeStoreSize(type);
@@ -38,8 +38,8 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   };
   const bool atomic = instruction.isAtomic();
   if (auto* load = dyn_cast<LoadInst>(&instruction)) {
-    if (load->hasMetadata(LLVMContext::MD_invariant_load)) return {};  // Weft's own, of what the runtime gives.
-    const Kind plain = only_keeps_neighbours(*load) ? Kind::write : Kind::read;
+    if (load->hasMetadata(LLVMContext::MD_invariant_load)) return {};  // Weft's own reads of runtime data.
+    const Kind plain = is_bit_field_update(*load) ? Kind::write : Kind::read;
     return {of_type(0, load->getType(), load->getAlign(), atomic ? Kind::atomic_read : plain)};
   }
   if (auto* store = dyn_cast<StoreInst>(&instruction))
@@ -68,7 +68,8 @@ SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   return found;
 }
 
-/// The last at which the access fits, if the object is a variable, or a constant that it only reads.
+/// Returns the last offset at which the access fits, if the object is a variable, or a constant that the access only
+/// reads.
 std::optional<std::uint64_t> last_offset(const Access& access, const Value& object, const DataLayout& data) {
   std::optional<std::uint64_t> size;
   if (const auto* variable = dyn_cast<AllocaInst>(&object)) size = variable->getAllocationSize(data);
@@ -87,7 +88,7 @@ bool is_plainly_valid(const Access& access, const DataLayout& data) {
          access.alignment <= commonAlignment(object->getPointerAlignment(data), offset);
 }
 
-/// Indexing a local array is so common that the runtime hears only of the accesses that are wrong.
+/// Emits an inline bounds test, so that only invalid accesses call the runtime. Indexing a local array is very common.
 void skip_if_valid(IRBuilderBase& builder, const Access& access, Value* origin) {
   const DataLayout& data = builder.GetInsertBlock()->getDataLayout();
   const std::optional<std::uint64_t> last = last_offset(access, *origin, data);
@@ -105,9 +106,11 @@ class Origins {
  public:
   explicit Origins(Function& function) {
     for (AllocaInst* variable : all<AllocaInst>(function))
-      if (variable->getAllocatedType()->isPointerTy() && isAllocaPromotable(variable)) twins_[variable] = nullptr;
+      if (variable->getAllocatedType()->isPointerTy() && isAllocaPromotable(variable)) shadows_[variable] = nullptr;
   }
 
+  /// Returns the pointer's origin. It adds a parallel phi, select or shadow variable where the origin is known only at
+  /// run time.
   Value* of(Value* pointer) {
     if (auto* step = dyn_cast<GEPOperator>(pointer)) return of(step->getPointerOperand());
     if (Value* known = known_.lookup(pointer)) return known;
@@ -127,23 +130,24 @@ class Origins {
     }
     auto* const load = dyn_cast<LoadInst>(pointer);
     auto* const variable = load != nullptr ? dyn_cast<AllocaInst>(load->getPointerOperand()) : nullptr;
-    if (!twins_.contains(variable)) return pointer;
-    const bool is_new = twins_[variable] == nullptr;
-    if (is_new) twins_[variable] = IRBuilder<>(variable).CreateAlloca(variable->getAllocatedType());
-    AllocaInst* const twin = twins_[variable];
-    Value* const origin = known_[pointer] = IRBuilder<>(load).CreateLoad(load->getType(), twin);
+    if (!shadows_.contains(variable)) return pointer;
+    const bool is_new = shadows_[variable] == nullptr;
+    if (is_new) shadows_[variable] = IRBuilder<>(variable).CreateAlloca(variable->getAllocatedType());
+    AllocaInst* const shadow = shadows_[variable];
+    Value* const origin = known_[pointer] = IRBuilder<>(load).CreateLoad(load->getType(), shadow);
     if (is_new)
       for (User* user : variable->users())
-        if (auto* store = dyn_cast<StoreInst>(user)) IRBuilder<>(store).CreateStore(of(store->getValueOperand()), twin);
+        if (auto* store = dyn_cast<StoreInst>(user))
+          IRBuilder<>(store).CreateStore(of(store->getValueOperand()), shadow);
     return origin;
   }
 
  private:
-  DenseMap<AllocaInst*, AllocaInst*> twins_;  ///< each holds the origin of what its variable holds
+  DenseMap<AllocaInst*, AllocaInst*> shadows_;  ///< for each pointer variable, a shadow with the pointer's origin
   DenseMap<Value*, Value*> known_;
 };
 
-/// The caller's copy has no gap behind it.
+/// Copies each `byval` parameter to a local variable, since the caller's copy has no red zone.
 void copy_parameters_in_memory(Function& function) {
   IRBuilder<> builder(&function.front(), function.front().begin());
   for (Argument& parameter : function.args()) {
@@ -162,7 +166,7 @@ bool is_only_used_plainly(const Value& address, const SmallPtrSetImpl<const Use*
   });
 }
 
-void announce(AllocaInst& variable, Hooks& hooks) {
+void register_variable(AllocaInst& variable, Hooks& hooks) {
   const auto records = findDVRDeclares(&variable);
   const StringRef name = records.empty() ? "" : records.front()->getVariable()->getName();
   IRBuilder<> builder(variable.getNextNode());
@@ -174,15 +178,15 @@ void announce(AllocaInst& variable, Hooks& hooks) {
     IRBuilder<> before(&variable);
     Value* const count = before.CreateZExtOrTrunc(variable.getArraySize(), before.getInt64Ty());
     variable.setOperand(
-        0, before.CreateAdd(count, before.getInt64(divideCeil(gap_bytes, std::max<std::uint64_t>(each, 1)))));
+        0, before.CreateAdd(count, before.getInt64(divideCeil(red_zone_bytes, std::max<std::uint64_t>(each, 1)))));
   } else {
-    variable.setAllocatedType(ArrayType::get(builder.getInt8Ty(), each + gap_bytes));
+    variable.setAllocatedType(ArrayType::get(builder.getInt8Ty(), each + red_zone_bytes));
   }
   const std::uint32_t words = hooks.text(name.empty() ? "a thread's variable" : "the variable '" + name.str() + "'");
   call_hook(builder, "variable", {&variable, bytes, builder.getInt32(words)});
 }
 
-/// Clang spells padding and raw storage as bytes.
+/// Whether the type has no padding. Clang represents padding and raw storage as `i8`, so that type counts as padding.
 bool is_dense(Type* type, const DataLayout& data) {
   if (type->isArrayTy()) return is_dense(type->getArrayElementType(), data);
   auto* const structure = dyn_cast<StructType>(type);
@@ -248,7 +252,7 @@ void check_accesses(Function& function, Hooks& hooks) {
       all<AllocaInst>(function), [&](const AllocaInst* variable) { return !is_only_used_plainly(*variable, plain); });
   Origins origins(function);
   for (const auto& [instruction, accesses] : checked) call_checks(*instruction, accesses, origins, hooks);
-  for (AllocaInst* variable : reachable) announce(*variable, hooks);
+  for (AllocaInst* variable : reachable) register_variable(*variable, hooks);
 }
 
 }  // namespace weft::compiler

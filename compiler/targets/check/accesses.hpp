@@ -1,4 +1,4 @@
-// Has the runtime check every access that is not plainly inside a variable of the thread's own.
+// Instruments every access that is not provably inside one of the thread's own variables.
 #pragma once
 
 #include "compiler/targets/check/hooks.hpp"
@@ -6,7 +6,7 @@
 namespace weft::compiler {
 
 /// An access is checked against the object that its pointer came from, so one that lands in another object is
-/// still found. The variables that such accesses may reach get a gap behind them, and are announced.
+/// still found. The variables that such accesses may reach get a red zone, and are registered.
 ///
 ///   before:  %p = getelementptr float, ptr %row, i64 %i;  %x = load float, ptr %p
 ///   after:   %p = ...;  call @weft_check_access(site, %row, %p, 4);  %x = load float, ptr %p

@@ -28,12 +28,13 @@ Value* collective(IRBuilderBase& builder, CallInst& call, CheckCollective which,
   return call.getType()->isVoidTy() ? nullptr : builder.CreateTrunc(result, call.getType());
 }
 
-/// For a hook that reads strings.
+/// Returns a read site, for a hook that reads strings.
 Value* reading_site(const Instruction& place, Hooks& hooks) {
   return hooks.site(place, {.kind = image::CheckSite::Kind::read});
 }
 
-/// Hosts differ in how they pass a variable number of arguments.
+/// Lowers `printf` to a hook that takes an array of 64-bit arguments, since hosts differ in how they pass variadic
+/// ones.
 Value* print(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
   BasicBlock& start = call.getFunction()->front();
   Type* const word = builder.getInt64Ty();

@@ -40,7 +40,7 @@ Versions select_unoptimising_machine(std::unique_ptr<Module> module, const Devic
       with_variant(std::move(module), [&](image::Variant& variant) { variant.architecture = devices.chips.front(); }));
 }
 
-/// Unoptimised code may keep every value in a slot of its own.
+/// Returns an upper bound on the stack use, since unoptimised code may keep every value in a slot of its own.
 std::uint64_t stack_bytes_of(Module& module) {
   std::uint64_t bytes = private_bytes(module);
   for (Function& function : module)
@@ -66,8 +66,8 @@ void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagn
   program.stack_bytes = stack_bytes_of(module);
 }
 
-/// The runtime prints and reports for this target. The limit on shared memory is for what the optimised kernel needs,
-/// and not for what unoptimised code merely mentions.
+/// Fills in the variant for `check`, where the runtime does the printing and reporting. The shared memory is what the
+/// optimised kernel needs, and not all that unoptimised code mentions.
 void record_check_needs(Module& module, const KernelInfo& info, image::Variant& variant) {
   variant.shared_bytes = std::min<std::uint64_t>(info.shared_bytes, UINT32_MAX);
   variant.shared_bytes_per_subgroup = std::min<std::uint64_t>(info.shared_bytes_per_subgroup, UINT32_MAX);
@@ -83,7 +83,7 @@ Pipeline pipeline() {
       kernel_pass<inline_library_calls>,
       kernel_pass<link_unoptimised>,
       kernel_pass<instrument>,
-      kernel_pass<record_check_needs>,  // After `instrument`, which puts gaps between variables.
+      kernel_pass<record_check_needs>,  // After `instrument`, which puts red zones between variables.
       function_pass<hide_odd_shifts>,
   };
 }

@@ -11,7 +11,7 @@ namespace {
 
 constexpr StringLiteral hook = "bounds";
 
-/// Both standard libraries put a span's size behind its pointer.
+/// The offset of a span's size, which follows its pointer in libstdc++ and in libc++.
 constexpr std::uint64_t span_size_offset = 8;
 
 }  // namespace

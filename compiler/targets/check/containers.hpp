@@ -8,7 +8,7 @@ namespace weft::compiler {
 /// If `function` indexes or slices a `std::span` or `std::array`, starts it with a call of the `bounds` hook.
 void check_container_bounds(Function& function);
 
-/// Gives each of those calls its site, once inlining has settled its line.
+/// Gives each call of the `bounds` hook its site, once inlining has settled its line.
 void locate_bounds_checks(Module& module, Hooks& hooks);
 
 }  // namespace weft::compiler

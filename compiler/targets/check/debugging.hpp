@@ -7,7 +7,7 @@
 
 namespace weft::compiler {
 
-/// When it optimises, Clang describes a variable by its assignments, which only optimised code needs.
+/// Replaces the assignment-tracking records, which Clang emits when it optimises, with plain variable declarations.
 void declare_variables_plainly(Function& function);
 void forget_variables(Function& function);
 

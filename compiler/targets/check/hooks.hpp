@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// contract/programs/check.hpp lists them. `result` is null for void.
+/// Calls one of the runtime hooks that contract/programs/check.hpp lists. `result` is null for void.
 CallInst* call_hook(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments, Type* result = nullptr);
 
 /// The address of the `CheckThread`.
@@ -17,12 +17,12 @@ class Hooks {
   Hooks(Module& module, image::CheckProgram& program)
       : program(program), word_(Type::getInt32Ty(module.getContext())) {}
 
-  /// Gives the index of a new site at the instruction's line.
+  /// Returns the index of a new site at the instruction's line.
   ConstantInt* site(const Instruction& instruction, image::CheckSite site = {});
-  /// The same with the scope and the order of an atomic access or a fence.
+  /// Returns the index of a new site that also records the scope and order of an atomic access or a fence.
   ConstantInt* atomic_site(const Instruction& instruction, image::CheckSite site = {});
   std::uint32_t text(const std::string& text);
-  /// "file:line", if the instruction has one in the user's code.
+  /// Returns "file:line" if the instruction has a location in the user's code.
   std::optional<std::string> users_position(const Instruction& instruction) const;
 
   image::CheckProgram& program;

@@ -10,9 +10,9 @@
 namespace weft::compiler {
 namespace {
 
-constexpr std::uint64_t shared_gap_bytes = 4096, constant_gap_bytes = 16;
+constexpr std::uint64_t shared_red_zone_bytes = 4096, constant_red_zone_bytes = 16;
 
-/// Gives the line of the first use in the user's code.
+/// Moves a shared variable to `offset` in the arena. Returns the line of its first use in the user's code.
 std::optional<std::string> move_to_arena(GlobalVariable& variable, std::uint64_t offset, Hooks& hooks) {
   convertUsersOfConstantsToInstructions({&variable});
   std::optional<std::string> position;
@@ -33,7 +33,7 @@ std::optional<std::string> move_to_arena(GlobalVariable& variable, std::uint64_t
 }  // namespace
 
 Error place_shared_variables(Module& module, Hooks& hooks) {
-  std::uint64_t offset = shared_gap_bytes;
+  std::uint64_t offset = shared_red_zone_bytes;
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (variable.getAddressSpace() != shared_space || variable.isDeclaration()) continue;
     const std::uint64_t bytes = module.getDataLayout().getTypeAllocSize(variable.getValueType());
@@ -42,7 +42,7 @@ Error place_shared_variables(Module& module, Hooks& hooks) {
     hooks.program.shared.push_back(
         {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(bytes),
          hooks.text(position ? "the shared variable from " + *position : "a shared variable")});
-    offset = alignTo(offset + bytes + shared_gap_bytes, image::cpu_shared_alignment);
+    offset = alignTo(offset + bytes + shared_red_zone_bytes, image::cpu_shared_alignment);
   }
   if (GlobalVariable* dynamic = module.getNamedGlobal(dynamic_shared_name)) move_to_arena(*dynamic, offset, hooks);
   hooks.program.shared.push_back({static_cast<std::uint32_t>(offset), 0, hooks.text("dynamic shared memory")});
@@ -57,9 +57,9 @@ void separate_constants(Module& module, Hooks& hooks) {
     const std::uint32_t name =
         hooks.text(is_named ? "the constant '" + demangle(variable.getName()) + "'" : "a constant");
     variable.setAlignment(module.getDataLayout().getPreferredAlign(&variable));
-    Type* const gap = ArrayType::get(Type::getInt8Ty(module.getContext()), constant_gap_bytes);
+    Type* const red_zone = ArrayType::get(Type::getInt8Ty(module.getContext()), constant_red_zone_bytes);
     variable.replaceInitializer(
-        ConstantStruct::getAnon({variable.getInitializer(), Constant::getNullValue(gap)}, true));
+        ConstantStruct::getAnon({variable.getInitializer(), Constant::getNullValue(red_zone)}, true));
     variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
     variable.setLinkage(GlobalValue::ExternalLinkage);
     variable.setVisibility(GlobalValue::HiddenVisibility);

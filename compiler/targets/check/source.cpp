@@ -16,24 +16,25 @@
 namespace weft::compiler {
 namespace {
 
-/// In instructions. Larger functions stay calls, so that code grows in step with its source.
+/// The largest library function that is inlined, in instructions. Larger ones stay calls, so that code size stays
+/// linear in the source.
 constexpr std::size_t max_inlined = 300;
 
 class Builder {
  public:
   Builder(const KernelInfo& info, Optimiser& optimiser) : info_(info), optimiser_(optimiser) {}
 
-  /// Says whether the function was new.
+  /// Prepares the function and its callees, and returns false if it was already prepared or has no body.
   bool prepare(Function& function) {
     if (function.isDeclaration() || !prepared_.insert({&function, false}).second) return false;
     DISubprogram* const subprogram = function.getSubprogram();
-    // Full debug information lacks this for a C function, and with -g1.
+    // Full debug information has no linkage name for a C function, or with -g1.
     if (subprogram != nullptr && subprogram->getLinkageName().empty())
       subprogram->replaceLinkageName(MDString::get(function.getContext(), function.getName()));
     const bool is_users = subprogram != nullptr && is_user_code(*subprogram, subprogram->getLinkageName());
     is_users ? declare_variables_plainly(function) : forget_variables(function);
     check_container_bounds(function);
-    // Unlike SROA, this never turns a copy into loads of the padding.
+    // Unlike SROA, mem2reg never turns a copy into loads of the padding.
     if (!is_users) optimiser_.run(function, "mem2reg");
     recognise_failures(function);
     image::Variant unused;
@@ -75,7 +76,8 @@ void fail_here(IRBuilderBase& builder, const Twine& what) {
         ConstantPointerNull::get(builder.getPtrTy())});
 }
 
-/// The host's library has these, and the optimiser folds the calls that kernels make of its `long double` ones.
+/// Whether the host's C library or the runtime defines the function. `long double` functions count, since an optimised
+/// kernel has their calls folded.
 bool is_on_host(const Function& function) {
   StringRef name = function.getName();
   if (function.getReturnType()->isFloatingPointTy() && function.getReturnType()->getPrimitiveSizeInBits() > 64)
@@ -116,7 +118,7 @@ void inline_library_calls(Module& module, const KernelInfo& info, Optimiser& opt
   Builder builder(info, optimiser);
   builder.prepare(entry_of(module));
   optimiser.run(module, "globaldce");
-  // Those whose addresses are taken are left.
+  // The functions whose addresses are taken have not been prepared yet.
   bool found_more = false;
   for (Function& function : module) found_more |= builder.prepare(function);
   if (found_more) optimiser.run(module, "globaldce");

@@ -7,8 +7,8 @@
 
 namespace weft::compiler {
 
-/// Takes the source stage. The user's functions stay as they are, with their variables and lines. Small library
-/// functions are inlined, and take the line of the user's call.
+/// Inlines the small library functions of a source-stage kernel, and gives them the line of the user's call. The user's
+/// functions stay as they are, with their variables and lines.
 void inline_library_calls(Module& module, const KernelInfo& info, Optimiser& optimiser);
 
 /// Links the device library. The kernel is known to be legal once optimised, so what no device can run is never

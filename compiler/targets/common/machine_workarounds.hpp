@@ -16,7 +16,8 @@ struct MachineWorkaround {
   void (*apply)(MachineInstr& instruction, const TargetInstrInfo& instructions);
 };
 
-/// As `Machine::emit`. It fails if the back end lacks a pass that a workaround names.
+/// Emits code as `Machine::emit` does, with the workarounds applied. It fails if the back end lacks a pass that a
+/// workaround names.
 Expected<std::string> emit_with_workarounds(Module& module, CodeGenFileType kind,
                                             ArrayRef<MachineWorkaround> workarounds);
 

@@ -60,7 +60,7 @@ Value* opaque_zero(Function& function) {
 }
 
 void hide_patterns(Function& function, ArrayRef<PatternRule> rules) {
-  // All are found first, since hiding one takes away what is known about others.
+  // All operands are found first, since hiding one loses the known bits of others.
   SetVector<Use*> operands;
   for (Instruction& instruction : instructions(function))
     for (const PatternRule rule : rules)

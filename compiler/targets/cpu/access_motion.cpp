@@ -13,10 +13,11 @@ namespace {
 constexpr StringLiteral motion_metadata = "weft.motion";
 
 /// A group that moves on by more bytes than this has gone to another row.
-constexpr double longest_group_step = 16 << 10;
-/// In bytes. A group's vectors stay within the cache over shorter steps.
-constexpr double min_leap = 2048;
-constexpr double widest_stencil = 8;  // In rows and planes.
+constexpr double max_group_stride = 16 << 10;
+/// The smallest loop stride, in bytes, that sets `leaps`. With shorter strides, a group's vectors stay within the
+/// cache.
+constexpr double min_large_stride = 2048;
+constexpr double max_stencil_radius = 8;  // In rows and planes.
 /// Every load of a block is compared with every other, up to this many.
 constexpr std::size_t max_compared_loads = 256;
 
@@ -24,16 +25,16 @@ AccessMotion::NextGroup next_group_of(const AffineAddress& address) {
   using enum AccessMotion::NextGroup;
   const double step = address.per_group.constant().value_or(INFINITY);
   if (step <= 0) return unknown;
-  return step > longest_group_step ? another_row : address.has_rows_in_group ? along_rows : along_row;
+  return step > max_group_stride ? another_row : address.has_rows_in_group ? along_rows : along_row;
 }
 
 bool trails(const AffineAddress& behind, const AffineAddress& ahead) {
   if (behind.per_row != ahead.per_row || behind.per_plane != ahead.per_plane) return false;
   Polynomial rest = ahead.value;
   rest.add(behind.value, -1);
-  double lead = 0;  // Its sign is that of the most significant difference.
+  double lead = 0;  // Has the sign of the most significant difference: planes, then rows.
   for (const Polynomial* stride : {&behind.per_plane, &behind.per_row}) {
-    const double strides = std::clamp(std::round(rest.multiple_of(*stride)), -widest_stencil, widest_stencil);
+    const double strides = std::clamp(std::round(rest.multiple_of(*stride)), -max_stencil_radius, max_stencil_radius);
     rest.add(*stride, -strides);
     if (lead == 0) lead = strides;
   }
@@ -61,9 +62,10 @@ void note_access_motion(Function& step) {
 
     for (const auto& [access, address] : accesses) {
       const auto is_ahead = [&](const AffineAddress* other) { return trails(address, *other); };
-      const AccessMotion motion{.next_group = next_group_of(address),
-                                .is_trailing = is_contained(loads, &address) && any_of(loads, is_ahead),
-                                .leaps = std::abs(address.per_iteration.constant().value_or(INFINITY)) >= min_leap};
+      const AccessMotion motion{
+          .next_group = next_group_of(address),
+          .is_trailing = is_contained(loads, &address) && any_of(loads, is_ahead),
+          .leaps = std::abs(address.per_iteration.constant().value_or(INFINITY)) >= min_large_stride};
       auto* const node = cast<MDNode>(facts::write(motion, step.getContext()));
       if (node->getNumOperands() != 0) access->setMetadata(motion_metadata, node);
     }

@@ -15,10 +15,11 @@ struct AccessMotion {
   };
 
   NextGroup next_group = NextGroup::unknown;
-  /// A stencil reads each element several times. This load follows another of its block by a few elements, rows or
-  /// planes, so it should not prefetch: a core can have only a few requests open.
+  /// Whether this is a trailing stencil load, which follows another load of its block by a few elements, rows or
+  /// planes. It should not prefetch, since its data is already requested and a core allows only a few outstanding
+  /// misses.
   bool is_trailing = false;
-  /// Each iteration of its loop takes it to another page.
+  /// Whether the address advances by half a page or more in each iteration of its loop.
   bool leaps = false;
 
   void fields(auto& visit) {
@@ -30,7 +31,7 @@ struct AccessMotion {
 
 ArrayRef<StringLiteral> names_of(AccessMotion::NextGroup place);
 
-/// Notes its `AccessMotion` on each load and store of a buffer.
+/// Attaches an `AccessMotion` to each load and store of a buffer, as metadata.
 void note_access_motion(Function& step);
 
 AccessMotion motion_of(const Instruction& access);

@@ -13,23 +13,23 @@
 namespace weft::compiler {
 namespace {
 
-/// Into how many runs one access may be cut before a gather is better.
+/// The most contiguous pieces that a single access is split into. Beyond that, a gather is faster.
 constexpr std::size_t max_lone_pieces = 4;
 constexpr std::int64_t field_piece_bytes = 16;
 constexpr std::int64_t slack_elements = image::cpu_slack_bytes / 16;
-constexpr std::size_t largest_group = 16;
+constexpr std::size_t max_group_members = 16;
 
 std::int64_t bytes_of(const Instruction& access) {
   return static_cast<std::int64_t>(access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access)));
 }
 
-/// Whether an array of its type has the layout of a vector.
-bool packs(const Instruction& access) {
+/// Whether an array of the accessed type has the layout of a vector.
+bool is_packable(const Instruction& access) {
   const std::uint64_t bits = access.getDataLayout().getTypeSizeInBits(getLoadStoreType(&access));
   return bits >= 8 && bits <= 64 && has_single_bit(bits) && !access.isVolatile();
 }
 
-bool steps_by(const LanePattern& pattern, std::int64_t bytes) {
+bool has_stride(const LanePattern& pattern, std::int64_t bytes) {
   return !pattern.offsets.empty() && all_of(enumerate(pattern.offsets), [&](const auto& lane) {
     return lane.value() == static_cast<std::int64_t>(lane.index()) * bytes;
   });
@@ -37,7 +37,7 @@ bool steps_by(const LanePattern& pattern, std::int64_t bytes) {
 
 bool is_strided(const LanePattern& pattern, const Instruction& access) {
   const std::int64_t bytes = bytes_of(access);
-  return packs(access) && !pattern.offsets.empty() && !steps_by(pattern, bytes) &&
+  return is_packable(access) && !pattern.offsets.empty() && !has_stride(pattern, bytes) &&
          all_of(pattern.offsets, [&](std::int64_t offset) { return offset % bytes == 0; });
 }
 
@@ -48,7 +48,7 @@ class Translator {
         members_(group.members),
         leader_(*group.leader()),
         address_(getLoadStorePointerOperand(&leader_)),
-        shape_(lanes.pattern_of(address_)),
+        pattern_(lanes.pattern_of(address_)),
         type_(getLoadStoreType(&leader_)),
         bytes_(bytes_of(leader_)),
         loads_(isa<LoadInst>(leader_)) {
@@ -56,15 +56,15 @@ class Translator {
     distances_ = map_to_vector(group.distances, [&](std::int64_t distance) { return distance - own; });
     for (Instruction* member : members_) {
       Value* const stored = member->getOperand(0);
-      if (!loads_) values_.push_back(shape_.is_uniform() ? b_.compact(stored) : as(type_, b_.vector(stored)));
+      if (!loads_) values_.push_back(pattern_.is_uniform() ? b_.compact(stored) : as(type_, b_.vector(stored)));
     }
   }
 
   void run() {
-    if (shape_.is_uniform()) return uniform();
+    if (pattern_.is_uniform()) return uniform();
     if (loads_ && b_.looping == Lanes::Looping::with_barriers && !is_local_memory(address_))
       prefetch_next_tile(b_, address_);
-    Value* const loaded = any_way();
+    Value* const loaded = non_uniform();
     if (!loads_) return;
     for (const auto [index, member] : enumerate(members_)) {
       Value* const own = b_.CreateShuffleVector(loaded, createSequentialMask(index * b_.width, b_.width, 0));
@@ -73,7 +73,7 @@ class Translator {
   }
 
  private:
-  /// The same bits as another type of the same size.
+  /// Bit-casts a vector to another element type of the same size.
   Value* as(Type* type, Value* vector) {
     if (vector->getType()->getScalarType() == type) return vector;
     return b_.CreateBitOrPointerCast(b_.CreateBitOrPointerCast(vector, b_.widened(b_.getIntNTy(bytes_ * 8))),
@@ -92,42 +92,43 @@ class Translator {
     copy_with(b_, leader_, {value, b_.base(address_)});
   }
 
-  /// Like those below, gives all members' vectors joined, or null for stores.
-  Value* any_way() {
-    const auto rarely = [&] { return scattered(true); };
-    if (loads_ && shape_.guarded && shape_.offsets.empty())
+  /// Picks the best form for a non-uniform address. Returns all members' vectors concatenated, or null for stores, as
+  /// does each form's own function.
+  Value* non_uniform() {
+    const auto cold_path = [&] { return scattered(true); };
+    if (loads_ && pattern_.guarded && pattern_.offsets.empty())
       return b_.choose(
-          b_.guard(address_), [&] { return b_.splat(copy_with(b_, leader_, {b_.base(address_)})); }, rarely);
-    if (is_consecutive(b_, leader_)) return b_.choose(b_.guard(address_), [&] { return consecutive(); }, rarely);
-    if (is_strided(shape_, leader_)) {
-      if (const Window window(places(), b_.width); is_worth_it(window)) {
+          b_.guard(address_), [&] { return b_.splat(copy_with(b_, leader_, {b_.base(address_)})); }, cold_path);
+    if (is_consecutive(b_, leader_)) return b_.choose(b_.guard(address_), [&] { return consecutive(); }, cold_path);
+    if (is_strided(pattern_, leader_)) {
+      if (const Window window(element_offsets(), b_.width); is_worth_it(window)) {
         const bool reads_freely =
             loads_ && is_local_memory(address_) && window.starts().back() - window.starts().front() <= slack_elements;
         return b_.choose(
             b_.both(b_.guard(address_), reads_freely ? b_.getTrue() : b_.all_active()),
-            [&] { return loads_ ? load_window(window) : store_window(window); }, rarely);
+            [&] { return loads_ ? load_window(window) : store_window(window); }, cold_path);
       }
     }
     for (const Instruction* member : members_)
       b_.remark(*member, loads_ ? "this load is a gather: neighbouring threads read scattered addresses"
                                 : "this store is a scatter: neighbouring threads write scattered addresses");
     if (Value* fields = loads_ && members_.size() > 1 ? load_fields() : nullptr) return fields;
-    if (!shape_.guarded) return scattered(false);
-    return b_.choose(b_.guard(address_), [&] { return scattered(false, true); }, rarely);
+    if (!pattern_.guarded) return scattered(false);
+    return b_.choose(b_.guard(address_), [&] { return scattered(false, true); }, cold_path);
   }
 
   Value* consecutive() {
     Value* const start = b_.base(address_);
-    if (!may_be_non_temporal(b_, leader_)) return through_cache(start);
-    const auto past_cache = [&]() -> Value* {
-      stream(b_, values_.front(), start);
+    if (!may_be_non_temporal(b_, leader_)) return cached(start);
+    const auto non_temporal = [&]() -> Value* {
+      store_non_temporal(b_, values_.front(), start);
       return nullptr;
     };
-    return b_.either(b_.both(b_.all_active(), streams(b_, leader_, start)), past_cache,
-                     [&] { return through_cache(start); });
+    return b_.either(b_.both(b_.all_active(), wants_non_temporal(b_, leader_, start)), non_temporal,
+                     [&] { return cached(start); });
   }
 
-  Value* through_cache(Value* start) {
+  Value* cached(Value* start) {
     const Align alignment = commonAlignment(getLoadStoreAlignment(&leader_), bytes_);
     const auto load = [&]() -> Value* { return b_.CreateAlignedLoad(b_.widened(type_), start, alignment); };
     const auto store = [&](Value* value) -> Value* {
@@ -150,22 +151,23 @@ class Translator {
                                                                   : b_.choose(b_.all_active(), whole, masked);
   }
 
-  /// Of each member's each lane, in elements from the base.
-  SmallVector<std::int64_t> places() const {
+  /// Returns the offset of each lane of each member, in elements from the base address.
+  SmallVector<std::int64_t> element_offsets() const {
     SmallVector<std::int64_t> found;
     for (const std::int64_t distance : distances_)
-      for (const std::int64_t offset : shape_.offsets) found.push_back((offset + distance) / bytes_);
+      for (const std::int64_t offset : pattern_.offsets) found.push_back((offset + distance) / bytes_);
     return found;
   }
 
-  /// For each element of the joined pieces, which of the joined values goes there.
+  /// Returns the shuffle mask for a store: for each element of the window's pieces, its index in the concatenated
+  /// values.
   SmallVector<int> sources(const Window& window) const {
-    std::map<std::int64_t, int> by_place;
-    for (const auto [source, place] : enumerate(places())) by_place[place] = static_cast<int>(source);
+    std::map<std::int64_t, int> by_element;
+    for (const auto [source, element] : enumerate(element_offsets())) by_element[element] = static_cast<int>(source);
     SmallVector<int> found;
     for (const std::int64_t start : window.starts())
-      for (const std::int64_t place : seq(start, start + window.piece_size()))
-        found.push_back(by_place.contains(place) ? by_place[place] : PoisonMaskElem);
+      for (const std::int64_t element : seq(start, start + window.piece_size()))
+        found.push_back(by_element.contains(element) ? by_element[element] : PoisonMaskElem);
     return found;
   }
 
@@ -184,7 +186,8 @@ class Translator {
     Value* const whole = join(b_, map_to_vector(window.starts(), [&](std::int64_t start) {
                                 return load_piece(window, b_.base(address_), start);
                               }));
-    const auto positions = map_to_vector(places(), [&](std::int64_t place) { return window.position_of(place); });
+    const auto positions =
+        map_to_vector(element_offsets(), [&](std::int64_t element) { return window.position_of(element); });
     return join(b_, map_to_vector(seq(members_.size()), [&](std::size_t member) {
                   return pick(b_, whole, ArrayRef(positions).slice(member * b_.width, b_.width));
                 }));
@@ -207,7 +210,7 @@ class Translator {
     const auto fields = map_to_vector(distances_, [&](std::int64_t distance) { return distance / bytes_; });
     const Window window(fields, field_piece_bytes / bytes_);
     if (window.starts().size() * 2 > members_.size()) return nullptr;
-    Value* const addresses = harmless(b_.vector(address_), largest_group * bytes_);
+    Value* const addresses = redirect_inactive(b_.vector(address_), max_group_members * bytes_);
     const auto lanes =
         map_to_vector(seq(b_.width), [&](unsigned lane) { return b_.CreateExtractElement(addresses, lane); });
     const auto pieces = map_to_vector(window.starts(), [&](std::int64_t start) {
@@ -220,20 +223,21 @@ class Translator {
   }
 
   /// Points inactive lanes at scratch memory, with this many bytes on either side.
-  Value* harmless(Value* addresses, std::int64_t reach) {
+  Value* redirect_inactive(Value* addresses, std::int64_t reach) {
     if (b_.is_full()) return addresses;
     Value* const nowhere = b_.CreatePointerCast(moved(b_.scratch(2 * reach), reach), address_->getType());
     return b_.CreateSelect(b_.mask, addresses, b_.splat(nowhere));
   }
 
-  /// `briefly` prefers short code to fast. With `guard_holds`, the addresses follow from the base.
-  Value* scattered(bool briefly, bool guard_holds = false) {
-    const bool indexed = guard_holds || shape_.is_exact();
-    Value* const first = indexed ? b_.spread(b_.base(address_), shape_) : b_.vector(address_);
+  /// Emits a gather or scatter. `prefer_small_code` is for cold paths. With `guard_holds`, the addresses are the base
+  /// plus the pattern's offsets.
+  Value* scattered(bool prefer_small_code, bool guard_holds = false) {
+    const bool indexed = guard_holds || pattern_.is_exact();
+    Value* const first = indexed ? b_.spread(b_.base(address_), pattern_) : b_.vector(address_);
     // At known offsets, single loads are nearly as fast as the best gathers, and far faster than most.
-    const bool by_offsets = indexed && b_.is_full() && !briefly;
-    const bool native =
-        !by_offsets && packs(leader_) && bytes_ >= 4 && (loads_ ? b_.instructions.gathers : b_.instructions.is_avx512);
+    const bool by_offsets = indexed && b_.is_full() && !prefer_small_code;
+    const bool native = !by_offsets && is_packable(leader_) && bytes_ >= 4 &&
+                        (loads_ ? b_.instructions.gathers : b_.instructions.is_avx512);
     SmallVector<Value*> loaded;
     for (const auto [index, distance] : enumerate(distances_)) {
       Value* const addresses = distance == 0 ? first : moved(first, distance);
@@ -242,10 +246,10 @@ class Translator {
         loaded.push_back(b_.CreateMaskedGather(b_.widened(type_), addresses, Align(1), b_.mask));
       } else if (native) {
         b_.CreateMaskedScatter(value, addresses, Align(1), b_.mask);
-      } else if (briefly || !packs(leader_)) {
-        loaded.push_back(b_.one_by_one(leader_.getType(),
-                                       loads_ ? SmallVector{addresses} : SmallVector{value, addresses},
-                                       [&](ArrayRef<Value*> operands) { return copy_with(b_, leader_, operands); }));
+      } else if (prefer_small_code || !is_packable(leader_)) {
+        loaded.push_back(
+            b_.for_each_active_lane(leader_.getType(), loads_ ? SmallVector{addresses} : SmallVector{value, addresses},
+                                    [&](ArrayRef<Value*> operands) { return copy_with(b_, leader_, operands); }));
       } else {
         loaded.push_back(unrolled(addresses, value, by_offsets ? std::optional(distance) : std::nullopt));
       }
@@ -253,12 +257,12 @@ class Translator {
     return loads_ ? join(b_, loaded) : nullptr;
   }
 
-  /// Has no branches: inactive lanes go to scratch memory.
+  /// Emits one scalar access for each lane, without branches: inactive lanes access scratch memory.
   Value* unrolled(Value* addresses, Value* stored, std::optional<std::int64_t> distance_from_base) {
-    addresses = harmless(addresses, bytes_);
+    addresses = redirect_inactive(addresses, bytes_);
     Value* result = PoisonValue::get(b_.widened(type_));
     for (const unsigned lane : seq(b_.width)) {
-      Value* const address = distance_from_base ? moved(b_.base(address_), *distance_from_base + shape_.offset(lane))
+      Value* const address = distance_from_base ? moved(b_.base(address_), *distance_from_base + pattern_.offset(lane))
                                                 : b_.CreateExtractElement(addresses, lane);
       if (loads_) {
         result = b_.CreateInsertElement(result, b_.CreateAlignedLoad(type_, address, Align(1)), lane);
@@ -272,8 +276,8 @@ class Translator {
   Lanes& b_;
   ArrayRef<Instruction*> members_;
   Instruction& leader_;
-  Value* address_;  ///< the leader's, from which the distances count
-  const LanePattern& shape_;
+  Value* address_;  ///< the leader's address, to which `distances_` are relative
+  const LanePattern& pattern_;
   Type* type_;
   std::int64_t bytes_;
   bool loads_;
@@ -284,7 +288,7 @@ class Translator {
 }  // namespace
 
 bool is_consecutive(const Lanes& lanes, const Instruction& access) {
-  return packs(access) && steps_by(lanes.pattern_of(getLoadStorePointerOperand(&access)), bytes_of(access));
+  return is_packable(access) && has_stride(lanes.pattern_of(getLoadStorePointerOperand(&access)), bytes_of(access));
 }
 
 bool is_local_memory(const Value* address) {
@@ -299,7 +303,7 @@ bool is_local_memory(const Value* address) {
 
 std::vector<AccessGroup> group_accesses(const Lanes& lanes, BasicBlock& block) {
   std::vector<AccessGroup> groups;
-  // Loads move up past other loads, and stores down past nothing that touches memory.
+  // A load may move up past other loads. A store may move down only past instructions that do not touch memory.
   SmallDenseMap<const Value*, std::size_t> open;
   for (Instruction& access : block) {
     if (!access.mayReadOrWriteMemory()) continue;
@@ -311,14 +315,15 @@ std::vector<AccessGroup> group_accesses(const Lanes& lanes, BasicBlock& block) {
     std::int64_t distance = 0;
     const Value* const start = GetPointerBaseWithConstantOffset(address, distance, block.getDataLayout());
     const LanePattern& pattern = lanes.pattern_of(address);
-    const bool may_join = is_strided(pattern, access) || (pattern.varying && isa<LoadInst>(access) && packs(access));
+    const bool may_join =
+        is_strided(pattern, access) || (pattern.varying && isa<LoadInst>(access) && is_packable(access));
     const auto found = open.find(start);
     if (may_join && found != open.end()) {
       AccessGroup& group = groups[found->second];
       const Instruction& first = *group.members.front();
       const std::int64_t apart = distance - group.distances.front(), bytes = bytes_of(access);
       if (first.getOpcode() == access.getOpcode() && bytes_of(first) == bytes && apart % bytes == 0 &&
-          std::abs(apart) < bytes * std::int64_t{largest_group} && group.members.size() < largest_group) {
+          std::abs(apart) < bytes * std::int64_t{max_group_members} && group.members.size() < max_group_members) {
         group.members.push_back(&access);
         group.distances.push_back(distance);
         continue;

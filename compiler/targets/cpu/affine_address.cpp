@@ -10,7 +10,7 @@
 namespace weft::compiler {
 namespace {
 
-/// The variables that have the same number in every step. The others follow.
+/// The polynomial variables with fixed numbers. `variable_for` numbers the rest after them.
 enum : std::uint8_t { group_x, group_y, group_z, thread_y, thread_z, group_width, fixed_variables };
 
 constexpr double usual_group_width = 256;
@@ -81,7 +81,7 @@ AffineAddresses::AffineAddresses(Function& step) : step_(step), loops_(Dominator
 
 AffineAddress AffineAddresses::of(Instruction& access) {
   const Polynomial& value = expand(evolution_->getSCEV(getLoadStorePointerOperand(&access)));
-  // A group that is fixed at one row has no place within it, and the next row is then the next group's.
+  // If the group size is fixed at one row, the step does not use its y, and the next row is in the next group.
   const auto along = [&](StepParameter place, unsigned in_group, unsigned of_group) {
     return value.derivative(parameter(step_, place)->use_empty() ? of_group : in_group);
   };
@@ -96,11 +96,11 @@ AffineAddress AffineAddresses::of(Instruction& access) {
 
 const Polynomial& AffineAddresses::expand(const SCEV* expression) {
   if (const auto known = known_.find(expression); known != known_.end()) return known->second;
-  Polynomial result = expand_anew(expression);
+  Polynomial result = expand_uncached(expression);
   return known_[expression] = result.size() <= max_terms ? std::move(result) : variable(variable_for(expression));
 }
 
-Polynomial AffineAddresses::expand_anew(const SCEV* expression) {
+Polynomial AffineAddresses::expand_uncached(const SCEV* expression) {
   if (const auto* number = dyn_cast<SCEVConstant>(expression))
     return Polynomial(number->getAPInt().signedRoundToDouble());
   if (const auto* unknown = dyn_cast<SCEVUnknown>(expression)) return expand_unknown(*unknown->getValue());
@@ -134,7 +134,7 @@ Polynomial AffineAddresses::expand_unknown(Value& value) {
   if (&value == parameter(step_, StepParameter::y)) return variable(thread_y);
   if (&value == parameter(step_, StepParameter::z)) return variable(thread_z);
 
-  // Scalar evolution stops at these.
+  // ScalarEvolution treats freezes, arithmetic shifts and signed divisions as opaque.
   Value* inner = nullptr;
   const APInt* constant = nullptr;
   if (match(&value, m_Freeze(m_Value(inner)))) return expand(evolution_->getSCEV(inner));

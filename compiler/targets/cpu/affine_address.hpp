@@ -17,14 +17,14 @@ class Polynomial {
 
   bool is_zero() const { return terms_.empty(); }
   std::size_t size() const { return terms_.size(); }
-  /// Nothing if it has a variable.
+  /// Returns the polynomial's value, or nothing if it has a variable.
   std::optional<double> constant() const;
 
   void add(const Polynomial& other, double times = 1);
   Polynomial operator*(const Polynomial& other) const;
   Polynomial derivative(unsigned variable) const;
   Polynomial with(unsigned variable, double value) const;
-  /// How many times it holds `unit`, going by the term of `unit` that has the most variables.
+  /// Returns the quotient of this polynomial and `unit`, judging only by the highest-degree term of `unit`.
   double multiple_of(const Polynomial& unit) const;
 
   friend bool operator==(const Polynomial&, const Polynomial&) = default;
@@ -35,13 +35,13 @@ class Polynomial {
   std::map<Variables, double> terms_;  ///< none is zero
 };
 
-/// All in bytes.
+/// An address and its strides, all in bytes.
 struct AffineAddress {
   Polynomial value;
-  Polynomial per_row, per_plane;  ///< of the whole launch
-  bool has_rows_in_group;         ///< it differs between the rows of one group
-  Polynomial per_group;           ///< along x, for a group of the usual size if the launch chooses that
-  Polynomial per_iteration;       ///< of the innermost loop around the access
+  Polynomial per_row, per_plane;  ///< strides along the launch's y and z axes
+  bool has_rows_in_group;         ///< the address differs between the rows of one group
+  Polynomial per_group;           ///< stride between groups along x; assumes a typical group size unless it is fixed
+  Polynomial per_iteration;       ///< stride of the innermost loop around the access
 };
 
 /// Reads LLVM's scalar evolution of a step's addresses as polynomials in the thread's position, the loops' iterations,
@@ -50,12 +50,12 @@ class AffineAddresses {
  public:
   explicit AffineAddresses(Function& step);
 
-  /// Takes a load or a store.
+  /// Returns the address of a load or a store.
   AffineAddress of(Instruction& access);
 
  private:
   const Polynomial& expand(const SCEV* expression);
-  Polynomial expand_anew(const SCEV* expression);
+  Polynomial expand_uncached(const SCEV* expression);
   Polynomial expand_unknown(Value& value);
   unsigned variable_for(const void* identity);
 

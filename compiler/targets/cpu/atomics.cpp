@@ -26,8 +26,8 @@ Intrinsic::ID reduction_for(const AtomicRMWInst& update) {
   }
 }
 
-/// The sum of the lanes before each.
-Value* sums_before(Lanes& lanes, Value* terms) {
+/// Returns the exclusive prefix sum of the lanes.
+Value* exclusive_scan(Lanes& lanes, Value* terms) {
   Value* sums = terms;
   for (unsigned distance = 1; distance < lanes.width; distance *= 2) {
     const auto order = map_to_vector(seq(lanes.width), [&](unsigned lane) {
@@ -39,12 +39,12 @@ Value* sums_before(Lanes& lanes, Value* terms) {
 }
 
 Value* update_once(Lanes& lanes, AtomicRMWInst& update, Intrinsic::ID reduction) {
-  Value* const nothing = lanes.splat(getReductionIdentity(reduction, update.getType(), {}));
-  Value* const terms = lanes.CreateSelect(lanes.mask, lanes.vector(update.getValOperand()), nothing);
+  Value* const identity = lanes.splat(getReductionIdentity(reduction, update.getType(), {}));
+  Value* const terms = lanes.CreateSelect(lanes.mask, lanes.vector(update.getValOperand()), identity);
   Value* const old =
       copy_with(lanes, update, {lanes.base(update.getPointerOperand()), lanes.CreateUnaryIntrinsic(reduction, terms)});
   if (update.use_empty()) return nullptr;
-  return buildAtomicRMWValue(update.getOperation(), lanes, lanes.splat(old), sums_before(lanes, terms));
+  return buildAtomicRMWValue(update.getOperation(), lanes, lanes.splat(old), exclusive_scan(lanes, terms));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The `cpu` target: machine code for the host's architecture, apart from the host's own.
+// The `cpu` target: machine code for the host's architecture, compiled separately from the host code.
 #include "contract/programs/cpu.hpp"
 #include "compiler/analysis/polling.hpp"
 #include "compiler/convergence/critical_sections.hpp"
@@ -43,8 +43,8 @@ namespace {
 cl::opt<bool> print_cpu("weft-print-cpu", cl::desc("Print each kernel's IR as the processor's back end receives it"));
 
 constexpr unsigned iterations_between_yields = 16;
-/// Values hoisted out of a larger loop would only be spilled, at a cost in compile time of their number times its
-/// blocks.
+/// The largest function that LICM runs on. In a larger one the hoisted values would only be spilled, and compile time
+/// grows with their number times the number of blocks.
 constexpr std::size_t max_blocks_for_hoisting = 1000;
 
 /// A subgroup is one vector, whose lanes never run ahead of each other.
@@ -53,7 +53,7 @@ void lower_subgroup_barriers(Function& entry) {
     replace(*barrier, IRBuilder<>(barrier).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread));
 }
 
-/// A group's vectors share one core, so one that waits for another must give way.
+/// A group's vectors share one core, so a vector that waits for another must yield.
 void yield_in_polling_loops(Function& entry, image::CpuVectors& vectors) {
   add_to_polling_loops(entry, iterations_between_yields, [&](IRBuilderBase& builder) {
     emit(builder, Builtin::yield);
@@ -77,7 +77,7 @@ void stop_group_on_failure(Function& step) {
   });
 }
 
-/// Optimises the step, so that it keeps across barriers only what it needs, and orders its arithmetic.
+/// Optimises the step function, so that fewer values are live across barriers, and schedules its arithmetic.
 void prepare_for_phases(Function& step, const image::Variant& variant, image::CpuVectors& vectors, Frame& frame,
                         Optimiser& optimiser) {
   vectors.resumes = true;
@@ -88,7 +88,7 @@ void prepare_for_phases(Function& step, const image::Variant& variant, image::Cp
 /// Barriers are gone, so the code may be copied and moved like any other.
 void make_ordinary_code(Function& entry, const image::Variant& variant) {
   for (Function& function : *entry.getParent()) function.setNotConvergent();
-  // Or else each spilled vector may straddle two cache lines.
+  // Without stack realignment, each spilled vector may straddle two cache lines.
   entry.addFnAttr("stackrealign");
   entry.addFnAttr(
       Attribute::getWithStackAlignment(entry.getContext(), Align(instruction_set_of(variant).register_bytes)));
@@ -116,7 +116,7 @@ Pipeline pipeline() {
       kernel_pass<size_cpu_subgroup_arrays>,
       kernel_pass<make_step>,
       kernel_pass<outline_failure_paths>,
-      // No pass here copies a block, which would part the lanes that pass through it.
+      // None of these passes duplicates a block, which would split the lanes that pass through it.
       llvm_function_passes({"sroa,early-cse", combine, "simplifycfg,loop-simplify,lcssa,loop(loop-rotate)"}),
       function_pass<choose_full_unrolling>,
       unroll_and_clean_up("simplifycfg"),

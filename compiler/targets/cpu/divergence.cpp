@@ -36,6 +36,8 @@ void Divergence::visit(const Sequence& sequence, Context context) {
   for (const Statement& statement : sequence) visit(statement, context);
 }
 
+/// Updates the patterns of a statement's values. A block that lanes reach from different divergent arms is marked as
+/// mixed, which makes its phis varying.
 void Divergence::visit(const Statement& statement, Context context) {
   const auto visit_arms = [&](bool diverges) {
     if (diverges) changed_ |= divergent_.insert(&statement).second;

@@ -11,12 +11,12 @@ namespace weft::compiler {
 /// An optimistic fixed point over the structured form, in the order in which the vector code will run.
 class Divergence {
  public:
-  /// The lanes' one source of difference is the `subgroup_lane` builtin, or else the function's parameters.
+  /// Analyses `function`. Divergence starts at the `subgroup_lane` builtin, and at the parameters if `parameters_vary`.
   Divergence(Function& function, const Sequence& form, unsigned width, bool parameters_vary);
 
   const LanePattern& pattern_of(const Value* value) const;
 
-  /// Of an `if`: whether lanes may take different arms. Of a loop: whether they may leave at different turns.
+  /// Whether lanes may take different arms of an `if`, or leave a loop in different iterations.
   bool diverges(const Statement& statement) const { return divergent_.contains(&statement); }
 
   /// Whether lanes may reach the block separately, so that each takes its phis under a mask.
@@ -35,8 +35,9 @@ class Divergence {
   std::unordered_map<const Value*, LanePattern> patterns_;
   SmallPtrSet<const Statement*, 16> divergent_;
   SmallPtrSet<const BasicBlock*, 16> mixed_;
-  DenseMap<const BasicBlock*, SmallPtrSet<Context, 2>> departures_;  ///< of the lanes on their way there
-  std::pair<const Statement*, Context> loop_ = {};                   ///< the innermost
+  /// The contexts from which lanes jump to each block.
+  DenseMap<const BasicBlock*, SmallPtrSet<Context, 2>> departures_;
+  std::pair<const Statement*, Context> loop_ = {};  ///< the innermost loop, and its context
   bool changed_ = true;
 };
 

@@ -16,6 +16,8 @@ struct Outlined {
   SetVector<Value*> inputs;  ///< its parameters after those for the first block's phis
 };
 
+/// Copies all blocks that `start` reaches into a new cold function, in which `thread_exit` returns. Its parameters are
+/// the phis of `start`, and then the values that the region uses from outside.
 Outlined outline(BasicBlock& start) {
   const SetVector<BasicBlock*> region(from_range, depth_first(&start));
   Outlined outlined;
@@ -58,9 +60,9 @@ Outlined outline(BasicBlock& start) {
   auto* const first = cast<BasicBlock>(copies[&start]);
   for (const auto [index, merge] : enumerate(first->phis())) merge.addIncoming(function.getArg(index), entry);
   BranchInst::Create(first, entry);
-  for (CallInst* leave : calls_of(function, Builtin::thread_exit)) {
-    BasicBlock* const block = leave->getParent();
-    changeToUnreachable(leave);
+  for (CallInst* thread_exit_call : calls_of(function, Builtin::thread_exit)) {
+    BasicBlock* const block = thread_exit_call->getParent();
+    changeToUnreachable(thread_exit_call);
     ReplaceInstWithInst(block->getTerminator(), ReturnInst::Create(start.getContext()));
   }
   return outlined;
@@ -71,15 +73,16 @@ Outlined outline(BasicBlock& start) {
 void outline_failure_paths(Function& function) {
   if (calls_of(function, Builtin::thread_exit).empty()) return;
   expand_constant_expressions(function);
-  // Each `leave` gets a block of its own, after any wait and after the entry's builtins.
-  for (CallInst* leave : calls_of(function, Builtin::thread_exit)) leave->getParent()->splitBasicBlock(leave);
+  // Each `thread_exit` gets a block of its own, after any wait and after the entry's builtins.
+  for (CallInst* thread_exit_call : calls_of(function, Builtin::thread_exit))
+    thread_exit_call->getParent()->splitBasicBlock(thread_exit_call);
   const auto failing =
       blocks_that_reach(function, [](const Instruction& last) { return builtin_of(last) == Builtin::thread_exit; });
-  const auto going_on = blocks_that_reach(function, [](const Instruction& step) {
-    return isa<ReturnInst>(step) || step.getParent()->isEntryBlock() ||
-           (builtin_of(step) && builtin_of(step) != Builtin::thread_exit);
+  const auto continuing = blocks_that_reach(function, [](const Instruction& instruction) {
+    return isa<ReturnInst>(instruction) || instruction.getParent()->isEntryBlock() ||
+           (builtin_of(instruction) && builtin_of(instruction) != Builtin::thread_exit);
   });
-  const auto is_doomed = [&](BasicBlock* block) { return failing.contains(block) && !going_on.contains(block); };
+  const auto always_fails = [&](BasicBlock* block) { return failing.contains(block) && !continuing.contains(block); };
 
   // All copies are made before any edge changes.
   SmallVector<std::pair<BranchInst*, unsigned>> edges;
@@ -87,7 +90,7 @@ void outline_failure_paths(Function& function) {
   for (BranchInst* branch : all<BranchInst>(function)) {
     for (const unsigned index : seq(branch->getNumSuccessors())) {
       BasicBlock* const to = branch->getSuccessor(index);
-      if (is_doomed(branch->getParent()) || !is_doomed(to)) continue;
+      if (always_fails(branch->getParent()) || !always_fails(to)) continue;
       edges.emplace_back(branch, index);
       if (!paths.contains(to)) paths[to] = outline(*to);
     }
@@ -100,7 +103,7 @@ void outline_failure_paths(Function& function) {
     IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
     builder.CreateCall(paths[to].function, arguments);
     BasicBlock* const other = branch->isConditional() ? branch->getSuccessor(1 - index) : nullptr;
-    if (other != nullptr && going_on.contains(other)) {
+    if (other != nullptr && continuing.contains(other)) {
       builder.CreateBr(other);
       for (PHINode& merge : other->phis())
         merge.addIncoming(merge.getIncomingValueForBlock(from), builder.GetInsertBlock());

@@ -8,7 +8,8 @@
 namespace weft::compiler {
 namespace {
 
-/// In a longer kernel, or one with a loop, masks are too small a part to repay compiling it twice.
+/// The largest kernel that gets a fast path. In a longer one, or one with a loop, masks cost too little to repay
+/// compiling it twice.
 constexpr unsigned max_instructions = 500;
 constexpr unsigned max_condition_depth = 6;
 
@@ -26,21 +27,22 @@ bool compares_positions(const Lanes& lanes, const Value* value, unsigned depth) 
              [&](const Value* operand) { return compares_positions(lanes, operand, depth + 1); });
 }
 
-/// Null unless it compares integers that are in step with one that is uniform.
+/// Tests only the extreme lanes of a comparison between an index with known lane offsets and a uniform bound. Returns
+/// null for any other comparison.
 Value* agree_on_comparison(Lanes& lanes, const ICmpInst& test) {
   const auto [index, bound, predicate] = as_bound_test(lanes, test);
   const LanePattern& pattern = lanes.pattern_of(index);
   Type* const type = index->getType();
   if (pattern.varying || !lanes.is_uniform(bound) || !type->isIntegerTy()) return nullptr;
-  // So that the lanes' values go less than once round the type.
+  // The offsets must be small enough for the lanes' values to wrap at most once.
   const unsigned offset_bits = std::min(type->getIntegerBitWidth(), 32U) - 1;
-  if (offset_bits == 0 || !isIntN(offset_bits, pattern.least()) || !isIntN(offset_bits, pattern.greatest()))
+  if (offset_bits == 0 || !isIntN(offset_bits, pattern.min_offset()) || !isIntN(offset_bits, pattern.max_offset()))
     return nullptr;
 
   // The part of a condition that does not decide it may be poison.
   Value *const base = lanes.CreateFreeze(lanes.base(index)), *const limit = lanes.CreateFreeze(lanes.base(bound));
-  Value* const lowest = lanes.CreateAdd(base, ConstantInt::getSigned(type, pattern.least()));
-  Value* const reach = ConstantInt::get(type, pattern.greatest() - pattern.least());
+  Value* const lowest = lanes.CreateAdd(base, ConstantInt::getSigned(type, pattern.min_offset()));
+  Value* const reach = ConstantInt::get(type, pattern.max_offset() - pattern.min_offset());
   if (pattern.guarded) lanes.fall_back_unless(lanes.CreateFreeze(lanes.guard(index)));
   if (test.isEquality()) {
     lanes.fall_back_unless(lanes.CreateICmpUGT(lanes.CreateSub(limit, lowest), reach));
@@ -73,7 +75,7 @@ Value* agree_on(Lanes& lanes, Value* condition) {
   return agree_on_lanes(lanes, lanes.vector(condition));
 }
 
-bool is_worth_copying(Function& step, const Sequence& form) {
+bool wants_fast_path(Function& step, const Sequence& form) {
   return step.getInstructionCount() <= max_instructions && none_of(form, has_loop) && all<AllocaInst>(step).empty() &&
          calls_of(step, Builtin::barrier).empty();
 }

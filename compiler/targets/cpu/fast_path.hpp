@@ -1,24 +1,26 @@
-// A short kernel's tests of its position, such as `i < n`, go one way for nearly every whole vector. It gets two
-// copies: the first has no masks there, and falls back to the start of the second if its lanes disagree.
+// A short kernel's tests of its position, such as `i < n`, have one outcome for nearly every whole vector. So the
+// kernel is compiled twice: an unmasked fast path, and a masked version in which the vector restarts if its lanes
+// disagree.
 #pragma once
 
 #include "compiler/targets/cpu/lanes.hpp"
 
 namespace weft::compiler {
 
-bool is_worth_copying(Function& step, const Sequence& form);
+/// Whether the step function is short and simple enough to get an unmasked fast path.
+bool wants_fast_path(Function& step, const Sequence& form);
 
-/// Whether the condition only compares values that are alike, or in step, across the lanes.
+/// Whether the condition compares only values that are uniform, or that have known offsets between lanes.
 bool follows_from_position(const Lanes& lanes, const Value* condition);
 
-/// Falls back unless all lanes agree, and gives the answer that they share.
+/// Falls back to the masked version unless all lanes of `answers` are equal, and returns their common value.
 Value* agree_on_lanes(Lanes& lanes, Value* answers);
 
-/// The same for a scalar condition that follows from the position. It needs no vectors where two lanes' values settle
-/// it.
+/// Falls back to the masked version unless all lanes agree on `condition`, and returns its value. The condition must
+/// satisfy `follows_from_position`. Where possible, only the lowest and highest lanes are tested.
 Value* agree_on(Lanes& lanes, Value* condition);
 
-/// Whether running it twice would show.
+/// Whether the instruction has a side effect, after which the vector cannot restart in the masked version.
 bool has_effect(const Instruction& instruction);
 
 }  // namespace weft::compiler

@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// Where things are in the block, by name.
+/// The offsets of sections and symbols in the linked program, by name.
 struct FlatLayout {
   StringMap<std::uint32_t> sections, symbols;
 };

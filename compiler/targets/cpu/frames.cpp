@@ -9,7 +9,7 @@
 namespace weft::compiler {
 namespace {
 
-/// The most that a kernel takes of the stack of whichever thread runs it.
+/// The most stack that a kernel's variables may take on the host thread that runs it.
 constexpr std::uint32_t max_stack_bytes = 16 << 10;
 
 }  // namespace

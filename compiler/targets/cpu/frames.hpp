@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 struct Frame {
   std::uint64_t bytes = 0, alignment = 64;
-  std::vector<unsigned> states;  ///< those that the step may stop in
+  std::vector<unsigned> states;  ///< the states that the step function may stop in
   bool keeps_order = false;      ///< the back end must not reorder the step's instructions
 
   void fields(auto& visit) {

@@ -11,7 +11,7 @@ namespace {
 /// With more states than this, the code that several reach might be copied too often. One loop then serves
 /// all barriers, and one all yields.
 constexpr std::size_t max_loops = 12;
-/// In a set of states.
+/// The bits of the yield states, which are the odd ones, in a bit set of states.
 constexpr std::uint32_t yield_bits = 0xaaaaaaaa;
 
 /// Builds loops whose variables live in memory until the optimiser runs.
@@ -26,7 +26,7 @@ class GroupLoop {
         states_(states),
         frame_bytes_(frame_bytes) {}
 
-  /// Leaves one call of the step, which it gives.
+  /// Builds the loops, and inlines every call of the step function but the last, which it returns.
   CallInst* build() {
     Value* const group = entry_.getArg(1);
 
@@ -57,7 +57,7 @@ class GroupLoop {
     return made;
   }
 
-  /// `body` gives whether to go round again.
+  /// Builds a do-while loop. `body` returns the condition for another iteration.
   void repeat(function_ref<Value*()> body) {
     BasicBlock *const start = new_block(), *const after = new_block();
     b_.CreateBr(start);
@@ -88,7 +88,7 @@ class GroupLoop {
     b_.SetInsertPoint(after);
   }
 
-  /// Gives the state that the step ends in, unless that is a failure, which ends the group.
+  /// Calls the step function, and returns the state that it ends in. A failure ends the group instead.
   Value* call(const Axes& place, Value* frame, Value* state) {
     b_.CreateStore(b_.getInt32(state_finished), next_state_);
     calls_.push_back(b_.CreateCall(&step_, {entry_.getArg(0), entry_.getArg(1), shared_, frame, frame, place[0],
@@ -103,7 +103,7 @@ class GroupLoop {
 
   bool has_loop_for_each_state() const { return states_.size() <= max_loops; }
 
-  /// The set of just the loop that runs this state; empty once finished.
+  /// Returns a bit set that holds only the loop which runs `state`, or no loop if the state is `state_finished`.
   Value* loop_for(Value* state) {
     Value* const bit = b_.CreateShl(b_.getInt32(1), has_loop_for_each_state() ? state : b_.CreateAnd(state, 1));
     return b_.CreateSelect(b_.CreateICmpEQ(state, b_.getInt32(state_finished)), b_.getInt32(0), bit);
@@ -118,6 +118,8 @@ class GroupLoop {
     });
   }
 
+  /// Runs the vectors in passes until all have finished. Each pass resumes a vector at most once, so none passes a
+  /// barrier before the others reach it. Vectors that yielded go before those at barriers.
   void in_passes() {
     static_assert(offsetof(FrameHeader, state) == 0);
     AllocaInst *const wanted = variable(b_.getInt32(0)), *const pass = variable(b_.getInt32(0));
@@ -181,7 +183,7 @@ void loop_over_group(Module& module, const ThreadLayout& layout, const Frame& fr
       });
   for (const unsigned index : {0, 1})
     entry.addParamAttrs(index, AttrBuilder(module.getContext(), attributes.getParamAttrs(index)));
-  // So that what all vectors read from shared memory in one phase can be read once.
+  // With `noalias`, a value that all vectors read from shared memory in one phase can be loaded once.
   for (const unsigned index : {2, 3}) entry.addParamAttr(index, Attribute::NoAlias);
   entry.addDereferenceableParamAttr(2, image::cpu_max_shared_bytes);
   entry.addParamAttr(2, Attribute::getWithAlignment(module.getContext(), Align(image::cpu_shared_alignment)));

@@ -12,7 +12,7 @@ struct FrameHeader {
   std::uint32_t last_pass;
 };
 
-/// Makes the entry, which is a step, a `CpuEntry`.
+/// Wraps the step function in loops over a group's vectors, which makes the entry a `CpuEntry`.
 ///
 ///   for (each vector) step(start);
 ///   while (some vector has not finished)

@@ -9,12 +9,12 @@ namespace weft::compiler {
 inline constexpr std::int64_t cache_line_bytes = 64;
 
 struct InstructionSet {
-  StringLiteral name;  ///< as --weft-targets says it
+  StringLiteral name;  ///< as written in --weft-targets
   Triple::ArchType architecture;
   unsigned version;
   StringLiteral chip, features;  ///< for LLVM
   unsigned register_bytes, registers;
-  unsigned narrowest_masked_bytes = 0;  ///< of the elements that it loads and stores under a mask; 0 for none
+  unsigned narrowest_masked_bytes = 0;  ///< the smallest element of a masked load or store; 0 if there are none
   bool fma = false;
   bool gathers = false;
   bool is_avx512 = false;  ///< has scatters and mask registers
@@ -24,7 +24,7 @@ struct InstructionSet {
   }
 };
 
-/// Oldest first. Apple reserves x18.
+/// The supported instruction sets, oldest first. Apple's ABI reserves x18.
 inline constexpr InstructionSet instruction_sets[] = {
     {"x86-64", Triple::x86_64, 100, "x86-64", "", 16, 16},
     {"x86-64-v3", Triple::x86_64, 300, "x86-64-v3", "+fast-gather", 32, 16, 4, true, true},
@@ -32,7 +32,7 @@ inline constexpr InstructionSet instruction_sets[] = {
     {"aarch64", Triple::aarch64, 100, "generic", "+reserve-x18", 16, 32, 0, true},
 };
 
-/// Null if there is none of that name.
+/// Returns the instruction set of that name, or null.
 inline const InstructionSet* find_instruction_set(StringRef name) {
   const auto* const found = std::ranges::find(instruction_sets, name, &InstructionSet::name);
   return found != std::end(instruction_sets) ? found : nullptr;

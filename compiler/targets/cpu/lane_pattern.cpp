@@ -16,23 +16,25 @@ constexpr unsigned max_offset_bits = 40;
 /// A guard is worth having if it fails in at most one vector of this many.
 constexpr std::uint64_t min_vectors_per_period = 8;
 
-unsigned offset_bits(const LanePattern& pattern) { return bit_width(static_cast<std::uint64_t>(pattern.greatest())); }
+unsigned offset_bits(const LanePattern& pattern) { return bit_width(static_cast<std::uint64_t>(pattern.max_offset())); }
 
 /// Whether the offsets lie wholly in low bits that the base leaves clear.
-bool is_compact(const LanePattern& pattern) { return pattern.least() == 0 && offset_bits(pattern) <= pattern.zeros; }
+bool is_compact(const LanePattern& pattern) {
+  return pattern.min_offset() == 0 && offset_bits(pattern) <= pattern.zeros;
+}
 
 bool offsets_are_multiples(const LanePattern& pattern, unsigned shift) {
   return all_of(pattern.offsets, [&](std::int64_t offset) { return countr_zero<std::uint64_t>(offset) >= int(shift); });
 }
 
-bool is_short_beside(const LanePattern& pattern, const APInt& period) {
-  return period.ugt((pattern.greatest() - pattern.least()) * min_vectors_per_period);
+bool is_small_relative_to(const LanePattern& pattern, const APInt& period) {
+  return period.ugt((pattern.max_offset() - pattern.min_offset()) * min_vectors_per_period);
 }
 
-/// One instruction's rule. Its result is guarded only if the instruction itself needs a test.
-class Rule {
+/// The transfer function for one instruction. Its result is guarded only if the instruction itself needs a test.
+class TransferFunction {
  public:
-  Rule(Instruction& instruction, unsigned width, function_ref<const LanePattern&(const Value*)> pattern_of)
+  TransferFunction(Instruction& instruction, unsigned width, function_ref<const LanePattern&(const Value*)> pattern_of)
       : instruction_(instruction), width_(width), pattern_of_(pattern_of) {}
 
   LanePattern apply() const {
@@ -40,10 +42,10 @@ class Rule {
     if (pattern.varying) return pattern;
     if (all_of(pattern.offsets, [](std::int64_t offset) { return offset == 0; })) pattern.offsets.clear();
     const unsigned bits = instruction_.getDataLayout().getTypeSizeInBits(instruction_.getType());
-    if (bit_width<std::uint64_t>(pattern.greatest() - pattern.least()) >= int(std::min(bits, max_offset_bits)))
+    if (bit_width<std::uint64_t>(pattern.max_offset() - pattern.min_offset()) >= int(std::min(bits, max_offset_bits)))
       return varying();
     pattern.zeros = std::min(pattern.zeros, bits);
-    pattern.ordered = pattern.least() == 0 && (pattern.ordered || is_compact(pattern));
+    pattern.ordered = pattern.min_offset() == 0 && (pattern.ordered || is_compact(pattern));
     return pattern;
   }
 
@@ -71,16 +73,18 @@ class Rule {
     switch (instruction_.getOpcode()) {
       case Instruction::Add: return sum(1, instruction_.hasNoUnsignedWrap());
       case Instruction::Sub: return sum(-1, false);
-      case Instruction::Mul: return constant != nullptr ? product(*constant) : if_all_alike();
+      case Instruction::Mul: return constant != nullptr ? product(*constant) : uniform_if_operands_are();
       case Instruction::Shl:
-        return constant != nullptr ? product(APInt(constant->getBitWidth(), 1) << *constant) : if_all_alike();
+        return constant != nullptr ? product(APInt(constant->getBitWidth(), 1) << *constant)
+                                   : uniform_if_operands_are();
       case Instruction::Or:
         if (cast<PossiblyDisjointInst>(instruction_).isDisjoint()) return sum(1, true);
         [[fallthrough]];
       case Instruction::And:
       case Instruction::Xor: return bitwise(constant);
       case Instruction::LShr:
-      case Instruction::AShr: return constant != nullptr ? shifted(constant->getLimitedValue(63)) : if_all_alike();
+      case Instruction::AShr:
+        return constant != nullptr ? shifted(constant->getLimitedValue(63)) : uniform_if_operands_are();
       case Instruction::UDiv:
       case Instruction::SDiv:
       case Instruction::URem:
@@ -105,8 +109,9 @@ class Rule {
     }
   }
 
-  /// A product of values that are probably uniform probably is too.
-  LanePattern if_all_alike() const {
+  /// Returns a uniform pattern if neither operand has lane offsets, and otherwise a varying one. The caller adds the
+  /// operands' guards.
+  LanePattern uniform_if_operands_are() const {
     return operand(0).offsets.empty() && operand(1).offsets.empty() ? LanePattern() : varying();
   }
 
@@ -118,7 +123,7 @@ class Rule {
 
   LanePattern product(const APInt& factor) const {
     const LanePattern a = operand(0);
-    if (factor.getSignificantBits() + bit_width<std::uint64_t>(a.greatest() - a.least()) > 60) return varying();
+    if (factor.getSignificantBits() + bit_width<std::uint64_t>(a.max_offset() - a.min_offset()) > 60) return varying();
     return with_offsets([&](unsigned lane) { return a.offset(lane) * factor.getSExtValue(); },
                         a.zeros + factor.countr_zero(), instruction_.hasNoUnsignedWrap() && a.ordered);
   }
@@ -129,7 +134,7 @@ class Rule {
     if (constant == nullptr) {
       if (a.is_uniform()) std::swap(a, b);
       if (opcode == Instruction::And || !b.is_uniform() || !is_compact(a) || b.zeros < offset_bits(a))
-        return if_all_alike();
+        return uniform_if_operands_are();
       return {.offsets = a.offsets, .zeros = std::min(a.zeros, b.zeros)};
     }
     if (is_compact(a)) {
@@ -142,9 +147,9 @@ class Rule {
     }
     if (opcode == Instruction::Xor && constant->isAllOnes())
       return with_offsets([&](unsigned lane) { return -a.offset(lane); }, 0, false);
-    // A run of ones takes a remainder.
+    // An `and` with a contiguous mask is a remainder, which keeps the offsets unless it wraps.
     if (opcode == Instruction::And && constant->isShiftedMask() && offsets_are_multiples(a, constant->countr_zero()) &&
-        is_short_beside(a, *constant))
+        is_small_relative_to(a, *constant))
       return {.offsets = a.offsets, .guarded = true, .zeros = std::max(a.zeros, b.zeros)};
     return varying();
   }
@@ -159,10 +164,10 @@ class Rule {
     return pattern;
   }
 
-  /// A row and a column from a flat index.
+  /// Handles a flat index that is split into a row and a column. The guard is that all lanes are in one row.
   LanePattern divided(const APInt* constant) const {
     const LanePattern a = operand(0);
-    if (!operand(1).is_uniform() || a.least() != 0 || (constant != nullptr && !is_short_beside(a, *constant)))
+    if (!operand(1).is_uniform() || a.min_offset() != 0 || (constant != nullptr && !is_small_relative_to(a, *constant)))
       return varying();
     const bool is_remainder = is_contained<unsigned>({Instruction::URem, Instruction::SRem}, instruction_.getOpcode());
     return {.offsets = is_remainder ? a.offsets : LanePattern::Offsets(), .guarded = true};
@@ -173,7 +178,7 @@ class Rule {
     const bool is_signed = isa<SExtInst>(instruction_);
     const unsigned bits = instruction_.getOperand(0)->getType()->getIntegerBitWidth();
     pattern.guarded = is_signed ? !is_compact(pattern) : !pattern.ordered;
-    if (pattern.guarded && !is_short_beside(pattern, APInt::getMaxValue(bits))) return varying();
+    if (pattern.guarded && !is_small_relative_to(pattern, APInt::getMaxValue(bits))) return varying();
     pattern.ordered = !is_signed;
     return pattern;
   }
@@ -193,7 +198,7 @@ class Rule {
     return pattern;
   }
 
-  /// Uniform where all lanes must agree, as in `lane + 32 * n < 64`.
+  /// Returns a uniform pattern for a comparison on which all lanes must agree, such as `lane + 32 * n < 64`.
   LanePattern compared() const {
     const auto& test = cast<ICmpInst>(instruction_);
     const LanePattern a = operand(0), b = operand(1);
@@ -235,7 +240,7 @@ LanePattern pattern_of_result(Instruction& instruction, unsigned width,
   if (any_of(instruction.operand_values(), [&](const Value* value) { return pattern_of(value).varying; }))
     return varying();
 
-  LanePattern pattern = Rule(instruction, width, pattern_of).apply();
+  LanePattern pattern = TransferFunction(instruction, width, pattern_of).apply();
   if (!pattern.varying)
     pattern.guarded |=
         any_of(instruction.operand_values(), [&](const Value* value) { return pattern_of(value).guarded; });
@@ -243,7 +248,7 @@ LanePattern pattern_of_result(Instruction& instruction, unsigned width,
 }
 
 bool adds_guard(Instruction& instruction, unsigned width, function_ref<const LanePattern&(const Value*)> pattern_of) {
-  return Rule(instruction, width, pattern_of).apply().guarded;
+  return TransferFunction(instruction, width, pattern_of).apply().guarded;
 }
 
 }  // namespace weft::compiler

@@ -16,18 +16,18 @@ struct LanePattern {
 
   Offsets offsets = {};  ///< empty if all are 0; the first always is
   bool varying = false;
-  /// The offsets hold only where a test at run time passes, as that a 32-bit index does not wrap.
+  /// Whether the offsets hold only if a run-time test passes, for example that a 32-bit index does not wrap.
   bool guarded = false;
   bool ordered = true;  ///< adding an offset to the base does not wrap, as unsigned
-  unsigned zeros = 0;   ///< low bits of the base
+  unsigned zeros = 0;   ///< known trailing zero bits of the base
 
   bool is_uniform() const { return is_exact() && offsets.empty(); }
   bool is_exact() const { return !varying && !guarded; }
   std::int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
-  std::int64_t least() const { return offsets.empty() ? 0 : *min_element(offsets); }
-  std::int64_t greatest() const { return offsets.empty() ? 0 : *max_element(offsets); }
+  std::int64_t min_offset() const { return offsets.empty() ? 0 : *min_element(offsets); }
+  std::int64_t max_offset() const { return offsets.empty() ? 0 : *max_element(offsets); }
 
-  /// What holds for a value that may have either pattern.
+  /// Returns the pattern of a value that may have either this pattern or `other`.
   LanePattern meet(const LanePattern& other) const;
 
   friend bool operator==(const LanePattern&, const LanePattern&) = default;
@@ -37,7 +37,7 @@ struct LanePattern {
 LanePattern pattern_of_result(Instruction& instruction, unsigned width,
                               function_ref<const LanePattern&(const Value*)> pattern_of);
 
-/// Whether the instruction's offsets need a test beyond those of its operands. Expects it not to be varying.
+/// Whether the instruction's offsets need a run-time test beyond those of its operands. The result must not be varying.
 bool adds_guard(Instruction& instruction, unsigned width, function_ref<const LanePattern&(const Value*)> pattern_of);
 
 }  // namespace weft::compiler

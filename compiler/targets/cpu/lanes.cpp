@@ -31,7 +31,7 @@ Value* Lanes::spread(Value* base, const LanePattern& pattern) {
   if (pattern.offsets.empty()) return splat(base);
   const auto offset = [&](unsigned lane) { return pattern.offsets[lane]; };
   if (!base->getType()->isPointerTy()) return CreateAdd(splat(base), per_lane(base->getType(), offset));
-  const bool fits = isInt<32>(pattern.least()) && isInt<32>(pattern.greatest());
+  const bool fits = isInt<32>(pattern.min_offset()) && isInt<32>(pattern.max_offset());
   return CreateGEP(getInt8Ty(), base, per_lane(getIntNTy(fits ? 32 : 64), offset));
 }
 
@@ -81,8 +81,10 @@ Value* Lanes::scratch(std::uint64_t bytes) {
   return scratch_;
 }
 
-Value* Lanes::one_by_one(Type* result, ArrayRef<Value*> operands, function_ref<Value*(ArrayRef<Value*>)> build) {
-  // Through memory, which is how a back end would reach a variable lane, though anew in every turn.
+Value* Lanes::for_each_active_lane(Type* result, ArrayRef<Value*> operands,
+                                   function_ref<Value*(ArrayRef<Value*>)> build) {
+  // The vectors are spilled once, before the loop. For a variable lane index, the back end would spill them in every
+  // iteration.
   std::uint64_t used = 0;
   const auto in_memory = [&](Type* type) {
     return type->isIntegerTy() ? getIntNTy(std::max(8U, bit_ceil(type->getIntegerBitWidth()))) : type;

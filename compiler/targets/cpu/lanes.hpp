@@ -11,7 +11,7 @@ namespace weft::compiler {
 struct VectorOptions {
   const InstructionSet& instructions;
   unsigned width;
-  Diagnostics& diagnostics;  ///< for remarks on what is left slow
+  Diagnostics& diagnostics;  ///< for optimisation remarks
 };
 
 class Lanes : public IRBuilder<> {
@@ -24,8 +24,8 @@ class Lanes : public IRBuilder<> {
   Value* mask;
   /// The innermost loop around the code; see striding.hpp.
   enum class Looping : std::uint8_t { none, plain, striding, with_barriers } looping = Looping::none;
-  /// The start of a second copy of the function, to which the first leaves all that is unusual. Null once
-  /// something is written, since the second would write it again.
+  /// The start of the masked version, to which the fast path falls back (fast_path.hpp). Null once anything has been
+  /// written, since the masked version would write it again.
   BasicBlock* fallback = nullptr;
 
   bool can_fall_back() const { return fallback != nullptr && is_full(); }
@@ -40,14 +40,14 @@ class Lanes : public IRBuilder<> {
   struct Forms {
     Value *base = nullptr, *guard = nullptr;
     Value* vector = nullptr;  ///< if null, it is built at each use, since most want only the base
-    unsigned depth = 0;       ///< of that building
+    unsigned depth = 0;       ///< how many instructions deep that rebuilding goes
   };
   DenseMap<const Value*, Forms> forms;
 
   Value* base(Value* scalar) { return isa<Constant>(scalar) ? scalar : forms.at(scalar).base; }
   Value* guard(Value* scalar) { return pattern_of(scalar).guarded ? forms.at(scalar).guard : getTrue(); }
   Value* vector(Value* scalar);
-  /// The base if it is uniform, and else the vector.
+  /// Returns the base if `scalar` is uniform, and otherwise its vector.
   Value* compact(Value* scalar) { return is_uniform(scalar) ? base(scalar) : vector(scalar); }
 
   Value* splat(Value* value) { return value->getType()->isVectorTy() ? value : CreateVectorSplat(width, value); }
@@ -63,16 +63,18 @@ class Lanes : public IRBuilder<> {
   Value* both(Value* first, Value* second);
 
   BasicBlock* new_block() { return BasicBlock::Create(getContext(), "", &function_); }
-  /// Branches on the condition, unless it is a constant. Either both give a value, or both null.
+  /// Builds an if-else, or one arm if the condition is a constant. `yes` and `no` must both return a value, or both
+  /// null.
   Value* either(Value* condition, function_ref<Value*()> yes, function_ref<Value*()> no, MDNode* weights = nullptr);
-  /// As `either`, but it takes the fallback in place of `otherwise` where it can.
+  /// Builds `usual` if `likely` holds. Otherwise it falls back to the masked version where it can, and else builds
+  /// `otherwise`.
   Value* choose(Value* likely, function_ref<Value*()> usual, function_ref<Value*()> otherwise);
 
   /// Loops over the active lanes in order. `build` gets each vector operand's element and each scalar one,
-  /// and gives a value of the `result` type unless that is void.
-  Value* one_by_one(Type* result, ArrayRef<Value*> operands, function_ref<Value*(ArrayRef<Value*>)> build);
+  /// and returns a value of the `result` type unless that is void.
+  Value* for_each_active_lane(Type* result, ArrayRef<Value*> operands, function_ref<Value*(ArrayRef<Value*>)> build);
 
-  /// Memory of at least this size, which nothing keeps in use from one instruction to the next.
+  /// Returns scratch memory of at least this size. Its contents last only for the translation of one instruction.
   Value* scratch(std::uint64_t bytes);
 
   void remark(const Instruction& instruction, const Twine& what);
@@ -84,7 +86,7 @@ class Lanes : public IRBuilder<> {
   AllocaInst* scratch_ = nullptr;
 };
 
-/// On the variable that `scratch` gives.
+/// Metadata that marks the alloca which `Lanes::scratch` returns.
 inline constexpr StringLiteral scratch_metadata = "weft.scratch";
 
 }  // namespace weft::compiler

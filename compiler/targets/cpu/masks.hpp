@@ -1,4 +1,4 @@
-// What LLVM needs done to masks, on processors that have no registers for them.
+// Improves LLVM's code for masks on processors that have no mask registers.
 #pragma once
 
 #include "compiler/llvm.hpp"

@@ -14,7 +14,8 @@ void widen_fused_operations(Function& library_function) {
   for (IntrinsicInst* call : all<IntrinsicInst>(library_function)) {
     if (call->getIntrinsicID() != Intrinsic::fma || !call->getType()->isFloatTy()) continue;
     IRBuilder<> builder(call);
-    // A polynomial stays wide from step to step. A value with other uses must be the same in all.
+    // An intermediate result of a polynomial stays in `double`. A value with several uses is rounded, so that all uses
+    // see the same number.
     const auto wide = map_to_vector(call->args(), [&](Value* operand) {
       Value* const exact = operand->hasOneUse() ? unrounded.lookup(operand) : nullptr;
       return exact != nullptr ? exact : builder.CreateFPExt(operand, builder.getDoubleTy());

@@ -3,18 +3,18 @@
 namespace weft::compiler {
 namespace {
 
-constexpr unsigned deepest_search = 4;
+constexpr unsigned max_depth = 4;
 
 bool is_same(const Value* first, const Value* second, unsigned depth = 0) {
   if (first == second) return true;
   const auto *const a = dyn_cast<Instruction>(first), *const b = dyn_cast<Instruction>(second);
-  if (a == nullptr || b == nullptr || depth == deepest_search || !isa<GetElementPtrInst, CastInst>(a)) return false;
+  if (a == nullptr || b == nullptr || depth == max_depth || !isa<GetElementPtrInst, CastInst>(a)) return false;
   return a->isSameOperationAs(b) && all_of(zip(a->operand_values(), b->operand_values()), [&](const auto& pair) {
            return is_same(std::get<0>(pair), std::get<1>(pair), depth + 1);
          });
 }
 
-/// Computes again whatever differs between values that are the same.
+/// Rebuilds one copy of several equivalent address computations, at the builder's insertion point.
 Value* common_form(IRBuilderBase& builder, ArrayRef<Value*> values) {
   if (all_equal(values)) return values.front();
   Instruction* const copy = cast<Instruction>(values.front())->clone();

@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Where every way into a block ends with a store to one address, stores once, in that block.
+/// If every predecessor of a block ends with a store to the same address, replaces them with one store in that block.
 ///
 ///   before:  if (edge) out[i] = a; else out[i] = b;
 ///   after:   out[i] = edge ? a : b;

@@ -9,7 +9,7 @@
 namespace weft::compiler {
 namespace {
 
-/// Holds how many bytes the thread writes.
+/// Metadata on a store that may be non-temporal. It holds how many bytes one thread writes in all.
 constexpr StringLiteral non_temporal_metadata = "weft.stream";
 
 std::uint64_t bytes_of(const Instruction& access) {
@@ -46,21 +46,21 @@ void mark_non_temporal_stores(Function& step) {
   // Stores in different arms do not add up.
   DenseMap<const BasicBlock*, std::uint64_t> written;
   for (const StoreInst* store : stores) written[store->getParent()] += bytes_of(*store);
-  std::uint64_t most = 0;
+  std::uint64_t max_bytes = 0;
   for (const DomTreeNode* node : depth_first(dominators.getRootNode())) {
     const std::uint64_t before = node->getIDom() != nullptr ? written.lookup(node->getIDom()->getBlock()) : 0;
-    most = std::max(most, written[node->getBlock()] += before);
+    max_bytes = std::max(max_bytes, written[node->getBlock()] += before);
   }
-  for (StoreInst* store : stores) store->setMetadata(non_temporal_metadata, number_node(step.getContext(), most));
+  for (StoreInst* store : stores) store->setMetadata(non_temporal_metadata, number_node(step.getContext(), max_bytes));
 }
 
 bool may_be_non_temporal(const Lanes& lanes, const Instruction& access) {
-  // AArch64's cores find streams themselves.
+  // AArch64 cores detect streaming writes themselves.
   return access.hasMetadata(non_temporal_metadata) && lanes.instructions.architecture == Triple::x86_64 &&
          bytes_of(access) * lanes.width % cache_line_bytes == 0;
 }
 
-Value* streams(Lanes& lanes, const Instruction& store, Value* start) {
+Value* wants_non_temporal(Lanes& lanes, const Instruction& store, Value* start) {
   Value* const written = mdconst::extract<ConstantInt>(store.getMetadata(non_temporal_metadata)->getOperand(0));
   Value* const share = load_field(lanes, parameter(*lanes.GetInsertBlock()->getParent(), StepParameter::group),
                                   offsetof(image::CpuGroup, cache_per_thread));
@@ -68,7 +68,7 @@ Value* streams(Lanes& lanes, const Instruction& store, Value* start) {
   return lanes.CreateAnd(lanes.CreateICmpULE(share, written), lanes.CreateIsNull(past_line));
 }
 
-void stream(Lanes& lanes, Value* vector, Value* start) {
+void store_non_temporal(Lanes& lanes, Value* vector, Value* start) {
   lanes.CreateAlignedStore(vector, start, Align(cache_line_bytes))
       ->setMetadata(LLVMContext::MD_nontemporal, number_node(lanes.getContext(), 1));
 }

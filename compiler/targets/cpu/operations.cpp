@@ -11,8 +11,8 @@
 namespace weft::compiler {
 namespace {
 
-/// Of the instructions that each use of a guarded value may have to repeat.
-constexpr unsigned deepest_rebuilding = 5;
+/// The longest chain of instructions that a use of a guarded value may recompute. A deeper value keeps its vector.
+constexpr unsigned max_rebuild_depth = 5;
 
 bool is_signed_division(const Instruction& division) {
   return division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem;
@@ -22,8 +22,8 @@ bool is_remainder(const Instruction& division) {
   return division.getOpcode() == Instruction::URem || division.getOpcode() == Instruction::SRem;
 }
 
-/// What the instruction gives for these operands, which may be those of no active lane.
-Value* without_promises(Lanes& lanes, Instruction& instruction, ArrayRef<Value*> operands) {
+/// Copies the instruction without its poison-generating flags, since these operands may belong to no active lane.
+Value* without_poison_flags(Lanes& lanes, Instruction& instruction, ArrayRef<Value*> operands) {
   if (auto* either = dyn_cast<PossiblyDisjointInst>(&instruction); either != nullptr && either->isDisjoint())
     return lanes.CreateAdd(operands[0], operands[1]);
   if (instruction.isIntDivRem())
@@ -34,32 +34,33 @@ Value* without_promises(Lanes& lanes, Instruction& instruction, ArrayRef<Value*>
   return copy;
 }
 
-/// Whether the results at the least and the greatest offset are as far apart as the pattern says.
+/// Emits the guard: whether the results at the minimum and maximum offsets are as far apart as the pattern says.
 Value* test_offsets(Lanes& lanes, Instruction& instruction, SmallVector<Value*> bases) {
   const LanePattern &from = lanes.pattern_of(instruction.getOperand(0)), &to = lanes.pattern_of(&instruction);
   Value* const first = bases[0];
   const auto number = [](Value* like, std::int64_t value) { return ConstantInt::getSigned(like->getType(), value); };
   if (instruction.isIntDivRem()) {
-    Value *const divisor = bases[1], *const reach = number(first, from.greatest());
+    Value *const divisor = bases[1], *const reach = number(first, from.max_offset());
     const unsigned bits = first->getType()->getIntegerBitWidth();
     const APInt last = is_signed_division(instruction) ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
-    Value* fits = lanes.CreateICmpULE(first, lanes.getInt(last - from.greatest()));
+    Value* fits = lanes.CreateICmpULE(first, lanes.getInt(last - from.max_offset()));
     if (is_signed_division(instruction)) fits = lanes.both(fits, lanes.CreateIsNotNeg(divisor));
     return lanes.both(fits, lanes.CreateICmpUGT(lanes.CreateSub(divisor, lanes.CreateURem(first, divisor)), reach));
   }
   if (isa<ZExtInst, SExtInst>(instruction)) {
     const unsigned bits = first->getType()->getIntegerBitWidth();
-    const APInt least = isa<SExtInst>(instruction) ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
+    const APInt min = isa<SExtInst>(instruction) ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
     return lanes.CreateICmpULE(
-        lanes.CreateAdd(first, lanes.CreateSub(number(first, from.least()), lanes.getInt(least))),
-        number(first, ~(from.greatest() - from.least())));
+        lanes.CreateAdd(first, lanes.CreateSub(number(first, from.min_offset()), lanes.getInt(min))),
+        number(first, ~(from.max_offset() - from.min_offset())));
   }
   const auto at = [&](std::int64_t offset) {
     bases[0] = lanes.CreateAdd(first, number(first, offset));
-    return without_promises(lanes, instruction, bases);
+    return without_poison_flags(lanes, instruction, bases);
   };
-  Value* const lowest = at(from.least());
-  return lanes.CreateICmpEQ(lanes.CreateSub(at(from.greatest()), lowest), number(lowest, to.greatest() - to.least()));
+  Value* const lowest = at(from.min_offset());
+  return lanes.CreateICmpEQ(lanes.CreateSub(at(from.max_offset()), lowest),
+                            number(lowest, to.max_offset() - to.min_offset()));
 }
 
 Value* divide(Lanes& lanes, BinaryOperator& division) {
@@ -69,7 +70,7 @@ Value* divide(Lanes& lanes, BinaryOperator& division) {
     if (lanes.pattern_of(&division).varying) lanes.remark(division, "a 64-bit division runs for one thread at a time");
     return serialise(lanes, division);
   }
-  // A double's quotient of such integers never rounds up to a whole number.
+  // Division in `double` is exact enough: a quotient of 32-bit integers never rounds up to the next whole number.
   const bool is_signed = is_signed_division(division);
   const auto real = [&](Value* value) {
     return lanes.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
@@ -81,16 +82,17 @@ Value* divide(Lanes& lanes, BinaryOperator& division) {
   return is_remainder(division) ? lanes.CreateSub(dividend, lanes.CreateMul(quotient, divisor)) : quotient;
 }
 
-/// `first + lane < count` needs no vector of 64-bit integers. Null for other comparisons.
+/// Vectorises `first + lane < count` without a vector of 64-bit integers. Returns null for any other comparison.
 Value* compare_with_bound(Lanes& lanes, const ICmpInst& test) {
   const auto [index, bound, predicate] = as_bound_test(lanes, test);
   const LanePattern& pattern = lanes.pattern_of(index);
-  if (!index->getType()->isIntegerTy(64) || !pattern.is_exact() || !pattern.ordered || !isInt<31>(pattern.greatest()) ||
-      !lanes.is_uniform(bound) || (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
+  if (!index->getType()->isIntegerTy(64) || !pattern.is_exact() || !pattern.ordered ||
+      !isInt<31>(pattern.max_offset()) || !lanes.is_uniform(bound) ||
+      (predicate != CmpInst::ICMP_ULT && predicate != CmpInst::ICMP_UGE))
     return nullptr;
   Value* const room = lanes.CreateBinaryIntrinsic(
       Intrinsic::umin, lanes.CreateBinaryIntrinsic(Intrinsic::usub_sat, lanes.base(bound), lanes.base(index)),
-      lanes.getInt64(pattern.greatest() + 1));
+      lanes.getInt64(pattern.max_offset() + 1));
   return lanes.CreateICmp(ICmpInst::getSignedPredicate(predicate),
                           lanes.per_lane(lanes.getInt32Ty(), [&](unsigned lane) { return pattern.offset(lane); }),
                           lanes.splat(lanes.CreateTrunc(room, lanes.getInt32Ty())));
@@ -104,7 +106,7 @@ Value* shuffle(Lanes& lanes, CallInst& call) {
     sources = lanes.CreateBinOp(operation, lanes.per_lane(lanes.getInt32Ty(), std::identity()), sources);
   }
   sources = lanes.CreateAnd(sources, lanes.width - 1);
-  // Both words of a 64-bit value take the same permutation of it, so that LLVM need never part them.
+  // The halves of a 64-bit value are shuffled as one value, so that LLVM need not split it.
   using namespace PatternMatch;
   Value* whole = nullptr;
   const bool is_high = match(call.getArgOperand(0), m_Trunc(m_LShr(m_Value(whole), m_SpecificInt(32))));
@@ -125,7 +127,7 @@ Value* shuffle(Lanes& lanes, CallInst& call) {
   return result;
 }
 
-/// The builtins whose result is not varying.
+/// Returns the scalar base of a builtin whose result is not varying.
 Value* builtin_base(Lanes& lanes, CallInst& call, Builtin builtin) {
   Value* const first = call.arg_empty() ? nullptr : call.getArgOperand(0);
   switch (builtin) {
@@ -170,7 +172,7 @@ BoundTest as_bound_test(const Lanes& lanes, const ICmpInst& test) {
 Instruction* copy_with(IRBuilderBase& builder, const Instruction& instruction, ArrayRef<Value*> operands) {
   Instruction* const copy = instruction.clone();
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand);
-  // What is true of one thread's accesses is not true between threads.
+  // Alias metadata describes one thread's accesses, and does not hold between threads.
   copy->dropUnknownNonDebugMetadata({LLVMContext::MD_invariant_load});
   return builder.Insert(copy);
 }
@@ -179,11 +181,11 @@ Value* serialise(Lanes& lanes, Instruction& instruction) {
   const bool exchanges = isa<AtomicCmpXchgInst>(instruction);
   const auto operands = map_to_vector(drop_end(instruction.operand_values(), isa<CallInst>(instruction) ? 1 : 0),
                                       [&](Value* operand) { return lanes.compact(operand); });
-  return lanes.one_by_one((exchanges ? instruction.getOperand(1) : &instruction)->getType(), operands,
-                          [&](ArrayRef<Value*> elements) -> Value* {
-                            Value* const copy = copy_with(lanes, instruction, elements);
-                            return exchanges ? lanes.CreateExtractValue(copy, 0) : copy;
-                          });
+  return lanes.for_each_active_lane((exchanges ? instruction.getOperand(1) : &instruction)->getType(), operands,
+                                    [&](ArrayRef<Value*> elements) -> Value* {
+                                      Value* const copy = copy_with(lanes, instruction, elements);
+                                      return exchanges ? lanes.CreateExtractValue(copy, 0) : copy;
+                                    });
 }
 
 Value* widen(Lanes& lanes, Instruction& instruction) {
@@ -198,9 +200,9 @@ Value* widen(Lanes& lanes, Instruction& instruction) {
         isa<GetElementPtrInst>(instruction) || (isa<SelectInst>(instruction) && operand.getOperandNo() == 0);
     return may_be_scalar ? lanes.compact(operand) : lanes.vector(operand);
   });
-  if (auto* step = dyn_cast<GetElementPtrInst>(&instruction))
-    return lanes.splat(lanes.CreateGEP(step->getSourceElementType(), operands[0], ArrayRef(operands).drop_front()));
-  // A lane that is not active may break a promise, but then only its own element is poison.
+  if (auto* gep = dyn_cast<GetElementPtrInst>(&instruction))
+    return lanes.splat(lanes.CreateGEP(gep->getSourceElementType(), operands[0], ArrayRef(operands).drop_front()));
+  // An inactive lane may violate a flag such as `nsw`, but then only its own element is poison.
   Instruction* const copy = copy_with(lanes, instruction, operands);
   copy->mutateType(lanes.widened(instruction.getType()));
   return copy;
@@ -217,7 +219,7 @@ Lanes::Forms translate(Lanes& lanes, Instruction& instruction) {
   const auto bases = map_to_vector(operands, [&](Value* operand) { return lanes.base(operand); });
   if (all_of(operands, [&](const Value* operand) { return lanes.is_uniform(operand); }))
     return {copy_with(lanes, instruction, bases), lanes.getTrue()};
-  Lanes::Forms forms{without_promises(lanes, instruction, bases), lanes.getTrue()};
+  Lanes::Forms forms{without_poison_flags(lanes, instruction, bases), lanes.getTrue()};
   if (!pattern.guarded) return forms;
 
   for (Value* operand : operands) {
@@ -230,7 +232,7 @@ Lanes::Forms translate(Lanes& lanes, Instruction& instruction) {
   if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction)) {
     forms.vector = lanes.choose(
         forms.guard, [&] { return lanes.spread(forms.base, pattern); }, [&] { return widen(lanes, instruction); });
-  } else if (forms.depth > deepest_rebuilding) {
+  } else if (forms.depth > max_rebuild_depth) {
     forms.vector = widen(lanes, instruction);
   }
   if (forms.vector != nullptr) forms.depth = 0;

@@ -8,13 +8,13 @@ namespace weft::compiler {
 /// Builds whichever of a base, a guard and a vector the instruction's pattern calls for.
 Lanes::Forms translate(Lanes& lanes, Instruction& instruction);
 
-/// The instruction for all lanes, from its operands' vectors.
+/// Returns the vector form of the instruction, built from its operands' vectors.
 Value* widen(Lanes& lanes, Instruction& instruction);
 
-/// Runs a copy of the instruction for each active lane in turn. A cmpxchg gives just the old values.
+/// Runs a copy of the instruction for each active lane in turn. For a cmpxchg it returns just the old values.
 Value* serialise(Lanes& lanes, Instruction& instruction);
 
-/// A comparison, turned so that a uniform operand is the bound.
+/// A comparison, with its operands swapped if necessary so that a uniform operand is the bound.
 struct BoundTest {
   Value *index, *bound;
   CmpInst::Predicate predicate;

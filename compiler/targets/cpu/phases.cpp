@@ -9,10 +9,10 @@ namespace {
 
 using Blocks = SmallPtrSet<const BasicBlock*, 16>;
 
-/// In instructions.
-constexpr unsigned max_repeated = 16;
+/// The most instructions that are repeated to rematerialise one value.
+constexpr unsigned max_rematerialised = 16;
 
-/// Where a use reads its value.
+/// Returns the instruction at which a use reads its value. For a phi, that is the incoming block's terminator.
 Instruction* place_of(const Use& use) {
   auto* const user = cast<Instruction>(use.getUser());
   const auto* const merge = dyn_cast<PHINode>(user);
@@ -20,7 +20,7 @@ Instruction* place_of(const Use& use) {
 }
 
 /// The blocks at whose start the value is still needed.
-Blocks live_into(const Instruction& value) {
+Blocks live_in_blocks(const Instruction& value) {
   Blocks live;
   SmallVector<const BasicBlock*> pending;
   for (const Use& use : value.uses()) pending.push_back(place_of(use)->getParent());
@@ -43,45 +43,45 @@ bool outlives(const Instruction& value, const Blocks& live, const Instruction& o
 }
 
 /// Lists the instructions that compute the value from parameters alone, operands first.
-bool list_recipe(Value* value, SmallSetVector<Instruction*, 8>& recipe, unsigned depth = 0) {
+bool collect_slice(Value* value, SmallSetVector<Instruction*, 8>& slice, unsigned depth = 0) {
   auto* const step = dyn_cast<Instruction>(value);
-  if (step == nullptr || isa<AllocaInst>(step) || recipe.contains(step)) return true;
+  if (step == nullptr || isa<AllocaInst>(step) || slice.contains(step)) return true;
   const bool is_cheap =
       step->hasMetadata(LLVMContext::MD_invariant_load) ||
       (isa<LoadInst>(step) &&
        getUnderlyingObject(step->getOperand(0)) == parameter(*step->getFunction(), StepParameter::arguments)) ||
       isa<CastInst, GetElementPtrInst, ICmpInst, FreezeInst, InsertElementInst, ShuffleVectorInst>(step) ||
       (isa<BinaryOperator>(step) && step->getType()->isIntOrIntVectorTy() && !step->isIntDivRem());
-  if (!is_cheap || depth > max_repeated ||
-      !all_of(step->operand_values(), [&](Value* operand) { return list_recipe(operand, recipe, depth + 1); }))
+  if (!is_cheap || depth > max_rematerialised ||
+      !all_of(step->operand_values(), [&](Value* operand) { return collect_slice(operand, slice, depth + 1); }))
     return false;
-  recipe.insert(step);
+  slice.insert(step);
   // Vector arithmetic costs as much as the load that it would save.
-  return recipe.size() <= max_repeated && count_if(recipe, [](const Instruction* part) {
-                                            return isa<BinaryOperator>(part) && part->getType()->isVectorTy();
-                                          }) <= 2;
+  return slice.size() <= max_rematerialised && count_if(slice, [](const Instruction* part) {
+                                                 return isa<BinaryOperator>(part) && part->getType()->isVectorTy();
+                                               }) <= 2;
 }
 
 class Splitter {
  public:
   Splitter(Function& step, Argument& slots, std::uint64_t& used) : step_(step), slots_(slots), used_(used) {}
 
-  /// Keeps every value that is live at the start of one of these blocks out of registers there.
+  /// Rematerialises or spills every value that is live at the start of one of the `resumptions`.
   void preserve(const Blocks& resumptions) {
     const auto crosses = [&](const Blocks& live) {
       return any_of(live, [&](const BasicBlock* block) { return resumptions.contains(block); });
     };
     for (Instruction* value : all<Instruction>(step_))
-      if (SmallSetVector<Instruction*, 8> recipe;
-          !isa<AllocaInst>(value) && crosses(live_into(*value)) && list_recipe(value, recipe))
-        repeat_at_uses(*value, recipe.getArrayRef());
-    // What only served those copies' originals is dead now, and must not seem to be needed.
+      if (SmallSetVector<Instruction*, 8> slice;
+          !isa<AllocaInst>(value) && crosses(live_in_blocks(*value)) && collect_slice(value, slice))
+        rematerialise(*value, slice.getArrayRef());
+    // The originals of the rematerialised values may be dead now, and must not be spilled.
     for (const WeakVH& value : to_vector_of<WeakVH>(all<Instruction>(step_)))
       if (value != nullptr) RecursivelyDeleteTriviallyDeadInstructions(value);
 
     MapVector<Instruction*, Blocks> kept;
     for (Instruction* value : all<Instruction>(step_))
-      if (Blocks live = live_into(*value); !isa<AllocaInst>(value) && crosses(live)) kept[value] = std::move(live);
+      if (Blocks live = live_in_blocks(*value); !isa<AllocaInst>(value) && crosses(live)) kept[value] = std::move(live);
     choose_slots(kept);
     for (Instruction* value : make_first_range(kept)) load_at_uses(*value);
     for (Instruction* value : make_first_range(kept)) store(*value);
@@ -90,7 +90,7 @@ class Splitter {
   }
 
  private:
-  static void repeat_at_uses(Instruction& value, ArrayRef<Instruction*> recipe) {
+  static void rematerialise(Instruction& value, ArrayRef<Instruction*> slice) {
     SmallDenseMap<BasicBlock*, Instruction*> copies;
     for (Use& use : make_early_inc_range(value.uses())) {
       BasicBlock* const block = place_of(use)->getParent();
@@ -99,7 +99,7 @@ class Splitter {
       if (last == nullptr) {
         SmallDenseMap<Value*, Value*> copied;
         const BasicBlock::iterator start = block->getFirstInsertionPt();
-        for (Instruction* part : recipe) {
+        for (Instruction* part : slice) {
           copied[part] = last = part->clone();
           last->insertBefore(start);
           for (Use& operand : last->operands())
@@ -110,8 +110,8 @@ class Splitter {
     }
   }
 
-  /// A loop's variable and its next value share a slot where they can, which saves a copy in every turn.
-  /// Slots lie in the order of their writing, for the processor to prefetch.
+  /// Assigns frame slots. A loop's variable and its next value share a slot where they can, which saves a copy in every
+  /// iteration. Slots lie in the order in which they are written, which suits the hardware prefetcher.
   void choose_slots(const MapVector<Instruction*, Blocks>& kept) {
     for (const auto& [next, live] : kept) {
       if (offsets_.contains(next)) continue;
@@ -157,7 +157,7 @@ class Splitter {
     }
   }
 
-  /// A phi is stored on each edge, after all loads there.
+  /// Spills the value after its definition. A phi is stored on each incoming edge, after all loads there.
   void store(Instruction& value) {
     const auto store_at = [&](Instruction* place, Value* stored) {
       IRBuilder<> builder(place);
@@ -182,7 +182,7 @@ class Splitter {
 void split_into_phases(Function& step, Frame& frame, Optimiser& optimiser) {
   SmallVector<CallInst*> waits = calls_of(step, Builtin::barrier);
   append_range(waits, calls_of(step, Builtin::yield));
-  // A value that a loop leaves behind is then stored after the loop, and not in each turn.
+  // In LCSSA form, a value that is live out of a loop is stored after the loop, and not in each iteration.
   optimiser.run(step, "lower-switch,loop-simplify,lcssa,break-crit-edges");
   for (BasicBlock& block : step)
     if (BasicBlock* from = block.getSinglePredecessor();

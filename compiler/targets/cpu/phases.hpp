@@ -6,8 +6,9 @@
 
 namespace weft::compiler {
 
-/// The step ends at each barrier and yield, and goes on from there when it is next called with that state.
-/// Cheap values are computed again. The others wait in its slots, each stored once and loaded where it is used.
+/// Makes the step function return at each barrier and yield, and resume there when it is next called with that state.
+/// Cheap live values are rematerialised. The others are spilled to the frame, each stored once and loaded where it is
+/// used.
 ///
 ///   before:  v = a[i];  barrier();  b[i] = v;
 ///   after:   if (state == start) { slots.v = a[i];  next_state = 6;  return; }

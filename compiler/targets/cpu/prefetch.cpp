@@ -11,19 +11,19 @@ namespace weft::compiler {
 namespace {
 
 constexpr std::int64_t row_distance = 1024;
-/// For a group of several rows, which may itself be about to read what is nearer.
+/// The prefetch distance in bytes for a group of several rows, which may be about to read nearer addresses itself.
 constexpr std::int64_t tile_distance = 4096;
 constexpr unsigned every_level = 3, outer_levels = 2;
-/// Of the expression that `in_next_group` copies.
+/// The deepest expression that `in_next_group` copies.
 constexpr unsigned max_depth = 10;
 
-/// As far past the address as that is past the last turn's.
+/// Predicts the next iteration's address, by adding the stride since the previous iteration.
 Value* extrapolate(Lanes& lanes, Value* address) {
   BasicBlock& entry = lanes.GetInsertBlock()->getParent()->front();
   Value* const last = IRBuilder<>(&entry, entry.begin()).CreateAlloca(address->getType());
-  Value* const step = lanes.CreatePtrDiff(lanes.getInt8Ty(), address, lanes.CreateLoad(address->getType(), last));
+  Value* const stride = lanes.CreatePtrDiff(lanes.getInt8Ty(), address, lanes.CreateLoad(address->getType(), last));
   lanes.CreateStore(address, last);
-  return lanes.CreatePtrAdd(address, step);
+  return lanes.CreatePtrAdd(address, stride);
 }
 
 bool is_arithmetic(const Value& value) { return isa<BinaryOperator, CastInst, FreezeInst, GetElementPtrInst>(value); }
@@ -42,8 +42,8 @@ Value* in_next_group(Lanes& lanes, Value* value, unsigned depth = 0) {
   return copy;
 }
 
-void request(Lanes& lanes, Value* address, unsigned level) {
-  // For reading, as data.
+void emit_prefetch(Lanes& lanes, Value* address, unsigned level) {
+  // A read prefetch into the data cache.
   lanes.CreateIntrinsic(lanes.getVoidTy(), Intrinsic::prefetch,
                         {address, lanes.getInt32(0), lanes.getInt32(level), lanes.getInt32(1)});
 }
@@ -63,10 +63,10 @@ void prefetch(Lanes& lanes, Value* address, const AccessMotion& motion, std::int
     start = lanes.CreatePtrAdd(start, lanes.getInt64(motion.next_group == along_rows ? tile_distance : row_distance));
   } else {
     start = in_next_group(lanes, start);
-    level = outer_levels;  // Rows that are a power of two apart would evict each other from the first.
+    level = outer_levels;  // Rows that are a power of two apart would evict each other from L1.
   }
   for (std::int64_t line = 0; line < bytes; line += cache_line_bytes)
-    request(lanes, lanes.CreatePtrAdd(start, lanes.getInt64(line)), level);
+    emit_prefetch(lanes, lanes.CreatePtrAdd(start, lanes.getInt64(line)), level);
 }
 
 void prefetch_next_tile(Lanes& lanes, Value* address) {
@@ -76,14 +76,14 @@ void prefetch_next_tile(Lanes& lanes, Value* address) {
     std::set<std::int64_t> lines;
     for (const std::int64_t offset : pattern.offsets)
       if (lines.insert(offset & -cache_line_bytes).second)
-        request(lanes, lanes.CreatePtrAdd(next, lanes.getInt64(offset)), outer_levels);
+        emit_prefetch(lanes, lanes.CreatePtrAdd(next, lanes.getInt64(offset)), outer_levels);
     return;
   }
   Value *const addresses = lanes.vector(address), *const first =
                                                       lanes.CreateExtractElement(addresses, std::uint64_t{0});
-  Value* const step = lanes.CreatePtrDiff(lanes.getInt8Ty(), extrapolate(lanes, first), first);
+  Value* const stride = lanes.CreatePtrDiff(lanes.getInt8Ty(), extrapolate(lanes, first), first);
   for (const unsigned lane : seq(lanes.width))
-    request(lanes, lanes.CreatePtrAdd(lanes.CreateExtractElement(addresses, lane), step), outer_levels);
+    emit_prefetch(lanes, lanes.CreatePtrAdd(lanes.CreateExtractElement(addresses, lane), stride), outer_levels);
 }
 
 }  // namespace weft::compiler

@@ -1,4 +1,5 @@
-// Asks early for the memory that later vectors will want. The processor alone does not look far enough ahead.
+// Software prefetches for the memory that later vectors will access. The hardware prefetcher does not look far enough
+// ahead.
 #pragma once
 
 #include "compiler/targets/cpu/access_motion.hpp"
@@ -6,13 +7,13 @@
 
 namespace weft::compiler {
 
-/// Takes the scalar `address` of an access of consecutive elements in a buffer, and the bytes that a vector takes.
-/// Outside loops it looks along the row, if that is where the next group goes on, and otherwise at that group's place.
-/// In a striding loop it looks at the next turn's place.
+/// Prefetches for a contiguous access of `bytes` at the scalar `address` in a buffer. Outside loops it prefetches
+/// further along the row if the next group continues there, and otherwise at the next group's address. In a grid-stride
+/// loop it prefetches the next iteration's address.
 void prefetch(Lanes& lanes, Value* address, const AccessMotion& motion, std::int64_t bytes);
 
-/// For any load of a buffer in a loop with barriers: looks at each lane's place in the next turn. The whole group
-/// computes in between, and would otherwise begin each turn by waiting for memory.
+/// Prefetches each lane's address in the next iteration, for a load of a buffer in a loop with barriers. The whole
+/// group computes in between, and would otherwise begin each iteration by waiting for memory.
 void prefetch_next_tile(Lanes& lanes, Value* address);
 
 }  // namespace weft::compiler

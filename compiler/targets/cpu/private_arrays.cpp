@@ -12,11 +12,11 @@ std::uint64_t bytes_of(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
-/// Nothing if the address may go anywhere else, or mix with another.
+/// Returns the variable's loads and stores, or nothing if its address may escape or merge with another.
 std::optional<SmallVector<Instruction*>> accesses_of(AllocaInst& variable) {
   SetVector<Value*> pointers;
   pointers.insert(&variable);
-  SmallVector<Instruction*> accesses, meetings;
+  SmallVector<Instruction*> accesses, derived;
   for (std::size_t i = 0; i < pointers.size(); ++i) {
     for (const Use& use : pointers[i]->uses()) {
       auto* const user = cast<Instruction>(use.getUser());
@@ -24,32 +24,33 @@ std::optional<SmallVector<Instruction*>> accesses_of(AllocaInst& variable) {
         accesses.push_back(user);
       } else if (isa<PHINode, SelectInst, GetElementPtrInst>(user)) {
         pointers.insert(user);
-        meetings.push_back(user);
+        derived.push_back(user);
       } else if (!isa<ICmpInst>(user)) {
         return std::nullopt;
       }
     }
   }
-  for (const Instruction* meeting : meetings)
-    for (const Value* operand : meeting->operand_values())
+  for (const Instruction* pointer : derived)
+    for (const Value* operand : pointer->operand_values())
       if (operand->getType()->isPointerTy() && !pointers.contains(operand)) return std::nullopt;
   return accesses;
 }
 
-/// The largest that no access splits or straddles; 0 if it is too small to be of use.
+/// Returns the largest word size that no access splits or straddles, or 0 if that is too small to be useful.
 std::uint64_t word_bytes(const AllocaInst& variable, ArrayRef<Instruction*> accesses) {
-  std::uint64_t word = std::min<std::uint64_t>(variable.getAlign().value(), 8), longest = 0;
+  std::uint64_t word = std::min<std::uint64_t>(variable.getAlign().value(), 8), max_access_bytes = 0;
   for (const Instruction* access : accesses) {
     const std::uint64_t bytes = bytes_of(*access);
     if (access->isAtomic() || access->getDataLayout().getTypeSizeInBits(getLoadStoreType(access)) != bytes * 8)
       return 0;
     word = MinAlign(MinAlign(word, bytes), getLoadStoreAlignment(access).value());
-    longest = std::max(longest, bytes);
+    max_access_bytes = std::max(max_access_bytes, bytes);
   }
-  return longest > word * max_words ? 0 : word;
+  return max_access_bytes > word * max_words ? 0 : word;
 }
 
-/// Pointers keep the values that they had, and only each access moves.
+/// Rewrites an access for the interleaved layout. Pointers keep their old values, and only the accessed address
+/// changes.
 void interleave(Instruction& access, AllocaInst& variable, std::uint64_t word, unsigned width) {
   IRBuilder<> builder(&access);
   Type *const i64 = builder.getInt64Ty(), *const type = getLoadStoreType(&access);
@@ -85,7 +86,7 @@ void interleave(Instruction& access, AllocaInst& variable, std::uint64_t word, u
 
 }  // namespace
 
-void give_lanes_their_variables(Function& function, unsigned width) {
+void replicate_variables_per_lane(Function& function, unsigned width) {
   for (AllocaInst* variable : all<AllocaInst>(function)) {
     const std::uint64_t bytes = alignTo(*variable->getAllocationSize(function.getDataLayout()), variable->getAlign());
     const std::optional<SmallVector<Instruction*>> accesses = accesses_of(*variable);

@@ -12,6 +12,6 @@ namespace weft::compiler {
 ///   after:   int a[8][16];   a[i][lane] = x;
 ///
 /// Any other variable has the lanes' copies one after another.
-void give_lanes_their_variables(Function& function, unsigned width);
+void replicate_variables_per_lane(Function& function, unsigned width);
 
 }  // namespace weft::compiler

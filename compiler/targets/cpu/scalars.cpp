@@ -10,7 +10,7 @@
 namespace weft::compiler {
 namespace {
 
-/// The most that one thread's variables take in a function that stays a call.
+/// The most bytes that one thread's variables may take in a function that is not inlined.
 constexpr std::uint32_t max_callee_bytes = 256;
 
 bool has_large_variables(Function& function) {

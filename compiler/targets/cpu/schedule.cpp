@@ -9,18 +9,18 @@ namespace {
 using Instructions = SmallSetVector<Instruction*, 32>;
 
 /// How many of the results that come next are considered for a batch.
-constexpr std::size_t nearest_results = 64;
-/// Results that need more than this are not worth the search.
-constexpr std::size_t largest_recipe = 256;
+constexpr std::size_t max_candidates = 64;
+/// The most instructions that are traced back from one result.
+constexpr std::size_t max_slice_size = 256;
 
 bool is_arithmetic(const Instruction& instruction) {
   return instruction.getType()->isFPOrFPVectorTy() && isa<BinaryOperator, IntrinsicInst>(instruction);
 }
 
 /// A run of instructions without side effects.
-class Stretch {
+class SchedulingRegion {
  public:
-  Stretch(const Instructions& members, Instruction& end, const InstructionSet& instructions)
+  SchedulingRegion(const Instructions& members, Instruction& end, const InstructionSet& instructions)
       : members_(members), end_(end), instructions_(instructions) {}
 
   bool reorder() {
@@ -29,26 +29,27 @@ class Stretch {
     });
     const auto is_vector = [](const Value* result) { return result->getType()->isVectorTy(); };
     if (count_if(results, is_vector) <= instructions_.registers) return false;
-    for (const auto [rank, member] : enumerate(members_)) waiting_[member] = rank;
-    for (Instruction* result : results) list_recipe(*result, recipes_[result]);
+    for (const auto [rank, member] : enumerate(members_)) unplaced_[member] = rank;
+    for (Instruction* result : results) collect_slice(*result, slices_[result]);
     while (!results.empty()) place_batch(take_batch(results));
     for (Instruction* unused : members_) place(*unused);
     return true;
   }
 
  private:
-  /// The arithmetic that leads to a result, and what that takes in.
-  struct Recipe {
-    Instructions steps;
+  /// The arithmetic that computes a result, and its vector inputs.
+  struct Slice {
+    Instructions operations;
     SmallSetVector<Value*, 16> inputs;
   };
 
-  void list_recipe(Value& value, Recipe& recipe) const {
-    auto* const step = dyn_cast<Instruction>(&value);
-    if (step == nullptr || !members_.contains(step) || !is_arithmetic(*step) || recipe.steps.size() > largest_recipe) {
-      if (value.getType()->isVectorTy()) recipe.inputs.insert(&value);
-    } else if (recipe.steps.insert(step)) {
-      for (Value* operand : step->operand_values()) list_recipe(*operand, recipe);
+  void collect_slice(Value& value, Slice& slice) const {
+    auto* const operation = dyn_cast<Instruction>(&value);
+    if (operation == nullptr || !members_.contains(operation) || !is_arithmetic(*operation) ||
+        slice.operations.size() > max_slice_size) {
+      if (value.getType()->isVectorTy()) slice.inputs.insert(&value);
+    } else if (slice.operations.insert(operation)) {
+      for (Value* operand : operation->operand_values()) collect_slice(*operand, slice);
     }
   }
 
@@ -57,53 +58,53 @@ class Stretch {
     return divideCeil(end_.getDataLayout().getTypeStoreSize(value->getType()), instructions_.register_bytes);
   }
 
-  /// The first result, and those that add the fewest inputs to it, up to half the registers.
+  /// Removes and returns the first result and those that add the fewest inputs to it, up to half the registers.
   SmallVector<Instruction*> take_batch(SmallVector<Instruction*>& results) const {
     SmallVector<Instruction*> batch;
     SmallPtrSet<const Value*, 32> inputs;
     const auto added = [&](const Instruction* result) {
-      const Recipe& recipe = recipes_.at(result);
-      unsigned count = recipe.steps.empty() ? UINT16_MAX : 0;
-      for (const Value* input : recipe.inputs) count += inputs.contains(input) ? 0 : registers_of(input);
+      const Slice& slice = slices_.at(result);
+      unsigned count = slice.operations.empty() ? UINT16_MAX : 0;
+      for (const Value* input : slice.inputs) count += inputs.contains(input) ? 0 : registers_of(input);
       return count;
     };
     Instruction** next = results.begin();
     for (unsigned used = 0; !results.empty() && used < instructions_.registers / 2;) {
       used += registers_of(*next);
-      inputs.insert_range(recipes_.at(*next).inputs);
+      inputs.insert_range(slices_.at(*next).inputs);
       batch.push_back(*next);
       results.erase(next);
-      if (recipes_.at(batch.back()).steps.empty()) break;
-      next = std::min_element(results.begin(), results.begin() + std::min(results.size(), nearest_results),
+      if (slices_.at(batch.back()).operations.empty()) break;
+      next = std::min_element(results.begin(), results.begin() + std::min(results.size(), max_candidates),
                               [&](const Instruction* a, const Instruction* b) { return added(a) < added(b); });
     }
     return batch;
   }
 
-  /// In the order of the source, which takes the results' steps in turn.
+  /// Places the batch's instructions in source order, which interleaves the results' dependency chains.
   void place_batch(ArrayRef<Instruction*> batch) {
-    SmallVector<Instruction*> steps;
-    for (const Instruction* result : batch) append_range(steps, recipes_.at(result).steps);
-    llvm::sort(steps,
-               [&](const Instruction* a, const Instruction* b) { return waiting_.lookup(a) < waiting_.lookup(b); });
-    for (Instruction* step : steps) place(*step);
+    SmallVector<Instruction*> operations;
+    for (const Instruction* result : batch) append_range(operations, slices_.at(result).operations);
+    llvm::sort(operations,
+               [&](const Instruction* a, const Instruction* b) { return unplaced_.lookup(a) < unplaced_.lookup(b); });
+    for (Instruction* operation : operations) place(*operation);
     for (Instruction* result : batch) place(*result);
   }
 
   /// Moves the instruction to the end, after those of its operands that have not gone there yet.
   void place(Instruction& instruction) {
-    if (!waiting_.erase(&instruction)) return;
-    // The last operand first, since that is where a multiply-add has its sum.
+    if (!unplaced_.erase(&instruction)) return;
+    // The last operand goes first, since it is the accumulator of a multiply-add.
     for (Use& operand : reverse(instruction.operands()))
-      if (waiting_.contains(operand)) place(*cast<Instruction>(operand));
+      if (unplaced_.contains(operand)) place(*cast<Instruction>(operand));
     instruction.moveBefore(end_.getIterator());
   }
 
   const Instructions& members_;
   Instruction& end_;
   const InstructionSet& instructions_;
-  DenseMap<const Value*, std::size_t> waiting_;  ///< each one's place at the start
-  DenseMap<const Instruction*, Recipe> recipes_;
+  DenseMap<const Value*, std::size_t> unplaced_;  ///< the original position of each instruction not yet placed
+  DenseMap<const Instruction*, Slice> slices_;
 };
 
 }  // namespace
@@ -117,7 +118,7 @@ bool batch_results(Function& function, const InstructionSet& instructions) {
         members.insert(instruction);
         continue;
       }
-      changed |= Stretch(members, *instruction, instructions).reorder();
+      changed |= SchedulingRegion(members, *instruction, instructions).reorder();
       members.clear();
     }
   }

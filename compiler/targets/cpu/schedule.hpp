@@ -7,14 +7,16 @@
 
 namespace weft::compiler {
 
-/// Where a stretch of code has more vector results than there are registers, finishes them in batches that share
-/// operands and fill half the registers. Each is then loaded and stored once. Gives whether there was such a stretch.
+/// Where a region of code has more vector results than there are registers, computes them in batches that share
+/// operands and fill half the registers. Each result is then loaded and stored once. Returns whether there was such a
+/// region.
 ///
 ///   before:  a += x0 * u0;  b += x0 * v0;  c += y0 * u0;  a += x1 * u1;  b += x1 * v1;  c += y1 * u1;
 ///   after:   a += x0 * u0;  b += x0 * v0;  a += x1 * u1;  b += x1 * v1;  c += y0 * u0;  c += y1 * u1;
 bool batch_results(Function& function, const InstructionSet& instructions);
 
-/// The back end without its scheduler, which would turn each batch into chains that wait for themselves.
+/// A code generation pipeline without LLVM's machine scheduler, which would reorder each batch into serial dependency
+/// chains.
 class PassesKeepingOrder final : public legacy::PassManager {
  public:
   void add(Pass* pass) override;

@@ -14,12 +14,12 @@ namespace {
 
 using image::CpuGroup;
 
-Axes load_axes(IRBuilderBase& builder, Value* group, std::size_t offset, std::uint32_t least, std::uint32_t limit) {
+Axes load_axes(IRBuilderBase& builder, Value* group, std::size_t offset, std::uint32_t min, std::uint32_t limit) {
   Axes values{};
   for (auto [axis, value] : enumerate(values)) {
     value = load_field(builder, group, offset + axis * sizeof(std::uint32_t));
     cast<LoadInst>(value)->setMetadata(LLVMContext::MD_range,
-                                       MDBuilder(builder.getContext()).createRange(APInt(32, least), APInt(32, limit)));
+                                       MDBuilder(builder.getContext()).createRange(APInt(32, min), APInt(32, limit)));
   }
   return values;
 }
@@ -35,7 +35,8 @@ Axes extents_of(IRBuilderBase& builder, const Axes& size, const ThreadLayout& la
   return {builder.CreateMul(builder.CreateMul(size[0], size[1]), size[2]), builder.getInt32(1), builder.getInt32(1)};
 }
 
-/// A kernel that computes its rank from its place would hide that the result is consecutive.
+/// Replaces the kernel's own computations of a thread's linear index with `rank`, which is known to be consecutive
+/// across lanes.
 void recognise_rank(Function& step, const Axes& place, const Axes& size, Value* rank) {
   const DominatorTree dominators(step);
   LoopInfo loops(dominators);
@@ -50,7 +51,7 @@ void recognise_rank(Function& step, const Axes& place, const Axes& size, Value* 
   for (BinaryOperator* sum : sums) sum->replaceAllUsesWith(rank);
 }
 
-/// What a thread knows of where it is. All is computed at the start.
+/// A thread's indices and the launch's sizes, all computed at the start of the step function.
 struct Position {
   Position(IRBuilderBase& builder, Function& step, const ThreadLayout& layout)
       : group(parameter(step, StepParameter::group)),
@@ -73,7 +74,7 @@ struct Position {
     }
     for (const unsigned axis : {0, 1, 2}) {
       if (layout.fixed_size[axis] == 1) place[axis] = builder.getInt32(0);
-      // Until the rank has been looked for, which must not see through to the divisions.
+      // The freeze hides the divisions from `recognise_rank`, and is removed afterwards.
       if (layout.by_rank && isa<Instruction>(place[axis])) place[axis] = builder.CreateFreeze(place[axis]);
     }
   }

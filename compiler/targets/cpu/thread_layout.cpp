@@ -42,7 +42,7 @@ bool gains_from_two_registers(Function& entry, const InstructionSet& instruction
   });
 }
 
-/// Whether it passes data through shared memory and computes nothing from it.
+/// Whether the kernel only moves data through shared memory, as a transpose does.
 bool only_rearranges(Function& entry) {
   return !calls_of(entry, Builtin::barrier).empty() && all<AllocaInst>(entry).empty() &&
          all_of(instructions(entry), [](const Instruction& instruction) {
@@ -60,13 +60,13 @@ ThreadLayout layout_for(Function& entry, const InstructionSet& instructions,
   }
   unsigned width = instructions.register_bytes / 4;
   const std::uint32_t row = fixed_size[0], threads = row * fixed_size[1] * fixed_size[2];
-  // A launch's rows are probably long if the kernel never asks which it is in.
+  // A launch's rows are probably long if the kernel never reads its local y or z.
   const bool fills_two = row != 0 ? has_single_bit(row) && threads >= 2 * width
                                   : all_of(calls_of(entry, Builtin::local_id), [](const CallInst* call) {
                                       return match(call->getArgOperand(0), PatternMatch::m_Zero());
                                     });
   if (fills_two && gains_from_two_registers(entry, instructions)) width *= 2;
-  // Memory takes two neighbouring lines much faster than two that lie apart.
+  // Two adjacent cache lines transfer much faster than two distant ones.
   if (instructions.fma && has_single_bit(row) && row >= two_lines_of_words && only_rearranges(entry))
     width = two_lines_of_words;
   if (row != 0) width = std::min(width, bit_ceil(threads));

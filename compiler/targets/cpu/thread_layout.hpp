@@ -7,8 +7,8 @@
 
 namespace weft::compiler {
 
-/// A kernel that uses subgroups has their width. Any other has a register's, or twice that where it
-/// probably pays; or 1, with a remark, where vectors could change what it does.
+/// Chooses the vector width. A kernel that uses subgroups gets the subgroup size. Any other gets one register's worth
+/// of lanes, or two where that probably pays. A kernel that vectorising could break gets one lane, with a remark.
 void choose_thread_layout(Function& entry, const image::Variant& variant, ThreadLayout& layout,
                           Diagnostics& diagnostics);
 

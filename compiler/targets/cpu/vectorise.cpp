@@ -26,11 +26,12 @@ bool has_barrier(ArrayRef<Statement> sequence) {
 using Kind = Statement::Kind;
 
 /// An arm of at most this many operations costs less to run for no lane than to branch around.
-constexpr unsigned cheap_arm = 12;
-/// A freeze gives the better code, but LLVM searches all the blocks above one whenever it looks at it.
+constexpr unsigned max_speculated_cost = 12;
+/// The most branch conditions that are frozen. A freeze gives better code than a select, but LLVM searches all the
+/// dominating blocks whenever it visits one.
 constexpr unsigned max_frozen_conditions = 128;
 
-/// Each function of plain values that stays a call gets a version of vectors, with a mask last.
+/// Builds the vector version of each scalar function that is still called. Its last parameter is the mask.
 class VectorFunctions {
  public:
   VectorFunctions(const VectorOptions& options, Optimiser& optimiser) : options_(options), optimiser_(optimiser) {}
@@ -58,18 +59,18 @@ class Vectoriser {
     if (vector.getReturnType()->isVoidTy()) striding_ = find_striding_loops(b_, loops);
   }
 
-  void build(const Sequence& body, bool may_copy) {
+  void build(const Sequence& body, bool has_fast_path) {
     Join end{b_.new_block()};
     Value* const entering = b_.mask;
-    BasicBlock* const second_copy = b_.fallback = may_copy ? b_.new_block() : nullptr;
+    BasicBlock* const masked_version = b_.fallback = has_fast_path ? b_.new_block() : nullptr;
     run_until(body, end, end);
-    if (second_copy != nullptr && !pred_empty(second_copy)) {
-      b_.SetInsertPoint(second_copy);
+    if (masked_version != nullptr && !pred_empty(masked_version)) {
+      b_.SetInsertPoint(masked_version);
       b_.mask = entering;
       b_.fallback = nullptr;
       run_until(body, end, end);
-    } else if (second_copy != nullptr) {
-      second_copy->eraseFromParent();
+    } else if (masked_version != nullptr) {
+      masked_version->eraseFromParent();
     }
     enter(end);
     if (result_ == nullptr) {
@@ -111,43 +112,43 @@ class Vectoriser {
       if (!divergence_.is_mixed(*block)) continue;
       const Loop* const left = loops.getLoopFor(merge->getIncomingBlock(0));
       const bool is_exit = left != nullptr && !left->contains(block);
-      forgotten_at_[is_exit ? left->getLoopPreheader() : dominators.getNode(block)->getIDom()->getBlock()].push_back(
+      reset_at_[is_exit ? left->getLoopPreheader() : dominators.getNode(block)->getIDom()->getBlock()].push_back(
           variables.vector);
     }
   }
 
-  void go_to(Join& meeting, Value* mask) {
-    meeting.arrivals.emplace_back(mask, b_.GetInsertBlock());
-    b_.CreateBr(meeting.block);
+  void go_to(Join& join_point, Value* mask) {
+    join_point.arrivals.emplace_back(mask, b_.GetInsertBlock());
+    b_.CreateBr(join_point.block);
   }
 
-  /// Goes on only if some lane is active.
-  void skip_to_if_idle(Join& meeting) {
+  /// Jumps to the join if no lane is active, and otherwise continues in a new block.
+  void skip_to_if_idle(Join& join_point) {
     BasicBlock* const rest = b_.new_block();
-    meeting.arrivals.emplace_back(b_.mask, b_.GetInsertBlock());
-    b_.CreateCondBr(b_.any(b_.mask), rest, meeting.block);
+    join_point.arrivals.emplace_back(b_.mask, b_.GetInsertBlock());
+    b_.CreateCondBr(b_.any(b_.mask), rest, join_point.block);
     b_.SetInsertPoint(rest);
   }
 
-  /// Says whether anything arrives.
-  bool enter(const Join& meeting) {
-    b_.SetInsertPoint(meeting.block);
-    if (meeting.arrivals.empty()) return false;
-    b_.mask = meeting.arrivals.front().first;
-    if (all_equal(make_first_range(meeting.arrivals))) return true;
-    PHINode* const merge = b_.CreatePHI(b_.mask->getType(), meeting.arrivals.size());
-    for (const auto& [mask, from] : meeting.arrivals) merge->addIncoming(mask, from);
+  /// Continues in the join's block with the merged mask, and returns whether the block is reachable.
+  bool enter(const Join& join_point) {
+    b_.SetInsertPoint(join_point.block);
+    if (join_point.arrivals.empty()) return false;
+    b_.mask = join_point.arrivals.front().first;
+    if (all_equal(make_first_range(join_point.arrivals))) return true;
+    PHINode* const merge = b_.CreatePHI(b_.mask->getType(), join_point.arrivals.size());
+    for (const auto& [mask, from] : join_point.arrivals) merge->addIncoming(mask, from);
     b_.mask = merge;
     return true;
   }
 
-  bool enter_if_reached(const Join& meeting) {
-    if (enter(meeting)) return true;
+  bool enter_if_reached(const Join& join_point) {
+    if (enter(join_point)) return true;
     b_.CreateUnreachable();
     return false;
   }
 
-  /// Says whether control may run off the end.
+  /// Emits the sequence, and returns whether control may fall through its end.
   bool run(const Sequence& sequence) {
     return all_of(sequence, [&](const Statement& statement) { return run(statement); });
   }
@@ -188,8 +189,8 @@ class Vectoriser {
     b_.CreateStore(b_.CreateSelect(b_.mask, vector, load(variable)), variable);
   }
 
-  void set_result(const Statement& leaving) {
-    if (leaving.value != nullptr) assign(result_, b_.vector(leaving.value));
+  void set_result(const Statement& exit_statement) {
+    if (exit_statement.value != nullptr) assign(result_, b_.vector(exit_statement.value));
   }
 
   void assign_phis(BasicBlock& block, const BasicBlock& from) {
@@ -210,8 +211,9 @@ class Vectoriser {
   }
 
   void code(BasicBlock& block) {
-    // Or else the lanes that are never assigned would seem to carry values around the loops outside.
-    for (AllocaInst* variable : forgotten_at_.lookup(&block))
+    // Resets the phis' variables, or the lanes that are never assigned would seem to carry values around the outer
+    // loops.
+    for (AllocaInst* variable : reset_at_.lookup(&block))
       b_.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
     const std::vector<AccessGroup> groups = group_accesses(b_, block);
     SmallDenseMap<const Instruction*, const AccessGroup*> led;
@@ -224,7 +226,7 @@ class Vectoriser {
       } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
         if (const AccessGroup* group = led.lookup(&instruction)) translate_accesses(b_, *group);
       } else {
-        if (has_effect(instruction)) b_.fallback = nullptr;  // It may take effect in several steps.
+        if (has_effect(instruction)) b_.fallback = nullptr;  // A fallback midway would repeat side effects.
         const Lanes::Forms forms = other(instruction);
         b_.forms[&instruction] = forms;
       }
@@ -290,7 +292,7 @@ class Vectoriser {
     };
     Value* const from_body = arm(statement.body, among_active(taken));
     Value* const from_otherwise = arm(statement.otherwise, among_active(b_.CreateNot(taken)));
-    if (!leaves(statement)) {
+    if (!may_exit(statement)) {
       b_.mask = before;
       return true;
     }
@@ -299,21 +301,21 @@ class Vectoriser {
     return true;
   }
 
-  /// Gives the lanes that run off its end.
+  /// Emits one arm of a divergent branch under `mask`, and returns the mask of the lanes that fall through its end.
   Value* arm(const Sequence& sequence, Value* mask) {
     b_.mask = mask;
-    const bool ends_by_leaving = !sequence.empty() && is_leaving(sequence.back());
-    if (const ArrayRef<Statement> work = ArrayRef(sequence).drop_back(ends_by_leaving ? 1 : 0);
-        cost(work) <= (ends_by_leaving && b_.looping == Lanes::Looping::striding ? 0 : cheap_arm)) {
+    const bool ends_with_exit = !sequence.empty() && is_exit_statement(sequence.back());
+    if (const ArrayRef<Statement> work = ArrayRef(sequence).drop_back(ends_with_exit ? 1 : 0);
+        cost(work) <= (ends_with_exit && b_.looping == Lanes::Looping::striding ? 0 : max_speculated_cost)) {
       for (const Statement& statement : work) run(statement);
-      if (ends_by_leaving) set_result(sequence.back());
+      if (ends_with_exit) set_result(sequence.back());
     } else {
       Join after{b_.new_block()};
       skip_to_if_idle(after);
       run_until(sequence, after, after);
       enter(after);
     }
-    return ends_by_leaving ? no_lanes() : b_.mask;
+    return ends_with_exit ? no_lanes() : b_.mask;
   }
 
   bool loop(const Statement& statement) {
@@ -341,25 +343,26 @@ class Vectoriser {
     return ends;
   }
 
-  static bool is_leaving(const Statement& statement) {
+  static bool is_exit_statement(const Statement& statement) {
     return statement.kind == Kind::break_loop || statement.kind == Kind::return_value;
   }
 
-  /// Whether a lane may enter it and not come out at its end. No loop has a return inside.
-  static bool leaves(const Statement& statement) {
-    return is_leaving(statement) ||
-           (statement.kind != Kind::loop && (any_of(statement.body, leaves) || any_of(statement.otherwise, leaves)));
+  /// Whether a lane may leave the statement by a break or a return. No loop has a return inside.
+  static bool may_exit(const Statement& statement) {
+    return is_exit_statement(statement) || (statement.kind != Kind::loop && (any_of(statement.body, may_exit) ||
+                                                                             any_of(statement.otherwise, may_exit)));
   }
 
-  /// Past `cheap_arm` for what must not run without an active lane.
+  /// Estimates the number of operations. The result exceeds `max_speculated_cost` for code that must not run without an
+  /// active lane.
   unsigned cost(ArrayRef<Statement> sequence) const {
-    constexpr unsigned dear = cheap_arm + 1;
+    constexpr unsigned too_costly = max_speculated_cost + 1;
     unsigned total = 0;
     for (const Statement& statement : sequence) {
-      if (total >= dear || is_leaving(statement) || statement.kind == Kind::loop) return dear;
+      if (total >= too_costly || is_exit_statement(statement) || statement.kind == Kind::loop) return too_costly;
       if (statement.kind == Kind::assign_phis) total += range_size(statement.block->phis());
       if (statement.kind == Kind::if_flag || statement.kind == Kind::if_condition)
-        total += divergence_.diverges(statement) ? 2 + cost(statement.body) + cost(statement.otherwise) : dear;
+        total += divergence_.diverges(statement) ? 2 + cost(statement.body) + cost(statement.otherwise) : too_costly;
       if (statement.kind != Kind::code) continue;
       for (const Instruction& instruction : drop_end(*statement.block)) {
         if (isa<PHINode>(instruction)) continue;
@@ -367,8 +370,9 @@ class Vectoriser {
         const bool is_slow =
             instruction.getOpcode() == Instruction::FDiv || instruction.isIntDivRem() ||
             (call != nullptr && (!isa<IntrinsicInst>(call) || call->getIntrinsicID() == Intrinsic::sqrt));
-        total +=
-            is_slow || instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction) ? dear : 1;
+        total += is_slow || instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction)
+                     ? too_costly
+                     : 1;
       }
     }
     return total;
@@ -379,7 +383,7 @@ class Vectoriser {
   VectorFunctions& functions_;
   DenseMap<const PHINode*, Variables> phis_;
   DenseMap<const BasicBlock*, AllocaInst*> flags_;
-  DenseMap<const BasicBlock*, SmallVector<AllocaInst*>> forgotten_at_;
+  DenseMap<const BasicBlock*, SmallVector<AllocaInst*>> reset_at_;
   SmallPtrSet<const BasicBlock*, 2> striding_;
   AllocaInst* result_ = nullptr;
   unsigned masked_branches_ = 0;
@@ -407,10 +411,10 @@ Function& VectorFunctions::build(Function& scalar, bool parameters_vary) {
   // Uniform calls still use the scalar function, whose variables are for one thread.
   ValueToValueMapTy unused;
   Function& body = *CloneFunction(&scalar, unused);
-  give_lanes_their_variables(body, options_.width);
+  replicate_variables_per_lane(body, options_.width);
   const Sequence form = nest(body, optimiser_);
   const Divergence divergence(body, form, options_.width, parameters_vary);
-  Vectoriser(body, vector, options_, divergence, *this).build(form, !parameters_vary && is_worth_copying(body, form));
+  Vectoriser(body, vector, options_, divergence, *this).build(form, !parameters_vary && wants_fast_path(body, form));
   body.eraseFromParent();
   removeUnreachableBlocks(vector);
   gather_allocas(vector);

@@ -8,8 +8,8 @@
 
 namespace weft::compiler {
 
-/// A branch that all lanes take alike stays. At any other both arms run in turn, each under a mask and only
-/// if some lane wants it; a loop goes on until its last lane has left.
+/// Vectorises the step function. A uniform branch stays a branch. At a divergent one, each arm runs under a mask, and
+/// only if some lane takes it. A loop runs until its last lane has left.
 ///
 ///   before:  i = first + lane;  if (i < n) y[i] = a * x[i];
 ///   after:   mask = first + <0, 1, 2 ...> < n;

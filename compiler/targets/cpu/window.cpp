@@ -4,12 +4,12 @@
 
 namespace weft::compiler {
 
-Window::Window(ArrayRef<std::int64_t> places, unsigned most) : size_(most) {
-  const std::set<std::int64_t> sorted(places.begin(), places.end());
+Window::Window(ArrayRef<std::int64_t> offsets, unsigned max_piece_size) : size_(max_piece_size) {
+  const std::set<std::int64_t> sorted(offsets.begin(), offsets.end());
   SmallVector<std::pair<std::int64_t, std::int64_t>> clusters;  // first and last
-  for (const std::int64_t place : sorted) {
-    if (clusters.empty() || place - clusters.back().second > most) clusters.emplace_back(place, place);
-    clusters.back().second = place;
+  for (const std::int64_t offset : sorted) {
+    if (clusters.empty() || offset - clusters.back().second > max_piece_size) clusters.emplace_back(offset, offset);
+    clusters.back().second = offset;
   }
   for (const auto& [first, last] : clusters)
     size_ = std::min<std::uint64_t>(size_, bit_floor<std::uint64_t>(last - first + 1));
@@ -18,9 +18,9 @@ Window::Window(ArrayRef<std::int64_t> places, unsigned most) : size_(most) {
       starts_.push_back(std::min(start, last + 1 - size_));
 }
 
-int Window::position_of(std::int64_t place) const {
-  const auto* const piece = find_if(starts_, [&](std::int64_t start) { return place < start + size_; });
-  return static_cast<int>((piece - starts_.begin()) * size_ + place - *piece);
+int Window::position_of(std::int64_t offset) const {
+  const auto* const piece = find_if(starts_, [&](std::int64_t start) { return offset < start + size_; });
+  return static_cast<int>((piece - starts_.begin()) * size_ + offset - *piece);
 }
 
 Value* join(IRBuilderBase& builder, ArrayRef<Value*> vectors) {

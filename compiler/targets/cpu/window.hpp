@@ -5,18 +5,18 @@
 
 namespace weft::compiler {
 
-/// Pieces of one size that cover some places, which are counted in elements. Every piece lies between two
-/// places that are near each other, so it can be read if they can.
+/// Contiguous pieces of one size that cover a set of element offsets. Every piece lies between two offsets that are
+/// near each other, so it is safe to read if they are.
 class Window {
  public:
-  /// `most` is a power of two.
-  Window(ArrayRef<std::int64_t> places, unsigned most);
+  /// `max_piece_size` must be a power of two.
+  Window(ArrayRef<std::int64_t> offsets, unsigned max_piece_size);
 
   ArrayRef<std::int64_t> starts() const { return starts_; }
   unsigned piece_size() const { return size_; }
 
-  /// Where a place is when the pieces are joined.
-  int position_of(std::int64_t place) const;
+  /// Returns the index of an element offset in the concatenated pieces.
+  int position_of(std::int64_t offset) const;
 
  private:
   SmallVector<std::int64_t> starts_;

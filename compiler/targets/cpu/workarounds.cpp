@@ -24,7 +24,7 @@ void unmask_bitwise_merges(Function& function) {
     const unsigned bits = choice->getType()->getScalarSizeInBits();
     if (!choice->getCondition()->getType()->isVectorTy() || (bits != 32 && bits != 64)) continue;
     IRBuilder<> builder(choice);
-    // The fence takes only floating point, and costs nothing.
+    // `llvm.arithmetic.fence` takes only floating point, and emits no code.
     Type* const real = choice->getType()->getWithNewType(bits == 32 ? builder.getFloatTy() : builder.getDoubleTy());
     for (Use& arm : drop_begin(choice->operands()))
       if (may_merge_bits(arm))

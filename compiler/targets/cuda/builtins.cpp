@@ -12,7 +12,7 @@ namespace {
 
 using namespace Intrinsic;
 
-/// Lanes that hold no thread, or whose thread has returned, may be named in a mask.
+/// The mask of a whole warp. PTX lets a mask name lanes that hold no thread, or whose thread has returned.
 constexpr std::uint32_t all_lanes = 0xffffffff;
 
 Value* read_register(IRBuilderBase& builder, const CallInst& call, std::array<ID, 3> registers) {

@@ -12,7 +12,7 @@ namespace {
 struct Chip {
   unsigned version;
   unsigned ptx;           ///< the PTX version to emit: 7.8 (driver 520), unless the chip came later
-  bool is_exact = false;  ///< with the instructions that no other chip has
+  bool is_exact = false;  ///< an "a" target such as sm_90a, with instructions that later chips lack
 
   std::string name() const { return "sm_" + utostr(version / 10) + (is_exact ? "a" : ""); }
 };
@@ -40,7 +40,7 @@ const Chip* chip_named(StringRef name) {
   return find_if(known_chips, [&](const Chip& known) { return known.name() == name; });
 }
 
-/// Empty if the chip can take the kernel.
+/// Returns why the chip cannot take the kernel, or an empty string if it can.
 std::string refusal(const Chip& chip, const KernelInfo& kernel) {
   const std::uint32_t limit =
       (chip.version >= volta ? large_parameter_bytes : small_parameter_bytes) / 8 * 8 - sizeof(image::LaunchContext);

@@ -9,7 +9,7 @@
 
 namespace weft::compiler {
 
-/// From this version on PTX has memory orders, and the threads of a warp make progress on their own.
+/// The version of sm_70, from which PTX has memory orders and a warp's threads are scheduled independently.
 inline constexpr unsigned volta = 700;
 
 /// The fact that says which chip a version is compiled for.
@@ -27,7 +27,7 @@ struct CudaChip {
 Expected<std::vector<std::string>> choose_cuda_chips(ArrayRef<StringRef> named, const Triple& host);
 std::vector<unsigned> cuda_versions(ArrayRef<std::string> chips, const std::set<unsigned>& tested);
 
-/// Picks the chip to optimise for. Pascal gets a version of its own if the kernel has locks, which are other code
+/// Picks the chip to optimise for. Pascal gets a version of its own if the kernel has locks, which need different code
 /// there, and a refusal if the arguments are too large for it.
 Versions version_by_cuda_chip(std::unique_ptr<Module> module, const KernelInfo& info, const Devices& devices,
                               Diagnostics& diagnostics);

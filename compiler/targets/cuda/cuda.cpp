@@ -25,9 +25,10 @@
 namespace weft::compiler {
 namespace {
 
-/// Parameter 0 is the argument block, and parameter 1 the context if the kernel reads it.
+/// Turns the entry into a PTX kernel. Parameter 0 is the argument block, and parameter 1 the context if the kernel
+/// reads it.
 void make_cuda_kernel(Module& module, const KernelInfo& kernel, const InlinePtx& ptx, image::Variant& variant) {
-  // Enclosing critical sections may have added a use.
+  // `enclose_critical_sections` may have added a use of the context.
   variant.takes_context |= !calls_of(entry_of(module), Builtin::context).empty();
   LLVMContext& context = module.getContext();
   const SmallVector<Type*> parameters(variant.takes_context ? 2 : 1, PointerType::getUnqual(context));
@@ -56,7 +57,7 @@ void make_cuda_kernel(Module& module, const KernelInfo& kernel, const InlinePtx&
   if (variant.resident_groups != 0) entry.addFnAttr("nvvm.minctasm", utostr(variant.resident_groups));
 }
 
-/// Ends the whole launch, and with it the threads that wait for the failed one.
+/// Lowers `thread_exit` to a trap, which ends the whole launch, including the threads that wait for the failed one.
 void exit_by_trapping(Function& entry) {
   for (CallInst* exit : calls_of(entry, Builtin::thread_exit))
     replace(*exit, IRBuilder<>(exit).CreateIntrinsic(Intrinsic::trap, {}));
@@ -84,14 +85,14 @@ Pipeline pipeline() {
       kernel_pass<place_shared_memory>,
       kernel_pass<lower_cuda_atomics>,
       function_pass<hide_divisions>,
-      // Without a space, LLVM 22 takes a choice between a constant table and a variable for private.
+      // Without address spaces on globals, LLVM 22 treats a select between a constant table and a variable as private.
       llvm_passes("generic-to-nvvm"),
       gpu_optimisation(),
       function_pass<reveal_divisions>,
       kernel_pass<link_cuda_mathematics>,  // The optimiser may have made new calls.
       function_pass<expand_long_copies>,
       function_pass<split_returns>,
-      // After a loop with two entries, ptxas may not bring a warp together again for the next barrier.
+      // After a loop with two entries, ptxas may not reconverge a warp for the next barrier.
       function_pass<make_reducible>,
       function_pass<keep_reducible>,
       function_pass<vary_cuda_loop_exits>,

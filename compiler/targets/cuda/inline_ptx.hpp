@@ -10,7 +10,7 @@ struct InlinePtx {
   bool needs_exact_chip = false;  ///< it has instructions that sm_90a has and later chips lack
   bool reads_tensor_maps = false;
   bool has_collectives = false;
-  /// It waits at barriers of its own, from which nothing could release it for a thread that has failed.
+  /// Whether the assembly waits at barriers of its own, which nothing could release after a thread has failed.
   bool has_own_barriers = false;
 
   void fields(auto& visit) {
@@ -22,7 +22,7 @@ struct InlinePtx {
   }
 };
 
-/// Reads the opcodes in the user's assembly, once. Later passes ask the fact.
+/// Fills in the `InlinePtx` fact from the opcodes in the user's assembly, so that later passes need not parse it.
 void classify_inline_ptx(Function& entry, InlinePtx& ptx);
 
 }  // namespace weft::compiler

@@ -8,12 +8,13 @@ namespace weft::compiler {
 
 inline constexpr unsigned warp_size = 32;
 
-/// Expects the entry's second parameter to be the `LaunchContext`, if the kernel reads that.
+/// Lowers the builtins to NVVM intrinsics. The entry's second parameter must be the `LaunchContext`, if the kernel
+/// reads that.
 void lower_cuda_builtins(Function& entry);
 
 /// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop.
 void lower_cuda_atomics(Function& entry);
-/// Before sm_70, PTX has no orders at all.
+/// Expresses every atomic's memory order with fences, since PTX has no memory orders before sm_70.
 void spell_all_orders_as_fences(Function& entry);
 
 /// Uses the special-function unit where it is as accurate as a library, or where -ffast-math allows

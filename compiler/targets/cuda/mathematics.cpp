@@ -13,11 +13,11 @@ namespace {
 
 Value* real(IRBuilderBase& builder, double value) { return ConstantFP::get(builder.getFloatTy(), value); }
 
-/// Within 2 ULP over the whole range.
+/// Computes 2^x with the special-function unit, within 2 ULP over the whole range.
 Value* exp2(IRBuilderBase& builder, Value* x) { return builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx, x); }
 
-/// 2^n * 2^(x log2 e - n), where n is the nearest integer that a float's exponent can hold. The
-/// second factor carries overflow, underflow and NaN.
+/// Computes e^x as 2^n * 2^(x log2 e - n), where n is the nearest integer that a float's exponent can hold. The second
+/// factor carries overflow, underflow and NaN.
 Value* exp(IRBuilderBase& builder, Value* x) {
   constexpr auto log2e_high = static_cast<float>(std::numbers::log2e);
   // Adding this rounds to an integer, and leaves it in the low bits with the exponent's bias.
@@ -60,7 +60,7 @@ void use_special_functions(Function& function) {
   }
 }
 
-/// The library marks the divisions that may be off by 2.5 ULP.
+/// Uses `div.full` for the divisions that the device library allows to be off by 2.5 ULP.
 void relax_library_divisions(Function& function) {
   for (BinaryOperator* division : all<BinaryOperator>(function)) {
     if (division->getOpcode() != Instruction::FDiv || !division->getType()->isFloatTy() ||

@@ -69,7 +69,7 @@ inline constexpr Definition compare_exchange_definition{
 }
 )"};
 
-/// Each uses only earlier ones.
+/// All the definitions, in an order in which each uses only earlier ones.
 inline constexpr const Definition* metal_definitions[] = {
     &same_range_definition, &range_definition,         &range_start_definition,
     &locate_definition,     &subgroup_size_definition, &shuffle_definition,

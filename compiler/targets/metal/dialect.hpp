@@ -1,4 +1,4 @@
-// How the Metal Shading Language says what the C family does not agree on.
+// The syntax that is specific to the Metal Shading Language.
 #pragma once
 
 #include "compiler/emit/c_family/prelude.hpp"
@@ -10,7 +10,7 @@ namespace weft::compiler {
 
 class MetalDialect final : public Dialect {
  public:
-  /// What a thread writes is for its own group alone, even across a fence, unless it is `coherent`.
+  /// Unless `coherent` is set, a thread's writes to buffers are visible only to its own group, even across a fence.
   MetalDialect(Prelude& prelude, const MetalInterface& interface, bool coherent)
       : Dialect(prelude), interface_(interface), coherent_(coherent) {}
 

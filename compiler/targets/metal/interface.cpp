@@ -14,7 +14,7 @@ namespace {
 
 using image::MetalProgram;
 
-/// The objects that some thread may access elsewhere than its neighbours. Branches are ignored, since only speed
+/// Returns the objects that are accessed at thread-dependent addresses. Control dependence is ignored, since only speed
 /// depends on this.
 SmallPtrSet<const Value*, 8> accessed_by_thread(Function& entry) {
   SetVector<Instruction*> varying;
@@ -54,9 +54,9 @@ MetalInterface::MetalInterface(Module& module, Prelude& prelude, MetalProgram& p
     } else if (const auto [holder, offset] = source_of(*object); holder == ObjectKind::context) {
       inputs.push_back({offset == offsetof(image::LaunchContext, failure) ? Kind::failure : Kind::output, 0, object});
     } else {
-      inputs.push_back({usage.written      ? Kind::written
-                        : usage.unchanging ? Kind::unchanging
-                                           : Kind::read,
+      inputs.push_back({usage.written     ? Kind::written
+                        : usage.invariant ? Kind::unchanging
+                                          : Kind::read,
                         offset, object});
       if (inputs.back().kind == Kind::unchanging && !by_thread.contains(object)) in_constant_space_.insert(object);
       reads_arguments = true;
@@ -131,7 +131,7 @@ void MetalInterface::pass_block(const Input& input, StringRef type, std::uint64_
   bind(input, "constant " + type + "& " + name + "_block");
 }
 
-/// As vectors, which have the alignment of the widest access.
+/// Declares a shared object as an array of `uint4`, which has the alignment of the widest access.
 void MetalInterface::declare_shared(Value& object) {
   std::string& name = names[&object];
   if (const ObjectKind kind = kind_of(object); kind == ObjectKind::shared) {

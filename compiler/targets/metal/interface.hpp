@@ -15,7 +15,7 @@ namespace weft::compiler {
 /// ranges: Metal would assume that a bound buffer is not reached in any other way.
 class MetalInterface {
  public:
-  /// Leaves indices for the five buffers that are no pointer's.
+  /// The most pointers that get a binding. Five indices are reserved for buffers that are not arguments.
   static constexpr std::size_t max_bound_pointers = image::MetalProgram::max_buffers - 5;
   static constexpr StringLiteral constants_parameter = "constant uchar* constants";
 

@@ -28,7 +28,7 @@ namespace {
 
 constexpr unsigned first_version_with_fences = 320;
 
-/// The rest is still compiled in safe mode.
+/// Uses Metal's `fast::` functions where approximation is allowed. All other arithmetic is still compiled in safe mode.
 void use_metal_approximations(Function& function) {
   use_approximations(function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
     return call_native(builder, "fast::" + name.str(), operands);
@@ -86,7 +86,8 @@ Pipeline pipeline() {
   };
 }
 
-/// Tells the code from all other code, so that one library may hold that of any programs. Equal kernels share it.
+/// Returns a name that hashes the code, so that one Metal library can hold the kernels of any programs. Equal kernels
+/// share a name.
 std::string function_name(const image::Variant& variant, StringRef code) {
   const std::string identity = formatv("{0}\n{1}\n{2}", variant.min_version, join(variant.texts, "\n"), code);
   return "weft_" + utohexstr(xxh3_64bits(identity), true, 16);

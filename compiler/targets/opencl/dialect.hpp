@@ -1,4 +1,4 @@
-// How OpenCL C says what the C family does not agree on.
+// The syntax that is specific to OpenCL C.
 #pragma once
 
 #include "compiler/emit/c_family/prelude.hpp"

@@ -72,7 +72,8 @@ Versions version_by_exact_arithmetic(std::unique_ptr<Module> module, const Profi
   return versions;
 }
 
-/// No OpenCL device can follow a stored pointer. A launch then names that feature, so there is nothing to print.
+/// Finishes a kernel that follows stored pointers without printing it, since no OpenCL device can run it. A launch then
+/// reports the missing feature.
 Versions stop_at_stored_pointers(std::unique_ptr<Module> module) {
   return one_version(with_variant(std::move(module), [](image::Variant& variant) {
     if ((variant.features & feature_bit(feature::stored_pointers)) != 0)

@@ -58,7 +58,7 @@ struct Interface {
       case ObjectKind::dynamic_shared: return pass_shared(Kind::dynamic_shared, "dynamic_shared");
       case ObjectKind::subgroup_arrays: return pass_shared(Kind::subgroup_arrays, "subgroup_arrays");
       case ObjectKind::binding: {
-        has_unchanging_buffer |= usage.unchanging;
+        has_invariant_buffer |= usage.invariant;
         const BindingSource source = source_of(object);
         const Kind kind = source.holder == ObjectKind::arguments                     ? Kind::slot
                           : source.offset == offsetof(image::LaunchContext, failure) ? Kind::failure
@@ -68,7 +68,7 @@ struct Interface {
                                                          : "output";
         return pass(kind,
                     Twine("global ") + (usage.written ? "" : "const ") + "uchar* " +
-                        (usage.unchanging ? "restrict " : "") + name,
+                        (usage.invariant ? "restrict " : "") + name,
                     name, source.offset);
       }
       default:
@@ -88,7 +88,7 @@ struct Interface {
   std::string types, locals;
   Names names;
   unsigned shared_count = 0;
-  bool arguments_in_buffer = false, has_constants = false, has_unchanging_buffer = false;
+  bool arguments_in_buffer = false, has_constants = false, has_invariant_buffer = false;
 };
 
 std::string kernel_heading(const Interface& interface, const image::Variant& variant, bool uses_subgroups) {
@@ -118,7 +118,7 @@ Expected<std::string> emit_opencl_c(Module& module, image::Variant& variant) {
     if (is_entry) code += kernel_heading(interface, variant, dialect.uses_subgroups());
     code += body + "}\n";
   }
-  const bool has_restrict = interface.arguments_in_buffer || interface.has_constants || interface.has_unchanging_buffer;
+  const bool has_restrict = interface.arguments_in_buffer || interface.has_constants || interface.has_invariant_buffer;
   if (has_restrict && loads_changing_buffer(module)) code.insert(0, no_restrict_macro);
   return encode_program(image::OpenClProgram{dialect.print_prelude(variant.features) + code,
                                              load_facts<ConstantBlock>(module).bytes, interface.parameters});

@@ -10,7 +10,7 @@ namespace {
 
 constexpr StringLiteral coarse_grained_promises[] = {"amdgpu.no.fine.grained.memory", "amdgpu.no.remote.memory"};
 
-/// PCI Express carries these, so they work on any memory.
+/// Whether PCI Express supports the operation, so that it works on any memory.
 bool works_anywhere(const AtomicRMWInst& update) {
   return update.getOperation() == AtomicRMWInst::Add || update.getOperation() == AtomicRMWInst::Xchg;
 }

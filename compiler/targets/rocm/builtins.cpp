@@ -32,7 +32,7 @@ Value* load_axis(IRBuilderBase& builder, const CallInst& builtin, Value* context
   return load;
 }
 
-/// Counts the lanes below this one.
+/// Returns the thread's lane index, by counting the lanes below it.
 Value* lane(IRBuilderBase& builder, unsigned wave_size) {
   Value* const everyone = builder.getInt32(UINT32_MAX);
   CallInst* count = builder.CreateIntrinsic(amdgcn_mbcnt_lo, {everyone, builder.getInt32(0)});
@@ -59,7 +59,7 @@ Value* shuffle(IRBuilderBase& builder, const CallInst& call, unsigned wave_size)
   return builder.CreateIntrinsic(amdgcn_ds_bpermute, {builder.CreateShl(source, 2), call.getArgOperand(0)});
 }
 
-/// The instruction only waits, and orders no memory.
+/// Emits a barrier between a release and an acquire fence, since the instruction itself orders no memory.
 Value* barrier(IRBuilderBase& builder, ID instruction, StringRef scope_name) {
   const SyncScope::ID threads = builder.getContext().getOrInsertSyncScopeID(scope_name);
   builder.CreateFence(AtomicOrdering::Release, threads);

@@ -26,8 +26,8 @@ SmallVector<StringRef> members_of(StringRef name) {
 
 unsigned oldest_version(StringRef name) { return image::rocm_version(members_of(name).front()); }
 
-/// Exact chips come before families. A family with one chip in the range becomes that chip, whose own
-/// instructions the kernel may then use.
+/// Returns the chips and families with versions from `first` up to `end`, exact chips first. A family with one chip in
+/// the range becomes that chip, whose own instructions the kernel may then use.
 SetVector<StringRef> chips_between(ArrayRef<std::string> chips, unsigned first, unsigned end) {
   SetVector<StringRef> exact, families;
   for (const StringRef name : chips) {

@@ -30,7 +30,7 @@ Expected<std::string> emit_object(Module& module) {
   return createStringError(problem);
 }
 
-/// Prefers the one beside the Clang that is running.
+/// Finds ld.lld, preferably the one beside the running Clang.
 Expected<std::string> find_linker() {
   const std::string clang = sys::fs::getMainExecutable(nullptr, nullptr);
   if (ErrorOr<std::string> own = sys::findProgramByName("ld.lld", {sys::path::parent_path(clang)})) return *own;

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 struct CodeObject {
   std::string bytes;
-  // As the kernel's descriptor gives them, after the back end has moved and spilled variables.
+  // The sizes come from the kernel's descriptor, so they include the back end's spills.
   std::uint32_t shared_bytes = 0;
   std::uint32_t private_bytes = 0;
 };

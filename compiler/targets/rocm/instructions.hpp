@@ -8,7 +8,7 @@
 
 namespace weft::compiler {
 
-/// Expects the entry's second parameter to be the `RocmContext`.
+/// Lowers the builtins to AMDGPU intrinsics. The entry's second parameter must be the `RocmContext`.
 void lower_rocm_builtins(Function& entry, const Profile& profile);
 
 /// Gives atomics the device's scope, and tells LLVM that buffers are coarse-grained memory of this
@@ -22,7 +22,7 @@ void allow_fine_grained_memory(Function& entry);
 /// for the rest. Expects the portable data layout, since the library's variables are generic.
 void link_rocm_mathematics(Module& module, Library& library, Optimiser& optimiser);
 
-/// AMDGPU has no variable in the generic space.
+/// Moves allocas to the private address space and constants to the constant one, since AMDGPU has no generic variables.
 ///
 ///   before:  %v = alloca i32                      @table = constant ...
 ///   after:   %p = alloca i32, addrspace(5)        @table = addrspace(4) constant ...

@@ -10,8 +10,8 @@
 namespace weft::compiler {
 namespace {
 
-/// LLVM expands these for the whole range, denormals included. It has no accurate sine, and no
-/// exponential or logarithm of a double.
+/// Returns the intrinsic that LLVM expands accurately for the whole range, denormals included, if there is one. LLVM
+/// has no accurate sine, and no exponential or logarithm of a double.
 Intrinsic::ID accurate_intrinsic(const MathFunction& math) {
   if (math.name == "ldexp" || math.name == "scalbn") return Intrinsic::ldexp;
   return StringSwitch<Intrinsic::ID>(math.single ? math.name : "")
@@ -28,10 +28,11 @@ void approximate_trigonometry(CallInst& call) {
   const StringRef name = callee_name(call);
   if ((name != "sinf" && name != "cosf") || !call.getType()->isFloatTy() || !call.hasApproxFunc()) return;
   IRBuilder<> builder(&call);
-  // The instructions take whole turns.
-  Value* const turns =
+  // The instructions take an angle in revolutions.
+  Value* const revolutions =
       builder.CreateFMul(call.getArgOperand(0), ConstantFP::get(call.getType(), std::numbers::inv_pi / 2));
-  replace(call, builder.CreateUnaryIntrinsic(name == "sinf" ? Intrinsic::amdgcn_sin : Intrinsic::amdgcn_cos, turns));
+  replace(call,
+          builder.CreateUnaryIntrinsic(name == "sinf" ? Intrinsic::amdgcn_sin : Intrinsic::amdgcn_cos, revolutions));
 }
 
 void use_intrinsic(CallInst& call) {

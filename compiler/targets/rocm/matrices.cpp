@@ -11,7 +11,7 @@ namespace {
 using namespace Intrinsic;
 using tiles::element;
 
-/// The words as a vector of `lane`, or as one if they make no more.
+/// Packs 32-bit words into a vector of `lane`, or into a scalar if they fill only one element.
 Value* join_words(IRBuilderBase& builder, ArrayRef<Value*> words, Type* lane) {
   Value* vector = PoisonValue::get(FixedVectorType::get(builder.getInt32Ty(), words.size()));
   for (const auto [index, word] : enumerate(words)) vector = builder.CreateInsertElement(vector, word, index);
@@ -21,8 +21,8 @@ Value* join_words(IRBuilderBase& builder, ArrayRef<Value*> words, Type* lane) {
 
 struct MatrixInstruction {
   ID id;
-  Type* lane;      ///< of its operands
-  unsigned parts;  ///< how many it takes to cover the depth
+  Type* lane;      ///< the element type of its operands
+  unsigned parts;  ///< how many instructions cover the product's depth
 };
 
 MatrixInstruction choose(IRBuilderBase& builder, element type, bool is_mfma, unsigned version) {
@@ -38,7 +38,7 @@ MatrixInstruction choose(IRBuilderBase& builder, element type, bool is_mfma, uns
   }
 }
 
-/// Gives a vector of words.
+/// Emits the MFMA or WMMA instructions for a `multiply_matrices`, and returns the result as a vector of words.
 Value* multiply(CallInst& product, unsigned version) {
   IRBuilder<> builder(&product);
   const element type = element_of(product);

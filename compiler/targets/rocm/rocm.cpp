@@ -20,7 +20,8 @@
 namespace weft::compiler {
 namespace {
 
-/// Parameter 0 is the argument block, and parameter 1 the `RocmContext`. Both are read in place.
+/// Turns the entry into an AMDGPU kernel. Parameter 0 is the argument block and parameter 1 the `RocmContext`, both
+/// read in place.
 void make_rocm_kernel(Module& module, const KernelInfo& kernel, const image::Variant& variant) {
   LLVMContext& context = module.getContext();
   Type* const parameter = PointerType::get(context, AMDGPUAS::CONSTANT_ADDRESS);
@@ -57,7 +58,7 @@ void make_rocm_kernel(Module& module, const KernelInfo& kernel, const image::Var
 void adopt_amdgpu_layout(Module& module) {
   Machine::get({amdgpu_triple, "gfx90a"}).adopt(module);
   for (Function& function : module) stripDebugInfo(function);
-  // AMDGPU aligns these to 8 bytes, which would move the fields of the host's structures.
+  // AMDGPU aligns 128-bit integers to 8 bytes, which would move the fields of the host's structures.
   module.setDataLayout(module.getDataLayoutStr() + "-i128:128");
   set_code_object_version(module, 5);
 }

@@ -11,7 +11,7 @@ void make_private(AllocaInst& variable) {
   AllocaInst* const placed =
       builder.CreateAlloca(variable.getAllocatedType(), AMDGPUAS::PRIVATE_ADDRESS, variable.getArraySize());
   placed->setAlignment(variable.getAlign());
-  // These must name the variable itself, and not a cast of it.
+  // Lifetime markers must name the variable itself, and not a cast of it.
   for (User* user : make_early_inc_range(variable.users())) {
     auto* const lifetime = dyn_cast<LifetimeIntrinsic>(user);
     if (lifetime == nullptr) continue;

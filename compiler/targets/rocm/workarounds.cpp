@@ -13,18 +13,18 @@
 namespace weft::compiler {
 namespace {
 
-/// From each wait that may be dropped to the same that may not.
-DenseMap<unsigned, unsigned> find_firm_waits(const TargetInstrInfo& instructions) {
+/// Maps the opcode of each soft `S_WAIT*`, which the back end may drop, to the form that it must keep.
+DenseMap<unsigned, unsigned> find_hard_waits(const TargetInstrInfo& instructions) {
   StringMap<unsigned> waits;
   for (unsigned opcode = 0; opcode < instructions.getNumOpcodes(); ++opcode)
     if (const StringRef name = instructions.getName(opcode); name.starts_with("S_WAIT")) waits[name] = opcode;
-  DenseMap<unsigned, unsigned> firm;
+  DenseMap<unsigned, unsigned> hard;
   for (const auto& [name, opcode] : waits) {
     // No kernel samples an image or traces a ray.
     if (name.ends_with("_soft") && !name.contains("SAMPLE") && !name.contains("BVH"))
-      firm[opcode] = waits.at(name.rsplit('_').first);
+      hard[opcode] = waits.at(name.rsplit('_').first);
   }
-  return firm;
+  return hard;
 }
 
 /// The back end drops a wait that orders accesses if nothing is pending when it first comes to it. In a loop, that is
@@ -32,13 +32,14 @@ DenseMap<unsigned, unsigned> find_firm_waits(const TargetInstrInfo& instructions
 ///
 ///   loop:  (no s_waitcnt)  s_barrier;  ds_read ...;  ds_write ...;  s_branch loop
 void keep_wait(MachineInstr& instruction, const TargetInstrInfo& instructions) {
-  static const DenseMap<unsigned, unsigned> firm_waits = find_firm_waits(instructions);
-  if (const auto firm = firm_waits.find(instruction.getOpcode()); firm != firm_waits.end())
-    instruction.setDesc(instructions.get(firm->second));
+  static const DenseMap<unsigned, unsigned> hard_waits = find_hard_waits(instructions);
+  if (const auto hard = hard_waits.find(instruction.getOpcode()); hard != hard_waits.end())
+    instruction.setDesc(instructions.get(hard->second));
 }
 
-/// Of `x & 1 != 0` and `x & 1 == 0`, the peephole pass lets the first use the AND's condition code. The second is then
-/// the AND's only user, so the pass inverts that code for it, and with it the first. One more user prevents that.
+/// Keeps the peephole pass from breaking a pair of tests `(x & 1) != 0` and `(x & 1) == 0`. It lets the first use the
+/// AND's condition code. The second is then the AND's only user, so the pass inverts that code, and with it the first
+/// test. One more user prevents that.
 void keep_shared_bit_test(MachineInstr& instruction, const TargetInstrInfo& instructions) {
   if (!is_contained({"S_AND_B32", "S_AND_B64"}, instructions.getName(instruction.getOpcode()))) return;
   const Register result = instruction.getOperand(0).getReg();

@@ -5,8 +5,9 @@
 
 namespace weft::compiler {
 
-/// A load that no store precedes goes through the scalar cache, which an acquire does not invalidate. LLVM counts no
-/// fence as such a store, though another group may have written since. This puts a stand-in for one after each acquire.
+/// Puts a memory clobber after each acquire. A load that no store precedes goes through the scalar cache, which an
+/// acquire does not invalidate. LLVM does not count a fence as such a store, though another group may have written
+/// since.
 void keep_later_loads_coherent(Function& entry);
 
 ArrayRef<MachineWorkaround> amdgpu_workarounds();

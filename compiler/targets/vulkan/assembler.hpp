@@ -12,7 +12,7 @@ class Assembler {
   using Id = std::uint32_t;
   using Words = SmallVector<std::uint32_t, 8>;
 
-  /// In the order that SPIR-V wants them.
+  /// The sections of a SPIR-V module, in the order that the specification requires.
   enum Section : std::uint8_t {
     capabilities,
     extensions,
@@ -27,11 +27,12 @@ class Assembler {
 
   Id fresh() { return next_++; }
   void add(Section section, std::uint32_t op, ArrayRef<std::uint32_t> operands = {});
-  /// An instruction with a result. `type` is 0 if it has none, as a type has not.
+  /// Adds an instruction that has a result, and returns its id. `type` is 0 for one without a result type, such as a
+  /// type declaration.
   Id define(Section section, std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands = {});
-  /// The same in `code`.
+  /// Adds an instruction with a result to the `code` section, and returns its id.
   Id compute(std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands) { return define(code, op, type, operands); }
-  /// The same in `globals`, and only once for equal instructions.
+  /// Returns the id of a type or constant in the `globals` section. Equal instructions are added only once.
   Id shared(std::uint32_t op, Id type, ArrayRef<std::uint32_t> operands = {});
 
   void require(std::uint32_t capability, StringRef extension = "");

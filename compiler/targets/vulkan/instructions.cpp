@@ -50,7 +50,7 @@ spv::Op op_of(unsigned opcode, bool is_bool) {
 }
 
 spv::Op op_of(CmpInst::Predicate predicate) {
-  // Both in the order of LLVM's predicates.
+  // The two tables are in the order of LLVM's predicates.
   constexpr spv::Op integers[] = {
       spv::OpIEqual,    spv::OpINotEqual,      spv::OpUGreaterThan, spv::OpUGreaterThanEqual,
       spv::OpULessThan, spv::OpULessThanEqual, spv::OpSGreaterThan, spv::OpSGreaterThanEqual,
@@ -110,11 +110,11 @@ GLSLstd450 function_of(Intrinsic::ID id) {
   }
 }
 
-bool is_unchanging(const Instruction& access) { return access.hasMetadata(LLVMContext::MD_invariant_load); }
+bool is_invariant(const Instruction& access) { return access.hasMetadata(LLVMContext::MD_invariant_load); }
 
-/// Whether another thread could have to see this access in order.
+/// Whether the instruction accesses a buffer that may change, so that barriers must order it.
 bool shares_buffer(Instruction& access) {
-  return address_of(access) != nullptr && location_of(access).object == nullptr && !is_unchanging(access);
+  return address_of(access) != nullptr && location_of(access).object == nullptr && !is_invariant(access);
 }
 
 GLSLstd450 approximation_of(StringRef name) {
@@ -172,7 +172,7 @@ Id InstructionWriter::write(Instruction& instruction) {
                         operands);
   }
   const Id result = operation(op_of(instruction.getOpcode(), false), instruction);
-  // Mesa would otherwise take a conversion and its way back for nothing, though the first one rounds.
+  // Mesa would otherwise fold a conversion and its inverse away, though the first one rounds.
   return isa<FPExtInst, FPTruncInst, FPToSIInst, FPToUIInst, SIToFPInst, UIToFPInst>(instruction) ? exact(result)
                                                                                                   : result;
 }
@@ -183,7 +183,7 @@ Id InstructionWriter::operation(spv::Op op, const Instruction& instruction) {
   return out_.compute(op, out_.type(instruction.getType()), operands);
 }
 
-/// Without this a driver may reassociate as well as fuse.
+/// Decorates the result with NoContraction. Without that, a driver may reassociate as well as fuse.
 Id InstructionWriter::exact(Id result) {
   out_.decorate(result, spv::DecorationNoContraction);
   return result;
@@ -296,7 +296,7 @@ Id InstructionWriter::pointer(const Instruction& access) {
   if (location.object == nullptr) {
     const Id address = value_(location.offset);
     const bool may_be_skipped = isa<LoadInst>(access) && !access.getParent()->isEntryBlock();
-    return interface_.in_buffer(may_be_skipped ? lavapipe_.by_lane(address) : address, type, is_unchanging(access));
+    return interface_.in_buffer(may_be_skipped ? lavapipe_.by_lane(address) : address, type, is_invariant(access));
   }
   return element(access, type->getPrimitiveSizeInBits() / 8);
 }
@@ -321,7 +321,7 @@ Id InstructionWriter::element(const Instruction& access, unsigned bytes) {
 Id InstructionWriter::plain_access(const Instruction& access) {
   const Value* const object = location_of(access).object;
   const bool loads = isa<LoadInst>(access),
-             is_common = object == nullptr ? !is_unchanging(access) : is_shared(kind_of(*object));
+             is_common = object == nullptr ? !is_invariant(access) : is_shared(kind_of(*object));
   std::uint32_t mask = 0;
   Words after_mask;
   if (object == nullptr) {
@@ -370,7 +370,7 @@ Id InstructionWriter::atomic_access(const Instruction& access) {
                  out_.number(location_of(access).object == nullptr ? spv::ScopeQueueFamily : spv::ScopeWorkgroup),
                  relaxed};
   if (isa<LoadInst>(access)) {
-    // Or else a driver may hoist it out of a loop that polls.
+    // Without Volatile, a driver may hoist the load out of a polling loop.
     operands.back() = out_.number(spv::MemorySemanticsVolatileMask);
     return out_.compute(spv::OpAtomicLoad, out_.type(type), operands);
   }

@@ -13,10 +13,10 @@ class InstructionWriter {
  public:
   using Id = Assembler::Id;
 
-  /// `value` gives the id of an operand or a function.
+  /// `value` returns the id of an operand or a function.
   InstructionWriter(Assembler& out, ShaderInterface& interface, Function& entry, std::function<Id(const Value*)> value);
 
-  /// Gives 0 if there is no result.
+  /// Writes the instruction, and returns the id of its result, or 0 if it has none.
   Id write(Instruction& instruction);
 
  private:

@@ -12,7 +12,7 @@ using image::VulkanConstant;
 Id ShaderInterface::specialised(VulkanConstant constant) {
   Id& id = constants_[constant];
   if (id == 0) {
-    // Valid for every use, should a tool look at the shader before it is specialised.
+    // The default of 16 is valid for every use, in case a tool looks at the shader before it is specialised.
     id = out_.define(Assembler::globals, spv::OpSpecConstant, out_.uint_type(), {16});
     out_.decorate(id, spv::DecorationSpecId, {static_cast<std::uint32_t>(constant)});
   }
@@ -114,7 +114,7 @@ void ShaderInterface::declare_entry(Id function) {
   append_range(words, Assembler::text(image::entry_symbol));
   append_range(words, globals_);
   out_.add(Assembler::entry_points, spv::OpEntryPoint, words);
-  // The built-in overrides this, which some drivers want all the same.
+  // The WorkgroupSize built-in overrides LocalSize, but some drivers require both.
   out_.add(Assembler::entry_points, spv::OpExecutionMode, {function, spv::ExecutionModeLocalSize, 1, 1, 1});
 }
 

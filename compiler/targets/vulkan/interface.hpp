@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// Declares each on first use.
+/// Declares each of a shader's variables on first use.
 class ShaderInterface {
  public:
   using Id = Assembler::Id;
@@ -17,7 +17,7 @@ class ShaderInterface {
   /// Loads a built-in; one axis of it, if it is a vector.
   Id built_in(spv::BuiltIn which, std::optional<unsigned> axis = std::nullopt);
 
-  /// Must be called at the start of the variable's function.
+  /// Declares a private variable. It must be called at the start of the variable's function.
   void declare_variable(const AllocaInst& variable);
   /// Points to word number `index` of an object, or with `four_words` to that group of four.
   Id element(const Value& object, Id index, bool four_words);

@@ -1,4 +1,5 @@
-// Cooperative matrices. One lives only for an instruction: between those, threads hold its elements as words.
+// Cooperative matrices. A SPIR-V matrix value exists only around one instruction. In between, threads hold its elements
+// as words.
 #pragma once
 
 #include "compiler/ir/matrices.hpp"
@@ -14,9 +15,9 @@ class MatrixWriter {
   explicit MatrixWriter(Assembler& out) : out_(out) {}
 
   void multiply(const CallInst& product, const std::function<Id(const Value*)>& value);
-  /// `stride` counts what `first` points to.
+  /// Loads a matrix from the address `first`. `stride` is in units of the type that `first` points to.
   void load(const CallInst& builtin, Id first, Id stride);
-  /// Of the last result.
+  /// Returns the word that a `matrix_word` builtin reads from the latest product or load.
   Id word(const CallInst& builtin);
 
  private:

@@ -74,7 +74,7 @@ Versions version_by_shared_atomics(std::unique_ptr<Module> module) {
   return versions;
 }
 
-/// The workgroup is one row, and local_id(0) the place in it.
+/// Computes the three local ids from the flat index, since the shader's workgroup is one-dimensional.
 void unflatten_local_ids(Function& entry, const image::Variant& variant) {
   const std::array<std::uint32_t, 3>& fixed = variant.fixed_group_size;
   for (CallInst* call : calls_of(entry, Builtin::local_id)) {
@@ -140,7 +140,8 @@ const Target& vulkan_target() {
                                          .final_stage = Stage::structured,
                                          .widest_integer = 64,
                                          .has_half = false,
-                                         // NVIDIA's threads have too little memory for tiles of any width.
+                                         // -32 is a subgroup of 32 without matrix instructions. On NVIDIA, the fallback
+                                         // for any subgroup size needs too much private memory.
                                          .matrix_lanes = {32, 8, -32}},
                              .pipeline = pipeline,
                              .emit = emit_spirv,

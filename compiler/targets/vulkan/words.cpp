@@ -23,7 +23,8 @@ SmallVector<Instruction*> object_accesses(Module& module) {
 
 unsigned bytes_of(const Type* type) { return type->getPrimitiveSizeInBits() / 8; }
 
-/// Takes a multiple of 2^shift. Folding the division into the sum lets a driver see constant offsets.
+/// Divides `offset`, a multiple of 2^shift, by 2^shift. Folding the division into a sum lets a driver see constant
+/// offsets.
 Value* divide(IRBuilderBase& builder, Value* offset, unsigned shift) {
   using namespace PatternMatch;
   const DataLayout& layout = builder.GetInsertBlock()->getDataLayout();
@@ -81,7 +82,7 @@ class WordAccess {
     return b_.CreateStore(word, address(offset, layout_.word_bytes), access_.isVolatile());
   }
 
-  /// A store if there is a value, else a load.
+  /// Stores `value` at `offset`, or loads from there if `value` is null.
   Value* scalar(Type* type, Value* offset, Value* value) {
     Type* const integer = b_.getIntNTy(bytes_of(type) * 8);
     if (value != nullptr) value = b_.CreateBitCast(value, integer);

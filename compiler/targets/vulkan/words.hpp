@@ -34,7 +34,7 @@ WordLayout word_layout_of(const Value& object);
 ///   after:   atomic and (@shared + %at / 4 * 4), ~(255 << shift);  atomic or ..., %v << shift
 ///
 /// An offset becomes `index << log2(size)`, with the division folded into the terms of its sum. A matrix's stride
-/// comes to count the array's elements.
+/// is converted to the array's elements.
 void access_by_words(Module& module);
 
 }  // namespace weft::compiler

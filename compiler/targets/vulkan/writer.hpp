@@ -5,7 +5,7 @@
 
 namespace weft::compiler {
 
-/// Expects the structured stage. Phis become variables, which every driver promotes again.
+/// Returns the SPIR-V for a kernel at the structured stage. Phis become variables, which every driver promotes again.
 std::string write_spirv(Module& module);
 
 }  // namespace weft::compiler

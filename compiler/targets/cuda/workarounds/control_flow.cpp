@@ -9,21 +9,22 @@
 namespace weft::compiler {
 namespace {
 
-/// The back end's limit is two machine instructions, each of which may stand for several of LLVM's.
-constexpr std::ptrdiff_t longest_copied_header = 6;
+/// The largest header that the back end may duplicate. Its limit is two machine instructions, each of which may stand
+/// for several IR instructions.
+constexpr std::ptrdiff_t max_copied_header_size = 6;
 
-/// Nothing convergent is ever copied.
+/// Adds empty convergent assembly to a header that might be duplicated, since LLVM never duplicates convergent code.
 void forbid_copying_header(const Loop& loop) {
   BasicBlock& header = *loop.getHeader();
   const auto is_further_in = [&](const BasicBlock* next) { return next != &header && loop.contains(next); };
   if (count_if(successors(&header), is_further_in) < 2 ||
-      std::distance(header.getFirstNonPHIIt(), header.end()) > longest_copied_header)
+      std::distance(header.getFirstNonPHIIt(), header.end()) > max_copied_header_size)
     return;
   IRBuilder<> builder(header.getTerminator());
   builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "", true))->setConvergent();
 }
 
-/// No group has 16 MiB of shared memory, but ptxas does not know that.
+/// Returns a zero that seems to vary by lane. No group has 16 MiB of shared memory, but ptxas does not know that.
 Value* varying_zero(IRBuilderBase& builder) {
   const auto read = [&](Intrinsic::ID which) { return builder.CreateIntrinsic(builder.getInt32Ty(), which, {}); };
   Value* const zero = builder.CreateLShr(read(Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size), 24);

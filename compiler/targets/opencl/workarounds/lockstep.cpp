@@ -23,7 +23,7 @@ void narrow_subgroups(Function& entry) {
   }
 }
 
-/// Whether paths that last passed different barriers join or return, other than to go round a loop.
+/// Whether a barrier may be skipped: paths whose last barriers differ join or return, other than at a back edge.
 bool skips_barrier(Function& entry) {
   DenseMap<const BasicBlock*, const BasicBlock*> last_barrier;
   SmallPtrSet<const BasicBlock*, 2> returning;
@@ -39,7 +39,7 @@ bool skips_barrier(Function& entry) {
   return returning.size() > 1;
 }
 
-/// Null if the kernel needs none.
+/// Returns a copy of the kernel with subgroups of one thread, or null if it needs no lockstep version.
 std::unique_ptr<Module> copy_for_lockstep(Module& module, Optimiser& optimiser) {
   if (none_of(instructions(entry_of(module)), [](const Instruction& each) { return is_collective(each); }))
     return nullptr;

@@ -11,8 +11,8 @@
 
 namespace weft::compiler {
 
-/// Adds that variant's version, with subgroups of one thread, if the kernel needs one. Its barriers must then go
-/// through `unify_barriers`. A version that computes in `half` gets none.
+/// Adds a version for PoCL, with subgroups of one thread, if the kernel needs one. Its barriers must then go through
+/// `unify_barriers`. A version that computes in `half` gets none.
 Versions version_for_lockstep(std::unique_ptr<Module> module, const Profile& profile, Optimiser& optimiser);
 
 bool is_lockstep(const image::Variant& variant);

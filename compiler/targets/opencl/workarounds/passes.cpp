@@ -59,7 +59,7 @@ void hide_repeated_comparisons(Function& function) {
   }
 }
 
-/// rusticl takes an integer's conversion to a real and back for nothing, though the first one rounds.
+/// Hides integer-to-float-to-integer round trips, which rusticl folds away although the first conversion rounds.
 void hide_round_trips(Function& function) {
   for (CastInst* back : all<CastInst>(function)) {
     if (!isa<FPToUIInst, FPToSIInst>(back) || !isa<UIToFPInst, SIToFPInst>(back->getOperand(0))) continue;

@@ -1,12 +1,12 @@
-// Keeps OpenCL drivers from the patterns that they compile wrongly. A bug is NVIDIA's, as of driver 580, unless its
-// comment names another vendor.
+// Avoids the patterns that OpenCL drivers miscompile. A bug is NVIDIA's, as of driver 580, unless its comment names
+// another vendor.
 #pragma once
 
 #include "compiler/pipeline/pass.hpp"
 
 namespace weft::compiler {
 
-/// Expects legal types.
+/// Returns the workaround passes for OpenCL, which must run after `type_legalisation`.
 Pipeline opencl_workarounds();
 
 /// The functions of OpenCL's own <cmath> that Weft does not call.

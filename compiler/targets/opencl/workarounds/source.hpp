@@ -5,7 +5,8 @@
 
 namespace weft::compiler {
 
-/// PoCL adds barriers to a loop that it takes to be the same for all threads, and is sometimes wrong about that.
+/// A loop condition that PoCL cannot prove uniform. PoCL adds barriers to a loop that it believes to be uniform, and is
+/// sometimes wrong about that.
 inline constexpr Definition true_macro{R"(#ifdef WEFT_LOCKSTEP
 #define weft_true (get_local_id(0) < get_local_size(0))
 #else
@@ -22,8 +23,8 @@ inline constexpr Definition shared_macro{R"(#ifdef WEFT_LOCKSTEP
 #endif
 )"};
 
-/// Once NVIDIA's compiler has merged a load from a buffer that may change with one through a `restrict` pointer, it
-/// takes both for unchanging.
+/// Disables `restrict` for NVIDIA's compiler. Once it has merged a load from a mutable buffer with one through a
+/// `restrict` pointer, it treats both as invariant.
 inline constexpr StringLiteral no_restrict_macro = "#ifdef __NV_CL_C_VERSION\n#define restrict\n#endif\n";
 
 /// Whether the kernel loads from a buffer that may change, and so needs `no_restrict_macro`.

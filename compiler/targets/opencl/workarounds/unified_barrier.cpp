@@ -17,12 +17,13 @@ void cut_at(Instruction& last, IRBuilderBase& builder) {
   builder.SetInsertPoint(block);
 }
 
-/// Leaves in variables all values that are used outside their block.
+/// Builds the unified barrier, and returns its block. All values that are used outside their block are left in
+/// variables.
 BasicBlock& build_unified_barrier(Function& entry, Optimiser& optimiser) {
-  // A thread's next step is a number: 0 to return, and then one for each barrier.
-  const SmallVector<CallInst*> stops = calls_of(entry, Builtin::barrier);
+  // Each thread records where it resumes: 0 to return, or else the number of a barrier.
+  const SmallVector<CallInst*> barriers = calls_of(entry, Builtin::barrier);
   const auto resumptions =
-      map_to_vector(stops, [](CallInst* stop) { return stop->getParent()->splitBasicBlock(stop); });
+      map_to_vector(barriers, [](CallInst* barrier) { return barrier->getParent()->splitBasicBlock(barrier); });
   optimiser.run(entry, "reg2mem");
 
   LLVMContext& context = entry.getContext();
@@ -36,9 +37,9 @@ BasicBlock& build_unified_barrier(Function& entry, Optimiser& optimiser) {
 
   BasicBlock *const unified = BasicBlock::Create(context, "", &entry), *const exit =
                                                                            BasicBlock::Create(context, "", &entry);
-  PHINode* const next = PHINode::Create(word, stops.size() + 2, "", unified);
-  const auto go_to_barrier = [&](unsigned step) {
-    next->addIncoming(builder.getInt32(step), builder.GetInsertBlock());
+  PHINode* const next = PHINode::Create(word, barriers.size() + 2, "", unified);
+  const auto go_to_barrier = [&](unsigned resume_point) {
+    next->addIncoming(builder.getInt32(resume_point), builder.GetInsertBlock());
     builder.CreateBr(unified);
   };
   for (ReturnInst* last : all<ReturnInst>(entry)) {
@@ -68,7 +69,7 @@ BasicBlock& build_unified_barrier(Function& entry, Optimiser& optimiser) {
   SwitchInst* const choice = builder.CreateSwitch(next, resumptions.front());
   for (const auto [index, resumption] : drop_begin(enumerate(resumptions)))
     choice->addCase(builder.getInt32(index + 1), resumption);
-  for (CallInst* barrier : stops) barrier->eraseFromParent();
+  for (CallInst* barrier : barriers) barrier->eraseFromParent();
   gather_allocas(entry);
   return *unified;
 }
@@ -92,7 +93,8 @@ bool crosses(AllocaInst& variable, BasicBlock& unified) {
   return live.contains(&unified);
 }
 
-/// Pointers are left out, since in one array each would seem to point wherever any does.
+/// Moves the scalar variables that are live across the unified barrier into one array. Pointers are left out, since
+/// each would then seem to point wherever any does.
 void gather_crossing_variables(BasicBlock& unified) {
   Function& entry = *unified.getParent();
   SmallVector<AllocaInst*> crossing = all<AllocaInst>(entry);

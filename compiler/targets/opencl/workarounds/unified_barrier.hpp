@@ -11,7 +11,7 @@ namespace weft::compiler {
 ///          if (failed || next is the return) return;
 ///          goto next;
 ///
-/// Values cross it in one private array, at an index that has a `opaque_zero` added, so that a driver sees no web of
+/// Values cross it in one private array, at an index that has an `opaque_zero` added, so that a driver sees no web of
 /// phis. Removes the `thread_exit` builtins. Expects a convergent kernel whose only collectives are plain barriers.
 void unify_barriers(Function& entry, Optimiser& optimiser);
 

@@ -17,7 +17,8 @@ class LavapipeWorkarounds {
   /// here is never true, and for other drivers it folds away.
   Id no_constant_zero(const Value& real, function_ref<Id(const Value*)> id_of);
 
-  /// Lavapipe takes any control barrier for the whole group's, and its lanes need none. One arm folds away.
+  /// Emits a subgroup barrier. Lavapipe treats any control barrier as the whole group's, and its lanes need none, so it
+  /// gets only a memory barrier. The other arm folds away.
   void subgroup_barrier(Id memory);
 
   /// Lavapipe runs a short branch even if no lane takes it, and masks a load only if its address varies by

@@ -104,7 +104,7 @@ void hide_merged_conditions(Function& function) {
   }
 }
 
-/// Whether it is computed from the sizes that a pipeline is specialised for, and from nothing else.
+/// Whether `value` is computed only from constants and the sizes that a pipeline is specialised for.
 bool is_specialised(const Value* value, unsigned depth = 12) {
   if (isa<Constant>(value) || builtin_of(*value) == Builtin::group_size || builtin_of(*value) == Builtin::subgroup_size)
     return true;
@@ -113,9 +113,9 @@ bool is_specialised(const Value* value, unsigned depth = 12) {
                 [&](const Value* operand) { return is_specialised(operand, depth - 1); });
 }
 
-/// Asahi's compiler peels a loop's iterations until its test is true from then on, even where the loop is never
-/// entered. A test of `i + step == end` never is. An order says the same, unless `i` wraps round, which in LLVM's
-/// unrolled loops it does not.
+/// Turns a loop's exit test `i + step == end` into `i + step >= end`. Asahi's compiler peels iterations until the test
+/// stays true, which an equality never does, even if the loop is never entered. The two tests agree unless `i` wraps,
+/// which it does not in LLVM's unrolled loops.
 void order_specialised_exits(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -172,7 +172,8 @@ void split_long_conversions(Function& function) {
   }
 }
 
-/// Without AVX-512, lavapipe's functions leave any double above 2^24 as it is.
+/// Expands the rounding of doubles. Without AVX-512, lavapipe's rounding functions leave any double above 2^24
+/// unchanged.
 void expand_double_rounding(Function& function) { expand_rounding(function, Type::DoubleTyID); }
 
 /// `min(group_count, 0)` is always 0, but a driver cannot fold it.
