@@ -73,6 +73,8 @@ class Linearisation {
   /// Moves the blocks at which failed threads wait from `threads` to `segment.failing`, and returns them.
   std::set<unsigned> take_failing(PathSegment& segment, Threads& threads) const;
   PathSegment code_segment(unsigned first, Threads threads);
+  /// Builds the segment for a collective, branch or loop edge, which all threads execute, and decides which votes it
+  /// needs.
   PathSegment common_segment(PathSegment::Kind kind, unsigned position, Threads threads);
   PathSegment::Kind kind_at(unsigned position, const Threads& threads) const;
   bool needs_vote(PathSegment::Kind kind, unsigned position, const Threads& threads) const;
@@ -83,8 +85,8 @@ class Linearisation {
 
   const BlockOrder& order_;
   DenseSet<const Value*> divergent_, unavailable_;
-  /// The blocks that may run while some threads are elsewhere. It only grows from one walk to the next, as do
-  /// `back_edges_`.
+  /// The blocks that may run while some threads are elsewhere. Like `back_edges_`, the set only grows from one walk to
+  /// the next.
   std::set<unsigned> partial_;
   std::map<unsigned, Threads> back_edges_, arrivals_;
   std::vector<PathSegment> segments_;

@@ -96,7 +96,7 @@ std::optional<image::Kernel> ImageCache::find(StringRef key) const {
 
 void ImageCache::store(StringRef key, const image::Kernel& kernel) const {
   if (key.empty()) return;
-  // It writes to a temporary file first, so readers see the whole file or none of it.
+  // `writeToOutput` uses a temporary file, so readers see the whole file or none of it.
   consumeError(writeToOutput(path_of(key), [&](raw_ostream& out) {
     out << image::encode(kernel);
     return Error::success();

@@ -5,7 +5,8 @@
 
 namespace weft::compiler {
 
-/// Expects reducible control flow without switches, and leaves the loops simplified and in LCSSA form.
+/// Gives each loop one exit block, and leaves the loops simplified and in LCSSA form. Control flow must be reducible,
+/// without switches.
 ///
 ///   before:  loop { if (a) goto x;  if (b) goto y; }
 ///   after:   loop { if (a) { exit = 0; break; }  if (b) { exit = 1; break; } }  if (exit < 1) goto x; else goto y;

@@ -74,7 +74,7 @@ Value* lower(IRBuilderBase& builder, Builtin builtin, CallInst& call, Hooks& hoo
     case Builtin::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
     case Builtin::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
     case Builtin::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
-    case Builtin::matrix_word: return builder.getInt32(0);  // It is never reached.
+    case Builtin::matrix_word: return builder.getInt32(0);  // `check` never reaches a matrix instruction.
     case Builtin::tensor_map:
     case Builtin::in_space:
     case Builtin::variable: return call.getArgOperand(0);

@@ -79,7 +79,7 @@ void MatrixWriter::load(const CallInst& builtin, Id first, Id stride) {
 Id MatrixWriter::word(const CallInst& builtin) {
   const unsigned index = constant_argument(builtin, 0);
   last_words_.push_back(&builtin);
-  if (last_ == 0) return out_.number(0);  // Its load was from a null pointer.
+  if (last_ == 0) return out_.number(0);  // The matrix was loaded from a null pointer.
   Assembler::Words parts;
   for (unsigned part = 0; part < last_kind_.in_word; ++part)
     parts.push_back(
