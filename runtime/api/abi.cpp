@@ -105,7 +105,7 @@ status allocate(queue* handle, std::size_t count, std::size_t element_size, void
 }
 
 void deallocate(device* owner, void* address) noexcept {
-  // If this fails, the memory is merely not reused.
+  // A failure here only means that the memory is not reused.
   guarded([&] { from(owner).memory().deallocate(runtime::address_of(address)); });
 }
 

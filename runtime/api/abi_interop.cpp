@@ -14,7 +14,7 @@ using runtime::address_of, runtime::checked_bytes, runtime::Graph, runtime::Leas
 Graph& graph_of(graph* handle) { return *reinterpret_cast<Graph*>(handle); }
 const runtime::Module& module_of(module* handle) { return *reinterpret_cast<const runtime::Module*>(handle); }
 
-/// Gives its start.
+/// Passes a lease to the caller as a handle, and returns its start address.
 void* hand_over(Lease* made, lease** created) {
   *created = reinterpret_cast<lease*>(made);
   return made != nullptr ? reinterpret_cast<void*>(made->start) : nullptr;
@@ -58,7 +58,7 @@ status adopt(queue* handle, const void* start, std::size_t count, std::size_t el
 
 void end(lease* handle) noexcept {
   Lease& ended = *reinterpret_cast<Lease*>(handle);
-  // If this fails, the memory is merely not given back.
+  // A failure here only means that the memory is not released.
   guarded([&] { ended.owner.close(ended); });
 }
 

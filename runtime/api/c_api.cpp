@@ -1,4 +1,4 @@
-// <weft/weft.h>.
+// Implements the C API of <weft/weft.h>.
 #include "runtime/api/entry_points.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/memory/external_memory.hpp"
@@ -13,7 +13,7 @@ struct weft_buffer {
   weft::runtime::Device& device;
   weft::runtime::Address start;
   std::size_t bytes;
-  weft::runtime::Lease* lease;  ///< null if it is the pool's
+  weft::runtime::Lease* lease;  ///< null if the memory is from the pool
 };
 
 namespace {
@@ -37,7 +37,7 @@ struct Required {
   bool is_null;
 };
 
-/// Calls it unless one of the pointers is null.
+/// Runs `call` unless a required pointer is null, and converts the result to a C status.
 template <class Call>
 weft_status with(const char* function, std::initializer_list<Required> required, const Call& call) {
   const api::status failed = std::ranges::none_of(required, &Required::is_null) ? call() : guarded([&] {

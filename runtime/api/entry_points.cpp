@@ -6,7 +6,7 @@
 namespace weft::runtime::entry_points {
 namespace {
 
-// Neither has a destructor, so both still serve while those of statics run.
+// These have no destructors, so they stay usable while static destructors run.
 thread_local detail::abi::failure latest;
 thread_local char text[8192];
 

@@ -1,4 +1,4 @@
-// What the library's entry points share. No exception leaves them.
+// Helpers for the library's entry points, which must not let any exception escape.
 #pragma once
 
 #include "runtime/core/device_list.hpp"
@@ -7,13 +7,14 @@
 
 namespace weft::runtime::entry_points {
 
-/// A child has none of its parent's threads or driver state, and locks may be held in it for ever.
+/// True in a process that was forked after Weft's first use. Such a child has none of its parent's threads or driver
+/// state, and its locks may be held for ever.
 extern bool forked;
 
-/// Every handle comes from here, so this is the first use.
+/// Returns the process's devices. Every handle derives from this call, so it also installs the fork handler.
 DeviceList& device_list();
 
-/// Keeps the failure for this thread.
+/// Stores an error for this thread, and returns it as a status.
 detail::abi::status report(errc code, const char* message);
 const char* latest_failure();
 

@@ -7,14 +7,14 @@
 
 namespace weft::runtime {
 
-/// Never destroyed.
+/// The exported kernels of a module file. Never destroyed.
 struct Module {
   detail::abi::kernel& named(std::string_view name) const;
 
-  std::vector<detail::abi::kernel*> kernels;  ///< by name
+  std::vector<detail::abi::kernel*> kernels;  ///< sorted by name
 };
 
-/// A file, or else bytes.
+/// Where code comes from: the file at `path`, or `bytes` if `path` is null.
 struct Source {
   const char* path;
   std::string_view bytes;
@@ -22,7 +22,7 @@ struct Source {
 
 const Module& open_module(const Source& source);
 
-/// Loads it on the device, so that its mistakes show at once.
+/// Loads another compiler's kernel on the device immediately, so that errors in it are reported by this call.
 detail::abi::kernel& load_foreign(Device& device, const Source& source, const std::string& name,
                                   std::span<const detail::abi::type> parameters);
 

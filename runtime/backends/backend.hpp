@@ -1,8 +1,8 @@
 // The contract between the runtime and a back end.
 //
-// The runtime checks everything that a user can get wrong, pools memory, and collects what kernels
-// report. A back end only translates. It throws `weft::error` when its driver does fail, and any
-// of its functions may be called from several threads at once.
+// The runtime validates everything that a user can get wrong, pools memory, and collects what kernels report. A back
+// end only translates calls for its driver, and throws `weft::error` if the driver fails. Any function of a back end
+// may be called from several threads at once.
 #pragma once
 
 #include "contract/kernel.hpp"
@@ -24,25 +24,28 @@
 
 namespace weft::runtime::backend {
 
-/// The result of a function that a back end need not provide, or provides only for some arguments. It is
-/// `unsupported` if the back end has done nothing, and the runtime then takes a slower way or reports the error.
+/// The result of an optional function that succeeds and has no value to return.
 struct Done {};
+/// The result of a function that a back end need not provide, or provides only for some arguments. `unsupported` means
+/// that the back end did nothing; the runtime then falls back to a slower path or reports an error.
 template <class Result = Done> using IfSupported = std::optional<Result>;
 inline constexpr Done done;
 inline constexpr std::nullopt_t unsupported = std::nullopt;
 
-/// A point in a stream. It may outlive the stream.
+/// A point in a stream that the host or another stream can wait for. A fence may outlive its stream.
 class Fence : public Counted {
  public:
-  /// Blocks until the stream's earlier commands have finished, and their writes to the host are visible.
-  /// Runs none of them itself. No driver's callback may call it, since it could hold up the callback that it needs.
+  /// Blocks until the stream's earlier commands have finished and their writes are visible to the host. Never runs
+  /// those commands on the calling thread. Must not be called from a driver's callback, where it could block another
+  /// callback that it is waiting for.
   virtual void wait() = 0;
-  /// Whether `wait` would return at once. A fence becomes ready without any further call.
+  /// Returns whether `wait` would return at once. A fence must become ready by itself, without a later flush or wait.
   virtual bool ready() = 0;
-  /// The runtime has waited for both fences, and they are of one device.
+  /// Returns the device time from `start` to this fence. Both fences belong to one device, and the runtime has already
+  /// waited for them.
   virtual double seconds_since(const Fence& start) const = 0;
 
-  /// How a stream waits for a fence that is not its driver's.
+  /// Waits and discards any error, which the fence's own queue reports. Streams use it for fences of other back ends.
   void wait_ignoring_failure() noexcept {
     try {
       wait();
@@ -51,36 +54,37 @@ class Fence : public Counted {
   }
 };
 
-/// A variant's code, loaded on one device. The runtime never destroys one that it has launched.
+/// The code of a kernel variant, loaded on one device. The runtime never destroys a program that it has launched.
 class Program {
  public:
   virtual ~Program() = default;
 
-  /// At most the device's limit, and less if the code needs many registers.
+  /// Returns the maximum threads per group: the device's limit, or less if the code needs many registers.
   virtual std::uint32_t max_group_threads() const = 0;
 
-  /// Of a foreign kernel that has one.
+  /// Returns the group size that a foreign kernel declares, if any.
   virtual std::optional<std::array<std::uint32_t, 3>> fixed_group_size() const { return std::nullopt; }
-  /// Fills in what the driver tells, for a launch that is valid.
+  /// Fills in the fields of `found` that the driver can report. The runtime has already validated the launch.
   virtual void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& /*found*/) {}
 
-  /// Once for each `FailureRecord`: what failed, if the program and not its variant has the text of that number.
+  /// Returns the message for a `FailureRecord`'s text number, if the program made the message at run time. Otherwise
+  /// the runtime looks the number up in the variant's texts. Called once per record.
   virtual std::optional<std::string> take_failure(std::uint32_t /*text*/) { return std::nullopt; }
 };
 
-/// The grid is not empty, and is within the limits of the device and the program. Every pointer
-/// that the kernel is known to follow is null or points into memory from `Device::allocate`.
+/// A validated kernel launch. The grid is not empty, and is within the limits of the device and the program. Every
+/// pointer that the kernel is known to dereference is null or points into memory that the device can access.
 struct Launch {
   Program* program;
   std::array<std::uint32_t, 3> groups;
   std::array<std::uint32_t, 3> group_size;
   const void* arguments;
   image::LaunchContext context;
-  bool is_foreign = false;  ///< the program is from `Device::load_foreign`
+  bool is_foreign = false;  ///< true if the program came from `Device::load_foreign`
   std::uint32_t argument_bytes = 0;
 };
 
-/// A pitched copy. Neither pitch is less than a row.
+/// A pitched (2D) copy of `count` rows of `bytes` bytes each. Each pitch is at least `bytes`.
 struct Rows {
   enum class Way : std::uint8_t { upload, download, copy };
 
@@ -89,49 +93,56 @@ struct Rows {
   std::size_t bytes, count, to_pitch, from_pitch;
 };
 
-/// Commands that a driver has prepared for running many times.
+/// Commands that a driver has recorded for repeated replay, such as a CUDA graph.
 class Sequence {
  public:
   virtual ~Sequence() = default;
 };
 
-/// Memory that both sides can use, at the address that each has for it.
+/// A unified allocation. The device and the host may see it at different addresses.
 struct Unified {
   Address device = 0;
   std::byte* host = nullptr;
 };
 
+/// The size limit of `Stream::write`.
 inline constexpr std::size_t max_write_bytes = 4096;
 
-/// Runs commands in order, and makes each one's writes visible to the next.
+/// An in-order command queue. Each command's writes are visible to the next command.
 ///
-/// A command should return before it runs, but may wait for earlier ones if the driver has no room
-/// for it or cannot reach a host range later. The runtime passes no empty range and none that
-/// overlap, keeps each device range inside one allocation, and reuses no memory that a command may
-/// still touch. It calls `finish` before it destroys a stream.
+/// A call should return before its command runs. It may wait for earlier commands if the driver's queue is full, or if
+/// the driver cannot access a host range asynchronously.
+///
+/// The runtime guarantees that no range is empty, that a source never overlaps its destination, and that each device
+/// range lies inside one allocation. It reuses no memory that a command may still access, and it calls `finish` before
+/// it destroys a stream.
 class Stream {
  public:
   virtual ~Stream() = default;
 
-  /// Copies the arguments before it returns. Once warm, allocates nothing.
+  /// Queues a kernel launch. Copies the arguments before it returns, and allocates no memory once warmed up.
   virtual void launch(const Launch& launch) = 0;
 
-  /// These two borrow the host range, and touch it only in their turn.
+  /// Queues a host-to-device copy. The host range is borrowed, and must be read only after earlier commands finish.
   virtual void upload(Address to, const void* from, std::size_t bytes) = 0;
+  /// Queues a device-to-host copy. The host range is borrowed, and must be written only after earlier commands finish.
   virtual void download(void* to, Address from, std::size_t bytes) = 0;
+  /// Queues a copy within this device's memory.
   virtual void copy(Address to, Address from, std::size_t bytes) = 0;
-  /// Uploads at most `max_write_bytes`, and has finished with `from` when it returns.
+  /// Queues an upload of at most `max_write_bytes`. Unlike `upload`, it no longer needs `from` once it returns.
   virtual void write(Address to, std::span<const std::byte> from) = 0;
-  /// Repeats a pattern of 1, 2 or 4 bytes, whose size divides `to` and `bytes`.
+  /// Queues a fill with a pattern of 1, 2 or 4 bytes. `to` and `bytes` are multiples of the pattern's size.
   virtual void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) = 0;
 
+  /// Returns a fence that is reached when all commands queued so far have finished.
   virtual Ref<Fence> record() = 0;
-  /// Holds back later commands, but not the host, until a fence of any back end is reached.
+  /// Makes later commands wait for a fence, which may belong to any back end. Does not block the host.
   virtual void wait(Ref<Fence> fence) = 0;
 
-  /// As waiting for a new fence, but cheaper. May run commands on the calling thread.
+  /// Blocks until all commands have finished. Cheaper than waiting for a new fence, and may run commands on the calling
+  /// thread.
   virtual void finish() = 0;
-  /// Whether `finish` would return at once.
+  /// Returns whether `finish` would return at once.
   virtual bool idle() = 0;
 
   /// Queues a pitched copy as one command.
@@ -140,39 +151,41 @@ class Stream {
   virtual IfSupported<> copy_with_peer(Stream& /*peer*/, Address /*to*/, Address /*from*/, std::size_t /*bytes*/) {
     return unsupported;
   }
-  /// Records the launches, fills and device-to-device copies that `commands` gives to a stream, for `replay`.
-  /// The sequence may outlive this stream.
+  /// Records the launches, fills and device-to-device copies that `commands` issues, for `replay`. The sequence may
+  /// outlive this stream.
   virtual IfSupported<std::unique_ptr<Sequence>> prepare(const std::function<void(Stream&)>& /*commands*/) {
     return unsupported;
   }
-  /// Takes one that this stream prepared, and that stays until it has run.
+  /// Queues a sequence that this stream prepared. The runtime keeps the sequence alive until it has run.
   virtual void replay(Sequence& /*sequence*/) {}
 
-  /// From then on, `finish` and `idle` also cover what others give to a stream that is among the handles.
+  /// Returns the driver's handles. If they include a stream, then from now on `finish` and `idle` must also cover the
+  /// work that other code submits to that stream.
   virtual native_queue native() { return {}; }
-  /// What `work` gives the driver through the handles is a command like any other.
+  /// Calls `work` with the driver's handles. Whatever it submits through them is ordered like any other command.
   virtual void run_native(const std::function<void(const native_queue&)>& work) {
     finish();
     work({});
   }
 };
 
+/// A device's identity, features and limits.
 struct Description {
   std::string model;
   std::string architecture;
   std::uint32_t version = 0;
   std::uint64_t features = 0;
   device_limits limits = {};
-  /// A driver that runs on the processor. The device is listed after `cpu`, and so is never the default.
+  /// True if the driver runs kernels on the CPU. Such a device is listed after `cpu`, and so is never the default.
   bool software = false;
-  /// Changes with the driver's version, if `version` does not.
+  /// Identifies the driver's version for the disk cache, where `version` does not.
   std::string driver = {};
-  /// Of buffers. A power of two.
+  /// The alignment of buffers in bytes. A power of two.
   std::size_t alignment = detail::abi::buffer_alignment;
 };
 
-/// Hears of each buffer. The runtime leaves wide gaps between such a device's buffers, reuses their memory late,
-/// and never while even the same queue may still be using it.
+/// Is notified when a buffer is created or destroyed. On a device that has a watcher, the runtime leaves `gap_bytes`
+/// between buffers, delays the reuse of freed memory, and never reuses memory that any queue may still be using.
 class BufferWatcher {
  public:
   static constexpr std::size_t gap_bytes = 4096;
@@ -182,8 +195,8 @@ class BufferWatcher {
   virtual void destroyed(Address start) = 0;
 };
 
-/// Lives until the process ends. Until its first stream is made, it should hold no driver resources,
-/// and the runtime only asks for its description.
+/// One device of a back end, which lives until the process ends. Before the first `create_stream` the runtime only asks
+/// for its description, and the device should hold no driver resources.
 class Device {
  public:
   virtual ~Device() = default;
@@ -191,38 +204,43 @@ class Device {
   virtual Description describe() const = 0;
   virtual std::unique_ptr<Stream> create_stream() = 0;
 
-  /// A large chunk for the runtime to divide, or 0 if memory is exhausted. It is aligned to
-  /// `buffer_alignment`, and its addresses are those of no host object and of no other device.
+  /// Allocates a large chunk for the runtime's pool to divide, or returns 0 if memory is exhausted. The chunk is
+  /// aligned to `buffer_alignment`, and its addresses overlap no host object and no other device's memory.
   virtual Address allocate(std::size_t bytes) = 0;
-  /// No command still uses the chunk. May block.
+  /// Frees a chunk that no command uses any more. May block.
   virtual void free(Address chunk, std::size_t bytes) noexcept = 0;
-  /// Lets go of what the back end keeps only for reuse. May block.
+  /// Releases the resources that the back end caches for reuse. May block.
   virtual void trim() {}
-  /// Host memory, aligned as a chunk is, that a `download` fills without making the host wait.
+  /// Allocates pinned host memory, aligned to `buffer_alignment`. A `download` into it must not block the host.
   virtual std::byte* allocate_pinned(std::size_t bytes) = 0;
   virtual void free_pinned(std::byte* start, std::size_t bytes) noexcept = 0;
-  /// Page-locks a host range, so that it behaves as pinned memory does.
+  /// Page-locks an existing host range, so that it behaves like pinned memory.
   virtual IfSupported<> lock_pages(void* /*start*/, std::size_t /*bytes*/) { return unsupported; }
   virtual void unlock_pages(void* /*start*/) noexcept {}
   /// Allocates a chunk of unified memory for one buffer. Its addresses are null if memory is exhausted.
   virtual IfSupported<Unified> allocate_unified(std::size_t /*bytes*/) { return unsupported; }
   virtual void free_unified(Address chunk, std::size_t bytes) noexcept { free(chunk, bytes); }
-  /// Whether commands can use a range that another library allocated.
+  /// Returns whether commands can access a range that another library allocated.
   virtual IfSupported<bool> reaches(Address /*start*/, std::size_t /*bytes*/) { return unsupported; }
   /// Wraps a stream that the program made with the driver's own API.
   virtual IfSupported<std::unique_ptr<Stream>> adopt_stream(void* /*stream*/) { return unsupported; }
+  /// Returns the driver's handle and offset for a device address.
   virtual native_range native(Address address) { return {reinterpret_cast<void*>(address), 0}; }
+  /// Returns the device's buffer watcher, or null if it does not track individual buffers.
   virtual BufferWatcher* buffer_watcher() { return nullptr; }
 
-  /// Writes the descriptor of a tensor, which the runtime has checked, for the tensor memory accelerator.
+  /// Writes a tensor's descriptor for the tensor memory accelerator (TMA) to `map`. The runtime has validated the
+  /// tensor.
   virtual IfSupported<> encode_tensor_map(const detail::abi::tensor& /*tensor*/, void* /*map*/) { return unsupported; }
 
-  /// Whether the variant's `architecture` suits. The runtime has matched target, version and features.
+  /// Returns whether the device can run the variant's `architecture`. The runtime has already matched its target,
+  /// version and features.
   virtual bool runs(const image::Variant& variant) const = 0;
-  /// Ends a message that the device runs none of a kernel's variants for its target, with what would help. Empty if
-  /// compiling for the target's default chips would.
+  /// Returns advice to append to the error for a kernel with no variant that this device runs. `others` are the
+  /// kernel's variants for other chips of this target. Empty if compiling for the target's default chips would fix the
+  /// error.
   virtual std::string advice(std::span<const image::Variant* const> /*others*/) const { return ""; }
-  /// Both arguments outlive the program. An error holds the driver's log, if there is one.
+  /// Loads a variant's code. Both arguments outlive the program. An error includes the driver's log, if there is one.
   virtual std::unique_ptr<Program> load(const image::Kernel& kernel, const image::Variant& variant) = 0;
   /// Loads a variant with a `foreign_entry`, which another compiler made.
   virtual IfSupported<std::unique_ptr<Program>> load_foreign(const image::Kernel& /*kernel*/,
@@ -230,10 +248,11 @@ class Device {
     return unsupported;
   }
 
-  /// Why the device can never be used again, or null. The runtime then starts nothing more on it.
+  /// Returns why the device is permanently lost, or null if it is not. The runtime submits nothing to a lost device.
   const std::string* loss() { return published(loss_); }
 
-  /// For the back end to call when its driver reports a fault from which there is no return.
+  /// Marks the device as lost and throws `device_lost`. A back end calls it when its driver reports an unrecoverable
+  /// fault.
   [[noreturn]] void lose(const std::string& reason) {
     std::call_once(first_loss_,
                    [&] { publish<const std::string>(loss_, &(reason_ = reason + recent_kernels.describe())); });
@@ -248,15 +267,16 @@ class Device {
   const std::string* loss_ = nullptr;
 };
 
+/// The result of discovery: the usable devices, and the reasons for skipping the others.
 struct Devices : std::vector<std::unique_ptr<Device>> {
-  /// For each further device that the driver lists and Weft cannot use: its model, and why not.
+  /// One message for each device that the driver lists and Weft cannot use, with its model and the reason.
   std::vector<std::string> left_out;
 
   void leave_out(const std::string& model, const std::string& reason) {
     left_out.push_back(model + " is left out: " + reason);
   }
 
-  /// Throws if there is no device, with the reasons for those left out, or else with `otherwise`.
+  /// Throws if there is no usable device. The message lists `left_out`, or is `otherwise` if no device was left out.
   void require_one(const std::string& otherwise) const {
     if (!empty()) return;
     std::string reasons;
@@ -265,16 +285,17 @@ struct Devices : std::vector<std::unique_ptr<Device>> {
   }
 };
 
-/// What a back end offers to the runtime. Each defines one, named `registration`, in its own namespace.
+/// A back end's entry points. Each back end defines one, named `registration`, in its own namespace.
 struct Backend {
   weft::target target;
-  /// Loads the driver and gives at least one device, best first; or throws why there is none.
+  /// Loads the driver and returns at least one device, best first. Throws with the reason if there is none.
   Devices (*discover)();
-  /// If the target's name may be followed by settings: a further device with those, or throws what is wrong.
+  /// Creates a device from the settings in a name such as "check:subgroup=8", and throws if they are invalid. Null for
+  /// a target that takes no settings.
   std::unique_ptr<Device> (*configure)(std::string_view settings) = nullptr;
 };
 
-/// In order of preference, with `cpu` and then `check` last.
+/// Returns all back ends in order of preference. The last two are `cpu` and `check`.
 std::span<const Backend> all();
 
 }  // namespace weft::runtime::backend

@@ -1,4 +1,4 @@
-// A stream that only keeps its commands, to give them to another later.
+// A stream that records its commands, to replay them on another stream later.
 #pragma once
 
 #include "runtime/backends/backend.hpp"
@@ -32,11 +32,11 @@ class CommandList : public backend::Stream {
 
  protected:
   virtual void note_launch(const backend::Launch& /*launch*/) {}
-  /// Hears of each device range of the other commands.
+  /// Called with the start of each device range that a copy or fill uses.
   virtual void note_range(Address /*start*/) {}
 };
 
-/// Row by row if the stream has no better way.
+/// Queues a pitched copy, row by row if the stream does not support it as one command.
 void copy_rows_on(backend::Stream& stream, const backend::Rows& rows);
 
 }  // namespace weft::runtime

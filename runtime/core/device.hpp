@@ -1,4 +1,4 @@
-// A back end's device, with what the runtime keeps for it.
+// A back end's device, together with its memory pool, leases and staging memory.
 #pragma once
 
 #include "runtime/memory/leases.hpp"
@@ -6,7 +6,7 @@
 
 namespace weft::runtime {
 
-/// Never destroyed.
+/// The runtime's state for one device. Never destroyed.
 class Device {
  public:
   Device(weft::target kind, std::string name, std::unique_ptr<backend::Device> backend, std::uint64_t hidden_features);
@@ -15,13 +15,13 @@ class Device {
   const detail::abi::device_info& info() const { return info_; }
   const device_limits& limits() const { return info_.limits; }
   bool is_software() const { return description_.software; }
-  /// What a kernel's speed depends on, as a key for the disk cache.
+  /// Returns everything that a kernel's speed depends on, as a key for the disk cache.
   std::string identity() const;
 
   backend::Device& backend() { return *backend_; }
   MemoryPool& memory() { return memory_; }
   Leases& leases() { return leases_; }
-  /// In the pool or in a lease.
+  /// Looks an address up in the pool, and then in the leases.
   Location locate(Address address) {
     const Location pooled = memory_.locate(address);
     return pooled.kind == Location::Kind::outside ? leases_.locate(address) : pooled;
@@ -32,8 +32,8 @@ class Device {
     if (const std::string* const reason = backend_->loss()) throw error(errc::device_lost, *reason);
   }
 
-  /// For an address in none of this device's buffers: what it points to, as words to follow
-  /// "points", if that is any device's memory.
+  /// Explains an address that is in none of this device's live buffers, as text to follow "points" in an error. Returns
+  /// nothing if the address is in no device's memory.
   std::optional<std::string> explain_stray(Address address, Location location) const;
 
  private:

@@ -63,7 +63,8 @@ Device& DeviceList::preferred() {
   return *best_;
 }
 
-// A GPU with code for only some files still comes before the processor: the others may be meant for another device.
+// A GPU that only some source files have code for is still preferred to the CPU, since the other files may be meant for
+// another device.
 Device& DeviceList::best_for_program() {
   const std::vector<image::Kernel> samples = program_samples();
   Device* partly = nullptr;
@@ -112,7 +113,8 @@ std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
     result->absence = "host means code outside any kernel; the processor's device is cpu";
     return result;
   }
-  const std::uint64_t hidden = hidden_features();  // A wrong name there is an error, not an absence.
+  // Outside the `try`: a misspelt feature is an error, not a missing device.
+  const std::uint64_t hidden = hidden_features();
   try {
     const DriverSetup setup;
     backend::Devices devices = chosen->discover();

@@ -9,24 +9,24 @@ namespace weft::runtime {
 
 class DeviceList {
  public:
-  /// Real GPUs, then `cpu`, then software drivers; null past the last. Most programs have no code for `check`, so it
-  /// follows only if WEFT_DEVICE names it.
+  /// Returns the device at an index, or null past the last. Hardware GPUs come first, then `cpu`, then software
+  /// drivers. Most programs have no code for `check`, so it is listed only if WEFT_DEVICE names it.
   Device* at(std::size_t index);
-  /// "cpu", "cuda", "cuda:1" or "check:subgroup=8". Throws if there is no such device.
+  /// Finds a device by a name such as "cpu", "cuda", "cuda:1" or "check:subgroup=8". Throws if there is no such device.
   Device& named(std::string_view name);
-  /// The one that WEFT_DEVICE names, else the best that the program has code for. That stays the same from the first
-  /// call on.
+  /// Returns the device that WEFT_DEVICE names, or else the best device that the program has code for, which is chosen
+  /// once.
   Device& preferred();
-  /// Why a target has no device, or null if it has one.
+  /// Returns why a target has no device, or null if it has one.
   const char* absence_of(weft::target kind);
-  /// Why a device was left out of a target that has others; null past the last.
+  /// Returns why one of a target's devices was left out, or null past the last such device.
   const char* left_out(weft::target kind, std::size_t index);
 
   /// The device other than `asker` whose memory holds an address, if any. Loads no driver.
   Device* other_owner_of(Address address, const Device& asker);
 
  private:
-  /// What looking for one target's devices gave.
+  /// The result of discovering one target's devices.
   struct Found {
     std::vector<std::unique_ptr<Device>> devices;
     std::string absence;

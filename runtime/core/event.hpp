@@ -10,12 +10,12 @@ class Event : public Counted {
   Event(Device& device, Ref<Timeline> timeline, Ref<Reports> reports);
 
   const Ref<backend::Fence>& fence() const { return mark_.fence; }
-  /// Gives the event's failures to a queue that has been made to wait for it.
+  /// Propagates the kernel failures before this event to a queue that waits for it.
   void pass_on_to(Reports& later) const { later.inherit(*reports_, position_); }
 
   void wait();
   bool ready();
-  /// Waits for both.
+  /// Waits for both events, and returns the device time between them.
   double seconds_since(Event& start);
 
  private:

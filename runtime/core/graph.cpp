@@ -45,7 +45,7 @@ void Graph::prepare_parts() {
     const auto last =
         std::find_if(first, commands.end(), [&](const Command& each) { return each.uses_host != first->uses_host; });
     Part& part = parts_.emplace_back(Part{nullptr, {first, last}});
-    // A trace shows each kernel.
+    // A traced queue replays commands one by one, so that the trace shows each kernel.
     if (!first->uses_host && part.commands.size() > 1 && !timeline.is_traced())
       part.sequence = timeline.stream()
                           .prepare([&](backend::Stream& stream) {
@@ -62,7 +62,7 @@ void Graph::run() {
   for (const std::string* name : last_kernels_) queue_->device().backend().recent_kernels.add(*name);
   queue_->reports_->around(can_fail_, prints_, [&](Address failure, Address /*output*/) {
     queue_->submit([&](backend::Stream& stream) {
-      // Launches keep their numbers, so one that failed last time would give up at once.
+      // Replayed launches keep their numbers, so a launch that failed last time would otherwise exit at once.
       constexpr std::byte zeros[4] = {};
       if (can_fail_) stream.fill(failure + offsetof(image::FailureRecord, failed_launch), sizeof zeros, zeros);
       for (const Part& part : parts_) {

@@ -8,20 +8,20 @@ namespace weft::runtime {
 
 class Graph final : public Counted, CommandList {
  public:
-  /// Starts recording what this thread gives to the queue.
+  /// Starts recording the commands that this thread submits to the queue.
   explicit Graph(Queue& queue);
   ~Graph() override;
 
-  /// Where this thread's commands for the queue go; null if to the device.
+  /// Returns the graph that records this thread's commands for the queue, or null if there is none.
   static backend::Stream* recording_of(const Queue& queue);
 
   void stop_recording();
-  /// Lets the driver prepare each run of commands that stays on the device.
+  /// Splits the commands into segments, and lets the driver prepare each segment that does not involve the host.
   void prepare_parts();
   void run();
 
  private:
-  /// Either a sequence, or commands to give one by one.
+  /// Consecutive commands. They are replayed as `sequence` if the driver prepared one, and otherwise one by one.
   struct Part {
     std::shared_ptr<backend::Sequence> sequence;
     std::span<const Command> commands;
@@ -31,9 +31,9 @@ class Graph final : public Counted, CommandList {
   void note_range(Address start) override;
 
   const Ref<Queue> queue_;
-  Graph* const outer_;  ///< the recording that this thread had begun before
+  Graph* const outer_;  ///< the enclosing recording on this thread, if any
   std::vector<Part> parts_;
-  std::vector<const std::string*> last_kernels_;  ///< their names, each once, oldest first
+  std::vector<const std::string*> last_kernels_;  ///< distinct kernel names, oldest first
   std::set<Address> held_buffers_;
   std::set<Lease*> held_leases_;
   bool can_fail_ = false, prints_ = false;

@@ -1,11 +1,11 @@
-// Makes devices seem to lack features, so that code for lesser ones can be tried on any.
+// Hides device features, so that the fallback code for less capable devices can be tested on any device.
 #pragma once
 
 #include <cstdint>
 
 namespace weft::runtime {
 
-/// The `feature_bit`s that WEFT_DISABLE_FEATURES lists. Throws if it holds anything else.
+/// Returns the `feature_bit`s that WEFT_DISABLE_FEATURES lists. Throws if it names an unknown feature.
 std::uint64_t hidden_features();
 
 }  // namespace weft::runtime

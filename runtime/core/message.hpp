@@ -1,4 +1,4 @@
-// Builds the text of errors, out of the way of the paths that succeed.
+// Builds error messages, and keeps that code off the hot paths.
 #pragma once
 
 #include <weft/contract/error.hpp>
@@ -10,7 +10,7 @@
 
 namespace weft::runtime {
 
-/// Joins texts and integers.
+/// Concatenates strings, integers and three-dimensional sizes.
 template <class... Parts> std::string concat(const Parts&... parts) {
   std::string text;
   const auto append = [&]<class Part>(const Part& part) {

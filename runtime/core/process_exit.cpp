@@ -14,7 +14,7 @@ namespace weft::runtime {
 namespace {
 
 constexpr const char* occasion = "the program ended";
-/// How long a program that is failing anyway waits for its kernels.
+/// How long a program that is already exiting with an error waits for its kernels.
 constexpr std::chrono::seconds patience(1);
 
 struct Watched {
@@ -23,7 +23,7 @@ struct Watched {
   std::set<Device*> devices;
 };
 
-/// The one that made the queues. A forked child has none of their threads.
+/// The process that created the queues. A forked child has none of their threads.
 std::atomic<pid_t> process = 0;
 std::atomic<bool> is_failing = false;
 thread_local int callback_depth = 0;
@@ -43,7 +43,8 @@ bool finishes_by(Timeline& timeline, std::chrono::steady_clock::time_point deadl
   return true;
 }
 
-/// Waits only for kernels that can fail or print. The other queues are asked once, which finds a device that is lost.
+/// Waits for the queues whose kernels can fail or print. With `polls_all`, polls the other queues once to detect a lost
+/// device.
 void collect_reports(bool asks_all) noexcept {
   if (process != getpid() || callback_depth != 0) return;
   const auto deadline = std::chrono::steady_clock::now() + patience;
@@ -66,7 +67,8 @@ void collect_reports(bool asks_all) noexcept {
 
 #ifdef __GLIBC__
 void collect_at_exit() {
-  // Unlike those of `atexit`, the handler would outlive a plugin that has the static runtime.
+  // Unlike an `atexit` handler, an `on_exit` handler would outlive a plugin that links the static runtime, so the
+  // library must stay loaded.
   if (Dl_info own; dladdr(&process, &own) != 0) dlopen(own.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
   on_exit(
       [](int status, void* /*unused*/) {
@@ -76,7 +78,8 @@ void collect_at_exit() {
       nullptr);
 }
 
-/// glibc runs a handler that is added during `exit`, and lets it exit again with the remaining handlers intact.
+/// Makes the exit status non-zero. glibc runs a handler that is added during `exit`, and lets it call `exit` again
+/// without skipping the remaining handlers.
 void fail_process() {
   on_exit(
       [](int status, void* /*unused*/) {

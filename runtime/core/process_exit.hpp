@@ -5,11 +5,13 @@
 
 namespace weft::runtime {
 
-/// For a queue whose stream exists, so that the handler runs before those of its driver.
+/// Registers a queue to be checked at exit. Its stream must already exist, so that the exit handler runs before the
+/// driver's.
 void watch_until_exit(Reports& reports);
 void stop_watching(Reports& reports);
 
-/// Surrounds the program's code where it runs under a back end's lock. If that code exits, no queue is asked.
+/// Marks a scope in which user code runs under a back end's lock. If that code calls `exit`, no queue is checked, since
+/// that could deadlock.
 class InCallback {
  public:
   InCallback();

@@ -18,7 +18,7 @@
 namespace weft::runtime {
 namespace {
 
-/// The 4, 2 or 1 bytes that `element` repeats and `to` is aligned for; empty if there are none.
+/// Returns the pattern of 4, 2 or 1 bytes that `element` repeats and that `to` is aligned for. Empty if there is none.
 std::span<const std::byte> short_pattern(Address to, std::span<const std::byte> element) {
   for (const std::size_t period : {4, 2, 1}) {
     if (to % period != 0 || element.size() % period != 0) continue;
@@ -28,7 +28,7 @@ std::span<const std::byte> short_pattern(Address to, std::span<const std::byte> 
   return {};
 }
 
-/// Writes the first few elements, and then copies what is done onto what is not.
+/// Fills with an element of any size: writes the first few elements, then doubles the filled range with each copy.
 void fill_by_doubling(backend::Stream& stream, Address to, std::size_t bytes, std::span<const std::byte> element) {
   const std::size_t seed_elements = std::max<std::size_t>(backend::max_write_bytes / element.size(), 1);
   const std::size_t seed_bytes = std::min(bytes, seed_elements * element.size());
@@ -138,7 +138,7 @@ void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t
     if (source != target) std::memcpy(to, from, bytes);
   } else if (source != target) {
     try {
-      // Its caller may take a copy that has waited to be complete, so that too throws an earlier failure.
+      // The caller may assume that a copy that blocked is complete, so such a copy also throws earlier failures.
       waits |= copy_bytes(*this, {writer, target}, {reader, source}, bytes) && blocking;
     } catch (...) {
       if (waits) finish_quietly();
@@ -256,7 +256,8 @@ Queue& Queue::deputy_on(Device& device) {
   Ref<Queue>& deputy = deputies_[&device];
   if (!deputy) {
     Ref<Queue> made = make_ref<Queue>(device);
-    // It may have to wait before it uses a buffer, and so must this queue, which reaches those of cpu directly.
+    // A new queue may have to wait before it uses any buffer. This queue accesses cpu buffers directly, so it must wait
+    // too.
     if (made->timeline_->submitted() != 0) follow(*made);
     deputy = std::move(made);
   }
@@ -272,7 +273,7 @@ Device* Queue::owner_of(const char* role, Address start, std::size_t bytes) {
     if (owner == nullptr) return nullptr;
     location = owner->locate(start);
   }
-  // Memory that cpu has adopted is still the host's, beyond the lease too.
+  // Memory that cpu has adopted is still host memory, so a range may extend past the lease.
   if (!location.has_gap && owner->info().target == target::cpu && bytes > location.bytes_left) return nullptr;
   if (location.kind != Location::Kind::buffer)
     fail(errc::invalid_argument, role, " points ",

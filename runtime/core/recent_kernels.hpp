@@ -1,4 +1,4 @@
-// The last kernels launched on a device, to name when it is lost. No driver says which one was at fault.
+// The last kernels launched on a device, for the error when the device is lost. No driver says which kernel faulted.
 #pragma once
 
 #include <algorithm>
@@ -9,12 +9,13 @@
 
 namespace weft::runtime {
 
-/// Takes no lock, since every launch passes here. Threads that launch at the same instant may displace a name.
+/// A ring of kernel names. It is lock-free because every launch updates it, so concurrent launches may overwrite a
+/// name.
 class RecentKernels {
  public:
   static constexpr std::size_t max_names = 8;
 
-  /// The name is never destroyed.
+  /// Records a launch. `name` must never be destroyed.
   void add(const std::string& name) {
     const std::size_t newest = newest_.load(std::memory_order_relaxed);
     if (names_[newest % names_.size()].load(std::memory_order_relaxed) == &name) return;
@@ -22,7 +23,7 @@ class RecentKernels {
     newest_.store(newest + 1, std::memory_order_relaxed);
   }
 
-  /// A sentence to follow another, or nothing if there has been no launch.
+  /// Returns a sentence that lists the kernels, to append to an error message. Empty if nothing was launched.
   std::string describe() const {
     constexpr std::size_t max_letters = 400;
     const std::size_t newest = newest_.load(std::memory_order_relaxed);

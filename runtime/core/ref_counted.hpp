@@ -35,7 +35,8 @@ inline void note_release(const void* address) {
   if (__tsan_release != nullptr) __tsan_release(const_cast<void*>(address));
 }
 
-/// An object that starts with one reference, and is deleted with its last.
+/// The base of intrusively reference-counted objects. An object starts with one reference, and is deleted with its
+/// last.
 class Counted {
  public:
   Counted() = default;
@@ -56,7 +57,7 @@ class Counted {
   std::atomic<std::size_t> references_ = 1;
 };
 
-/// One reference to a `Counted` object, or none.
+/// An owning pointer to a `RefCounted` object. May be null.
 template <class T> class Ref {
  public:
   Ref() = default;

@@ -155,7 +155,7 @@ void ReportLog::read_snapshots(Point point) {
   }
 }
 
-/// A full log forgets the oldest failure that was thrown, or else the latest, for which the new one then stands.
+/// Adds a failure. A full log first drops its oldest failure that was already thrown, or else its newest.
 void ReportLog::keep(Failure failure) {
   if (failures_.size() == max_kept_failures)
     failures_.erase(

@@ -1,4 +1,4 @@
-// What a queue's kernels have reported, and who has been told of each failure.
+// The failures and output that a queue's kernels have reported, and which callers have seen each failure.
 #pragma once
 
 #include "runtime/memory/staging.hpp"
@@ -7,33 +7,34 @@
 
 namespace weft::runtime {
 
-/// Unlike `std::thread::id`, it is never given to a later thread.
+/// Identifies a host thread. Unlike `std::thread::id`, a number is never reused.
 using ThreadNumber = std::uint64_t;
 ThreadNumber this_thread_number();
 
-/// Other queues refer to a log, and a log to nothing but its own fences, so no references form a cycle.
+/// One queue's log of kernel failures. Other queues hold references to it, and it holds only its own fences, so
+/// references form no cycle.
 class ReportLog : public Counted {
  public:
-  /// How many snapshots are before a point in the queue.
+  /// A position in the queue, measured as the number of snapshots before it.
   using Point = std::uint64_t;
 
-  /// Downloads that are in the stream. Either slot may be empty.
+  /// Queued downloads of the failure record and the printf output. Either slot may be empty.
   struct Snapshot {
     Point point = 0;
     Staging::Slot failure;
-    ThreadNumber launcher = 0;  ///< of every kernel that may have written `failure`
+    ThreadNumber launcher = 0;  ///< the thread that launched every kernel that may have written `failure`
     Staging::Slot output;
-    Ref<backend::Fence> fence;  ///< none if a blocking call took it, which will itself read it
+    Ref<backend::Fence> fence;  ///< null if a blocking call took the snapshot and will read it
   };
 
-  /// The failures that reach some queue: those up to a point, but for any that had been thrown by a certain time.
+  /// The failures that propagate to a queue: all up to the point `through`, except those already thrown at `time`.
   struct Extent {
     Point through = 0;
     std::uint64_t time = 0;
-    ThreadNumber waiter = 0;  ///< made that queue wait for them; 0 on the log's own queue
+    ThreadNumber waiter = 0;  ///< the thread that made the receiving queue wait; 0 on the log's own queue
   };
 
-  /// A blocking call: its queue's number, and its thread.
+  /// Identifies a blocking call by its queue's number and its thread.
   struct Listener {
     friend bool operator==(const Listener&, const Listener&) = default;
 
@@ -48,20 +49,24 @@ class ReportLog : public Counted {
   /// Whether a snapshot is unread, and no blocking call is about to read it.
   bool has_unclaimed_snapshots();
 
-  /// Keeps the pinned memory bounded for a program that never waits. Waits only if very many are unfinished.
+  /// Reads the snapshots that have finished, which bounds the pinned memory of a program that never waits. Blocks only
+  /// if too many are pending.
   void read_finished_snapshots();
-  /// The stream has passed `point`: prints the output before it, and notes the failures.
+  /// Prints the output and records the failures before `point`, which the stream must have passed.
   void read_through(Point point);
 
-  /// What an event at `point` passes on, if it is recorded now. Nothing if no failure can be among it.
+  /// Returns the failures that an event recorded now at `point` would propagate, or nothing if there can be none.
   std::optional<Extent> extent_at(Point point);
-  /// Whether the extent may yet give the listener a failure. Thread 0 stands for one that has no part in it.
+  /// Returns whether the range may still have a failure for the listener. Thread 0 stands for a thread that neither
+  /// launched the kernel nor waited for it.
   bool may_reach(const Extent& extent, Listener listener);
-  /// The stream has passed the extent. Gives the first failure that the listener is owed, which stands for the rest.
-  /// Each is owed to the first call on a queue, and to the thread that launched it or made the queue wait for it.
+  /// Returns one failure in the range that the listener must see, and marks them all as seen. The stream must have
+  /// passed the range. Each failure is thrown by the first blocking call on a queue, and also to the thread that
+  /// launched the kernel or made the queue wait for it.
   std::optional<std::string> take_failure(const Extent& extent, Listener listener);
 
-  /// Prints the first failure that was never thrown. The exit status is then not 0, unless it is thrown after all.
+  /// Prints the first failure that was never thrown. The exit status becomes non-zero, unless the failure is thrown
+  /// later.
   void print_unseen(const char* occasion);
 
  private:
@@ -84,7 +89,7 @@ class ReportLog : public Counted {
   std::deque<Snapshot> snapshots_;
   std::size_t pending_outputs_ = 0;
   std::vector<Failure> failures_;  ///< oldest first
-  std::uint64_t time_ = 0;         ///< counts the failures that have been thrown
+  std::uint64_t time_ = 0;         ///< a logical clock that counts the failures thrown
 };
 
 }  // namespace weft::runtime

@@ -118,7 +118,7 @@ void Reports::take_snapshot(bool with_output) {
   if (!failure_.dirty && !has_output) return;
   const auto slot_for = [&](const Area& area) {
     Staging::Slot slot = device_.staging().take(area.bytes);
-    // Another queue may read it though the download never ran, if this device is lost.
+    // If this device is lost the download may never run, and another queue may still read the slot.
     std::memset(slot.get(), 0, sizeof(image::OutputHeader));
     return slot;
   };

@@ -5,20 +5,22 @@
 
 namespace weft::runtime {
 
-/// Kernels write to two areas of device memory. Wherever the host may come to wait, a snapshot
-/// downloads and clears those that a kernel may have written; so other kernels cost nothing, and a
-/// failure belongs to a known point of the queue. There is also a snapshot wherever another thread
-/// takes over launching kernels that can fail, so that a failure belongs to one thread.
+/// Collects the reports of one queue. Kernels write failures and printf output to two areas of device memory.
+///
+/// Before any point that the host may wait for, a snapshot downloads and clears the areas that a kernel may have
+/// written. Kernels that neither fail nor print therefore cost nothing, and each failure belongs to a known point in
+/// the queue. A snapshot is also taken when a different thread launches a kernel that can fail, so that each failure
+/// belongs to one thread.
 class Reports : public Counted {
  public:
   enum class Output : std::uint8_t { printed, dropped };
 
-  /// A point in the queue, with what it has waited for by then.
+  /// A point in the queue, with the other queues that it has waited for by then.
   struct Position {
     ReportLog::Point point = 0;
     Upstream upstream = {};
-    std::uint64_t waits = 0;                    ///< how many have added to `upstream`
-    std::optional<ReportLog::Extent> own = {};  ///< what an event passes on of this queue's failures
+    std::uint64_t waits = 0;                    ///< the number of waits that have added to `upstream`
+    std::optional<ReportLog::Extent> own = {};  ///< this queue's failures that an event propagates
   };
 
   Reports(Device& device, Ref<Timeline> timeline, Output output);
@@ -27,11 +29,12 @@ class Reports : public Counted {
   Timeline& timeline() const { return *timeline_; }
   ReportLog& log() const { return *log_; }
 
-  /// False until the queue has had a kernel that can fail or print, or has waited for one or for another device.
+  /// False until the queue has launched or waited for a kernel that can fail or print, or has waited for another
+  /// device.
   bool is_used() const { return is_used_.load(std::memory_order_relaxed); }
 
-  /// Calls `submit(failure, output)` with the addresses that kernels which can fail or print need, for it to launch
-  /// them.
+  /// Calls `submit(failure, output)` with the addresses of the two report areas, for it to launch kernels that can fail
+  /// or print. An area that is not needed is passed as 0.
   template <class Submit> void around(bool can_fail, bool prints, const Submit& submit) {
     std::unique_lock lock(mutex_);
     const bool has_switched = can_fail && switch_launcher();
@@ -40,23 +43,23 @@ class Reports : public Counted {
     if (has_switched) log_->read_finished_snapshots();
   }
 
-  /// For a caller that will finish the stream next.
+  /// Takes a snapshot with no fence. The caller must finish the stream next.
   Position snapshot();
-  /// A snapshot, and a fence behind it. Waits only if very many snapshots are unfinished.
+  /// Takes a snapshot and records a fence after it. Blocks only if too many snapshots are pending.
   std::pair<Position, Timeline::Mark> snapshot_and_mark();
-  /// The stream has been made to wait for that position of another queue.
+  /// Inherits the failures of another queue up to `position`, which this queue's stream has been made to wait for.
   void inherit(const Reports& other, const Position& position);
 
-  /// The stream has passed the position: prints the output before it, and throws the first failure
-  /// before it that this call is owed. That failure stands for the others before it too.
+  /// Prints the output before `position`, which the stream must have passed, and throws the first failure before it
+  /// that this call must see. The other failures before it then count as seen.
   void deliver(const Position& position);
 
   /// Whether kernels may have reported something that no blocking call is about to read.
   bool has_unclaimed();
-  /// Finishes the stream and reads all into the log, but throws no kernel's failure.
+  /// Finishes the stream and reads all reports into the log, without throwing any kernel's failure.
   void collect();
 
-  /// Gives back the device memory. The queue will submit nothing more.
+  /// Frees the report areas. The queue must submit nothing afterwards.
   void close();
 
  private:
@@ -68,7 +71,7 @@ class Reports : public Counted {
   };
 
   Address prepare(Area& area);
-  /// Gives whether that took a snapshot.
+  /// Makes this thread the launcher. Returns whether that needed a snapshot.
   bool switch_launcher();
   void take_snapshot(bool with_output);
 
@@ -78,7 +81,7 @@ class Reports : public Counted {
   const std::uint64_t number_;
   std::atomic<bool> is_used_ = false;
 
-  /// Also keeps launches from coming between a download and its clearing. Taken before any log's.
+  /// Also prevents a launch between an area's download and its clearing. Must be locked before any log's mutex.
   std::mutex mutex_;
   Area failure_{sizeof(image::FailureRecord)};
   Area output_{sizeof(image::OutputHeader) + image::output_capacity * sizeof(std::uint32_t)};

@@ -8,11 +8,11 @@
 
 namespace weft::runtime {
 
-/// Stands in for `std::exception_ptr`, which breaks in a program that uses libc++: its `std::current_exception` has the
-/// same symbol as libstdc++'s, and so replaces it in the runtime too.
+/// A replacement for `std::exception_ptr`, which breaks in a program that uses libc++: the `std::current_exception` of
+/// libc++ has the same symbol as that of libstdc++, and so replaces it in the runtime too.
 class SavedError {
  public:
-  /// For a catch block. Keeps what the library's entry points would report.
+  /// Saves the exception being handled, as the error that the library's entry points would report.
   static SavedError current() noexcept {
     SavedError saved;
     try {

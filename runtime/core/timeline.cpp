@@ -2,7 +2,7 @@
 
 namespace weft::runtime {
 
-// Another thread's `poll` may have put a fence behind the queue's last wait.
+// Another thread's `poll` may have recorded a fence after the queue's last wait.
 Timeline::~Timeline() {
   if (polled_.fence) polled_.fence->wait_ignoring_failure();
 }

@@ -1,30 +1,30 @@
-// How far a stream has got, so that memory can wait for work without an event of its own.
+// Tracks a stream's progress, so that freed memory can wait for pending work without an event for each buffer.
 #pragma once
 
 #include "runtime/backends/backend.hpp"
 
 namespace weft::runtime {
 
-/// A stream, a count of the work given to it, and a count of the work known to have finished.
+/// A stream with two counters: the work submitted to it, and the work known to have finished.
 class Timeline : public Counted {
  public:
-  /// A `tracer` passes commands on to the stream.
+  /// If there is a `tracer`, commands go through it to the stream.
   explicit Timeline(std::unique_ptr<backend::Stream> stream, std::unique_ptr<backend::Stream> tracer = nullptr)
       : stream_(std::move(stream)), tracer_(std::move(tracer)), front_(tracer_ ? *tracer_ : *stream_) {}
   ~Timeline() override;
 
-  /// For what needs no counting, or should not be traced.
+  /// Returns the underlying stream, for commands that need no counting or should not be traced.
   backend::Stream& stream() const { return *stream_; }
   bool is_traced() const { return tracer_ != nullptr; }
 
-  /// Runs `commands(stream)`. They are counted afterwards, even if some threw, so that whatever is
-  /// counted is already in the stream.
+  /// Calls `commands(stream)` and then counts a submission, even if it threw. Work that is counted is therefore always
+  /// in the stream already.
   template <class Commands> void submit(const Commands& commands) {
     const CountOnExit count{submitted_};
     commands(front_);
   }
 
-  /// A fence, and how much work is before it.
+  /// A fence, and the number of submissions before it.
   struct Mark {
     Ref<backend::Fence> fence;
     std::uint64_t count = 0;
@@ -32,18 +32,18 @@ class Timeline : public Counted {
   Mark mark();
 
   std::uint64_t submitted() const { return submitted_.load(std::memory_order_acquire); }
-  /// Others have the driver's stream, and may give it work at any time.
+  /// Notes that other code has the driver's stream, and may submit work to it at any time.
   void expose() { is_exposed_ = true; }
   bool is_exposed() const { return is_exposed_; }
-  /// As `submitted`, but counts that work too.
+  /// Returns a count that also covers any work that other code has submitted to an exposed stream.
   std::uint64_t submitted_by_anyone() { return is_exposed_ ? ++submitted_ : submitted(); }
-  /// Only as fresh as the last `finish`, `poll` or `note_finished`.
+  /// Returns the number of submissions known to have finished at the last `finish`, `poll` or `note_finished`.
   std::uint64_t finished() const;
 
   void finish();
-  /// Asks the stream without waiting for it. Repeated calls see progress even if it is never idle.
+  /// Updates `finished` without blocking. Repeated calls see progress even if the stream is never idle.
   void poll();
-  /// Waits for the work that the last `poll` found unfinished, and so leaves the device whatever came since.
+  /// Waits for the work that the last `poll` found unfinished. Later work keeps the device busy meanwhile.
   void wait_for_polled();
   void note_finished(std::uint64_t count);
 

@@ -15,7 +15,8 @@ using backend::Fence, backend::Stream;
 using Slice = TraceFile::Slice;
 
 constexpr std::size_t most_pending = 1024;
-/// Some drivers give a time as a float, which loses microseconds over longer spans.
+/// The seconds after which the tracer moves its time anchor. Some drivers report times as floats, which lose
+/// microseconds over longer spans.
 constexpr double longest_span = 1;
 
 class Tracer;

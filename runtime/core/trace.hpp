@@ -5,7 +5,7 @@
 
 namespace weft::runtime {
 
-/// Passes commands on to `stream`, which outlives it. Null if no trace is wanted.
+/// Returns a stream that times each command and forwards it to `stream`, which must outlive it. Null if tracing is off.
 std::unique_ptr<backend::Stream> tracer_for(const std::string& device, backend::Stream& stream);
 
 }  // namespace weft::runtime

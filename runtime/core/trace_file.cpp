@@ -23,7 +23,7 @@ std::string quoted(const std::string& text) {
   return json + '"';
 }
 
-/// With no decimal point, which would depend on the locale.
+/// Formats a time with an exponent instead of a decimal point, which would depend on the locale.
 std::string microseconds(double seconds) { return concat(std::llround(seconds * 1e9), "e-3"); }
 
 }  // namespace
@@ -55,7 +55,7 @@ TraceFile::Track TraceFile::add_track(const std::string& device) {
                  R"(,"args":{"name":)", quoted(text), "}}"));
   };
   if (is_new) name("process_name", device);
-  // Perfetto wants a thread's number to be its own among all processes.
+  // Perfetto needs thread ids to be unique across processes.
   track.thread = ++tracks_;
   name("thread_name", concat("queue ", track.thread));
   return track;
@@ -77,7 +77,7 @@ void TraceFile::write(const std::string& event) {
 void TraceFile::flush() {
   const std::lock_guard lock(mutex_);
   if (unwritten_.empty()) return;
-  // The next events go over the closing bracket.
+  // The next events overwrite the closing bracket.
   const bool is_written = std::fputs((unwritten_ + "\n]").c_str(), file_) >= 0 && std::fflush(file_) == 0 &&
                           std::fseek(file_, -2, SEEK_CUR) == 0;
   if (!is_written && !std::exchange(has_failed_, true))

@@ -11,7 +11,7 @@ namespace weft::runtime {
 
 class TraceFile {
  public:
-  /// A queue's row, among those of its device.
+  /// One queue's row in the trace viewer, grouped under its device.
   struct Track {
     std::string device;
     std::size_t process, thread;
@@ -24,7 +24,7 @@ class TraceFile {
     double start = 0, seconds = 0;
   };
 
-  /// Null if WEFT_TRACE is not set. Throws if the file cannot be written.
+  /// Returns the process's trace file, or null if WEFT_TRACE is not set. Throws if the file cannot be written.
   static TraceFile* get();
 
   double seconds_now() const {
@@ -32,7 +32,7 @@ class TraceFile {
   }
   Track add_track(const std::string& device);
   void add(const Track& track, const Slice& slice);
-  /// Leaves a whole file, in case the process dies.
+  /// Writes the pending events and leaves valid JSON, in case the process dies.
   void flush();
   void print_summary();
 

@@ -22,7 +22,7 @@ double Trials::seconds(const detail::abi::candidate& launch, double best) {
   std::vector<std::byte> arguments(block.data(), block.data() + loaded.kernel.argument_bytes);
   redirect(arguments, loaded.variant);
 
-  // The first run may include a driver's compiling.
+  // The first run may include the driver's compile time.
   constexpr int runs = 6;
   constexpr double enough_seconds = 0.1;
   double least = INFINITY;
@@ -51,7 +51,7 @@ void Trials::redirect(std::span<std::byte> arguments, const image::Variant& vari
   }
 }
 
-/// Each run sees the caller's data, as the real launch will.
+/// Copies the caller's data again, so that each run sees what the real launch will.
 void Trials::refresh() {
   for (const auto& [original, copy] : copies_)
     queue_->copy(reinterpret_cast<const void*>(original), copy.bytes, reinterpret_cast<void*>(copy.start), copy.bytes,

@@ -9,13 +9,14 @@ namespace weft::runtime {
 
 class Trials {
  public:
-  /// The copies are of what the caller's earlier work leaves.
+  /// Trials start after the caller's earlier work, so the copies hold its results.
   explicit Trials(Queue& caller);
   Trials(const Trials&) = delete;
   Trials& operator=(const Trials&) = delete;
   ~Trials();
 
-  /// The least of a few runs, and fewer if it is far above `best`. Throws what the launch or its kernel does.
+  /// Returns the minimum time of a few runs, and stops early if it is far above `best`. Throws if the launch or its
+  /// kernel fails.
   double seconds(const detail::abi::candidate& launch, double best);
 
  private:
@@ -24,7 +25,7 @@ class Trials {
     std::size_t bytes;
   };
 
-  /// Points the arguments to the copies, which it makes on first use.
+  /// Points the arguments to copies of their buffers, which are allocated on first use.
   void redirect(std::span<std::byte> arguments, const image::Variant& variant);
   void refresh();
 

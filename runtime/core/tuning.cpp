@@ -34,7 +34,8 @@ template <class T> void append_bytes(std::string& text, const T& value) {
   text.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
 
-/// Equal for the calls that share a winner. A group's size and shared memory are part of what a candidate is.
+/// Returns a key that is equal for calls that share a winner. It covers each candidate's code and group size, and the
+/// magnitudes of its shared memory and of the problem sizes.
 std::string class_of(std::span<const candidate> candidates, std::span<const std::size_t> sizes) {
   std::string key;
   append_bytes(key, candidates.size());
@@ -51,7 +52,7 @@ class Tuner {
  public:
   Tuner(Queue& queue, std::span<const candidate> candidates) : queue_(queue), candidates_(candidates) {}
 
-  /// Null if it does not fit the device.
+  /// Returns the candidate's loaded kernel, or null if the device cannot run the launch.
   const LoadedKernel* fit(std::size_t index) {
     const candidate& launch = candidates_[index];
     try {
@@ -69,13 +70,14 @@ class Tuner {
     fail(first_problem_->code(), "weft::launch_fastest: no candidate fits; for one, ", first_problem_->what());
   }
 
-  /// Nothing if they cannot be timed safely, or all fail.
+  /// Times the candidates and returns the fastest. Returns nothing if they cannot be timed safely, or if all fail.
   std::optional<std::size_t> time() {
     std::vector<std::size_t> fitting;
     for (std::size_t index = 0; index < candidates_.size(); ++index) {
       const LoadedKernel* const loaded = fit(index);
       if (loaded == nullptr) continue;
-      // An empty launch says nothing of its class, and a stored pointer leads out of the copies.
+      // An empty launch's time means nothing, and a stored pointer would lead to the caller's data instead of the
+      // copies.
       if (is_empty(candidates_[index].shape) || loaded->variant.follows_stored_pointers) return std::nullopt;
       fitting.push_back(index);
     }
@@ -118,7 +120,7 @@ tuning_choice choose(Queue& queue, std::span<const candidate> candidates, std::s
   auto& state = leaked<State>();
   std::unique_lock lock(state.mutex);
   if (!state.enabled) state.enabled = enabled_by_environment();
-  // The checker's times mean nothing.
+  // Times on the check device say nothing about speed.
   const bool tunes = *state.enabled && device.info().target != target::check;
   std::optional<std::size_t> winner;
   if (const auto known = state.winners.find(call); known != state.winners.end()) winner = known->second;
@@ -130,7 +132,7 @@ tuning_choice choose(Queue& queue, std::span<const candidate> candidates, std::s
     const std::string identity = device.identity();
     const DiskCache::Key key = {"tuning", identity, call.second};
     winner = stored_winner(key, candidates.size());
-    // What a recorded launch will find in its buffers is not there yet.
+    // A launch that is recorded into a graph cannot be timed, since its input does not exist yet.
     if (!winner && queue.recording() == nullptr) {
       winner = tuner.time();
       basis = Basis::timed;
@@ -140,7 +142,7 @@ tuning_choice choose(Queue& queue, std::span<const candidate> candidates, std::s
     if (winner) state.winners.insert({call, *winner});
     lock.unlock();
   }
-  // Another size of the class may pass a limit of the winner's.
+  // Another size with the same key may exceed one of the winner's limits.
   if (winner && tuner.fit(*winner) != nullptr) return {*winner, basis};
   return {tuner.first_that_fits(), Basis::first_that_fits};
 }

@@ -18,7 +18,7 @@ struct KnownErrors {
   std::deque<std::string> messages;
 };
 
-/// Gives whether it is new. A known message may have more before it, such as the name of the call.
+/// Records an error and returns whether it is new. A recorded message may have a prefix, such as the name of the call.
 bool remember(const error& problem) noexcept try {
   auto& [mutex, messages] = leaked<KnownErrors>();
   const std::lock_guard lock(mutex);
@@ -46,7 +46,7 @@ void note_thrown(const error& problem) noexcept {
 }
 
 void report_if_unseen(const char* occasion, const error& problem) noexcept {
-  // `unsupported` is a driver that has shut down.
+  // `unsupported` here means that the driver has shut down.
   if (problem.code() == errc::unsupported || !remember(problem)) return;
   print_unseen_failure(occasion, problem.what());
   count_unseen_failures(1);

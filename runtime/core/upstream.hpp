@@ -6,31 +6,34 @@
 
 namespace weft::runtime {
 
-/// A value: each event has a copy of its queue's. It has one entry for each queue upstream and each thread that waited,
-/// and only while a failure may come of it, so it stays small however many events there are.
+/// The other queues and devices whose failures propagate to a queue. Each event holds a copy of its queue's. There is
+/// one entry per upstream queue and waiting thread, kept only while it may yield a failure, so the size does not grow
+/// with the number of events.
 class Upstream {
  public:
   bool empty() const { return sources_.empty() && devices_.empty(); }
 
-  /// `queue` is the number of the one that this belongs to, here and below.
+  /// Adds failures from another queue's log. `queue` is the number of the queue that owns this object.
   void add(const Ref<ReportLog>& log, ReportLog::Extent extent, std::uint64_t queue);
-  /// The loss of that device leaves its work unfinished, and ends the waits for it.
+  /// Adds a device that the queue waited for. Losing that device ends the wait with the work unfinished.
   void add(Device& device);
-  /// Takes over what an event of another queue passes on. `own` and `device` are this queue's.
+  /// Adds what another queue's event propagates. `queue`, `own` and `device` are the receiving queue's number, log and
+  /// device.
   void merge(const Upstream& other, std::uint64_t queue, const ReportLog& own, const Device& device);
 
-  /// Drops what can give the queue no failure any more.
+  /// Drops the entries that can no longer yield a failure for the queue with this number.
   void prune(std::uint64_t queue);
   void forget_devices() { devices_.clear(); }
 
-  /// The queue has passed all its waits. Gives the first failure that the listener is owed.
+  /// Returns the first failure that the listener must see. The queue must have passed all its waits.
   std::optional<error> take_failure(ReportLog::Listener listener) const;
 
  private:
   struct Source {
     Ref<ReportLog> log;
     ReportLog::Extent extent;
-    bool is_passed_on = true;  ///< false once the queue has thrown it, and only the waiter has yet to hear
+    /// False once the queue has thrown the failure, and only the waiting thread has yet to see it.
+    bool is_passed_on = true;
   };
 
   std::vector<Source> sources_;

@@ -19,7 +19,7 @@ struct Kernel {
   const image::Kernel decoded;
   detail::abi::kernel handle{reinterpret_cast<const std::byte*>(encoded.data()), this, nullptr};
   std::mutex loading;
-  const LoadedKernel* loaded = nullptr;  ///< published
+  const LoadedKernel* loaded = nullptr;  ///< the head of a list with one entry per device; read with `published`
 };
 
 struct Registry {
@@ -61,12 +61,12 @@ bool is_for(const image::Variant& variant, const detail::abi::device_info& devic
          (variant.subgroup_size == 0 || variant.subgroup_size == device.limits.subgroup_size);
 }
 
-/// A refusal has no code, and so no architecture to match.
+/// Returns whether a variant matches the device's chip. A refusal has no code, and so no architecture to match.
 bool suits_chip(const image::Variant& variant, Device& device) {
   return variant.min_version <= device.info().version && (!variant.refusal.empty() || device.backend().runs(variant));
 }
 
-/// `others` are its variants for other chips of the device's target.
+/// Throws the error for a missing variant. `others` are the kernel's variants for other chips of the device's target.
 [[noreturn]] void fail_without_code(const image::Kernel& kernel, Device& device,
                                     std::span<const image::Variant* const> others) {
   const detail::abi::device_info& info = device.info();
@@ -132,7 +132,7 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
 
   const image::Kernel& decoded = kernel.decoded;
   const image::Variant& variant = choose_variant(decoded, device, arguments);
-  // A driver would refuse to load what is over these limits, with a poorer message.
+  // A driver would also reject a kernel over these limits, but with a less helpful message.
   const device_limits& limits = device.limits();
   if (decoded.argument_bytes > limits.max_argument_bytes)
     fail(errc::invalid_argument, "kernel ", decoded.name, " has ", decoded.argument_bytes,

@@ -12,24 +12,24 @@ struct LoadedKernel {
   const Device& device;
   std::unique_ptr<backend::Program> program;
   std::uint32_t max_group_threads;
-  std::array<std::uint32_t, 3> fixed_group_size;  ///< zeros if any will do
-  std::uint32_t number;                           ///< what reports call it; never 0
+  std::array<std::uint32_t, 3> fixed_group_size;  ///< all zeros if the kernel accepts any size
+  std::uint32_t number;                           ///< identifies the kernel in failure and output records; never 0
   const LoadedKernel* next;                       ///< the same kernel on another device
 };
 
-/// Decodes and loads on first use, and takes no lock after that. Keeps nothing that points into
-/// the image, whose library may be unloaded. The `arguments` serve only to explain a refusal, and may be null.
+/// Returns the kernel's code for a device. Decodes and loads it on first use, and is lock-free afterwards. Keeps no
+/// pointer into the image, whose library may be unloaded. `arguments` only improve error messages, and may be null.
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments);
 
-/// For an image from outside the program. It keeps one copy of equal ones, for ever.
+/// Registers a kernel image from outside the program. Equal images share one copy, which is never freed.
 detail::abi::kernel& intern_kernel(std::string_view encoded);
 
 const image::Kernel& decoded_kernel(detail::abi::kernel& code);
 
-/// Null if no kernel has that number.
+/// Returns the loaded kernel with this number, or null if there is none.
 const LoadedKernel* kernel_numbered(std::uint32_t number);
 
-/// Whether a launch there would find a variant. Opens no device.
+/// Returns whether the kernel has a variant that the device can run. Does not open the device.
 bool has_code_for(const image::Kernel& kernel, Device& device);
 
 }  // namespace weft::runtime

@@ -46,7 +46,8 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
   return size;
 }
 
-/// For `for_each` in two or three dimensions: rows of 64 threads, or longer where there are few of them.
+/// Chooses the group size for `for_each` in two or three dimensions: rows of 64 threads, or longer rows if there are
+/// few.
 Extent choose_group_shape(const LoadedKernel& loaded, const detail::abi::launch_shape& shape) {
   if (loaded.fixed_group_size[0] != 0) return loaded.fixed_group_size;
   const std::uint32_t threads = std::bit_floor(choose_group_size(loaded, 0));
@@ -132,7 +133,7 @@ template <class T> T field_at(const std::byte* arguments, std::uint32_t offset) 
   return value;
 }
 
-/// The bytes that a range covers in front of its pointer, and from its pointer on. Both saturate.
+/// The bytes that a range covers before its pointer, and from its pointer on. The counts saturate on overflow.
 struct Reach {
   std::uint64_t before = 0, after = 0;
 };
@@ -154,7 +155,8 @@ Reach reach_of(const image::ArgumentRange& range, const std::byte* arguments) {
   return reach;
 }
 
-/// The range's pointer, which is in `slot`, leads into a buffer at `location`.
+/// Throws if a span or view does not fit its buffer. Its pointer is in `slot`, and points into that buffer at
+/// `location`.
 void check_range(const image::Kernel& kernel, const image::ArgumentRange& range, const image::Resource& slot,
                  const Location& location, Device& device, const std::byte* arguments) {
   const auto [before, after] = reach_of(range, arguments);
@@ -164,7 +166,7 @@ void check_range(const image::Kernel& kernel, const image::ArgumentRange& range,
     refuse(kernel, "the span or view at byte ", range.offset, " of its arguments runs past the end of its buffer: it ",
            after == UINT64_MAX ? "has a negative or overflowing size" : concat("covers ", after, " bytes"),
            ", and the buffer has ", location.bytes_left, " from where it starts");
-  // Adopted ranges may overlap, and another may reach further back.
+  // Adopted ranges may overlap, so another lease may contain the whole view.
   const auto address = field_at<Address>(arguments, range.offset);
   if (before < address && device.locate(address - before).bytes_left >= before + after) return;
   refuse(kernel, "the view at byte ", range.offset, " of its arguments runs past the start of its buffer: it reaches ",
@@ -185,7 +187,7 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
       if (range->offset == slot.offset && location.kind == Location::Kind::buffer)
         check_range(kernel, *range, slot, location, device, arguments);
     if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
-    // Such a device finds the access itself, and so can give its line.
+    // A device that watches buffers detects the access itself, and can report its source line.
     if (location.kind != Location::Kind::outside && device.backend().buffer_watcher() != nullptr) continue;
     refuse(kernel, "the pointer at byte ", slot.offset, " of its arguments points ",
            device.explain_stray(address, location)

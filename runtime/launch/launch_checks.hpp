@@ -1,20 +1,20 @@
-// Everything that can be wrong with a launch, checked once for all back ends.
+// Validates launches, once for all back ends.
 #pragma once
 
 #include "runtime/launch/kernel.hpp"
 
 namespace weft::runtime {
 
-/// Whether there is nothing to run. Throws if the group size is 0.
+/// Returns whether the grid has no threads. Throws if the group size is 0.
 bool is_empty(const detail::abi::launch_shape& shape);
 
-/// Throws if a pointer that the variant would follow is not into one of the device's buffers, or if its span or view
-/// does not fit there. Null `arguments` pass.
+/// Throws if a pointer that the variant dereferences is not in one of the device's buffers, or if its span or view does
+/// not fit that buffer. Checks nothing if `arguments` is null.
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments);
 
-/// Settles the grid of a launch that is not empty, and throws if the launch is not valid.
-/// Leaves the context's `failure`, `output` and `launch` to the queue.
+/// Chooses the grid of a non-empty launch, and throws if the launch is invalid. The queue fills in the context's
+/// `failure`, `output` and `launch`.
 backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const detail::abi::launch_shape& shape,
                                const void* arguments);
 

@@ -11,7 +11,7 @@
 namespace weft::runtime {
 namespace {
 
-/// Reads a record's values in order. Past its end it gives zeros, and is no longer `intact`.
+/// Reads a record's values in order. Reading past the end gives zeros and makes `intact` false.
 class RecordReader {
  public:
   RecordReader(std::span<const std::uint32_t> words, const std::vector<std::string>& texts)
@@ -60,7 +60,7 @@ template <class Value> std::string printed(const std::string& format, Value valu
   return text;
 }
 
-/// The conversion up to its length modifier, with each `*` replaced by its value.
+/// Returns a conversion specification up to its length modifier, with each `*` replaced by its value.
 std::string prefix_of(const image::FormatPiece& piece, RecordReader& record) {
   std::string prefix = concat("%", piece.flags);
   prefix += piece.width == "*" ? concat(static_cast<int>(record.number())) : concat(piece.width);

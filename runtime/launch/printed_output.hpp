@@ -1,4 +1,4 @@
-// Turns the records that kernels' printf calls leave into text.
+// Formats the records that kernels' printf calls write.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,11 @@
 
 namespace weft::runtime {
 
-/// Gives the texts of the kernel with a number, or null if there is none.
+/// Returns the string table of the kernel with a given number, or null if there is no such kernel.
 using TextsOfKernel = std::function<const std::vector<std::string>*(std::uint32_t)>;
 
-/// What the host's printf would have written, for records as `image::OutputHeader` describes them.
-/// A faulty kernel may have overwritten them, so a record that makes no sense is left out.
+/// Returns what the host's printf would have written for records in the format of `image::OutputHeader`. A faulty
+/// kernel may have overwritten them, so malformed records are skipped.
 std::string format_output(std::span<const std::uint32_t> words, const TextsOfKernel& texts_of);
 
 }  // namespace weft::runtime

@@ -10,7 +10,7 @@ namespace {
 
 struct Samples {
   std::mutex mutex;
-  std::map<const std::byte*, std::size_t> files_by_image;  ///< since the linker merges equal images
+  std::map<const std::byte*, std::size_t> files_by_image;  ///< counted, since the linker merges equal images
 };
 
 }  // namespace

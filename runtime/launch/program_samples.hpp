@@ -1,4 +1,4 @@
-// One kernel from each file of the program, which shows the devices that the file has code for.
+// One sample kernel from each source file of the program, which shows the devices that the file has code for.
 #pragma once
 
 #include "contract/kernel.hpp"
@@ -7,7 +7,7 @@ namespace weft::runtime {
 
 void add_sample(const std::byte* image);
 void remove_sample(const std::byte* image);
-/// Of the files that are loaded now.
+/// Returns the samples of the files that are currently loaded.
 std::vector<image::Kernel> program_samples();
 
 }  // namespace weft::runtime

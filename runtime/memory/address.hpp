@@ -1,4 +1,4 @@
-// Addresses as integers: the host may compute with a device's, but not follow them.
+// Addresses as integers. The host may do arithmetic on a device address, but must not dereference it.
 #pragma once
 
 #include <cstdint>

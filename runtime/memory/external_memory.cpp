@@ -8,14 +8,14 @@ namespace {
 
 using Kind = Lease::Kind;
 
-/// Asking some drivers for more makes them page until the process is killed.
+/// Rejects a size over the limit, which would make some drivers swap until the process is killed.
 void check_size(std::size_t bytes, std::uint64_t most, const char* kind) {
   if (bytes >= most)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of ", kind, " memory; there are ",
          most);
 }
 
-/// Lets ended leases go, for a program that never waits.
+/// Frees the leases that have ended, which a program that never waits would otherwise accumulate.
 void collect(Device& device) { device.memory().trim_to(UINT64_MAX); }
 
 void check_wrapping(Address start, std::size_t bytes, const char* role) {
@@ -63,7 +63,7 @@ Lease* lock_pages(Device& device, Address start, std::size_t bytes) {
     fail(errc::invalid_argument, role, " is in a buffer, not in host memory");
   void* const pages = reinterpret_cast<void*>(start);
   if (!device.backend().lock_pages(pages, bytes)) return nullptr;
-  // Its owner may free it as soon as the lock has gone.
+  // The lease ends without waiting for queues, since the owner may free the range as soon as it is unlocked.
   return device.leases().open(start, 0, Kind::borrowed, [&device, pages] { device.backend().unlock_pages(pages); });
 }
 

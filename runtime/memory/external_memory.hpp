@@ -1,4 +1,5 @@
-// Makes the leases that users ask for. An empty range has none, unless it is adopted.
+// Creates leases for pinned, unified, page-locked and adopted memory. An empty range gets a null lease, unless it is
+// adopted.
 #pragma once
 
 #include "runtime/core/device.hpp"
@@ -6,11 +7,11 @@
 namespace weft::runtime {
 
 Lease* lease_pinned(Device& device, std::size_t bytes);
-/// Also gives the host's address.
+/// Allocates unified memory, and returns its lease and its host address.
 std::pair<Lease*, std::byte*> lease_unified(Device& device, std::size_t bytes);
-/// Null too if the device cannot lock pages.
+/// Page-locks a host range. Returns null if the range is empty or the device cannot lock pages.
 Lease* lock_pages(Device& device, Address start, std::size_t bytes);
-/// `give_back` may be empty.
+/// Adopts memory that another library allocated. `on_release`, which may be empty, runs once Weft no longer uses it.
 Lease* adopt(Device& device, Address start, std::size_t bytes, std::function<void()> give_back);
 
 }  // namespace weft::runtime

@@ -7,13 +7,13 @@ namespace weft::runtime {
 
 class Leases;
 
-/// It starts with one hold, its user's.
+/// A reference-counted range of memory outside the pool. It starts with one hold, which belongs to the user.
 struct Lease {
   enum class Kind : std::uint8_t {
     device,
-    both,  ///< the host uses the same addresses
+    both,  ///< the host and the device use the same addresses
     host,
-    borrowed,  ///< a host range that is given back at once, whatever work there is
+    borrowed,  ///< a host range that is released at once, without waiting for queued work
   };
 
   Leases& owner;
@@ -25,18 +25,18 @@ struct Lease {
   std::size_t holds = 1;
 };
 
-/// Ranges may overlap, as the views of one tensor do.
+/// A device's leases. Their ranges may overlap, as views of one tensor do.
 class Leases {
  public:
   explicit Leases(MemoryPool& pool) : pool_(pool) {}
 
-  /// `give_back` runs when the last hold has gone and the work submitted by then has finished.
+  /// Starts a lease. `on_release` runs after the last hold is released and the work submitted by then has finished.
   Lease* open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> give_back);
   void close(Lease& lease);
 
-  /// In the open lease that reaches furthest from the address.
+  /// Locates an address in the open lease that extends furthest past it.
   Location locate(Address address);
-  /// Null if no lease has the address.
+  /// Adds a hold to the lease that contains the address. Returns null if there is none.
   Lease* hold(Address address);
   void let_go(Lease& lease);
 

@@ -10,13 +10,14 @@ namespace {
 /// The page size of GPUs.
 constexpr std::size_t chunk_granularity = std::size_t{2} << 20;
 
-/// Temporaries take turns in this much memory, so more would push them out of the caches.
+/// The quarantine's size limit. Temporary buffers cycle through this much memory, so more would evict them from the
+/// caches.
 constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{16} << 20;
-/// The same on a device that looks for the use of destroyed buffers.
+/// The quarantine's size limit on a device that detects use after free.
 constexpr std::uint64_t most_watched_bytes = std::uint64_t{256} << 20;
 constexpr std::size_t lead_step = 4096;
 
-/// Of retired blocks.
+/// The retired memory that may wait for the queues before an allocation blocks.
 constexpr std::uint64_t usual_backlog_bytes = std::uint64_t{128} << 20;
 constexpr std::size_t blocks_between_polls = 256;
 
@@ -68,13 +69,13 @@ std::size_t MemoryPool::block_bytes_for(std::size_t bytes) const {
 
 Address MemoryPool::find_room(std::size_t bytes) {
   if (bytes >= memory_bytes_) fail_exhausted(bytes);
-  // Asking early puts a fence among the work, so that the wait below leaves the device something to do.
+  // Polling early records a fence in the middle of the work, so the device stays busy during the wait below.
   if (backlog_for(bytes) != Backlog::small) poll_awaited();
   if (const auto address = reuse(bytes)) return *address;
 
   poll_awaited();
   if (const auto address = reuse(bytes)) return *address;
-  // The fences may be older than some of the backlog, but a second round's are not.
+  // The first round's fences may be older than part of the backlog. The second round's cover all of it.
   for (int round = 0; round < 2 && backlog_for(bytes) == Backlog::too_large; ++round) {
     for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->wait_for_polled();
     poll_awaited();
@@ -180,7 +181,7 @@ void MemoryPool::trim() {
 
 std::uint64_t MemoryPool::usual_spare_bytes() {
   const std::lock_guard lock(mutex_);
-  // Twice the peak lets temporaries of a few sizes take turns with no new allocation.
+  // Twice the peak lets temporary buffers of a few sizes alternate without new allocations.
   return std::min(memory_bytes_ / 8, 2 * (peak_bytes_ + chunk_bytes));
 }
 
@@ -225,7 +226,7 @@ std::optional<Address> MemoryPool::reuse(std::size_t bytes) {
   return cut(block, bytes);
 }
 
-/// A chunk that buffers share has at least `shared_chunk_bytes`.
+/// Allocates a new chunk and a buffer in it. A chunk that is not dedicated has at least `shared_chunk_bytes`.
 std::optional<Address> MemoryPool::grow(std::size_t bytes, std::size_t shared_chunk_bytes) {
   const bool dedicated = needs_own_chunk(bytes);
   const std::size_t least = block_bytes_for(bytes) + (dedicated ? std::max(lead_step, alignment_) : 0);
@@ -239,7 +240,7 @@ std::optional<Address> MemoryPool::grow(std::size_t bytes, std::size_t shared_ch
   return cut(blocks_.emplace(start, Block{&chunk, size, State::free}).first, bytes);
 }
 
-/// Makes a buffer of the front of a block that is in no index.
+/// Splits a buffer off the front of a block, which must be in no index.
 Address MemoryPool::cut(BlockIterator block, std::size_t bytes) {
   auto& [start, front] = *block;
   Block rest = front;
@@ -280,10 +281,10 @@ void MemoryPool::retire_oldest_quarantined() {
   quarantined_bytes_ -= oldest->second.bytes;
 }
 
-/// Moves on every block whose work is known to have finished.
+/// Advances the state of every block whose work is known to have finished.
 void MemoryPool::collect() {
   const bool reserves = users_.size() == 1 && watcher_ == nullptr;
-  // A later block has all the unexpired claims of an earlier one, so the first to stay ends the search.
+  // A later block has all the unexpired claims of an earlier one, so the search ends at the first block that must wait.
   for (; !retired_.empty(); retired_.pop_front()) {
     auto& [block, claims] = retired_.front();
     std::erase_if(claims, [](const Claim& claim) { return claim.expired(); });
@@ -308,7 +309,8 @@ void MemoryPool::end_quarantine() {
   collect();
 }
 
-/// Frees a block that is in no index, or reserves it if there is a claim, and joins it to its like.
+/// Frees a block that is in no index, or reserves it if there is a claim. Coalesces it with neighbours in the same
+/// state.
 void MemoryPool::make_available(BlockIterator block, Claim claim) {
   const State state = claim.user == nullptr ? State::free : State::reserved;
   const auto joins = [&](BlockIterator other) {
@@ -370,7 +372,7 @@ void MemoryPool::poll_awaited() {
   retired_at_last_poll_ = retired_.size();
 }
 
-/// Those that some block is waiting for.
+/// Returns the timelines that a block or a deferred action is waiting for.
 std::vector<Ref<Timeline>> MemoryPool::awaited_timelines() {
   const std::lock_guard lock(mutex_);
   std::vector<Ref<Timeline>> awaited;

@@ -1,4 +1,4 @@
-// A device's memory: buffers cut from large chunks, and freed in the order of the queues' work.
+// A device's memory pool. Buffers are suballocated from large chunks, and freed in stream order.
 #pragma once
 
 #include "runtime/core/timeline.hpp"
@@ -13,26 +13,27 @@
 
 namespace weft::runtime {
 
-/// What an address means to a pool.
+/// Where an address lies relative to a device's buffers.
 struct Location {
   enum class Kind : std::uint8_t { outside, buffer, past_buffer, destroyed };
 
   Kind kind = Kind::outside;
-  std::size_t bytes_left = 0;  ///< in a `buffer`; 0 at one past its end
+  std::size_t bytes_left = 0;  ///< from the address to the end of its buffer; 0 at one past the end
   std::size_t bytes_before = 0;
-  bool has_gap = true;  ///< or else one past its end may be anything's start
+  bool has_gap = true;  ///< false if one past the end may be the start of something else
   bool is_hosts_too = false;
 };
 
-/// Every block of every chunk is in one of five states, and moves down this list:
+/// A stream-ordered allocator. Every block of every chunk is in one of five states, and moves down this list:
 ///
-///   live         a buffer
-///   quarantined  destroyed of late, and kept out of use so that a stale pointer to it is recognised
-///   retired      destroyed, and queues may still be using it
-///   reserved     the device's only queue may still be using it, and may have it again, as it runs in order
-///   free         for anyone
+///   live         holds a buffer
+///   quarantined  recently destroyed, and kept out of use so that a stale pointer to it is detected
+///   retired      destroyed, but queues may still be using it
+///   reserved     the device's only queue may still be using it, and may reuse it because it runs in order
+///   free         available to any queue
 ///
-/// A new buffer may go to any queue. So with several, none gets a block that work may still touch.
+/// A new buffer may be used on any queue. With several queues, a block is therefore reused only once no work can access
+/// it.
 ///
 /// The lock is never held while a back end is called, so `deallocate` and `locate` never wait for one.
 class MemoryPool {
@@ -40,49 +41,50 @@ class MemoryPool {
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
   static constexpr std::size_t most_quarantined_blocks = 32;
 
-  /// `name` is for messages.
+  /// `name` is the device's name, for error messages.
   MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes,
              std::size_t alignment = detail::abi::buffer_alignment);
 
-  /// Makes destroyed buffers wait for a queue's work. Gives a queue that was the only one, if its work may still touch
-  /// memory that it has reused. The new queue must follow it before it uses any buffer but its own.
+  /// Registers a queue, so that destroyed buffers wait for its work. If the device had a single queue whose pending
+  /// work may still access memory that it has reused, returns that queue's timeline. The new queue must then wait for
+  /// it before using any buffer that it did not allocate itself.
   Ref<Timeline> attach(Ref<Timeline> timeline);
-  /// The queue will run nothing more.
+  /// Unregisters a queue that will run no more work.
   void detach(const Timeline& timeline);
 
-  /// For use on any attached timeline. A gap follows it, so that one past its end is in no other buffer.
-  /// Waits for the queues rather than let the destroyed buffers that await them take ever more memory.
+  /// Allocates a buffer for use on any attached timeline. A gap follows it, so that one past its end is in no other
+  /// buffer. Blocks if too much freed memory is still waiting for the queues.
   Address allocate(std::size_t bytes);
   void deallocate(Address address);
   Location locate(Address address);
 
-  /// Keeps the memory of the buffer that has this address, even if it is destroyed, until as many calls of `let_go`.
-  /// Gives its start, or 0 if there is none.
+  /// Keeps the buffer that contains an address allocated, even if it is destroyed, until a matching `release_hold`.
+  /// Returns the buffer's start, or 0 if there is no such buffer.
   Address hold(Address address);
   void let_go(Address start);
 
   /// Calls `action` once all work submitted so far is known to have finished: now, or in a later `trim`.
   void after_submitted_work(std::function<void()> action);
 
-  /// Gives back empty chunks beyond an eighth of the device's memory, or about twice what buffers have ever held. May
-  /// block.
+  /// Frees empty chunks until they total at most an eighth of the device's memory, and at most about twice the peak
+  /// usage. May block.
   void trim();
-  /// The same down to any size, after asking the queues how far they are.
+  /// Polls the queues, and then frees empty chunks until at most `bytes_to_keep` remain.
   void trim_to(std::uint64_t bytes_to_keep);
   void end_quarantine();
   memory_statistics statistics();
 
  private:
-  /// Ordered for best fit: whether the chunk is for one buffer alone, size, address.
+  /// Available blocks, ordered for best fit by whether the chunk is dedicated, then by size, then by address.
   using FitIndex = std::set<std::tuple<bool, std::size_t, Address>>;
 
   struct Chunk {
     Address start;
     std::size_t bytes;
-    bool dedicated;                ///< never divided, so that no small buffer pins it
-    std::uint64_t emptied_at = 0;  ///< orders the empty chunks; 0 while any block is not free
-    /// How far into a dedicated chunk its buffer starts. Each starts elsewhere than the last, whose stale pointer is
-    /// then recognised with no need to keep so much memory out of use.
+    bool dedicated;                ///< holds a single buffer, so that no small buffer keeps it allocated
+    std::uint64_t emptied_at = 0;  ///< when the chunk became empty; 0 while any block is not free
+    /// The offset of a dedicated chunk's buffer. It changes with each reuse, so that a stale pointer to the previous
+    /// buffer is detected without quarantining the whole chunk.
     std::size_t lead = 0;
   };
 
@@ -91,10 +93,10 @@ class MemoryPool {
     Ref<Timeline> timeline;
     FitIndex by_fit = {};
     std::set<std::pair<std::uint64_t, Address>> by_count = {};
-    std::uint64_t reused_through = 0;  ///< the latest claim on a reserved block that it has taken
+    std::uint64_t reused_through = 0;  ///< the latest claim on any reserved block that the queue has reused
   };
 
-  /// Work that may still touch a block.
+  /// A queue's pending work, up to submission `count`, that may still access a block.
   struct Claim {
     User* user = nullptr;
     std::uint64_t count = 0;
@@ -111,7 +113,7 @@ class MemoryPool {
     std::size_t buffer_bytes = 0;  ///< if live
     Claim claim = {};              ///< if reserved
     std::size_t holds = 0;
-    bool is_orphan = false;  ///< destroyed, and live only because it is held
+    bool is_orphan = false;  ///< destroyed by the user, and live only because it is held
   };
   using BlockIterator = std::map<Address, Block>::iterator;
 
@@ -125,14 +127,14 @@ class MemoryPool {
     std::function<void()> action;
   };
 
-  /// The block that has the address, or the end.
+  /// Returns the block that contains the address, or `blocks_.end()`.
   BlockIterator block_at(Address address);
   static Address buffer_in(BlockIterator block) { return block->first + block->second.chunk->lead; }
 
   std::vector<Claim> current_claims();
   void run_deferred();
 
-  /// With the gap.
+  /// Returns the size of the block for a buffer, including the gap after it.
   std::size_t block_bytes_for(std::size_t bytes) const;
   Address find_room(std::size_t bytes);
   std::optional<Address> reuse(std::size_t bytes);
@@ -147,7 +149,7 @@ class MemoryPool {
   void index(BlockIterator block);
   void unindex(BlockIterator block);
 
-  /// How much memory awaits the queues, against what a new buffer of some size tolerates.
+  /// How much retired memory is waiting for the queues, relative to the limit for a new buffer of a given size.
   enum class Backlog : std::uint8_t { small, worth_asking, too_large };
   Backlog backlog_for(std::size_t bytes);
   std::vector<Ref<Timeline>> awaited_timelines();

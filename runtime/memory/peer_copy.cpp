@@ -9,10 +9,10 @@ using backend::Stream;
 
 constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 
-/// To any other driver, a buffer of cpu is a host range.
+/// Returns whether any driver can treat the memory as a host range, which is also true of cpu buffers.
 bool is_addressable(Place place) { return place.device == nullptr || place.device->info().target == target::cpu; }
 
-/// One piece comes down while the one before goes up.
+/// Copies with double buffering: one piece is downloaded while the previous piece is uploaded.
 void copy_through_host(Queue& writer, Address to, Queue& reader, Address from, std::size_t bytes) {
   const Staging::Slot slots[] = {reader.device().staging().take(piece_bytes),
                                  reader.device().staging().take(piece_bytes)};
@@ -46,7 +46,7 @@ bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
   const bool writer_works = from.device == nullptr || (is_addressable(from) && !is_addressable(to));
   const Place own = writer_works ? to : from, other = writer_works ? from : to;
   Queue& worker = queue.deputy_on(*own.device);
-  // A destroyed buffer waits only for the queues of its own device.
+  // A destroyed buffer waits only for the queues of its own device, so a queue there must wait for the copy.
   Queue& keeper = other.device != nullptr ? queue.deputy_on(*other.device) : worker;
   worker.follow(queue);
 

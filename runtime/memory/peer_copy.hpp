@@ -1,20 +1,21 @@
-// Copies a run of bytes between any two places, in a queue's order.
+// Copies contiguous bytes between the host and any devices, in a queue's order.
 #pragma once
 
 #include "runtime/core/queue.hpp"
 
 namespace weft::runtime {
 
+/// The source or the destination of a copy.
 struct Place {
   Device* device;  ///< null for the host
   Address address;
 };
 
-/// Whether the host may use it behind Weft's back, so that a blocking copy must wait.
+/// Returns whether the host can access the memory directly, in which case a blocking copy must wait.
 bool is_hosts(Place place);
 
-/// The ranges are valid and do not overlap, and at least one is a device's. Where two devices cannot reach each other,
-/// it passes the bytes through the host, and waits for that. Gives whether it did so.
+/// Queues a copy. The ranges must be valid and disjoint, and at least one must be on a device. If two devices have no
+/// peer access, stages the bytes through the host and blocks. Returns whether it blocked.
 bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes);
 
 }  // namespace weft::runtime

@@ -13,16 +13,16 @@ namespace {
 
 using backend::Rows, detail::abi::box;
 
-/// In bytes.
+/// One dimension of a strided copy. The pitches are in bytes.
 struct Axis {
   std::size_t count, to_pitch, from_pitch;
 };
 
-/// Runs of bytes, repeated along three axes. The innermost is first, and those that are not needed have a count of 1.
+/// Contiguous runs of bytes, repeated along three axes. The innermost axis is first, and unused axes have a count of 1.
 struct Pattern {
   std::size_t size() const { return run * axes[0].count * axes[1].count * axes[2].count; }
 
-  /// With no gaps on one side.
+  /// Returns this pattern with dense pitches on one side, the source or the destination.
   Pattern packed(std::size_t Axis::* side) const {
     Pattern dense = *this;
     std::size_t pitch = run;
@@ -50,7 +50,8 @@ struct Pattern {
   std::array<Axis, 3> axes;
 };
 
-/// From the first byte to just past the last. Throws unless each stride steps over all that the smaller ones cover.
+/// Returns the bytes from a view's first element to the end of its last. Throws unless each stride is at least the span
+/// of the dimensions with smaller strides.
 std::size_t reach_of(const box& view, std::size_t element_size, const char* role) {
   std::array<std::pair<std::ptrdiff_t, std::size_t>, 3> dimensions;
   for (int d = 0; d < 3; ++d) dimensions[d] = {view.strides[d], view.extents[d]};
@@ -84,7 +85,7 @@ Pattern pattern_of(const box& from, const box& to, std::size_t element_size) {
     }
   }
   joined.resize(4, {1, 0, 0});
-  // The longest is the one that a driver gets whole.
+  // The longest axis goes first, since a driver copies that axis in one command.
   std::ranges::sort(joined.begin() + 1, joined.end(), std::greater(), &Axis::count);
   return {joined[0].count, {joined[1], joined[2], joined[3]}};
 }
@@ -97,7 +98,7 @@ bool overlaps(const Pattern& pattern, Address to, Address from) {
   return std::ranges::adjacent_find(starts, [&](Address a, Address b) { return b - a < pattern.run; }) != starts.end();
 }
 
-/// Both places are on one device, or both the host's.
+/// Copies within one device, or within host memory.
 void copy_within(Queue& queue, const Pattern& pattern, Place to, Address from) {
   if (to.device == nullptr) {
     queue.refuse_if_recording("copy between host ranges");
@@ -114,7 +115,7 @@ void copy_within(Queue& queue, const Pattern& pattern, Place to, Address from) {
   queue.follow(worker);
 }
 
-/// False if the driver has no pitched copies with the host.
+/// Copies between the host and the queue's device. Returns false if the driver has no pitched copy for that.
 bool copy_with_host(Queue& queue, const Pattern& pattern, Place to, Place from) {
   bool has_started = false;
   queue.submit([&](backend::Stream& stream) {
@@ -128,7 +129,7 @@ bool copy_with_host(Queue& queue, const Pattern& pattern, Place to, Place from) 
   return has_started;
 }
 
-/// Room for a side's bytes with no gaps, where that side is.
+/// A temporary dense buffer on a device, or on the host if `device` is null.
 class Packed {
  public:
   Packed(Queue& queue, Device* device, std::size_t bytes) : queue_(queue), place_{device, 0} {
@@ -147,7 +148,7 @@ class Packed {
   std::vector<std::byte> on_host_;
 };
 
-/// Gives whether the bytes passed between two devices through the host, as `copy_bytes` does.
+/// Returns whether the copy blocked to stage its bytes through the host, as `copy_bytes` does.
 bool copy_pattern(Queue& queue, const Pattern& pattern, Place to, Place from) {
   if (to.device == from.device) {
     copy_within(queue, pattern, to, from.address);

@@ -16,7 +16,7 @@ Staging::Slot Staging::take(std::size_t bytes) {
     lock.unlock();
     std::byte* const batch = device_.allocate_pinned(count * bytes);
     lock.lock();
-    shelf.spare.reserve(shelf.total += count);  // So that giving back cannot fail.
+    shelf.spare.reserve(shelf.total += count);  // So that returning a slot cannot fail.
     for (std::size_t i = 0; i < count; ++i) shelf.spare.push_back(batch + i * bytes);
   }
   Slot slot(shelf.spare.back(), {this, bytes});

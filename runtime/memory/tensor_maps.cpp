@@ -23,7 +23,7 @@ void encode_tensor_map(Queue& queue, detail::abi::tensor tensor, void* map) {
     require(tensor.box[d] != 0 && tensor.box[d] <= 256, "the box has ", tensor.box[d], " elements along dimension ", d,
             ", and may have 1 to 256");
     std::int64_t& stride = tensor.strides[d];
-    if (extent == 1) stride = d == last ? 1 : 16;  // It is never used, but the driver looks at it.
+    if (extent == 1) stride = d == last ? 1 : 16;  // The stride is never used, but the driver validates it.
     if (d == last) {
       require(stride == 1, "the last stride is ", stride, ", and must be 1");
     } else {

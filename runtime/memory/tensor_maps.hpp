@@ -1,4 +1,4 @@
-// Checks what a tensor map is to describe, since a driver only says that something is wrong.
+// Validates a tensor map before encoding it, since the driver's error does not say what is wrong.
 #pragma once
 
 #include "runtime/core/queue.hpp"

@@ -34,7 +34,7 @@ Address address_on(Device& device, const detail::abi::variable& variable) {
   const std::lock_guard lock(copies.mutex);
   if (const Address address = find(state, device)) return address;
 
-  // A queue of its own, so that the first use waits for none of the user's work.
+  // A separate queue, so that the first use does not wait for the user's work.
   Queue queue(device, Queue::Purpose::own_buffers);
   const Address address = queue.allocate(variable.bytes, 1);
   queue.copy(variable.initial, variable.bytes, reinterpret_cast<void*>(address), variable.bytes, 1, true);

@@ -5,10 +5,10 @@
 
 namespace weft::runtime {
 
-/// Makes the copy on first use, complete before any queue can reach it. It is never freed.
+/// Returns a variable's address on a device. The first call allocates and initialises the copy, which is never freed.
 Address address_on(Device& device, const detail::abi::variable& variable);
 
-/// What a launch gave, followed by the addresses of any variables that its kernel names.
+/// A launch's arguments, followed by the addresses of any variables that its kernel uses.
 class ArgumentBlock {
  public:
   ArgumentBlock(detail::abi::kernel& code, Device& device, const void* given)

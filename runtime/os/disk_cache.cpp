@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 /// Files are spread over subfolders that each get a share of the capacity, so that a store lists few of them.
 constexpr unsigned shard_count = 16;
-/// Starts every file and its name, so that trimming leaves alone what else is in the folder.
+/// The prefix of every cache file's name and contents, so that trimming leaves other files in the folder alone.
 constexpr std::string_view signature = "weft1-";
 constexpr std::uint64_t disk_block_bytes = 4096;
 
@@ -40,7 +40,7 @@ std::uint64_t fnv1a(std::string_view bytes) {
 
 std::string bytes_of(std::uint64_t number) { return {reinterpret_cast<const char*>(&number), sizeof number}; }
 
-/// No encoded key is the start of another.
+/// Encodes a key so that no encoded key is a prefix of another.
 std::string encode(const DiskCache::Key& key) {
   std::string bytes = std::string(signature) + bytes_of(key.size());
   for (const std::string_view part : key) bytes.append(bytes_of(part.size())).append(part);
@@ -58,7 +58,7 @@ class File {
 
   bool is_open() const { return descriptor_ >= 0; }
 
-  /// Empty on failure, or if there are more than `most` bytes.
+  /// Returns the file's contents. Empty on failure, or if the file has more than `limit` bytes.
   std::string read_all(std::uint64_t most) const {
     struct stat status = {};
     if (fstat(descriptor_, &status) != 0 || static_cast<std::uint64_t>(status.st_size) > most) return {};
@@ -84,7 +84,8 @@ class File {
   const int descriptor_;
 };
 
-/// This also clears out, in their turn, the temporary files of processes that died.
+/// Deletes the least recently used files over the capacity. That eventually removes the temporary files of dead
+/// processes too.
 void trim(const fs::path& shard, std::uint64_t capacity) {
   struct Entry {
     std::pair<time_t, long> used;
@@ -112,7 +113,7 @@ void trim(const fs::path& shard, std::uint64_t capacity) {
 }  // namespace
 
 fs::path DiskCache::default_folder() {
-  // The files are code, so a privileged program must not take its caller's.
+  // The cache holds executable code, so a privileged program must not take its location from the caller's environment.
   if (const char* const folder = trusted_variable("WEFT_CACHE_DIR")) return folder;
   if (const char* const caches = trusted_variable("XDG_CACHE_HOME"); caches != nullptr && *caches == '/')
     return fs::path(caches) / "weft";

@@ -1,4 +1,4 @@
-// Keeps what drivers have compiled from one run to the next.
+// Caches what drivers have compiled, across runs of a program.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace weft::runtime {
 
-/// Any number of threads and processes may share a folder. A failure of the file system is only a miss.
+/// A key-value store in a folder that any number of threads and processes may share. A file system error is a cache
+/// miss.
 class DiskCache {
  public:
   /// Everything that the value depends on: its kind, the driver, the device, the content.
@@ -18,11 +19,11 @@ class DiskCache {
 
   static constexpr std::uint64_t default_capacity = std::uint64_t{512} << 20;
 
-  /// WEFT_CACHE_DIR, else $XDG_CACHE_HOME/weft, else ~/.cache/weft, or ~/Library/Caches/weft on macOS.
-  /// Empty if WEFT_CACHE_DIR is.
+  /// Returns WEFT_CACHE_DIR, else $XDG_CACHE_HOME/weft, else ~/.cache/weft (~/Library/Caches/weft on macOS). Empty if
+  /// WEFT_CACHE_DIR is set but empty.
   static std::filesystem::path default_folder();
 
-  /// With an empty `folder` it keeps nothing. It touches no file until it is used.
+  /// An empty `folder` disables the cache. No file is touched until the cache is used.
   explicit DiskCache(std::filesystem::path folder = default_folder(), std::uint64_t capacity = default_capacity)
       : folder_(std::move(folder)), capacity_(capacity) {}
 

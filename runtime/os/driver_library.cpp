@@ -9,7 +9,7 @@
 namespace weft::runtime {
 namespace {
 
-/// Of the file itself, and not of a library that it needs.
+/// Returns whether a `dlerror` message says that the file itself is missing, and not one of its dependencies.
 bool says_missing(const std::string& reason, const std::string& file) {
 #ifdef __APPLE__
   return reason.find(file + "' (no such file") != std::string::npos && reason.find("not loaded") == std::string::npos;

@@ -6,18 +6,18 @@
 
 namespace weft::runtime {
 
-/// The library stays loaded until the process ends.
+/// A dynamically loaded driver, which stays loaded until the process ends.
 class DriverLibrary {
  public:
-  /// Takes one of `files` that the process has loaded already, else the first that loads. Throws if none
-  /// does. `title` is the subject of messages: "the OpenCL loader".
+  /// Uses one of `files` that the process has already loaded, or else the first that loads. Throws if none does.
+  /// `title` names the library in messages, as in "the OpenCL loader".
   DriverLibrary(std::string title, std::span<const std::string> files);
   DriverLibrary(std::string title, const std::string& file) : DriverLibrary(std::move(title), std::span(&file, 1)) {}
 
-  /// Whether the process had it before.
+  /// Returns whether the process had already loaded the library.
   bool was_loaded() const { return was_loaded_; }
 
-  /// Throws if the symbol is missing.
+  /// Looks up a function. Throws if the symbol is missing.
   template <class Function> void bind(Function*& function, const char* symbol) const {
     function = reinterpret_cast<Function*>(find(symbol));
   }

@@ -34,13 +34,14 @@ struct HeldBack {
   std::atomic<bool> is_exiting = false;
 };
 
-/// Until it is set, nothing here needs the C++ library or a sanitizer, which may not have started.
+/// While this is false, the interposed functions use neither the C++ library nor a sanitizer, which may not be
+/// initialised yet.
 bool has_drivers = false;
 thread_local int setup_depth = 0;
-/// Stands for the library of the handlers from `before_driver_shutdown`.
+/// Its address is the library handle for the handlers of `before_driver_shutdown`.
 char back_ends = 0;
 
-/// The definition that this file's hides. Null in a program with no dynamic loader.
+/// Returns the definition of a symbol that this file interposes. Null in a program with no dynamic loader.
 [[clang::disable_sanitizer_instrumentation]] void* next_definition(void*& known, const char* name) {
   void* found = __atomic_load_n(&known, __ATOMIC_RELAXED);
   if (found != nullptr) return found;
@@ -50,7 +51,8 @@ char back_ends = 0;
   return found;
 }
 
-/// A driver may call an inline function of which the program has the chosen copy.
+/// Returns whether a handle is the main program or the runtime. A driver may call an inline function whose chosen copy
+/// is there, and its handlers must not be deferred.
 bool is_programs(void* library) {
   Dl_info symbol;
   link_map* object = nullptr;
@@ -74,7 +76,7 @@ bool hold_back(void (*function)(void*), void* argument, void* library) noexcept 
   return false;
 }
 
-/// Those of one library, or all for null. A handler may register more.
+/// Runs the deferred handlers of one library, or of all if `library` is null. A handler may register more.
 void run_handlers(void* library) {
   auto& held = leaked<HeldBack>();
   for (std::unique_lock lock(held.mutex);; lock.lock()) {
@@ -121,7 +123,7 @@ void shut_down_drivers() {
   run_handlers(nullptr);
 }
 
-// Both are weak, so that a static C library or a sanitizer may define them too.
+// The interposed functions are weak, so that a static C library or a sanitizer may define them too.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" [[gnu::weak, gnu::visibility("default"), clang::disable_sanitizer_instrumentation]] int __cxa_atexit(
     void (*function)(void*), void* argument, void* library) noexcept {

@@ -6,7 +6,7 @@
 
 namespace weft::runtime {
 
-/// Null in a program that runs with more rights than its user has.
+/// Returns an environment variable, or null in a privileged program such as a setuid one.
 inline const char* trusted_variable(const char* name) {
 #ifdef __APPLE__
   return issetugid() != 0 ? nullptr : std::getenv(name);

@@ -6,10 +6,10 @@
 
 namespace weft::runtime {
 
-/// While it lives, this thread rounds to nearest, keeps denormals and traps on nothing, and so do the threads that it
-/// starts. Afterwards the thread has its own settings and exception flags again.
+/// Sets the default floating-point environment for a scope: round to nearest, keep denormals, and no traps. Threads
+/// started in the scope inherit it. The destructor restores the thread's own settings and exception flags.
 ///
-/// It is on the path of every cpu launch, so it writes the registers only if they differ: <cfenv> takes 100 ns.
+/// Every cpu launch uses it, so it writes the control registers only if they differ; <cfenv> takes 100 ns.
 class DefaultFloatEnvironment {
  public:
   DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
@@ -19,7 +19,7 @@ class DefaultFloatEnvironment {
   DefaultFloatEnvironment() {
     constexpr std::uint32_t default_mxcsr = 0x1f80, flags = 0x3f;
     constexpr std::uint16_t default_x87_control = 0x37f;
-    std::uint16_t x87_control = 0;  // The C library reads its rounding mode from there.
+    std::uint16_t x87_control = 0;  // The C library reads its rounding mode from the x87 control word.
     asm volatile("fnstcw %0" : "=m"(x87_control));
     is_changed_ = (mxcsr_ & ~flags) != default_mxcsr || x87_control != default_x87_control;
     if (!is_changed_) return;

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// No limit is "max" in version 2 of control groups, and -1 in version 1.
+/// Reads one cgroup's CPU quota. An unlimited quota is "max" in cgroup v2, and -1 in v1.
 std::optional<std::uint32_t> cores_of(const fs::path& group) {
   std::int64_t quota = 0, period = 0;
   if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
@@ -21,7 +21,7 @@ std::optional<std::uint32_t> cores_of(const fs::path& group) {
   return std::min<std::uint64_t>(divide_up(quota, period), UINT32_MAX);
 }
 
-/// No limit is "max" in version 2, and a huge number in version 1.
+/// Reads one cgroup's memory limit. An unlimited size is "max" in cgroup v2, and a huge number in v1.
 std::optional<std::uint64_t> bytes_of(const fs::path& group) {
   std::uint64_t bytes = 0;
   if (std::ifstream(group / "memory.max") >> bytes || std::ifstream(group / "memory.limit_in_bytes") >> bytes)
@@ -38,7 +38,7 @@ std::optional<Limit> least_limit(const fs::path& root, const std::string& contro
                                               std::getline(memberships, controllers, ':') &&
                                               std::getline(memberships, path);) {
     if (!controllers.empty() && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
-    // Every group above counts too. A container may see its own as the topmost.
+    // The limits of all ancestor cgroups apply too. A container may see its own cgroup as the root.
     const fs::path top = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
       if (const std::optional<Limit> limit = limit_of(top / group)) least = std::min(*limit, least.value_or(*limit));

@@ -11,15 +11,15 @@
 
 namespace weft::runtime::os {
 
-/// The cores that this process may run on.
+/// Returns the number of cores that this process may run on.
 std::uint32_t core_count();
-/// The machine's memory, or less in a container.
+/// Returns the machine's physical memory, or the container's limit if that is less.
 std::uint64_t usable_memory_bytes();
-/// Of all the third-level caches of those cores. 0 if that is not known.
+/// Returns the total size of the L3 caches of the cores that this process may run on, or 0 if it is unknown.
 std::uint64_t outer_cache_bytes();
 std::string processor_model();
 
-/// Zeroed pages, which cost nothing until they are touched; null if there are none to be had.
+/// Maps zeroed pages, which use no memory until they are touched. Returns null on failure.
 std::byte* map_pages(std::size_t bytes);
 void unmap_pages(std::byte* start, std::size_t bytes);
 
@@ -30,24 +30,24 @@ struct Unmap {
 };
 using Pages = std::unique_ptr<std::byte[], Unmap>;
 
-/// Throws if there are none to be had, saying what they were for.
+/// Maps zeroed pages. Throws on failure, with `purpose` in the message.
 Pages make_pages(std::size_t bytes, const char* purpose);
 
-/// Chooses between fewer misses of the address cache, and touching less memory. Only a hint.
+/// Hints whether a range should use huge pages, which cause fewer TLB misses but commit more memory.
 void prefer_huge_pages(std::byte* start, std::size_t bytes, bool huge);
 
-/// Gives code its address, which its fixups need. Only `install_code` may write there.
+/// Maps pages for code, whose address its relocations need. Only `install_code` may write to them.
 Pages make_code_pages(std::size_t bytes);
-/// Copies the code in, and makes it executable.
+/// Copies code into pages from `make_code_pages`, and makes them executable.
 void install_code(const Pages& pages, std::string_view code);
 
-/// A function of the C library or the compiler's runtime, or null.
+/// Returns a function of the C library or the compiler's runtime library, or null if there is none.
 void* find_symbol(const char* name);
 
-/// A thread that receives none of the program's signals, and may use all of the process's cores.
+/// Starts a thread that receives none of the program's signals, and may run on all of the process's cores.
 std::thread start_thread(const char* name, std::function<void()> body);
 void name_this_thread(const char* name);
-/// Undoes a binding to fewer cores that the thread has inherited.
+/// Resets this thread's inherited CPU affinity to all of the process's cores.
 void unbind_this_thread();
 
 }  // namespace weft::runtime::os

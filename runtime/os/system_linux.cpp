@@ -1,4 +1,4 @@
-// What system.hpp asks for, where Linux has its own way.
+// The Linux-specific parts of system.hpp.
 #ifndef __APPLE__
 #include "runtime/core/message.hpp"
 #include "runtime/os/system.hpp"
@@ -22,7 +22,8 @@ template <class Function> Function* openmp(const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
 }
 
-/// With OMP_PROC_BIND, OpenMP binds the first thread to one core, even before `main`. Its places keep what there was.
+/// Adds the cores of OpenMP's places. With OMP_PROC_BIND, OpenMP binds the first thread to one core even before `main`,
+/// and only its places still show the original affinity.
 void add_openmp_places(cpu_set_t& cores) {
   const auto count_places = openmp<int()>("omp_get_num_places");
   const auto count_cores = openmp<int(int)>("omp_get_place_num_procs");
@@ -38,7 +39,8 @@ void add_openmp_places(cpu_set_t& cores) {
   }
 }
 
-/// Those of the process, which the calling thread may have fewer of. None if the system does not say.
+/// Returns the process's cores, of which the calling thread may have only some. Empty if the system does not report
+/// them.
 const cpu_set_t& allowed_cores() {
   static const cpu_set_t allowed = [] {
     cpu_set_t own{}, first{};
@@ -102,7 +104,7 @@ void install_code(const Pages& pages, std::string_view code) {
 
 void* find_symbol(const char* name) {
   if (void* const address = dlsym(RTLD_DEFAULT, name)) return address;
-  // A program that uses these only in kernels has not linked them.
+  // A program that calls these libraries only from kernels is not linked with them.
   for (const char* const library : {"libm.so.6", "libgcc_s.so.1", "libatomic.so.1"}) {
     void* const handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
     if (void* const address = handle != nullptr ? dlsym(handle, name) : nullptr) return address;

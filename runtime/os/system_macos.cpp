@@ -1,4 +1,4 @@
-// What system.hpp asks for, where macOS has its own way.
+// The macOS-specific parts of system.hpp.
 #ifdef __APPLE__
 #include "runtime/core/message.hpp"
 #include "runtime/os/system.hpp"
@@ -52,7 +52,7 @@ Pages make_code_pages(std::size_t bytes) {
 }
 
 void install_code(const Pages& pages, std::string_view code) {
-  // On Apple's chips a thread can write such pages or run them, never both.
+  // On Apple silicon, a thread can either write or execute JIT pages, never both.
   const bool switches = pthread_jit_write_protect_supported_np() != 0;
   if (switches) pthread_jit_write_protect_np(0);
   std::memcpy(pages.get(), code.data(), code.size());

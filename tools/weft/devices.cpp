@@ -11,7 +11,7 @@
 namespace weft::tool {
 namespace {
 
-/// As the README's table says.
+/// Returns whether a back end has been tested on real hardware. Must agree with the README's table.
 bool has_run_on_hardware(target kind) { return kind != target::rocm && kind != target::metal; }
 
 std::ostream& row(const char* label) { return std::cout << "  " << std::left << std::setw(15) << label; }
@@ -48,7 +48,7 @@ void print_device(const device& shown, bool is_default) {
 
 void list_devices(Arguments arguments) {
   if (!arguments.empty()) throw UsageError("devices takes no arguments");
-  // A wrong WEFT_DEVICE is an error, but the list is what helps to put it right.
+  // A wrong WEFT_DEVICE is an error, but print the list first, since it helps to correct the name.
   std::optional<device> preferred;
   std::exception_ptr no_default;
   try {

@@ -120,7 +120,7 @@ std::string heading_of(const image::Kernel& kernel, const image::Variant& varian
   return heading + "\n";
 }
 
-/// Empty if only the driver will know.
+/// Returns a comment line on a variant's registers and spills. Empty if only the driver can know them.
 std::string resources_of(const image::Variant& variant, const std::string& chip) {
   if (!variant.refusal.empty()) return "";
   if (variant.target == to_string(target::rocm)) return "// " + amd_resources_of(variant.code) + "\n";
@@ -132,14 +132,14 @@ std::string resources_of(const image::Variant& variant, const std::string& chip)
 
 void print_variant(const image::Kernel& kernel, const image::Variant& variant, const std::string& chip) {
   std::string heading = heading_of(kernel, variant) + resources_of(variant, chip);
-  // SPIR-V assembly has comments of its own.
+  // SPIR-V assembly starts comments with a semicolon.
   if (variant.target == to_string(target::vulkan)) heading = std::regex_replace(heading, std::regex("(^|\n)//"), "$1;");
   std::cout << heading;
   if (variant.refusal.empty()) std::cout << listing_of(code_of(variant));
   std::cout << '\n';
 }
 
-/// Short, and safe in a path and a shell.
+/// Returns a short form of a name that is safe in a path and in a shell.
 std::string plain_name(std::string_view name) {
   constexpr std::size_t longest = 80;
   std::string plain;
@@ -158,7 +158,7 @@ std::string plain_name(std::string_view name) {
 /// For each Metal function that has been written, its file.
 using MetalFiles = std::map<std::string, std::string>;
 
-/// `number` tells apart kernels and variants whose names are alike.
+/// Writes a variant's code to a file. `number` distinguishes kernels and variants with similar names.
 void write_variant(const std::filesystem::path& folder, std::size_t number, const image::Kernel& kernel,
                    const image::Variant& variant, MetalFiles& metal_files) {
   if (!variant.refusal.empty()) return;

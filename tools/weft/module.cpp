@@ -46,7 +46,7 @@ void write_module(Arguments arguments) {
   std::vector<std::string_view> kernels;
   kernels.reserve(by_name.size());
   for (const auto& [name, bytes] : by_name) kernels.emplace_back(bytes);
-  // It replaces the file only once all is written.
+  // `writeToOutput` replaces the file only after everything has been written.
   if (llvm::Error problem = llvm::writeToOutput(output, [&](llvm::raw_ostream& file) {
         file << image::encode_module(kernels);
         return llvm::Error::success();

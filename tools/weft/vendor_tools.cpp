@@ -20,7 +20,7 @@ struct Answer {
   std::string text;
 };
 
-/// Gives the tool the code as a file, behind the options.
+/// Runs a tool with the options, followed by a temporary file that holds the code.
 Answer ask(const std::string& program, std::vector<StringRef> options, std::string_view code) {
   llvm::SmallString<128> input, output;
   llvm::FileRemover input_remover, output_remover;
@@ -60,7 +60,7 @@ std::string number_in(const std::string& text, const char* pattern) {
 
 std::string amd_assembly_of(std::string_view code_object) {
   const std::string text = ask_llvm(code_object, "llvm-objdump", {"--disassemble", "--symbolize-operands"});
-  // What comes first names the temporary file, and what comes last is padding.
+  // Drop the header, which names the temporary file, and the padding at the end.
   StringRef code = StringRef(text).split("section .text:\n\n").second.rtrim();
   for (auto cut = code.rsplit('\n'); cut.second.starts_with("\ts_nop") || cut.second.starts_with("\ts_code_end");
        cut = code.rsplit('\n'))

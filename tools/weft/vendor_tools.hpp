@@ -1,4 +1,4 @@
-// What other tools say of a kernel's code: LLVM's of an AMD code object, and NVIDIA's ptxas of PTX.
+// Runs external tools on a kernel's code: LLVM's on an AMD code object, and NVIDIA's ptxas on PTX.
 #pragma once
 
 #include <string>
@@ -8,8 +8,9 @@ namespace weft::tool {
 
 std::string amd_assembly_of(std::string_view code_object);
 
-/// Each is a line about registers and spills, or about why they are not known.
+/// Returns a line on a code object's registers and spills.
 std::string amd_resources_of(std::string_view code_object);
+/// Returns a line on the registers and spills that ptxas reports for `chip`, or on why they are not known.
 std::string ptx_resources_of(std::string_view ptx, const std::string& chip);
 
 }  // namespace weft::tool

@@ -11,11 +11,11 @@ namespace {
 
 using SiteKind = image::CheckSite::Kind;
 
-/// A thread that polls gives way after so many reads, since it may be waiting for another.
+/// A polling thread yields after this many reads, since it may be waiting for another thread.
 constexpr std::uint32_t polls_between_yields = 32;
-/// So many accesses to one address in a row count as polling, though they are neither atomic nor volatile.
+/// This many consecutive accesses to one address count as polling, even if they are neither atomic nor volatile.
 constexpr std::uint32_t repeats_for_polling = 1024;
-/// Less than the gaps that the compiler leaves.
+/// How far past an object an access is still attributed to it. Less than the gaps that the compiler leaves.
 constexpr std::uint64_t variable_slack = 31, shared_slack = 4095;
 constexpr Address null_page_bytes = 1 << 16;
 
@@ -23,7 +23,7 @@ std::string count_of_bytes(std::uint64_t bytes) { return concat(bytes, bytes == 
 
 class Checker {
  public:
-  /// Finds the object, and checks all that depends on the address alone.
+  /// Finds the accessed object, and checks its bounds, lifetime, alignment and constness.
   Checker(Thread& thread, const Access& access)
       : thread_(thread),
         launch_(thread.group->launch),
@@ -62,7 +62,7 @@ class Checker {
     if (is_atomic && writes()) announce(thread_, site_, access_.address, in_buffer);
   }
 
-  /// Of every byte, or else of any.
+  /// Throws unless every byte has been written or, if `every` is false, at least one.
   void require_written(bool every) const {
     const std::span<std::uint8_t> marks = written();
     const auto first = std::ranges::find(marks, 0);

@@ -1,4 +1,4 @@
-// Checks an access before the kernel makes it. Both functions throw a `Finding`.
+// Checks a memory access before the kernel makes it. An error is thrown as a `Finding`.
 #pragma once
 
 #include "runtime/backends/check/thread.hpp"
@@ -16,7 +16,8 @@ struct Access {
 
 void check_access(Thread& thread, const Access& access);
 
-/// Padding need never be written, so a copy passes on which bytes were. There is no `to` for a parameter.
+/// Checks a copy, which propagates the written state of each byte, since padding need never be written. `to` is empty
+/// when the copy passes a parameter by value.
 void check_copy(Thread& thread, const Access& from, const std::optional<Access>& to);
 
 }  // namespace weft::runtime::check

@@ -1,5 +1,4 @@
-// The exact bounds of a device's buffers, their lifetimes, which of their bytes have been written, and by which
-// commands.
+// Tracks a device's buffers: their exact bounds, their lifetimes, which bytes have been written, and by which commands.
 #pragma once
 
 #include "runtime/backends/backend.hpp"
@@ -16,21 +15,21 @@ class Buffers final : public backend::BufferWatcher {
   struct Found {
     Address start;
     std::size_t bytes;
-    bool destroyed;  ///< before the launch was submitted
+    bool destroyed;  ///< true if it was destroyed before the launch was submitted
     bool is_hosts_too;
   };
 
   void created(Address start, std::size_t bytes) override;
   void destroyed(Address start) override;
-  /// Drops the destroyed buffers that reach into a range.
+  /// Forgets the destroyed buffers that overlap a range.
   void forget(Address start, std::size_t bytes);
 
-  /// A launch may use the buffers that exist when it is submitted, however late it runs.
+  /// Numbers a new launch. A launch may use the buffers that exist when it is submitted, however late it runs.
   std::uint32_t number_launch() { return ++launches_; }
 
-  /// The last buffer that starts at or before the address, as a launch sees it.
+  /// Returns the last buffer that starts at or before the address, in the state that the numbered launch sees.
   std::optional<Found> at_or_before(Address address, std::uint32_t launch);
-  /// Lets the host use the buffer around an address, for as long as that exists.
+  /// Lets the host access the buffer that contains an address, for the rest of the buffer's life.
   void share_with_host(Address address);
 
  private:
@@ -45,12 +44,12 @@ class Buffers final : public backend::BufferWatcher {
     std::unique_ptr<std::uint8_t[], Free> written;
     std::uint32_t last_launch = UINT32_MAX;
     std::uint32_t openers = 0;
-    bool is_hosts_too = false;  ///< which counts as one opener
+    bool is_hosts_too = false;  ///< host access counts as one of the `openers`
     CommandHistory history = {};
   };
   using Entry = std::pair<const Address, Buffer>;
 
-  /// For an address inside a buffer. The caller holds the lock.
+  /// Makes the pages of the buffer that contains an address accessible. The caller must hold the lock.
   Entry& open(Address address);
 
   std::atomic<std::uint32_t> launches_ = 0;
@@ -58,22 +57,22 @@ class Buffers final : public backend::BufferWatcher {
   std::map<Address, Buffer> buffers_;
 };
 
-/// A command's access to one buffer, whose pages are closed whenever none has any.
+/// Keeps one buffer's pages accessible for a command. The pages are protected whenever no command has the buffer open.
 class OpenBuffer {
  public:
-  /// For an address inside a buffer.
+  /// `address` must be inside a buffer.
   OpenBuffer(Buffers& buffers, Address address);
   OpenBuffer(const OpenBuffer&) = delete;
   OpenBuffer& operator=(const OpenBuffer&) = delete;
   ~OpenBuffer();
 
   Address start() const { return entry_->first; }
-  /// Each byte has a mark, which is 1 once it has been written.
+  /// Returns the shadow byte for an address. It is 1 once the buffer's byte has been written.
   std::uint8_t* marks_at(Address address) const { return entry_->second.written.get() + (address - start()); }
 
-  /// Adds to the buffer's history, and gives the first race.
+  /// Adds a command's accesses to the buffer's history, and returns the first race.
   std::optional<CommandHistory::Race> record(const Command& command, std::span<const Interval> intervals);
-  /// Orders `command` after the kernels that its atomic accesses among these may have synchronised with.
+  /// Orders `command` after the kernels that its atomic accesses in `intervals` may have synchronised with.
   void acquire(Command& command, std::span<const Interval> intervals);
 
  private:

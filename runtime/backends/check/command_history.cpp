@@ -30,7 +30,7 @@ std::optional<CommandHistory::Race> CommandHistory::add(const Command& command, 
     auto& [offset, uses] = *segment;
     for (const Use& earlier : uses)
       if (!race && conflict(earlier, use) && !command.follows(earlier.command)) race = {earlier, use.kind, offset};
-    // Whatever would race with such a use races with the new one too.
+    // Drop the uses that the new one supersedes: whatever would race with them races with it too.
     std::erase_if(uses, [&](const Use& earlier) {
       return (use.kind == AccessKind::write || use.kind == earlier.kind) && command.follows(earlier.command);
     });

@@ -12,8 +12,8 @@ namespace weft::runtime::check {
 /// A launch, copy or fill.
 struct CommandId {
   std::uint32_t queue;
-  std::uint32_t time;  ///< counts the queue's commands from 1
-  const char* name;    ///< of a kernel, or else "a copy" or "a fill"
+  std::uint32_t time;  ///< numbers the queue's commands from 1
+  const char* name;    ///< the kernel's name, or "a copy" or "a fill"
   bool is_kernel;
 
   friend bool operator==(const CommandId&, const CommandId&) = default;
@@ -21,7 +21,7 @@ struct CommandId {
 
 struct Command {
   CommandId id;
-  Knowledge past;  ///< for each queue, the time of its last command that is ordered before this one
+  Knowledge past;  ///< for each queue, the time of its last command that happens before this one
 
   bool follows(const CommandId& other) const {
     return other.queue == id.queue || other.time <= past.time_of(other.queue);
@@ -42,14 +42,14 @@ class CommandHistory {
     AccessKind kind;
     std::uint64_t offset;
 
-    /// `later` names the access that came second.
+    /// Returns the error message. `later` names the second access.
     std::string describe(const std::string& later) const;
   };
 
-  /// Remembers the access, and gives its first race.
+  /// Records an access, and returns its first race.
   std::optional<Race> add(const Command& command, const Interval& interval);
 
-  /// Orders `command` after the kernels whose atomic writes it may have read there.
+  /// Orders `command` after the kernels whose atomic writes it may have read in `interval`.
   void acquire(Command& command, const Interval& interval) const;
 
  private:
@@ -57,7 +57,7 @@ class CommandHistory {
 
   Segments::iterator split_at(std::uint64_t offset);
 
-  Segments segments_ = {{0, {}}};  ///< by their first byte; each ends where the next starts
+  Segments segments_ = {{0, {}}};  ///< keyed by first byte; each ends where the next starts
 };
 
 }  // namespace weft::runtime::check

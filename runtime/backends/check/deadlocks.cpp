@@ -6,11 +6,12 @@ namespace weft::runtime::check {
 namespace {
 
 constexpr std::uint64_t max_quiet_rounds = 4096, first_window = 4;
-/// A thread may have repeated itself only while another was still on its way.
+/// One repeating window is not proof, since a thread may have repeated itself only while another was still running.
 constexpr int windows_for_proof = 3;
-/// A copy on another queue may be about to change a polled buffer, though the host may have yet to make that queue.
+/// How long to wait for a copy on another queue to change a polled buffer. The host may not have created that queue
+/// yet.
 constexpr std::chrono::seconds patience_alone(1), patience_with_other_queues(10);
-/// More than the frames of any hook.
+/// The stack words that `after_hook` clears, which is more than the frames of any hook.
 constexpr std::size_t wiped_words = 256;
 
 std::string_view bytes_at(Address address, std::size_t bytes) {
@@ -56,7 +57,7 @@ void DeadlockDetector::before_access(const Object& object, Address address, std:
   overwritten_ = bytes_at(address, bytes);
 }
 
-// Unoptimised code keeps all that outlives a block on the stack.
+// Unoptimised code keeps all state that outlives a basic block on the stack, so the stack's hash is the thread's state.
 void DeadlockDetector::before_suspending(const Thread& thread) {
   const std::size_t hash = thread.stack->hash_from(thread.hook_frame);
   const auto [sample, is_first] = samples_.try_emplace(&thread, Sample{hash, false});

@@ -1,4 +1,4 @@
-// Tells when a launch can never end: memory has stopped changing, and each thread waits or keeps repeating its state.
+// Detects a launch that can never end: memory has stopped changing, and every thread is blocked or repeats its state.
 #pragma once
 
 #include "runtime/backends/check/object.hpp"
@@ -9,8 +9,8 @@
 
 namespace weft::runtime::check {
 
-/// Costs nothing until threads have polled for some rounds in which no thread started or ended. From then on it looks
-/// at windows of rounds, which grow until they hold a whole cycle of each thread.
+/// Inactive until threads have polled for some scheduling rounds in which no thread started or ended. It then samples
+/// thread states over windows of rounds, and doubles the window until it covers a whole cycle of each thread.
 class DeadlockDetector {
  public:
   explicit DeadlockDetector(const QueueOrder& order) : order_(order) {}
@@ -19,13 +19,13 @@ class DeadlockDetector {
   bool has_found_deadlock() const { return has_found_; }
 
   void note_progress();
-  /// Each resident group has had a turn.
+  /// Notes that every resident group has run once more.
   void end_round();
 
-  // These three are for the running thread, and only while `is_watching`.
+  // The next three functions are called by the running thread, and only while `is_watching`.
   void before_access(const Object& object, Address address, std::uint64_t bytes, bool writes);
   void before_suspending(const Thread& thread);
-  /// Wipes what a hook has left on the stack, which would otherwise show in the frames of the kernel's next call.
+  /// Clears the stack that a hook used, whose leftovers would otherwise change the hash of the kernel's next frames.
   static void after_hook();
 
  private:
@@ -35,13 +35,13 @@ class DeadlockDetector {
     bool has_recurred;
   };
 
-  /// A write counts as progress only if it changes something, and a failed attempt on a lock does not.
+  /// Counts the last write as progress if it changed memory. A failed attempt to take a lock does not.
   void settle_last_write();
   bool outside_help_is_overdue() const;
 
   const QueueOrder& order_;
   std::uint64_t rounds_ = 0;        ///< since the last progress, or in this window
-  std::uint64_t quiet_rounds_ = 8;  ///< without progress, before it starts to watch
+  std::uint64_t quiet_rounds_ = 8;  ///< rounds without progress before watching starts
   std::uint64_t window_ = 0;
   int stuck_windows_ = 0;
   std::unordered_map<const Thread*, Sample> samples_;

@@ -16,7 +16,7 @@ constexpr std::uint32_t registering = 1;
 
 }  // namespace
 
-// They are weak, since a program with the static runtime may hold another JIT's too.
+// The JIT symbols are weak, since a program with the static runtime may also contain another JIT's.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 

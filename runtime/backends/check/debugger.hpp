@@ -9,7 +9,7 @@ extern "C" [[gnu::visibility("default")]] void weft_check_finding(const char* me
 
 namespace weft::runtime::check {
 
-/// The program must last until the process ends.
+/// Registers a program's debug information. The program must live until the process ends.
 void describe_to_debuggers(image::CheckProgram& program, Address code);
 
 }  // namespace weft::runtime::check

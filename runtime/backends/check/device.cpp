@@ -19,7 +19,7 @@ class Device final : public backend::Device {
     description.features = (std::uint64_t{1} << detail::feature_count) - 1;
     description.limits.compute_units = 1;
     description.limits.subgroup_size = machine_.settings.subgroup_size;
-    // No two buffers may share a page, and the gap between them sees to that only for small pages.
+    // No two buffers may share a page, and the gap between them ensures that only for small pages.
     if (page_bytes() > Buffers::gap_bytes) description.alignment = page_bytes();
     return description;
   }
@@ -48,7 +48,7 @@ class Device final : public backend::Device {
     if (start == 0) return backend::Unified{};
     machine_.buffers.created(start, bytes);
     machine_.buffers.share_with_host(start);
-    // Nothing tells what the host writes.
+    // The host's writes cannot be tracked, so all bytes count as written.
     std::fill_n(OpenBuffer(machine_.buffers, start).marks_at(start), bytes, 1);
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }

@@ -1,4 +1,4 @@
-// The processor as a device that looks for kernels' mistakes.
+// The `check` device, which runs kernels on the CPU and detects their bugs.
 #pragma once
 
 #include "runtime/backends/backend.hpp"

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <algorithm>
 
-// `switch_stacks` pushes the registers that a call preserves, and pops them from the other stack. A new stack
-// returns to `first_frame`, with the body in the first of those registers, and debuggers' backtraces end there.
+// `switch_stacks` pushes the callee-saved registers, and pops them from the other stack. A new stack returns to
+// `first_frame`, with the body's address in the first of those registers. Debuggers' backtraces end there.
 #if defined(__x86_64__)
 constexpr std::size_t frame_words = 7, return_word = 6;
 asm(R"(

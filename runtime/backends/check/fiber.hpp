@@ -1,4 +1,4 @@
-// A stack that code can leave and come back to. Unlike <ucontext.h>, a switch makes no system call.
+// A user-level thread with its own stack. Unlike with <ucontext.h>, a context switch makes no system call.
 #pragma once
 
 #include "runtime/memory/address.hpp"
@@ -13,21 +13,21 @@ class Fiber {
 
   std::size_t stack_bytes() const { return stack_.get_deleter().bytes; }
   bool holds(Address address) const { return address - address_of(stack_.get()) < stack_bytes(); }
-  /// A hash of the frames that are older than `frame`.
+  /// Returns a hash of the stack frames that are older than `frame`.
   std::size_t hash_from(Address frame) const {
     return std::hash<std::string_view>()({reinterpret_cast<const char*>(frame), address_of(top_) - frame});
   }
 
-  /// Abandons what it was running. The next `resume` calls `body`, which must not return.
+  /// Abandons whatever the fiber was running. The next `resume` calls `body`, which must not return.
   void start(void (*body)());
-  /// Runs it until it calls `suspend`.
+  /// Runs the fiber until it calls `suspend`.
   void resume();
   void suspend();
 
  private:
   os::Pages stack_;
   std::byte* top_;
-  void *own_ = nullptr, *resumers_ = nullptr;  ///< the stack pointer of the side that is not running
+  void *own_ = nullptr, *resumers_ = nullptr;  ///< the saved stack pointers of the fiber and its resumer
 };
 
 }  // namespace weft::runtime::check

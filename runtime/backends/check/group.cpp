@@ -16,7 +16,7 @@ namespace {
 using image::CheckCollective;
 using State = Thread::State;
 
-/// What a shuffle reads from a lane that has no thread, or whose thread has returned. It is NaN as a float.
+/// What a shuffle reads from a lane that has no thread, or whose thread has returned. As a float it is NaN.
 constexpr std::uint32_t rubbish = 0xffbadbad;
 constexpr std::size_t arena_tail_bytes = 4096;
 
@@ -124,11 +124,11 @@ bool Group::run() {
     if (thread.state == State::finished) {
       note_return(thread);
     } else if (thread.state == State::ready && ++yields > whole_.size) {
-      return launch.has_finding();  // Then it may be waiting for a thread that has failed.
+      return launch.has_finding();  // After a finding, stop: it may be polling for the thread that failed.
     }
   }
   if (whole_.live == 0 || launch.has_finding()) return true;
-  // A thread that waits for its subgroup is nearer the cause than one that waits for it in turn.
+  // Blame a thread that waits for its subgroup, which is nearer the cause than one that waits for the whole group.
   const auto partial = std::ranges::find_if(subgroups_, [](const Team& team) { return team.arrived != 0; });
   Thread& stranded = threads_[(partial != subgroups_.end() ? *partial : whole_).earliest->rank];
   stranded.state = State::stranded;
@@ -141,7 +141,7 @@ std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
   thread.state = State::waiting;
   Team& team = team_of(thread);
   if (team.arrived == 0) team.earliest = &thread;
-  // A thread that fails here must not count, or the team would go on and wake it.
+  // A thread that fails here must not count as arrived, or the team would continue and wake it.
   if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
   if (++team.arrived == team.live) complete(team);
   suspend(thread);

@@ -1,4 +1,4 @@
-// Runs a group's threads in turn, each until it has to wait for the others.
+// Schedules a group's threads cooperatively: each runs until it has to wait for the others.
 #pragma once
 
 #include "runtime/backends/check/object.hpp"
@@ -11,10 +11,10 @@ namespace weft::runtime::check {
 
 class Launch;
 
-/// The thread whose code is running on this one of the host's.
+/// The kernel thread that is running on this host thread.
 extern constinit thread_local Thread* running;
 
-/// Serves one group of a launch after another.
+/// The state of one running group. It is reused for later groups of the same launch.
 class Group {
  public:
   explicit Group(Launch& owner);
@@ -23,14 +23,16 @@ class Group {
   ~Group();
 
   void start(std::uint32_t new_number);
-  /// Gives false if it stopped because its threads were polling, perhaps for another group.
+  /// Runs the group's threads. Returns false if it stopped early because they were polling, perhaps for another group.
   bool run();
 
-  // These two are called by the running thread, and return when its turn has come again.
+  /// Blocks the running thread at a barrier or collective until its team has arrived, and returns the collective's
+  /// result.
   std::uint64_t meet(Thread& thread, const Thread::Offer& offer);
+  /// Suspends the running thread, which is polling, until the other ready threads have run.
   void yield(Thread& thread, std::uint32_t site);
 
-  /// The last shared variable that starts at or before an address; null outside the group's arena.
+  /// Returns the last shared variable that starts at or before an address, or null outside the group's shared memory.
   const Object* shared_at_or_before(Address address) const;
   std::uint32_t subgroup_barrier_time(const Thread& thread) const;
 
@@ -40,12 +42,12 @@ class Group {
   Publications published;
 
  private:
-  /// The whole group, or a subgroup.
+  /// The threads that synchronise together: the whole group, or one subgroup.
   struct Team {
     std::uint32_t first, size;
     std::uint32_t live = 0;  ///< threads that have not returned
     std::uint32_t arrived = 0, barrier_time = 0;
-    const Thread* earliest = nullptr;  ///< of those who have arrived
+    const Thread* earliest = nullptr;  ///< the first thread that arrived
   };
 
   Team& team_of(const Thread& thread);

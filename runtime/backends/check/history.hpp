@@ -16,7 +16,7 @@ enum class AccessKind : std::uint8_t { read, write, atomic_read, atomic_write };
 
 inline bool writes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic_write; }
 inline bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
-/// "a read", "an atomic write" and so on.
+/// Returns "a read", "an atomic write" and so on.
 const char* words_for(AccessKind kind);
 
 /// Consecutive bytes of an object that are accessed in one way.
@@ -25,30 +25,30 @@ struct Interval {
   std::uint64_t begin, end;
 };
 
-/// Who made an access, where and when. A group's time advances whenever some of its threads synchronise.
+/// The thread, source location and logical time of an access. A group's time advances whenever its threads synchronise.
 struct Stamp {
-  std::uint32_t group;  ///< counts from 1, in the order of starting; 0 for no access
+  std::uint32_t group;  ///< numbered from 1 in starting order; 0 means no access
   std::uint32_t time;
   std::uint32_t site : 20, rank : 10, scope : 2;
 };
 
-/// The keys of `Knowledge`.
+/// Returns a thread's key in a `VectorClock`. Subgroups and groups have keys of their own.
 constexpr std::uint64_t thread_key(std::uint32_t group, std::uint32_t rank) {
   return std::uint64_t{group} << 12 | rank;
 }
 constexpr std::uint64_t subgroup_key(std::uint32_t group, std::uint32_t id) { return thread_key(group, 1024 + id); }
 constexpr std::uint64_t group_key(std::uint32_t group) { return thread_key(group, 2048); }
 
-/// A new access, and what is ordered before it.
+/// A new access, with the barriers and the vector clock that say which earlier accesses happen before it.
 struct Viewpoint {
   Stamp stamp;
   AccessKind kind;
   std::uint32_t subgroup_shift;
-  std::uint32_t group_barrier, subgroup_barrier;  ///< the times of the latest
+  std::uint32_t group_barrier, subgroup_barrier;  ///< the times of the latest barriers
   const Knowledge& known;
-  bool sees_other_groups;  ///< or else the memory is shared, and what they left there is stale
+  bool sees_other_groups;  ///< false for shared memory, where other groups' accesses are stale
 
-  /// The narrowest scope that holds both threads.
+  /// Returns the narrowest scope that contains the threads of both accesses.
   scope distance(const Stamp& a, const Stamp& b) const {
     if (a.group != b.group) return scope::device;
     return a.rank >> subgroup_shift != b.rank >> subgroup_shift ? scope::group : scope::subgroup;
@@ -63,22 +63,23 @@ class History {
     AccessKind kind;
   };
 
-  /// Remembers an access, unless it races with an earlier one.
+  /// Records an access, or returns the earlier access that it races with.
   std::optional<Conflict> add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes);
 
-  /// All that has been accessed, in the longest intervals possible.
+  /// Returns all accessed bytes, merged into maximal intervals.
   std::vector<Interval> intervals() const;
-  /// An access to a byte that lies in an interval of that kind.
+  /// Returns the stamp of an access to the byte at `offset`, which must lie in an interval of this kind.
   Stamp stamp_at(AccessKind kind, std::uint64_t offset) const;
 
  private:
   static constexpr std::uint64_t page_bytes = 512;
 
-  /// Each cell keeps two stamps of each kind of access: the two farthest apart of those that no later one follows.
-  /// A third thread that barriers do not order after all such accesses is not after both of these.
+  /// The shadow state of `page_bytes` of the object. For each kind of access, a cell keeps two stamps: among the
+  /// accesses that no later one is ordered after, the two whose threads are farthest apart. A thread that barriers
+  /// order after these two is ordered after all the others too.
   struct Page {
-    std::unique_ptr<Stamp[]> stamps[4][2];  ///< each made on first use
-    unsigned cell_shift = 4;                ///< cells get as small as the accesses need
+    std::unique_ptr<Stamp[]> stamps[4][2];  ///< each array is allocated on first use
+    unsigned cell_shift = 4;                ///< log2 of the cell size, which shrinks to fit the accesses
 
     void refine(unsigned shift);
     std::optional<Conflict> add(const Viewpoint& access, std::size_t cell);
@@ -87,8 +88,8 @@ class History {
   Page& page_at(std::uint64_t offset);
 
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::array<std::pair<std::uint64_t, Page*>, 61> recent_ =
-      {};  ///< by number; a prime, since rows are often a power of two apart
+  /// A direct-mapped cache of pages by number. Its size is prime, since rows are often a power of two apart.
+  std::array<std::pair<std::uint64_t, Page*>, 61> recent_ = {};
 };
 
 }  // namespace weft::runtime::check

@@ -22,7 +22,7 @@ struct HookScope {
   const DeadlockDetector& deadlocks;
 };
 
-/// No exception can pass through the kernel's frames, so the thread ends here.
+/// Runs a hook's work. No exception can unwind through the kernel's frames, so one that is thrown ends the thread here.
 template <class Work> auto guarded(const Work& work) noexcept {
   Thread& thread = *running;
   Launch& launch = thread.group->launch;
@@ -98,7 +98,7 @@ std::uint64_t collective(std::uint32_t site, std::uint32_t which, std::uint32_t 
   });
 }
 
-/// At most `limit` characters of a string in the kernel's memory.
+/// Reads at most `limit` characters of a string in the kernel's memory, and checks each access.
 std::string read_text(Thread& thread, std::uint32_t site, Address start, std::size_t limit = SIZE_MAX) {
   std::string text;
   for (Address next = start; start != 0 && text.size() < limit; ++next) {
@@ -110,7 +110,7 @@ std::string read_text(Thread& thread, std::uint32_t site, Address start, std::si
   return text;
 }
 
-/// Prints at once, as someone who steps through the kernel expects.
+/// Implements printf. It prints immediately, as someone who steps through the kernel in a debugger expects.
 void print(std::uint32_t site, Address format_address, const std::uint64_t* arguments, std::uint32_t count) {
   guarded([&](Thread& thread) {
     std::vector<std::uint32_t> record(2);

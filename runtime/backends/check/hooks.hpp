@@ -3,7 +3,7 @@
 
 namespace weft::runtime::check {
 
-/// A hook of contract/programs/check.hpp, or else a function of the system's libraries; null if there is none.
+/// Returns a hook that contract/programs/check.hpp names, or else a function of the system's libraries, or null.
 void* find_import(const char* name);
 
 }  // namespace weft::runtime::check

@@ -22,7 +22,7 @@ struct Chunk {
 
 constinit std::mutex mutex;
 constinit std::atomic<Chunk*> chunks = nullptr;
-/// Linux sends the first for a closed page, and macOS the second.
+/// The signals for an access to a protected page: SIGSEGV on Linux, and SIGBUS on macOS.
 constexpr int signals[] = {SIGSEGV, SIGBUS};
 struct sigaction previous_actions[std::size(signals)];
 
@@ -89,7 +89,7 @@ void open_pages(Address start, std::size_t bytes) {
     fail(errc::out_of_memory, "the check device cannot map another buffer for one command: ", std::strerror(errno));
 }
 
-// Pages that stay open only hide a mistake.
+// A failure is ignored, since pages that stay accessible can only hide a bug.
 void close_pages(Address start, std::size_t bytes) noexcept { protect(start, bytes, PROT_NONE); }
 
 std::size_t page_bytes() { return sysconf(_SC_PAGESIZE); }

@@ -6,7 +6,7 @@ namespace weft::runtime::check {
 
 struct Knowledge::Node {
   std::uint64_t prefix;  ///< a leaf's key, or the bits above `bit` that all keys below share
-  std::uint64_t bit;     ///< that tells the two sides apart; 0 in a leaf
+  std::uint64_t bit;     ///< the bit that selects a side; 0 in a leaf
   std::uint32_t time;
   Tree sides[2];
 

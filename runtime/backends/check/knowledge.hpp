@@ -1,4 +1,4 @@
-// A vector clock: for each thread or team of threads, up to when its accesses are known to be in the past.
+// A vector clock: for each thread, subgroup, group or queue, the time up to which its accesses happen before now.
 #pragma once
 
 #include <cstdint>
@@ -6,18 +6,18 @@
 
 namespace weft::runtime::check {
 
-/// An immutable Patricia tree. Copies share their nodes, so a long chain of groups that each add to what the last
-/// one knew costs a logarithm for each link.
+/// A sparse vector clock, stored as an immutable Patricia tree. Copies share nodes, so in a long chain of groups that
+/// each extend the previous group's clock, each link costs logarithmic time.
 class Knowledge {
  public:
   Knowledge() = default;
-  /// Knows nothing if `time` is 0.
+  /// A clock with one entry, or an empty clock if `time` is 0.
   Knowledge(std::uint64_t key, std::uint32_t time);
 
   bool empty() const { return root_ == nullptr; }
-  /// 0 if nothing is known.
+  /// Returns a key's time, or 0 if the clock has no such entry.
   std::uint32_t time_of(std::uint64_t key) const;
-  /// Keeps the later time for each key.
+  /// Joins two clocks, keeping the later time for each key.
   Knowledge& operator|=(const Knowledge& other);
 
  private:

@@ -9,9 +9,10 @@
 namespace weft::runtime::check {
 namespace {
 
-/// For the hooks, the C library, a debugger's calls, the guard and the colour.
+/// Extra stack for the hooks, the C library, a debugger's calls, the guard pages and the cache colouring.
 constexpr std::size_t stack_slack_bytes = 512 << 10;
-/// Groups that poll stay, and let others start. Each of their threads holds two of the system's memory mappings.
+/// Limits on the groups that stay resident, and let others start, while they poll. Each thread needs two memory
+/// mappings.
 constexpr std::size_t most_resident_threads = 8192, most_resident_groups = 256;
 constexpr std::uint64_t constant_slack = 15;
 
@@ -141,7 +142,7 @@ std::unique_ptr<Stack> Launch::take_stack() {
   auto& spares = machine_.spare_stacks;
   while (!spares.empty() && spares.back()->stack_bytes() < needed) spares.pop_back();
   if (spares.empty()) {
-    spares.reserve(std::bit_ceil(++machine_.stacks_made));  // So that giving it back cannot fail.
+    spares.reserve(std::bit_ceil(++machine_.stacks_made));  // So that `recycle` cannot fail.
     return std::make_unique<Stack>(std::bit_ceil(needed), machine_.stacks_made);
   }
   std::unique_ptr<Stack> stack = std::move(spares.back());

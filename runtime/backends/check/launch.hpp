@@ -1,4 +1,4 @@
-// Runs one grid, on one core, until it ends or something is found.
+// Runs one grid on one core, until it ends or a bug is found.
 #pragma once
 
 #include "runtime/backends/check/buffers.hpp"
@@ -12,18 +12,18 @@
 
 namespace weft::runtime::check {
 
-/// What all launches on a device share.
+/// The state that all launches on a check device share.
 struct Machine {
-  /// Keeps a submitted launch's place in the order of commands, under its number, until it runs.
+  /// Stores a submitted launch's `Command` under the launch's number, until it runs.
   void add_launch(std::uint32_t number, Command command);
   Command take_launch(std::uint32_t number);
 
   Settings settings;
   Buffers buffers;
   QueueOrder order;
-  std::mutex submitting;  ///< for `submitted`
+  std::mutex submitting;  ///< guards `submitted`
   std::map<std::uint32_t, Command> submitted;
-  std::mutex running;  ///< held by a launch, for what follows
+  std::mutex running;  ///< held by the running launch; guards the stacks below
   std::vector<std::unique_ptr<Stack>> spare_stacks;
   std::size_t stacks_made = 0;
 };
@@ -40,20 +40,20 @@ class Launch {
 
   std::optional<Failure> run();
 
-  /// A read of unwritten memory may only have come too early. So the other threads go on, and if one of them
-  /// then writes there, the race is reported in its place.
+  /// Records a finding. A read of unwritten memory may really be a race, so the other threads continue. If one of them
+  /// then writes there, the race is reported instead.
   void note(Finding finding, const Thread& thread);
-  /// For what is not the kernel's fault.
+  /// Stops the launch for an error that is not the kernel's fault.
   void abort(SavedError problem) { problem_ = std::move(problem); }
   bool has_finding() const { return failure_ || problem_; }
   bool must_stop() const { return problem_ || (failure_ && failure_->finding.kind != Finding::Kind::unwritten); }
 
   bool has_unstarted_groups() const { return started_ < group_count_; }
 
-  /// The argument block, constant or buffer that reaches an address; null if none does.
+  /// Returns the argument block, constant or buffer that contains an address, or null if none does.
   const Object* object_at(Address address, std::uint32_t site, bool with_slack);
 
-  /// Where in the grid the group is that started as this number.
+  /// Returns the grid coordinates of the group with this starting number.
   std::array<std::uint32_t, 3> id_of(std::uint32_t number) const;
 
   template <class Iterator> void arrange(const Iterator& first, const Iterator& last) {
@@ -81,7 +81,7 @@ class Launch {
   };
 
   const Object* buffer_at(Address address, std::uint64_t slack);
-  /// Compares all that the launch has accessed with the commands of other queues.
+  /// Checks everything that the launch has accessed against the commands of other queues.
   void check_races_between_queues();
 
   Machine& machine_;
@@ -95,7 +95,7 @@ class Launch {
   const Address code_start_;
   Object constant_;
   std::map<Address, Buffer> buffers_;
-  std::vector<const Object*> last_buffers_;  ///< of each site
+  std::vector<const Object*> last_buffers_;  ///< for each site, the buffer that it last accessed
 
   std::optional<Failure> failure_;
   SavedError problem_;

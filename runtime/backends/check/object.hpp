@@ -1,4 +1,4 @@
-// A stretch of memory that a pointer may range over.
+// A memory object: the range that a pointer derived from it may access.
 #pragma once
 
 #include "runtime/backends/check/history.hpp"
@@ -13,16 +13,16 @@ struct Object {
   std::uint64_t bytes = 0;
   Kind kind = Kind::variable;
   const char* name = "";
-  // Only for memory that threads share.
+  // The shadow state, only for memory that threads share.
   std::uint8_t* written = nullptr;
   History* history = nullptr;
   bool is_hosts_too = false;  ///< the host may write it at any time
 
-  /// One past the end counts, and so does `slack` beyond that.
+  /// Returns whether an address is in the object, one past its end, or at most `slack` bytes beyond that.
   bool reaches(Address address, std::uint64_t slack = 0) const { return address - start <= bytes + slack; }
 };
 
-/// What atomic writes have published at each address, for those who acquire there.
+/// For each address, the vector clock that atomic writes have released there, for threads that acquire it.
 using Publications = std::unordered_map<Address, Knowledge>;
 
 }  // namespace weft::runtime::check

@@ -5,14 +5,14 @@
 namespace weft::runtime::check {
 namespace {
 
-/// How many of the two levels, the group's and the device's, an operation takes part in.
+/// Returns how many levels an operation synchronises at: 1 for the group's alone, or 2 for the device's too.
 std::size_t levels_of(const image::CheckSite& site) { return static_cast<scope>(site.scope) == scope::device ? 2 : 1; }
 
 Publications& publications_at(const Thread& thread, std::size_t level) {
   return level == 0 ? thread.group->published : thread.group->launch.published;
 }
 
-/// All that is ordered before the thread's next access.
+/// Returns the vector clock of everything that happens before the thread's next access.
 Knowledge past_of(const Thread& thread) {
   Group& group = *thread.group;
   Knowledge own(thread_key(group.number, thread.rank), ++group.time);
@@ -35,7 +35,7 @@ void announce(Thread& thread, const image::CheckSite& site, Address address, boo
   const Knowledge released = site.releases ? past_of(thread) : Knowledge();
   for (std::size_t level = 0; level < (in_buffer ? 2U : 1U); ++level) {
     Publications& published = publications_at(thread, level);
-    // An update passes on what earlier writers released, and a store does not.
+    // A read-modify-write continues the release sequence, and a plain store ends it.
     if (site.kind == image::CheckSite::Kind::atomic_write) published.erase(address);
     const Knowledge& news = site.releases ? released : thread.clocks.fenced[level];
     if (level < levels_of(site) && !news.empty()) published[address] |= news;

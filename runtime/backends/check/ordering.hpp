@@ -1,12 +1,13 @@
-// How atomics and fences order threads, as in C++: a release hands all that a thread knows to whoever acquires it.
+// How atomics and fences order threads, as in C++: a release passes a thread's vector clock to whoever acquires it.
 #pragma once
 
 #include "runtime/backends/check/thread.hpp"
 
 namespace weft::runtime::check {
 
-// The first comes before the access is compared with earlier ones, and the second after.
+/// Updates a thread's clocks for an atomic read. Must be called before the access is checked for races.
 void observe(Thread& thread, const image::CheckSite& site, Address address);
+/// Publishes a thread's clock for an atomic write. Must be called after the access is checked for races.
 void announce(Thread& thread, const image::CheckSite& site, Address address, bool in_buffer);
 
 void fence(Thread& thread, const image::CheckSite& site);

@@ -1,4 +1,4 @@
-// A kernel's unoptimised code, and the findings that the host has yet to hear of.
+// A kernel's unoptimised code, and the findings that the host has not yet read.
 #pragma once
 
 #include "runtime/backends/check/launch.hpp"

@@ -1,4 +1,4 @@
-// What orders the commands of different queues, other than events: the waits of the host.
+// Tracks how the host's waits order the commands of different queues.
 #pragma once
 
 #include "runtime/backends/check/command_history.hpp"
@@ -8,10 +8,10 @@
 
 namespace weft::runtime::check {
 
-/// A wait by any of the host's threads counts for all of them, since nothing shows how those are synchronised.
+/// A wait by any host thread counts for all of them, since the checker cannot see how host threads synchronise.
 class QueueOrder {
  public:
-  /// The commands that the host has seen finish, which whatever it submits now follows.
+  /// Returns the commands that the host has seen finish. They happen before anything that it submits now.
   Knowledge finished() {
     const std::lock_guard lock(mutex_);
     return finished_;
@@ -22,13 +22,14 @@ class QueueOrder {
     finished_ |= commands;
   }
 
-  /// A queue has waited for another device, which may have waited in turn for any command that was seen to finish.
+  /// Notes that a queue waited for another device, which may itself have waited for any command that was seen to
+  /// finish.
   void note_wait_for_other_device() {
     const std::lock_guard lock(mutex_);
     through_other_devices_ = finished_;
   }
 
-  /// Completes the past of a command that is about to run.
+  /// Completes the vector clock of a command that is about to run.
   void start(Command& command) {
     const std::lock_guard lock(mutex_);
     command.past |= through_other_devices_;

@@ -10,11 +10,12 @@ struct Settings {
   enum class Order : std::uint8_t { forward, reverse, random };
 
   std::uint32_t subgroup_size = 32;
-  Order order = Order::forward;  ///< in which groups start, and threads take their turns
+  Order order = Order::forward;  ///< the order in which groups start and threads are scheduled
   std::uint32_t seed = 1;
 };
 
-/// Takes "subgroup=8,order=random,seed=3", in any order and with any left out. Throws if it is malformed.
+/// Parses "subgroup=8,order=random,seed=3". Each setting is optional, and their order is free. Throws if one is
+/// malformed.
 Settings parse_settings(std::string_view text);
 
 }  // namespace weft::runtime::check

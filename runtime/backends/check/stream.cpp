@@ -12,10 +12,12 @@ namespace {
 using Way = backend::Rows::Way;
 using Task = std::function<void()>;
 
-/// The host cannot be caught in a buffer while a kernel has it open, so a launch lets a short kernel end first.
+/// How long a launch waits for its kernel to end. Host accesses to a buffer are not detected while a kernel has it
+/// open.
 constexpr std::chrono::milliseconds launch_patience(20);
 
-/// Lets a `cpu` stream run a function in its turn. The launch's argument is a `Task*`, which this then owns.
+/// Runs a function on a `cpu` stream, in order with its commands. The launch's argument is a `Task*`, which `run`
+/// deletes.
 class TaskRunner final : public cpu::Runnable {
  public:
   TaskRunner() : Runnable(leaked<Shape>()) {}
@@ -136,7 +138,7 @@ class Stream final : public backend::Stream {
     machine_.order.note_finished(submitted);
   }
 
-  /// Only the runtime asks, so the answer orders nothing of the program's.
+  /// Only the runtime calls this, so the answer does not order the program's commands.
   bool idle() override { return inner_->idle(); }
 
  private:
@@ -153,7 +155,7 @@ class Stream final : public backend::Stream {
     std::ignore = task.release();
   }
 
-  /// `work` gives its race, if it has one, and the next wait throws that.
+  /// Queues a copy or fill. `work` returns its race, if any, which the next wait throws.
   template <class Work> void transfer(const char* name, Work work) {
     const std::lock_guard lock(mutex_);
     auto run = [this, work = std::move(work), command = next_command(name, false)]() mutable {

@@ -5,7 +5,8 @@
 
 namespace weft::runtime::check {
 
-/// Runs its commands on `inner`, a `cpu` stream. Notes what each is ordered after, and which bytes a transfer writes.
+/// Creates a stream that runs its commands on `inner`, a `cpu` stream. It tracks their order, and the bytes that
+/// transfers write.
 std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, Machine& machine);
 
 }  // namespace weft::runtime::check

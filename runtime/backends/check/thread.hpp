@@ -1,4 +1,4 @@
-// One thread of a kernel, and what it has run into.
+// One thread of a kernel on the check device.
 #pragma once
 
 #include "contract/programs/check.hpp"
@@ -11,7 +11,7 @@ namespace weft::runtime::check {
 
 class Group;
 
-/// Thrown inside a hook, which then stops its thread.
+/// A bug in the kernel. It is thrown inside a hook, which then stops its thread.
 struct Finding {
   enum class Kind : std::uint8_t { race, unwritten, other };
 
@@ -26,7 +26,7 @@ struct Stack : Fiber {
   struct Call {
     std::uint32_t site;
     std::uint32_t blamed;     ///< the innermost site in the user's code so far
-    std::uint32_t variables;  ///< how many the callers have
+    std::uint32_t variables;  ///< the number of variables that the callers have
   };
 
   struct Variable {
@@ -39,17 +39,17 @@ struct Stack : Fiber {
   std::vector<Variable> variables;
 };
 
-/// What a thread has learnt through atomics. The arrays are for the scopes of the group and of the device.
+/// The vector clocks that a thread has gained through atomics. Each array is indexed by scope: group, then device.
 struct Clocks {
   Knowledge known;
-  std::array<Knowledge, 2> fenced;  ///< at its last releasing fence, for relaxed writes to pass on
-  std::array<Knowledge, 2> seen;    ///< by relaxed reads, for an acquiring fence to take
+  std::array<Knowledge, 2> fenced;  ///< as of the last release fence, for relaxed writes to publish
+  std::array<Knowledge, 2> seen;    ///< from relaxed reads, for an acquire fence to join
 };
 
 struct Thread : image::CheckThread {
   enum class State : std::uint8_t { ready, waiting, stranded, finished, failed };
 
-  /// What it brings to a collective.
+  /// The barrier or collective that a thread is waiting at, with its operands.
   struct Offer {
     std::uint32_t site;
     image::CheckCollective which;
@@ -59,20 +59,20 @@ struct Thread : image::CheckThread {
   Group* group = nullptr;
   std::uint32_t rank = 0;
   State state = State::ready;
-  std::unique_ptr<Stack> stack;  ///< only between its start and its end
-  Address hook_frame = 0;        ///< of its latest hook, behind which the kernel's frames start
+  std::unique_ptr<Stack> stack;  ///< null unless the thread has started and not ended
+  Address hook_frame = 0;        ///< the frame of its latest hook; older frames are the kernel's
   std::uint32_t polls = 0;
-  Address last_address = 0;   ///< in memory that threads share
-  std::uint32_t repeats = 0;  ///< of that address, in a row
+  Address last_address = 0;   ///< the last address accessed in memory that threads share
+  std::uint32_t repeats = 0;  ///< consecutive accesses to `last_address`
   Offer offer = {};
   std::uint64_t received = 0;
   Clocks clocks;
 };
 
-/// "a.cpp:12 (called from a.cpp:30)", for a site that the thread is at.
+/// Returns the source location and callers of the thread's current site, as in "a.cpp:12 (called from a.cpp:30)".
 std::string place_of(const Thread& thread, std::uint32_t site);
 
-/// "(3, 0, 0)", for an index that counts x fastest.
+/// Formats a linear index, in which x varies fastest, as coordinates such as "(3, 0, 0)".
 std::string coordinates(std::uint64_t index, const std::uint32_t (&sizes)[3]);
 
 }  // namespace weft::runtime::check

@@ -1,4 +1,4 @@
-// Copies and fills on the check device. Each marks the bytes that it writes, and gives its first race with another
+// Copies and fills on the check device. Each marks the bytes that it writes, and returns its first race with another
 // queue.
 #pragma once
 
@@ -8,7 +8,7 @@ namespace weft::runtime::check {
 
 std::optional<CommandHistory::Race> run_copy(Buffers& buffers, const Command& command, const backend::Rows& rows);
 
-/// The size of `pattern` divides `bytes`.
+/// Runs a fill. `bytes` must be a multiple of the size of `pattern`.
 std::optional<CommandHistory::Race> run_fill(Buffers& buffers, const Command& command, Address to, std::size_t bytes,
                                              std::span<const std::byte> pattern);
 

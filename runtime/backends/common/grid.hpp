@@ -1,4 +1,4 @@
-// Splits a grid into dispatches that every driver takes.
+// Splits a grid into dispatches that are within every driver's limits.
 #pragma once
 
 #include "runtime/core/message.hpp"
@@ -11,9 +11,9 @@ namespace weft::runtime {
 
 using Extent = std::array<std::uint32_t, 3>;
 
-/// The most groups that one dispatch has along each axis.
+/// Returns the maximum number of groups per dispatch along each axis.
 constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size, std::uint32_t address_bits) {
-  // HIP has these limits along y and z, and so has NVIDIA's OpenCL, where no query tells of them.
+  // HIP has these limits along y and z. So does NVIDIA's OpenCL, which has no query for them.
   constexpr Extent max_groups = {INT32_MAX, 65'535, 65'535};
   // Drivers count a dispatch's groups in 32 bits, and its threads in a size_t.
   std::uint32_t room = INT32_MAX / (address_bits < 64 ? group_size[0] * group_size[1] * group_size[2] : 1);
@@ -25,14 +25,14 @@ constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size,
   return extent;
 }
 
-/// A foreign kernel cannot be told where a piece of its grid starts.
+/// Throws if a grid needs several dispatches, since a foreign kernel cannot be told a dispatch's offset in the grid.
 inline void require_one_dispatch(const std::string& kernel, const Extent& groups, const Extent& most) {
   if (groups[0] > most[0] || groups[1] > most[1] || groups[2] > most[2])
     fail(errc::invalid_argument, "cannot launch foreign kernel ", kernel, ": the grid has ", groups,
          " groups, and its driver takes ", most);
 }
 
-/// Calls `dispatch(first_group, group_count)` for each piece. No axis has more than 2^31 - 1 groups.
+/// Calls `dispatch(first_group, group_count)` for each dispatch of a grid. No axis may have more than 2^31 - 1 groups.
 template <class Dispatch> void for_each_dispatch(const Extent& groups, const Extent& most, const Dispatch& dispatch) {
   for (std::uint32_t z = 0; z < groups[2]; z += most[2])
     for (std::uint32_t y = 0; y < groups[1]; y += most[1])

@@ -76,7 +76,7 @@ void SubmissionRing::stop() noexcept {
   wake_background_.notify_one();
   background_.join();
   lock.lock();
-  // After a failure, two streams' batches may still refer to each other's.
+  // After a failure, the batches of two streams may still hold references to each other.
   for (Batch& each : batches_) each = {};
   release_resources();
 }
@@ -119,12 +119,12 @@ void SubmissionRing::close_through(BatchNumber number) {
 
 void SubmissionRing::submit_closed() {
   failure_.throw_if_any();
-  submitted_more_.notify_all();  // They wake once the lock is free.
+  submitted_more_.notify_all();  // The waiters wake once the lock is released.
   try {
     for (; submitted_ < closed_ && !batch(submitted_ + 1).held_for; ++submitted_) submit(submitted_ + 1);
   } catch (...) {
     failure_ = SavedError::current();
-    // Whoever hears of the failure may free what the submitted batches use.
+    // The caller that sees the failure may free memory that the submitted batches use, so wait for them first.
     try {
       if (retired_ < submitted_) block(submitted_, nullptr);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
@@ -159,7 +159,7 @@ void SubmissionRing::retire_through(BatchNumber number) {
   if (device_needs_work()) close_through(open_number());
 }
 
-/// Waits for the fences that hold batches back, and closes batches as the policy says.
+/// The background thread. It waits for the fences of held batches, and closes batches as the policy says.
 void SubmissionRing::run_background() {
   Lock lock(mutex_);
   while (!stopping_) {

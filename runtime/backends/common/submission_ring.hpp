@@ -12,93 +12,114 @@
 
 namespace weft::runtime::backend {
 
-/// Batches count from 1.
+/// Identifies a batch of one ring. Numbers start at 1, and 0 means no batch.
 using BatchNumber = std::uint64_t;
 
-/// A batch is one command buffer. It is open, then closed, then submitted, and then retired.
+/// A fixed-size ring of batches, each of which is one command buffer. A batch goes through four states, in order: open
+/// (accepting commands), closed, submitted to the device, and retired (finished, with its resources released). At most
+/// one batch is open. A back end derives from this class and implements the driver hooks.
 ///
-/// A batch closes when the next command does not fit, when it is waited for, or as the `Policy` says. One that must
-/// wait for another stream is held on the host. On the device it could block the very stream that it waits for, and a
-/// watchdog would time it out.
+/// The open batch closes when the next command does not fit, when something waits for it, or as the `Policy` says. A
+/// batch that depends on a fence given to `hold_for` is held on the host until that fence is reached. Waiting on the
+/// device could block the very stream that it depends on, and the driver's watchdog would time it out.
 ///
-/// Fences keep the ring alive after its stream is gone. Its lock is held during a wait only after a failure.
+/// The public functions are thread-safe. The ring's lock is released during waits, except while the ring drains after a
+/// failed submission. Fences keep the ring alive after its stream is destroyed.
 class SubmissionRing : public Counted {
  public:
-  /// Keeps later commands from the device until the host sees a fence reached.
+  /// Holds later commands on the host until the fence is reached. The fence may belong to any back end.
   void hold_for(Ref<Fence> fence);
-  /// Waits until every fence given to `hold_for` has been reached.
+  /// Blocks until every fence given to `hold_for` has been reached, and its batch has been submitted.
   void wait_until_released();
 
-  /// Closes the open batch, and returns the last that has work.
+  /// Closes the open batch, if any. Returns the number of the last batch that has commands.
   BatchNumber flush();
-  /// Closes a batch if it is open.
+  /// Closes batch `number` if it is still open.
   void flush_through(BatchNumber number);
 
+  /// Returns whether batch `number` has been submitted to the device.
   bool is_submitted(BatchNumber number);
+  /// Returns whether batch `number` has finished. Does not block, and does not close the batch.
   bool is_finished(BatchNumber number);
+  /// Closes batch `number` if necessary, and blocks until it has finished.
   void wait_until_finished(BatchNumber number);
 
-  /// Returns several commands as one, or nothing if together they may be too long for a batch.
+  /// Estimates several commands as a single piece of work. Returns nothing if one of them has not been timed, or if
+  /// together they would not fit in one batch.
   std::optional<watchdog::Work> combine(std::span<const watchdog::Work> works);
 
-  /// Finishes what is left. The stream must call it, and add nothing afterwards.
+  /// Waits for all batches, stops the background thread and releases the driver's resources. The stream must call it
+  /// before it drops the ring, and must add no commands afterwards.
   void stop() noexcept;
 
  protected:
   using Lock = std::unique_lock<std::mutex>;
   using Clock = std::chrono::steady_clock;
 
-  /// When to close a batch that is neither full nor waited for. Exactly one of the two is not zero.
+  /// When to close a batch that is neither full nor waited for. Exactly one of the two fields must be non-zero.
   struct Policy {
-    /// After this long, or at once if it has one command and the device is idle.
+    /// Closes a batch after this long, or after its first command if the device is idle.
     Clock::duration max_open_time = {};
-    /// Whenever the device has fewer batches than this to work on.
+    /// Closes the open batch whenever fewer than this many closed batches are unfinished.
     BatchNumber batches_to_keep_busy = 0;
   };
 
+  /// `capacity` is the maximum number of batches that are not yet retired. When the ring is full, opening a batch
+  /// blocks.
   SubmissionRing(std::size_t capacity, Policy policy) : policy_(policy), batches_(capacity) {}
 
-  /// The derived class's constructor calls this last.
+  /// Starts the background thread, which calls the driver hooks. The derived class's constructor must call it last.
   void start(const char* thread_name);
 
-  // What a driver provides. All are called under the lock.
+  // The driver hooks, which the derived class implements. The ring calls each of them with its lock held.
 
   /// Throws if no more commands may be recorded.
   virtual void check_can_record() = 0;
-  /// Throws if a batch that has been retired did not do its work.
+  /// Throws if a retired batch failed to run.
   virtual void check_results() {}
+  /// Begins recording the command buffer of batch `number`.
   virtual void begin(BatchNumber number) = 0;
+  /// Ends the command buffer of batch `number` and submits it. Batches are submitted in order. If it throws, no later
+  /// batch is submitted, and the error is thrown again to later callers.
   virtual void submit(BatchNumber number) = 0;
-  /// The last batch up to which all have finished. It does not block.
+  /// Returns the highest batch number up to which all batches have finished. Does not block.
   virtual BatchNumber poll() = 0;
-  /// Blocks until `number` or an earlier batch has finished, and returns what `poll` would. It releases `lock`
-  /// meanwhile, unless that is null.
+  /// Blocks until the submitted batch `number`, or an earlier unretired one, has finished. Returns a batch number up to
+  /// which all have finished. Unless `lock` is null, it must be unlocked during the wait, and locked again before the
+  /// function returns or throws.
   virtual BatchNumber block(BatchNumber number, Lock* lock) = 0;
-  /// Lets go of a finished batch, and returns how long it ran if it was timed.
+  /// Releases the resources of a finished batch, and returns its run time if it was timed. Batches are retired in
+  /// order.
   virtual std::optional<watchdog::Seconds> retire(BatchNumber number) = 0;
-  /// Lets go of all that is left, once the ring has stopped.
+  /// Releases the remaining resources. Called once, after the background thread has stopped.
   virtual void release_resources() noexcept = 0;
-  /// Whether an open batch without work still has something that a dependency must not hold back.
+  /// Returns whether an open batch has a timestamp, which a dependency added later must not delay.
   virtual bool has_timestamp(BatchNumber /*number*/) { return false; }
-  /// Prepares an empty batch to be held.
+  /// Prepares an empty open batch to be held for a fence.
   virtual void prepare_to_hold(BatchNumber /*number*/) {}
 
-  // What a driver builds its own commands from. All but the first expect the lock.
+  // Building blocks for the derived class's own commands. All but `lock` require the lock to be held.
 
   Lock lock() { return Lock(mutex_); }
+  /// Returns the number of the open batch, or of the next batch to open if none is.
   BatchNumber open_number() const { return closed_ + 1; }
+  /// Returns the number of the last retired batch.
   BatchNumber retired() const { return retired_; }
+  /// Returns the number of the last submitted batch.
   BatchNumber submitted() const { return submitted_; }
+  /// Returns the number of the last batch that has a command or a dependency.
   BatchNumber last_work() const { return last_work_; }
   bool is_open() const { return is_open_; }
+  /// Returns the estimated work in a batch that is not yet retired.
   watchdog::Load& load_of(BatchNumber number) { return batch(number).load; }
 
-  /// Makes sure that a batch is open. Returns whether it is a new one, with nothing unfinished before it.
+  /// Opens a batch if none is open, which blocks while the ring is full. Returns true if the batch is new and all
+  /// earlier batches have finished.
   bool open(Lock& lock);
-  /// Opens a batch that has room for the work and that `admits` it, and adds the work to its load. Returns what `open`
-  /// does.
+  /// Opens a batch that has room for `work` and for which `admits(number)` is true, and adds the work to its load.
+  /// Returns true if the batch is new and all earlier batches have finished.
   template <class Admits> bool open_for_work(Lock& lock, const watchdog::Work& work, const Admits& admits) {
-    // Other threads may add to the batch, and teach the planner, while `open` waits for room.
+    // While `open` waits for room, other threads may add to the batch or update the estimates.
     for (;; close_through(open_number())) {
       const bool was_idle = open(lock);
       const watchdog::Work estimate = planner_.estimate(work);
@@ -108,13 +129,16 @@ class SubmissionRing : public Counted {
       return was_idle;
     }
   }
-  /// A dependency holds back the whole of a batch, so this opens an empty one.
+  /// Opens an empty batch for a dependency, which delays everything in its batch.
   void open_for_dependency(Lock& lock);
-  /// Notes that the open batch has gained a command, and closes it if the policy says so. Returns its number.
+  /// Notes that a command was recorded in the open batch, and closes the batch if the policy says so. `was_idle` is the
+  /// result of `open` or `open_for_work`. Returns the batch's number.
   BatchNumber count_command(bool was_idle);
+  /// Closes the open batch if its number is at most `number`, and submits every closed batch that is not held.
   void close_through(BatchNumber number);
-  /// Makes sure that the open batch will close in time.
+  /// Wakes the background thread, so that the open batch closes within `max_open_time`.
   void arm_timer();
+  /// Retires the batches that have finished. Does not wait for any other.
   void retire_finished();
 
  private:
@@ -141,7 +165,7 @@ class SubmissionRing : public Counted {
   BatchNumber last_work_ = 0, last_held_ = 0;
   bool is_open_ = false;
   Clock::time_point close_by_;
-  SavedError failure_;  ///< a batch could not be submitted, so nothing after it may run
+  SavedError failure_;  ///< why a batch could not be submitted; no later batch may run
 
   std::condition_variable submitted_more_, wake_background_;
   bool background_sleeps_ = false, stopping_ = false;

@@ -7,9 +7,9 @@
 namespace weft::runtime::watchdog {
 namespace {
 
-/// Of the slowest path that a copy may take.
+/// The bandwidth of the slowest path that a copy may take.
 constexpr double bytes_per_second = 1e9;
-/// A submission that ran this long shows that the times are out of date.
+/// A submission that runs this long shows that the estimates are out of date.
 constexpr Seconds overrun = 4 * budget;
 
 }  // namespace

@@ -10,27 +10,29 @@ namespace weft::runtime::watchdog {
 
 using Seconds = std::chrono::duration<double>;
 
-/// The work that a submission of several commands is planned to hold. Submitting takes a thousandth of this.
+/// The estimated run time that a submission of several commands may have. Submitting costs about a thousandth of this.
 inline constexpr Seconds budget{0.01};
-/// However short they were when they were timed, since a kernel's time may change with its data.
+/// The limit on commands per submission, however short they were when timed, since a kernel's time may depend on its
+/// data.
 inline constexpr std::size_t max_commands = 32;
 
-/// Launches of one kernel have the same signature if each number in their grids and arguments has as many bits.
+/// A hash of a launch. Launches of one kernel share a signature if each number in their grids and arguments has the
+/// same bit width.
 using Signature = std::uint64_t;
 
 Signature signature_of(const backend::Launch& launch);
 
-/// What is known of a command, or of a few, before they run.
+/// The estimated cost of one or more commands, before they run.
 struct Work {
   static Work of_transfer(std::size_t bytes);
   static Work of_launch(const backend::Launch& launch) { return {.untimed = signature_of(launch)}; }
 
   Seconds time = budget;
   std::size_t commands = 1;
-  Signature untimed = 0;  ///< if not 0, a launch whose time `Planner::estimate` may know
+  Signature untimed = 0;  ///< if not 0, the signature of a launch whose time is yet to be looked up
 };
 
-/// The commands of one submission.
+/// The total estimated cost of the commands in one submission.
 struct Load {
   bool has_room_for(const Work& work) const {
     if (commands == 0) return true;
@@ -40,14 +42,14 @@ struct Load {
 
   Seconds time{0};
   std::size_t commands = 0;
-  Signature untimed = 0;  ///< if not 0, the only command is that launch
+  Signature untimed = 0;  ///< if not 0, the signature of the only command, an untimed launch
 };
 
-/// Learns how long a stream's launches take. One that has not been timed fills a submission, and so is timed alone.
+/// Learns how long a stream's launches take. An untimed launch gets a submission to itself, and so can be timed.
 class Planner {
  public:
   Work estimate(const Work& work) const;
-  /// Takes how long a submission ran, or a part of it.
+  /// Updates the estimates from the measured time of a submission, or of a part of it.
   void learn(const Load& load, Seconds measured);
 
  private:
@@ -57,7 +59,7 @@ class Planner {
     bool is_trusted = false;
   };
 
-  /// A launch may take any place of its set, so that two of them seldom keep pushing each other out.
+  /// One set of the set-associative cache of times. With four ways, two launches seldom keep evicting each other.
   using Set = std::array<Timed, 4>;
   std::array<Set, 256> timed_ = {};
 };

@@ -26,7 +26,7 @@ void CommandRing::push(Command command) { slots_[pushed_++ % slot_count] = {std:
 
 void CommandRing::pop() {
   Slot& slot = slots_[popped_++ % slot_count];
-  slot.command = Copy{};  // Lets go of a fence.
+  slot.command = Copy{};  // Releases any fence.
   arena_begin_ = slot.arena_end;
 }
 

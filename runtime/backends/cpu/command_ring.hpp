@@ -30,7 +30,7 @@ struct Await {
 
 using Command = std::variant<Copy, Fill, backend::Rows, backend::Launch, Signal, Await>;
 
-/// Bytes that a command needs after its caller has returned.
+/// Bytes that a command still needs after the call that queued it has returned.
 struct Payload {
   const void* start = nullptr;
   std::size_t bytes = 0;
@@ -39,20 +39,20 @@ struct Payload {
 
 inline constexpr std::uint32_t max_argument_bytes = 32'000;
 
-/// First in, first out. Its owner does the locking.
+/// A FIFO of commands, with an arena for their payloads. Not thread-safe: its owner does the locking.
 class CommandRing {
  public:
   std::uint64_t pushed() const { return pushed_; }
   std::uint64_t popped() const { return popped_; }
   bool empty() const { return pushed_ == popped_; }
 
-  /// Always true of an empty ring.
+  /// Returns whether a command with this payload fits. Always true for an empty ring.
   bool has_room(const Payload& payload) const;
-  /// A copy that lasts until the command that is pushed next is popped.
+  /// Copies a payload into the arena. The copy lasts until the next command that is pushed has been popped.
   const std::byte* keep(const Payload& payload);
   void push(Command command);
 
-  /// Stays in place while others are pushed.
+  /// Returns the oldest command. The reference stays valid while other commands are pushed.
   const Command& front() const { return slots_[popped_ % slot_count].command; }
   void pop();
 
@@ -65,7 +65,7 @@ class CommandRing {
     std::uint64_t arena_end = 0;
   };
 
-  /// Where in the arena a payload would end, counting every byte that it has ever held.
+  /// Returns where a payload would end in the arena, as an offset that never wraps around.
   std::uint64_t end_of(const Payload& payload) const;
 
   std::vector<Slot> slots_ = std::vector<Slot>(slot_count);

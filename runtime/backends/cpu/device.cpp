@@ -35,7 +35,7 @@ class Device final : public backend::Device {
   std::unique_ptr<backend::Stream> create_stream() override { return make_stream(pool_); }
 
   Address allocate(std::size_t bytes) override {
-    // The system would promise more than it has, and kill the process when that was touched.
+    // The system would overcommit, and then kill the process when the memory was touched.
     const bool fits = allocated_bytes_.fetch_add(bytes) + bytes <= memory_bytes_;
     std::byte* const chunk = fits ? os::map_pages(bytes) : nullptr;
     if (chunk == nullptr) {
@@ -56,7 +56,7 @@ class Device final : public backend::Device {
   }
   void free_pinned(std::byte* start, std::size_t bytes) noexcept override { os::unmap_pages(start, bytes); }
 
-  // The extra byte keeps one past its end out of any other buffer.
+  // The extra byte keeps a pointer one past the end out of any other buffer.
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     const Address start = allocate(bytes + 1);
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};

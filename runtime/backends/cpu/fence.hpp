@@ -12,7 +12,7 @@ namespace weft::runtime::cpu {
 
 class Fence final : public backend::Fence {
  public:
-  /// `problem` is why an earlier command could not run, if one could not.
+  /// Signals the fence. `problem` is why an earlier command could not run, if any.
   void reach(SavedError problem) {
     const std::lock_guard lock(mutex_);
     time_ = std::chrono::steady_clock::now();

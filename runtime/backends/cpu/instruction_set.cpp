@@ -8,10 +8,10 @@
 namespace weft::runtime::cpu {
 namespace {
 
-/// Oldest first.
+/// Returns the instruction sets that this processor supports, oldest first.
 std::vector<InstructionSet> supported() {
 #if defined(__x86_64__)
-  __builtin_cpu_init();  // A static's constructor may come before the one that does this.
+  __builtin_cpu_init();  // A static constructor may get here before the one that normally does this.
   std::vector<InstructionSet> sets{{"x86-64", 100, false}};
   if (__builtin_cpu_supports("x86-64-v3")) sets.push_back({"x86-64-v3", 300, true});
   if (__builtin_cpu_supports("x86-64-v4")) sets.push_back({"x86-64-v4", 400, true});

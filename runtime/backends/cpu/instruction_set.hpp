@@ -1,4 +1,4 @@
-// Which of a kernel's versions this processor runs.
+// Chooses the instruction set, and so the variant of a kernel, for this processor.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +12,11 @@ struct InstructionSet {
   bool fma;
 };
 
-/// The newest that the processor has, or the one that WEFT_CPU_ISA names. Throws if it lacks that.
+/// Returns the newest instruction set that the processor supports, or the one that WEFT_CPU_ISA names. Throws if the
+/// processor lacks the named one.
 InstructionSet choose_instruction_set();
 
-/// Whether code with this name is for processors of this kind, at any version.
+/// Returns whether an instruction set belongs to this processor's architecture, at any level.
 bool is_own_architecture(std::string_view name);
 
 }  // namespace weft::runtime::cpu

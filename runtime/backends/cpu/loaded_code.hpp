@@ -6,7 +6,7 @@
 
 namespace weft::runtime::cpu {
 
-/// `find` gives the address of a function that the code imports, or null.
+/// Relocates code and makes it executable. `find` returns the address of an imported function, or null.
 os::Pages load_code(image::CpuProgram program, const std::string& kernel_name,
                     void* (*find)(const char*) = os::find_symbol);
 

@@ -35,14 +35,14 @@ std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::u
 
 class Program::Grid final : public Job {
  public:
-  // A group that polls the one before it would wait for that one's whole batch.
+  // Groups that poll run in batches of one. Otherwise a group that polls its predecessor would wait for a whole batch.
   Grid(const Program& program, const backend::Launch& launch, bool is_timed)
       : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : most_batch_threads / volume(launch.group_size)),
         program_(program),
         launch_(launch),
         is_timed_(is_timed) {}
 
-  /// Of all cores together, if it is timed.
+  /// Returns the CPU time summed over all cores, or 0 if the grid is not timed.
   Clock::duration work() const { return Clock::duration(work_); }
 
  private:

@@ -18,7 +18,7 @@ class Program final : public Runnable {
   image::CpuVectors vectors_;
   os::Pages code_;
   image::CpuEntry entry_ = nullptr;
-  std::atomic<std::uint64_t> brief_threads_ = 0;  ///< the most that earlier launches have shown to be brief
+  std::atomic<std::uint64_t> brief_threads_ = 0;  ///< the largest grid that earlier launches have shown to be short
 };
 
 }  // namespace weft::runtime::cpu

@@ -10,11 +10,11 @@
 namespace weft::runtime::cpu {
 namespace {
 
-/// A copy or fill that takes about as long as waking a thread.
+/// The size of a copy or fill that takes about as long as waking a thread.
 constexpr std::size_t brief_bytes = std::size_t{64} << 10;
-/// How much of a long one a core takes at once.
+/// The bytes of a large copy or fill that a core takes at a time.
 constexpr std::size_t batch_bytes = std::size_t{1} << 20;
-/// The longest that a brief launch lies untouched.
+/// How often the dispatcher checks for commands, and so the longest that a short launch waits to start.
 constexpr std::chrono::microseconds nap(200);
 
 std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
@@ -30,7 +30,7 @@ void run_part(const Fill& fill, std::size_t first, std::size_t end) {
   std::memcpy(fill.to + first, line.data(), end - first);
 }
 
-/// The part counts bytes, as if the rows had no gaps.
+/// Copies a range of a pitched copy. `first` and `end` count bytes as if the rows were contiguous.
 void run_part(const backend::Rows& rows, std::size_t first, std::size_t end) {
   for (std::size_t row = first / rows.bytes, offset = first % rows.bytes; first < end; ++row, offset = 0) {
     const std::size_t bytes = std::min(rows.bytes - offset, end - first);
@@ -56,12 +56,12 @@ template <class Transfer> class TransferJob final : public Job {
   const Transfer& transfer_;
 };
 
-/// One thread at a time runs the oldest command: the stream's dispatcher, or a thread that is waiting
-/// for the stream anyway.
+/// An in-order stream on the CPU. One thread at a time runs the oldest command: either the stream's dispatcher, or a
+/// thread that is waiting for the stream anyway.
 ///
-/// A launch never runs inside the call that submits it, since even one thread may run for hours. To
-/// spare brief ones the system call that wakes a thread, the dispatcher only naps while commands keep
-/// coming. So a brief launch and the wait for it involve no second thread.
+/// A launch never runs inside the call that submits it, since even a one-thread kernel may run for hours. While
+/// commands keep arriving, the dispatcher polls instead of sleeping, which spares short launches the system call that
+/// wakes it. A short launch followed by a wait therefore involves no second thread.
 class Stream final : public backend::Stream {
  public:
   explicit Stream(WorkerPool& pool) : pool_(pool) {}
@@ -157,7 +157,7 @@ class Stream final : public backend::Stream {
 
   void make_room(Lock& lock, const Payload& payload) {
     if (!dispatcher_.joinable()) dispatcher_ = os::start_thread("weft queue", [this] { dispatch(); });
-    // Clearing many at once saves a sleep for each later command.
+    // Freeing many slots at once saves a sleep for each later command.
     while (!ring_.has_room(payload)) run_until(lock, ring_.popped() + divide_up(ring_.pushed() - ring_.popped(), 8));
   }
 
@@ -166,7 +166,7 @@ class Stream final : public backend::Stream {
     if (!brief || dispatcher_asleep_) work_arrived_.notify_one();
   }
 
-  /// Returns when `count` commands have finished, running them itself if nobody else is.
+  /// Returns when `count` commands have finished. Runs them on this thread if no other thread is running them.
   void run_until(Lock& lock, std::uint64_t count) {
     while (ring_.popped() < count) {
       if (running_) {
@@ -213,7 +213,7 @@ class Stream final : public backend::Stream {
     }
   }
 
-  /// Gives why the command could not run, as for want of a thread or of memory.
+  /// Runs a command, and returns the error if it could not run, for example for lack of a thread or of memory.
   SavedError run(const Command& command) noexcept {
     try {
       if (const auto* const launch = std::get_if<backend::Launch>(&command)) {

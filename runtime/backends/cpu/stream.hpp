@@ -6,7 +6,7 @@
 
 namespace weft::runtime::cpu {
 
-/// A program whose launches such a stream can run.
+/// A program that a cpu stream can run.
 class Runnable : public backend::Program {
  public:
   explicit Runnable(const image::Kernel& kernel) : kernel_(kernel) {}
@@ -15,9 +15,9 @@ class Runnable : public backend::Program {
   void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& found) final { found.resident_groups = 1; }
   const image::Kernel& kernel() const { return kernel_; }
 
-  /// Whether a launch will probably be over before a sleeping thread could wake to help.
+  /// Returns whether a launch will probably finish before a sleeping thread could wake up to help.
   virtual bool is_brief(const backend::Launch& launch) const = 0;
-  /// Returns when every group has finished.
+  /// Runs the grid, and returns when every group has finished.
   virtual void run(const backend::Launch& launch, WorkerPool& pool) = 0;
 
  private:

@@ -8,12 +8,13 @@
 namespace weft::runtime::cpu {
 namespace {
 
-/// Waking a thread takes about this long, so the next job of a series should find it awake.
+/// How long an idle worker spins. Waking a thread takes about this long, so the next job of a series should find it
+/// awake.
 constexpr std::chrono::microseconds watch_time(100);
-/// How many of a core's batches would cover its part of what is left.
+/// A core's batch is at most its share of the remaining items divided by this.
 constexpr std::uint64_t batches_per_core = 4;
 
-/// Returns, with the lock, when `happened` or after a short while.
+/// Spins without the lock until `happened()` or for `spin_time`, and returns with the lock held.
 template <class Test> void watch(std::unique_lock<std::mutex>& lock, const Test& happened) {
   if (happened()) return;
   lock.unlock();
@@ -87,7 +88,7 @@ void WorkerPool::serve(std::uint32_t place) {
   }
 }
 
-/// Runs batches, without the lock, until none is left to start.
+/// Runs a job's batches, without the lock, until none is left to start.
 void WorkerPool::take_part(Job& job, std::uint32_t place, std::unique_lock<std::mutex>& lock) {
   std::unique_ptr<Workspace> workspace;
   if (!spare_workspaces_.empty()) {

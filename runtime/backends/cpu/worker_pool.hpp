@@ -13,11 +13,11 @@
 
 namespace weft::runtime::cpu {
 
-/// What one core needs to run groups.
+/// The scratch memory that one core needs to run groups.
 class Workspace {
  public:
   std::byte* shared_memory() const { return shared_memory_.get() + image::cpu_slack_bytes; }
-  /// What they held is lost.
+  /// Returns at least `bytes` of memory for threads' frames. Its previous contents are lost.
   std::byte* frames(std::size_t bytes);
 
  private:
@@ -26,12 +26,12 @@ class Workspace {
   os::Pages frames_{nullptr, {0}};
 };
 
-/// The items 0 to `count` - 1. Each core starts on a share of its own, whose neighbours it then has in its
-/// cache, and afterwards helps with the other shares.
+/// A parallel loop over the items 0 to `count` - 1. Each core starts on its own contiguous partition, for cache
+/// locality, and then steals work from the other partitions.
 class Job {
  public:
-  /// A core takes at most `most` items at once, and towards the end as few as `least`, so that all finish together.
-  /// If `most` is 1 all cores have one share, and an item may wait for an earlier one.
+  /// A core takes at most `max_batch` items at a time, and towards the end as few as `min_batch`, so that all cores
+  /// finish together. If `max_batch` is 1, all cores share one partition, and an item may wait for an earlier one.
   Job(std::uint64_t count, std::uint64_t least, std::uint64_t most) : count_(count), least_(least), most_(most) {}
   virtual ~Job() = default;
 
@@ -41,7 +41,8 @@ class Job {
   virtual void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) = 0;
 
   struct alignas(128) Share {
-    std::uint64_t next, end;  ///< `next` is atomic. Most jobs use few shares, so no constructor sets them all.
+    /// `next` is accessed atomically. Left uninitialised, since most jobs use few partitions.
+    std::uint64_t next, end;
   };
 
   void divide(std::uint64_t cores);
@@ -55,15 +56,15 @@ class Job {
   SavedError problem_;
 };
 
-/// Threads that start with the first job for them, sleep soon after the last, and never end. Never destroyed.
+/// Worker threads that start when a job first needs them, sleep soon after the last job, and never exit. Never
+/// destroyed.
 class WorkerPool {
  public:
   explicit WorkerPool(std::uint32_t cores) : cores_(cores) {}
 
   std::uint32_t cores() const { return cores_; }
 
-  /// Runs a job to its end: on the calling thread and, with `share`, on the workers too.
-  /// Several threads may call it at once.
+  /// Runs a job to completion on the calling thread and, if `in_parallel`, on the workers too. Thread-safe.
   void run(Job& job, bool share);
 
  private:
@@ -76,8 +77,8 @@ class WorkerPool {
   std::condition_variable job_left_;
   std::uint32_t workers_ = 0;
   std::vector<Job*> open_jobs_;
-  std::atomic<bool> has_open_jobs_ = false;  ///< for those who watch without the lock
-  /// Not thread-local: the destructor of a static queue runs jobs after those are gone.
+  std::atomic<bool> has_open_jobs_ = false;  ///< for threads that spin without the lock
+  /// Not thread-local, since a static queue's destructor runs jobs after thread-local objects are destroyed.
   std::vector<std::unique_ptr<Workspace>> spare_workspaces_;
 };
 

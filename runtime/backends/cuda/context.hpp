@@ -11,7 +11,8 @@ class Context : public cuda_style::Context<Driver> {
   Context(const Driver& driver, DeviceHandle device, int ordinal, backend::Device& owner, std::string name)
       : cuda_style::Context<Driver>(driver, nullptr, ordinal, owner, std::move(name)), device_(device) {}
 
-  /// Must precede any `call`. It takes time and memory, so listing devices does without.
+  /// Retains the primary context, and must precede any `call`. It costs time and memory, so listing devices does not do
+  /// it.
   void open();
 
  private:

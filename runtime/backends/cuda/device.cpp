@@ -13,10 +13,10 @@ namespace weft::runtime::cuda {
 namespace {
 
 constexpr std::uint32_t oldest_chip = 600;
-/// As `cuDriverGetVersion` gives it. This reads PTX 7.8, the oldest that Weft emits.
+/// The oldest supported driver, in the format of `cuDriverGetVersion`. It reads PTX 7.8, the oldest that Weft emits.
 constexpr int oldest_driver = 11'080;
 
-/// The first driver that reads the version in the PTX's header.
+/// Returns the oldest driver that can read the PTX version in the variant's header.
 int driver_needed_by(const image::Variant& variant) {
   constexpr std::string_view directive = "\n.version ";
   const std::size_t at = variant.code.find(directive);
@@ -24,7 +24,7 @@ int driver_needed_by(const image::Variant& variant) {
   int major = 0, minor = 0;
   char point = 0;
   std::istringstream(variant.code.substr(at + directive.size(), 8)) >> major >> point >> minor;
-  // PTX 7.0 came with CUDA 11.0, and CUDA 12.6 brought no new one.
+  // PTX 7.0 came with CUDA 11.0, and CUDA 12.6 added no PTX version.
   return (major + 4) * 1000 + (major == 8 && minor >= 6 ? minor + 1 : minor) * 10;
 }
 
@@ -111,7 +111,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
                   extents.data(), strides.data() + 1, box.data(), steps.data(), TensorInterleave::none,
                   static_cast<TensorSwizzle>(std::bit_width(tensor.swizzle_bytes / 32)), TensorPromotion::bytes_256,
                   TensorFill::zeros);
-    // Launches check that address, and tuning replaces it.
+    // The map must start with the data's address, since launches check that pointer and tuning replaces it.
     if (std::memcmp(map, static_cast<const void*>(&tensor.data), sizeof tensor.data) != 0)
       fail(errc::unsupported, "this driver's tensor maps have a layout that Weft does not know");
     return backend::done;

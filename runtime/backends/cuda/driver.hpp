@@ -183,15 +183,15 @@ struct Driver {
   static constexpr unsigned managed_for_all_streams = 1;
   static constexpr unsigned wait_for_at_least = 0;
 
-  /// Loads and starts the driver, or throws why it cannot.
+  /// Loads and initialises the driver. Throws with the reason if it cannot.
   static Driver open();
 
-  /// The driver's own words, and the error's name.
+  /// Returns the driver's description of an error, and the error's name.
   std::string explain(Result result) const;
   static errc code_of(Result result);
 
   Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
-  /// Holds the stream back until a word of page-locked memory has at least that value.
+  /// Makes the stream wait until a word of page-locked memory is at least `value`.
   Result wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const;
 
 #define WEFT_DECLARE(member, symbol, ...) \

@@ -6,7 +6,7 @@
 namespace weft::runtime::cuda {
 namespace {
 
-/// What a kernel may use without asking.
+/// The shared memory that a kernel may use without opting in to more.
 constexpr std::uint32_t default_shared_bytes = 48 << 10;
 
 }  // namespace
@@ -46,7 +46,7 @@ void Program::measure(std::uint32_t dynamic_shared_bytes, occupancy& found) {
 
 void Program::launch(const backend::Launch& launch, StreamHandle stream) {
   const std::uint32_t shared_bytes = allow_shared_memory(launch.context.dynamic_shared_bytes);
-  // The driver reads only as many as the entry declares.
+  // The driver reads only as many parameters as the entry point declares.
   void* parameters[] = {const_cast<void*>(launch.arguments), const_cast<image::LaunchContext*>(&launch.context)};
   std::vector<void*> foreign;
   if (launch.is_foreign) foreign = cuda_style::foreign_arguments(kernel_, launch);

@@ -26,7 +26,8 @@ class Program final : public backend::Program {
   ModuleHandle compile() const;
   void check_parameters() const;
   std::uint32_t attribute(FunctionAttribute which) const;
-  /// Gives all that a launch allocates, after asking for it if that is much.
+  /// Returns the total shared memory that a launch allocates, and raises the kernel's limit if that is over the
+  /// default.
   std::uint32_t allow_shared_memory(std::uint32_t dynamic_bytes);
 
   const Context& context_;

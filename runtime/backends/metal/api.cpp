@@ -9,7 +9,7 @@
 namespace weft::runtime::metal {
 namespace {
 
-/// It brings Foundation and the Objective-C runtime with it.
+/// Loading Metal's framework also loads Foundation and the Objective-C runtime.
 constexpr const char* apples_framework = "/System/Library/Frameworks/Metal.framework/Metal";
 
 #if defined(__APPLE__)
@@ -18,7 +18,7 @@ constexpr bool is_apple = true;
 constexpr bool is_apple = false;
 #endif
 
-/// On x86-64 a large result's address comes before the receiver, and another function must look for that.
+/// Returns the function that sends a message. On x86-64, a method that returns a large struct needs objc_msgSend_stret.
 template <class Result, class... Parameters> const char* sender_for(const Message<Result(Parameters...)>&) {
 #if defined(__x86_64__)
   if (std::is_same_v<Result, Size>) return "objc_msgSend_stret";

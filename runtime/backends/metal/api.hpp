@@ -46,7 +46,7 @@ inline constexpr long MTLGPUFamilyApple7 = 1007;
 inline constexpr long MTLGPUFamilyApple11 = 1011;
 inline constexpr long MTLGPUFamilyMetal3 = 5001;
 
-// Each is a receiver, our name, the selector, and its type. Results of `alloc`, `init` and `new` are owned.
+// Each entry is a receiver, Weft's name, the selector, and its type. Results of `alloc`, `init` and `new` are owned.
 #define WEFT_METAL_MESSAGES(X)                                                                                \
   X(NSObject, alloc, "alloc", Id())                                                                           \
   X(NSObject, init, "init", Id())                                                                             \
@@ -115,7 +115,7 @@ template <class Result, class... Parameters> struct Message<Result(Parameters...
 };
 
 struct Api {
-  /// Throws why Metal is absent.
+  /// Loads Metal. Throws with the reason if it is absent.
   Api();
 
 #define WEFT_DECLARE(receiver, member, selector, signature) Message<signature> member;
@@ -129,14 +129,14 @@ struct Api {
   void* (*objc_autoreleasePoolPush)() = nullptr;
   void (*objc_autoreleasePoolPop)(void*) = nullptr;
 
-  /// WEFT_METAL_FRAMEWORK has named another library than Apple's, so the devices are no hardware.
+  /// True if WEFT_METAL_FRAMEWORK names a replacement for Apple's framework, so that the devices are not hardware.
   bool is_replaced = false;
 };
 
-/// Loads the frameworks at its first call.
+/// Returns Metal's functions. The first call loads the frameworks.
 const Api& api();
 
-/// One reference to an object, or none.
+/// An owning reference to an Objective-C object. May be null.
 class Owned {
  public:
   Owned() = default;
@@ -163,7 +163,7 @@ class Owned {
   Id object_ = nullptr;
 };
 
-/// Frees the objects that Metal has made and not handed over. Any message may make some.
+/// Releases the objects that are autoreleased during its scope. Any message to Metal may create some.
 class AutoreleasePool {
  public:
   AutoreleasePool() = default;
@@ -175,10 +175,10 @@ class AutoreleasePool {
   void* token_ = api().objc_autoreleasePoolPush();
 };
 
-/// An autoreleased NSString. Throws if the text is not UTF-8.
+/// Returns an autoreleased NSString. Throws if the text is not UTF-8.
 Id to_ns_string(const std::string& text);
 std::string from_ns_string(Id string);
-/// Takes an NSError, or null.
+/// Returns the description of an NSError, which may be null.
 std::string explain(Id error);
 
 }  // namespace weft::runtime::metal

@@ -18,15 +18,15 @@ struct Place {
   Place operator+(std::size_t bytes) const { return {buffer, offset + bytes}; }
 };
 
-/// A shared handle. Metal tracks its hazards, which orders the encoders of one queue.
+/// A shared handle to an MTLBuffer. Metal's hazard tracking on it orders the encoders of one queue.
 class Buffer {
  public:
   Buffer() = default;
 
-  /// Empty if memory is exhausted.
+  /// Returns an empty buffer if memory is exhausted.
   static Buffer try_create(const Gpu& gpu, std::size_t bytes, Storage storage);
   static Buffer create(const Gpu& gpu, std::size_t bytes, Storage storage);
-  /// For what the host writes seldom and kernels read often.
+  /// Creates a buffer that the host seldom writes and kernels often read.
   static Buffer for_constants(const Gpu& gpu, std::size_t bytes) {
     return create(gpu, bytes, gpu.is_unified ? Storage::shared : Storage::managed);
   }
@@ -35,10 +35,10 @@ class Buffer {
   Id get() const { return object_.get(); }
   Place at(std::size_t offset) const { return {get(), offset}; }
   std::size_t size() const { return size_; }
-  /// Null for private storage.
+  /// Returns the buffer's contents, or null for private storage.
   std::byte* host_bytes() const { return host_bytes_; }
 
-  /// For command buffers that are committed later. The storage is not private.
+  /// Writes elements for command buffers that are committed later. The storage must not be private.
   template <class T> void write(std::size_t first, std::span<const T> elements) const {
     write_bytes(first * sizeof(T), std::as_bytes(elements));
   }

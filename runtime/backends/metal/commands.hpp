@@ -5,7 +5,8 @@
 
 namespace weft::runtime::metal {
 
-/// Neighbouring dispatches share a serial encoder, which orders them and costs less than one each.
+/// Encodes one command buffer. Consecutive dispatches share a serial encoder, which orders them and is cheaper than one
+/// each.
 class Commands {
  public:
   Commands() = default;
@@ -17,15 +18,16 @@ class Commands {
   void set_buffer(Place place, UInt index) { api().set_buffer(compute_encoder(), place.buffer, place.offset, index); }
   void set_group_memory(UInt index, UInt bytes);
 
-  /// Whether `make_resident` may be given these. A command buffer keeps one set alive.
+  /// Returns whether `make_resident` may be given these chunks. A command buffer keeps only one set of chunks alive.
   bool admits(const std::shared_ptr<const Chunks>& chunks) const {
     return !residents_ || !chunks || residents_ == chunks;
   }
-  /// For the next dispatch, which may read and write any of them.
+  /// Makes the chunks resident for the next dispatch, which may read and write any of them.
   void make_resident(const std::shared_ptr<const Chunks>& chunks);
 
-  /// The offsets and sizes of these two are multiples of 4.
+  /// Encodes a copy. The offsets and the size must be multiples of 4.
   void blit_copy(Place to, Place from, std::size_t bytes);
+  /// Encodes a fill. The offset and the size must be multiples of 4.
   void blit_fill(Place to, std::size_t bytes, std::uint8_t value);
 
   void end_encoding();
@@ -36,7 +38,7 @@ class Commands {
   Owned buffer_, compute_;
   std::shared_ptr<const Chunks> residents_;
   bool encoder_has_residents_ = false;
-  std::array<UInt, 2> group_memory_ = {};  ///< as the encoder has it
+  std::array<UInt, 2> group_memory_ = {};  ///< the lengths that are set on the current encoder
 };
 
 }  // namespace weft::runtime::metal

@@ -7,7 +7,7 @@
 namespace weft::runtime::metal {
 namespace {
 
-/// setBytes is for less.
+/// setBytes takes fewer bytes than this.
 constexpr std::uint32_t too_many_bytes = 4096;
 
 Owned find_function(const Gpu& gpu, const image::Kernel& kernel, const image::Variant& variant) {

@@ -1,4 +1,4 @@
-// A kernel in someone else's MSL or .metallib file. Each parameter is the buffer of its index.
+// A kernel in a user's MSL source or .metallib file. Each parameter is bound to the buffer index of its position.
 #pragma once
 
 #include "runtime/backends/metal/commands.hpp"

@@ -7,7 +7,7 @@
 namespace weft::runtime::metal {
 namespace {
 
-/// 7 for the M1, and 0 for a GPU of AMD or Intel.
+/// Returns the Apple GPU family: 7 for the M1, and 0 for an AMD or Intel GPU.
 long apple_generation(Id device) {
   for (long family = MTLGPUFamilyApple11; family >= MTLGPUFamilyApple7; --family)
     if (api().supports_family(device, family)) return family - MTLGPUFamilyApple7 + 7;
@@ -18,24 +18,24 @@ bool is_macos_at_least(long major) {
   return api().system_is_at_least(api().process_info(api().objc_getClass("NSProcessInfo")), {major, 0, 0});
 }
 
-/// Of the shading language. What Weft uses of 3.2 is for Apple's own GPUs only.
+/// Returns the shading language version. The parts of 3.2 that Weft uses exist only on Apple's own GPUs.
 std::uint32_t language_version(bool is_apple) {
   if (is_apple && is_macos_at_least(15)) return 320;
   return is_macos_at_least(14) ? 310 : 300;
 }
 
-/// A virtual Mac's GPU claims the family Apple 5 and no Metal 3, though it passes its work to Apple silicon.
+/// Detects a virtual Mac's GPU, which reports the family Apple 5 and no Metal 3, though it runs on Apple silicon.
 bool is_virtual(Id device, const std::string& model) {
   return model.find("Paravirtual") != std::string::npos && api().supports_family(device, MTLGPUFamilyApple5);
 }
 
-/// A virtual GPU may recommend no size at all.
+/// Returns the usable memory. A virtual GPU may report no recommended working set size.
 std::uint64_t memory_bytes(Id device) {
   const std::uint64_t recommended = api().working_set_size(device);
   return recommended != 0 ? recommended : api().max_buffer_length(device);
 }
 
-/// Metal does not tell.
+/// Estimates the GPU's core count from its name, since Metal has no query for it.
 std::uint32_t estimated_cores(const std::string& model, bool is_unified) {
   if (model.ends_with("Ultra")) return 64;
   if (model.ends_with("Max") || !is_unified) return 32;

@@ -6,7 +6,7 @@ namespace weft::runtime::metal {
 
 Library Library::compile(const Gpu& gpu, const std::string& source, UInt language_version, const std::string& subject) {
   const Owned options = Owned::instance_of("MTLCompileOptions");
-  // This is both the safe math mode and the precise functions, on every macOS.
+  // This selects both the safe math mode and the precise functions, on every version of macOS.
   api().set_fast_math(options.get(), false);
   api().set_language_version(options.get(), language_version);
   Id problem = nullptr;

@@ -7,13 +7,13 @@ namespace weft::runtime::metal {
 
 class Library {
  public:
-  /// In safe mode. An error names `subject`, and holds the compiler's log.
+  /// Compiles source without fast math. An error names `subject`, and includes the compiler's log.
   static Library compile(const Gpu& gpu, const std::string& source, UInt language_version, const std::string& subject);
   static Library load(const Gpu& gpu, const std::string& path);
 
-  /// Empty if the library has none of that name.
+  /// Returns the function with this name, or null if the library has none.
   Owned function(const std::string& name) const;
-  /// With a value for the `uint` function constant of this index.
+  /// Returns a function with its `uint` function constant at `index` set to `value`.
   Owned specialised_function(const std::string& name, UInt index, std::uint32_t value) const;
 
  private:

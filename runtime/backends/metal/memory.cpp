@@ -10,7 +10,8 @@ constexpr std::size_t range_count = std::size_t{1} << image::metal_range_index_b
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 /// OpenCL's ranges start where Metal's end.
 constexpr Address first_address = image::first_virtual_address - Memory::max_devices * range_count * range_bytes;
-/// A host address that strays into a kernel has one of these indices, and must not reach a chunk.
+/// The range indices that are never allocated. A stray host address in a kernel has one of them, and so cannot hit a
+/// chunk.
 constexpr std::size_t unused_indices = 256;
 /// The strictest alignment of a binding's offset.
 constexpr std::size_t placeholder_bytes = 256;
@@ -46,7 +47,7 @@ Address Memory::allocate(std::size_t bytes, bool is_shared) {
       Buffer::try_create(gpu_, bytes, gpu_.is_unified || is_shared ? Storage::shared : Storage::gpu_only);
   if (!buffer) return 0;
 
-  // Goes round all the ranges before it repeats one, so that a stale address is rarely another buffer's.
+  // Cycles through all ranges before it reuses one, so that a stale address rarely belongs to another buffer.
   std::size_t index = 0;
   do {
     index = unused_indices + next_index_++ % (range_count - unused_indices);

@@ -1,7 +1,7 @@
-// A device's chunks, and the addresses that stand for them.
+// A device's chunks, and their virtual addresses.
 //
-// A GPU's own addresses may also be those of host objects, so each chunk gets a virtual range instead.
-// A kernel that meets an address without a binding looks its range up in a table.
+// A GPU's own addresses may coincide with those of host objects, so each chunk gets a virtual range instead. A kernel
+// that dereferences an address with no binding looks its range up in a table.
 #pragma once
 
 #include "runtime/backends/metal/buffer.hpp"
@@ -10,9 +10,9 @@
 
 namespace weft::runtime::metal {
 
-/// The chunks at one moment. Holding it keeps them alive, which making them resident does not.
+/// A snapshot of a device's chunks. Holding it keeps them alive, which making them resident does not.
 struct Chunks {
-  /// Null if the address is in none.
+  /// Returns the chunk that contains an address, or null if there is none.
   const Buffer* find(Address address) const;
   Place place_of(Address address) const;
 
@@ -26,19 +26,20 @@ class Memory {
 
   Memory(const Gpu& gpu, std::size_t ordinal);
 
-  /// The host can use a chunk that `is_shared`.
+  /// Allocates a chunk, which the host can access if `is_shared`. Returns 0 if memory is exhausted.
   Address allocate(std::size_t bytes, bool is_shared = false);
   void free(Address chunk) noexcept;
   std::shared_ptr<const Chunks> chunks();
 
   std::byte* allocate_pinned(std::size_t bytes);
   void free_pinned(std::byte* start) noexcept;
-  /// With a null buffer for other memory.
+  /// Returns the buffer and offset of pinned host memory. The buffer is null for any other memory.
   Place pinned_place_of(const void* pointer);
 
-  /// Each range's `gpuAddress`.
+  /// Returns the buffer that holds each virtual range's `gpuAddress`.
   Id range_table() const { return range_table_.get(); }
-  /// What to bind at an index that a kernel declares and will not use. No two are alike, and none is ever read.
+  /// Returns a dummy binding for an index that a kernel declares and will not use. Each index has its own, and none is
+  /// read.
   Place placeholder(std::size_t index) const;
 
  private:

@@ -11,7 +11,7 @@ namespace {
 
 using image::MetalProgram;
 
-/// setBytes is for less than 4 KB.
+/// setBytes takes less than 4 KB.
 constexpr std::size_t max_inline_bytes = 4096 - 8;
 /// Metal counts a dispatch's threads in this many bits.
 constexpr std::uint32_t grid_bits = 32;
@@ -69,7 +69,7 @@ Pipeline Program::create_pipeline(UInt group_threads) const {
   return pipeline;
 }
 
-// Metal may skip a dispatch that passes either limit, and report nothing.
+// Metal may silently skip a dispatch that exceeds the limit on threadgroup memory or on threads.
 const Pipeline& Program::pipeline_for(const backend::Launch& launch) {
   const auto [dynamic, arrays] = group_memory_lengths(launch);
   if (const UInt total = static_group_memory_ + dynamic + arrays; total > gpu_.description.limits.max_shared_bytes)

@@ -15,12 +15,12 @@ class Program final : public backend::Program {
   Program(const Gpu& gpu, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant,
           const std::optional<Library>& precompiled);
 
-  /// A group that is too large for the first pipeline gets a second one.
+  /// Returns the device's limit, since a group that is too large for the first pipeline gets a second pipeline.
   std::uint32_t max_group_threads() const override { return gpu_.description.limits.max_group_threads; }
 
-  /// May compile, and throws if the launch cannot run.
+  /// Returns the launch's pipeline, compiling it if necessary. Throws if the launch cannot run.
   const Pipeline& pipeline_for(const backend::Launch& launch);
-  /// The arguments, if they are too many bytes to be put in the command buffer.
+  /// Returns the arguments if they are too large to go in the command buffer, and otherwise an empty span.
   std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
   bool reaches_any_chunk() const { return takes(Kind::ranges); }
 
@@ -32,7 +32,7 @@ class Program final : public backend::Program {
 
   bool takes(Kind kind) const;
   Pipeline create_pipeline(UInt group_threads) const;
-  /// Of the dynamic shared memory and of the subgroups' arrays; 0 if the kernel has none.
+  /// Returns the threadgroup memory lengths for the dynamic shared memory and for the subgroups' arrays; 0 if unused.
   std::array<UInt, 2> group_memory_lengths(const backend::Launch& launch) const;
   Place chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const;
 

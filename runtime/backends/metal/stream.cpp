@@ -73,7 +73,8 @@ class Stream final : public backend::Stream {
       append_copy(place_of(to), pinned, bytes);
       return;
     }
-    // Downloads of ours to ordinary memory are over when they return, so only foreign work may still write the range.
+    // This stream's downloads to pageable memory are synchronous, so only another back end can still be writing the
+    // range.
     submitter_->wait_until_released();
     for (std::size_t done = 0; done < bytes; done += piece_bytes)
       write(to + done, {static_cast<const std::byte*>(from) + done, std::min(piece_bytes, bytes - done)});
@@ -93,7 +94,8 @@ class Stream final : public backend::Stream {
 
   void copy(Address to, Address from, std::size_t bytes) override { append_copy(place_of(to), place_of(from), bytes); }
 
-  // Even where the host could reach the chunk: Metal does not let it write while the GPU writes other parts.
+  // Stages even if the host could access the chunk: Metal does not let the host write a buffer while the GPU writes
+  // other parts.
   void write(Address to, std::span<const std::byte> from) override {
     stage(from, [&](Place staged) { return append_copy(place_of(to), staged, from.size()); });
   }
@@ -139,7 +141,7 @@ class Stream final : public backend::Stream {
                               [&](Commands& commands) { transfers_.copy(commands, to, from, bytes); });
   }
 
-  /// Makes the piece after the current one current, once the GPU has finished with it.
+  /// Advances to the next staging piece, once the GPU has finished with it.
   Piece& next_piece() {
     Piece& piece = pieces_[(current_ + 1) % staging_pieces];
     submitter_->wait_until_finished(piece.last_use);
@@ -148,7 +150,7 @@ class Stream final : public backend::Stream {
     return piece;
   }
 
-  /// Copies at most a piece to where the GPU can read it, for the command that `append` adds.
+  /// Copies at most `piece_bytes` to staging memory, and calls `append` to add the command that reads them.
   template <class Append> void stage(std::span<const std::byte> bytes, const Append& append) {
     const std::lock_guard lock(staging_mutex_);
     if (bytes.size() > piece_bytes - used_) {

@@ -7,7 +7,7 @@
 namespace weft::runtime::metal {
 namespace {
 
-/// One that runs, and one that is ready to.
+/// One batch that is running, and one that is ready to run.
 constexpr BatchNumber batches_to_keep_busy = 2;
 
 }  // namespace
@@ -27,7 +27,7 @@ Submitter::Submitter(backend::Device& owner, const Gpu& gpu, const Memory& memor
 Ref<Timestamp> Submitter::mark() {
   Lock held = lock();
   retire_finished();
-  // The end of work that is over would be too early a time.
+  // If all work has finished, its end time would be too early, so a new batch is needed.
   if (is_open() || retired() + 1 == open_number()) {
     open(held);
     if (load_of(open_number()).commands == 0) encode_placeholder(open_number());
@@ -42,7 +42,7 @@ Ref<Timestamp> Submitter::mark() {
   return end;
 }
 
-/// A command buffer without work may never reach the GPU, and then has no times.
+/// Encodes a trivial fill, since a command buffer without work may never reach the GPU, and then has no times.
 void Submitter::encode_placeholder(BatchNumber number) {
   const AutoreleasePool pool;
   batch(number).commands.blit_fill(memory_.placeholder(0), 4, 0);
@@ -72,7 +72,7 @@ BatchNumber Submitter::poll() {
   return finished;
 }
 
-/// Command buffers may finish out of order, so this waits for the oldest.
+/// Waits for the oldest batch instead of the given one, since command buffers may finish out of order.
 BatchNumber Submitter::block(BatchNumber /*number*/, Lock* lock) {
   const AutoreleasePool pool;
   const Owned oldest = Owned::retain(batch(retired() + 1).commands.get());
@@ -86,7 +86,7 @@ std::optional<watchdog::Seconds> Submitter::retire(BatchNumber number) {
   const AutoreleasePool pool;
   const Batch done = std::exchange(batch(number), {});
   Id commands = done.commands.get();
-  api().wait_until_completed(commands);  // The time may come a moment after the status.
+  api().wait_until_completed(commands);  // The times may be set a moment after the status.
   if (api().status(commands) == MTLCommandBufferStatusError) {
     try {
       owner_.lose(concat(gpu_.description.model, " failed to run a command buffer: ", explain(api().error(commands))));

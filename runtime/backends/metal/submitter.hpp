@@ -8,7 +8,7 @@ namespace weft::runtime::metal {
 
 using backend::BatchNumber;
 
-/// When a batch ended on the GPU, which is there once the batch has been waited for.
+/// The time at which a batch ended on the GPU. `seconds` is valid once the batch has been retired.
 struct Timestamp : Counted {
   BatchNumber batch = 0;
   double seconds = 0;
@@ -18,7 +18,8 @@ class Submitter final : public backend::SubmissionRing {
  public:
   Submitter(backend::Device& owner, const Gpu& gpu, const Memory& memory);
 
-  /// Calls `encode` with the open batch, under the lock. `residents` are those that it will make resident, if any.
+  /// Calls `encode`, under the lock, with a batch that has room for the work. `residents` are the chunks that it will
+  /// make resident, if any. Returns the batch's number.
   template <class Encode>
   BatchNumber append(const watchdog::Work& work, const Encode& encode,
                      const std::shared_ptr<const Chunks>& residents = {}) {
@@ -30,7 +31,7 @@ class Submitter final : public backend::SubmissionRing {
     return count_command(was_idle);
   }
 
-  /// The point after all commands so far.
+  /// Returns a timestamp for the end of all commands so far.
   Ref<Timestamp> mark();
 
  private:

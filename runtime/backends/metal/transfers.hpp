@@ -1,4 +1,4 @@
-// Copies and fills of any alignment. On macOS a blit takes only whole words, and fills with only one byte.
+// Copies and fills of any alignment. On macOS a blit takes only whole words, and fills only with a single byte value.
 #pragma once
 
 #include "runtime/backends/metal/commands.hpp"
@@ -11,7 +11,7 @@ class Transfers {
   explicit Transfers(const Gpu& gpu);
 
   void copy(Commands& commands, Place to, Place from, std::size_t bytes) const;
-  /// Each byte gets the byte of `word` that it would get if its whole aligned word were filled.
+  /// Fills a range with a 4-byte pattern that is aligned to the buffer, not to the start of the range.
   void fill(Commands& commands, Place to, std::size_t bytes, std::uint32_t word) const;
 
  private:

@@ -67,7 +67,7 @@ template <class Handle> struct Release {
 template <class Handle> using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<Handle>>;
 
 struct Api {
-  /// Opens the loader, or throws why it cannot.
+  /// Opens the OpenCL loader. Throws with the reason if it cannot.
   static Api open();
 
   Owned<cl_context> own(cl_context handle) const { return {handle, {clReleaseContext}}; }
@@ -82,13 +82,13 @@ struct Api {
 #undef WEFT_DECLARE
 };
 
-/// The name of an error.
+/// Returns the name of an error code.
 std::string explain(cl_int result);
 
-/// Whether a query has given its answer. Throws if the driver had too little memory to say.
+/// Returns whether a query succeeded. Throws if the driver ran out of memory.
 bool is_answered(cl_int result);
 
-/// The text that one of the `clGet...Info` functions gives; empty if it has none.
+/// Returns the string from one of the `clGet...Info` functions. Empty if the query fails.
 template <class Function, class... Arguments> std::string query_text(Function get_info, Arguments... arguments) {
   std::size_t size = 0;
   if (!is_answered(get_info(arguments..., 0, nullptr, &size))) return {};

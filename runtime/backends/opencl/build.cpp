@@ -12,7 +12,7 @@ cl_int build(const Context& context, cl_program program, const std::string& opti
   return context.api().clBuildProgram(program, 1, &context.properties().device, options.c_str(), nullptr, nullptr);
 }
 
-/// Null if the driver rejects the binary.
+/// Builds a kernel from a cached binary. Returns null if the driver rejects the binary.
 Owned<cl_kernel> kernel_from_binary(const Context& context, std::string_view binary, const std::string& options) {
   const Api& api = context.api();
   const std::size_t size = binary.size();
@@ -23,7 +23,7 @@ Owned<cl_kernel> kernel_from_binary(const Context& context, std::string_view bin
   return api.own(api.clCreateKernel(program.get(), image::entry_symbol, nullptr));
 }
 
-/// Empty if the driver gives none.
+/// Returns a program's binary. Empty if the driver provides none.
 std::string binary_of(const Api& api, cl_program program) {
   std::size_t size = 0;
   if (api.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS) return {};

@@ -5,17 +5,17 @@
 
 namespace weft::runtime::opencl {
 
-/// What contract/programs/opencl.hpp promises a source.
+/// Returns the build options, with the macros that contract/programs/opencl.hpp promises to generated source.
 std::string build_options(const Properties& properties, std::uint32_t subgroup_size);
 
-/// The source's `image::entry_symbol`. An error has `name` and the driver's log.
+/// Builds the source and returns its `image::entry_symbol` kernel. An error includes `name` and the driver's log.
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options);
 
-/// Throws with `name` and the driver's log.
+/// Builds a program. An error includes `name` and the driver's log.
 void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options);
 
-/// The most threads that a group of the kernel may have.
+/// Returns the maximum threads per group for the kernel.
 std::uint32_t query_max_group_threads(const Context& context, cl_kernel kernel);
 
 }  // namespace weft::runtime::opencl

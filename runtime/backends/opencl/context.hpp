@@ -9,7 +9,8 @@ namespace weft::runtime::opencl {
 
 class Context {
  public:
-  /// `api` and `properties` outlive it. `owner` is told of faults, and `name` is for messages.
+  /// `api` and `properties` must outlive the context. `owner` is marked as lost after a fault. `name` is for error
+  /// messages.
   Context(const Api& api, const Properties& properties, backend::Device& owner, std::string name)
       : api_(api), properties_(properties), owner_(owner), name_(std::move(name)) {}
 
@@ -17,11 +18,12 @@ class Context {
   const Properties& properties() const { return properties_; }
   const std::string& name() const { return name_; }
 
-  /// Must precede `handle`. It takes time and memory, so listing devices does without.
+  /// Creates the context, and must precede `handle`. It costs time and memory, so listing devices does not do it.
   void open();
   cl_context handle() const { return handle_.get(); }
 
-  /// Calls a function that makes an object in this context. `action` completes "cannot ...".
+  /// Calls a function that creates an object in this context, and throws if it fails. `action` follows "cannot" in the
+  /// message.
   template <class Function, class... Arguments>
   auto create(const char* action, Function Api::* function, Arguments... arguments) const {
     cl_int result = CL_SUCCESS;
@@ -38,10 +40,11 @@ class Context {
     if (result != CL_SUCCESS) raise(result, action);
   }
 
-  /// For the outcome of commands that the driver had accepted. Unless memory ran out, a failure loses the device.
+  /// Checks the outcome of commands that the driver had accepted. Any failure but lack of memory marks the device as
+  /// lost.
   void check_outcome(cl_int result) const;
 
-  /// For a command that `queue` has refused. If a fault in earlier work is the cause, throws that.
+  /// Called when `queue` has rejected a command. Throws if the cause is a fault in earlier work.
   void suspect_fault(cl_int result, cl_command_queue queue) const;
 
   [[noreturn, gnu::cold]] void raise(cl_int result, std::string_view action, std::string_view detail = {}) const;

@@ -78,7 +78,7 @@ class Device final : public backend::Device {
   std::map<std::byte*, Pinned> pinned_;
 };
 
-/// What `clGetPlatformIDs` or `clGetDeviceIDs` lists. Both call it an error to have none.
+/// Returns what `clGetPlatformIDs` or `clGetDeviceIDs` lists. They report an empty list as an error.
 template <class Handle, class Function, class... Arguments>
 std::vector<Handle> list(Function get_ids, Arguments... arguments) {
   cl_uint count = 0;

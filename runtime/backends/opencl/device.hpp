@@ -9,7 +9,7 @@ struct Api;
 
 backend::Devices discover();
 
-/// With the driver behind `api`, some of whose functions a test may have replaced.
+/// Discovers devices through `api`, in which a test may have replaced some functions.
 backend::Devices discover_through(const Api& api);
 
 }  // namespace weft::runtime::opencl

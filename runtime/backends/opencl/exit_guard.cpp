@@ -37,7 +37,8 @@ bool is_main_thread() {
 #endif
 }
 
-/// `exit` destroys its thread's thread-local objects before any static, which `atexit` cannot promise.
+/// Finishes all queues from a thread-local destructor. `exit` runs those before any static's, which `atexit` cannot
+/// guarantee.
 struct Trigger {
   ~Trigger() {
     if (is_main_thread()) finish_all();

@@ -1,7 +1,7 @@
 // Finishes a software driver's work before the process destroys its statics.
 //
-// PoCL compiles a kernel on its own threads when the kernel's turn comes. That makes LLVM's statics after
-// the program's, so `exit` would destroy them under the compiler, before a static queue could wait.
+// PoCL compiles a kernel on its own threads just before the kernel runs. LLVM's statics are therefore constructed after
+// the program's, and `exit` would destroy them while the compiler runs, before a static queue could wait.
 #pragma once
 
 #include "runtime/backends/opencl/api.hpp"
@@ -10,13 +10,13 @@ namespace weft::runtime::opencl {
 
 class ExitGuard {
  public:
-  /// Both arguments outlive it.
+  /// `api` and `queue` must outlive the guard.
   ExitGuard(const Api& api, cl_command_queue queue);
   ExitGuard(const ExitGuard&) = delete;
   ExitGuard& operator=(const ExitGuard&) = delete;
   ~ExitGuard();
 
-  /// Guards act only if the main thread has made one, or called this.
+  /// Enables the guards. They act only if the main thread has created one or has called this.
   static void arm();
 
   void finish() const { api_.clFinish(queue_); }

@@ -52,7 +52,7 @@ void ForeignProgram::check_parameters() {
   cl_uint count = 0;
   context_.check(api.clGetKernelInfo(handle_.get(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
                  "query a kernel");
-  /// 0 if the driver does not tell, as for SPIR-V.
+  /// Returns 0 if the driver does not report the address space, as for SPIR-V.
   const auto space_of = [&](cl_uint index) {
     cl_kernel_arg_address_qualifier space = 0;
     const cl_int result =

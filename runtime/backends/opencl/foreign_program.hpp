@@ -1,4 +1,4 @@
-// A kernel in someone else's OpenCL C or SPIR-V.
+// A kernel in a user's OpenCL C or SPIR-V.
 #pragma once
 
 #include "runtime/backends/common/grid.hpp"
@@ -18,7 +18,7 @@ class ForeignProgram final : public backend::Program {
 
  private:
   void check_parameters();
-  /// Null for a null pointer.
+  /// Creates a sub-buffer for a pointer argument. Returns null for a null pointer.
   Owned<cl_mem> sub_buffer(const backend::Launch& launch, std::size_t index) const;
 
   const Context& context_;
@@ -26,7 +26,7 @@ class ForeignProgram final : public backend::Program {
   const image::Kernel& kernel_;
   std::uint32_t max_group_threads_ = 0;
   std::optional<Extent> fixed_group_size_;
-  bool takes_shared_memory_ = false;  ///< as one more parameter
+  bool takes_shared_memory_ = false;  ///< true if the kernel has an extra __local parameter at the end
 
   std::mutex launching_;
   Owned<cl_kernel> handle_;

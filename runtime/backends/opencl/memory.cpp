@@ -10,7 +10,8 @@ namespace {
 
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 
-/// Goes round all the ranges before it repeats one, so that a stale address is rarely another buffer's.
+/// Hands out virtual ranges. It cycles through all before it reuses one, so that a stale address rarely belongs to
+/// another buffer.
 class VirtualRanges {
  public:
   Address take() {
@@ -37,7 +38,7 @@ class VirtualRanges {
 
 Address Memory::allocate(std::size_t bytes) {
   const std::lock_guard allocating(allocating_);
-  // Some drivers would go on, into swap space or the host's memory.
+  // Some drivers would overcommit, into swap space or the host's memory.
   if (bytes > range_bytes || allocated_bytes_ + bytes > context_.properties().description.limits.memory_bytes) return 0;
   Owned<cl_mem> buffer = create_committed(bytes);
   if (!buffer) return 0;
@@ -84,7 +85,7 @@ cl_mem Memory::buffer_at(Address address) const {
   return chunk == chunks_.end() ? nullptr : chunk->second.get();
 }
 
-/// Null if memory is exhausted.
+/// Creates a buffer and makes the driver commit its memory. Returns null if memory is exhausted.
 Owned<cl_mem> Memory::create_committed(std::size_t bytes) {
   const Api& api = context_.api();
   cl_int result = CL_SUCCESS;
@@ -95,13 +96,13 @@ Owned<cl_mem> Memory::create_committed(std::size_t bytes) {
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
          ", whose driver limits a buffer to ", most, "; use several buffers");
 
-  // Drivers find the memory only at its first use.
+  // Drivers allocate the memory only at its first use.
   constexpr cl_uint zero = 0;
   if (result == CL_SUCCESS)
     result = api.clEnqueueFillBuffer(queue(), buffer.get(), &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);
   if (result == CL_SUCCESS) result = api.clFinish(queue());
   if (is_exhaustion(result) || result == CL_OUT_OF_RESOURCES) {
-    queue_.reset();  // It may go on reporting the failure.
+    queue_.reset();  // The queue may keep reporting the failure.
     return {};
   }
   context_.suspect_fault(result, queue());

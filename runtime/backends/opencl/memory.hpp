@@ -1,4 +1,4 @@
-// A device's buffers, and the addresses that OpenCL 1.2 does not give them.
+// A device's buffers, and virtual addresses for them, since OpenCL 1.2 has no device addresses.
 #pragma once
 
 #include "runtime/backends/opencl/context.hpp"
@@ -23,19 +23,20 @@ class Memory {
 
   explicit Memory(const Context& context) : context_(context) {}
 
-  /// As in `backend::Device`.
+  /// Allocates a chunk and returns its virtual address, or 0 if memory is exhausted.
   Address allocate(std::size_t bytes);
   void free(Address chunk, std::size_t bytes) noexcept;
 
   Pinned pin(std::size_t bytes);
   void unpin(const Pinned& pinned);
 
-  /// For an address inside a chunk that is in use.
+  /// Returns the buffer and offset of an address, which must be in a live chunk.
   Place locate(Address address) const;
 
-  /// While it is held, no chunk is freed. A launch needs that, since its arguments may hold stale addresses.
+  /// Returns a lock that keeps chunks from being freed. A launch needs it, since its arguments may hold stale
+  /// addresses.
   std::shared_lock<std::shared_mutex> hold() const { return std::shared_lock(chunks_mutex_); }
-  /// Null if the address is in no chunk of this device. The caller must `hold`.
+  /// Returns the chunk that contains an address, or null if there is none. The caller must have the lock from `hold`.
   cl_mem buffer_at(Address address) const;
 
  private:
@@ -45,7 +46,7 @@ class Memory {
   const Context& context_;
 
   std::mutex allocating_;
-  /// Apart from every stream, so that allocating waits for no kernel.
+  /// A queue separate from every stream, so that allocating waits for no kernel.
   Owned<cl_command_queue> queue_;
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
 

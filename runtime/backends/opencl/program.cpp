@@ -19,7 +19,8 @@ constexpr std::size_t min_local_bytes = 16;
 
 std::uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
 
-/// PoCL keeps the variables of a whole group on one thread's stack, and crashes if they do not fit.
+/// Returns a safe group size for PoCL, which keeps a whole group's variables on one stack, and crashes if they do not
+/// fit.
 std::uint32_t threads_that_fit_stack(std::uint32_t private_bytes) {
   pthread_attr_t defaults;
   std::size_t stack_bytes = 0;

@@ -12,7 +12,7 @@ class Program final : public backend::Program {
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
-  /// How much of the argument block `launch` expects in its `argument_buffer`: all or none.
+  /// Returns how many bytes of the argument block `launch` expects in its `argument_buffer`: either all or none.
   std::size_t buffered_argument_bytes() const { return buffered_argument_bytes_; }
 
   void launch(const backend::Launch& launch, cl_command_queue queue, cl_mem argument_buffer);
@@ -34,7 +34,7 @@ class Program final : public backend::Program {
   std::uint32_t max_group_threads_ = 0;
   std::size_t buffered_argument_bytes_ = 0;
 
-  /// A kernel object holds its arguments from when they are set until it is enqueued.
+  /// Serialises launches, since a kernel object holds its arguments from when they are set until it is enqueued.
   std::mutex launching_;
   Owned<cl_kernel> handle_;
   std::vector<std::byte> padded_arguments_;

@@ -11,12 +11,13 @@ namespace weft::runtime::opencl {
 namespace {
 
 constexpr cl_uint nvidia_vendor_id = 0x10de;
-/// Larger blocks than fit the parameters go through a buffer of this size, which every device can bind as constant.
+/// Argument blocks too large for kernel parameters go through a buffer of this size, which every device can bind as
+/// constant.
 constexpr std::uint32_t max_argument_bytes = 64 << 10;
 /// NVIDIA's compiler takes a few bytes of a group's local memory for itself.
 constexpr std::uint32_t nvidia_reserved_shared_bytes = 128;
 
-/// What a driver does not know reads as zero or empty.
+/// Queries a device. A property that the driver does not know reads as zero or empty.
 class Query {
  public:
   Query(const Api& api, cl_device_id device)
@@ -34,7 +35,7 @@ class Query {
     return extensions_.find(concat(" ", extension, " ")) != std::string::npos;
   }
 
-  /// 120 for "OpenCL 1.2 ..." or "OpenCL C 1.2 ...".
+  /// Parses a version: 120 for "OpenCL 1.2 ..." or "OpenCL C 1.2 ...".
   std::uint32_t version(cl_device_info which) const {
     const std::string words = text(which);
     const char* const end = words.data() + words.size();
@@ -64,7 +65,7 @@ std::string find_defect(const Query& query) {
 std::uint64_t query_features(const Query& query) {
   const auto bit_if = [](bool present, feature kind) { return present ? detail::feature_bit(kind) : 0; };
   const auto floats = query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
-  // The extension alone lets a device round and flush otherwise than the host.
+  // The extension alone lets a device round and flush denormals differently from the host.
   constexpr cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   const bool has_half =
       query.has("cl_khr_fp16") && (query.value<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG) & exact) == exact;
@@ -126,7 +127,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
   const std::string model = query.text(CL_DEVICE_NAME);
   const std::uint32_t version = query.version(CL_DEVICE_OPENCL_C_VERSION);
   const auto platform_text = [&](cl_platform_info which) { return query_text(api.clGetPlatformInfo, platform, which); };
-  // There, each subgroup operation is a barrier of the whole group, and even the probe would be undefined.
+  // On PoCL's CPU device, each subgroup operation is a barrier of the whole group, and even the probe would be
+  // undefined.
   const bool moves_in_lockstep = software && platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
   const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
   const int other_rank = software ? 3 : 2;
@@ -136,12 +138,12 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .description = {.model = model,
                       .architecture = concat("opencl", version / 100, ".", version % 100 / 10),
                       .version = version,
-                      // They choose the build options too, so the runtime's own hiding is not enough.
+                      // Features also choose the build options, so they must be hidden here too.
                       .features = query_features(query) & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
                       .software = software,
                       .driver = query.text(CL_DRIVER_VERSION),
-                      // Then a foreign kernel can be given any buffer as a sub-buffer.
+                      // This alignment lets any buffer be passed to a foreign kernel as a sub-buffer.
                       .alignment = std::max<std::size_t>(query.value<cl_uint>(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
                                                          detail::abi::buffer_alignment)},
       .defect = find_defect(query),

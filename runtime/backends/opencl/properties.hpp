@@ -9,11 +9,11 @@ namespace weft::runtime::opencl {
 struct Properties {
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
-  /// Its subgroup size is 1 until a probe shows better.
+  /// The subgroup size in it is 1 until a probe finds a usable larger one.
   backend::Description description;
   /// Why Weft cannot use the device; empty if it can.
   std::string defect;
-  /// Changes whenever the driver's binaries might.
+  /// Changes whenever the driver's binaries might, for keys of the disk cache.
   std::string identity;
   /// Lower for a device that is likely to be faster.
   int rank = 0;
@@ -22,7 +22,7 @@ struct Properties {
   std::size_t max_parameter_bytes = 0;
   std::uint32_t address_bits = 0;
   bool nvidia = false;
-  /// It runs a group's threads in loops between barriers, and its subgroups have one thread.
+  /// True if the driver runs a group's threads in loops between barriers. Its subgroups then have one thread.
   bool lockstep = false;
 
   /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.

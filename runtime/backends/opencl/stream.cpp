@@ -84,7 +84,7 @@ class Stream final : public backend::Stream {
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
-    // OpenCL lets a driver read the host range at once, when an earlier command may have yet to write it.
+    // OpenCL lets a driver read the host range immediately, before an earlier command has written it.
     if (last_host_writer_ > finished_) finish();
     auto [buffer, offset] = memory_.locate(to);
     submit(api_.clEnqueueWriteBuffer(queue(), buffer, CL_FALSE, offset, bytes, from, 0, nullptr, nullptr),
@@ -151,9 +151,9 @@ class Stream final : public backend::Stream {
   }
 
   bool idle() override {
-    if (is_exposed_) ++submitted_;  // Others may have enqueued anything.
+    if (is_exposed_) ++submitted_;  // Other code may have enqueued anything.
     if (finished_ >= submitted_) return true;
-    // OpenCL has no query of a queue, and an event for every command would slow launches.
+    // OpenCL cannot query whether a queue is idle, and an event for every command would slow launches.
     if (latest().count < submitted_) record();
     const Mark mark = latest();
     if (mark.fence->ready()) advance(finished_, mark.count);
@@ -167,7 +167,7 @@ class Stream final : public backend::Stream {
     };
     const Memory::Place from = place_of(rows.from, rows.way == Way::upload),
                         to = place_of(rows.to, rows.way == Way::download);
-    // OpenCL forbids this, even where the rows lie apart.
+    // OpenCL forbids different pitches within one buffer, even if the rows do not overlap.
     if (from.buffer == to.buffer && rows.from_pitch != rows.to_pitch) return backend::unsupported;
     const std::size_t from_origin[] = {from.offset % rows.from_pitch, from.offset / rows.from_pitch, 0},
                       to_origin[] = {to.offset % rows.to_pitch, to.offset / rows.to_pitch, 0},
@@ -221,14 +221,15 @@ class Stream final : public backend::Stream {
   cl_command_queue queue() const { return queue_.get(); }
   native_queue handles() const { return {context_.properties().device, context_.handle(), queue(), nullptr}; }
 
-  /// Takes the result of enqueuing a command. Without a flush, the driver may hold the command for ever.
+  /// Checks the result of enqueuing a command, and flushes the queue. Without a flush, the driver may never start the
+  /// command.
   void start(cl_int result, const char* action) {
     if (result == CL_SUCCESS) result = api_.clFlush(queue());
     context_.suspect_fault(result, queue());
     context_.check(result, action);
   }
 
-  /// As `start`, and gives the command's number.
+  /// Checks and flushes a command as `start` does, and returns the command's number.
   std::uint64_t submit(cl_int result, const char* action) {
     start(result, action);
     return ++submitted_;
@@ -262,7 +263,7 @@ class Stream final : public backend::Stream {
   std::atomic<bool> is_exposed_ = false;
   std::atomic<std::uint64_t> submitted_ = 0;
   std::atomic<std::uint64_t> finished_ = 0;
-  /// The latest download, or wait for work that might be one.
+  /// The number of the latest download, or of the latest wait for work that might include one.
   std::atomic<std::uint64_t> last_host_writer_ = 0;
 
   std::mutex marking_;

@@ -59,7 +59,7 @@ bool passes_probe(Context& context, const std::string& options) {
   check(api.clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), static_cast<const void*>(&argument)));
 
   const std::size_t width = properties.fixed_subgroup_size;
-  // Drivers tile square groups, start a subgroup with each row, or shrink subgroups to divide the group.
+  // Some drivers tile square groups, start a new subgroup with each row, or shrink subgroups to divide the group.
   const Shape shapes[] = {{2 * width, 1, 1}, {width + 3, 1, 1}, {3, 1, 1}, {16, 16, 1},
                           {8, 8, 1},         {7, 11, 1},        {4, 4, 4}, {3, 5, 5}};
   for (const Shape& shape : shapes) {
@@ -88,7 +88,7 @@ std::uint32_t usable_subgroup_size(Context& context) {
     try {
       verdict = passes_probe(context, options) ? "usable" : "unusable";
     } catch (const error& problem) {
-      if (problem.code() == errc::out_of_memory) return 1;  // Another run may do better.
+      if (problem.code() == errc::out_of_memory) return 1;  // Not cached, since a later run may have enough memory.
       verdict = "unusable";
     }
     cache.store(key, *verdict);

@@ -20,7 +20,7 @@ void explain_unloaded_drivers(backend::Devices& devices) {
   for (const fs::path& manifest : manifests) {
     std::string library;
     if (manifest.extension() != ".icd" || !std::getline(std::ifstream(manifest), library)) continue;
-    // As the loader has done. A driver is never closed, since few survive that.
+    // Repeats the loader's attempt. A driver is never closed, since few survive that.
     if (dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) == nullptr)
       devices.leave_out(manifest.string(), std::string("its driver does not load: ") + dlerror());
   }

@@ -1,11 +1,11 @@
-// Small uploads whose source the caller does not keep, and that the host should not wait for.
+// Stages small uploads, so that the caller need neither keep the source nor wait.
 #pragma once
 
 #include "runtime/backends/opencl/memory.hpp"
 
 namespace weft::runtime::opencl {
 
-/// Pinned memory that is used round and round. For one queue, and one thread at a time.
+/// A ring buffer in pinned memory. It serves one queue, and is not thread-safe.
 class WriteRing {
  public:
   WriteRing(const Context& context, Memory& memory, cl_command_queue queue);
@@ -13,7 +13,7 @@ class WriteRing {
   WriteRing& operator=(const WriteRing&) = delete;
   ~WriteRing();
 
-  /// Takes up to the device's `max_argument_bytes`. Waits only if the ring is full of writes that have yet to run.
+  /// Queues an upload of at most the device's `max_argument_bytes`. Blocks only if the ring is full of pending writes.
   cl_int enqueue(Memory::Place to, std::span<const std::byte> from);
 
  private:

@@ -14,14 +14,15 @@
 namespace weft::runtime::rocm {
 namespace {
 
-/// 6.4, as `hipRuntimeGetVersion` gives it. Earlier runtimes load no generic code.
+/// HIP 6.4, in the format of `hipRuntimeGetVersion`. Earlier runtimes cannot load generic code objects.
 constexpr int first_version_with_families = 60'400'000;
 /// HIP has no limit of its own below the compiler's.
 constexpr std::uint32_t max_argument_bytes = 32'000;
 
 std::string text_of(const char (&field)[256]) { return {field, strnlen(field, sizeof field)}; }
 
-/// Only CDNA from gfx90a, and RDNA from gfx11, add floats to global memory and give the old value.
+/// Returns whether a chip has a global float atomic add that returns the old value: CDNA from gfx90a, and RDNA from
+/// gfx11.
 bool has_float_atomics(std::string_view chip, std::uint32_t version) {
   return chip == "gfx90a" || (version >= 942 && version < 1000) || version >= 1100;
 }
@@ -78,7 +79,8 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   backend::Description describe() const override { return description_; }
 
-  /// Like hipMalloc's, the memory is coarse-grained, as the compiler's atomics assume. Managed memory is not.
+  /// Allocates pinned memory that is coarse-grained like hipMalloc's, as the compiler's atomics assume. Managed memory
+  /// is not.
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     void* start = nullptr;
     const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes + 1, Driver::pinned_coarse_grained);
@@ -93,7 +95,8 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   backend::IfSupported<bool> reaches(Address start, std::size_t bytes) override {
     if (cuda_style::Device<Driver, Program>::reaches(start, bytes) != true) return false;
-    // Its first and last bytes may be in different allocations. Whatever HIP does not vouch for counts as fine-grained.
+    // The first and last bytes may be in different allocations. Memory counts as fine-grained unless HIP says
+    // otherwise.
     for (const Address address : {start, start + bytes - 1}) {
       Coherency coherency = Coherency::fine_grained;
       const Result result = context_.try_call(&Driver::range_attribute, &coherency, sizeof coherency,
@@ -112,7 +115,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
     if (std::ranges::count(image::rocm_chips, chip, &image::RocmChip::name) == 0)
       return concat("; Weft cannot compile for ", chip, ", so choose another device");
     const bool has_family = !family_.empty() && std::ranges::count(others, family_, &image::Variant::architecture) != 0;
-    // The chip's own name always gives it code, which the target's default list may not.
+    // Compiling for the chip by name always works, whereas the target's default list may not include it.
     return concat(has_family && !loads_families_ ? concat(", and HIP before 6.4 cannot load ", family_) : "",
                   "; rebuild with --weft-targets=", chip);
   }
@@ -123,7 +126,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
     return std::make_unique<Program>(context_, kernel, variant, has_fine_grained_memory_);
   }
 
-  /// Finishes the device's work, and calls HIP no more.
+  /// Waits for the device's work, and then stops calling HIP.
   void close() {
     if (used_) context_.try_call(&Driver::finish_device);
     context_.replace_driver(context_.driver().closed());
@@ -137,14 +140,14 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   Context context_;
   std::atomic<bool> used_ = false;
-  /// Stays set once any was adopted, since a pointer to it may be stored anywhere.
+  /// Set for good once any fine-grained memory is adopted, since a pointer to it may be stored anywhere.
   std::atomic<bool> has_fine_grained_memory_ = false;
   const backend::Description description_;
   const std::string_view family_;
   const bool loads_families_;
 };
 
-/// HIP takes itself apart at exit, and something that is destroyed later may hold a queue.
+/// Closes the devices before HIP shuts down at exit, since an object that is destroyed later may still hold a queue.
 void close_at_exit(const backend::Devices& devices, bool is_shared) {
   struct Closing {
     std::vector<Device*> devices;
@@ -162,7 +165,7 @@ void close_at_exit(const backend::Devices& devices, bool is_shared) {
 backend::Devices discover() {
   const Driver driver = Driver::open();
   const auto check = [&](Result result) {
-    // HIP 6 gives the second where it cannot open the kernel's driver.
+    // HIP 6 returns `invalid_device` if it cannot open the kernel-mode driver.
     if (result == Result::no_device || result == Result::invalid_device)
       fail(
           errc::unsupported,

@@ -32,7 +32,7 @@ std::vector<std::string> versioned_folders(const std::filesystem::path& parent, 
   return folders;
 }
 
-/// ROCm's installers do not tell the dynamic loader where they put the library.
+/// Returns the files to try for HIP. ROCm's installers do not tell the dynamic loader where they put the library.
 std::vector<std::string> library_files() {
   const char* const chosen = trusted_variable("ROCM_PATH");
   const bool is_chosen = chosen != nullptr && *chosen == '/';

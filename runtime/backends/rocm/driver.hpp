@@ -15,7 +15,7 @@ struct Rows;
 
 namespace weft::runtime::rocm {
 
-/// HIP's is a `void*`, which is passed in the same way.
+/// HIP declares device pointers as `void*`, which is passed in the same way.
 using DevicePointer = unsigned long long;
 // NOLINTBEGIN(bugprone-forward-declaration-namespace): CUDA has the same names
 using ModuleHandle = struct OpaqueModule*;
@@ -131,7 +131,7 @@ struct Properties {
   X(query_event, hipEventQuery, Result, EventHandle)                                                                   \
   X(elapsed_milliseconds, hipEventElapsedTime, Result, float*, EventHandle, EventHandle)
 
-/// The name without the suffix fills the structure of HIP 5.
+/// The functions that changed in HIP 6. Without its suffix, hipGetDeviceProperties fills in the structure of HIP 5.
 #define WEFT_HIP_6_FUNCTIONS(X) X(device_properties, hipGetDevicePropertiesR0600, Result, Properties*, int)
 
 struct Driver {
@@ -153,20 +153,20 @@ struct Driver {
   static constexpr unsigned locked_for_all_devices = 1;
   static constexpr unsigned wait_for_at_least = 0;
 
-  /// Loads HIP 7 or 6 without starting it, or throws why it cannot.
+  /// Loads HIP 7 or 6 without initialising it. Throws with the reason if it cannot.
   static Driver open();
 
-  /// One that no longer calls HIP. Waiting and destroying succeed, and all else fails.
+  /// Returns a driver that no longer calls HIP. Its waits and releases succeed, and everything else fails.
   Driver closed() const;
 
-  /// HIP's own words, and the error's name.
+  /// Returns HIP's description of an error, and the error's name.
   std::string explain(Result result) const;
   static errc code_of(Result result);
 
   Result copy_rows(const backend::Rows& rows, StreamHandle stream) const;
   Result copy_to_peer(DevicePointer to, int to_device, DevicePointer from, int from_device, std::size_t bytes,
                       StreamHandle stream) const;
-  /// Holds the stream back until a word of page-locked memory has at least that value.
+  /// Makes the stream wait until a word of page-locked memory is at least `value`.
   Result wait_for_word(StreamHandle stream, std::uint32_t* word, std::uint32_t value) const;
 
 #define WEFT_DECLARE(member, symbol, Returned, ...) \

@@ -75,7 +75,7 @@ namespace weft::runtime::vulkan {
 struct Api {
   /// Binds the functions that need no instance. Throws if there is no loader, or it is too old.
   static Api open();
-  /// Binds the rest.
+  /// Binds the functions that need an instance.
   void bind(VkInstance instance);
 
   PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr = nullptr;
@@ -86,26 +86,27 @@ struct Api {
   bool is_shared = false;  ///< the program had loaded Vulkan itself
 };
 
-/// "the device was lost (VK_ERROR_DEVICE_LOST)".
+/// Describes a result, as in "the device was lost (VK_ERROR_DEVICE_LOST)".
 std::string explain(VkResult result);
 
-/// A structure of zeros, but for its type.
+/// Returns a zero-initialised Vulkan structure with its `sType` set.
 template <class Structure> Structure blank(VkStructureType type) {
   Structure structure{};  // NOLINT(bugprone-invalid-enum-default-initialization): the caller fills it in
   structure.sType = type;
   return structure;
 }
 
-/// Adds `link` to the structures that extend `head`.
+/// Adds `link` to the `pNext` chain of `head`.
 template <class Head, class Link> void extend(Head& head, Link& link) {
   link.pNext = const_cast<void*>(static_cast<const void*>(head.pNext));
   head.pNext = &link;
 }
 
-/// Whether a query has given its answer. Throws if the driver had too little memory to say.
+/// Returns whether a query succeeded. Throws if the driver ran out of memory.
 bool is_answered(VkResult result);
 
-/// What a function lists through its last two parameters. Any other failure lists nothing.
+/// Calls a function that lists items through its last two parameters. Throws if memory runs out, and returns no items
+/// after any other failure.
 template <class Item, class Function, class... Arguments>
 std::vector<Item> enumerate(Function function, Arguments... arguments) {
   std::uint32_t count = 0;

@@ -5,7 +5,8 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-/// Drivers list the plainest and fastest types first, and must have one of each kind asked for here.
+/// Chooses the first suitable memory type. Drivers list the plainest and fastest first, and must have each kind used
+/// here.
 std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_types, bool on_device) {
   constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   constexpr VkMemoryPropertyFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;

@@ -5,21 +5,21 @@
 
 namespace weft::runtime::vulkan {
 
-/// A place in a buffer, as commands name it.
+/// A position in a buffer, as Vulkan's commands take it.
 struct Place {
   VkBuffer buffer;
   VkDeviceSize offset;
 };
 
-/// The factories throw `out_of_memory`.
+/// A VkBuffer and its memory. The factory functions throw `out_of_memory` if they cannot allocate.
 class Buffer {
  public:
-  /// In the device's own memory, where kernels can reach it; or, if it `is_mapped`, where the host can too.
+  /// Allocates memory that kernels can access: device-local memory, or host-visible memory if `is_mapped`.
   static Buffer on_device(const Context& context, std::size_t bytes, std::size_t alignment, bool is_mapped = false);
-  /// Mapped and coherent, and cached if the device allows.
+  /// Allocates host memory for transfers. It is mapped and coherent, and cached if the device allows.
   static Buffer on_host(const Context& context, std::size_t bytes);
 
-  /// The device's address of one `on_device`, and the host's of one `on_host`.
+  /// Returns the device address of a buffer from `on_device`, or the host address of one from `on_host`.
   Address address() const { return address_; }
   std::byte* host_bytes() const { return mapping_ + padding_; }
   std::size_t size() const { return size_; }

@@ -5,12 +5,12 @@
 
 namespace weft::runtime::vulkan {
 
-/// Packs them into shared chunks, since a driver may allow only 4,096 allocations. Nothing is ever freed.
+/// Packs constant tables into shared chunks, since a driver may allow only 4,096 allocations. Nothing is ever freed.
 class Constants {
  public:
   Constants(Context& context, Memory& memory) : context_(context), memory_(memory) {}
 
-  /// Gives their address, or 0 for no bytes. Any stream may read them from then on.
+  /// Uploads a table and returns its address, or 0 if it is empty. Any stream may read it afterwards.
   Address place(std::string_view bytes);
 
  private:

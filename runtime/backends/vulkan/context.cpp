@@ -8,7 +8,7 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-/// Each one adds to the time that opening a device takes.
+/// The limit on hardware queues, since each one makes opening a device slower.
 constexpr std::uint32_t max_queues = 4;
 
 }  // namespace
@@ -56,7 +56,7 @@ void Context::submit(Queue& queue, const VkSubmitInfo& work) const {
 void Context::shut_down() {
   shut_down_ = true;
   for (Queue& queue : queues_) {
-    const std::lock_guard lock(queue.mutex);  // Lets a submission that has begun end.
+    const std::lock_guard lock(queue.mutex);  // Waits for any submission in progress.
     // A software driver's threads would run on while its statics are destroyed.
     if (physical_.description.software) api().vkQueueWaitIdle(queue.handle);
   }

@@ -31,14 +31,14 @@ template <class Handle> class Owned {
 
 class Context {
  public:
-  /// A queue of the device, which streams share when there are more of them.
+  /// A hardware queue. Streams share one when there are more streams than queues.
   struct Queue {
     VkQueue handle = VK_NULL_HANDLE;
     std::mutex mutex;
     std::atomic<std::size_t> streams = 0;
   };
 
-  /// `owner` is told if the device is lost, and `name` is for messages.
+  /// `owner` is marked as lost after a fault. `name` is the device's name, for error messages.
   Context(const PhysicalDevice& physical, backend::Device& owner, std::string name);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -47,7 +47,7 @@ class Context {
   const Api& api() const { return physical_.instance.api; }
   const std::string& name() const { return name_; }
   VkDevice device() const { return device_.get(); }
-  /// Every kernel's: push constants and nothing else.
+  /// Returns the pipeline layout of all Weft kernels, which has only push constants.
   VkPipelineLayout layout() const { return layout_.get(); }
 
   Queue& least_used_queue();
@@ -60,7 +60,8 @@ class Context {
     return (api().*function)(device(), arguments...);
   }
 
-  /// As `try_call`, but throws. `action` completes "cannot ...".
+  /// Calls a function whose first parameter is the device, and throws if it fails. `action` follows "cannot" in the
+  /// message.
   template <class Function, class... Arguments>
   void call(std::string_view action, Function Api::* function, Arguments... arguments) const {
     check(try_call(function, arguments...), action);
@@ -81,12 +82,12 @@ class Context {
     if (result != VK_SUCCESS) raise(result, action, log);
   }
 
-  /// For when the process exits: from now on calls throw, and objects are left to the system.
+  /// Called when the process exits. Afterwards calls throw, and objects are left for the system to free.
   void shut_down();
   bool is_shut_down() const { return shut_down_.load(std::memory_order_relaxed); }
   void throw_if_shut_down() const;
 
-  /// Once set, each batch ends by showing its writes to the host.
+  /// Once this is set, each batch ends with a barrier that makes its writes visible to the host.
   std::atomic<bool> has_unified_buffers = false;
 
  private:

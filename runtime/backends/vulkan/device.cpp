@@ -16,7 +16,8 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-/// Drivers and layers have statics. Once this handler has run, nothing calls into what is left of them.
+/// Registers an exit handler that shuts the context down, so that nothing calls drivers or layers after their statics
+/// are destroyed.
 void shut_down_at_exit(Context& context) {
   struct Opened {
     const pid_t process = getpid();
@@ -37,7 +38,7 @@ void shut_down_at_exit(Context& context) {
 
 class Device final : public backend::Device {
  public:
-  /// Throws why the device cannot be used.
+  /// Throws with the reason if the device cannot be used.
   Device(const Instance& instance, VkPhysicalDevice handle, std::size_t ordinal)
       : physical_(PhysicalDevice::query(instance, handle)), ordinal_(ordinal) {
     const Behaviour behaviour = probe(physical_, *this);

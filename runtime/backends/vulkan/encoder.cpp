@@ -98,8 +98,9 @@ void Encoder::fill(VkCommandBuffer commands, Address to, std::size_t bytes, std:
   if (tail != 0) write(commands, {target.buffer, target.offset + head + middle}, std::span(repeated).first(tail));
 }
 
-/// Gives their offset, for one command to read after its barrier. The halves take turns, so that the
-/// previous command may still be reading the other and no second barrier is needed.
+/// Copies bytes to scratch memory for one command to read after its barrier, and returns their offset. The two halves
+/// of the scratch buffer alternate, so the previous command may still be reading the other half and no second barrier
+/// is needed.
 std::size_t Encoder::put_in_scratch(VkCommandBuffer commands, std::span<const std::byte> bytes) {
   // No argument block is aligned to more than its size.
   if (!scratch_) scratch_ = Buffer::on_device(context_, 2 * max_argument_bytes, max_argument_bytes);

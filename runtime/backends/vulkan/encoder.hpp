@@ -6,16 +6,19 @@
 
 namespace weft::runtime::vulkan {
 
-/// These two cover all earlier commands, those of earlier batches too.
+/// Records a barrier that orders later commands after all earlier ones, including those of earlier batches.
 void await_earlier_commands(const Api& api, VkCommandBuffer commands);
+/// Records a barrier that makes the writes of all earlier commands, including those of earlier batches, visible to the
+/// host.
 void show_to_host(const Api& api, VkCommandBuffer commands);
 
-/// Its command buffers must run in the order in which they were written. Its owner does the locking.
+/// Records commands. Its command buffers must run in the order in which they were recorded. Not thread-safe: its owner
+/// does the locking.
 class Encoder {
  public:
   Encoder(const Context& context, Memory& memory) : context_(context), api_(context.api()), memory_(memory) {}
 
-  /// It may compile, and needs no lock.
+  /// Returns a launch's pipeline, compiling it if necessary. The caller needs no lock.
   static VkPipeline pipeline_for(const backend::Launch& launch);
 
   void launch(VkCommandBuffer commands, const backend::Launch& launch, VkPipeline pipeline);

@@ -7,7 +7,7 @@ constexpr auto maximal_reconvergence_features = static_cast<VkStructureType>(1'0
 constexpr auto cooperative_matrix_features = static_cast<VkStructureType>(1'000'506'000);
 constexpr auto bfloat16_features = static_cast<VkStructureType>(1'000'141'000);
 
-/// Turns off all the others, since some, such as robust buffer access, cost speed.
+/// Turns off all features but the `wanted` ones, since some, such as robust buffer access, cost speed.
 template <class Structure, class... Flags> void keep_only(Structure& features, Flags Structure::*... wanted) {
   Structure kept{};
   if constexpr (requires { kept.sType; }) {

@@ -12,20 +12,21 @@ struct MaximalReconvergenceFeatures {
   VkBool32 shaderMaximalReconvergence;
 };
 
-/// From VK_KHR_cooperative_matrix and VK_KHR_shader_bfloat16, likewise.
+/// From VK_KHR_cooperative_matrix, which older headers lack.
 struct CooperativeMatrixFeatures {
   VkStructureType sType;
   void* pNext;
   VkBool32 cooperativeMatrix, cooperativeMatrixRobustBufferAccess;
 };
 
+/// From VK_KHR_shader_bfloat16, which older headers lack.
 struct Bfloat16Features {
   VkStructureType sType;
   void* pNext;
   VkBool32 shaderBFloat16Type, shaderBFloat16DotProduct, shaderBFloat16CooperativeMatrix;
 };
 
-/// Those that a device has and Weft wants, chained as `vkCreateDevice` takes them.
+/// The features that a device has and Weft uses, chained as `vkCreateDevice` takes them.
 struct Features {
   Features(const Instance& instance, VkPhysicalDevice device, const std::vector<VkExtensionProperties>& offered);
   Features(const Features&) = delete;

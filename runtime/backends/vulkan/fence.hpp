@@ -13,7 +13,7 @@ class Fence final : public backend::Fence {
   BatchNumber batch() const { return mark_.last_work; }
 
   void wait() override {
-    // The timestamp may be in a later batch, which would otherwise be taken late.
+    // The timestamp may be in a later batch that is still open, and would otherwise be written late.
     submitter_->flush_through(mark_.time->batch);
     submitter_->wait_until_finished(batch());
   }

@@ -5,7 +5,7 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-/// What every driver that can push descriptors takes.
+/// The number of push descriptors that every driver with the extension supports.
 constexpr std::size_t most_bindings = 32;
 
 Words words_of(std::string_view bytes) {

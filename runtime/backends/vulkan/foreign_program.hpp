@@ -1,4 +1,5 @@
-// Someone else's compute shader. Its pointers are the storage buffers of set 0, and its values the push constants.
+// A compute shader from another compiler. Its pointers are the storage buffers of set 0, and its values are the push
+// constants.
 #pragma once
 
 #include "runtime/backends/common/grid.hpp"
@@ -14,9 +15,9 @@ class ForeignProgram final : public backend::Program {
   std::uint32_t max_group_threads() const override { return context_.physical().description.limits.max_group_threads; }
   std::optional<Extent> fixed_group_size() const override;
 
-  /// Compiles on first use, and throws if the launch cannot run.
+  /// Returns the launch's pipeline, which is compiled on first use. Throws if the launch cannot run.
   VkPipeline pipeline_for(const backend::Launch& launch);
-  /// With that pipeline bound.
+  /// Records the launch. The pipeline from `pipeline_for` must already be bound.
   void dispatch(VkCommandBuffer commands, const backend::Launch& launch) const;
 
  private:

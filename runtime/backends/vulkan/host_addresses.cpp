@@ -53,7 +53,8 @@ bool may_hold_host_objects(Address start, std::size_t bytes) {
 
 #else
 
-// These make system calls directly, since sanitizers move or refuse a mapping outside the ranges that they expect.
+// The Linux versions make system calls directly, since sanitizers move or refuse a mapping outside their expected
+// ranges.
 
 std::optional<HostReservation> HostReservation::of(Address start, std::size_t bytes) {
   const auto page = static_cast<std::size_t>(getpagesize());

@@ -15,7 +15,8 @@ class HostReservation {
  public:
   HostReservation() = default;
 
-  /// None if something is mapped there. A range where nothing can be mapped gives an empty reservation.
+  /// Reserves a range, or returns nothing if something is mapped there. A range that cannot be mapped at all gives an
+  /// empty reservation.
   static std::optional<HostReservation> of(Address start, std::size_t bytes);
 
  private:
@@ -27,7 +28,7 @@ class HostReservation {
   std::unique_ptr<void, Unmap> pages_;
 };
 
-/// False if all that is mapped in the range is inaccessible, or is a sanitizer's shadow memory.
+/// Returns false if everything mapped in the range is inaccessible, or is a sanitizer's shadow memory.
 bool may_hold_host_objects(Address start, std::size_t bytes);
 
 }  // namespace weft::runtime::vulkan

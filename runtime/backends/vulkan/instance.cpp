@@ -20,7 +20,7 @@ bool validation_wanted() {
   return setting != nullptr && *setting != '\0' && *setting != '0';
 }
 
-/// An exception would only leave the devices out, and tests would then pass.
+/// Aborts the process. An exception would only leave the devices out, and tests would then pass.
 [[noreturn]] void fail_validation(const char* message) {
   std::fprintf(stderr, "weft: Vulkan validation: %s\n", message);
   std::abort();
@@ -67,7 +67,8 @@ void require_validation_layer(const Api& api) {
     fail_validation("WEFT_VULKAN_VALIDATION is set, but VK_LAYER_KHRONOS_validation is not installed");
 }
 
-/// The loader logs the dynamic loader's reason for a driver, and then that it is ignoring that one.
+/// Finds why drivers did not load. The Vulkan loader logs the dynamic loader's reason, and then that it ignores the
+/// driver.
 std::vector<std::string> unloaded_drivers_in(const std::string& log) {
   std::vector<std::string> reasons;
   std::istringstream lines(log);

@@ -5,18 +5,18 @@
 
 namespace weft::runtime::vulkan {
 
-/// Never destroyed, as drivers may be gone by the time that statics are.
+/// The Vulkan instance. Never destroyed, since drivers may be unloaded before static destructors run.
 struct Instance {
-  /// Throws why there is no driver.
+  /// Creates the instance. Throws with the reason if there is no driver.
   static Instance create();
 
   Api api;
   VkInstance handle = VK_NULL_HANDLE;
   bool validates = false;                          ///< WEFT_VULKAN_VALIDATION is set, and Khronos's layer is on
-  std::vector<std::string> unloaded_drivers = {};  ///< why each that is installed did not load
+  std::vector<std::string> unloaded_drivers = {};  ///< why each installed driver that failed to load did so
 };
 
-/// While it lives, collects the warnings and errors that this thread's calls give.
+/// Collects the warnings and errors from this thread's Vulkan calls, for as long as it exists.
 class DriverLog {
  public:
   DriverLog();
@@ -24,7 +24,7 @@ class DriverLog {
   DriverLog& operator=(const DriverLog&) = delete;
   ~DriverLog();
 
-  /// Each message follows a newline.
+  /// Returns the messages, each preceded by a newline.
   const std::string& text() const { return text_; }
 
  private:

@@ -10,7 +10,7 @@ void renumber_matrix_elements(Words& module, const MatrixOrders& orders) {
   using detail::tiles::element;
   namespace cooperative = image::cooperative;
   if (orders.empty()) return;
-  // All by id. The last has both matrices and their types.
+  // All three maps are keyed by id. `order_of` holds both matrix values and matrix types.
   std::map<std::uint32_t, element> scalars;
   std::map<std::uint32_t, std::uint32_t> constants;
   std::map<std::uint32_t, std::string_view> order_of;

@@ -22,7 +22,7 @@ struct Product {
   VkStructureType sType = static_cast<VkStructureType>(1'000'506'001);
   void* pNext = nullptr;
   std::array<std::uint32_t, 3> sizes = {};  ///< rows, columns and depth
-  std::array<std::uint32_t, 4> types = {};  ///< of the operands, the sum and the result
+  std::array<std::uint32_t, 4> types = {};  ///< the component types of both operands, the accumulator and the result
   VkBool32 saturates = VK_FALSE;
   std::uint32_t scope = 0;
 };
@@ -57,7 +57,7 @@ class LayoutProbe {
     for (std::uint8_t& byte : matrix_) byte = (random() >> 8 & 0x9f) | 0x20;
   }
 
-  /// Empty if a thread holds other elements than kernels expect.
+  /// Returns the driver's element order. Empty if a thread holds different elements than kernels expect.
   std::string order_of(element type, tile_role role) {
     if (address_ == 0) fail(errc::out_of_memory, "it has no memory left");
     const image::Kernel kernel{.name = "matrix probe", .argument_bytes = sizeof address_, .variants = {{}}};
@@ -115,7 +115,7 @@ void probe_matrices(PhysicalDevice& device, backend::Device& owner) {
       if (!order && !probe) probe.emplace(device, owner, kind);
       if (!order) disk.store(key, order.emplace(probe->order_of(type, role)));
     } catch (const error&) {
-      return false;  // Tiles work without them.
+      return false;  // Tiles also work without cooperative matrices.
     }
     const auto [known, is_new] =
         orders.insert({{role == tile_role::sum && type == element::bfloat16 ? element::half : type, role}, *order});

@@ -71,7 +71,8 @@ Place Memory::place_of(Address address) { return find(chunks_, address).value();
 
 std::optional<Place> Memory::pinned_place_of(const void* pointer) { return find(pinned_, address_of(pointer)); }
 
-/// A driver cannot be asked for an address. But while buffers occupy the bad ones, it must give another.
+/// Allocates a buffer whose device addresses are not those of host objects. A driver cannot be asked for an address,
+/// but while buffers occupy the bad ones, it must return another.
 std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes, bool is_mapped) {
   const PhysicalDevice& device = context_.physical();
   const auto is_harmless = [&](const Buffer& buffer) { return !may_hold_host_objects(buffer.address(), bytes); };

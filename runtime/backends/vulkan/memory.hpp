@@ -1,4 +1,4 @@
-// A device's chunks and pinned host memory, and the way from an address back to its buffer.
+// A device's chunks and pinned host memory, and the mapping from an address to its buffer.
 #pragma once
 
 #include "runtime/backends/vulkan/buffer.hpp"
@@ -8,7 +8,7 @@
 
 namespace weft::runtime::vulkan {
 
-/// The first five are those of `backend::Device`.
+/// Implements the allocation functions of `backend::Device`, and resolves addresses for commands.
 class Memory {
  public:
   explicit Memory(Context& context) : context_(context) {}
@@ -19,9 +19,9 @@ class Memory {
   std::byte* allocate_pinned(std::size_t bytes);
   void free_pinned(std::byte* start) noexcept;
 
-  /// The address is in a chunk.
+  /// Returns the buffer and offset of an address, which must be in a chunk.
   Place place_of(Address address);
-  /// None for ordinary host memory.
+  /// Returns the buffer and offset of pinned host memory, or nothing for ordinary host memory.
   std::optional<Place> pinned_place_of(const void* pointer);
 
  private:

@@ -12,7 +12,7 @@ namespace {
 constexpr std::uint32_t max_subgroup_size = 64;
 constexpr std::uint32_t max_group_threads = 1024;
 
-/// Those of an extension that the device lacks are zeros.
+/// All the properties that Weft queries. Those of an extension that the device lacks stay zero.
 struct Properties {
   VkPhysicalDeviceProperties vulkan10;
   VkPhysicalDeviceVulkan11Properties vulkan11;
@@ -71,7 +71,8 @@ void choose_queue_family(PhysicalDevice& device) {
   }
 }
 
-/// Not where there is only one size, since requiring it may limit the size of a group.
+/// Returns whether pipelines should fix their subgroup size. Not if the device has only one, since doing so may limit
+/// the group size.
 bool should_require_subgroup_size(const VkPhysicalDeviceSubgroupSizeControlPropertiesEXT& sizes,
                                   const Features& features) {
   return features.subgroup_control.subgroupSizeControl && sizes.minSubgroupSize != sizes.maxSubgroupSize &&
@@ -124,7 +125,7 @@ std::uint32_t compute_units(const Properties& all) {
   return guess;
 }
 
-/// Of the heap that buffers come from: that of the first device-local type.
+/// Returns the size of the heap that buffers come from, which is the heap of the first device-local memory type.
 std::uint64_t memory_bytes(const VkPhysicalDeviceMemoryProperties& memory) {
   const VkMemoryType* const type = std::ranges::find_if(memory.memoryTypes, [](const VkMemoryType& each) {
     return (each.propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0;
@@ -191,12 +192,12 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   api.vkGetPhysicalDeviceMemoryProperties(handle, &device.memory);
   device.max_allocation_bytes = all.vulkan11.maxMemoryAllocationSize;
   const bool is_nvidia = all.vulkan12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
-  // A driver may refuse a larger allocation. NVIDIA's states 4 GB, and then grants whatever fits.
+  // A driver may refuse a larger allocation. NVIDIA's reports 4 GB, but allows whatever fits.
   if (const std::uint64_t most = all.maintenance4.maxBufferSize; most != 0)
     device.max_allocation_bytes = is_nvidia ? most : std::min(device.max_allocation_bytes, most);
   choose_queue_family(device);
   device.modes = modes_of(all.vulkan12, *device.features);
-  // NVIDIA rounds to even unasked. Asked, it slows division, and keeps denormals in only some operations.
+  // NVIDIA rounds to even by default. Requesting the mode slows division, and keeps denormals in only some operations.
   if (is_nvidia) device.modes.round_to_even.supported_widths &= ~32U;
   device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
   device.description = {.model = basics.deviceName,

@@ -11,16 +11,16 @@ inline constexpr std::string_view architecture = "spirv1.5";
 inline constexpr std::uint32_t max_argument_bytes = 32 << 10;
 
 struct PhysicalDevice {
-  /// Throws what the device lacks, if it cannot run every kernel.
+  /// Queries a device. Throws with what it lacks if it cannot run every kernel.
   static PhysicalDevice query(const Instance& instance, VkPhysicalDevice handle);
 
-  /// Takes two timestamps.
+  /// Returns the seconds between two timestamps.
   double seconds_between(std::uint64_t start, std::uint64_t end) const;
 
   Instance instance;
   VkPhysicalDevice handle = VK_NULL_HANDLE;
   std::unique_ptr<const Features> features;
-  /// Without the features for exact arithmetic and for tiles, which take a probe.
+  /// Lacks the features for exact arithmetic and for tiles until the probes have added them.
   backend::Description description = {};
   /// Changes with the device and with its driver's version, for keys of the disk cache.
   std::string identity = {};

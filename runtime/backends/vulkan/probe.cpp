@@ -39,7 +39,7 @@ template <class Real> struct Results {
   alignas(8) Bits<Real> state, digest;
 };
 
-/// The shader's work. No compiler will replace its loop with a formula.
+/// Computes the probe shader's expected results. No compiler can replace this loop with a closed form.
 template <class Real> Results<Real> run_on_host(const Arguments<Real>& given) {
   const auto operand = [&](Bits<Real> state) { return std::bit_cast<Real>((state & given.mask) + given.least); };
   Results<Real> results{std::fma(given.factor, given.factor, given.addend), given.mask, 0};
@@ -52,7 +52,7 @@ template <class Real> Results<Real> run_on_host(const Arguments<Real>& given) {
   return results;
 }
 
-/// Which of a shader's results are the host's.
+/// Which of the shader's results match the host's.
 struct Agreement {
   bool multiply_add = true, loop = true, division = false;
 };
@@ -80,7 +80,7 @@ Behaviour observe(const PhysicalDevice& device, backend::Device& owner) {
   Context context(device, owner, device.description.model);
   // Only software drivers are known to bound loops, and a GPU is slow with one thread.
   const std::uint32_t iterations = device.description.software ? 1U << 20 : 1U << 14;
-  // Rounding each square loses all of the sum. Floats run from 8 up, since a device may flush a denormal quotient.
+  // An unfused multiply-add would give 0 here. Floats start at 8, since a device may flush a denormal quotient.
   const Agreement floats =
       compare<float>(context, bytes_of(shader_for_floats),
                      {0, 1 + 0x1p-12F, -(1 + 0x1p-11F), 0x3e7f'ffff, 0x4100'0000, 1'664'525, iterations});

@@ -19,7 +19,7 @@ std::string_view bytes_of(std::span<const std::uint32_t> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }
 
-/// Empty if the driver will not say.
+/// Returns a pipeline cache's data. Empty if the driver does not provide it.
 std::string contents_of(const Context& context, VkPipelineCache cache) {
   std::size_t size = 0;
   if (context.try_call(&Api::vkGetPipelineCacheData, cache, &size, nullptr) != VK_SUCCESS) return {};

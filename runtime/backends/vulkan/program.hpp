@@ -1,4 +1,4 @@
-// A kernel's shader, and its pipelines for the shapes that it has been launched with.
+// A kernel's shader, and a pipeline for each group size and shared memory size that it has been launched with.
 #pragma once
 
 #include "contract/programs/vulkan.hpp"
@@ -8,17 +8,17 @@ namespace weft::runtime::vulkan {
 
 class Program final : public backend::Program {
  public:
-  /// `constants` is where those of `code` are on the device.
+  /// `constants` is the device address of the constant tables of `code`.
   Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
           const image::VulkanProgram& code, Address constants);
 
   std::uint32_t max_group_threads() const override { return context_.physical().description.limits.max_group_threads; }
 
-  /// Compiles on first use, and takes no lock after that.
+  /// Returns the launch's pipeline. Compiles it on first use, and is lock-free afterwards.
   VkPipeline pipeline_for(const backend::Launch& launch);
-  /// All but `argument_buffer` and `first_group`.
+  /// Returns the launch's push constants. The caller fills in `argument_buffer` and `first_group`.
   image::VulkanPushConstants push_constants_for(const backend::Launch& launch) const;
-  /// What the launch must put in the argument buffer. May be empty.
+  /// Returns the bytes that the launch must put in the argument buffer. May be empty.
   std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
 
  private:
@@ -45,7 +45,7 @@ class Program final : public backend::Program {
 
   std::mutex compiling_;
   std::deque<Pipeline> pipelines_;
-  const Pipeline* newest_ = nullptr;  ///< published
+  const Pipeline* newest_ = nullptr;  ///< the head of the list of pipelines; read with `published`
 };
 
 }  // namespace weft::runtime::vulkan

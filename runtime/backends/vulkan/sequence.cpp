@@ -77,7 +77,7 @@ Sequence::Part Sequence::record(std::span<const CommandList::Command> commands) 
   begin.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
   begin.pInheritanceInfo = &inherited;
   context_.check(context_.api().vkBeginCommandBuffer(buffer, &begin), action);
-  // What ran last may still be reading either half of the encoder's scratch memory.
+  // The previous command may still be reading either half of the encoder's scratch memory.
   await_earlier_commands(context_.api(), buffer);
   Recorder recorder(encoder_, memory_, buffer);
   for (const CommandList::Command& command : commands) command.play(recorder);

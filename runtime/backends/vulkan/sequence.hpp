@@ -9,7 +9,7 @@ namespace weft::runtime::vulkan {
 
 class Sequence final : public backend::Sequence {
  public:
-  /// As many commands as a submission may hold. Until they are known to be quick, they run one by one.
+  /// Up to one submission's worth of commands. They are replayed one by one until they are known to be short enough.
   struct Part {
     std::span<const CommandList::Command> commands;
     std::vector<watchdog::Work> works;

@@ -10,7 +10,7 @@ namespace {
 
 using Id = std::uint32_t;
 
-/// Reading past its end gives 0.
+/// A SPIR-V instruction. Reading an operand past its end gives 0.
 struct Instruction {
   std::uint32_t operator[](std::size_t index) const { return index < operands.size() ? operands[index] : 0; }
 
@@ -119,7 +119,7 @@ class Reader {
 
   const image::Kernel& kernel_;
   bool lists_all_variables_ = false, is_whole_ = false;
-  std::optional<bool> defines_entry_;  ///< nothing unless it is declared
+  std::optional<bool> defines_entry_;  ///< empty unless the entry point is declared
   Id entry_ = 0, built_in_size_ = 0;
   std::span<const Id> interface_;
   Instruction local_size_;

@@ -9,7 +9,7 @@
 namespace weft::runtime::vulkan {
 
 struct ShaderInterface {
-  /// Throws if the code is no SPIR-V, lacks the kernel, or needs more than storage buffers and push constants.
+  /// Throws if the code is not SPIR-V, lacks the kernel, or needs more than storage buffers and push constants.
   ShaderInterface(const image::Kernel& kernel, const Words& code);
 
   struct Member {
@@ -20,7 +20,7 @@ struct ShaderInterface {
   std::array<std::uint32_t, 3> group_size = {};
   /// The specialisation constant that sets each axis, if one does.
   std::array<std::optional<std::uint32_t>, 3> group_size_ids;
-  std::uint32_t bindings = 0;  ///< one more than the highest
+  std::uint32_t bindings = 0;  ///< one more than the highest binding number
   std::vector<Member> push_constants;
 };
 

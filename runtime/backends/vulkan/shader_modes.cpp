@@ -32,7 +32,7 @@ Outline outline_of(const Words& module) {
     } else if (opcode == spv::OpEntryPoint && length > 2) {
       outline.entry_point = module[start + 2];
       outline.entry_point_end = end;
-    } else if (opcode == spv::OpTypeFloat && length == 3) {  // A longer one is no IEEE type.
+    } else if (opcode == spv::OpTypeFloat && length == 3) {  // A longer instruction declares a non-IEEE type.
       outline.float_widths |= module[start + 2];
     }
   }

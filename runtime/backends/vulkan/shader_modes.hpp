@@ -1,4 +1,4 @@
-// Makes a shader as exact as the device can be, which the compiler cannot know.
+// Adds the execution modes that make a shader as exact as the device allows, which the compiler cannot know.
 #pragma once
 
 #include "runtime/backends/vulkan/matrix_orders.hpp"
@@ -9,7 +9,7 @@
 
 namespace weft::runtime::vulkan {
 
-/// Sets of floating-point types are unions of their widths: 16, 32 and 64 are single bits.
+/// The floating-point types that support one execution mode. A set is the bitwise OR of its widths: 16, 32 and 64.
 struct FloatControl {
   std::uint32_t supported_widths = 0;
   std::uint32_t tied_widths = 0;  ///< these must all have the mode, or all lack it
@@ -24,8 +24,8 @@ struct ShaderModes {
   MatrixOrders matrix_orders = {};
 };
 
-/// Gives a module's one entry point these modes, for the floating-point types that the module declares,
-/// and adds the capabilities and extensions that they need. Throws `image::FormatError`.
+/// Returns the module with these modes on its only entry point, for the floating-point types that it declares, and with
+/// the capabilities and extensions that they need. Throws `image::FormatError` if the module is damaged.
 std::vector<std::uint32_t> with_modes(std::string_view spirv, const ShaderModes& modes);
 
 }  // namespace weft::runtime::vulkan

@@ -33,7 +33,8 @@ class Stream final : public backend::Stream {
       append_copy(target, *pinned, bytes);
       return;
     }
-    // Downloads of ours to ordinary memory are over when they return, so only foreign work may still write the range.
+    // This stream's downloads to pageable memory are synchronous, so only another back end can still be writing the
+    // range.
     submitter_->wait_until_released();
     const auto* const source = static_cast<const std::byte*>(from);
     if (bytes <= backend::max_write_bytes) return write(to, {source, bytes});
@@ -171,7 +172,7 @@ class Stream final : public backend::Stream {
   const Api& api_;
   Memory& memory_;
 
-  Encoder encoder_{context_, memory_};  ///< under the submitter's lock
+  Encoder encoder_{context_, memory_};  ///< guarded by the submitter's lock
 
   std::mutex staging_mutex_;
   std::array<Piece, staging_pieces> staging_;

@@ -7,10 +7,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// From this many commands on, a batch is timed to check the planner. Fewer are not worth two timestamps.
+/// A batch with this many commands is timed, to check the estimates. Fewer are not worth two timestamps.
 constexpr std::size_t least_timed_commands = 4;
 constexpr auto max_open_time = 100us;
-/// A thread that sleeps in a driver wakes tens of microseconds late.
+/// How long to poll before sleeping, since a thread that sleeps in a driver wakes tens of microseconds late.
 constexpr auto max_spin_time = 1ms;
 
 }  // namespace
@@ -169,7 +169,7 @@ void Submitter::wait_for_semaphore(BatchNumber number) {
   info.pSemaphores = &semaphore;
   info.pValues = &number;
   context_.call("wait for a queue", &Api::vkWaitSemaphores, &info, UINT64_MAX);
-  poll();  // Finds a loss that the wait did not report.
+  poll();  // Detects a device loss that the wait did not report.
 }
 
 BatchNumber Submitter::poll() {

@@ -8,7 +8,7 @@ namespace weft::runtime::vulkan {
 
 using backend::BatchNumber;
 
-/// A reading of the device's clock, which is there once its batch has been waited for.
+/// A reading of the device's clock. `ticks` is valid once the batch has been retired.
 struct Timestamp : Counted {
   BatchNumber batch = 0;
   std::uint64_t ticks = 0;
@@ -17,7 +17,7 @@ struct Timestamp : Counted {
 class Submitter final : public backend::SubmissionRing {
  public:
   struct Mark {
-    BatchNumber last_work;  ///< closed
+    BatchNumber last_work;  ///< the last batch with commands, which is closed
     Ref<Timestamp> time;
   };
 
@@ -25,7 +25,8 @@ class Submitter final : public backend::SubmissionRing {
 
   const Context& context() const { return context_; }
 
-  /// Calls `record` with the command buffer of a batch that has room for the work, under the lock.
+  /// Calls `record`, under the lock, with the command buffer of a batch that has room for the work. Returns the batch's
+  /// number.
   template <class Record> BatchNumber append(const watchdog::Work& work, const Record& record) {
     Lock held = lock();
     const bool was_idle = open_for_work(held, work, [](BatchNumber /*number*/) { return true; });
@@ -34,10 +35,10 @@ class Submitter final : public backend::SubmissionRing {
     return count_command(was_idle);
   }
 
-  /// The point after all commands so far.
+  /// Records a timestamp after all commands so far.
   Mark mark();
 
-  /// Makes later commands wait on the device, for a batch that has been submitted.
+  /// Makes later commands wait on the device for a batch of another stream, which must already be submitted.
   void follow(Ref<Submitter> other, BatchNumber number);
 
  private:
@@ -51,7 +52,7 @@ class Submitter final : public backend::SubmissionRing {
     std::array<Ref<Timestamp>, 2> times;  ///< before and after its commands
   };
 
-  /// A batch's queries: one for each of its `times`, and two that time it for the planner.
+  /// A batch's timestamp queries: one for each of its `times`, and two that measure it for the time estimator.
   enum Query : std::uint8_t { before, after, timing_start, timing_end, query_count };
 
   void check_can_record() override { context_.throw_if_shut_down(); }

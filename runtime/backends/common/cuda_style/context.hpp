@@ -15,7 +15,7 @@ template <class Driver> class Context {
   using ContextHandle = Driver::ContextHandle;
   using EventHandle = Driver::EventHandle;
 
-  /// `owner` is told of faults, and `name` is for messages.
+  /// `owner` is marked as lost after a fault. `name` is the device's name, for error messages.
   Context(const Driver& driver, ContextHandle handle, int ordinal, backend::Device& owner, std::string name)
       : handle_(handle), driver_(driver), ordinal_(ordinal), owner_(owner), name_(std::move(name)) {}
 
@@ -24,7 +24,7 @@ template <class Driver> class Context {
   int ordinal() const { return ordinal_; }
   void replace_driver(const Driver& driver) { driver_ = driver; }
 
-  /// Calls a function of the driver with this context current. If the thread had another, it gets that back.
+  /// Calls a driver function with this context current, and then restores the thread's previous context.
   template <class Function, class... Arguments>
   Result try_call(Function Driver::* function, Arguments... arguments) const noexcept {
     return while_current([&] { return (driver_.*function)(arguments...); });
@@ -32,7 +32,7 @@ template <class Driver> class Context {
 
   template <class Call> Result while_current(const Call& call) const noexcept {
     ContextHandle before = Driver::no_context;
-    // The call may be a release, so it is worth trying even then.
+    // Go on even if the query fails, since the call may be releasing a resource.
     if (driver_.current_context(&before) != Result::success) before = Driver::no_context;
     if (before == handle_) return call();
     if (const Result result = driver_.set_current_context(handle_); result != Result::success) return result;
@@ -41,7 +41,8 @@ template <class Driver> class Context {
     return result;
   }
 
-  /// As `try_call`, but throws. `action` completes "cannot ...".
+  /// Calls a driver function with this context current, and throws if it fails. `action` follows "cannot" in the
+  /// message.
   template <class Function, class... Arguments>
   void call(const char* action, Function Driver::* function, Arguments... arguments) const {
     check(try_call(function, arguments...), action);
@@ -51,7 +52,7 @@ template <class Driver> class Context {
     if (result != Result::success) raise(result, action);
   }
 
-  /// For a query: whether the work has finished.
+  /// Converts the result of a query to whether the work has finished. Throws on any other error.
   bool finished(Result result, const char* action) const {
     if (result == Result::not_ready) return false;
     check(result, action);
@@ -61,13 +62,13 @@ template <class Driver> class Context {
   [[noreturn, gnu::cold, gnu::noinline]] void raise(Result result, std::string_view action,
                                                     std::string_view detail = {}) const {
     const errc code = Driver::code_of(result);
-    // A fault comes from some earlier kernel, and not from the call that meets it.
+    // A fault is caused by an earlier kernel, not by the call that reports it.
     if (code == errc::device_lost)
       owner_.lose(concat(name_, " is lost until the process ends: ", driver_.explain(result)));
     fail(code, "cannot ", action, " on ", name_, ": ", driver_.explain(result), detail);
   }
 
-  /// Asks once for a direct path to the peer. Without one, the driver copies through the host.
+  /// Tries once to enable direct access to the peer's memory. Without it, the driver copies through the host.
   void seek_path_to(const Context& peer) const {
     const std::uint64_t bit = std::uint64_t{1} << peer.ordinal_ % 64;
     if ((sought_peers_.fetch_or(bit) & bit) == 0) try_call(&Driver::enable_peer, peer.handle_, 0U);
@@ -81,12 +82,13 @@ template <class Driver> class Context {
 
   void give_back(EventHandle event) const noexcept { events_.give_back(event); }
 
-  /// A zero in page-locked memory. None is ever freed, since that would wait for the whole device.
+  /// Returns a zeroed word of page-locked memory. Words are recycled and never freed, since freeing would synchronise
+  /// the whole device.
   std::uint32_t* take_word() const {
     constexpr std::size_t page_bytes = 4096, line_bytes = 64;
     const std::lock_guard lock(words_mutex_);
     if (spare_words_.empty()) {
-      spare_words_.reserve(word_count_ += page_bytes / line_bytes);  // So that giving back cannot fail.
+      spare_words_.reserve(word_count_ += page_bytes / line_bytes);  // So that `recycle` cannot fail.
       void* page = nullptr;
       call("wait for an event", &Driver::allocate_pinned, &page, page_bytes, Driver::pinned_default);
       for (std::size_t offset = 0; offset < page_bytes; offset += line_bytes)
@@ -103,7 +105,7 @@ template <class Driver> class Context {
     spare_words_.push_back(word);
   }
 
-  /// Calls the driver only if an event was ever taken.
+  /// Destroys the pooled events. Does not call the driver if no event was ever created.
   void destroy_spare_events() const {
     for (EventHandle event : events_.take_all()) try_call(&Driver::destroy_event, event);
   }

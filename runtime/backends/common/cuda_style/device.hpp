@@ -60,7 +60,7 @@ template <class Driver, class Program> class Device : public backend::Device {
  protected:
   using Result = Driver::Result;
 
-  /// The context, ready for calls. It throws only before the first stream is made.
+  /// Returns the context, opening it if necessary. Can throw only before the first stream is created.
   virtual const Context<Driver>& open() = 0;
 };
 

@@ -6,15 +6,16 @@
 
 namespace weft::runtime::cuda_style {
 
-/// CUDA destroys no event while another thread is inside a copy to pageable memory. That copy may be waiting
-/// for another back end's queue, whose own thread is the one that drops the fence.
+/// A free list of driver events. CUDA blocks the destruction of an event while another thread is in a copy to pageable
+/// memory. That copy may be waiting for another back end's queue, whose thread is the one that drops the fence, so
+/// destroying the event there could deadlock.
 template <class EventHandle> class EventPool {
  public:
-  /// Null if the caller must create one.
+  /// Returns a spare event, or null if the caller must create one.
   EventHandle take() {
     const std::lock_guard lock(mutex_);
     if (spare_.empty()) {
-      // There is always room to give it back.
+      // Reserve now, so that `recycle` cannot fail.
       if (++count_ > spare_.capacity()) spare_.reserve(2 * count_);
       return nullptr;
     }
@@ -28,7 +29,7 @@ template <class EventHandle> class EventPool {
     spare_.push_back(event);
   }
 
-  /// For the caller to destroy.
+  /// Removes and returns all spare events, for the caller to destroy.
   std::vector<EventHandle> take_all() {
     const std::lock_guard lock(mutex_);
     std::vector<EventHandle> unused = spare_;
@@ -40,7 +41,7 @@ template <class EventHandle> class EventPool {
  private:
   std::mutex mutex_;
   std::vector<EventHandle> spare_;
-  std::size_t count_ = 0;  ///< at least as many as exist
+  std::size_t count_ = 0;  ///< an upper bound on the number of events that exist
 };
 
 }  // namespace weft::runtime::cuda_style

@@ -1,4 +1,4 @@
-// Holds a stream of CUDA or HIP back until a fence of another back end is reached.
+// Makes a CUDA or HIP stream wait for a fence of another back end.
 #pragma once
 
 #include "runtime/backends/common/cuda_style/context.hpp"
@@ -9,10 +9,11 @@
 
 namespace weft::runtime::cuda_style {
 
-/// The stream waits on the device for a word of host memory, and a thread counts the fences into that word.
+/// The stream waits on the device for a counter in host memory, which a helper thread increments as each fence is
+/// reached.
 ///
-/// A host callback that waited would be simpler. But these drivers run all callbacks of a process on one thread, so
-/// it could keep the callback that it is waiting for from starting.
+/// A host callback that blocked would be simpler. But these drivers run all of a process's callbacks on one thread, so
+/// it could prevent the very callback that it waits for from starting.
 template <class Driver> class ForeignWaits {
  public:
   explicit ForeignWaits(const Context<Driver>& context) : context_(context) {}
@@ -26,13 +27,13 @@ template <class Driver> class ForeignWaits {
     if (word_ != nullptr) context_.give_back(word_);
   }
 
-  /// False if the driver cannot wait for a word.
+  /// Makes the stream wait for the fence. Returns false if the driver cannot wait on a memory word.
   bool add(Driver::StreamHandle stream, const Ref<backend::Fence>& fence) {
     // The driver may block when the stream is full, and the counting thread must be able to go on meanwhile.
     const std::lock_guard one_at_a_time(adding_);
     if (word_ == nullptr) word_ = context_.take_word();
     if (!counter_.joinable()) counter_ = os::start_thread("weft events", [this] { count(); });
-    if (added_ == INT32_MAX) {  // The drivers differ in how they compare beyond this.
+    if (added_ == INT32_MAX) {  // The drivers differ in how they compare larger values.
       context_.call("wait for a queue", &Driver::finish_stream, stream);
       std::atomic_ref(*word_).store(added_ = 0);
     }

@@ -10,7 +10,7 @@ inline const char* entry_of(const image::Variant& variant) {
   return variant.foreign_entry.empty() ? image::entry_symbol : variant.foreign_entry.c_str();
 }
 
-/// The driver is given no size, so it would read past the end of a truncated ELF file or fat binary.
+/// Throws if an ELF file or fat binary is truncated. The driver is given no size, so it would read past the end.
 inline void check_whole(const image::Kernel& kernel, std::string_view code) {
   const auto field = [&](std::size_t offset, std::size_t bytes) {
     std::uint64_t value = 0;
@@ -19,13 +19,14 @@ inline void check_whole(const image::Kernel& kernel, std::string_view code) {
     return value;
   };
   std::uint64_t size = 0;
-  if (code.starts_with("\177ELF"))  // The ends of its tables of segments and of sections.
+  if (code.starts_with("\177ELF"))  // The ends of the program and section header tables.
     size = std::max(field(32, 8) + field(54, 2) * field(56, 2), field(40, 8) + field(58, 2) * field(60, 2));
   if (code.starts_with("\x50\xed\x55\xba")) size = field(6, 2) + field(8, 8);
   if (size > code.size()) refuse_foreign(kernel, "its code is truncated");
 }
 
-/// The address of each argument. Zeros follow, for a kernel that takes more than it was said to.
+/// Returns the address of each argument. Pointers to zeros follow, in case the kernel has more parameters than the
+/// caller declared.
 inline std::vector<void*> foreign_arguments(const image::Kernel& kernel, const backend::Launch& launch) {
   static std::array<std::byte, 32 << 10> zeros;
   constexpr std::size_t spare = 64;
@@ -35,7 +36,8 @@ inline std::vector<void*> foreign_arguments(const image::Kernel& kernel, const b
   return addresses;
 }
 
-/// As `backend::Program::measure`. `launch_shared_bytes` is all that the launch allocates.
+/// Implements `backend::Program::query_occupancy`. `launch_shared_bytes` is all the shared memory that the launch
+/// allocates.
 template <class Driver, class Function>
 void measure(const Context<Driver>& context, Function function, std::uint32_t launch_shared_bytes, occupancy& found) {
   using Attribute = Driver::FunctionAttribute;

@@ -51,7 +51,7 @@ template <class Word> Word word_from(std::span<const std::byte> bytes) {
   return word;
 }
 
-/// `Program` has a `launch` that takes the launch and the driver's stream.
+/// A CUDA or HIP stream. `Program` must have a `launch` that takes a `backend::Launch` and the driver's stream.
 template <class Driver, class Program> class Stream final : public backend::Stream {
  public:
   explicit Stream(const Context<Driver>& context) : context_(context) {
@@ -68,7 +68,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
-    // The driver may read pageable memory at once, when another back end's queue has yet to write it.
+    // The driver may read pageable memory immediately, before another back end's queue has written it.
     if (follows_foreign_work_) finish();
     context_.call("copy from the host", &Driver::upload, to, from, bytes, stream_);
   }
@@ -82,7 +82,8 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   }
 
   void write(Address to, std::span<const std::byte> from) override {
-    // The driver has finished with pageable memory when it returns, and the caller's might be pinned.
+    // The driver has finished reading pageable memory when the call returns. The caller's memory might be pinned, so
+    // copy it.
     std::array<std::byte, backend::max_write_bytes> pageable;
     std::memcpy(pageable.data(), from.data(), from.size());
     context_.call("copy from the host", &Driver::upload, to, pageable.data(), from.size(), stream_);
@@ -172,7 +173,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   const Context<Driver>& context_;
   Driver::StreamHandle stream_ = nullptr;
   const bool is_adopted_ = false;
-  /// Whether it has ever waited, directly or not, for another back end.
+  /// True if the stream has ever waited for another back end, directly or indirectly.
   std::atomic<bool> follows_foreign_work_ = false;
   ForeignWaits<Driver> foreign_waits_{context_};
 };
