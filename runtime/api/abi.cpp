@@ -166,7 +166,7 @@ status encode_tensor_map(queue* handle, const tensor* described, void* map) noex
 }
 
 status copy_box(queue* handle, const box* from, const box* to, std::size_t element_size, bool blocking) noexcept {
-  return on_queue(handle, [&](Queue& q) { runtime::copy_box(q, *from, *to, element_size, blocking); });
+  return on_queue(handle, [&](Queue& q) { runtime::copy_strided(q, *from, *to, element_size, blocking); });
 }
 
 status occupancy_of(queue* handle, kernel* code, const launch_shape* shape, occupancy* found) noexcept {

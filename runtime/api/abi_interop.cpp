@@ -69,7 +69,7 @@ status start_recording(queue* handle, graph** created) noexcept {
 status stop_recording(graph* handle, bool is_complete) noexcept {
   return guarded([&] {
     graph_of(handle).stop_recording();
-    if (is_complete) graph_of(handle).prepare_parts();
+    if (is_complete) graph_of(handle).prepare_segments();
   });
 }
 

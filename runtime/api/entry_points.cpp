@@ -1,5 +1,7 @@
 #include "runtime/api/entry_points.hpp"
 
+#include "runtime/core/leaked.hpp"
+
 #include <pthread.h>
 #include <cstdio>
 

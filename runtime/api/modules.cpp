@@ -1,6 +1,7 @@
 #include "runtime/api/modules.hpp"
 
 #include "contract/module.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 namespace weft::runtime {
 namespace {
 
-constexpr std::uintmax_t most_file_bytes = std::uintmax_t{1} << 31;
+constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 31;
 
 struct Modules {
   std::mutex mutex;
@@ -22,8 +23,8 @@ std::string read_file(const char* path) {
   std::error_code problem;
   const std::uintmax_t size = std::filesystem::file_size(path, problem);
   if (problem) fail(errc::invalid_argument, "cannot read ", path, ": ", problem.message());
-  if (size > most_file_bytes)
-    fail(errc::invalid_argument, "cannot read ", path, ": it has ", size, " bytes, and the limit is ", most_file_bytes);
+  if (size > max_file_bytes)
+    fail(errc::invalid_argument, "cannot read ", path, ": it has ", size, " bytes, and the limit is ", max_file_bytes);
   std::string contents(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(contents.data(), static_cast<std::streamsize>(size)))
     fail(errc::invalid_argument, "cannot read ", path, ": ", std::generic_category().message(errno));

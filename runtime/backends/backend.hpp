@@ -8,6 +8,7 @@
 #include "contract/kernel.hpp"
 #include "contract/report.hpp"
 #include "contract/target_order.hpp"
+#include "runtime/core/publish.hpp"
 #include "runtime/core/recent_kernels.hpp"
 #include "runtime/core/ref_counted.hpp"
 #include "runtime/memory/address.hpp"
@@ -33,7 +34,7 @@ inline constexpr Done done;
 inline constexpr std::nullopt_t unsupported = std::nullopt;
 
 /// A point in a stream that the host or another stream can wait for. A fence may outlive its stream.
-class Fence : public Counted {
+class Fence : public RefCounted {
  public:
   /// Blocks until the stream's earlier commands have finished and their writes are visible to the host. Never runs
   /// those commands on the calling thread. Must not be called from a driver's callback, where it could block another
@@ -65,7 +66,7 @@ class Program {
   /// Returns the group size that a foreign kernel declares, if any.
   virtual std::optional<std::array<std::uint32_t, 3>> fixed_group_size() const { return std::nullopt; }
   /// Fills in the fields of `found` that the driver can report. The runtime has already validated the launch.
-  virtual void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& /*found*/) {}
+  virtual void query_occupancy(std::uint32_t /*dynamic_shared_bytes*/, occupancy& /*found*/) {}
 
   /// Returns the message for a `FailureRecord`'s text number, if the program made the message at run time. Otherwise
   /// the runtime looks the number up in the variant's texts. Called once per record.
@@ -86,9 +87,9 @@ struct Launch {
 
 /// A pitched (2D) copy of `count` rows of `bytes` bytes each. Each pitch is at least `bytes`.
 struct Rows {
-  enum class Way : std::uint8_t { upload, download, copy };
+  enum class Direction : std::uint8_t { upload, download, copy };
 
-  Way way;
+  Direction direction;
   Address to, from;
   std::size_t bytes, count, to_pitch, from_pitch;
 };
@@ -221,7 +222,7 @@ class Device {
   virtual IfSupported<Unified> allocate_unified(std::size_t /*bytes*/) { return unsupported; }
   virtual void free_unified(Address chunk, std::size_t bytes) noexcept { free(chunk, bytes); }
   /// Returns whether commands can access a range that another library allocated.
-  virtual IfSupported<bool> reaches(Address /*start*/, std::size_t /*bytes*/) { return unsupported; }
+  virtual IfSupported<bool> can_access(Address /*start*/, std::size_t /*bytes*/) { return unsupported; }
   /// Wraps a stream that the program made with the driver's own API.
   virtual IfSupported<std::unique_ptr<Stream>> adopt_stream(void* /*stream*/) { return unsupported; }
   /// Returns the driver's handle and offset for a device address.
@@ -249,13 +250,13 @@ class Device {
   }
 
   /// Returns why the device is permanently lost, or null if it is not. The runtime submits nothing to a lost device.
-  const std::string* loss() { return published(loss_); }
+  const std::string* loss_reason() { return published(loss_reason_); }
 
   /// Marks the device as lost and throws `device_lost`. A back end calls it when its driver reports an unrecoverable
   /// fault.
-  [[noreturn]] void lose(const std::string& reason) {
+  [[noreturn]] void mark_lost(const std::string& reason) {
     std::call_once(first_loss_,
-                   [&] { publish<const std::string>(loss_, &(reason_ = reason + recent_kernels.describe())); });
+                   [&] { publish<const std::string>(loss_reason_, &(reason_ = reason + recent_kernels.describe())); });
     throw error(errc::device_lost, reason_);
   }
 
@@ -264,7 +265,7 @@ class Device {
  private:
   std::once_flag first_loss_;
   std::string reason_;
-  const std::string* loss_ = nullptr;
+  const std::string* loss_reason_ = nullptr;
 };
 
 /// The result of discovery: the usable devices, and the reasons for skipping the others.

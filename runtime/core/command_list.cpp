@@ -6,7 +6,7 @@ namespace weft::runtime {
 namespace {
 
 using backend::Stream;
-using Way = backend::Rows::Way;
+using Direction = backend::Rows::Direction;
 
 std::vector<std::byte> copy_of(std::span<const std::byte> bytes) { return {bytes.begin(), bytes.end()}; }
 
@@ -50,9 +50,9 @@ void CommandList::fill(Address to, std::size_t bytes, std::span<const std::byte>
 }
 
 backend::IfSupported<> CommandList::copy_rows(const backend::Rows& rows) {
-  if (rows.way != Way::download) note_range(rows.to);
-  if (rows.way != Way::upload) note_range(rows.from);
-  commands.push_back({[=](Stream& stream) { copy_rows_on(stream, rows); }, rows.way != Way::copy});
+  if (rows.direction != Direction::download) note_range(rows.to);
+  if (rows.direction != Direction::upload) note_range(rows.from);
+  commands.push_back({[=](Stream& stream) { copy_rows_on(stream, rows); }, rows.direction != Direction::copy});
   return backend::done;
 }
 
@@ -65,10 +65,10 @@ void copy_rows_on(Stream& stream, const backend::Rows& rows) {
   if (rows.count > 1 && stream.copy_rows(rows)) return;
   for (std::size_t row = 0; row < rows.count; ++row) {
     const Address to = rows.to + row * rows.to_pitch, from = rows.from + row * rows.from_pitch;
-    switch (rows.way) {
-      case Way::upload: stream.upload(to, reinterpret_cast<const void*>(from), rows.bytes); break;
-      case Way::download: stream.download(reinterpret_cast<void*>(to), from, rows.bytes); break;
-      case Way::copy: stream.copy(to, from, rows.bytes); break;
+    switch (rows.direction) {
+      case Direction::upload: stream.upload(to, reinterpret_cast<const void*>(from), rows.bytes); break;
+      case Direction::download: stream.download(reinterpret_cast<void*>(to), from, rows.bytes); break;
+      case Direction::copy: stream.copy(to, from, rows.bytes); break;
     }
   }
 }

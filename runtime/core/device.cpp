@@ -1,6 +1,7 @@
 #include "runtime/core/device.hpp"
 
 #include "runtime/core/device_list.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
 namespace weft::runtime {

@@ -29,7 +29,7 @@ class Device {
   Staging& staging() { return staging_; }
 
   void throw_if_lost() {
-    if (const std::string* const reason = backend_->loss()) throw error(errc::device_lost, *reason);
+    if (const std::string* const reason = backend_->loss_reason()) throw error(errc::device_lost, *reason);
   }
 
   /// Explains an address that is in none of this device's live buffers, as text to follow "points" in an error. Returns

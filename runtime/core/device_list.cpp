@@ -2,6 +2,7 @@
 
 #include "runtime/core/hidden_features.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/core/publish.hpp"
 #include "runtime/launch/kernel.hpp"
 #include "runtime/launch/program_samples.hpp"
 #include "runtime/os/driver_lifetime.hpp"

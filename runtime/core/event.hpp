@@ -5,13 +5,13 @@
 
 namespace weft::runtime {
 
-class Event : public Counted {
+class Event : public RefCounted {
  public:
   Event(Device& device, Ref<Timeline> timeline, Ref<Reports> reports);
 
   const Ref<backend::Fence>& fence() const { return mark_.fence; }
   /// Propagates the kernel failures before this event to a queue that waits for it.
-  void pass_on_to(Reports& later) const { later.inherit(*reports_, position_); }
+  void propagate_to(Reports& later) const { later.inherit(*reports_, position_); }
 
   void wait();
   bool ready();

@@ -20,10 +20,10 @@ Graph::Graph(Queue& queue) : queue_(shared(queue)), outer_(std::exchange(innermo
 Graph::~Graph() {
   Device& device = queue_->device();
   try {
-    for (const Address start : held_buffers_) device.memory().let_go(start);
-    for (Lease* lease : held_leases_) device.leases().let_go(*lease);
-    for (Part& part : parts_)
-      if (part.sequence) device.memory().after_submitted_work([running = std::move(part.sequence)] {});
+    for (const Address start : held_buffers_) device.memory().release_hold(start);
+    for (Lease* lease : held_leases_) device.leases().release_hold(*lease);
+    for (Segment& segment : segments_)
+      if (segment.sequence) device.memory().after_submitted_work([running = std::move(segment.sequence)] {});
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory is merely not reused
   }
 }
@@ -39,19 +39,19 @@ void Graph::stop_recording() {
   --queue_->recordings_;
 }
 
-void Graph::prepare_parts() {
+void Graph::prepare_segments() {
   const Timeline& timeline = *queue_->timeline_;
   for (auto first = commands.begin(); first != commands.end();) {
     const auto last =
         std::find_if(first, commands.end(), [&](const Command& each) { return each.uses_host != first->uses_host; });
-    Part& part = parts_.emplace_back(Part{nullptr, {first, last}});
+    Segment& segment = segments_.emplace_back(Segment{nullptr, {first, last}});
     // A traced queue replays commands one by one, so that the trace shows each kernel.
-    if (!first->uses_host && part.commands.size() > 1 && !timeline.is_traced())
-      part.sequence = timeline.stream()
-                          .prepare([&](backend::Stream& stream) {
-                            for (const Command& command : part.commands) command.play(stream);
-                          })
-                          .value_or(nullptr);
+    if (!first->uses_host && segment.commands.size() > 1 && !timeline.is_traced())
+      segment.sequence = timeline.stream()
+                             .prepare([&](backend::Stream& stream) {
+                               for (const Command& command : segment.commands) command.play(stream);
+                             })
+                             .value_or(nullptr);
     first = last;
   }
 }
@@ -60,16 +60,16 @@ void Graph::run() {
   queue_->device().throw_if_lost();
   const bool is_nested = queue_->recording() != nullptr;
   for (const std::string* name : last_kernels_) queue_->device().backend().recent_kernels.add(*name);
-  queue_->reports_->around(can_fail_, prints_, [&](Address failure, Address /*output*/) {
+  queue_->reports_->with_report_areas(can_fail_, prints_, [&](Address failure, Address /*output*/) {
     queue_->submit([&](backend::Stream& stream) {
       // Replayed launches keep their numbers, so a launch that failed last time would otherwise exit at once.
       constexpr std::byte zeros[4] = {};
       if (can_fail_) stream.fill(failure + offsetof(image::FailureRecord, failed_launch), sizeof zeros, zeros);
-      for (const Part& part : parts_) {
-        if (part.sequence && !is_nested) {
-          stream.replay(*part.sequence);
+      for (const Segment& segment : segments_) {
+        if (segment.sequence && !is_nested) {
+          stream.replay(*segment.sequence);
         } else {
-          for (const Command& command : part.commands) command.play(stream);
+          for (const Command& command : segment.commands) command.play(stream);
         }
       }
     });
@@ -93,9 +93,9 @@ void Graph::note_launch(const backend::Launch& launch) {
 void Graph::note_range(Address start) {
   Device& device = queue_->device();
   if (const Address buffer = device.memory().hold(start); buffer != 0 && !held_buffers_.insert(buffer).second)
-    device.memory().let_go(buffer);
+    device.memory().release_hold(buffer);
   if (Lease* const lease = device.leases().hold(start); lease != nullptr && !held_leases_.insert(lease).second)
-    device.leases().let_go(*lease);
+    device.leases().release_hold(*lease);
 }
 
 }  // namespace weft::runtime

@@ -6,7 +6,7 @@
 
 namespace weft::runtime {
 
-class Graph final : public Counted, CommandList {
+class Graph final : public RefCounted, CommandList {
  public:
   /// Starts recording the commands that this thread submits to the queue.
   explicit Graph(Queue& queue);
@@ -17,12 +17,12 @@ class Graph final : public Counted, CommandList {
 
   void stop_recording();
   /// Splits the commands into segments, and lets the driver prepare each segment that does not involve the host.
-  void prepare_parts();
+  void prepare_segments();
   void run();
 
  private:
   /// Consecutive commands. They are replayed as `sequence` if the driver prepared one, and otherwise one by one.
-  struct Part {
+  struct Segment {
     std::shared_ptr<backend::Sequence> sequence;
     std::span<const Command> commands;
   };
@@ -32,7 +32,7 @@ class Graph final : public Counted, CommandList {
 
   const Ref<Queue> queue_;
   Graph* const outer_;  ///< the enclosing recording on this thread, if any
-  std::vector<Part> parts_;
+  std::vector<Segment> segments_;
   std::vector<const std::string*> last_kernels_;  ///< distinct kernel names, oldest first
   std::set<Address> held_buffers_;
   std::set<Lease*> held_leases_;

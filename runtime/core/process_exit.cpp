@@ -1,5 +1,6 @@
 #include "runtime/core/process_exit.hpp"
 
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/unseen_failures.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 constexpr const char* occasion = "the program ended";
 /// How long a program that is already exiting with an error waits for its kernels.
-constexpr std::chrono::seconds patience(1);
+constexpr std::chrono::seconds exit_timeout(1);
 
 struct Watched {
   std::mutex mutex;
@@ -45,16 +46,16 @@ bool finishes_by(Timeline& timeline, std::chrono::steady_clock::time_point deadl
 
 /// Waits for the queues whose kernels can fail or print. With `polls_all`, polls the other queues once to detect a lost
 /// device.
-void collect_reports(bool asks_all) noexcept {
+void collect_reports(bool polls_all) noexcept {
   if (process != getpid() || callback_depth != 0) return;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + exit_timeout;
   for (const Ref<Reports>& reports : live_queues()) {
     try {
       reports->device().throw_if_lost();
       Timeline& timeline = reports->timeline();
       if (reports->has_unclaimed()) {
         if (!is_failing || finishes_by(timeline, deadline)) reports->collect();
-      } else if (asks_all && !timeline.is_exposed()) {
+      } else if (polls_all && !timeline.is_exposed()) {
         timeline.poll();
       }
     } catch (const error& problem) {

@@ -2,6 +2,7 @@
 
 #include "runtime/core/device_list.hpp"
 #include "runtime/core/graph.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/core/process_exit.hpp"
 #include "runtime/core/trace.hpp"
@@ -129,7 +130,7 @@ void Queue::copy(const void* from, std::size_t from_count, void* to, std::size_t
   Device* const writer = owner_of("the destination of a copy", target, bytes);
   if (source != target && std::max(source, target) - std::min(source, target) < bytes)
     fail(errc::invalid_argument, "the source and the destination of a copy overlap");
-  bool waits = blocking && (is_hosts({reader, source}) || is_hosts({writer, target}));
+  bool waits = blocking && (is_host_accessible({reader, source}) || is_host_accessible({writer, target}));
   if (waits) refuse_if_recording("wait for a copy with the host");
 
   if (reader == nullptr && writer == nullptr) {
@@ -190,7 +191,7 @@ void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& 
   device_.backend().recent_kernels.add(loaded.kernel.name);
   const auto command = [&](backend::Stream& stream) { stream.launch(launch); };
   if (!loaded.variant.can_fail && !loaded.variant.prints) return submit(command);
-  reports_->around(loaded.variant.can_fail, loaded.variant.prints, [&](Address failure, Address output) {
+  reports_->with_report_areas(loaded.variant.can_fail, loaded.variant.prints, [&](Address failure, Address output) {
     launch.context.failure = failure;
     launch.context.output = output;
     submit(command);
@@ -204,7 +205,7 @@ Ref<Event> Queue::record() {
 
 void Queue::wait(const Event& before) {
   submit([&](backend::Stream& stream) { stream.wait(before.fence()); });
-  before.pass_on_to(*reports_);
+  before.propagate_to(*reports_);
 }
 
 void Queue::wait() {
@@ -248,20 +249,20 @@ void Queue::follow(Queue& other) {
   if (&other != this) submit([&](backend::Stream& stream) { stream.wait(other.timeline_->mark().fence); });
 }
 
-Queue& Queue::deputy_on(Device& device) {
+Queue& Queue::peer_queue_on(Device& device) {
   if (&device == &device_) return *this;
   refuse_if_recording("copy with another device");
   device.throw_if_lost();
-  const std::lock_guard lock(deputies_mutex_);
-  Ref<Queue>& deputy = deputies_[&device];
-  if (!deputy) {
+  const std::lock_guard lock(peer_queues_mutex_);
+  Ref<Queue>& peer_queue = peer_queues_[&device];
+  if (!peer_queue) {
     Ref<Queue> made = make_ref<Queue>(device);
     // A new queue may have to wait before it uses any buffer. This queue accesses cpu buffers directly, so it must wait
     // too.
     if (made->timeline_->submitted() != 0) follow(*made);
-    deputy = std::move(made);
+    peer_queue = std::move(made);
   }
-  return *deputy;
+  return *peer_queue;
 }
 
 Device* Queue::owner_of(const char* role, Address start, std::size_t bytes) {

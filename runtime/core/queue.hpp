@@ -9,7 +9,7 @@ namespace weft::runtime {
 /// Returns `count * element_size`. Throws if the product overflows.
 std::size_t checked_bytes(std::size_t count, std::size_t element_size);
 
-class Queue : public Counted {
+class Queue : public RefCounted {
  public:
   enum class Purpose : std::uint8_t {
     general,
@@ -65,7 +65,7 @@ class Queue : public Counted {
   /// Makes later work wait for everything submitted to `other` so far. The failures of `other` are not propagated.
   void follow(Queue& other);
   /// Returns the helper queue that this queue uses for copies on `device`, or this queue if that is its own device.
-  Queue& deputy_on(Device& device);
+  Queue& peer_queue_on(Device& device);
 
   /// Returns the device whose buffer contains a range, or null for host memory. Throws if the range is invalid.
   Device* owner_of(const char* role, Address start, std::size_t bytes);
@@ -85,8 +85,8 @@ class Queue : public Counted {
   std::atomic<std::uint64_t> launches_ = 0;  ///< counts the launches of variants that take a context
   std::atomic<std::size_t> recordings_ = 0;  ///< the number of graphs that any thread is recording from this queue
 
-  std::mutex deputies_mutex_;
-  std::map<const Device*, Ref<Queue>> deputies_;
+  std::mutex peer_queues_mutex_;
+  std::map<const Device*, Ref<Queue>> peer_queues_;
 };
 
 }  // namespace weft::runtime

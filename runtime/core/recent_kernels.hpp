@@ -25,7 +25,7 @@ class RecentKernels {
 
   /// Returns a sentence that lists the kernels, to append to an error message. Empty if nothing was launched.
   std::string describe() const {
-    constexpr std::size_t max_letters = 400;
+    constexpr std::size_t max_characters = 400;
     const std::size_t newest = newest_.load(std::memory_order_relaxed);
     std::vector<const std::string*> listed;
     std::string text;
@@ -33,7 +33,7 @@ class RecentKernels {
       const std::string* const name = names_[(newest - age) % names_.size()].load(std::memory_order_acquire);
       if (name == nullptr || std::ranges::count(listed, name) != 0) continue;
       text += listed.empty() ? ". The last kernels launched on it, newest first: " : "; ";
-      text += name->size() <= max_letters ? *name : name->substr(0, max_letters) + "...";
+      text += name->size() <= max_characters ? *name : name->substr(0, max_characters) + "...";
       listed.push_back(name);
     }
     return text;

@@ -95,28 +95,28 @@ void ReportLog::read_through(Point point) {
   read_snapshots(point);
 }
 
-std::optional<ReportLog::Extent> ReportLog::extent_at(Point point) {
+std::optional<ReportLog::FailureRange> ReportLog::range_at(Point point) {
   const std::lock_guard lock(mutex_);
   const auto is_unseen = [&](const Failure& failure) { return failure.point <= point && failure.thrown_at == 0; };
   if (!has_unread_through(point) && std::ranges::none_of(failures_, is_unseen)) return std::nullopt;
-  return Extent{point, time_};
+  return FailureRange{point, time_};
 }
 
-bool ReportLog::may_reach(const Extent& extent, Listener listener) {
+bool ReportLog::may_reach(const FailureRange& range, Listener listener) {
   const std::lock_guard lock(mutex_);
-  return has_unread_through(extent.through) ||
-         std::ranges::any_of(failures_, [&](const Failure& failure) { return is_owed(failure, extent, listener); });
+  return has_unread_through(range.through) ||
+         std::ranges::any_of(failures_, [&](const Failure& failure) { return must_report(failure, range, listener); });
 }
 
-std::optional<std::string> ReportLog::take_failure(const Extent& extent, Listener listener) {
+std::optional<std::string> ReportLog::take_failure(const FailureRange& range, Listener listener) {
   const std::lock_guard lock(mutex_);
-  read_snapshots(extent.through);
+  read_snapshots(range.through);
   const Failure* chosen = nullptr;
   for (Failure& failure : failures_) {
-    if (!is_owed(failure, extent, listener)) continue;
+    if (!must_report(failure, range, listener)) continue;
     if (chosen == nullptr || (chosen->launcher != listener.thread && failure.launcher == listener.thread))
       chosen = &failure;
-    failure.told.push_back(listener);
+    failure.notified.push_back(listener);
     if (failure.thrown_at == 0) failure.thrown_at = ++time_;
     if (std::exchange(failure.is_printed, false)) count_unseen_failures(-1);
   }
@@ -133,11 +133,11 @@ void ReportLog::print_unseen(const char* occasion) {
   count_unseen_failures(count);
 }
 
-bool ReportLog::is_owed(const Failure& failure, const Extent& extent, Listener listener) {
-  if (failure.point > extent.through || (failure.thrown_at != 0 && failure.thrown_at <= extent.time)) return false;
-  if (listener.thread == (extent.waiter != 0 ? extent.waiter : failure.launcher))
-    return std::ranges::count(failure.told, listener) == 0;
-  return std::ranges::count(failure.told, listener.queue, &Listener::queue) == 0;
+bool ReportLog::must_report(const Failure& failure, const FailureRange& range, Listener listener) {
+  if (failure.point > range.through || (failure.thrown_at != 0 && failure.thrown_at <= range.time)) return false;
+  if (listener.thread == (range.waiter != 0 ? range.waiter : failure.launcher))
+    return std::ranges::count(failure.notified, listener) == 0;
+  return std::ranges::count(failure.notified, listener.queue, &Listener::queue) == 0;
 }
 
 void ReportLog::read_snapshots(Point point) {

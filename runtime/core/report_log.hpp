@@ -13,7 +13,7 @@ ThreadNumber this_thread_number();
 
 /// One queue's log of kernel failures. Other queues hold references to it, and it holds only its own fences, so
 /// references form no cycle.
-class ReportLog : public Counted {
+class ReportLog : public RefCounted {
  public:
   /// A position in the queue, measured as the number of snapshots before it.
   using Point = std::uint64_t;
@@ -28,7 +28,7 @@ class ReportLog : public Counted {
   };
 
   /// The failures that propagate to a queue: all up to the point `through`, except those already thrown at `time`.
-  struct Extent {
+  struct FailureRange {
     Point through = 0;
     std::uint64_t time = 0;
     ThreadNumber waiter = 0;  ///< the thread that made the receiving queue wait; 0 on the log's own queue
@@ -56,14 +56,14 @@ class ReportLog : public Counted {
   void read_through(Point point);
 
   /// Returns the failures that an event recorded now at `point` would propagate, or nothing if there can be none.
-  std::optional<Extent> extent_at(Point point);
+  std::optional<FailureRange> range_at(Point point);
   /// Returns whether the range may still have a failure for the listener. Thread 0 stands for a thread that neither
   /// launched the kernel nor waited for it.
-  bool may_reach(const Extent& extent, Listener listener);
+  bool may_reach(const FailureRange& range, Listener listener);
   /// Returns one failure in the range that the listener must see, and marks them all as seen. The stream must have
   /// passed the range. Each failure is thrown by the first blocking call on a queue, and also to the thread that
   /// launched the kernel or made the queue wait for it.
-  std::optional<std::string> take_failure(const Extent& extent, Listener listener);
+  std::optional<std::string> take_failure(const FailureRange& range, Listener listener);
 
   /// Prints the first failure that was never thrown. The exit status becomes non-zero, unless the failure is thrown
   /// later.
@@ -75,11 +75,11 @@ class ReportLog : public Counted {
     ThreadNumber launcher;
     std::string message;
     std::uint64_t thrown_at = 0;
-    std::vector<Listener> told = {};
+    std::vector<Listener> notified = {};
     bool is_printed = false;
   };
 
-  static bool is_owed(const Failure& failure, const Extent& extent, Listener listener);
+  static bool must_report(const Failure& failure, const FailureRange& range, Listener listener);
   bool has_unread_through(Point point) const { return !snapshots_.empty() && snapshots_.front().point <= point; }
   void read_snapshots(Point point);
   void keep(Failure failure);

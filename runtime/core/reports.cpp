@@ -31,7 +31,7 @@ std::pair<Reports::Position, Timeline::Mark> Reports::snapshot_and_mark() {
   if (!is_used()) return {Position(), timeline_->mark()};
   log_->read_finished_snapshots();
   Position position = snapshot();
-  position.own = log_->extent_at(position.point);
+  position.own = log_->range_at(position.point);
   Timeline::Mark mark = timeline_->mark();
   log_->set_fence(position.point, mark.fence);
   return {std::move(position), std::move(mark)};

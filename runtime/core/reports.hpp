@@ -11,7 +11,7 @@ namespace weft::runtime {
 /// written. Kernels that neither fail nor print therefore cost nothing, and each failure belongs to a known point in
 /// the queue. A snapshot is also taken when a different thread launches a kernel that can fail, so that each failure
 /// belongs to one thread.
-class Reports : public Counted {
+class Reports : public RefCounted {
  public:
   enum class Output : std::uint8_t { printed, dropped };
 
@@ -19,8 +19,8 @@ class Reports : public Counted {
   struct Position {
     ReportLog::Point point = 0;
     Upstream upstream = {};
-    std::uint64_t waits = 0;                    ///< the number of waits that have added to `upstream`
-    std::optional<ReportLog::Extent> own = {};  ///< this queue's failures that an event propagates
+    std::uint64_t waits = 0;                          ///< the number of waits that have added to `upstream`
+    std::optional<ReportLog::FailureRange> own = {};  ///< this queue's failures that an event propagates
   };
 
   Reports(Device& device, Ref<Timeline> timeline, Output output);
@@ -35,7 +35,7 @@ class Reports : public Counted {
 
   /// Calls `submit(failure, output)` with the addresses of the two report areas, for it to launch kernels that can fail
   /// or print. An area that is not needed is passed as 0.
-  template <class Submit> void around(bool can_fail, bool prints, const Submit& submit) {
+  template <class Submit> void with_report_areas(bool can_fail, bool prints, const Submit& submit) {
     std::unique_lock lock(mutex_);
     const bool has_switched = can_fail && switch_launcher();
     submit(can_fail ? prepare(failure_) : 0, prints ? prepare(output_) : 0);

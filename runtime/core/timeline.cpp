@@ -1,5 +1,7 @@
 #include "runtime/core/timeline.hpp"
 
+#include "runtime/os/thread_sanitizer.hpp"
+
 namespace weft::runtime {
 
 // Another thread's `poll` may have recorded a fence after the queue's last wait.

@@ -6,7 +6,7 @@
 namespace weft::runtime {
 
 /// A stream with two counters: the work submitted to it, and the work known to have finished.
-class Timeline : public Counted {
+class Timeline : public RefCounted {
  public:
   /// If there is a `tracer`, commands go through it to the stream.
   explicit Timeline(std::unique_ptr<backend::Stream> stream, std::unique_ptr<backend::Stream> tracer = nullptr)

@@ -1,6 +1,7 @@
 #include "runtime/core/trace.hpp"
 
 #include "runtime/core/command_list.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/core/trace_file.hpp"
 #include "runtime/launch/kernel.hpp"
@@ -14,10 +15,10 @@ namespace {
 using backend::Fence, backend::Stream;
 using Slice = TraceFile::Slice;
 
-constexpr std::size_t most_pending = 1024;
+constexpr std::size_t max_pending = 1024;
 /// The seconds after which the tracer moves its time anchor. Some drivers report times as floats, which lose
 /// microseconds over longer spans.
-constexpr double longest_span = 1;
+constexpr double max_span_seconds = 1;
 
 class Tracer;
 
@@ -73,7 +74,7 @@ class Tracer final : public Stream {
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     return timed_if(transfer("pitched copy", rows.bytes * rows.count), [&]() -> backend::IfSupported<> {
       // One slice, and not one for each row.
-      if (rows.way != backend::Rows::Way::copy) return inner_.copy_rows(rows);
+      if (rows.direction != backend::Rows::Direction::copy) return inner_.copy_rows(rows);
       copy_rows_on(inner_, rows);
       return backend::done;
     });
@@ -117,8 +118,8 @@ class Tracer final : public Stream {
 
   template <class Command> backend::IfSupported<> timed_if(Slice slice, const Command& command) {
     const std::lock_guard lock(mutex_);
-    if (pending_.size() == most_pending) {
-      while (pending_.size() > most_pending / 2) write_oldest();
+    if (pending_.size() == max_pending) {
+      while (pending_.size() > max_pending / 2) write_oldest();
       file_.flush();
     }
     Ref<Fence> start = inner_.record();
@@ -136,7 +137,7 @@ class Tracer final : public Stream {
     // Rounding must not make neighbours overlap, which a viewer would refuse.
     slice.start = std::max(anchor_time_ + since_anchor, latest_end_);
     latest_end_ = slice.start + (slice.seconds = std::max(stop->seconds_since(*start), 0.0));
-    if (since_anchor > longest_span) {
+    if (since_anchor > max_span_seconds) {
       anchor_ = start;
       anchor_time_ += since_anchor;
     }

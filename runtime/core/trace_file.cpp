@@ -14,11 +14,12 @@ namespace {
 
 std::string quoted(const std::string& text) {
   std::string json = "\"";
-  for (const char letter : text) {
+  for (const char character : text) {
     char escaped[8];
-    std::snprintf(escaped, sizeof escaped, "\\u%04x", static_cast<unsigned char>(letter));
-    json +=
-        letter == '"' || letter == '\\' || static_cast<unsigned char>(letter) < ' ' ? escaped : std::string(1, letter);
+    std::snprintf(escaped, sizeof escaped, "\\u%04x", static_cast<unsigned char>(character));
+    json += character == '"' || character == '\\' || static_cast<unsigned char>(character) < ' '
+                ? escaped
+                : std::string(1, character);
   }
   return json + '"';
 }

@@ -25,16 +25,16 @@ double Trials::seconds(const detail::abi::candidate& launch, double best) {
   // The first run may include the driver's compile time.
   constexpr int runs = 6;
   constexpr double enough_seconds = 0.1;
-  double least = INFINITY;
-  for (int run = 0; run < runs && (run < 2 || (least < 2 * best && least * run < enough_seconds)); ++run) {
+  double min_seconds = INFINITY;
+  for (int run = 0; run < runs && (run < 2 || (min_seconds < 2 * best && min_seconds * run < enough_seconds)); ++run) {
     refresh();
     const Ref<Event> start = queue_->record();
     queue_->launch(loaded, launch.shape, arguments.data());
     const Ref<Event> stop = queue_->record();
     queue_->wait();
-    least = std::min(least, stop->seconds_since(*start));
+    min_seconds = std::min(min_seconds, stop->seconds_since(*start));
   }
-  return least;
+  return min_seconds;
 }
 
 void Trials::redirect(std::span<std::byte> arguments, const image::Variant& variant) {

@@ -1,5 +1,6 @@
 #include "runtime/core/tuning.hpp"
 
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/core/trials.hpp"
 #include "runtime/launch/launch_checks.hpp"

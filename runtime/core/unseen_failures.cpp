@@ -1,6 +1,6 @@
 #include "runtime/core/unseen_failures.hpp"
 
-#include "runtime/core/ref_counted.hpp"
+#include "runtime/core/leaked.hpp"
 
 #include <algorithm>
 #include <cstdio>

@@ -6,15 +6,15 @@
 
 namespace weft::runtime {
 
-void Upstream::add(const Ref<ReportLog>& log, ReportLog::Extent extent, std::uint64_t queue) {
-  extent.waiter = this_thread_number();
-  if (!log->may_reach(extent, {queue, extent.waiter})) return;
+void Upstream::add(const Ref<ReportLog>& log, ReportLog::FailureRange range, std::uint64_t queue) {
+  range.waiter = this_thread_number();
+  if (!log->may_reach(range, {queue, range.waiter})) return;
   const auto known = std::ranges::find_if(
-      sources_, [&](const Source& each) { return &*each.log == &*log && each.extent.waiter == extent.waiter; });
-  if (known == sources_.end()) return sources_.push_back({log, extent});
-  known->extent.through = std::max(known->extent.through, extent.through);
-  known->extent.time = std::min(known->extent.time, extent.time);
-  known->is_passed_on = true;
+      sources_, [&](const Source& each) { return &*each.log == &*log && each.range.waiter == range.waiter; });
+  if (known == sources_.end()) return sources_.push_back({log, range});
+  known->range.through = std::max(known->range.through, range.through);
+  known->range.time = std::min(known->range.time, range.time);
+  known->is_propagated = true;
 }
 
 void Upstream::add(Device& device) {
@@ -23,24 +23,24 @@ void Upstream::add(Device& device) {
 
 void Upstream::merge(const Upstream& other, std::uint64_t queue, const ReportLog& own, const Device& device) {
   for (const Source& source : other.sources_)
-    if (source.is_passed_on && &*source.log != &own) add(source.log, source.extent, queue);
+    if (source.is_propagated && &*source.log != &own) add(source.log, source.range, queue);
   for (Device* const each : other.devices_)
     if (each != &device) add(*each);
 }
 
 void Upstream::prune(std::uint64_t queue) {
   std::erase_if(sources_,
-                [&](const Source& each) { return !each.log->may_reach(each.extent, {queue, each.extent.waiter}); });
-  for (Source& each : sources_) each.is_passed_on = each.log->may_reach(each.extent, {queue, 0});
+                [&](const Source& each) { return !each.log->may_reach(each.range, {queue, each.range.waiter}); });
+  for (Source& each : sources_) each.is_propagated = each.log->may_reach(each.range, {queue, 0});
 }
 
 std::optional<error> Upstream::take_failure(ReportLog::Listener listener) const {
   std::optional<error> first;
   for (Device* const device : devices_)
-    if (const std::string* const reason = device->backend().loss(); reason != nullptr && !first)
+    if (const std::string* const reason = device->backend().loss_reason(); reason != nullptr && !first)
       first.emplace(errc::device_lost, concat("this queue waited for a device that is lost: ", *reason));
   for (const Source& source : sources_)
-    if (const auto message = source.log->take_failure(source.extent, listener); message && !first)
+    if (const auto message = source.log->take_failure(source.range, listener); message && !first)
       first.emplace(errc::kernel_failed, concat(*message, " (on another queue, which this one waited for)"));
   return first;
 }

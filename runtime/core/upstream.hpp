@@ -14,7 +14,7 @@ class Upstream {
   bool empty() const { return sources_.empty() && devices_.empty(); }
 
   /// Adds failures from another queue's log. `queue` is the number of the queue that owns this object.
-  void add(const Ref<ReportLog>& log, ReportLog::Extent extent, std::uint64_t queue);
+  void add(const Ref<ReportLog>& log, ReportLog::FailureRange range, std::uint64_t queue);
   /// Adds a device that the queue waited for. Losing that device ends the wait with the work unfinished.
   void add(Device& device);
   /// Adds what another queue's event propagates. `queue`, `own` and `device` are the receiving queue's number, log and
@@ -31,9 +31,9 @@ class Upstream {
  private:
   struct Source {
     Ref<ReportLog> log;
-    ReportLog::Extent extent;
+    ReportLog::FailureRange range;
     /// False once the queue has thrown the failure, and only the waiting thread has yet to see it.
-    bool is_passed_on = true;
+    bool is_propagated = true;
   };
 
   std::vector<Source> sources_;

@@ -1,6 +1,8 @@
 #include "runtime/launch/kernel.hpp"
 
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/core/publish.hpp"
 #include "runtime/launch/launch_checks.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 

@@ -27,8 +27,8 @@ std::uint64_t static_shared_bytes(const LoadedKernel& loaded, std::uint32_t thre
 }
 
 bool shared_memory_fits(const LoadedKernel& loaded, std::uint32_t threads, std::uint64_t dynamic_bytes) {
-  const std::uint32_t most = loaded.device.limits().max_shared_bytes;
-  return dynamic_bytes <= most && static_shared_bytes(loaded, threads) <= most - dynamic_bytes;
+  const std::uint32_t limit = loaded.device.limits().max_shared_bytes;
+  return dynamic_bytes <= limit && static_shared_bytes(loaded, threads) <= limit - dynamic_bytes;
 }
 
 std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynamic_shared_bytes) {
@@ -39,22 +39,22 @@ std::uint32_t choose_group_size(const LoadedKernel& loaded, std::uint64_t dynami
              ", but weft::threads and this for_each are one-dimensional; pass a weft::grid");
     return fixed[0];
   }
-  const std::uint32_t most = loaded.max_group_threads, width = loaded.device.limits().subgroup_size;
-  if (most < width) return most;
-  std::uint32_t size = std::min(usual, most - most % width);
+  const std::uint32_t limit = loaded.max_group_threads, width = loaded.device.limits().subgroup_size;
+  if (limit < width) return limit;
+  std::uint32_t size = std::min(usual, limit - limit % width);
   while (size > width && !shared_memory_fits(loaded, size, dynamic_shared_bytes)) size -= width;
   return size;
 }
 
 /// Chooses the group size for `for_each` in two or three dimensions: rows of 64 threads, or longer rows if there are
 /// few.
-Extent choose_group_shape(const LoadedKernel& loaded, const detail::abi::launch_shape& shape) {
+Extent choose_for_each_group_size(const LoadedKernel& loaded, const detail::abi::launch_shape& shape) {
   if (loaded.fixed_group_size[0] != 0) return loaded.fixed_group_size;
   const std::uint32_t threads = std::bit_floor(choose_group_size(loaded, 0));
   const std::uint64_t wanted[] = {shape.threads, shape.rows, shape.planes};
   const auto along = [&](int axis, std::uint32_t room) {
-    const std::uint32_t most = std::min(room, std::bit_floor(loaded.device.limits().max_group_size[axis]));
-    return static_cast<std::uint32_t>(std::min<std::uint64_t>(std::bit_ceil(wanted[axis]), most));
+    const std::uint32_t limit = std::min(room, std::bit_floor(loaded.device.limits().max_group_size[axis]));
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(std::bit_ceil(wanted[axis]), limit));
   };
   const std::uint32_t x = along(0, std::min(threads, 64U)), y = along(1, threads / x), z = along(2, threads / x / y);
   return {along(0, threads / y / z), y, z};
@@ -90,10 +90,10 @@ void check_clusters(const LoadedKernel& loaded, const Extent& groups) {
 }
 
 std::uint32_t checked_group_count(const LoadedKernel& loaded, int axis, std::uint64_t count) {
-  const std::uint32_t most = std::min<std::uint32_t>(loaded.device.limits().max_groups[axis], INT32_MAX);
-  if (count > most)
+  const std::uint32_t limit = std::min<std::uint32_t>(loaded.device.limits().max_groups[axis], INT32_MAX);
+  if (count > limit)
     refuse(loaded.kernel, "the grid has ", count, " groups along ", axis_names[axis], ", and the limit on ",
-           loaded.device.name(), " is ", most);
+           loaded.device.name(), " is ", limit);
   return static_cast<std::uint32_t>(count);
 }
 
@@ -134,32 +134,32 @@ template <class T> T field_at(const std::byte* arguments, std::uint32_t offset) 
 }
 
 /// The bytes that a range covers before its pointer, and from its pointer on. The counts saturate on overflow.
-struct Reach {
+struct Footprint {
   std::uint64_t before = 0, after = 0;
 };
 
-Reach reach_of(const image::ArgumentRange& range, const std::byte* arguments) {
-  Reach reach{0, range.element_bytes};
+Footprint footprint_of(const image::ArgumentRange& range, const std::byte* arguments) {
+  Footprint footprint{0, range.element_bytes};
   for (const auto [size_offset, stride_offset] : range.dimensions) {
     const auto size = field_at<std::uint64_t>(arguments, size_offset);
     if (size == 0) return {};
     const std::int64_t stride = stride_offset == image::ArgumentRange::Dimension::unit_stride
                                     ? 1
                                     : field_at<std::int64_t>(arguments, stride_offset);
-    const std::uint64_t step = stride < 0 ? 0 - static_cast<std::uint64_t>(stride) : stride;
-    std::uint64_t &side = stride < 0 ? reach.before : reach.after, bytes = 0;
-    if (__builtin_mul_overflow(size - 1, step, &bytes) || __builtin_mul_overflow(bytes, range.element_bytes, &bytes) ||
-        __builtin_add_overflow(side, bytes, &side))
+    const std::uint64_t abs_stride = stride < 0 ? 0 - static_cast<std::uint64_t>(stride) : stride;
+    std::uint64_t &side = stride < 0 ? footprint.before : footprint.after, bytes = 0;
+    if (__builtin_mul_overflow(size - 1, abs_stride, &bytes) ||
+        __builtin_mul_overflow(bytes, range.element_bytes, &bytes) || __builtin_add_overflow(side, bytes, &side))
       side = UINT64_MAX;
   }
-  return reach;
+  return footprint;
 }
 
 /// Throws if a span or view does not fit its buffer. Its pointer is in `slot`, and points into that buffer at
 /// `location`.
 void check_range(const image::Kernel& kernel, const image::ArgumentRange& range, const image::Resource& slot,
                  const Location& location, Device& device, const std::byte* arguments) {
-  const auto [before, after] = reach_of(range, arguments);
+  const auto [before, after] = footprint_of(range, arguments);
   if (before <= location.bytes_before && after <= location.bytes_left) return;
   if (!all_hold(range.guards, arguments) || !all_hold(slot.guards, arguments)) return;
   if (after > location.bytes_left)
@@ -215,7 +215,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .is_foreign = !loaded.variant.foreign_entry.empty(),
                          .argument_bytes = loaded.kernel.argument_bytes};
   if (shape.rows != 0) {
-    launch.group_size = choose_group_shape(loaded, shape);
+    launch.group_size = choose_for_each_group_size(loaded, shape);
     const std::uint64_t wanted[] = {shape.threads, shape.rows, std::max(shape.planes, 1U)};
     for (int axis = 0; axis < 3; ++axis)
       launch.groups[axis] = checked_group_count(loaded, axis, divide_up(wanted[axis], launch.group_size[axis]));
@@ -250,7 +250,7 @@ occupancy occupancy_of(const LoadedKernel& loaded, Device& device, detail::abi::
                   .resident_groups = -1,
                   .registers = -1,
                   .private_bytes = launch.is_foreign ? -1 : static_cast<std::int32_t>(loaded.variant.private_bytes)};
-  loaded.program->measure(launch.context.dynamic_shared_bytes, found);
+  loaded.program->query_occupancy(launch.context.dynamic_shared_bytes, found);
   return found;
 }
 

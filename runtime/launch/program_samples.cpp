@@ -1,6 +1,6 @@
 #include "runtime/launch/program_samples.hpp"
 
-#include "runtime/core/ref_counted.hpp"
+#include "runtime/core/leaked.hpp"
 
 #include <map>
 #include <mutex>

@@ -9,10 +9,10 @@ namespace {
 using Kind = Lease::Kind;
 
 /// Rejects a size over the limit, which would make some drivers swap until the process is killed.
-void check_size(std::size_t bytes, std::uint64_t most, const char* kind) {
-  if (bytes >= most)
+void check_size(std::size_t bytes, std::uint64_t limit, const char* kind) {
+  if (bytes >= limit)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of ", kind, " memory; there are ",
-         most);
+         limit);
 }
 
 /// Frees the leases that have ended, which a program that never waits would otherwise accumulate.
@@ -67,19 +67,19 @@ Lease* lock_pages(Device& device, Address start, std::size_t bytes) {
   return device.leases().open(start, 0, Kind::borrowed, [&device, pages] { device.backend().unlock_pages(pages); });
 }
 
-Lease* adopt(Device& device, Address start, std::size_t bytes, std::function<void()> give_back) {
-  if (bytes == 0) return device.leases().open(0, 0, Kind::borrowed, std::move(give_back));
+Lease* adopt(Device& device, Address start, std::size_t bytes, std::function<void()> on_release) {
+  if (bytes == 0) return device.leases().open(0, 0, Kind::borrowed, std::move(on_release));
   constexpr const char* role = "the range to adopt";
   check_wrapping(start, bytes, role);
-  const backend::IfSupported<bool> is_reached = device.backend().reaches(start, bytes);
-  if (!is_reached) fail(errc::unsupported, device.name(), " cannot adopt memory; only cuda, rocm and cpu can");
-  if (!*is_reached) fail(errc::invalid_argument, role, " is not all in the memory of ", device.name());
+  const backend::IfSupported<bool> is_accessible = device.backend().can_access(start, bytes);
+  if (!is_accessible) fail(errc::unsupported, device.name(), " cannot adopt memory; only cuda, rocm and cpu can");
+  if (!*is_accessible) fail(errc::invalid_argument, role, " is not all in the memory of ", device.name());
   if (const Location location = device.memory().locate(start);
       location.kind != Location::Kind::outside && bytes > location.bytes_left)
     fail(errc::invalid_argument, role, " is in a buffer that was destroyed, or runs past the end of one");
   collect(device);
   return device.leases().open(start, bytes, device.info().target == target::cpu ? Kind::both : Kind::device,
-                              std::move(give_back));
+                              std::move(on_release));
 }
 
 }  // namespace weft::runtime

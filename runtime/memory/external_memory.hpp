@@ -12,6 +12,6 @@ std::pair<Lease*, std::byte*> lease_unified(Device& device, std::size_t bytes);
 /// Page-locks a host range. Returns null if the range is empty or the device cannot lock pages.
 Lease* lock_pages(Device& device, Address start, std::size_t bytes);
 /// Adopts memory that another library allocated. `on_release`, which may be empty, runs once Weft no longer uses it.
-Lease* adopt(Device& device, Address start, std::size_t bytes, std::function<void()> give_back);
+Lease* adopt(Device& device, Address start, std::size_t bytes, std::function<void()> on_release);
 
 }  // namespace weft::runtime

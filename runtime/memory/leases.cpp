@@ -4,17 +4,17 @@
 
 namespace weft::runtime {
 
-Lease* Leases::open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> give_back) {
+Lease* Leases::open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> on_release) {
   const std::lock_guard lock(mutex_);
   sizes_.insert(bytes);
-  return &by_start_.emplace(start, Lease{*this, start, bytes, kind, std::move(give_back)})->second;
+  return &by_start_.emplace(start, Lease{*this, start, bytes, kind, std::move(on_release)})->second;
 }
 
 void Leases::close(Lease& lease) {
   std::unique_lock lock(mutex_);
   lease.is_open = false;
   lock.unlock();
-  let_go(lease);
+  release_hold(lease);
 }
 
 Lease* Leases::find(Address address, bool must_be_open) {
@@ -44,7 +44,7 @@ Lease* Leases::hold(Address address) {
   return lease;
 }
 
-void Leases::let_go(Lease& lease) {
+void Leases::release_hold(Lease& lease) {
   std::unique_lock lock(mutex_);
   if (--lease.holds != 0) return;
   const auto [first, last] = by_start_.equal_range(lease.start);
@@ -52,8 +52,8 @@ void Leases::let_go(Lease& lease) {
       by_start_.extract(std::find_if(first, last, [&](const auto& each) { return &each.second == &lease; }));
   sizes_.erase(sizes_.find(lease.bytes));
   lock.unlock();
-  if (!lease.give_back) return;
-  lease.kind == Lease::Kind::borrowed ? lease.give_back() : pool_.after_submitted_work(std::move(lease.give_back));
+  if (!lease.on_release) return;
+  lease.kind == Lease::Kind::borrowed ? lease.on_release() : pool_.after_submitted_work(std::move(lease.on_release));
 }
 
 }  // namespace weft::runtime

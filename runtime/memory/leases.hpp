@@ -20,7 +20,7 @@ struct Lease {
   Address start;
   std::size_t bytes;
   Kind kind;
-  std::function<void()> give_back;
+  std::function<void()> on_release;
   bool is_open = true;
   std::size_t holds = 1;
 };
@@ -31,14 +31,14 @@ class Leases {
   explicit Leases(MemoryPool& pool) : pool_(pool) {}
 
   /// Starts a lease. `on_release` runs after the last hold is released and the work submitted by then has finished.
-  Lease* open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> give_back);
+  Lease* open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> on_release);
   void close(Lease& lease);
 
   /// Locates an address in the open lease that extends furthest past it.
   Location locate(Address address);
   /// Adds a hold to the lease that contains the address. Returns null if there is none.
   Lease* hold(Address address);
-  void let_go(Lease& lease);
+  void release_hold(Lease& lease);
 
  private:
   Lease* find(Address address, bool must_be_open);

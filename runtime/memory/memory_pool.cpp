@@ -12,10 +12,10 @@ constexpr std::size_t chunk_granularity = std::size_t{2} << 20;
 
 /// The quarantine's size limit. Temporary buffers cycle through this much memory, so more would evict them from the
 /// caches.
-constexpr std::uint64_t most_quarantined_bytes = std::uint64_t{16} << 20;
+constexpr std::uint64_t max_quarantined_bytes = std::uint64_t{16} << 20;
 /// The quarantine's size limit on a device that detects use after free.
-constexpr std::uint64_t most_watched_bytes = std::uint64_t{256} << 20;
-constexpr std::size_t lead_step = 4096;
+constexpr std::uint64_t max_watched_bytes = std::uint64_t{256} << 20;
+constexpr std::size_t buffer_offset_increment = 4096;
 
 /// The retired memory that may wait for the queues before an allocation blocks.
 constexpr std::uint64_t usual_backlog_bytes = std::uint64_t{128} << 20;
@@ -43,9 +43,9 @@ void MemoryPool::detach(const Timeline& timeline) {
   std::unique_lock lock(mutex_);
   const auto user = std::ranges::find(users_, &timeline, [](const User& each) { return &*each.timeline; });
   user->timeline->note_finished(UINT64_MAX);
-  const auto is_its = [&](const Claim& claim) { return claim.user == &*user; };
-  for (Retired& retired : retired_) std::erase_if(retired.claims, is_its);
-  for (Deferred& deferred : deferred_) std::erase_if(deferred.claims, is_its);
+  const auto is_users = [&](const Claim& claim) { return claim.user == &*user; };
+  for (Retired& retired : retired_) std::erase_if(retired.claims, is_users);
+  for (Deferred& deferred : deferred_) std::erase_if(deferred.claims, is_users);
   collect();
   users_.erase(user);
   lock.unlock();
@@ -132,7 +132,7 @@ Address MemoryPool::hold(Address address) {
   return buffer_in(found);
 }
 
-void MemoryPool::let_go(Address start) {
+void MemoryPool::release_hold(Address start) {
   std::unique_lock lock(mutex_);
   Block& block = block_at(start)->second;
   const bool is_last = --block.holds == 0 && block.is_orphan;
@@ -201,14 +201,14 @@ memory_statistics MemoryPool::statistics() {
 
 std::optional<Address> MemoryPool::reuse(std::size_t bytes) {
   const bool dedicated = needs_own_chunk(bytes);
-  const std::size_t least = block_bytes_for(bytes);
-  const std::size_t most = dedicated ? round_up(least + least / 4, chunk_granularity) : chunk_bytes;
+  const std::size_t min_bytes = block_bytes_for(bytes);
+  const std::size_t max_bytes = dedicated ? round_up(min_bytes + min_bytes / 4, chunk_granularity) : chunk_bytes;
 
   const std::lock_guard lock(mutex_);
   collect();
-  FitIndex::value_type best = {dedicated, most + 1, 0};
+  FitIndex::value_type best = {dedicated, max_bytes + 1, 0};
   const auto consider = [&](const FitIndex& candidates) {
-    const auto fit = candidates.lower_bound({dedicated, least, 0});
+    const auto fit = candidates.lower_bound({dedicated, min_bytes, 0});
     if (fit != candidates.end()) best = std::min(best, *fit);
   };
   consider(free_);
@@ -219,29 +219,30 @@ std::optional<Address> MemoryPool::reuse(std::size_t bytes) {
   if (const auto [user, count] = block->second.claim; user != nullptr)
     user->reused_through = std::max(user->reused_through, count);
   if (Chunk& chunk = *block->second.chunk; dedicated) {
-    chunk.lead += std::max(lead_step, alignment_);
-    if (chunk.lead + least > chunk.bytes) chunk.lead = 0;
+    chunk.buffer_offset += std::max(buffer_offset_increment, alignment_);
+    if (chunk.buffer_offset + min_bytes > chunk.bytes) chunk.buffer_offset = 0;
   }
   unindex(block);
-  return cut(block, bytes);
+  return split(block, bytes);
 }
 
 /// Allocates a new chunk and a buffer in it. A chunk that is not dedicated has at least `shared_chunk_bytes`.
 std::optional<Address> MemoryPool::grow(std::size_t bytes, std::size_t shared_chunk_bytes) {
   const bool dedicated = needs_own_chunk(bytes);
-  const std::size_t least = block_bytes_for(bytes) + (dedicated ? std::max(lead_step, alignment_) : 0);
+  const std::size_t min_bytes =
+      block_bytes_for(bytes) + (dedicated ? std::max(buffer_offset_increment, alignment_) : 0);
   const std::size_t size =
-      std::max<std::size_t>(round_up(least, chunk_granularity), dedicated ? 0 : shared_chunk_bytes);
+      std::max<std::size_t>(round_up(min_bytes, chunk_granularity), dedicated ? 0 : shared_chunk_bytes);
   const Address start = device_.allocate(size);
   if (start == 0) return std::nullopt;
 
   const std::lock_guard lock(mutex_);
   Chunk& chunk = chunks_.emplace(start, Chunk{start, size, dedicated}).first->second;
-  return cut(blocks_.emplace(start, Block{&chunk, size, State::free}).first, bytes);
+  return split(blocks_.emplace(start, Block{&chunk, size, State::free}).first, bytes);
 }
 
 /// Splits a buffer off the front of a block, which must be in no index.
-Address MemoryPool::cut(BlockIterator block, std::size_t bytes) {
+Address MemoryPool::split(BlockIterator block, std::size_t bytes) {
   auto& [start, front] = *block;
   Block rest = front;
   front.state = State::live;
@@ -262,8 +263,8 @@ void MemoryPool::quarantine(BlockIterator block) {
   quarantined_.push_back(block);
   quarantined_bytes_ += block->second.bytes;
   const auto is_over_budget = [&] {
-    if (watcher_ != nullptr) return quarantined_bytes_ > most_watched_bytes;
-    return quarantined_bytes_ > most_quarantined_bytes || quarantined_.size() > most_quarantined_blocks;
+    if (watcher_ != nullptr) return quarantined_bytes_ > max_watched_bytes;
+    return quarantined_bytes_ > max_quarantined_bytes || quarantined_.size() > max_quarantined_blocks;
   };
   while (is_over_budget()) retire_oldest_quarantined();
 }
@@ -363,7 +364,7 @@ MemoryPool::Backlog MemoryPool::backlog_for(std::size_t bytes) {
   const std::uint64_t limit = std::max<std::uint64_t>(usual_backlog_bytes, 2 * bytes);
   if (retired_bytes_ > limit) return Backlog::too_large;
   const bool has_grown = retired_.size() >= retired_at_last_poll_ + blocks_between_polls;
-  return has_grown || retired_bytes_ > limit / 2 ? Backlog::worth_asking : Backlog::small;
+  return has_grown || retired_bytes_ > limit / 2 ? Backlog::worth_polling : Backlog::small;
 }
 
 void MemoryPool::poll_awaited() {

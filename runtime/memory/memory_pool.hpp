@@ -21,7 +21,7 @@ struct Location {
   std::size_t bytes_left = 0;  ///< from the address to the end of its buffer; 0 at one past the end
   std::size_t bytes_before = 0;
   bool has_gap = true;  ///< false if one past the end may be the start of something else
-  bool is_hosts_too = false;
+  bool is_host_accessible = false;
 };
 
 /// A stream-ordered allocator. Every block of every chunk is in one of five states, and moves down this list:
@@ -39,7 +39,7 @@ struct Location {
 class MemoryPool {
  public:
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
-  static constexpr std::size_t most_quarantined_blocks = 32;
+  static constexpr std::size_t max_quarantined_blocks = 32;
 
   /// `name` is the device's name, for error messages.
   MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes,
@@ -61,7 +61,7 @@ class MemoryPool {
   /// Keeps the buffer that contains an address allocated, even if it is destroyed, until a matching `release_hold`.
   /// Returns the buffer's start, or 0 if there is no such buffer.
   Address hold(Address address);
-  void let_go(Address start);
+  void release_hold(Address start);
 
   /// Calls `action` once all work submitted so far is known to have finished: now, or in a later `trim`.
   void after_submitted_work(std::function<void()> action);
@@ -85,7 +85,7 @@ class MemoryPool {
     std::uint64_t emptied_at = 0;  ///< when the chunk became empty; 0 while any block is not free
     /// The offset of a dedicated chunk's buffer. It changes with each reuse, so that a stale pointer to the previous
     /// buffer is detected without quarantining the whole chunk.
-    std::size_t lead = 0;
+    std::size_t buffer_offset = 0;
   };
 
   /// A queue, and the blocks reserved for it.
@@ -129,7 +129,7 @@ class MemoryPool {
 
   /// Returns the block that contains the address, or `blocks_.end()`.
   BlockIterator block_at(Address address);
-  static Address buffer_in(BlockIterator block) { return block->first + block->second.chunk->lead; }
+  static Address buffer_in(BlockIterator block) { return block->first + block->second.chunk->buffer_offset; }
 
   std::vector<Claim> current_claims();
   void run_deferred();
@@ -139,7 +139,7 @@ class MemoryPool {
   Address find_room(std::size_t bytes);
   std::optional<Address> reuse(std::size_t bytes);
   std::optional<Address> grow(std::size_t bytes, std::size_t shared_chunk_bytes);
-  Address cut(BlockIterator block, std::size_t bytes);
+  Address split(BlockIterator block, std::size_t bytes);
 
   void quarantine(BlockIterator block);
   void retire(BlockIterator block);
@@ -150,7 +150,7 @@ class MemoryPool {
   void unindex(BlockIterator block);
 
   /// How much retired memory is waiting for the queues, relative to the limit for a new buffer of a given size.
-  enum class Backlog : std::uint8_t { small, worth_asking, too_large };
+  enum class Backlog : std::uint8_t { small, worth_polling, too_large };
   Backlog backlog_for(std::size_t bytes);
   std::vector<Ref<Timeline>> awaited_timelines();
   void poll_awaited();

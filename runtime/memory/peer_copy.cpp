@@ -10,7 +10,9 @@ using backend::Stream;
 constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 
 /// Returns whether any driver can treat the memory as a host range, which is also true of cpu buffers.
-bool is_addressable(Place place) { return place.device == nullptr || place.device->info().target == target::cpu; }
+bool is_addressable(Endpoint endpoint) {
+  return endpoint.device == nullptr || endpoint.device->info().target == target::cpu;
+}
 
 /// Copies with double buffering: one piece is downloaded while the previous piece is uploaded.
 void copy_through_host(Queue& writer, Address to, Queue& reader, Address from, std::size_t bytes) {
@@ -38,32 +40,32 @@ void copy_through_host(Queue& writer, Address to, Queue& reader, Address from, s
 
 }  // namespace
 
-bool is_hosts(Place place) {
-  return place.device == nullptr || place.device->leases().locate(place.address).is_hosts_too;
+bool is_host_accessible(Endpoint endpoint) {
+  return endpoint.device == nullptr || endpoint.device->leases().locate(endpoint.address).is_host_accessible;
 }
 
-bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes) {
-  const bool writer_works = from.device == nullptr || (is_addressable(from) && !is_addressable(to));
-  const Place own = writer_works ? to : from, other = writer_works ? from : to;
-  Queue& worker = queue.deputy_on(*own.device);
+bool copy_bytes(Queue& queue, Endpoint to, Endpoint from, std::size_t bytes) {
+  const bool runs_on_destination = from.device == nullptr || (is_addressable(from) && !is_addressable(to));
+  const Endpoint own = runs_on_destination ? to : from, other = runs_on_destination ? from : to;
+  Queue& copy_queue = queue.peer_queue_on(*own.device);
   // A destroyed buffer waits only for the queues of its own device, so a queue there must wait for the copy.
-  Queue& keeper = other.device != nullptr ? queue.deputy_on(*other.device) : worker;
-  worker.follow(queue);
+  Queue& other_queue = other.device != nullptr ? queue.peer_queue_on(*other.device) : copy_queue;
+  copy_queue.follow(queue);
 
   bool is_done = true;
-  worker.submit([&](Stream& stream) {
+  copy_queue.submit([&](Stream& stream) {
     if (to.device == from.device) return stream.copy(to.address, from.address, bytes);
-    if (writer_works) return stream.upload(to.address, reinterpret_cast<const void*>(from.address), bytes);
+    if (runs_on_destination) return stream.upload(to.address, reinterpret_cast<const void*>(from.address), bytes);
     if (is_addressable(to)) return stream.download(reinterpret_cast<void*>(to.address), from.address, bytes);
-    is_done = stream.copy_with_peer(keeper.timeline().stream(), to.address, from.address, bytes).has_value();
+    is_done = stream.copy_with_peer(other_queue.timeline().stream(), to.address, from.address, bytes).has_value();
   });
   if (!is_done) {
-    keeper.follow(queue);
-    copy_through_host(keeper, to.address, worker, from.address, bytes);
+    other_queue.follow(queue);
+    copy_through_host(other_queue, to.address, copy_queue, from.address, bytes);
     return true;
   }
-  keeper.follow(worker);
-  if (&keeper != &queue) queue.follow(worker);
+  other_queue.follow(copy_queue);
+  if (&other_queue != &queue) queue.follow(copy_queue);
   return false;
 }
 

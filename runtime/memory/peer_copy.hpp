@@ -6,16 +6,16 @@
 namespace weft::runtime {
 
 /// The source or the destination of a copy.
-struct Place {
+struct Endpoint {
   Device* device;  ///< null for the host
   Address address;
 };
 
 /// Returns whether the host can access the memory directly, in which case a blocking copy must wait.
-bool is_hosts(Place place);
+bool is_host_accessible(Endpoint endpoint);
 
 /// Queues a copy. The ranges must be valid and disjoint, and at least one must be on a device. If two devices have no
 /// peer access, stages the bytes through the host and blocks. Returns whether it blocked.
-bool copy_bytes(Queue& queue, Place to, Place from, std::size_t bytes);
+bool copy_bytes(Queue& queue, Endpoint to, Endpoint from, std::size_t bytes);
 
 }  // namespace weft::runtime

@@ -30,11 +30,12 @@ struct Pattern {
     return dense;
   }
 
-  template <class Visit> void for_each_plane(Rows::Way way, Address to, Address from, const Visit& visit) const {
+  template <class Visit>
+  void for_each_plane(Rows::Direction direction, Address to, Address from, const Visit& visit) const {
     const auto& [rows, planes, blocks] = axes;
     for (std::size_t block = 0; block < blocks.count; ++block)
       for (std::size_t plane = 0; plane < planes.count; ++plane)
-        visit(Rows{way, to + block * blocks.to_pitch + plane * planes.to_pitch,
+        visit(Rows{direction, to + block * blocks.to_pitch + plane * planes.to_pitch,
                    from + block * blocks.from_pitch + plane * planes.from_pitch, run, rows.count, rows.to_pitch,
                    rows.from_pitch});
   }
@@ -52,7 +53,7 @@ struct Pattern {
 
 /// Returns the bytes from a view's first element to the end of its last. Throws unless each stride is at least the span
 /// of the dimensions with smaller strides.
-std::size_t reach_of(const box& view, std::size_t element_size, const char* role) {
+std::size_t span_bytes_of(const box& view, std::size_t element_size, const char* role) {
   std::array<std::pair<std::ptrdiff_t, std::size_t>, 3> dimensions;
   for (int d = 0; d < 3; ++d) dimensions[d] = {view.strides[d], view.extents[d]};
   std::ranges::sort(dimensions);
@@ -99,7 +100,7 @@ bool overlaps(const Pattern& pattern, Address to, Address from) {
 }
 
 /// Copies within one device, or within host memory.
-void copy_within(Queue& queue, const Pattern& pattern, Place to, Address from) {
+void copy_within(Queue& queue, const Pattern& pattern, Endpoint to, Address from) {
   if (to.device == nullptr) {
     queue.refuse_if_recording("copy between host ranges");
     queue.timeline().finish();
@@ -107,21 +108,22 @@ void copy_within(Queue& queue, const Pattern& pattern, Place to, Address from) {
       std::memcpy(reinterpret_cast<void*>(target), reinterpret_cast<const void*>(source), pattern.run);
     });
   }
-  Queue& worker = queue.deputy_on(*to.device);
-  worker.follow(queue);
-  worker.submit([&](backend::Stream& stream) {
-    pattern.for_each_plane(Rows::Way::copy, to.address, from, [&](const Rows& rows) { copy_rows_on(stream, rows); });
+  Queue& copy_queue = queue.peer_queue_on(*to.device);
+  copy_queue.follow(queue);
+  copy_queue.submit([&](backend::Stream& stream) {
+    pattern.for_each_plane(Rows::Direction::copy, to.address, from,
+                           [&](const Rows& rows) { copy_rows_on(stream, rows); });
   });
-  queue.follow(worker);
+  queue.follow(copy_queue);
 }
 
 /// Copies between the host and the queue's device. Returns false if the driver has no pitched copy for that.
-bool copy_with_host(Queue& queue, const Pattern& pattern, Place to, Place from) {
+bool copy_with_host(Queue& queue, const Pattern& pattern, Endpoint to, Endpoint from) {
   bool has_started = false;
   queue.submit([&](backend::Stream& stream) {
     bool is_first = true;
-    pattern.for_each_plane(to.device != nullptr ? Rows::Way::upload : Rows::Way::download, to.address, from.address,
-                           [&](const Rows& rows) {
+    pattern.for_each_plane(to.device != nullptr ? Rows::Direction::upload : Rows::Direction::download, to.address,
+                           from.address, [&](const Rows& rows) {
                              if (has_started) copy_rows_on(stream, rows);
                              if (std::exchange(is_first, false)) has_started = stream.copy_rows(rows).has_value();
                            });
@@ -132,63 +134,69 @@ bool copy_with_host(Queue& queue, const Pattern& pattern, Place to, Place from) 
 /// A temporary dense buffer on a device, or on the host if `device` is null.
 class Packed {
  public:
-  Packed(Queue& queue, Device* device, std::size_t bytes) : queue_(queue), place_{device, 0} {
+  Packed(Queue& queue, Device* device, std::size_t bytes) : queue_(queue), endpoint_{device, 0} {
     if (device == nullptr) on_host_.resize(bytes);
-    place_.address = device != nullptr ? queue.deputy_on(*device).allocate(bytes, 1) : address_of(on_host_.data());
+    endpoint_.address =
+        device != nullptr ? queue.peer_queue_on(*device).allocate(bytes, 1) : address_of(on_host_.data());
   }
   Packed(const Packed&) = delete;
   Packed& operator=(const Packed&) = delete;
-  ~Packed() { place_.device != nullptr ? place_.device->memory().deallocate(place_.address) : queue_.finish_quietly(); }
+  ~Packed() {
+    endpoint_.device != nullptr ? endpoint_.device->memory().deallocate(endpoint_.address) : queue_.finish_quietly();
+  }
 
-  Place place() const { return place_; }
+  Endpoint endpoint() const { return endpoint_; }
 
  private:
   Queue& queue_;
-  Place place_;
+  Endpoint endpoint_;
   std::vector<std::byte> on_host_;
 };
 
 /// Returns whether the copy blocked to stage its bytes through the host, as `copy_bytes` does.
-bool copy_pattern(Queue& queue, const Pattern& pattern, Place to, Place from) {
+bool copy_pattern(Queue& queue, const Pattern& pattern, Endpoint to, Endpoint from) {
   if (to.device == from.device) {
     copy_within(queue, pattern, to, from.address);
     return false;
   }
   if (pattern.size() == pattern.run) return copy_bytes(queue, to, from, pattern.run);
-  const auto is_here = [&](Place place) { return place.device == nullptr || place.device == &queue.device(); };
+  const auto is_here = [&](Endpoint endpoint) {
+    return endpoint.device == nullptr || endpoint.device == &queue.device();
+  };
   if (is_here(to) && is_here(from) && copy_with_host(queue, pattern, to, from)) return false;
 
   const Packed source(queue, from.device, pattern.size()), target(queue, to.device, pattern.size());
-  copy_within(queue, pattern.packed(&Axis::to_pitch), source.place(), from.address);
-  const bool has_waited = copy_bytes(queue, target.place(), source.place(), pattern.size());
-  copy_within(queue, pattern.packed(&Axis::from_pitch), to, target.place().address);
+  copy_within(queue, pattern.packed(&Axis::to_pitch), source.endpoint(), from.address);
+  const bool has_waited = copy_bytes(queue, target.endpoint(), source.endpoint(), pattern.size());
+  copy_within(queue, pattern.packed(&Axis::from_pitch), to, target.endpoint().address);
   return has_waited;
 }
 
 }  // namespace
 
-void copy_box(Queue& queue, const box& from, const box& to, std::size_t element_size, bool blocking) {
-  const auto shape = [](const box& view) {
+void copy_strided(Queue& queue, const box& from, const box& to, std::size_t element_size, bool blocking) {
+  const auto extents_of = [](const box& view) {
     return concat(view.extents[0], " x ", view.extents[1], " x ", view.extents[2]);
   };
   if (!std::ranges::equal(from.extents, to.extents))
-    fail(errc::invalid_argument, "cannot copy a view of ", shape(from), " to one of ", shape(to),
+    fail(errc::invalid_argument, "cannot copy a view of ", extents_of(from), " to one of ", extents_of(to),
          ": the extents must be equal");
   if (std::ranges::count(to.extents, 0) != 0) return;
   const auto locate = [&](const box& view, const char* role) {
-    const std::size_t reach = reach_of(view, element_size, role);
-    return std::pair(Place{queue.owner_of(role, address_of(view.data), reach), address_of(view.data)}, reach);
+    const std::size_t span_bytes = span_bytes_of(view, element_size, role);
+    return std::pair(Endpoint{queue.owner_of(role, address_of(view.data), span_bytes), address_of(view.data)},
+                     span_bytes);
   };
-  const auto [source, source_reach] = locate(from, "the source of a copy");
-  const auto [target, target_reach] = locate(to, "the destination of a copy");
+  const auto [source, source_span] = locate(from, "the source of a copy");
+  const auto [target, target_span] = locate(to, "the destination of a copy");
   const Pattern pattern = pattern_of(from, to, element_size);
   const bool is_itself = source.address == target.address && std::ranges::all_of(pattern.axes, [](const Axis& axis) {
                            return axis.to_pitch == axis.from_pitch;
                          });
-  if (!is_itself && source.address < target.address + target_reach && target.address < source.address + source_reach &&
+  if (!is_itself && source.address < target.address + target_span && target.address < source.address + source_span &&
       overlaps(pattern, target.address, source.address))
     fail(errc::invalid_argument, "the source and the destination of a copy overlap");
-  bool waits = blocking && (is_hosts(source) || is_hosts(target));
+  bool waits = blocking && (is_host_accessible(source) || is_host_accessible(target));
   if (waits) queue.refuse_if_recording("wait for a copy with the host");
 
   try {

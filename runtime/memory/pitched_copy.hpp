@@ -5,7 +5,7 @@
 
 namespace weft::runtime {
 
-void copy_box(Queue& queue, const detail::abi::box& from, const detail::abi::box& to, std::size_t element_size,
-              bool blocking);
+void copy_strided(Queue& queue, const detail::abi::box& from, const detail::abi::box& to, std::size_t element_size,
+                  bool blocking);
 
 }  // namespace weft::runtime

@@ -10,27 +10,27 @@ namespace weft::runtime {
 /// Hands out slots of a few fixed sizes.
 class Staging {
  public:
-  struct GiveBack {
+  struct Recycle {
     void operator()(std::byte* slot) const;
 
     Staging* owner;
     std::size_t bytes;
   };
-  using Slot = std::unique_ptr<std::byte[], GiveBack>;
+  using Slot = std::unique_ptr<std::byte[], Recycle>;
 
   explicit Staging(backend::Device& device) : device_(device) {}
 
   Slot take(std::size_t bytes);
 
  private:
-  struct Shelf {
+  struct SizeClass {
     std::vector<std::byte*> spare;
     std::size_t total = 0;
   };
 
   backend::Device& device_;
   std::mutex mutex_;
-  std::map<std::size_t, Shelf> shelves_;
+  std::map<std::size_t, SizeClass> size_classes_;
 };
 
 }  // namespace weft::runtime

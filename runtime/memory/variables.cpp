@@ -1,5 +1,7 @@
 #include "runtime/memory/variables.hpp"
 
+#include "runtime/core/leaked.hpp"
+#include "runtime/core/publish.hpp"
 #include "runtime/core/queue.hpp"
 #include "runtime/launch/kernel.hpp"
 

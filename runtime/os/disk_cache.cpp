@@ -59,9 +59,9 @@ class File {
   bool is_open() const { return descriptor_ >= 0; }
 
   /// Returns the file's contents. Empty on failure, or if the file has more than `limit` bytes.
-  std::string read_all(std::uint64_t most) const {
+  std::string read_all(std::uint64_t limit) const {
     struct stat status = {};
-    if (fstat(descriptor_, &status) != 0 || static_cast<std::uint64_t>(status.st_size) > most) return {};
+    if (fstat(descriptor_, &status) != 0 || static_cast<std::uint64_t>(status.st_size) > limit) return {};
     std::string bytes(status.st_size, '\0');
     return transfer(read, bytes.data(), bytes.size()) ? bytes : std::string();
   }
@@ -73,10 +73,10 @@ class File {
  private:
   template <class Call, class Byte> bool transfer(Call call, Byte* bytes, std::size_t size) const {
     for (std::size_t done = 0; done < size;) {
-      const ssize_t step = call(descriptor_, bytes + done, size - done);
-      if (step < 0 && errno == EINTR) continue;
-      if (step <= 0) return false;
-      done += step;
+      const ssize_t transferred = call(descriptor_, bytes + done, size - done);
+      if (transferred < 0 && errno == EINTR) continue;
+      if (transferred <= 0) return false;
+      done += transferred;
     }
     return true;
   }

@@ -1,6 +1,6 @@
 #include "runtime/os/driver_lifetime.hpp"
 
-#include "runtime/core/ref_counted.hpp"
+#include "runtime/core/leaked.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -27,7 +27,7 @@ struct Handler {
   void* library;
 };
 
-struct HeldBack {
+struct DeferredHandlers {
   std::mutex mutex;
   std::set<void*> libraries;
   std::vector<Handler> handlers;  ///< oldest first
@@ -53,7 +53,7 @@ char back_ends = 0;
 
 /// Returns whether a handle is the main program or the runtime. A driver may call an inline function whose chosen copy
 /// is there, and its handlers must not be deferred.
-bool is_programs(void* library) {
+bool is_program_or_runtime(void* library) {
   Dl_info symbol;
   link_map* object = nullptr;
   return library == nullptr || library == static_cast<void*>(&__dso_handle) ||
@@ -61,16 +61,16 @@ bool is_programs(void* library) {
           object->l_prev == nullptr);
 }
 
-bool hold_back(void (*function)(void*), void* argument, void* library) noexcept try {
-  auto& held = leaked<HeldBack>();
-  std::unique_lock lock(held.mutex);
-  if (!held.libraries.contains(library)) {
+bool defer_handler(void (*function)(void*), void* argument, void* library) noexcept try {
+  auto& deferred = leaked<DeferredHandlers>();
+  std::unique_lock lock(deferred.mutex);
+  if (!deferred.libraries.contains(library)) {
     lock.unlock();  // The loader has a lock of its own.
-    if (setup_depth == 0 || is_programs(library)) return false;
+    if (setup_depth == 0 || is_program_or_runtime(library)) return false;
     lock.lock();
-    if (library != &back_ends) held.libraries.insert(library);
+    if (library != &back_ends) deferred.libraries.insert(library);
   }
-  held.handlers.push_back({function, argument, library});
+  deferred.handlers.push_back({function, argument, library});
   return true;
 } catch (const std::bad_alloc&) {
   return false;
@@ -78,32 +78,32 @@ bool hold_back(void (*function)(void*), void* argument, void* library) noexcept 
 
 /// Runs the deferred handlers of one library, or of all if `library` is null. A handler may register more.
 void run_handlers(void* library) {
-  auto& held = leaked<HeldBack>();
-  for (std::unique_lock lock(held.mutex);; lock.lock()) {
-    const auto newest = std::find_if(held.handlers.rbegin(), held.handlers.rend(), [&](const Handler& each) {
+  auto& deferred = leaked<DeferredHandlers>();
+  for (std::unique_lock lock(deferred.mutex);; lock.lock()) {
+    const auto newest = std::find_if(deferred.handlers.rbegin(), deferred.handlers.rend(), [&](const Handler& each) {
       return library == nullptr || each.library == library;
     });
-    if (newest == held.handlers.rend()) return static_cast<void>(held.libraries.erase(library));
+    if (newest == deferred.handlers.rend()) return static_cast<void>(deferred.libraries.erase(library));
     const Handler handler = *newest;
-    held.handlers.erase(std::next(newest).base());
+    deferred.handlers.erase(std::next(newest).base());
     lock.unlock();
     handler.function(handler.argument);
   }
 }
 
 void before_unloading(void* library) {
-  auto& held = leaked<HeldBack>();
-  std::unique_lock lock(held.mutex);
-  if (!held.libraries.contains(library)) return;
+  auto& deferred = leaked<DeferredHandlers>();
+  std::unique_lock lock(deferred.mutex);
+  if (!deferred.libraries.contains(library)) return;
   lock.unlock();
   // At exit the loader may reach a driver before the runtime, and the back ends must still stop first.
-  held.is_exiting&& setup_depth == 0 ? shut_down_drivers() : run_handlers(library);
+  deferred.is_exiting&& setup_depth == 0 ? shut_down_drivers() : run_handlers(library);
 }
 
 }  // namespace
 
 DriverSetup::DriverSetup() {
-  leaked<HeldBack>();
+  leaked<DeferredHandlers>();
   __atomic_store_n(&has_drivers, true, __ATOMIC_RELEASE);
   ++setup_depth;
 }
@@ -115,7 +115,7 @@ void before_driver_shutdown(bool is_shared, void (*handler)()) {
   auto* const add = reinterpret_cast<Register*>(dlsym(RTLD_DEFAULT, "__cxa_atexit"));
   if (is_shared || add == nullptr) return static_cast<void>(std::atexit(handler));
   add([](void* function) { reinterpret_cast<void (*)()>(function)(); }, reinterpret_cast<void*>(handler), &back_ends);
-  std::atexit([] { leaked<HeldBack>().is_exiting = true; });
+  std::atexit([] { leaked<DeferredHandlers>().is_exiting = true; });
 }
 
 void shut_down_drivers() {
@@ -128,7 +128,7 @@ void shut_down_drivers() {
 extern "C" [[gnu::weak, gnu::visibility("default"), clang::disable_sanitizer_instrumentation]] int __cxa_atexit(
     void (*function)(void*), void* argument, void* library) noexcept {
   static void* next = nullptr;
-  if (__atomic_load_n(&has_drivers, __ATOMIC_ACQUIRE) && hold_back(function, argument, library)) return 0;
+  if (__atomic_load_n(&has_drivers, __ATOMIC_ACQUIRE) && defer_handler(function, argument, library)) return 0;
   return reinterpret_cast<Register*>(next_definition(next, "__cxa_atexit"))(function, argument, library);
 }
 

@@ -30,9 +30,9 @@ std::optional<std::uint64_t> bytes_of(const fs::path& group) {
 }
 
 template <class Limit>
-std::optional<Limit> least_limit(const fs::path& root, const std::string& controller,
-                                 std::optional<Limit> (*limit_of)(const fs::path&)) {
-  std::optional<Limit> least;
+std::optional<Limit> min_limit(const fs::path& root, const std::string& controller,
+                               std::optional<Limit> (*limit_of)(const fs::path&)) {
+  std::optional<Limit> minimum;
   std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string number, controllers, path; std::getline(memberships, number, ':') &&
                                               std::getline(memberships, controllers, ':') &&
@@ -41,17 +41,18 @@ std::optional<Limit> least_limit(const fs::path& root, const std::string& contro
     // The limits of all ancestor cgroups apply too. A container may see its own cgroup as the root.
     const fs::path top = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      if (const std::optional<Limit> limit = limit_of(top / group)) least = std::min(*limit, least.value_or(*limit));
+      if (const std::optional<Limit> limit = limit_of(top / group))
+        minimum = std::min(*limit, minimum.value_or(*limit));
       if (group.empty()) break;
     }
   }
-  return least;
+  return minimum;
 }
 
 }  // namespace
 
-std::optional<std::uint32_t> cores_in_quota(const fs::path& root) { return least_limit(root, "cpu", cores_of); }
+std::optional<std::uint32_t> cores_in_quota(const fs::path& root) { return min_limit(root, "cpu", cores_of); }
 
-std::optional<std::uint64_t> bytes_in_quota(const fs::path& root) { return least_limit(root, "memory", bytes_of); }
+std::optional<std::uint64_t> bytes_in_quota(const fs::path& root) { return min_limit(root, "memory", bytes_of); }
 
 }  // namespace weft::runtime::os

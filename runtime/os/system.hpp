@@ -16,7 +16,7 @@ std::uint32_t core_count();
 /// Returns the machine's physical memory, or the container's limit if that is less.
 std::uint64_t usable_memory_bytes();
 /// Returns the total size of the L3 caches of the cores that this process may run on, or 0 if it is unknown.
-std::uint64_t outer_cache_bytes();
+std::uint64_t last_level_cache_bytes();
 std::string processor_model();
 
 /// Maps zeroed pages, which use no memory until they are touched. Returns null on failure.

@@ -62,7 +62,7 @@ std::uint32_t core_count() {
 
 void unbind_this_thread() { sched_setaffinity(0, sizeof(cpu_set_t), &allowed_cores()); }
 
-std::uint64_t outer_cache_bytes() {
+std::uint64_t last_level_cache_bytes() {
   std::set<std::string> seen;
   std::uint64_t total = 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {

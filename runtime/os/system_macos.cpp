@@ -29,7 +29,7 @@ template <class Real> Real nearest_integer(Real x) { return std::nearbyint(x); }
 
 std::uint32_t core_count() { return std::max(std::thread::hardware_concurrency(), 1U); }
 
-std::uint64_t outer_cache_bytes() { return 0; }
+std::uint64_t last_level_cache_bytes() { return 0; }
 
 std::string processor_model() {
   char model[256] = {};

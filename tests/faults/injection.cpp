@@ -5,7 +5,7 @@
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 #include "runtime/backends/vulkan/api.hpp"
-#include "runtime/core/ref_counted.hpp"
+#include "runtime/core/leaked.hpp"
 
 #include <regex>
 #include <tuple>

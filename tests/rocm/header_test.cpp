@@ -23,7 +23,7 @@ template <> struct Official<rocm::FunctionHandle> : std::type_identity<hipFuncti
 template <> struct Official<rocm::StreamHandle> : std::type_identity<hipStream_t> {};
 template <> struct Official<rocm::EventHandle> : std::type_identity<hipEvent_t> {};
 template <> struct Official<rocm::GraphHandle> : std::type_identity<hipGraph_t> {};
-template <> struct Official<rocm::RunnableHandle> : std::type_identity<hipGraphExec_t> {};
+template <> struct Official<rocm::GraphExecHandle> : std::type_identity<hipGraphExec_t> {};
 template <> struct Official<rocm::PointerAttribute> : std::type_identity<hipPointer_attribute> {};
 template <> struct Official<rocm::RangeAttribute> : std::type_identity<hipMemRangeAttribute> {};
 template <> struct Official<rocm::Coherency> : std::type_identity<hipMemRangeCoherencyMode> {};
@@ -31,7 +31,7 @@ template <> struct Official<rocm::CaptureMode> : std::type_identity<hipStreamCap
 template <> struct Official<rocm::CopyKind> : std::type_identity<hipMemcpyKind> {};
 // Its flags have the type of `DevicePointer`, and are none.
 template <>
-struct Official<rocm::Result(rocm::RunnableHandle*, rocm::GraphHandle, unsigned long long)>
+struct Official<rocm::Result(rocm::GraphExecHandle*, rocm::GraphHandle, unsigned long long)>
     : std::type_identity<hipError_t(hipGraphExec_t*, hipGraph_t, unsigned long long)> {};
 
 }  // namespace weft::runtime

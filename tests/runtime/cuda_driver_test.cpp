@@ -30,7 +30,7 @@ template <> struct Official<cuda::FunctionHandle> : std::type_identity<CUfunctio
 template <> struct Official<cuda::StreamHandle> : std::type_identity<CUstream> {};
 template <> struct Official<cuda::EventHandle> : std::type_identity<CUevent> {};
 template <> struct Official<cuda::GraphHandle> : std::type_identity<CUgraph> {};
-template <> struct Official<cuda::RunnableHandle> : std::type_identity<CUgraphExec> {};
+template <> struct Official<cuda::GraphExecHandle> : std::type_identity<CUgraphExec> {};
 template <> struct Official<cuda::PointerAttribute> : std::type_identity<CUpointer_attribute> {};
 template <> struct Official<cuda::CaptureMode> : std::type_identity<CUstreamCaptureMode> {};
 template <> struct Official<cuda::MemoryType> : std::type_identity<CUmemorytype> {};
@@ -48,7 +48,7 @@ TEST(CudaHeader, HasTheSamePrototypes) {
   WEFT_EXPECT_PROTOTYPE(encode_tensor_map, cuTensorMapEncodeTiled)
   WEFT_EXPECT_PROTOTYPE(wait_for_value, cuStreamWaitValue32_v2)
 #if CUDA_VERSION >= 12040
-  WEFT_EXPECT_PROTOTYPE(parameter_place, cuFuncGetParamInfo)
+  WEFT_EXPECT_PROTOTYPE(parameter_info, cuFuncGetParamInfo)
 #endif
 }
 

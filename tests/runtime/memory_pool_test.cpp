@@ -69,8 +69,7 @@ TEST_F(Pool, TakesTheBestFitAndJoinsNeighbours) {
 TEST_F(Pool, KeepsTheLatestDestroyedBuffersOutOfUse) {
   const Address stale = pool.allocate(1000);
   pool.deallocate(stale);
-  for (std::size_t later = 1; later < MemoryPool::most_quarantined_blocks; ++later)
-    pool.deallocate(pool.allocate(1000));
+  for (std::size_t later = 1; later < MemoryPool::max_quarantined_blocks; ++later) pool.deallocate(pool.allocate(1000));
   const Address last = pool.allocate(1000);
   EXPECT_EQ(pool.locate(stale).kind, Kind::destroyed);
   pool.deallocate(last);
@@ -92,7 +91,7 @@ TEST_F(Pool, ALargeBufferReusesTheChunkButNotTheAddress) {
     ASSERT_TRUE(device.holds(next, bytes + 1));
     ASSERT_EQ(pool.locate(next).bytes_left, bytes);
     ASSERT_EQ(pool.hold(next + 5), next);
-    pool.let_go(next);
+    pool.release_hold(next);
     ASSERT_LT(pool.locate(std::exchange(stale, next)).bytes_left, bytes);
   }
   EXPECT_EQ(device.peak(), one_chunk);
@@ -284,13 +283,13 @@ class RandomUse : public Pool, public testing::WithParamInterface<int> {
 };
 
 TEST_P(RandomUse, NeverOverlapsReusesEarlyOrKeepsGrowing) {
-  constexpr std::size_t most_live = 60;
+  constexpr std::size_t max_live = 60;
   for (int step = 0; step < 40'000 && !HasFatalFailure(); ++step) {
     const std::size_t queue = below(queue_count);
     switch (below(4)) {
       case 0: submit(queue); break;
       case 1: advance(queue); break;
-      default: below(most_live) < live.size() ? destroy_one() : create();
+      default: below(max_live) < live.size() ? destroy_one() : create();
     }
   }
   // Several gigabytes have come and gone.

@@ -197,7 +197,7 @@ TEST_F(OpenClDevice, OutlivesARefusedLaunch) {
   api.clEnqueueNDRangeKernel = [](auto...) { return CL_OUT_OF_RESOURCES; };
   reopen();
   EXPECT_THAT([&] { launch(*stream, load_step(), Step{}); }, throws(errc::unsupported, "sample", "OUT_OF_RESOURCES"));
-  EXPECT_EQ(device->loss(), nullptr);
+  EXPECT_EQ(device->loss_reason(), nullptr);
 }
 
 TEST_F(OpenClDevice, IsLostWhenAcceptedWorkFails) {
@@ -206,7 +206,7 @@ TEST_F(OpenClDevice, IsLostWhenAcceptedWorkFails) {
   reopen();
   EXPECT_THAT([&] { launch(*stream, load_step(), Step{}); }, throws(errc::device_lost, "opencl:0"));
   EXPECT_THAT([&] { stream->finish(); }, throws(errc::device_lost, "opencl:0"));
-  EXPECT_NE(device->loss(), nullptr);
+  EXPECT_NE(device->loss_reason(), nullptr);
 }
 
 }  // namespace

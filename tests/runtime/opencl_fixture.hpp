@@ -115,7 +115,7 @@ class OpenClTest : public testing::Test {
 
  private:
   void close() {
-    if (stream && device->loss() == nullptr) stream->finish();
+    if (stream && device->loss_reason() == nullptr) stream->finish();
     stream.reset();
     programs_.clear();
     device.reset();

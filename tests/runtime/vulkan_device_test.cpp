@@ -2,6 +2,7 @@
 #include "runtime/backends/vulkan/host_addresses.hpp"
 #include "runtime/backends/vulkan/physical_device.hpp"
 #include "runtime/core/device_list.hpp"
+#include "runtime/core/leaked.hpp"
 #include "tests/runtime/vulkan_fixture.hpp"
 
 #include <sys/mman.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/vulkan/device.hpp"
+#include "runtime/core/leaked.hpp"
 
 #include <gtest/gtest.h>
 

@@ -23,50 +23,50 @@ Work work_of(Numbers numbers, std::uint32_t groups = 1) {
 }
 
 /// Fills a submission with one kind of work, and tells the planner how long that took. Gives how many fitted.
-std::size_t submit(Planner& planner, const Work& work, Seconds each) {
+std::size_t submit(TimeEstimator& estimator, const Work& work, Seconds each) {
   Load load;
-  while (load.has_room_for(planner.estimate(work))) load.add(planner.estimate(work));
-  planner.learn(load, each * load.commands);
+  while (load.has_room_for(estimator.estimate(work))) load.add(estimator.estimate(work));
+  estimator.learn(load, each * load.commands);
   return load.commands;
 }
 
 TEST(Watchdog, TimesALaunchAloneAndThenFillsTheBudget) {
   for (const auto& [each, count] : {std::pair<Seconds, std::size_t>(5us, max_commands), {3ms, 3}, {32ms, 1}}) {
-    Planner planner;
-    EXPECT_EQ(submit(planner, work_of({1, 1}), each), 1U);
-    submit(planner, work_of({1, 1}), each);
-    EXPECT_EQ(submit(planner, work_of({1, 1}), each), count);
+    TimeEstimator estimator;
+    EXPECT_EQ(submit(estimator, work_of({1, 1}), each), 1U);
+    submit(estimator, work_of({1, 1}), each);
+    EXPECT_EQ(submit(estimator, work_of({1, 1}), each), count);
   }
 }
 
 TEST(Watchdog, TimesASlowFirstLaunchAgain) {
-  Planner planner;
-  submit(planner, work_of({1, 1}), 32ms);
-  EXPECT_EQ(submit(planner, work_of({1, 1}), 5us), 1U);
-  EXPECT_EQ(submit(planner, work_of({1, 1}), 5us), max_commands);
+  TimeEstimator estimator;
+  submit(estimator, work_of({1, 1}), 32ms);
+  EXPECT_EQ(submit(estimator, work_of({1, 1}), 5us), 1U);
+  EXPECT_EQ(submit(estimator, work_of({1, 1}), 5us), max_commands);
 }
 
 TEST(Watchdog, TrustsATimeOnlyForNumbersOfTheSameSize) {
-  Planner planner;
-  submit(planner, work_of({600, 1}), 5us);
-  EXPECT_EQ(submit(planner, work_of({601, 1}), 5us), max_commands);
-  EXPECT_EQ(submit(planner, work_of({601, 1'000'000}), 32ms), 1U);
-  EXPECT_EQ(submit(planner, work_of({601, 1}, 100'000), 32ms), 1U);
-  EXPECT_EQ(submit(planner, work_of({602, 1}), 5us), max_commands);
+  TimeEstimator estimator;
+  submit(estimator, work_of({600, 1}), 5us);
+  EXPECT_EQ(submit(estimator, work_of({601, 1}), 5us), max_commands);
+  EXPECT_EQ(submit(estimator, work_of({601, 1'000'000}), 32ms), 1U);
+  EXPECT_EQ(submit(estimator, work_of({601, 1}, 100'000), 32ms), 1U);
+  EXPECT_EQ(submit(estimator, work_of({602, 1}), 5us), max_commands);
 }
 
 TEST(Watchdog, ForgetsItsTimesAfterASubmissionThatRanLong) {
-  Planner planner;
-  submit(planner, work_of({1, 1}), 5us);
-  EXPECT_EQ(submit(planner, work_of({1, 1}), 32ms), max_commands);
-  EXPECT_EQ(submit(planner, work_of({1, 1}), 32ms), 1U);
-  EXPECT_EQ(submit(planner, work_of({1, 1}), 32ms), 1U);
+  TimeEstimator estimator;
+  submit(estimator, work_of({1, 1}), 5us);
+  EXPECT_EQ(submit(estimator, work_of({1, 1}), 32ms), max_commands);
+  EXPECT_EQ(submit(estimator, work_of({1, 1}), 32ms), 1U);
+  EXPECT_EQ(submit(estimator, work_of({1, 1}), 32ms), 1U);
 }
 
 TEST(Watchdog, CountsTransfersByTheirSize) {
-  Planner planner;
-  EXPECT_EQ(submit(planner, Work::of_transfer(4), 5us), max_commands);
-  EXPECT_EQ(submit(planner, Work::of_transfer(std::size_t{1} << 30), 5ms), 1U);
+  TimeEstimator estimator;
+  EXPECT_EQ(submit(estimator, Work::of_transfer(4), 5us), max_commands);
+  EXPECT_EQ(submit(estimator, Work::of_transfer(std::size_t{1} << 30), 5ms), 1U);
 }
 
 /// Watches a real driver's submissions, and makes its clock say that each timed one took `pretended`.
@@ -120,7 +120,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
     Constants constants(context, memory);
     const image::Kernel kernel = step_kernel(1);
     const image::VulkanProgram code = image::decode_program<image::VulkanProgram>(kernel.variants[0].code);
-    Program program(context, kernel, kernel.variants[0], code, constants.place(code.constants));
+    Program program(context, kernel, kernel.variants[0], code, constants.upload(code.constants));
     const StepArguments arguments{.data = memory.allocate(4096), .turns = 1, .unused = {}, .addend = 0, .odd = {}};
     const auto launch_all = [&](backend::Stream& on) {
       for (int i = 0; i < 100; ++i)

@@ -116,7 +116,8 @@ std::string heading_of(const image::Kernel& kernel, const image::Variant& varian
     return heading + ": " + std::to_string(variant.shared_bytes) + " shared bytes, " +
            std::to_string(variant.private_bytes) + " private bytes\n";
   heading += ": no code: ";
-  for (const char letter : variant.refusal) heading += letter == '\n' ? std::string("\n// ") : std::string(1, letter);
+  for (const char character : variant.refusal)
+    heading += character == '\n' ? std::string("\n// ") : std::string(1, character);
   return heading + "\n";
 }
 
@@ -141,16 +142,16 @@ void print_variant(const image::Kernel& kernel, const image::Variant& variant, c
 
 /// Returns a short form of a name that is safe in a path and in a shell.
 std::string plain_name(std::string_view name) {
-  constexpr std::size_t longest = 80;
+  constexpr std::size_t max_length = 80;
   std::string plain;
-  for (const char letter : name) {
-    if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
-      plain += letter;
+  for (const char character : name) {
+    if (std::isalnum(static_cast<unsigned char>(character)) != 0) {
+      plain += character;
     } else if (!plain.empty() && !plain.ends_with('_')) {
       plain += '_';
     }
   }
-  plain.resize(std::min(plain.size(), longest));
+  plain.resize(std::min(plain.size(), max_length));
   if (plain.ends_with('_')) plain.pop_back();
   return plain;
 }

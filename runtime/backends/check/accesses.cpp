@@ -45,29 +45,29 @@ class Checker {
 
   void check_races() const {
     const bool is_atomic = kind_ >= AccessKind::atomic_read, in_buffer = object_.kind == Object::Kind::buffer;
-    if (is_atomic && reads()) observe(thread_, site_, access_.address);
+    if (is_atomic && reads()) on_atomic_read(thread_, site_, access_.address);
     const Group& group = *thread_.group;
     const auto& calls = thread_.stack->calls;
     const std::uint32_t blamed = site_.in_library && !calls.empty() ? calls.back().blamed : access_.site;
-    const Viewpoint viewpoint{.stamp = {group.number, group.time, blamed, thread_.rank, site_.scope},
-                              .kind = kind_,
-                              .subgroup_shift = launch_.subgroup_shift,
-                              .group_barrier = group.barrier_time,
-                              .subgroup_barrier = group.subgroup_barrier_time(thread_),
-                              .known = thread_.clocks.known,
-                              .sees_other_groups = in_buffer};
-    if (const auto conflict = object_.history->add(viewpoint, offset_, access_.bytes)) report_race(*conflict);
+    const AccessContext access_context{.stamp = {group.number, group.time, blamed, thread_.rank, site_.scope},
+                                       .kind = kind_,
+                                       .subgroup_shift = launch_.subgroup_shift,
+                                       .group_barrier = group.barrier_time,
+                                       .subgroup_barrier = group.subgroup_barrier_time(thread_),
+                                       .known = thread_.clocks.known,
+                                       .sees_other_groups = in_buffer};
+    if (const auto conflict = object_.history->add(access_context, offset_, access_.bytes)) report_race(*conflict);
     if (launch_.deadlocks.is_watching())
       launch_.deadlocks.before_access(object_, access_.address, access_.bytes, writes());
-    if (is_atomic && writes()) announce(thread_, site_, access_.address, in_buffer);
+    if (is_atomic && writes()) on_atomic_write(thread_, site_, access_.address, in_buffer);
   }
 
   /// Throws unless every byte has been written or, if `every` is false, at least one.
   void require_written(bool every) const {
-    const std::span<std::uint8_t> marks = written();
-    const auto first = std::ranges::find(marks, 0);
-    if (first != marks.end() && (every || std::ranges::find(marks, 1) == marks.end()))
-      report_unwritten(offset_ + (first - marks.begin()));
+    const std::span<std::uint8_t> shadow = written();
+    const auto first = std::ranges::find(shadow, 0);
+    if (first != shadow.end() && (every || std::ranges::find(shadow, 1) == shadow.end()))
+      report_unwritten(offset_ + (first - shadow.begin()));
   }
 
  private:
@@ -85,7 +85,7 @@ class Checker {
     const Object* found = thread_.group->shared_at_or_before(address);
     if (found == nullptr) {
       found = launch_.object_at(address, access_.site, with_slack);
-    } else if (!found->reaches(address, with_slack ? shared_slack : 0)) {
+    } else if (!found->contains(address, with_slack ? shared_slack : 0)) {
       return false;
     }
     if (found != nullptr) object_ = *found;
@@ -93,7 +93,8 @@ class Checker {
   }
 
   std::string subject() const {
-    return concat(words_for(kind_), " of ", count_of_bytes(access_.bytes), " at ", place_of(thread_, access_.site));
+    return concat(describe_access(kind_), " of ", count_of_bytes(access_.bytes), " at ",
+                  location_of(thread_, access_.site));
   }
 
   std::string byte_of_object(std::uint64_t offset) const {
@@ -137,7 +138,7 @@ class Checker {
     const auto [x, y, z] = launch_.id_of(earlier.stamp.group);
     const bool both_atomic = kind_ >= AccessKind::atomic_read && earlier.kind >= AccessKind::atomic_read;
     throw Finding{concat("data race in ", space(), " memory", both_atomic ? ", since a scope is too narrow" : "",
-                         ", at ", byte_of_object(offset_), ": ", words_for(earlier.kind), " at ",
+                         ", at ", byte_of_object(offset_), ": ", describe_access(earlier.kind), " at ",
                          launch_.program.texts[launch_.program.sites[earlier.stamp.site].position], " by thread ",
                          coordinates(earlier.stamp.rank, thread_.group_size), " of group (", x, ", ", y, ", ", z,
                          ") is not ordered with ", subject()),

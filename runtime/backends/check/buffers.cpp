@@ -24,7 +24,7 @@ void Buffers::forget(Address start, std::size_t bytes) {
   if (first != buffers_.begin() && std::prev(first)->first + std::prev(first)->second.bytes > start) --first;
   const auto last = buffers_.lower_bound(start + bytes);
   for (auto each = first; each != last; ++each)
-    if (each->second.is_hosts_too) close_pages(each->first, each->second.bytes);
+    if (each->second.is_host_accessible) close_pages(each->first, each->second.bytes);
   buffers_.erase(first, last);
 }
 
@@ -33,13 +33,13 @@ std::optional<Buffers::Found> Buffers::at_or_before(Address address, std::uint32
   const auto after = buffers_.upper_bound(address);
   if (after == buffers_.begin()) return std::nullopt;
   const auto& [start, buffer] = *std::prev(after);
-  return Found{start, buffer.bytes, launch > buffer.last_launch, buffer.is_hosts_too};
+  return Found{start, buffer.bytes, launch > buffer.last_launch, buffer.is_host_accessible};
 }
 
 void Buffers::share_with_host(Address address) {
   const std::lock_guard lock(mutex_);
   Buffer& buffer = open(address).second;
-  if (std::exchange(buffer.is_hosts_too, true)) --buffer.openers;
+  if (std::exchange(buffer.is_host_accessible, true)) --buffer.openers;
 }
 
 Buffers::Entry& Buffers::open(Address address) {

@@ -16,7 +16,7 @@ class Buffers final : public backend::BufferWatcher {
     Address start;
     std::size_t bytes;
     bool destroyed;  ///< true if it was destroyed before the launch was submitted
-    bool is_hosts_too;
+    bool is_host_accessible;
   };
 
   void created(Address start, std::size_t bytes) override;
@@ -44,7 +44,7 @@ class Buffers final : public backend::BufferWatcher {
     std::unique_ptr<std::uint8_t[], Free> written;
     std::uint32_t last_launch = UINT32_MAX;
     std::uint32_t openers = 0;
-    bool is_hosts_too = false;  ///< host access counts as one of the `openers`
+    bool is_host_accessible = false;  ///< host access counts as one of the `openers`
     CommandHistory history = {};
   };
   using Entry = std::pair<const Address, Buffer>;
@@ -68,7 +68,7 @@ class OpenBuffer {
 
   Address start() const { return entry_->first; }
   /// Returns the shadow byte for an address. It is 1 once the buffer's byte has been written.
-  std::uint8_t* marks_at(Address address) const { return entry_->second.written.get() + (address - start()); }
+  std::uint8_t* shadow_at(Address address) const { return entry_->second.written.get() + (address - start()); }
 
   /// Adds a command's accesses to the buffer's history, and returns the first race.
   std::optional<CommandHistory::Race> record(const Command& command, std::span<const Interval> intervals);

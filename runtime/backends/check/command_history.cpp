@@ -18,8 +18,8 @@ bool conflict(const CommandHistory::Use& a, const CommandHistory::Use& b) {
 
 std::string CommandHistory::Race::describe(const std::string& later) const {
   return concat("data race between queues, at byte ", offset, " of a buffer: no event or wait orders ",
-                words_for(earlier.kind), " by ", earlier.command.is_kernel ? "kernel " : "", earlier.command.name,
-                " on another queue with ", words_for(kind), " ", later);
+                describe_access(earlier.kind), " by ", earlier.command.is_kernel ? "kernel " : "", earlier.command.name,
+                " on another queue with ", describe_access(kind), " ", later);
 }
 
 std::optional<CommandHistory::Race> CommandHistory::add(const Command& command, const Interval& interval) {
@@ -47,7 +47,7 @@ void CommandHistory::acquire(Command& command, const Interval& interval) const {
   for (auto segment = std::prev(segments_.upper_bound(interval.begin));
        segment != segments_.end() && segment->first < interval.end; ++segment)
     for (const Use& earlier : segment->second)
-      if (earlier.kind == AccessKind::atomic_write) command.past |= {earlier.command.queue, earlier.command.time};
+      if (earlier.kind == AccessKind::atomic_write) command.clock |= {earlier.command.queue, earlier.command.time};
 }
 
 CommandHistory::Segments::iterator CommandHistory::split_at(std::uint64_t offset) {

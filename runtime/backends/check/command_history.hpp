@@ -21,10 +21,10 @@ struct CommandId {
 
 struct Command {
   CommandId id;
-  Knowledge past;  ///< for each queue, the time of its last command that happens before this one
+  VectorClock clock;  ///< for each queue, the time of its last command that happens before this one
 
   bool follows(const CommandId& other) const {
-    return other.queue == id.queue || other.time <= past.time_of(other.queue);
+    return other.queue == id.queue || other.time <= clock.time_of(other.queue);
   }
 };
 

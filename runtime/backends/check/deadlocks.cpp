@@ -10,7 +10,7 @@ constexpr std::uint64_t max_quiet_rounds = 4096, first_window = 4;
 constexpr int windows_for_proof = 3;
 /// How long to wait for a copy on another queue to change a polled buffer. The host may not have created that queue
 /// yet.
-constexpr std::chrono::seconds patience_alone(1), patience_with_other_queues(10);
+constexpr std::chrono::seconds timeout_alone(1), timeout_with_other_queues(10);
 /// The stack words that `after_hook` clears, which is more than the frames of any hook.
 constexpr std::size_t wiped_words = 256;
 
@@ -49,7 +49,7 @@ void DeadlockDetector::end_round() {
 
 void DeadlockDetector::before_access(const Object& object, Address address, std::uint64_t bytes, bool writes) {
   settle_last_write();
-  if (object.is_hosts_too) note_progress();
+  if (object.is_host_accessible) note_progress();
   if (!is_watching()) return;
   polls_buffer_ |= object.kind == Object::Kind::buffer;
   if (!writes) return;
@@ -76,8 +76,8 @@ void DeadlockDetector::settle_last_write() {
 }
 
 bool DeadlockDetector::outside_help_is_overdue() const {
-  const auto patience = order_.queues_alive > 1 ? patience_with_other_queues : patience_alone;
-  return !polls_buffer_ || std::chrono::steady_clock::now() - watching_since_ > patience;
+  const auto timeout = order_.queues_alive > 1 ? timeout_with_other_queues : timeout_alone;
+  return !polls_buffer_ || std::chrono::steady_clock::now() - watching_since_ > timeout;
 }
 
 }  // namespace weft::runtime::check

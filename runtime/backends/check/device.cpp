@@ -10,7 +10,7 @@ namespace {
 
 class Device final : public backend::Device {
  public:
-  explicit Device(const Settings& settings) { machine_.settings = settings; }
+  explicit Device(const Settings& settings) { device_.settings = settings; }
 
   backend::Description describe() const override {
     backend::Description description = processor_->describe();
@@ -18,14 +18,14 @@ class Device final : public backend::Device {
     description.version = 0;
     description.features = (std::uint64_t{1} << detail::feature_count) - 1;
     description.limits.compute_units = 1;
-    description.limits.subgroup_size = machine_.settings.subgroup_size;
+    description.limits.subgroup_size = device_.settings.subgroup_size;
     // No two buffers may share a page, and the gap between them ensures that only for small pages.
     if (page_bytes() > Buffers::gap_bytes) description.alignment = page_bytes();
     return description;
   }
 
   std::unique_ptr<backend::Stream> create_stream() override {
-    return make_stream(processor_->create_stream(), machine_);
+    return make_stream(processor_->create_stream(), device_);
   }
 
   Address allocate(std::size_t bytes) override {
@@ -35,7 +35,7 @@ class Device final : public backend::Device {
   }
 
   void free(Address chunk, std::size_t bytes) noexcept override {
-    machine_.buffers.forget(chunk, bytes);
+    device_.buffers.forget(chunk, bytes);
     forget_chunk(chunk);
     processor_->free(chunk, bytes);
   }
@@ -46,30 +46,30 @@ class Device final : public backend::Device {
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
     const Address start = allocate(bytes + Buffers::gap_bytes);
     if (start == 0) return backend::Unified{};
-    machine_.buffers.created(start, bytes);
-    machine_.buffers.share_with_host(start);
+    device_.buffers.created(start, bytes);
+    device_.buffers.share_with_host(start);
     // The host's writes cannot be tracked, so all bytes count as written.
-    std::fill_n(OpenBuffer(machine_.buffers, start).marks_at(start), bytes, 1);
+    std::fill_n(OpenBuffer(device_.buffers, start).shadow_at(start), bytes, 1);
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
 
   void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + Buffers::gap_bytes); }
 
   native_range native(Address address) override {
-    machine_.buffers.share_with_host(address);
+    device_.buffers.share_with_host(address);
     return {reinterpret_cast<void*>(address), 0};
   }
 
-  backend::BufferWatcher* buffer_watcher() override { return &machine_.buffers; }
+  backend::BufferWatcher* buffer_watcher() override { return &device_.buffers; }
   bool runs(const image::Variant& variant) const override { return processor_->runs(variant); }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
-    return std::make_unique<Program>(kernel, variant, machine_);
+    return std::make_unique<Program>(kernel, variant, device_);
   }
 
  private:
   const std::unique_ptr<backend::Device> processor_ = std::move(cpu::discover().front());
-  Machine machine_;
+  DeviceState device_;
 };
 
 }  // namespace

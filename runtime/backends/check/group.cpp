@@ -17,7 +17,7 @@ using image::CheckCollective;
 using State = Thread::State;
 
 /// What a shuffle reads from a lane that has no thread, or whose thread has returned. As a float it is NaN.
-constexpr std::uint32_t rubbish = 0xffbadbad;
+constexpr std::uint32_t poison = 0xffbadbad;
 constexpr std::size_t arena_tail_bytes = 4096;
 
 void run_thread() {
@@ -27,14 +27,14 @@ void run_thread() {
   thread.stack->suspend();
 }
 
-bool wait_at_one_place(const Thread& a, const Thread& b) {
-  return a.offer.site == b.offer.site &&
+bool wait_at_same_location(const Thread& a, const Thread& b) {
+  return a.arrival.site == b.arrival.site &&
          std::ranges::equal(a.stack->calls, b.stack->calls, {}, &Stack::Call::site, &Stack::Call::site);
 }
 
 std::uint32_t source_lane(const Thread& thread) {
-  const std::uint32_t lane = thread.subgroup_lane, operand = thread.offer.operand;
-  switch (static_cast<detail::shuffle_mode>(thread.offer.mode)) {
+  const std::uint32_t lane = thread.subgroup_lane, operand = thread.arrival.operand;
+  switch (static_cast<detail::shuffle_mode>(thread.arrival.mode)) {
     case detail::shuffle_mode::up: return lane - operand;
     case detail::shuffle_mode::down: return lane + operand;
     case detail::shuffle_mode::butterfly: return lane ^ operand;
@@ -42,10 +42,10 @@ std::uint32_t source_lane(const Thread& thread) {
   }
 }
 
-std::string waiting_place(const Thread& thread) {
-  const bool whole = thread.offer.which == CheckCollective::barrier;
+std::string waiting_location(const Thread& thread) {
+  const bool whole = thread.arrival.which == CheckCollective::barrier;
   return concat(whole ? "a barrier or group collective at " : "a subgroup collective at ",
-                place_of(thread, thread.offer.site));
+                location_of(thread, thread.arrival.site));
 }
 
 }  // namespace
@@ -55,25 +55,25 @@ Group::Group(Launch& owner)
       threads_(owner.group_threads),
       whole_{0, owner.group_threads},
       arena_(os::make_pages(
-          owner.program.shared.back().offset + owner.shape.context.dynamic_shared_bytes + arena_tail_bytes,
+          owner.program.shared.back().offset + owner.request.context.dynamic_shared_bytes + arena_tail_bytes,
           "a group's shared memory")),
       histories_(owner.program.shared.size()) {
-  const backend::Launch& shape = launch.shape;
+  const backend::Launch& request = launch.request;
   const std::uint32_t width = 1U << launch.subgroup_shift;
   for (std::uint32_t first = 0; first < whole_.size; first += width)
     subgroups_.push_back({first, std::min(width, whole_.size - first)});
   for (std::uint32_t rank = 0; rank < whole_.size; ++rank) {
     Thread& thread = threads_[rank];
-    for (std::uint32_t axis = 0, rest = rank; axis < 3; rest /= shape.group_size[axis++]) {
-      thread.local_id[axis] = rest % shape.group_size[axis];
-      thread.group_size[axis] = shape.group_size[axis];
-      thread.group_count[axis] = shape.groups[axis];
+    for (std::uint32_t axis = 0, rest = rank; axis < 3; rest /= request.group_size[axis++]) {
+      thread.local_id[axis] = rest % request.group_size[axis];
+      thread.group_size[axis] = request.group_size[axis];
+      thread.group_count[axis] = request.groups[axis];
     }
     thread.subgroup_size = width;
     thread.subgroup_lane = rank % width;
     thread.shared = arena_.get();
-    thread.arguments = shape.arguments;
-    thread.context = shape.context;
+    thread.arguments = request.arguments;
+    thread.context = request.context;
     thread.group = this;
     thread.rank = rank;
   }
@@ -82,15 +82,15 @@ Group::Group(Launch& owner)
   for (const image::CheckObject& variable : launch.program.shared) {
     const bool is_dynamic = &variable == &launch.program.shared.back();
     shared_.push_back({.start = address_of(&arena_[variable.offset]),
-                       .bytes = is_dynamic ? shape.context.dynamic_shared_bytes : variable.bytes,
+                       .bytes = is_dynamic ? request.context.dynamic_shared_bytes : variable.bytes,
                        .kind = Object::Kind::shared,
                        .name = launch.program.texts[variable.name].c_str(),
                        .history = &histories_[shared_.size()]});
     total += shared_.back().bytes;
   }
   written_.resize(total);
-  for (std::uint8_t* marks = written_.data(); Object& object : shared_)
-    object.written = std::exchange(marks, marks + object.bytes);
+  for (std::uint8_t* shadow = written_.data(); Object& object : shared_)
+    object.written = std::exchange(shadow, shadow + object.bytes);
 }
 
 Group::~Group() {
@@ -100,7 +100,7 @@ Group::~Group() {
 void Group::start(std::uint32_t new_number) {
   number = new_number;
   time = barrier_time = 0;
-  published.clear();
+  release_clocks.clear();
   std::ranges::fill(written_, 0);
   const std::array<std::uint32_t, 3> id = launch.id_of(number);
   for (Thread& thread : threads_) {
@@ -136,25 +136,25 @@ bool Group::run() {
   return true;
 }
 
-std::uint64_t Group::meet(Thread& thread, const Thread::Offer& offer) {
-  thread.offer = offer;
+std::uint64_t Group::arrive_and_wait(Thread& thread, const Thread::Arrival& arrival) {
+  thread.arrival = arrival;
   thread.state = State::waiting;
   Team& team = team_of(thread);
   if (team.arrived == 0) team.earliest = &thread;
   // A thread that fails here must not count as arrived, or the team would continue and wake it.
-  if (!wait_at_one_place(thread, *team.earliest)) diverged(thread, *team.earliest);
+  if (!wait_at_same_location(thread, *team.earliest)) diverged(thread, *team.earliest);
   if (++team.arrived == team.live) complete(team);
   suspend(thread);
   if (thread.state == State::stranded)
     diverged(thread, *std::ranges::find_if(members(team), [&](const Thread& other) {
-               return other.state != State::finished && !wait_at_one_place(thread, other);
+               return other.state != State::finished && !wait_at_same_location(thread, other);
              }));
   return thread.received;
 }
 
 void Group::yield(Thread& thread, std::uint32_t site) {
   if (launch.deadlocks.has_found_deadlock())
-    throw Finding{concat("deadlock: a loop at ", place_of(thread, site),
+    throw Finding{concat("deadlock: a loop at ", location_of(thread, site),
                          " waits for memory that no running thread will change",
                          launch.has_unstarted_groups() ? "; some groups cannot start until others have ended" : "")};
   ready_.push_back(&thread);
@@ -173,7 +173,7 @@ std::uint32_t Group::subgroup_barrier_time(const Thread& thread) const {
 }
 
 Group::Team& Group::team_of(const Thread& thread) {
-  return thread.offer.which == CheckCollective::barrier ? whole_ : subgroups_[thread.rank >> launch.subgroup_shift];
+  return thread.arrival.which == CheckCollective::barrier ? whole_ : subgroups_[thread.rank >> launch.subgroup_shift];
 }
 
 void Group::wake(const Team& team) {
@@ -182,29 +182,29 @@ void Group::wake(const Team& team) {
     thread.state = State::ready;
     ready_.push_back(&thread);
   }
-  launch.arrange(ready_.end() - team.live, ready_.end());
+  launch.apply_order(ready_.end() - team.live, ready_.end());
 }
 
 void Group::complete(Team& team) {
   const std::span<Thread> threads = members(team);
-  const CheckCollective which = team.earliest->offer.which;
+  const CheckCollective which = team.earliest->arrival.which;
   const auto takes_part = [&](std::uint32_t lane) {
     return lane < team.size && threads[lane].state != State::finished;
   };
   if (which == CheckCollective::ballot) {
     std::uint64_t votes = 0;
     for (const Thread& thread : threads)
-      if (takes_part(thread.subgroup_lane)) votes |= std::uint64_t{thread.offer.word} << thread.subgroup_lane;
+      if (takes_part(thread.subgroup_lane)) votes |= std::uint64_t{thread.arrival.word} << thread.subgroup_lane;
     for (Thread& thread : threads) thread.received = votes;
   } else if (which == CheckCollective::shuffle) {
     for (Thread& thread : threads)
-      thread.received = takes_part(source_lane(thread)) ? threads[source_lane(thread)].offer.word : rubbish;
+      thread.received = takes_part(source_lane(thread)) ? threads[source_lane(thread)].arrival.word : poison;
   } else {
     (which == CheckCollective::barrier ? barrier_time : team.barrier_time) = ++time;
-    Knowledge pooled;
-    for (const Thread& thread : threads) pooled |= thread.clocks.known;
-    if (!pooled.empty())
-      for (Thread& thread : threads) thread.clocks.known = pooled;
+    VectorClock joined;
+    for (const Thread& thread : threads) joined |= thread.clocks.known;
+    if (!joined.empty())
+      for (Thread& thread : threads) thread.clocks.known = joined;
   }
   team.arrived = 0;
   wake(team);
@@ -234,12 +234,12 @@ void Group::resume(Thread& thread) {
 }
 
 void Group::retire(Thread& thread) {
-  if (thread.stack) launch.give_back(std::move(thread.stack));
+  if (thread.stack) launch.recycle(std::move(thread.stack));
 }
 
 void Group::diverged(const Thread& thread, const Thread& other) const {
-  throw Finding{concat("divergence: ", waiting_place(thread), " is not reached by thread ",
-                       coordinates(other.rank, other.group_size), ", which waits at ", waiting_place(other))};
+  throw Finding{concat("divergence: ", waiting_location(thread), " is not reached by thread ",
+                       coordinates(other.rank, other.group_size), ", which waits at ", waiting_location(other))};
 }
 
 }  // namespace weft::runtime::check

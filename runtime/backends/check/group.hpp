@@ -28,7 +28,7 @@ class Group {
 
   /// Blocks the running thread at a barrier or collective until its team has arrived, and returns the collective's
   /// result.
-  std::uint64_t meet(Thread& thread, const Thread::Offer& offer);
+  std::uint64_t arrive_and_wait(Thread& thread, const Thread::Arrival& arrival);
   /// Suspends the running thread, which is polling, until the other ready threads have run.
   void yield(Thread& thread, std::uint32_t site);
 
@@ -39,7 +39,7 @@ class Group {
   Launch& launch;
   std::uint32_t number = 0;  ///< as in a `Stamp`
   std::uint32_t time = 0, barrier_time = 0;
-  Publications published;
+  ReleaseClocks release_clocks;
 
  private:
   /// The threads that synchronise together: the whole group, or one subgroup.

@@ -5,12 +5,12 @@
 
 namespace weft::runtime::check {
 
-const char* words_for(AccessKind kind) {
+const char* describe_access(AccessKind kind) {
   constexpr const char* words[] = {"a read", "a write", "an atomic read", "an atomic write"};
   return words[static_cast<int>(kind)];
 }
 
-bool Viewpoint::follows(const Stamp& earlier) const {
+bool AccessContext::follows(const Stamp& earlier) const {
   if (earlier.group == stamp.group) {
     if (earlier.rank == stamp.rank || earlier.time < group_barrier) return true;
     if (earlier.time < subgroup_barrier && distance(earlier, stamp) == scope::subgroup) return true;
@@ -34,7 +34,7 @@ void History::Page::refine(unsigned shift) {
   cell_shift = shift;
 }
 
-std::optional<History::Conflict> History::Page::add(const Viewpoint& access, std::size_t cell) {
+std::optional<History::Conflict> History::Page::add(const AccessContext& access, std::size_t cell) {
   for (const AccessKind kind :
        {AccessKind::write, AccessKind::atomic_write, AccessKind::read, AccessKind::atomic_read}) {
     if (!writes(kind) && !writes(access.kind)) break;
@@ -67,7 +67,7 @@ History::Page& History::page_at(std::uint64_t offset) {
   return *entry.second;
 }
 
-std::optional<History::Conflict> History::add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes) {
+std::optional<History::Conflict> History::add(const AccessContext& access, std::uint64_t offset, std::uint64_t bytes) {
   const unsigned shift = std::countr_zero(offset | bytes);
   for (const std::uint64_t end = offset + bytes; offset < end;) {
     Page& page = page_at(offset);

@@ -1,7 +1,7 @@
 // The recent accesses to one object, and whether a new one races with any.
 #pragma once
 
-#include "runtime/backends/check/knowledge.hpp"
+#include "runtime/backends/check/vector_clock.hpp"
 
 #include <weft/contract/operands.hpp>
 
@@ -17,7 +17,7 @@ enum class AccessKind : std::uint8_t { read, write, atomic_read, atomic_write };
 inline bool writes(AccessKind kind) { return kind == AccessKind::write || kind == AccessKind::atomic_write; }
 inline bool is_atomic(AccessKind kind) { return kind >= AccessKind::atomic_read; }
 /// Returns "a read", "an atomic write" and so on.
-const char* words_for(AccessKind kind);
+const char* describe_access(AccessKind kind);
 
 /// Consecutive bytes of an object that are accessed in one way.
 struct Interval {
@@ -40,12 +40,12 @@ constexpr std::uint64_t subgroup_key(std::uint32_t group, std::uint32_t id) { re
 constexpr std::uint64_t group_key(std::uint32_t group) { return thread_key(group, 2048); }
 
 /// A new access, with the barriers and the vector clock that say which earlier accesses happen before it.
-struct Viewpoint {
+struct AccessContext {
   Stamp stamp;
   AccessKind kind;
   std::uint32_t subgroup_shift;
   std::uint32_t group_barrier, subgroup_barrier;  ///< the times of the latest barriers
-  const Knowledge& known;
+  const VectorClock& known;
   bool sees_other_groups;  ///< false for shared memory, where other groups' accesses are stale
 
   /// Returns the narrowest scope that contains the threads of both accesses.
@@ -64,7 +64,7 @@ class History {
   };
 
   /// Records an access, or returns the earlier access that it races with.
-  std::optional<Conflict> add(const Viewpoint& access, std::uint64_t offset, std::uint64_t bytes);
+  std::optional<Conflict> add(const AccessContext& access, std::uint64_t offset, std::uint64_t bytes);
 
   /// Returns all accessed bytes, merged into maximal intervals.
   std::vector<Interval> intervals() const;
@@ -82,7 +82,7 @@ class History {
     unsigned cell_shift = 4;                ///< log2 of the cell size, which shrinks to fit the accesses
 
     void refine(unsigned shift);
-    std::optional<Conflict> add(const Viewpoint& access, std::size_t cell);
+    std::optional<Conflict> add(const AccessContext& access, std::size_t cell);
   };
 
   Page& page_at(std::uint64_t offset);

@@ -83,7 +83,7 @@ void bounds(std::uint32_t site, std::uint32_t is_span, std::uint64_t first, std:
     throw Finding{concat(
         "out of bounds: ",
         count == 1 ? concat("index ", index) : concat("a slice of ", count, " elements from index ", index), " at ",
-        place_of(thread, site), " is outside a ", is_span != 0 ? "std::span" : "std::array", " of size ", size)};
+        location_of(thread, site), " is outside a ", is_span != 0 ? "std::span" : "std::array", " of size ", size)};
   });
 }
 
@@ -94,7 +94,8 @@ void fence_at(std::uint32_t site) {
 std::uint64_t collective(std::uint32_t site, std::uint32_t which, std::uint32_t word, std::uint32_t operand,
                          std::uint32_t mode) {
   return guarded([&](Thread& thread) {
-    return thread.group->meet(thread, {site, static_cast<image::CheckCollective>(which), word, operand, mode});
+    return thread.group->arrive_and_wait(thread,
+                                         {site, static_cast<image::CheckCollective>(which), word, operand, mode});
   });
 }
 
@@ -103,9 +104,9 @@ std::string read_text(Thread& thread, std::uint32_t site, Address start, std::si
   std::string text;
   for (Address next = start; start != 0 && text.size() < limit; ++next) {
     check_access(thread, {site, start, next, 1});
-    const char letter = *reinterpret_cast<const char*>(next);
-    if (letter == '\0') break;
-    text += letter;
+    const char character = *reinterpret_cast<const char*>(next);
+    if (character == '\0') break;
+    text += character;
   }
   return text;
 }
@@ -121,7 +122,7 @@ void print(std::uint32_t site, Address format_address, const std::uint64_t* argu
       std::memcpy(record.data() + start, text.data(), text.size());
     };
     auto next = [&, left = count]() mutable {
-      if (left == 0) throw Finding{"the format of a printf at " + place_of(thread, site) + " needs more arguments"};
+      if (left == 0) throw Finding{"the format of a printf at " + location_of(thread, site) + " needs more arguments"};
       return arguments[count - left--];
     };
     const auto add_number = [&](std::uint64_t number) {
@@ -150,7 +151,7 @@ void print(std::uint32_t site, Address format_address, const std::uint64_t* argu
 void fail_at(std::uint32_t site, const char* what, Address detail) {
   guarded([&](Thread& thread) {
     const std::string more = read_text(thread, site, detail);
-    throw Finding{concat(what, " at ", place_of(thread, site), more.empty() ? "" : ": ", more)};
+    throw Finding{concat(what, " at ", location_of(thread, site), more.empty() ? "" : ": ", more)};
   });
 }
 

@@ -13,52 +13,52 @@ namespace {
 constexpr std::size_t stack_slack_bytes = 512 << 10;
 /// Limits on the groups that stay resident, and let others start, while they poll. Each thread needs two memory
 /// mappings.
-constexpr std::size_t most_resident_threads = 8192, most_resident_groups = 256;
+constexpr std::size_t max_resident_threads = 8192, max_resident_groups = 256;
 constexpr std::uint64_t constant_slack = 15;
 
 }  // namespace
 
-void Machine::add_launch(std::uint32_t number, Command command) {
+void DeviceState::add_launch(std::uint32_t number, Command command) {
   const std::lock_guard lock(submitting);
   submitted.emplace(number, std::move(command));
 }
 
-Command Machine::take_launch(std::uint32_t number) {
+Command DeviceState::take_launch(std::uint32_t number) {
   const std::lock_guard lock(submitting);
   Command command = std::move(submitted.extract(number).mapped());
   order.start(command);
   return command;
 }
 
-Launch::Launch(Machine& machine, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
+Launch::Launch(DeviceState& device, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
                std::uint32_t argument_bytes)
     : program(code),
-      shape(grid),
+      request(grid),
       entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
       group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
-      subgroup_shift(std::countr_zero(machine.settings.subgroup_size)),
-      deadlocks(machine.order),
-      machine_(machine),
-      command_(machine.take_launch(grid.context.launch)),
+      subgroup_shift(std::countr_zero(device.settings.subgroup_size)),
+      deadlocks(device.order),
+      device_(device),
+      command_(device.take_launch(grid.context.launch)),
       group_count_(std::uint64_t{grid.groups[0]} * grid.groups[1] * grid.groups[2]),
-      random_(machine.settings.seed),
+      random_(device.settings.seed),
       arguments_{address_of(grid.arguments), argument_bytes, Object::Kind::constant, "the kernel's arguments"},
       code_start_(code_start),
       last_buffers_(code.sites.size()) {
   if (group_count_ >= UINT32_MAX)
     fail(errc::invalid_argument, "a grid of ", grid.groups, " groups is over the check device's limit of 2^32 - 2");
-  if (machine.settings.order == Settings::Order::reverse) first_group_ = group_step_ = group_count_ - 1;
-  if (machine.settings.order != Settings::Order::random) return;
+  if (device.settings.order == Settings::Order::reverse) first_group_ = group_step_ = group_count_ - 1;
+  if (device.settings.order != Settings::Order::random) return;
   first_group_ = random_() % group_count_;
   for (group_step_ = random_() % group_count_; std::gcd(group_step_, group_count_) != 1;) ++group_step_;
 }
 
 std::optional<Launch::Failure> Launch::run() {
-  const std::size_t most_resident = std::min(most_resident_groups, most_resident_threads / group_threads);
+  const std::size_t max_resident = std::min(max_resident_groups, max_resident_threads / group_threads);
   std::deque<std::unique_ptr<Group>> resident;
   std::unique_ptr<Group> spare;
-  for (std::size_t turns = 0; !must_stop() && (has_unstarted_groups() || !resident.empty());) {
-    if (has_unstarted_groups() && resident.size() < most_resident) {
+  for (std::size_t time_slices = 0; !must_stop() && (has_unstarted_groups() || !resident.empty());) {
+    if (has_unstarted_groups() && resident.size() < max_resident) {
       resident.push_back(spare ? std::move(spare) : std::make_unique<Group>(*this));
       resident.back()->start(++started_);
       deadlocks.note_progress();
@@ -69,7 +69,7 @@ std::optional<Launch::Failure> Launch::run() {
       spare = std::move(group);
     } else {
       resident.push_back(std::move(group));
-      if (++turns % resident.size() == 0) deadlocks.end_round();
+      if (++time_slices % resident.size() == 0) deadlocks.end_round();
     }
   }
   problem_.throw_if_any();
@@ -90,8 +90,8 @@ void Launch::check_races_between_queues() {
     const Stamp stamp = buffer->history.stamp_at(race->kind, race->offset);
     failure_ = {{race->describe("at " + program.texts[program.sites[stamp.site].position]), Finding::Kind::race}, {}};
     std::ranges::copy(id_of(stamp.group), failure_->thread.group_id);
-    for (std::uint32_t axis = 0, rest = stamp.rank; axis < 3; rest /= shape.group_size[axis++])
-      failure_->thread.local_id[axis] = rest % shape.group_size[axis];
+    for (std::uint32_t axis = 0, rest = stamp.rank; axis < 3; rest /= request.group_size[axis++])
+      failure_->thread.local_id[axis] = rest % request.group_size[axis];
     weft_check_finding(failure_->finding.message.c_str());
   }
 }
@@ -102,8 +102,8 @@ void Launch::note(Finding finding, const Thread& thread) {
 
 const Object* Launch::object_at(Address address, std::uint32_t site, bool with_slack) {
   const Object*& last = last_buffers_[site];
-  if (last != nullptr && last->reaches(address)) return last;
-  if (arguments_.reaches(address)) return &arguments_;
+  if (last != nullptr && last->contains(address)) return last;
+  if (arguments_.contains(address)) return &arguments_;
   if (address - code_start_ >= program.code.bytes.size())
     return last = buffer_at(address, with_slack ? backend::BufferWatcher::gap_bytes : 0);
 
@@ -113,37 +113,37 @@ const Object* Launch::object_at(Address address, std::uint32_t site, bool with_s
   const image::CheckObject& constant = *std::prev(after);
   constant_ = {code_start_ + constant.offset, constant.bytes, Object::Kind::constant,
                program.texts[constant.name].c_str()};
-  return constant_.reaches(address, with_slack ? constant_slack : 0) ? &constant_ : nullptr;
+  return constant_.contains(address, with_slack ? constant_slack : 0) ? &constant_ : nullptr;
 }
 
 const Object* Launch::buffer_at(Address address, std::uint64_t slack) {
-  const std::optional<Buffers::Found> found = machine_.buffers.at_or_before(address, shape.context.launch);
+  const std::optional<Buffers::Found> found = device_.buffers.at_or_before(address, request.context.launch);
   if (!found || address - found->start > found->bytes + slack) return nullptr;
-  Buffer& buffer = buffers_.try_emplace(found->start, machine_.buffers, found->start).first->second;
+  Buffer& buffer = buffers_.try_emplace(found->start, device_.buffers, found->start).first->second;
   buffer.object = {.start = found->start,
                    .bytes = found->bytes,
                    .kind = found->destroyed ? Object::Kind::destroyed_buffer : Object::Kind::buffer,
                    .name = "a buffer",
-                   .written = buffer.open.marks_at(found->start),
+                   .written = buffer.open.shadow_at(found->start),
                    .history = &buffer.history,
-                   .is_hosts_too = found->is_hosts_too};
+                   .is_host_accessible = found->is_host_accessible};
   return &buffer.object;
 }
 
 std::array<std::uint32_t, 3> Launch::id_of(std::uint32_t number) const {
   const std::uint64_t index = (first_group_ + (number - 1) * group_step_) % group_count_;
-  const auto& [width, height, depth] = shape.groups;
+  const auto& [width, height, depth] = request.groups;
   return {static_cast<std::uint32_t>(index % width), static_cast<std::uint32_t>(index / width % height),
           static_cast<std::uint32_t>(index / width / height)};
 }
 
 std::unique_ptr<Stack> Launch::take_stack() {
   const std::size_t needed = program.stack_bytes + stack_slack_bytes;
-  auto& spares = machine_.spare_stacks;
+  auto& spares = device_.spare_stacks;
   while (!spares.empty() && spares.back()->stack_bytes() < needed) spares.pop_back();
   if (spares.empty()) {
-    spares.reserve(std::bit_ceil(++machine_.stacks_made));  // So that `recycle` cannot fail.
-    return std::make_unique<Stack>(std::bit_ceil(needed), machine_.stacks_made);
+    spares.reserve(std::bit_ceil(++device_.stacks_made));  // So that `recycle` cannot fail.
+    return std::make_unique<Stack>(std::bit_ceil(needed), device_.stacks_made);
   }
   std::unique_ptr<Stack> stack = std::move(spares.back());
   spares.pop_back();
@@ -152,6 +152,6 @@ std::unique_ptr<Stack> Launch::take_stack() {
   return stack;
 }
 
-void Launch::give_back(std::unique_ptr<Stack> stack) noexcept { machine_.spare_stacks.push_back(std::move(stack)); }
+void Launch::recycle(std::unique_ptr<Stack> stack) noexcept { device_.spare_stacks.push_back(std::move(stack)); }
 
 }  // namespace weft::runtime::check

@@ -13,7 +13,7 @@
 namespace weft::runtime::check {
 
 /// The state that all launches on a check device share.
-struct Machine {
+struct DeviceState {
   /// Stores a submitted launch's `Command` under the launch's number, until it runs.
   void add_launch(std::uint32_t number, Command command);
   Command take_launch(std::uint32_t number);
@@ -35,7 +35,7 @@ class Launch {
     image::CheckThread thread;
   };
 
-  Launch(Machine& machine, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
+  Launch(DeviceState& device, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
          std::uint32_t argument_bytes);
 
   std::optional<Failure> run();
@@ -56,19 +56,19 @@ class Launch {
   /// Returns the grid coordinates of the group with this starting number.
   std::array<std::uint32_t, 3> id_of(std::uint32_t number) const;
 
-  template <class Iterator> void arrange(const Iterator& first, const Iterator& last) {
-    if (machine_.settings.order == Settings::Order::reverse) std::reverse(first, last);
-    if (machine_.settings.order == Settings::Order::random) std::shuffle(first, last, random_);
+  template <class Iterator> void apply_order(const Iterator& first, const Iterator& last) {
+    if (device_.settings.order == Settings::Order::reverse) std::reverse(first, last);
+    if (device_.settings.order == Settings::Order::random) std::shuffle(first, last, random_);
   }
 
   std::unique_ptr<Stack> take_stack();
-  void give_back(std::unique_ptr<Stack> stack) noexcept;
+  void recycle(std::unique_ptr<Stack> stack) noexcept;
 
   const image::CheckProgram& program;
-  const backend::Launch& shape;
+  const backend::Launch& request;
   const image::CheckEntry entry;
   const std::uint32_t group_threads, subgroup_shift;
-  Publications published;
+  ReleaseClocks release_clocks;
   DeadlockDetector deadlocks;
 
  private:
@@ -84,7 +84,7 @@ class Launch {
   /// Checks everything that the launch has accessed against the commands of other queues.
   void check_races_between_queues();
 
-  Machine& machine_;
+  DeviceState& device_;
   Command command_;
   const std::uint64_t group_count_;
   std::uint32_t started_ = 0;

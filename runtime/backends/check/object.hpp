@@ -16,13 +16,13 @@ struct Object {
   // The shadow state, only for memory that threads share.
   std::uint8_t* written = nullptr;
   History* history = nullptr;
-  bool is_hosts_too = false;  ///< the host may write it at any time
+  bool is_host_accessible = false;  ///< the host may write it at any time
 
   /// Returns whether an address is in the object, one past its end, or at most `slack` bytes beyond that.
-  bool reaches(Address address, std::uint64_t slack = 0) const { return address - start <= bytes + slack; }
+  bool contains(Address address, std::uint64_t slack = 0) const { return address - start <= bytes + slack; }
 };
 
 /// For each address, the vector clock that atomic writes have released there, for threads that acquire it.
-using Publications = std::unordered_map<Address, Knowledge>;
+using ReleaseClocks = std::unordered_map<Address, VectorClock>;
 
 }  // namespace weft::runtime::check

@@ -6,9 +6,9 @@
 namespace weft::runtime::check {
 
 /// Updates a thread's clocks for an atomic read. Must be called before the access is checked for races.
-void observe(Thread& thread, const image::CheckSite& site, Address address);
+void on_atomic_read(Thread& thread, const image::CheckSite& site, Address address);
 /// Publishes a thread's clock for an atomic write. Must be called after the access is checked for races.
-void announce(Thread& thread, const image::CheckSite& site, Address address, bool in_buffer);
+void on_atomic_write(Thread& thread, const image::CheckSite& site, Address address, bool in_buffer);
 
 void fence(Thread& thread, const image::CheckSite& site);
 

@@ -6,20 +6,20 @@
 
 namespace weft::runtime::check {
 
-Program::Program(const image::Kernel& kernel, const image::Variant& variant, Machine& machine)
+Program::Program(const image::Kernel& kernel, const image::Variant& variant, DeviceState& device)
     : Runnable(kernel),
-      machine_(machine),
+      device_(device),
       program_(image::decode_program<image::CheckProgram>(variant.code)),
       code_(cpu::load_code(program_.code, kernel.name, find_import)) {
   describe_to_debuggers(program_, address_of(code_.get()));
 }
 
 void Program::run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) {
-  const std::lock_guard one_at_a_time(machine_.running);
+  const std::lock_guard one_at_a_time(device_.running);
   std::optional<Launch::Failure> failure =
-      Launch(machine_, program_, address_of(code_.get()), launch, kernel().argument_bytes).run();
+      Launch(device_, program_, address_of(code_.get()), launch, kernel().argument_bytes).run();
   if (!failure) return;
-  const OpenBuffer report(machine_.buffers, launch.context.failure);
+  const OpenBuffer report(device_.buffers, launch.context.failure);
   auto& record = *reinterpret_cast<image::FailureRecord*>(launch.context.failure);
   if (record.claimed != 0) return;
   record.claimed = 1;

@@ -8,14 +8,14 @@ namespace weft::runtime::check {
 
 class Program final : public cpu::Runnable {
  public:
-  Program(const image::Kernel& kernel, const image::Variant& variant, Machine& machine);
+  Program(const image::Kernel& kernel, const image::Variant& variant, DeviceState& device);
 
-  bool is_brief(const backend::Launch& /*launch*/) const override { return false; }
+  bool is_short(const backend::Launch& /*launch*/) const override { return false; }
   void run(const backend::Launch& launch, cpu::WorkerPool& pool) override;
   std::optional<std::string> take_failure(std::uint32_t text) override;
 
  private:
-  Machine& machine_;
+  DeviceState& device_;
   image::CheckProgram program_;
   os::Pages code_;
 

@@ -12,12 +12,12 @@ namespace weft::runtime::check {
 class QueueOrder {
  public:
   /// Returns the commands that the host has seen finish. They happen before anything that it submits now.
-  Knowledge finished() {
+  VectorClock finished() {
     const std::lock_guard lock(mutex_);
     return finished_;
   }
 
-  void note_finished(const Knowledge& commands) {
+  void note_finished(const VectorClock& commands) {
     const std::lock_guard lock(mutex_);
     finished_ |= commands;
   }
@@ -32,14 +32,14 @@ class QueueOrder {
   /// Completes the vector clock of a command that is about to run.
   void start(Command& command) {
     const std::lock_guard lock(mutex_);
-    command.past |= through_other_devices_;
+    command.clock |= through_other_devices_;
   }
 
   std::atomic<std::uint32_t> queues_made = 0, queues_alive = 0;
 
  private:
   std::mutex mutex_;
-  Knowledge finished_, through_other_devices_;
+  VectorClock finished_, through_other_devices_;
 };
 
 }  // namespace weft::runtime::check

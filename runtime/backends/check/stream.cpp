@@ -2,6 +2,7 @@
 
 #include "runtime/backends/check/transfers.hpp"
 #include "runtime/backends/cpu/stream.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
 #include <thread>
@@ -9,20 +10,20 @@
 namespace weft::runtime::check {
 namespace {
 
-using Way = backend::Rows::Way;
+using Direction = backend::Rows::Direction;
 using Task = std::function<void()>;
 
 /// How long a launch waits for its kernel to end. Host accesses to a buffer are not detected while a kernel has it
 /// open.
-constexpr std::chrono::milliseconds launch_patience(20);
+constexpr std::chrono::milliseconds launch_timeout(20);
 
 /// Runs a function on a `cpu` stream, in order with its commands. The launch's argument is a `Task*`, which `run`
 /// deletes.
 class TaskRunner final : public cpu::Runnable {
  public:
-  TaskRunner() : Runnable(leaked<Shape>()) {}
+  TaskRunner() : Runnable(leaked<TaskKernel>()) {}
 
-  bool is_brief(const backend::Launch& /*launch*/) const override { return false; }
+  bool is_short(const backend::Launch& /*launch*/) const override { return false; }
 
   void run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) override {
     const std::unique_ptr<Task> task(*static_cast<Task* const*>(launch.arguments));
@@ -30,25 +31,25 @@ class TaskRunner final : public cpu::Runnable {
   }
 
  private:
-  struct Shape : image::Kernel {
-    Shape() { argument_bytes = argument_alignment = sizeof(Task*); }
+  struct TaskKernel : image::Kernel {
+    TaskKernel() { argument_bytes = argument_alignment = sizeof(Task*); }
   };
 };
 
 class Fence final : public backend::Fence {
  public:
-  Fence(Ref<backend::Fence> reached, Knowledge commands, QueueOrder& owner)
-      : inner(std::move(reached)), past(std::move(commands)), order(owner) {}
+  Fence(Ref<backend::Fence> reached, VectorClock commands, QueueOrder& owner)
+      : inner(std::move(reached)), clock(std::move(commands)), order(owner) {}
 
   void wait() override {
     inner->wait_ignoring_failure();
-    order.note_finished(past);
+    order.note_finished(clock);
     inner->wait();
   }
 
   bool ready() override {
     const bool is_ready = inner->ready();
-    if (is_ready) order.note_finished(past);
+    if (is_ready) order.note_finished(clock);
     return is_ready;
   }
 
@@ -57,42 +58,42 @@ class Fence final : public backend::Fence {
   }
 
   const Ref<backend::Fence> inner;
-  const Knowledge past;
+  const VectorClock clock;
   QueueOrder& order;
 };
 
 class Stream final : public backend::Stream {
  public:
-  Stream(std::unique_ptr<backend::Stream> inner, Machine& machine)
-      : inner_(std::move(inner)), machine_(machine), number_(++machine.order.queues_made) {
-    ++machine_.order.queues_alive;
+  Stream(std::unique_ptr<backend::Stream> inner, DeviceState& device)
+      : inner_(std::move(inner)), device_(device), number_(++device.order.queues_made) {
+    ++device_.order.queues_alive;
   }
-  ~Stream() override { --machine_.order.queues_alive; }
+  ~Stream() override { --device_.order.queues_alive; }
 
   void launch(const backend::Launch& launch) override {
     std::unique_lock lock(mutex_);
     const bool starts_now = inner_->idle();
     const std::string& name = static_cast<const cpu::Runnable&>(*launch.program).kernel().name;
     backend::Launch numbered = launch;
-    numbered.context.launch = machine_.buffers.number_launch();
-    machine_.add_launch(numbered.context.launch, next_command(name.c_str(), true));
+    numbered.context.launch = device_.buffers.number_launch();
+    device_.add_launch(numbered.context.launch, next_command(name.c_str(), true));
     inner_->launch(numbered);
     lock.unlock();
-    const auto deadline = std::chrono::steady_clock::now() + launch_patience;
+    const auto deadline = std::chrono::steady_clock::now() + launch_timeout;
     while (starts_now && !inner_->idle() && std::chrono::steady_clock::now() < deadline)
       std::this_thread::sleep_for(std::chrono::microseconds(20));
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
-    copy_rows({Way::upload, to, address_of(from), bytes, 1, bytes, bytes});
+    copy_rows({Direction::upload, to, address_of(from), bytes, 1, bytes, bytes});
   }
 
   void download(void* to, Address from, std::size_t bytes) override {
-    copy_rows({Way::download, address_of(to), from, bytes, 1, bytes, bytes});
+    copy_rows({Direction::download, address_of(to), from, bytes, 1, bytes, bytes});
   }
 
   void copy(Address to, Address from, std::size_t bytes) override {
-    copy_rows({Way::copy, to, from, bytes, 1, bytes, bytes});
+    copy_rows({Direction::copy, to, from, bytes, 1, bytes, bytes});
   }
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
@@ -111,31 +112,31 @@ class Stream final : public backend::Stream {
 
   Ref<backend::Fence> record() override {
     const std::lock_guard lock(mutex_);
-    return make_ref<Fence>(inner_->record(), past_, machine_.order);
+    return make_ref<Fence>(inner_->record(), clock_, device_.order);
   }
 
   void wait(Ref<backend::Fence> fence) override {
     const std::lock_guard lock(mutex_);
-    if (const auto* own = dynamic_cast<const Fence*>(&*fence); own != nullptr && &own->order == &machine_.order) {
+    if (const auto* own = dynamic_cast<const Fence*>(&*fence); own != nullptr && &own->order == &device_.order) {
       inner_->wait(own->inner);
-      past_ |= own->past;
+      clock_ |= own->clock;
     } else {
       inner_->wait(std::move(fence));
-      submit([this] { machine_.order.note_wait_for_other_device(); });
+      submit([this] { device_.order.note_wait_for_other_device(); });
     }
   }
 
   void finish() override {
     std::unique_lock lock(mutex_);
-    const Knowledge submitted = past_;
+    const VectorClock submitted = clock_;
     lock.unlock();
     try {
       inner_->finish();
     } catch (...) {
-      machine_.order.note_finished(submitted);
+      device_.order.note_finished(submitted);
       throw;
     }
-    machine_.order.note_finished(submitted);
+    device_.order.note_finished(submitted);
   }
 
   /// Only the runtime calls this, so the answer does not order the program's commands.
@@ -143,9 +144,9 @@ class Stream final : public backend::Stream {
 
  private:
   Command next_command(const char* name, bool is_kernel) {
-    past_ |= machine_.order.finished();
-    past_ |= {number_, ++time_};
-    return {{number_, time_, name, is_kernel}, past_};
+    clock_ |= device_.order.finished();
+    clock_ |= {number_, ++time_};
+    return {{number_, time_, name, is_kernel}, clock_};
   }
 
   void submit(Task work) {
@@ -159,8 +160,8 @@ class Stream final : public backend::Stream {
   template <class Work> void transfer(const char* name, Work work) {
     const std::lock_guard lock(mutex_);
     auto run = [this, work = std::move(work), command = next_command(name, false)]() mutable {
-      machine_.order.start(command);
-      return work(machine_.buffers, command);
+      device_.order.start(command);
+      return work(device_.buffers, command);
     };
     const auto report = [name](const std::optional<CommandHistory::Race>& race) {
       if (race) fail(errc::kernel_failed, race->describe(concat("by ", name)));
@@ -173,18 +174,18 @@ class Stream final : public backend::Stream {
   }
 
   const std::unique_ptr<backend::Stream> inner_;
-  Machine& machine_;
+  DeviceState& device_;
   const std::uint32_t number_;
 
   std::mutex mutex_;  ///< keeps the commands' times in the order of the commands
   std::uint32_t time_ = 0;
-  Knowledge past_;
+  VectorClock clock_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, Machine& machine) {
-  return std::make_unique<Stream>(std::move(inner), machine);
+std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, DeviceState& device) {
+  return std::make_unique<Stream>(std::move(inner), device);
 }
 
 }  // namespace weft::runtime::check

@@ -7,6 +7,6 @@ namespace weft::runtime::check {
 
 /// Creates a stream that runs its commands on `inner`, a `cpu` stream. It tracks their order, and the bytes that
 /// transfers write.
-std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, Machine& machine);
+std::unique_ptr<backend::Stream> make_stream(std::unique_ptr<backend::Stream> inner, DeviceState& device);
 
 }  // namespace weft::runtime::check

@@ -5,7 +5,7 @@
 
 namespace weft::runtime::check {
 
-std::string place_of(const Thread& thread, std::uint32_t site) {
+std::string location_of(const Thread& thread, std::uint32_t site) {
   const image::CheckProgram& program = thread.group->launch.program;
   std::vector<std::string> lines;
   const auto add = [&](std::uint32_t index) {

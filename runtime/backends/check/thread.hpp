@@ -3,7 +3,7 @@
 
 #include "contract/programs/check.hpp"
 #include "runtime/backends/check/fiber.hpp"
-#include "runtime/backends/check/knowledge.hpp"
+#include "runtime/backends/check/vector_clock.hpp"
 
 #include <array>
 
@@ -41,16 +41,16 @@ struct Stack : Fiber {
 
 /// The vector clocks that a thread has gained through atomics. Each array is indexed by scope: group, then device.
 struct Clocks {
-  Knowledge known;
-  std::array<Knowledge, 2> fenced;  ///< as of the last release fence, for relaxed writes to publish
-  std::array<Knowledge, 2> seen;    ///< from relaxed reads, for an acquire fence to join
+  VectorClock known;
+  std::array<VectorClock, 2> fenced;  ///< as of the last release fence, for relaxed writes to publish
+  std::array<VectorClock, 2> seen;    ///< from relaxed reads, for an acquire fence to join
 };
 
 struct Thread : image::CheckThread {
   enum class State : std::uint8_t { ready, waiting, stranded, finished, failed };
 
   /// The barrier or collective that a thread is waiting at, with its operands.
-  struct Offer {
+  struct Arrival {
     std::uint32_t site;
     image::CheckCollective which;
     std::uint32_t word, operand, mode;
@@ -64,13 +64,13 @@ struct Thread : image::CheckThread {
   std::uint32_t polls = 0;
   Address last_address = 0;   ///< the last address accessed in memory that threads share
   std::uint32_t repeats = 0;  ///< consecutive accesses to `last_address`
-  Offer offer = {};
+  Arrival arrival = {};
   std::uint64_t received = 0;
   Clocks clocks;
 };
 
 /// Returns the source location and callers of the thread's current site, as in "a.cpp:12 (called from a.cpp:30)".
-std::string place_of(const Thread& thread, std::uint32_t site);
+std::string location_of(const Thread& thread, std::uint32_t site);
 
 /// Formats a linear index, in which x varies fastest, as coordinates such as "(3, 0, 0)".
 std::string coordinates(std::uint64_t index, const std::uint32_t (&sizes)[3]);

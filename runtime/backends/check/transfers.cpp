@@ -5,7 +5,7 @@
 namespace weft::runtime::check {
 namespace {
 
-using Way = backend::Rows::Way;
+using Direction = backend::Rows::Direction;
 
 std::vector<Interval> intervals_of(AccessKind kind, std::uint64_t offset, const backend::Rows& rows,
                                    std::size_t pitch) {
@@ -19,13 +19,13 @@ std::vector<Interval> intervals_of(AccessKind kind, std::uint64_t offset, const 
 
 std::optional<CommandHistory::Race> run_copy(Buffers& buffers, const Command& command, const backend::Rows& rows) {
   std::optional<OpenBuffer> source, target;
-  if (rows.way != Way::upload) source.emplace(buffers, rows.from);
-  if (rows.way != Way::download) target.emplace(buffers, rows.to);
+  if (rows.direction != Direction::upload) source.emplace(buffers, rows.from);
+  if (rows.direction != Direction::download) target.emplace(buffers, rows.to);
   for (std::size_t row = 0; row < rows.count; ++row) {
     const Address to = rows.to + row * rows.to_pitch, from = rows.from + row * rows.from_pitch;
     std::memcpy(reinterpret_cast<void*>(to), reinterpret_cast<const void*>(from), rows.bytes);
-    if (target && source) std::memcpy(target->marks_at(to), source->marks_at(from), rows.bytes);
-    if (target && !source) std::memset(target->marks_at(to), 1, rows.bytes);
+    if (target && source) std::memcpy(target->shadow_at(to), source->shadow_at(from), rows.bytes);
+    if (target && !source) std::memset(target->shadow_at(to), 1, rows.bytes);
   }
   std::optional<CommandHistory::Race> reading, writing;
   if (source)
@@ -43,7 +43,7 @@ std::optional<CommandHistory::Race> run_fill(Buffers& buffers, const Command& co
   std::memcpy(start, pattern.data(), pattern.size());
   for (std::size_t done = pattern.size(); done < bytes; done *= 2)
     std::memcpy(start + done, start, std::min(done, bytes - done));
-  std::memset(target.marks_at(to), 1, bytes);
+  std::memset(target.shadow_at(to), 1, bytes);
   const Interval written[] = {{AccessKind::write, to - target.start(), to - target.start() + bytes}};
   return target.record(command, written);
 }

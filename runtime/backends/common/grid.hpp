@@ -26,19 +26,20 @@ constexpr Extent dispatch_extent(const Extent& groups, const Extent& group_size,
 }
 
 /// Throws if a grid needs several dispatches, since a foreign kernel cannot be told a dispatch's offset in the grid.
-inline void require_one_dispatch(const std::string& kernel, const Extent& groups, const Extent& most) {
-  if (groups[0] > most[0] || groups[1] > most[1] || groups[2] > most[2])
+inline void require_one_dispatch(const std::string& kernel, const Extent& groups, const Extent& max_extent) {
+  if (groups[0] > max_extent[0] || groups[1] > max_extent[1] || groups[2] > max_extent[2])
     fail(errc::invalid_argument, "cannot launch foreign kernel ", kernel, ": the grid has ", groups,
-         " groups, and its driver takes ", most);
+         " groups, and its driver takes ", max_extent);
 }
 
 /// Calls `dispatch(first_group, group_count)` for each dispatch of a grid. No axis may have more than 2^31 - 1 groups.
-template <class Dispatch> void for_each_dispatch(const Extent& groups, const Extent& most, const Dispatch& dispatch) {
-  for (std::uint32_t z = 0; z < groups[2]; z += most[2])
-    for (std::uint32_t y = 0; y < groups[1]; y += most[1])
-      for (std::uint32_t x = 0; x < groups[0]; x += most[0])
-        dispatch(Extent{x, y, z}, Extent{std::min(most[0], groups[0] - x), std::min(most[1], groups[1] - y),
-                                         std::min(most[2], groups[2] - z)});
+template <class Dispatch>
+void for_each_dispatch(const Extent& groups, const Extent& max_extent, const Dispatch& dispatch) {
+  for (std::uint32_t z = 0; z < groups[2]; z += max_extent[2])
+    for (std::uint32_t y = 0; y < groups[1]; y += max_extent[1])
+      for (std::uint32_t x = 0; x < groups[0]; x += max_extent[0])
+        dispatch(Extent{x, y, z}, Extent{std::min(max_extent[0], groups[0] - x), std::min(max_extent[1], groups[1] - y),
+                                         std::min(max_extent[2], groups[2] - z)});
 }
 
 }  // namespace weft::runtime

@@ -58,7 +58,7 @@ std::optional<watchdog::Work> SubmissionRing::combine(std::span<const watchdog::
   retire_finished();
   watchdog::Load load;
   for (const watchdog::Work& each : works) {
-    const watchdog::Work work = planner_.estimate(each);
+    const watchdog::Work work = estimator_.estimate(each);
     if (work.untimed != 0 || !load.has_room_for(work)) return std::nullopt;
     load.add(work);
   }
@@ -153,7 +153,7 @@ void SubmissionRing::retire_finished() {
 void SubmissionRing::retire_through(BatchNumber number) {
   for (; retired_ < number; ++retired_) {
     Batch& done = batch(retired_ + 1);
-    if (const std::optional<watchdog::Seconds> time = retire(retired_ + 1)) planner_.learn(done.load, *time);
+    if (const std::optional<watchdog::Seconds> time = retire(retired_ + 1)) estimator_.learn(done.load, *time);
     done = {};
   }
   if (device_needs_work()) close_through(open_number());
@@ -164,13 +164,13 @@ void SubmissionRing::run_background() {
   Lock lock(mutex_);
   while (!stopping_) {
     try {
-      take_background_step(lock);
+      run_background_once(lock);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is in `failure_`, for the next caller
     }
   }
 }
 
-void SubmissionRing::take_background_step(Lock& lock) {
+void SubmissionRing::run_background_once(Lock& lock) {
   const bool watches_device = policy_.batches_to_keep_busy != 0;
   if (!failure_ && watches_device && retired_ < submitted_) {
     wait_until_retired(lock, retired_ + 1);

@@ -25,7 +25,7 @@ using BatchNumber = std::uint64_t;
 ///
 /// The public functions are thread-safe. The ring's lock is released during waits, except while the ring drains after a
 /// failed submission. Fences keep the ring alive after its stream is destroyed.
-class SubmissionRing : public Counted {
+class SubmissionRing : public RefCounted {
  public:
   /// Holds later commands on the host until the fence is reached. The fence may belong to any back end.
   void hold_for(Ref<Fence> fence);
@@ -122,7 +122,7 @@ class SubmissionRing : public Counted {
     // While `open` waits for room, other threads may add to the batch or update the estimates.
     for (;; close_through(open_number())) {
       const bool was_idle = open(lock);
-      const watchdog::Work estimate = planner_.estimate(work);
+      const watchdog::Work estimate = estimator_.estimate(work);
       watchdog::Load& load = load_of(open_number());
       if (!load.has_room_for(estimate) || !admits(open_number())) continue;
       load.add(estimate);
@@ -155,12 +155,12 @@ class SubmissionRing : public Counted {
   void wait_until_retired(Lock& lock, BatchNumber number);
   void retire_through(BatchNumber number);
   void run_background();
-  void take_background_step(Lock& lock);
+  void run_background_once(Lock& lock);
 
   const Policy policy_;
   std::mutex mutex_;
   std::vector<Batch> batches_;
-  watchdog::Planner planner_;
+  watchdog::TimeEstimator estimator_;
   BatchNumber retired_ = 0, submitted_ = 0, closed_ = 0;
   BatchNumber last_work_ = 0, last_held_ = 0;
   bool is_open_ = false;

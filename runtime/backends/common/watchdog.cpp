@@ -39,14 +39,14 @@ void Load::add(const Work& work) {
   commands += work.commands;
 }
 
-Work Planner::estimate(const Work& work) const {
+Work TimeEstimator::estimate(const Work& work) const {
   if (work.untimed == 0) return work;
   const Set& set = timed_[work.untimed % timed_.size()];
   const auto* const known = std::ranges::find(set, work.untimed, &Timed::signature);
   return known != set.end() && known->is_trusted ? Work{known->time} : work;
 }
 
-void Planner::learn(const Load& load, Seconds measured) {
+void TimeEstimator::learn(const Load& load, Seconds measured) {
   if (load.untimed != 0) {
     Set& set = timed_[load.untimed % timed_.size()];
     auto* const replaced = std::ranges::find(set.begin(), set.end() - 1, load.untimed, &Timed::signature);

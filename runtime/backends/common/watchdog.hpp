@@ -46,7 +46,7 @@ struct Load {
 };
 
 /// Learns how long a stream's launches take. An untimed launch gets a submission to itself, and so can be timed.
-class Planner {
+class TimeEstimator {
  public:
   Work estimate(const Work& work) const;
   /// Updates the estimates from the measured time of a submission, or of a part of it.

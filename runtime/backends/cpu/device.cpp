@@ -63,7 +63,7 @@ class Device final : public backend::Device {
   }
   void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + 1); }
 
-  backend::IfSupported<bool> reaches(Address /*start*/, std::size_t /*bytes*/) override { return true; }
+  backend::IfSupported<bool> can_access(Address /*start*/, std::size_t /*bytes*/) override { return true; }
 
   bool runs(const image::Variant& variant) const override { return is_own_architecture(variant.architecture); }
 

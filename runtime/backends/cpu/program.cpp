@@ -11,8 +11,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::uint64_t small_grid_threads = 4096;
-constexpr std::chrono::microseconds brief_time(50);
-constexpr std::uint64_t most_batch_threads = 1 << 16;
+constexpr std::chrono::microseconds short_time(50);
+constexpr std::uint64_t max_batch_threads = 1 << 16;
 
 std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
   return std::uint64_t{extent[0]} * extent[1] * extent[2];
@@ -21,7 +21,7 @@ std::uint64_t volume(const std::array<std::uint32_t, 3>& extent) {
 std::uint64_t threads_of(const backend::Launch& launch) { return volume(launch.groups) * volume(launch.group_size); }
 
 std::uint32_t cache_per_thread(const backend::Launch& launch) {
-  static const std::uint64_t cache_bytes = os::outer_cache_bytes();
+  static const std::uint64_t cache_bytes = os::last_level_cache_bytes();
   if (cache_bytes == 0) return UINT32_MAX;
   const std::uint64_t per_group = divide_up(cache_bytes, volume(launch.groups));
   return std::min<std::uint64_t>(divide_up(per_group, volume(launch.group_size)), UINT32_MAX);
@@ -37,7 +37,7 @@ class Program::Grid final : public Job {
  public:
   // Groups that poll run in batches of one. Otherwise a group that polls its predecessor would wait for a whole batch.
   Grid(const Program& program, const backend::Launch& launch, bool is_timed)
-      : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : most_batch_threads / volume(launch.group_size)),
+      : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : max_batch_threads / volume(launch.group_size)),
         program_(program),
         launch_(launch),
         is_timed_(is_timed) {}
@@ -89,22 +89,22 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant) : R
   vectors_ = program.vectors;
 }
 
-bool Program::is_brief(const backend::Launch& launch) const {
-  return threads_of(launch) <= brief_threads_.load(std::memory_order_relaxed);
+bool Program::is_short(const backend::Launch& launch) const {
+  return threads_of(launch) <= max_short_threads_.load(std::memory_order_relaxed);
 }
 
 void Program::run(const backend::Launch& launch, WorkerPool& pool) {
   const std::uint64_t threads = threads_of(launch);
-  if (is_brief(launch)) {
+  if (is_short(launch)) {
     Grid grid(*this, launch, false);
     const auto start = Clock::now();
     pool.run(grid, false);
-    if (Clock::now() - start >= brief_time) brief_threads_.store(threads - 1, std::memory_order_relaxed);
+    if (Clock::now() - start >= short_time) max_short_threads_.store(threads - 1, std::memory_order_relaxed);
   } else {
     const bool is_small = threads <= small_grid_threads;
     Grid grid(*this, launch, is_small);
     pool.run(grid, true);
-    if (is_small && grid.work() < brief_time) brief_threads_.store(threads, std::memory_order_relaxed);
+    if (is_small && grid.work() < short_time) max_short_threads_.store(threads, std::memory_order_relaxed);
   }
 }
 

@@ -9,7 +9,7 @@ class Program final : public Runnable {
  public:
   Program(const image::Kernel& kernel, const image::Variant& variant);
 
-  bool is_brief(const backend::Launch& launch) const override;
+  bool is_short(const backend::Launch& launch) const override;
   void run(const backend::Launch& launch, WorkerPool& pool) override;
 
  private:
@@ -18,7 +18,7 @@ class Program final : public Runnable {
   image::CpuVectors vectors_;
   os::Pages code_;
   image::CpuEntry entry_ = nullptr;
-  std::atomic<std::uint64_t> brief_threads_ = 0;  ///< the largest grid that earlier launches have shown to be short
+  std::atomic<std::uint64_t> max_short_threads_ = 0;  ///< the largest grid that earlier launches have shown to be short
 };
 
 }  // namespace weft::runtime::cpu

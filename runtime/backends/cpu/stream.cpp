@@ -11,19 +11,19 @@ namespace weft::runtime::cpu {
 namespace {
 
 /// The size of a copy or fill that takes about as long as waking a thread.
-constexpr std::size_t brief_bytes = std::size_t{64} << 10;
+constexpr std::size_t short_bytes = std::size_t{64} << 10;
 /// The bytes of a large copy or fill that a core takes at a time.
 constexpr std::size_t batch_bytes = std::size_t{1} << 20;
 /// How often the dispatcher checks for commands, and so the longest that a short launch waits to start.
-constexpr std::chrono::microseconds nap(200);
+constexpr std::chrono::microseconds poll_interval(200);
 
 std::byte* pointer_to(Address address) { return reinterpret_cast<std::byte*>(address); }
 
-void run_part(const Copy& copy, std::size_t first, std::size_t end) {
+void run_range(const Copy& copy, std::size_t first, std::size_t end) {
   std::memcpy(copy.to + first, copy.from + first, end - first);
 }
 
-void run_part(const Fill& fill, std::size_t first, std::size_t end) {
+void run_range(const Fill& fill, std::size_t first, std::size_t end) {
   std::array<std::uint32_t, 16> line;
   line.fill(fill.pattern);
   for (; end - first >= sizeof line; first += sizeof line) std::memcpy(fill.to + first, line.data(), sizeof line);
@@ -31,7 +31,7 @@ void run_part(const Fill& fill, std::size_t first, std::size_t end) {
 }
 
 /// Copies a range of a pitched copy. `first` and `end` count bytes as if the rows were contiguous.
-void run_part(const backend::Rows& rows, std::size_t first, std::size_t end) {
+void run_range(const backend::Rows& rows, std::size_t first, std::size_t end) {
   for (std::size_t row = first / rows.bytes, offset = first % rows.bytes; first < end; ++row, offset = 0) {
     const std::size_t bytes = std::min(rows.bytes - offset, end - first);
     std::memcpy(pointer_to(rows.to + row * rows.to_pitch + offset),
@@ -50,7 +50,7 @@ template <class Transfer> class TransferJob final : public Job {
 
  private:
   void run(Workspace& /*workspace*/, std::uint64_t first, std::uint64_t end) override {
-    run_part(transfer_, first, end);
+    run_range(transfer_, first, end);
   }
 
   const Transfer& transfer_;
@@ -81,7 +81,7 @@ class Stream final : public backend::Stream {
     make_room(lock, arguments);
     backend::Launch kept = launch;
     kept.arguments = ring_.keep(arguments);
-    push(kept, program.is_brief(launch));
+    push(kept, program.is_short(launch));
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
@@ -99,7 +99,7 @@ class Stream final : public backend::Stream {
   void write(Address to, std::span<const std::byte> from) override {
     const Payload source{from.data(), from.size()};
     Lock lock(mutex_);
-    if (ring_.empty()) return run_part(Copy{pointer_to(to), from.data(), from.size()}, 0, from.size());
+    if (ring_.empty()) return run_range(Copy{pointer_to(to), from.data(), from.size()}, 0, from.size());
     make_room(lock, source);
     push(Copy{pointer_to(to), ring_.keep(source), from.size()}, true);
   }
@@ -148,11 +148,11 @@ class Stream final : public backend::Stream {
   using Lock = std::unique_lock<std::mutex>;
 
   template <class Transfer> void transfer(const Transfer& command) {
-    const bool brief = size_of(command) <= brief_bytes;
+    const bool is_short = size_of(command) <= short_bytes;
     Lock lock(mutex_);
-    if (brief && ring_.empty()) return run_part(command, 0, size_of(command));
+    if (is_short && ring_.empty()) return run_range(command, 0, size_of(command));
     make_room(lock, {});
-    push(command, brief);
+    push(command, is_short);
   }
 
   void make_room(Lock& lock, const Payload& payload) {
@@ -161,9 +161,9 @@ class Stream final : public backend::Stream {
     while (!ring_.has_room(payload)) run_until(lock, ring_.popped() + divide_up(ring_.pushed() - ring_.popped(), 8));
   }
 
-  void push(Command command, bool brief) {
+  void push(Command command, bool is_short) {
     ring_.push(std::move(command));
-    if (!brief || dispatcher_asleep_) work_arrived_.notify_one();
+    if (!is_short || dispatcher_asleep_) work_arrived_.notify_one();
   }
 
   /// Returns when `count` commands have finished. Runs them on this thread if no other thread is running them.
@@ -185,7 +185,7 @@ class Stream final : public backend::Stream {
       if (!ring_.empty() && !running_) {
         run_front(lock);
       } else if (std::exchange(seen, ring_.pushed()) != ring_.pushed()) {
-        work_arrived_.wait_for(lock, nap);
+        work_arrived_.wait_for(lock, poll_interval);
       } else {
         dispatcher_asleep_ = true;
         work_arrived_.wait(lock);
@@ -231,7 +231,7 @@ class Stream final : public backend::Stream {
   }
 
   template <class Transfer> void run_transfer(const Transfer& command) {
-    if (size_of(command) <= batch_bytes) return run_part(command, 0, size_of(command));
+    if (size_of(command) <= batch_bytes) return run_range(command, 0, size_of(command));
     TransferJob job(command);
     pool_.run(job, true);
   }

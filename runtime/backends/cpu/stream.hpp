@@ -12,11 +12,11 @@ class Runnable : public backend::Program {
   explicit Runnable(const image::Kernel& kernel) : kernel_(kernel) {}
 
   std::uint32_t max_group_threads() const final { return image::cpu_max_group_threads; }
-  void measure(std::uint32_t /*dynamic_shared_bytes*/, occupancy& found) final { found.resident_groups = 1; }
+  void query_occupancy(std::uint32_t /*dynamic_shared_bytes*/, occupancy& found) final { found.resident_groups = 1; }
   const image::Kernel& kernel() const { return kernel_; }
 
   /// Returns whether a launch will probably finish before a sleeping thread could wake up to help.
-  virtual bool is_brief(const backend::Launch& launch) const = 0;
+  virtual bool is_short(const backend::Launch& launch) const = 0;
   /// Runs the grid, and returns when every group has finished.
   virtual void run(const backend::Launch& launch, WorkerPool& pool) = 0;
 

@@ -32,7 +32,8 @@ class Job {
  public:
   /// A core takes at most `max_batch` items at a time, and towards the end as few as `min_batch`, so that all cores
   /// finish together. If `max_batch` is 1, all cores share one partition, and an item may wait for an earlier one.
-  Job(std::uint64_t count, std::uint64_t least, std::uint64_t most) : count_(count), least_(least), most_(most) {}
+  Job(std::uint64_t count, std::uint64_t min_batch, std::uint64_t max_batch)
+      : count_(count), min_batch_(min_batch), max_batch_(max_batch) {}
   virtual ~Job() = default;
 
  private:
@@ -40,18 +41,18 @@ class Job {
 
   virtual void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) = 0;
 
-  struct alignas(128) Share {
+  struct alignas(128) Partition {
     /// `next` is accessed atomically. Left uninitialised, since most jobs use few partitions.
     std::uint64_t next, end;
   };
 
   void divide(std::uint64_t cores);
-  void work_through(Share& share, Workspace& workspace);
+  void work_through(Partition& partition, Workspace& workspace);
   void abandon();
 
-  std::array<Share, 64> shares_;
-  const std::uint64_t count_, least_, most_;
-  std::uint64_t share_count_ = 0, batches_per_share_ = 0;
+  std::array<Partition, 64> partitions_;
+  const std::uint64_t count_, min_batch_, max_batch_;
+  std::uint64_t partition_count_ = 0, batches_per_partition_ = 0;
   std::atomic<std::uint32_t> participants_ = 0;  ///< changes under the pool's lock
   SavedError problem_;
 };
@@ -65,11 +66,11 @@ class WorkerPool {
   std::uint32_t cores() const { return cores_; }
 
   /// Runs a job to completion on the calling thread and, if `in_parallel`, on the workers too. Thread-safe.
-  void run(Job& job, bool share);
+  void run(Job& job, bool in_parallel);
 
  private:
-  void serve(std::uint32_t place);
-  void take_part(Job& job, std::uint32_t place, std::unique_lock<std::mutex>& lock);
+  void serve(std::uint32_t worker_index);
+  void participate(Job& job, std::uint32_t worker_index, std::unique_lock<std::mutex>& lock);
 
   const std::uint32_t cores_;
   std::mutex mutex_;

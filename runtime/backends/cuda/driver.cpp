@@ -16,7 +16,7 @@ Driver Driver::open() {
   driver.driver_version(&version);
   if (version >= 11070) library.bind(driver.wait_for_value, "cuStreamWaitValue32_v2");
   if (version >= 12000) library.bind(driver.encode_tensor_map, "cuTensorMapEncodeTiled");
-  if (version >= 12040) library.bind(driver.parameter_place, "cuFuncGetParamInfo");
+  if (version >= 12040) library.bind(driver.parameter_info, "cuFuncGetParamInfo");
 
   const Result started = driver.init(0);
   if (started == Result::no_device)
@@ -39,9 +39,9 @@ Result Driver::copy_rows(const backend::Rows& rows, StreamHandle stream) const {
         0,       0,    is_host ? MemoryType::host : MemoryType::device, reinterpret_cast<const void*>(start), start,
         nullptr, pitch};
   };
-  const PitchedCopy described{side(rows.from, rows.from_pitch, rows.way == backend::Rows::Way::upload),
-                              side(rows.to, rows.to_pitch, rows.way == backend::Rows::Way::download), rows.bytes,
-                              rows.count};
+  const PitchedCopy described{side(rows.from, rows.from_pitch, rows.direction == backend::Rows::Direction::upload),
+                              side(rows.to, rows.to_pitch, rows.direction == backend::Rows::Direction::download),
+                              rows.bytes, rows.count};
   return copy_pitched(&described, stream);
 }
 

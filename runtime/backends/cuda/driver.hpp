@@ -24,7 +24,7 @@ using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using GraphHandle = struct OpaqueGraph*;
-using RunnableHandle = struct OpaqueRunnable*;
+using GraphExecHandle = struct OpaqueGraphExec*;
 using ArrayHandle = struct OpaqueArray*;
 // NOLINTEND(bugprone-forward-declaration-namespace)
 
@@ -134,10 +134,10 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(resident_groups, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)         \
   X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                            \
   X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                  \
-  X(instantiate_graph, cuGraphInstantiateWithFlags, RunnableHandle*, GraphHandle, unsigned long long)             \
-  X(launch_graph, cuGraphLaunch, RunnableHandle, StreamHandle)                                                    \
+  X(instantiate_graph, cuGraphInstantiateWithFlags, GraphExecHandle*, GraphHandle, unsigned long long)            \
+  X(launch_graph, cuGraphLaunch, GraphExecHandle, StreamHandle)                                                   \
   X(destroy_graph, cuGraphDestroy, GraphHandle)                                                                   \
-  X(destroy_runnable, cuGraphExecDestroy, RunnableHandle)                                                         \
+  X(destroy_graph_exec, cuGraphExecDestroy, GraphExecHandle)                                                      \
   X(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                          \
   X(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                              \
   X(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                          \
@@ -170,7 +170,7 @@ struct Driver {
   using StreamHandle = cuda::StreamHandle;
   using EventHandle = cuda::EventHandle;
   using GraphHandle = cuda::GraphHandle;
-  using RunnableHandle = cuda::RunnableHandle;
+  using GraphExecHandle = cuda::GraphExecHandle;
   using FunctionAttribute = cuda::FunctionAttribute;
   using PointerAttribute = cuda::PointerAttribute;
   using CaptureMode = cuda::CaptureMode;
@@ -205,7 +205,7 @@ struct Driver {
                               const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, TensorInterleave,
                               TensorSwizzle, TensorPromotion, TensorFill) = nullptr;
   /// cuFuncGetParamInfo, from CUDA 12.4.
-  Result (*parameter_place)(FunctionHandle, std::size_t, std::size_t*, std::size_t*) = nullptr;
+  Result (*parameter_info)(FunctionHandle, std::size_t, std::size_t*, std::size_t*) = nullptr;
 };
 
 }  // namespace weft::runtime::cuda

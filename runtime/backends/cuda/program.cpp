@@ -23,14 +23,14 @@ Program::Program(const Context& context, const image::Kernel& kernel, const imag
   if (found != Result::success) context_.raise(found, concat("load kernel ", kernel_.name));
   max_group_threads_ = attribute(FunctionAttribute::max_threads_per_block);
   static_shared_bytes_ = attribute(FunctionAttribute::shared_size_bytes);
-  if (!variant.foreign_entry.empty() && context.driver().parameter_place != nullptr) check_parameters();
+  if (!variant.foreign_entry.empty() && context.driver().parameter_info != nullptr) check_parameters();
 }
 
 void Program::check_parameters() const {
   const std::vector<image::Parameter>& given = kernel_.parameters;
   std::vector<std::size_t> sizes;
   for (std::size_t offset = 0, bytes = 0;; sizes.push_back(bytes)) {
-    const Result result = context_.try_call(&Driver::parameter_place, function_, sizes.size(), &offset, &bytes);
+    const Result result = context_.try_call(&Driver::parameter_info, function_, sizes.size(), &offset, &bytes);
     if (result == Result::invalid_value) break;
     context_.check(result, "query a kernel");
   }
@@ -40,8 +40,8 @@ void Program::check_parameters() const {
       refuse_foreign(kernel_, "parameter ", i + 1, " has ", sizes[i], " bytes, not ", bytes);
 }
 
-void Program::measure(std::uint32_t dynamic_shared_bytes, occupancy& found) {
-  cuda_style::measure(context_, function_, allow_shared_memory(dynamic_shared_bytes), found);
+void Program::query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& found) {
+  cuda_style::query_occupancy(context_, function_, allow_shared_memory(dynamic_shared_bytes), found);
 }
 
 void Program::launch(const backend::Launch& launch, StreamHandle stream) {
@@ -58,7 +58,7 @@ void Program::launch(const backend::Launch& launch, StreamHandle stream) {
 }
 
 ModuleHandle Program::compile() const {
-  cuda_style::check_whole(kernel_, variant_.code);
+  cuda_style::check_not_truncated(kernel_, variant_.code);
   std::array<char, 4096> log = {};
   JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
   void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};

@@ -12,7 +12,7 @@ class Program final : public backend::Program {
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
-  void measure(std::uint32_t dynamic_shared_bytes, occupancy& found) override;
+  void query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& found) override;
 
   void launch(const backend::Launch& launch, StreamHandle stream);
 

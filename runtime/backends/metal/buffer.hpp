@@ -11,11 +11,11 @@ enum class Storage : UInt {
   gpu_only = MTLResourceStorageModePrivate,
 };
 
-struct Place {
+struct BufferOffset {
   Id buffer = nullptr;
   std::size_t offset = 0;
 
-  Place operator+(std::size_t bytes) const { return {buffer, offset + bytes}; }
+  BufferOffset operator+(std::size_t bytes) const { return {buffer, offset + bytes}; }
 };
 
 /// A shared handle to an MTLBuffer. Metal's hazard tracking on it orders the encoders of one queue.
@@ -33,7 +33,7 @@ class Buffer {
 
   explicit operator bool() const { return static_cast<bool>(object_); }
   Id get() const { return object_.get(); }
-  Place at(std::size_t offset) const { return {get(), offset}; }
+  BufferOffset at(std::size_t offset) const { return {get(), offset}; }
   std::size_t size() const { return size_; }
   /// Returns the buffer's contents, or null for private storage.
   std::byte* host_bytes() const { return host_bytes_; }

@@ -32,13 +32,13 @@ void Commands::make_resident(const std::shared_ptr<const Chunks>& chunks) {
   encoder_has_residents_ = true;
 }
 
-void Commands::blit_copy(Place to, Place from, std::size_t bytes) {
+void Commands::blit_copy(BufferOffset to, BufferOffset from, std::size_t bytes) {
   Id encoder = blit_encoder();
   api().copy(encoder, from.buffer, from.offset, to.buffer, to.offset, bytes);
   api().end_encoding(encoder);
 }
 
-void Commands::blit_fill(Place to, std::size_t bytes, std::uint8_t value) {
+void Commands::blit_fill(BufferOffset to, std::size_t bytes, std::uint8_t value) {
   Id encoder = blit_encoder();
   api().fill(encoder, to.buffer, {to.offset, bytes}, value);
   api().end_encoding(encoder);

@@ -15,7 +15,9 @@ class Commands {
   Id get() const { return buffer_.get(); }
 
   Id compute_encoder();
-  void set_buffer(Place place, UInt index) { api().set_buffer(compute_encoder(), place.buffer, place.offset, index); }
+  void set_buffer(BufferOffset place, UInt index) {
+    api().set_buffer(compute_encoder(), place.buffer, place.offset, index);
+  }
   void set_group_memory(UInt index, UInt bytes);
 
   /// Returns whether `make_resident` may be given these chunks. A command buffer keeps only one set of chunks alive.
@@ -26,9 +28,9 @@ class Commands {
   void make_resident(const std::shared_ptr<const Chunks>& chunks);
 
   /// Encodes a copy. The offsets and the size must be multiples of 4.
-  void blit_copy(Place to, Place from, std::size_t bytes);
+  void blit_copy(BufferOffset to, BufferOffset from, std::size_t bytes);
   /// Encodes a fill. The offset and the size must be multiples of 4.
-  void blit_fill(Place to, std::size_t bytes, std::uint8_t value);
+  void blit_fill(BufferOffset to, std::size_t bytes, std::uint8_t value);
 
   void end_encoding();
 

@@ -38,7 +38,7 @@ class Device final : public backend::Device {
   }
 
   native_range native(Address address) override {
-    auto [buffer, offset] = open_->memory.chunks()->place_of(address);
+    auto [buffer, offset] = open_->memory.chunks()->resolve(address);
     return {buffer, offset};
   }
 

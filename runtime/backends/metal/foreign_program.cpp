@@ -54,7 +54,7 @@ void ForeignProgram::encode(Commands& commands, const backend::Launch& launch, c
       api().set_bytes(encoder, argument_of(launch, parameter), parameter.bytes, index);
     } else {
       const Address start = range_of(launch, parameter).start;
-      commands.set_buffer(start != 0 ? chunks.place_of(start) : memory_.placeholder(index), index);
+      commands.set_buffer(start != 0 ? chunks.resolve(start) : memory_.placeholder(index), index);
     }
   }
   commands.set_group_memory(0, round_up(launch.context.dynamic_shared_bytes, 16));

@@ -23,7 +23,7 @@ const Buffer* Chunks::find(Address address) const {
   return found != by_start.end() ? &found->second : nullptr;
 }
 
-Place Chunks::place_of(Address address) const { return find(address)->at(address % range_bytes); }
+BufferOffset Chunks::resolve(Address address) const { return find(address)->at(address % range_bytes); }
 
 Memory::Memory(const Gpu& gpu, std::size_t ordinal)
     : gpu_(gpu),
@@ -95,15 +95,15 @@ void Memory::free_pinned(std::byte* start) noexcept {
   pinned_.erase(address_of(start));
 }
 
-Place Memory::pinned_place_of(const void* pointer) {
+BufferOffset Memory::resolve_pinned(const void* pointer) {
   const std::lock_guard lock(mutex_);
   const auto after = pinned_.upper_bound(address_of(pointer));
   if (after == pinned_.begin()) return {};
   const auto& [start, buffer] = *std::prev(after);
   const std::size_t offset = address_of(pointer) - start;
-  return offset < buffer.size() ? buffer.at(offset) : Place();
+  return offset < buffer.size() ? buffer.at(offset) : BufferOffset();
 }
 
-Place Memory::placeholder(std::size_t index) const { return placeholders_.at(index * placeholder_bytes); }
+BufferOffset Memory::placeholder(std::size_t index) const { return placeholders_.at(index * placeholder_bytes); }
 
 }  // namespace weft::runtime::metal

@@ -14,7 +14,7 @@ namespace weft::runtime::metal {
 struct Chunks {
   /// Returns the chunk that contains an address, or null if there is none.
   const Buffer* find(Address address) const;
-  Place place_of(Address address) const;
+  BufferOffset resolve(Address address) const;
 
   std::map<Address, Buffer> by_start;
   std::vector<Id> buffers;
@@ -34,13 +34,13 @@ class Memory {
   std::byte* allocate_pinned(std::size_t bytes);
   void free_pinned(std::byte* start) noexcept;
   /// Returns the buffer and offset of pinned host memory. The buffer is null for any other memory.
-  Place pinned_place_of(const void* pointer);
+  BufferOffset resolve_pinned(const void* pointer);
 
   /// Returns the buffer that holds each virtual range's `gpuAddress`.
   Id range_table() const { return range_table_.get(); }
   /// Returns a dummy binding for an index that a kernel declares and will not use. Each index has its own, and none is
   /// read.
-  Place placeholder(std::size_t index) const;
+  BufferOffset placeholder(std::size_t index) const;
 
  private:
   void replace_chunks(std::map<Address, Buffer> by_start);

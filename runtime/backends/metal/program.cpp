@@ -106,7 +106,7 @@ std::array<UInt, 2> Program::group_memory_lengths(const backend::Launch& launch)
                                                                 gpu_.description.limits.subgroup_size))};
 }
 
-Place Program::chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const {
+BufferOffset Program::chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const {
   const auto [kind, offset] = code_.buffers[index];
   const Buffer* const chunk = chunks.find(kind == Kind::failure  ? launch.context.failure
                                           : kind == Kind::output ? launch.context.output
@@ -121,7 +121,7 @@ Place Program::chunk_for(std::size_t index, const backend::Launch& launch, const
 }
 
 void Program::encode(Commands& commands, const Pipeline& pipeline, const backend::Launch& launch,
-                     const std::shared_ptr<const Chunks>& chunks, Place buffered_arguments) const {
+                     const std::shared_ptr<const Chunks>& chunks, BufferOffset buffered_arguments) const {
   Id encoder = commands.compute_encoder();
   api().set_pipeline(encoder, pipeline.state.get());
   std::optional<UInt> context_index;

@@ -22,10 +22,10 @@ class Program final : public backend::Program {
   const Pipeline& pipeline_for(const backend::Launch& launch);
   /// Returns the arguments if they are too large to go in the command buffer, and otherwise an empty span.
   std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
-  bool reaches_any_chunk() const { return takes(Kind::ranges); }
+  bool may_access_any_chunk() const { return takes(Kind::ranges); }
 
   void encode(Commands& commands, const Pipeline& pipeline, const backend::Launch& launch,
-              const std::shared_ptr<const Chunks>& chunks, Place buffered_arguments) const;
+              const std::shared_ptr<const Chunks>& chunks, BufferOffset buffered_arguments) const;
 
  private:
   using Kind = image::MetalProgram::Buffer::Kind;
@@ -34,7 +34,7 @@ class Program final : public backend::Program {
   Pipeline create_pipeline(UInt group_threads) const;
   /// Returns the threadgroup memory lengths for the dynamic shared memory and for the subgroups' arrays; 0 if unused.
   std::array<UInt, 2> group_memory_lengths(const backend::Launch& launch) const;
-  Place chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const;
+  BufferOffset chunk_for(std::size_t index, const backend::Launch& launch, const Chunks& chunks) const;
 
   const Gpu& gpu_;
   const Memory& memory_;

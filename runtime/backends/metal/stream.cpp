@@ -57,11 +57,11 @@ class Stream final : public backend::Stream {
     auto& program = static_cast<Program&>(*launch.program);
     const Pipeline& pipeline = program.pipeline_for(launch);
     const std::shared_ptr<const Chunks> chunks = memory_.chunks();
-    const auto append = [&](Place arguments) {
+    const auto append = [&](BufferOffset arguments) {
       return submitter_->append(
           Work::of_launch(launch),
           [&](Commands& commands) { program.encode(commands, pipeline, launch, chunks, arguments); },
-          program.reaches_any_chunk() ? chunks : nullptr);
+          program.may_access_any_chunk() ? chunks : nullptr);
     };
     if (const std::span<const std::byte> arguments = program.buffered_arguments_of(launch); !arguments.empty())
       return stage(arguments, append);
@@ -69,8 +69,8 @@ class Stream final : public backend::Stream {
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
-    if (const Place pinned = memory_.pinned_place_of(from); pinned.buffer != nullptr) {
-      append_copy(place_of(to), pinned, bytes);
+    if (const BufferOffset pinned = memory_.resolve_pinned(from); pinned.buffer != nullptr) {
+      append_copy(resolve(to), pinned, bytes);
       return;
     }
     // This stream's downloads to pageable memory are synchronous, so only another back end can still be writing the
@@ -81,8 +81,8 @@ class Stream final : public backend::Stream {
   }
 
   void download(void* to, Address from, std::size_t bytes) override {
-    const Place source = place_of(from);
-    if (const Place pinned = memory_.pinned_place_of(to); pinned.buffer != nullptr) {
+    const BufferOffset source = resolve(from);
+    if (const BufferOffset pinned = memory_.resolve_pinned(to); pinned.buffer != nullptr) {
       append_copy(pinned, source, bytes);
     } else if (const std::byte* const shared = memory_.chunks()->find(from)->host_bytes()) {
       finish();
@@ -92,18 +92,18 @@ class Stream final : public backend::Stream {
     }
   }
 
-  void copy(Address to, Address from, std::size_t bytes) override { append_copy(place_of(to), place_of(from), bytes); }
+  void copy(Address to, Address from, std::size_t bytes) override { append_copy(resolve(to), resolve(from), bytes); }
 
   // Stages even if the host could access the chunk: Metal does not let the host write a buffer while the GPU writes
   // other parts.
   void write(Address to, std::span<const std::byte> from) override {
-    stage(from, [&](Place staged) { return append_copy(place_of(to), staged, from.size()); });
+    stage(from, [&](BufferOffset staged) { return append_copy(resolve(to), staged, from.size()); });
   }
 
   void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) override {
     std::array<std::byte, 4> repeated{};
     for (std::size_t i = 0; i < repeated.size(); ++i) repeated[i] = pattern[i % pattern.size()];
-    const Place target = place_of(to);
+    const BufferOffset target = resolve(to);
     submitter_->append(Work::of_transfer(bytes), [&](Commands& commands) {
       transfers_.fill(commands, target, bytes, std::bit_cast<std::uint32_t>(repeated));
     });
@@ -134,9 +134,9 @@ class Stream final : public backend::Stream {
     BatchNumber last_use = 0;
   };
 
-  Place place_of(Address address) { return memory_.chunks()->place_of(address); }
+  BufferOffset resolve(Address address) { return memory_.chunks()->resolve(address); }
 
-  BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
+  BatchNumber append_copy(BufferOffset to, BufferOffset from, std::size_t bytes) {
     return submitter_->append(Work::of_transfer(bytes),
                               [&](Commands& commands) { transfers_.copy(commands, to, from, bytes); });
   }
@@ -163,7 +163,7 @@ class Stream final : public backend::Stream {
     used_ += round_up(bytes.size(), staging_alignment);
   }
 
-  void download_in_pieces(std::byte* to, Place from, std::size_t bytes) {
+  void download_in_pieces(std::byte* to, BufferOffset from, std::size_t bytes) {
     const auto size_of = [&](std::size_t index) { return std::min(piece_bytes, bytes - index * piece_bytes); };
     const std::size_t count = divide_up(bytes, piece_bytes);
     const std::lock_guard lock(staging_mutex_);

@@ -50,7 +50,7 @@ void Submitter::encode_placeholder(BatchNumber number) {
 }
 
 void Submitter::check_results() {
-  if (const std::string* const reason = owner_.loss()) fail(errc::device_lost, *reason);
+  if (const std::string* const reason = owner_.loss_reason()) fail(errc::device_lost, *reason);
 }
 
 void Submitter::begin(BatchNumber number) {
@@ -89,7 +89,8 @@ std::optional<watchdog::Seconds> Submitter::retire(BatchNumber number) {
   api().wait_until_completed(commands);  // The times may be set a moment after the status.
   if (api().status(commands) == MTLCommandBufferStatusError) {
     try {
-      owner_.lose(concat(gpu_.description.model, " failed to run a command buffer: ", explain(api().error(commands))));
+      owner_.mark_lost(
+          concat(gpu_.description.model, " failed to run a command buffer: ", explain(api().error(commands))));
     } catch (const error&) {  // NOLINT(bugprone-empty-catch): `check_results` gives it to whoever asks next
     }
   }

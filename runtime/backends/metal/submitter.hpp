@@ -9,7 +9,7 @@ namespace weft::runtime::metal {
 using backend::BatchNumber;
 
 /// The time at which a batch ended on the GPU. `seconds` is valid once the batch has been retired.
-struct Timestamp : Counted {
+struct Timestamp : RefCounted {
   BatchNumber batch = 0;
   double seconds = 0;
 };

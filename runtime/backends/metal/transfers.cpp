@@ -49,12 +49,12 @@ constexpr std::size_t block_bytes = 16;
 /// Keeps a dispatch's offsets within 32 bits.
 constexpr std::size_t piece_bytes = std::size_t{1} << 30;
 /// Below this, leaving the compute encoder costs more than a blit gains.
-constexpr std::size_t least_blit_bytes = 64 << 10;
+constexpr std::size_t min_blit_bytes = 64 << 10;
 constexpr UInt group_threads = 256;
 
-Place block_of(Place place) { return {place.buffer, place.offset - place.offset % block_bytes}; }
+BufferOffset block_of(BufferOffset place) { return {place.buffer, place.offset - place.offset % block_bytes}; }
 
-void dispatch(Commands& commands, const Pipeline& pipeline, Place to, std::size_t bytes, std::uint32_t operand) {
+void dispatch(Commands& commands, const Pipeline& pipeline, BufferOffset to, std::size_t bytes, std::uint32_t operand) {
   const auto first = static_cast<std::uint32_t>(to.offset % block_bytes);
   const Span span{first, static_cast<std::uint32_t>(first + bytes), operand};
   const UInt blocks = divide_up(span.end, block_bytes), threads = std::min(blocks, group_threads);
@@ -73,8 +73,8 @@ Transfers::Transfers(const Gpu& gpu, const Library& library)
     : copy_(gpu, library.function("weft_copy"), group_threads, subject),
       fill_(gpu, library.function("weft_fill"), group_threads, subject) {}
 
-void Transfers::copy(Commands& commands, Place to, Place from, std::size_t bytes) const {
-  const bool blits = bytes >= least_blit_bytes && (to.offset | from.offset) % 4 == 0;
+void Transfers::copy(Commands& commands, BufferOffset to, BufferOffset from, std::size_t bytes) const {
+  const bool blits = bytes >= min_blit_bytes && (to.offset | from.offset) % 4 == 0;
   for (std::size_t done = 0, size = 0; done < bytes; done += size) {
     size = std::min(piece_bytes, bytes - done);
     if (blits && size >= 4) {
@@ -87,7 +87,7 @@ void Transfers::copy(Commands& commands, Place to, Place from, std::size_t bytes
   }
 }
 
-void Transfers::fill(Commands& commands, Place to, std::size_t bytes, std::uint32_t word) const {
+void Transfers::fill(Commands& commands, BufferOffset to, std::size_t bytes, std::uint32_t word) const {
   for (std::size_t done = 0; done < bytes; done += piece_bytes)
     dispatch(commands, fill_, to + done, std::min(piece_bytes, bytes - done), word);
 }

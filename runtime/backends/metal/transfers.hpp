@@ -10,9 +10,9 @@ class Transfers {
  public:
   explicit Transfers(const Gpu& gpu);
 
-  void copy(Commands& commands, Place to, Place from, std::size_t bytes) const;
+  void copy(Commands& commands, BufferOffset to, BufferOffset from, std::size_t bytes) const;
   /// Fills a range with a 4-byte pattern that is aligned to the buffer, not to the start of the range.
-  void fill(Commands& commands, Place to, std::size_t bytes, std::uint32_t word) const;
+  void fill(Commands& commands, BufferOffset to, std::size_t bytes, std::uint32_t word) const;
 
  private:
   Transfers(const Gpu& gpu, const Library& library);

@@ -23,7 +23,7 @@ Api Api::open() {
   return api;
 }
 
-bool is_answered(cl_int result) {
+bool query_succeeded(cl_int result) {
   if (result == CL_OUT_OF_HOST_MEMORY || result == CL_OUT_OF_RESOURCES)
     fail(errc::out_of_memory, "cannot query OpenCL's driver: ", explain(result));
   return result == CL_SUCCESS;

@@ -86,14 +86,14 @@ struct Api {
 std::string explain(cl_int result);
 
 /// Returns whether a query succeeded. Throws if the driver ran out of memory.
-bool is_answered(cl_int result);
+bool query_succeeded(cl_int result);
 
 /// Returns the string from one of the `clGet...Info` functions. Empty if the query fails.
 template <class Function, class... Arguments> std::string query_text(Function get_info, Arguments... arguments) {
   std::size_t size = 0;
-  if (!is_answered(get_info(arguments..., 0, nullptr, &size))) return {};
+  if (!query_succeeded(get_info(arguments..., 0, nullptr, &size))) return {};
   std::string text(size, '\0');
-  if (!is_answered(get_info(arguments..., size, text.data(), nullptr))) return {};
+  if (!query_succeeded(get_info(arguments..., size, text.data(), nullptr))) return {};
   text.erase(text.find_last_not_of(std::string_view("\0\n ", 3)) + 1);
   return text;
 }

@@ -18,8 +18,8 @@ void Context::check_outcome(cl_int result) const {
   if (result == CL_SUCCESS) return;
   if (is_exhaustion(result)) raise(result, "finish a queue's work");
   // OpenCL has no error code for a fault, and each driver uses a different one.
-  owner_.lose(concat(name_, " is lost until the process ends: its driver reports ", explain(result),
-                     " for work that it had accepted, as it does after a bad address or a timeout"));
+  owner_.mark_lost(concat(name_, " is lost until the process ends: its driver reports ", explain(result),
+                          " for work that it had accepted, as it does after a bad address or a timeout"));
 }
 
 void Context::suspect_fault(cl_int result, cl_command_queue queue) const {

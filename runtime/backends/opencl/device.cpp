@@ -82,9 +82,9 @@ class Device final : public backend::Device {
 template <class Handle, class Function, class... Arguments>
 std::vector<Handle> list(Function get_ids, Arguments... arguments) {
   cl_uint count = 0;
-  if (!is_answered(get_ids(arguments..., 0, nullptr, &count))) return {};
+  if (!query_succeeded(get_ids(arguments..., 0, nullptr, &count))) return {};
   std::vector<Handle> handles(count);
-  return is_answered(get_ids(arguments..., count, handles.data(), nullptr)) ? handles : std::vector<Handle>();
+  return query_succeeded(get_ids(arguments..., count, handles.data(), nullptr)) ? handles : std::vector<Handle>();
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "runtime/backends/opencl/exit_guard.hpp"
 
-#include "runtime/core/ref_counted.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
 #include <pthread.h>

@@ -84,10 +84,10 @@ Owned<cl_mem> ForeignProgram::sub_buffer(const backend::Launch& launch, std::siz
     refuse_argument(kernel_, index, "starts inside its buffer, and not at a multiple of ", alignment, " bytes");
   const cl_buffer_region region{offset, bytes};
   cl_int result = CL_SUCCESS;
-  Owned<cl_mem> part =
+  Owned<cl_mem> sub_range =
       context_.api().own(context_.api().clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result));
   context_.check(result, "create a sub-buffer");
-  return part;
+  return sub_range;
 }
 
 void ForeignProgram::launch(const backend::Launch& launch, cl_command_queue queue) {
@@ -101,13 +101,13 @@ void ForeignProgram::launch(const backend::Launch& launch, cl_command_queue queu
       refuse_argument(kernel_, index, "has ", bytes, " bytes, which is not its parameter's size");
     if (result != CL_SUCCESS) context_.raise(result, concat("set parameter ", index + 1, " of ", kernel_.name));
   };
-  std::vector<Owned<cl_mem>> parts;
+  std::vector<Owned<cl_mem>> sub_ranges;
   for (std::size_t index = 0; index < kernel_.parameters.size(); ++index) {
     if (const image::Parameter& parameter = kernel_.parameters[index]; is_value(parameter)) {
       set(index, parameter.bytes, argument_of(launch, parameter));
     } else {
-      cl_mem part = parts.emplace_back(sub_buffer(launch, index)).get();
-      set(index, sizeof(cl_mem), static_cast<const void*>(&part));
+      cl_mem sub_range = sub_ranges.emplace_back(sub_buffer(launch, index)).get();
+      set(index, sizeof(cl_mem), static_cast<const void*>(&sub_range));
     }
   }
   if (takes_shared_memory_) set(kernel_.parameters.size(), std::max(launch.context.dynamic_shared_bytes, 4U), nullptr);

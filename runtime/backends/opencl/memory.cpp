@@ -1,6 +1,7 @@
 #include "runtime/backends/opencl/memory.hpp"
 
 #include "contract/dispatch.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
 #include <set>
@@ -23,7 +24,7 @@ class VirtualRanges {
     }
   }
 
-  void give_back(Address range) {
+  void release(Address range) {
     const std::lock_guard lock(mutex_);
     taken_.erase(range);
   }
@@ -55,7 +56,7 @@ void Memory::free(Address chunk, std::size_t bytes) noexcept {
   lock.unlock();
   entry.mapped().reset();
   allocated_bytes_ -= bytes;
-  leaked<VirtualRanges>().give_back(chunk);
+  leaked<VirtualRanges>().release(chunk);
 }
 
 Pinned Memory::pin(std::size_t bytes) {
@@ -75,7 +76,7 @@ void Memory::unpin(const Pinned& pinned) {
   context_.api().clFinish(queue());
 }
 
-Memory::Place Memory::locate(Address address) const {
+Memory::BufferOffset Memory::locate(Address address) const {
   const auto held = hold();
   return {buffer_at(address), address % range_bytes};
 }
@@ -91,10 +92,10 @@ Owned<cl_mem> Memory::create_committed(std::size_t bytes) {
   cl_int result = CL_SUCCESS;
   // NVIDIA's driver allows four times the size that it reports, so only a refusal counts.
   Owned<cl_mem> buffer = api.own(api.clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, bytes, nullptr, &result));
-  if (const std::uint64_t most = context_.properties().max_buffer_bytes;
-      result == CL_INVALID_BUFFER_SIZE && bytes > most)
+  if (const std::uint64_t limit = context_.properties().max_buffer_bytes;
+      result == CL_INVALID_BUFFER_SIZE && bytes > limit)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
-         ", whose driver limits a buffer to ", most, "; use several buffers");
+         ", whose driver limits a buffer to ", limit, "; use several buffers");
 
   // Drivers allocate the memory only at its first use.
   constexpr cl_uint zero = 0;

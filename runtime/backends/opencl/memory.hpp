@@ -16,7 +16,7 @@ struct Pinned {
 
 class Memory {
  public:
-  struct Place {
+  struct BufferOffset {
     cl_mem buffer;
     std::size_t offset;
   };
@@ -31,7 +31,7 @@ class Memory {
   void unpin(const Pinned& pinned);
 
   /// Returns the buffer and offset of an address, which must be in a live chunk.
-  Place locate(Address address) const;
+  BufferOffset locate(Address address) const;
 
   /// Returns a lock that keeps chunks from being freed. A launch needs it, since its arguments may hold stale
   /// addresses.

@@ -63,8 +63,8 @@ void Program::launch(const backend::Launch& launch, cl_command_queue queue, cl_m
   const std::size_t local[] = {size[0], size[1], size[2]};
   const std::lock_guard lock(launching_);
   const auto held = memory_.hold();
-  const Extent most = dispatch_extent(groups, size, context_.properties().address_bits);
-  for_each_dispatch(groups, most, [&](const Extent& first, const Extent& count) {
+  const Extent max_extent = dispatch_extent(groups, size, context_.properties().address_bits);
+  for_each_dispatch(groups, max_extent, [&](const Extent& first, const Extent& count) {
     const image::DispatchContext dispatch = {
         launch.context, {first[0], first[1], first[2]}, {groups[0], groups[1], groups[2]}};
     for (cl_uint index = 0; index < parameters_.size(); ++index)

@@ -27,7 +27,7 @@ class Query {
 
   template <class T> T value(cl_device_info which) const {
     T result = {};
-    return is_answered(api_.clGetDeviceInfo(device_, which, sizeof result, &result, nullptr)) ? result : T{};
+    return query_succeeded(api_.clGetDeviceInfo(device_, which, sizeof result, &result, nullptr)) ? result : T{};
   }
 
   bool flag(cl_device_info which) const { return value<cl_bool>(which) != CL_FALSE; }

@@ -98,7 +98,7 @@ class Stream final : public backend::Stream {
   }
 
   void copy(Address to, Address from, std::size_t bytes) override {
-    const Memory::Place source = memory_.locate(from), target = memory_.locate(to);
+    const Memory::BufferOffset source = memory_.locate(from), target = memory_.locate(to);
     submit(api_.clEnqueueCopyBuffer(queue(), source.buffer, target.buffer, source.offset, target.offset, bytes, 0,
                                     nullptr, nullptr),
            "copy");
@@ -161,25 +161,25 @@ class Stream final : public backend::Stream {
   }
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
-    using Way = backend::Rows::Way;
-    const auto place_of = [&](Address address, bool is_host) {
-      return is_host ? Memory::Place{} : memory_.locate(address);
+    using Direction = backend::Rows::Direction;
+    const auto resolve = [&](Address address, bool is_host) {
+      return is_host ? Memory::BufferOffset{} : memory_.locate(address);
     };
-    const Memory::Place from = place_of(rows.from, rows.way == Way::upload),
-                        to = place_of(rows.to, rows.way == Way::download);
+    const Memory::BufferOffset from = resolve(rows.from, rows.direction == Direction::upload),
+                               to = resolve(rows.to, rows.direction == Direction::download);
     // OpenCL forbids different pitches within one buffer, even if the rows do not overlap.
     if (from.buffer == to.buffer && rows.from_pitch != rows.to_pitch) return backend::unsupported;
     const std::size_t from_origin[] = {from.offset % rows.from_pitch, from.offset / rows.from_pitch, 0},
                       to_origin[] = {to.offset % rows.to_pitch, to.offset / rows.to_pitch, 0},
                       region[] = {rows.bytes, rows.count, 1};
     constexpr const char* action = "copy rows";
-    if (rows.way == Way::upload) {
+    if (rows.direction == Direction::upload) {
       if (last_host_writer_ > finished_) finish();
       submit(api_.clEnqueueWriteBufferRect(queue(), to.buffer, CL_FALSE, to_origin, from_origin, region, rows.to_pitch,
                                            0, rows.from_pitch, 0, reinterpret_cast<const void*>(rows.from), 0, nullptr,
                                            nullptr),
              action);
-    } else if (rows.way == Way::download) {
+    } else if (rows.direction == Direction::download) {
       advance(last_host_writer_,
               submit(api_.clEnqueueReadBufferRect(queue(), from.buffer, CL_FALSE, from_origin, to_origin, region,
                                                   rows.from_pitch, 0, rows.to_pitch, 0,

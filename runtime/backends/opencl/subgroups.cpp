@@ -38,11 +38,11 @@ kernel void weft_kernel(global uint* right) {
 }
 )";
 
-using Shape = std::array<std::size_t, 3>;
+using GroupSize = std::array<std::size_t, 3>;
 
-bool fits(const Shape& shape, const device_limits& limits, std::size_t max_threads) {
-  return shape[0] * shape[1] * shape[2] <= max_threads &&
-         std::ranges::equal(shape, limits.max_group_size, std::less_equal());
+bool fits(const GroupSize& group_size, const device_limits& limits, std::size_t max_threads) {
+  return group_size[0] * group_size[1] * group_size[2] <= max_threads &&
+         std::ranges::equal(group_size, limits.max_group_size, std::less_equal());
 }
 
 bool passes_probe(Context& context, const std::string& options) {
@@ -60,13 +60,13 @@ bool passes_probe(Context& context, const std::string& options) {
 
   const std::size_t width = properties.fixed_subgroup_size;
   // Some drivers tile square groups, start a new subgroup with each row, or shrink subgroups to divide the group.
-  const Shape shapes[] = {{2 * width, 1, 1}, {width + 3, 1, 1}, {3, 1, 1}, {16, 16, 1},
-                          {8, 8, 1},         {7, 11, 1},        {4, 4, 4}, {3, 5, 5}};
-  for (const Shape& shape : shapes) {
-    if (!fits(shape, properties.description.limits, max_threads)) continue;
-    std::vector<cl_uint> right(shape[0] * shape[1] * shape[2]);
-    check(api.clEnqueueNDRangeKernel(queue.get(), kernel.get(), 3, nullptr, shape.data(), shape.data(), 0, nullptr,
-                                     nullptr));
+  const GroupSize group_sizes[] = {{2 * width, 1, 1}, {width + 3, 1, 1}, {3, 1, 1}, {16, 16, 1},
+                                   {8, 8, 1},         {7, 11, 1},        {4, 4, 4}, {3, 5, 5}};
+  for (const GroupSize& group_size : group_sizes) {
+    if (!fits(group_size, properties.description.limits, max_threads)) continue;
+    std::vector<cl_uint> right(group_size[0] * group_size[1] * group_size[2]);
+    check(api.clEnqueueNDRangeKernel(queue.get(), kernel.get(), 3, nullptr, group_size.data(), group_size.data(), 0,
+                                     nullptr, nullptr));
     check(api.clEnqueueReadBuffer(queue.get(), buffer.get(), CL_TRUE, 0, right.size() * sizeof(cl_uint), right.data(),
                                   0, nullptr, nullptr));
     if (std::ranges::count(right, 0U) != 0) return false;

@@ -15,7 +15,7 @@ WriteRing::~WriteRing() {
   context_.api().clFinish(queue_);
 }
 
-cl_int WriteRing::enqueue(Memory::Place to, std::span<const std::byte> from) {
+cl_int WriteRing::enqueue(Memory::BufferOffset to, std::span<const std::byte> from) {
   const Api& api = context_.api();
   if (used_bytes_ + from.size() > segment_bytes_) {
     const std::size_t next = (segment_ + 1) % segment_count;

@@ -14,7 +14,7 @@ class WriteRing {
   ~WriteRing();
 
   /// Queues an upload of at most the device's `max_argument_bytes`. Blocks only if the ring is full of pending writes.
-  cl_int enqueue(Memory::Place to, std::span<const std::byte> from);
+  cl_int enqueue(Memory::BufferOffset to, std::span<const std::byte> from);
 
  private:
   static constexpr std::size_t segment_count = 16;

@@ -3,6 +3,7 @@
 #include "contract/programs/rocm.hpp"
 #include "runtime/backends/common/cuda_style/device.hpp"
 #include "runtime/backends/rocm/program.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
 #include <unistd.h>
@@ -93,8 +94,8 @@ class Device final : public cuda_style::Device<Driver, Program> {
     free_pinned(reinterpret_cast<std::byte*>(start), bytes);
   }
 
-  backend::IfSupported<bool> reaches(Address start, std::size_t bytes) override {
-    if (cuda_style::Device<Driver, Program>::reaches(start, bytes) != true) return false;
+  backend::IfSupported<bool> can_access(Address start, std::size_t bytes) override {
+    if (cuda_style::Device<Driver, Program>::can_access(start, bytes) != true) return false;
     // The first and last bytes may be in different allocations. Memory counts as fine-grained unless HIP says
     // otherwise.
     for (const Address address : {start, start + bytes - 1}) {

@@ -78,10 +78,10 @@ Driver Driver::closed() const {
 std::string Driver::explain(Result result) const { return concat(error_string(result), " (", error_name(result), ")"); }
 
 Result Driver::copy_rows(const backend::Rows& rows, StreamHandle stream) const {
-  using Way = backend::Rows::Way;
-  const CopyKind kind = rows.way == Way::upload     ? CopyKind::upload
-                        : rows.way == Way::download ? CopyKind::download
-                                                    : CopyKind::copy;
+  using Direction = backend::Rows::Direction;
+  const CopyKind kind = rows.direction == Direction::upload     ? CopyKind::upload
+                        : rows.direction == Direction::download ? CopyKind::download
+                                                                : CopyKind::copy;
   return copy_pitched(reinterpret_cast<void*>(rows.to), rows.to_pitch, reinterpret_cast<const void*>(rows.from),
                       rows.from_pitch, rows.bytes, rows.count, kind, stream);
 }

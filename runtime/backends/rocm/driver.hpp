@@ -23,7 +23,7 @@ using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
 using EventHandle = struct OpaqueEvent*;
 using GraphHandle = struct OpaqueGraph*;
-using RunnableHandle = struct OpaqueRunnable*;
+using GraphExecHandle = struct OpaqueGraphExec*;
 // NOLINTEND(bugprone-forward-declaration-namespace)
 
 enum class Result : unsigned {
@@ -102,10 +102,10 @@ struct Properties {
     std::size_t)                                                                                                       \
   X(begin_capture, hipStreamBeginCapture, Result, StreamHandle, CaptureMode)                                           \
   X(end_capture, hipStreamEndCapture, Result, StreamHandle, GraphHandle*)                                              \
-  X(instantiate_graph, hipGraphInstantiateWithFlags, Result, RunnableHandle*, GraphHandle, unsigned long long)         \
-  X(launch_graph, hipGraphLaunch, Result, RunnableHandle, StreamHandle)                                                \
+  X(instantiate_graph, hipGraphInstantiateWithFlags, Result, GraphExecHandle*, GraphHandle, unsigned long long)        \
+  X(launch_graph, hipGraphLaunch, Result, GraphExecHandle, StreamHandle)                                               \
   X(destroy_graph, hipGraphDestroy, Result, GraphHandle)                                                               \
-  X(destroy_runnable, hipGraphExecDestroy, Result, RunnableHandle)                                                     \
+  X(destroy_graph_exec, hipGraphExecDestroy, Result, GraphExecHandle)                                                  \
   X(upload, hipMemcpyHtoDAsync, Result, DevicePointer, const void*, std::size_t, StreamHandle)                         \
   X(download, hipMemcpyDtoHAsync, Result, void*, DevicePointer, std::size_t, StreamHandle)                             \
   X(copy, hipMemcpyDtoDAsync, Result, DevicePointer, DevicePointer, std::size_t, StreamHandle)                         \
@@ -140,7 +140,7 @@ struct Driver {
   using StreamHandle = rocm::StreamHandle;
   using EventHandle = rocm::EventHandle;
   using GraphHandle = rocm::GraphHandle;
-  using RunnableHandle = rocm::RunnableHandle;
+  using GraphExecHandle = rocm::GraphExecHandle;
   using FunctionAttribute = rocm::FunctionAttribute;
   using PointerAttribute = rocm::PointerAttribute;
   using CaptureMode = rocm::CaptureMode;

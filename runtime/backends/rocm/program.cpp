@@ -19,19 +19,19 @@ Program::Program(const Context& context, const image::Kernel& kernel, const imag
   max_group_threads_ = static_cast<std::uint32_t>(threads);
 }
 
-void Program::measure(std::uint32_t dynamic_shared_bytes, occupancy& found) {
-  cuda_style::measure(context_, function_, variant_.launch_shared_bytes + dynamic_shared_bytes, found);
+void Program::query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& found) {
+  cuda_style::query_occupancy(context_, function_, variant_.launch_shared_bytes + dynamic_shared_bytes, found);
 }
 
 void Program::launch(const backend::Launch& launch, StreamHandle stream) const {
   const Extent &groups = launch.groups, &size = launch.group_size;
   // A dispatch counts its threads along each axis in 32 bits, and HIP would truncate more.
-  const Extent most = dispatch_extent(groups, size, 64);
+  const Extent max_extent = dispatch_extent(groups, size, 64);
   if (launch.is_foreign) {
-    require_one_dispatch(kernel_.name, groups, most);
+    require_one_dispatch(kernel_.name, groups, max_extent);
     return dispatch(groups, launch, stream, cuda_style::foreign_arguments(kernel_, launch).data());
   }
-  for_each_dispatch(groups, most, [&](const Extent& first, const Extent& count) {
+  for_each_dispatch(groups, max_extent, [&](const Extent& first, const Extent& count) {
     image::RocmContext context{.dispatch = {.launch = launch.context,
                                             .first_group = {first[0], first[1], first[2]},
                                             .group_count = {groups[0], groups[1], groups[2]}},
@@ -52,7 +52,7 @@ void Program::dispatch(const Extent& groups, const backend::Launch& launch, Stre
 }
 
 ModuleHandle Program::load() const {
-  cuda_style::check_whole(kernel_, variant_.code);
+  cuda_style::check_not_truncated(kernel_, variant_.code);
   ModuleHandle module = nullptr;
   check_loading(context_.try_call(&Driver::load_module, &module, variant_.code.data()));
   return module;

@@ -42,12 +42,12 @@ Api Api::open() {
   WEFT_VULKAN_GLOBAL_FUNCTIONS(WEFT_BIND)
 
   std::uint32_t version = 0;
-  if (!is_answered(api.vkEnumerateInstanceVersion(&version)) || version < VK_API_VERSION_1_2)
+  if (!query_succeeded(api.vkEnumerateInstanceVersion(&version)) || version < VK_API_VERSION_1_2)
     fail(errc::unsupported, "the Vulkan loader is older than Vulkan 1.2");
   return api;
 }
 
-bool is_answered(VkResult result) {
+bool query_succeeded(VkResult result) {
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
     fail(errc::out_of_memory, "cannot query Vulkan's driver: ", explain(result));
   return result >= VK_SUCCESS;

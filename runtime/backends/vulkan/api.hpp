@@ -90,7 +90,7 @@ struct Api {
 std::string explain(VkResult result);
 
 /// Returns a zero-initialised Vulkan structure with its `sType` set.
-template <class Structure> Structure blank(VkStructureType type) {
+template <class Structure> Structure make_struct(VkStructureType type) {
   Structure structure{};  // NOLINT(bugprone-invalid-enum-default-initialization): the caller fills it in
   structure.sType = type;
   return structure;
@@ -103,7 +103,7 @@ template <class Head, class Link> void extend(Head& head, Link& link) {
 }
 
 /// Returns whether a query succeeded. Throws if the driver ran out of memory.
-bool is_answered(VkResult result);
+bool query_succeeded(VkResult result);
 
 /// Calls a function that lists items through its last two parameters. Throws if memory runs out, and returns no items
 /// after any other failure.
@@ -113,7 +113,7 @@ std::vector<Item> enumerate(Function function, Arguments... arguments) {
   const auto ask = [&](Item* room) {
     if constexpr (std::is_void_v<decltype(function(arguments..., &count, room))>) {
       function(arguments..., &count, room);
-    } else if (!is_answered(function(arguments..., &count, room))) {
+    } else if (!query_succeeded(function(arguments..., &count, room))) {
       count = 0;
     }
   };

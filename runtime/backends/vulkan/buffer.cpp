@@ -36,7 +36,7 @@ Buffer Buffer::on_host(const Context& context, std::size_t bytes) { return {cont
 
 Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device, bool is_mapped) : size_(bytes) {
   constexpr const char* action = "allocate memory";
-  auto info = blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
+  auto info = make_struct<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
   info.size = bytes;
   info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   if (on_device) info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
@@ -44,10 +44,10 @@ Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device, bool i
 
   VkMemoryRequirements needs{};
   context.api().vkGetBufferMemoryRequirements(context.device(), buffer_.get(), &needs);
-  auto allocation = blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
+  auto allocation = make_struct<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
   allocation.allocationSize = needs.size;
   allocation.memoryTypeIndex = choose_memory_type(context, needs.memoryTypeBits, !is_mapped);
-  auto addressable = blank<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
+  auto addressable = make_struct<VkMemoryAllocateFlagsInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO);
   addressable.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   if (on_device) extend(allocation, addressable);
   memory_ = context.create(action, &Api::vkAllocateMemory, &Api::vkFreeMemory, allocation);
@@ -60,7 +60,7 @@ Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device, bool i
     address_ = address_of(mapping);
   }
   if (on_device) {
-    auto query = blank<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
+    auto query = make_struct<VkBufferDeviceAddressInfo>(VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO);
     query.buffer = buffer_.get();
     address_ = context.api().vkGetBufferDeviceAddress(context.device(), &query);
   }

@@ -6,7 +6,7 @@
 namespace weft::runtime::vulkan {
 
 /// A position in a buffer, as Vulkan's commands take it.
-struct Place {
+struct BufferOffset {
   VkBuffer buffer;
   VkDeviceSize offset;
 };
@@ -23,7 +23,7 @@ class Buffer {
   Address address() const { return address_; }
   std::byte* host_bytes() const { return mapping_ + padding_; }
   std::size_t size() const { return size_; }
-  Place at(std::size_t offset) const { return {buffer_.get(), padding_ + offset}; }
+  BufferOffset at(std::size_t offset) const { return {buffer_.get(), padding_ + offset}; }
 
  private:
   Buffer(const Context& context, std::size_t bytes, bool on_device, bool is_mapped);

@@ -5,7 +5,7 @@
 
 namespace weft::runtime::vulkan {
 
-Address Constants::place(std::string_view bytes) {
+Address Constants::upload(std::string_view bytes) {
   constexpr std::size_t chunk_granularity = std::size_t{2} << 20;
   if (bytes.empty()) return 0;
   const std::size_t size = round_up(bytes.size(), detail::abi::buffer_alignment);

@@ -11,7 +11,7 @@ class Constants {
   Constants(Context& context, Memory& memory) : context_(context), memory_(memory) {}
 
   /// Uploads a table and returns its address, or 0 if it is empty. Any stream may read it afterwards.
-  Address place(std::string_view bytes);
+  Address upload(std::string_view bytes);
 
  private:
   Context& context_;

@@ -16,12 +16,12 @@ constexpr std::uint32_t max_queues = 4;
 Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::string name)
     : physical_(physical), owner_(owner), name_(std::move(name)), device_(nullptr, {&api()}) {
   const std::vector priorities(std::min(physical.queues.queueCount, max_queues), 0.5F);
-  auto queues = blank<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  auto queues = make_struct<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
   queues.queueFamilyIndex = physical.queue_family;
   queues.queueCount = priorities.size();
   queues.pQueuePriorities = priorities.data();
 
-  auto info = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  auto info = make_struct<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &physical.features->chain;
   info.queueCreateInfoCount = 1;
   info.pQueueCreateInfos = &queues;
@@ -37,7 +37,7 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
     api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_.emplace_back().handle);
 
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(image::VulkanPushConstants)};
-  auto layout = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  auto layout = make_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.pushConstantRangeCount = 1;
   layout.pPushConstantRanges = &range;
   layout_ = create("open the device", &Api::vkCreatePipelineLayout, &Api::vkDestroyPipelineLayout, layout);
@@ -69,7 +69,8 @@ void Context::throw_if_shut_down() const {
 void Context::raise(VkResult result, std::string_view action, std::string_view log) const {
   const std::string message = concat("cannot ", action, " on ", name_, ": ", explain(result), log);
   if (result == VK_ERROR_DEVICE_LOST)
-    owner_.lose(concat(message, ". A kernel probably used a bad address, or ran for longer than the driver allows"));
+    owner_.mark_lost(
+        concat(message, ". A kernel probably used a bad address, or ran for longer than the driver allows"));
   const bool exhausted = result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
                          result == VK_ERROR_TOO_MANY_OBJECTS;
   throw error(exhausted ? errc::out_of_memory : errc::unsupported, message);

@@ -6,6 +6,7 @@
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
@@ -71,7 +72,7 @@ class Device final : public backend::Device {
   }
 
   native_range native(Address address) override {
-    auto [buffer, offset] = open_->memory.place_of(address);
+    auto [buffer, offset] = open_->memory.resolve(address);
     return {buffer, offset};
   }
 
@@ -79,7 +80,7 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     const image::VulkanProgram code = image::decode_program<image::VulkanProgram>(variant.code);
-    return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.place(code.constants));
+    return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.upload(code.constants));
   }
 
   backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,

@@ -15,7 +15,7 @@ constexpr VkPipelineStageFlags working_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER
 
 void record_barrier(const Api& api, VkCommandBuffer commands, VkPipelineStageFlags later_stages,
                     VkAccessFlags later_accesses) {
-  auto barrier = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
+  auto barrier = make_struct<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
   barrier.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
   barrier.dstAccessMask = later_accesses;
   api.vkCmdPipelineBarrier(commands, working_stages, later_stages, 0, 1, &barrier, 0, nullptr, 0, nullptr);
@@ -29,7 +29,7 @@ void await_earlier_commands(const Api& api, VkCommandBuffer commands) {
                      VK_ACCESS_TRANSFER_WRITE_BIT);
 }
 
-void show_to_host(const Api& api, VkCommandBuffer commands) {
+void make_visible_to_host(const Api& api, VkCommandBuffer commands) {
   record_barrier(api, commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
 }
 
@@ -54,16 +54,16 @@ void Encoder::launch(VkCommandBuffer commands, const backend::Launch& launch, Vk
     push.argument_buffer = scratch_->address() + offset;
   }
   bind();
-  dispatch_in_parts(commands, push);
+  dispatch_grid(commands, push);
 }
 
-void Encoder::copy(VkCommandBuffer commands, Place to, Place from, std::size_t bytes) const {
+void Encoder::copy(VkCommandBuffer commands, BufferOffset to, BufferOffset from, std::size_t bytes) const {
   await_earlier_commands(api_, commands);
   const VkBufferCopy region{from.offset, to.offset, bytes};
   api_.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
 }
 
-void Encoder::copy_rows(VkCommandBuffer commands, Place to, Place from, const backend::Rows& rows) const {
+void Encoder::copy_rows(VkCommandBuffer commands, BufferOffset to, BufferOffset from, const backend::Rows& rows) const {
   await_earlier_commands(api_, commands);
   std::array<VkBufferCopy, 64> regions;
   for (std::size_t row = 0; row < rows.count;) {
@@ -74,7 +74,7 @@ void Encoder::copy_rows(VkCommandBuffer commands, Place to, Place from, const ba
   }
 }
 
-void Encoder::write(VkCommandBuffer commands, Place to, std::span<const std::byte> from) {
+void Encoder::write(VkCommandBuffer commands, BufferOffset to, std::span<const std::byte> from) {
   if (to.offset % word_bytes != 0 || from.size() % word_bytes != 0) {
     const std::size_t offset = put_in_scratch(commands, from);
     return copy(commands, to, scratch_->at(offset), from.size());
@@ -86,7 +86,7 @@ void Encoder::write(VkCommandBuffer commands, Place to, std::span<const std::byt
 void Encoder::fill(VkCommandBuffer commands, Address to, std::size_t bytes, std::span<const std::byte> pattern) {
   std::array<std::byte, word_bytes> repeated{};
   for (std::size_t i = 0; i < word_bytes; ++i) repeated[i] = pattern[i % pattern.size()];
-  const Place target = memory_.place_of(to);
+  const BufferOffset target = memory_.resolve(to);
   const std::size_t head = std::min<std::size_t>(bytes, round_up(target.offset, word_bytes) - target.offset);
   const std::size_t tail = (bytes - head) % word_bytes;
   const std::size_t middle = bytes - head - tail;
@@ -105,7 +105,7 @@ std::size_t Encoder::put_in_scratch(VkCommandBuffer commands, std::span<const st
   // No argument block is aligned to more than its size.
   if (!scratch_) scratch_ = Buffer::on_device(context_, 2 * max_argument_bytes, max_argument_bytes);
   scratch_offset_ = max_argument_bytes - scratch_offset_;
-  const Place start = scratch_->at(scratch_offset_);
+  const BufferOffset start = scratch_->at(scratch_offset_);
   const std::size_t whole = bytes.size() / word_bytes * word_bytes;
   if (whole != 0) api_.vkCmdUpdateBuffer(commands, start.buffer, start.offset, whole, bytes.data());
   if (whole != bytes.size()) {
@@ -116,15 +116,17 @@ std::size_t Encoder::put_in_scratch(VkCommandBuffer commands, std::span<const st
   return scratch_offset_;
 }
 
-void Encoder::dispatch_in_parts(VkCommandBuffer commands, image::VulkanPushConstants& push) const {
-  const auto& most = context_.physical().limits.maxComputeWorkGroupCount;
+void Encoder::dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push) const {
+  const auto& max_extent = context_.physical().limits.maxComputeWorkGroupCount;
   auto& first = push.context.first_group;
-  const auto part = [&](int axis) { return std::min(most[axis], push.context.group_count[axis] - first[axis]); };
-  for (first[2] = 0; part(2) != 0; first[2] += part(2)) {
-    for (first[1] = 0; part(1) != 0; first[1] += part(1)) {
-      for (first[0] = 0; part(0) != 0; first[0] += part(0)) {
+  const auto groups_along = [&](int axis) {
+    return std::min(max_extent[axis], push.context.group_count[axis] - first[axis]);
+  };
+  for (first[2] = 0; groups_along(2) != 0; first[2] += groups_along(2)) {
+    for (first[1] = 0; groups_along(1) != 0; first[1] += groups_along(1)) {
+      for (first[0] = 0; groups_along(0) != 0; first[0] += groups_along(0)) {
         api_.vkCmdPushConstants(commands, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
-        api_.vkCmdDispatch(commands, part(0), part(1), part(2));
+        api_.vkCmdDispatch(commands, groups_along(0), groups_along(1), groups_along(2));
       }
     }
   }

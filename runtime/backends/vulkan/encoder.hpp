@@ -10,7 +10,7 @@ namespace weft::runtime::vulkan {
 void await_earlier_commands(const Api& api, VkCommandBuffer commands);
 /// Records a barrier that makes the writes of all earlier commands, including those of earlier batches, visible to the
 /// host.
-void show_to_host(const Api& api, VkCommandBuffer commands);
+void make_visible_to_host(const Api& api, VkCommandBuffer commands);
 
 /// Records commands. Its command buffers must run in the order in which they were recorded. Not thread-safe: its owner
 /// does the locking.
@@ -22,14 +22,14 @@ class Encoder {
   static VkPipeline pipeline_for(const backend::Launch& launch);
 
   void launch(VkCommandBuffer commands, const backend::Launch& launch, VkPipeline pipeline);
-  void copy(VkCommandBuffer commands, Place to, Place from, std::size_t bytes) const;
-  void copy_rows(VkCommandBuffer commands, Place to, Place from, const backend::Rows& rows) const;
-  void write(VkCommandBuffer commands, Place to, std::span<const std::byte> from);
+  void copy(VkCommandBuffer commands, BufferOffset to, BufferOffset from, std::size_t bytes) const;
+  void copy_rows(VkCommandBuffer commands, BufferOffset to, BufferOffset from, const backend::Rows& rows) const;
+  void write(VkCommandBuffer commands, BufferOffset to, std::span<const std::byte> from);
   void fill(VkCommandBuffer commands, Address to, std::size_t bytes, std::span<const std::byte> pattern);
 
  private:
   std::size_t put_in_scratch(VkCommandBuffer commands, std::span<const std::byte> bytes);
-  void dispatch_in_parts(VkCommandBuffer commands, image::VulkanPushConstants& push) const;
+  void dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push) const;
 
   const Context& context_;
   const Api& api_;

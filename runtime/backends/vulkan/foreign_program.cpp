@@ -6,7 +6,7 @@ namespace weft::runtime::vulkan {
 namespace {
 
 /// The number of push descriptors that every driver with the extension supports.
-constexpr std::size_t most_bindings = 32;
+constexpr std::size_t max_bindings = 32;
 
 Words words_of(std::string_view bytes) {
   Words words(bytes.size() / sizeof(std::uint32_t));
@@ -35,9 +35,9 @@ void ForeignProgram::match_parameters() {
   const std::vector<ShaderInterface::Member>& members = interface_.push_constants;
   if (ranges_.size() < interface_.bindings)
     refuse_foreign(kernel_, "it binds ", interface_.bindings, " buffers, not ", ranges_.size());
-  if (const std::size_t most = std::min<std::size_t>(most_bindings, limits.maxPerStageDescriptorStorageBuffers);
-      ranges_.size() > most)
-    refuse_foreign(kernel_, "it has ", ranges_.size(), " buffers, and the limit is ", most);
+  if (const std::size_t limit = std::min<std::size_t>(max_bindings, limits.maxPerStageDescriptorStorageBuffers);
+      ranges_.size() > limit)
+    refuse_foreign(kernel_, "it has ", ranges_.size(), " buffers, and the limit is ", limit);
   if (values_.size() != members.size())
     refuse_foreign(kernel_, "it has ", members.size(), " push constants, not ", values_.size());
   for (std::size_t i = 0; i < members.size(); ++i) {
@@ -57,7 +57,7 @@ void ForeignProgram::create_layout() {
   std::vector<VkDescriptorSetLayoutBinding> each(ranges_.size());
   for (std::uint32_t i = 0; i < each.size(); ++i)
     each[i] = {i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr};
-  auto set = blank<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
+  auto set = make_struct<VkDescriptorSetLayoutCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO);
   set.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
   set.bindingCount = each.size();
   set.pBindings = each.data();
@@ -65,7 +65,7 @@ void ForeignProgram::create_layout() {
 
   VkDescriptorSetLayout bindings = bindings_.get();
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes_};
-  auto layout = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  auto layout = make_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.setLayoutCount = 1;
   layout.pSetLayouts = &bindings;
   layout.pushConstantRangeCount = push_bytes_ != 0 ? 1 : 0;
@@ -90,7 +90,7 @@ void ForeignProgram::check(const backend::Launch& launch) const {
     if (bytes == 0) refuse_argument(kernel_, index, "is empty, and Vulkan binds no such buffer");
     if (bytes > limits.maxStorageBufferRange)
       refuse_argument(kernel_, index, "has ", bytes, " bytes, and a binding's limit is ", limits.maxStorageBufferRange);
-    if (memory_.place_of(start).offset % limits.minStorageBufferOffsetAlignment != 0)
+    if (memory_.resolve(start).offset % limits.minStorageBufferOffsetAlignment != 0)
       refuse_argument(kernel_, index, "starts inside its buffer, and not at a multiple of ",
                       limits.minStorageBufferOffsetAlignment, " bytes");
   }
@@ -106,7 +106,7 @@ VkPipeline ForeignProgram::pipeline_for(const backend::Launch& launch) {
 
 Owned<VkPipeline> ForeignProgram::compile(const Extent& group_size) const {
   const std::string action = concat("load kernel ", kernel_.name);
-  auto source = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  auto source = make_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   source.codeSize = std::span(code_).size_bytes();
   source.pCode = code_.data();
   const Owned<VkShaderModule> module =
@@ -119,7 +119,7 @@ Owned<VkPipeline> ForeignProgram::compile(const Extent& group_size) const {
   const VkSpecializationInfo specialisation{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                             sizeof group_size, group_size.data()};
 
-  auto info = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  auto info = make_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   info.stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 nullptr,
                 0,
@@ -137,11 +137,11 @@ Owned<VkPipeline> ForeignProgram::compile(const Extent& group_size) const {
 }
 
 void ForeignProgram::dispatch(VkCommandBuffer commands, const backend::Launch& launch) const {
-  std::array<VkDescriptorBufferInfo, most_bindings> buffers;
-  std::vector writes(ranges_.size(), blank<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET));
+  std::array<VkDescriptorBufferInfo, max_bindings> buffers;
+  std::vector writes(ranges_.size(), make_struct<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET));
   for (std::uint32_t i = 0; i < writes.size(); ++i) {
     const auto [start, bytes] = range_of(launch, kernel_.parameters[ranges_[i]]);
-    const Place place = memory_.place_of(start);
+    const BufferOffset place = memory_.resolve(start);
     buffers[i] = {place.buffer, place.offset, bytes};
     writes[i].dstBinding = i;
     writes[i].descriptorCount = 1;

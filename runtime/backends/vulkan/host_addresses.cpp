@@ -15,7 +15,7 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-constexpr std::size_t least_shadow_bytes = std::size_t{1} << 40;
+constexpr std::size_t min_shadow_bytes = std::size_t{1} << 40;
 
 }  // namespace
 
@@ -47,7 +47,7 @@ bool may_hold_host_objects(Address start, std::size_t bytes) {
                                               reinterpret_cast<vm_region_info_t>(&region), &words, &unused);
     if (result != KERN_SUCCESS) return result != KERN_INVALID_ADDRESS;
     if (first >= start + bytes) return false;
-    if (region.protection != VM_PROT_NONE && size < least_shadow_bytes) return true;
+    if (region.protection != VM_PROT_NONE && size < min_shadow_bytes) return true;
   }
 }
 
@@ -80,7 +80,7 @@ bool may_hold_host_objects(Address start, std::size_t bytes) {
   std::string access;
   while (mappings >> std::hex >> first >> dash >> end >> access) {
     const bool overlaps = first < start + bytes && start < end;
-    if (overlaps && !access.starts_with("---") && end - first < least_shadow_bytes) return true;
+    if (overlaps && !access.starts_with("---") && end - first < min_shadow_bytes) return true;
     mappings.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
   }
   return !mappings.eof();

@@ -51,9 +51,9 @@ void Memory::free(Address chunk) noexcept {
 
 std::byte* Memory::allocate_pinned(std::size_t bytes) {
   constexpr std::size_t alignment = detail::abi::buffer_alignment;
-  if (const std::uint64_t most = context_.physical().max_allocation_bytes; bytes + alignment > most)
+  if (const std::uint64_t limit = context_.physical().max_allocation_bytes; bytes + alignment > limit)
     fail(errc::out_of_memory, "cannot allocate ", bytes, " page-locked bytes in one piece on ", context_.name(),
-         ": its driver's limit is ", most);
+         ": its driver's limit is ", limit);
   Buffer buffer = Buffer::on_host(context_, bytes + alignment);
   const Address start = buffer.address();
   const std::lock_guard lock(mutex_);
@@ -67,9 +67,9 @@ void Memory::free_pinned(std::byte* start) noexcept {
   lock.unlock();
 }
 
-Place Memory::place_of(Address address) { return find(chunks_, address).value(); }
+BufferOffset Memory::resolve(Address address) { return find(chunks_, address).value(); }
 
-std::optional<Place> Memory::pinned_place_of(const void* pointer) { return find(pinned_, address_of(pointer)); }
+std::optional<BufferOffset> Memory::resolve_pinned(const void* pointer) { return find(pinned_, address_of(pointer)); }
 
 /// Allocates a buffer whose device addresses are not those of host objects. A driver cannot be asked for an address,
 /// but while buffers occupy the bad ones, it must return another.
@@ -101,7 +101,7 @@ std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes, b
   return Block{{}, std::move(*harmless)};
 }
 
-std::optional<Place> Memory::find(const Blocks& blocks, Address address) {
+std::optional<BufferOffset> Memory::find(const Blocks& blocks, Address address) {
   const std::lock_guard lock(mutex_);
   const auto after = blocks.upper_bound(address);
   if (after == blocks.begin()) return std::nullopt;

@@ -20,9 +20,9 @@ class Memory {
   void free_pinned(std::byte* start) noexcept;
 
   /// Returns the buffer and offset of an address, which must be in a chunk.
-  Place place_of(Address address);
+  BufferOffset resolve(Address address);
   /// Returns the buffer and offset of pinned host memory, or nothing for ordinary host memory.
-  std::optional<Place> pinned_place_of(const void* pointer);
+  std::optional<BufferOffset> resolve_pinned(const void* pointer);
 
  private:
   struct Block {
@@ -33,7 +33,7 @@ class Memory {
 
   backend::Unified allocate(std::size_t bytes, bool is_mapped);
   std::optional<Block> allocate_clear_of_host(std::size_t bytes, bool is_mapped);
-  std::optional<Place> find(const Blocks& blocks, Address address);
+  std::optional<BufferOffset> find(const Blocks& blocks, Address address);
 
   Context& context_;
   /// Some large reservation, a sanitizer's or another driver's, covers the addresses that this device gives out.

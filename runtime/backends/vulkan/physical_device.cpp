@@ -26,7 +26,7 @@ struct Properties {
 Properties query_properties(const Api& api, VkPhysicalDevice device,
                             const std::vector<VkExtensionProperties>& extensions) {
   Properties all{};  // NOLINT(bugprone-invalid-enum-default-initialization): the driver fills it in
-  auto chain = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  auto chain = make_struct<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
   const auto ask = [&](auto& structure, VkStructureType type) {
     structure.sType = type;
     extend(chain, structure);
@@ -193,8 +193,8 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   device.max_allocation_bytes = all.vulkan11.maxMemoryAllocationSize;
   const bool is_nvidia = all.vulkan12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
   // A driver may refuse a larger allocation. NVIDIA's reports 4 GB, but allows whatever fits.
-  if (const std::uint64_t most = all.maintenance4.maxBufferSize; most != 0)
-    device.max_allocation_bytes = is_nvidia ? most : std::min(device.max_allocation_bytes, most);
+  if (const std::uint64_t limit = all.maintenance4.maxBufferSize; limit != 0)
+    device.max_allocation_bytes = is_nvidia ? limit : std::min(device.max_allocation_bytes, limit);
   choose_queue_family(device);
   device.modes = modes_of(all.vulkan12, *device.features);
   // NVIDIA rounds to even by default. Requesting the mode slows division, and keeps denormals in only some operations.

@@ -31,7 +31,7 @@ template <class Real> using Bits = std::conditional_t<sizeof(Real) == 4, std::ui
 template <class Real> struct Arguments {
   Address results;
   alignas(8) Real factor, addend;
-  alignas(8) Bits<Real> mask, least, multiplier, iterations;
+  alignas(8) Bits<Real> mask, minimum, multiplier, iterations;
 };
 
 template <class Real> struct Results {
@@ -41,7 +41,7 @@ template <class Real> struct Results {
 
 /// Computes the probe shader's expected results. No compiler can replace this loop with a closed form.
 template <class Real> Results<Real> run_on_host(const Arguments<Real>& given) {
-  const auto operand = [&](Bits<Real> state) { return std::bit_cast<Real>((state & given.mask) + given.least); };
+  const auto operand = [&](Bits<Real> state) { return std::bit_cast<Real>((state & given.mask) + given.minimum); };
   Results<Real> results{std::fma(given.factor, given.factor, given.addend), given.mask, 0};
   for (Bits<Real> i = 0; i < given.iterations; ++i) {
     const Real a = operand(results.state);

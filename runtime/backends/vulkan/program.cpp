@@ -1,6 +1,7 @@
 #include "runtime/backends/vulkan/program.hpp"
 
 #include "runtime/core/message.hpp"
+#include "runtime/core/publish.hpp"
 #include "runtime/os/disk_cache.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
@@ -101,7 +102,7 @@ Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values)
   const DiskCache disk;
   const DiskCache::Key key = {"vulkan pipeline", context_.physical().identity, bytes_of(values), bytes_of(spirv_)};
   const std::string stored = disk.load(key).value_or("");
-  auto info = blank<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
+  auto info = make_struct<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
   info.initialDataSize = stored.size();
   info.pInitialData = stored.data();
   const Owned<VkPipelineCache> cache = context_.create(concat("load kernel ", kernel_.name),
@@ -115,7 +116,7 @@ Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values)
 
 Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache cache) const {
   const std::string action = concat("load kernel ", kernel_.name);
-  auto source = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  auto source = make_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
   source.codeSize = bytes_of(spirv_).size();
   source.pCode = spirv_.data();
   const Owned<VkShaderModule> module =
@@ -126,14 +127,14 @@ Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache
     entries[id] = {id, id * std::uint32_t{sizeof values[id]}, sizeof values[id]};
   const VkSpecializationInfo specialisation{entries.size(), entries.data(), sizeof values, values.data()};
 
-  auto stage = blank<VkPipelineShaderStageCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO);
+  auto stage = make_struct<VkPipelineShaderStageCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO);
   stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
   stage.module = module.get();
   stage.pName = image::entry_symbol;
   stage.pSpecializationInfo = &specialisation;
 
   const PhysicalDevice& device = context_.physical();
-  auto subgroups = blank<VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT>(
+  auto subgroups = make_struct<VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT>(
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT);
   subgroups.requiredSubgroupSize = values[id_of(VulkanConstant::subgroup_size)];
   if (device.requires_subgroup_size) extend(stage, subgroups);
@@ -141,7 +142,7 @@ Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache
       values[id_of(VulkanConstant::group_threads)] % subgroups.requiredSubgroupSize == 0)
     stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
 
-  auto info = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  auto info = make_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   info.stage = stage;
   info.layout = context_.layout();
   const DriverLog log;

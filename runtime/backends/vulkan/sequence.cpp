@@ -26,12 +26,12 @@ class Recorder final : public backend::Stream {
   }
   void copy(Address to, Address from, std::size_t bytes) override {
     works.push_back(Work::of_transfer(bytes));
-    encoder_.copy(commands_, memory_.place_of(to), memory_.place_of(from), bytes);
+    encoder_.copy(commands_, memory_.resolve(to), memory_.resolve(from), bytes);
   }
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     works.push_back(Work::of_transfer(rows.bytes * rows.count));
-    encoder_.copy_rows(commands_, memory_.place_of(rows.to), memory_.place_of(rows.from), rows);
+    encoder_.copy_rows(commands_, memory_.resolve(rows.to), memory_.resolve(rows.from), rows);
     return backend::done;
   }
 
@@ -55,25 +55,25 @@ class Recorder final : public backend::Stream {
 
 Sequence::Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands)
     : context_(context), memory_(memory), encoder_(context, memory) {
-  auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+  auto pool = make_struct<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
   pool.queueFamilyIndex = context.physical().queue_family;
   pool_ = context.create(action, &Api::vkCreateCommandPool, &Api::vkDestroyCommandPool, pool);
   commands(list_);
   for (std::span<const CommandList::Command> left = list_.commands; !left.empty();
-       left = left.subspan(parts_.back().commands.size()))
-    parts_.push_back(record(left.first(std::min(left.size(), watchdog::max_commands))));
+       left = left.subspan(segments_.back().commands.size()))
+    segments_.push_back(record(left.first(std::min(left.size(), watchdog::max_commands))));
 }
 
-Sequence::Part Sequence::record(std::span<const CommandList::Command> commands) {
-  auto wanted = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+Sequence::Segment Sequence::record(std::span<const CommandList::Command> commands) {
+  auto wanted = make_struct<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
   wanted.commandPool = pool_.get();
   wanted.level = VK_COMMAND_BUFFER_LEVEL_SECONDARY;
   wanted.commandBufferCount = 1;
   VkCommandBuffer buffer = VK_NULL_HANDLE;
   context_.call(action, &Api::vkAllocateCommandBuffers, &wanted, &buffer);
 
-  const auto inherited = blank<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
-  auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  const auto inherited = make_struct<VkCommandBufferInheritanceInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO);
+  auto begin = make_struct<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
   begin.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
   begin.pInheritanceInfo = &inherited;
   context_.check(context_.api().vkBeginCommandBuffer(buffer, &begin), action);

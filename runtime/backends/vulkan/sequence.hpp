@@ -10,7 +10,7 @@ namespace weft::runtime::vulkan {
 class Sequence final : public backend::Sequence {
  public:
   /// Up to one submission's worth of commands. They are replayed one by one until they are known to be short enough.
-  struct Part {
+  struct Segment {
     std::span<const CommandList::Command> commands;
     std::vector<watchdog::Work> works;
     VkCommandBuffer recorded;
@@ -18,17 +18,17 @@ class Sequence final : public backend::Sequence {
 
   Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands);
 
-  const std::vector<Part>& parts() const { return parts_; }
+  const std::vector<Segment>& segments() const { return segments_; }
 
  private:
-  Part record(std::span<const CommandList::Command> commands);
+  Segment record(std::span<const CommandList::Command> commands);
 
   const Context& context_;
   Memory& memory_;
   Encoder encoder_;
   Owned<VkCommandPool> pool_;
   CommandList list_;
-  std::vector<Part> parts_;
+  std::vector<Segment> segments_;
 };
 
 }  // namespace weft::runtime::vulkan

@@ -28,8 +28,8 @@ class Stream final : public backend::Stream {
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {
-    const Place target = memory_.place_of(to);
-    if (const std::optional<Place> pinned = memory_.pinned_place_of(from)) {
+    const BufferOffset target = memory_.resolve(to);
+    if (const std::optional<BufferOffset> pinned = memory_.resolve_pinned(from)) {
       append_copy(target, *pinned, bytes);
       return;
     }
@@ -51,8 +51,8 @@ class Stream final : public backend::Stream {
   }
 
   void download(void* to, Address from, std::size_t bytes) override {
-    const Place source = memory_.place_of(from);
-    if (const std::optional<Place> pinned = memory_.pinned_place_of(to)) {
+    const BufferOffset source = memory_.resolve(from);
+    if (const std::optional<BufferOffset> pinned = memory_.resolve_pinned(to)) {
       append_copy_to_host(*pinned, source, bytes);
       return;
     }
@@ -75,11 +75,11 @@ class Stream final : public backend::Stream {
   }
 
   void copy(Address to, Address from, std::size_t bytes) override {
-    append_copy(memory_.place_of(to), memory_.place_of(from), bytes);
+    append_copy(memory_.resolve(to), memory_.resolve(from), bytes);
   }
 
   void write(Address to, std::span<const std::byte> from) override {
-    const Place target = memory_.place_of(to);
+    const BufferOffset target = memory_.resolve(to);
     submitter_->append(Work::of_transfer(from.size()),
                        [&](VkCommandBuffer commands) { encoder_.write(commands, target, from); });
   }
@@ -90,16 +90,16 @@ class Stream final : public backend::Stream {
   }
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
-    using Way = backend::Rows::Way;
-    const auto place_of = [&](Address address, bool is_host) {
-      return is_host ? memory_.pinned_place_of(reinterpret_cast<const void*>(address)) : memory_.place_of(address);
+    using Direction = backend::Rows::Direction;
+    const auto resolve = [&](Address address, bool is_host) {
+      return is_host ? memory_.resolve_pinned(reinterpret_cast<const void*>(address)) : memory_.resolve(address);
     };
-    const std::optional<Place> to = place_of(rows.to, rows.way == Way::download),
-                               from = place_of(rows.from, rows.way == Way::upload);
+    const std::optional<BufferOffset> to = resolve(rows.to, rows.direction == Direction::download),
+                                      from = resolve(rows.from, rows.direction == Direction::upload);
     if (!to || !from) return backend::unsupported;
     submitter_->append(Work::of_transfer(rows.bytes * rows.count), [&](VkCommandBuffer commands) {
       encoder_.copy_rows(commands, *to, *from, rows);
-      if (rows.way == Way::download) show_to_host(api_, commands);
+      if (rows.direction == Direction::download) make_visible_to_host(api_, commands);
     });
     return backend::done;
   }
@@ -110,12 +110,12 @@ class Stream final : public backend::Stream {
   }
 
   void replay(backend::Sequence& sequence) override {
-    for (const Sequence::Part& part : static_cast<const Sequence&>(sequence).parts()) {
-      if (const std::optional<Work> work = submitter_->combine(part.works)) {
-        submitter_->append(*work,
-                           [&](VkCommandBuffer commands) { api_.vkCmdExecuteCommands(commands, 1, &part.recorded); });
+    for (const Sequence::Segment& segment : static_cast<const Sequence&>(sequence).segments()) {
+      if (const std::optional<Work> work = submitter_->combine(segment.works)) {
+        submitter_->append(
+            *work, [&](VkCommandBuffer commands) { api_.vkCmdExecuteCommands(commands, 1, &segment.recorded); });
       } else {
-        for (const CommandList::Command& command : part.commands) command.play(*this);
+        for (const CommandList::Command& command : segment.commands) command.play(*this);
       }
     }
   }
@@ -156,15 +156,15 @@ class Stream final : public backend::Stream {
     return piece;
   }
 
-  BatchNumber append_copy(Place to, Place from, std::size_t bytes) {
+  BatchNumber append_copy(BufferOffset to, BufferOffset from, std::size_t bytes) {
     return submitter_->append(Work::of_transfer(bytes),
                               [&](VkCommandBuffer commands) { encoder_.copy(commands, to, from, bytes); });
   }
 
-  BatchNumber append_copy_to_host(Place to, Place from, std::size_t bytes) {
+  BatchNumber append_copy_to_host(BufferOffset to, BufferOffset from, std::size_t bytes) {
     return submitter_->append(Work::of_transfer(bytes), [&](VkCommandBuffer commands) {
       encoder_.copy(commands, to, from, bytes);
-      show_to_host(api_, commands);
+      make_visible_to_host(api_, commands);
     });
   }
 

@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// A batch with this many commands is timed, to check the estimates. Fewer are not worth two timestamps.
-constexpr std::size_t least_timed_commands = 4;
+constexpr std::size_t min_timed_commands = 4;
 constexpr auto max_open_time = 100us;
 /// How long to poll before sleeping, since a thread that sleeps in a driver wakes tens of microseconds late.
 constexpr auto max_spin_time = 1ms;
@@ -20,18 +20,18 @@ Submitter::Submitter(Context& context)
       context_(context),
       queue_(context.least_used_queue()) {
   constexpr const char* action = "create a queue";
-  auto timeline = blank<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+  auto timeline = make_struct<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   timeline.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
-  auto semaphore = blank<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
+  auto semaphore = make_struct<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
   extend(semaphore, timeline);
   semaphore_ = context.create(action, &Api::vkCreateSemaphore, &Api::vkDestroySemaphore, semaphore);
 
-  auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+  auto pool = make_struct<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
   pool.flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
   pool.queueFamilyIndex = context.physical().queue_family;
   command_pool_ = context.create(action, &Api::vkCreateCommandPool, &Api::vkDestroyCommandPool, pool);
 
-  auto queries = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
+  auto queries = make_struct<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
   queries.queryType = VK_QUERY_TYPE_TIMESTAMP;
   queries.queryCount = query_count * max_batches;
   queries_ = context.create(action, &Api::vkCreateQueryPool, &Api::vkDestroyQueryPool, queries);
@@ -70,7 +70,7 @@ void Submitter::follow(Ref<Submitter> other, BatchNumber number) {
 
 void Submitter::begin(BatchNumber number) {
   VkCommandBuffer commands = take_command_buffer();
-  auto info = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  auto info = make_struct<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
   info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
   context_.check(context_.api().vkBeginCommandBuffer(commands, &info), "record commands");
   batch(number).commands = commands;
@@ -83,7 +83,7 @@ void Submitter::release_resources() noexcept {
 
 void Submitter::start_timing_if_useful() {
   const watchdog::Load& load = load_of(open_number());
-  if (load.untimed == 0 && load.commands < least_timed_commands) return;
+  if (load.untimed == 0 && load.commands < min_timed_commands) return;
   if (!std::exchange(batch(open_number()).is_timed, true)) write_timestamp(open_number(), timing_start);
 }
 
@@ -103,7 +103,7 @@ std::uint64_t Submitter::read_timestamp(BatchNumber number, Query which) const {
 VkCommandBuffer Submitter::take_command_buffer() {
   VkCommandBuffer commands = VK_NULL_HANDLE;
   if (spare_commands_.empty()) {
-    auto info = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+    auto info = make_struct<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
     info.commandPool = command_pool_.get();
     info.commandBufferCount = 1;
     context_.call("record commands", &Api::vkAllocateCommandBuffers, &info, &commands);
@@ -118,12 +118,12 @@ void Submitter::submit(BatchNumber number) {
   const Batch& work = batch(number);
   context_.throw_if_shut_down();
   if (work.is_timed) write_timestamp(number, timing_end);
-  if (context_.has_unified_buffers) show_to_host(context_.api(), work.commands);
+  if (context_.has_unified_buffers) make_visible_to_host(context_.api(), work.commands);
   context_.check(context_.api().vkEndCommandBuffer(work.commands), "record commands");
 
   VkSemaphore own = semaphore_.get();
-  auto values = blank<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
-  auto info = blank<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
+  auto values = make_struct<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+  auto info = make_struct<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
   extend(info, values);
   info.commandBufferCount = 1;
   info.pCommandBuffers = &work.commands;
@@ -164,7 +164,7 @@ bool Submitter::spin_until(BatchNumber number) {
 void Submitter::wait_for_semaphore(BatchNumber number) {
   if (!context_.physical().description.software && spin_until(number)) return;
   VkSemaphore semaphore = semaphore_.get();
-  auto info = blank<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
+  auto info = make_struct<VkSemaphoreWaitInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO);
   info.semaphoreCount = 1;
   info.pSemaphores = &semaphore;
   info.pValues = &number;

@@ -9,7 +9,7 @@ namespace weft::runtime::vulkan {
 using backend::BatchNumber;
 
 /// A reading of the device's clock. `ticks` is valid once the batch has been retired.
-struct Timestamp : Counted {
+struct Timestamp : RefCounted {
   BatchNumber batch = 0;
   std::uint64_t ticks = 0;
 };

@@ -1,5 +1,6 @@
 // Devices and their memory.
 #include "runtime/backends/cpu/device.hpp"
+#include "runtime/core/leaked.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
 #include <cstring>
@@ -233,7 +234,7 @@ Result hipMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::s
   if (kind != CopyKind::download) require_device_range(address_of(to), (rows - 1) * to_pitch + bytes);
   if (kind != CopyKind::upload) require_device_range(address_of(from), (rows - 1) * from_pitch + bytes);
   work_of(stream).copy_rows(
-      {backend::Rows::Way::copy, address_of(to), address_of(from), bytes, rows, to_pitch, from_pitch});
+      {backend::Rows::Direction::copy, address_of(to), address_of(from), bytes, rows, to_pitch, from_pitch});
   if (kind != CopyKind::copy && !lies_in(host, address_of(kind == CopyKind::upload ? from : to), bytes))
     work_of(stream).finish();
   return Result::success;

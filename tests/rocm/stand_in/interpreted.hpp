@@ -11,7 +11,7 @@ class Interpreted final : public cpu::Runnable {
  public:
   Interpreted(std::string_view code, const weft_test::Metadata& metadata, const std::string& chip);
 
-  bool is_brief(const backend::Launch& /*launch*/) const override { return false; }
+  bool is_short(const backend::Launch& /*launch*/) const override { return false; }
   /// Takes the whole segment of arguments, and all shared memory that the launch allocates.
   void run(const backend::Launch& launch, cpu::WorkerPool& pool) override;
 

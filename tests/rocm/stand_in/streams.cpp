@@ -1,4 +1,5 @@
 // Streams and events.
+#include "runtime/os/thread_sanitizer.hpp"
 #include "tests/rocm/stand_in/state.hpp"
 
 #include <thread>
@@ -18,12 +19,12 @@ struct OpaqueGraph {
   std::vector<CommandList::Command> commands;
 };
 
-struct OpaqueRunnable : OpaqueGraph {};
+struct OpaqueGraphExec : OpaqueGraph {};
 
 namespace {
 
 auto& graphs = *new Handles<OpaqueGraph>("graph");
-auto& runnables = *new Handles<OpaqueRunnable>("executable graph");
+auto& graph_execs = *new Handles<OpaqueGraphExec>("executable graph");
 auto& streams = *new Handles<OpaqueStream>("stream");
 auto& events = *new Handles<OpaqueEvent>("event");
 
@@ -129,14 +130,14 @@ Result hipStreamEndCapture(StreamHandle stream, GraphHandle* graph) {
   return Result::success;
 }
 
-Result hipGraphInstantiateWithFlags(RunnableHandle* runnable, GraphHandle graph, unsigned long long flags) {
+Result hipGraphInstantiateWithFlags(GraphExecHandle* graph_exec, GraphHandle graph, unsigned long long flags) {
   require(flags == 0, "the stand-in knows no flags of a graph");
-  *runnable = runnables.add({graphs[graph]});
+  *graph_exec = graph_execs.add({graphs[graph]});
   return Result::success;
 }
 
-Result hipGraphLaunch(RunnableHandle runnable, StreamHandle stream) {
-  for (const CommandList::Command& command : runnables[runnable].commands) command.play(work_of(stream));
+Result hipGraphLaunch(GraphExecHandle graph_exec, StreamHandle stream) {
+  for (const CommandList::Command& command : graph_execs[graph_exec].commands) command.play(work_of(stream));
   return Result::success;
 }
 
@@ -145,8 +146,8 @@ Result hipGraphDestroy(GraphHandle graph) {
   return Result::success;
 }
 
-Result hipGraphExecDestroy(RunnableHandle runnable) {
-  runnables.remove(runnable);
+Result hipGraphExecDestroy(GraphExecHandle graph_exec) {
+  graph_execs.remove(graph_exec);
   return Result::success;
 }
 

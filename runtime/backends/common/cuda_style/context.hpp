@@ -64,14 +64,14 @@ template <class Driver> class Context {
     const errc code = Driver::code_of(result);
     // A fault is caused by an earlier kernel, not by the call that reports it.
     if (code == errc::device_lost)
-      owner_.lose(concat(name_, " is lost until the process ends: ", driver_.explain(result)));
+      owner_.mark_lost(concat(name_, " is lost until the process ends: ", driver_.explain(result)));
     fail(code, "cannot ", action, " on ", name_, ": ", driver_.explain(result), detail);
   }
 
   /// Tries once to enable direct access to the peer's memory. Without it, the driver copies through the host.
-  void seek_path_to(const Context& peer) const {
+  void enable_peer_access(const Context& peer) const {
     const std::uint64_t bit = std::uint64_t{1} << peer.ordinal_ % 64;
-    if ((sought_peers_.fetch_or(bit) & bit) == 0) try_call(&Driver::enable_peer, peer.handle_, 0U);
+    if ((tried_peers_.fetch_or(bit) & bit) == 0) try_call(&Driver::enable_peer, peer.handle_, 0U);
   }
 
   EventHandle take_event() const {
@@ -80,7 +80,7 @@ template <class Driver> class Context {
     return event;
   }
 
-  void give_back(EventHandle event) const noexcept { events_.give_back(event); }
+  void recycle(EventHandle event) const noexcept { events_.recycle(event); }
 
   /// Returns a zeroed word of page-locked memory. Words are recycled and never freed, since freeing would synchronise
   /// the whole device.
@@ -100,7 +100,7 @@ template <class Driver> class Context {
     return word;
   }
 
-  void give_back(std::uint32_t* word) const noexcept {
+  void recycle(std::uint32_t* word) const noexcept {
     const std::lock_guard lock(words_mutex_);
     spare_words_.push_back(word);
   }
@@ -116,7 +116,7 @@ template <class Driver> class Context {
  private:
   Driver driver_;
   const int ordinal_;
-  mutable std::atomic<std::uint64_t> sought_peers_ = 0;
+  mutable std::atomic<std::uint64_t> tried_peers_ = 0;
   mutable EventPool<EventHandle> events_;
   mutable std::mutex words_mutex_;
   mutable std::vector<std::uint32_t*> spare_words_;

@@ -41,7 +41,7 @@ template <class Driver, class Program> class Device : public backend::Device {
   void unlock_pages(void* start) noexcept final { open().try_call(&Driver::unlock_pages, start); }
 
   // A range may span several of the driver's allocations, as PyTorch's do.
-  backend::IfSupported<bool> reaches(Address start, std::size_t bytes) override {
+  backend::IfSupported<bool> can_access(Address start, std::size_t bytes) override {
     const auto is_own = [&](Address address) {
       int ordinal = -1;
       const Result result =

@@ -24,7 +24,7 @@ template <class EventHandle> class EventPool {
     return event;
   }
 
-  void give_back(EventHandle event) noexcept {
+  void recycle(EventHandle event) noexcept {
     const std::lock_guard lock(mutex_);
     spare_.push_back(event);
   }

@@ -11,7 +11,7 @@ inline const char* entry_of(const image::Variant& variant) {
 }
 
 /// Throws if an ELF file or fat binary is truncated. The driver is given no size, so it would read past the end.
-inline void check_whole(const image::Kernel& kernel, std::string_view code) {
+inline void check_not_truncated(const image::Kernel& kernel, std::string_view code) {
   const auto field = [&](std::size_t offset, std::size_t bytes) {
     std::uint64_t value = 0;
     if (offset + bytes > code.size()) return std::uint64_t{UINT32_MAX};
@@ -39,7 +39,8 @@ inline std::vector<void*> foreign_arguments(const image::Kernel& kernel, const b
 /// Implements `backend::Program::query_occupancy`. `launch_shared_bytes` is all the shared memory that the launch
 /// allocates.
 template <class Driver, class Function>
-void measure(const Context<Driver>& context, Function function, std::uint32_t launch_shared_bytes, occupancy& found) {
+void query_occupancy(const Context<Driver>& context, Function function, std::uint32_t launch_shared_bytes,
+                     occupancy& found) {
   using Attribute = Driver::FunctionAttribute;
   constexpr const char* action = "query a kernel";
   int own_shared_bytes = 0;

@@ -1,7 +1,7 @@
 // The streams and events of CUDA and HIP, which differ only in their names.
 #pragma once
 
-#include "runtime/backends/common/cuda_style/foreign_waits.hpp"
+#include "runtime/backends/common/cuda_style/cross_backend_waits.hpp"
 
 #include <cstring>
 
@@ -9,12 +9,12 @@ namespace weft::runtime::cuda_style {
 
 template <class Driver> class Fence final : public backend::Fence {
  public:
-  Fence(const Context<Driver>& context, bool follows_foreign_work)
-      : context_(context), follows_foreign_work_(follows_foreign_work), event_(context.take_event()) {}
-  ~Fence() override { context_.give_back(event_); }
+  Fence(const Context<Driver>& context, bool follows_other_backend)
+      : context_(context), follows_other_backend_(follows_other_backend), event_(context.take_event()) {}
+  ~Fence() override { context_.recycle(event_); }
 
   Driver::EventHandle event() const { return event_; }
-  bool follows_foreign_work() const { return follows_foreign_work_; }
+  bool follows_other_backend() const { return follows_other_backend_; }
 
   void wait() override { context_.call("wait for an event", &Driver::wait_for_event, event_); }
 
@@ -29,20 +29,20 @@ template <class Driver> class Fence final : public backend::Fence {
 
  private:
   const Context<Driver>& context_;
-  const bool follows_foreign_work_;
+  const bool follows_other_backend_;
   const Driver::EventHandle event_;
 };
 
 template <class Driver> struct Sequence final : backend::Sequence {
   explicit Sequence(const Context<Driver>& owner) : context(owner) {}
   ~Sequence() override {
-    if (runnable != nullptr) context.try_call(&Driver::destroy_runnable, runnable);
+    if (graph_exec != nullptr) context.try_call(&Driver::destroy_graph_exec, graph_exec);
     if (graph != nullptr) context.try_call(&Driver::destroy_graph, graph);
   }
 
   const Context<Driver>& context;
   Driver::GraphHandle graph = nullptr;
-  Driver::RunnableHandle runnable = nullptr;
+  Driver::GraphExecHandle graph_exec = nullptr;
 };
 
 template <class Word> Word word_from(std::span<const std::byte> bytes) {
@@ -69,7 +69,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
 
   void upload(Address to, const void* from, std::size_t bytes) override {
     // The driver may read pageable memory immediately, before another back end's queue has written it.
-    if (follows_foreign_work_) finish();
+    if (follows_other_backend_) finish();
     context_.call("copy from the host", &Driver::upload, to, from, bytes, stream_);
   }
 
@@ -99,19 +99,19 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   }
 
   Ref<backend::Fence> record() override {
-    auto fence = make_ref<Fence<Driver>>(context_, follows_foreign_work_);
+    auto fence = make_ref<Fence<Driver>>(context_, follows_other_backend_);
     context_.call("record an event", &Driver::record_event, fence->event(), stream_);
     return fence;
   }
 
   void wait(Ref<backend::Fence> fence) override {
     if (const auto* const own = dynamic_cast<const Fence<Driver>*>(&*fence)) {
-      if (own->follows_foreign_work()) follows_foreign_work_ = true;
+      if (own->follows_other_backend()) follows_other_backend_ = true;
       return context_.call("wait for an event", &Driver::stream_wait, stream_, own->event(), 0U);
     }
     if (fence->ready()) return;
-    follows_foreign_work_ = true;
-    if (!foreign_waits_.add(stream_, fence)) fence->wait_ignoring_failure();
+    follows_other_backend_ = true;
+    if (!cross_backend_waits_.add(stream_, fence)) fence->wait_ignoring_failure();
   }
 
   void finish() override { context_.call("wait for a queue", &Driver::finish_stream, stream_); }
@@ -120,7 +120,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {
     if (std::max(rows.to_pitch, rows.from_pitch) > INT32_MAX) return backend::unsupported;
-    if (rows.way == backend::Rows::Way::upload && follows_foreign_work_) finish();
+    if (rows.direction == backend::Rows::Direction::upload && follows_other_backend_) finish();
     context_.call("copy rows", &Driver::copy_rows, rows, stream_);
     return backend::done;
   }
@@ -128,8 +128,8 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   backend::IfSupported<> copy_with_peer(backend::Stream& peer, Address to, Address from, std::size_t bytes) override {
     const auto* const other = dynamic_cast<const Stream*>(&peer);
     if (other == nullptr) return backend::unsupported;
-    context_.seek_path_to(other->context_);
-    other->context_.seek_path_to(context_);
+    context_.enable_peer_access(other->context_);
+    other->context_.enable_peer_access(context_);
     context_.call("copy to another device", &Driver::copy_to_peer, to, other->context_.handle(), from,
                   context_.handle(), bytes, stream_);
     return backend::done;
@@ -151,12 +151,13 @@ template <class Driver, class Program> class Stream final : public backend::Stre
       throw;
     }
     context_.check(end_capture(), action);
-    context_.call(action, &Driver::instantiate_graph, &sequence->runnable, sequence->graph, 0ULL);
+    context_.call(action, &Driver::instantiate_graph, &sequence->graph_exec, sequence->graph, 0ULL);
     return sequence;
   }
 
   void replay(backend::Sequence& sequence) override {
-    context_.call("replay a graph", &Driver::launch_graph, static_cast<Sequence<Driver>&>(sequence).runnable, stream_);
+    context_.call("replay a graph", &Driver::launch_graph, static_cast<Sequence<Driver>&>(sequence).graph_exec,
+                  stream_);
   }
 
   native_queue native() override {
@@ -174,8 +175,8 @@ template <class Driver, class Program> class Stream final : public backend::Stre
   Driver::StreamHandle stream_ = nullptr;
   const bool is_adopted_ = false;
   /// True if the stream has ever waited for another back end, directly or indirectly.
-  std::atomic<bool> follows_foreign_work_ = false;
-  ForeignWaits<Driver> foreign_waits_{context_};
+  std::atomic<bool> follows_other_backend_ = false;
+  CrossBackendWaits<Driver> cross_backend_waits_{context_};
 };
 
 }  // namespace weft::runtime::cuda_style

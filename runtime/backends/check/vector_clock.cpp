@@ -1,10 +1,10 @@
-#include "runtime/backends/check/knowledge.hpp"
+#include "runtime/backends/check/vector_clock.hpp"
 
 #include <bit>
 
 namespace weft::runtime::check {
 
-struct Knowledge::Node {
+struct VectorClock::Node {
   std::uint64_t prefix;  ///< a leaf's key, or the bits above `bit` that all keys below share
   std::uint64_t bit;     ///< the bit that selects a side; 0 in a leaf
   std::uint32_t time;
@@ -14,21 +14,21 @@ struct Knowledge::Node {
   bool spans(const Node& other) const { return bit > other.bit && (other.prefix & (0 - 2 * bit)) == prefix; }
 };
 
-Knowledge::Knowledge(std::uint64_t key, std::uint32_t time)
+VectorClock::VectorClock(std::uint64_t key, std::uint32_t time)
     : root_(time == 0 ? nullptr : std::make_shared<Node>(Node{key, 0, time, {}})) {}
 
-std::uint32_t Knowledge::time_of(std::uint64_t key) const {
+std::uint32_t VectorClock::time_of(std::uint64_t key) const {
   const Node* node = root_.get();
   while (node != nullptr && node->bit != 0) node = node->side_of(key).get();
   return node != nullptr && node->prefix == key ? node->time : 0;
 }
 
-Knowledge& Knowledge::operator|=(const Knowledge& other) {
+VectorClock& VectorClock::operator|=(const VectorClock& other) {
   if (!other.empty()) root_ = merge(root_, other.root_);
   return *this;
 }
 
-Knowledge::Tree Knowledge::merge(const Tree& a, const Tree& b) {
+VectorClock::Tree VectorClock::merge(const Tree& a, const Tree& b) {
   if (a == nullptr || a == b) return b;
   if (b->spans(*a)) return merge(b, a);
   Node merged = *a;

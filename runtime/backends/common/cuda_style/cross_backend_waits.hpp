@@ -3,6 +3,7 @@
 
 #include "runtime/backends/common/cuda_style/context.hpp"
 #include "runtime/os/system.hpp"
+#include "runtime/os/thread_sanitizer.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -14,17 +15,17 @@ namespace weft::runtime::cuda_style {
 ///
 /// A host callback that blocked would be simpler. But these drivers run all of a process's callbacks on one thread, so
 /// it could prevent the very callback that it waits for from starting.
-template <class Driver> class ForeignWaits {
+template <class Driver> class CrossBackendWaits {
  public:
-  explicit ForeignWaits(const Context<Driver>& context) : context_(context) {}
+  explicit CrossBackendWaits(const Context<Driver>& context) : context_(context) {}
 
-  ~ForeignWaits() {
+  ~CrossBackendWaits() {
     std::unique_lock lock(mutex_);
     is_stopping_ = true;
     lock.unlock();
     changed_.notify_one();
     if (counter_.joinable()) counter_.join();
-    if (word_ != nullptr) context_.give_back(word_);
+    if (word_ != nullptr) context_.recycle(word_);
   }
 
   /// Makes the stream wait for the fence. Returns false if the driver cannot wait on a memory word.
