@@ -1,12 +1,13 @@
 #include "contract/kernel.hpp"
 #include "contract/programs/cpu.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
-
-#include <cstring>
 
 namespace weft::image {
 namespace {
+
+using testing::HasSubstr, testing::ThrowsMessage;
 
 constexpr std::size_t version_offset = 8;
 
@@ -59,12 +60,7 @@ TEST(Image, EveryFlippedBitIsRefused) {
 TEST(Image, ALaterFormatIsNamedAsSuch) {
   std::string bytes = encode(sample());
   bytes[version_offset] = 99;
-  try {
-    decode(bytes);
-    FAIL();
-  } catch (const FormatError& problem) {
-    EXPECT_NE(std::strstr(problem.what(), "format version 99"), nullptr) << problem.what();
-  }
+  EXPECT_THAT([&] { decode(bytes); }, ThrowsMessage<FormatError>(HasSubstr("format version 99")));
 }
 
 TEST(Image, SlotsAndGuardsMustBeInsideTheArguments) {
@@ -83,6 +79,13 @@ TEST(Image, RangesMustBeInsideTheArguments) {
   guard_outside.variants[0].dynamic_shared_accesses[0][0].offset = 21;
   for (const Kernel& kernel : {size_outside, stride_outside, guard_outside})
     EXPECT_THROW(decode(encode(kernel)), FormatError);
+}
+
+TEST(Image, AResourceOfAnUnknownKindIsRefused) {
+  Kernel kernel = sample();
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it stands for a kind that a later release adds.
+  kernel.variants[0].resources[0].kind = static_cast<Resource::Kind>(200);
+  EXPECT_THAT([&] { decode(encode(kernel)); }, ThrowsMessage<FormatError>(HasSubstr("resource of an unknown kind")));
 }
 
 TEST(Image, FindsEachWholeKernelOnce) {
@@ -105,6 +108,84 @@ TEST(Image, ASlotIsInUseOnlyWhileItsGuardsHold) {
   EXPECT_FALSE(in_use(true, 0));
   EXPECT_FALSE(in_use(true, -1));
   EXPECT_FALSE(in_use(false, 1));
+}
+
+/// A structure as one release knows it.
+struct Earlier {
+  std::uint32_t count = 7;
+  std::string name;
+
+  void fields(auto& visit) {
+    visit(2, "count", count);
+    visit(4, "name", name);
+  }
+};
+
+/// `Earlier`, after a later release has added one member with the given tag.
+struct Later {
+  Tag tag;
+  std::string added;
+  Earlier known = {300, "tile"};
+
+  void fields(auto& visit) {
+    if (tag.number == 1) visit(tag, "added", added);
+    visit(2, "count", known.count);
+    if (tag.number == 3) visit(tag, "added", added);
+    visit(4, "name", known.name);
+    if (tag.number > 4) visit(tag, "added", added);
+  }
+};
+
+Earlier read_earlier(std::string_view bytes) {
+  Earlier earlier;
+  archive::read(bytes, earlier);
+  return earlier;
+}
+
+/// Before, between and behind the known tags, and one whose key takes two bytes.
+constexpr std::uint32_t unknown_tags[] = {1, 3, 5, 1000};
+
+TEST(Archive, AFieldIsItsKeyItsLengthAndItsPayload) {
+  EXPECT_EQ(archive::write(Later{ignorable(64), "x"}), "\x04\x02\x2c\x01\x08\x04tile\x81\x01\x01x");
+}
+
+TEST(Archive, AnUnknownIgnorableFieldIsSkipped) {
+  for (const std::uint32_t tag : unknown_tags) {
+    const Earlier earlier = read_earlier(archive::write(Later{ignorable(tag), std::string(200, 'x')}));
+    EXPECT_EQ(earlier.count, 300) << "tag " << tag;
+    EXPECT_EQ(earlier.name, "tile") << "tag " << tag;
+  }
+}
+
+TEST(Archive, AnUnknownRequiredFieldIsRefused) {
+  for (const std::uint32_t tag : unknown_tags)
+    EXPECT_THAT([&] { read_earlier(archive::write(Later{tag, "x"})); },
+                ThrowsMessage<FormatError>(HasSubstr("needs a feature that this Weft lacks; use a later runtime")))
+        << "tag " << tag;
+}
+
+TEST(Archive, AnEmptyRequiredFieldDoesNotTroubleAnOlderReader) {
+  EXPECT_EQ(archive::write(Later{5, ""}), archive::write(Earlier{300, "tile"}));
+}
+
+TEST(Archive, AnAbsentFieldIsZeroWhateverItsDefault) {
+  EXPECT_EQ(archive::write(Earlier{0, ""}), "");
+  EXPECT_EQ(read_earlier("").count, 0);
+}
+
+TEST(Archive, ATruncatedFieldIsRefusedEvenIfItIsIgnorable) {
+  const std::string known = archive::write(Earlier{300, "tile"});
+  const std::string bytes = archive::write(Later{ignorable(1000), std::string(200, 'x')});
+  for (std::size_t size = known.size() + 1; size < bytes.size(); ++size)
+    EXPECT_THAT([&] { read_earlier(bytes.substr(0, size)); }, ThrowsMessage<FormatError>(HasSubstr("truncated")))
+        << size << " bytes";
+  EXPECT_THROW(read_earlier(known.substr(0, known.size() - 1)), FormatError);
+}
+
+TEST(Archive, ANumberMustFitItsMember) {
+  EXPECT_EQ(read_earlier("\x04\x04\xff\xff\xff\xff").count, UINT32_MAX);
+  EXPECT_THAT([] { read_earlier("\x04\x05\xff\xff\xff\xff\x01"); },
+              ThrowsMessage<FormatError>(HasSubstr("a number that is too large")));
 }
 
 TEST(CpuProgram, DecodesToWhatWasEncoded) {

@@ -2,6 +2,7 @@
 #include "contract/module.hpp"
 #include "contract/programs/cpu.hpp"
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <sys/resource.h>
@@ -75,6 +76,28 @@ TEST(ModuleFile, RefusesHugeArguments) {
   Kernel kernel = decode(sample_kernel("a"));
   kernel.argument_bytes = UINT32_MAX;
   EXPECT_FALSE(is_accepted(module_of({encode(kernel)})));
+}
+
+/// The sample, with one more field at the end of its kernel.
+std::string sample_kernel_with(Tag tag) {
+  std::string image = sample_kernel("a");
+  archive::put_varint(image, 2 * tag.number + (tag.is_ignorable ? 1 : 0));
+  archive::put_sized(image, "from a later release");
+  mend_header(image);
+  return image;
+}
+
+TEST(ModuleFile, SkipsAnUnknownIgnorableField) {
+  const std::string file = module_of({sample_kernel_with(ignorable(1000)), sample_kernel("b")});
+  const std::vector<std::string_view> kernels = kernels_of_module(file);
+  ASSERT_EQ(kernels.size(), 2);
+  EXPECT_EQ(decode(kernels[0]), decode(sample_kernel("a")));
+  EXPECT_EQ(decode(kernels[1]), decode(sample_kernel("b")));
+}
+
+TEST(ModuleFile, RefusesAnUnknownRequiredField) {
+  EXPECT_THAT([] { kernels_of_module(module_of({sample_kernel_with(1000)})); },
+              testing::ThrowsMessage<FormatError>(testing::HasSubstr("use a later runtime")));
 }
 
 [[noreturn]] void fuzz() {

@@ -1,6 +1,11 @@
 // Modules and object files outlive the Weft that wrote them. A new format gets new bytes here, and the old ones stay.
 #include "contract/module.hpp"
+#include "contract/programs/check.hpp"
 #include "contract/programs/cpu.hpp"
+#include "contract/programs/metal.hpp"
+#include "contract/programs/opencl.hpp"
+#include "contract/programs/vulkan.hpp"
+#include "contract/version_1.hpp"
 
 #include <gtest/gtest.h>
 
@@ -60,6 +65,102 @@ TEST(StoredFormat, VersionOneOpensWhole) {
   const auto kernels = kernels_of_module(module_of_version_1);
   ASSERT_EQ(kernels.size(), 1);
   EXPECT_EQ(decode(kernels.front()), stored_kernel());
+}
+
+/// What follows the headers of the module and of its one image.
+constexpr std::string_view body_of_version_1 = module_of_version_1.substr(48);
+
+TEST(StoredFormat, VersionOneKeepsItsOptionalSections) {
+  std::string body(body_of_version_1);
+  const auto append = [&](std::initializer_list<std::uint32_t> words) {
+    body.append(reinterpret_cast<const char*>(words.begin()), 4 * words.size());
+  };
+  Kernel expected = stored_kernel();
+
+  append({/*ranges=*/1, /*offset=*/8, /*element_bytes=*/4, 0, /*dimensions=*/1, 16, UINT32_MAX, /*guards=*/0});
+  expected.ranges = {{8, 4, {{.size_offset = 16}}, {}}};
+  EXPECT_EQ(read_version_1(body), expected);
+
+  append({/*accesses of the first variant=*/1, /*guards=*/0, /*accesses of the second variant=*/0});
+  expected.variants[0].dynamic_shared_accesses = {{}};
+  EXPECT_EQ(read_version_1(body), expected);
+}
+
+TEST(StoredFormat, EveryTruncationOfVersionOneIsRefused) {
+  for (std::size_t size = 0; size < body_of_version_1.size(); ++size)
+    EXPECT_THROW(read_version_1(body_of_version_1.substr(0, size)), FormatError) << size << " bytes";
+}
+
+/// Gives every field of version 2 a value, so that a changed tag shows.
+Kernel kernel_of_version_2() {
+  const Guard guard{
+      .offset = 16, .bytes = 4, .mask = 0xff00, .flip = 0x8000, .relation = Guard::Relation::at_least, .value = 256};
+  Kernel kernel = stored_kernel();
+  kernel.argument_bytes = 32;
+  kernel.parameters.push_back({Parameter::Form::pointer, Parameter::Number::signed_integer, 1, 2, 16});
+  kernel.ranges = {{8, 4, {{.size_offset = 16, .stride_offset = 24}}, {guard}}};
+
+  Variant& first = kernel.variants[0];
+  first.subgroup_size = 16;
+  first.cluster_size = {2, 1, 1};
+  first.resident_groups = 3;
+  first.shared_bytes_per_subgroup = 20;
+  first.prints = first.whole_subgroups = first.follows_stored_pointers = true;
+  first.dynamic_shared_accesses = {{guard}, {}};
+  first.foreign_entry = "main";
+  first.foreign_file = "/a.ptx";
+
+  const auto add = [&](const char* target, const auto& program) {
+    Variant& variant = kernel.variants.emplace_back();
+    variant.target = target;
+    variant.code = encode_program(program);
+  };
+  const CpuProgram cpu{std::string(8, 'x'), 2, {{0, ""}}, {4, 64, false, true}};
+  const CheckSite site{1, 4, CheckSite::Kind::atomic_update, true, true, true, 2, true, true};
+  add("check", CheckProgram{cpu, {site}, {"a", "b"}, {{2, 3, 1}}, {{4, 5, 0}}, 96, "an ELF file", {1}});
+  add("vulkan", VulkanProgram{"spirv", "table", true});
+  add("opencl", OpenClProgram{"source", "table", {{OpenClProgram::Parameter::Kind::slot, 8}}});
+  add("metal", MetalProgram{"source", "name", "table", {{MetalProgram::Buffer::Kind::read, 8}}, true, true, true});
+  return kernel;
+}
+
+constexpr std::string_view module_of_version_2 =
+    // NOLINTNEXTLINE(bugprone-string-literal-with-embedded-nul): they are bytes, and the view has their length.
+    "\x7f\x57\x45\x46\x54\x4d\x4f\x44\x01\x00\x00\x00\x01\x00\x00\x00\x87\x02\x00\x00\x00\x00\x00\x00\x7f\x57\x45"
+    "\x46\x54\x49\x4d\x47\x02\x00\x00\x00\x6f\x02\x00\x00\x2c\x3e\x2c\x7e\x62\x39\xd8\xdb\x02\x05\x73\x63\x61\x6c"
+    "\x65\x04\x01\x20\x06\x01\x08\x08\xfb\x03\xc7\x01\x02\x03\x63\x70\x75\x04\x09\x78\x38\x36\x2d\x36\x34\x2d\x76"
+    "\x33\x06\x02\x2c\x01\x08\x01\x05\x0a\x01\x10\x0e\x06\x01\x08\x01\x04\x01\x02\x10\x06\x01\x02\x01\x01\x01\x01"
+    "\x13\x01\x03\x14\x01\x40\x16\x01\x20\x18\x01\x14\x1a\x01\x0c\x1c\x01\x01\x1e\x01\x01\x20\x01\x01\x22\x01\x01"
+    "\x24\x01\x01\x26\x1d\x1c\x02\x01\x08\x04\x01\x01\x06\x14\x13\x02\x01\x10\x04\x01\x08\x06\x08\xff\xff\xff\xff"
+    "\xff\xff\xff\xff\x0a\x01\x01\x29\x18\x16\x15\x02\x01\x10\x04\x01\x04\x06\x02\x00\xff\x08\x02\x00\x80\x0a\x01"
+    "\x03\x0c\x02\x00\x01\x00\x2a\x07\x05\x66\x69\x72\x73\x74\x00\x2c\x2d\x2c\x02\x10\x78\x78\x78\x78\x78\x78\x78"
+    "\x78\x78\x78\x78\x78\x78\x78\x78\x78\x04\x01\x04\x06\x0a\x09\x02\x01\x08\x04\x04\x73\x69\x6e\x66\x08\x09\x02"
+    "\x01\x10\x04\x01\x80\x06\x01\x01\x2e\x04\x6d\x61\x69\x6e\x30\x06\x2f\x61\x2e\x70\x74\x78\x21\x02\x05\x6d\x65"
+    "\x74\x61\x6c\x0c\x0e\x69\x74\x20\x75\x73\x65\x73\x20\x64\x6f\x75\x62\x6c\x65\x0e\x03\x00\x00\x00\x10\x03\x00"
+    "\x00\x00\x7e\x02\x05\x63\x68\x65\x63\x6b\x0e\x03\x00\x00\x00\x10\x03\x00\x00\x00\x2c\x6b\x6a\x02\x1b\x02\x08"
+    "\x78\x78\x78\x78\x78\x78\x78\x78\x04\x01\x02\x06\x01\x00\x08\x09\x02\x01\x04\x04\x01\x40\x08\x01\x01\x04\x1c"
+    "\x1b\x02\x01\x01\x04\x01\x04\x06\x01\x04\x08\x01\x01\x0a\x01\x01\x0c\x01\x01\x0e\x01\x02\x10\x01\x01\x12\x01"
+    "\x01\x06\x04\x01\x61\x01\x62\x08\x0a\x09\x02\x01\x02\x04\x01\x03\x06\x01\x01\x0a\x07\x06\x02\x01\x04\x04\x01"
+    "\x05\x0c\x01\x60\x0f\x0b\x61\x6e\x20\x45\x4c\x46\x20\x66\x69\x6c\x65\x11\x02\x01\x01\x26\x02\x06\x76\x75\x6c"
+    "\x6b\x61\x6e\x0e\x03\x00\x00\x00\x10\x03\x00\x00\x00\x2c\x12\x11\x02\x05\x73\x70\x69\x72\x76\x04\x05\x74\x61"
+    "\x62\x6c\x65\x06\x01\x01\x2d\x02\x06\x6f\x70\x65\x6e\x63\x6c\x0e\x03\x00\x00\x00\x10\x03\x00\x00\x00\x2c\x19"
+    "\x18\x02\x06\x73\x6f\x75\x72\x63\x65\x04\x05\x74\x61\x62\x6c\x65\x06\x07\x06\x02\x01\x03\x04\x01\x08\x3b\x02"
+    "\x05\x6d\x65\x74\x61\x6c\x0e\x03\x00\x00\x00\x10\x03\x00\x00\x00\x2c\x28\x27\x02\x06\x73\x6f\x75\x72\x63\x65"
+    "\x04\x04\x6e\x61\x6d\x65\x06\x05\x74\x61\x62\x6c\x65\x08\x07\x06\x02\x01\x01\x04\x01\x08\x0a\x01\x01\x0c\x01"
+    "\x01\x0e\x01\x01\x0a\x01\x18\x0e\x01\x01\x10\x1a\x09\x02\x01\x02\x04\x01\x04\x08\x01\x04\x0f\x02\x01\x01\x04"
+    "\x01\x02\x06\x01\x01\x08\x01\x02\x0a\x01\x10\x13\x28\x27\x02\x01\x08\x04\x01\x04\x06\x07\x06\x02\x01\x10\x04"
+    "\x01\x18\x08\x16\x15\x02\x01\x10\x04\x01\x04\x06\x02\x00\xff\x08\x02\x00\x80\x0a\x01\x03\x0c\x02\x00\x01"sv;
+
+TEST(StoredFormat, VersionTwoOpensWhole) {
+  const auto kernels = kernels_of_module(module_of_version_2);
+  ASSERT_EQ(kernels.size(), 1);
+  EXPECT_EQ(decode(kernels.front()), kernel_of_version_2());
+}
+
+// A new field must leave these bytes as they are, or older runtimes would refuse kernels that do not use it.
+TEST(StoredFormat, VersionTwoIsWhatIsWritten) {
+  const std::string image = encode(kernel_of_version_2());
+  EXPECT_EQ(encode_module(std::array{std::string_view(image)}), module_of_version_2);
 }
 
 }  // namespace
