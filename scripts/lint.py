@@ -81,7 +81,7 @@ def tidy_all(cache: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True, help="remembers the files that passed clang-tidy")
-    parser.add_argument("--fix", action="store_true", help="reformat files first")
+    parser.add_argument("--fix", action="store_true", help="first reformat files and generate the API reference")
     options = parser.parse_args()
 
     python = sources("*.py")
@@ -101,6 +101,9 @@ def main() -> int:
     else:
         print("skipped the workflows: actionlint is not installed")
     failed = [command[0] for command in commands if subprocess.run(command, cwd=ROOT, check=False).returncode != 0]
+    reference = [sys.executable, "scripts/api_reference.py", *([] if options.fix else ["--check"])]
+    if subprocess.run(reference, cwd=ROOT, check=False).returncode != 0:
+        failed.append("API reference")
     if not tidy_all(options.cache):
         failed.append("clang-tidy")
     print(f"lint failed: {', '.join(failed)}" if failed else "lint passed")

@@ -31,7 +31,10 @@ packages_for() {
       echo libopenmpi-dev openmpi-bin libdlpack-dev glslang-tools python3-numpy git make dpkg-dev file
       ;;
     package) echo dpkg-dev file ;;
-    lint) echo clang-format-22 clang-tidy-22 shellcheck python3-venv git libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
+    lint)
+      echo clang-format-22 clang-tidy-22 python3-clang-22 shellcheck python3-venv git
+      echo libopenblas-dev libtbb-dev nlohmann-json3-dev
+      ;;
     bench) echo oclgrind libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
     full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
   esac
