@@ -227,9 +227,10 @@ def code_of(cursor: cindex.Cursor) -> str | None:
         return function_code(cursor)
     if cursor.kind == Kind.ENUM_DECL and "WEFT_" in written and cursor.is_scoped_enum():
         return printed_by_clang(cursor, terse=False)
-    if cursor.kind in WITH_INITIALISER:
-        # An initialiser is a body too, but most are short and say more than a comment could.
-        equals = first_token(cursor, "=")
+    if cursor.kind in WITH_INITIALISER or (cursor.kind == Kind.TYPE_ALIAS_TEMPLATE_DECL and "= decltype(" in written):
+        # The expression that defines a concept, a constant or a type trait is its body. It is shown if it is public.
+        named = next((child for child in cursor.get_children() if child.kind == Kind.TYPE_ALIAS_DECL), cursor)
+        equals = first_token(named, "=")
         if "detail::" in source(cursor, equals, cursor.extent.end.offset):
             return source(cursor, start_of(cursor), equals) + "= /* unspecified */"
     return written
