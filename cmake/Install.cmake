@@ -13,7 +13,7 @@ install(DIRECTORY tools/weft++/ DESTINATION lib FILES_MATCHING PATTERN *.cfg)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(DIRECTORY include DESTINATION .)
 install(DIRECTORY docs examples DESTINATION share/weft PATTERN __pycache__ EXCLUDE)
-install(FILES LICENSE README.md DESTINATION share/weft)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/weft)
 
 set(CPACK_PACKAGE_NAME weft)
 set(CPACK_PACKAGE_VENDOR "The Weft project")

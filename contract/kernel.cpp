@@ -59,7 +59,11 @@ void check_offsets(const Kernel& kernel) {
     inside(parameter.offset + bytes, 0);
   }
   const auto guards_inside = [&](const std::vector<Guard>& guards) {
-    for (const Guard& guard : guards) inside(guard.offset, guard.bytes);
+    for (const Guard& guard : guards) {
+      if (guard.relation > Guard::Relation::at_least)
+        throw FormatError("the kernel image has a guard of an unknown kind");
+      inside(guard.offset, guard.bytes);
+    }
   };
   for (const Variant& variant : kernel.variants) {
     for (const Resource& slot : variant.resources) {

@@ -58,7 +58,7 @@ def stirling_tail(z: mp.mpf) -> mp.mpf:
 FITS = [
     Fit("exp_tail", "exp(x) = 1 + x + x^2 p(x), for |x| up to ln 2 / 2",
         exp_tail, lambda x: x * x / mp.exp(x), -0.3468, 0.3468, (5, 10)),
-    Fit("expm1_tail", "The same, to within an error relative to exp(x) - 1",
+    Fit("expm1_tail", "exp(x) - 1 = x + x^2 p(x), for |x| up to ln 2 / 2, with a small relative error",
         exp_tail, lambda x: x * x / mp.expm1(x), -0.3468, 0.3468, (6, 11)),
     Fit("log1p_tail", "log(1 + x) = x + x^2 p(x), for 1 + x between the square roots of 1/2 and 2",
         lambda x: (mp.log1p(x) - x) / x**2, lambda x: x * x / mp.log1p(x), -0.2929, 0.4143, (9, 0)),
@@ -82,7 +82,7 @@ FITS = [
              scaled_erfc, (-0.778, 0.751), (11, 22)),
     relative("lgamma_near_1", "lgamma(1 + x) = x p(x), for |x| up to 0.5",
              lambda x: mp.loggamma(1 + x) / x, (-0.5, 0.5), (13, 28)),
-    relative("lgamma_near_2", "lgamma(2 + x) = x p(x), likewise",
+    relative("lgamma_near_2", "lgamma(2 + x) = x p(x), for |x| up to 0.5",
              lambda x: mp.loggamma(2 + x) / x, (-0.5, 0.5), (9, 18)),
     Fit("stirling_tail", "lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + p(1 / x^2) / x, for x from 8 on",
         stirling_tail, lambda z: z / 8, 0, 1 / 64, (2, 5)),

@@ -24,7 +24,7 @@ std::optional<Violation> find_divergence_in(Scope scope, Function& function, Opt
   const Linearisation path(order);
   const PathSegment* const segment = path.first_divergent_segment();
   if (segment == nullptr) return std::nullopt;
-  return Violation{"some threads may not reach this collective, so the kernel keeps track of which are running",
+  return Violation{"some threads may not reach this collective, so the kernel is predicated, which is slower",
                    order.collective_at(segment->first)->getDebugLoc()};
 }
 
@@ -98,8 +98,9 @@ class MissedCollectives {
         IRBuilder<> builder(collective);
         collective = emit(builder, Builtin::ballot, {builder.getTrue()});
       }
-      std::string text = formatv("a thread went on to another collective, while others of its {0} were at the one",
-                                 scope == Scope::group ? "group" : "subgroup");
+      std::string text =
+          formatv("a thread ran a different collective, and skipped the one that others of its {0} reached",
+                  scope == Scope::group ? "group" : "subgroup");
       if (const DILocation* place = user_location(collective->getDebugLoc())) text += " at " + file_and_line(*place);
       Constant* const number = ConstantInt::get(Type::getInt32Ty(entry_.getContext()), texts.index_of(text) + 1);
       collective->setMetadata(missed_metadata, MDNode::get(entry_.getContext(), ConstantAsMetadata::get(number)));

@@ -62,7 +62,7 @@ std::uint32_t private_bytes(Module& module) {
 void unexpected(const Value& value) {
   std::string text;
   raw_string_ostream(text) << value;
-  reportFatalInternalError("weft: cannot lower '" + Twine(text) + "', which is a fault in Weft");
+  reportFatalInternalError("weft: cannot lower '" + Twine(text) + "', which is a bug in Weft");
 }
 
 }  // namespace weft::compiler

@@ -136,7 +136,7 @@ Error verify_kernel(Module& module, Stage stage) {
 
 void expect_valid_kernel(Module& module, Stage stage) {
   if (Error error = verify_kernel(module, stage))
-    reportFatalInternalError("weft: because of a fault in Weft, " + Twine(toString(std::move(error))));
+    reportFatalInternalError("weft: because of a bug in Weft, " + Twine(toString(std::move(error))));
 }
 
 }  // namespace weft::compiler

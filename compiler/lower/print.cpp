@@ -36,7 +36,7 @@ class ItemReader {
       precision = ConstantInt::get(Type::getInt32Ty(call_.getContext()), digits);
     }
     if (piece.length == "L" || (!piece.length.empty() && StringRef("cs").contains(piece.conversion)))
-      return problem("it has no wide characters or long double");
+      return problem("wide characters and long double are not supported");
     if (Error error = take(piece.conversion)) return error;
     items.back().precision = precision;
     return Error::success();
@@ -47,7 +47,7 @@ class ItemReader {
  private:
   Error take(char conversion) {
     if (!StringRef("diuoxXcfFeEgGaAsp").contains(conversion))
-      return problem("it has no conversion %" + Twine(conversion));
+      return problem("the conversion %" + Twine(conversion) + " is not supported");
     if (next_ == call_.arg_size()) return problem("the format needs more arguments");
     Value* const argument = call_.getArgOperand(next_);
     Type* const type = argument->getType();
@@ -66,7 +66,7 @@ class ItemReader {
 };
 
 Expected<SmallVector<Item>> items_of(CallInst& call) {
-  if (!call.use_empty()) return problem("its result is not known until the host prints");
+  if (!call.use_empty()) return problem("its return value cannot be used");
   ItemReader reader(call);
   reader.items.push_back({call.getArgOperand(0), true});
   if (const std::optional<StringRef> format = constant_string(call.getArgOperand(0))) {

@@ -31,7 +31,7 @@ std::optional<std::string> Device::explain_stray(Address address, Location locat
   if (location.kind == Location::Kind::destroyed) return "into a buffer that was destroyed, or past the end of one";
   if (const Device* const owner = leaked<DeviceList>().other_owner_of(address, *this))
     return concat("into a buffer of another device, ", owner->name(), ", but the queue is on ", name_,
-                  "; copy the data to a buffer of that");
+                  "; copy the data to a buffer on the queue's device");
   return std::nullopt;
 }
 

@@ -148,7 +148,7 @@ Device& DeviceList::find(std::string_view name, std::string_view origin) {
   const auto& [devices, absence, left_out] = found(wanted->kind);
   if (wanted->index < devices.size()) return *devices[wanted->index];
   fail(errc::invalid_argument, "device '", name, "'", origin,
-       " is absent: ", devices.empty() ? absence : concat("the last of its target is ", devices.back()->name()),
+       " is absent: ", devices.empty() ? absence : concat("the last device of that target is ", devices.back()->name()),
        ". Devices here: ", names());
 }
 

@@ -68,7 +68,8 @@ class Tuner {
   std::size_t first_that_fits() {
     for (std::size_t index = 0; index < candidates_.size(); ++index)
       if (fit(index) != nullptr) return index;
-    fail(first_problem_->code(), "weft::launch_fastest: no candidate fits; for one, ", first_problem_->what());
+    fail(first_problem_->code(), "weft::launch_fastest: no candidate fits; the first fails because ",
+         first_problem_->what());
   }
 
   /// Times the candidates and returns the fastest. Returns nothing if they cannot be timed safely, or if all fail.

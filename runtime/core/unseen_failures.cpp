@@ -34,7 +34,7 @@ bool remember(const error& problem) noexcept try {
 }  // namespace
 
 void print_unseen_failure(const char* occasion, const char* message) {
-  std::fprintf(stderr, "weft: %s with a failure that nobody saw: %s\n", occasion, message);
+  std::fprintf(stderr, "weft: %s with an unreported failure: %s\n", occasion, message);
 }
 
 void count_unseen_failures(int count) { unseen_count += count; }

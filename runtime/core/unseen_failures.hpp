@@ -5,7 +5,7 @@
 
 namespace weft::runtime {
 
-/// Prints a failure to stderr. `occasion` is followed by "with a failure that nobody saw".
+/// Prints a failure to stderr. `occasion` is followed by "with an unreported failure".
 void print_unseen_failure(const char* occasion, const char* message);
 /// Adds to the count of unseen failures. A negative count removes failures that were printed and later thrown.
 void count_unseen_failures(int count);

@@ -149,7 +149,8 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
                                                                      ? device.backend().load(decoded, variant)
                                                                      : device.backend().load_foreign(decoded, variant);
   if (!code)
-    fail(errc::unsupported, "cannot load foreign kernel ", decoded.name, ": ", device.name(), " runs only Weft's own");
+    fail(errc::unsupported, "cannot load foreign kernel ", decoded.name, ": ", device.name(),
+         " does not support foreign kernels");
   std::unique_ptr<backend::Program> program = std::move(*code);
   const auto fixed_group_size = program->fixed_group_size().value_or(variant.fixed_group_size);
   const std::uint32_t max_group_threads = program->max_group_threads();

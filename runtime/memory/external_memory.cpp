@@ -11,7 +11,7 @@ using Kind = Lease::Kind;
 /// Rejects a size over the limit, which would make some drivers swap until the process is killed.
 void check_size(std::size_t bytes, std::uint64_t limit, const char* kind) {
   if (bytes >= limit)
-    fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of ", kind, " memory; there are ",
+    fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of ", kind, " memory; the limit is ",
          limit);
 }
 

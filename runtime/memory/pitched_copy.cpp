@@ -62,7 +62,7 @@ std::size_t span_bytes_of(const box& view, std::size_t element_size, const char*
     if (extent == 1) continue;
     if (std::cmp_less(stride, covered))
       fail(errc::invalid_argument, role,
-           stride < 0 ? " has a negative stride" : " has strides that make its elements run into each other",
+           stride < 0 ? " has a negative stride" : " has strides that make its elements overlap",
            "; copy it with a kernel");
     if (__builtin_add_overflow(covered, checked_bytes(extent - 1, stride), &covered))
       fail(errc::invalid_argument, role, " reaches further than any buffer");

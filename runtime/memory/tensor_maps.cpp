@@ -30,19 +30,20 @@ void encode_tensor_map(Queue& queue, detail::abi::tensor tensor, void* map) {
       require(stride > 0 && stride < (std::int64_t{1} << 40) / tensor.element_bytes &&
                   stride * tensor.element_bytes % 16 == 0,
               "dimension ", d, " has a stride of ", stride,
-              " elements, which is no positive multiple of 16 bytes below 2^40");
+              " elements, which is not a positive multiple of 16 bytes below 2^40");
     }
     std::uint64_t reach = 0;
     require(!__builtin_mul_overflow(extent - 1, stride, &reach) && !__builtin_add_overflow(elements, reach, &elements),
             "the view is larger than any buffer");
   }
   const std::uint32_t width = tensor.box[last] * tensor.element_bytes;
-  require(width % 16 == 0, "the box is ", width, " bytes wide, which is no multiple of 16");
+  require(width % 16 == 0, "the box is ", width, " bytes wide, which is not a multiple of 16");
   require(tensor.swizzle_bytes == 0 || width == tensor.swizzle_bytes, "the box is ", width,
           " bytes wide, and its swizzle ", tensor.swizzle_bytes);
   require(!tensor.is_written || tensor.extents[last] * tensor.element_bytes % 16 == 0, "the view is ",
           tensor.extents[last] * tensor.element_bytes,
-          " bytes wide, and a store would write on to a multiple of 16; make its elements const if it is only read");
+          " bytes wide, and a store would write past its end, up to a multiple of 16; make its elements const if it is "
+          "only read");
   require(address_of(tensor.data) % 16 == 0, "the view does not start at a multiple of 16 bytes");
   queue.check_range(address_of(tensor.data), elements, tensor.element_bytes, caller, "the view");
   if (!queue.device().backend().encode_tensor_map(tensor, map))

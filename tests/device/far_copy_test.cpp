@@ -79,7 +79,7 @@ TEST_P(FarCopies, ViewsMayInterleaveButNotOverlap) {
   EXPECT_TRUE(refused("overlap", matrix.slice(1, 0, 3), matrix.slice(1, 2, 3)));
   EXPECT_TRUE(refused("extents must be equal", matrix.slice(1, 0, 3), matrix.slice(1, 5, 4)));
   EXPECT_TRUE(refused("negative stride", matrix.slice(0, 0, 3).every(1, -1), matrix.slice(0, 3, 3)));
-  EXPECT_TRUE(refused("run into each other", matrix.slice(0, 0, 2), view<u32, 2>(cells.data() + 30, {2, 10}, {5, 1})));
+  EXPECT_TRUE(refused("overlap", matrix.slice(0, 0, 2), view<u32, 2>(cells.data() + 30, {2, 10}, {5, 1})));
   EXPECT_TRUE(refused("past the end", matrix.slice(0, 0, 2), view<u32, 2>(cells.data() + 45, {2, 10}, {10, 1})));
   q.copy(matrix, matrix);
   q.copy(matrix.slice(0, 0, 0), matrix.slice(0, 1, 0));

@@ -78,7 +78,7 @@ TEST_P(Foreign, MistakesAreNamed) {
 
 TEST_P(Foreign, TheProcessorHasNone) {
   SKIP_UNLESS_ON(cpu);
-  EXPECT_TRUE(throws(errc::unsupported, {"only Weft's own"}, [&] { load("anything"); }));
+  EXPECT_TRUE(throws(errc::unsupported, {"does not support foreign kernels"}, [&] { load("anything"); }));
 }
 
 TEST_P(Foreign, Cubin) {

@@ -210,7 +210,8 @@ TEST(HipBackEnd, ALossThatNobodySawFailsTheProcess) {
     return "";
   };
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_EXIT(run_and_exit("gfx942", end_after_a_fault), testing::ExitedWithCode(1), "nobody saw: rocm:0 is lost");
+  EXPECT_EXIT(run_and_exit("gfx942", end_after_a_fault), testing::ExitedWithCode(1),
+              "unreported failure: rocm:0 is lost");
 }
 
 }  // namespace

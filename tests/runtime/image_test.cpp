@@ -81,6 +81,13 @@ TEST(Image, RangesMustBeInsideTheArguments) {
     EXPECT_THROW(decode(encode(kernel)), FormatError);
 }
 
+TEST(Image, AGuardOfAnUnknownKindIsRefused) {
+  Kernel kernel = sample();
+  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it stands for a relation that a later release adds.
+  kernel.variants[0].dynamic_shared_accesses[0][0].relation = static_cast<Guard::Relation>(200);
+  EXPECT_THAT([&] { decode(encode(kernel)); }, ThrowsMessage<FormatError>(HasSubstr("guard of an unknown kind")));
+}
+
 TEST(Image, AResourceOfAnUnknownKindIsRefused) {
   Kernel kernel = sample();
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it stands for a kind that a later release adds.

@@ -59,7 +59,7 @@ Options parse(Arguments arguments) {
       if (value.empty()) throw UsageError("--output-dir needs a folder");
       options.output_dir = value;
     } else if (argument.starts_with("--chip=")) {
-      if (!value.starts_with("sm_")) throw UsageError("--chip takes one of NVIDIA's, such as sm_90");
+      if (!value.starts_with("sm_")) throw UsageError("--chip takes an NVIDIA architecture, such as sm_90");
       options.chip = value;
     } else if (argument.starts_with('-')) {
       throw UsageError("unknown option '" + std::string(argument) + "'");

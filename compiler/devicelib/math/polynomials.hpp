@@ -13,7 +13,7 @@ inline double exp_tail(double x) {  // 0.041 ULP
                 0x1.28b0be7ef3ce5p-22, 0x1.adfdbc16dc36cp-26);
 }
 
-/// The same, to within an error relative to exp(x) - 1.
+/// exp(x) - 1 = x + x^2 p(x), for |x| up to ln 2 / 2, with a small relative error.
 inline float expm1_tail(float x) {  // 0.0079 ULP
   return horner(x, 0x1p-1F, 0x1.555554p-3F, 0x1.5554fp-5F, 0x1.111308p-7F, 0x1.6d437cp-10F, 0x1.9e07cep-13F);
 }
@@ -171,7 +171,7 @@ inline double lgamma_near_1(double x) {  // 0.16 ULP
                 0x1.2b3a35a725a32p-3, -0x1.8ba210b39d662p-4, -0x1.c3cdff45df94p-3, 0x1.7e919d856eda4p-3);
 }
 
-/// lgamma(2 + x) = x p(x), likewise.
+/// lgamma(2 + x) = x p(x), for |x| up to 0.5.
 inline float lgamma_near_2(float x) {  // 0.26 ULP
   return horner(x, 0x1.b0ee6p-2F, 0x1.4a34ccp-2F, -0x1.13df96p-4F, 0x1.51347ap-6F, -0x1.e470b6p-8F, 0x1.799444p-9F,
                 -0x1.2e757p-10F, 0x1.28fafap-11F, -0x1.47878p-12F);

@@ -62,7 +62,8 @@ void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagn
   if (Error error = place_shared_variables(module, hooks)) return diagnostics.error(toString(std::move(error)));
   separate_constants(module, hooks);
   if (program.sites.size() > image::check_max_sites)
-    diagnostics.error("unoptimised, it has more than " + Twine(image::check_max_sites) + " accesses and calls");
+    diagnostics.error("without optimisation, it has more than " + Twine(image::check_max_sites) +
+                      " accesses and calls");
   program.stack_bytes = stack_bytes_of(module);
 }
 

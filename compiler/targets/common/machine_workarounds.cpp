@@ -58,7 +58,7 @@ Expected<std::string> emit_with_workarounds(Module& module, CodeGenFileType kind
   std::string code =
       Machine::of(module).emit(module, kind, std::make_unique<PassesWithWorkarounds>(workarounds, placed));
   if (placed.size() != workarounds.size())
-    return createStringError("this LLVM's back end is not the one that Weft knows");
+    return createStringError("this LLVM's back end lacks a pass that a workaround needs; use LLVM 22");
   return code;
 }
 

@@ -12,7 +12,8 @@ Expected<std::vector<std::string>> choose_instruction_sets(ArrayRef<StringRef> n
   if (known.empty()) return createStringError("kernels need an x86-64 or AArch64 host, and this one is " + host.str());
   for (const StringRef chip : named)
     if (!is_contained(known, chip))
-      return createStringError("--weft-targets: '" + chip + "' is no processor of this host; it has " +
+      return createStringError("--weft-targets: '" + chip +
+                               "' is not an instruction set of this host's architecture; choose from " +
                                join(known, ", "));
   if (!named.empty()) erase_if(known, [&](StringRef name) { return !is_contained(named, name); });
   return known;

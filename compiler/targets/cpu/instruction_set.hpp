@@ -40,7 +40,7 @@ inline const InstructionSet* find_instruction_set(StringRef name) {
 
 inline const InstructionSet& instruction_set_of(const image::Variant& variant) {
   const InstructionSet* const found = find_instruction_set(variant.architecture);
-  if (found == nullptr) reportFatalUsageError("weft: the variant's architecture is no instruction set of cpu");
+  if (found == nullptr) reportFatalUsageError("weft: the variant's architecture is not a known cpu instruction set");
   return *found;
 }
 

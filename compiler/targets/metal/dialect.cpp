@@ -44,7 +44,7 @@ std::string MetalDialect::builtin(Builtin builtin, ArrayRef<std::string> argumen
     case Builtin::matrix_word: return "as_type<uint>(" + along("product", arguments[0]) + ")";
     case Builtin::subgroup_barrier: return "simdgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     case Builtin::barrier: return "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
-    default: reportFatalInternalError("weft: the language lacks a builtin, which is a fault in Weft");
+    default: reportFatalInternalError("weft: the language lacks a builtin, which is a bug in Weft");
   }
 }
 

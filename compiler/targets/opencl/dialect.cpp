@@ -98,7 +98,7 @@ std::string OpenClDialect::builtin(Builtin builtin, ArrayRef<std::string> argume
     case Builtin::ballot: return "weft_subgroup_ballot(" + arguments[0] + ")";
     case Builtin::subgroup_barrier: return "weft_subgroup_barrier()";
     case Builtin::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
-    default: reportFatalInternalError("weft: the language lacks a builtin, which is a fault in Weft");
+    default: reportFatalInternalError("weft: the language lacks a builtin, which is a bug in Weft");
   }
 }
 

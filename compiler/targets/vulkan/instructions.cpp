@@ -211,7 +211,12 @@ Id InstructionWriter::arithmetic(const BinaryOperator& instruction) {
 }
 
 Id InstructionWriter::comparison(const CmpInst& test) {
-  if (test.getOperand(0)->getType()->isIntegerTy(1))
+  const bool of_booleans = test.getOperand(0)->getType()->isIntegerTy(1);
+  // The optimiser folds all of these, and SPIR-V has no instruction for them.
+  if (is_contained({CmpInst::FCMP_FALSE, CmpInst::FCMP_TRUE}, test.getPredicate()) ||
+      (of_booleans && !test.isEquality()))
+    unexpected(test);
+  if (of_booleans)
     return operation(test.getPredicate() == CmpInst::ICMP_EQ ? spv::OpLogicalEqual : spv::OpLogicalNotEqual, test);
   if (test.getPredicate() != CmpInst::FCMP_ORD && test.getPredicate() != CmpInst::FCMP_UNO)
     return operation(op_of(test.getPredicate()), test);

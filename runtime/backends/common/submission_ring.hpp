@@ -126,6 +126,7 @@ class SubmissionRing : public RefCounted {
       watchdog::Load& load = load_of(open_number());
       if (!load.has_room_for(estimate) || !admits(open_number())) continue;
       load.add(estimate);
+      last_work_ = open_number();  // A command that throws half-way must still be waited for.
       return was_idle;
     }
   }

@@ -73,7 +73,7 @@ Pipeline Program::create_pipeline(UInt group_threads) const {
 const Pipeline& Program::pipeline_for(const backend::Launch& launch) {
   const auto [dynamic, arrays] = group_memory_lengths(launch);
   if (const UInt total = static_group_memory_ + dynamic + arrays; total > gpu_.description.limits.max_shared_bytes)
-    fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": in Metal's units of 16 it needs ", total,
+    fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": rounded up to multiples of 16, it needs ", total,
          " bytes of shared memory, and the limit is ", gpu_.description.limits.max_shared_bytes);
   if (threads_of(launch) <= pipeline_.max_group_threads) return pipeline_;
 

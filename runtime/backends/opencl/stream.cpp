@@ -4,11 +4,11 @@
 #include "runtime/backends/opencl/foreign_program.hpp"
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/write_ring.hpp"
+#include "runtime/os/system.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <optional>
-#include <thread>
 
 namespace weft::runtime::opencl {
 namespace {
@@ -137,7 +137,7 @@ class Stream final : public backend::Stream {
     if (own != nullptr && own->belongs_to(context_)) return wait_for(own->marker());
     if (fence->ready()) return;
     const std::shared_ptr gate = context_.create("wait for an event", &Api::clCreateUserEvent);
-    std::thread([fence, gate, set_status = api_.clSetUserEventStatus] {
+    os::start_thread("weft opencl", [fence, gate, set_status = api_.clSetUserEventStatus] {
       fence->wait_ignoring_failure();
       set_status(gate.get(), CL_COMPLETE);
     }).detach();

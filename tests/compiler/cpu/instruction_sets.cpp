@@ -16,7 +16,7 @@
 // NEWEST: device [[VERSION:[0-9]+]], kernel [[VERSION]], assembly 7
 // UNKNOWN: WEFT_CPU_ISA is 'pentium', but this processor runs only x86-64
 // TOO-NEW: was compiled for x86-64-v4, but cpu is x86-64; rebuild with --weft-targets=cpu
-// NO-CHIP: 'x86-64-v9' is no processor of this host; it has x86-64, x86-64-v3, x86-64-v4
+// NO-CHIP: 'x86-64-v9' is not an instruction set of this host's architecture; choose from x86-64, x86-64-v3, x86-64-v4
 #include <weft/weft.hpp>
 
 #include <cstdio>

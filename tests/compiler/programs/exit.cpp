@@ -5,13 +5,13 @@
 // RUN:   for way in return exit static failing caught read; do \
 // RUN:     status=0; env WEFT_DEVICE=$device ./program $way 2>&1 || status=$?; echo "$way: $status"; \
 // RUN:   done | FileCheck %s --implicit-check-not=weft: || exit 1; done
-// CHECK: weft: a queue was destroyed with a failure that nobody saw: {{.*}}i != 5
+// CHECK: weft: a queue was destroyed with an unreported failure: {{.*}}i != 5
 // CHECK-NEXT: return: 1
-// CHECK-NEXT: weft: the program ended with a failure that nobody saw: {{.*}}i != 5
+// CHECK-NEXT: weft: the program ended with an unreported failure: {{.*}}i != 5
 // CHECK-NEXT: exit: 1
-// CHECK-NEXT: weft: a queue was destroyed with a failure that nobody saw: {{.*}}i != 5
+// CHECK-NEXT: weft: a queue was destroyed with an unreported failure: {{.*}}i != 5
 // CHECK-NEXT: static: 1
-// CHECK-NEXT: weft: the program ended with a failure that nobody saw: {{.*}}i != 5
+// CHECK-NEXT: weft: the program ended with an unreported failure: {{.*}}i != 5
 // CHECK-NEXT: failing: 3
 // CHECK-NEXT: a destructor caught {{.*}}i != 5
 // CHECK-NEXT: caught: 0
@@ -20,7 +20,7 @@
 // CHECK-NEXT: read: 0
 
 // RUN: weft++ -O1 --weft-static-runtime %s -o alone
-// RUN: not ./alone exit 2>&1 | grep 'nobody saw'
+// RUN: not ./alone exit 2>&1 | grep 'unreported failure'
 // RUN: for device in $(weft devices | sed -n 's/^\([a-z]*\(:[0-9]*\)\{0,1\}\): .*/\1/p'); do \
 // RUN:   env WEFT_DEVICE=$device ./alone read > output && grep 'a destructor read 49' output || exit 1; done
 #include <weft/weft.hpp>
