@@ -100,7 +100,7 @@ imported_tensor<T, Rank> from_dlpack(const queue& q, Managed* managed) {
 }
 
 /// Hands a buffer over as a tensor with no gaps, after waiting for the queue. The tensor's deleter destroys the buffer.
-template <class Managed, class T, detail::integer... Sizes>
+template <class Managed, class T, integer_like... Sizes>
 Managed* to_dlpack(const queue& q, buffer<T>&& elements, Sizes... sizes) {
   using namespace detail::dlpack;
   constexpr std::size_t rank = sizeof...(Sizes);
@@ -115,7 +115,7 @@ Managed* to_dlpack(const queue& q, buffer<T>&& elements, Sizes... sizes) {
     throw error(errc::unsupported,
                 "DLPack: buffers of " + where.name() + " have no address that another library could use");
   std::unique_ptr<state> own(
-      new state{.extents = {detail::checked_cast<std::int64_t>(std::size_t{detail::any_size(sizes)}, "a size")...}});
+      new state{.extents = {detail::checked_cast<std::int64_t>(std::size_t{size_argument(sizes)}, "a size")...}});
   std::int64_t count = 1;
   for (std::size_t d = rank; d-- != 0;) {
     own->strides[d] = count;

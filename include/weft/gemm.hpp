@@ -11,47 +11,55 @@
 namespace weft::detail::algorithms::gemm {
 
 template <ways Left, ways Right, class T, class Output>
-void multiply_lines(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
+void multiply_lines(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
   if constexpr (sizeof(T) == 2) {
-    if (how.forces_tiles || (how.q.device().has(feature_of(tiles::element_of<T>)) && how.limits().subgroup_size >= 32))
+    if (config.force_portable_tiles ||
+        (config.q.device().has(feature_of(tiles::element_of<T>)) && config.limits().subgroup_size >= 32))
       return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
-        if (how.forces_tiles || !sm_90::available(how.q.device()) ||
-            !multiply_by_warpgroups<LeftAlongDepth, RightAlongDepth>(how, a, b, out))
-          multiply_by_tiles<LeftAlongDepth, RightAlongDepth>(how, a, b, out);
+        if (config.force_portable_tiles || !sm_90::available(config.q.device()) ||
+            !multiply_by_warpgroups<LeftAlongDepth, RightAlongDepth>(config, a, b, out))
+          multiply_by_tiles<LeftAlongDepth, RightAlongDepth>(config, a, b, out);
       });
   }
-  multiply_by_threads<Left, Right>(how, a, b, out);
+  multiply_by_threads<Left, Right>(config, a, b, out);
 }
 
 template <ways Left, ways Right, class T, class Output>
-void multiply(const plan& how, const product<T>& given, const Output& out) {
+void multiply(const dispatch_config& config, const product<T>& given, const Output& out) {
   const sizes& size = out.size;
-  if (how.tier == tier::processor && size.depth != 0) return multiply_by_vectors(how.q, given.left, given.right, out);
-  if (size.depth == 0) return multiply_plainly<T>(how.q, {}, {}, out);
+  if (config.tier == tier::processor && size.depth != 0)
+    return multiply_by_vectors(config.q, given.left, given.right, out);
+  if (size.depth == 0) return multiply_plainly<T>(config.q, {}, {}, out);
 
   const auto line_up = [&](const source<T>& from, uint32_t across, ways way, bool meets_result) {
-    return lined<T>(how.q, from, size, across, !meets_result, way);
+    return lined<T>(config.q, from, size, across, !meets_result, way);
   };
   const lined<T> a = line_up(given.left, size.rows, Left, given.left_meets_result),
                  b = line_up(given.right, size.columns, Right, given.right_meets_result);
-  if (how.tier == tier::serial) return multiply_plainly(how.q, (*a).as_source(), (*b).as_source(), out);
-  in_slices(how, *a, *b, out, [&](const auto&... part) { multiply_lines<Left, Right>(how, part...); });
+  if (config.tier == tier::serial) return multiply_plainly(config.q, (*a).as_source(), (*b).as_source(), out);
+  in_slices(config, *a, *b, out, [&](const auto&... part) { multiply_lines<Left, Right>(config, part...); });
 }
-
-struct unchanged {
-  template <class Sum> Sum operator()(Sum sum) const { return sum; }
-};
 
 }  // namespace weft::detail::algorithms::gemm
 
 namespace weft {
 
+/// A view that `gemm` accepts: a matrix with two dimensions, or a batch of matrices with three.
+template <class View>
+concept matrix_view =
+    View::rank() >= 2 && std::is_convertible_v<View, strided_view<typename View::element_type, View::rank()>>;
+
+/// The default epilogue of `gemm`, which leaves each value unchanged.
+struct no_epilogue {
+  /// Returns its argument.
+  template <class Sum> Sum operator()(Sum sum) const { return sum; }
+};
+
 /// `c = epilogue(alpha * a * b + beta * c)`, for views of matrices or of batches of them. The epilogue takes
 /// `(value)`, `(value, row, column)` or `(value, batch, row, column)`. It does not wait.
-template <detail::algorithms::gemm::matrices A, detail::algorithms::gemm::matrices B,
-          detail::algorithms::gemm::matrices C, class Epilogue = detail::algorithms::gemm::unchanged>
-void gemm(const detail::algorithms::plan& q, const A& a, const B& b, const C& c,
-          sum_of<typename A::value_type> alpha = 1, sum_of<typename A::value_type> beta = 0, Epilogue epilogue = {}) {
+template <matrix_view A, matrix_view B, matrix_view C, class Epilogue = no_epilogue>
+void gemm(const queue& q, const A& a, const B& b, const C& c, sum_of<typename A::value_type> alpha = 1,
+          sum_of<typename A::value_type> beta = 0, Epilogue epilogue = {}) {
   using namespace detail::algorithms::gemm;
   using T = A::value_type;
   using Out = C::element_type;
@@ -65,19 +73,18 @@ void gemm(const detail::algorithms::plan& q, const A& a, const B& b, const C& c,
 
   constexpr bool may_swap = is_strided<A> && is_strided<B> && is_strided<C>;
   const auto [given, result] =
-      checked_product<T, Out>(q.q, as_batch(a), as_batch(b), as_batch(c), A::rank() == 2, B::rank() == 2, may_swap);
+      checked_product<T, Out>(q, as_batch(a), as_batch(b), as_batch(c), A::rank() == 2, B::rank() == 2, may_swap);
   if (c.empty()) return;
   output<sum_of<T>, Out, Epilogue, may_swap> out{result, alpha, beta, epilogue};
   if (alpha == 0) out.size.depth = 0;
-  multiply<is_strided<A> ? ways::either : ways::along_depth, is_strided<B> ? ways::either : ways::across>(q, given,
-                                                                                                          out);
+  multiply<is_strided<A> ? ways::either : ways::along_depth, is_strided<B> ? ways::either : ways::across>(
+      detail::algorithms::dispatch_config(q), given, out);
 }
 
 /// `c = epilogue(a * b)`.
-template <detail::algorithms::gemm::matrices A, detail::algorithms::gemm::matrices B,
-          detail::algorithms::gemm::matrices C, class Epilogue>
+template <matrix_view A, matrix_view B, matrix_view C, class Epilogue>
   requires(!std::is_convertible_v<Epilogue, float>)
-void gemm(const detail::algorithms::plan& q, const A& a, const B& b, const C& c, Epilogue epilogue) {
+void gemm(const queue& q, const A& a, const B& b, const C& c, Epilogue epilogue) {
   gemm(q, a, b, c, 1, 0, epilogue);
 }
 

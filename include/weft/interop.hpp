@@ -20,7 +20,7 @@ loaded_kernel load_foreign(const queue& q, const char* path, std::string_view co
   abi::kernel* loaded = nullptr;
   check(abi::load_foreign(handle_of(q), path, code.data(), code.size(), name.c_str(), types.data(), types.size(),
                           &loaded));
-  return loaded_kernel(loaded);
+  return access::make<loaded_kernel>(loaded);
 }
 
 }  // namespace detail
@@ -45,7 +45,7 @@ inline native_queue native(const queue& q) {
 }
 
 /// For a buffer of the queue's device, or a part of one.
-template <detail::contiguous Range> native_range native(const queue& q, Range&& range) {
+template <contiguous_storage Range> native_range native(const queue& q, Range&& range) {
   const auto elements = detail::span_of(range);
   native_range found{};
   detail::check(detail::abi::native_of(detail::handle_of(q), elements.data(), elements.size_bytes(), &found));
@@ -77,15 +77,15 @@ inline queue adopt_stream(const device& owner, void* stream) {
 }
 
 /// Lets kernels and copies use memory that something else allocated, on `cuda`, `rocm` or `cpu`. Move-only.
-template <class T> class adopted_buffer : public detail::leased_buffer<T> {
+template <class T> class adopted_buffer : public unpooled_buffer<T> {
  public:
   adopted_buffer() = default;
 
   /// The memory must stay until the work that uses it has finished.
-  adopted_buffer(const queue& q, T* first, detail::any_size size) { adopt(q, first, size, nullptr, nullptr); }
+  adopted_buffer(const queue& q, T* first, size_argument size) { adopt(q, first, size, nullptr, nullptr); }
 
   /// Keeps `owner` until it is destroyed and the work submitted by then has finished.
-  adopted_buffer(const queue& q, T* first, detail::any_size size, std::shared_ptr<const void> owner) {
+  adopted_buffer(const queue& q, T* first, size_argument size, std::shared_ptr<const void> owner) {
     using kept = std::shared_ptr<const void>;
     auto copy = std::make_unique<kept>(std::move(owner));
     adopt(q, first, size, [](void* given) { delete static_cast<kept*>(given); }, copy.get());

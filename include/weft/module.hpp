@@ -25,13 +25,14 @@ class module {
   loaded_kernel kernel(const std::string& name) const {
     detail::abi::kernel* found = nullptr;
     detail::check(detail::abi::find_kernel(handle_, name.c_str(), &found));
-    return loaded_kernel(found);
+    return detail::access::make<loaded_kernel>(found);
   }
 
   /// In the order of their names.
   std::vector<loaded_kernel> kernels() const {
     std::vector<loaded_kernel> all;
-    while (detail::abi::kernel* const next = detail::abi::kernel_at(handle_, all.size())) all.emplace_back(next);
+    while (detail::abi::kernel* const next = detail::abi::kernel_at(handle_, all.size()))
+      all.push_back(detail::access::make<loaded_kernel>(next));
     return all;
   }
 

@@ -19,7 +19,7 @@
 
 namespace weft_test {
 
-using weft::detail::algorithms::plan, weft::detail::algorithms::tier;
+using weft::detail::algorithms::tier, weft::detail::algorithms::tunables, weft::detail::algorithms::tunables_override;
 
 /// The map `x * scale + shift`. Composition is associative and far from commutative.
 struct Affine {
@@ -54,7 +54,7 @@ inline Record record(u32 seed) {
 }
 
 struct Trial {
-  plan how;
+  const queue& q;
   std::size_t size;
   u32 seed;
 

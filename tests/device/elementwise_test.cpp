@@ -11,8 +11,8 @@ TEST_P(Elementwise, Transforms) {
     const auto words = trial.items(scramble);
     Slice both(q, words, trial.offset(0));
     Slice<Colour> colours(q, trial.size, trial.offset(1));
-    weft::transform(trial.how, both.span(), colours.span(), [](u32 word) { return Colour(word); });
-    weft::transform(trial.how, colours.span(), both.span(), both.span(),
+    weft::transform(trial.q, both.span(), colours.span(), [](u32 word) { return Colour(word); });
+    weft::transform(trial.q, colours.span(), both.span(), both.span(),
                     [](Colour c, u32 word) { return word - c.blue; });
     EXPECT_TRUE(compare(colours.read(), tabulate(trial.size, [&](u32 i) { return Colour(words[i]); })));
     EXPECT_TRUE(compare(both.read(), tabulate(trial.size, [&](u32 i) { return words[i] - Colour(words[i]).blue; })));
@@ -26,8 +26,8 @@ TEST_P(Elementwise, ScatterUndoesGather) {
     std::ranges::shuffle(order, std::mt19937(trial.seed));
     const buffer indices(q, order);
     Slice<Affine> gathered(q, trial.size, trial.offset(0)), scattered(q, trial.size, trial.offset(1));
-    weft::gather(trial.how, buffer(q, maps), indices, gathered.span());
-    weft::scatter(trial.how, gathered.span(), indices, scattered.span());
+    weft::gather(trial.q, buffer(q, maps), indices, gathered.span());
+    weft::scatter(trial.q, gathered.span(), indices, scattered.span());
     EXPECT_TRUE(compare(gathered.read(), tabulate(trial.size, [&](u32 i) { return maps[order[i]]; })));
     EXPECT_TRUE(compare(scattered.read(), maps));
   });

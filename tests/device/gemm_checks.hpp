@@ -9,7 +9,7 @@
 
 namespace weft_test {
 
-using weft::detail::algorithms::plan;
+using weft::detail::algorithms::tunables, weft::detail::algorithms::tunables_override;
 
 struct Product {
   u32 rows, columns, depth, batches = 1;
@@ -86,54 +86,57 @@ testing::AssertionResult gives_product(const queue& q, const Product& p, const R
   return verdict;
 }
 
-template <class T, class Out = T> testing::AssertionResult multiplies(const plan& how, const Product& p) {
+template <class T, class Out = T> testing::AssertionResult multiplies(const queue& q, const Product& p) {
   return gives_product<T, Out>(
-      how.q, p, [&](const auto& a, const auto& b, const auto& c) { gemm(how, a, b, c, p.alpha, p.beta); },
+      q, p, [&](const auto& a, const auto& b, const auto& c) { gemm(q, a, b, c, p.alpha, p.beta); },
       [](double value, u32, u32, u32) { return value; });
 }
 
 /// Each shape of kernel that the device has, and on those that can run them the portable tiles as well.
-template <class T> std::vector<plan> plans_for(const queue& q) {
-  std::vector<plan> plans;
+template <class T> std::vector<tunables> tunables_for(const queue& q) {
+  std::vector<tunables> variants;
   const device where = q.device();
   const bool has_warpgroups = sizeof(T) == 2 && hopper::available(where);
-  const bool has_large = plan(q).tier == weft::detail::algorithms::tier::large;
+  const bool has_large = weft::detail::algorithms::tier_of(q.device()) == weft::detail::algorithms::tier::large;
   for (std::size_t shape = 0; shape < (has_warpgroups ? 4 : has_large ? 2 : 1); ++shape)
-    plans.emplace_back(q).forced_shape = shape;
+    variants.emplace_back().forced_gemm_config = shape;
   const bool is_checked = where.target() == target::check && where.limits().subgroup_size == 32 && full_tests_wanted();
   if (has_warpgroups || (sizeof(T) == 2 && is_checked)) {
     for (const std::size_t shape : {0, 1}) {
-      plans.emplace_back(q).forced_shape = shape;
-      plans.back().forces_tiles = true;
+      variants.emplace_back().forced_gemm_config = shape;
+      variants.back().force_portable_tiles = true;
     }
   }
-  return plans;
+  return variants;
 }
 
 /// Tiny and ragged shapes in every order, aligned and not. Slow devices get fewer and smaller ones.
 template <class T, class Out = T> void check_shapes(const queue& q, bool is_slow) {
-  for (const plan& how : plans_for<T>(q)) {
-    SCOPED_TRACE(testing::Message() << "shape " << *how.forced_shape << (how.forces_tiles ? " of tiles" : ""));
-    EXPECT_TRUE((multiplies<T, Out>(how, {1, 1, 1})));
-    EXPECT_TRUE((multiplies<T, Out>(how, {.rows = 3, .columns = 2, .depth = 0, .beta = 2})));
+  for (const tunables& settings : tunables_for<T>(q)) {
+    const tunables_override in_force(settings);
+    SCOPED_TRACE(testing::Message() << "shape " << *settings.forced_gemm_config
+                                    << (settings.force_portable_tiles ? " of tiles" : ""));
+    EXPECT_TRUE((multiplies<T, Out>(q, {1, 1, 1})));
+    EXPECT_TRUE((multiplies<T, Out>(q, {.rows = 3, .columns = 2, .depth = 0, .beta = 2})));
     for (u32 seed = 0; seed < (is_slow ? 4 : 32); ++seed) {
       auto draw = [n = seed * 64](u32 count) mutable { return scramble(n++) % count; };
       const u32 most = is_slow ? 72 : 320, unit = seed / 4 % 2 == seed % 2 ? 8 : 1;
       const auto size = [&] { return (draw(draw(3) == 0 ? 16 : most) / unit + 1) * unit; };
-      EXPECT_TRUE((multiplies<T, Out>(
-          how, {size(), size(), size(), 1 + draw(2), (seed & 1) != 0, (seed & 2) != 0, draw(4) == 0, draw(2) * unit,
-                draw(2) * unit, draw(2) == 0 ? 1 : -0.5F, draw(2) == 0 ? 0 : 1.5F})));
+      EXPECT_TRUE(
+          (multiplies<T, Out>(q, {size(), size(), size(), 1 + draw(2), (seed & 1) != 0, (seed & 2) != 0, draw(4) == 0,
+                                  draw(2) * unit, draw(2) * unit, draw(2) == 0 ? 1 : -0.5F, draw(2) == 0 ? 0 : 1.5F})));
     }
   }
 }
 
 /// With and without a last, shorter slice.
 template <class T> void check_slices(const queue& q, bool is_slow) {
-  for (plan how : plans_for<T>(q)) {
-    if (is_slow) how.least_slice = 64;
-    const u32 depth = 6 * how.least_slice;
-    EXPECT_TRUE(multiplies<T>(how, {.rows = 8, .columns = 16, .depth = depth}));
-    EXPECT_TRUE(multiplies<T>(how, {.rows = 17, .columns = 5, .depth = depth + 71, .b_in_columns = true, .beta = 1}));
+  for (tunables settings : tunables_for<T>(q)) {
+    if (is_slow) settings.min_split_depth = 64;
+    const tunables_override in_force(settings);
+    const u32 depth = 6 * settings.min_split_depth;
+    EXPECT_TRUE(multiplies<T>(q, {.rows = 8, .columns = 16, .depth = depth}));
+    EXPECT_TRUE(multiplies<T>(q, {.rows = 17, .columns = 5, .depth = depth + 71, .b_in_columns = true, .beta = 1}));
   }
 }
 

@@ -12,10 +12,11 @@ WEFT_INSTANTIATE_TEST_SUITE(HalfGemm);
 TEST_P(HalfGemm, TakesAnyShapeAndOrder) { check_shapes<half>(q, is_slow()); }
 
 TEST_P(HalfGemm, TakesWholeParts) {
-  for (const plan& how : plans_for<half>(q)) {
-    EXPECT_TRUE(multiplies<half>(how, {.rows = 128, .columns = 128, .depth = 64, .gap = 8}));
+  for (const tunables& settings : tunables_for<half>(q)) {
+    const tunables_override in_force(settings);
+    EXPECT_TRUE(multiplies<half>(q, {.rows = 128, .columns = 128, .depth = 64, .gap = 8}));
     for (u32 orders = 0; orders < (is_slow() ? 0 : 4); ++orders)
-      EXPECT_TRUE(multiplies<half>(how, {256, 384, 64 * (2 + orders), 2, (orders & 1) != 0, (orders & 2) != 0}));
+      EXPECT_TRUE(multiplies<half>(q, {256, 384, 64 * (2 + orders), 2, (orders & 1) != 0, (orders & 2) != 0}));
   }
 }
 
@@ -38,9 +39,10 @@ TEST_P(HalfGemm, FusesAnEpilogue) {
       return std::abs(value + biases[column]) + static_cast<float>(row * (batch + 1));
     };
   };
-  for (const plan& how : plans_for<bfloat16>(q)) {
+  for (const tunables& settings : tunables_for<bfloat16>(q)) {
+    const tunables_override in_force(settings);
     const auto run = [&](const auto& a, const auto& b, const auto& c) {
-      gemm(how, in_rows(a), in_rows(b), c, p.alpha, p.beta, epilogue(there.data()));
+      gemm(q, in_rows(a), in_rows(b), c, p.alpha, p.beta, epilogue(there.data()));
     };
     EXPECT_TRUE((gives_product<bfloat16, float>(q, p, run, epilogue(bias.data()))));
   }
@@ -49,9 +51,10 @@ TEST_P(HalfGemm, FusesAnEpilogue) {
 TEST_P(HalfGemm, CallsTheEpilogueOnceForEachElement) {
   const std::size_t rows = is_slow() ? 5 : 150, columns = is_slow() ? 24 : 296;
   buffer ones = filled<bfloat16>(8 * columns, 1), out = filled<bfloat16>(rows * columns, 0);
-  for (const plan& how : plans_for<bfloat16>(q)) {
+  for (const tunables& settings : tunables_for<bfloat16>(q)) {
+    const tunables_override in_force(settings);
     buffer seen = filled<u32>(rows * columns, 0);
-    gemm(how, view(ones, rows, 8), view(ones, 8, columns), view(out, rows, columns),
+    gemm(q, view(ones, rows, 8), view(ones, 8, columns), view(out, rows, columns),
          [seen = seen.data(), columns](float value, std::size_t row, std::size_t column) {
            atomic_add(seen[row * columns + column], static_cast<u32>(value));
            return value;
@@ -63,9 +66,10 @@ TEST_P(HalfGemm, CallsTheEpilogueOnceForEachElement) {
 // More parts than a GPU has multiprocessors, and more steps than any kernel has stages.
 TEST_P(HalfGemm, LastsForManyParts) {
   if (is_slow()) GTEST_SKIP() << "it would take minutes";
-  for (const plan& how : plans_for<half>(q)) {
-    EXPECT_TRUE(multiplies<half>(how, {.rows = 1100, .columns = 1304, .depth = 24, .batches = 3}));
-    EXPECT_TRUE(multiplies<half>(how, {.rows = 130, .columns = 264, .depth = 1000, .b_in_columns = true}));
+  for (const tunables& settings : tunables_for<half>(q)) {
+    const tunables_override in_force(settings);
+    EXPECT_TRUE(multiplies<half>(q, {.rows = 1100, .columns = 1304, .depth = 24, .batches = 3}));
+    EXPECT_TRUE(multiplies<half>(q, {.rows = 130, .columns = 264, .depth = 1000, .b_in_columns = true}));
   }
 }
 

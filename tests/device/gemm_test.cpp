@@ -20,10 +20,9 @@ TEST_P(Gemm, TakesDoubles) {
 
 TEST_P(Gemm, ServesDevicesWithSmallGroups) {
   if (GetParam().target() == target::cpu) GTEST_SKIP() << "the processor has one way";
-  plan how(q);
-  how.tier = weft::detail::algorithms::tier::serial;
+  const tunables_override serial({.forced_tier = weft::detail::algorithms::tier::serial});
   EXPECT_TRUE(
-      multiplies<float>(how, {.rows = 5, .columns = 7, .depth = 9, .batches = 2, .a_in_columns = true, .beta = 1}));
+      multiplies<float>(q, {.rows = 5, .columns = 7, .depth = 9, .batches = 2, .a_in_columns = true, .beta = 1}));
 }
 
 TEST_P(Gemm, GivesAnEpilogueItsPlaceInAResultOfColumns) {

@@ -10,9 +10,9 @@ ALGORITHM_SUITE(Histogram);
 /// `bin_of` is the host's rule, and `how` the algorithm's last arguments.
 template <class Count, class T, class BinOf, class... How>
 void check(const Trial& trial, const std::vector<T>& items, std::size_t bins, const BinOf& bin_of, How... how) {
-  Slice in(trial.how.q, items, trial.offset(0));
-  Slice<Count> counts(trial.how.q, bins, trial.offset(1));
-  weft::histogram(trial.how, in.span(), counts.span(), how...);
+  Slice in(trial.q, items, trial.offset(0));
+  Slice<Count> counts(trial.q, bins, trial.offset(1));
+  weft::histogram(trial.q, in.span(), counts.span(), how...);
   std::vector<Count> wanted(bins);
   for (const T item : items)
     if (const auto bin = static_cast<std::size_t>(bin_of(item)); bin < bins) ++wanted[bin];

@@ -54,7 +54,7 @@ WEFT_INSTANTIATE_TEST_SUITE(Operators);
 TEST_P(Operators, ReduceJoinsNeighbours) {
   for_counted_trials(20'000, [&](const Trial& trial, u32* bad_calls) {
     Slice in(q, intervals(trial.size), trial.offset(0));
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), before_all, Join{bad_calls}), Interval(0, trial.size + 1));
+    EXPECT_EQ(weft::reduce(trial.q, in.span(), before_all, Join{bad_calls}), Interval(0, trial.size + 1));
   });
 }
 
@@ -62,9 +62,9 @@ TEST_P(Operators, ScansJoinNeighbours) {
   for_counted_trials(20'000, [&](const Trial& trial, u32* bad_calls) {
     Slice in(q, intervals(trial.size), trial.offset(0));
     Slice<Interval> out(q, trial.size, trial.offset(1));
-    weft::inclusive_scan(trial.how, in.span(), out.span(), Join{bad_calls});
+    weft::inclusive_scan(trial.q, in.span(), out.span(), Join{bad_calls});
     EXPECT_TRUE(compare(out.read(), tabulate(trial.size, [](u32 i) { return Interval{1, i + 2}; })));
-    weft::exclusive_scan(trial.how, in.span(), in.span(), before_all, Join{bad_calls}, scan_mode::reproducible);
+    weft::exclusive_scan(trial.q, in.span(), in.span(), before_all, Join{bad_calls}, scan_mode::reproducible);
     EXPECT_TRUE(compare(in.read(), tabulate(trial.size, [](u32 i) { return Interval{0, i + 1}; })));
   });
 }
@@ -86,10 +86,10 @@ TEST_P(Operators, KeysAndSegmentsStayApart) {
     Slice in(q, items, trial.offset(0));
     Slice<Interval> out(q, totals.size(), trial.offset(1));
     buffer<u32> out_keys(q, totals.size());
-    weft::reduce_by_key(trial.how, buffer(q, keys), in.span(), out_keys, out.span(), Join{bad_calls});
+    weft::reduce_by_key(trial.q, buffer(q, keys), in.span(), out_keys, out.span(), Join{bad_calls});
     EXPECT_TRUE(compare(out.read(), totals));
 
-    weft::segmented_reduce(trial.how, in.span(), buffer(q, offsets), out.span(), before_all, Join{bad_calls});
+    weft::segmented_reduce(trial.q, in.span(), buffer(q, offsets), out.span(), before_all, Join{bad_calls});
     for (Interval& total : totals) total.first = 0;
     EXPECT_TRUE(compare(out.read(), totals));
   });
@@ -100,9 +100,9 @@ TEST_P(Operators, ComparisonsMeetTwoRealItems) {
     auto items = intervals(trial.size);
     Slice in(q, items, trial.offset(0));
     const auto key = [](Interval item) { return scramble(item.first); };
-    EXPECT_EQ(weft::min_element(trial.how, in.span(), Compare{bad_calls}),
+    EXPECT_EQ(weft::min_element(trial.q, in.span(), Compare{bad_calls}),
               std::ranges::min_element(items, {}, key) - items.begin());
-    weft::sort(trial.how, in.span(), Compare{bad_calls});
+    weft::sort(trial.q, in.span(), Compare{bad_calls});
     std::ranges::sort(items, {}, key);
     EXPECT_TRUE(compare(in.read(), items));
   });
@@ -113,7 +113,7 @@ TEST_P(Operators, UniqueComparesNeighbours) {
     Slice in(q, intervals(trial.size), trial.offset(0));
     buffer<Interval> out(q, trial.size);
     const auto equal = [join = Join{bad_calls}](Interval a, Interval b) { return join(a, b).first % 2 != 0; };
-    EXPECT_EQ(weft::unique(trial.how, in.span(), out, equal), (trial.size + 1) / 2);
+    EXPECT_EQ(weft::unique(trial.q, in.span(), out, equal), (trial.size + 1) / 2);
   });
 }
 

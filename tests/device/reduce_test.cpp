@@ -12,7 +12,7 @@ TEST_P(Reduce, Sums) {
   for_trials(40'000, [&](const Trial& trial) {
     const auto words = trial.items(scramble);
     Slice in(q, words, trial.offset(0));
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), 7U), std::accumulate(words.begin(), words.end(), 7U));
+    EXPECT_EQ(weft::reduce(trial.q, in.span(), 7U), std::accumulate(words.begin(), words.end(), 7U));
   });
 }
 
@@ -20,7 +20,7 @@ TEST_P(Reduce, KeepsOrder) {
   for_trials(20'000, [&](const Trial& trial) {
     const auto maps = trial.items(affine);
     Slice in(q, maps, trial.offset(0));
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), affine(1), Compose{}),
+    EXPECT_EQ(weft::reduce(trial.q, in.span(), affine(1), Compose{}),
               std::accumulate(maps.begin(), maps.end(), affine(1), Compose{}));
   });
 }
@@ -30,9 +30,9 @@ TEST_P(Reduce, BytesAddUpInTheTypeOfInitOrOfTheResult) {
     const auto bytes = trial.items([](u32 seed) { return static_cast<u8>(scramble(seed)); });
     Slice in(q, bytes, trial.offset(0));
     const u64 wanted = std::accumulate(bytes.begin(), bytes.end(), u64{0});
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), u64{0}), wanted);
+    EXPECT_EQ(weft::reduce(trial.q, in.span(), u64{0}), wanted);
     buffer<u64> total(q, 1);
-    weft::reduce_async(trial.how, in.span(), total, u8{0});
+    weft::reduce_async(trial.q, in.span(), total, u8{0});
     EXPECT_EQ(q.read(total)[0], wanted);
   });
 }
@@ -45,7 +45,7 @@ TEST_P(Reduce, BigItems) {
   for_trials(2'000, [&](const Trial& trial) {
     const auto records = trial.items(record);
     Slice in(q, records, trial.offset(0));
-    EXPECT_EQ(weft::reduce(trial.how, in.span(), record(1), join),
+    EXPECT_EQ(weft::reduce(trial.q, in.span(), record(1), join),
               std::accumulate(records.begin(), records.end(), record(1), join));
   });
 }
@@ -68,7 +68,7 @@ TEST_P(Reduce, InnerProductMultipliesInTheTypeOfInit) {
     const auto a = trial.items(scramble), b = trial.items([](u32 seed) { return ~seed; });
     Slice first(q, a, trial.offset(0)), second(q, b, trial.offset(1));
     const std::vector<u64> wide(a.begin(), a.end());
-    EXPECT_EQ(weft::transform_reduce(trial.how, first.span(), second.span(), u64{3}),
+    EXPECT_EQ(weft::transform_reduce(trial.q, first.span(), second.span(), u64{3}),
               std::inner_product(wide.begin(), wide.end(), b.begin(), u64{3}));
   });
 }
@@ -80,7 +80,7 @@ TEST_P(Reduce, TransformsItemsOfAnOddSize) {
     Slice in(q, colours, trial.offset(0));
     Affine wanted = affine(1);
     for (const Colour colour : colours) wanted = Compose{}(wanted, to_map(colour));
-    EXPECT_EQ(weft::transform_reduce(trial.how, in.span(), affine(1), Compose{}, to_map), wanted);
+    EXPECT_EQ(weft::transform_reduce(trial.q, in.span(), affine(1), Compose{}, to_map), wanted);
   });
 }
 
@@ -88,8 +88,8 @@ TEST_P(Reduce, ExtremesAreTheFirstOfTheirValue) {
   for_trials(20'000, [&](const Trial& trial) {
     const auto values = trial.items([](u32 seed) { return static_cast<float>(scramble(seed) % 3000); });
     Slice in(q, values, trial.offset(0));
-    EXPECT_EQ(weft::min_element(trial.how, in.span()), std::ranges::min_element(values) - values.begin());
-    EXPECT_EQ(weft::max_element(trial.how, in.span()), std::ranges::max_element(values) - values.begin());
+    EXPECT_EQ(weft::min_element(trial.q, in.span()), std::ranges::min_element(values) - values.begin());
+    EXPECT_EQ(weft::max_element(trial.q, in.span()), std::ranges::max_element(values) - values.begin());
   });
 }
 
@@ -114,7 +114,7 @@ TEST_P(Reduce, Segments) {
     }
     Slice in(q, maps, trial.offset(0));
     Slice<Affine> out(q, wanted.size(), trial.offset(1));
-    weft::segmented_reduce(trial.how, in.span(), buffer(q, offsets), out.span(), affine(1), Compose{});
+    weft::segmented_reduce(trial.q, in.span(), buffer(q, offsets), out.span(), affine(1), Compose{});
     EXPECT_TRUE(compare(out.read(), wanted));
   });
 }

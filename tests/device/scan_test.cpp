@@ -14,7 +14,7 @@ TEST_P(Scan, Sums) {
     auto words = trial.items(scramble);
     Slice in(q, words, trial.offset(0));
     Slice<u32> out(q, trial.size, trial.offset(1));
-    weft::exclusive_scan(trial.how, in.span(), out.span(), 5U);
+    weft::exclusive_scan(trial.q, in.span(), out.span(), 5U);
     std::exclusive_scan(words.begin(), words.end(), words.begin(), 5U);
     EXPECT_TRUE(compare(out.read(), words));
   });
@@ -25,7 +25,7 @@ TEST_P(Scan, KeepsOrder) {
     auto maps = trial.items(affine);
     Slice in(q, maps, trial.offset(0));
     Slice<Affine> out(q, trial.size, trial.offset(1));
-    weft::inclusive_scan(trial.how, in.span(), out.span(), Compose{});
+    weft::inclusive_scan(trial.q, in.span(), out.span(), Compose{});
     std::inclusive_scan(maps.begin(), maps.end(), maps.begin(), Compose{});
     EXPECT_TRUE(compare(out.read(), maps));
   });
@@ -35,7 +35,7 @@ TEST_P(Scan, InPlace) {
   for_trials(20'000, [&](const Trial& trial) {
     auto maps = trial.items(affine);
     Slice both(q, maps, trial.offset(0));
-    weft::exclusive_scan(trial.how, both.span(), both.span(), affine(1), Compose{});
+    weft::exclusive_scan(trial.q, both.span(), both.span(), affine(1), Compose{});
     std::exclusive_scan(maps.begin(), maps.end(), maps.begin(), affine(1), Compose{});
     EXPECT_TRUE(compare(both.read(), maps));
   });
@@ -46,7 +46,7 @@ TEST_P(Scan, BytesAddUpInTheOutputsType) {
     const auto bytes = trial.items([](u32 seed) { return static_cast<u8>(scramble(seed)); });
     Slice in(q, bytes, trial.offset(0));
     Slice<u32> out(q, trial.size, trial.offset(1));
-    weft::inclusive_scan(trial.how, in.span(), out.span());
+    weft::inclusive_scan(trial.q, in.span(), out.span());
     std::vector<u32> wanted(bytes.begin(), bytes.end());
     std::inclusive_scan(wanted.begin(), wanted.end(), wanted.begin());
     EXPECT_TRUE(compare(out.read(), wanted));
@@ -81,7 +81,7 @@ TEST_P(Scan, BigItems) {
     auto records = trial.items(record);
     Slice in(q, records, trial.offset(0));
     Slice<Record> out(q, trial.size, trial.offset(1));
-    weft::inclusive_scan(trial.how, in.span(), out.span(), join);
+    weft::inclusive_scan(trial.q, in.span(), out.span(), join);
     std::inclusive_scan(records.begin(), records.end(), records.begin(), join);
     EXPECT_TRUE(compare(out.read(), records));
   });
@@ -91,12 +91,11 @@ TEST_P(Scan, ReproducibleFloatsDoNotDependOnTheSchedule) {
   const auto values = tabulate(is_emulated() ? 50'001 : 3'000'001, [](u32 i) { return scramble(i) * 0x1p-32F; });
   const buffer in(q, values);
   buffer<float> out(q, values.size());
-  plan how(q);
-  weft::inclusive_scan(how, in, out, std::plus{}, scan_mode::reproducible);
+  weft::inclusive_scan(q, in, out, std::plus{}, scan_mode::reproducible);
   const auto first = q.read(out);
   EXPECT_NEAR(first.back(), std::accumulate(values.begin(), values.end(), 0.0), first.back() * 1e-5);
-  how.backwards = true;
-  weft::inclusive_scan(how, in, out, std::plus{}, scan_mode::reproducible);
+  const tunables_override reversed({.reverse_tile_order = true});
+  weft::inclusive_scan(q, in, out, std::plus{}, scan_mode::reproducible);
   EXPECT_TRUE(compare(q.read(out), first));
 }
 
@@ -119,7 +118,7 @@ TEST_P(Scan, ReducesByKey) {
     const std::size_t room = trial.seed % 3 == 0 ? wanted.size() : trial.size;
     Slice<u32> out_keys(q, room, trial.offset(2));
     Slice<Affine> out(q, room, trial.offset(3));
-    ASSERT_EQ(weft::reduce_by_key(trial.how, in_keys.span(), in.span(), out_keys.span(), out.span(), Compose{}),
+    ASSERT_EQ(weft::reduce_by_key(trial.q, in_keys.span(), in.span(), out_keys.span(), out.span(), Compose{}),
               wanted.size());
     EXPECT_TRUE(compare(out_keys.read(wanted.size()), wanted_keys));
     EXPECT_TRUE(compare(out.read(wanted.size()), wanted));

@@ -18,10 +18,10 @@ Below predicate_for(const Trial& trial) { return {std::array{1U << 31, 0U, 1U <<
 
 template <class T> void check_copy_if(const Trial& trial, std::vector<T> items) {
   const Below keep = predicate_for(trial);
-  Slice in(trial.how.q, items, trial.offset(0));
+  Slice in(trial.q, items, trial.offset(0));
   std::erase_if(items, std::not_fn(keep));
-  Slice<T> out(trial.how.q, trial.seed % 3 == 0 ? items.size() : trial.size, trial.offset(1));
-  ASSERT_EQ(weft::copy_if(trial.how, in.span(), out.span(), keep), items.size());
+  Slice<T> out(trial.q, trial.seed % 3 == 0 ? items.size() : trial.size, trial.offset(1));
+  ASSERT_EQ(weft::copy_if(trial.q, in.span(), out.span(), keep), items.size());
   EXPECT_TRUE(compare(out.read(items.size()), items));
 }
 
@@ -40,7 +40,7 @@ TEST_P(Select, UniqueItemsOfAnOddSize) {
     Slice<Colour> out(q, trial.size, trial.offset(1));
     colours.erase(std::unique(colours.begin(), colours.end()), colours.end());
     buffer<std::size_t> count(q, 1);
-    weft::unique_async(trial.how, in.span(), out.span(), count);
+    weft::unique_async(trial.q, in.span(), out.span(), count);
     ASSERT_EQ(q.read(count)[0], colours.size());
     EXPECT_TRUE(compare(out.read(colours.size()), colours));
   });
@@ -54,7 +54,7 @@ TEST_P(Select, PartitionKeepsBothPartsInOrder) {
     Slice<u32> out(q, trial.size, trial.offset(1));
     std::vector<u32> wanted;
     std::ranges::copy_if(words, std::back_inserter(wanted), keep);
-    EXPECT_EQ(weft::partition(trial.how, in.span(), out.span(), keep), wanted.size());
+    EXPECT_EQ(weft::partition(trial.q, in.span(), out.span(), keep), wanted.size());
     std::ranges::remove_copy_if(words, std::back_inserter(wanted), keep);
     EXPECT_TRUE(compare(out.read(), wanted));
   });

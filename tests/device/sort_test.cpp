@@ -44,8 +44,8 @@ template <class Less> auto with_nans_last(Less less) {
 }
 
 template <class Key, class Less> void check_keys(const Trial& trial, const std::vector<Key>& keys, Less less) {
-  Slice slice(trial.how.q, keys, trial.offset(0));
-  weft::sort(trial.how, slice.span(), less);
+  Slice slice(trial.q, keys, trial.offset(0));
+  weft::sort(trial.q, slice.span(), less);
   EXPECT_TRUE(is_reordered(slice.read(), keys, stable_order(keys, with_nans_last(less))));
 }
 
@@ -55,9 +55,9 @@ template <class Key> void check_numbers(const Trial& trial, const std::vector<Ke
 
 template <class Key, class Value, class Less>
 void check_pairs(const Trial& trial, const std::vector<Key>& keys, const std::vector<Value>& values, Less less) {
-  Slice key_slice(trial.how.q, keys, trial.offset(0));
-  Slice value_slice(trial.how.q, values, trial.offset(1));
-  weft::sort_by_key(trial.how, key_slice.span(), value_slice.span(), less);
+  Slice key_slice(trial.q, keys, trial.offset(0));
+  Slice value_slice(trial.q, values, trial.offset(1));
+  weft::sort_by_key(trial.q, key_slice.span(), value_slice.span(), less);
   const auto order = stable_order(keys, less);
   EXPECT_TRUE(is_reordered(key_slice.read(), keys, order));
   EXPECT_TRUE(is_reordered(value_slice.read(), values, order));
@@ -123,7 +123,7 @@ TEST_P(Sort, AComparisonThatIsNoOrderFailsIfItLosesItems) {
     const auto places = tabulate(trial.size, [](u32 i) { return i; });
     buffer origins(q, places);
     const auto sort = [&] {
-      weft::sort_by_key(trial.how, sorted, origins, ByRemainder{5});
+      weft::sort_by_key(trial.q, sorted, origins, ByRemainder{5});
       q.wait();
     };
     if (throws(errc::kernel_failed, {"strict weak order"}, sort)) {

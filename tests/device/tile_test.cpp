@@ -6,7 +6,7 @@
 namespace weft_test {
 namespace {
 
-using own_unit = weft::detail::tiles::matrix_unit;
+using own_unit = native_matrix_unit;
 
 SUITE_ON_EVERY_DEVICE(Tiles);
 

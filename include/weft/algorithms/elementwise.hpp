@@ -23,11 +23,11 @@ template <uint32_t Rows, class T, class Make> void tabulate_rows(std::span<T> ou
   for (uint32_t r = 0; r < Rows; ++r) overwrite(out[first + r * width], values[r]);
 }
 
-template <class T, class Make> void tabulate(const plan& how, std::span<T> out, const Make& make) {
+template <class T, class Make> void tabulate(const queue& q, std::span<T> out, const Make& make) {
   constexpr uint32_t rows = fitting(16, sizeof(T), 8);
-  const size_t width = least_of(widest_group(how.limits()), 256);
-  how.q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}},
-                                             out, make);
+  const size_t width = least_of(widest_group(q.device().limits()), 256);
+  q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}}, out,
+                                         make);
 }
 
 template <class Index> size_t checked_index(Index index, size_t size, const char* complaint) {
@@ -36,16 +36,17 @@ template <class Index> size_t checked_index(Index index, size_t size, const char
   return static_cast<size_t>(index);
 }
 
-/// The type in which numbers for a `T` are drawn.
-template <class T> using drawn_as = std::conditional_t<is_small_float<T>, float, T>;
-
 }  // namespace weft::detail::algorithms
 
 namespace weft {
 
+/// The type in which random numbers for elements of type `T` are generated: `float` for a `small_float`, and otherwise
+/// `T`.
+template <class T> using draw_type_of = std::conditional_t<any_small_float<T>, float, T>;
+
 /// `out[i]` becomes `function(in[i])`. `out` may be `in`.
-template <detail::contiguous In, detail::contiguous Out, class Function>
-void transform(const detail::algorithms::plan& q, In&& in, Out&& out, Function function) {
+template <contiguous_storage In, contiguous_storage Out, class Function>
+void transform(const queue& q, In&& in, Out&& out, Function function) {
   using namespace detail::algorithms;
   const call call(q, "weft::transform");
   const auto items = call.reads(in);
@@ -55,8 +56,8 @@ void transform(const detail::algorithms::plan& q, In&& in, Out&& out, Function f
 }
 
 /// `out[i]` becomes `function(first[i], second[i])`. `out` may be either input.
-template <detail::contiguous First, detail::contiguous Second, detail::contiguous Out, class Function>
-void transform(const detail::algorithms::plan& q, First&& first, Second&& second, Out&& out, Function function) {
+template <contiguous_storage First, contiguous_storage Second, contiguous_storage Out, class Function>
+void transform(const queue& q, First&& first, Second&& second, Out&& out, Function function) {
   using namespace detail::algorithms;
   const call call(q, "weft::transform");
   const auto a = call.reads(first, "the first input");
@@ -69,8 +70,8 @@ void transform(const detail::algorithms::plan& q, First&& first, Second&& second
 }
 
 /// `out[i]` becomes `in[indices[i]]`. An index outside `in` is thrown by the next wait.
-template <detail::contiguous In, detail::contiguous Indices, detail::contiguous Out>
-void gather(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&& out) {
+template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
+void gather(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
   const call call(q, "weft::gather");
   const auto items = call.reads(in);
@@ -84,8 +85,8 @@ void gather(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&&
 }
 
 /// `out[indices[i]]` becomes `in[i]`. The indices differ from each other. One outside `out` is thrown by the next wait.
-template <detail::contiguous In, detail::contiguous Indices, detail::contiguous Out>
-void scatter(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&& out) {
+template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
+void scatter(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
   const call call(q, "weft::scatter");
   const auto items = call.reads(in);
@@ -93,21 +94,21 @@ void scatter(const detail::algorithms::plan& q, In&& in, Indices&& indices, Out&
   const auto results = call.writes(out);
   call.same_size(items, places);
   call.apart(results, items, places);
-  q.q.for_each(items.size(),
-               [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
-                 detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
-                                   static_cast<detail::value_of<Out>>(from[i]));
-               });
+  q.for_each(items.size(),
+             [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
+               detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
+                                 static_cast<value_type_of<Out>>(from[i]));
+             });
 }
 
 /// Items `4 * k` to `4 * k + 3` become what `draw(generator)` gives in turn, from `philox(seed, k)`.
-template <detail::contiguous Out, class Draw>
-void fill_random(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, Draw draw) {
+template <contiguous_storage Out, class Draw>
+void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   using namespace detail::algorithms;
-  using T = detail::value_of<Out>;
+  using T = value_type_of<Out>;
   const std::span<T> results = call(q, "weft::fill_random").writes(out);
   const auto sink = array_sink<T>{results.data()}.template for_runs<4>();
-  q.q.for_each(divide_up(results.size(), 4), [=, size = results.size(), from = callable<Draw>{draw}](size_t k) {
+  q.for_each(divide_up(results.size(), 4), [=, size = results.size(), from = callable<Draw>{draw}](size_t k) {
     philox generator(seed, k);
     slots<T, 4> values;
 #pragma unroll
@@ -117,8 +118,8 @@ void fill_random(const detail::algorithms::plan& q, Out&& out, std::uint64_t see
 }
 
 /// Integers from `least` to `most`, both included; floats from `least` up to but not including `most`.
-template <detail::contiguous Out, class T = detail::value_of<Out>>
-void fill_uniform(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
+template <contiguous_storage Out, class T = value_type_of<Out>>
+void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
                   std::type_identity_t<T> most) {
   const detail::algorithms::call call(q, "weft::fill_uniform");
   call.writes(out);
@@ -127,7 +128,7 @@ void fill_uniform(const detail::algorithms::plan& q, Out&& out, std::uint64_t se
     weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(least, most); });
   } else {
     WEFT_PRECISE_MATH
-    const detail::algorithms::drawn_as<T> from = least, to = most;
+    const draw_type_of<T> from = least, to = most;
     if (!detail::is_finite(to - from) || from >= to) call.refuse("the bounds must rise, by a finite amount");
     weft::fill_random(q, out, seed, [=](philox& generator) {
       const T value = generator.uniform(from, to);
@@ -136,8 +137,8 @@ void fill_uniform(const detail::algorithms::plan& q, Out&& out, std::uint64_t se
   }
 }
 
-template <detail::contiguous Out, class T = detail::algorithms::drawn_as<detail::value_of<Out>>>
-void fill_normal(const detail::algorithms::plan& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> mean = 0,
+template <contiguous_storage Out, class T = draw_type_of<value_type_of<Out>>>
+void fill_normal(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> mean = 0,
                  std::type_identity_t<T> deviation = 1) {
   static_assert(std::is_floating_point_v<T>, "weft: normal draws are floating-point numbers");
   detail::algorithms::call(q, "weft::fill_normal").writes(out);

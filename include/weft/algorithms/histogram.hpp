@@ -88,21 +88,22 @@ void count_bins(std::span<const T> items, uint32_t skew, Binner binner, bin_coun
 
 /// Adds to `counts`.
 template <shape S, class T, class Binner>
-void count_in(const plan& how, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
+void count_in(const dispatch_config& config, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
   // A group's items must repay the clearing and adding up of its bins, and keep its counts within 32 bits.
   const size_t least_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
-  const size_t shares = divide_up(items.size(), least_share), units = how.limits().compute_units;
+  const size_t shares = divide_up(items.size(), least_share), units = config.limits().compute_units;
   const size_t groups = std::max(least_of(shares, std::clamp(shares / 8, 2 * units, 12 * units)),
                                  divide_up(items.size(), size_t{1} << 30));
-  const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = how.limits().max_shared_bytes;
+  const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = config.limits().max_shared_bytes;
   const size_t wanted = least_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);
   const size_t copies =
       copy_bytes > room
           ? 0
           : std::bit_floor(std::clamp<size_t>(least_of(room, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes, 1,
                                               std::max<size_t>(wanted, 1)));
-  how.q.launch<count_bins<S, T, Binner>>(groups_of<S>(groups, copies * copy_bytes), items, skew_of<S.run>(items.data()),
-                                         binner, counts, static_cast<uint32_t>(copies));
+  config.q.launch<count_bins<S, T, Binner>>(groups_of<S>(groups, copies * copy_bytes), items,
+                                            skew_of<S.run>(items.data()), binner, counts,
+                                            static_cast<uint32_t>(copies));
 }
 
 template <class Function> struct bin_by {
@@ -126,10 +127,10 @@ struct bin_by_value {
 
 /// Checks the ranges, and calls `count(items, counts, call)` if there are any bins.
 template <class In, class Counts, class Count>
-void with_bins(const plan& how, In& in, Counts& counts, const Count& count) {
-  using word = value_of<Counts>;
+void with_bins(const dispatch_config& config, In& in, Counts& counts, const Count& count) {
+  using word = value_type_of<Counts>;
   static_assert(atomic_integer<word>, "weft: a histogram's counts are integers of 32 or 64 bits");
-  const call call(how, "weft::histogram");
+  const call call(config.q, "weft::histogram");
   const auto items = call.reads(in);
   const auto bins = call.writes(counts, "the range of counts");
   call.apart(bins, items);
@@ -141,26 +142,27 @@ void with_bins(const plan& how, In& in, Counts& counts, const Count& count) {
 }
 
 template <class T, class Binner>
-void add_counts(const plan& how, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
+void add_counts(const dispatch_config& config, std::span<const T> items, const Binner& binner,
+                const bin_counts& counts) {
   if (items.empty()) return;
-  in_tier<sizeof(T)>(how,
-                     [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(how, items, binner, counts); });
+  in_tier<sizeof(T)>(
+      config, [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(config, items, binner, counts); });
 }
 
 /// `make_binner(bins, call)` gives the binner.
 template <class In, class Counts, class Make>
-void histogram(const plan& how, In& in, Counts& counts, const Make& make_binner) {
-  with_bins(how, in, counts, [&](std::span<const value_of<In>> items, const bin_counts& to, const call& call) {
+void histogram(const dispatch_config& config, In& in, Counts& counts, const Make& make_binner) {
+  with_bins(config, in, counts, [&](std::span<const value_type_of<In>> items, const bin_counts& to, const call& call) {
     const auto binner = make_binner(to.bins, call);
-    how.q.fill(to.all_words(), 0);
-    add_counts(how, items, binner, to);
+    config.q.fill(to.all_words(), 0);
+    add_counts(config, items, binner, to);
   });
 }
 
 template <class In, class Counts, class Lower, class Upper>
-void count_integers(const plan& how, In& in, Counts& counts, Lower lower, Upper upper) {
-  using level = std::conditional_t<widens<value_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
-  histogram(how, in, counts, [&](size_t bins, const call& call) {
+void count_integers(const dispatch_config& config, In& in, Counts& counts, Lower lower, Upper upper) {
+  using level = std::conditional_t<widens<value_type_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
+  histogram(config, in, counts, [&](size_t bins, const call& call) {
     if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
       call.refuse("no 64-bit integer type holds both the bounds and the items");
     const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
@@ -170,23 +172,23 @@ void count_integers(const plan& how, In& in, Counts& counts, Lower lower, Upper 
 }
 
 template <class T>
-void count_in_range(const plan& how, std::span<const T> items, const real_range& range, bin_counts to) {
+void count_in_range(const dispatch_config& config, std::span<const T> items, const real_range& range, bin_counts to) {
   using value = std::conditional_t<number<T>, T, double>;
   const int128 first = range.edge<value>(0), last = range.edge<value>(range.bins) - 1;
-  if (last < first) return how.q.fill(to.all_words(), 0);
-  buffer<typename real_bins<value>::word> edges(how.q, to.bins);
+  if (last < first) return config.q.fill(to.all_words(), 0);
+  buffer<typename real_bins<value>::word> edges(config.q, to.bins);
   const real_bins<value> binner(range, first, last, edges.data());
   // One launch does both, since launches are most of a small histogram's time.
-  how.q.for_each(to.all_words().size(), [=](size_t i) {
+  config.q.for_each(to.all_words().size(), [=](size_t i) {
     to.words[i] = 0;
     binner.write_edge(range, i);
   });
-  add_counts(how, items, binner, to);
+  add_counts(config, items, binner, to);
 }
 
 template <class In, class Counts, class Lower, class Upper>
-void count_reals(const plan& how, In& in, Counts& counts, const Lower& lower, const Upper& upper) {
-  with_bins(how, in, counts, [&](std::span<const value_of<In>> items, const bin_counts& to, const call& call) {
+void count_reals(const dispatch_config& config, In& in, Counts& counts, const Lower& lower, const Upper& upper) {
+  with_bins(config, in, counts, [&](std::span<const value_type_of<In>> items, const bin_counts& to, const call& call) {
     const auto exactly = [&]<class Bound>(const Bound& bound) {
       if constexpr (any_float<Bound>)
         if (!is_finite(bound)) call.refuse("the bounds must be finite");
@@ -194,7 +196,7 @@ void count_reals(const plan& how, In& in, Counts& counts, const Lower& lower, co
     };
     const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
     if ((range.upper + -range.lower).mantissa <= 0) call.refuse("the lower bound must be below the upper one");
-    count_in_range(how, items, range, to);
+    count_in_range(config, items, range, to);
   });
 }
 
@@ -203,31 +205,31 @@ void count_reals(const plan& how, In& in, Counts& counts, const Lower& lower, co
 namespace weft {
 
 /// `counts[b]` becomes the number of items for which `bin_of(item)` is `b`. Items with no such bin are ignored.
-template <detail::contiguous In, detail::contiguous Counts, class Function>
-void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Function bin_of) {
+template <contiguous_storage In, contiguous_storage Counts, class Function>
+void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
   using namespace detail::algorithms;
-  detail::algorithms::histogram(q, in, counts,
+  detail::algorithms::histogram(dispatch_config(q), in, counts,
                                 [&](size_t bins, const call&) { return bin_by<Function>{{bin_of}, bins}; });
 }
 
 /// The same for integers that are their own bins.
-template <detail::contiguous In, detail::contiguous Counts>
-void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts) {
+template <contiguous_storage In, contiguous_storage Counts> void histogram(const queue& q, In&& in, Counts&& counts) {
   using namespace detail::algorithms;
-  if constexpr (std::is_same_v<detail::value_of<In>, std::uint8_t>)
+  if constexpr (std::is_same_v<value_type_of<In>, std::uint8_t>)
     if (std::size(counts) > 255)
-      return detail::algorithms::histogram(q, in, counts, [](size_t, const call&) { return bin_by_value{}; });
+      return detail::algorithms::histogram(dispatch_config(q), in, counts,
+                                           [](size_t, const call&) { return bin_by_value{}; });
   weft::histogram(q, in, counts, std::identity{});
 }
 
 /// The same for bins of equal width, from `lower` up to but not including `upper`.
-template <detail::contiguous In, detail::contiguous Counts, class Lower, class Upper>
-void histogram(const detail::algorithms::plan& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
+template <contiguous_storage In, contiguous_storage Counts, class Lower, class Upper>
+void histogram(const queue& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
   using namespace detail::algorithms;
-  if constexpr (any_float<detail::value_of<In>> || any_float<Lower> || any_float<Upper>) {
-    count_reals(q, in, counts, lower, upper);
+  if constexpr (any_float<value_type_of<In>> || any_float<Lower> || any_float<Upper>) {
+    count_reals(dispatch_config(q), in, counts, lower, upper);
   } else {
-    count_integers(q, in, counts, lower, upper);
+    count_integers(dispatch_config(q), in, counts, lower, upper);
   }
 }
 

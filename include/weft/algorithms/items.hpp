@@ -17,7 +17,7 @@ template <class T, size_t N, size_t Alignment = alignof(T)> struct slots {
 };
 
 /// A run of items, aligned so that one access moves it.
-template <class T, size_t N> using bundle = slots<T, N, vector_alignment<T>(N)>;
+template <class T, size_t N> using bundle = slots<T, N, vec_alignment<T>(N)>;
 
 /// Operators have no identity, so a total of no items is empty.
 template <class T> class maybe {

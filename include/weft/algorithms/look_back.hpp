@@ -12,11 +12,11 @@ namespace weft::detail::algorithms {
 struct schedule {
   static constexpr uint32_t for_ever = std::numeric_limits<uint32_t>::max();
 
-  uint32_t tile() const { return backwards ? group_count().x - 1 - group_id().x : group_id().x; }
-  bool gives_up_after(uint32_t polls) const { return !on(target::cuda) && polls > patience; }
+  uint32_t tile() const { return reverse_tile_order ? group_count().x - 1 - group_id().x : group_id().x; }
+  bool gives_up_after(uint32_t polls) const { return !on(target::cuda) && polls > max_polls; }
 
-  uint32_t patience;
-  bool backwards;
+  uint32_t max_polls;
+  bool reverse_tile_order;
 };
 
 /// What a tile has published. Each word holds a status and 16 bits of the value, so a reader needs neither fences

@@ -258,19 +258,20 @@ void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t 
 }
 
 template <shape S, class Key, class Value, class Less>
-void merge_sort_in(const plan& how, two_sides<Key> keys, two_sides<Value> values, size_t size, const Less& less) {
+void merge_sort_in(const dispatch_config& config, two_sides<Key> keys, two_sides<Value> values, size_t size,
+                   const Less& less) {
   const size_t tiles = divide_up(size, S.items());
-  buffer<size_t> splits(how.q, tiles);
+  buffer<size_t> splits(config.q, tiles);
   merge_side<Key, Value> from{keys.scratch, values.scratch}, to{keys.own, values.own};
-  how.q.launch<sort_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), to, from, size, less);
+  config.q.launch<sort_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), to, from, size, less);
   for (size_t width = S.items(); width < size; width *= 2) {
-    how.q.launch<find_splits<Key, Less>>(threads(tiles), from.keys, size, width, S.items(), less, splits);
-    how.q.launch<merge_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), from, to, size, width, splits, less);
+    config.q.launch<find_splits<Key, Less>>(threads(tiles), from.keys, size, width, S.items(), less, splits);
+    config.q.launch<merge_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), from, to, size, width, splits, less);
     std::swap(from, to);
   }
   if (from.keys == keys.own) return;
-  how.q.copy_async(std::span(keys.scratch, size), std::span(keys.own, size));
-  if constexpr (has_values<Value>) how.q.copy_async(std::span(values.scratch, size), std::span(values.own, size));
+  config.q.copy_async(std::span(keys.scratch, size), std::span(keys.own, size));
+  if constexpr (has_values<Value>) config.q.copy_async(std::span(values.scratch, size), std::span(values.own, size));
 }
 
 }  // namespace weft::detail::algorithms

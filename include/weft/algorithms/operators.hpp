@@ -1,7 +1,7 @@
 // Users' callables as kernels hold them, and the types in which they accumulate.
 #pragma once
 
-#include <weft/algorithms/plan.hpp>
+#include <weft/algorithms/config.hpp>
 
 #include <functional>
 #include <limits>
@@ -114,7 +114,7 @@ template <class T, class Out, class Op> constexpr auto widen() {
 
 /// The accumulator for values of `T` whose totals go to a range `Out`. A total that would fit there must not overflow
 /// on its way.
-template <class T, class Out, class Op> using widened = decltype(widen<T, value_of<Out>, Op>())::type;
+template <class T, class Out, class Op> using widened = decltype(widen<T, value_type_of<Out>, Op>())::type;
 
 /// The inner product's multiplication, in the type of the sum.
 template <class Init> struct wide_product {
@@ -151,6 +151,6 @@ template <class T, class Second, class Function> struct apply_with {
 };
 
 template <class Function, class... Ranges>
-using result_of = std::remove_cvref_t<std::invoke_result_t<Function&, const value_of<Ranges>&...>>;
+using result_of = std::remove_cvref_t<std::invoke_result_t<Function&, const value_type_of<Ranges>&...>>;
 
 }  // namespace weft::detail::algorithms

@@ -57,18 +57,19 @@ void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* 
   }
 }
 
-template <tier Tier, class Order, class Value> void sort_chunks(const plan& how, const radix_job<Order, Value>& job) {
+template <tier Tier, class Order, class Value>
+void sort_chunks(const dispatch_config& config, const radix_job<Order, Value>& job) {
   constexpr shape S{Tier};
-  const size_t chunk = std::clamp<size_t>(divide_up(job.size, 4 * how.limits().compute_units), 1 << 13, 1 << 30);
+  const size_t chunk = std::clamp<size_t>(divide_up(job.size, 4 * config.limits().compute_units), 1 << 13, 1 << 30);
   const size_t chunks = divide_up(job.size, chunk);
-  buffer<size_t> counts(how.q, Order::passes * digit_values), places(how.q, chunks * digit_values);
-  how.q.fill(counts, 0);
-  const auto plans = make_plans<Tier>(how, {job.keys.own, job.size}, job.order, counts.data());
+  buffer<size_t> counts(config.q, Order::passes * digit_values), places(config.q, chunks * digit_values);
+  config.q.fill(counts, 0);
+  const auto plans = make_plans<Tier>(config, {job.keys.own, job.size}, job.order, counts.data());
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     const pass_plan* const plan = plans.data() + pass;
-    how.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan, places);
-    how.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
-    how.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, plan, places);
+    config.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan, places);
+    config.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
+    config.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, plan, places);
   }
 }
 

@@ -108,13 +108,13 @@ template <shape S, class Order> void plan_passes(Order order, const size_t* coun
 
 /// `counts` is zeroed, with room for every pass's digits.
 template <tier Tier, class Order>
-buffer<pass_plan> make_plans(const plan& how, std::span<const typename Order::bits> keys, const Order& order,
-                             size_t* counts) {
+buffer<pass_plan> make_plans(const dispatch_config& config, std::span<const typename Order::bits> keys,
+                             const Order& order, size_t* counts) {
   constexpr shape counting = histogram_shape(Tier, sizeof keys[0]);
   constexpr shape planning{Tier, counting.threads == 1 ? 1 : digit_values};
-  count_in<counting>(how, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
-  buffer<pass_plan> plans(how.q, Order::passes);
-  how.q.launch<plan_passes<planning, Order>>(groups_of<planning>(Order::passes), order, counts, keys.size(), plans);
+  count_in<counting>(config, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
+  buffer<pass_plan> plans(config.q, Order::passes);
+  config.q.launch<plan_passes<planning, Order>>(groups_of<planning>(Order::passes), order, counts, keys.size(), plans);
   return plans;
 }
 

@@ -250,21 +250,26 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   }
 }
 
-template <shape S, class Order, class Value> void sort_by_sweeps(const plan& how, const radix_job<Order, Value>& job) {
+template <shape S, class Order, class Value>
+void sort_by_sweeps(const dispatch_config& config, const radix_job<Order, Value>& job) {
   constexpr size_t count_words = 2 * Order::passes * digit_values;
   const size_t tiles = divide_up(job.size, S.items());
-  buffer<uint32_t> zeroed(how.q, count_words + least_of(tiles, how.portion_tiles) * digit_values);
-  how.q.fill(zeroed, 0);
+  buffer<uint32_t> zeroed(config.q, count_words + least_of(tiles, config.max_portion_tiles) * digit_values);
+  config.q.fill(zeroed, 0);
   const std::span<uint32_t> states = zeroed.span().subspan(count_words);
-  auto plans = make_plans<std::max(S.tier, tier::large)>(how, {job.keys.own, job.size}, job.order,
+  auto plans = make_plans<std::max(S.tier, tier::large)>(config, {job.keys.own, job.size}, job.order,
                                                          reinterpret_cast<size_t*>(zeroed.data()));
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     uint32_t portion = 0;
-    for (size_t done = 0; done < tiles; done += how.portion_tiles, ++portion) {
-      if (tiles > how.portion_tiles) how.q.fill(states, 0);
-      how.q.launch<sweep_tiles<S, Order, Value>>(
-          groups_of<S>(least_of(tiles - done, how.portion_tiles), sweep_shared_bytes<S, Order, Value>()), job,
-          sweep{portion, done * S.items(), plans.data() + pass, states.data(), {how.patience, how.backwards}});
+    for (size_t done = 0; done < tiles; done += config.max_portion_tiles, ++portion) {
+      if (tiles > config.max_portion_tiles) config.q.fill(states, 0);
+      config.q.launch<sweep_tiles<S, Order, Value>>(
+          groups_of<S>(least_of(tiles - done, config.max_portion_tiles), sweep_shared_bytes<S, Order, Value>()), job,
+          sweep{portion,
+                done * S.items(),
+                plans.data() + pass,
+                states.data(),
+                {config.max_polls, config.reverse_tile_order}});
     }
   }
 }

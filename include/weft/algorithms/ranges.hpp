@@ -1,7 +1,7 @@
 // Checks an algorithm's ranges before it writes anything.
 #pragma once
 
-#include <weft/algorithms/plan.hpp>
+#include <weft/algorithms/config.hpp>
 
 #include <span>
 #include <string>
@@ -16,20 +16,21 @@ template <class T> struct operand : std::span<T> {
 
 class call {
  public:
-  call(const plan& how, const char* name) : q_(how.q), name_(name) {}
+  call(const queue& q, const char* name) : q_(q), name_(name) {}
 
-  template <contiguous Range> auto reads(Range& range, const char* role = "the input") const {
-    return checked<const value_of<Range>>(range, role);
+  template <contiguous_storage Range> auto reads(Range& range, const char* role = "the input") const {
+    return checked<const value_type_of<Range>>(range, role);
   }
 
-  template <contiguous Range> auto writes(Range& range, const char* role = "the output") const {
-    static_assert(!std::is_const_v<element_of<Range>>, "weft: an algorithm cannot write to a range of const elements");
-    return checked<value_of<Range>>(range, role);
+  template <contiguous_storage Range> auto writes(Range& range, const char* role = "the output") const {
+    static_assert(!std::is_const_v<element_type_of<Range>>,
+                  "weft: an algorithm cannot write to a range of const elements");
+    return checked<value_type_of<Range>>(range, role);
   }
 
   /// Where a form that does not wait leaves its result.
-  template <class T, contiguous Range> operand<T> result(Range& range) const {
-    static_assert(std::is_same_v<value_of<Range>, T>,
+  template <class T, contiguous_storage Range> operand<T> result(Range& range) const {
+    static_assert(std::is_same_v<value_type_of<Range>, T>,
                   "weft: the range for the result must have the type that the waiting form returns, "
                   "or for a reduction a wider one");
     const operand<T> one = writes(range, "the result");
@@ -80,10 +81,10 @@ class call {
 };
 
 /// Gives what `submit(result)` leaves in a buffer of one element.
-template <class T, class Submit> T wait_for(const plan& how, const Submit& submit) {
-  buffer<T> result(how.q, 1);
+template <class T, class Submit> T wait_for(const queue& q, const Submit& submit) {
+  buffer<T> result(q, 1);
   submit(result);
-  return how.q.read(result)[0];
+  return q.read(result)[0];
 }
 
 }  // namespace weft::detail::algorithms

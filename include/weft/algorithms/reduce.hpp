@@ -29,35 +29,36 @@ void reduce_stretches(Source in, size_t stretch, maybe<T> init, Op op, T* totals
 }
 
 template <shape S, class Source, class Op, class T = Source::value>
-void reduce_in(const plan& how, const Source& in, size_t groups, const maybe<T>& init, const Op& op, T* result) {
-  const size_t width = least_of(S.threads, how.limits().subgroup_size);
+void reduce_in(const dispatch_config& config, const Source& in, size_t groups, const maybe<T>& init, const Op& op,
+               T* result) {
+  const size_t width = least_of(S.threads, config.limits().subgroup_size);
   const size_t tiles = divide_up(divide_up(in.size, groups), S.items()), stretch = tiles * S.thread_items() * width;
   groups = in.size == 0 ? 1 : divide_up(in.size, tiles * S.items());
   buffer<T> totals;
-  if (groups > 1) totals = buffer<T>(how.q, groups);
-  how.q.launch<reduce_stretches<S, Source, Op>>(groups_of<S>(groups), in.template for_runs<S.run>(), stretch,
-                                                groups > 1 ? maybe<T>() : init, op,
-                                                groups > 1 ? totals.data() : result);
+  if (groups > 1) totals = buffer<T>(config.q, groups);
+  config.q.launch<reduce_stretches<S, Source, Op>>(groups_of<S>(groups), in.template for_runs<S.run>(), stretch,
+                                                   groups > 1 ? maybe<T>() : init, op,
+                                                   groups > 1 ? totals.data() : result);
   if (groups > 1)
-    reduce_in<reduce_shape(S.tier, sizeof(T))>(how, converted<T>(std::as_const(totals).span()), 1, init, op, result);
+    reduce_in<reduce_shape(S.tier, sizeof(T))>(config, converted<T>(std::as_const(totals).span()), 1, init, op, result);
 }
 
 /// There is an `init` or an item.
 template <class Source, class Op, class T = Source::value>
-void reduce(const plan& how, const Source& in, const maybe<T>& init, const Op& op, T* result) {
+void reduce(const dispatch_config& config, const Source& in, const maybe<T>& init, const Op& op, T* result) {
   constexpr size_t item_bytes = sizeof(typename Source::item);
-  in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
+  in_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
     constexpr shape S = reduce_shape(Tier, item_bytes);
     // A second launch must be worth its cost, and its input stay under 1% of this one.
     const size_t least_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
     const size_t groups = in.size * item_bytes <= 4 * least_bytes ? 1 : in.size * item_bytes / least_bytes;
-    reduce_in<S>(how, in, least_of(groups, 4096), init, op, result);
+    reduce_in<S>(config, in, least_of(groups, 4096), init, op, result);
   });
 }
 
 /// The type of a total of `T`s that goes to the range `Result`.
 template <class Result, class T>
-using total_in = std::conditional_t<widens<T, value_of<Result>>(), value_of<Result>, T>;
+using total_in = std::conditional_t<widens<T, value_type_of<Result>>(), value_type_of<Result>, T>;
 
 template <class T> struct located {
   T item;
@@ -93,15 +94,15 @@ template <class Less, bool Greatest> inline constexpr bool commutes<keep_extreme
 template <class T> void store_index(const located<T>* found, size_t* result) { *result = found->index; }
 
 template <bool Greatest, class In, class Result, class Less>
-void find_extreme(const plan& how, In& in, Result& result, const Less& less) {
-  const call call(how, Greatest ? "weft::max_element" : "weft::min_element");
+void find_extreme(const dispatch_config& config, In& in, Result& result, const Less& less) {
+  const call call(config.q, Greatest ? "weft::max_element" : "weft::min_element");
   const auto items = call.reads(in);
   const auto index = call.result<size_t>(result);
   call.apart(index, items);
-  if (items.empty()) return how.q.fill(index, 0);
-  buffer<located<value_of<In>>> found(how.q, 1);
-  algorithms::reduce(how, mapped(items, locate{}), {}, keep_extreme<Less, Greatest>{{less}}, found.data());
-  how.q.launch<store_index<value_of<In>>>(threads(1, 1), found, index.data());
+  if (items.empty()) return config.q.fill(index, 0);
+  buffer<located<value_type_of<In>>> found(config.q, 1);
+  algorithms::reduce(config, mapped(items, locate{}), {}, keep_extreme<Less, Greatest>{{less}}, found.data());
+  config.q.launch<store_index<value_type_of<In>>>(threads(1, 1), found, index.data());
 }
 
 }  // namespace weft::detail::algorithms
@@ -109,43 +110,43 @@ void find_extreme(const plan& how, In& in, Result& result, const Less& less) {
 namespace weft {
 
 /// Leaves in `result`, a range of one element, `init` and the items combined in order.
-template <detail::contiguous In, detail::contiguous Result, class Init, class Op = std::plus<>>
-void reduce_async(const detail::algorithms::plan& q, In&& in, Result&& result, Init init, Op op = {}) {
+template <contiguous_storage In, contiguous_storage Result, class Init, class Op = std::plus<>>
+void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {}) {
   using namespace detail::algorithms;
-  using T = total_in<Result, accumulator_of<Init, detail::value_of<In>>>;
+  using T = total_in<Result, accumulator_of<Init, value_type_of<In>>>;
   const call call(q, "weft::reduce");
   const auto items = call.reads(in);
   const auto total = call.result<T>(result);
   call.apart(total, items);
-  detail::algorithms::reduce(q, converted<T>(items), {static_cast<T>(init)}, combiner<T, Op>{{op}}, total.data());
+  detail::algorithms::reduce(dispatch_config(q), converted<T>(items), {static_cast<T>(init)}, combiner<T, Op>{{op}},
+                             total.data());
 }
 
-template <detail::contiguous In, class Init = detail::value_of<In>, class Op = std::plus<>>
-auto reduce(const detail::algorithms::plan& q, In&& in, Init init = {}, Op op = {}) {
+template <contiguous_storage In, class Init = value_type_of<In>, class Op = std::plus<>>
+auto reduce(const queue& q, In&& in, Init init = {}, Op op = {}) {
   using namespace detail::algorithms;
-  return wait_for<accumulator_of<Init, detail::value_of<In>>>(
+  return wait_for<accumulator_of<Init, value_type_of<In>>>(
       q, [&](auto& result) { weft::reduce_async(q, in, result, init, op); });
 }
 
 /// As `reduce_async`, of `function(in[i])`.
-template <detail::contiguous In, detail::contiguous Result, class Init, class Op, class Function>
-void transform_reduce_async(const detail::algorithms::plan& q, In&& in, Result&& result, Init init, Op op,
-                            Function function) {
+template <contiguous_storage In, contiguous_storage Result, class Init, class Op, class Function>
+void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, result_of<Function, In>>>;
   const call call(q, "weft::transform_reduce");
   const auto items = call.reads(in);
   const auto total = call.result<T>(result);
   call.apart(total, items);
-  detail::algorithms::reduce(q, mapped(items, apply<T, Function>{{function}}), {static_cast<T>(init)},
+  detail::algorithms::reduce(dispatch_config(q), mapped(items, apply<T, Function>{{function}}), {static_cast<T>(init)},
                              combiner<T, Op>{{op}}, total.data());
 }
 
 /// The same of `function(first[i], second[i])`.
-template <detail::contiguous First, detail::contiguous Second, detail::contiguous Result, class Init, class Op,
+template <contiguous_storage First, contiguous_storage Second, contiguous_storage Result, class Init, class Op,
           class Function>
-void transform_reduce_async(const detail::algorithms::plan& q, First&& first, Second&& second, Result&& result,
-                            Init init, Op op, Function function) {
+void transform_reduce_async(const queue& q, First&& first, Second&& second, Result&& result, Init init, Op op,
+                            Function function) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, result_of<Function, First, Second>>>;
   const call call(q, "weft::transform_reduce");
@@ -154,49 +155,49 @@ void transform_reduce_async(const detail::algorithms::plan& q, First&& first, Se
   const auto total = call.result<T>(result);
   call.same_size(a, b);
   call.apart(total, a, b);
-  detail::algorithms::reduce(q, mapped(a, apply_with<T, detail::value_of<Second>, Function>{b.data(), {function}}),
+  detail::algorithms::reduce(dispatch_config(q),
+                             mapped(a, apply_with<T, value_type_of<Second>, Function>{b.data(), {function}}),
                              {static_cast<T>(init)}, combiner<T, Op>{{op}}, total.data());
 }
 
-template <detail::contiguous In, class Init, class Op, class Function>
-auto transform_reduce(const detail::algorithms::plan& q, In&& in, Init init, Op op, Function function) {
+template <contiguous_storage In, class Init, class Op, class Function>
+auto transform_reduce(const queue& q, In&& in, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   return wait_for<accumulator_of<Init, result_of<Function, In>>>(
       q, [&](auto& result) { weft::transform_reduce_async(q, in, result, init, op, function); });
 }
 
-template <detail::contiguous First, detail::contiguous Second, class Init, class Op, class Function>
-auto transform_reduce(const detail::algorithms::plan& q, First&& first, Second&& second, Init init, Op op,
-                      Function function) {
+template <contiguous_storage First, contiguous_storage Second, class Init, class Op, class Function>
+auto transform_reduce(const queue& q, First&& first, Second&& second, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   return wait_for<accumulator_of<Init, result_of<Function, First, Second>>>(
       q, [&](auto& result) { weft::transform_reduce_async(q, first, second, result, init, op, function); });
 }
 
 /// The inner product.
-template <detail::contiguous First, detail::contiguous Second, class Init>
-auto transform_reduce(const detail::algorithms::plan& q, First&& first, Second&& second, Init init) {
+template <contiguous_storage First, contiguous_storage Second, class Init>
+auto transform_reduce(const queue& q, First&& first, Second&& second, Init init) {
   return weft::transform_reduce(q, first, second, init, std::plus{}, detail::algorithms::wide_product<Init>{});
 }
 
 /// Leaves in `result` the index of the first least item, or 0 if there are none.
-template <detail::contiguous In, detail::contiguous Result, class Less = std::less<>>
-void min_element_async(const detail::algorithms::plan& q, In&& in, Result&& result, Less less = {}) {
-  detail::algorithms::find_extreme<false>(q, in, result, less);
+template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
+void min_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
+  detail::algorithms::find_extreme<false>(detail::algorithms::dispatch_config(q), in, result, less);
 }
 
-template <detail::contiguous In, detail::contiguous Result, class Less = std::less<>>
-void max_element_async(const detail::algorithms::plan& q, In&& in, Result&& result, Less less = {}) {
-  detail::algorithms::find_extreme<true>(q, in, result, less);
+template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
+void max_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
+  detail::algorithms::find_extreme<true>(detail::algorithms::dispatch_config(q), in, result, less);
 }
 
-template <detail::contiguous In, class Less = std::less<>>
-std::size_t min_element(const detail::algorithms::plan& q, In&& in, Less less = {}) {
+template <contiguous_storage In, class Less = std::less<>>
+std::size_t min_element(const queue& q, In&& in, Less less = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::min_element_async(q, in, at, less); });
 }
 
-template <detail::contiguous In, class Less = std::less<>>
-std::size_t max_element(const detail::algorithms::plan& q, In&& in, Less less = {}) {
+template <contiguous_storage In, class Less = std::less<>>
+std::size_t max_element(const queue& q, In&& in, Less less = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::max_element_async(q, in, at, less); });
 }
 

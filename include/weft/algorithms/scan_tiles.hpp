@@ -173,41 +173,41 @@ struct scan_needs {
 };
 
 template <shape S, class Source, class Sink, class Op, class T = Source::value>
-void scan_in(const plan& how, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
+void scan_in(const dispatch_config& config, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
              scan_needs needs) {
   const size_t tiles = divide_up(in.size, S.items());
   const auto launch = [&](const tile_links<T>& links) {
-    how.q.launch<scan_tiles<S, Source, Sink, Op>>(groups_of<S>(tiles), in.template for_runs<S.run>(),
-                                                  out.template for_runs<S.run>(), op, start, links);
+    config.q.launch<scan_tiles<S, Source, Sink, Op>>(groups_of<S>(tiles), in.template for_runs<S.run>(),
+                                                     out.template for_runs<S.run>(), op, start, links);
   };
-  schedule order{how.patience, how.backwards};
+  schedule order{config.max_polls, config.reverse_tile_order};
   // Nobody can do a stalled tile's work once its input may have been overwritten.
-  const bool takes_two_passes = needs.reproducible || (needs.in_place && !how.may_wait());
+  const bool takes_two_passes = needs.reproducible || (needs.in_place && !config.may_wait());
   if (tiles == 1 || !takes_two_passes) {
     if (needs.in_place) order = {schedule::for_ever, false};
-    tile_states<T> states(how.q, tiles);
+    tile_states<T> states(config.q, tiles);
     launch({route::looks_back, order, states.data(), nullptr});
   } else if constexpr (std::is_same_v<Sink, array_sink<std::remove_pointer_t<decltype(out.data)>>>) {
-    buffer<T> totals(how.q, tiles);
+    buffer<T> totals(config.q, tiles);
     launch({route::writes_totals, order, nullptr, totals.data()});
     // The last tile's total is not needed, and may count padding.
     scan_in<scan_shape(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(
-        how, converted<T>(std::as_const(totals).span().first(tiles - 1)), array_sink<T>{totals.data()}, op, {},
+        config, converted<T>(std::as_const(totals).span().first(tiles - 1)), array_sink<T>{totals.data()}, op, {},
         {true, true});
     launch({route::reads_totals, order, nullptr, totals.data()});
   }
 }
 
 template <class Source, class Sink, class Op, class T = Source::value>
-void scan(const plan& how, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
+void scan(const dispatch_config& config, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
           scan_needs needs) {
   if (in.size == 0) return;
   constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
-  in_tier<std::max(item_bytes, sizeof(T))>(how, [&]<tier Tier>() {
+  in_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && item_bytes == sizeof(T) && (item_bytes == 4 || item_bytes == 8))
-      if (how.is_huge(in.size))
-        return scan_in<scan_shape(tier::huge, item_bytes, item_bytes)>(how, in, out, op, start, needs);
-    scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(how, in, out, op, start, needs);
+      if (config.is_huge(in.size))
+        return scan_in<scan_shape(tier::huge, item_bytes, item_bytes)>(config, in, out, op, start, needs);
+    scan_in<scan_shape(Tier, item_bytes, sizeof(T))>(config, in, out, op, start, needs);
   });
 }
 

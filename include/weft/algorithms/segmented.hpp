@@ -89,21 +89,21 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
 }
 
 template <shape S, class Source, class Offset, class Op, class Out, class T = Source::value>
-void reduce_segments_in(const plan& how, const Source& in, const Offset* offsets, std::span<Out> out, const T& init,
-                        const Op& op) {
-  const uint32_t width = least_of(S.threads, how.limits().subgroup_size), teams = S.threads / width;
+void reduce_segments_in(const dispatch_config& config, const Source& in, const Offset* offsets, std::span<Out> out,
+                        const T& init, const Op& op) {
+  const uint32_t width = least_of(S.threads, config.limits().subgroup_size), teams = S.threads / width;
   const auto block_bits = std::max<uint32_t>(11, std::bit_width(in.size) / 2);
   const size_t blocks = in.size >> block_bits;
   const auto share = static_cast<uint32_t>(std::clamp<size_t>(4096 / (in.size / out.size() + 1), 1, width));
-  buffer<uint32_t> is_bad(how.q, 1);
-  buffer<T> totals(how.q, blocks);
-  how.q.fill(is_bad, 0);
+  buffer<uint32_t> is_bad(config.q, 1);
+  buffer<T> totals(config.q, blocks);
+  config.q.fill(is_bad, 0);
   const segments<Offset> all{offsets, out.size(), is_bad.data(), block_bits};
   const Source runs = in.template for_runs<S.run>();
-  how.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
-  how.q.launch<fold_blocks<S, Source, Offset, Op>>(groups_of<S>(divide_up(blocks, teams)), runs, all, op, totals);
-  how.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)),
-                                                          runs, all, share, init, op, totals, out.data());
+  config.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
+  config.q.launch<fold_blocks<S, Source, Offset, Op>>(groups_of<S>(divide_up(blocks, teams)), runs, all, op, totals);
+  config.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)),
+                                                             runs, all, share, init, op, totals, out.data());
 }
 
 /// What a scan carries to reduce by key: how many runs have begun, and the total of the last.
@@ -157,13 +157,13 @@ template <class Key, class Out, class Starts> struct run_sink {
 };
 
 template <class Keys, class Values, class OutKeys, class OutValues, class Count, class Op, class Equal>
-void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys, OutValues& out_values, Count& count,
-                 const Op& op, const Equal& equal, bool may_wait) {
-  static_assert(std::is_same_v<value_of<Keys>, value_of<OutKeys>>,
+void reduce_runs(const dispatch_config& config, Keys& keys, Values& values, OutKeys& out_keys, OutValues& out_values,
+                 Count& count, const Op& op, const Equal& equal, bool may_wait) {
+  static_assert(std::is_same_v<value_type_of<Keys>, value_type_of<OutKeys>>,
                 "weft: the input and output keys need the same type");
-  using T = widened<value_of<Values>, OutValues, Op>;
-  using starts = starts_run<value_of<Keys>, Equal>;
-  const call call(how, "weft::reduce_by_key");
+  using T = widened<value_type_of<Values>, OutValues, Op>;
+  using starts = starts_run<value_type_of<Keys>, Equal>;
+  const call call(config.q, "weft::reduce_by_key");
   const auto labels = call.reads(keys, "the range of keys");
   const auto items = call.reads(values, "the range of values");
   const auto firsts = call.writes(out_keys, "the output for keys");
@@ -174,13 +174,13 @@ void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys,
   call.apart(firsts, labels, items, totals);
   call.apart(totals, labels, items);
   call.apart(number, labels, items, firsts, totals);
-  if (items.empty()) return how.q.fill(number, 0);
+  if (items.empty()) return config.q.fill(number, 0);
   const starts heads{labels.data(), {equal}};
-  submit_if_it_fits(how, call, items.size(), totals.size(), number, may_wait, [&](size_t room) {
-    scan(
-        how, mapped(items, mark_runs<T, starts>{heads}),
-        run_sink<value_of<Keys>, value_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room, number.data()},
-        join_runs<T, Op>{{{op}}}, {}, {});
+  submit_if_it_fits(config, call, items.size(), totals.size(), number, may_wait, [&](size_t room) {
+    scan(config, mapped(items, mark_runs<T, starts>{heads}),
+         run_sink<value_type_of<Keys>, value_type_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room,
+                                                                         number.data()},
+         join_runs<T, Op>{{{op}}}, {}, {});
   });
 }
 
@@ -189,13 +189,12 @@ void reduce_runs(const plan& how, Keys& keys, Values& values, OutKeys& out_keys,
 namespace weft {
 
 /// `out[s]` becomes `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order.
-template <detail::contiguous In, detail::contiguous Offsets, detail::contiguous Out, class Init = detail::value_of<In>,
+template <contiguous_storage In, contiguous_storage Offsets, contiguous_storage Out, class Init = value_type_of<In>,
           class Op = std::plus<>>
-void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offsets, Out&& out, Init init = {},
-                      Op op = {}) {
+void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Init init = {}, Op op = {}) {
   using namespace detail::algorithms;
-  using T = widened<accumulator_of<Init, detail::value_of<In>>, Out, Op>;
-  static_assert(std::is_integral_v<detail::value_of<Offsets>>, "weft: offsets are integers");
+  using T = widened<accumulator_of<Init, value_type_of<In>>, Out, Op>;
+  static_assert(std::is_integral_v<value_type_of<Offsets>>, "weft: offsets are integers");
   const call call(q, "weft::segmented_reduce");
   const auto items = call.reads(in);
   const auto bounds = call.reads(offsets, "the range of offsets");
@@ -205,27 +204,30 @@ void segmented_reduce(const detail::algorithms::plan& q, In&& in, Offsets&& offs
   if (bounds.size() != totals.size() + 1)
     call.refuse(detail::decimal(totals.size()) + " segments need " + detail::decimal(totals.size() + 1) +
                 " offsets, and there are " + detail::decimal(bounds.size()));
-  in_tier<std::max(sizeof items[0], sizeof(T))>(q, [&]<tier Tier>() {
-    reduce_segments_in<reduce_shape(Tier, sizeof items[0])>(q, converted<T>(items), bounds.data(), totals,
+  const dispatch_config config(q);
+  in_tier<std::max(sizeof items[0], sizeof(T))>(config, [&]<tier Tier>() {
+    reduce_segments_in<reduce_shape(Tier, sizeof items[0])>(config, converted<T>(items), bounds.data(), totals,
                                                             static_cast<T>(init), combiner<T, Op>{{op}});
   });
 }
 
 /// For each run of equal keys, writes its first key and its values combined in order. Leaves the number of runs in
 /// `count`.
-template <detail::contiguous Keys, detail::contiguous Values, detail::contiguous OutKeys, detail::contiguous OutValues,
-          detail::contiguous Count, class Op = std::plus<>, class Equal = std::equal_to<>>
-void reduce_by_key_async(const detail::algorithms::plan& q, Keys&& keys, Values&& values, OutKeys&& out_keys,
-                         OutValues&& out_values, Count&& count, Op op = {}, Equal equal = {}) {
-  detail::algorithms::reduce_runs(q, keys, values, out_keys, out_values, count, op, equal, false);
+template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
+          contiguous_storage Count, class Op = std::plus<>, class Equal = std::equal_to<>>
+void reduce_by_key_async(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,
+                         Count&& count, Op op = {}, Equal equal = {}) {
+  detail::algorithms::reduce_runs(detail::algorithms::dispatch_config(q), keys, values, out_keys, out_values, count, op,
+                                  equal, false);
 }
 
-template <detail::contiguous Keys, detail::contiguous Values, detail::contiguous OutKeys, detail::contiguous OutValues,
+template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
           class Op = std::plus<>, class Equal = std::equal_to<>>
-std::size_t reduce_by_key(const detail::algorithms::plan& q, Keys&& keys, Values&& values, OutKeys&& out_keys,
-                          OutValues&& out_values, Op op = {}, Equal equal = {}) {
+std::size_t reduce_by_key(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,
+                          Op op = {}, Equal equal = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& count) {
-    detail::algorithms::reduce_runs(q, keys, values, out_keys, out_values, count, op, equal, true);
+    detail::algorithms::reduce_runs(detail::algorithms::dispatch_config(q), keys, values, out_keys, out_values, count,
+                                    op, equal, true);
   });
 }
 

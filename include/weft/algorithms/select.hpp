@@ -93,17 +93,19 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
 }
 
 template <shape S, bool Partitions, class Source, class T = Source::item>
-void select_in(const plan& how, const Source& in, const selection<T>& to) {
+void select_in(const dispatch_config& config, const Source& in, const selection<T>& to) {
   const size_t tiles = divide_up(in.size, S.items());
-  tile_states<size_t> states(how.q, tiles);
-  how.q.launch<select_tiles<S, Partitions, Source>>(groups_of<S>(tiles), in.template for_runs<1>(), to,
-                                                    schedule{how.patience, how.backwards}, states.data());
+  tile_states<size_t> states(config.q, tiles);
+  config.q.launch<select_tiles<S, Partitions, Source>>(groups_of<S>(tiles), in.template for_runs<1>(), to,
+                                                       schedule{config.max_polls, config.reverse_tile_order},
+                                                       states.data());
 }
 
 template <bool Partitions, class Source, class T = Source::item>
-void select(const plan& how, const Source& in, const selection<T>& to) {
-  if (in.size == 0) return how.q.fill(std::span(to.count, 1), 0);
-  in_tier<sizeof(T)>(how, [&]<tier Tier>() { select_in<select_shape(Tier, sizeof(T)), Partitions>(how, in, to); });
+void select(const dispatch_config& config, const Source& in, const selection<T>& to) {
+  if (in.size == 0) return config.q.fill(std::span(to.count, 1), 0);
+  in_tier<sizeof(T)>(config,
+                     [&]<tier Tier>() { select_in<select_shape(Tier, sizeof(T)), Partitions>(config, in, to); });
 }
 
 template <class Predicate> struct satisfies {
@@ -122,34 +124,36 @@ template <class T, class Equal> struct starts_run {
 /// An output with less room than the input has items must be known to suffice before it is written. That takes
 /// `submit(0)`, which only counts, and a wait.
 template <class Submit>
-void submit_if_it_fits(const plan& how, const call& call, size_t items, size_t room, std::span<size_t> count,
-                       bool may_wait, const Submit& submit) {
+void submit_if_it_fits(const dispatch_config& config, const call& call, size_t items, size_t room,
+                       std::span<size_t> count, bool may_wait, const Submit& submit) {
   if (room < items) {
     if (!may_wait)
       call.refuse("the output has room for " + decimal(room) +
                   " elements; a form that does not wait needs room for all " + decimal(items));
     submit(0);
-    if (const size_t needed = how.q.read(count)[0]; needed > room)
+    if (const size_t needed = config.q.read(count)[0]; needed > room)
       call.refuse("the result has " + decimal(needed) + " elements, and the output has room for " + decimal(room));
   }
   submit(room);
 }
 
 template <class In, class Out, class Count, class Keep>
-void copy_kept(const plan& how, const char* name, In& in, Out& out, Count& count, const Keep& keep, bool may_wait) {
-  static_assert(std::is_same_v<value_of<In>, value_of<Out>>, "weft: the input and the output need the same type");
-  const call call(how, name);
+void copy_kept(const dispatch_config& config, const char* name, In& in, Out& out, Count& count, const Keep& keep,
+               bool may_wait) {
+  static_assert(std::is_same_v<value_type_of<In>, value_type_of<Out>>,
+                "weft: the input and the output need the same type");
+  const call call(config.q, name);
   const auto items = call.reads(in);
   const auto kept = call.writes(out);
   const auto number = call.result<size_t>(count);
   call.apart(kept, items);
   call.apart(number, items, kept);
-  submit_if_it_fits(how, call, items.size(), kept.size(), number, may_wait, [&](size_t room) {
-    select<false>(how, mapped(items, keep), {kept.data(), room, number.data(), nullptr});
+  submit_if_it_fits(config, call, items.size(), kept.size(), number, may_wait, [&](size_t room) {
+    select<false>(config, mapped(items, keep), {kept.data(), room, number.data(), nullptr});
   });
 }
 
-template <class In, class Equal> starts_run<value_of<In>, Equal> run_starts(In& in, const Equal& equal) {
+template <class In, class Equal> starts_run<value_type_of<In>, Equal> run_starts(In& in, const Equal& equal) {
   return {span_of(in).data(), {equal}};
 }
 
@@ -158,38 +162,40 @@ template <class In, class Equal> starts_run<value_of<In>, Equal> run_starts(In& 
 namespace weft {
 
 /// Copies the items that satisfy `predicate` to the start of `out`, in order, and leaves their number in `count`.
-template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Predicate>
-void copy_if_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
+template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
+void copy_if_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
-  copy_kept(q, "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, false);
+  copy_kept(dispatch_config(q), "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, false);
 }
 
-template <detail::contiguous In, detail::contiguous Out, class Predicate>
-std::size_t copy_if(const detail::algorithms::plan& q, In&& in, Out&& out, Predicate predicate) {
+template <contiguous_storage In, contiguous_storage Out, class Predicate>
+std::size_t copy_if(const queue& q, In&& in, Out&& out, Predicate predicate) {
   using namespace detail::algorithms;
-  return wait_for<size_t>(
-      q, [&](auto& count) { copy_kept(q, "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, true); });
+  return wait_for<size_t>(q, [&](auto& count) {
+    copy_kept(dispatch_config(q), "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, true);
+  });
 }
 
 /// The same for the first item of each run of equal ones.
-template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Equal = std::equal_to<>>
-void unique_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Equal equal = {}) {
+template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Equal = std::equal_to<>>
+void unique_async(const queue& q, In&& in, Out&& out, Count&& count, Equal equal = {}) {
   using namespace detail::algorithms;
-  copy_kept(q, "weft::unique", in, out, count, run_starts(in, equal), false);
+  copy_kept(dispatch_config(q), "weft::unique", in, out, count, run_starts(in, equal), false);
 }
 
-template <detail::contiguous In, detail::contiguous Out, class Equal = std::equal_to<>>
-std::size_t unique(const detail::algorithms::plan& q, In&& in, Out&& out, Equal equal = {}) {
+template <contiguous_storage In, contiguous_storage Out, class Equal = std::equal_to<>>
+std::size_t unique(const queue& q, In&& in, Out&& out, Equal equal = {}) {
   using namespace detail::algorithms;
-  return wait_for<size_t>(
-      q, [&](auto& count) { copy_kept(q, "weft::unique", in, out, count, run_starts(in, equal), true); });
+  return wait_for<size_t>(q, [&](auto& count) {
+    copy_kept(dispatch_config(q), "weft::unique", in, out, count, run_starts(in, equal), true);
+  });
 }
 
 /// As `copy_if_async`, and the other items follow, also in order.
-template <detail::contiguous In, detail::contiguous Out, detail::contiguous Count, class Predicate>
-void partition_async(const detail::algorithms::plan& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
+template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
+void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
-  static_assert(std::is_same_v<detail::value_of<In>, detail::value_of<Out>>,
+  static_assert(std::is_same_v<value_type_of<In>, value_type_of<Out>>,
                 "weft: the input and the output need the same type");
   const call call(q, "weft::partition");
   const auto items = call.reads(in);
@@ -199,13 +205,14 @@ void partition_async(const detail::algorithms::plan& q, In&& in, Out&& out, Coun
   call.apart(parts, items);
   call.apart(number, items, parts);
   const auto flags = mapped(items, satisfies<Predicate>{{predicate}});
-  buffer<size_t> kept(q.q, 1);
-  select<true>(q, flags, {nullptr, 0, kept.data(), nullptr});
-  select<true>(q, flags, {parts.data(), parts.size(), number.data(), kept.data()});
+  buffer<size_t> kept(q, 1);
+  const dispatch_config config(q);
+  select<true>(config, flags, {nullptr, 0, kept.data(), nullptr});
+  select<true>(config, flags, {parts.data(), parts.size(), number.data(), kept.data()});
 }
 
-template <detail::contiguous In, detail::contiguous Out, class Predicate>
-std::size_t partition(const detail::algorithms::plan& q, In&& in, Out&& out, Predicate predicate) {
+template <contiguous_storage In, contiguous_storage Out, class Predicate>
+std::size_t partition(const queue& q, In&& in, Out&& out, Predicate predicate) {
   return detail::algorithms::wait_for<std::size_t>(
       q, [&](auto& count) { weft::partition_async(q, in, out, count, predicate); });
 }

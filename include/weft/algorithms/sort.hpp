@@ -7,15 +7,15 @@
 
 namespace weft::detail::algorithms {
 
-template <class Order, class Value> void radix_sort(const plan& how, const radix_job<Order, Value>& job) {
+template <class Order, class Value> void radix_sort(const dispatch_config& config, const radix_job<Order, Value>& job) {
   constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;
-  in_tier<1>(how, [&]<tier Tier>() {
+  in_tier<1>(config, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && staged_bytes<Value> != 0)
-      if (how.is_huge(job.size)) return sort_by_sweeps<sweep_shape(tier::huge, item_bytes)>(how, job);
+      if (config.is_huge(job.size)) return sort_by_sweeps<sweep_shape(tier::huge, item_bytes)>(config, job);
     if constexpr (Tier == tier::large || Tier == tier::small) {
-      sort_by_sweeps<sweep_shape(Tier, item_bytes)>(how, job);
+      sort_by_sweeps<sweep_shape(Tier, item_bytes)>(config, job);
     } else {
-      sort_chunks<Tier>(how, job);
+      sort_chunks<Tier>(config, job);
     }
   });
 }
@@ -30,18 +30,18 @@ template <class To, class T> two_sides<To> sides_of(std::span<T> own, buffer<T>&
 }
 
 template <class Key, class Value, class Less>
-void sort(const plan& how, std::span<Key> keys, std::span<Value> values, const Less& less) {
+void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> values, const Less& less) {
   if (keys.size() < 2) return;
-  buffer<Key> key_scratch(how.q, keys.size());
-  buffer<Value> value_scratch(how.q, values.size());
+  buffer<Key> key_scratch(config.q, keys.size());
+  buffer<Value> value_scratch(config.q, values.size());
   const auto moved = sides_of<moved_as<Value>>(values, value_scratch);
   if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends<Less, Key> || descends<Less, Key>)) {
     using order = decltype(order_of<Key>(false));
-    radix_sort<order, moved_as<Value>>(how, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(),
-                                             order_of<Key>(descends<Less, Key>)});
+    radix_sort<order, moved_as<Value>>(config, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(),
+                                                order_of<Key>(descends<Less, Key>)});
   } else {
-    in_tier<sizeof(Key)>(how, [&]<tier Tier>() {
-      merge_sort_in<merge_shape(Tier, sizeof(Key))>(how, sides_of<Key>(keys, key_scratch), moved, keys.size(),
+    in_tier<sizeof(Key)>(config, [&]<tier Tier>() {
+      merge_sort_in<merge_shape(Tier, sizeof(Key))>(config, sides_of<Key>(keys, key_scratch), moved, keys.size(),
                                                     callable<Less>{less});
     });
   }
@@ -52,21 +52,21 @@ void sort(const plan& how, std::span<Key> keys, std::span<Value> values, const L
 namespace weft {
 
 /// Equal keys keep their order. With `std::less` or `std::greater`, the zeros are equal and NaNs come last.
-template <detail::contiguous Keys, class Less = std::less<>>
-void sort(const detail::algorithms::plan& q, Keys&& keys, Less less = {}) {
+template <contiguous_storage Keys, class Less = std::less<>> void sort(const queue& q, Keys&& keys, Less less = {}) {
   using namespace detail::algorithms;
-  detail::algorithms::sort(q, call(q, "weft::sort").writes(keys, "the range of keys"), std::span<no_value>(), less);
+  detail::algorithms::sort(dispatch_config(q), call(q, "weft::sort").writes(keys, "the range of keys"),
+                           std::span<no_value>(), less);
 }
 
 /// The same, and each value moves with its key.
-template <detail::contiguous Keys, detail::contiguous Values, class Less = std::less<>>
-void sort_by_key(const detail::algorithms::plan& q, Keys&& keys, Values&& values, Less less = {}) {
+template <contiguous_storage Keys, contiguous_storage Values, class Less = std::less<>>
+void sort_by_key(const queue& q, Keys&& keys, Values&& values, Less less = {}) {
   const detail::algorithms::call call(q, "weft::sort_by_key");
   const auto sorted = call.writes(keys, "the range of keys");
   const auto moved = call.writes(values, "the range of values");
   call.same_size(sorted, moved);
   call.apart(sorted, moved);
-  detail::algorithms::sort(q, sorted, moved, less);
+  detail::algorithms::sort(detail::algorithms::dispatch_config(q), sorted, moved, less);
 }
 
 }  // namespace weft

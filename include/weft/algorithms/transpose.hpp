@@ -37,8 +37,8 @@ template <class T> std::span<T> hull_of(const view<T, 2>& matrix) {
   return {matrix.data() + least_of(reach, 0), static_cast<size_t>(std::abs(reach)) + matrix.extent(1)};
 }
 
-template <class T> void transpose(const plan& how, const view<const T, 2>& in, const view<T, 2>& out) {
-  const call call(how, "weft::transpose");
+template <class T> void transpose(const dispatch_config& config, const view<const T, 2>& in, const view<T, 2>& out) {
+  const call call(config.q, "weft::transpose");
   const size_t height = in.extent(0), width = in.extent(1);
   if (out.extent(0) != width || out.extent(1) != height)
     call.refuse("the input is " + decimal(height) + " by " + decimal(width) + ", but the output is " +
@@ -48,9 +48,9 @@ template <class T> void transpose(const plan& how, const view<const T, 2>& in, c
   call.apart(call.writes(to), call.reads(from));
   if (width > 1 && std::cmp_less(std::abs(out.stride(0)), height)) call.refuse("the output's rows overlap");
   if constexpr (sizeof(T) <= 16) {
-    if (how.tier != tier::serial && least_of(height, width) >= transpose_side / 2) {
+    if (config.tier != tier::serial && least_of(height, width) >= transpose_side / 2) {
       const size_t across = divide_up(width, transpose_side);
-      return how.q.launch<transpose_tiles<T>>(
+      return config.q.launch<transpose_tiles<T>>(
           {.groups = {across * divide_up(height, transpose_side)}, .group_size = {transpose_side, transpose_rows}}, in,
           out, static_cast<uint32_t>(across));
     }
@@ -59,8 +59,8 @@ template <class T> void transpose(const plan& how, const view<const T, 2>& in, c
   const bool is_tall = height > width;
   const strided_view<const T, 2> source = is_tall ? in.transposed() : strided_view<const T, 2>(in);
   const strided_view<T, 2> target = is_tall ? strided_view<T, 2>(out) : out.transposed();
-  how.q.for_each(source.extents(),
-                 [=](size_t row, size_t column) { overwrite(target(row, column), source(row, column)); });
+  config.q.for_each(source.extents(),
+                    [=](size_t row, size_t column) { overwrite(target(row, column), source(row, column)); });
 }
 
 }  // namespace weft::detail::algorithms
@@ -70,8 +70,8 @@ namespace weft {
 /// `out(j, i)` becomes `in(i, j)`.
 template <class From, class T>
   requires std::is_same_v<std::remove_const_t<From>, T>
-void transpose(const detail::algorithms::plan& q, const view<From, 2>& in, const view<T, 2>& out) {
-  detail::algorithms::transpose<T>(q, in, out);
+void transpose(const queue& q, const view<From, 2>& in, const view<T, 2>& out) {
+  detail::algorithms::transpose<T>(detail::algorithms::dispatch_config(q), in, out);
 }
 
 }  // namespace weft

@@ -7,16 +7,13 @@
 
 namespace weft::detail::algorithms::gemm {
 
-template <class View> using element_type_of = View::element_type;
+template <class View> using view_element = View::element_type;
 
 template <class View>
-concept matrices = View::rank() >= 2 && std::is_convertible_v<View, strided_view<element_type_of<View>, View::rank()>>;
-
-template <class View>
-inline constexpr bool is_strided = std::is_same_v<View, strided_view<element_type_of<View>, View::rank()>>;
+inline constexpr bool is_strided = std::is_same_v<View, strided_view<view_element<View>, View::rank()>>;
 
 /// The stride of a dimension with one element is 0.
-template <class View> strided_view<element_type_of<View>, 3> as_batch(const View& given) {
+template <class View> strided_view<view_element<View>, 3> as_batch(const View& given) {
   std::array<size_t, 3> extents{1, 1, 1};
   std::array<ptrdiff_t, 3> strides{};
   for (size_t d = 0; d < View::rank(); ++d) {

@@ -139,21 +139,21 @@ void launch_by_threads(const queue& q, const lines<T>& a, const lines<T>& b, con
 }
 
 template <ways Left, ways Right, class T, class Output>
-void multiply_by_threads(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
+void multiply_by_threads(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
   constexpr bool is_double = sizeof(T) == 8;
   if constexpr (sizeof(T) >= 4) {
     constexpr thread_shape on_cuda = is_double ? thread_shape{16, 16, 8, 8, 8, 1, shape_for::cuda}
                                                : thread_shape{8, 16, 16, 8, 16, 2, shape_for::cuda};
     constexpr thread_shape on_others{16, 16, 8, 8, 8, 0, shape_for::rocm_and_vulkan};
-    if (how.tier == tier::large && how.fills(parts_of(out.size, 128, 128)))
+    if (config.tier == tier::large && config.prefers_large_tiles(parts_of(out.size, 128, 128)))
       return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
         constexpr ways left = way_of(LeftAlongDepth), right = way_of(RightAlongDepth);
-        how.runs_on(target::cuda) ? launch_by_threads<on_cuda, left, right>(how.q, a, b, out)
-                                  : launch_by_threads<on_others, left, right>(how.q, a, b, out);
+        config.runs_on(target::cuda) ? launch_by_threads<on_cuda, left, right>(config.q, a, b, out)
+                                     : launch_by_threads<on_others, left, right>(config.q, a, b, out);
       });
   }
-  launch_by_threads<is_double ? thread_shape{16, 8, 4, 8, 8} : thread_shape{16, 16, 4, 4, 16}, Left, Right>(how.q, a, b,
-                                                                                                            out);
+  launch_by_threads<is_double ? thread_shape{16, 8, 4, 8, 8} : thread_shape{16, 16, 4, 4, 16}, Left, Right>(config.q, a,
+                                                                                                            b, out);
 }
 
 /// For a product of no depth, and for devices with small groups.

@@ -223,20 +223,21 @@ void launch_by_tiles(const queue& q, const lines<T>& a, const lines<T>& b, const
 }
 
 template <bool Left, bool Right, class T, class Output>
-void multiply_by_tiles(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
-  if (how.tier == tier::large && how.fills(parts_of(out.size, 128, 256))) {
+void multiply_by_tiles(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
+  if (config.tier == tier::large && config.prefers_large_tiles(parts_of(out.size, 128, 256))) {
     constexpr tile_shape deep{2, 4, 64, 64, 64, 3, shape_for::cuda};
-    if (how.runs_on(target::cuda) && how.limits().max_shared_bytes >= tile_product<deep, Left, Right, T>::shared_bytes)
-      return launch_by_tiles<deep, Left, Right>(how.q, a, b, out);
-    if (how.runs_on(target::cuda))
-      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 3, shape_for::cuda}, Left, Right>(how.q, a, b, out);
-    if (how.runs_on(target::rocm))
-      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 1, shape_for::rocm}, Left, Right>(how.q, a, b, out);
+    if (config.runs_on(target::cuda) &&
+        config.limits().max_shared_bytes >= tile_product<deep, Left, Right, T>::shared_bytes)
+      return launch_by_tiles<deep, Left, Right>(config.q, a, b, out);
+    if (config.runs_on(target::cuda))
+      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 3, shape_for::cuda}, Left, Right>(config.q, a, b, out);
+    if (config.runs_on(target::rocm))
+      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 1, shape_for::rocm}, Left, Right>(config.q, a, b, out);
     constexpr tile_shape whole{2, 2, 64, 64, 64, 1, shape_for::vulkan, false};
-    if (whole.divides(out.size)) return launch_by_tiles<whole, Left, Right>(how.q, a, b, out);
-    return launch_by_tiles<tile_shape{2, 2, 64, 64, 64, 1, shape_for::vulkan}, Left, Right>(how.q, a, b, out);
+    if (whole.divides(out.size)) return launch_by_tiles<whole, Left, Right>(config.q, a, b, out);
+    return launch_by_tiles<tile_shape{2, 2, 64, 64, 64, 1, shape_for::vulkan}, Left, Right>(config.q, a, b, out);
   }
-  launch_by_tiles<tile_shape{2, 2, 32, 32, 32, 3}, Left, Right>(how.q, a, b, out);
+  launch_by_tiles<tile_shape{2, 2, 32, 32, 32, 3}, Left, Right>(config.q, a, b, out);
 }
 
 }  // namespace weft::detail::algorithms::gemm

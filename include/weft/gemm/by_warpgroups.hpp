@@ -277,7 +277,7 @@ bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, 
       least_of(parts_of(size, S.rows * S.cluster, S.columns), q.device().limits().compute_units / S.cluster);
   const auto launch =
       candidate<by_warpgroups<S, Left, Right, T, Output>>({clusters * S.cluster, S.threads()}, maps, out);
-  const abi::candidate described = launch.described();
+  const abi::candidate described = access::describe(launch);
   bool can_fail = false;
   check(abi::can_fail(described.code, target::cuda, &can_fail));
   if (!can_fail) check(abi::launch(handle_of(q), described.code, &described.shape, described.arguments));
@@ -285,19 +285,19 @@ bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, 
 }
 
 template <bool Left, bool Right, class T, class Output>
-bool multiply_by_warpgroups(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out) {
+bool multiply_by_warpgroups(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
   constexpr warpgroup_shape wide{128, 256, 4, 2}, square{128, 128, 6}, flat{64, 128, 8}, small{64, 64, 12};
   // The rounds that a shape takes, times what one of its parts costs against the others'.
   const auto cost = [&](warpgroup_shape shape, double each) {
     return each * divide_up(parts_of(out.size, shape.rows * shape.cluster, shape.columns),
-                            how.limits().compute_units / shape.cluster);
+                            config.limits().compute_units / shape.cluster);
   };
   const double costs[] = {cost(wide, 1), cost(square, 0.54), cost(flat, 0.31), cost(small, 0.24)};
-  switch (how.forced_shape.value_or(std::min_element(costs, std::end(costs)) - costs)) {
-    case 0: return launch_by_warpgroups<wide, Left, Right>(how.q, a, b, out);
-    case 1: return launch_by_warpgroups<square, Left, Right>(how.q, a, b, out);
-    case 2: return launch_by_warpgroups<flat, Left, Right>(how.q, a, b, out);
-    default: return launch_by_warpgroups<small, Left, Right>(how.q, a, b, out);
+  switch (config.forced_gemm_config.value_or(std::min_element(costs, std::end(costs)) - costs)) {
+    case 0: return launch_by_warpgroups<wide, Left, Right>(config.q, a, b, out);
+    case 1: return launch_by_warpgroups<square, Left, Right>(config.q, a, b, out);
+    case 2: return launch_by_warpgroups<flat, Left, Right>(config.q, a, b, out);
+    default: return launch_by_warpgroups<small, Left, Right>(config.q, a, b, out);
   }
 }
 

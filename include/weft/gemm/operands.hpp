@@ -1,7 +1,7 @@
 // The matrices of a product, in the forms that its kernels take.
 #pragma once
 
-#include <weft/algorithms/plan.hpp>
+#include <weft/algorithms/config.hpp>
 #include <weft/tiles.hpp>
 
 #include <optional>

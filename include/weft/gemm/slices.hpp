@@ -16,16 +16,17 @@ template <class T> lines<T> slice_of(lines<T> whole, uint32_t first, uint32_t co
 
 /// Calls `multiply(a, b, out)` on the whole product, or on its slices as batches.
 template <class T, class Output, class Multiply>
-void in_slices(const plan& how, const lines<T>& a, const lines<T>& b, const Output& out, const Multiply& multiply) {
+void in_slices(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out,
+               const Multiply& multiply) {
   const sizes& size = out.size;
-  const size_t parts = parts_of(size, 64, 64), units = how.limits().compute_units;
-  if (size.batches != 1 || size.depth < 4 * how.least_slice || 4 * parts > units) return multiply(a, b, out);
+  const size_t parts = parts_of(size, 64, 64), units = config.limits().compute_units;
+  if (size.batches != 1 || size.depth < 4 * config.min_split_depth || 4 * parts > units) return multiply(a, b, out);
 
-  const uint32_t wanted = least_of(size.depth / how.least_slice, 2 * units / parts);
+  const uint32_t wanted = least_of(size.depth / config.min_split_depth, 2 * units / parts);
   const uint32_t length = divide_up(size.depth / wanted, 64) * 64, whole = size.depth / length,
                  rest = size.depth % length;
   const size_t slices = whole + (rest != 0 ? 1 : 0), each = size_t{size.rows} * out.partial_pitch();
-  buffer<sum_of<T>> partials(how.q, slices * each);
+  buffer<sum_of<T>> partials(config.q, slices * each);
   const auto multiply_from = [&](uint32_t first, uint32_t count, uint32_t depth) {
     Output part = out;
     part.size = {count, size.rows, size.columns, depth};
@@ -35,7 +36,7 @@ void in_slices(const plan& how, const lines<T>& a, const lines<T>& b, const Outp
   };
   multiply_from(0, whole, length);
   if (rest != 0) multiply_from(whole, 1, rest);
-  how.q.for_each({size.rows, size.columns}, [=, partials = partials.data()](size_t row, size_t column) {
+  config.q.for_each({size.rows, size.columns}, [=, partials = partials.data()](size_t row, size_t column) {
     sum_of<T> sum = 0;
     for (size_t slice = 0; slice < slices; ++slice) sum += partials[slice * each + row * out.partial_pitch() + column];
     out.write(sum, 0, row, column);

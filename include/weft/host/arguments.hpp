@@ -30,7 +30,7 @@ template <class Argument> struct deduced {
   using type = std::decay_t<Argument>;
 };
 template <any_buffer Argument> struct deduced<Argument> {
-  using type = std::span<element_of<Argument>>;
+  using type = std::span<element_type_of<Argument>>;
 };
 
 template <class Kernel, class... Arguments> constexpr auto parameters_of() {
@@ -44,12 +44,13 @@ template <class Kernel, class... Arguments> constexpr auto parameters_of() {
 
 /// A container whose elements are on the host, as opposed to a view of elements anywhere.
 template <class T>
-concept host_container = contiguous<T> && !any_buffer<T> && !std::ranges::enable_borrowed_range<std::remove_cvref_t<T>>;
+concept host_container =
+    contiguous_storage<T> && !any_buffer<T> && !std::ranges::enable_borrowed_range<std::remove_cvref_t<T>>;
 
 template <class Argument, class Value> constexpr bool converts_to() {
   if constexpr (any_buffer<Argument>) {
-    return std::is_convertible_v<std::span<element_of<Argument>>, Value> ||
-           (std::is_convertible_v<element_of<Argument>*, Value> && !std::is_arithmetic_v<Value>);
+    return std::is_convertible_v<std::span<element_type_of<Argument>>, Value> ||
+           (std::is_convertible_v<element_type_of<Argument>*, Value> && !std::is_arithmetic_v<Value>);
   } else {
     return std::is_convertible_v<Argument, Value>;
   }
@@ -90,12 +91,12 @@ template <std::size_t Position> struct argument_name {
 
 template <std::size_t Position, class Value, class Argument> Value convert(Argument&& argument) {
   if constexpr (any_buffer<Argument>) {
-    if constexpr (std::is_convertible_v<std::span<element_of<Argument>>, Value>) {
+    if constexpr (std::is_convertible_v<std::span<element_type_of<Argument>>, Value>) {
       return argument.span();
     } else {
       return argument.data();
     }
-  } else if constexpr (integer<std::remove_cvref_t<Argument>> && std::numeric_limits<Value>::is_integer &&
+  } else if constexpr (integer_like<std::remove_cvref_t<Argument>> && std::numeric_limits<Value>::is_integer &&
                        !std::is_same_v<Value, bool>) {
     return checked_cast<Value>(argument, argument_name<Position>::text);
   } else {

@@ -22,14 +22,14 @@ template <class T> class buffer {
   buffer() = default;
 
   /// `size` uninitialised elements.
-  buffer(const queue& q, detail::any_size size) : device_(q.device().handle_), size_(size) {
+  buffer(const queue& q, size_argument size) : device_(q.device().handle_), size_(size) {
     void* address = nullptr;
     detail::check(detail::abi::allocate(q.handle_.get(), size, sizeof(T), &address));
     data_ = static_cast<T*>(address);
   }
 
   /// A copy of any contiguous range.
-  template <detail::contiguous Range>
+  template <contiguous_storage Range>
   buffer(const queue& q, Range&& contents) : buffer(q, detail::span_of(contents).size()) {
     q.copy(contents, *this);
   }
@@ -72,6 +72,6 @@ template <class T> class buffer {
   std::size_t size_ = 0;
 };
 
-template <detail::contiguous Range> buffer(const queue&, Range&&) -> buffer<detail::value_of<Range>>;
+template <contiguous_storage Range> buffer(const queue&, Range&&) -> buffer<value_type_of<Range>>;
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 
 #include <weft/contract/abi.hpp>
 #include <weft/contract/operands.hpp>
+#include <weft/host/access.hpp>
 
 #include <string>
 #include <vector>
@@ -11,9 +12,7 @@ namespace weft {
 
 class queue;
 
-namespace detail {
 template <class T, space Space> class device_variable;
-}  // namespace detail
 
 /// A GPU, or all the cores of the processor. A copyable handle.
 class device {
@@ -22,7 +21,6 @@ class device {
   device() { detail::check(detail::abi::default_device(&handle_)); }
   /// A target ("cuda", for its first device) or a name ("cuda:1"). Throws if it is absent.
   explicit device(const std::string& name) { detail::check(detail::abi::device_named(name.c_str(), &handle_)); }
-  explicit device(detail::abi::device* handle) noexcept : handle_(handle) {}
 
   /// What picks this device: "cuda:0", "cpu".
   std::string name() const { return info().name; }
@@ -50,9 +48,12 @@ class device {
 
  private:
   friend class queue;
+  friend struct detail::access;
   friend queue adopt_stream(const device& owner, void* stream);
   template <class T> friend class buffer;
-  template <class T, space Space> friend class detail::device_variable;
+  template <class T, space Space> friend class device_variable;
+
+  explicit device(detail::abi::device* handle) noexcept : handle_(handle) {}
 
   const detail::abi::device_info& info() const noexcept { return *detail::abi::describe(handle_); }
 
@@ -66,7 +67,7 @@ inline std::vector<device> devices() {
     detail::abi::device* next = nullptr;
     detail::check(detail::abi::device_at(all.size(), &next));
     if (next == nullptr) return all;
-    all.emplace_back(next);
+    all.push_back(detail::access::make<device>(next));
   }
 }
 

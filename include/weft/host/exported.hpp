@@ -4,7 +4,6 @@
 #include <weft/host/loaded_kernel.hpp>
 
 namespace weft {
-namespace detail {
 
 template <std::size_t Size> struct export_name {
   static_assert(Size > 1, "weft: an exported kernel needs a name");
@@ -15,6 +14,8 @@ template <std::size_t Size> struct export_name {
 
   char text[Size] = {};
 };
+
+namespace detail {
 
 /// Values whose offsets are known at compile time.
 template <class... Values> struct value_list {
@@ -63,7 +64,7 @@ template <export_name Name, auto Kernel, class... Parameters> abi::kernel* expor
 }  // namespace detail
 
 /// `template class weft::exported<"blur", blur<3>>;` puts a kernel into the object file under that name.
-template <detail::export_name Name, auto Kernel> class exported {
+template <export_name Name, auto Kernel> class exported {
   [[gnu::used]] static detail::abi::kernel* code() {
     return detail::export_with<Name, Kernel>(detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
   }

@@ -8,17 +8,21 @@
 #include <cstddef>
 #include <utility>
 
-namespace weft::detail {
+namespace weft {
 
 /// A parameter that takes `Rank` sizes between braces, or an array of them.
-template <std::size_t Rank> struct any_sizes {
-  template <integer... Sizes>
+template <std::size_t Rank> struct extents_argument {
+  template <integer_like... Sizes>
     requires(sizeof...(Sizes) == Rank)
-  constexpr any_sizes(Sizes... sizes) : values{any_size(sizes)...} {}
-  constexpr any_sizes(const std::array<std::size_t, Rank>& sizes) : values(sizes) {}
+  constexpr extents_argument(Sizes... sizes) : values{size_argument(sizes)...} {}
+  constexpr extents_argument(const std::array<std::size_t, Rank>& sizes) : values(sizes) {}
 
   std::array<std::size_t, Rank> values;
 };
+
+}  // namespace weft
+
+namespace weft::detail {
 
 /// The last index runs along the grid's x axis.
 template <class Body, std::size_t Rank> struct indexed_kernel {

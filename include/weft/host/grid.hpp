@@ -11,7 +11,7 @@ namespace weft {
 
 /// One to three dimensions of any integer type. Those left out are 1.
 struct extent {
-  template <detail::integer X, detail::integer Y = int, detail::integer Z = int>
+  template <integer_like X, integer_like Y = int, integer_like Z = int>
   constexpr extent(X width, Y height = 1, Z depth = 1)
       : x(detail::checked_cast<std::uint32_t>(width, "a grid's x dimension")),
         y(detail::checked_cast<std::uint32_t>(height, "a grid's y dimension")),
@@ -22,24 +22,20 @@ struct extent {
   std::uint32_t x, y, z;
 };
 
-namespace detail {
-
-/// Marks a grid that came from `threads(n)`, whose group size the runtime may still choose.
-struct thread_count {
-  std::size_t value = 0;
-};
-
-}  // namespace detail
-
 struct grid {
+  /// Marks a grid that came from `threads(count)`, whose group size the runtime may still choose.
+  struct thread_count {
+    std::size_t value;  ///< The number of threads to cover, or 0 for any other grid.
+  };
+
   extent groups;
   extent group_size;
-  detail::any_size shared_bytes = 0;  ///< the size of `dynamic_shared`
-  detail::thread_count covers_ = {};
+  size_argument shared_bytes = 0;  ///< the size of `dynamic_shared`
+  thread_count covers_ = {};       ///< Only `threads(count)` sets this member.
 };
 
 /// Whole groups of `group_size` threads that cover `count`.
-constexpr grid threads(detail::any_size count, detail::any_size group_size) {
+constexpr grid threads(size_argument count, size_argument group_size) {
   if (group_size == 0) detail::raise(errc::invalid_argument, "weft::threads: the group size is 0");
   const std::size_t groups = count / group_size + (count % group_size != 0 ? 1 : 0);
   return {.groups = {detail::checked_cast<std::uint32_t>(groups, "the number of groups")},
@@ -47,7 +43,7 @@ constexpr grid threads(detail::any_size count, detail::any_size group_size) {
 }
 
 /// Whole groups that cover `count`, of a size that suits the kernel and the device.
-constexpr grid threads(detail::any_size count) {
+constexpr grid threads(size_argument count) {
   grid covering = threads(count, 256);
   covering.covers_ = {count};
   return covering;

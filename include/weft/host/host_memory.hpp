@@ -1,17 +1,17 @@
 // Memory that the host can read and a device reaches quickly.
 #pragma once
 
-#include <weft/host/leased.hpp>
+#include <weft/host/unpooled.hpp>
 
 namespace weft {
 
 /// A page-locked host range. Copies to and from its device run at the bus's speed, and never make the host wait.
-template <class T> class pinned_buffer : public detail::leased<T> {
+template <class T> class pinned_buffer : public unpooled_range<T> {
  public:
   pinned_buffer() = default;
 
   /// `size` uninitialised elements.
-  pinned_buffer(const queue& q, detail::any_size size) {
+  pinned_buffer(const queue& q, size_argument size) {
     detail::check(detail::abi::allocate_pinned(detail::handle_of(q), size, sizeof(T), &this->lease_, &this->data_));
     this->size_ = size;
   }
@@ -25,12 +25,12 @@ template <class T> class pinned_buffer : public detail::leased<T> {
 };
 
 /// Makes an existing host range page-locked while it lives, on the devices that can: `cuda` and `rocm`. Move-only.
-class page_lock : detail::leased<std::byte> {
+class page_lock : unpooled_range<std::byte> {
  public:
   page_lock() = default;
 
-  template <detail::contiguous Range>
-    requires(!detail::any_buffer<Range> && detail::lends<Range, detail::element_of<Range>>)
+  template <contiguous_storage Range>
+    requires(!any_buffer<Range> && borrowable_as<Range, element_type_of<Range>>)
   page_lock(const queue& q, Range&& range) {
     const auto locked = detail::span_of(range);
     detail::check(detail::abi::lock_pages(detail::handle_of(q), locked.data(), locked.size_bytes(), &lease_));
@@ -40,12 +40,12 @@ class page_lock : detail::leased<std::byte> {
 };
 
 /// A buffer that the host can use too, while no work that touches it is unfinished. It needs `feature::unified_memory`.
-template <class T> class unified_buffer : public detail::leased_buffer<T> {
+template <class T> class unified_buffer : public unpooled_buffer<T> {
  public:
   unified_buffer() = default;
 
   /// `size` uninitialised elements.
-  unified_buffer(const queue& q, detail::any_size size) {
+  unified_buffer(const queue& q, size_argument size) {
     detail::check(detail::abi::allocate_unified(detail::handle_of(q), size, sizeof(T), &this->lease_, &this->data_,
                                                 &this->host_));
     this->size_ = size;

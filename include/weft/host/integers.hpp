@@ -8,11 +8,13 @@
 #include <string>
 #include <type_traits>
 
-namespace weft::detail {
+namespace weft {
 
 /// What converts to an integer without a cast, and is not a fraction.
 template <class T>
-concept integer = std::numeric_limits<T>::is_integer || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+concept integer_like = std::numeric_limits<T>::is_integer || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
+
+namespace detail {
 
 template <class T> constexpr bool is_negative(T value) {
   if constexpr (std::numeric_limits<T>::is_signed) return value < 0;
@@ -36,7 +38,7 @@ template <class To, class From> [[noreturn, gnu::cold, gnu::noinline]] void out_
                                           decimal(+std::numeric_limits<To>::max()));
 }
 
-template <class To, integer From> constexpr To checked_cast(From from, const char* what) {
+template <class To, integer_like From> constexpr To checked_cast(From from, const char* what) {
   const auto value = +from;  // Promotes enumerations, characters and bool.
   const auto converted = static_cast<To>(value);
   if (static_cast<decltype(value)>(converted) != value || is_negative(converted) != is_negative(value))
@@ -44,14 +46,17 @@ template <class To, integer From> constexpr To checked_cast(From from, const cha
   return converted;
 }
 
+}  // namespace detail
+
 /// A parameter that takes a size of any integer type, and throws if it is negative.
-class any_size {
+class size_argument {
  public:
-  template <integer T> constexpr any_size(T value) : value_(checked_cast<std::size_t>(value, "a size")) {}
+  template <integer_like T>
+  constexpr size_argument(T value) : value_(detail::checked_cast<std::size_t>(value, "a size")) {}
   constexpr operator std::size_t() const noexcept { return value_; }
 
  private:
   std::size_t value_;
 };
 
-}  // namespace weft::detail
+}  // namespace weft

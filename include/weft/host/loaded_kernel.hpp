@@ -53,8 +53,6 @@ template <class Argument> abi::argument argument_of(Argument&& given) {
 /// A kernel of a `module`, or a foreign one, for `queue::launch`. A copyable handle, valid until the process ends.
 class loaded_kernel {
  public:
-  explicit loaded_kernel(detail::abi::kernel* code) noexcept : code_(code) {}
-
   std::string name() const { return detail::abi::name_of(code_); }
 
   friend occupancy occupancy_of(const queue& q, const grid& shape, const loaded_kernel& kernel);
@@ -62,6 +60,9 @@ class loaded_kernel {
 
  private:
   friend class queue;
+  friend struct detail::access;
+
+  explicit loaded_kernel(detail::abi::kernel* code) noexcept : code_(code) {}
 
   template <class... Arguments> void launch(const queue& q, const grid& shape, Arguments&&... arguments) const {
     const std::array<detail::abi::argument, sizeof...(Arguments)> all{detail::argument_of(arguments)...};

@@ -79,30 +79,30 @@ class queue {
   }
 
   /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
-  template <class Body> void for_each(detail::any_size count, const Body& body) const { cover<1>({count}, body); }
+  template <class Body> void for_each(size_argument count, const Body& body) const { cover<1>({count}, body); }
   template <class Body> void for_each(const std::array<std::size_t, 1>& count, const Body& body) const {
     cover(count, body);
   }
 
   /// The same for `body(row, column)` over `{rows, columns}`, and for three indices. As in nested loops, the last
   /// index should be the one that steps through neighbouring elements.
-  template <class Body> void for_each(detail::any_sizes<2> sizes, const Body& body) const { cover(sizes.values, body); }
-  template <class Body> void for_each(detail::any_sizes<3> sizes, const Body& body) const { cover(sizes.values, body); }
+  template <class Body> void for_each(extents_argument<2> sizes, const Body& body) const { cover(sizes.values, body); }
+  template <class Body> void for_each(extents_argument<3> sizes, const Body& body) const { cover(sizes.values, body); }
 
   /// Sets every element of a buffer, or of a part of one.
-  template <detail::contiguous To> void fill(To&& to, const detail::value_of<To>& value) const {
-    static_assert(!std::is_const_v<detail::element_of<To>>, "weft: cannot fill a range of const elements");
+  template <contiguous_storage To> void fill(To&& to, const value_type_of<To>& value) const {
+    static_assert(!std::is_const_v<element_type_of<To>>, "weft: cannot fill a range of const elements");
     const auto target = detail::span_of(to);
     detail::check(detail::abi::fill(handle_.get(), target.data(), target.size(), &value, sizeof value));
   }
 
   /// Copies between buffers, parts of them and host ranges. Has finished with a host range on return.
-  template <detail::contiguous From, detail::contiguous To> void copy(From&& from, To&& to) const {
+  template <contiguous_storage From, contiguous_storage To> void copy(From&& from, To&& to) const {
     transfer(detail::span_of(from), detail::span_of(to), true);
   }
 
   /// As `copy`, but borrows a host range until a later wait or event has completed.
-  template <detail::contiguous From, detail::contiguous To> void copy_async(From&& from, To&& to) const {
+  template <contiguous_storage From, contiguous_storage To> void copy_async(From&& from, To&& to) const {
     static_assert((std::is_lvalue_reference_v<From> || !detail::host_container<From>) &&
                       (std::is_lvalue_reference_v<To> || !detail::host_container<To>),
                   "weft: copy_async borrows a host range, which a temporary does not outlive; use copy");
@@ -110,16 +110,16 @@ class queue {
   }
 
   /// Pitched copies, between `view`s of equal extents.
-  template <detail::any_view From, detail::any_view To> void copy(const From& from, const To& to) const {
+  template <any_view From, any_view To> void copy(const From& from, const To& to) const {
     transfer_box(from, to, true);
   }
-  template <detail::any_view From, detail::any_view To> void copy_async(const From& from, const To& to) const {
+  template <any_view From, any_view To> void copy_async(const From& from, const To& to) const {
     transfer_box(from, to, false);
   }
 
   /// The contents of a buffer, or of a part of one. Waits.
-  template <detail::contiguous From> std::vector<detail::value_of<From>> read(From&& from) const {
-    using value = detail::value_of<From>;
+  template <contiguous_storage From> std::vector<value_type_of<From>> read(From&& from) const {
+    using value = value_type_of<From>;
     const auto source = detail::span_of(from);
     if constexpr (std::is_same_v<value, bool>) {
       // std::vector<bool> is not contiguous.

@@ -24,19 +24,25 @@ concept device_copyable =
 template <class T> inline constexpr bool is_buffer = false;
 template <class T> inline constexpr bool is_buffer<buffer<T>> = true;
 
-template <class Range>
-concept any_buffer = is_buffer<std::remove_cvref_t<Range>>;
-
-/// A buffer, or anything contiguous on the host or on a device.
-template <class Range>
-concept contiguous = any_buffer<Range> || requires(Range& range) { std::span(range); };
-
 template <class T> inline constexpr bool is_view = false;
 
-template <class View>
-concept any_view = is_view<View>;
+}  // namespace detail
 
-template <contiguous Range> constexpr auto span_of(Range& range) {
+/// A `buffer`, `unified_buffer` or `adopted_buffer`, or a reference to one.
+template <class Range>
+concept any_buffer = detail::is_buffer<std::remove_cvref_t<Range>>;
+
+/// A `view` or `strided_view` of any element type and rank.
+template <class View>
+concept any_view = detail::is_view<View>;
+
+/// A buffer, or any contiguous range on the host or on a device, such as a `std::vector` or a `std::span`.
+template <class Range>
+concept contiguous_storage = any_buffer<Range> || requires(Range& range) { std::span(range); };
+
+namespace detail {
+
+template <contiguous_storage Range> constexpr auto span_of(Range& range) {
   if constexpr (any_buffer<Range>) {
     return range.span();
   } else {
@@ -45,15 +51,19 @@ template <contiguous Range> constexpr auto span_of(Range& range) {
   }
 }
 
-/// Const if the range's elements are.
-template <class Range> using element_of = decltype(span_of(std::declval<Range&>()))::element_type;
-
-template <class Range> using value_of = std::remove_const_t<element_of<Range>>;
-
-/// A range whose elements can be used as `T`, and outlive the expression.
-template <class Range, class T>
-concept lends = contiguous<Range> && std::is_convertible_v<element_of<Range> (*)[], T (*)[]> &&
-                (std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<std::remove_cv_t<Range>>);
-
 }  // namespace detail
+
+/// The type of the elements of a buffer or contiguous range. It is const if the elements are.
+template <class Range> using element_type_of = decltype(detail::span_of(std::declval<Range&>()))::element_type;
+
+/// The type of the elements of a buffer or contiguous range, without const.
+template <class Range> using value_type_of = std::remove_const_t<element_type_of<Range>>;
+
+/// Contiguous storage whose elements can be used as `T` and outlive the expression, which rules out a temporary
+/// container.
+template <class Range, class T>
+concept borrowable_as =
+    contiguous_storage<Range> && std::is_convertible_v<element_type_of<Range> (*)[], T (*)[]> &&
+    (std::is_lvalue_reference_v<Range> || std::ranges::enable_borrowed_range<std::remove_cv_t<Range>>);
+
 }  // namespace weft

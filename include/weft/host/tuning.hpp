@@ -9,13 +9,17 @@
 namespace weft {
 
 /// A launch that has not happened. `weft::candidate` makes one.
-template <class Block> struct launch_candidate {
+template <class Block> class launch_candidate {
+  friend struct detail::access;
+
+  launch_candidate(const detail::abi::launch_shape& shape, const Block& block) : shape_(shape), block_(block) {}
+
   detail::abi::candidate described() const {
-    return {detail::builtin::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block)), shape, &block};
+    return {detail::builtin::kernel(&detail::entry<Block>, sizeof(Block), alignof(Block)), shape_, &block_};
   }
 
-  detail::abi::launch_shape shape;
-  Block block;
+  detail::abi::launch_shape shape_;
+  Block block_;
 };
 
 /// These two take what `queue::launch` does.
@@ -23,7 +27,7 @@ template <auto Kernel, class... Arguments> auto candidate(const grid& shape, Arg
   auto block = detail::bind(detail::named_kernel<Kernel>{},
                             detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
                             std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
-  return launch_candidate<decltype(block)>{detail::shape_of(shape), block};
+  return detail::access::make<launch_candidate<decltype(block)>>(detail::shape_of(shape), block);
 }
 
 template <class Kernel, class... Arguments>
@@ -31,17 +35,17 @@ auto candidate(const grid& shape, const Kernel& kernel, Arguments&&... arguments
   static_assert(detail::is_launchable<Kernel>());
   auto block = detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
                             std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
-  return launch_candidate<decltype(block)>{detail::shape_of(shape), block};
+  return detail::access::make<launch_candidate<decltype(block)>>(detail::shape_of(shape), block);
 }
 
 /// Launches one of the candidates, which must all do the same job. The first call for a device and a class of `sizes`
 /// times them on copies of their buffers, and waits for that. Sizes that round up to the same powers of two are one
 /// class.
 template <class... Blocks>
-tuning_choice launch_fastest(const queue& q, std::initializer_list<detail::any_size> sizes,
+tuning_choice launch_fastest(const queue& q, std::initializer_list<size_argument> sizes,
                              const launch_candidate<Blocks>&... candidates) {
   static_assert(sizeof...(Blocks) != 0, "weft: launch_fastest needs at least one candidate");
-  const detail::abi::candidate all[] = {candidates.described()...};
+  const detail::abi::candidate all[] = {detail::access::describe(candidates)...};
   const std::vector<std::size_t> numbers(sizes.begin(), sizes.end());
   tuning_choice choice{};
   detail::check(detail::abi::launch_fastest(detail::handle_of(q), all, sizeof...(Blocks), numbers.data(),

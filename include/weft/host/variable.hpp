@@ -20,7 +20,6 @@
 #include <type_traits>
 
 namespace weft {
-namespace detail {
 
 /// What kernels can do with a variable, which starts at this base's address.
 template <class Variable, class T, space Space> struct variable_access {
@@ -28,7 +27,7 @@ template <class Variable, class T, space Space> struct variable_access {
 
   element_type& operator*() const {
     return *static_cast<element_type*>(
-        builtin::variable(this, sizeof(Variable), sizeof(T), alignof(T), static_cast<std::uint32_t>(Space)));
+        detail::builtin::variable(this, sizeof(Variable), sizeof(T), alignof(T), static_cast<std::uint32_t>(Space)));
   }
   element_type* operator->() const { return &**this; }
   template <class Index> decltype(auto) operator[](Index index) const { return (**this)[index]; }
@@ -40,9 +39,9 @@ template <class Variable, class T, space Space> struct variable_access {
 
 /// Each device has its own copy, which starts as the initial value and lasts until the process ends.
 template <class T, space Space> class device_variable : public variable_access<device_variable<T, Space>, T, Space> {
-  static_assert(device_copyable<T> && !std::is_const_v<T>,
+  static_assert(detail::device_copyable<T> && !std::is_const_v<T>,
                 "weft: a variable's type must be trivially copy-constructible and destructible, and not const");
-  static_assert(alignof(T) <= abi::buffer_alignment, "weft: a variable's alignment is at most 256 bytes");
+  static_assert(alignof(T) <= detail::abi::buffer_alignment, "weft: a variable's alignment is at most 256 bytes");
 
   /// `T`, or the elements of an array.
   using item = std::remove_extent_t<T>;
@@ -60,7 +59,7 @@ template <class T, space Space> class device_variable : public variable_access<d
   /// The copy on the queue's device, for `copy` and `fill`: one `T`, or the elements of an array.
   std::span<item> span(const queue& q) const {
     void* address = nullptr;
-    check(abi::variable_address(q.device().handle_, &initial_, sizeof(T), &address));
+    detail::check(detail::abi::variable_address(q.device().handle_, &initial_, sizeof(T), &address));
     return {static_cast<item*>(address), items};
   }
 
@@ -85,16 +84,14 @@ template <class T, space Space> class device_variable : public variable_access<d
   [[maybe_unused]] mutable void* state_ = nullptr;  ///< the runtime's, which finds it behind the value
 };
 
-}  // namespace detail
-
 /// Kernels read and write it through `*`, `->` and `[]`, and the host through a queue.
-template <class T> using global_variable = detail::device_variable<T, space::global>;
+template <class T> using global_variable = device_variable<T, space::global>;
 
 /// Kernels only read it, which may be faster.
-template <class T> using constant_variable = detail::device_variable<T, space::constant>;
+template <class T> using constant_variable = device_variable<T, space::constant>;
 
 /// Each group has its own, uninitialised. It is `weft::shared<T>()` with a name that any function can use.
-template <class T> class shared_variable : public detail::variable_access<shared_variable<T>, T, space::shared> {
+template <class T> class shared_variable : public variable_access<shared_variable<T>, T, space::shared> {
   static_assert(std::is_trivially_destructible_v<T>, "weft: a shared object must be trivially destructible");
   static_assert(alignof(T) <= 1024, "weft: a shared object's alignment is at most 1024 bytes");
 

@@ -16,14 +16,15 @@
 
 namespace weft::group {
 
+/// The largest number of threads that a group can have on any device.
+inline constexpr std::uint32_t max_size = 1024;
+
 /// Waits for the whole group, and orders its accesses to shared and global memory.
 inline void barrier() { detail::builtin::barrier(); }
 
 }  // namespace weft::group
 
 namespace weft::detail {
-
-inline constexpr std::uint32_t most_group_threads = 1024;
 
 /// Finds which threads of a group are still running.
 class roll_call {
@@ -44,7 +45,7 @@ class roll_call {
   static bool has(std::uint32_t number) { return (words()[number / 32] >> number % 32 & 1) != 0; }
 
  private:
-  static std::uint32_t* words() { return shared<std::uint32_t[most_group_threads / 32]>(); }
+  static std::uint32_t* words() { return shared<std::uint32_t[group::max_size / 32]>(); }
 };
 
 /// Finds which subgroups still have a running thread, with no barrier beyond the one that a collective needs anyway.

@@ -11,7 +11,7 @@
 namespace weft::detail {
 
 /// All exchanges share one array, whatever their types.
-inline std::uint32_t* exchange_words() { return shared<std::uint32_t[most_group_threads]>(); }
+inline std::uint32_t* exchange_words() { return shared<std::uint32_t[group::max_size]>(); }
 
 template <class T> T& exchange_object() { return shared<T>(); }
 
@@ -43,7 +43,7 @@ struct mask {
   constexpr bool operator[](std::uint32_t rank) const { return (words[rank / 32] >> rank % 32 & 1) != 0; }
 
   /// How many bits are set below `rank`, or in all.
-  constexpr std::uint32_t count(std::uint32_t rank = detail::most_group_threads) const {
+  constexpr std::uint32_t count(std::uint32_t rank = max_size) const {
     std::uint32_t sum = 0;
     for (std::uint32_t i = 0; i < rank / 32; ++i) sum += std::popcount(words[i]);
     return rank % 32 == 0 ? sum : sum + std::popcount(words[rank / 32] << (32 - rank % 32));
@@ -51,7 +51,7 @@ struct mask {
 
   friend constexpr bool operator==(const mask&, const mask&) = default;
 
-  std::uint32_t words[detail::most_group_threads / 32] = {};
+  std::uint32_t words[max_size / 32] = {};
 };
 
 /// A barrier that gives the number of threads whose flag is set.
@@ -113,7 +113,7 @@ inline mask ballot(bool flag) {
 /// This thread, and those whose value is `==` to its own. Each thread looks at every value, and they all need
 /// room in shared memory.
 template <class T> mask match(const T& value) {
-  T* const values = shared<T[detail::most_group_threads]>();
+  T* const values = shared<T[max_size]>();
   barrier();
   detail::overwrite(values[rank()], value);
   const bool is_whole = detail::builtin::barrier_is_whole();

@@ -14,8 +14,6 @@ namespace detail {
 
 /// A sign, an exponent and a fraction. Without infinities, only the largest magnitude is NaN.
 template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_format {
-  using storage = std::conditional_t<(ExponentBits + FractionBits < 8), std::uint8_t, std::uint16_t>;
-
   static constexpr int fraction_bits = FractionBits, bias = (1 << (ExponentBits - 1)) - 1;
   static constexpr bool has_infinity = HasInfinity;
   static constexpr std::uint32_t sign = 1U << (ExponentBits + FractionBits), least_normal = 1U << FractionBits;
@@ -93,27 +91,33 @@ template <class T> constexpr float to_odd_float(T value) {
   }
 }
 
+}  // namespace detail
+
 /// Converts from any number, and to `float`. Arithmetic between two of them is rounded to their own type, and
 /// with any other number it is `float`'s.
-template <class Format> class small_float {
+template <int ExponentBits, int FractionBits, bool HasInfinity> class small_float {
+  using format = detail::float_format<ExponentBits, FractionBits, HasInfinity>;
+
  public:
-  using storage = Format::storage;
+  using storage = std::conditional_t<(ExponentBits + FractionBits < 8), std::uint8_t, std::uint16_t>;
 
   small_float() = default;
 
   template <class T>
     requires std::is_arithmetic_v<T>
-  constexpr small_float(T value) : bits_(static_cast<storage>(encode(to_odd_float(value)))) {}
+  constexpr small_float(T value) : bits_(static_cast<storage>(encode(detail::to_odd_float(value)))) {}
 
-  template <class Other>
-  constexpr explicit small_float(small_float<Other> other) : small_float(static_cast<float>(other)) {}
+  template <int Exponent, int Fraction, bool Infinity>
+  constexpr explicit small_float(small_float<Exponent, Fraction, Infinity> other)
+      : small_float(static_cast<float>(other)) {}
 
   /// As the constructor, but what would overflow becomes the largest finite number of its sign.
   template <class T> static constexpr small_float saturate(T value) {
-    using wide = float_bits<float>;
-    const float odd = to_odd_float(value);
-    const bool overflows = wide::magnitude(odd) > wide::magnitude(Format::decode(Format::overflow - 1)) && !is_nan(odd);
-    return overflows ? from_bits((std::bit_cast<std::uint32_t>(odd) >> 31) * Format::sign | (Format::overflow - 1))
+    using wide = detail::float_bits<float>;
+    const float odd = detail::to_odd_float(value);
+    const bool overflows =
+        wide::magnitude(odd) > wide::magnitude(format::decode(format::overflow - 1)) && !detail::is_nan(odd);
+    return overflows ? from_bits((std::bit_cast<std::uint32_t>(odd) >> 31) * format::sign | (format::overflow - 1))
                      : small_float(odd);
   }
 
@@ -123,12 +127,12 @@ template <class Format> class small_float {
   constexpr storage bits() const { return bits_; }
 
   constexpr operator float() const {
-    if constexpr (std::is_same_v<Format, half_format>) return builtin::half_to_float(bits_);
-    return Format::decode(bits_);
+    if constexpr (std::is_same_v<format, detail::half_format>) return detail::builtin::half_to_float(bits_);
+    return format::decode(bits_);
   }
 
   constexpr small_float operator+() const { return *this; }
-  constexpr small_float operator-() const { return from_bits(bits_ ^ Format::sign); }
+  constexpr small_float operator-() const { return from_bits(bits_ ^ format::sign); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define WEFT_ARITHMETIC(op)                                                                   \
@@ -147,38 +151,50 @@ template <class Format> class small_float {
 
  private:
   static constexpr std::uint32_t encode(float value) {
-    if constexpr (std::is_same_v<Format, half_format>) return builtin::float_to_half(value);
-    return Format::encode(value);
+    if constexpr (std::is_same_v<format, detail::half_format>) return detail::builtin::float_to_half(value);
+    return format::encode(value);
   }
 
   storage bits_;
 };
 
+namespace detail {
+
 template <class T> inline constexpr bool is_small_float = false;
-template <class Format> inline constexpr bool is_small_float<small_float<Format>> = true;
+template <int ExponentBits, int FractionBits, bool HasInfinity>
+inline constexpr bool is_small_float<small_float<ExponentBits, FractionBits, HasInfinity>> = true;
 
 }  // namespace detail
 
-using half = detail::small_float<detail::half_format>;
-using bfloat16 = detail::small_float<detail::float_format<8, 7, true>>;
-/// The two formats of the Open Compute Project. The first has no infinities, and overflows to NaN.
-using fp8_e4m3 = detail::small_float<detail::float_format<4, 3, false>>;
-using fp8_e5m2 = detail::small_float<detail::float_format<5, 2, true>>;
+/// Any `small_float`, such as `half` or `bfloat16`.
+template <class T>
+concept any_small_float = detail::is_small_float<T>;
+
+/// IEEE 754's 16-bit floating-point format.
+using half = small_float<5, 10, true>;
+/// A 16-bit floating-point format with the exponent range of `float` and 8 significant bits.
+using bfloat16 = small_float<8, 7, true>;
+/// The Open Compute Project's 8-bit format with 4 exponent bits. It has no infinities, and overflows to NaN.
+using fp8_e4m3 = small_float<4, 3, false>;
+/// The Open Compute Project's 8-bit format with 5 exponent bits.
+using fp8_e5m2 = small_float<5, 2, true>;
 
 }  // namespace weft
 
 // NOLINTBEGIN(bugprone-std-namespace-modification): these are specialisations for Weft's own types
 /// Mixed arithmetic is `float`'s.
-template <class Format, class T>
+template <int ExponentBits, int FractionBits, bool HasInfinity, class T>
   requires std::is_arithmetic_v<T>
-struct std::common_type<weft::detail::small_float<Format>, T> : common_type<float, T> {};
+struct std::common_type<weft::small_float<ExponentBits, FractionBits, HasInfinity>, T> : common_type<float, T> {};
 
-template <class T, class Format>
+template <class T, int ExponentBits, int FractionBits, bool HasInfinity>
   requires std::is_arithmetic_v<T>
-struct std::common_type<T, weft::detail::small_float<Format>> : common_type<float, T> {};
+struct std::common_type<T, weft::small_float<ExponentBits, FractionBits, HasInfinity>> : common_type<float, T> {};
 
-template <class Format> class std::numeric_limits<weft::detail::small_float<Format>> {
-  using type = weft::detail::small_float<Format>;
+template <int ExponentBits, int FractionBits, bool HasInfinity>
+class std::numeric_limits<weft::small_float<ExponentBits, FractionBits, HasInfinity>> {
+  using type = weft::small_float<ExponentBits, FractionBits, HasInfinity>;
+  using format = weft::detail::float_format<ExponentBits, FractionBits, HasInfinity>;
 
   /// The whole part of `exponent` times log10(2).
   static constexpr int decimal(int exponent) { return exponent * 30103 / 100000; }
@@ -186,22 +202,22 @@ template <class Format> class std::numeric_limits<weft::detail::small_float<Form
  public:
   static constexpr bool is_specialized = true, is_signed = true, is_bounded = true, has_quiet_NaN = true;
   static constexpr bool is_integer = false, is_exact = false, is_modulo = false, traps = false, tinyness_before = false;
-  static constexpr bool has_infinity = Format::has_infinity, has_signaling_NaN = has_infinity;
+  static constexpr bool has_infinity = format::has_infinity, has_signaling_NaN = has_infinity;
   static constexpr bool is_iec559 = is_same_v<type, weft::half>;
   static constexpr float_round_style round_style = round_to_nearest;
-  static constexpr int radix = 2, digits = Format::fraction_bits + 1;
+  static constexpr int radix = 2, digits = format::fraction_bits + 1;
   static constexpr int digits10 = decimal(digits - 1), max_digits10 = decimal(digits) + 2;
-  static constexpr int min_exponent = 2 - Format::bias, max_exponent = Format::bias + (has_infinity ? 1 : 2);
+  static constexpr int min_exponent = 2 - format::bias, max_exponent = format::bias + (has_infinity ? 1 : 2);
   static constexpr int min_exponent10 = decimal(min_exponent - 1), max_exponent10 = decimal(max_exponent);
 
-  static constexpr type min() noexcept { return type::from_bits(Format::least_normal); }
-  static constexpr type max() noexcept { return type::from_bits(Format::overflow - 1); }
+  static constexpr type min() noexcept { return type::from_bits(format::least_normal); }
+  static constexpr type max() noexcept { return type::from_bits(format::overflow - 1); }
   static constexpr type lowest() noexcept { return -max(); }
   static constexpr type denorm_min() noexcept { return type::from_bits(1); }
-  static constexpr type epsilon() noexcept { return 1.F / Format::least_normal; }
+  static constexpr type epsilon() noexcept { return 1.F / format::least_normal; }
   static constexpr type round_error() noexcept { return 0.5F; }
-  static constexpr type infinity() noexcept { return type::from_bits(has_infinity ? Format::overflow : 0); }
-  static constexpr type quiet_NaN() noexcept { return type::from_bits(Format::nan); }
-  static constexpr type signaling_NaN() noexcept { return type::from_bits(has_infinity ? Format::overflow + 1 : 0); }
+  static constexpr type infinity() noexcept { return type::from_bits(has_infinity ? format::overflow : 0); }
+  static constexpr type quiet_NaN() noexcept { return type::from_bits(format::nan); }
+  static constexpr type signaling_NaN() noexcept { return type::from_bits(has_infinity ? format::overflow + 1 : 0); }
 };
 // NOLINTEND(bugprone-std-namespace-modification)

@@ -11,18 +11,15 @@
 #include <utility>
 
 namespace weft {
-namespace detail {
 
 /// The largest power of two that divides the size, up to the widest access that GPUs have.
-template <class T> constexpr std::size_t vector_alignment(std::size_t count) {
+template <class T> constexpr std::size_t vec_alignment(std::size_t count) {
   const std::size_t bytes = sizeof(T) * count | 16, lowest_bit = bytes & (0 - bytes);
   return lowest_bit > alignof(T) ? lowest_bit : alignof(T);
 }
 
-}  // namespace detail
-
 /// An aggregate of `N` elements with no padding. Operators apply to each element, and take a scalar on either side.
-template <class T, std::size_t N> struct alignas(detail::vector_alignment<T>(N)) vec {
+template <class T, std::size_t N> struct alignas(vec_alignment<T>(N)) vec {
   using value_type = T;
 
   /// Element `i` is `make(i)`.

@@ -36,12 +36,12 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   view() = default;
 
   /// The start of a buffer, span or other contiguous range, with no gaps between rows.
-  template <detail::lends<T> Range, detail::integer... Sizes>
+  template <borrowable_as<T> Range, integer_like... Sizes>
     requires(sizeof...(Sizes) == Rank)
   view(Range&& elements, Sizes... sizes) : view(elements, packed_extents(sizes...), packed_strides(sizes...)) {}
 
   /// Strides count elements.
-  template <detail::lends<T> Range>
+  template <borrowable_as<T> Range>
   view(Range&& elements, const extents_type& extents, const strides_type& strides)
       : view(detail::span_of(elements).data(), extents, strides) {
     if (detail::checks_arguments() && !lies_within(detail::span_of(elements).size()))
@@ -79,7 +79,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   }
   bool empty() const { return size() == 0; }
 
-  template <detail::integer... Indices>
+  template <integer_like... Indices>
     requires(sizeof...(Indices) == Rank)
   T& operator()(Indices... indices) const {
     std::size_t dimension = 0;
@@ -89,7 +89,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   }
 
   /// An element of a one-dimensional view; else the view of one row or plane.
-  template <detail::integer Index> decltype(auto) operator[](Index index) const {
+  template <integer_like Index> decltype(auto) operator[](Index index) const {
     if constexpr (Rank == 1) {
       return (*this)(index);
     } else {
@@ -199,7 +199,7 @@ template <class T, std::size_t Rank> using strided_view = view<T, Rank, layout::
 
 template <class T, std::size_t Rank, layout Layout> inline constexpr bool detail::is_view<view<T, Rank, Layout>> = true;
 
-template <detail::contiguous Range, detail::integer... Sizes>
-view(Range&&, Sizes...) -> view<detail::element_of<Range>, sizeof...(Sizes)>;
+template <contiguous_storage Range, integer_like... Sizes>
+view(Range&&, Sizes...) -> view<element_type_of<Range>, sizeof...(Sizes)>;
 
 }  // namespace weft

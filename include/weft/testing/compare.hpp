@@ -17,17 +17,21 @@
 #include <vector>
 
 namespace weft {
-namespace detail {
+namespace test {
 
 template <class T>
 concept real_number = std::numeric_limits<T>::is_specialized && !std::numeric_limits<T>::is_exact;
+
+}  // namespace test
+
+namespace detail {
 
 template <class T>
 concept tuple_like = requires { std::tuple_size<T>::value; };
 
 template <class T>
 concept complex_number = requires(const T z) {
-  { z.real() + z.imag() } -> real_number;
+  { z.real() + z.imag() } -> test::real_number;
 };
 
 template <std::size_t I, class T> decltype(auto) member(const T& whole) {
@@ -72,7 +76,7 @@ template <class T> std::optional<long double> ulps_between(const wide_real& got,
 }
 
 template <class T> void print(std::ostream& out, const T& value) {
-  if constexpr (real_number<T>) {
+  if constexpr (test::real_number<T>) {
     const wide_real wide = wide_real::of(value);
     out << std::setprecision(std::numeric_limits<T>::max_digits10);
     wide.special.empty() ? out << wide.value : out << wide.special;
@@ -110,7 +114,7 @@ struct tolerance {
 
 /// The error in units in the last place of `got`'s type. `exact` may be of a wider one. It is infinite if just one of
 /// the two is NaN or infinite; under -ffinite-math-only it is then the largest `double`.
-template <detail::real_number T, class Exact> double ulp_error(const T& got, const Exact& exact) {
+template <real_number T, class Exact> double ulp_error(const T& got, const Exact& exact) {
   using detail::wide_real;
   using bits = detail::float_bits<double>;
   constexpr auto most = std::bit_cast<double>(__FINITE_MATH_ONLY__ != 0 ? bits::max_finite : bits::max_number);
@@ -121,7 +125,7 @@ template <detail::real_number T, class Exact> double ulp_error(const T& got, con
 /// Looks inside complex numbers, arrays, vectors and tuples. Anything else must be `==`.
 template <class Got, class Expected> bool is_close(const Got& got, const Expected& expected, tolerance within = {}) {
   WEFT_PRECISE_MATH
-  if constexpr (detail::real_number<Got>) {
+  if constexpr (real_number<Got>) {
     const auto wide = detail::wide_real::of(got), exact = detail::wide_real::of(expected);
     const auto ulps = detail::ulps_between<Got>(wide, exact);
     if (ulps && (*ulps <= within.ulps || wide.value == exact.template rounded_to<Got>().value)) return true;
@@ -160,7 +164,7 @@ test::result compare_elements(const Got& got, const Expected& expected, test::to
     name(shown << "\n  ", i);
     print(shown << " is ", got[i]);
     print(shown << ", not ", expected[i]);
-    if constexpr (real_number<std::remove_cvref_t<decltype(got[i])>>)
+    if constexpr (test::real_number<std::remove_cvref_t<decltype(got[i])>>)
       shown << " (" << std::setprecision(3) << test::ulp_error(got[i], expected[i]) << " ULP)";
   }
   if (wrong == 0) return {};
@@ -174,14 +178,13 @@ namespace test {
 
 /// Takes two ranges on the host. The expected elements may be of a wider type.
 template <class Got, class Expected> result compare(const Got& got, const Expected& expected, tolerance within = {}) {
-  static_assert(!detail::any_buffer<Got> && !detail::any_buffer<Expected>,
-                "weft: pass the queue first to compare a buffer");
+  static_assert(!any_buffer<Got> && !any_buffer<Expected>, "weft: pass the queue first to compare a buffer");
   return detail::compare_elements(got, expected, within,
                                   [](std::ostream& out, std::size_t i) { out << "element " << i; });
 }
 
 /// Takes buffers, parts of them and contiguous host ranges. Waits for the queue.
-template <detail::contiguous Got, detail::contiguous Expected>
+template <contiguous_storage Got, contiguous_storage Expected>
 result compare(const queue& q, Got&& got, Expected&& expected, tolerance within = {}) {
   return test::compare(q.read(got), q.read(expected), within);
 }

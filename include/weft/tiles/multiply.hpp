@@ -70,8 +70,9 @@ void multiply_add(tile<Sum, Rows, Columns, tile_role::sum, Unit>& sum,
   static_assert(std::is_same_v<Sum, sum_of<T>>,
                 "weft: products of std::int8_t add up in std::int32_t, and others in float");
   detail::tiles::expect_whole_subgroup();
-  if (Unit::multiplies(detail::tiles::element_of<T>)) {
-    detail::tiles::multiplier::by_instructions<Unit>(sum, left, right);
+  using instructions = detail::tiles::instructions_of<Unit>;
+  if (instructions::multiplies(detail::tiles::element_of<T>)) {
+    detail::tiles::multiplier::by_instructions<instructions>(sum, left, right);
   } else {
     detail::tiles::multiplier::by_arithmetic(sum, left, right);
   }

@@ -34,7 +34,14 @@ class tf32 {
 template <class T>
 using sum_of = std::conditional_t<std::is_integral_v<T>, std::int32_t, std::conditional_t<sizeof(T) == 8, T, float>>;
 
+/// The default `Unit` of a `tile`, which selects the matrix instructions of the device that runs the kernel.
+struct native_matrix_unit {};
+
 namespace detail::tiles {
+
+/// The class that implements a tile's `Unit`. Tests pass their models of other devices as the `Unit` itself.
+template <class Unit>
+using instructions_of = std::conditional_t<std::is_same_v<Unit, native_matrix_unit>, matrix_unit, Unit>;
 
 template <class T, class... Types>
 concept one_of = (std::is_same_v<T, Types> || ...);
@@ -82,10 +89,11 @@ struct multiplier;
 
 }  // namespace detail::tiles
 
-template <class T, std::uint32_t Rows, std::uint32_t Columns, tile_role Role, class Unit = detail::tiles::matrix_unit>
+template <class T, std::uint32_t Rows, std::uint32_t Columns, tile_role Role, class Unit = native_matrix_unit>
 class tile {
   using uint32_t = std::uint32_t;
   using place = detail::tiles::place;
+  using instructions = detail::tiles::instructions_of<Unit>;
 
   static constexpr bool is_operand = Role == tile_role::left || Role == tile_role::right;
   static_assert(!is_operand || detail::tiles::one_of<T, half, bfloat16, tf32, std::int8_t>,
@@ -206,11 +214,12 @@ class tile {
   static constexpr place size = {Rows, Columns};
 
   static detail::tiles::layout layout() {
-    if (is_operand && Unit::multiplies(type)) return detail::tiles::operand_layout(Unit::kind(), Role, type);
-    return detail::tiles::sum_layout(Unit::kind(), subgroup::size());
+    if (is_operand && instructions::multiplies(type))
+      return detail::tiles::operand_layout(instructions::kind(), Role, type);
+    return detail::tiles::sum_layout(instructions::kind(), subgroup::size());
   }
 
-  static bool has_fixed_layout() { return Unit::kind() != detail::tiles::family::any; }
+  static bool has_fixed_layout() { return instructions::kind() != detail::tiles::family::any; }
 
   static uint32_t index_of(place where) {
     return Role == tile_role::rows ? layout().rows.index_of(where.row) : layout().index_of(where, size);
@@ -220,7 +229,7 @@ class tile {
   static bool is_first_holder() {
     place origin = layout().origin(subgroup::lane());
     if (Role == tile_role::rows) origin.column = 0;
-    return (Role != tile_role::rows && Unit::kind() != detail::tiles::family::rdna3) ||
+    return (Role != tile_role::rows && instructions::kind() != detail::tiles::family::rdna3) ||
            layout().lane_of(origin) == subgroup::lane();
   }
 
@@ -292,12 +301,12 @@ class tile {
     check_lines(first, stride);
     const auto distance = [&](place to) { return ByRows ? to.row * stride + to.column : to.column * stride + to.row; };
     if constexpr (is_operand) {
-      if (Unit::loads(type, ByRows == (Role == tile_role::left))) {
-        const place block = detail::tiles::block_of(Unit::kind(), Role, type);
+      if (instructions::loads(type, ByRows == (Role == tile_role::left))) {
+        const place block = detail::tiles::block_of(instructions::kind(), Role, type);
         detail::tiles::repeat<true>(Rows / block.row * (Columns / block.column), [&](uint32_t n) {
           const place corner{n % (Rows / block.row) * block.row, n / (Rows / block.row) * block.column};
           set_words(corner, block,
-                    Unit::template load<type, Role, ByRows>(first + distance(corner), stride * sizeof(T)));
+                    instructions::template load<type, Role, ByRows>(first + distance(corner), stride * sizeof(T)));
         });
         return;
       }
@@ -317,7 +326,7 @@ class tile {
 
   detail::tiles::words words_of(place corner, place block) const {
     detail::tiles::words all = {};
-    if (is_operand && Unit::kind() == detail::tiles::family::apple) {
+    if (is_operand && instructions::kind() == detail::tiles::family::apple) {
       each_word(corner, block, 1, [&](uint32_t word, uint32_t i) {
         all.at[word] = std::bit_cast<uint32_t>(static_cast<float>(elements_[i]));
       });

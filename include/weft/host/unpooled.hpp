@@ -6,24 +6,24 @@
 #include <span>
 #include <utility>
 
-namespace weft::detail {
+namespace weft {
 
 /// Move-only. Default and moved-from ones are empty.
-template <class T> class leased {
-  static_assert(device_copyable<T>, "weft: elements must be trivially copy-constructible and destructible");
-  static_assert(alignof(T) <= abi::buffer_alignment, "weft: a buffer's alignment is at most 256 bytes");
+template <class T> class unpooled_range {
+  static_assert(detail::device_copyable<T>, "weft: elements must be trivially copy-constructible and destructible");
+  static_assert(alignof(T) <= detail::abi::buffer_alignment, "weft: a buffer's alignment is at most 256 bytes");
 
  public:
   using value_type = std::remove_const_t<T>;
 
-  leased() = default;
-  leased(leased&& other) noexcept { swap(other); }
-  leased& operator=(leased&& other) noexcept {
-    leased(std::move(other)).swap(*this);
+  unpooled_range() = default;
+  unpooled_range(unpooled_range&& other) noexcept { swap(other); }
+  unpooled_range& operator=(unpooled_range&& other) noexcept {
+    unpooled_range(std::move(other)).swap(*this);
     return *this;
   }
-  ~leased() {
-    if (lease_ != nullptr) abi::end(lease_);
+  ~unpooled_range() {
+    if (lease_ != nullptr) detail::abi::end(lease_);
   }
 
   std::size_t size() const noexcept { return size_; }
@@ -38,22 +38,26 @@ template <class T> class leased {
   std::span<const T> span() const& noexcept { return {data(), size_}; }
   void span() const&& = delete;
 
- protected:
-  abi::lease* lease_ = nullptr;
-  void *data_ = nullptr, *host_ = nullptr;
-  std::size_t size_ = 0;
-
  private:
-  void swap(leased& other) noexcept {
+  template <class> friend class pinned_buffer;
+  template <class> friend class unified_buffer;
+  template <class> friend class adopted_buffer;
+  friend class page_lock;
+
+  void swap(unpooled_range& other) noexcept {
     std::swap(lease_, other.lease_);
     std::swap(data_, other.data_);
     std::swap(host_, other.host_);
     std::swap(size_, other.size_);
   }
+
+  detail::abi::lease* lease_ = nullptr;
+  void *data_ = nullptr, *host_ = nullptr;
+  std::size_t size_ = 0;
 };
 
 /// One that kernels can use, as they do a `buffer`.
-template <class T> class leased_buffer : public leased<T> {
+template <class T> class unpooled_buffer : public unpooled_range<T> {
  public:
   operator std::span<T>() & noexcept
     requires(!std::is_const_v<T>)
@@ -64,4 +68,4 @@ template <class T> class leased_buffer : public leased<T> {
   operator std::span<const T>() const&& = delete;
 };
 
-}  // namespace weft::detail
+}  // namespace weft

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 namespace weft::detail::algorithms {
 
@@ -86,40 +87,61 @@ inline tier tier_of(const device& where) {
   return widest_group(limits) >= 256 && limits.max_shared_bytes >= 31 << 10 ? tier::small : tier::serial;
 }
 
-/// What every algorithm takes first. Users pass a queue; tests change the rest, to reach what is rare.
-struct plan {
-  plan(const queue& on) : q(on), tier(tier_of(on.device())) {}
+/// Thresholds and switches of the standard kernels. Tests and benchmarks change them to reach rare paths.
+struct tunables {
+  std::optional<tier> forced_tier = {};  ///< replaces the tier that the device's limits select
+  size_t min_huge_items = 1 << 23;       ///< the shortest input that uses `tier::huge`
+  uint32_t max_polls = 2048;             ///< how often a group polls a stalled tile before it totals it itself
+  bool reverse_tile_order = false;       ///< gives the last tile to the first group, so that groups do stall
+  uint32_t max_portion_tiles = 1 << 15;  ///< the tiles in one launch of a radix pass, whose counts have 30 bits
+  std::optional<size_t> forced_gemm_config = {};  ///< selects a GEMM tile size by index, where 0 is the largest
+  uint32_t min_split_depth = 1024;                ///< the shortest slice of the depth in a split-K GEMM
+  bool force_portable_tiles = false;              ///< makes a 16-bit GEMM use `by_tiles`, whatever else the device has
+};
+
+/// The tunables that the calling thread's algorithms use. Change them only through `tunables_override`.
+inline constinit thread_local tunables current_tunables;
+
+/// Replaces the calling thread's tunables until it is destroyed.
+class [[nodiscard]] tunables_override {
+ public:
+  explicit tunables_override(const tunables& replacement) : previous_(std::exchange(current_tunables, replacement)) {}
+  tunables_override(const tunables_override&) = delete;
+  tunables_override& operator=(const tunables_override&) = delete;
+  ~tunables_override() { current_tunables = previous_; }
+
+ private:
+  tunables previous_;
+};
+
+/// The queue, tier and tunables with which one call of an algorithm selects and launches its kernels.
+struct dispatch_config : tunables {
+  explicit dispatch_config(const queue& on)
+      : tunables(current_tunables), q(on), tier(forced_tier.value_or(tier_of(on.device()))) {}
 
   bool runs_on(target kind) const { return q.device().target() == kind; }
   const device_limits& limits() const { return q.device().limits(); }
-  /// Whether a group may wait for an earlier one, because that is sure to be running.
+  /// Whether a group may wait for an earlier group, because the device is sure to have started that one.
   bool may_wait() const { return runs_on(target::cuda) || runs_on(target::cpu); }
-  /// Long tiles need many items to fill the GPU.
+  /// Whether to use `tier::huge`, whose long tiles need many items to fill the GPU.
   bool is_huge(size_t items) const {
-    return runs_on(target::cuda) && items >= least_huge && limits().max_shared_bytes >= 120 << 10;
+    return runs_on(target::cuda) && items >= min_huge_items && limits().max_shared_bytes >= 120 << 10;
   }
-  /// Whether a product with this many of its large parts should take those.
-  bool fills(size_t groups) const {
-    return forced_shape ? *forced_shape == 0 : 4 * groups >= 3 * limits().compute_units;
+  /// Whether a GEMM should use its large tiles, given that it would then launch this many groups.
+  bool prefers_large_tiles(size_t groups) const {
+    return forced_gemm_config ? *forced_gemm_config == 0 : 4 * groups >= 3 * limits().compute_units;
   }
 
   const queue& q;
   algorithms::tier tier;
-  size_t least_huge = 1 << 23;
-  uint32_t patience = 2048;            ///< polls before a group does a stalled tile's work itself
-  bool backwards = false;              ///< gives the last tile to the first group, so that groups do stall
-  uint32_t portion_tiles = 1 << 15;    ///< in one launch of a radix pass, whose counts have 30 bits
-  std::optional<size_t> forced_shape;  ///< of a product, from the largest down
-  uint32_t least_slice = 1024;         ///< of a product's depth
-  bool forces_tiles = false;           ///< gives a product to the portable tiles, whatever else the device has
 };
 
 /// Calls `run.operator()<Tier>()`.
-template <size_t ItemBytes, class Run> void in_tier(const plan& how, const Run& run) {
+template <size_t ItemBytes, class Run> void in_tier(const dispatch_config& config, const Run& run) {
   if constexpr (ItemBytes > largest_held_item) {
     run.template operator()<tier::anywhere>();
   } else {
-    switch (how.tier) {
+    switch (config.tier) {
       case tier::large: return run.template operator()<tier::large>();
       case tier::small: return run.template operator()<tier::small>();
       case tier::processor: return run.template operator()<tier::processor>();
