@@ -57,15 +57,22 @@ constexpr size_t divide_up(size_t count, size_t divisor) { return count / diviso
 /// Unlike `std::min`, it takes no addresses, which `check` would have to watch.
 template <class T> constexpr T least_of(T a, std::type_identity_t<T> b) { return b < a ? b : a; }
 
+/// Declares that a kernel is for every device target except these, so that it covers a new target too.
+template <target... Excluded> void for_all_except() {
+  constexpr uint32_t all = (1U << target_count) - 1, host = 1U << static_cast<int>(target::host);
+  constexpr uint32_t bits = all & ~(host | ... | (1U << static_cast<int>(Excluded)));
+  builtin::only_for(bits);
+}
+
 template <shape S> void declare() {
   using enum target;
   fixed_group_size<S.threads>();
   if constexpr (S.resident != 0) resident_groups<S.resident>();
   if constexpr (S.tier == tier::huge) only_for<cuda>();
   if constexpr (S.tier == tier::large) only_for<cuda, rocm, vulkan, check>();
-  if constexpr (S.tier == tier::small) only_for<metal, vulkan, opencl, check>();
+  if constexpr (S.tier == tier::small) for_all_except<cpu, cuda, rocm>();
   if constexpr (S.tier == tier::processor) only_for<cpu>();
-  if constexpr (S.tier == tier::serial) only_for<vulkan, opencl, check>();
+  if constexpr (S.tier == tier::serial) for_all_except<cpu, cuda, rocm, metal>();
 }
 
 inline uint32_t widest_group(const device_limits& limits) {
@@ -81,8 +88,8 @@ inline tier tier_of(const device& where) {
     case target::metal: return tier::small;
     default: break;
   }
-  if (where.target() != target::opencl && limits.subgroup_size >= 32 && widest_group(limits) >= 512 &&
-      limits.max_shared_bytes >= 48 << 10)
+  const bool has_large = where.target() == target::vulkan || where.target() == target::check;
+  if (has_large && limits.subgroup_size >= 32 && widest_group(limits) >= 512 && limits.max_shared_bytes >= 48 << 10)
     return tier::large;
   return widest_group(limits) >= 256 && limits.max_shared_bytes >= 31 << 10 ? tier::small : tier::serial;
 }

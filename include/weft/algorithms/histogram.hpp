@@ -12,10 +12,15 @@ namespace weft::detail::algorithms {
 
 constexpr shape histogram_shape(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::large: return {kind, 512, run_of(item_bytes, 16), fitting(32, item_bytes, item_bytes == 1 ? 2 : 4)};
-    case tier::small: return {kind, 256, run_of(item_bytes, 16), fitting(32, item_bytes, 2)};
-    case tier::processor: return {kind, 1, 1, 4};
-    default: return {kind};
+    case tier::large:
+      return {.tier = kind,
+              .threads = 512,
+              .run = run_of(item_bytes, 16),
+              .rows = fitting(32, item_bytes, item_bytes == 1 ? 2 : 4)};
+    case tier::small:
+      return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = fitting(32, item_bytes, 2)};
+    case tier::processor: return {.tier = kind, .threads = 1, .rows = 4};
+    default: return {.tier = kind};
   }
 }
 

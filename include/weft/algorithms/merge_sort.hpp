@@ -12,7 +12,7 @@ namespace weft::detail::algorithms {
 constexpr shape merge_shape(tier kind, size_t key_bytes) {
   switch (kind) {
     case tier::large:
-    case tier::small: return {kind, 256, 1, (fitting(80, key_bytes + 4, 11) - 1) | 1};
+    case tier::small: return {.tier = kind, .threads = 256, .rows = (fitting(80, key_bytes + 4, 11) - 1) | 1};
     case tier::processor: return {.tier = kind, .steps = 4096};
     default: return {.tier = kind, .steps = 64};
   }

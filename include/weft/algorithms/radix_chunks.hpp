@@ -59,7 +59,7 @@ void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* 
 
 template <tier Tier, class Order, class Value>
 void sort_chunks(const dispatch_config& config, const radix_job<Order, Value>& job) {
-  constexpr shape S{Tier};
+  constexpr shape S{.tier = Tier};
   const size_t chunk = std::clamp<size_t>(divide_up(job.size, 4 * config.limits().compute_units), 1 << 13, 1 << 30);
   const size_t chunks = divide_up(job.size, chunk);
   buffer<size_t> counts(config.q, Order::passes * digit_values), places(config.q, chunks * digit_values);

@@ -111,7 +111,7 @@ template <tier Tier, class Order>
 buffer<pass_plan> make_plans(const dispatch_config& config, std::span<const typename Order::bits> keys,
                              const Order& order, size_t* counts) {
   constexpr shape counting = histogram_shape(Tier, sizeof keys[0]);
-  constexpr shape planning{Tier, counting.threads == 1 ? 1 : digit_values};
+  constexpr shape planning{.tier = Tier, .threads = counting.threads == 1 ? 1 : digit_values};
   count_in<counting>(config, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
   buffer<pass_plan> plans(config.q, Order::passes);
   config.q.launch<plan_passes<planning, Order>>(groups_of<planning>(Order::passes), order, counts, keys.size(), plans);

@@ -18,7 +18,7 @@ constexpr shape sweep_shape(tier kind, size_t item_bytes) {
       // Left to itself, ptxas may give 64-bit keys so many registers that only two groups fit.
       return {
           .tier = kind, .threads = 384, .rows = fitting(120, item_bytes, 24), .resident = item_bytes == 8 ? 3U : 0U};
-    default: return {kind, 256, 1, fitting(96, item_bytes, 12)};
+    default: return {.tier = kind, .threads = 256, .rows = fitting(96, item_bytes, 12)};
   }
 }
 

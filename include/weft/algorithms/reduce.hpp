@@ -9,11 +9,13 @@ namespace weft::detail::algorithms {
 constexpr shape reduce_shape(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::large:
-      if (item_bytes == 4 || item_bytes == 8) return {kind, 256, run_of(item_bytes, 16), 8};
+      if (item_bytes == 4 || item_bytes == 8)
+        return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = 8};
       [[fallthrough]];
-    case tier::small: return {kind, 256, run_of(item_bytes, 16), fitting(64, item_bytes, 4)};
-    case tier::processor: return {kind, processor_lanes, 1, fitting(16, item_bytes, 4)};
-    default: return {kind};
+    case tier::small:
+      return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = fitting(64, item_bytes, 4)};
+    case tier::processor: return {.tier = kind, .threads = processor_lanes, .rows = fitting(16, item_bytes, 4)};
+    default: return {.tier = kind};
   }
 }
 

@@ -11,13 +11,21 @@ constexpr shape scan_shape(tier kind, size_t item_bytes, size_t value_bytes) {
   const uint32_t run = run_of(item_bytes, 4);
   switch (kind) {
     // Long tiles keep memory busy while groups wait for each other.
-    case tier::huge: return {kind, 128, 4, fitting(48, item_bytes, 12), fitting(48, item_bytes, 12)};
+    case tier::huge:
+      return {.tier = kind,
+              .threads = 128,
+              .run = 4,
+              .rows = fitting(48, item_bytes, 12),
+              .parked = fitting(48, item_bytes, 12)};
     case tier::large:
-      if (item_bytes <= 8 && value_bytes <= 8) return {kind, 256, run, 8};
+      if (item_bytes <= 8 && value_bytes <= 8) return {.tier = kind, .threads = 256, .run = run, .rows = 8};
       [[fallthrough]];
-    case tier::small: return {kind, 256, run, fitting(64, item_bytes, 4)};
+    case tier::small: return {.tier = kind, .threads = 256, .run = run, .rows = fitting(64, item_bytes, 4)};
     case tier::processor:
-      return {kind, processor_lanes, 1, fitting(16, item_bytes, 4), 0, fitting(1024, item_bytes, 1024, 64)};
+      return {.tier = kind,
+              .threads = processor_lanes,
+              .rows = fitting(16, item_bytes, 4),
+              .steps = fitting(1024, item_bytes, 1024, 64)};
     default: return {.tier = kind, .steps = 4096};
   }
 }
@@ -180,11 +188,11 @@ void scan_in(const dispatch_config& config, const Source& in, const Sink& out, c
     config.q.launch<scan_tiles<S, Source, Sink, Op>>(groups_of<S>(tiles), in.template for_runs<S.run>(),
                                                      out.template for_runs<S.run>(), op, start, links);
   };
-  schedule order{config.max_polls, config.reverse_tile_order};
+  schedule order{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order};
   // Nobody can do a stalled tile's work once its input may have been overwritten.
   const bool takes_two_passes = needs.reproducible || (needs.in_place && !config.may_wait());
   if (tiles == 1 || !takes_two_passes) {
-    if (needs.in_place) order = {schedule::for_ever, false};
+    if (needs.in_place) order = {.max_polls = schedule::for_ever, .reverse_tile_order = false};
     tile_states<T> states(config.q, tiles);
     launch({route::looks_back, order, states.data(), nullptr});
   } else if constexpr (std::is_same_v<Sink, array_sink<std::remove_pointer_t<decltype(out.data)>>>) {

@@ -74,7 +74,7 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
     for (size_t first = all.start(segment); first < last;) {
       const size_t block = first >> all.block_bits, last_block = last >> all.block_bits;
       if (block << all.block_bits == first && block < last_block) {
-        constexpr shape compact{S.tier, S.threads};
+        constexpr shape compact{.tier = S.tier, .threads = S.threads};
         total = total.then(fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op),
                            op);
         first = last_block << all.block_bits;

@@ -8,10 +8,13 @@ namespace weft::detail::algorithms {
 
 constexpr shape select_shape(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::large: return {kind, 384, 1, fitting(112, item_bytes, 28)};
-    case tier::small: return {kind, 256, 1, fitting(80, item_bytes, 16)};
+    case tier::large: return {.tier = kind, .threads = 384, .rows = fitting(112, item_bytes, 28)};
+    case tier::small: return {.tier = kind, .threads = 256, .rows = fitting(80, item_bytes, 16)};
     case tier::processor:
-      return {kind, processor_lanes, 1, fitting(16, item_bytes, 4), 0, fitting(1024, item_bytes, 1024)};
+      return {.tier = kind,
+              .threads = processor_lanes,
+              .rows = fitting(16, item_bytes, 4),
+              .steps = fitting(1024, item_bytes, 1024)};
     default: return {.tier = kind, .steps = 4096};
   }
 }
@@ -96,9 +99,9 @@ template <shape S, bool Partitions, class Source, class T = Source::item>
 void select_in(const dispatch_config& config, const Source& in, const selection<T>& to) {
   const size_t tiles = divide_up(in.size, S.items());
   tile_states<size_t> states(config.q, tiles);
-  config.q.launch<select_tiles<S, Partitions, Source>>(groups_of<S>(tiles), in.template for_runs<1>(), to,
-                                                       schedule{config.max_polls, config.reverse_tile_order},
-                                                       states.data());
+  config.q.launch<select_tiles<S, Partitions, Source>>(
+      groups_of<S>(tiles), in.template for_runs<1>(), to,
+      schedule{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order}, states.data());
 }
 
 template <bool Partitions, class Source, class T = Source::item>

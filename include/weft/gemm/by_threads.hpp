@@ -72,11 +72,10 @@ template <class T, ways Way, uint32_t Side, uint32_t Depth, uint32_t Threads> cl
 
 template <thread_shape S, ways Left, ways Right, class T, class Output>
 void by_threads(lines<T> a, lines<T> b, Output out) {
-  using enum target;
   using Sum = sum_of<T>;
   constexpr uint32_t rows = S.down * S.rows, columns = S.across * S.columns;
   fixed_group_size<S.threads()>();
-  only_for<cuda, rocm, metal, vulkan, opencl, check>();
+  for_all_except<target::cpu>();
   declare_targets<S.targets>();
   if constexpr (S.resident != 0) resident_groups<S.resident>();
   const part own = own_part<rows, columns>(out.size);
@@ -142,18 +141,33 @@ template <ways Left, ways Right, class T, class Output>
 void multiply_by_threads(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
   constexpr bool is_double = sizeof(T) == 8;
   if constexpr (sizeof(T) >= 4) {
-    constexpr thread_shape on_cuda = is_double ? thread_shape{16, 16, 8, 8, 8, 1, shape_for::cuda}
-                                               : thread_shape{8, 16, 16, 8, 16, 2, shape_for::cuda};
-    constexpr thread_shape on_others{16, 16, 8, 8, 8, 0, shape_for::rocm_and_vulkan};
+    constexpr thread_shape cuda_large = is_double ? thread_shape{.down = 16,
+                                                                 .across = 16,
+                                                                 .rows = 8,
+                                                                 .columns = 8,
+                                                                 .depth = 8,
+                                                                 .resident = 1,
+                                                                 .targets = shape_for::cuda}
+                                                  : thread_shape{.down = 8,
+                                                                 .across = 16,
+                                                                 .rows = 16,
+                                                                 .columns = 8,
+                                                                 .depth = 16,
+                                                                 .resident = 2,
+                                                                 .targets = shape_for::cuda};
+    constexpr thread_shape other_large{
+        .down = 16, .across = 16, .rows = 8, .columns = 8, .depth = 8, .targets = shape_for::rocm_and_vulkan};
     if (config.tier == tier::large && config.prefers_large_tiles(parts_of(out.size, 128, 128)))
       return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
         constexpr ways left = way_of(LeftAlongDepth), right = way_of(RightAlongDepth);
-        config.runs_on(target::cuda) ? launch_by_threads<on_cuda, left, right>(config.q, a, b, out)
-                                     : launch_by_threads<on_others, left, right>(config.q, a, b, out);
+        config.runs_on(target::cuda) ? launch_by_threads<cuda_large, left, right>(config.q, a, b, out)
+                                     : launch_by_threads<other_large, left, right>(config.q, a, b, out);
       });
   }
-  launch_by_threads<is_double ? thread_shape{16, 8, 4, 8, 8} : thread_shape{16, 16, 4, 4, 16}, Left, Right>(config.q, a,
-                                                                                                            b, out);
+  constexpr thread_shape small = is_double
+                                     ? thread_shape{.down = 16, .across = 8, .rows = 4, .columns = 8, .depth = 8}
+                                     : thread_shape{.down = 16, .across = 16, .rows = 4, .columns = 4, .depth = 16};
+  launch_by_threads<small, Left, Right>(config.q, a, b, out);
 }
 
 /// For a product of no depth, and for devices with small groups.

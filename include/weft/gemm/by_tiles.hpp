@@ -224,20 +224,34 @@ void launch_by_tiles(const queue& q, const lines<T>& a, const lines<T>& b, const
 
 template <bool Left, bool Right, class T, class Output>
 void multiply_by_tiles(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
+  constexpr tile_shape cuda_deep{
+      .down = 2, .across = 4, .rows = 64, .columns = 64, .depth = 64, .stages = 3, .targets = shape_for::cuda};
+  constexpr tile_shape cuda_shallow{
+      .down = 2, .across = 4, .rows = 64, .columns = 64, .depth = 32, .stages = 3, .targets = shape_for::cuda};
+  constexpr tile_shape rocm_large{
+      .down = 2, .across = 4, .rows = 64, .columns = 64, .depth = 32, .stages = 1, .targets = shape_for::rocm};
+  constexpr tile_shape vulkan_without_edges{.down = 2,
+                                            .across = 2,
+                                            .rows = 64,
+                                            .columns = 64,
+                                            .depth = 64,
+                                            .stages = 1,
+                                            .targets = shape_for::vulkan,
+                                            .has_edges = false};
+  constexpr tile_shape vulkan_with_edges{
+      .down = 2, .across = 2, .rows = 64, .columns = 64, .depth = 64, .stages = 1, .targets = shape_for::vulkan};
+  constexpr tile_shape small{.down = 2, .across = 2, .rows = 32, .columns = 32, .depth = 32, .stages = 3};
   if (config.tier == tier::large && config.prefers_large_tiles(parts_of(out.size, 128, 256))) {
-    constexpr tile_shape deep{2, 4, 64, 64, 64, 3, shape_for::cuda};
     if (config.runs_on(target::cuda) &&
-        config.limits().max_shared_bytes >= tile_product<deep, Left, Right, T>::shared_bytes)
-      return launch_by_tiles<deep, Left, Right>(config.q, a, b, out);
-    if (config.runs_on(target::cuda))
-      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 3, shape_for::cuda}, Left, Right>(config.q, a, b, out);
-    if (config.runs_on(target::rocm))
-      return launch_by_tiles<tile_shape{2, 4, 64, 64, 32, 1, shape_for::rocm}, Left, Right>(config.q, a, b, out);
-    constexpr tile_shape whole{2, 2, 64, 64, 64, 1, shape_for::vulkan, false};
-    if (whole.divides(out.size)) return launch_by_tiles<whole, Left, Right>(config.q, a, b, out);
-    return launch_by_tiles<tile_shape{2, 2, 64, 64, 64, 1, shape_for::vulkan}, Left, Right>(config.q, a, b, out);
+        config.limits().max_shared_bytes >= tile_product<cuda_deep, Left, Right, T>::shared_bytes)
+      return launch_by_tiles<cuda_deep, Left, Right>(config.q, a, b, out);
+    if (config.runs_on(target::cuda)) return launch_by_tiles<cuda_shallow, Left, Right>(config.q, a, b, out);
+    if (config.runs_on(target::rocm)) return launch_by_tiles<rocm_large, Left, Right>(config.q, a, b, out);
+    if (vulkan_without_edges.divides(out.size))
+      return launch_by_tiles<vulkan_without_edges, Left, Right>(config.q, a, b, out);
+    return launch_by_tiles<vulkan_with_edges, Left, Right>(config.q, a, b, out);
   }
-  launch_by_tiles<tile_shape{2, 2, 32, 32, 32, 3}, Left, Right>(config.q, a, b, out);
+  launch_by_tiles<small, Left, Right>(config.q, a, b, out);
 }
 
 }  // namespace weft::detail::algorithms::gemm

@@ -286,7 +286,10 @@ bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, 
 
 template <bool Left, bool Right, class T, class Output>
 bool multiply_by_warpgroups(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
-  constexpr warpgroup_shape wide{128, 256, 4, 2}, square{128, 128, 6}, flat{64, 128, 8}, small{64, 64, 12};
+  constexpr warpgroup_shape wide{.rows = 128, .columns = 256, .stages = 4, .cluster = 2};
+  constexpr warpgroup_shape square{.rows = 128, .columns = 128, .stages = 6};
+  constexpr warpgroup_shape flat{.rows = 64, .columns = 128, .stages = 8};
+  constexpr warpgroup_shape small{.rows = 64, .columns = 64, .stages = 12};
   // The rounds that a shape takes, times what one of its parts costs against the others'.
   const auto cost = [&](warpgroup_shape shape, double each) {
     return each * divide_up(parts_of(out.size, shape.rows * shape.cluster, shape.columns),
