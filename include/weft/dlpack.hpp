@@ -77,9 +77,9 @@ imported_tensor<T, Rank> from_dlpack(const queue& q, Managed* managed) {
   for (std::size_t d = Rank; d-- != 0;) {
     extents[d] = detail::checked_cast<std::size_t>(tensor.shape[d], "a DLPack tensor's extent");
     strides[d] = tensor.strides != nullptr ? tensor.strides[d] : packed;
-    std::ptrdiff_t &side = strides[d] < 0 ? lowest : highest, reach = 0;
-    if (__builtin_mul_overflow(tensor.shape[d] - 1, strides[d], &reach) || __builtin_add_overflow(side, reach, &side) ||
-        __builtin_mul_overflow(packed, tensor.shape[d], &packed))
+    std::ptrdiff_t &side = strides[d] < 0 ? lowest : highest, distance = 0;
+    if (__builtin_mul_overflow(tensor.shape[d] - 1, strides[d], &distance) ||
+        __builtin_add_overflow(side, distance, &side) || __builtin_mul_overflow(packed, tensor.shape[d], &packed))
       refuse("the tensor is larger than any memory");
     is_empty |= extents[d] == 0;
   }

@@ -6,16 +6,17 @@
 #include <weft/gemm/by_tiles.hpp>
 #include <weft/gemm/by_vectors.hpp>
 #include <weft/gemm/by_warpgroups.hpp>
-#include <weft/gemm/slices.hpp>
+#include <weft/gemm/split_k.hpp>
 
 namespace weft::detail::algorithms::gemm {
 
-template <ways Left, ways Right, class T, class Output>
-void multiply_lines(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
+template <major_order Left, major_order Right, class T, class Output>
+void multiply_pitched(const dispatch_config& config, const pitched_operand<T>& a, const pitched_operand<T>& b,
+                      const Output& out) {
   if constexpr (sizeof(T) == 2) {
     if (config.force_portable_tiles ||
         (config.q.device().has(feature_of(tiles::element_of<T>)) && config.limits().subgroup_size >= 32))
-      return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
+      return dispatch_major_order<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
         if (config.force_portable_tiles || !sm_90::available(config.q.device()) ||
             !multiply_by_warpgroups<LeftAlongDepth, RightAlongDepth>(config, a, b, out))
           multiply_by_tiles<LeftAlongDepth, RightAlongDepth>(config, a, b, out);
@@ -24,20 +25,20 @@ void multiply_lines(const dispatch_config& config, const lines<T>& a, const line
   multiply_by_threads<Left, Right>(config, a, b, out);
 }
 
-template <ways Left, ways Right, class T, class Output>
+template <major_order Left, major_order Right, class T, class Output>
 void multiply(const dispatch_config& config, const product<T>& given, const Output& out) {
   const sizes& size = out.size;
   if (config.tier == tier::processor && size.depth != 0)
     return multiply_by_vectors(config.q, given.left, given.right, out);
-  if (size.depth == 0) return multiply_plainly<T>(config.q, {}, {}, out);
+  if (size.depth == 0) return multiply_naively<T>(config.q, {}, {}, out);
 
-  const auto line_up = [&](const source<T>& from, uint32_t across, ways way, bool meets_result) {
-    return lined<T>(config.q, from, size, across, !meets_result, way);
+  const auto prepare = [&](const source<T>& from, uint32_t across, major_order order, bool overlaps_result) {
+    return prepared_operand<T>(config.q, from, size, across, !overlaps_result, order);
   };
-  const lined<T> a = line_up(given.left, size.rows, Left, given.left_meets_result),
-                 b = line_up(given.right, size.columns, Right, given.right_meets_result);
-  if (config.tier == tier::serial) return multiply_plainly(config.q, (*a).as_source(), (*b).as_source(), out);
-  in_slices(config, *a, *b, out, [&](const auto&... part) { multiply_lines<Left, Right>(config, part...); });
+  const prepared_operand<T> a = prepare(given.left, size.rows, Left, given.left_overlaps_result),
+                            b = prepare(given.right, size.columns, Right, given.right_overlaps_result);
+  if (config.tier == tier::serial) return multiply_naively(config.q, (*a).as_source(), (*b).as_source(), out);
+  split_k(config, *a, *b, out, [&](const auto&... operands) { multiply_pitched<Left, Right>(config, operands...); });
 }
 
 }  // namespace weft::detail::algorithms::gemm
@@ -77,8 +78,9 @@ void gemm(const queue& q, const A& a, const B& b, const C& c, sum_of<typename A:
   if (c.empty()) return;
   output<sum_of<T>, Out, Epilogue, may_swap> out{result, alpha, beta, epilogue};
   if (alpha == 0) out.size.depth = 0;
-  multiply<is_strided<A> ? ways::either : ways::along_depth, is_strided<B> ? ways::either : ways::across>(
-      detail::algorithms::dispatch_config(q), given, out);
+  multiply<is_strided<A> ? major_order::either : major_order::along_depth,
+           is_strided<B> ? major_order::either : major_order::across>(detail::algorithms::dispatch_config(q), given,
+                                                                      out);
 }
 
 /// `c = epilogue(a * b)`.

@@ -7,7 +7,7 @@ bool AlgorithmTest::is_emulated() const {
   return kind == target::check || is_software_driver() || q.device().model().find("tand-in") != std::string::npos;
 }
 
-void AlgorithmTest::for_trials(std::size_t most, const std::function<void(const Trial&)>& test) const {
+void AlgorithmTest::for_trials(std::size_t max_size, const std::function<void(const Trial&)>& test) const {
   const target kind = q.device().target();
   u32 seed = 0;
   const tier usual_tier = weft::detail::algorithms::tier_of(q.device());
@@ -19,21 +19,23 @@ void AlgorithmTest::for_trials(std::size_t most, const std::function<void(const 
   };
 
   const tunables usual;
-  for (const std::size_t size : {0, 1, 2, 3, 33, 257, 4096, 12288, 12289}) run(usual, std::min(size, most), "usual");
+  for (const std::size_t size : {0, 1, 2, 3, 33, 257, 4096, 12288, 12289})
+    run(usual, std::min(size, max_size), "usual");
   for (u32 i = 0; i < (is_emulated() ? 2 : 24); ++i)
-    run(usual, 1 + scramble(i) % (is_emulated() ? most : most * 40 >> i / 2), "usual");
+    run(usual, 1 + scramble(i) % (is_emulated() ? max_size : max_size * 40 >> i / 2), "usual");
 
   std::vector<tunables> variants = {usual};
   for (const tier lesser : {tier::small, tier::serial}) {
     const bool is_compiled = kind == target::vulkan || kind == target::opencl || kind == target::check;
     if (!is_compiled || lesser <= usual_tier) continue;
     variants.emplace_back().forced_tier = lesser;
-    for (const std::size_t size : {std::size_t{5}, most / 2}) run(variants.back(), size, "usual");
+    for (const std::size_t size : {std::size_t{5}, max_size / 2}) run(variants.back(), size, "usual");
   }
 
   if (kind == target::cuda) {
     variants.emplace_back().min_huge_items = 0;
-    for (const std::size_t size : {std::size_t{5}, most * 4, most * 9 + 1}) run(variants.back(), size, "in long tiles");
+    for (const std::size_t size : {std::size_t{5}, max_size * 4, max_size * 9 + 1})
+      run(variants.back(), size, "in long tiles");
   }
 
   // CUDA starts groups in order, so the kernels have no fallback there.
@@ -41,7 +43,7 @@ void AlgorithmTest::for_trials(std::size_t most, const std::function<void(const 
     settings.max_polls = 1;
     settings.reverse_tile_order = kind != target::cuda;
     settings.max_portion_tiles = 3;
-    run(settings, most, "stalled");
+    run(settings, max_size, "stalled");
   }
 }
 

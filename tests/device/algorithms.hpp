@@ -102,9 +102,9 @@ class AlgorithmTest : public DeviceTest {
   /// Whether kernels run far more slowly than on any real device.
   bool is_emulated() const;
 
-  /// Runs `test` at awkward and seeded lengths up to about `most`, in each tier that the device can run, and with
+  /// Runs `test` at awkward and seeded lengths up to about `max_size`, in each tier that the device can run, and with
   /// groups that stall.
-  void for_trials(std::size_t most, const std::function<void(const Trial&)>& test) const;
+  void for_trials(std::size_t max_size, const std::function<void(const Trial&)>& test) const;
 };
 
 }  // namespace weft_test

@@ -37,10 +37,10 @@ std::vector<Combined<T>> combine_serially(const std::vector<T>& in, T init, Op o
 
 class Collectives : public TeamTest {
  protected:
-  template <class Op, class Make> void check_against_serial(const Make& make, u32 most_threads = 1024) {
+  template <class Op, class Make> void check_against_serial(const Make& make, u32 max_threads = 1024) {
     using T = decltype(make(0));
     const T init = make(12345);
-    for (const extent shape : group_shapes(most_threads)) {
+    for (const extent shape : group_shapes(max_threads)) {
       SCOPED_TRACE("groups of " + describe(shape));
       const u32 size = volume(shape);
       const std::vector<T> values = tabulate(groups * size, make);

@@ -17,7 +17,7 @@ using tracer::Vec3;
 using Picture = std::vector<Vec3>;
 
 constexpr u32 width = 160, height = 96, samples = 4, tile_side = 8;
-constexpr u32 most_strays = width * height / 200, most_strays_in_a_tile = tile_side * tile_side / 8;
+constexpr u32 max_strays = width * height / 200, max_strays_in_a_tile = tile_side * tile_side / 8;
 
 testing::AssertionResult same_picture(const Picture& got, const Picture& expected) {
   const auto agrees = [](float a, float b) { return std::abs(a - b) <= 1e-3F * b; };
@@ -31,7 +31,7 @@ testing::AssertionResult same_picture(const Picture& got, const Picture& expecte
     ++strays_by_tile[pixel / width / tile_side * (width / tile_side) + pixel % width / tile_side];
   }
   const u32 worst = std::ranges::max(strays_by_tile);
-  return testing::AssertionResult(strays <= most_strays && worst <= most_strays_in_a_tile)
+  return testing::AssertionResult(strays <= max_strays && worst <= max_strays_in_a_tile)
          << strays << " of " << width * height << " pixels differ, at most " << worst << " in one tile";
 }
 

@@ -53,9 +53,9 @@ bool DeviceTest::can_launch(extent group_size) const {
          group_size.z <= most[2];
 }
 
-std::vector<extent> DeviceTest::group_shapes(u32 most_threads) const {
+std::vector<extent> DeviceTest::group_shapes(u32 max_threads) const {
   std::vector<extent> shapes = {1, 2, 7, 16, 32, 33, 64, 100, 256, 1023, 1024, {5, 3, 2}, {1, 40}, {3, 7, 9}, {16, 16}};
-  std::erase_if(shapes, [&](extent shape) { return volume(shape) > most_threads || !can_launch(shape); });
+  std::erase_if(shapes, [&](extent shape) { return volume(shape) > max_threads || !can_launch(shape); });
   return shapes;
 }
 

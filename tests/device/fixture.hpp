@@ -77,8 +77,8 @@ class DeviceTest : public test::fixture {
   bool is_software_driver() const;
 
   bool can_launch(extent group_size) const;
-  /// Those of some awkward shapes that the device can launch, with at most `most_threads`.
-  std::vector<extent> group_shapes(u32 most_threads = 1024) const;
+  /// Those of some awkward shapes that the device can launch, with at most `max_threads`.
+  std::vector<extent> group_shapes(u32 max_threads = 1024) const;
 
   template <class T> buffer<T> filled(std::size_t count, const T& value) const {
     buffer<T> result(q, count);

@@ -11,7 +11,7 @@ WEFT_INSTANTIATE_TEST_SUITE(HalfGemm);
 
 TEST_P(HalfGemm, TakesAnyShapeAndOrder) { check_shapes<half>(q, is_slow()); }
 
-TEST_P(HalfGemm, TakesWholeParts) {
+TEST_P(HalfGemm, TakesWholeTiles) {
   for (const tunables& settings : tunables_for<half>(q)) {
     const tunables_override in_force(settings);
     EXPECT_TRUE(multiplies<half>(q, {.rows = 128, .columns = 128, .depth = 64, .gap = 8}));
@@ -63,8 +63,8 @@ TEST_P(HalfGemm, CallsTheEpilogueOnceForEachElement) {
   }
 }
 
-// More parts than a GPU has multiprocessors, and more steps than any kernel has stages.
-TEST_P(HalfGemm, LastsForManyParts) {
+// More tiles than a GPU has multiprocessors, and more iterations than any kernel has stages.
+TEST_P(HalfGemm, LastsForManyTiles) {
   if (is_slow()) GTEST_SKIP() << "it would take minutes";
   for (const tunables& settings : tunables_for<half>(q)) {
     const tunables_override in_force(settings);

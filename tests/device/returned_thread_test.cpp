@@ -132,12 +132,12 @@ TEST_P(ReturnedThreads, HaveArrivedAtBarriersAndTheirWritesAreSeen) {
 }
 
 TEST_P(ReturnedThreads, MayLeaveALoopOfCollectivesOneByOne) {
-  constexpr u32 size = 70, most_turns = 9;
-  const auto turns_of = [](u32 rank) { return scramble(rank) % most_turns; };
+  constexpr u32 size = 70, max_iterations = 9;
+  const auto iterations_of = [](u32 rank) { return scramble(rank) % max_iterations; };
   buffer out = filled(size, 0U);
-  q.launch(threads(size, size), [out = out.data(), turns_of] {
+  q.launch(threads(size, size), [out = out.data(), iterations_of] {
     u32 sum = 0;
-    for (u32 turn = 0; turn < turns_of(group::rank()); ++turn) {
+    for (u32 turn = 0; turn < iterations_of(group::rank()); ++turn) {
       assert(sum < 10'000);
       sum += group::reduce(1U, std::plus{});
     }
@@ -145,7 +145,7 @@ TEST_P(ReturnedThreads, MayLeaveALoopOfCollectivesOneByOne) {
   });
   const auto expected = [&](u32 rank) {
     u32 sum = 0;
-    for (u32 other = 0; other < size; ++other) sum += std::min(turns_of(rank), turns_of(other));
+    for (u32 other = 0; other < size; ++other) sum += std::min(iterations_of(rank), iterations_of(other));
     return sum;
   };
   EXPECT_TRUE(compare(q.read(out), tabulate(size, expected)));

@@ -25,8 +25,8 @@ class TeamTest : public DeviceTest {
  protected:
   /// Compares what `kernel()` gives in each thread with `expected(flat id, its subgroup, threads in a group)`.
   template <class Kernel, class Expected>
-  void check_each_thread(const Kernel& kernel, const Expected& expected, u32 most_threads = 1024) {
-    for (const extent shape : group_shapes(most_threads)) {
+  void check_each_thread(const Kernel& kernel, const Expected& expected, u32 max_threads = 1024) {
+    for (const extent shape : group_shapes(max_threads)) {
       const u32 size = volume(shape);
       buffer<decltype(kernel())> out(q, groups * size);
       q.launch({.groups = {groups}, .group_size = shape}, [kernel, out = out.data()] { out[flat_id()] = kernel(); });

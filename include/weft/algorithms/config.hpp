@@ -25,37 +25,39 @@ enum class tier : std::uint8_t {
   anywhere,   ///< compiled for every target, as for items too big to hold
 };
 
-inline constexpr size_t largest_held_item = 64;
+inline constexpr size_t max_register_item_bytes = 64;
 
 /// How a group covers a tile. Each subgroup takes a stretch of it, as rows in which each lane has a run of items.
-struct shape {
+struct tile_config {
   algorithms::tier tier;
   uint32_t threads = 1;
-  uint32_t run = 1;
-  uint32_t rows = 1;      ///< held in registers
-  uint32_t parked = 0;    ///< further rows, held in shared memory
-  uint32_t steps = 1;     ///< above 1, the rows are not held but streamed, this many times over
-  uint32_t resident = 0;  ///< groups that should share a compute unit
+  uint32_t vector_width = 1;
+  uint32_t rows = 1;             ///< held in registers
+  uint32_t shared_rows = 0;      ///< further rows, held in shared memory
+  uint32_t iterations = 1;       ///< above 1, the rows are not held but streamed, this many times over
+  uint32_t resident_groups = 0;  ///< groups that should share a compute unit
 
-  constexpr uint32_t thread_items() const { return run * (rows + parked) * steps; }
+  constexpr uint32_t thread_items() const { return vector_width * (rows + shared_rows) * iterations; }
   constexpr uint32_t items() const { return threads * thread_items(); }
-  constexpr bool streams() const { return steps > 1; }
+  constexpr bool streams() const { return iterations > 1; }
 };
 
 inline constexpr uint32_t processor_lanes = 16;
 
 /// As many items as fit in `bytes`, within limits.
-constexpr uint32_t fitting(size_t bytes, size_t item_bytes, uint32_t most, uint32_t least = 1) {
-  return static_cast<uint32_t>(std::clamp<size_t>(bytes / item_bytes, least, most));
+constexpr uint32_t items_that_fit(size_t bytes, size_t item_bytes, uint32_t max_count, uint32_t min_count = 1) {
+  return static_cast<uint32_t>(std::clamp<size_t>(bytes / item_bytes, min_count, max_count));
 }
 
 /// The items that one access moves.
-constexpr uint32_t run_of(size_t item_bytes, uint32_t most) { return std::bit_floor(fitting(16, item_bytes, most)); }
+constexpr uint32_t vector_width_for(size_t item_bytes, uint32_t max_count) {
+  return std::bit_floor(items_that_fit(16, item_bytes, max_count));
+}
 
 constexpr size_t divide_up(size_t count, size_t divisor) { return count / divisor + (count % divisor != 0 ? 1 : 0); }
 
 /// Unlike `std::min`, it takes no addresses, which `check` would have to watch.
-template <class T> constexpr T least_of(T a, std::type_identity_t<T> b) { return b < a ? b : a; }
+template <class T> constexpr T min_of(T a, std::type_identity_t<T> b) { return b < a ? b : a; }
 
 /// Declares that a kernel is for every device target except these, so that it covers a new target too.
 template <target... Excluded> void for_all_except() {
@@ -64,10 +66,10 @@ template <target... Excluded> void for_all_except() {
   builtin::only_for(bits);
 }
 
-template <shape S> void declare() {
+template <tile_config S> void declare_kernel() {
   using enum target;
   fixed_group_size<S.threads>();
-  if constexpr (S.resident != 0) resident_groups<S.resident>();
+  if constexpr (S.resident_groups != 0) resident_groups<S.resident_groups>();
   if constexpr (S.tier == tier::huge) only_for<cuda>();
   if constexpr (S.tier == tier::large) only_for<cuda, rocm, vulkan, check>();
   if constexpr (S.tier == tier::small) for_all_except<cpu, cuda, rocm>();
@@ -75,8 +77,8 @@ template <shape S> void declare() {
   if constexpr (S.tier == tier::serial) for_all_except<cpu, cuda, rocm, metal>();
 }
 
-inline uint32_t widest_group(const device_limits& limits) {
-  return least_of(limits.max_group_size[0], limits.max_group_threads);
+inline uint32_t max_group_width(const device_limits& limits) {
+  return min_of(limits.max_group_size[0], limits.max_group_threads);
 }
 
 inline tier tier_of(const device& where) {
@@ -89,9 +91,9 @@ inline tier tier_of(const device& where) {
     default: break;
   }
   const bool has_large = where.target() == target::vulkan || where.target() == target::check;
-  if (has_large && limits.subgroup_size >= 32 && widest_group(limits) >= 512 && limits.max_shared_bytes >= 48 << 10)
+  if (has_large && limits.subgroup_size >= 32 && max_group_width(limits) >= 512 && limits.max_shared_bytes >= 48 << 10)
     return tier::large;
-  return widest_group(limits) >= 256 && limits.max_shared_bytes >= 31 << 10 ? tier::small : tier::serial;
+  return max_group_width(limits) >= 256 && limits.max_shared_bytes >= 31 << 10 ? tier::small : tier::serial;
 }
 
 /// Thresholds and switches of the standard kernels. Tests and benchmarks change them to reach rare paths.
@@ -143,9 +145,9 @@ struct dispatch_config : tunables {
   algorithms::tier tier;
 };
 
-/// Calls `run.operator()<Tier>()`.
-template <size_t ItemBytes, class Run> void in_tier(const dispatch_config& config, const Run& run) {
-  if constexpr (ItemBytes > largest_held_item) {
+/// Calls `vector_width.operator()<Tier>()`.
+template <size_t ItemBytes, class Run> void dispatch_tier(const dispatch_config& config, const Run& run) {
+  if constexpr (ItemBytes > max_register_item_bytes) {
     run.template operator()<tier::anywhere>();
   } else {
     switch (config.tier) {
@@ -157,7 +159,7 @@ template <size_t ItemBytes, class Run> void in_tier(const dispatch_config& confi
   }
 }
 
-template <shape S> grid groups_of(size_t count, size_t shared_bytes = 0) {
+template <tile_config S> grid grid_of(size_t count, size_t shared_bytes = 0) {
   return {.groups = {count}, .group_size = {S.threads}, .shared_bytes = shared_bytes};
 }
 

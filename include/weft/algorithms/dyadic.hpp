@@ -37,8 +37,8 @@ struct dyadic {
 
   /// In units of `2^unit`, rounded up. The result must fit.
   int128 ceiling(int unit) const {
-    if (exponent >= unit) return mantissa << least_of(exponent - unit, 127);
-    return -(-mantissa >> least_of(unit - exponent, 127));
+    if (exponent >= unit) return mantissa << min_of(exponent - unit, 127);
+    return -(-mantissa >> min_of(unit - exponent, 127));
   }
 
   dyadic operator-() const { return {-mantissa, exponent}; }

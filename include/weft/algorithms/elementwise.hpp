@@ -16,23 +16,23 @@ template <uint32_t Rows, class T, class Make> void tabulate_rows(std::span<T> ou
     for (size_t i = first; i < out.size(); i += width) overwrite(out[i], static_cast<T>(make(i)));
     return;
   }
-  slots<T, Rows> values;
+  raw_array<T, Rows> values;
 #pragma unroll
   for (uint32_t r = 0; r < Rows; ++r) values.set(r, static_cast<T>(make(first + r * width)));
 #pragma unroll
   for (uint32_t r = 0; r < Rows; ++r) overwrite(out[first + r * width], values[r]);
 }
 
-template <class T, class Make> void tabulate(const queue& q, std::span<T> out, const Make& make) {
-  constexpr uint32_t rows = fitting(16, sizeof(T), 8);
-  const size_t width = least_of(widest_group(q.device().limits()), 256);
+template <class T, class Make> void generate(const queue& q, std::span<T> out, const Make& make) {
+  constexpr uint32_t rows = items_that_fit(16, sizeof(T), 8);
+  const size_t width = min_of(max_group_width(q.device().limits()), 256);
   q.launch<tabulate_rows<rows, T, Make>>({.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}}, out,
                                          make);
 }
 
-template <class Index> size_t checked_index(Index index, size_t size, const char* complaint) {
+template <class Index> size_t checked_index(Index index, size_t size, const char* message) {
   static_assert(std::is_integral_v<Index>, "weft: indices are integers");
-  if (static_cast<size_t>(index) >= size) throw std::out_of_range(complaint);
+  if (static_cast<size_t>(index) >= size) throw std::out_of_range(message);
   return static_cast<size_t>(index);
 }
 
@@ -48,24 +48,24 @@ template <class T> using draw_type_of = std::conditional_t<any_small_float<T>, f
 template <contiguous_storage In, contiguous_storage Out, class Function>
 void transform(const queue& q, In&& in, Out&& out, Function function) {
   using namespace detail::algorithms;
-  const call call(q, "weft::transform");
-  const auto items = call.reads(in);
-  const auto results = call.writes(out);
-  call.in_place(results, items);
-  tabulate(q, results, [from = items.data(), map = callable<Function>{function}](size_t i) { return map(from[i]); });
+  const argument_checker checker(q, "weft::transform");
+  const auto items = checker.reads(in);
+  const auto results = checker.writes(out);
+  checker.in_place(results, items);
+  generate(q, results, [from = items.data(), map = callable<Function>{function}](size_t i) { return map(from[i]); });
 }
 
 /// `out[i]` becomes `function(first[i], second[i])`. `out` may be either input.
 template <contiguous_storage First, contiguous_storage Second, contiguous_storage Out, class Function>
 void transform(const queue& q, First&& first, Second&& second, Out&& out, Function function) {
   using namespace detail::algorithms;
-  const call call(q, "weft::transform");
-  const auto a = call.reads(first, "the first input");
-  const auto b = call.reads(second, "the second input");
-  const auto results = call.writes(out);
-  call.in_place(results, a);
-  call.in_place(results, b);
-  tabulate(q, results,
+  const argument_checker checker(q, "weft::transform");
+  const auto a = checker.reads(first, "the first input");
+  const auto b = checker.reads(second, "the second input");
+  const auto results = checker.writes(out);
+  checker.in_place(results, a);
+  checker.in_place(results, b);
+  generate(q, results,
            [x = a.data(), y = b.data(), map = callable<Function>{function}](size_t i) { return map(x[i], y[i]); });
 }
 
@@ -73,13 +73,13 @@ void transform(const queue& q, First&& first, Second&& second, Out&& out, Functi
 template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
 void gather(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
-  const call call(q, "weft::gather");
-  const auto items = call.reads(in);
-  const auto places = call.reads(indices, "the range of indices");
-  const auto results = call.writes(out);
-  call.same_size(places, results);
-  call.apart(results, items, places);
-  tabulate(q, results, [from = items.data(), size = items.size(), at = places.data()](size_t i) {
+  const argument_checker checker(q, "weft::gather");
+  const auto items = checker.reads(in);
+  const auto places = checker.reads(indices, "the range of indices");
+  const auto results = checker.writes(out);
+  checker.require_same_size(places, results);
+  checker.require_disjoint(results, items, places);
+  generate(q, results, [from = items.data(), size = items.size(), at = places.data()](size_t i) {
     return from[checked_index(at[i], size, "weft::gather: an index is outside the input")];
   });
 }
@@ -88,12 +88,12 @@ void gather(const queue& q, In&& in, Indices&& indices, Out&& out) {
 template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
 void scatter(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
-  const call call(q, "weft::scatter");
-  const auto items = call.reads(in);
-  const auto places = call.reads(indices, "the range of indices");
-  const auto results = call.writes(out);
-  call.same_size(items, places);
-  call.apart(results, items, places);
+  const argument_checker checker(q, "weft::scatter");
+  const auto items = checker.reads(in);
+  const auto places = checker.reads(indices, "the range of indices");
+  const auto results = checker.writes(out);
+  checker.require_same_size(items, places);
+  checker.require_disjoint(results, items, places);
   q.for_each(items.size(),
              [from = items.data(), at = places.data(), to = results.data(), size = results.size()](size_t i) {
                detail::overwrite(to[checked_index(at[i], size, "weft::scatter: an index is outside the output")],
@@ -106,11 +106,11 @@ template <contiguous_storage Out, class Draw>
 void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   using namespace detail::algorithms;
   using T = value_type_of<Out>;
-  const std::span<T> results = call(q, "weft::fill_random").writes(out);
-  const auto sink = array_sink<T>{results.data()}.template for_runs<4>();
+  const std::span<T> results = argument_checker(q, "weft::fill_random").writes(out);
+  const auto sink = array_sink<T>{results.data()}.template with_vector_width<4>();
   q.for_each(divide_up(results.size(), 4), [=, size = results.size(), from = callable<Draw>{draw}](size_t k) {
     philox generator(seed, k);
-    slots<T, 4> values;
+    raw_array<T, 4> values;
 #pragma unroll
     for (uint32_t i = 0; i < 4; ++i) values.set(i, static_cast<T>(from.function(generator)));
     sink.template store<4>(values, 4 * k, size);
@@ -121,15 +121,15 @@ void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
 template <contiguous_storage Out, class T = value_type_of<Out>>
 void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
                   std::type_identity_t<T> most) {
-  const detail::algorithms::call call(q, "weft::fill_uniform");
-  call.writes(out);
+  const detail::algorithms::argument_checker checker(q, "weft::fill_uniform");
+  checker.writes(out);
   if constexpr (std::is_integral_v<T>) {
-    if (least > most) call.refuse("the least value is above the most");
+    if (least > most) checker.refuse("the least value is above the most");
     weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(least, most); });
   } else {
     WEFT_PRECISE_MATH
     const draw_type_of<T> from = least, to = most;
-    if (!detail::is_finite(to - from) || from >= to) call.refuse("the bounds must rise, by a finite amount");
+    if (!detail::is_finite(to - from) || from >= to) checker.refuse("the bounds must rise, by a finite amount");
     weft::fill_random(q, out, seed, [=](philox& generator) {
       const T value = generator.uniform(from, to);
       return value < most ? value : least;  // A small float may round up to the bound.
@@ -141,7 +141,7 @@ template <contiguous_storage Out, class T = draw_type_of<value_type_of<Out>>>
 void fill_normal(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> mean = 0,
                  std::type_identity_t<T> deviation = 1) {
   static_assert(std::is_floating_point_v<T>, "weft: normal draws are floating-point numbers");
-  detail::algorithms::call(q, "weft::fill_normal").writes(out);
+  detail::algorithms::argument_checker(q, "weft::fill_normal").writes(out);
   weft::fill_random(q, out, seed, [=](philox& generator) { return generator.normal(mean, deviation); });
 }
 

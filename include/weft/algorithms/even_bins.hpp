@@ -65,20 +65,20 @@ template <class T> struct ordinals {
     if (bound.mantissa == 0) return 0;
     if constexpr (std::is_integral_v<T>) {
       const dyadic limited = bound.top() > 65 ? dyadic{bound.mantissa < 0 ? -1 : 1, 65} : bound;
-      return within(limited.ceiling(0), limits::min(), limits::max());
+      return clamp_ordinal(limited.ceiling(0), limits::min(), limits::max());
     } else {
       // A significand that rounds up to the next power of two carries into the exponent's field.
       const int top = std::max(bound.top(), limits::min_exponent);
       const int128 significand = bound.ceiling(top - limits::digits);
       const int128 field = int128{top - limits::min_exponent} << (limits::digits - 1);
-      const int128 most = float_bits<T>::max_finite;
-      return within(significand + (bound.mantissa < 0 ? -field : field), -most, most);
+      const int128 max_ordinal = float_bits<T>::max_finite;
+      return clamp_ordinal(significand + (bound.mantissa < 0 ? -field : field), -max_ordinal, max_ordinal);
     }
   }
 
  private:
-  static int128 within(int128 ordinal, int128 least, int128 most) {
-    return ordinal < least ? least : least_of(ordinal, most + 1);
+  static int128 clamp_ordinal(int128 ordinal, int128 min_ordinal, int128 max_ordinal) {
+    return ordinal < min_ordinal ? min_ordinal : min_of(ordinal, max_ordinal + 1);
   }
 };
 
@@ -92,8 +92,8 @@ struct real_range {
   template <class T> uint32_t bin_of(int128 ordinal) const {
     if (edge<T>(bins - 1) <= ordinal) return bins - 1;
     uint32_t low = 0;
-    for (uint32_t step = std::bit_floor(bins); step != 0; step /= 2)
-      if (low + step < bins && edge<T>(low + step) <= ordinal) low += step;
+    for (uint32_t stride = std::bit_floor(bins); stride != 0; stride /= 2)
+      if (low + stride < bins && edge<T>(low + stride) <= ordinal) low += stride;
     return low;
   }
 
@@ -109,9 +109,9 @@ template <class T> class real_bins {
   using real_word = unsigned_of<sizeof(real)>;
 
   /// Bounds the error of a position, in units of `epsilon` times the number of bins.
-  static constexpr int rounding = 8;
+  static constexpr int max_error = 8;
   /// The same in the last place of a fixed-point position, which is rounded twice more.
-  static constexpr int slack = rounding + 2;
+  static constexpr int max_fixed_error = max_error + 2;
 
  public:
   using word = ordinals<T>::word;
@@ -131,9 +131,10 @@ template <class T> class real_bins {
       return std::ldexp(static_cast<double>(length.mantissa) / static_cast<double>(width.mantissa) * range.bins,
                         length.exponent - width.exponent);
     };
-    const T least = ordinals<T>::value(first);
-    const double shift = in_bins(dyadic::of(least) + -range.lower), error = rounding * limits::epsilon() * range.bins;
-    least_ = static_cast<real>(least);
+    const T min_value = ordinals<T>::value(first);
+    const double shift = in_bins(dyadic::of(min_value) + -range.lower),
+                 error = max_error * limits::epsilon() * range.bins;
+    min_value_ = static_cast<real>(min_value);
     scale_ = static_cast<real>(in_bins({1, 0}));
     low_shift_ = static_cast<real>(shift - error);
     high_shift_ = static_cast<real>(shift + error);
@@ -144,7 +145,7 @@ template <class T> class real_bins {
     fraction_bits_ = fraction_bits;
     fixed_zero_ = std::bit_cast<real_word>(static_cast<real>(power));
     fixed_end_ = real_word{range.bins} << fraction_bits;
-    fixed_shift_ = static_cast<real>(power + (shift + std::ldexp(double{slack}, -fraction_bits)));
+    fixed_shift_ = static_cast<real>(power + (shift + std::ldexp(double{max_fixed_error}, -fraction_bits)));
   }
 
   /// A kernel calls it for each bin, before any item is placed.
@@ -157,10 +158,11 @@ template <class T> class real_bins {
     const auto item = static_cast<T>(given);
     const word offset = ordinals<T>::of(item) - first_;
     if (!std::is_floating_point_v<T> && offset > last_offset_) return;
-    const real scaled = (std::is_integral_v<T> ? static_cast<real>(offset) : static_cast<real>(item) - least_) * scale_;
+    const real scaled =
+        (std::is_integral_v<T> ? static_cast<real>(offset) : static_cast<real>(item) - min_value_) * scale_;
     // Adding a power of two leaves the position in the fraction's bits, too high by at most twice the slack.
     const real_word fixed = std::bit_cast<real_word>(scaled + fixed_shift_) - fixed_zero_;
-    if (fixed < fixed_end_ && (fixed & ((real_word{1} << fraction_bits_) - 1)) >= 2 * slack) [[likely]] {
+    if (fixed < fixed_end_ && (fixed & ((real_word{1} << fraction_bits_) - 1)) >= 2 * max_fixed_error) [[likely]] {
       add(static_cast<uint32_t>(fixed >> fraction_bits_));
     } else if (offset <= last_offset_) {
       const real lowest = scaled + low_shift_;
@@ -171,7 +173,7 @@ template <class T> class real_bins {
  private:
   /// The last bin from `low` to `high` that starts at or before `offset`.
   uint32_t search(word offset, uint32_t low, uint32_t high) const {
-    for (high = least_of(high, last_bin_); low < high;) {
+    for (high = min_of(high, last_bin_); low < high;) {
       const uint32_t middle = high - (high - low) / 2;
       if (offset < edges_[middle]) {
         high = middle - 1;
@@ -184,7 +186,7 @@ template <class T> class real_bins {
 
   word first_, last_offset_;  ///< the first ordinal in the range, and the last one's distance from it
   uint32_t last_bin_, fraction_bits_ = 0;
-  real least_ = 0, scale_ = 0, low_shift_ = 0, high_shift_ = 0x1p31F, fixed_shift_ = 0;
+  real min_value_ = 0, scale_ = 0, low_shift_ = 0, high_shift_ = 0x1p31F, fixed_shift_ = 0;
   real_word fixed_zero_ = 0, fixed_end_ = 0;
   word* edges_;  ///< the offset at which each bin starts
 };

@@ -10,15 +10,18 @@
 
 namespace weft::detail::algorithms {
 
-constexpr shape histogram_shape(tier kind, size_t item_bytes) {
+constexpr tile_config histogram_config(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::large:
       return {.tier = kind,
               .threads = 512,
-              .run = run_of(item_bytes, 16),
-              .rows = fitting(32, item_bytes, item_bytes == 1 ? 2 : 4)};
+              .vector_width = vector_width_for(item_bytes, 16),
+              .rows = items_that_fit(32, item_bytes, item_bytes == 1 ? 2 : 4)};
     case tier::small:
-      return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = fitting(32, item_bytes, 2)};
+      return {.tier = kind,
+              .threads = 256,
+              .vector_width = vector_width_for(item_bytes, 16),
+              .rows = items_that_fit(32, item_bytes, 2)};
     case tier::processor: return {.tier = kind, .threads = 1, .rows = 4};
     default: return {.tier = kind};
   }
@@ -42,17 +45,19 @@ struct bin_counts {
 };
 
 /// Calls `use(item, its place in the thread's batch)` for the group's share of `items`, in no order.
-template <shape S, class T, class Use> void visit_share(std::span<const T> items, uint32_t skew, const Use& use) {
-  const size_t head = skew == S.run ? items.size() : least_of(items.size(), skew);
+template <tile_config S, class T, class Use>
+void visit_share(std::span<const T> items, uint32_t first_aligned, const Use& use) {
+  const size_t head = first_aligned == S.vector_width ? items.size() : min_of(items.size(), first_aligned);
   const size_t tiles = (items.size() - head) / S.items(), share = divide_up(tiles, group_count().x);
-  const size_t first = group_id().x * share, last = least_of(first + share, tiles);
+  const size_t first = group_id().x * share, last = min_of(first + share, tiles);
   for (size_t tile = first; tile < last; ++tile) {
-    const T* const mine = items.data() + head + tile * S.items() + local_id().x * S.run;
-    bundle<T, S.run> runs[S.rows];
+    const T* const mine = items.data() + head + tile * S.items() + local_id().x * S.vector_width;
+    item_vector<T, S.vector_width> vectors[S.rows];
 #pragma unroll
-    for (uint32_t r = 0; r < S.rows; ++r) runs[r] = load_run<S.run>(mine + r * S.threads * S.run);
+    for (uint32_t r = 0; r < S.rows; ++r)
+      vectors[r] = load_vector<S.vector_width>(mine + r * S.threads * S.vector_width);
 #pragma unroll
-    for (uint32_t i = 0; i < S.thread_items(); ++i) use(runs[i / S.run][i % S.run], i);
+    for (uint32_t i = 0; i < S.thread_items(); ++i) use(vectors[i / S.vector_width][i % S.vector_width], i);
   }
   const size_t tiled = tiles * S.items();
   for (size_t i = global_id().x; i < items.size() - tiled; i += global_size().x)
@@ -60,9 +65,9 @@ template <shape S, class T, class Use> void visit_share(std::span<const T> items
 }
 
 /// `binner(item, add)` calls `add` with each bin that the item counts in.
-template <shape S, class T, class Binner>
-void count_bins(std::span<const T> items, uint32_t skew, Binner binner, bin_counts counts, uint32_t copies) {
-  declare<S>();
+template <tile_config S, class T, class Binner>
+void count_bins(std::span<const T> items, uint32_t first_aligned, Binner binner, bin_counts counts, uint32_t copies) {
+  declare_kernel<S>();
   if (copies == 0) {
     for (size_t i = global_id().x; i < items.size(); i += global_size().x)
       binner(items[i], [&](size_t bin) { counts.add(bin, 1); });
@@ -73,7 +78,7 @@ void count_bins(std::span<const T> items, uint32_t skew, Binner binner, bin_coun
   const uint32_t me = local_id().x;
   for (uint32_t i = me; i < bins * copies; i += S.threads) local[i] = 0;
   group::barrier();
-  visit_share<S>(items, skew, [&](const T& item, uint32_t place) {
+  visit_share<S>(items, first_aligned, [&](const T& item, uint32_t place) {
     binner(item, [&](size_t bin) {
       uint32_t& count = local[static_cast<uint32_t>(bin) * copies + ((S.threads == 1 ? place : me) & (copies - 1))];
       if constexpr (S.threads == 1) {
@@ -92,22 +97,22 @@ void count_bins(std::span<const T> items, uint32_t skew, Binner binner, bin_coun
 }
 
 /// Adds to `counts`.
-template <shape S, class T, class Binner>
+template <tile_config S, class T, class Binner>
 void count_in(const dispatch_config& config, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
   // A group's items must repay the clearing and adding up of its bins, and keep its counts within 32 bits.
-  const size_t least_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
-  const size_t shares = divide_up(items.size(), least_share), units = config.limits().compute_units;
-  const size_t groups = std::max(least_of(shares, std::clamp(shares / 8, 2 * units, 12 * units)),
-                                 divide_up(items.size(), size_t{1} << 30));
-  const size_t copy_bytes = counts.bins * sizeof(uint32_t), room = config.limits().max_shared_bytes;
-  const size_t wanted = least_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);
+  const size_t min_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
+  const size_t shares = divide_up(items.size(), min_share), units = config.limits().compute_units;
+  const size_t groups =
+      std::max(min_of(shares, std::clamp(shares / 8, 2 * units, 12 * units)), divide_up(items.size(), size_t{1} << 30));
+  const size_t copy_bytes = counts.bins * sizeof(uint32_t), capacity = config.limits().max_shared_bytes;
+  const size_t wanted = min_of(items.size() / groups / 4 / counts.bins, S.threads == 1 ? S.rows : 32);
   const size_t copies =
-      copy_bytes > room
+      copy_bytes > capacity
           ? 0
-          : std::bit_floor(std::clamp<size_t>(least_of(room, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes, 1,
+          : std::bit_floor(std::clamp<size_t>(min_of(capacity, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes, 1,
                                               std::max<size_t>(wanted, 1)));
-  config.q.launch<count_bins<S, T, Binner>>(groups_of<S>(groups, copies * copy_bytes), items,
-                                            skew_of<S.run>(items.data()), binner, counts,
+  config.q.launch<count_bins<S, T, Binner>>(grid_of<S>(groups, copies * copy_bytes), items,
+                                            first_aligned_index<S.vector_width>(items.data()), binner, counts,
                                             static_cast<uint32_t>(copies));
 }
 
@@ -130,48 +135,49 @@ struct bin_by_value {
   template <class T, class Add> void operator()(const T& item, const Add& add) const { add(item); }
 };
 
-/// Checks the ranges, and calls `count(items, counts, call)` if there are any bins.
+/// Checks the ranges, and calls `count(items, counts, checker)` if there are any bins.
 template <class In, class Counts, class Count>
 void with_bins(const dispatch_config& config, In& in, Counts& counts, const Count& count) {
   using word = value_type_of<Counts>;
   static_assert(atomic_integer<word>, "weft: a histogram's counts are integers of 32 or 64 bits");
-  const call call(config.q, "weft::histogram");
-  const auto items = call.reads(in);
-  const auto bins = call.writes(counts, "the range of counts");
-  call.apart(bins, items);
+  const argument_checker checker(config.q, "weft::histogram");
+  const auto items = checker.reads(in);
+  const auto bins = checker.writes(counts, "the range of counts");
+  checker.require_disjoint(bins, items);
   if (std::cmp_greater(items.size(), std::numeric_limits<word>::max()))
-    call.refuse(decimal(items.size()) + " items could overflow a count; use counts of 64 bits");
-  if (bins.size() > size_t{1} << 31) call.refuse(decimal(bins.size()) + " bins are more than the limit of 2^31");
+    checker.refuse(decimal(items.size()) + " items could overflow a count; use counts of 64 bits");
+  if (bins.size() > size_t{1} << 31) checker.refuse(decimal(bins.size()) + " bins are more than the limit of 2^31");
   if (!bins.empty())
-    count(items, bin_counts{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(word) == 8}, call);
+    count(items, bin_counts{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(word) == 8}, checker);
 }
 
 template <class T, class Binner>
 void add_counts(const dispatch_config& config, std::span<const T> items, const Binner& binner,
                 const bin_counts& counts) {
   if (items.empty()) return;
-  in_tier<sizeof(T)>(
-      config, [&]<tier Tier>() { count_in<histogram_shape(Tier, sizeof(T)), T>(config, items, binner, counts); });
+  dispatch_tier<sizeof(T)>(
+      config, [&]<tier Tier>() { count_in<histogram_config(Tier, sizeof(T)), T>(config, items, binner, counts); });
 }
 
-/// `make_binner(bins, call)` gives the binner.
+/// `make_binner(bins, checker)` gives the binner.
 template <class In, class Counts, class Make>
 void histogram(const dispatch_config& config, In& in, Counts& counts, const Make& make_binner) {
-  with_bins(config, in, counts, [&](std::span<const value_type_of<In>> items, const bin_counts& to, const call& call) {
-    const auto binner = make_binner(to.bins, call);
-    config.q.fill(to.all_words(), 0);
-    add_counts(config, items, binner, to);
-  });
+  with_bins(config, in, counts,
+            [&](std::span<const value_type_of<In>> items, const bin_counts& to, const argument_checker& checker) {
+              const auto binner = make_binner(to.bins, checker);
+              config.q.fill(to.all_words(), 0);
+              add_counts(config, items, binner, to);
+            });
 }
 
 template <class In, class Counts, class Lower, class Upper>
 void count_integers(const dispatch_config& config, In& in, Counts& counts, Lower lower, Upper upper) {
   using level = std::conditional_t<widens<value_type_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
-  histogram(config, in, counts, [&](size_t bins, const call& call) {
+  histogram(config, in, counts, [&](size_t bins, const argument_checker& checker) {
     if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
-      call.refuse("no 64-bit integer type holds both the bounds and the items");
+      checker.refuse("no 64-bit integer type holds both the bounds and the items");
     const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
-    if (from >= to) call.refuse("the lower bound must be below the upper one");
+    if (from >= to) checker.refuse("the lower bound must be below the upper one");
     return integer_bins<level>(from, to, bins);
   });
 }
@@ -193,16 +199,18 @@ void count_in_range(const dispatch_config& config, std::span<const T> items, con
 
 template <class In, class Counts, class Lower, class Upper>
 void count_reals(const dispatch_config& config, In& in, Counts& counts, const Lower& lower, const Upper& upper) {
-  with_bins(config, in, counts, [&](std::span<const value_type_of<In>> items, const bin_counts& to, const call& call) {
-    const auto exactly = [&]<class Bound>(const Bound& bound) {
-      if constexpr (any_float<Bound>)
-        if (!is_finite(bound)) call.refuse("the bounds must be finite");
-      return dyadic::of(bound);
-    };
-    const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
-    if ((range.upper + -range.lower).mantissa <= 0) call.refuse("the lower bound must be below the upper one");
-    count_in_range(config, items, range, to);
-  });
+  with_bins(config, in, counts,
+            [&](std::span<const value_type_of<In>> items, const bin_counts& to, const argument_checker& checker) {
+              const auto exactly = [&]<class Bound>(const Bound& bound) {
+                if constexpr (any_float<Bound>)
+                  if (!is_finite(bound)) checker.refuse("the bounds must be finite");
+                return dyadic::of(bound);
+              };
+              const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
+              if ((range.upper + -range.lower).mantissa <= 0)
+                checker.refuse("the lower bound must be below the upper one");
+              count_in_range(config, items, range, to);
+            });
 }
 
 }  // namespace weft::detail::algorithms
@@ -214,7 +222,7 @@ template <contiguous_storage In, contiguous_storage Counts, class Function>
 void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
   using namespace detail::algorithms;
   detail::algorithms::histogram(dispatch_config(q), in, counts,
-                                [&](size_t bins, const call&) { return bin_by<Function>{{bin_of}, bins}; });
+                                [&](size_t bins, const argument_checker&) { return bin_by<Function>{{bin_of}, bins}; });
 }
 
 /// The same for integers that are their own bins.
@@ -223,7 +231,7 @@ template <contiguous_storage In, contiguous_storage Counts> void histogram(const
   if constexpr (std::is_same_v<value_type_of<In>, std::uint8_t>)
     if (std::size(counts) > 255)
       return detail::algorithms::histogram(dispatch_config(q), in, counts,
-                                           [](size_t, const call&) { return bin_by_value{}; });
+                                           [](size_t, const argument_checker&) { return bin_by_value{}; });
   weft::histogram(q, in, counts, std::identity{});
 }
 

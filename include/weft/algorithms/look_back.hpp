@@ -9,8 +9,8 @@
 namespace weft::detail::algorithms {
 
 /// Which tile a group takes, and how long it waits for an earlier one.
-struct schedule {
-  static constexpr uint32_t for_ever = std::numeric_limits<uint32_t>::max();
+struct tile_schedule {
+  static constexpr uint32_t no_limit = std::numeric_limits<uint32_t>::max();
 
   uint32_t tile() const { return reverse_tile_order ? group_count().x - 1 - group_id().x : group_id().x; }
   bool gives_up_after(uint32_t polls) const { return !on(target::cuda) && polls > max_polls; }
@@ -47,7 +47,7 @@ template <class T> struct alignas(32) tile_state {
     }
   }
 
-  uint32_t read(slots<T, 1>& value) const {
+  uint32_t read(raw_array<T, 1>& value) const {
     uint32_t bits[pairs], any = 0, all = ~0U;
     for (size_t i = 0; i < pairs; ++i) {
       uint32_t low = 0, high = 0;
@@ -86,19 +86,20 @@ template <class T> class tile_states {
 };
 
 /// Publishes lane 0's `total` for this tile, and gives lane 0 that of all earlier ones. One team calls it.
-template <shape S, class Source, class Op, class T = Source::value>
-maybe<T> look_back(tile_state<T>* states, const schedule& order, const T& total, const Source& in, const Op& op) {
+template <tile_config S, class Source, class Op, class T = Source::value>
+optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, const T& total, const Source& in,
+                            const Op& op) {
   using state = tile_state<T>;
   const uint32_t tile = order.tile(), lane = team<S>::lane();
   const bool publishes = lane == 0 && tile + 1 != group_count().x;
   if (publishes) states[tile].publish(total, state::total);
   if (tile == 0) return {};
 
-  maybe<T> earlier;
+  optional_total<T> earlier;
   uint32_t nearest = tile - 1, polls = 0;
   for (uint64_t prefixes = 0; prefixes == 0; nearest -= team<S>::size()) {
-    const uint32_t mine = nearest - least_of(lane, nearest);
-    slots<T, 1> value;
+    const uint32_t mine = nearest - min_of(lane, nearest);
+    raw_array<T, 1> value;
     uint32_t status = states[mine].read(value), needed = 0;
     // Declared in the loop, it would make `break` share a block with the lanes' own branches, and so seem to vary.
     for (uint64_t stalled = 0;;) {
@@ -109,7 +110,7 @@ maybe<T> look_back(tile_state<T>* states, const schedule& order, const T& total,
       if (order.gives_up_after(++polls)) {
         const uint32_t helper = std::countr_zero(stalled);
         const size_t first = size_t{nearest - helper} * S.items();
-        constexpr shape compact{.tier = S.tier, .threads = S.threads, .run = S.run};
+        constexpr tile_config compact{.tier = S.tier, .threads = S.threads, .vector_width = S.vector_width};
         const T estimate = team<S>::broadcast(*fold_range<compact>(in, first, first + S.items(), op));
         if (lane == helper) {
           states[mine].publish(estimate, state::estimate);
@@ -121,7 +122,7 @@ maybe<T> look_back(tile_state<T>* states, const schedule& order, const T& total,
     }
     // Higher lanes hold earlier tiles.
     const T window = team<S>::fold(value[0], needed, [&](const T& a, const T& b) { return op(b, a); });
-    if (lane == 0) earlier = maybe<T>(window).then(earlier, op);
+    if (lane == 0) earlier = optional_total<T>(window).combine(earlier, op);
   }
   if (publishes) states[tile].publish(op(*earlier, total), state::prefix);
   return earlier;

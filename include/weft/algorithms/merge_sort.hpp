@@ -9,12 +9,12 @@
 namespace weft::detail::algorithms {
 
 /// An odd number of rows keeps threads out of each other's banks.
-constexpr shape merge_shape(tier kind, size_t key_bytes) {
+constexpr tile_config merge_config(tier kind, size_t key_bytes) {
   switch (kind) {
     case tier::large:
-    case tier::small: return {.tier = kind, .threads = 256, .rows = (fitting(80, key_bytes + 4, 11) - 1) | 1};
-    case tier::processor: return {.tier = kind, .steps = 4096};
-    default: return {.tier = kind, .steps = 64};
+    case tier::small: return {.tier = kind, .threads = 256, .rows = (items_that_fit(80, key_bytes + 4, 11) - 1) | 1};
+    case tier::processor: return {.tier = kind, .iterations = 4096};
+    default: return {.tier = kind, .iterations = 64};
   }
 }
 
@@ -24,12 +24,12 @@ inline void require_every_item(bool kept_all) {
     throw std::invalid_argument("weft::sort: the comparison is no strict weak order, as when it meets NaN");
 }
 
-template <class Key, class Value> struct merge_side {
-  void copy(size_t place, const merge_side& from, size_t index) const {
+template <class Key, class Value> struct key_value_arrays {
+  void copy(size_t place, const key_value_arrays& from, size_t index) const {
     overwrite(keys[place], from.keys[index]);
     copy_value(place, from, index);
   }
-  void copy_value(size_t place, const merge_side& from, size_t index) const {
+  void copy_value(size_t place, const key_value_arrays& from, size_t index) const {
     if constexpr (has_values<Value>) overwrite(values[place], from.values[index]);
   }
 
@@ -41,13 +41,13 @@ template <class Key, class Value> struct merge_side {
 template <class Index> struct run_pair {
   /// The runs of `width` items that `position` lies in.
   static run_pair around(Index position, Index width, Index size) {
-    const Index first = position - position % (2 * width), middle = least_of(first + width, size);
-    return {first, middle, middle, least_of(middle + width, size)};
+    const Index first = position - position % (2 * width), middle = min_of(first + width, size);
+    return {first, middle, middle, min_of(middle + width, size)};
   }
 
   /// Where the first run stands once `count` items are merged.
   template <class Key, class Less> Index split(const Key* keys, Index count, const Less& less) const {
-    Index low = count - least_of(count, b_end - b), high = least_of(count, a_end - a);
+    Index low = count - min_of(count, b_end - b), high = min_of(count, a_end - a);
     while (low < high) {
       const Index middle = (low + high) / 2;
       if (less(keys[b + count - 1 - middle], keys[a + middle])) {
@@ -72,27 +72,27 @@ void find_splits(const Key* keys, size_t size, size_t width, uint32_t tile_items
 
 struct tile_sources {
   run_pair<size_t> runs;
-  bool meet_next;  ///< whether the next tile's start where these end
+  bool adjoin_next;  ///< whether the next tile's start where these end
 };
 
 /// What the group's tile of the output is merged from.
-template <shape S> tile_sources sources_of_tile(const size_t* splits, size_t width, size_t size) {
-  const size_t first = size_t{group_id().x} * S.items(), count = least_of(size - first, S.items());
+template <tile_config S> tile_sources sources_of_tile(const size_t* splits, size_t width, size_t size) {
+  const size_t first = size_t{group_id().x} * S.items(), count = min_of(size - first, S.items());
   const auto runs = run_pair<size_t>::around(first, width, size);
   const size_t a = splits[group_id().x], b = runs.b + first - a;
   const size_t a_end = first + count == runs.b_end ? runs.a_end : splits[group_id().x + 1];
-  const size_t taken = least_of(a_end - least_of(a, a_end), count);
+  const size_t taken = min_of(a_end - min_of(a, a_end), count);
   return {{a, a + taken, b, b + count - taken}, a + taken == a_end};
 }
 
 /// By one thread, from both ends: the two chains of loads overlap, and neither has a branch to mispredict.
 /// False if both ends took the same item.
-template <class Side, class Less>
-bool merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t front, const Less& less) {
+template <class Arrays, class Less>
+bool merge_serially(const Arrays& from, run_pair<size_t> runs, const Arrays& to, size_t front, const Less& less) {
   auto& [a, a_end, b, b_end] = runs;
   size_t back = front + (a_end - a) + (b_end - b);
   while (a < a_end && b < b_end) {
-    for (size_t steps = least_of(a_end - a, b_end - b); steps != 0; --steps) {
+    for (size_t iterations = min_of(a_end - a, b_end - b); iterations != 0; --iterations) {
       const size_t b_leads = less(from.keys[b], from.keys[a]) ? 1 : 0;
       const size_t a_trails = less(from.keys[b_end - 1], from.keys[a_end - 1]) ? 1 : 0;
       to.copy(front++, from, a ^ ((a ^ b) & (0 - b_leads)));
@@ -108,14 +108,14 @@ bool merge_alone(const Side& from, run_pair<size_t> runs, const Side& to, size_t
 }
 
 /// A tile in shared memory, with the index that each key came from. A thread has `S.rows` neighbouring places.
-template <shape S, class Key, class Value> class merge_stage {
+template <tile_config S, class Key, class Value> class merge_stage {
  public:
-  using side = merge_side<Key, Value>;
+  using arrays = key_value_arrays<Key, Value>;
 
   /// `index(i)` is where the tile's `i`th item lies in `from`.
-  template <class Index> merge_stage(const side& from, uint32_t count, const Index& index) : count_(count) {
+  template <class Index> merge_stage(const arrays& from, uint32_t count, const Index& index) : count_(count) {
 #pragma unroll
-    for (uint32_t r = 0; r < S.rows; ++r) mine_.set(r, from.keys[index(least_of(striped(r), count - 1))]);
+    for (uint32_t r = 0; r < S.rows; ++r) mine_.set(r, from.keys[index(min_of(striped(r), count - 1))]);
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
       overwrite(keys_[striped(r)], mine_[r]);
@@ -129,7 +129,7 @@ template <shape S, class Key, class Value> class merge_stage {
   /// Odd-even transposition, which is stable.
   template <class Less> void sort_own(const Less& less) {
 #pragma unroll
-    for (uint32_t r = 0; r < S.rows; ++r) hold(r, keys_[first() + r], first() + r);
+    for (uint32_t r = 0; r < S.rows; ++r) set_row(r, keys_[first() + r], first() + r);
 #pragma unroll
     for (uint32_t round = 0; round < S.rows; ++round) {
 #pragma unroll
@@ -137,38 +137,38 @@ template <shape S, class Key, class Value> class merge_stage {
         const Key a = mine_[r], b = mine_[r + 1];
         const uint32_t from_a = my_origins_[r], from_b = my_origins_[r + 1];
         const bool swaps = first() + r + 1 < count_ && less(b, a);
-        hold(r, swaps ? Key(b) : Key(a), swaps ? from_b : from_a);
-        hold(r + 1, swaps ? Key(a) : Key(b), swaps ? from_a : from_b);
+        set_row(r, swaps ? Key(b) : Key(a), swaps ? from_b : from_a);
+        set_row(r + 1, swaps ? Key(a) : Key(b), swaps ? from_a : from_b);
       }
     }
     group::barrier();
-    put_back();
+    store_to_shared();
   }
 
   /// Fills the thread's places from `runs`, which are neighbours.
   template <class Less> void merge(const run_pair<uint32_t>& runs, const Less& less) {
-    const uint32_t skipped = least_of(first(), runs.b_end) - runs.a, last = count_ - 1;
+    const uint32_t skipped = min_of(first(), runs.b_end) - runs.a, last = count_ - 1;
     uint32_t a = runs.split(keys_, skipped, less), b = runs.b + skipped - (a - runs.a);
     starts_[local_id().x] = a;
-    Key next_a = keys_[least_of(a, last)], next_b = keys_[least_of(b, last)];
+    Key next_a = keys_[min_of(a, last)], next_b = keys_[min_of(b, last)];
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
       const bool takes_b = b < runs.b_end && (a >= runs.a_end || less(next_b, next_a));
       const uint32_t taken = takes_b ? b++ : a++;
-      hold(r, takes_b ? Key(next_b) : Key(next_a), has_values<Value> ? origins_[least_of(taken, last)] : 0);
-      const Key next = keys_[least_of(taken + 1, last)];
+      set_row(r, takes_b ? Key(next_b) : Key(next_a), has_values<Value> ? origins_[min_of(taken, last)] : 0);
+      const Key next = keys_[min_of(taken + 1, last)];
       overwrite(next_a, takes_b ? Key(next_a) : Key(next));
       overwrite(next_b, takes_b ? Key(next) : Key(next_b));
     }
     group::barrier();
     if (first() + S.rows < runs.b_end) gaps_ |= starts_[local_id().x + 1] ^ a;
-    put_back();
+    store_to_shared();
   }
 
   /// Whether the next thread always started where this one ended.
   bool kept_all() const { return gaps_ == 0; }
 
-  template <class Index> void write(const side& to, size_t start, const side& from, const Index& index) const {
+  template <class Index> void write(const arrays& to, size_t start, const arrays& from, const Index& index) const {
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
       if (striped(r) >= count_) continue;
@@ -180,13 +180,13 @@ template <shape S, class Key, class Value> class merge_stage {
  private:
   static uint32_t striped(uint32_t row) { return row * S.threads + local_id().x; }
 
-  void hold(uint32_t row, const Key& key, uint32_t origin) {
+  void set_row(uint32_t row, const Key& key, uint32_t origin) {
     mine_.set(row, key);
     my_origins_[row] = origin;
   }
 
   /// After a barrier, since other threads read these places.
-  void put_back() {
+  void store_to_shared() {
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
       overwrite(keys_[first() + r], mine_[r]);
@@ -195,26 +195,26 @@ template <shape S, class Key, class Value> class merge_stage {
     group::barrier();
   }
 
-  Key* keys_ = shared<slots<Key, S.items()>>().data();
+  Key* keys_ = shared<raw_array<Key, S.items()>>().data();
   uint32_t* origins_ = shared<uint32_t[has_values<Value> ? S.items() : 1]>();
   uint32_t* starts_ = shared<uint32_t[S.threads]>();
   uint32_t count_, gaps_ = 0;
-  slots<Key, S.rows> mine_;
+  raw_array<Key, S.rows> mine_;
   uint32_t my_origins_[S.rows];
 };
 
 /// Leaves sorted tiles in `to`. It may spoil `from`.
-template <shape S, class Key, class Value, class Less>
-void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, Less less) {
-  declare<S>();
+template <tile_config S, class Key, class Value, class Less>
+void sort_tiles(key_value_arrays<Key, Value> from, key_value_arrays<Key, Value> to, size_t size, Less less) {
+  declare_kernel<S>();
   const size_t first = size_t{group_id().x} * S.items();
-  const auto count = static_cast<uint32_t>(least_of(size - first, S.items()));
+  const auto count = static_cast<uint32_t>(min_of(size - first, S.items()));
   if constexpr (S.streams()) {
     bool kept_all = true;
     const auto merge_all = [&](const auto& source, const auto& target, size_t width) {
       for (size_t a = first; a < first + count; a += 2 * width) {
-        const size_t b = least_of(a + width, first + count);
-        kept_all &= merge_alone(source, {a, b, b, least_of(b + width, first + count)}, target, a, less);
+        const size_t b = min_of(a + width, first + count);
+        kept_all &= merge_serially(source, {a, b, b, min_of(b + width, first + count)}, target, a, less);
       }
     };
     for (size_t width = 1;; width *= 4) {
@@ -228,24 +228,24 @@ void sort_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t s
     merge_stage<S, Key, Value> stage(from, count, index);
     stage.sort_own(less);
     for (uint32_t threads = 1; threads * S.rows < count; threads *= 2) {
-      const uint32_t a = least_of((local_id().x & ~(2 * threads - 1)) * S.rows, count);
-      const uint32_t b = least_of(a + threads * S.rows, count);
-      stage.merge({a, b, b, least_of(b + threads * S.rows, count)}, less);
+      const uint32_t a = min_of((local_id().x & ~(2 * threads - 1)) * S.rows, count);
+      const uint32_t b = min_of(a + threads * S.rows, count);
+      stage.merge({a, b, b, min_of(b + threads * S.rows, count)}, less);
     }
     stage.write(to, first, from, index);
     require_every_item(stage.kept_all());
   }
 }
 
-template <shape S, class Key, class Value, class Less>
-void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t size, size_t width,
+template <tile_config S, class Key, class Value, class Less>
+void merge_tiles(key_value_arrays<Key, Value> from, key_value_arrays<Key, Value> to, size_t size, size_t width,
                  const size_t* splits, Less less) {
-  declare<S>();
+  declare_kernel<S>();
   const size_t first = size_t{group_id().x} * S.items();
   const tile_sources sources = sources_of_tile<S>(splits, width, size);
   const run_pair<size_t>& runs = sources.runs;
   if constexpr (S.streams()) {
-    require_every_item(merge_alone(from, runs, to, first, less) && sources.meet_next);
+    require_every_item(merge_serially(from, runs, to, first, less) && sources.adjoin_next);
   } else {
     const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a),
                count = of_a + static_cast<uint32_t>(runs.b_end - runs.b);
@@ -253,25 +253,26 @@ void merge_tiles(merge_side<Key, Value> from, merge_side<Key, Value> to, size_t 
     merge_stage<S, Key, Value> stage(from, count, index);
     stage.merge({0, of_a, of_a, count}, less);
     stage.write(to, first, from, index);
-    require_every_item(stage.kept_all() && sources.meet_next);
+    require_every_item(stage.kept_all() && sources.adjoin_next);
   }
 }
 
-template <shape S, class Key, class Value, class Less>
-void merge_sort_in(const dispatch_config& config, two_sides<Key> keys, two_sides<Value> values, size_t size,
+template <tile_config S, class Key, class Value, class Less>
+void merge_sort_in(const dispatch_config& config, double_buffer<Key> keys, double_buffer<Value> values, size_t size,
                    const Less& less) {
   const size_t tiles = divide_up(size, S.items());
   buffer<size_t> splits(config.q, tiles);
-  merge_side<Key, Value> from{keys.scratch, values.scratch}, to{keys.own, values.own};
-  config.q.launch<sort_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), to, from, size, less);
+  key_value_arrays<Key, Value> from{keys.scratch, values.scratch}, to{keys.primary, values.primary};
+  config.q.launch<sort_tiles<S, Key, Value, Less>>(grid_of<S>(tiles), to, from, size, less);
   for (size_t width = S.items(); width < size; width *= 2) {
     config.q.launch<find_splits<Key, Less>>(threads(tiles), from.keys, size, width, S.items(), less, splits);
-    config.q.launch<merge_tiles<S, Key, Value, Less>>(groups_of<S>(tiles), from, to, size, width, splits, less);
+    config.q.launch<merge_tiles<S, Key, Value, Less>>(grid_of<S>(tiles), from, to, size, width, splits, less);
     std::swap(from, to);
   }
-  if (from.keys == keys.own) return;
-  config.q.copy_async(std::span(keys.scratch, size), std::span(keys.own, size));
-  if constexpr (has_values<Value>) config.q.copy_async(std::span(values.scratch, size), std::span(values.own, size));
+  if (from.keys == keys.primary) return;
+  config.q.copy_async(std::span(keys.scratch, size), std::span(keys.primary, size));
+  if constexpr (has_values<Value>)
+    config.q.copy_async(std::span(values.scratch, size), std::span(values.primary, size));
 }
 
 }  // namespace weft::detail::algorithms

@@ -38,12 +38,12 @@ inline constexpr bool is_standard_operator<Op<Operand>, T> =
 
 /// Whether an operator commutes and cannot tell which items it is given, so that a tile may be padded. Any other is
 /// called only on real items.
-template <class Op> inline constexpr bool is_blind = false;
+template <class Op> inline constexpr bool allows_padding = false;
 template <class T, class Op>
-inline constexpr bool is_blind<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
+inline constexpr bool allows_padding<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
 
 /// Whether each lane may keep a total of its own. Any other operator gets only the totals of neighbouring runs.
-template <class Op> inline constexpr bool commutes = is_blind<Op>;
+template <class Op> inline constexpr bool commutes = allows_padding<Op>;
 
 template <class Less, class Key, template <class> class Functor, class RangeFunctor>
 concept is_functor =

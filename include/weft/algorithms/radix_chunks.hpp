@@ -6,23 +6,23 @@
 namespace weft::detail::algorithms {
 
 /// `places` has a row of digits for each chunk.
-template <shape S, class Order>
-void count_chunks(two_sides<typename Order::bits> keys, size_t size, size_t chunk, Order order, const pass_plan* plan,
-                  size_t* places) {
-  declare<S>();
+template <tile_config S, class Order>
+void count_chunks(double_buffer<typename Order::bits> keys, size_t size, size_t chunk, Order order,
+                  const pass_plan* plan, size_t* places) {
+  declare_kernel<S>();
   if (plan->is_skipped != 0) return;
   auto& counts = shared<uint32_t[digit_values]>();
   for (uint32_t& count : counts) count = 0;
   const auto* const from = keys.side(plan->reads_scratch != 0);
-  const size_t first = group_id().x * chunk, last = least_of(first + chunk, size);
+  const size_t first = group_id().x * chunk, last = min_of(first + chunk, size);
   const digit_field field = plan->field;
 #pragma unroll 4
   for (size_t i = first; i < last; ++i) ++counts[order.digit(from[i], field)];
   for (uint32_t digit = 0; digit < digit_values; ++digit) places[group_id().x * digit_values + digit] = counts[digit];
 }
 
-template <shape S> void place_chunks(const pass_plan* plan, size_t* places, size_t chunks) {
-  declare<S>();
+template <tile_config S> void place_chunks(const pass_plan* plan, size_t* places, size_t chunks) {
+  declare_kernel<S>();
   if (plan->is_skipped != 0) return;
   auto& next = shared<size_t[digit_values]>();
   for (uint32_t digit = 0; digit < digit_values; ++digit) next[digit] = plan->starts[0][digit];
@@ -39,14 +39,14 @@ template <class T> void append(T* end, const T& item) {
   if (on(target::cpu, 300)) assembly<target::cpu>("prefetcht0 64(%0)", "r", end);
 }
 
-template <shape S, class Order, class Value>
+template <tile_config S, class Order, class Value>
 void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* plan, const size_t* places) {
-  declare<S>();
+  declare_kernel<S>();
   if (plan->is_skipped != 0) return;
   auto& next = shared<size_t[digit_values]>();
   for (uint32_t digit = 0; digit < digit_values; ++digit) next[digit] = places[group_id().x * digit_values + digit];
   const bool back = plan->reads_scratch != 0;
-  const size_t first = group_id().x * chunk, last = least_of(first + chunk, job.size);
+  const size_t first = group_id().x * chunk, last = min_of(first + chunk, job.size);
   const digit_field field = plan->field;
 #pragma unroll 4
   for (size_t i = first; i < last; ++i) {
@@ -59,17 +59,17 @@ void scatter_chunks(radix_job<Order, Value> job, size_t chunk, const pass_plan* 
 
 template <tier Tier, class Order, class Value>
 void sort_chunks(const dispatch_config& config, const radix_job<Order, Value>& job) {
-  constexpr shape S{.tier = Tier};
+  constexpr tile_config S{.tier = Tier};
   const size_t chunk = std::clamp<size_t>(divide_up(job.size, 4 * config.limits().compute_units), 1 << 13, 1 << 30);
   const size_t chunks = divide_up(job.size, chunk);
   buffer<size_t> counts(config.q, Order::passes * digit_values), places(config.q, chunks * digit_values);
   config.q.fill(counts, 0);
-  const auto plans = make_plans<Tier>(config, {job.keys.own, job.size}, job.order, counts.data());
+  const auto plans = make_plans<Tier>(config, {job.keys.primary, job.size}, job.order, counts.data());
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     const pass_plan* const plan = plans.data() + pass;
-    config.q.launch<count_chunks<S, Order>>(groups_of<S>(chunks), job.keys, job.size, chunk, job.order, plan, places);
-    config.q.launch<place_chunks<S>>(groups_of<S>(1), plan, places, chunks);
-    config.q.launch<scatter_chunks<S, Order, Value>>(groups_of<S>(chunks), job, chunk, plan, places);
+    config.q.launch<count_chunks<S, Order>>(grid_of<S>(chunks), job.keys, job.size, chunk, job.order, plan, places);
+    config.q.launch<place_chunks<S>>(grid_of<S>(1), plan, places, chunks);
+    config.q.launch<scatter_chunks<S, Order, Value>>(grid_of<S>(chunks), job, chunk, plan, places);
   }
 }
 

@@ -53,10 +53,10 @@ template <class Key> auto order_of(bool descending) {
 }
 
 /// An array and its scratch copy, between which passes go to and fro.
-template <class T> struct two_sides {
-  T* side(bool is_scratch) const { return is_scratch ? scratch : own; }
+template <class T> struct double_buffer {
+  T* side(bool is_scratch) const { return is_scratch ? scratch : primary; }
 
-  T* own = nullptr;
+  T* primary = nullptr;
   T* scratch = nullptr;
 };
 
@@ -69,26 +69,27 @@ struct pass_plan {
   digit_field field;
   uint32_t is_skipped;  ///< since all keys have the same digit
   uint32_t reads_scratch;
-  uint32_t is_crowded;  ///< whether one digit is common
+  uint32_t has_common_digit;  ///< whether one digit is common
   /// Where each digit's keys go. A launch reads one set, and leaves the other for the next portion.
   size_t starts[2][digit_values];
 };
 
-template <shape S, class Order> void plan_passes(Order order, const size_t* counts, size_t size, pass_plan* plans) {
-  declare<S>();
+template <tile_config S, class Order>
+void plan_passes(Order order, const size_t* counts, size_t size, pass_plan* plans) {
+  declare_kernel<S>();
   constexpr uint32_t share = digit_values / S.threads, passes = Order::passes;
   // Group `p` plans pass `p`. Each has to know of all passes whether they move any key.
   const uint32_t pass = group_id().x, first = local_id().x * share;
-  uint32_t still = 0, crowded = 0;
+  uint32_t constant_digits = 0, common = 0;
   size_t sum = 0;
   for (uint32_t digit = first; digit < first + share; ++digit) {
     for (uint32_t other = 0; other < passes; ++other)
-      if (counts[other * digit_values + digit] == size) still |= 1U << other;
-    if (counts[pass * digit_values + digit] > size / 8) crowded = 1U << passes;
+      if (counts[other * digit_values + digit] == size) constant_digits |= 1U << other;
+    if (counts[pass * digit_values + digit] > size / 8) common = 1U << passes;
     sum += counts[pass * digit_values + digit];
   }
   size_t start = 0;
-  uint32_t flags = still | crowded;
+  uint32_t flags = constant_digits | common;
   if constexpr (S.threads > 1) {
     start = group::exclusive_scan(sum, 0, std::plus{});
     flags = group::reduce(flags, std::bit_or{});
@@ -103,24 +104,24 @@ template <shape S, class Order> void plan_passes(Order order, const size_t* coun
   plans[pass].field = order.field(pass);
   plans[pass].is_skipped = skipped >> pass & 1;
   plans[pass].reads_scratch = std::popcount(~skipped % (1U << pass)) % 2;
-  plans[pass].is_crowded = flags >> passes;
+  plans[pass].has_common_digit = flags >> passes;
 }
 
 /// `counts` is zeroed, with room for every pass's digits.
 template <tier Tier, class Order>
 buffer<pass_plan> make_plans(const dispatch_config& config, std::span<const typename Order::bits> keys,
                              const Order& order, size_t* counts) {
-  constexpr shape counting = histogram_shape(Tier, sizeof keys[0]);
-  constexpr shape planning{.tier = Tier, .threads = counting.threads == 1 ? 1 : digit_values};
+  constexpr tile_config counting = histogram_config(Tier, sizeof keys[0]);
+  constexpr tile_config planning{.tier = Tier, .threads = counting.threads == 1 ? 1 : digit_values};
   count_in<counting>(config, keys, order, {reinterpret_cast<uint32_t*>(counts), Order::passes * digit_values, true});
   buffer<pass_plan> plans(config.q, Order::passes);
-  config.q.launch<plan_passes<planning, Order>>(groups_of<planning>(Order::passes), order, counts, keys.size(), plans);
+  config.q.launch<plan_passes<planning, Order>>(grid_of<planning>(Order::passes), order, counts, keys.size(), plans);
   return plans;
 }
 
 template <class Order, class Value> struct radix_job {
-  two_sides<typename Order::bits> keys;
-  two_sides<Value> values;
+  double_buffer<typename Order::bits> keys;
+  double_buffer<Value> values;
   size_t size;
   Order order;
 };

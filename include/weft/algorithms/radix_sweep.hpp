@@ -11,14 +11,17 @@ template <class Value>
 inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size_t>(sizeof(Value), 4) : 0;
 
 /// `item_bytes` is what a key and its value take in shared memory.
-constexpr shape sweep_shape(tier kind, size_t item_bytes) {
+constexpr tile_config sweep_config(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::huge: return {.tier = kind, .threads = 512, .rows = fitting(192, item_bytes, 22), .resident = 2};
+    case tier::huge:
+      return {.tier = kind, .threads = 512, .rows = items_that_fit(192, item_bytes, 22), .resident_groups = 2};
     case tier::large:
       // Left to itself, ptxas may give 64-bit keys so many registers that only two groups fit.
-      return {
-          .tier = kind, .threads = 384, .rows = fitting(120, item_bytes, 24), .resident = item_bytes == 8 ? 3U : 0U};
-    default: return {.tier = kind, .threads = 256, .rows = fitting(96, item_bytes, 12)};
+      return {.tier = kind,
+              .threads = 384,
+              .rows = items_that_fit(120, item_bytes, 24),
+              .resident_groups = item_bytes == 8 ? 3U : 0U};
+    default: return {.tier = kind, .threads = 256, .rows = items_that_fit(96, item_bytes, 12)};
   }
 }
 
@@ -80,12 +83,12 @@ class digit_states {
   void publish_prefix(uint32_t tile, uint32_t count) const { atomic_store(at(tile), prefix_ << 30 | count); }
 
   /// The count of all earlier tiles. `recount(tile)` stands in for one that has stalled.
-  template <class Recount> uint32_t look_back(const schedule& order, const Recount& recount) const {
+  template <class Recount> uint32_t look_back(const tile_schedule& order, const Recount& recount) const {
     uint32_t earlier = 0, polls = 0;
     for (uint32_t left = order.tile(); left != 0;) {
-      uint32_t seen[reach];
+      uint32_t seen[window];
 #pragma unroll
-      for (uint32_t i = 0; i < reach; ++i) seen[i] = atomic_load(at(left - 1 - least_of(i, left - 1)));
+      for (uint32_t i = 0; i < window; ++i) seen[i] = atomic_load(at(left - 1 - min_of(i, left - 1)));
       if (!is_ready(seen[0]) && order.gives_up_after(++polls)) {
         const uint32_t counted = total << 30 | recount(left - 1);
         atomic_compare_exchange(at(left - 1), seen[0], counted);
@@ -104,7 +107,7 @@ class digit_states {
   }
 
  private:
-  static constexpr uint32_t total = 1, reach = 4;
+  static constexpr uint32_t total = 1, window = 4;
 
   uint32_t& at(uint32_t tile) const { return words_[tile * digit_values]; }
   bool is_ready(uint32_t word) const { return word >> 30 == total || word >> 30 == prefix_; }
@@ -119,11 +122,11 @@ struct sweep {
   size_t first;
   pass_plan* plan;
   uint32_t* states;
-  schedule order;
+  tile_schedule order;
 };
 
 /// A thread's keys, with their places in the sorted tile.
-template <shape S, class Order> class ranked_keys {
+template <tile_config S, class Order> class ranked_keys {
  public:
   using word = Order::word;
 
@@ -154,21 +157,21 @@ template <shape S, class Order> class ranked_keys {
   uint32_t places_[(S.rows + 1) / 2] = {};  ///< two to a register
 };
 
-template <shape S, class Order, class Value> constexpr size_t sweep_shared_bytes() {
+template <tile_config S, class Order, class Value> constexpr size_t sweep_shared_bytes() {
   return std::max<size_t>(S.items() * (sizeof(typename Order::word) + staged_bytes<Value>),
                           2 * S.threads / digit_team::size * digit_values * sizeof(uint32_t));
 }
 
-template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, Value> job, sweep launch) {
-  declare<S>();
+template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Order, Value> job, sweep launch) {
+  declare_kernel<S>();
   using word = Order::word;
   using staged_value = unsigned_of<staged_bytes<Value>>;
   constexpr uint32_t teams = S.threads / digit_team::size;
   if (launch.plan->is_skipped != 0) return;
-  const bool back = launch.plan->reads_scratch != 0, is_crowded = launch.plan->is_crowded != 0;
+  const bool back = launch.plan->reads_scratch != 0, has_common_digit = launch.plan->has_common_digit != 0;
   const uint32_t me = local_id().x, tile = launch.order.tile();
   const size_t first = launch.first + size_t{tile} * S.items();
-  const auto count = static_cast<uint32_t>(least_of(job.size - first, S.items()));
+  const auto count = static_cast<uint32_t>(min_of(job.size - first, S.items()));
   digit_field field = launch.plan->field;
   const auto digit_of = [&](word key) { return job.order.digit(key, field); };
 
@@ -182,7 +185,8 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   ranked_keys<S, Order> mine(job.keys.side(back) + first, count, job.order.last_key());
   const digit_team team(team_counts, team_counts + teams * digit_values);
 #pragma unroll
-  for (uint32_t r = 0; r < S.rows; ++r) mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < 2 || is_crowded));
+  for (uint32_t r = 0; r < S.rows; ++r)
+    mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < 2 || has_common_digit));
   group::barrier();
 
   // Reading it again keeps the compiler from holding every key's digit in a register.
@@ -250,21 +254,21 @@ template <shape S, class Order, class Value> void sweep_tiles(radix_job<Order, V
   }
 }
 
-template <shape S, class Order, class Value>
+template <tile_config S, class Order, class Value>
 void sort_by_sweeps(const dispatch_config& config, const radix_job<Order, Value>& job) {
   constexpr size_t count_words = 2 * Order::passes * digit_values;
   const size_t tiles = divide_up(job.size, S.items());
-  buffer<uint32_t> zeroed(config.q, count_words + least_of(tiles, config.max_portion_tiles) * digit_values);
+  buffer<uint32_t> zeroed(config.q, count_words + min_of(tiles, config.max_portion_tiles) * digit_values);
   config.q.fill(zeroed, 0);
   const std::span<uint32_t> states = zeroed.span().subspan(count_words);
-  auto plans = make_plans<std::max(S.tier, tier::large)>(config, {job.keys.own, job.size}, job.order,
+  auto plans = make_plans<std::max(S.tier, tier::large)>(config, {job.keys.primary, job.size}, job.order,
                                                          reinterpret_cast<size_t*>(zeroed.data()));
   for (uint32_t pass = 0; pass < Order::passes; ++pass) {
     uint32_t portion = 0;
     for (size_t done = 0; done < tiles; done += config.max_portion_tiles, ++portion) {
       if (tiles > config.max_portion_tiles) config.q.fill(states, 0);
       config.q.launch<sweep_tiles<S, Order, Value>>(
-          groups_of<S>(least_of(tiles - done, config.max_portion_tiles), sweep_shared_bytes<S, Order, Value>()), job,
+          grid_of<S>(min_of(tiles - done, config.max_portion_tiles), sweep_shared_bytes<S, Order, Value>()), job,
           sweep{portion,
                 done * S.items(),
                 plans.data() + pass,

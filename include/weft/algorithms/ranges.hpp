@@ -14,9 +14,9 @@ template <class T> struct operand : std::span<T> {
   const char* role;
 };
 
-class call {
+class argument_checker {
  public:
-  call(const queue& q, const char* name) : q_(q), name_(name) {}
+  argument_checker(const queue& q, const char* name) : q_(q), name_(name) {}
 
   template <contiguous_storage Range> auto reads(Range& range, const char* role = "the input") const {
     return checked<const value_type_of<Range>>(range, role);
@@ -38,21 +38,22 @@ class call {
     return one;
   }
 
-  template <class A, class B> void same_size(const operand<A>& a, const operand<B>& b) const {
+  template <class A, class B> void require_same_size(const operand<A>& a, const operand<B>& b) const {
     if (a.size() != b.size())
       refuse("the size of " + (a.role + (" is " + decimal(a.size()))) + ", but that of " + b.role + " is " +
              decimal(b.size()));
   }
 
-  template <class T, class... Others> void apart(const operand<T>& written, const operand<Others>&... others) const {
+  template <class T, class... Others>
+  void require_disjoint(const operand<T>& written, const operand<Others>&... others) const {
     ((overlap(written, others) ? refuse(written.role + std::string(" and ") + others.role + " overlap") : void()), ...);
   }
 
   /// Allows the output to be the input itself, and says whether it is.
   template <class Out, class In> bool in_place(const operand<Out>& out, const operand<In>& in) const {
-    same_size(in, out);
+    require_same_size(in, out);
     const bool is_same = sizeof(In) == sizeof(Out) && address(in) == address(out);
-    if (!is_same) apart(out, in);
+    if (!is_same) require_disjoint(out, in);
     return is_same;
   }
 

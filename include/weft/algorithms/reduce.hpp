@@ -6,55 +6,60 @@
 
 namespace weft::detail::algorithms {
 
-constexpr shape reduce_shape(tier kind, size_t item_bytes) {
+constexpr tile_config reduce_config(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::large:
       if (item_bytes == 4 || item_bytes == 8)
-        return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = 8};
+        return {.tier = kind, .threads = 256, .vector_width = vector_width_for(item_bytes, 16), .rows = 8};
       [[fallthrough]];
     case tier::small:
-      return {.tier = kind, .threads = 256, .run = run_of(item_bytes, 16), .rows = fitting(64, item_bytes, 4)};
-    case tier::processor: return {.tier = kind, .threads = processor_lanes, .rows = fitting(16, item_bytes, 4)};
+      return {.tier = kind,
+              .threads = 256,
+              .vector_width = vector_width_for(item_bytes, 16),
+              .rows = items_that_fit(64, item_bytes, 4)};
+    case tier::processor: return {.tier = kind, .threads = processor_lanes, .rows = items_that_fit(16, item_bytes, 4)};
     default: return {.tier = kind};
   }
 }
 
-/// Each team folds `stretch` items, and each group leaves one total.
-template <shape S, class Source, class Op, class T = Source::value>
-void reduce_stretches(Source in, size_t stretch, maybe<T> init, Op op, T* totals) {
-  declare<S>();
-  const size_t first = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * stretch;
-  const maybe<T> mine = fold_range<S>(in, first, least_of(first + stretch, in.size), op);
-  const maybe<T> earlier = team<S>::earlier_teams(mine, op);
+/// Each team folds `subtile_items` items, and each group leaves one total.
+template <tile_config S, class Source, class Op, class T = Source::value>
+void reduce_stretches(Source in, size_t subtile_items, optional_total<T> init, Op op, T* totals) {
+  declare_kernel<S>();
+  const size_t first = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * subtile_items;
+  const optional_total<T> mine = fold_range<S>(in, first, min_of(first + subtile_items, in.size), op);
+  const optional_total<T> earlier = team<S>::earlier_teams(mine, op);
   if (team<S>::is_last() && team<S>::lane() == 0)
-    overwrite(totals[group_id().x], *init.then(earlier.then(mine, op), op));
+    overwrite(totals[group_id().x], *init.combine(earlier.combine(mine, op), op));
 }
 
-template <shape S, class Source, class Op, class T = Source::value>
-void reduce_in(const dispatch_config& config, const Source& in, size_t groups, const maybe<T>& init, const Op& op,
-               T* result) {
-  const size_t width = least_of(S.threads, config.limits().subgroup_size);
-  const size_t tiles = divide_up(divide_up(in.size, groups), S.items()), stretch = tiles * S.thread_items() * width;
+template <tile_config S, class Source, class Op, class T = Source::value>
+void reduce_in(const dispatch_config& config, const Source& in, size_t groups, const optional_total<T>& init,
+               const Op& op, T* result) {
+  const size_t width = min_of(S.threads, config.limits().subgroup_size);
+  const size_t tiles = divide_up(divide_up(in.size, groups), S.items()),
+               subtile_items = tiles * S.thread_items() * width;
   groups = in.size == 0 ? 1 : divide_up(in.size, tiles * S.items());
   buffer<T> totals;
   if (groups > 1) totals = buffer<T>(config.q, groups);
-  config.q.launch<reduce_stretches<S, Source, Op>>(groups_of<S>(groups), in.template for_runs<S.run>(), stretch,
-                                                   groups > 1 ? maybe<T>() : init, op,
+  config.q.launch<reduce_stretches<S, Source, Op>>(grid_of<S>(groups), in.template with_vector_width<S.vector_width>(),
+                                                   subtile_items, groups > 1 ? optional_total<T>() : init, op,
                                                    groups > 1 ? totals.data() : result);
   if (groups > 1)
-    reduce_in<reduce_shape(S.tier, sizeof(T))>(config, converted<T>(std::as_const(totals).span()), 1, init, op, result);
+    reduce_in<reduce_config(S.tier, sizeof(T))>(config, converted<T>(std::as_const(totals).span()), 1, init, op,
+                                                result);
 }
 
 /// There is an `init` or an item.
 template <class Source, class Op, class T = Source::value>
-void reduce(const dispatch_config& config, const Source& in, const maybe<T>& init, const Op& op, T* result) {
+void reduce(const dispatch_config& config, const Source& in, const optional_total<T>& init, const Op& op, T* result) {
   constexpr size_t item_bytes = sizeof(typename Source::item);
-  in_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
-    constexpr shape S = reduce_shape(Tier, item_bytes);
+  dispatch_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
+    constexpr tile_config S = reduce_config(Tier, item_bytes);
     // A second launch must be worth its cost, and its input stay under 1% of this one.
-    const size_t least_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
-    const size_t groups = in.size * item_bytes <= 4 * least_bytes ? 1 : in.size * item_bytes / least_bytes;
-    reduce_in<S>(config, in, least_of(groups, 4096), init, op, result);
+    const size_t min_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
+    const size_t groups = in.size * item_bytes <= 4 * min_bytes ? 1 : in.size * item_bytes / min_bytes;
+    reduce_in<S>(config, in, min_of(groups, 4096), init, op, result);
   });
 }
 
@@ -97,10 +102,10 @@ template <class T> void store_index(const located<T>* found, size_t* result) { *
 
 template <bool Greatest, class In, class Result, class Less>
 void find_extreme(const dispatch_config& config, In& in, Result& result, const Less& less) {
-  const call call(config.q, Greatest ? "weft::max_element" : "weft::min_element");
-  const auto items = call.reads(in);
-  const auto index = call.result<size_t>(result);
-  call.apart(index, items);
+  const argument_checker checker(config.q, Greatest ? "weft::max_element" : "weft::min_element");
+  const auto items = checker.reads(in);
+  const auto index = checker.result<size_t>(result);
+  checker.require_disjoint(index, items);
   if (items.empty()) return config.q.fill(index, 0);
   buffer<located<value_type_of<In>>> found(config.q, 1);
   algorithms::reduce(config, mapped(items, locate{}), {}, keep_extreme<Less, Greatest>{{less}}, found.data());
@@ -116,10 +121,10 @@ template <contiguous_storage In, contiguous_storage Result, class Init, class Op
 void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {}) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, value_type_of<In>>>;
-  const call call(q, "weft::reduce");
-  const auto items = call.reads(in);
-  const auto total = call.result<T>(result);
-  call.apart(total, items);
+  const argument_checker checker(q, "weft::reduce");
+  const auto items = checker.reads(in);
+  const auto total = checker.result<T>(result);
+  checker.require_disjoint(total, items);
   detail::algorithms::reduce(dispatch_config(q), converted<T>(items), {static_cast<T>(init)}, combiner<T, Op>{{op}},
                              total.data());
 }
@@ -136,10 +141,10 @@ template <contiguous_storage In, contiguous_storage Result, class Init, class Op
 void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, result_of<Function, In>>>;
-  const call call(q, "weft::transform_reduce");
-  const auto items = call.reads(in);
-  const auto total = call.result<T>(result);
-  call.apart(total, items);
+  const argument_checker checker(q, "weft::transform_reduce");
+  const auto items = checker.reads(in);
+  const auto total = checker.result<T>(result);
+  checker.require_disjoint(total, items);
   detail::algorithms::reduce(dispatch_config(q), mapped(items, apply<T, Function>{{function}}), {static_cast<T>(init)},
                              combiner<T, Op>{{op}}, total.data());
 }
@@ -151,12 +156,12 @@ void transform_reduce_async(const queue& q, First&& first, Second&& second, Resu
                             Function function) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, result_of<Function, First, Second>>>;
-  const call call(q, "weft::transform_reduce");
-  const auto a = call.reads(first, "the first input");
-  const auto b = call.reads(second, "the second input");
-  const auto total = call.result<T>(result);
-  call.same_size(a, b);
-  call.apart(total, a, b);
+  const argument_checker checker(q, "weft::transform_reduce");
+  const auto a = checker.reads(first, "the first input");
+  const auto b = checker.reads(second, "the second input");
+  const auto total = checker.result<T>(result);
+  checker.require_same_size(a, b);
+  checker.require_disjoint(total, a, b);
   detail::algorithms::reduce(dispatch_config(q),
                              mapped(a, apply_with<T, value_type_of<Second>, Function>{b.data(), {function}}),
                              {static_cast<T>(init)}, combiner<T, Op>{{op}}, total.data());

@@ -14,10 +14,10 @@ namespace detail::algorithms {
 template <class T, class In, class Out, class Op>
 void scan_range(const dispatch_config& config, const char* name, In& in, Out& out, const scan_start<T>& start,
                 const Op& op, scan_mode mode) {
-  const call call(config.q, name);
-  const auto items = call.reads(in);
-  const auto results = call.writes(out);
-  const scan_needs needs{call.in_place(results, items), mode == scan_mode::reproducible};
+  const argument_checker checker(config.q, name);
+  const auto items = checker.reads(in);
+  const auto results = checker.writes(out);
+  const scan_needs needs{checker.in_place(results, items), mode == scan_mode::reproducible};
   scan(config, converted<T>(items), array_sink<value_type_of<Out>>{results.data()}, combiner<T, Op>{{op}}, start,
        needs);
 }

@@ -40,22 +40,22 @@ template <class Offset> void check_offsets(segments<Offset> all, size_t items) {
 }
 
 /// Spreads long segments over the device: each team folds a block, if that lies within one segment.
-template <shape S, class Source, class Offset, class Op, class T = Source::value>
+template <tile_config S, class Source, class Offset, class Op, class T = Source::value>
 void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
-  declare<S>();
+  declare_kernel<S>();
   const size_t block = size_t{group_id().x} * team<S>::count() + team<S>::id();
   const size_t first = block << all.block_bits, last = (block + 1) << all.block_bits;
   if (*all.is_bad != 0) return;
   const size_t segment = all.around(first);
   if (first < all.start(segment) || all.start(segment + 1) < last) return;
-  const maybe<T> total = fold_range<S>(in, first, last, op);
+  const optional_total<T> total = fold_range<S>(in, first, last, op);
   if (team<S>::lane() == 0) overwrite(totals[block], *total);
 }
 
 /// A team has `share` segments. Its lanes fold the short ones alone, and then the long ones together.
-template <shape S, class Source, class Offset, class Op, class Out, class T = Source::value>
+template <tile_config S, class Source, class Offset, class Op, class Out, class T = Source::value>
 void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op op, const T* totals, Out* out) {
-  declare<S>();
+  declare_kernel<S>();
   if (*all.is_bad != 0) return;
   const uint32_t lane = team<S>::lane();
   const size_t base = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * share;
@@ -69,18 +69,18 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
   }
   for (uint64_t left = team<S>::ballot(is_long); left != 0; left &= left - 1) {
     const size_t segment = base + std::countr_zero(left), last = all.start(segment + 1);
-    maybe<T> total = init;
+    optional_total<T> total = init;
     // The items before the segment's whole blocks, those blocks' totals, and the items after them.
     for (size_t first = all.start(segment); first < last;) {
       const size_t block = first >> all.block_bits, last_block = last >> all.block_bits;
       if (block << all.block_bits == first && block < last_block) {
-        constexpr shape compact{.tier = S.tier, .threads = S.threads};
-        total = total.then(fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op),
-                           op);
+        constexpr tile_config compact{.tier = S.tier, .threads = S.threads};
+        total = total.combine(
+            fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op), op);
         first = last_block << all.block_bits;
       } else {
-        const size_t stop = least_of((block + 1) << all.block_bits, last);
-        total = total.then(fold_range<S>(in, first, stop, op), op);
+        const size_t stop = min_of((block + 1) << all.block_bits, last);
+        total = total.combine(fold_range<S>(in, first, stop, op), op);
         first = stop;
       }
     }
@@ -88,10 +88,10 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
   }
 }
 
-template <shape S, class Source, class Offset, class Op, class Out, class T = Source::value>
+template <tile_config S, class Source, class Offset, class Op, class Out, class T = Source::value>
 void reduce_segments_in(const dispatch_config& config, const Source& in, const Offset* offsets, std::span<Out> out,
                         const T& init, const Op& op) {
-  const uint32_t width = least_of(S.threads, config.limits().subgroup_size), teams = S.threads / width;
+  const uint32_t width = min_of(S.threads, config.limits().subgroup_size), teams = S.threads / width;
   const auto block_bits = std::max<uint32_t>(11, std::bit_width(in.size) / 2);
   const size_t blocks = in.size >> block_bits;
   const auto share = static_cast<uint32_t>(std::clamp<size_t>(4096 / (in.size / out.size() + 1), 1, width));
@@ -99,11 +99,11 @@ void reduce_segments_in(const dispatch_config& config, const Source& in, const O
   buffer<T> totals(config.q, blocks);
   config.q.fill(is_bad, 0);
   const segments<Offset> all{offsets, out.size(), is_bad.data(), block_bits};
-  const Source runs = in.template for_runs<S.run>();
+  const Source vectors = in.template with_vector_width<S.vector_width>();
   config.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
-  config.q.launch<fold_blocks<S, Source, Offset, Op>>(groups_of<S>(divide_up(blocks, teams)), runs, all, op, totals);
-  config.q.launch<fold_segments<S, Source, Offset, Op, Out>>(groups_of<S>(divide_up(out.size(), size_t{share} * teams)),
-                                                             runs, all, share, init, op, totals, out.data());
+  config.q.launch<fold_blocks<S, Source, Offset, Op>>(grid_of<S>(divide_up(blocks, teams)), vectors, all, op, totals);
+  config.q.launch<fold_segments<S, Source, Offset, Op, Out>>(grid_of<S>(divide_up(out.size(), size_t{share} * teams)),
+                                                             vectors, all, share, init, op, totals, out.data());
 }
 
 /// What a scan carries to reduce by key: how many runs have begun, and the total of the last.
@@ -130,29 +130,30 @@ template <class T, class Op> struct join_runs {
 
 /// Writes a run's total at its last item, and with it the next run's key.
 template <class Key, class Out, class Starts> struct run_sink {
-  template <uint32_t Run> run_sink for_runs() const { return *this; }
+  template <uint32_t Width> run_sink with_vector_width() const { return *this; }
 
-  template <uint32_t Run, class Value> void store(const slots<Value, Run>& values, size_t first, size_t size) const {
+  template <uint32_t Width, class Value>
+  void store(const raw_array<Value, Width>& values, size_t first, size_t size) const {
 #pragma unroll
-    for (uint32_t i = 0; i < Run; ++i) {
+    for (uint32_t i = 0; i < Width; ++i) {
       const size_t next = first + i + 1, runs = values[i].runs;
       if (next > size) continue;
-      if (next == 1 && room != 0) overwrite(keys[0], starts.items[0]);
+      if (next == 1 && capacity != 0) overwrite(keys[0], starts.items[0]);
       if (next == size) {
         *count = runs;
       } else if (starts(starts.items[next], next) == 0) {
         continue;
-      } else if (runs < room) {
+      } else if (runs < capacity) {
         overwrite(keys[runs], starts.items[next]);
       }
-      if (runs <= room) overwrite(data[runs - 1], static_cast<Out>(values[i].total));
+      if (runs <= capacity) overwrite(data[runs - 1], static_cast<Out>(values[i].total));
     }
   }
 
   Starts starts;
   Key* keys;
   Out* data;
-  size_t room;
+  size_t capacity;
   size_t* count;
 };
 
@@ -163,22 +164,22 @@ void reduce_runs(const dispatch_config& config, Keys& keys, Values& values, OutK
                 "weft: the input and output keys need the same type");
   using T = widened<value_type_of<Values>, OutValues, Op>;
   using starts = starts_run<value_type_of<Keys>, Equal>;
-  const call call(config.q, "weft::reduce_by_key");
-  const auto labels = call.reads(keys, "the range of keys");
-  const auto items = call.reads(values, "the range of values");
-  const auto firsts = call.writes(out_keys, "the output for keys");
-  const auto totals = call.writes(out_values, "the output for values");
-  const auto number = call.result<size_t>(count);
-  call.same_size(labels, items);
-  call.same_size(firsts, totals);
-  call.apart(firsts, labels, items, totals);
-  call.apart(totals, labels, items);
-  call.apart(number, labels, items, firsts, totals);
+  const argument_checker checker(config.q, "weft::reduce_by_key");
+  const auto labels = checker.reads(keys, "the range of keys");
+  const auto items = checker.reads(values, "the range of values");
+  const auto firsts = checker.writes(out_keys, "the output for keys");
+  const auto totals = checker.writes(out_values, "the output for values");
+  const auto number = checker.result<size_t>(count);
+  checker.require_same_size(labels, items);
+  checker.require_same_size(firsts, totals);
+  checker.require_disjoint(firsts, labels, items, totals);
+  checker.require_disjoint(totals, labels, items);
+  checker.require_disjoint(number, labels, items, firsts, totals);
   if (items.empty()) return config.q.fill(number, 0);
   const starts heads{labels.data(), {equal}};
-  submit_if_it_fits(config, call, items.size(), totals.size(), number, may_wait, [&](size_t room) {
+  submit_if_output_fits(config, checker, items.size(), totals.size(), number, may_wait, [&](size_t capacity) {
     scan(config, mapped(items, mark_runs<T, starts>{heads}),
-         run_sink<value_type_of<Keys>, value_type_of<OutValues>, starts>{heads, firsts.data(), totals.data(), room,
+         run_sink<value_type_of<Keys>, value_type_of<OutValues>, starts>{heads, firsts.data(), totals.data(), capacity,
                                                                          number.data()},
          join_runs<T, Op>{{{op}}}, {}, {});
   });
@@ -195,19 +196,19 @@ void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Ini
   using namespace detail::algorithms;
   using T = widened<accumulator_of<Init, value_type_of<In>>, Out, Op>;
   static_assert(std::is_integral_v<value_type_of<Offsets>>, "weft: offsets are integers");
-  const call call(q, "weft::segmented_reduce");
-  const auto items = call.reads(in);
-  const auto bounds = call.reads(offsets, "the range of offsets");
-  const auto totals = call.writes(out);
-  call.apart(totals, items, bounds);
+  const argument_checker checker(q, "weft::segmented_reduce");
+  const auto items = checker.reads(in);
+  const auto bounds = checker.reads(offsets, "the range of offsets");
+  const auto totals = checker.writes(out);
+  checker.require_disjoint(totals, items, bounds);
   if (totals.empty() && bounds.size() <= 1) return;
   if (bounds.size() != totals.size() + 1)
-    call.refuse(detail::decimal(totals.size()) + " segments need " + detail::decimal(totals.size() + 1) +
-                " offsets, and there are " + detail::decimal(bounds.size()));
+    checker.refuse(detail::decimal(totals.size()) + " segments need " + detail::decimal(totals.size() + 1) +
+                   " offsets, and there are " + detail::decimal(bounds.size()));
   const dispatch_config config(q);
-  in_tier<std::max(sizeof items[0], sizeof(T))>(config, [&]<tier Tier>() {
-    reduce_segments_in<reduce_shape(Tier, sizeof items[0])>(config, converted<T>(items), bounds.data(), totals,
-                                                            static_cast<T>(init), combiner<T, Op>{{op}});
+  dispatch_tier<std::max(sizeof items[0], sizeof(T))>(config, [&]<tier Tier>() {
+    reduce_segments_in<reduce_config(Tier, sizeof items[0])>(config, converted<T>(items), bounds.data(), totals,
+                                                             static_cast<T>(init), combiner<T, Op>{{op}});
   });
 }
 

@@ -6,37 +6,37 @@
 
 namespace weft::detail::algorithms {
 
-constexpr shape select_shape(tier kind, size_t item_bytes) {
+constexpr tile_config select_config(tier kind, size_t item_bytes) {
   switch (kind) {
-    case tier::large: return {.tier = kind, .threads = 384, .rows = fitting(112, item_bytes, 28)};
-    case tier::small: return {.tier = kind, .threads = 256, .rows = fitting(80, item_bytes, 16)};
+    case tier::large: return {.tier = kind, .threads = 384, .rows = items_that_fit(112, item_bytes, 28)};
+    case tier::small: return {.tier = kind, .threads = 256, .rows = items_that_fit(80, item_bytes, 16)};
     case tier::processor:
       return {.tier = kind,
               .threads = processor_lanes,
-              .rows = fitting(16, item_bytes, 4),
-              .steps = fitting(1024, item_bytes, 1024)};
-    default: return {.tier = kind, .steps = 4096};
+              .rows = items_that_fit(16, item_bytes, 4),
+              .iterations = items_that_fit(1024, item_bytes, 1024)};
+    default: return {.tier = kind, .iterations = 4096};
   }
 }
 
 template <class T> struct selection {
   T* out;
-  size_t room;         ///< nothing is written beyond it, so 0 only counts
+  size_t capacity;     ///< nothing is written beyond it, so 0 only counts
   size_t* count;       ///< where the number of kept items goes
   const size_t* kept;  ///< for a partition, that number from an earlier launch: the other items start there
 };
 
 /// `in` gives 1 for each item to keep, and 0 for the others.
-template <shape S, bool Partitions, class Source, class T = Source::item>
-void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>* states) {
-  declare<S>();
-  const uint32_t width = team<S>::size(), lane = team<S>::lane(), stretch = team<S>::stretch();
-  const size_t first = least_of(size_t{order.tile()} * S.items() + team<S>::id() * stretch, in.size);
-  const auto count = static_cast<uint32_t>(least_of(in.size - first, stretch));
+template <tile_config S, bool Partitions, class Source, class T = Source::item>
+void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<size_t>* states) {
+  declare_kernel<S>();
+  const uint32_t width = team<S>::size(), lane = team<S>::lane(), subtile_items = team<S>::subtile_items();
+  const size_t first = min_of(size_t{order.tile()} * S.items() + team<S>::id() * subtile_items, in.size);
+  const auto count = static_cast<uint32_t>(min_of(in.size - first, subtile_items));
 
   // Takes how many items the team keeps, and gives how many are kept before them.
   const auto kept_before = [&](size_t mine) {
-    const size_t earlier = *team<S>::earlier_teams(maybe(mine), count_adder{});
+    const size_t earlier = *team<S>::earlier_teams(optional_total(mine), count_adder{});
     size_t tiles = 0;
     if (team<S>::is_last()) {
       tiles = *look_back<S>(states, order, earlier + mine, in, count_adder{});
@@ -45,7 +45,7 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
     return team<S>::from_last_team(tiles) + earlier;
   };
   const auto write = [&](size_t place, const T& item) {
-    if (place < to.room) overwrite(to.out[place], item);
+    if (place < to.capacity) overwrite(to.out[place], item);
   };
 
   uint32_t kept = 0;
@@ -60,7 +60,7 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
 
   if constexpr (S.streams()) {
     const size_t start = kept_before(*fold_range<S>(in, first, first + count, count_adder{}));
-    if (to.room == 0) return;
+    if (to.capacity == 0) return;
     const size_t others = Partitions ? *to.kept + first - start : 0;
     stream_rows<S>(in.data + first, count, [&](const T& item, uint32_t offset, uint32_t lanes) {
       rank(item, offset, team<S>::is_among(lanes),
@@ -68,13 +68,13 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
     });
   } else {
     // Kept items gather at the front of the team's stage and the others at its back, to be written in whole rows.
-    T* const stage = shared<slots<T, S.items()>>().data() + team<S>::id() * stretch;
+    T* const stage = shared<raw_array<T, S.items()>>().data() + team<S>::id() * subtile_items;
     const auto gather = [&](const T& item, uint32_t offset, bool exists) {
       rank(item, offset, exists,
-           [&](bool keeps, uint32_t place) { overwrite(stage[keeps ? place : stretch - 1 - place], item); });
+           [&](bool keeps, uint32_t place) { overwrite(stage[keeps ? place : subtile_items - 1 - place], item); });
     };
-    if (count == stretch) {
-      slots<T, S.rows> items;
+    if (count == subtile_items) {
+      raw_array<T, S.rows> items;
 #pragma unroll
       for (uint32_t r = 0; r < S.rows; ++r) items.set(r, (in.data + first + lane)[r * width]);
 #pragma unroll
@@ -84,31 +84,31 @@ void select_tiles(Source in, selection<T> to, schedule order, tile_state<size_t>
         gather(load_clamped(in.data + first, row + lane, count), row + lane, row + lane < count);
     }
     const size_t start = kept_before(kept);
-    if (to.room == 0 || start + kept > to.room) return;
+    if (to.capacity == 0 || start + kept > to.capacity) return;
     T* const out = to.out + start;
 #pragma unroll 4
     for (uint32_t i = lane; i < kept; i += width) overwrite(out[i], stage[i]);
     if constexpr (Partitions) {
       const size_t others = *to.kept + first - start;
-      for (uint32_t i = lane; i < count - kept; i += width) write(others + i, stage[stretch - 1 - i]);
+      for (uint32_t i = lane; i < count - kept; i += width) write(others + i, stage[subtile_items - 1 - i]);
     }
   }
 }
 
-template <shape S, bool Partitions, class Source, class T = Source::item>
+template <tile_config S, bool Partitions, class Source, class T = Source::item>
 void select_in(const dispatch_config& config, const Source& in, const selection<T>& to) {
   const size_t tiles = divide_up(in.size, S.items());
   tile_states<size_t> states(config.q, tiles);
   config.q.launch<select_tiles<S, Partitions, Source>>(
-      groups_of<S>(tiles), in.template for_runs<1>(), to,
-      schedule{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order}, states.data());
+      grid_of<S>(tiles), in.template with_vector_width<1>(), to,
+      tile_schedule{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order}, states.data());
 }
 
 template <bool Partitions, class Source, class T = Source::item>
 void select(const dispatch_config& config, const Source& in, const selection<T>& to) {
   if (in.size == 0) return config.q.fill(std::span(to.count, 1), 0);
-  in_tier<sizeof(T)>(config,
-                     [&]<tier Tier>() { select_in<select_shape(Tier, sizeof(T)), Partitions>(config, in, to); });
+  dispatch_tier<sizeof(T)>(config,
+                           [&]<tier Tier>() { select_in<select_config(Tier, sizeof(T)), Partitions>(config, in, to); });
 }
 
 template <class Predicate> struct satisfies {
@@ -127,17 +127,18 @@ template <class T, class Equal> struct starts_run {
 /// An output with less room than the input has items must be known to suffice before it is written. That takes
 /// `submit(0)`, which only counts, and a wait.
 template <class Submit>
-void submit_if_it_fits(const dispatch_config& config, const call& call, size_t items, size_t room,
-                       std::span<size_t> count, bool may_wait, const Submit& submit) {
-  if (room < items) {
+void submit_if_output_fits(const dispatch_config& config, const argument_checker& checker, size_t items,
+                           size_t capacity, std::span<size_t> count, bool may_wait, const Submit& submit) {
+  if (capacity < items) {
     if (!may_wait)
-      call.refuse("the output has room for " + decimal(room) +
-                  " elements; a form that does not wait needs room for all " + decimal(items));
+      checker.refuse("the output has room for " + decimal(capacity) +
+                     " elements; a form that does not wait needs room for all " + decimal(items));
     submit(0);
-    if (const size_t needed = config.q.read(count)[0]; needed > room)
-      call.refuse("the result has " + decimal(needed) + " elements, and the output has room for " + decimal(room));
+    if (const size_t needed = config.q.read(count)[0]; needed > capacity)
+      checker.refuse("the result has " + decimal(needed) + " elements, and the output has room for " +
+                     decimal(capacity));
   }
-  submit(room);
+  submit(capacity);
 }
 
 template <class In, class Out, class Count, class Keep>
@@ -145,14 +146,14 @@ void copy_kept(const dispatch_config& config, const char* name, In& in, Out& out
                bool may_wait) {
   static_assert(std::is_same_v<value_type_of<In>, value_type_of<Out>>,
                 "weft: the input and the output need the same type");
-  const call call(config.q, name);
-  const auto items = call.reads(in);
-  const auto kept = call.writes(out);
-  const auto number = call.result<size_t>(count);
-  call.apart(kept, items);
-  call.apart(number, items, kept);
-  submit_if_it_fits(config, call, items.size(), kept.size(), number, may_wait, [&](size_t room) {
-    select<false>(config, mapped(items, keep), {kept.data(), room, number.data(), nullptr});
+  const argument_checker checker(config.q, name);
+  const auto items = checker.reads(in);
+  const auto kept = checker.writes(out);
+  const auto number = checker.result<size_t>(count);
+  checker.require_disjoint(kept, items);
+  checker.require_disjoint(number, items, kept);
+  submit_if_output_fits(config, checker, items.size(), kept.size(), number, may_wait, [&](size_t capacity) {
+    select<false>(config, mapped(items, keep), {kept.data(), capacity, number.data(), nullptr});
   });
 }
 
@@ -200,13 +201,13 @@ void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicat
   using namespace detail::algorithms;
   static_assert(std::is_same_v<value_type_of<In>, value_type_of<Out>>,
                 "weft: the input and the output need the same type");
-  const call call(q, "weft::partition");
-  const auto items = call.reads(in);
-  const auto parts = call.writes(out);
-  const auto number = call.result<size_t>(count);
-  call.same_size(items, parts);
-  call.apart(parts, items);
-  call.apart(number, items, parts);
+  const argument_checker checker(q, "weft::partition");
+  const auto items = checker.reads(in);
+  const auto parts = checker.writes(out);
+  const auto number = checker.result<size_t>(count);
+  checker.require_same_size(items, parts);
+  checker.require_disjoint(parts, items);
+  checker.require_disjoint(number, items, parts);
   const auto flags = mapped(items, satisfies<Predicate>{{predicate}});
   buffer<size_t> kept(q, 1);
   const dispatch_config config(q);

@@ -9,11 +9,11 @@ namespace weft::detail::algorithms {
 
 template <class Order, class Value> void radix_sort(const dispatch_config& config, const radix_job<Order, Value>& job) {
   constexpr size_t item_bytes = sizeof(typename Order::word) + staged_bytes<Value>;
-  in_tier<1>(config, [&]<tier Tier>() {
+  dispatch_tier<1>(config, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && staged_bytes<Value> != 0)
-      if (config.is_huge(job.size)) return sort_by_sweeps<sweep_shape(tier::huge, item_bytes)>(config, job);
+      if (config.is_huge(job.size)) return sort_by_sweeps<sweep_config(tier::huge, item_bytes)>(config, job);
     if constexpr (Tier == tier::large || Tier == tier::small) {
-      sort_by_sweeps<sweep_shape(Tier, item_bytes)>(config, job);
+      sort_by_sweeps<sweep_config(Tier, item_bytes)>(config, job);
     } else {
       sort_chunks<Tier>(config, job);
     }
@@ -25,7 +25,7 @@ template <class Value>
 using moved_as = std::conditional_t<has_values<Value> && sizeof(Value) == alignof(Value) && sizeof(Value) <= 8,
                                     unsigned_of<sizeof(Value)>, Value>;
 
-template <class To, class T> two_sides<To> sides_of(std::span<T> own, buffer<T>& scratch) {
+template <class To, class T> double_buffer<To> double_buffer_of(std::span<T> own, buffer<T>& scratch) {
   return {reinterpret_cast<To*>(own.data()), reinterpret_cast<To*>(scratch.data())};
 }
 
@@ -34,15 +34,15 @@ void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> v
   if (keys.size() < 2) return;
   buffer<Key> key_scratch(config.q, keys.size());
   buffer<Value> value_scratch(config.q, values.size());
-  const auto moved = sides_of<moved_as<Value>>(values, value_scratch);
+  const auto moved = double_buffer_of<moved_as<Value>>(values, value_scratch);
   if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends<Less, Key> || descends<Less, Key>)) {
     using order = decltype(order_of<Key>(false));
-    radix_sort<order, moved_as<Value>>(config, {sides_of<typename order::bits>(keys, key_scratch), moved, keys.size(),
-                                                order_of<Key>(descends<Less, Key>)});
+    radix_sort<order, moved_as<Value>>(config, {double_buffer_of<typename order::bits>(keys, key_scratch), moved,
+                                                keys.size(), order_of<Key>(descends<Less, Key>)});
   } else {
-    in_tier<sizeof(Key)>(config, [&]<tier Tier>() {
-      merge_sort_in<merge_shape(Tier, sizeof(Key))>(config, sides_of<Key>(keys, key_scratch), moved, keys.size(),
-                                                    callable<Less>{less});
+    dispatch_tier<sizeof(Key)>(config, [&]<tier Tier>() {
+      merge_sort_in<merge_config(Tier, sizeof(Key))>(config, double_buffer_of<Key>(keys, key_scratch), moved,
+                                                     keys.size(), callable<Less>{less});
     });
   }
 }
@@ -54,18 +54,18 @@ namespace weft {
 /// Equal keys keep their order. With `std::less` or `std::greater`, the zeros are equal and NaNs come last.
 template <contiguous_storage Keys, class Less = std::less<>> void sort(const queue& q, Keys&& keys, Less less = {}) {
   using namespace detail::algorithms;
-  detail::algorithms::sort(dispatch_config(q), call(q, "weft::sort").writes(keys, "the range of keys"),
+  detail::algorithms::sort(dispatch_config(q), argument_checker(q, "weft::sort").writes(keys, "the range of keys"),
                            std::span<no_value>(), less);
 }
 
 /// The same, and each value moves with its key.
 template <contiguous_storage Keys, contiguous_storage Values, class Less = std::less<>>
 void sort_by_key(const queue& q, Keys&& keys, Values&& values, Less less = {}) {
-  const detail::algorithms::call call(q, "weft::sort_by_key");
-  const auto sorted = call.writes(keys, "the range of keys");
-  const auto moved = call.writes(values, "the range of values");
-  call.same_size(sorted, moved);
-  call.apart(sorted, moved);
+  const detail::algorithms::argument_checker checker(q, "weft::sort_by_key");
+  const auto sorted = checker.writes(keys, "the range of keys");
+  const auto moved = checker.writes(values, "the range of values");
+  checker.require_same_size(sorted, moved);
+  checker.require_disjoint(sorted, moved);
   detail::algorithms::sort(detail::algorithms::dispatch_config(q), sorted, moved, less);
 }
 

@@ -11,11 +11,11 @@ inline constexpr uint32_t transpose_side = 32, transpose_rows = 4;
 template <class T> void transpose_tiles(view<const T, 2> in, view<T, 2> out, uint32_t tiles_across) {
   fixed_group_size<transpose_side, transpose_rows>();
   constexpr uint32_t pitch = transpose_side + 1;  // Puts a column's items in different banks.
-  T* const tile = shared<slots<T, transpose_side * pitch>>().data();
+  T* const tile = shared<raw_array<T, transpose_side * pitch>>().data();
   const size_t top = size_t{group_id().x / tiles_across} * transpose_side;
   const size_t left = size_t{group_id().x % tiles_across} * transpose_side;
-  const auto height = static_cast<uint32_t>(least_of(in.extent(0) - top, transpose_side));
-  const auto width = static_cast<uint32_t>(least_of(in.extent(1) - left, transpose_side));
+  const auto height = static_cast<uint32_t>(min_of(in.extent(0) - top, transpose_side));
+  const auto width = static_cast<uint32_t>(min_of(in.extent(1) - left, transpose_side));
   const uint32_t x = local_id().x;
   const auto for_rows = [](uint32_t count, const auto& move) {
     if (count == transpose_side) {
@@ -31,24 +31,24 @@ template <class T> void transpose_tiles(view<const T, 2> in, view<T, 2> out, uin
 }
 
 /// From a view's lowest element to its highest.
-template <class T> std::span<T> hull_of(const view<T, 2>& matrix) {
+template <class T> std::span<T> address_range_of(const view<T, 2>& matrix) {
   if (matrix.empty()) return {};
-  const std::ptrdiff_t reach = static_cast<std::ptrdiff_t>(matrix.extent(0) - 1) * matrix.stride(0);
-  return {matrix.data() + least_of(reach, 0), static_cast<size_t>(std::abs(reach)) + matrix.extent(1)};
+  const std::ptrdiff_t last_row = static_cast<std::ptrdiff_t>(matrix.extent(0) - 1) * matrix.stride(0);
+  return {matrix.data() + min_of(last_row, 0), static_cast<size_t>(std::abs(last_row)) + matrix.extent(1)};
 }
 
 template <class T> void transpose(const dispatch_config& config, const view<const T, 2>& in, const view<T, 2>& out) {
-  const call call(config.q, "weft::transpose");
+  const argument_checker checker(config.q, "weft::transpose");
   const size_t height = in.extent(0), width = in.extent(1);
   if (out.extent(0) != width || out.extent(1) != height)
-    call.refuse("the input is " + decimal(height) + " by " + decimal(width) + ", but the output is " +
-                decimal(out.extent(0)) + " by " + decimal(out.extent(1)));
-  const auto from = hull_of(in);
-  const auto to = hull_of(out);
-  call.apart(call.writes(to), call.reads(from));
-  if (width > 1 && std::cmp_less(std::abs(out.stride(0)), height)) call.refuse("the output's rows overlap");
+    checker.refuse("the input is " + decimal(height) + " by " + decimal(width) + ", but the output is " +
+                   decimal(out.extent(0)) + " by " + decimal(out.extent(1)));
+  const auto from = address_range_of(in);
+  const auto to = address_range_of(out);
+  checker.require_disjoint(checker.writes(to), checker.reads(from));
+  if (width > 1 && std::cmp_less(std::abs(out.stride(0)), height)) checker.refuse("the output's rows overlap");
   if constexpr (sizeof(T) <= 16) {
-    if (config.tier != tier::serial && least_of(height, width) >= transpose_side / 2) {
+    if (config.tier != tier::serial && min_of(height, width) >= transpose_side / 2) {
       const size_t across = divide_up(width, transpose_side);
       return config.q.launch<transpose_tiles<T>>(
           {.groups = {across * divide_up(height, transpose_side)}, .group_size = {transpose_side, transpose_rows}}, in,

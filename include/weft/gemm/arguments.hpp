@@ -26,8 +26,8 @@ template <class View> strided_view<view_element<View>, 3> as_batch(const View& g
 [[noreturn]] inline void refuse(const std::string& why) { throw error(errc::invalid_argument, "weft::gemm: " + why); }
 
 /// The addresses from a view's lowest element to just past its highest.
-struct reach {
-  template <class T> reach(const queue& q, const strided_view<T, 3>& matrix, const char* name) {
+struct address_range {
+  template <class T> address_range(const queue& q, const strided_view<T, 3>& matrix, const char* name) {
     if (matrix.empty()) return;
     size_t below = 0, above = 1;
     for (size_t d = 0; d < 3; ++d) {
@@ -43,7 +43,7 @@ struct reach {
   }
 
   static size_t distance(ptrdiff_t stride) { return stride < 0 ? 0 - static_cast<size_t>(stride) : stride; }
-  bool meets(const reach& other) const { return first < other.end && other.first < end; }
+  bool overlaps(const address_range& other) const { return first < other.end && other.first < end; }
 
   std::uintptr_t first = 0, end = 0;
 };
@@ -51,7 +51,7 @@ struct reach {
 /// True if each stride steps over all that the smaller ones cover.
 template <class T> bool has_distinct_elements(const strided_view<T, 3>& matrix) {
   std::array<std::pair<size_t, size_t>, 3> dimensions;
-  for (size_t d = 0; d < 3; ++d) dimensions[d] = {reach::distance(matrix.stride(d)), matrix.extent(d)};
+  for (size_t d = 0; d < 3; ++d) dimensions[d] = {address_range::distance(matrix.stride(d)), matrix.extent(d)};
   std::ranges::sort(dimensions);
   size_t covered = 1;
   for (const auto& [stride, extent] : dimensions) {
@@ -64,7 +64,7 @@ template <class T> bool has_distinct_elements(const strided_view<T, 3>& matrix) 
 template <class T> struct product {
   source<T> left, right;
   /// Such an operand is read from a copy.
-  bool left_meets_result, right_meets_result;
+  bool left_overlaps_result, right_overlaps_result;
 };
 
 /// A single matrix serves every batch.
@@ -83,11 +83,11 @@ std::pair<product<T>, destination<Out>> checked_product(const queue& q, strided_
   if ((!a_is_single && a.extent(0) != c.extent(0)) || (!b_is_single && b.extent(0) != c.extent(0)))
     refuse("the numbers of matrices differ: " + shapes());
   if (c.empty()) return {};
-  constexpr size_t most = size_t{1} << 30;
-  if (std::max({c.extent(0), c.extent(1), c.extent(2), a.extent(2)}) > most)
+  constexpr size_t max_size = size_t{1} << 30;
+  if (std::max({c.extent(0), c.extent(1), c.extent(2), a.extent(2)}) > max_size)
     refuse("a size is over the limit of 2^30: " + shapes());
 
-  const reach of_a(q, a, "a"), of_b(q, b, "b"), of_c(q, c, "c");
+  const address_range of_a(q, a, "a"), of_b(q, b, "b"), of_c(q, c, "c");
   if (!has_distinct_elements(c)) refuse("c's strides make its rows, columns or matrices run into each other");
   const auto has_rows = [&] { return c.stride(2) == 1 || c.extent(2) == 1; };
   const bool swaps = may_swap && !has_rows() && c.stride(1) == 1;
@@ -101,8 +101,8 @@ std::pair<product<T>, destination<Out>> checked_product(const queue& q, strided_
       (reinterpret_cast<std::uintptr_t>(c.data()) | (c.stride(0) | c.stride(1)) * sizeof(Out)) % 16 == 0;
   return {{{a.data(), a.stride(0), a.stride(1), a.stride(2)},
            {b.data(), b.stride(0), b.stride(2), b.stride(1)},
-           of_c.meets(swaps ? of_b : of_a),
-           of_c.meets(swaps ? of_a : of_b)},
+           of_c.overlaps(swaps ? of_b : of_a),
+           of_c.overlaps(swaps ? of_a : of_b)},
           {c.data(), c.stride(0), c.stride(1), c.stride(2), size, is_aligned, swaps}};
 }
 

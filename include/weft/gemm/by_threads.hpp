@@ -6,81 +6,81 @@
 
 namespace weft::detail::algorithms::gemm {
 
-struct thread_shape {
+struct thread_config {
   uint32_t down, across;   ///< threads
   uint32_t rows, columns;  ///< of each thread's sums
   uint32_t depth;
-  uint32_t resident = 0;
-  shape_for targets = shape_for::any;
+  uint32_t resident_groups = 0;
+  target_set targets = target_set::any;
 
   constexpr uint32_t threads() const { return down * across; }
 };
 
 /// Carries an operand's next steps through registers to shared memory, where they lie step by step.
-template <class T, ways Way, uint32_t Side, uint32_t Depth, uint32_t Threads> class step_stage {
+template <class T, major_order Order, uint32_t Side, uint32_t Depth, uint32_t Threads> class operand_stage {
  public:
   using Sum = sum_of<T>;
   /// The padding keeps a transposing store out of one bank.
-  static constexpr uint32_t pitch = Side + 4, size = Depth * pitch, pieces = Side * Depth / 4 / Threads;
+  static constexpr uint32_t pitch = Side + 4, size = Depth * pitch, vectors = Side * Depth / 4 / Threads;
 
-  step_stage(const lines<T>& from, uint32_t batch, uint32_t first)
-      : along_depth_(Way == ways::either ? from.along_depth : Way == ways::along_depth),
+  operand_stage(const pitched_operand<T>& from, uint32_t batch, uint32_t first)
+      : along_depth_(Order == major_order::either ? from.along_depth : Order == major_order::along_depth),
         depth_(from.depth),
-        step_(along_depth_ ? Depth : Depth * from.stride) {
+        advance_(along_depth_ ? Depth : Depth * from.stride) {
     const uint32_t id = local_id().x;
     k_ = along_depth_ ? id % (Depth / 4) * 4 : id / (Side / 4);
     const uint32_t own = along_depth_ ? id / (Depth / 4) : id % (Side / 4) * 4;
     place_ = k_ * pitch + own;
     // What lies past the side reaches only sums that are dropped, so any element will do for it.
-    repeat<true>(pieces, [&](uint32_t i) {
-      next_[i] = from.start(batch) +
-                 (along_depth_ ? least_of(first + own + i * lines_apart, from.across - 1) * from.stride + k_
-                               : (k_ + i * steps_apart) * from.stride + least_of(first + own, from.across - 4));
+    repeat<true>(vectors, [&](uint32_t i) {
+      next_[i] = from.start(batch) + (along_depth_
+                                          ? min_of(first + own + i * line_spacing, from.across - 1) * from.stride + k_
+                                          : (k_ + i * k_spacing) * from.stride + min_of(first + own, from.across - 4));
     });
   }
 
-  void fetch(uint32_t first_step) {
-    repeat<true>(pieces, [&](uint32_t i) {
+  void fetch(uint32_t first_k) {
+    repeat<true>(vectors, [&](uint32_t i) {
       held_[i] = vec<T, 4>::splat(0);
-      if (first_step + k_ + (along_depth_ ? 0 : i * steps_apart) < depth_) held_[i] = vec<T, 4>::load(next_[i]);
-      next_[i] += step_;
+      if (first_k + k_ + (along_depth_ ? 0 : i * k_spacing) < depth_) held_[i] = vec<T, 4>::load(next_[i]);
+      next_[i] += advance_;
     });
   }
 
   void put(Sum* stage) const {
     if (along_depth_) {
-      repeat<true>(pieces * 4, [&](uint32_t n) {
-        stage[place_ + n % 4 * pitch + n / 4 * lines_apart] = convert<Sum>(held_[n / 4][n % 4]);
+      repeat<true>(vectors * 4, [&](uint32_t n) {
+        stage[place_ + n % 4 * pitch + n / 4 * line_spacing] = convert<Sum>(held_[n / 4][n % 4]);
       });
     } else {
-      repeat<true>(pieces, [&](uint32_t i) {
-        held_[i].map([](T each) { return convert<Sum>(each); }).store(stage + place_ + i * steps_apart * pitch);
+      repeat<true>(vectors, [&](uint32_t i) {
+        held_[i].map([](T each) { return convert<Sum>(each); }).store(stage + place_ + i * k_spacing * pitch);
       });
     }
   }
 
  private:
-  static constexpr uint32_t lines_apart = Threads / (Depth / 4), steps_apart = Threads / (Side / 4);
-  static_assert(pieces != 0 && Threads % (Side / 4) == 0);
+  static constexpr uint32_t line_spacing = Threads / (Depth / 4), k_spacing = Threads / (Side / 4);
+  static_assert(vectors != 0 && Threads % (Side / 4) == 0);
 
   bool along_depth_;
   uint32_t depth_, k_, place_;
-  size_t step_;
-  const T* next_[pieces];
-  vec<T, 4> held_[pieces];
+  size_t advance_;
+  const T* next_[vectors];
+  vec<T, 4> held_[vectors];
 };
 
-template <thread_shape S, ways Left, ways Right, class T, class Output>
-void by_threads(lines<T> a, lines<T> b, Output out) {
+template <thread_config S, major_order Left, major_order Right, class T, class Output>
+void by_threads(pitched_operand<T> a, pitched_operand<T> b, Output out) {
   using Sum = sum_of<T>;
   constexpr uint32_t rows = S.down * S.rows, columns = S.across * S.columns;
   fixed_group_size<S.threads()>();
   for_all_except<target::cpu>();
   declare_targets<S.targets>();
-  if constexpr (S.resident != 0) resident_groups<S.resident>();
-  const part own = own_part<rows, columns>(out.size);
-  step_stage<T, Left, rows, S.depth, S.threads()> left(a, own.batch, own.row);
-  step_stage<T, Right, columns, S.depth, S.threads()> right(b, own.batch, own.column);
+  if constexpr (S.resident_groups != 0) resident_groups<S.resident_groups>();
+  const output_tile own = own_tile<rows, columns>(out.size);
+  operand_stage<T, Left, rows, S.depth, S.threads()> left(a, own.batch, own.row);
+  operand_stage<T, Right, columns, S.depth, S.threads()> right(b, own.batch, own.column);
   Sum* const lefts = shared<vec<Sum, 2 * left.size>>().elements;
   Sum* const rights = shared<vec<Sum, 2 * right.size>>().elements;
 
@@ -131,48 +131,49 @@ void by_threads(lines<T> a, lines<T> b, Output out) {
   }
 }
 
-template <thread_shape S, ways Left, ways Right, class T, class Output>
-void launch_by_threads(const queue& q, const lines<T>& a, const lines<T>& b, const Output& out) {
+template <thread_config S, major_order Left, major_order Right, class T, class Output>
+void launch_by_threads(const queue& q, const pitched_operand<T>& a, const pitched_operand<T>& b, const Output& out) {
   q.launch<by_threads<S, Left, Right, T, Output>>(
-      {parts_of(out.size, S.down * S.rows, S.across * S.columns), S.threads()}, a, b, out);
+      {tile_count(out.size, S.down * S.rows, S.across * S.columns), S.threads()}, a, b, out);
 }
 
-template <ways Left, ways Right, class T, class Output>
-void multiply_by_threads(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
+template <major_order Left, major_order Right, class T, class Output>
+void multiply_by_threads(const dispatch_config& config, const pitched_operand<T>& a, const pitched_operand<T>& b,
+                         const Output& out) {
   constexpr bool is_double = sizeof(T) == 8;
   if constexpr (sizeof(T) >= 4) {
-    constexpr thread_shape cuda_large = is_double ? thread_shape{.down = 16,
-                                                                 .across = 16,
-                                                                 .rows = 8,
-                                                                 .columns = 8,
-                                                                 .depth = 8,
-                                                                 .resident = 1,
-                                                                 .targets = shape_for::cuda}
-                                                  : thread_shape{.down = 8,
-                                                                 .across = 16,
-                                                                 .rows = 16,
-                                                                 .columns = 8,
-                                                                 .depth = 16,
-                                                                 .resident = 2,
-                                                                 .targets = shape_for::cuda};
-    constexpr thread_shape other_large{
-        .down = 16, .across = 16, .rows = 8, .columns = 8, .depth = 8, .targets = shape_for::rocm_and_vulkan};
-    if (config.tier == tier::large && config.prefers_large_tiles(parts_of(out.size, 128, 128)))
-      return in_ways<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
-        constexpr ways left = way_of(LeftAlongDepth), right = way_of(RightAlongDepth);
+    constexpr thread_config cuda_large = is_double ? thread_config{.down = 16,
+                                                                   .across = 16,
+                                                                   .rows = 8,
+                                                                   .columns = 8,
+                                                                   .depth = 8,
+                                                                   .resident_groups = 1,
+                                                                   .targets = target_set::cuda}
+                                                   : thread_config{.down = 8,
+                                                                   .across = 16,
+                                                                   .rows = 16,
+                                                                   .columns = 8,
+                                                                   .depth = 16,
+                                                                   .resident_groups = 2,
+                                                                   .targets = target_set::cuda};
+    constexpr thread_config other_large{
+        .down = 16, .across = 16, .rows = 8, .columns = 8, .depth = 8, .targets = target_set::rocm_and_vulkan};
+    if (config.tier == tier::large && config.prefers_large_tiles(tile_count(out.size, 128, 128)))
+      return dispatch_major_order<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
+        constexpr major_order left = major_order_of(LeftAlongDepth), right = major_order_of(RightAlongDepth);
         config.runs_on(target::cuda) ? launch_by_threads<cuda_large, left, right>(config.q, a, b, out)
                                      : launch_by_threads<other_large, left, right>(config.q, a, b, out);
       });
   }
-  constexpr thread_shape small = is_double
-                                     ? thread_shape{.down = 16, .across = 8, .rows = 4, .columns = 8, .depth = 8}
-                                     : thread_shape{.down = 16, .across = 16, .rows = 4, .columns = 4, .depth = 16};
+  constexpr thread_config small = is_double
+                                      ? thread_config{.down = 16, .across = 8, .rows = 4, .columns = 8, .depth = 8}
+                                      : thread_config{.down = 16, .across = 16, .rows = 4, .columns = 4, .depth = 16};
   launch_by_threads<small, Left, Right>(config.q, a, b, out);
 }
 
 /// For a product of no depth, and for devices with small groups.
 template <class T, class Output>
-void multiply_plainly(const queue& q, const source<T>& a, const source<T>& b, const Output& out) {
+void multiply_naively(const queue& q, const source<T>& a, const source<T>& b, const Output& out) {
   q.for_each({out.size.batches, out.size.rows, out.size.columns}, [=](size_t batch, size_t row, size_t column) {
     sum_of<T> sum = 0;
     for (uint32_t k = 0; k < out.size.depth; ++k)

@@ -8,11 +8,13 @@ namespace weft::detail::algorithms::gemm {
 inline constexpr uint32_t vector_lanes = processor_lanes;
 
 /// A group is one vector. Its sums stay in the second cache, and a panel of the right operand in the first.
-inline constexpr uint32_t patch_rows = 6, part_rows = 32 * patch_rows, panel_depth = 256;
-template <class Sum> inline constexpr uint32_t part_columns = 1024 / sizeof(Sum);
+inline constexpr uint32_t micro_tile_rows = 6, tile_rows = 32 * micro_tile_rows, panel_depth = 256;
+template <class Sum> inline constexpr uint32_t tile_columns = 1024 / sizeof(Sum);
 
 /// Vectors in a row of the patch, which should fill three quarters of the registers.
-template <class Sum> constexpr uint32_t patch_vectors(bool has_avx512) { return has_avx512 ? 16 / sizeof(Sum) : 1; }
+template <class Sum> constexpr uint32_t micro_tile_vectors(bool has_avx512) {
+  return has_avx512 ? 16 / sizeof(Sum) : 1;
+}
 
 /// An operand in strips of `width`, each of them step by step.
 template <class Sum> struct panels {
@@ -30,9 +32,8 @@ void pack(source<T> from, uint32_t across, uint32_t depth, uint32_t strips, sum_
   only_for<target::cpu>();
   fixed_group_size<vector_lanes>();
   constexpr uint32_t together = 64 / Width;
-  const uint32_t batch = group_id().z, first_k = group_id().y * panel_depth,
-                 end = least_of(first_k + panel_depth, depth);
-  const uint32_t lane = local_id().x, first = group_id().x * together, last = least_of(first + together, strips);
+  const uint32_t batch = group_id().z, first_k = group_id().y * panel_depth, end = min_of(first_k + panel_depth, depth);
+  const uint32_t lane = local_id().x, first = group_id().x * together, last = min_of(first + together, strips);
   const auto copy = [&](uint32_t strip, uint32_t i, uint32_t k, const source<T>& known) {
     const size_t position = size_t{strip} * Width + i;
     to[((size_t{batch} * strips + strip) * depth + k) * Width + i] =
@@ -55,18 +56,18 @@ void pack(source<T> from, uint32_t across, uint32_t depth, uint32_t strips, sum_
 }
 
 template <uint32_t Vectors, class Sum>
-void multiply_patch(const Sum* a, const Sum* b, uint32_t steps, Sum* patch, bool is_first) {
+void multiply_micro_tile(const Sum* a, const Sum* b, uint32_t depth, Sum* micro_tile, bool is_first) {
   const uint32_t lane = subgroup::lane();
-  Sum sums[patch_rows][Vectors];
+  Sum sums[micro_tile_rows][Vectors];
   const auto each = [&](const auto& visit) {
-    repeat<true>(patch_rows * Vectors, [&](uint32_t n) { visit(n / Vectors, n % Vectors); });
+    repeat<true>(micro_tile_rows * Vectors, [&](uint32_t n) { visit(n / Vectors, n % Vectors); });
   };
   each([&](uint32_t i, uint32_t j) { sums[i][j] = 0; });
 #pragma unroll 4
-  for (const Sum* const end = a + steps * patch_rows; a != end; a += patch_rows, b += Vectors * vector_lanes)
+  for (const Sum* const end = a + depth * micro_tile_rows; a != end; a += micro_tile_rows, b += Vectors * vector_lanes)
     each([&](uint32_t i, uint32_t j) { sums[i][j] += a[i] * (b + j * vector_lanes)[lane]; });
   each([&](uint32_t i, uint32_t j) {
-    Sum& total = (patch + i * part_columns<Sum> + j * vector_lanes)[lane];
+    Sum& total = (micro_tile + i * tile_columns<Sum> + j * vector_lanes)[lane];
     total = is_first ? sums[i][j] : total + sums[i][j];
   });
 }
@@ -74,21 +75,22 @@ void multiply_patch(const Sum* a, const Sum* b, uint32_t steps, Sum* patch, bool
 template <class Sum, class Output> void by_vectors(panels<Sum> a, panels<Sum> b, Output out) {
   only_for<target::cpu>();
   fixed_group_size<vector_lanes>();
-  constexpr uint32_t pitch = part_columns<Sum>;
+  constexpr uint32_t pitch = tile_columns<Sum>;
   const sizes& size = out.size;
-  const part own = own_part<part_rows, pitch>(size);
-  const uint32_t rows = least_of(size.rows - own.row, part_rows), columns = least_of(size.columns - own.column, pitch);
-  Sum* const sums = shared<Sum[part_rows * pitch]>();
+  const output_tile own = own_tile<tile_rows, pitch>(size);
+  const uint32_t rows = min_of(size.rows - own.row, tile_rows), columns = min_of(size.columns - own.column, pitch);
+  Sum* const sums = shared<Sum[tile_rows * pitch]>();
   const auto multiply = [&]<uint32_t Vectors>() {
     constexpr uint32_t width = Vectors * vector_lanes;
     for (uint32_t k = 0; k < size.depth; k += panel_depth)
       for (uint32_t column = 0; column < columns; column += width)
-        for (uint32_t row = 0; row < rows; row += patch_rows)
-          multiply_patch<Vectors>(a.at(own.batch, own.row + row, k, patch_rows, size.depth),
-                                  b.at(own.batch, own.column + column, k, width, size.depth),
-                                  least_of(size.depth - k, panel_depth), sums + row * pitch + column, k == 0);
+        for (uint32_t row = 0; row < rows; row += micro_tile_rows)
+          multiply_micro_tile<Vectors>(a.at(own.batch, own.row + row, k, micro_tile_rows, size.depth),
+                                       b.at(own.batch, own.column + column, k, width, size.depth),
+                                       min_of(size.depth - k, panel_depth), sums + row * pitch + column, k == 0);
   };
-  on(target::cpu, 400) ? multiply.template operator()<patch_vectors<Sum>(true)>() : multiply.template operator()<1>();
+  on(target::cpu, 400) ? multiply.template operator()<micro_tile_vectors<Sum>(true)>()
+                       : multiply.template operator()<1>();
 
   const auto write = [&](const Output& known) {
     for (uint32_t row = 0; row < rows; ++row)
@@ -122,13 +124,13 @@ template <uint32_t Width, class T> class packed {
 template <class T, class Output>
 void multiply_by_vectors(const queue& q, const source<T>& a, const source<T>& b, const Output& out) {
   using Sum = sum_of<T>;
-  const packed<patch_rows, T> left(q, a, out.size, out.size.rows);
+  const packed<micro_tile_rows, T> left(q, a, out.size, out.size.rows);
   const auto launch = [&]<uint32_t Vectors>() {
     const packed<Vectors * vector_lanes, T> right(q, b, out.size, out.size.columns);
-    q.launch<by_vectors<Sum, Output>>({parts_of(out.size, part_rows, part_columns<Sum>), vector_lanes}, *left, *right,
+    q.launch<by_vectors<Sum, Output>>({tile_count(out.size, tile_rows, tile_columns<Sum>), vector_lanes}, *left, *right,
                                       out);
   };
-  q.device().version() >= 400 ? launch.template operator()<patch_vectors<Sum>(true)>()
+  q.device().version() >= 400 ? launch.template operator()<micro_tile_vectors<Sum>(true)>()
                               : launch.template operator()<1>();
 }
 

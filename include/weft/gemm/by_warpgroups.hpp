@@ -9,7 +9,7 @@ namespace weft::detail::algorithms::gemm {
 
 namespace sm_90 = weft::hopper;
 
-struct warpgroup_shape {
+struct warpgroup_config {
   uint32_t rows, columns;  ///< of a group's sums
   uint32_t stages;
   uint32_t cluster = 1;  ///< groups above one another, which share the right operand
@@ -31,7 +31,8 @@ template <class T, class Out> struct product_maps {
   uint32_t left_box_lines;
 };
 
-template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T, class Output> class warpgroup_product {
+template <warpgroup_config S, bool LeftAlongDepth, bool RightAlongDepth, class T, class Output>
+class warpgroup_product {
   using Out = Output::value_type;
   using sums = sm_90::accumulator<float, S.columns>;
 
@@ -66,7 +67,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
 
   void produce() {
     cursor next;
-    each_part([&](part own) {
+    for_each_tile([&](output_tile own) {
 #pragma nounroll
       for (uint32_t k = 0; k < out_.size.depth; k += box_side, next.advance()) {
         sm_90::mbarrier& filled = shared_.filled[next.stage];
@@ -92,7 +93,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
   void consume(uint32_t consumer) {
     cursor next;
     uint32_t written = 0;
-    each_part([&](part own) {
+    for_each_tile([&](output_tile own) {
       sums total;
       uint32_t previous = 0;
 #pragma nounroll
@@ -119,14 +120,14 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
  private:
   static uint32_t rank() { return group_id().x % S.cluster; }
 
-  template <class Visit> void each_part(const Visit& visit) const {
+  template <class Visit> void for_each_tile(const Visit& visit) const {
     const sizes& size = out_.size;
     const uint32_t down = (size.rows + S.rows * S.cluster - 1) / (S.rows * S.cluster),
                    across = (size.columns + S.columns - 1) / S.columns;
 #pragma nounroll
     for (uint32_t n = group_id().x / S.cluster; n < size.batches * down * across; n += group_count().x / S.cluster) {
-      const part own = part::numbered(n, down, across, S.band);
-      visit(part{own.batch, (own.row * S.cluster + rank()) * S.rows, own.column * S.columns});
+      const output_tile own = output_tile::numbered(n, down, across, S.band);
+      visit(output_tile{own.batch, (own.row * S.cluster + rank()) * S.rows, own.column * S.columns});
     }
   }
 
@@ -145,7 +146,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
     S.cluster == 1 ? shared_.emptied[stage].arrive() : shared_.emptied[stage].arrive_in(subgroup::lane());
   }
 
-  void write(sums& total, part own, uint32_t consumer, uint32_t& written) {
+  void write(sums& total, output_tile own, uint32_t consumer, uint32_t& written) {
     const uint32_t warp = subgroup::id() % 4;
     own.row += warp * result_box_rows;
     if (own.row >= out_.size.rows) return;
@@ -156,7 +157,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
   }
 
   /// Where the whole of a warp's rows lies within an aligned result.
-  void write_boxes(sums& total, part own, auto& boxes, uint32_t& written) {
+  void write_boxes(sums& total, output_tile own, auto& boxes, uint32_t& written) {
     const auto row = [&](uint32_t i) { return size_t{own.row + sums::row(0) % 16} + i / 2 % 2 * 8; };
     const auto column = [&](uint32_t i) { return size_t{own.column + sums::column(0)} + i / 4 * 8 + i % 2; };
     if (out_.beta != 0) {
@@ -188,10 +189,10 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
   }
 
   /// The sums move along a box at a time, so that the epilogue's code is not repeated for each.
-  void write_fours(sums& total, part own, float* box) {
+  void write_fours(sums& total, output_tile own, float* box) {
     if (subgroup::lane() == 0) sm_90::wait_for_stores_to_read();
 #pragma nounroll
-    for (uint32_t first = own.column; first < least_of(own.column + S.columns, out_.size.columns); first += 32) {
+    for (uint32_t first = own.column; first < min_of(own.column + S.columns, out_.size.columns); first += 32) {
       subgroup::barrier();
       repeat<true>(8, [&](uint32_t pair) {
         vec{total.values[2 * pair], total.values[2 * pair + 1]}.store(box + in_box<float>(2 * pair));
@@ -225,7 +226,7 @@ template <warpgroup_shape S, bool LeftAlongDepth, bool RightAlongDepth, class T,
   memory& shared_ = shared<memory>();
 };
 
-template <warpgroup_shape S, bool Left, bool Right, class T, class Output>
+template <warpgroup_config S, bool Left, bool Right, class T, class Output>
 void by_warpgroups(const product_maps<T, typename Output::value_type>& maps, const Output& out) {
   fixed_group_size<S.threads()>();
   resident_groups<1>();
@@ -243,7 +244,8 @@ void by_warpgroups(const product_maps<T, typename Output::value_type>& maps, con
 }
 
 template <class T>
-sm_90::tensor_map<const T, 3> map_of(const queue& q, const lines<T>& operand, uint32_t batches, uint32_t box_lines) {
+sm_90::tensor_map<const T, 3> map_of(const queue& q, const pitched_operand<T>& operand, uint32_t batches,
+                                     uint32_t box_lines) {
   const bool along = operand.along_depth;
   return {q,
           {operand.data,
@@ -255,11 +257,11 @@ sm_90::tensor_map<const T, 3> map_of(const queue& q, const lines<T>& operand, ui
 }
 
 /// False if the epilogue can fail, since a thread that does so among these instructions costs the whole device.
-template <warpgroup_shape S, bool Left, bool Right, class T, class Output>
-bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, const Output& out) {
+template <warpgroup_config S, bool Left, bool Right, class T, class Output>
+bool launch_by_warpgroups(const queue& q, const pitched_operand<T>& a, const pitched_operand<T>& b, const Output& out) {
   using Out = Output::value_type;
   const sizes& size = out.size;
-  const uint32_t left_lines = Left ? least_of(size.rows, box_side) : box_side;
+  const uint32_t left_lines = Left ? min_of(size.rows, box_side) : box_side;
   product_maps<T, Out> maps{map_of(q, a, size.batches, left_lines),
                             map_of(q, b, size.batches, box_side),
                             {},
@@ -274,7 +276,7 @@ bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, 
                    {1, result_box_rows, 128 / sizeof(Out)},
                    box_swizzle};
   const size_t clusters =
-      least_of(parts_of(size, S.rows * S.cluster, S.columns), q.device().limits().compute_units / S.cluster);
+      min_of(tile_count(size, S.rows * S.cluster, S.columns), q.device().limits().compute_units / S.cluster);
   const auto launch =
       candidate<by_warpgroups<S, Left, Right, T, Output>>({clusters * S.cluster, S.threads()}, maps, out);
   const abi::candidate described = access::describe(launch);
@@ -285,15 +287,16 @@ bool launch_by_warpgroups(const queue& q, const lines<T>& a, const lines<T>& b, 
 }
 
 template <bool Left, bool Right, class T, class Output>
-bool multiply_by_warpgroups(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out) {
-  constexpr warpgroup_shape wide{.rows = 128, .columns = 256, .stages = 4, .cluster = 2};
-  constexpr warpgroup_shape square{.rows = 128, .columns = 128, .stages = 6};
-  constexpr warpgroup_shape flat{.rows = 64, .columns = 128, .stages = 8};
-  constexpr warpgroup_shape small{.rows = 64, .columns = 64, .stages = 12};
+bool multiply_by_warpgroups(const dispatch_config& config, const pitched_operand<T>& a, const pitched_operand<T>& b,
+                            const Output& out) {
+  constexpr warpgroup_config wide{.rows = 128, .columns = 256, .stages = 4, .cluster = 2};
+  constexpr warpgroup_config square{.rows = 128, .columns = 128, .stages = 6};
+  constexpr warpgroup_config flat{.rows = 64, .columns = 128, .stages = 8};
+  constexpr warpgroup_config small{.rows = 64, .columns = 64, .stages = 12};
   // The rounds that a shape takes, times what one of its parts costs against the others'.
-  const auto cost = [&](warpgroup_shape shape, double each) {
-    return each * divide_up(parts_of(out.size, shape.rows * shape.cluster, shape.columns),
-                            config.limits().compute_units / shape.cluster);
+  const auto cost = [&](warpgroup_config tiling, double each) {
+    return each * divide_up(tile_count(out.size, tiling.rows * tiling.cluster, tiling.columns),
+                            config.limits().compute_units / tiling.cluster);
   };
   const double costs[] = {cost(wide, 1), cost(square, 0.54), cost(flat, 0.31), cost(small, 0.24)};
   switch (config.forced_gemm_config.value_or(std::min_element(costs, std::end(costs)) - costs)) {

@@ -27,15 +27,15 @@ template <class T> struct source {
 };
 
 /// What kernels load at once: a whole number of these makes a line.
-template <class T> inline constexpr uint32_t piece_of = sizeof(T) == 2 ? 8 : 4;
+template <class T> inline constexpr uint32_t vector_width_of = sizeof(T) == 2 ? 8 : 4;
 
 /// An operand whose neighbours form lines, each of which starts at a multiple of 16 bytes.
-template <class T> struct lines {
+template <class T> struct pitched_operand {
   /// As a constant, its loads need not end before a barrier does.
   const T* start(uint32_t batch) const { return constant_pointer<T>(data).get() + batch * batch_stride; }
   source<T> as_source() const {
-    const auto apart = static_cast<ptrdiff_t>(stride);
-    return {data, static_cast<ptrdiff_t>(batch_stride), along_depth ? apart : 1, along_depth ? 1 : apart};
+    const auto pitch = static_cast<ptrdiff_t>(stride);
+    return {data, static_cast<ptrdiff_t>(batch_stride), along_depth ? pitch : 1, along_depth ? 1 : pitch};
   }
 
   const T* data;
@@ -45,53 +45,56 @@ template <class T> struct lines {
 };
 
 /// Which ways an operand's lines may run, as far as its type shows. Each one costs a kernel.
-enum class ways : std::uint8_t { along_depth, across, either };
+enum class major_order : std::uint8_t { along_depth, across, either };
 
-constexpr ways way_of(bool along_depth) { return along_depth ? ways::along_depth : ways::across; }
+constexpr major_order major_order_of(bool along_depth) {
+  return along_depth ? major_order::along_depth : major_order::across;
+}
 
 /// An operand as lines: where it lies if it has that form, and else in a copy.
-template <class T> class lined {
+template <class T> class prepared_operand {
  public:
-  lined(const queue& q, const source<T>& from, sizes size, uint32_t across, bool may_stay, ways way) {
+  prepared_operand(const queue& q, const source<T>& from, sizes size, uint32_t across, bool may_read_in_place,
+                   major_order order) {
     const uint32_t batches = from.batch_stride == 0 ? 1 : size.batches;
     for (const bool along_depth : {true, false}) {
-      if (way == way_of(!along_depth)) continue;
+      if (order == major_order_of(!along_depth)) continue;
       const uint32_t length = along_depth ? size.depth : across, count = along_depth ? across : size.depth;
       const ptrdiff_t stride = count == 1 ? length : along_depth ? from.across_stride : from.depth_stride;
       const auto bytes = reinterpret_cast<std::uintptr_t>(from.data) | (stride | from.batch_stride) * sizeof(T);
-      if (may_stay && (along_depth ? from.depth_stride : from.across_stride) == 1 && length % piece_of<T> == 0 &&
-          stride >= length && from.batch_stride >= 0 && bytes % 16 == 0) {
-        lines_ = {from.data, size_t(from.batch_stride), size_t(stride), across, size.depth, along_depth};
+      if (may_read_in_place && (along_depth ? from.depth_stride : from.across_stride) == 1 &&
+          length % vector_width_of<T> == 0 && stride >= length && from.batch_stride >= 0 && bytes % 16 == 0) {
+        operand_ = {from.data, size_t(from.batch_stride), size_t(stride), across, size.depth, along_depth};
         return;
       }
     }
     copy(q, from, batches, across, size.depth,
-         way == ways::either ? from.across_stride != 1 : way == ways::along_depth);
+         order == major_order::either ? from.across_stride != 1 : order == major_order::along_depth);
   }
 
-  const lines<T>& operator*() const { return lines_; }
+  const pitched_operand<T>& operator*() const { return operand_; }
 
  private:
   void copy(const queue& q, const source<T>& from, uint32_t batches, uint32_t across, uint32_t depth,
             bool along_depth) {
     const uint32_t length = along_depth ? depth : across, count = along_depth ? across : depth;
-    const uint32_t stride = divide_up(length, piece_of<T>) * piece_of<T>;
+    const uint32_t stride = divide_up(length, vector_width_of<T>) * vector_width_of<T>;
     copy_.emplace(q, size_t{batches} * count * stride);
     q.for_each({batches, count, stride}, [=, to = copy_->data()](size_t batch, size_t line, size_t i) {
       to[(batch * count + line) * stride + i] = i >= length   ? T(0)
                                                 : along_depth ? from.at(batch, line, i)
                                                               : from.at(batch, i, line);
     });
-    lines_ = {copy_->data(),
-              batches == 1 ? 0 : size_t{count} * stride,
-              stride,
-              along_depth ? across : stride,
-              along_depth ? stride : depth,
-              along_depth};
+    operand_ = {copy_->data(),
+                batches == 1 ? 0 : size_t{count} * stride,
+                stride,
+                along_depth ? across : stride,
+                along_depth ? stride : depth,
+                along_depth};
   }
 
   std::optional<buffer<T>> copy_;
-  lines<T> lines_ = {};
+  pitched_operand<T> operand_ = {};
 };
 
 template <class Out> struct destination {
@@ -136,7 +139,7 @@ template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : de
     if (row >= size.rows || column >= size.columns) return;
     if (partials != nullptr) return sums.store(partials + (size_t{batch} * size.rows + row) * partial_pitch() + column);
     if (!this->is_aligned || column + 4 > size.columns) {
-      for (uint32_t i = column; i < least_of(column + 4, size.columns); ++i) {
+      for (uint32_t i = column; i < min_of(column + 4, size.columns); ++i) {
         write(sums[0], batch, row, i);
         sums = {sums[1], sums[2], sums[3], sums[0]};
       }
@@ -156,20 +159,20 @@ template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : de
 };
 
 /// A shape is compiled only where it is used.
-enum class shape_for : std::uint8_t { any, cuda, rocm, vulkan, rocm_and_vulkan };
+enum class target_set : std::uint8_t { any, cuda, rocm, vulkan, rocm_and_vulkan };
 
-template <shape_for Targets> void declare_targets() {
-  if constexpr (Targets == shape_for::cuda) only_for<target::cuda>();
-  if constexpr (Targets == shape_for::rocm) only_for<target::rocm>();
-  if constexpr (Targets == shape_for::vulkan) only_for<target::vulkan, target::check>();
-  if constexpr (Targets == shape_for::rocm_and_vulkan) only_for<target::rocm, target::vulkan, target::check>();
+template <target_set Targets> void declare_targets() {
+  if constexpr (Targets == target_set::cuda) only_for<target::cuda>();
+  if constexpr (Targets == target_set::rocm) only_for<target::rocm>();
+  if constexpr (Targets == target_set::vulkan) only_for<target::vulkan, target::check>();
+  if constexpr (Targets == target_set::rocm_and_vulkan) only_for<target::rocm, target::vulkan, target::check>();
 }
 
 /// A group's part of the result. Neighbouring groups take a band of rows, and so share operands in the cache.
-struct part {
-  static part numbered(uint32_t number, uint32_t down, uint32_t across, uint32_t band = 8) {
+struct output_tile {
+  static output_tile numbered(uint32_t number, uint32_t down, uint32_t across, uint32_t band = 8) {
     const uint32_t batch = number / (down * across), within = number - batch * down * across;
-    const uint32_t top = within / (band * across) * band, height = least_of(down - top, band),
+    const uint32_t top = within / (band * across) * band, height = min_of(down - top, band),
                    rest = within - top * across;
     return {batch, top + rest % height, rest / height};
   }
@@ -178,24 +181,27 @@ struct part {
 };
 
 /// The same in elements, for a grid with a group for each part.
-template <uint32_t Rows, uint32_t Columns> part own_part(const sizes& size) {
-  const part own = part::numbered(group_id().x, (size.rows + Rows - 1) / Rows, (size.columns + Columns - 1) / Columns);
+template <uint32_t Rows, uint32_t Columns> output_tile own_tile(const sizes& size) {
+  const output_tile own =
+      output_tile::numbered(group_id().x, (size.rows + Rows - 1) / Rows, (size.columns + Columns - 1) / Columns);
   return {own.batch, own.row * Rows, own.column * Columns};
 }
 
-inline size_t parts_of(const sizes& size, uint32_t rows, uint32_t columns) {
+inline size_t tile_count(const sizes& size, uint32_t rows, uint32_t columns) {
   return size.batches * divide_up(size.rows, rows) * divide_up(size.columns, columns);
 }
 
 /// Calls `run.operator()<LeftAlongDepth, RightAlongDepth>()`.
-template <ways Left, ways Right, class T, class Run>
-void in_ways(const lines<T>& a, const lines<T>& b, const Run& run) {
-  if constexpr (Left == ways::either) {
-    a.along_depth ? in_ways<ways::along_depth, Right>(a, b, run) : in_ways<ways::across, Right>(a, b, run);
-  } else if constexpr (Right == ways::either) {
-    b.along_depth ? in_ways<Left, ways::along_depth>(a, b, run) : in_ways<Left, ways::across>(a, b, run);
+template <major_order Left, major_order Right, class T, class Run>
+void dispatch_major_order(const pitched_operand<T>& a, const pitched_operand<T>& b, const Run& run) {
+  if constexpr (Left == major_order::either) {
+    a.along_depth ? dispatch_major_order<major_order::along_depth, Right>(a, b, run)
+                  : dispatch_major_order<major_order::across, Right>(a, b, run);
+  } else if constexpr (Right == major_order::either) {
+    b.along_depth ? dispatch_major_order<Left, major_order::along_depth>(a, b, run)
+                  : dispatch_major_order<Left, major_order::across>(a, b, run);
   } else {
-    run.template operator()<Left == ways::along_depth, Right == ways::along_depth>();
+    run.template operator()<Left == major_order::along_depth, Right == major_order::along_depth>();
   }
 }
 

@@ -28,7 +28,7 @@ namespace weft::detail {
 template <class Body, std::size_t Rank> struct indexed_kernel {
   /// The most that one launch covers: small enough for every device's grid, with groups of 32 in one dimension
   /// and of any shape in more.
-  static constexpr std::size_t most_along(std::size_t dimension) {
+  static constexpr std::size_t max_count_along(std::size_t dimension) {
     return Rank == 1 ? std::size_t{1} << 35 : dimension == Rank - 1 ? std::size_t{1} << 30 : 65535;
   }
 
@@ -52,10 +52,10 @@ template <class Body, std::size_t Rank> struct indexed_kernel {
     if constexpr (Dimension == Rank) {
       launch(*this);
     } else {
-      std::size_t &start = first[Dimension], &part = count[Dimension];
-      for (start = 0; start != sizes[Dimension]; start += part) {
+      std::size_t &start = first[Dimension], &chunk = count[Dimension];
+      for (start = 0; start != sizes[Dimension]; start += chunk) {
         const std::size_t left = sizes[Dimension] - start;
-        part = left < most_along(Dimension) ? left : most_along(Dimension);
+        chunk = left < max_count_along(Dimension) ? left : max_count_along(Dimension);
         split<Dimension + 1>(sizes, launch);
       }
     }

@@ -51,14 +51,14 @@ constexpr grid threads(size_argument count) {
 
 namespace detail {
 
-constexpr abi::launch_shape shape_of(const grid& shape) {
+constexpr abi::launch_shape launch_shape_of(const grid& launch_grid) {
   // A caller who has edited the result of `threads(n)` means the edited grid.
-  const grid chosen = threads(shape.covers_.value);
-  const bool unedited = shape.groups == chosen.groups && shape.group_size == chosen.group_size;
-  return {.groups = {shape.groups.x, shape.groups.y, shape.groups.z},
-          .group_size = {shape.group_size.x, shape.group_size.y, shape.group_size.z},
-          .shared_bytes = shape.shared_bytes,
-          .threads = unedited ? shape.covers_.value : 0};
+  const grid chosen = threads(launch_grid.covers_.value);
+  const bool unedited = launch_grid.groups == chosen.groups && launch_grid.group_size == chosen.group_size;
+  return {.groups = {launch_grid.groups.x, launch_grid.groups.y, launch_grid.groups.z},
+          .group_size = {launch_grid.group_size.x, launch_grid.group_size.y, launch_grid.group_size.z},
+          .shared_bytes = launch_grid.shared_bytes,
+          .threads = unedited ? launch_grid.covers_.value : 0};
 }
 
 }  // namespace detail

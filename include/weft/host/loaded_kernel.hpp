@@ -55,7 +55,7 @@ class loaded_kernel {
  public:
   std::string name() const { return detail::abi::name_of(code_); }
 
-  friend occupancy occupancy_of(const queue& q, const grid& shape, const loaded_kernel& kernel);
+  friend occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel);
   friend bool operator==(const loaded_kernel&, const loaded_kernel&) = default;
 
  private:
@@ -64,17 +64,17 @@ class loaded_kernel {
 
   explicit loaded_kernel(detail::abi::kernel* code) noexcept : code_(code) {}
 
-  template <class... Arguments> void launch(const queue& q, const grid& shape, Arguments&&... arguments) const {
+  template <class... Arguments> void launch(const queue& q, const grid& launch_grid, Arguments&&... arguments) const {
     const std::array<detail::abi::argument, sizeof...(Arguments)> all{detail::argument_of(arguments)...};
-    const detail::abi::launch_shape asked = detail::shape_of(shape);
+    const detail::abi::launch_shape asked = detail::launch_shape_of(launch_grid);
     detail::check(detail::abi::launch_by_name(detail::handle_of(q), code_, &asked, all.data(), all.size()));
   }
 
   detail::abi::kernel* code_;
 };
 
-inline occupancy occupancy_of(const queue& q, const grid& shape, const loaded_kernel& kernel) {
-  const detail::abi::launch_shape asked = detail::shape_of(shape);
+inline occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel) {
+  const detail::abi::launch_shape asked = detail::launch_shape_of(launch_grid);
   occupancy found{};
   detail::check(detail::abi::occupancy_of(detail::handle_of(q), kernel.code_, &asked, &found));
   return found;

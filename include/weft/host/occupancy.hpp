@@ -7,9 +7,9 @@ namespace weft {
 namespace detail {
 
 template <class Kernel, class... Parameters>
-occupancy occupancy_with(const queue& q, const grid& shape, type_list<Parameters...>) {
+occupancy occupancy_with(const queue& q, const grid& launch_grid, type_list<Parameters...>) {
   using block = bound_kernel<Kernel, std::index_sequence_for<Parameters...>, std::remove_cvref_t<Parameters>...>;
-  const abi::launch_shape asked = shape_of(shape);
+  const abi::launch_shape asked = launch_shape_of(launch_grid);
   occupancy found{};
   check(abi::occupancy_of(handle_of(q), builtin::kernel(&entry<block>, sizeof(block), alignof(block)), &asked, &found));
   return found;
@@ -18,14 +18,14 @@ occupancy occupancy_with(const queue& q, const grid& shape, type_list<Parameters
 }  // namespace detail
 
 /// These two throw what a launch on this grid would. The kernel has no `auto` parameters.
-template <auto Kernel> occupancy occupancy_of(const queue& q, const grid& shape) {
+template <auto Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid) {
   return detail::occupancy_with<detail::named_kernel<Kernel>>(
-      q, shape, detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
+      q, launch_grid, detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
 }
 
-template <class Kernel> occupancy occupancy_of(const queue& q, const grid& shape, const Kernel& /*kernel*/) {
+template <class Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid, const Kernel& /*kernel*/) {
   static_assert(detail::is_launchable<Kernel>());
-  return detail::occupancy_with<Kernel>(q, shape, detail::parameters_of<Kernel>());
+  return detail::occupancy_with<Kernel>(q, launch_grid, detail::parameters_of<Kernel>());
 }
 
 }  // namespace weft

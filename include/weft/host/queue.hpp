@@ -59,8 +59,8 @@ class queue {
   weft::device device() const noexcept { return weft::device(detail::abi::device_of(handle_.get())); }
 
   /// Runs a function on a grid. Arguments convert as in a call; a buffer gives a span or a pointer.
-  template <auto Kernel, class... Arguments> void launch(const grid& shape, Arguments&&... arguments) const {
-    submit(detail::shape_of(shape),
+  template <auto Kernel, class... Arguments> void launch(const grid& launch_grid, Arguments&&... arguments) const {
+    submit(detail::launch_shape_of(launch_grid),
            detail::bind(detail::named_kernel<Kernel>{},
                         detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
                         std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
@@ -68,26 +68,32 @@ class queue {
 
   /// Runs a lambda, a function object or a `loaded_kernel` on a grid.
   template <class Kernel, class... Arguments>
-  void launch(const grid& shape, const Kernel& kernel, Arguments&&... arguments) const {
+  void launch(const grid& launch_grid, const Kernel& kernel, Arguments&&... arguments) const {
     if constexpr (std::is_same_v<Kernel, loaded_kernel>) {
-      kernel.launch(*this, shape, std::forward<Arguments>(arguments)...);
+      kernel.launch(*this, launch_grid, std::forward<Arguments>(arguments)...);
     } else if constexpr (detail::is_launchable<Kernel>()) {
-      submit(detail::shape_of(shape),
+      submit(detail::launch_shape_of(launch_grid),
              detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
                           std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
     }
   }
 
   /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
-  template <class Body> void for_each(size_argument count, const Body& body) const { cover<1>({count}, body); }
+  template <class Body> void for_each(size_argument count, const Body& body) const {
+    launch_for_each<1>({count}, body);
+  }
   template <class Body> void for_each(const std::array<std::size_t, 1>& count, const Body& body) const {
-    cover(count, body);
+    launch_for_each(count, body);
   }
 
   /// The same for `body(row, column)` over `{rows, columns}`, and for three indices. As in nested loops, the last
   /// index should be the one that steps through neighbouring elements.
-  template <class Body> void for_each(extents_argument<2> sizes, const Body& body) const { cover(sizes.values, body); }
-  template <class Body> void for_each(extents_argument<3> sizes, const Body& body) const { cover(sizes.values, body); }
+  template <class Body> void for_each(extents_argument<2> sizes, const Body& body) const {
+    launch_for_each(sizes.values, body);
+  }
+  template <class Body> void for_each(extents_argument<3> sizes, const Body& body) const {
+    launch_for_each(sizes.values, body);
+  }
 
   /// Sets every element of a buffer, or of a part of one.
   template <contiguous_storage To> void fill(To&& to, const value_type_of<To>& value) const {
@@ -111,10 +117,10 @@ class queue {
 
   /// Pitched copies, between `view`s of equal extents.
   template <any_view From, any_view To> void copy(const From& from, const To& to) const {
-    transfer_box(from, to, true);
+    transfer_pitched(from, to, true);
   }
   template <any_view From, any_view To> void copy_async(const From& from, const To& to) const {
-    transfer_box(from, to, false);
+    transfer_pitched(from, to, false);
   }
 
   /// The contents of a buffer, or of a part of one. Waits.
@@ -169,12 +175,12 @@ class queue {
   }
 
   template <std::size_t Rank, class Body>
-  void cover(const std::array<std::size_t, Rank>& sizes, const Body& body) const {
+  void launch_for_each(const std::array<std::size_t, Rank>& sizes, const Body& body) const {
     if constexpr (detail::is_launchable<Body>()) {
       for (const std::size_t size : sizes)
         if (size == 0) return;
       detail::indexed_kernel<Body, Rank>{{}, {}, body}.split(
-          sizes, [this](const auto& part) { this->submit(part.shape(), part); });
+          sizes, [this](const auto& chunk) { this->submit(chunk.shape(), chunk); });
     }
   }
 
@@ -188,7 +194,7 @@ class queue {
                                     sizeof(To), blocking));
   }
 
-  template <class From, class To> void transfer_box(const From& from, const To& to, bool blocking) const {
+  template <class From, class To> void transfer_pitched(const From& from, const To& to, bool blocking) const {
     static_assert(!std::is_const_v<typename To::element_type>, "weft: cannot copy to a view of const elements");
     static_assert(std::is_same_v<typename From::value_type, typename To::value_type> && From::rank() == To::rank(),
                   "weft: a copy needs the same element type and number of dimensions on both sides");

@@ -23,19 +23,19 @@ template <class Block> class launch_candidate {
 };
 
 /// These two take what `queue::launch` does.
-template <auto Kernel, class... Arguments> auto candidate(const grid& shape, Arguments&&... arguments) {
+template <auto Kernel, class... Arguments> auto candidate(const grid& launch_grid, Arguments&&... arguments) {
   auto block = detail::bind(detail::named_kernel<Kernel>{},
                             detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
                             std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
-  return detail::access::make<launch_candidate<decltype(block)>>(detail::shape_of(shape), block);
+  return detail::access::make<launch_candidate<decltype(block)>>(detail::launch_shape_of(launch_grid), block);
 }
 
 template <class Kernel, class... Arguments>
-auto candidate(const grid& shape, const Kernel& kernel, Arguments&&... arguments) {
+auto candidate(const grid& launch_grid, const Kernel& kernel, Arguments&&... arguments) {
   static_assert(detail::is_launchable<Kernel>());
   auto block = detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
                             std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
-  return detail::access::make<launch_candidate<decltype(block)>>(detail::shape_of(shape), block);
+  return detail::access::make<launch_candidate<decltype(block)>>(detail::launch_shape_of(launch_grid), block);
 }
 
 /// Launches one of the candidates, which must all do the same job. The first call for a device and a class of `sizes`

@@ -16,10 +16,10 @@ namespace weft {
 /// writes them all. Make that the number in a stage.
 template <std::uint32_t Held = 4> class async_copy {
   static_assert(Held != 0, "weft: an async_copy holds at least one copy");
-  using piece = vec<std::uint32_t, 4>;
+  using vector = vec<std::uint32_t, 4>;
 
  public:
-  static constexpr std::uint32_t bytes = sizeof(piece);
+  static constexpr std::uint32_t bytes = sizeof(vector);
 
   async_copy() = default;
   async_copy(const async_copy&) = delete;
@@ -36,10 +36,10 @@ template <std::uint32_t Held = 4> class async_copy {
 #pragma unroll
     for (std::uint32_t i = Held - 1; i != 0; --i) {
       targets_[i] = targets_[i - 1];
-      pieces_[i] = pieces_[i - 1];
+      vectors_[i] = vectors_[i - 1];
     }
-    targets_[0] = reinterpret_cast<piece*>(to_shared);
-    pieces_[0] = wanted ? *reinterpret_cast<const piece*>(from_buffer) : piece{};
+    targets_[0] = reinterpret_cast<vector*>(to_shared);
+    vectors_[0] = wanted ? *reinterpret_cast<const vector*>(from_buffer) : vector{};
     ++count_;
   }
 
@@ -59,13 +59,13 @@ template <std::uint32_t Held = 4> class async_copy {
   void write() {
 #pragma unroll
     for (std::uint32_t i = 0; i < Held; ++i)
-      if (i < count_) *targets_[i] = pieces_[i];
+      if (i < count_) *targets_[i] = vectors_[i];
     count_ = 0;
   }
 
   std::uint32_t count_ = 0;
-  piece* targets_[Held] = {};
-  piece pieces_[Held] = {};
+  vector* targets_[Held] = {};
+  vector vectors_[Held] = {};
 };
 
 }  // namespace weft

@@ -43,10 +43,10 @@ inline std::uint64_t ballot(bool /*flag*/) { kernel_only("weft::subgroup::ballot
 
 /// Whether every thread of the subgroup is here, and none has returned.
 inline bool subgroup_is_whole() { kernel_only("weft::subgroup::shuffle() or another collective"); }
-/// A barrier that says whether every thread of the group is here, and none has returned. If one has, `attendance`
-/// gets a word for each subgroup, which is 0 if all its threads have. It is null or a shared array, and `check` ignores
-/// it.
-inline bool barrier_is_whole(std::uint32_t* /*attendance*/ = nullptr) { kernel_only("weft::group::barrier()"); }
+/// A barrier that says whether every thread of the group is here, and none has returned. If one has,
+/// `running_subgroups` gets a word for each subgroup, which is 0 if all its threads have. It is null or a shared array,
+/// and `check` ignores it.
+inline bool barrier_is_whole(std::uint32_t* /*running_subgroups*/ = nullptr) { kernel_only("weft::group::barrier()"); }
 /// Tells the compiler that a number below 1024 is the same in all threads of a subgroup.
 inline std::uint32_t subgroup_uniform(std::uint32_t number) { return number; }
 /// Makes it a compile error for the kernel to use collectives or shared memory.

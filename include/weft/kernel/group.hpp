@@ -27,10 +27,11 @@ inline void barrier() { detail::builtin::barrier(); }
 namespace weft::detail {
 
 /// Finds which threads of a group are still running.
-class roll_call {
+class running_threads {
  public:
-  /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next `take`.
-  static void take(std::uint32_t number) {
+  /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next
+  /// `collect`.
+  static void collect(std::uint32_t number) {
     std::uint32_t word = 0;
 #pragma GCC unroll 1
     do {
@@ -49,16 +50,18 @@ class roll_call {
 };
 
 /// Finds which subgroups still have a running thread, with no barrier beyond the one that a collective needs anyway.
-class attendance {
+class running_subgroups {
  public:
   /// A barrier that says whether no thread has returned. If one has, the other functions may be used until the next.
-  static bool take() {
+  static bool collect() {
     if (builtin::barrier_is_whole(&entries()->is_running)) return true;
-    if (on(target::check)) roll_call::take(subgroup::id());
+    if (on(target::check)) running_threads::collect(subgroup::id());
     return false;
   }
 
-  static bool has(std::uint32_t id) { return on(target::check) ? roll_call::has(id) : entries()[id].is_running != 0; }
+  static bool has(std::uint32_t id) {
+    return on(target::check) ? running_threads::has(id) : entries()[id].is_running != 0;
+  }
 
   /// One more than the last running subgroup from `first` up to `end`; or else `first`.
   static std::uint32_t end_of_running(std::uint32_t first, std::uint32_t end) {
@@ -82,27 +85,28 @@ inline bool scans_totals_together() { return subgroup::size() < 16; }
 /// An inclusive scan in place, by Sklansky's method: a round reads no element that it writes.
 template <class T, class Op> void scan_totals(T* totals, Op& op) {
   const std::uint32_t mine = group::rank(), count = subgroup::count();
-  std::uint32_t run = 1;
+  std::uint32_t block = 1;
   // At least one round, since processors' OpenCL drivers copy the code after a barrier that may be skipped.
   do {
-    if ((mine & run) != 0 && mine < count) overwrite(totals[mine], op(totals[(mine & ~(run - 1)) - 1], totals[mine]));
+    if ((mine & block) != 0 && mine < count)
+      overwrite(totals[mine], op(totals[(mine & ~(block - 1)) - 1], totals[mine]));
     group::barrier();
-    run *= 2;
-  } while (run < count);
+    block *= 2;
+  } while (block < count);
 }
 
 /// The same among the subgroups that still run, each by its `writer`.
 template <class T, class Op> void scan_running_totals(T* totals, bool writer, Op& op) {
   const std::uint32_t mine = subgroup::id();
-  std::uint32_t run = 1;
+  std::uint32_t block = 1;
   do {
-    if (writer && (mine & run) != 0) {
-      const std::uint32_t first = mine & -(2 * run), end = attendance::end_of_running(first, first + run);
+    if (writer && (mine & block) != 0) {
+      const std::uint32_t first = mine & -(2 * block), end = running_subgroups::end_of_running(first, first + block);
       if (end != first) overwrite(totals[mine], op(totals[end - 1], totals[mine]));
     }
     group::barrier();
-    run *= 2;
-  } while (run < subgroup::count());
+    block *= 2;
+  } while (block < subgroup::count());
 }
 
 /// All collectives of one type share an array, whatever their operators.
@@ -129,24 +133,24 @@ void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
   const std::uint32_t count = OnlyEarlier ? subgroup::id() : subgroup::count();
   group::barrier();  // An earlier collective may still be reading them.
   if (writer) overwrite(totals[subgroup::id()], total);
-  if (attendance::take()) {
+  if (running_subgroups::collect()) {
     if (scans_totals_together()) scan_totals(totals, op);
     if (!OnlyEarlier || count != 0) use(combine_totals(totals, count, op));
     return;
   }
   if (scans_totals_together()) {
     scan_running_totals(totals, writer, op);
-    const std::uint32_t end = attendance::end_of_running(0, count);
+    const std::uint32_t end = running_subgroups::end_of_running(0, count);
     if (!OnlyEarlier || end != 0) use(totals[end - 1]);
     return;
   }
   std::uint32_t id = 0;
 #pragma GCC unroll 1
-  while (id != count && !attendance::has(id)) ++id;
+  while (id != count && !running_subgroups::has(id)) ++id;
   if (OnlyEarlier && id == count) return;
   T combined = totals[id];
   while (++id < count)
-    if (attendance::has(id)) overwrite(combined, op(combined, totals[id]));
+    if (running_subgroups::has(id)) overwrite(combined, op(combined, totals[id]));
   use(combined);
 }
 

@@ -25,8 +25,8 @@ template <class T> T exchange(T value, std::uint32_t from) {
     if (!std::exchange(is_first_word, false)) {
       group::barrier();
     } else if (!builtin::barrier_is_whole()) {
-      roll_call::take(group::rank());
-      if (!roll_call::has(from)) from = group::rank();
+      running_threads::collect(group::rank());
+      if (!running_threads::has(from)) from = group::rank();
     }
     slots[group::rank()] = word;
     group::barrier();
@@ -73,8 +73,8 @@ template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
   barrier();
   if (rank() == from % size()) detail::overwrite(slot, value);
   if (detail::builtin::barrier_is_whole()) return slot;
-  detail::roll_call::take(rank());
-  return detail::roll_call::has(from % size()) ? slot : value;
+  detail::running_threads::collect(rank());
+  return detail::running_threads::has(from % size()) ? slot : value;
 }
 
 /// The value of the thread with rank `from`, modulo `size()`. Its own if that thread has returned.
@@ -99,10 +99,10 @@ inline mask ballot(bool flag) {
   std::uint64_t* const ballots = detail::totals_array<std::uint64_t>();
   barrier();
   if (subgroup::lane() == detail::last_lane()) ballots[subgroup::id()] = mine;
-  const bool is_whole = detail::attendance::take();
+  const bool is_whole = detail::running_subgroups::collect();
   mask result;
   for (std::uint32_t id = 0; id < subgroup::count(); ++id) {
-    if (!is_whole && !detail::attendance::has(id)) continue;
+    if (!is_whole && !detail::running_subgroups::has(id)) continue;
     const std::uint32_t first = id * subgroup::size();
     result.words[first / 32] |= static_cast<std::uint32_t>(ballots[id]) << first % 32;
     if (subgroup::size() > 32) result.words[first / 32 + 1] = static_cast<std::uint32_t>(ballots[id] >> 32);
@@ -117,10 +117,10 @@ template <class T> mask match(const T& value) {
   barrier();
   detail::overwrite(values[rank()], value);
   const bool is_whole = detail::builtin::barrier_is_whole();
-  if (!is_whole) detail::roll_call::take(rank());
+  if (!is_whole) detail::running_threads::collect(rank());
   mask result;
   for (std::uint32_t other = 0; other < size(); ++other)
-    if (other == rank() || ((is_whole || detail::roll_call::has(other)) && values[other] == value))
+    if (other == rank() || ((is_whole || detail::running_threads::has(other)) && values[other] == value))
       result.words[other / 32] |= 1U << other % 32;
   return result;
 }

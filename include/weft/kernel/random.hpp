@@ -123,8 +123,8 @@ class philox {
   static constexpr std::uint32_t high(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
 
   /// By Lemire's method, which seldom divides.
-  constexpr std::uint32_t up_to(std::uint32_t most) {
-    const std::uint32_t count = most + 1;
+  constexpr std::uint32_t up_to(std::uint32_t max_value) {
+    const std::uint32_t count = max_value + 1;
     if (count == 0) return (*this)();
     for (;;) {
       const std::uint64_t product = std::uint64_t{(*this)()} * count;
@@ -132,10 +132,10 @@ class philox {
     }
   }
 
-  constexpr std::uint64_t up_to(std::uint64_t most) {
-    if (high(most) == 0) return up_to(low(most));
+  constexpr std::uint64_t up_to(std::uint64_t max_value) {
+    if (high(max_value) == 0) return up_to(low(max_value));
     for (;;)
-      if (const std::uint64_t drawn = bits64() >> std::countl_zero(most); drawn <= most) return drawn;
+      if (const std::uint64_t drawn = bits64() >> std::countl_zero(max_value); drawn <= max_value) return drawn;
   }
 
   std::uint64_t seed_, stream_, next_block_ = 0;

@@ -16,10 +16,10 @@ namespace detail {
 template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_format {
   static constexpr int fraction_bits = FractionBits, bias = (1 << (ExponentBits - 1)) - 1;
   static constexpr bool has_infinity = HasInfinity;
-  static constexpr std::uint32_t sign = 1U << (ExponentBits + FractionBits), least_normal = 1U << FractionBits;
+  static constexpr std::uint32_t sign = 1U << (ExponentBits + FractionBits), min_normal = 1U << FractionBits;
   /// The first magnitude that is not finite.
-  static constexpr std::uint32_t overflow = HasInfinity ? sign - least_normal : sign - 1;
-  static constexpr std::uint32_t nan = overflow | least_normal / 2;
+  static constexpr std::uint32_t overflow = HasInfinity ? sign - min_normal : sign - 1;
+  static constexpr std::uint32_t nan = overflow | min_normal / 2;
 
   /// Rounds to nearest, and ties to even.
   static constexpr std::uint32_t encode(const float& value) {
@@ -39,7 +39,7 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_for
     const std::uint32_t magnitude = bits & (sign - 1);
     std::uint32_t wide = (magnitude << dropped) + rebias;
     if (magnitude >= overflow) wide |= float_infinity;
-    if (magnitude < least_normal)
+    if (magnitude < min_normal)
       wide = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) *
                                           std::bit_cast<float>(rebias - ((FractionBits - 1U) << 23)));
     return std::bit_cast<float>(wide | bits / sign << 31);
@@ -71,9 +71,9 @@ template <class T> constexpr float to_odd_float(T value) {
   if constexpr (std::is_floating_point_v<T> && sizeof(T) > sizeof(float)) {
     if (value < T{0x1p-126F} && value > T{-0x1p-126F} && value != 0) {
       // In integers, since the conversion may flush a denormal.
-      const T steps = (value < 0 ? -value : value) * T{0x1p149};
-      const auto whole = static_cast<std::uint32_t>(steps);
-      return std::bit_cast<float>((value < 0 ? 1U << 31 : 0) | whole | (whole != steps ? 1 : 0));
+      const T units = (value < 0 ? -value : value) * T{0x1p149};
+      const auto whole = static_cast<std::uint32_t>(units);
+      return std::bit_cast<float>((value < 0 ? 1U << 31 : 0) | whole | (whole != units ? 1 : 0));
     }
     const auto nearest = static_cast<float>(value);
     if (!(nearest < value || nearest > value)) return nearest;
@@ -82,9 +82,9 @@ template <class T> constexpr float to_odd_float(T value) {
   } else if constexpr (std::is_integral_v<T> && sizeof(T) >= sizeof(float)) {
     const bool negative = value < T{1} && value != 0;
     const auto bits = static_cast<std::make_unsigned_t<T>>(value), magnitude = negative ? 0 - bits : bits;
-    const auto step = std::bit_floor(magnitude >> 23 | 1);
-    const auto lost = magnitude & (step - 1);
-    const auto odd = static_cast<float>((magnitude - lost) | (lost != 0 ? step : 0));
+    const auto unit = std::bit_floor(magnitude >> 23 | 1);
+    const auto lost = magnitude & (unit - 1);
+    const auto odd = static_cast<float>((magnitude - lost) | (lost != 0 ? unit : 0));
     return negative ? -odd : odd;
   } else {
     return static_cast<float>(value);
@@ -210,11 +210,11 @@ class std::numeric_limits<weft::small_float<ExponentBits, FractionBits, HasInfin
   static constexpr int min_exponent = 2 - format::bias, max_exponent = format::bias + (has_infinity ? 1 : 2);
   static constexpr int min_exponent10 = decimal(min_exponent - 1), max_exponent10 = decimal(max_exponent);
 
-  static constexpr type min() noexcept { return type::from_bits(format::least_normal); }
+  static constexpr type min() noexcept { return type::from_bits(format::min_normal); }
   static constexpr type max() noexcept { return type::from_bits(format::overflow - 1); }
   static constexpr type lowest() noexcept { return -max(); }
   static constexpr type denorm_min() noexcept { return type::from_bits(1); }
-  static constexpr type epsilon() noexcept { return 1.F / format::least_normal; }
+  static constexpr type epsilon() noexcept { return 1.F / format::min_normal; }
   static constexpr type round_error() noexcept { return 0.5F; }
   static constexpr type infinity() noexcept { return type::from_bits(has_infinity ? format::overflow : 0); }
   static constexpr type quiet_NaN() noexcept { return type::from_bits(format::nan); }

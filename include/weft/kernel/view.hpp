@@ -108,21 +108,21 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   view slice(std::size_t dimension, std::size_t first, std::size_t count) const {
     if (detail::checks_arguments() && (first > extent(dimension) || count > extent(dimension) - first))
       detail::builtin::fail("a slice reaches outside its weft::view", nullptr);
-    view part = *this;
-    part.extents_[dimension] = count;
-    if (!part.empty()) part.data_ += static_cast<std::ptrdiff_t>(first) * stride(dimension);
-    return part;
+    view subview = *this;
+    subview.extents_[dimension] = count;
+    if (!subview.empty()) subview.data_ += static_cast<std::ptrdiff_t>(first) * stride(dimension);
+    return subview;
   }
 
   /// Every `step`th index of a dimension: from the first or, if `step` is negative, back from the last.
   view<T, Rank, layout::strided> every(std::size_t dimension, std::ptrdiff_t step) const {
     if (detail::checks_arguments() && step == 0) detail::builtin::fail("a weft::view cannot have a step of 0", nullptr);
     const std::size_t old = extent(dimension), distance = step < 0 ? 0 - static_cast<std::size_t>(step) : step;
-    view<T, Rank, layout::strided> part = *this;
-    part.extents_[dimension] = old == 0 ? 0 : (old - 1) / distance + 1;
-    if (step < 0 && !empty()) part.data_ += offset_along(dimension, old - 1);
-    if (old > distance) part.strides_[dimension] *= step;
-    return part;
+    view<T, Rank, layout::strided> subview = *this;
+    subview.extents_[dimension] = old == 0 ? 0 : (old - 1) / distance + 1;
+    if (step < 0 && !empty()) subview.data_ += offset_along(dimension, old - 1);
+    if (old > distance) subview.strides_[dimension] *= step;
+    return subview;
   }
 
   /// With two dimensions exchanged.
@@ -171,8 +171,9 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
       if (extent == 0) return true;
     std::size_t last = 0;
     for (std::size_t d = 0; d < Rank; ++d) {
-      std::size_t reach = 0;
-      if (__builtin_mul_overflow(extents_[d] - 1, strides_[d], &reach) || __builtin_add_overflow(last, reach, &last))
+      std::size_t distance = 0;
+      if (__builtin_mul_overflow(extents_[d] - 1, strides_[d], &distance) ||
+          __builtin_add_overflow(last, distance, &last))
         return false;
     }
     return last < count;
@@ -180,14 +181,14 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
 
   template <layout Kept> auto without(std::size_t dimension, std::size_t index) const {
     const std::ptrdiff_t offset = offset_along(dimension, index);
-    view<T, Rank - 1, Kept> part;
+    view<T, Rank - 1, Kept> subview;
     for (std::size_t d = 0; d < Rank - 1; ++d) {
-      part.extents_[d] = d < dimension ? extents_[d] : extents_[d + 1];
-      part.strides_[d] = d < dimension ? stride(d) : stride(d + 1);
+      subview.extents_[d] = d < dimension ? extents_[d] : extents_[d + 1];
+      subview.strides_[d] = d < dimension ? stride(d) : stride(d + 1);
     }
     // An empty view's address might lie outside its buffer, and a launch would refuse that.
-    part.data_ = on(target::host) && part.empty() ? data_ : data_ + offset;
-    return part;
+    subview.data_ = on(target::host) && subview.empty() ? data_ : data_ + offset;
+    return subview;
   }
 
   T* data_ = nullptr;

@@ -117,9 +117,9 @@ struct tolerance {
 template <real_number T, class Exact> double ulp_error(const T& got, const Exact& exact) {
   using detail::wide_real;
   using bits = detail::float_bits<double>;
-  constexpr auto most = std::bit_cast<double>(__FINITE_MATH_ONLY__ != 0 ? bits::max_finite : bits::max_number);
+  constexpr auto max_error = std::bit_cast<double>(__FINITE_MATH_ONLY__ != 0 ? bits::max_finite : bits::max_number);
   const auto error = detail::ulps_between<T>(wide_real::of(got), wide_real::of(exact));
-  return error && *error < most ? static_cast<double>(*error) : most;
+  return error && *error < max_error ? static_cast<double>(*error) : max_error;
 }
 
 /// Looks inside complex numbers, arrays, vectors and tuples. Anything else must be `==`.
@@ -153,14 +153,14 @@ namespace detail {
 /// `name(out, i)` says which element `i` is.
 template <class Got, class Expected, class Name>
 test::result compare_elements(const Got& got, const Expected& expected, test::tolerance within, const Name& name) {
-  constexpr std::size_t most_shown = 5;
+  constexpr std::size_t max_shown = 5;
   if (std::size(got) != std::size(expected))
     return test::result::failure("there are " + std::to_string(std::size(got)) + " elements, not " +
                                  std::to_string(std::size(expected)));
   std::ostringstream shown;
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < std::size(got); ++i) {
-    if (test::is_close(got[i], expected[i], within) || ++wrong > most_shown) continue;
+    if (test::is_close(got[i], expected[i], within) || ++wrong > max_shown) continue;
     name(shown << "\n  ", i);
     print(shown << " is ", got[i]);
     print(shown << ", not ", expected[i]);
@@ -169,7 +169,7 @@ test::result compare_elements(const Got& got, const Expected& expected, test::to
   }
   if (wrong == 0) return {};
   return test::result::failure(std::to_string(wrong) + " of " + std::to_string(std::size(got)) +
-                               (wrong > most_shown ? " differ, starting with:" : " differ:") + shown.str());
+                               (wrong > max_shown ? " differ, starting with:" : " differ:") + shown.str());
 }
 
 }  // namespace detail

@@ -15,7 +15,7 @@ struct timing_options {
   /// Work runs untimed at least once and for this long, so that its code is loaded and the clocks have risen.
   std::chrono::duration<double> warm_up = std::chrono::milliseconds(25);
   /// Brief work is repeated within a sample until it takes about this long, since a timer has an overhead.
-  std::chrono::duration<double> least_sample = std::chrono::milliseconds(1);
+  std::chrono::duration<double> min_sample_time = std::chrono::milliseconds(1);
   /// Runs untimed before each call, as to restore what the work overwrites. A sample is then one call.
   std::function<void()> prepare = nullptr;
 };
@@ -35,10 +35,10 @@ template <class Work> timing time(const queue& q, Work&& work, const timing_opti
     return elapsed(start, q.record()) / calls;
   };
   sample(1);
-  constexpr unsigned most_calls = 1 << 12;
+  constexpr unsigned max_calls = 1 << 12;
   unsigned calls = 1;
   for (const auto end = std::chrono::steady_clock::now() + options.warm_up;;) {
-    const bool is_too_brief = sample(calls) * calls < options.least_sample && !options.prepare && calls < most_calls;
+    const bool is_too_brief = sample(calls) * calls < options.min_sample_time && !options.prepare && calls < max_calls;
     if (is_too_brief) calls *= 2;
     if (!is_too_brief && std::chrono::steady_clock::now() >= end) break;
   }

@@ -14,8 +14,8 @@ namespace weft::detail::tiles {
 
 /// One operand of an instruction, which may use only the first few.
 struct words {
-  static constexpr uint32_t most = 8;
-  uint32_t at[most];
+  static constexpr uint32_t max_count = 8;
+  uint32_t at[max_count];
 };
 
 /// The device's own. Tests put models of other devices in its place.
@@ -51,7 +51,7 @@ struct matrix_unit {
     [&]<uint32_t... I>(std::integer_sequence<uint32_t, I...>) {
       builtin::multiply_matrices(static_cast<uint32_t>(kind()), static_cast<uint32_t>(Type), a.at[I]..., b.at[I]...,
                                  c.at[I]...);
-    }(std::make_integer_sequence<uint32_t, words::most>{});
+    }(std::make_integer_sequence<uint32_t, words::max_count>{});
     return result();
   }
 
@@ -84,7 +84,7 @@ struct matrix_unit {
   static words result() {
     return []<uint32_t... I>(std::integer_sequence<uint32_t, I...>) {
       return words{builtin::matrix_word(I)...};
-    }(std::make_integer_sequence<uint32_t, words::most>{});
+    }(std::make_integer_sequence<uint32_t, words::max_count>{});
   }
 
   template <element Type> static void mma(uint32_t* c, const uint32_t* a, const uint32_t* b) {

@@ -29,7 +29,7 @@ struct multiplier {
     using T = Sum::value_type;
     const layout own = Sum::layout();
     const place origin = own.origin(subgroup::lane());
-    const auto step = [&]<bool Unrolls>(uint32_t k, const auto& a, const auto& b) {
+    const auto add_outer_product = [&]<bool Unrolls>(uint32_t k, const auto& a, const auto& b) {
       T factors[Sum::columns];
       repeat<Unrolls>(Sum::columns / own.columns.lanes, [&](uint32_t column) {
         factors[column] = shuffle<shuffle_mode::index>(
@@ -49,14 +49,15 @@ struct multiplier {
       });
     };
     if (!Sum::has_fixed_layout())
-      return repeat<false>(Left::columns,
-                           [&](uint32_t k) { step.template operator()<false>(k, left.elements_, right.elements_); });
+      return repeat<false>(Left::columns, [&](uint32_t k) {
+        add_outer_product.template operator()<false>(k, left.elements_, right.elements_);
+      });
     // Only these copies are indexed by a variable, so the tiles stay in registers.
-    constexpr uint32_t least_lanes = 8;
-    T a[Left::rows * Left::columns / least_lanes], b[Right::rows * Right::columns / least_lanes];
+    constexpr uint32_t min_lanes = 8;
+    T a[Left::rows * Left::columns / min_lanes], b[Right::rows * Right::columns / min_lanes];
     Left::each([&](uint32_t i, place) { a[i] = convert<T>(left.elements_[i]); });
     Right::each([&](uint32_t i, place) { b[i] = convert<T>(right.elements_[i]); });
-    repeat<false>(Left::columns, [&](uint32_t k) { step.template operator()<true>(k, a, b); });
+    repeat<false>(Left::columns, [&](uint32_t k) { add_outer_product.template operator()<true>(k, a, b); });
   }
 };
 

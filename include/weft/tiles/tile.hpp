@@ -171,7 +171,7 @@ class tile {
   /// role, or are the `row_values` of a sum.
   template <class Function, class... Others> void apply(Function function, const Others&... others) {
     each([&](uint32_t i, place offset) {
-      elements_[i] = detail::tiles::convert<T>(function(elements_[i], beside(others, i, offset)...));
+      elements_[i] = detail::tiles::convert<T>(function(elements_[i], matching_element(others, i, offset)...));
     });
   }
 
@@ -197,8 +197,8 @@ class tile {
     totals.each([&](uint32_t i, place) {
       T& total = totals.elements_[i];
       // The lower lane's value comes first, so that both get the same bits.
-      for (uint32_t step = 1; step < own.columns.lanes; step *= 2) {
-        const uint32_t bit = own.lane_of({0, step * own.columns.run});
+      for (uint32_t distance = 1; distance < own.columns.lanes; distance *= 2) {
+        const uint32_t bit = own.lane_of({0, distance * own.columns.run});
         const T other = detail::shuffle<detail::shuffle_mode::butterfly>(total, bit);
         total = (subgroup::lane() & bit) == 0 ? op(total, other) : op(other, total);
       }
@@ -255,7 +255,7 @@ class tile {
   }
 
   template <class U, uint32_t C, tile_role R>
-  static U beside(const tile<U, Rows, C, R, Unit>& other, uint32_t index, place offset) {
+  static U matching_element(const tile<U, Rows, C, R, Unit>& other, uint32_t index, place offset) {
     if constexpr (R == tile_role::rows && Role == tile_role::sum) {
       return other.elements_[other.index_of(offset)];
     } else {

@@ -6,33 +6,34 @@
 namespace weft::detail::algorithms::gemm {
 
 /// `count` steps from `first` on, and for each further batch the next `count`.
-template <class T> lines<T> slice_of(lines<T> whole, uint32_t first, uint32_t count) {
-  const size_t step = whole.along_depth ? 1 : whole.stride;
-  whole.data += first * step;
-  whole.batch_stride = count * step;
-  whole.depth = least_of(whole.depth - first, count);
+template <class T> pitched_operand<T> slice_of(pitched_operand<T> whole, uint32_t first, uint32_t count) {
+  const size_t stride = whole.along_depth ? 1 : whole.stride;
+  whole.data += first * stride;
+  whole.batch_stride = count * stride;
+  whole.depth = min_of(whole.depth - first, count);
   return whole;
 }
 
 /// Calls `multiply(a, b, out)` on the whole product, or on its slices as batches.
 template <class T, class Output, class Multiply>
-void in_slices(const dispatch_config& config, const lines<T>& a, const lines<T>& b, const Output& out,
-               const Multiply& multiply) {
+void split_k(const dispatch_config& config, const pitched_operand<T>& a, const pitched_operand<T>& b, const Output& out,
+             const Multiply& multiply) {
   const sizes& size = out.size;
-  const size_t parts = parts_of(size, 64, 64), units = config.limits().compute_units;
-  if (size.batches != 1 || size.depth < 4 * config.min_split_depth || 4 * parts > units) return multiply(a, b, out);
+  const size_t tile_total = tile_count(size, 64, 64), units = config.limits().compute_units;
+  if (size.batches != 1 || size.depth < 4 * config.min_split_depth || 4 * tile_total > units)
+    return multiply(a, b, out);
 
-  const uint32_t wanted = least_of(size.depth / config.min_split_depth, 2 * units / parts);
+  const uint32_t wanted = min_of(size.depth / config.min_split_depth, 2 * units / tile_total);
   const uint32_t length = divide_up(size.depth / wanted, 64) * 64, whole = size.depth / length,
                  rest = size.depth % length;
   const size_t slices = whole + (rest != 0 ? 1 : 0), each = size_t{size.rows} * out.partial_pitch();
   buffer<sum_of<T>> partials(config.q, slices * each);
   const auto multiply_from = [&](uint32_t first, uint32_t count, uint32_t depth) {
-    Output part = out;
-    part.size = {count, size.rows, size.columns, depth};
-    part.is_aligned = false;
-    part.partials = partials.data() + first * each;
-    multiply(slice_of(a, first * length, length), slice_of(b, first * length, length), part);
+    Output slice_output = out;
+    slice_output.size = {count, size.rows, size.columns, depth};
+    slice_output.is_aligned = false;
+    slice_output.partials = partials.data() + first * each;
+    multiply(slice_of(a, first * length, length), slice_of(b, first * length, length), slice_output);
   };
   multiply_from(0, whole, length);
   if (rest != 0) multiply_from(whole, 1, rest);
