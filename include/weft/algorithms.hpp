@@ -1,4 +1,4 @@
-// The standard kernels. docs/algorithms.md says what each promises.
+// The standard kernels: reductions, scans, selection, sorting, histograms and more. docs/algorithms.md describes them.
 #pragma once
 
 #include <weft/algorithms/elementwise.hpp>

@@ -44,17 +44,19 @@ template <class Managed> const auto& tensor_of(const Managed* managed) {
 
 }  // namespace detail::dlpack
 
-/// Another library's tensor. `view` is valid while `memory` lives.
+/// A tensor that `from_dlpack` took over from another library.
 template <class T, std::size_t Rank> struct imported_tensor {
-  adopted_buffer<T> memory;
-  strided_view<T, Rank> view;
+  adopted_buffer<T> memory;    ///< The owner of the tensor's memory.
+  strided_view<T, Rank> view;  ///< The tensor's elements, which are valid while `memory` lives.
 };
 
+/// Returns the device that a DLPack tensor is on. `Managed` is `DLManagedTensor` or `DLManagedTensorVersioned`.
 template <class Managed> device dlpack_device(const Managed* managed) {
   return device(detail::dlpack::device_name(detail::dlpack::tensor_of(managed)));
 }
 
-/// Unless it throws, takes over the tensor, and calls its deleter once the queue's device has finished with it.
+/// Takes over a DLPack tensor without copying it, and calls its deleter once the queue's device has finished with it.
+/// If the call throws, the caller still owns the tensor.
 template <class T, std::size_t Rank, class Managed>
 imported_tensor<T, Rank> from_dlpack(const queue& q, Managed* managed) {
   using namespace detail::dlpack;
@@ -99,7 +101,8 @@ imported_tensor<T, Rank> from_dlpack(const queue& q, Managed* managed) {
   return {std::move(memory), {first, extents, strides}};
 }
 
-/// Hands a buffer over as a tensor with no gaps, after waiting for the queue. The tensor's deleter destroys the buffer.
+/// Waits for the queue, and hands a buffer over as a contiguous DLPack tensor with these sizes. The tensor's deleter
+/// destroys the buffer.
 template <class Managed, class T, integer_like... Sizes>
 Managed* to_dlpack(const queue& q, buffer<T>&& elements, Sizes... sizes) {
   using namespace detail::dlpack;

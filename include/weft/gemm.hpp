@@ -1,4 +1,4 @@
-// Matrix products. docs/gemm.md says what they promise.
+// Matrix products on every device. docs/gemm.md describes them.
 #pragma once
 
 #include <weft/gemm/arguments.hpp>
@@ -56,8 +56,8 @@ struct no_epilogue {
   template <class Sum> Sum operator()(Sum sum) const { return sum; }
 };
 
-/// `c = epilogue(alpha * a * b + beta * c)`, for views of matrices or of batches of them. The epilogue takes
-/// `(value)`, `(value, row, column)` or `(value, batch, row, column)`. It does not wait.
+/// Computes `c = epilogue(alpha * a * b + beta * c)` for views of matrices, or of batches of matrices. The epilogue
+/// takes `(value)`, `(value, row, column)` or `(value, batch, row, column)`. The call does not wait.
 template <matrix_view A, matrix_view B, matrix_view C, class Epilogue = no_epilogue>
 void gemm(const queue& q, const A& a, const B& b, const C& c, sum_of<typename A::value_type> alpha = 1,
           sum_of<typename A::value_type> beta = 0, Epilogue epilogue = {}) {
@@ -83,7 +83,7 @@ void gemm(const queue& q, const A& a, const B& b, const C& c, sum_of<typename A:
                                                                       out);
 }
 
-/// `c = epilogue(a * b)`.
+/// Computes `c = epilogue(a * b)` for views of matrices, or of batches of matrices. The call does not wait.
 template <matrix_view A, matrix_view B, matrix_view C, class Epilogue>
   requires(!std::is_convertible_v<Epilogue, float>)
 void gemm(const queue& q, const A& a, const B& b, const C& c, Epilogue epilogue) {

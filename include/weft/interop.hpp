@@ -25,26 +25,27 @@ loaded_kernel load_foreign(const queue& q, const char* path, std::string_view co
 
 }  // namespace detail
 
-/// The kernel `name` in source or binary code that the queue's driver takes. A span among its parameters stands for a
-/// pointer.
+/// Loads the kernel `name` from source or binary code that the queue's driver accepts. `Parameters` are the kernel's
+/// parameter types, in which a span stands for a pointer.
 template <class... Parameters>
 loaded_kernel foreign_kernel(const queue& q, std::string_view code, const std::string& name) {
   return detail::load_foreign<Parameters...>(q, nullptr, code, name);
 }
 
+/// Loads the kernel `name` from a file of source or binary code, as `foreign_kernel` does from memory.
 template <class... Parameters>
 loaded_kernel foreign_kernel_in_file(const queue& q, const std::filesystem::path& file, const std::string& name) {
   return detail::load_foreign<Parameters...>(q, file.c_str(), {}, name);
 }
 
-/// They stay the queue's.
+/// Returns the driver's objects behind a queue. The queue still owns them.
 inline native_queue native(const queue& q) {
   native_queue found{};
   detail::check(detail::abi::native_of(detail::handle_of(q), &found));
   return found;
 }
 
-/// For a buffer of the queue's device, or a part of one.
+/// Returns the driver's memory behind a buffer of the queue's device, or behind a slice of one.
 template <contiguous_storage Range> native_range native(const queue& q, Range&& range) {
   const auto elements = detail::span_of(range);
   native_range found{};
@@ -52,7 +53,8 @@ template <contiguous_storage Range> native_range native(const queue& q, Range&& 
   return found;
 }
 
-/// Calls `work(const native_queue&)` now. What that gives the driver runs in the queue's order. It must not use Weft.
+/// Calls `work(const native_queue&)` at once. Whatever `work` submits to the driver runs in the queue's order. `work`
+/// must not call Weft.
 template <class Work> void with_native(const queue& q, Work&& work) {
   struct call {
     std::remove_reference_t<Work>& work;
@@ -69,22 +71,26 @@ template <class Work> void with_native(const queue& q, Work&& work) {
   if (state.thrown) std::rethrow_exception(state.thrown);
 }
 
-/// A queue that submits to a `cudaStream_t` or `hipStream_t`, which must outlive it. Null is the default stream.
+/// Returns a queue that submits to a `cudaStream_t` or `hipStream_t`, which must outlive the queue. A null stream is
+/// the default stream.
 inline queue adopt_stream(const device& owner, void* stream) {
   detail::abi::queue* created = nullptr;
   detail::check(detail::abi::adopt_stream(owner.handle_, stream, &created));
   return queue(created);
 }
 
-/// Lets kernels and copies use memory that something else allocated, on `cuda`, `rocm` or `cpu`. Move-only.
+/// A buffer over memory that something else allocated, which lets kernels and copies use that memory on `cuda`, `rocm`
+/// or `cpu`. It can be moved but not copied.
 template <class T> class adopted_buffer : public unpooled_buffer<T> {
  public:
+  /// Creates an empty buffer.
   adopted_buffer() = default;
 
-  /// The memory must stay until the work that uses it has finished.
+  /// Adopts `size` elements at `first`. The memory must stay allocated until the work that uses it has finished.
   adopted_buffer(const queue& q, T* first, size_argument size) { adopt(q, first, size, nullptr, nullptr); }
 
-  /// Keeps `owner` until it is destroyed and the work submitted by then has finished.
+  /// Adopts `size` elements at `first`, and keeps `owner` alive until the buffer is destroyed and the work submitted by
+  /// then has finished.
   adopted_buffer(const queue& q, T* first, size_argument size, std::shared_ptr<const void> owner) {
     using kept = std::shared_ptr<const void>;
     auto copy = std::make_unique<kept>(std::move(owner));

@@ -9,26 +9,29 @@
 
 namespace weft {
 
-/// A copyable handle, valid until the process ends. Equal contents are loaded once.
+/// A set of named kernels that is loaded at run time. It is a copyable handle that stays valid until the process ends,
+/// and equal contents are loaded only once.
 class module {
  public:
-  /// Throws `invalid_argument` if the file cannot be read, is damaged, or is of a later format.
+  /// Opens a module file. Throws `errc::invalid_argument` if the file cannot be read, is damaged, or has a later
+  /// format.
   explicit module(const std::filesystem::path& file) {
     detail::check(detail::abi::open_module(file.c_str(), nullptr, 0, &handle_));
   }
 
+  /// Opens a module from the contents of a module file in memory.
   explicit module(std::span<const std::byte> contents) {
     detail::check(detail::abi::open_module(nullptr, contents.data(), contents.size(), &handle_));
   }
 
-  /// Throws if there is none of that name.
+  /// Returns the kernel with this name, and throws if there is none.
   loaded_kernel kernel(const std::string& name) const {
     detail::abi::kernel* found = nullptr;
     detail::check(detail::abi::find_kernel(handle_, name.c_str(), &found));
     return detail::access::make<loaded_kernel>(found);
   }
 
-  /// In the order of their names.
+  /// Returns all the module's kernels, in the order of their names.
   std::vector<loaded_kernel> kernels() const {
     std::vector<loaded_kernel> all;
     while (detail::abi::kernel* const next = detail::abi::kernel_at(handle_, all.size()))

@@ -1,4 +1,5 @@
-// Fits the standard kernels to a device. Each is compiled in a few shapes, and each shape for few targets.
+// Fits the standard kernels to a device. Each kernel is compiled in a few tile configurations, and each configuration
+// only for the targets that use it.
 #pragma once
 
 #include <weft/kernel/float_bits.hpp>
@@ -16,47 +17,51 @@ namespace weft::detail::algorithms {
 using std::size_t, std::uint32_t, std::uint64_t;
 using weft::global_id, weft::global_size, weft::detail::unsigned_of;
 
+/// A class of devices that share their tile configurations, from the most capable to the least.
 enum class tier : std::uint8_t {
-  huge,       ///< only scan and sort have it: CUDA with 120 KiB of shared memory
-  large,      ///< 512 threads, 48 KiB and subgroups of at least 32
-  small,      ///< 256 threads and 31 KiB
-  processor,  ///< one vector or one thread, which rereads its tile from the cache
-  serial,     ///< one thread, for a device with less than `small` needs
-  anywhere,   ///< compiled for every target, as for items too big to hold
+  huge,       ///< CUDA with 120 KiB of shared memory. Only scan and sort use this tier.
+  large,      ///< Groups of 512 threads, 48 KiB of shared memory and subgroups of at least 32.
+  small,      ///< Groups of 256 threads and 31 KiB of shared memory.
+  processor,  ///< The CPU, where a group is one vector or one thread and rereads its tile from the cache.
+  serial,     ///< Groups of one thread, for a device that has less than `small` needs.
+  anywhere,   ///< Groups of one thread on every target, for items too large to keep in registers.
 };
 
+/// The size of the largest item that the tuned kernels keep in registers.
 inline constexpr size_t max_register_item_bytes = 64;
 
-/// How a group covers a tile. Each subgroup takes a stretch of it, as rows in which each lane has a run of items.
+/// How a group covers a tile. Each subgroup takes a contiguous subtile, which it reads as rows. In each row, a lane has
+/// `vector_width` neighbouring items.
 struct tile_config {
   algorithms::tier tier;
   uint32_t threads = 1;
   uint32_t vector_width = 1;
-  uint32_t rows = 1;             ///< held in registers
-  uint32_t shared_rows = 0;      ///< further rows, held in shared memory
-  uint32_t iterations = 1;       ///< above 1, the rows are not held but streamed, this many times over
-  uint32_t resident_groups = 0;  ///< groups that should share a compute unit
+  uint32_t rows = 1;             ///< The rows that a thread keeps in registers.
+  uint32_t shared_rows = 0;      ///< Further rows, which a thread keeps in shared memory.
+  uint32_t iterations = 1;       ///< If above 1, a thread streams this many sets of rows and keeps none of them.
+  uint32_t resident_groups = 0;  ///< The groups that should share a compute unit, or 0 to leave that open.
 
   constexpr uint32_t thread_items() const { return vector_width * (rows + shared_rows) * iterations; }
   constexpr uint32_t items() const { return threads * thread_items(); }
   constexpr bool streams() const { return iterations > 1; }
 };
 
+/// The width of a subgroup on `cpu`.
 inline constexpr uint32_t processor_lanes = 16;
 
-/// As many items as fit in `bytes`, within limits.
+/// Returns how many items fit in `bytes`, clamped to the range from `min_count` to `max_count`.
 constexpr uint32_t items_that_fit(size_t bytes, size_t item_bytes, uint32_t max_count, uint32_t min_count = 1) {
   return static_cast<uint32_t>(std::clamp<size_t>(bytes / item_bytes, min_count, max_count));
 }
 
-/// The items that one access moves.
+/// Returns how many items one access of up to 16 bytes moves, which is a power of two.
 constexpr uint32_t vector_width_for(size_t item_bytes, uint32_t max_count) {
   return std::bit_floor(items_that_fit(16, item_bytes, max_count));
 }
 
 constexpr size_t divide_up(size_t count, size_t divisor) { return count / divisor + (count % divisor != 0 ? 1 : 0); }
 
-/// Unlike `std::min`, it takes no addresses, which `check` would have to watch.
+/// Returns the smaller value. Unlike `std::min` it takes no addresses, whose accesses `check` would have to track.
 template <class T> constexpr T min_of(T a, std::type_identity_t<T> b) { return b < a ? b : a; }
 
 /// Declares that a kernel is for every device target except these, so that it covers a new target too.
@@ -66,6 +71,7 @@ template <target... Excluded> void for_all_except() {
   builtin::only_for(bits);
 }
 
+/// Declares the calling kernel's group size, its occupancy hint and the targets that its tier is compiled for.
 template <tile_config S> void declare_kernel() {
   using enum target;
   fixed_group_size<S.threads>();
@@ -81,6 +87,7 @@ inline uint32_t max_group_width(const device_limits& limits) {
   return min_of(limits.max_group_size[0], limits.max_group_threads);
 }
 
+/// Returns the most capable tier that a device can run. A target that is not named here gets `small` or `serial`.
 inline tier tier_of(const device& where) {
   const device_limits& limits = where.limits();
   switch (where.target()) {
@@ -98,14 +105,14 @@ inline tier tier_of(const device& where) {
 
 /// Thresholds and switches of the standard kernels. Tests and benchmarks change them to reach rare paths.
 struct tunables {
-  std::optional<tier> forced_tier = {};  ///< replaces the tier that the device's limits select
-  size_t min_huge_items = 1 << 23;       ///< the shortest input that uses `tier::huge`
-  uint32_t max_polls = 2048;             ///< how often a group polls a stalled tile before it totals it itself
-  bool reverse_tile_order = false;       ///< gives the last tile to the first group, so that groups do stall
-  uint32_t max_portion_tiles = 1 << 15;  ///< the tiles in one launch of a radix pass, whose counts have 30 bits
-  std::optional<size_t> forced_gemm_config = {};  ///< selects a GEMM tile size by index, where 0 is the largest
-  uint32_t min_split_depth = 1024;                ///< the shortest slice of the depth in a split-K GEMM
-  bool force_portable_tiles = false;              ///< makes a 16-bit GEMM use `by_tiles`, whatever else the device has
+  std::optional<tier> forced_tier = {};  ///< Replaces the tier that the device's limits select.
+  size_t min_huge_items = 1 << 23;       ///< The shortest input that uses `tier::huge`.
+  uint32_t max_polls = 2048;             ///< How often a group polls a stalled tile before totalling it itself.
+  bool reverse_tile_order = false;       ///< Gives the last tile to the first group, so that groups do stall.
+  uint32_t max_portion_tiles = 1 << 15;  ///< The tiles in one launch of a radix pass, whose counts have 30 bits.
+  std::optional<size_t> forced_gemm_config = {};  ///< Selects a GEMM tile size by its index, where 0 is the largest.
+  uint32_t min_split_depth = 1024;                ///< The shortest slice of the depth in a split-K GEMM.
+  bool force_portable_tiles = false;              ///< Makes a 16-bit GEMM use `by_tiles`, whatever else the device has.
 };
 
 /// The tunables that the calling thread's algorithms use. Change them only through `tunables_override`.
@@ -145,7 +152,7 @@ struct dispatch_config : tunables {
   algorithms::tier tier;
 };
 
-/// Calls `vector_width.operator()<Tier>()`.
+/// Calls `run.operator()<Tier>()` with the configured tier as a constant, or with `tier::anywhere` for large items.
 template <size_t ItemBytes, class Run> void dispatch_tier(const dispatch_config& config, const Run& run) {
   if constexpr (ItemBytes > max_register_item_bytes) {
     run.template operator()<tier::anywhere>();

@@ -10,10 +10,11 @@ __extension__ using uint128 = unsigned __int128;
 
 /// The number `mantissa * 2^exponent`.
 struct dyadic {
-  /// Mantissas grow to this width, which leaves room for a sum and a sign.
+  /// The width to which mantissas grow, which leaves room for a sum and a sign.
   static constexpr int precision = 124;
 
-  /// `value` is finite. A `long double`, or a type that only converts to a number, becomes a `double`.
+  /// Converts a finite value exactly. A `long double`, or a type that only converts to a number, first becomes a
+  /// `double`.
   template <class T> static dyadic of(const T& value) {
     if constexpr (std::is_integral_v<T>) {
       return {value, 0};
@@ -28,14 +29,14 @@ struct dyadic {
     }
   }
 
-  /// The magnitude is below `2^top()`, and unless it is 0 at least half of that.
+  /// Returns the exponent `e` for which the magnitude is below `2^e` and, unless it is 0, at least `2^(e-1)`.
   int top() const {
     const auto size = static_cast<uint128>(mantissa < 0 ? -mantissa : mantissa);
     const auto high = static_cast<uint64_t>(size >> 64);
     return exponent + (high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<uint64_t>(size)));
   }
 
-  /// In units of `2^unit`, rounded up. The result must fit.
+  /// Returns the number in units of `2^unit`, rounded up. The result must fit in 128 bits.
   int128 ceiling(int unit) const {
     if (exponent >= unit) return mantissa << min_of(exponent - unit, 127);
     return -(-mantissa >> min_of(unit - exponent, 127));
@@ -44,8 +45,8 @@ struct dyadic {
   dyadic operator-() const { return {-mantissa, exponent}; }
   dyadic operator*(uint32_t factor) const { return {mantissa * factor, exponent}; }
 
-  /// Rounded up to `precision` bits of the larger term. With mantissas of up to 96 bits, a sum in which the terms
-  /// cancel is exact.
+  /// Adds, and rounds up to `precision` bits of the larger term. With mantissas of up to 96 bits, a sum in which the
+  /// terms cancel is exact.
   dyadic operator+(const dyadic& other) const {
     if (mantissa == 0) return other;
     if (other.mantissa == 0) return *this;
@@ -53,12 +54,12 @@ struct dyadic {
     return {ceiling(unit) + other.ceiling(unit), unit};
   }
 
-  /// Rounded up, to at least 90 bits.
+  /// Divides, and rounds up to at least 90 bits.
   dyadic operator/(uint32_t divisor) const {
     const int unit = top() - precision - 1;
     const int128 scaled = ceiling(unit);
     const auto dividend = static_cast<uint128>(scaled < 0 ? -scaled : scaled + (divisor - 1));
-    // By 32-bit digits, since a device would divide 128 bits one bit at a time.
+    // Divide by 32-bit digits, since a device would divide 128 bits one bit at a time.
     uint128 quotient = 0;
     uint64_t rest = 0;
     for (int shift = 96; shift >= 0; shift -= 32) {

@@ -8,7 +8,8 @@
 
 namespace weft::detail::algorithms {
 
-/// A thread makes several values before it stores any, so that their loads overlap though the ranges may alias.
+/// Sets `out[i]` to `make(i)`. A thread computes several values before it stores any, so that their loads overlap even
+/// though the ranges may alias.
 template <uint32_t Rows, class T, class Make> void tabulate_rows(std::span<T> out, Make make) {
   const uint32_t width = group_size().x;
   const size_t tile = size_t{group_id().x} * width * Rows, first = tile + local_id().x;
@@ -44,7 +45,7 @@ namespace weft {
 /// `T`.
 template <class T> using draw_type_of = std::conditional_t<any_small_float<T>, float, T>;
 
-/// `out[i]` becomes `function(in[i])`. `out` may be `in`.
+/// Sets `out[i]` to `function(in[i])`. `out` may be `in`. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, class Function>
 void transform(const queue& q, In&& in, Out&& out, Function function) {
   using namespace detail::algorithms;
@@ -55,7 +56,7 @@ void transform(const queue& q, In&& in, Out&& out, Function function) {
   generate(q, results, [from = items.data(), map = callable<Function>{function}](size_t i) { return map(from[i]); });
 }
 
-/// `out[i]` becomes `function(first[i], second[i])`. `out` may be either input.
+/// Sets `out[i]` to `function(first[i], second[i])`. `out` may be either input. The call does not wait.
 template <contiguous_storage First, contiguous_storage Second, contiguous_storage Out, class Function>
 void transform(const queue& q, First&& first, Second&& second, Out&& out, Function function) {
   using namespace detail::algorithms;
@@ -69,7 +70,7 @@ void transform(const queue& q, First&& first, Second&& second, Out&& out, Functi
            [x = a.data(), y = b.data(), map = callable<Function>{function}](size_t i) { return map(x[i], y[i]); });
 }
 
-/// `out[i]` becomes `in[indices[i]]`. An index outside `in` is thrown by the next wait.
+/// Sets `out[i]` to `in[indices[i]]`. If an index is outside `in`, the next wait throws `errc::kernel_failed`.
 template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
 void gather(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
@@ -84,7 +85,8 @@ void gather(const queue& q, In&& in, Indices&& indices, Out&& out) {
   });
 }
 
-/// `out[indices[i]]` becomes `in[i]`. The indices differ from each other. One outside `out` is thrown by the next wait.
+/// Sets `out[indices[i]]` to `in[i]`. The indices must differ from each other. If one is outside `out`, the next wait
+/// throws `errc::kernel_failed`.
 template <contiguous_storage In, contiguous_storage Indices, contiguous_storage Out>
 void scatter(const queue& q, In&& in, Indices&& indices, Out&& out) {
   using namespace detail::algorithms;
@@ -101,7 +103,8 @@ void scatter(const queue& q, In&& in, Indices&& indices, Out&& out) {
              });
 }
 
-/// Items `4 * k` to `4 * k + 3` become what `draw(generator)` gives in turn, from `philox(seed, k)`.
+/// Fills `out` with random values. Items `4 * k` to `4 * k + 3` are the results of four calls of `draw(generator)`,
+/// where the generator starts as `philox(seed, k)`.
 template <contiguous_storage Out, class Draw>
 void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   using namespace detail::algorithms;
@@ -117,7 +120,8 @@ void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   });
 }
 
-/// Integers from `least` to `most`, both included; floats from `least` up to but not including `most`.
+/// Fills `out` with uniform random numbers. Integers range from `least` to `most` with both included, and
+/// floating-point numbers from `least` up to but not including `most`.
 template <contiguous_storage Out, class T = value_type_of<Out>>
 void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
                   std::type_identity_t<T> most) {
@@ -137,6 +141,7 @@ void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_ident
   }
 }
 
+/// Fills `out` with normally distributed numbers that have this mean and standard deviation.
 template <contiguous_storage Out, class T = draw_type_of<value_type_of<Out>>>
 void fill_normal(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> mean = 0,
                  std::type_identity_t<T> deviation = 1) {

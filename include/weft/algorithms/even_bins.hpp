@@ -7,7 +7,8 @@
 
 namespace weft::detail::algorithms {
 
-/// For integer items and bounds. The kernel does not divide.
+/// Finds the bin of an integer item between integer bounds. It multiplies by a fixed-point reciprocal, so that the
+/// kernel does not divide.
 template <class Level> struct integer_bins {
   integer_bins(Level from, Level to, size_t count)
       : lower(from),
@@ -20,7 +21,7 @@ template <class Level> struct integer_bins {
     const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
     if (offset >= width) return;
     if (width <= uint64_t{1} << 32) {
-      // Rounded up, 64 bits of fraction are exact for a 32-bit offset.
+      // A fraction of 64 bits that is rounded up gives the exact bin for a 32-bit offset.
       const auto low = static_cast<uint32_t>(offset);
       const uint64_t above = fraction + 1;
       add(low * whole + static_cast<uint32_t>((low * (above >> 32) + (low * (above & 0xffffffff) >> 32)) >> 32));
@@ -39,7 +40,7 @@ template <class Level> struct integer_bins {
 /// Numbers the values of `T` in order. An integer is its own ordinal, and a float's is its sign and magnitude.
 template <class T> struct ordinals {
   using limits = std::numeric_limits<T>;
-  /// Holds an ordinal's low bits, which are enough for the distance between two.
+  /// Holds an ordinal's low bits, which are enough for the distance between two ordinals.
   using word = unsigned_of<std::max<size_t>(sizeof(T), 4)>;
 
   static word of(const T& value) {
@@ -60,7 +61,8 @@ template <class T> struct ordinals {
     }
   }
 
-  /// The ordinal of the least finite value that is at least `bound`, or else one more than the greatest one's.
+  /// Returns the ordinal of the smallest finite value that is at least `bound`. If there is none, returns one more than
+  /// the ordinal of the largest value.
   static int128 ceiling(const dyadic& bound) {
     if (bound.mantissa == 0) return 0;
     if constexpr (std::is_integral_v<T>) {
@@ -82,13 +84,14 @@ template <class T> struct ordinals {
   }
 };
 
+/// The exact bounds of a histogram, and its number of bins.
 struct real_range {
-  /// The ordinal of the first `T` that is in this bin or beyond.
+  /// Returns the ordinal of the first `T` that is in this bin or a later one.
   template <class T> int128 edge(uint32_t bin) const {
     return ordinals<T>::ceiling((lower * (bins - bin) + upper * bin) / bins);
   }
 
-  /// For the ordinal of a `T` in the range.
+  /// Returns the bin of the `T` that has this ordinal, which must lie in the range.
   template <class T> uint32_t bin_of(int128 ordinal) const {
     if (edge<T>(bins - 1) <= ordinal) return bins - 1;
     uint32_t low = 0;
@@ -101,8 +104,8 @@ struct real_range {
   uint32_t bins;
 };
 
-/// For items or bounds that are not integers. Floating-point arithmetic places most items. Where its errors could
-/// matter, near an edge, a table of the exact edges decides.
+/// Finds the bin of an item when the items or the bounds are not integers. Floating-point arithmetic places most items.
+/// Near an edge, where its errors could matter, a table of the exact edges decides.
 template <class T> class real_bins {
   using real = std::conditional_t<std::is_floating_point_v<T>, T, float>;
   using limits = std::numeric_limits<real>;
@@ -110,13 +113,13 @@ template <class T> class real_bins {
 
   /// Bounds the error of a position, in units of `epsilon` times the number of bins.
   static constexpr int max_error = 8;
-  /// The same in the last place of a fixed-point position, which is rounded twice more.
+  /// Bounds the error of a fixed-point position, which is rounded twice more, in units of its last place.
   static constexpr int max_fixed_error = max_error + 2;
 
  public:
   using word = ordinals<T>::word;
 
-  /// `first` and `last` are the ordinals of the least and the greatest `T` in the range. `edges` has a word for each
+  /// `first` and `last` are the ordinals of the smallest and the largest `T` in the range. `edges` has a word for each
   /// bin.
   real_bins(const real_range& range, int128 first, int128 last, word* edges)
       : first_(static_cast<word>(first)),
@@ -148,7 +151,7 @@ template <class T> class real_bins {
     fixed_shift_ = static_cast<real>(power + (shift + std::ldexp(double{max_fixed_error}, -fraction_bits)));
   }
 
-  /// A kernel calls it for each bin, before any item is placed.
+  /// Stores the exact edge of one bin. A kernel must do so for every bin before any item is placed.
   void write_edge(const real_range& range, size_t bin) const {
     if (bin <= last_bin_) edges_[bin] = static_cast<word>(range.edge<T>(static_cast<uint32_t>(bin))) - first_;
   }
@@ -160,7 +163,7 @@ template <class T> class real_bins {
     if (!std::is_floating_point_v<T> && offset > last_offset_) return;
     const real scaled =
         (std::is_integral_v<T> ? static_cast<real>(offset) : static_cast<real>(item) - min_value_) * scale_;
-    // Adding a power of two leaves the position in the fraction's bits, too high by at most twice the slack.
+    // Adding a power of two leaves the position in the fraction's bits, too high by at most `2 * max_fixed_error`.
     const real_word fixed = std::bit_cast<real_word>(scaled + fixed_shift_) - fixed_zero_;
     if (fixed < fixed_end_ && (fixed & ((real_word{1} << fraction_bits_) - 1)) >= 2 * max_fixed_error) [[likely]] {
       add(static_cast<uint32_t>(fixed >> fraction_bits_));
@@ -184,11 +187,11 @@ template <class T> class real_bins {
     return low;
   }
 
-  word first_, last_offset_;  ///< the first ordinal in the range, and the last one's distance from it
+  word first_, last_offset_;  ///< The first ordinal in the range, and the last ordinal's distance from it.
   uint32_t last_bin_, fraction_bits_ = 0;
   real min_value_ = 0, scale_ = 0, low_shift_ = 0, high_shift_ = 0x1p31F, fixed_shift_ = 0;
   real_word fixed_zero_ = 0, fixed_end_ = 0;
-  word* edges_;  ///< the offset at which each bin starts
+  word* edges_;  ///< The offset at which each bin starts.
 };
 
 }  // namespace weft::detail::algorithms

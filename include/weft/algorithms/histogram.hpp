@@ -1,4 +1,4 @@
-// Histograms. A group counts in shared memory, in several copies so that its threads seldom meet.
+// Histograms. A group counts in several copies of the bins in shared memory, so that its threads seldom contend.
 #pragma once
 
 #include <weft/algorithms/even_bins.hpp>
@@ -27,7 +27,7 @@ constexpr tile_config histogram_config(tier kind, size_t item_bytes) {
   }
 }
 
-/// Counts of one word or two. The carry is by hand, since not every device has 64-bit atomics.
+/// The output counts, of one or two words each. The carry is explicit, since not every device has 64-bit atomics.
 struct bin_counts {
   void add(size_t bin, uint32_t count) const {
     if (!is_wide) {
@@ -44,7 +44,8 @@ struct bin_counts {
   bool is_wide;
 };
 
-/// Calls `use(item, its place in the thread's batch)` for the group's share of `items`, in no order.
+/// Calls `use(item, index)` for the group's share of `items`, in no particular order. `index` is the item's position
+/// among those that the thread loaded together.
 template <tile_config S, class T, class Use>
 void visit_share(std::span<const T> items, uint32_t first_aligned, const Use& use) {
   const size_t head = first_aligned == S.vector_width ? items.size() : min_of(items.size(), first_aligned);
@@ -64,7 +65,8 @@ void visit_share(std::span<const T> items, uint32_t first_aligned, const Use& us
     use(items[i < head ? i : i + tiled], 0);
 }
 
-/// `binner(item, add)` calls `add` with each bin that the item counts in.
+/// The histogram kernel. `binner(item, add)` calls `add` with each bin that the item counts in. If `copies` is 0, the
+/// bins do not fit in shared memory, and threads add straight to `counts`.
 template <tile_config S, class T, class Binner>
 void count_bins(std::span<const T> items, uint32_t first_aligned, Binner binner, bin_counts counts, uint32_t copies) {
   declare_kernel<S>();
@@ -96,10 +98,10 @@ void count_bins(std::span<const T> items, uint32_t first_aligned, Binner binner,
   }
 }
 
-/// Adds to `counts`.
+/// Chooses the number of groups and of copies, and launches `count_bins` to add the items to `counts`.
 template <tile_config S, class T, class Binner>
 void count_in(const dispatch_config& config, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
-  // A group's items must repay the clearing and adding up of its bins, and keep its counts within 32 bits.
+  // A group needs enough items to repay clearing and summing its bins, and few enough to keep its counts in 32 bits.
   const size_t min_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
   const size_t shares = divide_up(items.size(), min_share), units = config.limits().compute_units;
   const size_t groups =
@@ -122,7 +124,7 @@ template <class Function> struct bin_by {
     static_assert(
         std::is_integral_v<decltype(bin)>,
         "weft: a bin is an integer; give the histogram a function that makes one, or a lower and an upper bound");
-    // Negative bins become large.
+    // A negative bin converts to a large number, so one comparison rejects it too.
     if (static_cast<size_t>(bin) < bins) add(static_cast<size_t>(bin));
   }
 
@@ -130,7 +132,7 @@ template <class Function> struct bin_by {
   size_t bins;
 };
 
-/// For narrow items, each of whose values has a bin.
+/// Uses an item as its own bin with no range check, for 8-bit items whose every value has a bin.
 struct bin_by_value {
   template <class T, class Add> void operator()(const T& item, const Add& add) const { add(item); }
 };
@@ -159,7 +161,7 @@ void add_counts(const dispatch_config& config, std::span<const T> items, const B
       config, [&]<tier Tier>() { count_in<histogram_config(Tier, sizeof(T)), T>(config, items, binner, counts); });
 }
 
-/// `make_binner(bins, checker)` gives the binner.
+/// Clears the counts and adds the items to them, with the binner that `make_binner(bins, checker)` returns.
 template <class In, class Counts, class Make>
 void histogram(const dispatch_config& config, In& in, Counts& counts, const Make& make_binner) {
   with_bins(config, in, counts,
@@ -189,7 +191,7 @@ void count_in_range(const dispatch_config& config, std::span<const T> items, con
   if (last < first) return config.q.fill(to.all_words(), 0);
   buffer<typename real_bins<value>::word> edges(config.q, to.bins);
   const real_bins<value> binner(range, first, last, edges.data());
-  // One launch does both, since launches are most of a small histogram's time.
+  // One launch clears the counts and writes the edges, since launches are most of a small histogram's time.
   config.q.for_each(to.all_words().size(), [=](size_t i) {
     to.words[i] = 0;
     binner.write_edge(range, i);
@@ -217,7 +219,8 @@ void count_reals(const dispatch_config& config, In& in, Counts& counts, const Lo
 
 namespace weft {
 
-/// `counts[b]` becomes the number of items for which `bin_of(item)` is `b`. Items with no such bin are ignored.
+/// Sets `counts[b]` to the number of items for which `bin_of(item)` is `b`. Items with no such bin are ignored. Counts
+/// are integers of 32 or 64 bits.
 template <contiguous_storage In, contiguous_storage Counts, class Function>
 void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
   using namespace detail::algorithms;
@@ -225,7 +228,7 @@ void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
                                 [&](size_t bins, const argument_checker&) { return bin_by<Function>{{bin_of}, bins}; });
 }
 
-/// The same for integers that are their own bins.
+/// Sets `counts[b]` to the number of items that equal `b`. The items are integers, and those with no bin are ignored.
 template <contiguous_storage In, contiguous_storage Counts> void histogram(const queue& q, In&& in, Counts&& counts) {
   using namespace detail::algorithms;
   if constexpr (std::is_same_v<value_type_of<In>, std::uint8_t>)
@@ -235,7 +238,8 @@ template <contiguous_storage In, contiguous_storage Counts> void histogram(const
   weft::histogram(q, in, counts, std::identity{});
 }
 
-/// The same for bins of equal width, from `lower` up to but not including `upper`.
+/// Counts the items in bins of equal width, from `lower` up to but not including `upper`. Items outside that range are
+/// ignored.
 template <contiguous_storage In, contiguous_storage Counts, class Lower, class Upper>
 void histogram(const queue& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
   using namespace detail::algorithms;

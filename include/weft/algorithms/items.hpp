@@ -1,4 +1,5 @@
-// Holds, loads and stores items of any type that a buffer can hold, which need not be assignable or have a default.
+// Holds, loads and stores items of any type that a buffer can hold, which need not be assignable or
+// default-constructible.
 #pragma once
 
 #include <weft/algorithms/operators.hpp>
@@ -8,6 +9,7 @@
 
 namespace weft::detail::algorithms {
 
+/// Uninitialised storage for `N` items.
 template <class T, size_t N, size_t Alignment = alignof(T)> struct raw_array {
   T* data() { return reinterpret_cast<T*>(bytes); }
   const T& operator[](size_t i) const { return reinterpret_cast<const T*>(bytes)[i]; }
@@ -16,10 +18,10 @@ template <class T, size_t N, size_t Alignment = alignof(T)> struct raw_array {
   alignas(Alignment) std::byte bytes[sizeof(T) * N];
 };
 
-/// A run of items, aligned so that one access moves it.
+/// Neighbouring items, aligned so that one access moves them all.
 template <class T, size_t N> using item_vector = raw_array<T, N, vec_alignment<T>(N)>;
 
-/// Operators have no identity, so a total of no items is empty.
+/// A total that may be empty. Operators need not have an identity, so a total of no items has no value.
 template <class T> class optional_total {
  public:
   optional_total() = default;
@@ -28,6 +30,7 @@ template <class T> class optional_total {
   explicit operator bool() const { return has_value_ != 0; }
   T operator*() const { return storage_[0]; }
 
+  /// Returns `op(*this, later)`, or `later` if this total is empty.
   template <class Op> T combine(const T& later, const Op& op) const {
     if (has_value_ == 0) return later;
     return op(storage_[0], later);
@@ -42,7 +45,8 @@ template <class T> class optional_total {
   uint32_t has_value_ = 0;
 };
 
-/// The first index at which a run is aligned, or `Width` if there is none. Only the host knows a buffer's address.
+/// Returns the first index at which a vector of `Width` items is aligned, or `Width` if there is none. It runs on the
+/// host, which alone knows a buffer's address.
 template <uint32_t Width, class T> uint32_t first_aligned_index(const T* data) {
   uint32_t first_aligned = 0;
   while (first_aligned < Width &&
@@ -51,7 +55,8 @@ template <uint32_t Width, class T> uint32_t first_aligned_index(const T* data) {
   return first_aligned;
 }
 
-/// Narrow items move as words, since not every driver would join their accesses.
+/// The type in which a vector is loaded and stored. Narrow items move as words, since not every driver would merge
+/// their accesses.
 template <class T, uint32_t Width>
 using transfer_unit = std::conditional_t<(sizeof(T) < 4 && sizeof(T) * Width % 4 == 0),
                                          vec<uint32_t, (sizeof(T) * Width + 3) / 4>, item_vector<T, Width>>;
@@ -69,7 +74,7 @@ template <uint32_t Width, class T> void store_vector(T* to, const item_vector<T,
   *reinterpret_cast<transfer_unit<T, Width>*>(to) = unit;
 }
 
-/// Of `count` items, the one at `offset`; past them, the last.
+/// Returns the item at `offset`, or the last of the `count` items if `offset` is past them.
 template <class T> T load_clamped(const T* items, uint32_t offset, uint32_t count) {
   return items[min_of(offset, count - 1)];
 }

@@ -8,7 +8,7 @@
 
 namespace weft::detail::algorithms {
 
-/// Which tile a group takes, and how long it waits for an earlier one.
+/// Which tile a group takes, and how long it waits for an earlier tile.
 struct tile_schedule {
   static constexpr uint32_t no_limit = std::numeric_limits<uint32_t>::max();
 
@@ -19,14 +19,16 @@ struct tile_schedule {
   bool reverse_tile_order;
 };
 
-/// What a tile has published. Each word holds a status and 16 bits of the value, so a reader needs neither fences
-/// nor 64-bit atomics: the value is whole when all the statuses agree.
+/// What a tile has published. Each word holds a status and 16 bits of the value, so a reader needs neither fences nor
+/// 64-bit atomics: the value is complete when all the statuses agree.
 template <class T> struct alignas(32) tile_state {
   enum status : uint32_t {
     missing,
-    estimate,  ///< the tile's total, by another group. It may be rounded differently, so it must not mix with the next
+    /// The tile's total as another group computed it. It may be rounded differently, so its words must not mix with
+    /// those of `total`.
+    estimate,
     total,
-    prefix,  ///< of all tiles up to and including this one
+    prefix,  ///< The total of all tiles up to and including this one.
   };
   static constexpr size_t pairs = (sizeof(T) + 3) / 4;
 
@@ -70,7 +72,7 @@ template <class T> struct alignas(32) tile_state {
   uint32_t words[2 * pairs];
 };
 
-/// Zeroed states. A single tile needs none.
+/// A zeroed `tile_state` for each tile. A launch of a single tile needs none.
 template <class T> class tile_states {
  public:
   tile_states(const queue& q, size_t tiles) {
@@ -85,7 +87,8 @@ template <class T> class tile_states {
   buffer<uint32_t> words_;
 };
 
-/// Publishes lane 0's `total` for this tile, and gives lane 0 that of all earlier ones. One team calls it.
+/// Publishes lane 0's `total` for this tile, and returns to lane 0 the total of all earlier tiles. One team of the
+/// group calls it.
 template <tile_config S, class Source, class Op, class T = Source::value>
 optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, const T& total, const Source& in,
                             const Op& op) {
@@ -101,7 +104,8 @@ optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, c
     const uint32_t mine = nearest - min_of(lane, nearest);
     raw_array<T, 1> value;
     uint32_t status = states[mine].read(value), needed = 0;
-    // Declared in the loop, it would make `break` share a block with the lanes' own branches, and so seem to vary.
+    // If `stalled` were declared in the loop's body, `break` would share a block with divergent branches, and the
+    // compiler would take it for divergent too.
     for (uint64_t stalled = 0;;) {
       prefixes = team<S>::ballot(status == state::prefix || (status != state::missing && mine == 0));
       needed = prefixes == 0 ? team<S>::size() : std::countr_zero(prefixes) + 1;

@@ -1,5 +1,6 @@
-// Stable sort by any comparison. Groups sort tiles, and then each pass merges runs in pairs, cut into tiles by Odeh and
-// others' merge path. A comparison that contradicts itself may lose items, which fails the sort, but no access strays.
+// Stable sort by any comparison. Groups sort tiles, and then each pass merges sorted runs in pairs, cut into tiles by
+// Odeh and others' merge path. An inconsistent comparison may lose items, which fails the sort, but every access stays
+// within the arrays.
 #pragma once
 
 #include <weft/algorithms/radix_keys.hpp>
@@ -8,7 +9,7 @@
 
 namespace weft::detail::algorithms {
 
-/// An odd number of rows keeps threads out of each other's banks.
+/// Returns the tile configuration of the merge sort. An odd number of rows avoids bank conflicts.
 constexpr tile_config merge_config(tier kind, size_t key_bytes) {
   switch (kind) {
     case tier::large:
@@ -18,7 +19,8 @@ constexpr tile_config merge_config(tier kind, size_t key_bytes) {
   }
 }
 
-/// Call it after a kernel's last barrier, where failing costs the other threads nothing.
+/// Fails the launch if a merge lost an item. Call it after a kernel's last barrier, where failing costs the other
+/// threads nothing.
 inline void require_every_item(bool kept_all) {
   if (!kept_all)
     throw std::invalid_argument("weft::sort: the comparison is no strict weak order, as when it meets NaN");
@@ -37,15 +39,15 @@ template <class Key, class Value> struct key_value_arrays {
   Value* values;
 };
 
-/// Two sorted stretches of an array.
+/// Two sorted runs of an array, from `a` up to `a_end` and from `b` up to `b_end`.
 template <class Index> struct run_pair {
-  /// The runs of `width` items that `position` lies in.
+  /// Returns the pair of runs, of `width` items each, that contains `position`.
   static run_pair around(Index position, Index width, Index size) {
     const Index first = position - position % (2 * width), middle = min_of(first + width, size);
     return {first, middle, middle, min_of(middle + width, size)};
   }
 
-  /// Where the first run stands once `count` items are merged.
+  /// Returns the position in the first run after `count` items have been merged.
   template <class Key, class Less> Index split(const Key* keys, Index count, const Less& less) const {
     Index low = count - min_of(count, b_end - b), high = min_of(count, a_end - a);
     while (low < high) {
@@ -72,10 +74,10 @@ void find_splits(const Key* keys, size_t size, size_t width, uint32_t tile_items
 
 struct tile_sources {
   run_pair<size_t> runs;
-  bool adjoin_next;  ///< whether the next tile's start where these end
+  bool adjoin_next;  ///< Whether the next tile's runs start where these runs end.
 };
 
-/// What the group's tile of the output is merged from.
+/// Returns the parts of two runs from which the group's tile of the output is merged.
 template <tile_config S> tile_sources sources_of_tile(const size_t* splits, size_t width, size_t size) {
   const size_t first = size_t{group_id().x} * S.items(), count = min_of(size - first, S.items());
   const auto runs = run_pair<size_t>::around(first, width, size);
@@ -85,8 +87,8 @@ template <tile_config S> tile_sources sources_of_tile(const size_t* splits, size
   return {{a, a + taken, b, b + count - taken}, a + taken == a_end};
 }
 
-/// By one thread, from both ends: the two chains of loads overlap, and neither has a branch to mispredict.
-/// False if both ends took the same item.
+/// Merges two runs in one thread, from both ends at once: the two chains of loads overlap, and neither has a branch to
+/// mispredict. Returns false if both ends took the same item.
 template <class Arrays, class Less>
 bool merge_serially(const Arrays& from, run_pair<size_t> runs, const Arrays& to, size_t front, const Less& less) {
   auto& [a, a_end, b, b_end] = runs;
@@ -107,12 +109,12 @@ bool merge_serially(const Arrays& from, run_pair<size_t> runs, const Arrays& to,
   return a <= a_end && b <= b_end;
 }
 
-/// A tile in shared memory, with the index that each key came from. A thread has `S.rows` neighbouring places.
+/// A tile in shared memory, with the index that each key came from. A thread owns `S.rows` neighbouring positions.
 template <tile_config S, class Key, class Value> class merge_stage {
  public:
   using arrays = key_value_arrays<Key, Value>;
 
-  /// `index(i)` is where the tile's `i`th item lies in `from`.
+  /// Loads a tile of `count` keys. `index(i)` is where the tile's `i`th item lies in `from`.
   template <class Index> merge_stage(const arrays& from, uint32_t count, const Index& index) : count_(count) {
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) mine_.set(r, from.keys[index(min_of(striped(r), count - 1))]);
@@ -126,7 +128,7 @@ template <tile_config S, class Key, class Value> class merge_stage {
 
   static uint32_t first() { return local_id().x * S.rows; }
 
-  /// Odd-even transposition, which is stable.
+  /// Sorts the thread's own keys by odd-even transposition, which is stable.
   template <class Less> void sort_own(const Less& less) {
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) set_row(r, keys_[first() + r], first() + r);
@@ -145,7 +147,7 @@ template <tile_config S, class Key, class Value> class merge_stage {
     store_to_shared();
   }
 
-  /// Fills the thread's places from `runs`, which are neighbours.
+  /// Merges the thread's share of two neighbouring runs into its own positions.
   template <class Less> void merge(const run_pair<uint32_t>& runs, const Less& less) {
     const uint32_t skipped = min_of(first(), runs.b_end) - runs.a, last = count_ - 1;
     uint32_t a = runs.split(keys_, skipped, less), b = runs.b + skipped - (a - runs.a);
@@ -165,7 +167,7 @@ template <tile_config S, class Key, class Value> class merge_stage {
     store_to_shared();
   }
 
-  /// Whether the next thread always started where this one ended.
+  /// Whether every merge kept all items, which is so if the next thread always started where this thread ended.
   bool kept_all() const { return gaps_ == 0; }
 
   template <class Index> void write(const arrays& to, size_t start, const arrays& from, const Index& index) const {
@@ -185,7 +187,7 @@ template <tile_config S, class Key, class Value> class merge_stage {
     my_origins_[row] = origin;
   }
 
-  /// After a barrier, since other threads read these places.
+  /// Writes the thread's keys to shared memory. A barrier must come first, since other threads read those positions.
   void store_to_shared() {
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r) {
@@ -203,7 +205,7 @@ template <tile_config S, class Key, class Value> class merge_stage {
   uint32_t my_origins_[S.rows];
 };
 
-/// Leaves sorted tiles in `to`. It may spoil `from`.
+/// Sorts each tile of `from` into `to`. It may overwrite `from`.
 template <tile_config S, class Key, class Value, class Less>
 void sort_tiles(key_value_arrays<Key, Value> from, key_value_arrays<Key, Value> to, size_t size, Less less) {
   declare_kernel<S>();

@@ -27,7 +27,7 @@ template <class T, class Op> struct combiner {
   callable<Op> op;
 };
 
-/// The standard library's commutative operators, on any type or on `T`.
+/// Whether `Op` is one of the standard library's commutative operators, either transparent or on `T`.
 template <class Op, class T> inline constexpr bool is_standard_operator = false;
 template <template <class> class Op, class Operand, class T>
 inline constexpr bool is_standard_operator<Op<Operand>, T> =
@@ -36,13 +36,14 @@ inline constexpr bool is_standard_operator<Op<Operand>, T> =
      std::is_same_v<Op<Operand>, std::bit_and<Operand>> || std::is_same_v<Op<Operand>, std::bit_or<Operand>> ||
      std::is_same_v<Op<Operand>, std::bit_xor<Operand>>);
 
-/// Whether an operator commutes and cannot tell which items it is given, so that a tile may be padded. Any other is
-/// called only on real items.
+/// Whether an operator commutes and cannot observe which items it is given, so that a tile may be padded. Any other
+/// operator is called only on real items.
 template <class Op> inline constexpr bool allows_padding = false;
 template <class T, class Op>
 inline constexpr bool allows_padding<combiner<T, Op>> = std::is_arithmetic_v<T> && is_standard_operator<Op, T>;
 
-/// Whether each lane may keep a total of its own. Any other operator gets only the totals of neighbouring runs.
+/// Whether each lane may keep a total of its own. An operator that does not commute combines only neighbouring ranges
+/// of items.
 template <class Op> inline constexpr bool commutes = allows_padding<Op>;
 
 template <class Less, class Key, template <class> class Functor, class RangeFunctor>
@@ -69,7 +70,7 @@ template <class Init, class Element> constexpr auto accumulator() {
   } else if constexpr (number<Init> && number<Element>) {
     return std::common_type<Init, Element>{};
   } else if constexpr (number<Init> && std::is_convertible_v<Init, Element> && !std::is_convertible_v<Element, Init>) {
-    return std::type_identity<Element>{};  // As for complex numbers and 0.
+    return std::type_identity<Element>{};  // For example, complex elements with an initial value of 0.
   } else {
     return std::type_identity<Init>{};
   }
@@ -88,7 +89,7 @@ template <class From, class To> constexpr bool widens() {
   }
 }
 
-/// A class such as a complex number or a duration, of which `T` is a narrower kind.
+/// Whether `Out` is a wider form of `T`, and a class such as a complex number or a duration.
 template <class Out, class T, class Op>
 concept wider_class = !number<Out> && is_standard_operator<Op, Out> && std::is_convertible_v<T, Out> &&
                       std::is_same_v<std::common_type_t<T, Out>, Out> && std::is_invocable_r_v<Out, Op, Out, Out>;
@@ -112,8 +113,8 @@ template <class T, class Out, class Op> constexpr auto widen() {
   }
 }
 
-/// The accumulator for values of `T` whose totals go to a range `Out`. A total that would fit there must not overflow
-/// on its way.
+/// The accumulator for values of `T` whose totals go to a range `Out`. A total that would fit in that range must not
+/// overflow in the accumulator.
 template <class T, class Out, class Op> using widened = decltype(widen<T, value_type_of<Out>, Op>())::type;
 
 /// The inner product's multiplication, in the type of the sum.
@@ -128,11 +129,12 @@ template <class Init> struct wide_product {
   }
 };
 
-/// Maps of a `source`, which take an item and its index.
+/// A map for a `source` that converts each item to `T`.
 template <class T> struct convert_to {
   template <class Item> T operator()(const Item& item, size_t /*index*/) const { return static_cast<T>(item); }
 };
 
+/// A map for a `source` that calls a function on each item.
 template <class T, class Function> struct apply {
   template <class Item> T operator()(const Item& item, size_t /*index*/) const {
     return static_cast<T>(function(item));
@@ -141,6 +143,7 @@ template <class T, class Function> struct apply {
   callable<Function> function;
 };
 
+/// A map for a `source` that calls a function on each item and the matching item of a second array.
 template <class T, class Second, class Function> struct apply_with {
   template <class Item> T operator()(const Item& item, size_t index) const {
     return static_cast<T>(function(item, second[index]));

@@ -5,7 +5,7 @@
 
 namespace weft::detail::algorithms {
 
-/// `places` has a row of digits for each chunk.
+/// Counts the digits in each chunk. `places` gets a row of `digit_values` counts for each chunk.
 template <tile_config S, class Order>
 void count_chunks(double_buffer<typename Order::bits> keys, size_t size, size_t chunk, Order order,
                   const pass_plan* plan, size_t* places) {
@@ -21,6 +21,7 @@ void count_chunks(double_buffer<typename Order::bits> keys, size_t size, size_t 
   for (uint32_t digit = 0; digit < digit_values; ++digit) places[group_id().x * digit_values + digit] = counts[digit];
 }
 
+/// Replaces the counts in `places` with the output position of each chunk's first key of each digit.
 template <tile_config S> void place_chunks(const pass_plan* plan, size_t* places, size_t chunks) {
   declare_kernel<S>();
   if (plan->is_skipped != 0) return;
@@ -33,7 +34,7 @@ template <tile_config S> void place_chunks(const pass_plan* plan, size_t* places
   }
 }
 
-/// The processor's own prefetcher cannot follow 256 streams.
+/// Stores an item and prefetches the next cache line, since the hardware prefetcher cannot follow 256 streams.
 template <class T> void append(T* end, const T& item) {
   overwrite(*end, item);
   if (on(target::cpu, 300)) assembly<target::cpu>("prefetcht0 64(%0)", "r", end);

@@ -1,5 +1,5 @@
-// What both kinds of radix sort share: the order of keys, and the plan of passes that the device makes from their
-// digits.
+// What the CPU's and the GPU's radix sorts share: the order of keys, and the plan of passes that the device makes from
+// their digits.
 #pragma once
 
 #include <weft/algorithms/histogram.hpp>
@@ -8,6 +8,7 @@ namespace weft::detail::algorithms {
 
 inline constexpr uint32_t digit_values = 256;
 
+/// Where a pass finds its digit in a key, and which of its bits to invert.
 struct digit_field {
   uint32_t shift, flip;
 };
@@ -16,11 +17,11 @@ struct digit_field {
 template <class Bits, bool IsFloat> struct key_order {
   using bits = Bits;
   using word = unsigned_of<std::max<size_t>(sizeof(Bits), 4)>;
-  /// Even, so that the keys end where they began.
+  /// The number of passes, which is even so that the keys end in the array where they began.
   static constexpr uint32_t passes = std::max<uint32_t>(sizeof(Bits), 2);
   static constexpr word ones = std::numeric_limits<Bits>::max(), sign = ones / 2 + 1;
 
-  /// An integer's digits are flipped one at a time, since that takes no instruction of its own.
+  /// Maps a float's bits to a number in sort order. An integer is unchanged, since `digit` inverts its bits at no cost.
   word rank(word key) const {
     if constexpr (!IsFloat) return key;
     const word magnitude = key & (sign - 1);
@@ -33,14 +34,14 @@ template <class Bits, bool IsFloat> struct key_order {
   }
   word last_key() const { return IsFloat ? ones : ones ^ flip; }
 
-  /// As a binner, it counts the digits of every pass.
+  /// Acts as a histogram's binner that counts the key's digit for every pass.
   template <class Add> void operator()(word key, const Add& add) const {
 #pragma unroll
     for (uint32_t pass = 0; pass < passes; ++pass) add(pass * digit_values + digit(key, field(pass)));
   }
 
   word flip;
-  word largest = 0;  ///< magnitude that is not NaN
+  word largest = 0;  ///< The largest magnitude that is not NaN.
 };
 
 template <class Key> auto order_of(bool descending) {
@@ -52,7 +53,7 @@ template <class Key> auto order_of(bool descending) {
   }
 }
 
-/// An array and its scratch copy, between which passes go to and fro.
+/// An array and its scratch copy. Each pass reads one and writes the other.
 template <class T> struct double_buffer {
   T* side(bool is_scratch) const { return is_scratch ? scratch : primary; }
 
@@ -60,17 +61,18 @@ template <class T> struct double_buffer {
   T* scratch = nullptr;
 };
 
-/// In place of the values' type, for a sort of keys alone.
+/// Stands for the type of the values in a sort of keys alone.
 struct no_value {};
 
 template <class Value> inline constexpr bool has_values = !std::is_same_v<Value, no_value>;
 
+/// What the device has worked out for one pass from the histogram of digits.
 struct pass_plan {
   digit_field field;
-  uint32_t is_skipped;  ///< since all keys have the same digit
+  uint32_t is_skipped;  ///< Whether the pass is skipped, because all keys have the same digit.
   uint32_t reads_scratch;
-  uint32_t has_common_digit;  ///< whether one digit is common
-  /// Where each digit's keys go. A launch reads one set, and leaves the other for the next portion.
+  uint32_t has_common_digit;  ///< Whether more than an eighth of the keys have the same digit.
+  /// Where each digit's keys go. A launch reads one of the two sets, and writes the other for the next portion.
   size_t starts[2][digit_values];
 };
 
@@ -78,7 +80,7 @@ template <tile_config S, class Order>
 void plan_passes(Order order, const size_t* counts, size_t size, pass_plan* plans) {
   declare_kernel<S>();
   constexpr uint32_t share = digit_values / S.threads, passes = Order::passes;
-  // Group `p` plans pass `p`. Each has to know of all passes whether they move any key.
+  // Group `p` plans pass `p`. It must know which of all the passes move any key.
   const uint32_t pass = group_id().x, first = local_id().x * share;
   uint32_t constant_digits = 0, common = 0;
   size_t sum = 0;
@@ -100,14 +102,15 @@ void plan_passes(Order order, const size_t* counts, size_t size, pass_plan* plan
   }
   if (first != 0) return;
   uint32_t skipped = flags % (1U << passes);
-  if (std::popcount(skipped) % 2 != 0) skipped &= skipped - 1;  // That pass brings the keys home.
+  // Run one of the skipped passes after all, so that the keys end in the primary array.
+  if (std::popcount(skipped) % 2 != 0) skipped &= skipped - 1;
   plans[pass].field = order.field(pass);
   plans[pass].is_skipped = skipped >> pass & 1;
   plans[pass].reads_scratch = std::popcount(~skipped % (1U << pass)) % 2;
   plans[pass].has_common_digit = flags >> passes;
 }
 
-/// `counts` is zeroed, with room for every pass's digits.
+/// Counts the keys' digits and plans every pass. `counts` must be zeroed, with room for the digits of every pass.
 template <tier Tier, class Order>
 buffer<pass_plan> make_plans(const dispatch_config& config, std::span<const typename Order::bits> keys,
                              const Order& order, size_t* counts) {

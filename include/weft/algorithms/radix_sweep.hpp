@@ -6,17 +6,18 @@
 
 namespace weft::detail::algorithms {
 
-/// Values that are numbers reach their places through shared memory, as keys do. Others go straight there.
+/// The shared memory that one value takes. Integer values are staged there as keys are, and others go straight to the
+/// output.
 template <class Value>
 inline constexpr size_t staged_bytes = std::is_integral_v<Value> ? std::max<size_t>(sizeof(Value), 4) : 0;
 
-/// `item_bytes` is what a key and its value take in shared memory.
+/// Returns the tile configuration of a pass. `item_bytes` is what a key and its value take in shared memory.
 constexpr tile_config sweep_config(tier kind, size_t item_bytes) {
   switch (kind) {
     case tier::huge:
       return {.tier = kind, .threads = 512, .rows = items_that_fit(192, item_bytes, 22), .resident_groups = 2};
     case tier::large:
-      // Left to itself, ptxas may give 64-bit keys so many registers that only two groups fit.
+      // Without a hint, ptxas may give a kernel for 64-bit keys so many registers that only two groups fit.
       return {.tier = kind,
               .threads = 384,
               .rows = items_that_fit(120, item_bytes, 24),
@@ -25,22 +26,22 @@ constexpr tile_config sweep_config(tier kind, size_t item_bytes) {
   }
 }
 
-/// 32 threads that rank keys together, whatever the subgroups' width.
+/// A set of 32 threads that rank keys together, whatever the width of the subgroups.
 class digit_team {
  public:
   static constexpr uint32_t size = 32;
   static uint32_t id() { return local_id().x / size; }
   static uint32_t lane() { return local_id().x % size; }
 
-  /// Each array has a word for each digit.
+  /// Clears the team's `counts` and `masks`, which each have a word for each digit.
   digit_team(uint32_t* counts, uint32_t* masks) : counts_(counts), masks_(masks) {
 #pragma unroll
     for (uint32_t i = 0; i < digit_values; i += size) counts_[i + lane()] = masks_[i + lane()] = 0;
     barrier();
   }
 
-  /// How many of the team's keys so far have this digit. Lanes find their peers by ballots or through shared
-  /// memory, which load different units of the GPU.
+  /// Returns how many of the team's earlier keys have this digit. Lanes find their peers either by ballots or through
+  /// shared memory. The two methods use different units of the GPU, so callers mix them.
   uint32_t rank(uint32_t digit, bool prefers_ballots) const {
     const bool votes = prefers_ballots && subgroup::size() >= size;
     uint32_t peers = 0;
@@ -63,8 +64,8 @@ class digit_team {
   }
 
  private:
-  /// The builtin keeps the optimiser from folding this choice into the lanes' own branches, where it would seem to
-  /// vary.
+  /// Waits for the team. `subgroup_uniform` keeps the optimiser from folding the choice of barrier into a divergent
+  /// branch, where it would seem divergent too.
   static void barrier() {
     builtin::subgroup_uniform(subgroup::size()) >= size ? subgroup::barrier() : group::barrier();
   }
@@ -73,8 +74,8 @@ class digit_team {
   uint32_t* masks_;
 };
 
-/// For one digit, a word for each tile: a status and 30 bits of count. A pass leaves a prefix in every word, so passes
-/// mark theirs in turns and need not clear them.
+/// The look-back state of one digit: for each tile, a word with a status and a 30-bit count. A pass leaves a prefix in
+/// every word, so successive passes alternate between two prefix statuses and need not clear the words.
 class digit_states {
  public:
   digit_states(uint32_t* words, bool is_odd_pass) : words_(words), prefix_(is_odd_pass ? 3 : 2) {}
@@ -82,7 +83,7 @@ class digit_states {
   void publish_total(uint32_t tile, uint32_t count) const { atomic_store(at(tile), total << 30 | count); }
   void publish_prefix(uint32_t tile, uint32_t count) const { atomic_store(at(tile), prefix_ << 30 | count); }
 
-  /// The count of all earlier tiles. `recount(tile)` stands in for one that has stalled.
+  /// Returns the digit's count in all earlier tiles. `recount(tile)` computes the count of a tile that has stalled.
   template <class Recount> uint32_t look_back(const tile_schedule& order, const Recount& recount) const {
     uint32_t earlier = 0, polls = 0;
     for (uint32_t left = order.tile(); left != 0;) {
@@ -116,7 +117,7 @@ class digit_states {
   uint32_t prefix_;
 };
 
-/// One launch: a pass over the tiles from `first` on.
+/// The arguments of one launch, which runs a pass over one portion of the keys, starting at index `first`.
 struct sweep {
   uint32_t portion;
   size_t first;
@@ -125,12 +126,12 @@ struct sweep {
   tile_schedule order;
 };
 
-/// A thread's keys, with their places in the sorted tile.
+/// A thread's keys, with their positions in the sorted tile.
 template <tile_config S, class Order> class ranked_keys {
  public:
   using word = Order::word;
 
-  /// The index in the tile of the key in a row.
+  /// Returns the index in the tile of this thread's key in a row.
   static uint32_t offset(uint32_t row) {
     return (digit_team::id() * S.rows + row) * digit_team::size + digit_team::lane();
   }
@@ -149,12 +150,13 @@ template <tile_config S, class Order> class ranked_keys {
   uint32_t place(uint32_t row) const { return places_[row / 2] >> row % 2 * 16 & 0xffff; }
   void advance(uint32_t row, uint32_t by) {
     places_[row / 2] += by << row % 2 * 16;
-    if (on(target::cuda)) assembly<target::cuda>("", "+r", places_[row / 2]);  // Or LLVM would put off the packing.
+    // The empty assembly stops LLVM from delaying the packing.
+    if (on(target::cuda)) assembly<target::cuda>("", "+r", places_[row / 2]);
   }
 
  private:
   word keys_[S.rows];
-  uint32_t places_[(S.rows + 1) / 2] = {};  ///< two to a register
+  uint32_t places_[(S.rows + 1) / 2] = {};  ///< Positions of 16 bits, two to a register.
 };
 
 template <tile_config S, class Order, class Value> constexpr size_t sweep_shared_bytes() {
@@ -175,12 +177,13 @@ template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Or
   digit_field field = launch.plan->field;
   const auto digit_of = [&](word key) { return job.order.digit(key, field); };
 
-  // The stage takes the place of the teams' counts and masks.
+  // The sorted tile reuses the shared memory of the teams' counts and masks.
   uint32_t* const counts = dynamic_shared<uint32_t>().data();
   uint32_t* const team_counts = counts + digit_team::id() * digit_values;
   word* const stage = dynamic_shared<word>().data();
   auto* const value_stage = reinterpret_cast<staged_value*>(stage + S.items());
-  auto& shifts = shared<size_t[digit_values]>();  // From a place in the tile to one in the output.
+  // For each digit, the distance from a position in the tile to that in the output.
+  auto& shifts = shared<size_t[digit_values]>();
 
   ranked_keys<S, Order> mine(job.keys.side(back) + first, count, job.order.last_key());
   const digit_team team(team_counts, team_counts + teams * digit_values);
@@ -189,9 +192,9 @@ template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Or
     mine.advance(r, team.rank(digit_of(mine.key(r)), r % 4 < 2 || has_common_digit));
   group::barrier();
 
-  // Reading it again keeps the compiler from holding every key's digit in a register.
+  // Reading the field again keeps the compiler from holding every key's digit in a register.
   field = launch.plan->field;
-  // Thread `d` now looks after digit `d`.
+  // From here on, thread `d` handles digit `d`.
   const bool has_digit = me < digit_values;
   const digit_states states(launch.states + me % digit_values, back);
   uint32_t total = 0;

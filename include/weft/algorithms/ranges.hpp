@@ -14,6 +14,7 @@ template <class T> struct operand : std::span<T> {
   const char* role;
 };
 
+/// Checks the ranges of one call of an algorithm, and throws `errc::invalid_argument` with the algorithm's name.
 class argument_checker {
  public:
   argument_checker(const queue& q, const char* name) : q_(q), name_(name) {}
@@ -28,7 +29,7 @@ class argument_checker {
     return checked<value_type_of<Range>>(range, role);
   }
 
-  /// Where a form that does not wait leaves its result.
+  /// Checks the range of one element in which an `_async` algorithm leaves its result.
   template <class T, contiguous_storage Range> operand<T> result(Range& range) const {
     static_assert(std::is_same_v<value_type_of<Range>, T>,
                   "weft: the range for the result must have the type that the waiting form returns, "
@@ -49,7 +50,7 @@ class argument_checker {
     ((overlap(written, others) ? refuse(written.role + std::string(" and ") + others.role + " overlap") : void()), ...);
   }
 
-  /// Allows the output to be the input itself, and says whether it is.
+  /// Requires the output to be either the input itself or disjoint from it, and returns whether it is the input.
   template <class Out, class In> bool in_place(const operand<Out>& out, const operand<In>& in) const {
     require_same_size(in, out);
     const bool is_same = sizeof(In) == sizeof(Out) && address(in) == address(out);
@@ -81,7 +82,7 @@ class argument_checker {
   const char* name_;
 };
 
-/// Gives what `submit(result)` leaves in a buffer of one element.
+/// Calls `submit(result)` with a buffer of one element, waits, and returns that element.
 template <class T, class Submit> T wait_for(const queue& q, const Submit& submit) {
   buffer<T> result(q, 1);
   submit(result);

@@ -1,4 +1,4 @@
-// Reductions. Which items meet depends only on the device and the range, so floats round alike on every run.
+// Reductions. The order of operations depends only on the device and the range, so floats round alike on every run.
 #pragma once
 
 #include <weft/algorithms/ranges.hpp>
@@ -22,9 +22,9 @@ constexpr tile_config reduce_config(tier kind, size_t item_bytes) {
   }
 }
 
-/// Each team folds `subtile_items` items, and each group leaves one total.
+/// The reduction kernel. Each team combines `subtile_items` items, and each group writes one total.
 template <tile_config S, class Source, class Op, class T = Source::value>
-void reduce_stretches(Source in, size_t subtile_items, optional_total<T> init, Op op, T* totals) {
+void reduce_subtiles(Source in, size_t subtile_items, optional_total<T> init, Op op, T* totals) {
   declare_kernel<S>();
   const size_t first = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * subtile_items;
   const optional_total<T> mine = fold_range<S>(in, first, min_of(first + subtile_items, in.size), op);
@@ -42,21 +42,21 @@ void reduce_in(const dispatch_config& config, const Source& in, size_t groups, c
   groups = in.size == 0 ? 1 : divide_up(in.size, tiles * S.items());
   buffer<T> totals;
   if (groups > 1) totals = buffer<T>(config.q, groups);
-  config.q.launch<reduce_stretches<S, Source, Op>>(grid_of<S>(groups), in.template with_vector_width<S.vector_width>(),
-                                                   subtile_items, groups > 1 ? optional_total<T>() : init, op,
-                                                   groups > 1 ? totals.data() : result);
+  config.q.launch<reduce_subtiles<S, Source, Op>>(grid_of<S>(groups), in.template with_vector_width<S.vector_width>(),
+                                                  subtile_items, groups > 1 ? optional_total<T>() : init, op,
+                                                  groups > 1 ? totals.data() : result);
   if (groups > 1)
     reduce_in<reduce_config(S.tier, sizeof(T))>(config, converted<T>(std::as_const(totals).span()), 1, init, op,
                                                 result);
 }
 
-/// There is an `init` or an item.
+/// Reduces `in` into `*result`. Either `init` must have a value or `in` must have an item.
 template <class Source, class Op, class T = Source::value>
 void reduce(const dispatch_config& config, const Source& in, const optional_total<T>& init, const Op& op, T* result) {
   constexpr size_t item_bytes = sizeof(typename Source::item);
   dispatch_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
     constexpr tile_config S = reduce_config(Tier, item_bytes);
-    // A second launch must be worth its cost, and its input stay under 1% of this one.
+    // Several groups need a second launch. That must be worth its cost, and its input must stay under 1% of `in`.
     const size_t min_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
     const size_t groups = in.size * item_bytes <= 4 * min_bytes ? 1 : in.size * item_bytes / min_bytes;
     reduce_in<S>(config, in, min_of(groups, 4096), init, op, result);
@@ -76,7 +76,7 @@ struct locate {
   template <class T> located<T> operator()(const T& item, size_t index) const { return {item, index}; }
 };
 
-/// Keeps the first of the least items, or of the greatest.
+/// An operator that keeps the first of the smallest items or, if `Greatest`, of the largest.
 template <class Less, bool Greatest> struct keep_extreme {
   template <class T> located<T> operator()(located<T> a, const located<T>& b) const {
     if (beats(b.item, a.item) || (b.index < a.index && !beats(a.item, b.item))) overwrite(a, b);
@@ -95,7 +95,7 @@ template <class Less, bool Greatest> struct keep_extreme {
   callable<Less> less;
 };
 
-/// A comparison may be given any two items.
+/// Finding an extreme commutes, since a comparison may be given any two items and ties go to the lower index.
 template <class Less, bool Greatest> inline constexpr bool commutes<keep_extreme<Less, Greatest>> = true;
 
 template <class T> void store_index(const located<T>* found, size_t* result) { *result = found->index; }
@@ -116,7 +116,8 @@ void find_extreme(const dispatch_config& config, In& in, Result& result, const L
 
 namespace weft {
 
-/// Leaves in `result`, a range of one element, `init` and the items combined in order.
+/// Combines `init` and the items in order, and writes the total to `result`, a range of one element. `op` must be
+/// associative. The call does not wait.
 template <contiguous_storage In, contiguous_storage Result, class Init, class Op = std::plus<>>
 void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {}) {
   using namespace detail::algorithms;
@@ -129,6 +130,7 @@ void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {
                              total.data());
 }
 
+/// Combines `init` and the items in order, waits, and returns the total. `op` must be associative.
 template <contiguous_storage In, class Init = value_type_of<In>, class Op = std::plus<>>
 auto reduce(const queue& q, In&& in, Init init = {}, Op op = {}) {
   using namespace detail::algorithms;
@@ -136,7 +138,8 @@ auto reduce(const queue& q, In&& in, Init init = {}, Op op = {}) {
       q, [&](auto& result) { weft::reduce_async(q, in, result, init, op); });
 }
 
-/// As `reduce_async`, of `function(in[i])`.
+/// Combines `init` and each `function(in[i])` in order, and writes the total to `result`, a range of one element. The
+/// call does not wait.
 template <contiguous_storage In, contiguous_storage Result, class Init, class Op, class Function>
 void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op, Function function) {
   using namespace detail::algorithms;
@@ -149,7 +152,8 @@ void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init,
                              combiner<T, Op>{{op}}, total.data());
 }
 
-/// The same of `function(first[i], second[i])`.
+/// Combines `init` and each `function(first[i], second[i])` in order, and writes the total to `result`, a range of one
+/// element. The call does not wait.
 template <contiguous_storage First, contiguous_storage Second, contiguous_storage Result, class Init, class Op,
           class Function>
 void transform_reduce_async(const queue& q, First&& first, Second&& second, Result&& result, Init init, Op op,
@@ -167,6 +171,7 @@ void transform_reduce_async(const queue& q, First&& first, Second&& second, Resu
                              {static_cast<T>(init)}, combiner<T, Op>{{op}}, total.data());
 }
 
+/// Combines `init` and each `function(in[i])` in order, waits, and returns the total.
 template <contiguous_storage In, class Init, class Op, class Function>
 auto transform_reduce(const queue& q, In&& in, Init init, Op op, Function function) {
   using namespace detail::algorithms;
@@ -174,6 +179,7 @@ auto transform_reduce(const queue& q, In&& in, Init init, Op op, Function functi
       q, [&](auto& result) { weft::transform_reduce_async(q, in, result, init, op, function); });
 }
 
+/// Combines `init` and each `function(first[i], second[i])` in order, waits, and returns the total.
 template <contiguous_storage First, contiguous_storage Second, class Init, class Op, class Function>
 auto transform_reduce(const queue& q, First&& first, Second&& second, Init init, Op op, Function function) {
   using namespace detail::algorithms;
@@ -181,28 +187,33 @@ auto transform_reduce(const queue& q, First&& first, Second&& second, Init init,
       q, [&](auto& result) { weft::transform_reduce_async(q, first, second, result, init, op, function); });
 }
 
-/// The inner product.
+/// Waits for and returns `init` plus the inner product of two ranges.
 template <contiguous_storage First, contiguous_storage Second, class Init>
 auto transform_reduce(const queue& q, First&& first, Second&& second, Init init) {
   return weft::transform_reduce(q, first, second, init, std::plus{}, detail::algorithms::wide_product<Init>{});
 }
 
-/// Leaves in `result` the index of the first least item, or 0 if there are none.
+/// Writes the index of the first smallest item to `result`, or 0 if there are no items. The call does not wait.
 template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
 void min_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
   detail::algorithms::find_extreme<false>(detail::algorithms::dispatch_config(q), in, result, less);
 }
 
+/// Writes the index of the first largest item to `result`, or 0 if there are no items. The call does not wait.
 template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
 void max_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
   detail::algorithms::find_extreme<true>(detail::algorithms::dispatch_config(q), in, result, less);
 }
 
+/// Waits for and returns the index of the first smallest item, or 0 if there are no items. With the default comparison,
+/// any number is preferred to NaN.
 template <contiguous_storage In, class Less = std::less<>>
 std::size_t min_element(const queue& q, In&& in, Less less = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::min_element_async(q, in, at, less); });
 }
 
+/// Waits for and returns the index of the first largest item, or 0 if there are no items. With the default comparison,
+/// any number is preferred to NaN.
 template <contiguous_storage In, class Less = std::less<>>
 std::size_t max_element(const queue& q, In&& in, Less less = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::max_element_async(q, in, at, less); });

@@ -6,7 +6,8 @@
 
 namespace weft {
 
-/// `reproducible` gives floats the same bits on every run, and reads the input twice.
+/// Whether a scan of floating-point numbers may round differently from run to run. `fastest` allows that.
+/// `reproducible` gives the same bits on every run, and reads the input twice.
 enum class scan_mode : std::uint8_t { fastest, reproducible };
 
 namespace detail::algorithms {
@@ -24,14 +25,14 @@ void scan_range(const dispatch_config& config, const char* name, In& in, Out& ou
 
 }  // namespace detail::algorithms
 
-/// `out[i]` becomes `in[0]` to `in[i]` combined. `out` may be `in`.
+/// Sets `out[i]` to the items from `in[0]` to `in[i]` combined in order. `out` may be `in`. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, class Op = std::plus<>>
 void inclusive_scan(const queue& q, In&& in, Out&& out, Op op = {}, scan_mode mode = scan_mode::fastest) {
   using namespace detail::algorithms;
   scan_range<widened<value_type_of<In>, Out, Op>>(dispatch_config(q), "weft::inclusive_scan", in, out, {}, op, mode);
 }
 
-/// `out[i]` becomes `init` and the items before `in[i]` combined. `out` may be `in`.
+/// Sets `out[i]` to `init` and the items before `in[i]` combined in order. `out` may be `in`. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, class Init = value_type_of<In>, class Op = std::plus<>>
 void exclusive_scan(const queue& q, In&& in, Out&& out, Init init = {}, Op op = {},
                     scan_mode mode = scan_mode::fastest) {

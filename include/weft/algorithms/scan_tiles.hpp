@@ -1,4 +1,4 @@
-// The scan kernel. A group totals its tile, learns what came before it, and then scans it.
+// The scan kernel. A group totals its tile, finds the total of the earlier tiles, and then scans its tile.
 #pragma once
 
 #include <weft/algorithms/look_back.hpp>
@@ -31,7 +31,7 @@ constexpr tile_config scan_config(tier kind, size_t item_bytes, size_t value_byt
   }
 }
 
-/// A team's stretch, loaded once. Items past the end repeat the last.
+/// A team's subtile, loaded once into registers and shared memory. Positions past the end repeat the last item.
 template <tile_config S, class Source> class loaded_rows {
  public:
   using vector = item_vector<typename Source::item, S.vector_width>;
@@ -81,23 +81,24 @@ template <tile_config S, class Source> class loaded_rows {
   vector rows_[S.rows];
 };
 
-/// How a tile learns the total of those before it.
+/// What one launch of the scan does: all of it with look-back, or the first or last phase of a reduce-then-scan.
 enum class scan_phase : std::uint8_t { single_pass, writes_totals, reads_totals };
 
+/// How the tiles of one launch pass their totals to each other.
 template <class T> struct tile_links {
   algorithms::scan_phase scan_phase;
   tile_schedule order;
   tile_state<T>* states;
-  T* totals;  ///< each tile's own when written, and scanned when read
+  T* totals;  ///< Each tile's own total for `writes_totals`, and their scan for `reads_totals`.
 };
 
 /// How much of a row holds real items.
 struct row_extent {
-  uint32_t lanes;  ///< that have any
-  uint32_t mine;   ///< from the start of this lane's run on
+  uint32_t lanes;  ///< The number of lanes that have a real item.
+  uint32_t mine;   ///< The number of real items from the start of this lane's vector to the end of the subtile.
 };
 
-/// For the row in which this lane's run is at `offset`, among `count` items.
+/// Returns the extent of the row in which this lane's vector is at `offset`, in a subtile of `count` items.
 template <tile_config S> row_extent extent_of_row(uint32_t offset, uint32_t count) {
   const uint32_t left = count - min_of(offset - team<S>::lane() * S.vector_width, count);
   return {min_of((left + S.vector_width - 1) / S.vector_width, team<S>::size()), count - min_of(offset, count)};
@@ -115,13 +116,13 @@ void scan_tiles(Source in, Sink out, Op op, scan_start<T> start, tile_links<T> l
   const uint32_t tile = links.order.tile();
   const size_t first = size_t{tile} * S.items() + team<S>::id() * team<S>::subtile_items();
   const auto count = static_cast<uint32_t>(min_of(in.size - min_of(first, in.size), team<S>::subtile_items()));
-  // Padding costs less than leaving it out, and its results are dropped.
+  // Scanning the padding costs less than masking it out, and its results are dropped.
   const auto padded = [](row_extent real) {
     return allows_padding<Op> ? row_extent{team<S>::size(), S.vector_width} : real;
   };
 
   optional_total<T> carry;
-  // Takes the team's total from lane 0, and says whether there is more to do.
+  // Takes the team's total from lane 0 and sets `carry`. Returns false if this launch only writes totals.
   const auto find_carry = [&](const optional_total<T>& mine) {
     const optional_total<T> earlier = team<S>::earlier_teams(mine, op);
     if (team<S>::is_last()) {
@@ -194,7 +195,7 @@ void scan_in(const dispatch_config& config, const Source& in, const Sink& out, c
                                                      links);
   };
   tile_schedule order{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order};
-  // Nobody can do a stalled tile's work once its input may have been overwritten.
+  // No other group can total a stalled tile once its input may have been overwritten.
   const bool takes_two_passes = needs.reproducible || (needs.in_place && !config.may_wait());
   if (tiles == 1 || !takes_two_passes) {
     if (needs.in_place) order = {.max_polls = tile_schedule::no_limit, .reverse_tile_order = false};

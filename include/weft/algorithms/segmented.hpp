@@ -1,4 +1,4 @@
-// Reductions of many segments, which offsets or equal keys mark out.
+// Reductions of many segments, whose bounds are given by offsets or by runs of equal keys.
 #pragma once
 
 #include <weft/algorithms/reduce.hpp>
@@ -12,7 +12,7 @@ namespace weft::detail::algorithms {
 template <class Offset> struct segments {
   size_t start(size_t segment) const { return static_cast<size_t>(offsets[segment]); }
 
-  /// The last segment that starts at or before `index`, or else the first.
+  /// Returns the last segment that starts at or before `index`, or the first segment if none does.
   size_t around(size_t index) const {
     size_t low = 0, high = count;
     while (high - low > 1) {
@@ -28,7 +28,7 @@ template <class Offset> struct segments {
 
   const Offset* offsets;
   size_t count;
-  uint32_t* is_bad;  ///< set by the first launch, so that the others touch nothing
+  uint32_t* is_bad;  ///< `check_offsets` sets this flag, so that the later launches touch nothing.
   uint32_t block_bits;
 };
 
@@ -39,7 +39,7 @@ template <class Offset> void check_offsets(segments<Offset> all, size_t items) {
   throw std::out_of_range("weft::segmented_reduce: the offsets must not fall, and must lie within the input");
 }
 
-/// Spreads long segments over the device: each team folds a block, if that lies within one segment.
+/// Spreads long segments over the device: each team totals one block of items, if the block lies within one segment.
 template <tile_config S, class Source, class Offset, class Op, class T = Source::value>
 void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
   declare_kernel<S>();
@@ -52,7 +52,8 @@ void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
   if (team<S>::lane() == 0) overwrite(totals[block], *total);
 }
 
-/// A team has `share` segments. Its lanes fold the short ones alone, and then the long ones together.
+/// Reduces `share` segments in each team. A lane reduces a short segment by itself, and the whole team then reduces
+/// each long one.
 template <tile_config S, class Source, class Offset, class Op, class Out, class T = Source::value>
 void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op op, const T* totals, Out* out) {
   declare_kernel<S>();
@@ -70,7 +71,7 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
   for (uint64_t left = team<S>::ballot(is_long); left != 0; left &= left - 1) {
     const size_t segment = base + std::countr_zero(left), last = all.start(segment + 1);
     optional_total<T> total = init;
-    // The items before the segment's whole blocks, those blocks' totals, and the items after them.
+    // Combine the items before the segment's whole blocks, then those blocks' totals, then the items after them.
     for (size_t first = all.start(segment); first < last;) {
       const size_t block = first >> all.block_bits, last_block = last >> all.block_bits;
       if (block << all.block_bits == first && block < last_block) {
@@ -106,7 +107,7 @@ void reduce_segments_in(const dispatch_config& config, const Source& in, const O
                                                              vectors, all, share, init, op, totals, out.data());
 }
 
-/// What a scan carries to reduce by key: how many runs have begun, and the total of the last.
+/// What a scan carries to reduce by key: how many runs of equal keys have begun, and the total of the last run.
 template <class T> struct run_total {
   size_t runs;
   T total;
@@ -128,7 +129,7 @@ template <class T, class Op> struct join_runs {
   combiner<T, Op> op;
 };
 
-/// Writes a run's total at its last item, and with it the next run's key.
+/// A scan's sink that, at the last item of a run, writes the run's total and the next run's key.
 template <class Key, class Out, class Starts> struct run_sink {
   template <uint32_t Width> run_sink with_vector_width() const { return *this; }
 
@@ -189,7 +190,8 @@ void reduce_runs(const dispatch_config& config, Keys& keys, Values& values, OutK
 
 namespace weft {
 
-/// `out[s]` becomes `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order.
+/// Sets `out[s]` to `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order. If the offsets
+/// decrease or pass the end of `in`, nothing is written and the next wait throws.
 template <contiguous_storage In, contiguous_storage Offsets, contiguous_storage Out, class Init = value_type_of<In>,
           class Op = std::plus<>>
 void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Init init = {}, Op op = {}) {
@@ -212,8 +214,8 @@ void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Ini
   });
 }
 
-/// For each run of equal keys, writes its first key and its values combined in order. Leaves the number of runs in
-/// `count`.
+/// For each run of equal keys, writes its first key and its values combined in order. Writes the number of runs to
+/// `count`, a range of one element. The outputs must be as long as the inputs. The call does not wait.
 template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
           contiguous_storage Count, class Op = std::plus<>, class Equal = std::equal_to<>>
 void reduce_by_key_async(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,
@@ -222,6 +224,8 @@ void reduce_by_key_async(const queue& q, Keys&& keys, Values&& values, OutKeys&&
                                   equal, false);
 }
 
+/// For each run of equal keys, writes its first key and its values combined in order. Waits, and returns the number of
+/// runs. Throws if the outputs are too short for them.
 template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
           class Op = std::plus<>, class Equal = std::equal_to<>>
 std::size_t reduce_by_key(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,

@@ -21,12 +21,12 @@ constexpr tile_config select_config(tier kind, size_t item_bytes) {
 
 template <class T> struct selection {
   T* out;
-  size_t capacity;     ///< nothing is written beyond it, so 0 only counts
-  size_t* count;       ///< where the number of kept items goes
-  const size_t* kept;  ///< for a partition, that number from an earlier launch: the other items start there
+  size_t capacity;     ///< Nothing is written beyond this many items, so with 0 the launch only counts.
+  size_t* count;       ///< Where the number of kept items goes.
+  const size_t* kept;  ///< For a partition, the count from an earlier launch, which is where the rejected items start.
 };
 
-/// `in` gives 1 for each item to keep, and 0 for the others.
+/// The selection kernel. The value of `in` is 1 for each item to keep, and 0 for the others.
 template <tile_config S, bool Partitions, class Source, class T = Source::item>
 void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<size_t>* states) {
   declare_kernel<S>();
@@ -34,7 +34,7 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
   const size_t first = min_of(size_t{order.tile()} * S.items() + team<S>::id() * subtile_items, in.size);
   const auto count = static_cast<uint32_t>(min_of(in.size - first, subtile_items));
 
-  // Takes how many items the team keeps, and gives how many are kept before them.
+  // Takes the number of items that the team keeps, and returns the number that are kept before them.
   const auto kept_before = [&](size_t mine) {
     const size_t earlier = *team<S>::earlier_teams(optional_total(mine), count_adder{});
     size_t tiles = 0;
@@ -49,7 +49,8 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
   };
 
   uint32_t kept = 0;
-  // Takes an item's offset in the stretch, and calls `place(is kept, rank among its kind)`.
+  // Takes an item's offset in the subtile, and calls `place(is_kept, rank)` with its rank among the kept items or among
+  // the rejected ones.
   const auto rank = [&](const T& item, uint32_t offset, bool exists, const auto& place) {
     const bool keeps = exists && in.map(item, first + offset) != 0;
     const uint64_t votes = team<S>::ballot(keeps);
@@ -67,7 +68,8 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
            [&](bool keeps, uint32_t place) { write((keeps ? start : others) + place, item); });
     });
   } else {
-    // Kept items gather at the front of the team's stage and the others at its back, to be written in whole rows.
+    // Kept items go to the front of the team's shared memory and rejected ones to its back, so that the stores to the
+    // output are coalesced.
     T* const stage = shared<raw_array<T, S.items()>>().data() + team<S>::id() * subtile_items;
     const auto gather = [&](const T& item, uint32_t offset, bool exists) {
       rank(item, offset, exists,
@@ -124,8 +126,8 @@ template <class T, class Equal> struct starts_run {
   callable<Equal> equal;
 };
 
-/// An output with less room than the input has items must be known to suffice before it is written. That takes
-/// `submit(0)`, which only counts, and a wait.
+/// Calls `submit(capacity)`, or throws if the result would not fit. An output that is shorter than the input first
+/// takes `submit(0)`, which only counts, and a wait.
 template <class Submit>
 void submit_if_output_fits(const dispatch_config& config, const argument_checker& checker, size_t items,
                            size_t capacity, std::span<size_t> count, bool may_wait, const Submit& submit) {
@@ -165,13 +167,16 @@ template <class In, class Equal> starts_run<value_type_of<In>, Equal> run_starts
 
 namespace weft {
 
-/// Copies the items that satisfy `predicate` to the start of `out`, in order, and leaves their number in `count`.
+/// Copies the items that satisfy `predicate` to the start of `out` in order, and writes their number to `count`, a
+/// range of one element. `out` must be as long as `in`. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
 void copy_if_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
   copy_kept(dispatch_config(q), "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, false);
 }
 
+/// Copies the items that satisfy `predicate` to the start of `out` in order. Waits, and returns their number. Throws if
+/// `out` is too short for them.
 template <contiguous_storage In, contiguous_storage Out, class Predicate>
 std::size_t copy_if(const queue& q, In&& in, Out&& out, Predicate predicate) {
   using namespace detail::algorithms;
@@ -180,13 +185,16 @@ std::size_t copy_if(const queue& q, In&& in, Out&& out, Predicate predicate) {
   });
 }
 
-/// The same for the first item of each run of equal ones.
+/// Copies the first item of each run of equal items to the start of `out`, and writes their number to `count`, a range
+/// of one element. `out` must be as long as `in`. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Equal = std::equal_to<>>
 void unique_async(const queue& q, In&& in, Out&& out, Count&& count, Equal equal = {}) {
   using namespace detail::algorithms;
   copy_kept(dispatch_config(q), "weft::unique", in, out, count, run_starts(in, equal), false);
 }
 
+/// Copies the first item of each run of equal items to the start of `out`. Waits, and returns their number. Throws if
+/// `out` is too short for them.
 template <contiguous_storage In, contiguous_storage Out, class Equal = std::equal_to<>>
 std::size_t unique(const queue& q, In&& in, Out&& out, Equal equal = {}) {
   using namespace detail::algorithms;
@@ -195,7 +203,8 @@ std::size_t unique(const queue& q, In&& in, Out&& out, Equal equal = {}) {
   });
 }
 
-/// As `copy_if_async`, and the other items follow, also in order.
+/// Copies the items that satisfy `predicate` to `out`, followed by the other items, both in order. Writes the number
+/// that satisfy it to `count`, a range of one element. The call does not wait.
 template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
 void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
@@ -215,6 +224,8 @@ void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicat
   select<true>(config, flags, {parts.data(), parts.size(), number.data(), kept.data()});
 }
 
+/// Copies the items that satisfy `predicate` to `out`, followed by the other items, both in order. Waits, and returns
+/// the number that satisfy it.
 template <contiguous_storage In, contiguous_storage Out, class Predicate>
 std::size_t partition(const queue& q, In&& in, Out&& out, Predicate predicate) {
   return detail::algorithms::wait_for<std::size_t>(

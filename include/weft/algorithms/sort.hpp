@@ -1,4 +1,4 @@
-// Stable sorts. Numbers in their natural order go by radix, and all else by merging.
+// Stable sorts. Numbers in their natural order use a radix sort, and everything else uses a merge sort.
 #pragma once
 
 #include <weft/algorithms/merge_sort.hpp>
@@ -20,7 +20,7 @@ template <class Order, class Value> void radix_sort(const dispatch_config& confi
   });
 }
 
-/// Values are only moved, so those of one size share their kernels.
+/// The type as which a sort moves its values. It never inspects them, so values of one size share their kernels.
 template <class Value>
 using moved_as = std::conditional_t<has_values<Value> && sizeof(Value) == alignof(Value) && sizeof(Value) <= 8,
                                     unsigned_of<sizeof(Value)>, Value>;
@@ -51,14 +51,15 @@ void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> v
 
 namespace weft {
 
-/// Equal keys keep their order. With `std::less` or `std::greater`, the zeros are equal and NaNs come last.
+/// Sorts `keys` in place, and keeps equal keys in their order. With `std::less` or `std::greater`, the two zeros are
+/// equal and NaNs come last. The call does not wait.
 template <contiguous_storage Keys, class Less = std::less<>> void sort(const queue& q, Keys&& keys, Less less = {}) {
   using namespace detail::algorithms;
   detail::algorithms::sort(dispatch_config(q), argument_checker(q, "weft::sort").writes(keys, "the range of keys"),
                            std::span<no_value>(), less);
 }
 
-/// The same, and each value moves with its key.
+/// Sorts `keys` in place as `sort` does, and moves each of `values` with its key. The call does not wait.
 template <contiguous_storage Keys, contiguous_storage Values, class Less = std::less<>>
 void sort_by_key(const queue& q, Keys&& keys, Values&& values, Less less = {}) {
   const detail::algorithms::argument_checker checker(q, "weft::sort_by_key");

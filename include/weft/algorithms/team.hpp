@@ -1,10 +1,12 @@
-// The first layer: a subgroup that works through its stretch of a tile. In a group of one, all of it folds away.
+// The lowest layer of the standard kernels: reductions and scans within a subgroup, and between a group's subgroups.
 #pragma once
 
 #include <weft/algorithms/items.hpp>
 
 namespace weft::detail::algorithms {
 
+/// The threads that work through one subtile together: a subgroup, or the only thread of a group. For a single thread,
+/// every collective folds away.
 template <tile_config S> struct team {
   static constexpr bool is_single_thread = S.threads == 1;
   static constexpr bool is_whole_group = is_single_thread || S.tier == tier::processor;
@@ -27,7 +29,7 @@ template <tile_config S> struct team {
     return detail::shuffle<shuffle_mode::index>(value, from);
   }
 
-  /// The values of the first `lanes` lanes combined in order. Only lane 0 gets the result.
+  /// Combines the values of the first `lanes` lanes in order. Only lane 0 gets the result.
   template <class T, class Op> static T fold(T value, uint32_t lanes, const Op& op) {
     for (uint32_t distance = 1; distance < size(); distance *= 2) {
       const T later = subgroup::shuffle_down(value, distance);
@@ -39,8 +41,8 @@ template <tile_config S> struct team {
   /// Whether this is one of the first `lanes` lanes, in a form that folds away for a whole row.
   static bool is_among(uint32_t lanes) { return lanes >= size() || lane() < lanes; }
 
-  /// `carry` and the values of the earlier lanes combined. Adds the values of the first `lanes` lanes to `carry`; the
-  /// other lanes take no part.
+  /// Scans one row: returns `carry` combined with the values of the earlier lanes, and adds the row's total to `carry`.
+  /// Only the first `lanes` lanes take part.
   template <class T, class Op>
   static optional_total<T> advance(optional_total<T>& carry, T value, uint32_t lanes, const Op& op) {
     optional_total<T> before = carry;
@@ -57,7 +59,7 @@ template <tile_config S> struct team {
     return before;
   }
 
-  /// The totals of the group's earlier teams combined. Each is that of lane 0.
+  /// Returns the totals of the group's earlier teams combined in order. A team's total is the one in its lane 0.
   template <class T, class Op> static optional_total<T> earlier_teams(const optional_total<T>& total, const Op& op) {
     if constexpr (is_whole_group) return {};
     const auto join = [&](const optional_total<T>& a, const optional_total<T>& b) { return a.combine(b, op); };
@@ -70,7 +72,8 @@ template <tile_config S> struct team {
   }
 };
 
-/// Calls `use(item, its offset, the lanes that have one)` for each row of `count` items. Past them, lanes get the last.
+/// Calls `use(item, offset, lanes)` for each row of `count` items, where `lanes` is how many lanes have a real item.
+/// Lanes past the end get the last item.
 template <tile_config S, class T, class Use> void stream_rows(const T* items, uint32_t count, const Use& use) {
   const uint32_t width = team<S>::size(), lane = team<S>::lane();
   uint32_t row = 0;
@@ -78,7 +81,7 @@ template <tile_config S, class T, class Use> void stream_rows(const T* items, ui
   if (row != count) use(load_clamped(items, row + lane, count), row + lane, count - row);
 }
 
-/// The first `count` values of a run combined, or else its first.
+/// Combines the first `count` values of a vector in order. If `count` is 0, returns its first value.
 template <uint32_t Width, class Source, class Op>
 auto fold_vector(const Source& in, const item_vector<typename Source::item, Width>& vector, size_t first,
                  uint32_t count, const Op& op) {
@@ -89,10 +92,10 @@ auto fold_vector(const Source& in, const item_vector<typename Source::item, Widt
   return total;
 }
 
-/// Combines rows, in which each lane has a part.
+/// The running total of rows, to each of which every lane contributes a partial total.
 template <tile_config S, class T, class Op> class row_total {
  public:
-  /// Only the first `lanes` lanes have one. If the operator commutes, that must be all of them.
+  /// Adds a row in which the first `lanes` lanes have a value. If the operator commutes, all lanes must have one.
   void add(const T& partial, uint32_t lanes, const Op& op) {
     if constexpr (commutes<Op>) {
       total_ = total_.combine(partial, op);
@@ -101,7 +104,7 @@ template <tile_config S, class T, class Op> class row_total {
       if (team<S>::lane() == 0 && lanes != 0) total_ = total_.combine(row, op);
     }
   }
-  /// In lane 0.
+  /// Returns the total of all rows to lane 0.
   optional_total<T> finish(const Op& op) const {
     if constexpr (commutes<Op>) return team<S>::fold(*total_, team<S>::size(), op);
     return total_;
@@ -111,7 +114,7 @@ template <tile_config S, class T, class Op> class row_total {
   optional_total<T> total_;
 };
 
-/// The values from `first` to `last` combined in order, in lane 0. What the other lanes get means nothing.
+/// Combines the values from `first` up to `last` in order. Only lane 0 gets the result.
 template <tile_config S, class Source, class Op>
 auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
   using T = Source::value;
@@ -136,7 +139,7 @@ auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
       const T blocks = *rows.finish(op);
       if (allows_padding<Op> || lane == 0) total = total.combine(blocks, op);
     } else {
-      // Single items, up to an aligned run or the end.
+      // Load single items until the next aligned vector or the end.
       const uint32_t max_count = can_align && unaligned != 0 ? min_of(unaligned, width * S.rows) : width * S.rows;
       const auto count = static_cast<uint32_t>(min_of(last - first, max_count));
       raw_array<item, S.rows> items;

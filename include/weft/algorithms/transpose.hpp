@@ -1,4 +1,4 @@
-// Transposition, through tiles in shared memory so that both sides move in whole rows.
+// Transposition through tiles in shared memory, so that loads and stores are both coalesced.
 #pragma once
 
 #include <weft/algorithms/items.hpp>
@@ -30,7 +30,7 @@ template <class T> void transpose_tiles(view<const T, 2> in, view<T, 2> out, uin
   if (x < height) for_rows(width, [&](uint32_t y) { overwrite(out(left + y, top + x), tile[x * pitch + y]); });
 }
 
-/// From a view's lowest element to its highest.
+/// Returns the memory from a view's lowest element to its highest.
 template <class T> std::span<T> address_range_of(const view<T, 2>& matrix) {
   if (matrix.empty()) return {};
   const std::ptrdiff_t last_row = static_cast<std::ptrdiff_t>(matrix.extent(0) - 1) * matrix.stride(0);
@@ -67,7 +67,8 @@ template <class T> void transpose(const dispatch_config& config, const view<cons
 
 namespace weft {
 
-/// `out(j, i)` becomes `in(i, j)`.
+/// Sets `out(j, i)` to `in(i, j)`. The memory from one view's first element to its last must not overlap the other's.
+/// The call does not wait.
 template <class From, class T>
   requires std::is_same_v<std::remove_const_t<From>, T>
 void transpose(const queue& q, const view<From, 2>& in, const view<T, 2>& out) {

@@ -1,8 +1,8 @@
 // The boundary between the headers and the runtime library.
 //
-// No standard-library type and no exception crosses it, so one runtime serves programs built with
-// libstdc++ and with libc++. Programs in the field call these functions: add to them, and append to
-// the structures that the runtime owns, but change nothing.
+// No standard-library type and no exception crosses it, so one runtime serves programs built with libstdc++ and with
+// libc++. Released programs call these functions, so you may add functions and append to the structures that the
+// runtime owns, but must change nothing else.
 #pragma once
 
 #include <weft/contract/error.hpp>
@@ -13,56 +13,58 @@
 
 namespace weft {
 
-/// What a device can hold and launch.
+/// The limits on a device's memory and launches.
 struct device_limits {
-  std::uint64_t memory_bytes;        ///< all of the device's memory
-  std::uint32_t compute_units;       ///< multiprocessors or cores
-  std::uint32_t subgroup_size;       ///< what `subgroup::size()` gives in a kernel
-  std::uint32_t max_group_threads;   ///< threads in one group
-  std::uint32_t max_group_size[3];   ///< threads along each axis of a group
-  std::uint32_t max_groups[3];       ///< groups along each axis of a grid
-  std::uint32_t max_shared_bytes;    ///< static and dynamic shared memory of one group
-  std::uint32_t max_argument_bytes;  ///< all arguments or captures of one launch
+  std::uint64_t memory_bytes;        ///< The size of all the device's memory.
+  std::uint32_t compute_units;       ///< The number of multiprocessors or cores.
+  std::uint32_t subgroup_size;       ///< The value of `subgroup::size()` in a kernel.
+  std::uint32_t max_group_threads;   ///< The maximum number of threads in one group.
+  std::uint32_t max_group_size[3];   ///< The maximum number of threads along each axis of a group.
+  std::uint32_t max_groups[3];       ///< The maximum number of groups along each axis of a grid.
+  std::uint32_t max_shared_bytes;    ///< The maximum static and dynamic shared memory of one group.
+  std::uint32_t max_argument_bytes;  ///< The maximum size of all arguments or captures of one launch.
 };
 
 /// Which candidate `launch_fastest` launched, and why.
 struct tuning_choice {
+  /// How a candidate was chosen: by timing it now, from an earlier timing, or as the first that fits the device.
   enum class basis : std::uint8_t { timed, remembered, first_that_fits };
 
-  std::size_t index;
-  basis why;
+  std::size_t index;  ///< The position of the launched candidate among the arguments.
+  basis why;          ///< How the candidate was chosen.
 };
 
 /// What a device's pool of memory holds.
 struct memory_statistics {
-  std::uint64_t buffers;
-  std::uint64_t buffer_bytes;
-  std::uint64_t peak_buffer_bytes;
-  std::uint64_t pool_bytes;  ///< taken from the driver, with those of the buffers
+  std::uint64_t buffers;            ///< The number of buffers that are allocated.
+  std::uint64_t buffer_bytes;       ///< The memory that those buffers take.
+  std::uint64_t peak_buffer_bytes;  ///< The highest value that `buffer_bytes` has had.
+  std::uint64_t pool_bytes;  ///< The memory that the pool has taken from the driver, including that of the buffers.
 };
 
-/// How a launch would fill a device. What its driver does not tell is -1.
+/// How a launch would fill a device. A figure that the driver does not report is -1.
 struct occupancy {
-  std::uint32_t group_threads;      ///< of this launch
-  std::uint32_t max_group_threads;  ///< of any launch of the kernel
-  std::uint32_t shared_bytes;       ///< of a group
-  std::int32_t resident_groups;     ///< on one compute unit at once
-  std::int32_t registers;           ///< of a thread
-  std::int32_t private_bytes;       ///< of a thread's arrays and spills
+  std::uint32_t group_threads;      ///< The number of threads in a group of this launch.
+  std::uint32_t max_group_threads;  ///< The maximum number of threads in a group of any launch of the kernel.
+  std::uint32_t shared_bytes;       ///< The shared memory of a group.
+  std::int32_t resident_groups;     ///< The number of groups that run at once on one compute unit.
+  std::int32_t registers;           ///< The number of registers of a thread.
+  std::int32_t private_bytes;       ///< The memory for a thread's arrays and spilled registers.
 };
 
-/// The driver's objects behind a queue. docs/interop.md gives their types, and those that a target lacks are null.
+/// The driver's objects behind a queue. docs/interop.md gives their types. Those that a target lacks are null.
 struct native_queue {
-  void* device;
-  void* context;
-  void* stream;
-  void* commands;  ///< only inside `with_native`
+  void* device;    ///< The driver's handle of the device.
+  void* context;   ///< The driver's context or logical device.
+  void* stream;    ///< The driver's stream or queue.
+  void* commands;  ///< The command buffer that is being recorded, which exists only inside `with_native`.
 };
 
-/// Where a range is for the driver: in a buffer object, or at an address with an offset of 0.
+/// Where a range of device memory is for the driver: in a buffer object at an offset, or at an address with an offset
+/// of 0.
 struct native_range {
-  void* memory;
-  std::size_t offset;
+  void* memory;        ///< The driver's buffer object, or the address of the range.
+  std::size_t offset;  ///< The offset in bytes at which the range starts in `memory`.
 };
 
 }  // namespace weft
@@ -77,13 +79,13 @@ struct graph;
 struct lease;
 struct module;
 
-/// Why a call failed. It lives until the calling thread's next call.
+/// Why a call failed. The object lives until the calling thread's next call.
 struct failure {
   errc code;
   const char* message;
 };
 
-/// Null on success.
+/// The result of a call, which is null on success.
 using status = const failure*;
 
 struct device_info {
@@ -92,12 +94,12 @@ struct device_info {
   const char* architecture;
   weft::target target;
   std::uint32_t version;
-  std::uint64_t features;  ///< a union of `feature_bit`s
+  std::uint64_t features;  ///< The `feature_bit` of each feature that the device has.
   device_limits limits;
 };
 
-/// A program's variable. At the first multiple of 8 bytes behind its initial value is a pointer for the runtime,
-/// which starts null.
+/// A program's variable. A pointer for the runtime, which starts null, lies at the first multiple of 8 bytes after the
+/// initial value.
 struct variable {
   const void* initial;
   std::uint64_t bytes;
@@ -105,9 +107,9 @@ struct variable {
 
 /// What the compiler emits for each kernel.
 struct kernel {
-  const std::byte* image;     ///< starts with its own size
-  void* state;                ///< the runtime's, set atomically on first use; starts null
-  const variable* variables;  ///< as many as the image says
+  const std::byte* image;     ///< The kernel's image, which starts with its own size.
+  void* state;                ///< The runtime's state, which starts null and is set atomically on first use.
+  const variable* variables;  ///< The variables that the kernel uses. The image holds their number.
 };
 
 struct launch_shape {
@@ -117,7 +119,7 @@ struct launch_shape {
   /// If not zero, the runtime ignores `groups` and `group_size`, and picks a grid of whole groups
   /// that covers this many threads along x, `rows` along y and `planes` along z.
   std::uint64_t threads;
-  std::uint32_t rows = 0, planes = 0;  ///< 0 if the kernel has no such dimension
+  std::uint32_t rows = 0, planes = 0;  ///< Each is 0 if the kernel has no such dimension.
 };
 
 struct candidate {
@@ -126,13 +128,13 @@ struct candidate {
   const void* arguments;
 };
 
-/// A view and a box, outermost dimension first.
+/// The view and the box size of a tensor map, with the outermost dimension first.
 struct tensor {
   const void* data;
   std::uint32_t element_bytes, rank, swizzle_bytes;
   bool is_written;
   std::uint64_t extents[5];
-  std::int64_t strides[5];  ///< in elements
+  std::int64_t strides[5];  ///< The strides count elements.
   std::uint32_t box[5];
 };
 
@@ -140,18 +142,19 @@ struct tensor {
 struct box {
   const void* data;
   std::size_t extents[3];
-  std::ptrdiff_t strides[3];  ///< in elements
+  std::ptrdiff_t strides[3];  ///< The strides count elements.
 };
 
 enum class form : std::uint8_t { value, pointer, span };
 enum class number : std::uint8_t { none, boolean, signed_integer, unsigned_integer, floating, brain_floating };
 
-/// The last three describe a value, or the elements that a pointer or span leads to.
+/// The type of a kernel's parameter or argument. `number`, `is_const` and `bytes` describe the value itself, or the
+/// elements of a pointer or span.
 struct type {
   abi::form form;
   abi::number number;
   std::uint8_t is_const;
-  std::uint32_t bytes;  ///< 0 for `void`
+  std::uint32_t bytes;  ///< The size is 0 for `void`.
 };
 
 struct parameter {
@@ -161,8 +164,8 @@ struct parameter {
 
 struct argument {
   abi::type type;
-  const void* data;   ///< where a value is; else the pointer itself
-  std::size_t count;  ///< of a span's elements
+  const void* data;   ///< The address of a value, or the device address itself for a pointer or span.
+  std::size_t count;  ///< The number of elements of a span.
 };
 
 /// The alignment of every allocation.
@@ -172,8 +175,8 @@ inline constexpr std::size_t buffer_alignment = 256;
 status device_at(std::size_t index, device** found) noexcept;
 status device_named(const char* name, device** found) noexcept;
 status default_device(device** found) noexcept;
-/// The compiler calls these for one kernel of each file, as the file is loaded and unloaded. The default device is one
-/// that has code in those images.
+/// Registers the image of one kernel of a file as the file is loaded, and `remove_sample` does the reverse. The
+/// compiler emits both calls. The default device is one that has code in the registered images.
 void add_sample(const void* image) noexcept;
 void remove_sample(const void* image) noexcept;
 const device_info* describe(device* handle) noexcept;
@@ -199,12 +202,12 @@ status wait(event* handle) noexcept;
 status ready(event* handle, bool* finished) noexcept;
 status elapsed(event* start, event* stop, double* seconds) noexcept;
 
-/// `count` may be zero, which gives null.
+/// Allocates from the device's pool. A `count` of zero gives a null address.
 status allocate(queue* handle, std::size_t count, std::size_t element_size, void** address) noexcept;
 void deallocate(device* owner, void* address) noexcept;
-/// Where a device keeps its copy of a `variable`, which it makes on first use.
+/// Finds the address of a device's copy of a `variable`, and creates that copy on first use.
 status variable_address(device* owner, const void* initial, std::size_t bytes, void** address) noexcept;
-/// With `blocking`, returns when it has finished with any host range.
+/// Copies between host and device ranges. With `blocking`, it has finished with any host range when it returns.
 status copy(queue* handle, const void* from, std::size_t from_count, void* to, std::size_t to_count,
             std::size_t element_size, bool blocking) noexcept;
 status fill(queue* handle, void* to, std::size_t count, const void* element, std::size_t element_size) noexcept;
@@ -214,26 +217,27 @@ status check_range(queue* handle, const void* start, std::size_t count, std::siz
 
 status has_target(kernel* code, weft::target kind, bool* found) noexcept;
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
-/// Whether a thread of the kernel can fail on that target.
+/// Sets `found` to whether a thread of the kernel can fail on that target.
 status can_fail(kernel* code, weft::target kind, bool* found) noexcept;
 
 status launch_fastest(queue* handle, const candidate* candidates, std::size_t count, const std::size_t* sizes,
                       std::size_t size_count, tuning_choice* choice) noexcept;
 void set_tuning(bool enabled) noexcept;
 
-/// `map` has 128 bytes, aligned to 64.
+/// Encodes a tensor map into `map`, which has 128 bytes and is aligned to 64.
 status encode_tensor_map(queue* handle, const tensor* described, void* map) noexcept;
 
 status copy_box(queue* handle, const box* from, const box* to, std::size_t element_size, bool blocking) noexcept;
 status occupancy_of(queue* handle, kernel* code, const launch_shape* shape, occupancy* found) noexcept;
 
-// Memory from outside the pool. A lease may be null.
+// Memory from outside the pool. A lease keeps such memory usable until `end`, and may be null.
 status allocate_pinned(queue* handle, std::size_t count, std::size_t element_size, lease** created,
                        void** host) noexcept;
 status allocate_unified(queue* handle, std::size_t count, std::size_t element_size, lease** created, void** address,
                         void** host) noexcept;
 status lock_pages(queue* handle, const void* start, std::size_t bytes, lease** created) noexcept;
-/// Unless it fails, calls `give_back(owner)` once the lease has ended and the device has finished with the range.
+/// Lets the device use memory that something else allocated. Unless the call fails, the runtime calls
+/// `give_back(owner)` once the lease has ended and the device has finished with the range.
 status adopt(queue* handle, const void* start, std::size_t count, std::size_t element_size, void (*give_back)(void*),
              void* owner, lease** created) noexcept;
 void end(lease* handle) noexcept;
@@ -250,14 +254,15 @@ status native_of(queue* handle, native_queue* found) noexcept;
 status native_of(queue* handle, const void* start, std::size_t bytes, native_range* found) noexcept;
 status with_native(queue* handle, void (*work)(const native_queue*, void*), void* state) noexcept;
 
-// Modules and their kernels last until the process ends. Where a `path` is not null, the bytes are that file's.
+// Modules and their kernels last until the process ends. If `path` is not null, the code is read from that file in
+// place of `bytes`.
 status open_module(const char* path, const void* bytes, std::size_t size, module** opened) noexcept;
-/// Null past the last.
+/// Returns a module's kernel by its index, or null past the last kernel.
 kernel* kernel_at(module* handle, std::size_t index) noexcept;
 status find_kernel(module* handle, const char* name, kernel** found) noexcept;
 status load_foreign(queue* handle, const char* path, const void* bytes, std::size_t size, const char* name,
                     const type* parameters, std::size_t count, kernel** loaded) noexcept;
-// These take only kernels from the three above.
+// `name_of` and `launch_by_name` take only kernels from `kernel_at`, `find_kernel` and `load_foreign`.
 const char* name_of(kernel* code) noexcept;
 status launch_by_name(queue* handle, kernel* code, const launch_shape* shape, const argument* arguments,
                       std::size_t count) noexcept;

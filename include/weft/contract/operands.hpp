@@ -7,11 +7,11 @@ namespace weft {
 
 /// The kind of memory that an address is in.
 enum class space : std::uint8_t {
-  generic,   ///< any of the others
-  global,    ///< a buffer
-  shared,    ///< `shared` or `dynamic_shared`
-  constant,  ///< a buffer or constant table that nothing writes while the kernel runs
-  private_,  ///< a thread's own variables
+  generic,   ///< The address may be in any of the other spaces.
+  global,    ///< The address is in a buffer.
+  shared,    ///< The address is in memory from `shared` or `dynamic_shared`.
+  constant,  ///< The address is in a buffer or constant table that nothing writes while the kernel runs.
+  private_,  ///< The address is in a thread's own variables.
 };
 
 /// The threads for which an operation is atomic, or which a fence orders. A narrower scope may be faster.

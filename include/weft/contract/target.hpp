@@ -5,10 +5,10 @@
 
 namespace weft {
 
-/// Calls `X(name)` for each target. Compiled programs hold their numbers, so a new one goes last.
+/// Calls `X(name)` for each target. Compiled programs hold the targets' numbers, so a new target goes last.
 #define WEFT_TARGETS_BY_NUMBER(X) X(host) X(cpu) X(cuda) X(rocm) X(metal) X(vulkan) X(opencl) X(check)
 
-/// Where code runs. `host` is an ordinary call, outside any kernel.
+/// A kind of device that code runs on. `host` stands for an ordinary call outside any kernel.
 enum class target : std::uint8_t {
 #define WEFT_ENUMERATOR(name) name,
   WEFT_TARGETS_BY_NUMBER(WEFT_ENUMERATOR)
@@ -25,27 +25,29 @@ inline constexpr const char* target_names[] = {
 
 }  // namespace detail
 
-/// Something that not every device has.
+/// A capability that only some devices have. `device::has` tests for one.
 enum class feature : std::uint8_t {
-  fp64,             ///< `double` arithmetic
-  fp16,             ///< 16-bit floating-point arithmetic
-  int64_atomics,    ///< atomic operations on 64-bit integers
-  float_atomics,    ///< atomic addition of `float` in one instruction
-  stored_pointers,  ///< following a pointer that was loaded from a buffer
-  narrow_storage,   ///< 8- and 16-bit accesses to buffers
-  exact_fma,        ///< a multiply-add instruction that rounds once
-  exact_division,   ///< instructions for a correctly rounded `float` quotient and square root
-  half_tiles,       ///< matrix instructions for tiles of `half`
-  bfloat16_tiles,
-  tf32_tiles,
-  int8_tiles,
-  unified_memory,         ///< `unified_buffer`
-  exact_double_division,  ///< as `exact_division`, for `double`
-  shared_int64_atomics,   ///< `int64_atomics` take one instruction in shared memory too
+  fp64,                   ///< The device has `double` arithmetic.
+  fp16,                   ///< The device has 16-bit floating-point arithmetic.
+  int64_atomics,          ///< The device has atomic operations on 64-bit integers.
+  float_atomics,          ///< The device adds to a `float` atomically in one instruction.
+  stored_pointers,        ///< A kernel can follow a pointer that it loaded from a buffer.
+  narrow_storage,         ///< The device has 8- and 16-bit accesses to buffers.
+  exact_fma,              ///< The device has a multiply-add instruction that rounds once.
+  exact_division,         ///< The device has instructions for a correctly rounded `float` quotient and square root.
+  half_tiles,             ///< The device has matrix instructions for tiles of `half`.
+  bfloat16_tiles,         ///< The device has matrix instructions for tiles of `bfloat16`.
+  tf32_tiles,             ///< The device has matrix instructions for tiles of `tf32`.
+  int8_tiles,             ///< The device has matrix instructions for tiles of `std::int8_t`.
+  unified_memory,         ///< The device supports `unified_buffer`.
+  exact_double_division,  ///< The device has instructions for a correctly rounded `double` quotient and square root.
+  shared_int64_atomics,   ///< Atomic operations on 64-bit integers take one instruction in shared memory too.
 };
 
+/// Returns the name of a target, such as "cuda".
 constexpr const char* to_string(target kind) { return detail::target_names[static_cast<int>(kind)]; }
 
+/// Returns the name of a feature, such as "fp64".
 constexpr const char* to_string(feature kind) {
   constexpr const char* names[] = {"fp64",
                                    "fp16",

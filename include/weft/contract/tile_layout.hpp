@@ -1,6 +1,7 @@
-// Which thread holds which element of a tile. Matrix instructions dictate that, and each family has its own way.
+// Which thread holds which element of a tile. Matrix instructions dictate that, and each family of GPUs has its own
+// layout.
 //
-// These are plain values, which fold to constants once the target is known.
+// Layouts are plain values, which fold to constants once the target is known.
 #pragma once
 
 #include <weft/contract/target.hpp>
@@ -9,7 +10,7 @@
 
 namespace weft {
 
-/// A tile's place in `sum += left * right`, or `rows` for one value for each row of a sum.
+/// A tile's role in `sum += left * right`. A tile with the role `rows` holds one value for each row of a sum.
 enum class tile_role : std::uint8_t { left, right, sum, rows };
 
 namespace detail::tiles {
@@ -17,7 +18,7 @@ namespace detail::tiles {
 using std::uint32_t;
 
 enum class family : std::uint8_t {
-  any,  ///< for subgroups of any width, without matrix instructions
+  any,  ///< The layout for subgroups of any width, without matrix instructions.
   nvidia,
   cdna,
   rdna3,
@@ -35,16 +36,17 @@ constexpr feature feature_of(element type) {
 
 constexpr uint32_t bytes_of(element type) { return type == element::tf32 ? 4 : type == element::int8 ? 1 : 2; }
 
-/// Rows or columns. Each of `lanes` threads holds `run` neighbours, and then that repeats.
+/// How a tile's rows, or its columns, are spread over threads. Each of `lanes` threads holds `run` neighbouring
+/// positions, and then the pattern repeats.
 struct axis {
   uint32_t run, lanes;
 
-  /// The `held`th of those that the first thread holds.
+  /// Returns the `held`th position that the first thread holds.
   constexpr uint32_t at(uint32_t held) const { return held / run * run * lanes + held % run; }
-  /// The inverse, for any thread.
+  /// Returns the index of a position among those that its thread holds, which is the inverse of `at`.
   constexpr uint32_t index_of(uint32_t position) const { return position / (run * lanes) * run + position % run; }
   constexpr uint32_t holder_of(uint32_t position) const { return position / run % lanes; }
-  /// The bits of a position that tell threads apart.
+  /// Returns the bits of a position that select its thread.
   constexpr uint32_t lane_bits() const { return run * (lanes - 1); }
 
   friend constexpr bool operator==(const axis&, const axis&) = default;
@@ -60,7 +62,7 @@ struct layout {
   axis rows, columns;
   lane_order order;
 
-  /// A lane's first element.
+  /// Returns the position of a lane's first element.
   constexpr place origin(uint32_t lane) const {
     if (order == lane_order::apple) return {(lane >> 1 & 3) | (lane >> 2 & 4), (lane & 1) * 2 | (lane >> 1 & 4)};
     if (order == lane_order::down)
@@ -74,7 +76,8 @@ struct layout {
     return order == lane_order::down ? column * rows.lanes + row : row * columns.lanes + column;
   }
 
-  /// Where a thread keeps an element of a tile of `size`. Runs stay together, so that they fill whole words.
+  /// Returns the index at which a thread keeps an element of a tile of `size`. Runs stay together, so that they fill
+  /// whole words.
   constexpr uint32_t index_of(place where, place size) const {
     const uint32_t row = rows.index_of(where.row), column = columns.index_of(where.column);
     return rows.run > columns.run ? column * (size.row / rows.lanes) + row
@@ -98,7 +101,7 @@ struct layout {
 
 constexpr uint32_t lanes_of(family kind) { return kind == family::cdna ? 64 : kind == family::lavapipe ? 8 : 32; }
 
-/// What one multiplication covers.
+/// Returns the size of the block that one matrix instruction covers.
 constexpr place block_of(family kind, tile_role role, element type) {
   const bool is_small = kind == family::apple || kind == family::lavapipe;
   const uint32_t side = is_small ? 8 : 16, depth = is_small ? 8 : 32 / bytes_of(type);
@@ -117,14 +120,16 @@ constexpr layout sum_layout(family kind, uint32_t lanes) {
   }
 }
 
-/// For a type that the family has an instruction for. Any other is laid out as a sum is.
+/// Returns the layout of an operand whose type the family has an instruction for. Any other operand is laid out as a
+/// sum is.
 constexpr layout operand_layout(family kind, tile_role role, element type) {
   const uint32_t in_word = 4 / bytes_of(type);
   layout left = sum_layout(kind, lanes_of(kind));
   if (kind == family::apple) return left;
   if (kind == family::nvidia) left = {{1, 8}, {in_word, 4}, lane_order::across};
   if (kind == family::cdna) left = {{1, 16}, {2 * in_word, 4}, lane_order::down};
-  if (kind == family::rdna3) left = {{1, 16}, {8 * in_word, 1}, lane_order::down};  // Twice, in each half of the wave.
+  // Each half of the wave holds a copy.
+  if (kind == family::rdna3) left = {{1, 16}, {8 * in_word, 1}, lane_order::down};
   if (kind == family::rdna4) left = {{1, 16}, {4 * in_word, 2}, lane_order::down};
   return role == tile_role::left ? left : left.transposed();
 }

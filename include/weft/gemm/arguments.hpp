@@ -12,7 +12,7 @@ template <class View> using view_element = View::element_type;
 template <class View>
 inline constexpr bool is_strided = std::is_same_v<View, strided_view<view_element<View>, View::rank()>>;
 
-/// The stride of a dimension with one element is 0.
+/// Returns a view as a batch of matrices, in which a dimension with one element has a stride of 0.
 template <class View> strided_view<view_element<View>, 3> as_batch(const View& given) {
   std::array<size_t, 3> extents{1, 1, 1};
   std::array<ptrdiff_t, 3> strides{};
@@ -48,7 +48,8 @@ struct address_range {
   std::uintptr_t first = 0, end = 0;
 };
 
-/// True if each stride steps over all that the smaller ones cover.
+/// Whether no two indices give the same element, which is sure if each stride exceeds all that the smaller strides
+/// cover.
 template <class T> bool has_distinct_elements(const strided_view<T, 3>& matrix) {
   std::array<std::pair<size_t, size_t>, 3> dimensions;
   for (size_t d = 0; d < 3; ++d) dimensions[d] = {address_range::distance(matrix.stride(d)), matrix.extent(d)};
@@ -63,11 +64,12 @@ template <class T> bool has_distinct_elements(const strided_view<T, 3>& matrix) 
 
 template <class T> struct product {
   source<T> left, right;
-  /// Such an operand is read from a copy.
+  /// An operand that overlaps the result is read from a copy.
   bool left_overlaps_result, right_overlaps_result;
 };
 
-/// A single matrix serves every batch.
+/// Checks the three views, and returns them as the kernels take them. An operand that is a single matrix is used for
+/// every batch. With `may_swap`, a column-major result is computed as the transposed product.
 template <class T, class Out>
 std::pair<product<T>, destination<Out>> checked_product(const queue& q, strided_view<const T, 3> a,
                                                         strided_view<const T, 3> b, strided_view<Out, 3> c,

@@ -1,14 +1,15 @@
-// A product without matrix units. Each thread keeps a patch of sums, and a group shares its operands a few steps at a
-// time.
+// A product without matrix units. Each thread keeps a micro-tile of sums in registers, and a group stages its operands
+// in shared memory, a few indices of the depth at a time.
 #pragma once
 
 #include <weft/gemm/operands.hpp>
 
 namespace weft::detail::algorithms::gemm {
 
+/// How a group of `by_threads` covers its tile of the result.
 struct thread_config {
-  uint32_t down, across;   ///< threads
-  uint32_t rows, columns;  ///< of each thread's sums
+  uint32_t down, across;   ///< The threads down and across the tile.
+  uint32_t rows, columns;  ///< The size of each thread's micro-tile.
   uint32_t depth;
   uint32_t resident_groups = 0;
   target_set targets = target_set::any;
@@ -16,11 +17,11 @@ struct thread_config {
   constexpr uint32_t threads() const { return down * across; }
 };
 
-/// Carries an operand's next steps through registers to shared memory, where they lie step by step.
+/// Moves the next `Depth` indices of an operand's depth through registers to shared memory, where each index has a row.
 template <class T, major_order Order, uint32_t Side, uint32_t Depth, uint32_t Threads> class operand_stage {
  public:
   using Sum = sum_of<T>;
-  /// The padding keeps a transposing store out of one bank.
+  /// The padding of `pitch` keeps a transposing store free of bank conflicts.
   static constexpr uint32_t pitch = Side + 4, size = Depth * pitch, vectors = Side * Depth / 4 / Threads;
 
   operand_stage(const pitched_operand<T>& from, uint32_t batch, uint32_t first)
@@ -31,7 +32,7 @@ template <class T, major_order Order, uint32_t Side, uint32_t Depth, uint32_t Th
     k_ = along_depth_ ? id % (Depth / 4) * 4 : id / (Side / 4);
     const uint32_t own = along_depth_ ? id / (Depth / 4) : id % (Side / 4) * 4;
     place_ = k_ * pitch + own;
-    // What lies past the side reaches only sums that are dropped, so any element will do for it.
+    // Elements past the operand's edge affect only sums that are dropped, so any element can stand in for them.
     repeat<true>(vectors, [&](uint32_t i) {
       next_[i] = from.start(batch) + (along_depth_
                                           ? min_of(first + own + i * line_spacing, from.across - 1) * from.stride + k_
@@ -84,7 +85,8 @@ void by_threads(pitched_operand<T> a, pitched_operand<T> b, Output out) {
   Sum* const lefts = shared<vec<Sum, 2 * left.size>>().elements;
   Sum* const rights = shared<vec<Sum, 2 * right.size>>().elements;
 
-  // Each 32 threads are 4 down and 8 across, and their sums are in fours, so that they read whole rows of banks.
+  // Each 32 threads lie 4 down and 8 across, and hold their sums in vectors of 4, so that their reads of shared memory
+  // have no bank conflicts.
   const uint32_t warp = local_id().x / 32, lane = local_id().x % 32;
   const uint32_t row = warp / (S.across / 8) * 4 * S.rows + lane / 8 * 4;
   const uint32_t column = warp % (S.across / 8) * 8 * S.columns + lane % 8 * 4;
@@ -107,7 +109,8 @@ void by_threads(pitched_operand<T> a, pitched_operand<T> b, Output out) {
   left.fetch(0);
   right.fetch(0);
   put(0);
-  group::barrier();  // Without it the optimiser merges these reads with the loop's, which then come too late.
+  // Without this barrier, the optimiser merges these reads with the loop's, which then come too late.
+  group::barrier();
 #pragma nounroll
   for (uint32_t first = 0, stage = 0; first < out.size.depth; first += S.depth, stage ^= 1) {
     left.fetch(first + S.depth);
@@ -171,7 +174,7 @@ void multiply_by_threads(const dispatch_config& config, const pitched_operand<T>
   launch_by_threads<small, Left, Right>(config.q, a, b, out);
 }
 
-/// For a product of no depth, and for devices with small groups.
+/// Computes each element in a thread of its own, for a product of depth 0 and for devices with small groups.
 template <class T, class Output>
 void multiply_naively(const queue& q, const source<T>& a, const source<T>& b, const Output& out) {
   q.for_each({out.size.batches, out.size.rows, out.size.columns}, [=](size_t batch, size_t row, size_t column) {

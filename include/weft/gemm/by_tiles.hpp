@@ -5,13 +5,14 @@
 
 namespace weft::detail::algorithms::gemm {
 
+/// How a group of `by_tiles` covers its tile of the result.
 struct subgroup_config {
-  uint32_t down, across;   ///< subgroups
-  uint32_t rows, columns;  ///< of each subgroup's sums
+  uint32_t down, across;   ///< The subgroups down and across the tile.
+  uint32_t rows, columns;  ///< The size of each subgroup's sums.
   uint32_t depth;
-  uint32_t stages;  ///< in shared memory. With 1, registers are the second
+  uint32_t stages;  ///< The pipeline stages in shared memory. With 1, registers act as a second stage.
   target_set targets = target_set::any;
-  bool has_edges = true;  ///< whether a group's part, or a stage, may reach past the matrices
+  bool has_edges = true;  ///< Whether a group's tile, or a stage, may reach past the matrices.
 
   constexpr uint32_t subgroups() const { return down * across; }
   constexpr uint32_t group_rows() const { return down * rows; }
@@ -21,7 +22,7 @@ struct subgroup_config {
   }
 };
 
-/// Declares a group of `Subgroups`, and gives their width.
+/// Declares a group size of `Subgroups` subgroups, and returns their width.
 template <uint32_t Subgroups> uint32_t declare_subgroups() {
   const auto of_width = []<uint32_t Lanes>() {
     fixed_group_size<Subgroups * Lanes>();
@@ -39,7 +40,7 @@ template <class T, uint32_t Side, uint32_t Depth, bool AlongDepth> class line_st
  public:
   static constexpr uint32_t vector_width = vector_width_of<T>, length = AlongDepth ? Depth : Side,
                             count = AlongDepth ? Side : Depth;
-  /// An odd number of pieces puts eight lines in different banks.
+  /// A pitch of an odd number of vectors puts eight lines in different banks.
   static constexpr uint32_t pitch = length + vector_width, size = count * pitch,
                             vectors = count * length / vector_width;
 
@@ -52,7 +53,8 @@ template <class T, uint32_t Side, uint32_t Depth, bool AlongDepth> class line_st
         next_(from.start(batch) +
               (AlongDepth ? (first + line_) * from.stride + offset_ : line_ * from.stride + first + offset_)) {}
 
-  /// Calls `copy(place in the stage, source, whether that exists)` for the steps from `k` on, and moves past them.
+  /// Calls `copy(offset, source, exists)` for each of this thread's vectors of the stage that starts at depth `k`, and
+  /// moves on to the next stage.
   template <bool HasEdges, class Copy> void advance(uint32_t k, const Copy& copy) {
     const uint32_t lines_left = AlongDepth ? from_.across - first_ : from_.depth - min_of(k, from_.depth);
     const bool is_in_line = AlongDepth ? k + offset_ < from_.depth : first_ + offset_ < from_.across;
@@ -60,7 +62,7 @@ template <class T, uint32_t Side, uint32_t Depth, bool AlongDepth> class line_st
       copy((line_ + i * line_spacing_) * pitch + offset_, next_ + i * line_spacing_ * from_.stride,
            !HasEdges || (is_in_line && line_ + i * line_spacing_ < lines_left));
     });
-    // With no tests, the fetches past the end repeat the last.
+    // Without bounds checks, a fetch past the end repeats the last stage.
     if (HasEdges || k + Depth < from_.depth) next_ += AlongDepth ? Depth : Depth * from_.stride;
   }
 
@@ -96,7 +98,8 @@ template <subgroup_config S, bool LeftAlongDepth, bool RightAlongDepth, class T>
     repeat<true>(S.rows / 16, [&](uint32_t i) { sums_[i].fill(0); });
   }
 
-  /// While one stage is multiplied the next are on their way, and so are the operands of the next step.
+  /// Runs the main loop as a pipeline: while one stage is multiplied, later stages are being copied and the next tiles
+  /// are being loaded.
   void multiply(uint32_t depth)
     requires(S.stages > 1)
   {
@@ -158,7 +161,7 @@ template <subgroup_config S, bool LeftAlongDepth, bool RightAlongDepth, class T>
     }
   }
 
-  /// Sums pass through shared memory, so that a thread has neighbours to write.
+  /// Writes the result. The sums pass through shared memory, so that each thread can store four neighbouring elements.
   template <class Output> void write(const Output& out) {
     float* const scratch = reinterpret_cast<float*>(memory_) + local_id().x / lanes_ * scratch_size;
     group::barrier();

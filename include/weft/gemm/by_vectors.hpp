@@ -1,4 +1,5 @@
-// A product on the processor, after Goto and van de Geijn: operands packed in panels, and a patch of sums in registers.
+// A product on the CPU, after Goto and van de Geijn: operands are packed in panels, and a micro-tile of sums stays in
+// registers.
 #pragma once
 
 #include <weft/gemm/operands.hpp>
@@ -7,16 +8,17 @@ namespace weft::detail::algorithms::gemm {
 
 inline constexpr uint32_t vector_lanes = processor_lanes;
 
-/// A group is one vector. Its sums stay in the second cache, and a panel of the right operand in the first.
+/// A group is one vector. These sizes keep its sums in the L2 cache, and a panel of the right operand in the L1 cache.
 inline constexpr uint32_t micro_tile_rows = 6, tile_rows = 32 * micro_tile_rows, panel_depth = 256;
 template <class Sum> inline constexpr uint32_t tile_columns = 1024 / sizeof(Sum);
 
-/// Vectors in a row of the patch, which should fill three quarters of the registers.
+/// Returns the number of vectors in a row of the micro-tile, which should fill three quarters of the registers.
 template <class Sum> constexpr uint32_t micro_tile_vectors(bool has_avx512) {
   return has_avx512 ? 16 / sizeof(Sum) : 1;
 }
 
-/// An operand in strips of `width`, each of them step by step.
+/// A packed operand: strips of `width` rows or columns, in each of which the `width` elements for one index of the
+/// depth are contiguous.
 template <class Sum> struct panels {
   const Sum* at(uint32_t batch, uint32_t across, uint32_t k, uint32_t width, uint32_t depth) const {
     return data + batch * batch_stride + size_t{across} * depth + size_t{k} * width;
@@ -26,7 +28,7 @@ template <class Sum> struct panels {
   size_t batch_stride;
 };
 
-/// Each group fills a stretch of some strips. Past the side are zeros.
+/// The packing kernel. Each group fills `panel_depth` indices of a few strips, with zeros past the operand's edge.
 template <uint32_t Width, class T>
 void pack(source<T> from, uint32_t across, uint32_t depth, uint32_t strips, sum_of<T>* to) {
   only_for<target::cpu>();
@@ -99,7 +101,7 @@ template <class Sum, class Output> void by_vectors(panels<Sum> a, panels<Sum> b,
           known.write(sums[row * pitch + column], own.batch, own.row + row, own.column + column);
   };
   if (out.column_stride != 1) return write(out);
-  out.column_stride = 1;  // As a constant, it makes the stores whole vectors.
+  out.column_stride = 1;  // A constant stride lets the compiler store whole vectors.
   write(out);
 }
 

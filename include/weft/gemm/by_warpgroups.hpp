@@ -1,5 +1,5 @@
-// A product on Hopper. One thread streams the operands in, warpgroups multiply them, and each group lasts for many
-// parts.
+// A product on Hopper, as a persistent kernel: each group computes many tiles. One thread streams the operands in, and
+// warpgroups multiply them.
 #pragma once
 
 #include <weft/gemm/operands.hpp>
@@ -9,25 +9,28 @@ namespace weft::detail::algorithms::gemm {
 
 namespace sm_90 = weft::hopper;
 
+/// How a group of `by_warpgroups` covers its tiles of the result.
 struct warpgroup_config {
-  uint32_t rows, columns;  ///< of a group's sums
+  uint32_t rows, columns;  ///< The size of a group's tile.
   uint32_t stages;
-  uint32_t cluster = 1;  ///< groups above one another, which share the right operand
-  uint32_t band = 8;     ///< clusters above one another, which share it in the cache
+  uint32_t cluster = 1;  ///< The groups above one another that share the right operand by multicast.
+  uint32_t band = 8;     ///< The clusters above one another that share the right operand in the cache.
 
   constexpr uint32_t consumers() const { return rows / 64; }
   constexpr uint32_t threads() const { return (consumers() + 1) * 128; }
 };
 
-/// Both operands move in square boxes of 128-byte lines. A warp writes boxes of 16 such lines.
+/// Tensor copies move the operands in square boxes of 128-byte lines. A warp writes its results in boxes of 16 such
+/// lines.
 inline constexpr uint32_t box_side = 64, box_size = box_side * box_side, result_box_rows = 16;
 inline constexpr auto box_swizzle = sm_90::swizzle::bytes_128;
 
 template <class T, class Out> struct product_maps {
   sm_90::tensor_map<const T, 3> left, right;
-  sm_90::tensor_map<Out, 3> result;  ///< if it is aligned
+  sm_90::tensor_map<Out, 3> result;  ///< Only an aligned result has a map.
   bool left_has_batches, right_has_batches;
-  /// Fewer for a product with few rows, since filling a box with zeros takes as long as copying.
+  /// The lines in a box of the left operand. A product with few rows has fewer, since filling a box with zeros takes as
+  /// long as copying.
   uint32_t left_box_lines;
 };
 
@@ -156,7 +159,7 @@ class warpgroup_product {
     write_fours(total, own, reinterpret_cast<float*>(boxes));
   }
 
-  /// Where the whole of a warp's rows lies within an aligned result.
+  /// Writes a warp's sums with tensor copies. All its rows and columns must lie within an aligned result.
   void write_boxes(sums& total, output_tile own, auto& boxes, uint32_t& written) {
     const auto row = [&](uint32_t i) { return size_t{own.row + sums::row(0) % 16} + i / 2 % 2 * 8; };
     const auto column = [&](uint32_t i) { return size_t{own.column + sums::column(0)} + i / 4 * 8 + i % 2; };
@@ -188,7 +191,8 @@ class warpgroup_product {
     });
   }
 
-  /// The sums move along a box at a time, so that the epilogue's code is not repeated for each.
+  /// Writes a warp's sums four at a time, with bounds checks. The sums shift down by a box in each iteration, so that
+  /// the epilogue's code is not repeated for each box.
   void write_fours(sums& total, output_tile own, float* box) {
     if (subgroup::lane() == 0) sm_90::wait_for_stores_to_read();
 #pragma nounroll
@@ -206,7 +210,7 @@ class warpgroup_product {
     }
   }
 
-  /// Where a thread's `i`th sum goes in its warp's box.
+  /// Returns the offset of a thread's `i`th sum in its warp's box.
   template <class Element> static uint32_t in_box(uint32_t i) {
     return sm_90::swizzled<Element>(sums::row(i) % 16 * (128 / sizeof(Element)) + sums::column(i), box_swizzle);
   }
@@ -256,7 +260,8 @@ sm_90::tensor_map<const T, 3> map_of(const queue& q, const pitched_operand<T>& o
           box_swizzle};
 }
 
-/// False if the epilogue can fail, since a thread that does so among these instructions costs the whole device.
+/// Launches `by_warpgroups` and returns true, unless the epilogue can fail: a thread that fails among Hopper's
+/// instructions loses the whole device.
 template <warpgroup_config S, bool Left, bool Right, class T, class Output>
 bool launch_by_warpgroups(const queue& q, const pitched_operand<T>& a, const pitched_operand<T>& b, const Output& out) {
   using Out = Output::value_type;
@@ -293,7 +298,7 @@ bool multiply_by_warpgroups(const dispatch_config& config, const pitched_operand
   constexpr warpgroup_config square{.rows = 128, .columns = 128, .stages = 6};
   constexpr warpgroup_config flat{.rows = 64, .columns = 128, .stages = 8};
   constexpr warpgroup_config small{.rows = 64, .columns = 64, .stages = 12};
-  // The rounds that a shape takes, times what one of its parts costs against the others'.
+  // The cost of a configuration is its number of waves, times the relative time of one of its tiles.
   const auto cost = [&](warpgroup_config tiling, double each) {
     return each * divide_up(tile_count(out.size, tiling.rows * tiling.cluster, tiling.columns),
                             config.limits().compute_units / tiling.cluster);

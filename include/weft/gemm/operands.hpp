@@ -15,7 +15,7 @@ struct sizes {
   uint32_t batches, rows, columns, depth;
 };
 
-/// An operand of any strides. `across` is the left one's rows, or the right one's columns.
+/// An operand with any strides. `across` indexes the left operand's rows, or the right operand's columns.
 template <class T> struct source {
   const T& at(size_t batch, size_t across, size_t depth) const {
     return data[static_cast<ptrdiff_t>(batch) * batch_stride + static_cast<ptrdiff_t>(across) * across_stride +
@@ -26,12 +26,14 @@ template <class T> struct source {
   ptrdiff_t batch_stride, across_stride, depth_stride;
 };
 
-/// What kernels load at once: a whole number of these makes a line.
+/// The number of elements that kernels load at once. Each line of a `pitched_operand` is a whole number of such
+/// vectors.
 template <class T> inline constexpr uint32_t vector_width_of = sizeof(T) == 2 ? 8 : 4;
 
-/// An operand whose neighbours form lines, each of which starts at a multiple of 16 bytes.
+/// An operand that is stored as lines, which are contiguous rows or columns. Each line starts at a multiple of 16
+/// bytes.
 template <class T> struct pitched_operand {
-  /// As a constant, its loads need not end before a barrier does.
+  /// Returns a batch's first element as constant memory, whose loads need not finish before a barrier.
   const T* start(uint32_t batch) const { return constant_pointer<T>(data).get() + batch * batch_stride; }
   source<T> as_source() const {
     const auto pitch = static_cast<ptrdiff_t>(stride);
@@ -40,18 +42,18 @@ template <class T> struct pitched_operand {
 
   const T* data;
   size_t batch_stride, stride;
-  uint32_t across, depth;  ///< with the zeros that fill a line's last piece
+  uint32_t across, depth;  ///< The sizes, including the zeros that pad a line's last vector.
   bool along_depth;
 };
 
-/// Which ways an operand's lines may run, as far as its type shows. Each one costs a kernel.
+/// The direction in which an operand's lines run, as far as its type shows. Each possible direction costs a kernel.
 enum class major_order : std::uint8_t { along_depth, across, either };
 
 constexpr major_order major_order_of(bool along_depth) {
   return along_depth ? major_order::along_depth : major_order::across;
 }
 
-/// An operand as lines: where it lies if it has that form, and else in a copy.
+/// Provides an operand as a `pitched_operand`: in place if it already has that layout, and otherwise as a copy.
 template <class T> class prepared_operand {
  public:
   prepared_operand(const queue& q, const source<T>& from, sizes size, uint32_t across, bool may_read_in_place,
@@ -107,8 +109,8 @@ template <class Out> struct destination {
   Out* data;
   ptrdiff_t batch_stride, row_stride, column_stride;
   sizes size;
-  bool is_aligned;  ///< rows are lines that start at multiples of 16 bytes
-  bool is_swapped;  ///< this is the transposed product, so that a result in columns is written in rows
+  bool is_aligned;  ///< Whether rows are contiguous and start at multiples of 16 bytes.
+  bool is_swapped;  ///< Whether this is the transposed product, which writes a column-major result in rows.
 };
 
 /// The result, and what happens to a sum on its way there.
@@ -134,7 +136,7 @@ template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : de
     at(batch, row, column) = convert<Out>(finish(scale(sum, batch, row, column), batch, row, column));
   }
 
-  /// `column` is a multiple of 4. What lies outside the result is dropped.
+  /// Writes four neighbouring sums, from a `column` that is a multiple of 4. Sums outside the result are dropped.
   void write_four(vec<Sum, 4> sums, uint32_t batch, uint32_t row, uint32_t column) const {
     if (row >= size.rows || column >= size.columns) return;
     if (partials != nullptr) return sums.store(partials + (size_t{batch} * size.rows + row) * partial_pitch() + column);
@@ -155,10 +157,10 @@ template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : de
 
   Sum alpha, beta;
   Epilogue epilogue;
-  Sum* partials = nullptr;  ///< takes the plain sums instead, for a slice of the depth
+  Sum* partials = nullptr;  ///< If not null, `write_four` stores the unscaled sums of a split-K slice here.
 };
 
-/// A shape is compiled only where it is used.
+/// The targets that a tile configuration is compiled for, which are only those that use it.
 enum class target_set : std::uint8_t { any, cuda, rocm, vulkan, rocm_and_vulkan };
 
 template <target_set Targets> void declare_targets() {
@@ -168,7 +170,8 @@ template <target_set Targets> void declare_targets() {
   if constexpr (Targets == target_set::rocm_and_vulkan) only_for<target::rocm, target::vulkan, target::check>();
 }
 
-/// A group's part of the result. Neighbouring groups take a band of rows, and so share operands in the cache.
+/// The position of a group's tile in the result. Neighbouring groups take a band of rows, and so share operands in the
+/// cache.
 struct output_tile {
   static output_tile numbered(uint32_t number, uint32_t down, uint32_t across, uint32_t band = 8) {
     const uint32_t batch = number / (down * across), within = number - batch * down * across;
@@ -180,7 +183,7 @@ struct output_tile {
   uint32_t batch, row, column;
 };
 
-/// The same in elements, for a grid with a group for each part.
+/// Returns the position in elements of this group's tile, in a grid that has a group for each tile.
 template <uint32_t Rows, uint32_t Columns> output_tile own_tile(const sizes& size) {
   const output_tile own =
       output_tile::numbered(group_id().x, (size.rows + Rows - 1) / Rows, (size.columns + Columns - 1) / Columns);
@@ -191,7 +194,7 @@ inline size_t tile_count(const sizes& size, uint32_t rows, uint32_t columns) {
   return size.batches * divide_up(size.rows, rows) * divide_up(size.columns, columns);
 }
 
-/// Calls `run.operator()<LeftAlongDepth, RightAlongDepth>()`.
+/// Calls `run.operator()<LeftAlongDepth, RightAlongDepth>()` with the directions of the operands' lines as constants.
 template <major_order Left, major_order Right, class T, class Run>
 void dispatch_major_order(const pitched_operand<T>& a, const pitched_operand<T>& b, const Run& run) {
   if constexpr (Left == major_order::either) {

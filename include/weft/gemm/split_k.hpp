@@ -1,11 +1,12 @@
-// A small result of great depth would leave most of a GPU idle, so it is summed from slices of the depth.
+// Split-K: a small result of great depth would leave most of a GPU idle, so it is summed from slices of the depth.
 #pragma once
 
 #include <weft/gemm/operands.hpp>
 
 namespace weft::detail::algorithms::gemm {
 
-/// `count` steps from `first` on, and for each further batch the next `count`.
+/// Returns an operand whose first batch is `count` indices of the depth from `first` on, and whose further batches are
+/// the slices that follow.
 template <class T> pitched_operand<T> slice_of(pitched_operand<T> whole, uint32_t first, uint32_t count) {
   const size_t stride = whole.along_depth ? 1 : whole.stride;
   whole.data += first * stride;

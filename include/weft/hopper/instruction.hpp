@@ -11,20 +11,24 @@
 
 namespace weft::hopper {
 
-/// Whether this code is for a GPU that has all of this namespace. Later ones have all but the warpgroup's functions.
+/// Returns whether the calling kernel runs on a GPU that supports all of `weft::hopper`. Later GPUs support all but the
+/// warpgroup functions.
 inline bool available() { return on(target::cuda, 900) && !on(target::cuda, 1000); }
+/// Returns whether a device supports all of `weft::hopper`.
 inline bool available(const device& where) { return where.target() == target::cuda && where.version() / 100 == 9; }
 
 }  // namespace weft::hopper
 
 namespace weft::detail::hopper {
 
+/// Whether the kernel is being compiled for sm_90 or later. For any other device, it leaves the kernel without code.
 inline bool from_sm_90() {
   if (on(target::cuda, 900)) return true;
   builtin::unavailable("it uses weft::hopper, which takes an NVIDIA GPU of sm_90 or later");
   return false;
 }
 
+/// Whether the kernel is being compiled for sm_90 itself. For any other device, it leaves the kernel without code.
 inline bool on_sm_90() {
   if (weft::hopper::available()) return true;
   builtin::unavailable("it uses the warpgroup functions of weft::hopper, which take an NVIDIA GPU of sm_90");
@@ -46,7 +50,7 @@ struct text {
     letters[size++] = static_cast<char>('0' + number % 10);
     return *this;
   }
-  /// "{%3, %4}"
+  /// Appends a list of `count` operands from `first` on, such as "{%3, %4}".
   constexpr text& list(std::size_t first, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) *this << (i == 0 ? "{%" : ", %") << first + i;
     return *this << "}";

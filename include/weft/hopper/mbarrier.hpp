@@ -5,10 +5,12 @@
 
 namespace weft::hopper {
 
-/// A phase ends when all its arrivals and all the bytes expected in it have come, and the next one then starts.
+/// A barrier in shared memory that counts the arrivals of threads and the bytes of copies. A phase ends when all its
+/// arrivals and all its expected bytes have come, and the next phase then starts.
 class mbarrier {
  public:
-  /// One thread calls this, and a barrier of the group or the cluster follows.
+  /// Sets the number of arrivals in each phase. One thread calls it, and a barrier of the group or the cluster must
+  /// follow.
   void init(std::uint32_t arrivals) {
     detail::hopper::emit(
         "mbarrier.init.shared::cta.b64 [%0], %1;\n\tfence.mbarrier_init.release.cluster;\n\t"
@@ -16,21 +18,24 @@ class mbarrier {
         "s,r,memory", this, arrivals);
   }
 
+  /// Counts one arrival in the current phase, without waiting.
   void arrive() { detail::hopper::emit("mbarrier.arrive.shared::cta.b64 _, [%0];", "s,memory", this); }
 
-  /// Also makes the phase wait for copies of this many bytes.
+  /// Counts one arrival, and makes the current phase also wait for copies of this many bytes.
   void arrive_expecting(std::uint32_t bytes) {
     detail::hopper::emit("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;", "s,r,memory", this, bytes);
   }
 
-  /// Arrives at this barrier's twin in a group of the cluster. That does not publish the thread's writes to it.
+  /// Counts one arrival at the corresponding barrier in the cluster's group with this rank. The arrival does not make
+  /// this thread's writes visible to that group.
   void arrive_in(std::uint32_t rank) {
     detail::hopper::emit(
         "{ .reg .b32 twin; mapa.shared::cluster.u32 twin, %0, %1; mbarrier.arrive.shared::cluster.b64 _, [twin]; }",
         "s,r,memory", this, rank);
   }
 
-  /// Waits for the end of the latest phase whose number, from 0, is as odd as `phase`. At first phase -1 has ended.
+  /// Waits for the end of the latest phase whose number has the same parity as `phase`. Phases are numbered from 0, and
+  /// phase -1 counts as ended from the start.
   void wait(std::uint32_t phase) {
     detail::hopper::emit(
         "{ .reg .pred ended; again: mbarrier.try_wait.parity.shared::cta.b64 ended, [%0], %1; @!ended bra again; }",

@@ -25,7 +25,7 @@ template <class Callable>
   requires requires { &Callable::operator(); }
 struct signature<Callable> : signature<decltype(&Callable::operator())> {};
 
-/// What an `auto` parameter receives.
+/// The type that a kernel's `auto` parameter receives for an argument: a span for a buffer, and otherwise its own type.
 template <class Argument> struct deduced {
   using type = std::decay_t<Argument>;
 };
@@ -56,7 +56,8 @@ template <class Argument, class Value> constexpr bool converts_to() {
   }
 }
 
-/// Fails with one short message, and is false then so that no other follows it.
+/// Whether a kernel's parameter accepts an argument. If not, it fails with one short message and returns false, so that
+/// no other error follows.
 template <std::size_t Position, class Parameter, class Argument> constexpr bool accepts() {
   using value = std::remove_cvref_t<Parameter>;
   constexpr bool by_value =
@@ -122,7 +123,7 @@ struct bound_kernel<Kernel, std::index_sequence<Index...>, Values...> : stored_a
   [[no_unique_address]] Kernel kernel;
 };
 
-/// What `bind` gives after a compile error.
+/// What `bind` returns after a compile error, so that no other error follows.
 struct rejected_kernel {
   void operator()() const {}
 };

@@ -14,36 +14,42 @@ class queue;
 
 template <class T, space Space> class device_variable;
 
-/// A GPU, or all the cores of the processor. A copyable handle.
+/// A copyable handle to a GPU, or to all the cores of the CPU.
 class device {
  public:
-  /// The device that WEFT_DEVICE names, else the best real GPU, else `cpu`.
+  /// Opens the default device: the one that WEFT_DEVICE names, or else the best real GPU, or else `cpu`.
   device() { detail::check(detail::abi::default_device(&handle_)); }
-  /// A target ("cuda", for its first device) or a name ("cuda:1"). Throws if it is absent.
+  /// Opens a device by its name, such as "cuda:1", or the first device of a target, such as "cuda". Throws if there is
+  /// no such device.
   explicit device(const std::string& name) { detail::check(detail::abi::device_named(name.c_str(), &handle_)); }
 
-  /// What picks this device: "cuda:0", "cpu".
+  /// Returns the name that selects this device, such as "cuda:0" or "cpu".
   std::string name() const { return info().name; }
-  /// What its maker calls it: "NVIDIA H100 80GB HBM3".
+  /// Returns the maker's name for the device, such as "NVIDIA H100 80GB HBM3".
   std::string model() const { return info().model; }
-  /// Its instruction set: "sm_90", "x86_64".
+  /// Returns the name of the device's instruction set, such as "sm_90" or "x86_64".
   std::string architecture() const { return info().architecture; }
+  /// Returns the target that the device belongs to.
   weft::target target() const noexcept { return info().target; }
-  /// What `weft::target_version()` gives in a kernel here.
+  /// Returns the value that `weft::target_version()` has in a kernel on this device.
   std::uint32_t version() const noexcept { return info().version; }
+  /// Returns whether the device has a feature.
   bool has(feature wanted) const noexcept { return (info().features & detail::feature_bit(wanted)) != 0; }
+  /// Returns the limits on the device's memory and launches.
   const device_limits& limits() const noexcept { return info().limits; }
 
+  /// Returns how much memory the device's pool holds, and how much of it buffers use.
   memory_statistics memory() const {
     memory_statistics found{};
     detail::check(detail::abi::statistics_of(handle_, &found));
     return found;
   }
 
-  /// Gives the pool's unused chunks back to the driver, all but `bytes_to_keep`. Those that queues may still be using
-  /// stay.
+  /// Returns the pool's unused memory to the driver, except for `bytes_to_keep`. Memory that queues may still be using
+  /// stays in the pool.
   void trim(std::uint64_t bytes_to_keep = 0) const { detail::check(detail::abi::trim(handle_, bytes_to_keep)); }
 
+  /// Two handles are equal if they refer to the same device.
   friend bool operator==(const device&, const device&) = default;
 
  private:
@@ -60,7 +66,7 @@ class device {
   detail::abi::device* handle_ = nullptr;
 };
 
-/// Every device present, best first.
+/// Returns every device on this machine, with the best first.
 inline std::vector<device> devices() {
   std::vector<device> all;
   for (;;) {
@@ -71,14 +77,15 @@ inline std::vector<device> devices() {
   }
 }
 
-/// Why this machine has no device of a target; empty if it has one.
+/// Returns why this machine has no device of a target, or an empty string if it has one.
 inline std::string why_absent(target kind) {
   const char* reason = nullptr;
   detail::check(detail::abi::absence_of(kind, &reason));
   return reason == nullptr ? "" : reason;
 }
 
-/// The model of each device that Weft cannot use, and why, where a target has another that it can.
+/// Returns the model of each device of a target that Weft cannot use, with the reason. It applies to a target that has
+/// another, usable device.
 inline std::vector<std::string> why_left_out(target kind) {
   std::vector<std::string> all;
   for (;;) {

@@ -7,24 +7,27 @@
 
 namespace weft {
 
-/// Completes when all that its queue was given before `record()` has finished. A copyable handle.
+/// A copyable handle to a point in a queue's work. It completes when everything submitted before `queue::record()` has
+/// finished.
 class event {
  public:
-  /// An event of no queue: always ready, and without a time.
+  /// Creates an event that belongs to no queue. It is always ready, and has no time.
   event() = default;
 
-  /// Blocks until it completes. Throws the first unseen failure of a kernel before it.
+  /// Blocks until the event completes. Throws the first unreported failure of a kernel that came before it.
   void wait() const {
     if (handle_.get() != nullptr) detail::check(detail::abi::wait(handle_.get()));
   }
 
-  /// Throws no kernel's failure, so `wait` before using the results.
+  /// Returns whether the event has completed. It does not throw a kernel's failure, so call `wait` before using the
+  /// results.
   bool ready() const {
     bool finished = true;
     if (handle_.get() != nullptr) detail::check(detail::abi::ready(handle_.get(), &finished));
     return finished;
   }
 
+  /// Two handles are equal if they refer to the same event.
   friend bool operator==(const event&, const event&) = default;
 
  private:
@@ -36,7 +39,7 @@ class event {
   detail::shared_handle<detail::abi::event> handle_;
 };
 
-/// The device's time between two of its events. Waits for both.
+/// Waits for two events of one device, and returns the time between them on the device's clock.
 inline std::chrono::duration<double> elapsed(const event& start, const event& stop) {
   if (start.handle_.get() == nullptr || stop.handle_.get() == nullptr)
     detail::raise(errc::invalid_argument, "weft::elapsed needs two events that came from queue::record()");

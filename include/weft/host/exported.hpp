@@ -5,19 +5,22 @@
 
 namespace weft {
 
+/// The name of an exported kernel, as a template argument. A string literal converts to it.
 template <std::size_t Size> struct export_name {
   static_assert(Size > 1, "weft: an exported kernel needs a name");
 
+  /// Copies a string literal, which must not be empty.
   constexpr export_name(const char (&given)[Size]) {
     for (std::size_t i = 0; i < Size; ++i) text[i] = given[i];
   }
 
+  /// The name, with its terminating zero.
   char text[Size] = {};
 };
 
 namespace detail {
 
-/// Values whose offsets are known at compile time.
+/// A tuple whose members' offsets are known at compile time.
 template <class... Values> struct value_list {
   template <auto Kernel, class... Earlier> void call(Earlier&... earlier) { Kernel(std::move(earlier)...); }
   static constexpr void describe(abi::parameter* /*next*/, std::size_t /*offset*/) {}
@@ -44,7 +47,7 @@ template <auto Kernel, class... Values> struct exported_block {
   value_list<Values...> values;
 };
 
-/// Has one to spare, since an array cannot be empty.
+/// The types and offsets of a kernel's parameters. The array has a spare element, since it cannot be empty.
 template <class... Values> struct parameter_table {
   constexpr parameter_table() { value_list<Values...>::describe(all, 0); }
 
@@ -63,7 +66,8 @@ template <export_name Name, auto Kernel, class... Parameters> abi::kernel* expor
 
 }  // namespace detail
 
-/// `template class weft::exported<"blur", blur<3>>;` puts a kernel into the object file under that name.
+/// Puts a kernel into the object file under a name, for `weft module` to collect. Instantiate it explicitly, as in
+/// `template class weft::exported<"blur", blur<3>>;`.
 template <export_name Name, auto Kernel> class exported {
   [[gnu::used]] static detail::abi::kernel* code() {
     return detail::export_with<Name, Kernel>(detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());

@@ -10,13 +10,16 @@
 
 namespace weft {
 
-/// A parameter that takes `Rank` sizes between braces, or an array of them.
+/// A function parameter that accepts `Rank` sizes, either as integers between braces or as an array.
 template <std::size_t Rank> struct extents_argument {
+  /// Takes one size of any integer type for each dimension, and throws if one is negative.
   template <integer_like... Sizes>
     requires(sizeof...(Sizes) == Rank)
   constexpr extents_argument(Sizes... sizes) : values{size_argument(sizes)...} {}
+  /// Takes an array of sizes, such as a view's `extents()`.
   constexpr extents_argument(const std::array<std::size_t, Rank>& sizes) : values(sizes) {}
 
+  /// The size of each dimension.
   std::array<std::size_t, Rank> values;
 };
 
@@ -24,10 +27,10 @@ template <std::size_t Rank> struct extents_argument {
 
 namespace weft::detail {
 
-/// The last index runs along the grid's x axis.
+/// The kernel that calls `body` for each index of a range. The last index runs along the grid's x axis.
 template <class Body, std::size_t Rank> struct indexed_kernel {
-  /// The most that one launch covers: small enough for every device's grid, with groups of 32 in one dimension
-  /// and of any shape in more.
+  /// Returns how many indices of a dimension one launch covers. The number fits every device's grid, with groups of 32
+  /// threads in one dimension and with groups of any size in more.
   static constexpr std::size_t max_count_along(std::size_t dimension) {
     return Rank == 1 ? std::size_t{1} << 35 : dimension == Rank - 1 ? std::size_t{1} << 30 : 65535;
   }
@@ -46,7 +49,7 @@ template <class Body, std::size_t Rank> struct indexed_kernel {
     }
   }
 
-  /// Calls `launch(*this)` for each part of the range.
+  /// Divides the range into chunks that fit one launch, and calls `launch(*this)` for each.
   template <std::size_t Dimension = 0, class Launch>
   void split(const std::array<std::size_t, Rank>& sizes, const Launch& launch) {
     if constexpr (Dimension == Rank) {

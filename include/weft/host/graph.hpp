@@ -5,14 +5,14 @@
 
 namespace weft {
 
-/// A queue's launches, fills and copies, with the arguments that they had. A copyable handle, which keeps the queue and
-/// the memory of those buffers alive.
+/// A recording of a queue's launches, fills and copies, with their arguments. It is a copyable handle, which keeps the
+/// queue and the memory of the recorded buffers alive.
 class graph {
  public:
-  /// One with nothing to do.
+  /// Creates a graph with no work.
   graph() = default;
 
-  /// Calls `work()`, and records what this thread gives to `q` meanwhile, without running it.
+  /// Calls `work()`, and records what this thread submits to `q` during the call, without running it.
   template <class Work> graph(const queue& q, Work&& work) : handle_(start(q)) {
     try {
       std::forward<Work>(work)();
@@ -23,7 +23,7 @@ class graph {
     detail::check(detail::abi::stop_recording(handle_.get(), true));
   }
 
-  /// Submits it to the queue that it was recorded from. Does not wait.
+  /// Submits the recorded work to the queue that it was recorded from. The call does not wait.
   void replay() const {
     if (handle_.get() != nullptr) detail::check(detail::abi::replay(handle_.get()));
   }

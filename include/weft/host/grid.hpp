@@ -9,32 +9,37 @@
 
 namespace weft {
 
-/// One to three dimensions of any integer type. Those left out are 1.
+/// The size of a grid or a group in one to three dimensions.
 struct extent {
+  /// Takes sizes of any integer type, and throws if one is negative or does not fit in 32 bits. Sizes that are left out
+  /// are 1.
   template <integer_like X, integer_like Y = int, integer_like Z = int>
   constexpr extent(X width, Y height = 1, Z depth = 1)
       : x(detail::checked_cast<std::uint32_t>(width, "a grid's x dimension")),
         y(detail::checked_cast<std::uint32_t>(height, "a grid's y dimension")),
         z(detail::checked_cast<std::uint32_t>(depth, "a grid's z dimension")) {}
 
+  /// Two extents are equal if they are equal along every axis.
   friend constexpr bool operator==(const extent&, const extent&) = default;
 
+  /// The sizes along the three axes.
   std::uint32_t x, y, z;
 };
 
+/// How many groups a launch has, how many threads each group has, and how much dynamic shared memory each group gets.
 struct grid {
   /// Marks a grid that came from `threads(count)`, whose group size the runtime may still choose.
   struct thread_count {
     std::size_t value;  ///< The number of threads to cover, or 0 for any other grid.
   };
 
-  extent groups;
-  extent group_size;
-  size_argument shared_bytes = 0;  ///< the size of `dynamic_shared`
+  extent groups;                   ///< The number of groups along each axis.
+  extent group_size;               ///< The number of threads along each axis of a group.
+  size_argument shared_bytes = 0;  ///< The size in bytes of each group's `dynamic_shared` memory.
   thread_count covers_ = {};       ///< Only `threads(count)` sets this member.
 };
 
-/// Whole groups of `group_size` threads that cover `count`.
+/// Returns a one-dimensional grid of whole groups of `group_size` threads that has at least `count` threads.
 constexpr grid threads(size_argument count, size_argument group_size) {
   if (group_size == 0) detail::raise(errc::invalid_argument, "weft::threads: the group size is 0");
   const std::size_t groups = count / group_size + (count % group_size != 0 ? 1 : 0);
@@ -42,7 +47,8 @@ constexpr grid threads(size_argument count, size_argument group_size) {
           .group_size = {std::size_t{group_size}}};
 }
 
-/// Whole groups that cover `count`, of a size that suits the kernel and the device.
+/// Returns a one-dimensional grid of whole groups that has at least `count` threads. The launch chooses a group size
+/// that suits the kernel and the device.
 constexpr grid threads(size_argument count) {
   grid covering = threads(count, 256);
   covering.covers_ = {count};

@@ -10,7 +10,7 @@
 
 namespace weft {
 
-/// What converts to an integer without a cast, and is not a fraction.
+/// An integer type, or an enumeration that converts to an integer without a cast.
 template <class T>
 concept integer_like = std::numeric_limits<T>::is_integer || (std::is_enum_v<T> && std::is_convertible_v<T, int>);
 
@@ -48,11 +48,13 @@ template <class To, integer_like From> constexpr To checked_cast(From from, cons
 
 }  // namespace detail
 
-/// A parameter that takes a size of any integer type, and throws if it is negative.
+/// A function parameter that accepts a size of any integer type.
 class size_argument {
  public:
+  /// Takes a size, and throws `errc::invalid_argument` if it is negative.
   template <integer_like T>
   constexpr size_argument(T value) : value_(detail::checked_cast<std::size_t>(value, "a size")) {}
+  /// Returns the size.
   constexpr operator std::size_t() const noexcept { return value_; }
 
  private:

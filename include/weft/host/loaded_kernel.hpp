@@ -50,12 +50,15 @@ template <class Argument> abi::argument argument_of(Argument&& given) {
 
 }  // namespace detail
 
-/// A kernel of a `module`, or a foreign one, for `queue::launch`. A copyable handle, valid until the process ends.
+/// A kernel from a `module` or from `foreign_kernel`, which `queue::launch` runs. It is a copyable handle that stays
+/// valid until the process ends.
 class loaded_kernel {
  public:
+  /// Returns the kernel's name.
   std::string name() const { return detail::abi::name_of(code_); }
 
   friend occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel);
+  /// Two handles are equal if they refer to the same kernel.
   friend bool operator==(const loaded_kernel&, const loaded_kernel&) = default;
 
  private:
@@ -73,6 +76,7 @@ class loaded_kernel {
   detail::abi::kernel* code_;
 };
 
+/// Returns how a launch of a loaded kernel on this grid would fill the queue's device, without running it.
 inline occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel) {
   const detail::abi::launch_shape asked = detail::launch_shape_of(launch_grid);
   occupancy found{};

@@ -17,12 +17,15 @@ occupancy occupancy_with(const queue& q, const grid& launch_grid, type_list<Para
 
 }  // namespace detail
 
-/// These two throw what a launch on this grid would. The kernel has no `auto` parameters.
+/// Returns how a launch of the function `Kernel` on this grid would fill the queue's device, without running it. Throws
+/// if such a launch would throw.
 template <auto Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid) {
   return detail::occupancy_with<detail::named_kernel<Kernel>>(
       q, launch_grid, detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
 }
 
+/// Returns how a launch of a lambda or function object on this grid would fill the queue's device, without running it.
+/// Throws if such a launch would throw. The kernel must have no `auto` parameters.
 template <class Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid, const Kernel& /*kernel*/) {
   static_assert(detail::is_launchable<Kernel>());
   return detail::occupancy_with<Kernel>(q, launch_grid, detail::parameters_of<Kernel>());

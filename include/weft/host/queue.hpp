@@ -35,7 +35,7 @@ template <any_view View> abi::box box_of(const View& view) {
   return box;
 }
 
-/// A vector for a copy to overwrite. Elements need no default constructor.
+/// Returns a vector for a copy to overwrite. Its elements need no default constructor.
 template <class T> std::vector<T> vector_of_size(std::size_t size) {
   if constexpr (std::is_default_constructible_v<T>) {
     return std::vector<T>(size);
@@ -47,18 +47,22 @@ template <class T> std::vector<T> vector_of_size(std::size_t size) {
 
 }  // namespace detail
 
-/// Runs work on one device, in order and asynchronously. A copyable handle, usable from any thread.
+/// Runs work on one device, in order and asynchronously. It is a copyable handle that any thread may use.
 ///
-/// The last handle's destructor waits. It prints a kernel's failure that nobody saw, and the exit status is then not 0.
+/// Destroying the last handle waits for the queue. If a kernel's failure was never thrown, the destructor prints it,
+/// and the process's exit status is then not 0.
 class queue {
  public:
-  /// A new queue on the default device.
+  /// Creates a queue on the default device.
   queue() : queue(weft::device()) {}
+  /// Creates a queue on a device.
   explicit queue(const weft::device& owner) : handle_(create(owner)) {}
 
+  /// Returns the device that runs the queue's work.
   weft::device device() const noexcept { return weft::device(detail::abi::device_of(handle_.get())); }
 
-  /// Runs a function on a grid. Arguments convert as in a call; a buffer gives a span or a pointer.
+  /// Runs the function `Kernel` on a grid, and does not wait. Arguments convert as in a call, and a buffer converts to
+  /// a span or a pointer.
   template <auto Kernel, class... Arguments> void launch(const grid& launch_grid, Arguments&&... arguments) const {
     submit(detail::launch_shape_of(launch_grid),
            detail::bind(detail::named_kernel<Kernel>{},
@@ -66,7 +70,7 @@ class queue {
                         std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
   }
 
-  /// Runs a lambda, a function object or a `loaded_kernel` on a grid.
+  /// Runs a lambda, a function object or a `loaded_kernel` on a grid, and does not wait.
   template <class Kernel, class... Arguments>
   void launch(const grid& launch_grid, const Kernel& kernel, Arguments&&... arguments) const {
     if constexpr (std::is_same_v<Kernel, loaded_kernel>) {
@@ -78,7 +82,7 @@ class queue {
     }
   }
 
-  /// Calls `body(i)` for exactly 0 to `count` - 1, in any order and in parallel.
+  /// Calls `body(i)` once for each `i` from 0 to `count - 1`, in parallel and in any order. The call does not wait.
   template <class Body> void for_each(size_argument count, const Body& body) const {
     launch_for_each<1>({count}, body);
   }
@@ -86,8 +90,8 @@ class queue {
     launch_for_each(count, body);
   }
 
-  /// The same for `body(row, column)` over `{rows, columns}`, and for three indices. As in nested loops, the last
-  /// index should be the one that steps through neighbouring elements.
+  /// Calls `body(row, column)` once for each index of `{rows, columns}`, or `body` with three indices for three sizes.
+  /// As in nested loops, the last index should be the one that steps through neighbouring elements.
   template <class Body> void for_each(extents_argument<2> sizes, const Body& body) const {
     launch_for_each(sizes.values, body);
   }
@@ -95,19 +99,20 @@ class queue {
     launch_for_each(sizes.values, body);
   }
 
-  /// Sets every element of a buffer, or of a part of one.
+  /// Sets every element of a buffer, or of a slice of one, to `value`.
   template <contiguous_storage To> void fill(To&& to, const value_type_of<To>& value) const {
     static_assert(!std::is_const_v<element_type_of<To>>, "weft: cannot fill a range of const elements");
     const auto target = detail::span_of(to);
     detail::check(detail::abi::fill(handle_.get(), target.data(), target.size(), &value, sizeof value));
   }
 
-  /// Copies between buffers, parts of them and host ranges. Has finished with a host range on return.
+  /// Copies between buffers, slices of buffers and host ranges. When the call returns, it has finished with any host
+  /// range.
   template <contiguous_storage From, contiguous_storage To> void copy(From&& from, To&& to) const {
     transfer(detail::span_of(from), detail::span_of(to), true);
   }
 
-  /// As `copy`, but borrows a host range until a later wait or event has completed.
+  /// Copies as `copy` does, but may keep using a host range until a later wait or event has completed.
   template <contiguous_storage From, contiguous_storage To> void copy_async(From&& from, To&& to) const {
     static_assert((std::is_lvalue_reference_v<From> || !detail::host_container<From>) &&
                       (std::is_lvalue_reference_v<To> || !detail::host_container<To>),
@@ -115,15 +120,18 @@ class queue {
     transfer(detail::span_of(from), detail::span_of(to), false);
   }
 
-  /// Pitched copies, between `view`s of equal extents.
+  /// Copies between two views of equal extents, which may have different strides. When the call returns, it has
+  /// finished with any host memory.
   template <any_view From, any_view To> void copy(const From& from, const To& to) const {
     transfer_pitched(from, to, true);
   }
+  /// Copies between two views of equal extents, and may keep using host memory until a later wait or event has
+  /// completed.
   template <any_view From, any_view To> void copy_async(const From& from, const To& to) const {
     transfer_pitched(from, to, false);
   }
 
-  /// The contents of a buffer, or of a part of one. Waits.
+  /// Waits for the queue, and returns the contents of a buffer or of a slice of one.
   template <contiguous_storage From> std::vector<value_type_of<From>> read(From&& from) const {
     using value = value_type_of<From>;
     const auto source = detail::span_of(from);
@@ -139,20 +147,23 @@ class queue {
     }
   }
 
+  /// Returns an event that completes when all the work submitted so far has finished.
   event record() const {
     detail::abi::event* created = nullptr;
     detail::check(detail::abi::record(handle_.get(), &created));
     return event(created);
   }
 
-  /// Makes later work here wait for an event of any queue, whose failures then reach this one. Does not block the host.
+  /// Makes later work on this queue wait for an event of any queue, without blocking the host. A kernel's failure
+  /// before the event then reaches this queue too.
   void wait(const event& before) const {
     if (before.handle_.get() != nullptr) detail::check(detail::abi::wait(handle_.get(), before.handle_.get()));
   }
 
-  /// Blocks until all work has finished. Throws the first unseen failure of a kernel.
+  /// Blocks until all submitted work has finished. Throws the first failure of a kernel that has not yet been reported.
   void wait() const { detail::check(detail::abi::wait(handle_.get())); }
 
+  /// Two handles are equal if they refer to the same queue.
   friend bool operator==(const queue&, const queue&) = default;
 
  private:

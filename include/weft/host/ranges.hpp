@@ -9,13 +9,13 @@ namespace weft {
 
 template <class T> class buffer;
 
-/// Specialise this for a type that declares a copy constructor which only copies its bytes, as Eigen's do. It can
-/// then be an element, a kernel's parameter and the value of a collective.
+/// Whether a type may be copied as bytes although it declares a copy constructor, as Eigen's types do. Specialise it as
+/// true to use such a type as an element, a kernel's parameter or the value of a collective.
 template <class T> inline constexpr bool copyable_as_bytes = false;
 
 namespace detail {
 
-/// What may be copied to a device as bytes. Unlike "trivially copyable", it admits pairs and tuples.
+/// A type that may be copied to a device as bytes. Unlike "trivially copyable", it admits pairs and tuples.
 template <class T>
 concept device_copyable =
     std::is_trivially_destructible_v<T> && (std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>> ||

@@ -8,7 +8,7 @@
 
 namespace weft {
 
-/// A launch that has not happened. `weft::candidate` makes one.
+/// A kernel with its grid and arguments, which `launch_fastest` may launch. `weft::candidate` creates one.
 template <class Block> class launch_candidate {
   friend struct detail::access;
 
@@ -22,7 +22,7 @@ template <class Block> class launch_candidate {
   Block block_;
 };
 
-/// These two take what `queue::launch` does.
+/// Returns a candidate that runs the function `Kernel`. The arguments are those of `queue::launch`.
 template <auto Kernel, class... Arguments> auto candidate(const grid& launch_grid, Arguments&&... arguments) {
   auto block = detail::bind(detail::named_kernel<Kernel>{},
                             detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
@@ -30,6 +30,7 @@ template <auto Kernel, class... Arguments> auto candidate(const grid& launch_gri
   return detail::access::make<launch_candidate<decltype(block)>>(detail::launch_shape_of(launch_grid), block);
 }
 
+/// Returns a candidate that runs a lambda or function object. The arguments are those of `queue::launch`.
 template <class Kernel, class... Arguments>
 auto candidate(const grid& launch_grid, const Kernel& kernel, Arguments&&... arguments) {
   static_assert(detail::is_launchable<Kernel>());
@@ -38,9 +39,9 @@ auto candidate(const grid& launch_grid, const Kernel& kernel, Arguments&&... arg
   return detail::access::make<launch_candidate<decltype(block)>>(detail::launch_shape_of(launch_grid), block);
 }
 
-/// Launches one of the candidates, which must all do the same job. The first call for a device and a class of `sizes`
-/// times them on copies of their buffers, and waits for that. Sizes that round up to the same powers of two are one
-/// class.
+/// Launches the fastest of the candidates, which must all do the same job, and returns which one that was. The first
+/// call for a device and a class of `sizes` times the candidates on copies of their buffers, and waits for that. Sizes
+/// that round up to the same powers of two are one class.
 template <class... Blocks>
 tuning_choice launch_fastest(const queue& q, std::initializer_list<size_argument> sizes,
                              const launch_candidate<Blocks>&... candidates) {
@@ -53,7 +54,8 @@ tuning_choice launch_fastest(const queue& q, std::initializer_list<size_argument
   return choice;
 }
 
-/// While it is off, `launch_fastest` takes the first candidate that fits. It starts on, unless WEFT_TUNING is 0.
+/// Turns tuning on or off. While it is off, `launch_fastest` takes the first candidate that fits the device. Tuning
+/// starts on, unless WEFT_TUNING is 0.
 inline void set_tuning(bool enabled) { detail::abi::set_tuning(enabled); }
 
 }  // namespace weft

@@ -1,4 +1,4 @@
-// The escape to a target's own instructions.
+// Inline assembly for one target.
 #pragma once
 
 #include <weft/contract/target.hpp>
@@ -21,7 +21,7 @@ template <class T> consteval operand_kind kind_of_operand() {
   return sizeof(T) == 4 ? operand_kind::int32 : operand_kind::int64;
 }
 
-/// Whether an operand may be an output, and its kind, as one constant.
+/// Encodes an operand's kind, and whether it may be an output, as one constant.
 template <class Operand>
 inline constexpr std::uint32_t operand_code =
     static_cast<std::uint32_t>(kind_of_operand<std::remove_cvref_t<Operand>>()) * 2 +
@@ -29,13 +29,14 @@ inline constexpr std::uint32_t operand_code =
 
 }  // namespace detail
 
-/// Emits `text` for `Target`, with operands `%0`, `%1`, ... and one GCC-style constraint for each:
+/// Emits the instructions in `text` on `Target`. The text names its operands `%0`, `%1` and so on, and each operand has
+/// one GCC-style constraint:
 ///
 ///     if (weft::on(weft::target::cuda))
 ///       weft::assembly<weft::target::cuda>("tanh.approx.f32 %0, %1;", "=f,f", y, x);
 ///
-/// On `cuda`, "s" gives a pointer as a 32-bit address in shared memory.
-/// It is never moved or removed. A last constraint of "memory" says that it reads or writes memory.
+/// On `cuda`, the constraint "s" passes a pointer as a 32-bit address in shared memory. A last constraint of "memory"
+/// says that the assembly reads or writes memory. The compiler never moves or removes the assembly.
 template <target Target, class... Operands>
 void assembly(const char* text, const char* constraints, Operands&&... operands) {
   detail::builtin::assembly(static_cast<std::uint32_t>(Target), text, constraints, detail::operand_code<Operands>...,

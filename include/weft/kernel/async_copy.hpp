@@ -9,30 +9,34 @@
 
 namespace weft {
 
-/// One thread's copies of 16 bytes each. A copy may write its destination at any time until a `wait` covers it, and
-/// other threads see it after a barrier that follows.
+/// One thread's asynchronous copies from buffers to shared memory, of 16 bytes each. A copy may write its destination
+/// at any time until a `wait` covers it, and other threads see the data after a barrier that follows the `wait`.
 ///
-/// NVIDIA's GPUs from sm_80 have an engine for this. Elsewhere up to `Held` copies wait in registers, and any `wait`
-/// writes them all. Make that the number in a stage.
+/// NVIDIA's GPUs from sm_80 on copy in hardware. Elsewhere up to `Held` copies stay in registers, and any `wait` writes
+/// them all. Set `Held` to the number of copies in a stage.
 template <std::uint32_t Held = 4> class async_copy {
   static_assert(Held != 0, "weft: an async_copy holds at least one copy");
   using vector = vec<std::uint32_t, 4>;
 
  public:
+  /// The size of one copy in bytes.
   static constexpr std::uint32_t bytes = sizeof(vector);
 
+  /// Starts with no copies in flight. The object itself cannot be copied.
   async_copy() = default;
   async_copy(const async_copy&) = delete;
   async_copy& operator=(const async_copy&) = delete;
+  /// Does not wait for copies that are still in flight.
   ~async_copy() = default;
 
-  /// Both addresses are multiples of 16. If it is not `wanted`, nothing is read and the bytes become zeros.
+  /// Starts a copy of 16 bytes between two addresses that are multiples of 16. If `wanted` is false, nothing is read
+  /// and the destination becomes zeros.
   template <class T> void start(T* to_shared, const T* from_buffer, bool wanted = true) {
     if (has_engine())
       return assembly<target::cuda>("cp.async.cg.shared.global [%0], [%1], 16, %2;", "s,l,r,memory", to_shared,
                                     from_buffer, wanted ? bytes : 0);
     if (count_ == Held) write();
-    // The earlier ones move up, since a variable index would put them all in memory.
+    // Shift the earlier copies up, since a variable index would move the arrays from registers to memory.
 #pragma unroll
     for (std::uint32_t i = Held - 1; i != 0; --i) {
       targets_[i] = targets_[i - 1];
@@ -43,12 +47,12 @@ template <std::uint32_t Held = 4> class async_copy {
     ++count_;
   }
 
-  /// Ends a stage: the copies since the last `commit`, which may be none.
+  /// Ends a stage, which consists of the copies started since the last `commit` and may be empty.
   void commit() {
     if (has_engine()) assembly<target::cuda>("cp.async.commit_group;", "memory");
   }
 
-  /// Returns when all but the newest `Pending` stages have arrived.
+  /// Waits until all but the newest `Pending` stages have arrived.
   template <std::uint32_t Pending = 0> void wait() {
     has_engine() ? assembly<target::cuda>("cp.async.wait_group %0;", "n,memory", Pending) : write();
   }

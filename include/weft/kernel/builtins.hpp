@@ -1,6 +1,6 @@
 // The functions that the compiler knows by name and replaces with each target's instructions.
 //
-// Their bodies are what the host gets. All parameters are scalars, so every host ABI passes them alike.
+// Their bodies run only on the host. All parameters are scalars, so every host ABI passes them alike.
 #pragma once
 
 #include <weft/contract/abi.hpp>
@@ -18,7 +18,8 @@ namespace weft::detail {
 
 namespace builtin {
 
-/// Becomes the address of the kernel that starts at `entry`. One that is exported has a name and `abi::parameter`s.
+/// The compiler replaces a call with the address of the kernel that starts at `entry`. An exported kernel also has a
+/// name and an array of `count` `abi::parameter`s.
 inline abi::kernel* kernel(void (* /*entry*/)(const void*), std::size_t /*size*/, std::size_t /*alignment*/,
                            const char* /*name*/ = nullptr, const void* /*parameters*/ = nullptr,
                            std::size_t /*count*/ = 0) {
@@ -35,42 +36,44 @@ inline std::uint32_t subgroup_lane() { kernel_only("a weft::subgroup function");
 
 inline void barrier() { kernel_only("weft::group::barrier()"); }
 inline void subgroup_barrier() { kernel_only("weft::subgroup::barrier()"); }
-/// A lane that does not exist gives an unspecified word.
+/// Returns the word of the lane that `operand` and a `shuffle_mode` select. The word is unspecified if that lane does
+/// not exist.
 inline std::uint32_t shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, std::uint32_t /*mode*/) {
   kernel_only("weft::subgroup::shuffle()");
 }
 inline std::uint64_t ballot(bool /*flag*/) { kernel_only("weft::subgroup::ballot()"); }
 
-/// Whether every thread of the subgroup is here, and none has returned.
+/// Whether every thread of the subgroup has reached this call, so that none has returned.
 inline bool subgroup_is_whole() { kernel_only("weft::subgroup::shuffle() or another collective"); }
-/// A barrier that says whether every thread of the group is here, and none has returned. If one has,
-/// `running_subgroups` gets a word for each subgroup, which is 0 if all its threads have. It is null or a shared array,
-/// and `check` ignores it.
+/// A barrier that returns whether every thread of the group has reached it, so that none has returned. If a thread has
+/// returned, the barrier writes a word for each subgroup to `running_subgroups`, which is 0 if all the subgroup's
+/// threads have returned. That argument is null or a shared array, and `check` ignores it.
 inline bool barrier_is_whole(std::uint32_t* /*running_subgroups*/ = nullptr) { kernel_only("weft::group::barrier()"); }
 /// Tells the compiler that a number below 1024 is the same in all threads of a subgroup.
 inline std::uint32_t subgroup_uniform(std::uint32_t number) { return number; }
 /// Makes it a compile error for the kernel to use collectives or shared memory.
 inline void independent_threads() {}
 
-/// Each call of the function that calls this is one object: an array with an element for every
-/// subgroup that a group can have, if `per_subgroup`.
+/// Returns a shared object, of which there is one for each call site of the function that calls this builtin. With
+/// `per_subgroup`, the object is an array with an element for every subgroup that a group can have.
 inline void* shared(std::size_t /*size*/, std::size_t /*alignment*/, bool /*per_subgroup*/) {
   kernel_only("weft::shared()");
 }
 inline void* dynamic_shared() { kernel_only("weft::dynamic_shared()"); }
 inline std::uint32_t dynamic_shared_bytes() { kernel_only("weft::dynamic_shared()"); }
 
-/// The memory that stands for a program's variable. `object_size` is that of the variable on the host.
+/// Returns the device memory of a program's variable. `object_size` is the size of the variable's object on the host.
 inline void* variable(const void* /*object*/, std::size_t /*object_size*/, std::size_t /*size*/,
                       std::size_t /*alignment*/, std::uint32_t /*space*/) {
   kernel_only("the *, -> or [] of a weft variable");
 }
 
-// These two change the instructions of the function that calls them, and of no other.
+// Sets the scope of the atomic instructions in the calling function, and in no other.
 inline void scope_of_atomics(std::uint32_t /*scope*/) {}
+/// Allows approximate instructions for the mathematics in the calling function, and in no other.
 inline void approximate() {}
 
-/// Fails the launch. `what` is a literal.
+/// Ends the thread and fails the launch. `what` must be a string literal.
 [[noreturn]] inline void fail(const char* what, const char* /*detail*/) { raise(errc::invalid_argument, what); }
 
 inline std::uint32_t target_version() { return 0; }
@@ -79,29 +82,34 @@ inline void resident_groups(std::uint32_t /*count*/) {}
 inline void only_for(std::uint32_t /*target_bits*/) {}
 
 inline void cluster_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}
-/// A kernel that still has this once `weft::on` is folded gets no code for that target. `why` is a literal.
+/// Gives the kernel no code for a target on which this call remains after `weft::on` is folded. `why` must be a string
+/// literal.
 inline void unavailable(const char* /*why*/) { kernel_only("a function for certain devices"); }
 
-/// Where the target's version does not say: the subgroup width that this code's tiles are for, or 0 for any. It is
-/// negative if the code is to use no matrix instructions.
+/// Returns the subgroup width that this variant's tiles are laid out for, on targets whose version does not determine
+/// it. The result is 0 for any width, and negative if the variant must use no matrix instructions.
 inline std::int32_t matrix_lanes() { kernel_only("a weft::tile's function"); }
-/// The rest are eight words each of the left operand, the right one and the sum.
+/// Multiplies one block with a matrix instruction. The variadic arguments are eight words each of the left operand, the
+/// right operand and the sum. `matrix_word` reads the result.
 inline void multiply_matrices(std::uint32_t /*family*/, std::uint32_t /*element*/, ...) {
   kernel_only("weft::multiply_add()");
 }
+/// Loads one block from shared memory with a matrix instruction. `matrix_word` reads the result.
 inline void load_matrix(const void* /*shared*/, std::uint32_t /*stride_bytes*/, std::uint32_t /*family*/,
                         std::uint32_t /*element*/, std::uint32_t /*role*/, std::uint32_t /*by_columns*/) {
   kernel_only("a weft::tile's function");
 }
-/// Of the result of the last of those two; 0 past its end.
+/// Returns word `index` of the latest `multiply_matrices` or `load_matrix`, or 0 if `index` is out of range.
 inline std::uint32_t matrix_word(std::uint32_t /*index*/) { kernel_only("a weft::tile's function"); }
 
-/// The same address, which must not be a copy's in private memory.
+/// Returns the address of a tensor map, which must not be a copy in private memory.
 inline const void* tensor_map(const void* map) { return map; }
 
+/// Returns `address`, and tells the compiler which `weft::space` it is in.
 inline void* in_space(void* address, std::uint32_t /*space*/) { return address; }
 
-/// The rest are each operand's `operand_code`, then each one's address.
+/// Emits inline assembly. The variadic arguments are the `operand_code` of each operand, followed by the address of
+/// each.
 inline void assembly(std::uint32_t /*target*/, const char* /*text*/, const char* /*constraints*/, ...) {
   kernel_only("weft::assembly()");
 }

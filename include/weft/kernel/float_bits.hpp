@@ -1,7 +1,7 @@
 // Floating-point code that means the same under any of the user's flags, such as -ffast-math.
 //
-// With -ffinite-math-only, Clang assumes that no parameter or result of floating type is NaN or infinite, whatever the
-// pragmas say, and the same of what `?:` gives. Such values therefore travel by reference or as bits.
+// With -ffinite-math-only, Clang assumes that no parameter, function result or `?:` result of a floating type is NaN or
+// infinite, whatever the pragmas say. Such values are therefore passed by reference or as bits.
 #pragma once
 
 #include <bit>
@@ -10,7 +10,8 @@
 #include <limits>
 #include <type_traits>
 
-// Each opens a block. The first makes its arithmetic follow IEEE 754, and the second only keeps its order.
+// These macros go at the start of a block. WEFT_PRECISE_MATH makes the block's arithmetic follow IEEE 754, and
+// WEFT_ORDERED_MATH only forbids reassociation.
 #ifdef __clang__
 #define WEFT_PRECISE_MATH _Pragma("float_control(precise, on)") _Pragma("clang fp contract(off)")
 #define WEFT_ORDERED_MATH _Pragma("clang fp reassociate(off)")

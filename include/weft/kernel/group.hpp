@@ -1,7 +1,7 @@
 // Barriers and collectives of a whole group.
 //
-// A thread that has returned has arrived at every barrier, and takes no part in a collective. Operators need only be
-// associative.
+// A thread that has returned counts as having arrived at every barrier, and takes no part in a collective. Operators
+// need only be associative.
 #pragma once
 
 #include <weft/kernel/atomic.hpp>
@@ -19,18 +19,18 @@ namespace weft::group {
 /// The largest number of threads that a group can have on any device.
 inline constexpr std::uint32_t max_size = 1024;
 
-/// Waits for the whole group, and orders its accesses to shared and global memory.
+/// Waits for all threads of the group, and orders their accesses to shared and global memory.
 inline void barrier() { detail::builtin::barrier(); }
 
 }  // namespace weft::group
 
 namespace weft::detail {
 
-/// Finds which threads of a group are still running.
+/// A bit set in shared memory that records which threads of a group are still running.
 class running_threads {
  public:
-  /// Each running thread gives a number below the group's size. A barrier must come between `has` and the next
-  /// `collect`.
+  /// Records the `number` of each running thread, which is below the group's size. A barrier must come between `has`
+  /// and the next `collect`.
   static void collect(std::uint32_t number) {
     std::uint32_t word = 0;
 #pragma GCC unroll 1
@@ -42,7 +42,7 @@ class running_threads {
     group::barrier();
   }
 
-  /// Whether any thread gave this number.
+  /// Whether any thread passed this number to `collect`.
   static bool has(std::uint32_t number) { return (words()[number / 32] >> number % 32 & 1) != 0; }
 
  private:
@@ -52,7 +52,8 @@ class running_threads {
 /// Finds which subgroups still have a running thread, with no barrier beyond the one that a collective needs anyway.
 class running_subgroups {
  public:
-  /// A barrier that says whether no thread has returned. If one has, the other functions may be used until the next.
+  /// A barrier that returns true if no thread has returned. After it returns false, `has` and `end_of_running` are
+  /// valid until the next barrier.
   static bool collect() {
     if (builtin::barrier_is_whole(&entries()->is_running)) return true;
     if (on(target::check)) running_threads::collect(subgroup::id());
@@ -63,7 +64,7 @@ class running_subgroups {
     return on(target::check) ? running_threads::has(id) : entries()[id].is_running != 0;
   }
 
-  /// One more than the last running subgroup from `first` up to `end`; or else `first`.
+  /// Returns one more than the last running subgroup from `first` up to `end`, or `first` if none of them is running.
   static std::uint32_t end_of_running(std::uint32_t first, std::uint32_t end) {
 #pragma GCC unroll 1
     while (end != first && !has(end - 1)) --end;
@@ -78,15 +79,16 @@ class running_subgroups {
   static entry* entries() { return shared_per_subgroup<entry>(); }
 };
 
-/// Narrow subgroups give too many totals for each thread to combine by itself. Every target knows this
-/// when it compiles the kernel, and so keeps only one way.
+/// Whether the whole group scans the subgroups' totals together, because narrow subgroups give too many totals for each
+/// thread to combine by itself. Every target folds this test when it compiles the kernel.
 inline bool scans_totals_together() { return subgroup::size() < 16; }
 
-/// An inclusive scan in place, by Sklansky's method: a round reads no element that it writes.
+/// Scans the subgroups' totals inclusively and in place by Sklansky's method, in which a round reads no element that
+/// another thread writes.
 template <class T, class Op> void scan_totals(T* totals, Op& op) {
   const std::uint32_t mine = group::rank(), count = subgroup::count();
   std::uint32_t block = 1;
-  // At least one round, since processors' OpenCL drivers copy the code after a barrier that may be skipped.
+  // Always run one round, since OpenCL drivers for CPUs duplicate the code after a barrier that may be skipped.
   do {
     if ((mine & block) != 0 && mine < count)
       overwrite(totals[mine], op(totals[(mine & ~(block - 1)) - 1], totals[mine]));
@@ -95,7 +97,7 @@ template <class T, class Op> void scan_totals(T* totals, Op& op) {
   } while (block < count);
 }
 
-/// The same among the subgroups that still run, each by its `writer`.
+/// Scans the totals of the subgroups that are still running, in place. In each subgroup, only the `writer` lane works.
 template <class T, class Op> void scan_running_totals(T* totals, bool writer, Op& op) {
   const std::uint32_t mine = subgroup::id();
   std::uint32_t block = 1;
@@ -109,13 +111,14 @@ template <class T, class Op> void scan_running_totals(T* totals, bool writer, Op
   } while (block < subgroup::count());
 }
 
-/// All collectives of one type share an array, whatever their operators.
+/// Returns a shared array with an element for each subgroup. All collectives of one type use it, whatever their
+/// operators.
 template <class T> T* totals_array() { return shared_per_subgroup<T>(); }
 
-/// The first `count` totals combined, in every lane. `count` is at least 1, and the same in all lanes.
+/// Returns the first `count` totals combined to every lane. `count` is at least 1, and the same in all lanes.
 template <class T, class Op> T combine_totals(const T* totals, std::uint32_t count, Op& op) {
   if (scans_totals_together()) return totals[count - 1];
-  // The whole group takes one way, so that all its threads round floating-point sums alike.
+  // The whole group takes the same branch, so that all its threads round floating-point sums alike.
   if (group::size() % subgroup::size() == 0 && count <= subgroup::size()) {
     const std::uint32_t mine = subgroup::lane() < count ? subgroup::lane() : 0;
     return shuffle<shuffle_mode::index>(reduce_to_first_lane(totals[mine], count, op), 0);
@@ -131,7 +134,7 @@ template <bool OnlyEarlier, class T, class Op, class Use>
 void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
   T* const totals = totals_array<T>();
   const std::uint32_t count = OnlyEarlier ? subgroup::id() : subgroup::count();
-  group::barrier();  // An earlier collective may still be reading them.
+  group::barrier();  // An earlier collective may still be reading the totals.
   if (writer) overwrite(totals[subgroup::id()], total);
   if (running_subgroups::collect()) {
     if (scans_totals_together()) scan_totals(totals, op);
@@ -158,7 +161,7 @@ void combine_subgroups(const T& total, bool writer, Op& op, const Use& use) {
 
 namespace weft::group {
 
-/// All threads' values combined in rank order, given to every thread.
+/// Combines the values of all threads of the group in rank order, and returns the result to every thread.
 template <class T, class Op> T reduce(const T& value, Op op) {
   T total = value;
   const std::uint32_t holder = detail::reduce_to_one_lane(total, op);
@@ -167,7 +170,7 @@ template <class T, class Op> T reduce(const T& value, Op op) {
   return total;
 }
 
-/// The values of ranks 0 to this one, combined.
+/// Returns the values of the threads from rank 0 to this thread combined in order.
 template <class T, class Op> T inclusive_scan(T value, Op op) {
   T total = subgroup::inclusive_scan(value, op);
   detail::combine_subgroups<true>(total, subgroup::lane() == detail::last_lane(), op,
@@ -175,7 +178,7 @@ template <class T, class Op> T inclusive_scan(T value, Op op) {
   return total;
 }
 
-/// `init` and the values of the ranks before this one, combined.
+/// Returns `init` and the values of the threads before this one combined in rank order.
 template <class T, class Op> T exclusive_scan(T value, std::type_identity_t<T> init, Op op) {
   const T within = subgroup::inclusive_scan(value, op);
   T previous = within;

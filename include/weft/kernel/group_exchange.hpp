@@ -10,13 +10,13 @@
 
 namespace weft::detail {
 
-/// All exchanges share one array, whatever their types.
+/// Returns a shared array with a word for each thread. All exchanges use it, whatever their types.
 inline std::uint32_t* exchange_words() { return shared<std::uint32_t[group::max_size]>(); }
 
 template <class T> T& exchange_object() { return shared<T>(); }
 
-/// The value of the thread with rank `from`, which exists; or this thread's own if that one has returned. It goes a
-/// word at a time, to need little shared memory.
+/// Returns the value of the thread with rank `from`, which must exist, or the caller's own value if that thread has
+/// returned. The value moves a word at a time, which needs little shared memory.
 template <class T> T exchange(T value, std::uint32_t from) {
   std::uint32_t* const slots = exchange_words();
   bool is_first_word = true;
@@ -38,23 +38,26 @@ template <class T> T exchange(T value, std::uint32_t from) {
 
 namespace weft::group {
 
-/// A bit for each thread of a group, by rank.
+/// A set of threads of a group, with one bit for each rank.
 struct mask {
+  /// Returns whether the thread with this rank is in the set.
   constexpr bool operator[](std::uint32_t rank) const { return (words[rank / 32] >> rank % 32 & 1) != 0; }
 
-  /// How many bits are set below `rank`, or in all.
+  /// Returns how many threads of the set have a rank below `rank`. Without an argument, it counts them all.
   constexpr std::uint32_t count(std::uint32_t rank = max_size) const {
     std::uint32_t sum = 0;
     for (std::uint32_t i = 0; i < rank / 32; ++i) sum += std::popcount(words[i]);
     return rank % 32 == 0 ? sum : sum + std::popcount(words[rank / 32] << (32 - rank % 32));
   }
 
+  /// Two masks are equal if they hold the same threads.
   friend constexpr bool operator==(const mask&, const mask&) = default;
 
+  /// The bits of the set. Rank `r` is bit `r % 32` of word `r / 32`.
   std::uint32_t words[max_size / 32] = {};
 };
 
-/// A barrier that gives the number of threads whose flag is set.
+/// Acts as a barrier, and returns the number of threads whose flag is set.
 inline std::uint32_t barrier_count(bool flag) {
   const auto add = [](std::uint32_t a, std::uint32_t b) { return a + b; };
   std::uint32_t count = std::popcount(subgroup::ballot(flag));
@@ -63,11 +66,13 @@ inline std::uint32_t barrier_count(bool flag) {
   return count;
 }
 
-/// Barriers that vote.
+/// Acts as a barrier, and returns whether the flag of any thread of the group is set.
 inline bool any(bool flag) { return barrier_count(flag) != 0; }
+/// Acts as a barrier, and returns whether the flags of all threads of the group are set.
 inline bool all(bool flag) { return barrier_count(!flag) == 0; }
 
-/// The value of the thread with rank `from`, which is the same in all threads. Its own if that thread has returned.
+/// Returns the value of the thread with rank `from`, which must be the same in all threads. If that thread has
+/// returned, each caller gets its own value.
 template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
   T& slot = detail::exchange_object<T>();
   barrier();
@@ -77,23 +82,26 @@ template <class T> T broadcast(const T& value, std::uint32_t from = 0) {
   return detail::running_threads::has(from % size()) ? slot : value;
 }
 
-/// The value of the thread with rank `from`, modulo `size()`. Its own if that thread has returned.
+/// Returns the value of the thread with rank `from`, modulo `size()`. If that thread has returned, the caller gets its
+/// own value.
 template <class T> T shuffle(const T& value, std::uint32_t from) { return detail::exchange(value, from % size()); }
 
-/// The value from `distance` ranks below, above, or at `rank() ^ bits`. Its own if there is no such thread.
+/// Returns the value of the thread `distance` ranks below, or the caller's own value if there is no such thread.
 template <class T> T shuffle_up(const T& value, std::uint32_t distance) {
   return detail::exchange(value, distance <= rank() ? rank() - distance : rank());
 }
 
+/// Returns the value of the thread `distance` ranks above, or the caller's own value if there is no such thread.
 template <class T> T shuffle_down(const T& value, std::uint32_t distance) {
   return detail::exchange(value, distance < size() - rank() ? rank() + distance : rank());
 }
 
+/// Returns the value of the thread with rank `rank() ^ bits`, or the caller's own value if there is no such thread.
 template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
   return detail::exchange(value, (rank() ^ bits) < size() ? rank() ^ bits : rank());
 }
 
-/// The threads whose flag is set.
+/// Returns the set of the group's threads whose flag is set.
 inline mask ballot(bool flag) {
   const std::uint64_t mine = subgroup::ballot(flag);
   std::uint64_t* const ballots = detail::totals_array<std::uint64_t>();
@@ -110,8 +118,8 @@ inline mask ballot(bool flag) {
   return result;
 }
 
-/// This thread, and those whose value is `==` to its own. Each thread looks at every value, and they all need
-/// room in shared memory.
+/// Returns the set of this thread and all threads whose value is `==` to its own. Each thread compares every value, and
+/// shared memory must have room for `max_size` values.
 template <class T> mask match(const T& value) {
   T* const values = shared<T[max_size]>();
   barrier();

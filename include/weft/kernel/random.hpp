@@ -12,7 +12,8 @@
 
 namespace weft {
 
-/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), as a generator that <random> accepts too.
+/// The counter-based random number generator Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). The distributions of
+/// <random> accept it too.
 ///
 ///     weft::philox random(seed, weft::global_id().x);
 ///     const float x = random.uniform();
@@ -20,9 +21,10 @@ namespace weft {
 /// Every draw but `normal` gives the same bits on the host and on every device.
 class philox {
  public:
+  /// The type of one random word.
   using result_type = std::uint32_t;
 
-  /// Four words that depend on nothing but the arguments.
+  /// Returns four random words that depend only on the counter and the key.
   static constexpr std::array<std::uint32_t, 4> block(std::array<std::uint32_t, 4> counter,
                                                       std::array<std::uint32_t, 2> key) {
     for (int round = 0; round < 10; ++round) {
@@ -34,12 +36,15 @@ class philox {
     return counter;
   }
 
-  /// Each seed has 2^64 independent streams of 2^66 words.
+  /// Creates a generator at the start of a stream. Each seed has 2^64 independent streams of 2^66 words.
   constexpr explicit philox(std::uint64_t seed, std::uint64_t stream = 0) : seed_(seed), stream_(stream) {}
 
+  /// Returns the smallest word that the generator gives.
   static constexpr result_type min() { return 0; }
+  /// Returns the largest word that the generator gives.
   static constexpr result_type max() { return UINT32_MAX; }
 
+  /// Returns the next 32 random bits.
   constexpr result_type operator()() {
     if (left_ == 0) {
       words_ = block({low(next_block_), high(next_block_), low(stream_), high(stream_)}, {low(seed_), high(seed_)});
@@ -64,12 +69,13 @@ class philox {
     for (; count != 0; --count) (*this)();
   }
 
+  /// Returns the next 64 random bits.
   constexpr std::uint64_t bits64() {
     const std::uint64_t first = (*this)();
     return first << 32 | (*this)();
   }
 
-  /// From `least` to `most`, both included and each equally likely.
+  /// Returns an integer from `least` to `most`, both included, with each value equally likely.
   template <std::integral T> T integer(T least, std::type_identity_t<T> most) {
     if (detail::checks_arguments() && least > most)
       detail::builtin::fail("weft::philox::integer needs a least value that is not above the most", nullptr);
@@ -78,17 +84,17 @@ class philox {
     return static_cast<T>(first + up_to(static_cast<unsigned_type>(most) - first));
   }
 
-  /// A multiple of 2^-24, or of 2^-53 for `double`, that is at least 0 and below 1.
+  /// Returns a number that is at least 0 and below 1. It is a multiple of 2^-24, or of 2^-53 for `double`.
   template <std::floating_point T = float> constexpr T uniform() {
     WEFT_PRECISE_MATH
     if constexpr (sizeof(T) == sizeof(float)) return static_cast<T>((*this)() >> 8) * T{0x1p-24F};
     return static_cast<T>(bits64() >> 11) * T{0x1p-53F};
   }
 
-  /// At least `least`, and below `limit`. Their difference must be finite.
+  /// Returns a number that is at least `least` and below `limit`. The difference of the bounds must be finite.
   template <std::floating_point T> T uniform(T least, std::type_identity_t<T> limit) {
     WEFT_PRECISE_MATH
-    // Fused on purpose, since only some devices would fuse it by themselves.
+    // The multiply-add is explicit, since only some devices would fuse it by themselves.
     T value;
     if constexpr (sizeof(T) == sizeof(float)) {
       value = __builtin_fmaf(uniform<T>(), limit - least, least);
@@ -98,14 +104,15 @@ class philox {
     return value < limit ? value : least;
   }
 
-  /// True with this probability, rounded down to a multiple of 2^-32.
+  /// Returns true with this probability, which is rounded down to a multiple of 2^-32.
   template <std::floating_point T> constexpr bool bernoulli(T probability) {
     WEFT_PRECISE_MATH
     const std::uint32_t word = (*this)();
     return probability >= 1 || (probability > 0 && word < static_cast<std::uint32_t>(probability * T{0x1p32F}));
   }
 
-  /// By Box and Muller's method. Devices differ in the last bits, as their logarithms and cosines do.
+  /// Returns a normally distributed number, by the Box-Muller method. Devices differ in the last bits, as their
+  /// logarithms and cosines do.
   template <std::floating_point T = float> T normal(T mean = 0, std::type_identity_t<T> deviation = 1) {
     WEFT_PRECISE_MATH
     if constexpr (sizeof(T) == sizeof(float)) {
@@ -122,7 +129,7 @@ class philox {
   static constexpr std::uint32_t low(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
   static constexpr std::uint32_t high(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
 
-  /// By Lemire's method, which seldom divides.
+  /// Returns an integer from 0 to `max_value`, by Lemire's method, which seldom divides.
   constexpr std::uint32_t up_to(std::uint32_t max_value) {
     const std::uint32_t count = max_value + 1;
     if (count == 0) return (*this)();

@@ -8,14 +8,16 @@
 
 namespace weft {
 
-/// One object for each call site and group, like a static variable.
+/// Returns an uninitialised object in the group's shared memory. Each call site has one object for each group, like a
+/// static variable.
 template <class T> T& shared() {
   static_assert(std::is_trivially_destructible_v<T>, "weft: a shared object must be trivially destructible");
   static_assert(alignof(T) <= 1024, "weft: a shared object's alignment is at most 1024 bytes");
   return *static_cast<T*>(detail::builtin::shared(sizeof(T), alignof(T), false));
 }
 
-/// The launch's `shared_bytes`. All calls give the same memory.
+/// Returns the group's dynamic shared memory, whose size is the grid's `shared_bytes`. All calls return the same
+/// memory.
 template <class T> std::span<T> dynamic_shared() {
   static_assert(alignof(T) <= 128, "weft: dynamic shared memory is aligned to 128 bytes");
   return {static_cast<T*>(detail::builtin::dynamic_shared()), detail::builtin::dynamic_shared_bytes() / sizeof(T)};
@@ -23,7 +25,7 @@ template <class T> std::span<T> dynamic_shared() {
 
 namespace detail {
 
-/// As `shared`, with one element for each subgroup of the group.
+/// Returns a shared array for this call site, with one element for each subgroup of the group.
 template <class T> T* shared_per_subgroup() { return static_cast<T*>(builtin::shared(sizeof(T), alignof(T), true)); }
 
 }  // namespace detail

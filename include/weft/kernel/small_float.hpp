@@ -12,7 +12,8 @@
 namespace weft {
 namespace detail {
 
-/// A sign, an exponent and a fraction. Without infinities, only the largest magnitude is NaN.
+/// The encoding of a number as a sign, an exponent and a fraction. In a format without infinities, only the largest
+/// magnitude is NaN.
 template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_format {
   static constexpr int fraction_bits = FractionBits, bias = (1 << (ExponentBits - 1)) - 1;
   static constexpr bool has_infinity = HasInfinity;
@@ -21,7 +22,7 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> struct float_for
   static constexpr std::uint32_t overflow = HasInfinity ? sign - min_normal : sign - 1;
   static constexpr std::uint32_t nan = overflow | min_normal / 2;
 
-  /// Rounds to nearest, and ties to even.
+  /// Returns the bits of the nearest number in this format, with ties rounded to even.
   static constexpr std::uint32_t encode(const float& value) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
     const std::uint32_t magnitude = bits & 0x7fffffff;
@@ -59,18 +60,19 @@ using half_format = float_format<5, 10, true>;
 
 namespace builtin {
 
-// Kernels use the device's own conversions.
+// In kernels, the compiler replaces these functions with the device's own conversions.
 constexpr std::uint32_t float_to_half(float value) { return half_format::encode(value); }
 constexpr float half_to_float(std::uint32_t bits) { return half_format::decode(bits); }
 
 }  // namespace builtin
 
-/// An inexact result gets its last bit set, so that rounding it again is like rounding `value` once.
+/// Converts to `float` with round-to-odd: an inexact result gets its last bit set, so that rounding it again gives the
+/// same as rounding `value` once.
 template <class T> constexpr float to_odd_float(T value) {
   WEFT_PRECISE_MATH
   if constexpr (std::is_floating_point_v<T> && sizeof(T) > sizeof(float)) {
     if (value < T{0x1p-126F} && value > T{-0x1p-126F} && value != 0) {
-      // In integers, since the conversion may flush a denormal.
+      // Build a denormal from integers, since the conversion may flush it to zero.
       const T units = (value < 0 ? -value : value) * T{0x1p149};
       const auto whole = static_cast<std::uint32_t>(units);
       return std::bit_cast<float>((value < 0 ? 1U << 31 : 0) | whole | (whole != units ? 1 : 0));
@@ -93,25 +95,30 @@ template <class T> constexpr float to_odd_float(T value) {
 
 }  // namespace detail
 
-/// Converts from any number, and to `float`. Arithmetic between two of them is rounded to their own type, and
-/// with any other number it is `float`'s.
+/// A floating-point number of 8 or 16 bits, such as `half`. It converts from any number, and to `float`. Arithmetic
+/// between two of the same type is rounded to that type, and arithmetic with any other number is done as for `float`.
 template <int ExponentBits, int FractionBits, bool HasInfinity> class small_float {
   using format = detail::float_format<ExponentBits, FractionBits, HasInfinity>;
 
  public:
+  /// The unsigned integer type that holds the bits.
   using storage = std::conditional_t<(ExponentBits + FractionBits < 8), std::uint8_t, std::uint16_t>;
 
+  /// Leaves the number uninitialised, as for `float`.
   small_float() = default;
 
+  /// Converts a number, and rounds it to nearest with ties to even.
   template <class T>
     requires std::is_arithmetic_v<T>
   constexpr small_float(T value) : bits_(static_cast<storage>(encode(detail::to_odd_float(value)))) {}
 
+  /// Converts from another small floating-point format.
   template <int Exponent, int Fraction, bool Infinity>
   constexpr explicit small_float(small_float<Exponent, Fraction, Infinity> other)
       : small_float(static_cast<float>(other)) {}
 
-  /// As the constructor, but what would overflow becomes the largest finite number of its sign.
+  /// Converts a number as the constructor does, except that a value that would overflow becomes the largest finite
+  /// number of its sign.
   template <class T> static constexpr small_float saturate(T value) {
     using wide = detail::float_bits<float>;
     const float odd = detail::to_odd_float(value);
@@ -121,17 +128,22 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> class small_floa
                      : small_float(odd);
   }
 
+  /// Returns the number that has these bits.
   static constexpr small_float from_bits(std::uint32_t bits) {
     return std::bit_cast<small_float>(static_cast<storage>(bits));
   }
+  /// Returns the bits of the number.
   constexpr storage bits() const { return bits_; }
 
+  /// Converts to `float`, which is exact.
   constexpr operator float() const {
     if constexpr (std::is_same_v<format, detail::half_format>) return detail::builtin::half_to_float(bits_);
     return format::decode(bits_);
   }
 
+  /// Returns the number unchanged.
   constexpr small_float operator+() const { return *this; }
+  /// Returns the number with its sign inverted.
   constexpr small_float operator-() const { return from_bits(bits_ ^ format::sign); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
@@ -142,9 +154,13 @@ template <int ExponentBits, int FractionBits, bool HasInfinity> class small_floa
   }                                                                                           \
   template <class T> constexpr small_float& operator op## = (T other) { return *this = *this op other; }
 
+  /// Adds two numbers of this type, and rounds the result to it.
   WEFT_ARITHMETIC(+)
+  /// Subtracts two numbers of this type, and rounds the result to it.
   WEFT_ARITHMETIC(-)
+  /// Multiplies two numbers of this type, and rounds the result to it.
   WEFT_ARITHMETIC(*)
+  /// Divides two numbers of this type, and rounds the result to it.
   WEFT_ARITHMETIC(/)
 #undef WEFT_ARITHMETIC
   // NOLINTEND(bugprone-macro-parentheses)
@@ -182,7 +198,7 @@ using fp8_e5m2 = small_float<5, 2, true>;
 }  // namespace weft
 
 // NOLINTBEGIN(bugprone-std-namespace-modification): these are specialisations for Weft's own types
-/// Mixed arithmetic is `float`'s.
+/// The common type of a small float and a built-in number is that of `float` and the number.
 template <int ExponentBits, int FractionBits, bool HasInfinity, class T>
   requires std::is_arithmetic_v<T>
 struct std::common_type<weft::small_float<ExponentBits, FractionBits, HasInfinity>, T> : common_type<float, T> {};
@@ -191,12 +207,13 @@ template <class T, int ExponentBits, int FractionBits, bool HasInfinity>
   requires std::is_arithmetic_v<T>
 struct std::common_type<T, weft::small_float<ExponentBits, FractionBits, HasInfinity>> : common_type<float, T> {};
 
+/// The limits of a small floating-point format.
 template <int ExponentBits, int FractionBits, bool HasInfinity>
 class std::numeric_limits<weft::small_float<ExponentBits, FractionBits, HasInfinity>> {
   using type = weft::small_float<ExponentBits, FractionBits, HasInfinity>;
   using format = weft::detail::float_format<ExponentBits, FractionBits, HasInfinity>;
 
-  /// The whole part of `exponent` times log10(2).
+  /// Returns the integer part of `exponent` times log10(2).
   static constexpr int decimal(int exponent) { return exponent * 30103 / 100000; }
 
  public:

@@ -1,4 +1,4 @@
-// Subgroups: consecutive runs of a group's threads that exchange values without memory.
+// Subgroups: sets of consecutive threads of a group that exchange values without using memory.
 //
 // A thread that has returned takes no part in a collective. Operators need only be associative.
 #pragma once
@@ -19,17 +19,22 @@
 
 namespace weft::subgroup {
 
-/// The width: a power of two up to 64. The last subgroup of a group may hold fewer threads.
+/// Returns the width of a subgroup, which is a power of two up to 64. The last subgroup of a group may hold fewer
+/// threads.
 inline std::uint32_t size() { return detail::builtin::subgroup_size(); }
+/// Returns this thread's index in its subgroup.
 inline std::uint32_t lane() { return detail::builtin::subgroup_lane(); }
+/// Returns the index of this thread's subgroup in its group.
 inline std::uint32_t id() { return detail::builtin::subgroup_uniform(group::rank() / size()); }
+/// Returns the number of subgroups in a group.
 inline std::uint32_t count() { return (group::size() + size() - 1) / size(); }
 
 }  // namespace weft::subgroup
 
 namespace weft::detail {
 
-/// The result may include lanes that take no part.
+/// Returns the lanes in which `bit` is zero or non-zero as it is in this lane. The result may include lanes that take
+/// no part.
 inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
   if (on(target::cuda) && builtin::subgroup_is_whole()) {
     // LLVM would turn the predicate back into arithmetic, at twice the cost.
@@ -43,7 +48,7 @@ inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
   return bit != 0 ? votes : ~votes;
 }
 
-/// Assignment that also serves types with const members.
+/// Assigns to an object by constructing it again, which also works for types with const members.
 template <class T> void overwrite(T& object, const std::type_identity_t<T>& value) {
   ::new (static_cast<void*>(&object)) T(value);
 }
@@ -75,14 +80,14 @@ inline std::uint32_t existing_lanes() {
   return left < subgroup::size() ? left : subgroup::size();
 }
 
-/// Whether no thread of this subgroup has returned. The compiler proves that for most kernels, which then hold none
-/// of the code for the other case.
+/// Whether no thread of this subgroup has returned. The compiler proves this for most kernels, and then drops the code
+/// for a partial subgroup.
 inline bool is_whole_subgroup() {
   return builtin::subgroup_is_whole() ||
          (on(target::check) && std::cmp_equal(std::popcount(builtin::ballot(true)), existing_lanes()));
 }
 
-/// For a lane that exists: whether its thread is still running.
+/// Whether the thread of an existing lane is still running.
 inline bool takes_part(std::uint32_t lane) {
   return is_whole_subgroup() || (builtin::ballot(true) >> lane % 64 & 1) != 0;
 }
@@ -106,8 +111,8 @@ template <class T> bool take_from_previous_lane(T& value) {
   return below != 0;
 }
 
-/// An inclusive scan of any set of lanes, by Sklansky's method: in each round, the upper half of a block of lanes
-/// adds the total of the lower half, which the last running lane there holds.
+/// Scans any set of running lanes inclusively, by Sklansky's method: in each round, the upper half of a block of lanes
+/// adds the total of the lower half, which that half's last running lane holds.
 template <class T, class Op> T scan_running_lanes(T value, Op& op) {
   const std::uint64_t running = builtin::ballot(true);
 #pragma GCC unroll 1
@@ -120,7 +125,7 @@ template <class T, class Op> T scan_running_lanes(T value, Op& op) {
   return value;
 }
 
-/// Leaves in lane 0 the first `lanes` values, combined in order.
+/// Combines the values of the first `lanes` lanes in order, and returns the result to lane 0.
 template <class T, class Op> T reduce_to_first_lane(T value, std::uint32_t lanes, Op& op) {
   for (std::uint32_t distance = 1; distance < subgroup::size(); distance *= 2) {
     const T later = shuffle<shuffle_mode::down>(value, distance);
@@ -129,7 +134,7 @@ template <class T, class Op> T reduce_to_first_lane(T value, std::uint32_t lanes
   return value;
 }
 
-/// Leaves the subgroup's values, combined in order, in the `value` of one lane, and gives that lane.
+/// Combines the subgroup's values in order into the `value` of one lane, and returns the index of that lane.
 template <class T, class Op> std::uint32_t reduce_to_one_lane(T& value, Op& op) {
   if (is_whole_subgroup()) {
     overwrite(value, reduce_to_first_lane(value, existing_lanes(), op));
@@ -143,7 +148,7 @@ template <class T, class Op> std::uint32_t reduce_to_one_lane(T& value, Op& op) 
 
 namespace weft::subgroup {
 
-/// The value of lane `from`, modulo `size()`. Its own if there is no such thread.
+/// Returns the value of lane `from`, modulo `size()`, or the caller's own value if there is no such thread.
 template <class T> T shuffle(const T& value, std::uint32_t from) {
   const T other = detail::shuffle<detail::shuffle_mode::index>(value, from);
   const std::uint32_t source = from & (size() - 1);
@@ -152,34 +157,40 @@ template <class T> T shuffle(const T& value, std::uint32_t from) {
              : value;
 }
 
-/// The value from `distance` lanes below, above, or at `lane() ^ bits`. Its own if there is no such thread.
+/// Returns the value of the lane `distance` below, or the caller's own value if there is no such thread.
 template <class T> T shuffle_up(const T& value, std::uint32_t distance) {
   const T other = detail::shuffle<detail::shuffle_mode::up>(value, distance);
   return detail::takes_part(lane() - distance) && distance <= lane() ? other : value;
 }
 
+/// Returns the value of the lane `distance` above, or the caller's own value if there is no such thread.
 template <class T> T shuffle_down(const T& value, std::uint32_t distance) {
   const T other = detail::shuffle<detail::shuffle_mode::down>(value, distance);
   return detail::takes_part(lane() + distance) && distance < detail::existing_lanes() - lane() ? other : value;
 }
 
+/// Returns the value of lane `lane() ^ bits`, or the caller's own value if there is no such thread.
 template <class T> T shuffle_xor(const T& value, std::uint32_t bits) {
   const T other = detail::shuffle<detail::shuffle_mode::butterfly>(value, bits);
   return detail::takes_part(lane() ^ bits) && (lane() ^ bits) < detail::existing_lanes() ? other : value;
 }
 
-/// The value of lane `from`, which is the same in all lanes.
+/// Returns the value of lane `from`, which must be the same in all lanes.
 template <class T> T broadcast(const T& value, std::uint32_t from = 0) { return subgroup::shuffle(value, from); }
 
-/// Waits for the whole subgroup, and orders its accesses to shared and global memory. No other collective does.
+/// Waits for all threads of the subgroup, and orders their accesses to shared and global memory. No other subgroup
+/// collective orders memory.
 inline void barrier() { detail::builtin::subgroup_barrier(); }
 
-/// Bit n is lane n's flag.
+/// Returns a mask in which bit `n` is the flag of lane `n`.
 inline std::uint64_t ballot(bool flag) { return detail::builtin::ballot(flag); }
+/// Returns whether the flag of any lane is set.
 inline bool any(bool flag) { return ballot(flag) != 0; }
+/// Returns whether the flags of all lanes are set.
 inline bool all(bool flag) { return ballot(!flag) == 0; }
 
-/// This lane, and those whose value is `==` to its own. It takes a turn for each distinct value.
+/// Returns the mask of this lane and all lanes whose value is `==` to its own. It takes one iteration for each distinct
+/// value.
 template <class T> std::uint64_t match(const T& value) {
   std::uint64_t mine = 0;
   for (std::uint64_t left = ballot(true); left != 0;) {
@@ -193,7 +204,8 @@ template <class T> std::uint64_t match(const T& value) {
   return mine;
 }
 
-/// The lanes whose keys have the same lowest `Bits` bits as this one's. It takes a ballot for each bit.
+/// Returns the mask of the lanes whose keys have the same lowest `Bits` bits as this lane's key. It takes one ballot
+/// for each bit.
 template <int Bits> std::uint64_t match_bits(std::uint32_t key) {
   static_assert(Bits >= 0 && Bits <= 32, "weft: a key has at most 32 bits");
   std::uint64_t equal = ballot(true);
@@ -203,13 +215,13 @@ template <int Bits> std::uint64_t match_bits(std::uint32_t key) {
   return equal;
 }
 
-/// All lanes' values combined in lane order, given to every lane.
+/// Combines the values of all lanes in lane order, and returns the result to every lane.
 template <class T, class Op> T reduce(T value, Op op) {
   const std::uint32_t holder = detail::reduce_to_one_lane(value, op);
   return detail::shuffle<detail::shuffle_mode::index>(value, holder);
 }
 
-/// The values of lanes 0 to this one, combined.
+/// Returns the values of the lanes from 0 to this lane combined in order.
 template <class T, class Op> T inclusive_scan(T value, Op op) {
   if (!detail::is_whole_subgroup()) return detail::scan_running_lanes(value, op);
   for (std::uint32_t distance = 1; distance < size(); distance *= 2) {
@@ -219,7 +231,7 @@ template <class T, class Op> T inclusive_scan(T value, Op op) {
   return value;
 }
 
-/// `init` and the values of the lanes before this one, combined.
+/// Returns `init` and the values of the lanes before this one combined in order.
 template <class T, class Op> T exclusive_scan(T value, std::type_identity_t<T> init, Op op) {
   T earlier = inclusive_scan(value, op);
   return detail::take_from_previous_lane(earlier) ? T(op(init, earlier)) : init;

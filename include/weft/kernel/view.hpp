@@ -13,12 +13,14 @@
 
 namespace weft {
 
+/// What a view's type says about its strides.
 enum class layout : std::uint8_t {
-  rows,     ///< the last index is known to step through neighbouring elements, which is faster
-  strided,  ///< every index has a stride of any size and sign
+  rows,     ///< The last index is known to step through neighbouring elements, which is faster.
+  strided,  ///< Every index has a stride of any size and sign.
 };
 
-/// Elements that it does not own, on the host or on a device. The last index is the innermost.
+/// An array of one to three dimensions over elements that it does not own, on the host or on a device. The last index
+/// is the innermost.
 ///
 ///     weft::view image(pixels, height, width);
 ///     q.for_each(image.extents(), [=](std::size_t row, std::size_t column) { image(row, column) = 0; });
@@ -28,19 +30,24 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   static_assert(Rank >= 1 && Rank <= 3, "weft: a view has one to three dimensions");
 
  public:
+  /// The type of an element, which is const for a read-only view.
   using element_type = T;
+  /// The type of an element, without const.
   using value_type = std::remove_cv_t<T>;
+  /// An array with the size of each dimension.
   using extents_type = std::array<std::size_t, Rank>;
+  /// An array with the stride of each dimension, in elements.
   using strides_type = std::array<std::ptrdiff_t, Rank>;
 
+  /// Creates an empty view.
   view() = default;
 
-  /// The start of a buffer, span or other contiguous range, with no gaps between rows.
+  /// Views the start of a buffer, span or other contiguous range, with these sizes and no gaps between rows.
   template <borrowable_as<T> Range, integer_like... Sizes>
     requires(sizeof...(Sizes) == Rank)
   view(Range&& elements, Sizes... sizes) : view(elements, packed_extents(sizes...), packed_strides(sizes...)) {}
 
-  /// Strides count elements.
+  /// Views a buffer, span or other contiguous range with these extents and strides. Strides count elements.
   template <borrowable_as<T> Range>
   view(Range&& elements, const extents_type& extents, const strides_type& strides)
       : view(detail::span_of(elements).data(), extents, strides) {
@@ -48,37 +55,46 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
       detail::builtin::fail("a weft::view reaches outside the elements that it is given", nullptr);
   }
 
-  /// Nothing checks how many elements `first` leads to.
+  /// Views the elements at `first` with these extents and strides. Nothing checks that they all exist.
   view(T* first, const extents_type& extents, const strides_type& strides)
       : data_(first), extents_(extents), strides_(strides) {
     if (Layout == layout::rows && detail::checks_arguments() && strides[Rank - 1] != 1)
       detail::builtin::fail("the last stride of a weft::view is 1; use a weft::strided_view", nullptr);
   }
 
-  /// Adds const, or forgets that rows are contiguous.
+  /// Converts from another view, by adding const or by changing the layout to `layout::strided`.
   template <class U, layout From>
     requires(std::is_convertible_v<U (*)[], T (*)[]> && (From == Layout || From == layout::rows))
   view(const view<U, Rank, From>& other) : data_(other.data()), extents_(other.extents()), strides_(other.strides()) {}
 
+  /// Returns the number of dimensions.
   static constexpr std::size_t rank() { return Rank; }
+  /// Returns the address of the element whose indices are all 0.
   T* data() const { return data_; }
+  /// Returns the size of each dimension.
   const extents_type& extents() const { return extents_; }
+  /// Returns the size of one dimension.
   std::size_t extent(std::size_t dimension) const { return extents_[checked(dimension)]; }
+  /// Returns the stride of each dimension, in elements.
   strides_type strides() const {
     strides_type all = strides_;
     if (Layout == layout::rows) all[Rank - 1] = 1;
     return all;
   }
+  /// Returns the stride of one dimension, in elements.
   std::ptrdiff_t stride(std::size_t dimension) const {
     return Layout == layout::rows && dimension == Rank - 1 ? 1 : strides_[checked(dimension)];
   }
+  /// Returns the number of elements.
   std::size_t size() const {
     std::size_t product = 1;
     for (std::size_t d = 0; d < Rank; ++d) product *= extents_[d];
     return product;
   }
+  /// Returns whether the view has no elements.
   bool empty() const { return size() == 0; }
 
+  /// Returns the element at these indices, of which there is one for each dimension.
   template <integer_like... Indices>
     requires(sizeof...(Indices) == Rank)
   T& operator()(Indices... indices) const {
@@ -88,7 +104,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
     return data_[offset];
   }
 
-  /// An element of a one-dimensional view; else the view of one row or plane.
+  /// Returns an element of a one-dimensional view, and otherwise the view of one row or plane.
   template <integer_like Index> decltype(auto) operator[](Index index) const {
     if constexpr (Rank == 1) {
       return (*this)(index);
@@ -97,14 +113,14 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
     }
   }
 
-  /// The elements that have `index` along a dimension, as for a column.
+  /// Returns the view with one dimension fewer in which `dimension` is fixed at `index`, such as a column of a matrix.
   auto fix(std::size_t dimension, std::size_t index) const
     requires(Rank > 1)
   {
     return without<layout::strided>(dimension, index);
   }
 
-  /// `count` indices of a dimension, from `first` on.
+  /// Returns the view that keeps `count` indices of a dimension, from `first` on.
   view slice(std::size_t dimension, std::size_t first, std::size_t count) const {
     if (detail::checks_arguments() && (first > extent(dimension) || count > extent(dimension) - first))
       detail::builtin::fail("a slice reaches outside its weft::view", nullptr);
@@ -114,7 +130,8 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
     return subview;
   }
 
-  /// Every `step`th index of a dimension: from the first or, if `step` is negative, back from the last.
+  /// Returns the view that keeps every `step`th index of a dimension. It starts at the first index or, if `step` is
+  /// negative, goes back from the last.
   view<T, Rank, layout::strided> every(std::size_t dimension, std::ptrdiff_t step) const {
     if (detail::checks_arguments() && step == 0) detail::builtin::fail("a weft::view cannot have a step of 0", nullptr);
     const std::size_t old = extent(dimension), distance = step < 0 ? 0 - static_cast<std::size_t>(step) : step;
@@ -125,7 +142,7 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
     return subview;
   }
 
-  /// With two dimensions exchanged.
+  /// Returns the view with two dimensions exchanged, which by default are the last two.
   view<T, Rank, layout::strided> transposed(std::size_t a = Rank - 2, std::size_t b = Rank - 1) const
     requires(Rank > 1)
   {
@@ -196,10 +213,12 @@ template <class T, std::size_t Rank, layout Layout = layout::rows> class view {
   strides_type strides_ = {};
 };
 
+/// A view in which every dimension has a stride of any size and sign.
 template <class T, std::size_t Rank> using strided_view = view<T, Rank, layout::strided>;
 
 template <class T, std::size_t Rank, layout Layout> inline constexpr bool detail::is_view<view<T, Rank, Layout>> = true;
 
+/// Deduces the element type from the range, and the rank from the number of sizes.
 template <contiguous_storage Range, integer_like... Sizes>
 view(Range&&, Sizes...) -> view<element_type_of<Range>, sizeof...(Sizes)>;
 

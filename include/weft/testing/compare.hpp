@@ -19,6 +19,7 @@
 namespace weft {
 namespace test {
 
+/// A floating-point type, whether built in or such as `half`, whose values are compared within a tolerance.
 template <class T>
 concept real_number = std::numeric_limits<T>::is_specialized && !std::numeric_limits<T>::is_exact;
 
@@ -43,7 +44,8 @@ template <std::size_t I, class T> decltype(auto) member(const T& whole) {
   }
 }
 
-/// Any real number. NaN and the infinities are kept out of arithmetic, where -ffinite-math-only would lose them.
+/// Holds any floating-point value. NaN and the infinities are kept out of arithmetic, where -ffinite-math-only would
+/// lose them.
 struct wide_real {
   template <class T> static wide_real of(const T& number) {
     WEFT_PRECISE_MATH
@@ -62,10 +64,11 @@ struct wide_real {
   }
 
   long double value;
-  std::string_view special;  ///< the name of a number that is not finite
+  std::string_view special;  ///< The name of a value that is not finite, and otherwise empty.
 };
 
-/// Nothing if just one of the two is NaN or infinite.
+/// Returns the distance in units in the last place of `T`, or nothing if the two values disagree about being NaN or
+/// infinite.
 template <class T> std::optional<long double> ulps_between(const wide_real& got, const wide_real& exact) {
   WEFT_PRECISE_MATH
   using limits = std::numeric_limits<T>;
@@ -104,16 +107,16 @@ template <class T> void print(std::ostream& out, const T& value) {
 
 namespace test {
 
-/// How far a floating-point number may be from the expected one. It passes if it is within any of the three.
-/// NaN equals NaN, and the two zeros are equal.
+/// How far a floating-point number may be from the expected one. A number passes if it is within any of the three
+/// bounds. NaN equals NaN, and the two zeros are equal.
 struct tolerance {
-  double ulps = 0;
-  double absolute = 0;
-  double relative = 0;  ///< to the expected magnitude
+  double ulps = 0;      ///< The largest error in units in the last place.
+  double absolute = 0;  ///< The largest absolute error.
+  double relative = 0;  ///< The largest error as a fraction of the expected magnitude.
 };
 
-/// The error in units in the last place of `got`'s type. `exact` may be of a wider one. It is infinite if just one of
-/// the two is NaN or infinite; under -ffinite-math-only it is then the largest `double`.
+/// Returns the error in units in the last place of `got`'s type. `exact` may have a wider type. If only one of the two
+/// is NaN or infinite, the error is infinite, or the largest `double` under -ffinite-math-only.
 template <real_number T, class Exact> double ulp_error(const T& got, const Exact& exact) {
   using detail::wide_real;
   using bits = detail::float_bits<double>;
@@ -122,7 +125,8 @@ template <real_number T, class Exact> double ulp_error(const T& got, const Exact
   return error && *error < max_error ? static_cast<double>(*error) : max_error;
 }
 
-/// Looks inside complex numbers, arrays, vectors and tuples. Anything else must be `==`.
+/// Returns whether a value is within a tolerance of the expected one. Complex numbers, arrays, `vec`s and tuples are
+/// compared member by member. Values that are not floating-point numbers must be `==`.
 template <class Got, class Expected> bool is_close(const Got& got, const Expected& expected, tolerance within = {}) {
   WEFT_PRECISE_MATH
   if constexpr (real_number<Got>) {
@@ -150,7 +154,7 @@ template <class Got, class Expected> bool is_close(const Got& got, const Expecte
 
 namespace detail {
 
-/// `name(out, i)` says which element `i` is.
+/// Compares two ranges and describes the first differences. `name(out, i)` prints the name of element `i`.
 template <class Got, class Expected, class Name>
 test::result compare_elements(const Got& got, const Expected& expected, test::tolerance within, const Name& name) {
   constexpr std::size_t max_shown = 5;
@@ -176,14 +180,15 @@ test::result compare_elements(const Got& got, const Expected& expected, test::to
 
 namespace test {
 
-/// Takes two ranges on the host. The expected elements may be of a wider type.
+/// Compares two ranges on the host element by element, and describes the first differences. The expected elements may
+/// have a wider type.
 template <class Got, class Expected> result compare(const Got& got, const Expected& expected, tolerance within = {}) {
   static_assert(!any_buffer<Got> && !any_buffer<Expected>, "weft: pass the queue first to compare a buffer");
   return detail::compare_elements(got, expected, within,
                                   [](std::ostream& out, std::size_t i) { out << "element " << i; });
 }
 
-/// Takes buffers, parts of them and contiguous host ranges. Waits for the queue.
+/// Waits for the queue, and compares two buffers, slices of buffers or contiguous host ranges element by element.
 template <contiguous_storage Got, contiguous_storage Expected>
 result compare(const queue& q, Got&& got, Expected&& expected, tolerance within = {}) {
   return test::compare(q.read(got), q.read(expected), within);

@@ -22,36 +22,39 @@ template <class InThisFile> bool is_built_for(target kind) {
 
 namespace test {
 
-/// Every device present, and `check`.
+/// Returns every device on this machine, and also the `check` device.
 inline std::vector<device> devices() {
   std::vector<device> all = weft::devices();
   if (all.back().target() != target::check) all.emplace_back(to_string(target::check));
   return all;
 }
 
-/// Thrown by a test that cannot run on its device.
+/// The exception that a test throws when it cannot run on its device.
 struct skipped {
-  std::string reason;
+  std::string reason;  ///< Why the test cannot run.
 };
 
-/// Why a test that needs a feature cannot run on a device; empty if it can.
+/// Returns why a test that needs a feature cannot run on a device, or an empty string if it can.
 inline std::string why_not(const device& on, feature needed) {
   return on.has(needed) ? "" : on.name() + " lacks " + to_string(needed);
 }
 
-/// The same for a file that was not built for the device's target. Leave the template argument out.
+/// Returns why the calling file's kernels cannot run on a device, or an empty string if the file was built for the
+/// device's target. Leave the template argument out.
 template <class InThisFile = decltype([] {})> std::string why_not(const device& on) {
   if (detail::is_built_for<InThisFile>(on.target())) return "";
   return std::string("this file has no code for ") + to_string(on.target()) + "; build it with " +
          (on.target() == target::check ? "-g" : "that in --weft-targets");
 }
 
+/// Throws `skipped` if the queue's device lacks a feature.
 inline void require(const queue& q, feature needed) {
   if (!q.device().has(needed)) throw skipped{why_not(q.device(), needed)};
 }
 
-/// Calls `body(q)` with a new queue on each device, and writes a line for each to `log`. The body fails by throwing,
-/// by returning a `result` that is false, or by a kernel's failure. The whole fails too if no device ran it.
+/// Calls `body(q)` with a new queue on each device, and writes a line for each device to `log`. The body fails by
+/// throwing, by returning false or a failed `result`, or through a kernel's failure. The whole test also fails if it
+/// was skipped on every device.
 template <class Body>
 result on_every_device(const std::string& name, Body&& body, const std::vector<device>& all = devices(),
                        std::ostream& log = std::cout) {

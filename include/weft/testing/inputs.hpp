@@ -11,11 +11,12 @@
 
 namespace weft::test {
 
-/// A generator is anything that makes a value from a `philox&`. This one gives any number of its type: often a
-/// limit or another special value, and otherwise of any magnitude.
+/// A generator of any number of type `T`: often a limit or another special value, and otherwise a number of any
+/// magnitude. A generator is any function object that makes a value from a `philox&`.
 template <class T> struct any {
   static_assert(std::numeric_limits<T>::is_specialized, "weft: this type needs a generator of your own");
 
+  /// Returns the next value.
   T operator()(philox& random) const {
     WEFT_PRECISE_MATH
     using limits = std::numeric_limits<T>;
@@ -28,7 +29,7 @@ template <class T> struct any {
       const auto bits = static_cast<T>(random.bits64());
       return kind == 1 ? bits : static_cast<T>(bits >> random() % limits::digits);
     } else {
-      // As a constant, it keeps its infinity and NaN under -ffinite-math-only.
+      // A constant array keeps its infinity and NaN under -ffinite-math-only.
       static constexpr T special[] = {
           T(0), T(0.5F), T(1), T(2), limits::min(), limits::max(), limits::infinity(), limits::quiet_NaN()};
       const int exponent =
@@ -40,8 +41,9 @@ template <class T> struct any {
   }
 };
 
-/// Evenly from `least` to `most`.
+/// A generator of numbers that are uniformly distributed from `least` to `most`.
 template <class T> struct between {
+  /// Returns the next value.
   T operator()(philox& random) const {
     if constexpr (std::is_integral_v<T>) {
       return random.integer(least, most);
@@ -50,12 +52,14 @@ template <class T> struct between {
     }
   }
 
+  /// The bounds. For floating-point numbers, `most` itself is drawn only through rounding.
   T least, most;
 };
 
+/// Deduces the type of the numbers from the bounds.
 template <class T> between(T, T) -> between<T>;
 
-/// The same for a seed on every machine.
+/// Returns `count` values from a generator. A seed gives the same values on every machine.
 template <class Generator> auto generate(std::size_t count, const Generator& generator, std::uint64_t seed = 1) {
   philox random(seed);
   std::vector<decltype(generator(random))> values;
@@ -64,10 +68,11 @@ template <class Generator> auto generate(std::size_t count, const Generator& gen
   return values;
 }
 
+/// The options of `compare_with_host`.
 struct trial {
-  std::size_t count = 1000;
-  std::uint64_t seed = 1;
-  tolerance within = {};
+  std::size_t count = 1000;  ///< The number of calls to compare.
+  std::uint64_t seed = 1;    ///< The seed of the generated arguments.
+  tolerance within = {};     ///< How far the device's results may be from the host's.
 };
 
 /// Calls a lambda in a kernel and on the host, with a generator's value for each parameter, and compares the results.

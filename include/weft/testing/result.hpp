@@ -1,4 +1,4 @@
-// What a check found.
+// The result of a check, and a check that a call throws.
 #pragma once
 
 #include <weft/contract/error.hpp>
@@ -11,26 +11,32 @@
 
 namespace weft::test {
 
-/// True if the check passed; otherwise it says why not. `EXPECT_TRUE` and its like print that.
+/// The outcome of a check, which is either a pass or a failure with a message. GoogleTest's `EXPECT_TRUE` and similar
+/// macros print the message.
 class [[nodiscard]] result {
  public:
+  /// Creates a pass.
   result() = default;
+  /// Creates a failure with a message.
   static result failure(std::string why) {
     result failed;
     failed.why_ = std::move(why);
     return failed;
   }
 
+  /// Returns whether the check passed.
   explicit operator bool() const { return !why_; }
+  /// Returns why the check failed, or an empty string if it passed.
   std::string message() const { return why_.value_or(""); }
 
-  /// To GoogleTest's `AssertionResult`, without naming it.
+  /// Converts to GoogleTest's `AssertionResult`, without making this header depend on GoogleTest.
   template <class Assertion>
     requires requires(Assertion assertion) { (assertion << std::string()).failure_message(); }
   operator Assertion() const {
     return Assertion(!why_) << message();
   }
 
+  /// Prints the failure's message, or "passed".
   friend std::ostream& operator<<(std::ostream& out, const result& shown) {
     return out << shown.why_.value_or("passed");
   }
@@ -39,7 +45,7 @@ class [[nodiscard]] result {
   std::optional<std::string> why_;
 };
 
-/// Whether `call` throws a `weft::error` with this code, whose message has all these parts.
+/// Checks that `call()` throws a `weft::error` with this code, whose message contains each of `parts`.
 template <class Call> result throws(errc code, std::initializer_list<std::string> parts, Call&& call) {
   try {
     call();

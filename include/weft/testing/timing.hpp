@@ -1,4 +1,4 @@
-// Times work by the device's own clock, apart from loading and warming up.
+// Times work on the device's own clock, and leaves out loading and warming up.
 #pragma once
 
 #include <weft/host/queue.hpp>
@@ -10,22 +10,27 @@
 
 namespace weft::test {
 
+/// The options of `time`.
 struct timing_options {
+  /// The number of timed samples.
   unsigned samples = 21;
-  /// Work runs untimed at least once and for this long, so that its code is loaded and the clocks have risen.
+  /// The work first runs untimed, at least once and for this long, so that its code is loaded and the clocks have
+  /// risen.
   std::chrono::duration<double> warm_up = std::chrono::milliseconds(25);
   /// Brief work is repeated within a sample until it takes about this long, since a timer has an overhead.
   std::chrono::duration<double> min_sample_time = std::chrono::milliseconds(1);
-  /// Runs untimed before each call, as to restore what the work overwrites. A sample is then one call.
+  /// If set, this function runs untimed before each call of the work, for example to restore what the work overwrites.
+  /// A sample is then a single call.
   std::function<void()> prepare = nullptr;
 };
 
-/// Of one call of the work.
+/// The device time of one call of the work.
 struct timing {
+  /// The median, the shortest and the longest time over all samples.
   std::chrono::duration<double> median, least, most;
 };
 
-/// `work()` submits to `q`. A kernel's failure is thrown.
+/// Measures the device time of `work()`, which submits work to `q`. Throws if a kernel fails.
 template <class Work> timing time(const queue& q, Work&& work, const timing_options& options = {}) {
   if (options.samples == 0) detail::raise(errc::invalid_argument, "weft::test::time needs at least one sample");
   const auto sample = [&](unsigned calls) {

@@ -12,13 +12,13 @@
 
 namespace weft::detail::tiles {
 
-/// One operand of an instruction, which may use only the first few.
+/// The registers of one operand of a matrix instruction, which may use only the first few.
 struct words {
   static constexpr uint32_t max_count = 8;
   uint32_t at[max_count];
 };
 
-/// The device's own. Tests put models of other devices in its place.
+/// The matrix instructions of the device that the kernel is compiled for. Tests substitute models of other devices.
 struct matrix_unit {
   static family kind() {
     const std::int32_t lanes = builtin::matrix_lanes();
@@ -55,7 +55,8 @@ struct matrix_unit {
     return result();
   }
 
-  /// Whether one instruction loads a block from shared memory, in which neighbours differ in depth or else do not.
+  /// Whether one instruction can load a block from shared memory. `along_depth` says whether neighbouring elements in
+  /// memory differ in their depth index.
   static bool loads(element type, bool along_depth) {
     if (on(target::cuda)) return multiplies(type) && (along_depth || bytes_of(type) == 2);
     // A block must start at a multiple of 16 bytes.
@@ -68,7 +69,8 @@ struct matrix_unit {
                            static_cast<uint32_t>(Role), ByRows ? 0 : 1);
       return result();
     }
-    // Each eight lanes point to the lines of one word's quarter of the block.
+    // Each set of eight lanes gives the addresses of the lines of one quarter of the block, and each quarter fills one
+    // word.
     const uint32_t lane = subgroup::lane();
     const uint32_t line = lane % 8 + 8 * (ByRows ? lane / 8 % 2 : lane / 16), half = ByRows ? lane / 16 : lane / 8 % 2;
     const char* const start = static_cast<const char*>(block) + line * stride_bytes + half * 16;

@@ -1,4 +1,5 @@
-// The product of two tiles: by matrix instructions where the device has them for the type, and else by arithmetic.
+// The product of two tiles, by matrix instructions where the device has them for the type, and otherwise by ordinary
+// arithmetic.
 #pragma once
 
 #include <weft/tiles/tile.hpp>
@@ -14,7 +15,7 @@ struct multiplier {
     const uint32_t across = Sum::columns / c.column, blocks = Sum::rows / c.row * across;
     repeat<true>(Left::columns / a.column * blocks, [&](uint32_t n) {
       const uint32_t k = n / blocks * a.column, down = n % blocks / across;
-      // Back and forth, so that each instruction shares an operand with the one before.
+      // Go through the blocks in serpentine order, so that each instruction shares an operand with the one before.
       const place corner{down * c.row, (down % 2 == 0 ? n % across : across - 1 - n % across) * c.column};
       sum.set_words(
           corner, c,
@@ -23,7 +24,7 @@ struct multiplier {
     });
   }
 
-  /// All three are laid out as a sum.
+  /// Multiplies with shuffles and ordinary arithmetic. The three tiles all have the layout of a sum.
   template <class Sum, class Left, class Right>
   static void by_arithmetic(Sum& sum, const Left& left, const Right& right) {
     using T = Sum::value_type;
@@ -63,7 +64,7 @@ struct multiplier {
 
 }  // namespace detail::tiles
 
-/// `sum += left * right`. Sums of integers wrap.
+/// Computes `sum += left * right` with the whole subgroup. Sums of integers wrap.
 template <class Sum, class T, std::uint32_t Rows, std::uint32_t Columns, std::uint32_t Depth, class Unit>
 void multiply_add(tile<Sum, Rows, Columns, tile_role::sum, Unit>& sum,
                   const tile<T, Rows, Depth, tile_role::left, Unit>& left,

@@ -14,11 +14,14 @@
 
 namespace weft {
 
-/// A `float` rounded to 11 significant bits.
+/// NVIDIA's TensorFloat-32 format: a `float` that is rounded to 11 significant bits.
 class tf32 {
  public:
+  /// Leaves the number uninitialised, as for `float`.
   tf32() = default;
+  /// Rounds a `float` to nearest, with ties to even.
   constexpr tf32(float value) : bits_(round(std::bit_cast<std::uint32_t>(value))) {}
+  /// Converts to `float`, which is exact.
   constexpr operator float() const { return std::bit_cast<float>(bits_); }
 
  private:
@@ -30,7 +33,8 @@ class tf32 {
   std::uint32_t bits_;
 };
 
-/// What products of `T` are added in.
+/// The type in which products of `T` are summed: `std::int32_t` for integers, `double` for `double`, and otherwise
+/// `float`.
 template <class T>
 using sum_of = std::conditional_t<std::is_integral_v<T>, std::int32_t, std::conditional_t<sizeof(T) == 8, T, float>>;
 
@@ -52,13 +56,14 @@ inline constexpr element element_of = std::is_same_v<T, half>       ? element::h
                                       : sizeof(T) == 1              ? element::int8
                                                                     : element::tf32;
 
-/// A thread that has returned has taken its part of every tile with it.
+/// Fails the launch if a thread of the subgroup has returned, since its share of every tile is then lost.
 inline void expect_whole_subgroup() {
   if (!is_whole_subgroup()) builtin::fail("every thread of the subgroup must reach each operation on a tile", nullptr);
-  builtin::ballot(true);  // Shows the compiler that threads meet here, which it cannot see in assembly.
+  builtin::ballot(true);  // Tells the compiler that the threads converge here, which it cannot see in assembly.
 }
 
-/// Calls `body(i)` below `count`, in straight code if that is a constant of the target.
+/// Calls `body(i)` for each `i` below `count`. With `Unrolls`, the loop is fully unrolled once `count` has folded to a
+/// constant.
 template <bool Unrolls, class Body> void repeat(uint32_t count, const Body& body) {
   if constexpr (Unrolls) {
 #pragma unroll
@@ -69,7 +74,7 @@ template <bool Unrolls, class Body> void repeat(uint32_t count, const Body& body
   }
 }
 
-/// Keeps the bits of a NaN only where a device does that for free.
+/// Converts an element. The payload of a NaN is kept only on devices where that costs nothing.
 template <class To, class From> To convert(From value) {
   if constexpr (std::is_same_v<To, bfloat16> && std::is_same_v<From, float>) {
     if (on(target::cuda, 800)) {
@@ -89,6 +94,9 @@ struct multiplier;
 
 }  // namespace detail::tiles
 
+/// A small matrix that the threads of a subgroup hold between them, for matrix units to multiply. Every thread of the
+/// subgroup must reach each operation, with the same arguments. Programs usually name it as `left_tile`, `right_tile`
+/// or `sum_tile`.
 template <class T, std::uint32_t Rows, std::uint32_t Columns, tile_role Role, class Unit = native_matrix_unit>
 class tile {
   using uint32_t = std::uint32_t;
@@ -106,21 +114,29 @@ class tile {
                 "weft: the depth of a tile of std::int8_t is a multiple of 32");
 
  public:
+  /// The type of an element.
   using value_type = T;
+  /// A tile with one value for each row, which `reduce_rows` returns and `apply` accepts.
   using row_values = tile<sum_of<T>, Rows, 1, tile_role::rows, Unit>;
+  /// The numbers of rows and columns.
   static constexpr uint32_t rows = Rows, columns = Columns;
 
   /// Leaves the elements uninitialised.
   tile() {}
+  /// Sets every element to `value`.
   explicit tile(T value) { fill(value); }
+  /// Copies the elements of another tile.
   tile(const tile& other) { *this = other; }
+  /// Replaces the elements with those of another tile.
   tile& operator=(const tile& other) {  // NOLINT(bugprone-unhandled-self-assignment): that is harmless
     each([&](uint32_t i, place) { elements_[i] = other.elements_[i]; });
     return *this;
   }
+  /// Does nothing, since a tile owns no memory.
   ~tile() = default;
 
-  /// Converts each element, as from a sum to the operand of a further product.
+  /// Converts each element of a tile of another type or role, such as a sum that becomes the operand of a further
+  /// product.
   template <class U, tile_role From>
     requires(From != tile_role::rows && Role != tile_role::rows)
   explicit tile(const tile<U, Rows, Columns, From, Unit>& other) {
@@ -133,11 +149,12 @@ class tile {
     }
   }
 
+  /// Sets every element to `value`.
   void fill(T value) {
     each([&](uint32_t i, place) { elements_[i] = value; });
   }
 
-  /// Converts the top left corner of a view. Elements that the view lacks become `outside`.
+  /// Loads and converts the top left corner of a view. Elements that lie outside the view become `outside`.
   template <class U, weft::layout Layout> void load(const view<U, 2, Layout>& from, T outside = T(0)) {
     each_placed([&](T& element, uint32_t row, uint32_t column) {
       element =
@@ -145,7 +162,8 @@ class tile {
     });
   }
 
-  /// Writes as much as the view has room for.
+  /// Converts the elements and stores them in the top left corner of a view. Elements that lie outside the view are
+  /// dropped.
   template <class U, weft::layout Layout> void store(const view<U, 2, Layout>& to) const {
     detail::tiles::expect_whole_subgroup();
     if (!is_first_holder()) return;
@@ -156,10 +174,15 @@ class tile {
     });
   }
 
-  /// The fast loads: whole rows, or whole columns, `stride` elements apart. Each starts at a multiple of 16 bytes.
+  /// Loads whole rows from shared memory, which is faster than `load`. The rows are `stride` elements apart, and each
+  /// starts at a multiple of 16 bytes.
   void load_rows(shared_pointer<const T> first, uint32_t stride) { load_lines<true>(first.get(), stride); }
+  /// Loads whole columns from shared memory, which is faster than `load`. The columns are `stride` elements apart, and
+  /// each starts at a multiple of 16 bytes.
   void load_columns(shared_pointer<const T> first, uint32_t stride) { load_lines<false>(first.get(), stride); }
 
+  /// Stores whole rows to shared memory. The rows are `stride` elements apart, and each starts at a multiple of 16
+  /// bytes.
   void store_rows(shared_pointer<T> first, uint32_t stride) const {
     check_lines(first.get(), stride);
     if (!is_first_holder()) return;
@@ -167,8 +190,8 @@ class tile {
     each([&](uint32_t i, place offset) { mine[offset.row * stride + offset.column] = elements_[i]; });
   }
 
-  /// Replaces each element with `function(element, others' elements...)`. The others have this tile's shape and
-  /// role, or are the `row_values` of a sum.
+  /// Replaces each element with `function(element, other_elements...)`. Each of `others` has this tile's size and role,
+  /// or is the `row_values` of a sum.
   template <class Function, class... Others> void apply(Function function, const Others&... others) {
     each([&](uint32_t i, place offset) {
       elements_[i] = detail::tiles::convert<T>(function(elements_[i], matching_element(others, i, offset)...));
@@ -182,7 +205,7 @@ class tile {
     });
   }
 
-  /// Combines each row of a sum, in an unspecified order.
+  /// Returns the elements of each row of a sum combined with `op`, in an unspecified order.
   template <class Op>
   row_values reduce_rows(Op op) const
     requires(Role == tile_role::sum)
@@ -196,7 +219,7 @@ class tile {
     });
     totals.each([&](uint32_t i, place) {
       T& total = totals.elements_[i];
-      // The lower lane's value comes first, so that both get the same bits.
+      // The lower lane's value comes first, so that both lanes get the same bits.
       for (uint32_t distance = 1; distance < own.columns.lanes; distance *= 2) {
         const uint32_t bit = own.lane_of({0, distance * own.columns.run});
         const T other = detail::shuffle<detail::shuffle_mode::butterfly>(total, bit);
@@ -225,7 +248,7 @@ class tile {
     return Role == tile_role::rows ? layout().rows.index_of(where.row) : layout().index_of(where, size);
   }
 
-  /// Several threads may hold an element, and then only one writes it.
+  /// Whether this thread is the one that writes its elements. In some layouts, several threads hold the same element.
   static bool is_first_holder() {
     place origin = layout().origin(subgroup::lane());
     if (Role == tile_role::rows) origin.column = 0;
@@ -265,11 +288,12 @@ class tile {
     }
   }
 
-  /// The element at `offset` from the origin that this thread has in another layout.
+  /// Returns the element at `offset` from this thread's origin in the layout `wanted`, from whichever thread holds it.
   T fetch(place offset, const detail::tiles::layout& wanted) const {
     const detail::tiles::layout own = layout();
     const place origin = wanted.origin(subgroup::lane()), where{origin.row + offset.row, origin.column + offset.column};
-    // Lanes that differ in these bits ask for different registers, so each of those is passed round in turn.
+    // Lanes that differ in these bits ask for different registers, so each of those registers takes a shuffle of its
+    // own.
     const place varying{wanted.rows.lane_bits() & ~own.rows.lane_bits(),
                         wanted.columns.lane_bits() & ~own.columns.lane_bits()};
     T found = T(0);
@@ -342,13 +366,16 @@ class tile {
               [&](uint32_t word, uint32_t i) { std::memcpy(static_cast<void*>(elements_ + i), &all.at[word], 4); });
   }
 
-  /// A subgroup of one thread needs them all. The compiler drops those that a wider one leaves unused.
+  /// A subgroup of one thread needs every element. The compiler drops those that a wider subgroup leaves unused.
   alignas(4) T elements_[Rows * Columns];
 };
 
+/// The left operand of `multiply_add`, with `Rows` rows and `Depth` columns.
 template <class T, std::uint32_t Rows, std::uint32_t Depth> using left_tile = tile<T, Rows, Depth, tile_role::left>;
+/// The right operand of `multiply_add`, with `Depth` rows and `Columns` columns.
 template <class T, std::uint32_t Depth, std::uint32_t Columns>
 using right_tile = tile<T, Depth, Columns, tile_role::right>;
+/// The accumulator of `multiply_add`, with `Rows` rows and `Columns` columns.
 template <class T, std::uint32_t Rows, std::uint32_t Columns> using sum_tile = tile<T, Rows, Columns, tile_role::sum>;
 
 }  // namespace weft
