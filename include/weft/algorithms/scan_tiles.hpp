@@ -51,7 +51,7 @@ template <tile_config S, class Source> class loaded_rows {
     }
   }
 
-  /// Calls `use(vector, its offset in the subtile_items)` for each row in order.
+  /// Calls `use(vector, offset)` for each row in order, where `offset` is the vector's position in the subtile.
   template <class Use> void visit(const Use& use) const {
 #pragma unroll 4
     for (uint32_t r = 0; r != S.shared_rows; ++r) use(vector(shared_rows_[r * S.threads]), offset(r));

@@ -54,10 +54,10 @@ struct occupancy {
 
 /// The driver's objects behind a queue. docs/interop.md gives their types. Those that a target lacks are null.
 struct native_queue {
-  void* device;    ///< The driver's handle of the device.
-  void* context;   ///< The driver's context or logical device.
+  void* device;    ///< The driver's handle or ordinal of the device.
+  void* context;   ///< The driver's context, or what the target has in its place.
   void* stream;    ///< The driver's stream or queue.
-  void* commands;  ///< The command buffer that is being recorded, which exists only inside `with_native`.
+  void* commands;  ///< The object that records the queue's commands. It is set only inside `with_native`.
 };
 
 /// Where a range of device memory is for the driver: in a buffer object at an offset, or at an address with an offset
