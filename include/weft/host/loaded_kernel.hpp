@@ -57,13 +57,13 @@ class loaded_kernel {
   /// Returns the kernel's name.
   std::string name() const { return detail::abi::name_of(code_); }
 
-  friend occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel);
   /// Two handles are equal if they refer to the same kernel.
   friend bool operator==(const loaded_kernel&, const loaded_kernel&) = default;
 
  private:
   friend class queue;
   friend struct detail::access;
+  friend occupancy occupancy_of(const queue& q, const grid& launch_grid, const loaded_kernel& kernel);
 
   explicit loaded_kernel(detail::abi::kernel* code) noexcept : code_(code) {}
 

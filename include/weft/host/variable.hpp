@@ -73,7 +73,7 @@ template <class T, space Space> class device_variable : public variable_access<d
     return {static_cast<item*>(address), items};
   }
 
-  /// Writes the value on the queue's device, in the queue's order.
+  /// Writes the value on the queue's device, in the queue's order. It has finished with its argument when it returns.
   void write(const queue& q, const value_type& value) const { q.copy(bytes_of(value), bytes_on(q)); }
   void write(const queue& q, std::span<const item> values) const
     requires std::is_array_v<T>

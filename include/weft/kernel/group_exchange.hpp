@@ -1,4 +1,4 @@
-// Votes and shuffles of a whole group. Each is a barrier too, and a thread that has returned takes no part.
+// Votes and shuffles of a whole group. Each is also a barrier, and a thread that has returned takes no part.
 #pragma once
 
 #include <weft/kernel/group.hpp>
