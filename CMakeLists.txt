@@ -36,6 +36,8 @@ if(APPLE)
   include_directories(SYSTEM ${WEFT_OPENCL_HEADERS} ${WEFT_VULKAN_HEADERS})
 endif()
 
+include(cmake/PrecompiledHeaders.cmake)
+
 add_library(weft_headers INTERFACE)
 target_include_directories(weft_headers INTERFACE ${PROJECT_SOURCE_DIR}/include)
 

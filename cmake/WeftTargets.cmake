@@ -1,4 +1,4 @@
-# What other projects use: the targets and functions in docs/packaging.md. `weft_prefix` holds bin, lib and include.
+# What other projects use: the targets and functions in docs/guides/packaging.md. `weft_prefix` holds bin, lib and include.
 
 set(weft_files)
 macro(_weft_import target kind file)

@@ -23,8 +23,7 @@ add_library(weft_llvm INTERFACE)
 target_include_directories(weft_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${WEFT_SPIRV_HEADERS_DIR})
 target_compile_definitions(weft_llvm INTERFACE NDEBUG WEFT_VERSION="${PROJECT_VERSION}")
 # The compiler spends its time inside LLVM, so a quick build matters more than its own speed.
-target_compile_options(weft_llvm INTERFACE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
-  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_compile_options(weft_llvm INTERFACE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 target_link_libraries(weft_llvm INTERFACE weft_bitcode weft_contract weft_headers)
 
 # All but the plugin's own folder and what needs Clang's syntax tree, so that weft-opt can link it too.
@@ -34,14 +33,11 @@ file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/*.cpp frontend/ast/*.cpp)
 list(REMOVE_ITEM sources ${plugin_sources})
 add_library(weft_compiler OBJECT ${sources})
 target_link_libraries(weft_compiler PUBLIC weft_llvm)
-target_precompile_headers(weft_compiler PRIVATE llvm.hpp)
+weft_precompile_headers(weft_compiler PRIVATE llvm.hpp)
 
 # LLVM's and Clang's symbols come from the Clang that loads the plugin.
 add_library(weft_plugin MODULE ${plugin_sources})
 target_link_options(weft_plugin PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
 set_target_properties(weft_plugin PROPERTIES PREFIX "" OUTPUT_NAME weft-plugin DEFINE_SYMBOL "")
 target_link_libraries(weft_plugin PRIVATE weft_compiler weft_bitcode weft_contract)
-target_precompile_headers(weft_plugin REUSE_FROM weft_compiler)
-
-# A precompiled header holds its checkout's paths, so a shared cache would seldom hit.
-set_target_properties(weft_compiler weft_plugin PROPERTIES CXX_COMPILER_LAUNCHER "")
+weft_precompile_headers(weft_plugin REUSE_FROM weft_compiler)

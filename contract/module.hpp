@@ -1,4 +1,4 @@
-// A module file: a header, and then the images of exported kernels. docs/modules.md describes it.
+// A module file: a header, and then the images of exported kernels. docs/guides/modules.md describes it.
 #pragma once
 
 #include "contract/kernel.hpp"

@@ -4,6 +4,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(weft_runtime OBJECT ${sources})
 include(backends/vulkan/backend.cmake)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_contract)
+weft_precompile_headers(weft_runtime PRIVATE <algorithm> <chrono> <condition_variable> <deque> <filesystem> <map> <sstream>
+  <thread> backends/backend.hpp core/message.hpp)
 
 add_library(weft SHARED $<TARGET_OBJECTS:weft_runtime> $<TARGET_OBJECTS:weft_contract>)
 add_library(weft_static STATIC $<TARGET_OBJECTS:weft_runtime> $<TARGET_OBJECTS:weft_contract>)

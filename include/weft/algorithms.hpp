@@ -1,4 +1,5 @@
-// The standard kernels: reductions, scans, selection, sorting, histograms and more. docs/algorithms.md describes them.
+// The standard kernels: reductions, scans, selection, sorting, histograms and more. docs/guides/algorithms.md describes
+// them.
 #pragma once
 
 #include <weft/algorithms/elementwise.hpp>

@@ -1,4 +1,4 @@
-// Matrix products on every device. docs/gemm.md describes them.
+// Matrix products on every device. docs/guides/gemm.md describes them.
 #pragma once
 
 #include <weft/gemm/arguments.hpp>

@@ -1,4 +1,4 @@
-// The instructions of NVIDIA's Hopper GPUs, as typed C++. docs/hopper.md describes them.
+// The instructions of NVIDIA's Hopper GPUs, as typed C++. docs/guides/hopper.md describes them.
 #pragma once
 
 #include <weft/hopper/cluster.hpp>

@@ -1,4 +1,5 @@
-// Other compilers' kernels, and other libraries' streams and memory. docs/interop.md says what each target takes.
+// Other compilers' kernels, and other libraries' streams and memory. docs/guides/interop.md says what each target
+// takes.
 #pragma once
 
 #include <weft/host/loaded_kernel.hpp>

@@ -1,4 +1,4 @@
-// Kernels in a file of their own, to load at run time. docs/modules.md shows how.
+// Kernels in a file of their own, to load at run time. docs/guides/modules.md shows how.
 #pragma once
 
 #include <weft/host/exported.hpp>

@@ -1,4 +1,4 @@
-// Matrix tiles and asynchronous copies for every device. docs/tiles.md describes them.
+// Matrix tiles and asynchronous copies for every device. docs/guides/tiles.md describes them.
 #pragma once
 
 #include <weft/kernel/async_copy.hpp>

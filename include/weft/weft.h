@@ -1,4 +1,4 @@
-/* Weft for C, and for languages that bind to C. docs/modules.md has an example.
+/* Weft for C, and for languages that bind to C. docs/guides/modules.md has an example.
  *
  * Any function may be called from any thread. A function that returns a status other than WEFT_OK has done
  * nothing. */

@@ -6,6 +6,7 @@ function(add_device_tests name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_include_directories(${name} SYSTEM PRIVATE ${WEFT_EIGEN_HEADERS} ${WEFT_GLM_HEADERS})
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  weft_precompile_headers(${name} PRIVATE <weft/testing/gtest.hpp>)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -74,7 +74,7 @@ TEST_P(Gemm, RefusesBadViews) {
   EXPECT_TRUE(refuses("numbers of matrices", a, b, view(out, 2, 2, 4)));
   EXPECT_TRUE(refuses("host memory", view(host, 1, 2, 3), b, c));
   EXPECT_TRUE(refuses("past the end", a, floats(in.data(), {1, 3, 4}, {0, 11, 1}), c));
-  EXPECT_TRUE(refuses("run into each other", a, b, floats(out.data(), {1, 2, 4}, {0, 3, 1})));
+  EXPECT_TRUE(refuses("overlap", a, b, floats(out.data(), {1, 2, 4}, {0, 3, 1})));
   EXPECT_TRUE(refuses("2^30", floats(in.data(), {1, 2, 1UL << 31}, {}), floats(in.data(), {1, 1UL << 31, 4}, {}), c));
   gemm(q, floats(view(in, 1, 0, 3)), b, floats(view(out, 1, 0, 4)));
   EXPECT_TRUE(compare(q.read(out), std::vector<float>(24, 5)));

@@ -57,7 +57,7 @@ TEST_P(MoreMath, SpecialFunctionsOfCxx17) {
 #endif
 }
 
-/// The bounds of docs/mathematics.md.
+/// The bounds of docs/reference/mathematics.md.
 TEST_P(MoreMath, ApproximationsKeepTheirBounds) {
   constexpr float pi = std::numbers::pi_v<float>;
   const auto waves = [](float x) {

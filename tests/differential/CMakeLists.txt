@@ -1,4 +1,4 @@
-# Random kernels against the host. docs/differential-testing.md tells how to run more of them.
+# Random kernels against the host. docs/internals/differential-testing.md tells how to run more of them.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 function(add_differential_test name)

@@ -1,5 +1,5 @@
 # Other vendors' drivers, as far as they work without their hardware. scripts/other_drivers.sh installs them for
-# ./dev test --full, and docs/development.md says what each shows.
+# ./dev test --full, and docs/internals/development.md says what each shows.
 add_executable(compile_shaders compile_shaders.cpp)
 target_include_directories(compile_shaders PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(compile_shaders PRIVATE weft_static)

@@ -31,6 +31,7 @@ weft_add_program(interop_tests dlpack_test.cpp foreign_test.cpp module_test.cpp 
 target_compile_options(interop_tests PRIVATE -O1)
 target_include_directories(interop_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(interop_tests PRIVATE GTest::gtest_main ${CMAKE_DL_LIBS})
+weft_precompile_headers(interop_tests PRIVATE <weft/testing/gtest.hpp>)
 add_dependencies(interop_tests interop_inputs)
 gtest_discover_tests(interop_tests TEST_PREFIX interop. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES LABELS device TIMEOUT 300)

@@ -1,4 +1,4 @@
-# docs/metal.md says what these check. On a Mac they use Metal itself.
+# docs/reference/metal.md says what these check. On a Mac they use Metal itself.
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_library(WEFT_LIBOBJC libobjc.so.4)
 

@@ -1,4 +1,4 @@
-# What can be checked of the ROCm back end without an AMD card. docs/rocm.md says what each check shows.
+# What can be checked of the ROCm back end without an AMD card. docs/reference/rocm.md says what each check shows.
 set(places HINTS ENV ROCM_PATH /opt/rocm ENV WEFT_ROCM_TEST_TOOLS)
 find_path(WEFT_HIP_INCLUDE_DIR hip/hip_runtime_api.h ${places} PATH_SUFFIXES include)
 find_path(WEFT_COMGR_INCLUDE_DIR amd_comgr/amd_comgr.h ${places} PATH_SUFFIXES include)
@@ -56,6 +56,7 @@ file(GLOB sources CONFIGURE_DEPENDS interpreter/*.cpp stand_in/*.cpp)
 add_library(hip_stand_in MODULE ${sources})
 target_include_directories(hip_stand_in SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(hip_stand_in PRIVATE rocm_metadata weft_static LLVM)
+weft_precompile_headers(hip_stand_in PRIVATE interpreter/operations.hpp)
 # Lanes run in the processor's vectors, and round as they are written.
 target_compile_options(hip_stand_in PRIVATE -march=native -ffp-contract=off -fno-math-errno)
 set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.7

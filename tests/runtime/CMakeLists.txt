@@ -18,6 +18,8 @@ add_executable(runtime_tests
   worker_pool_test.cpp)
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(runtime_tests PRIVATE weft_static GTest::gmock GTest::gtest_main)
+target_compile_options(runtime_tests PRIVATE -O1)
+weft_precompile_headers(runtime_tests PRIVATE <gmock/gmock.h> ${PROJECT_SOURCE_DIR}/runtime/backends/backend.hpp)
 
 find_path(WEFT_CUDA_INCLUDE_DIR cuda.h HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
 if(WEFT_CUDA_INCLUDE_DIR)

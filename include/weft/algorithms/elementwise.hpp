@@ -120,23 +120,23 @@ void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   });
 }
 
-/// Fills `out` with uniform random numbers. Integers range from `least` to `most` with both included, and
-/// floating-point numbers from `least` up to but not including `most`.
+/// Fills `out` with uniform random numbers. Integers range from `min` to `max` with both included, and
+/// floating-point numbers from `min` up to but not including `max`.
 template <contiguous_storage Out, class T = value_type_of<Out>>
-void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> least,
-                  std::type_identity_t<T> most) {
+void fill_uniform(const queue& q, Out&& out, std::uint64_t seed, std::type_identity_t<T> min,
+                  std::type_identity_t<T> max) {
   const detail::algorithms::argument_checker checker(q, "weft::fill_uniform");
   checker.writes(out);
   if constexpr (std::is_integral_v<T>) {
-    if (least > most) checker.refuse("the least value is above the most");
-    weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(least, most); });
+    if (min > max) checker.refuse("min is above max");
+    weft::fill_random(q, out, seed, [=](philox& generator) { return generator.integer(min, max); });
   } else {
     WEFT_PRECISE_MATH
-    const draw_type_of<T> from = least, to = most;
+    const draw_type_of<T> from = min, to = max;
     if (!detail::is_finite(to - from) || from >= to) checker.refuse("the bounds must rise, by a finite amount");
     weft::fill_random(q, out, seed, [=](philox& generator) {
       const T value = generator.uniform(from, to);
-      return value < most ? value : least;  // A small float may round up to the bound.
+      return value < max ? value : min;  // A small float may round up to the bound.
     });
   }
 }

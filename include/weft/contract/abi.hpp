@@ -52,7 +52,7 @@ struct occupancy {
   std::int32_t private_bytes;       ///< The memory for a thread's arrays and spilled registers.
 };
 
-/// The driver's objects behind a queue. docs/interop.md gives their types. Those that a target lacks are null.
+/// The driver's objects behind a queue. docs/guides/interop.md gives their types. Those that a target lacks are null.
 struct native_queue {
   void* device;    ///< The driver's handle or ordinal of the device.
   void* context;   ///< The driver's context, or what the target has in its place.

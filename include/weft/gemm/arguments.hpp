@@ -90,7 +90,7 @@ std::pair<product<T>, destination<Out>> checked_product(const queue& q, strided_
     refuse("a size is over the limit of 2^30: " + shapes());
 
   const address_range of_a(q, a, "a"), of_b(q, b, "b"), of_c(q, c, "c");
-  if (!has_distinct_elements(c)) refuse("c's strides make its rows, columns or matrices run into each other");
+  if (!has_distinct_elements(c)) refuse("c's strides make its rows, columns or matrices overlap");
   const auto has_rows = [&] { return c.stride(2) == 1 || c.extent(2) == 1; };
   const bool swaps = may_swap && !has_rows() && c.stride(1) == 1;
   if (swaps) {

@@ -1,6 +1,6 @@
 // Approximations that most GPUs compute in an instruction or two. Elsewhere they are <cmath>'s functions.
 //
-// Results are unspecified for NaN, infinities and denormals. docs/mathematics.md has the error bounds.
+// Results are unspecified for NaN, infinities and denormals. docs/reference/mathematics.md has the error bounds.
 #pragma once
 
 #include <weft/kernel/builtins.hpp>

@@ -75,13 +75,13 @@ class philox {
     return first << 32 | (*this)();
   }
 
-  /// Returns an integer from `least` to `most`, both included, with each value equally likely.
-  template <std::integral T> T integer(T least, std::type_identity_t<T> most) {
-    if (detail::checks_arguments() && least > most)
-      detail::builtin::fail("weft::philox::integer needs a least value that is not above the most", nullptr);
+  /// Returns an integer from `min` to `max`, both included, with each value equally likely.
+  template <std::integral T> T integer(T min, std::type_identity_t<T> max) {
+    if (detail::checks_arguments() && min > max)
+      detail::builtin::fail("weft::philox::integer needs a min that is not above max", nullptr);
     using unsigned_type = std::conditional_t<(sizeof(T) <= 4), std::uint32_t, std::uint64_t>;
-    const auto first = static_cast<unsigned_type>(least);
-    return static_cast<T>(first + up_to(static_cast<unsigned_type>(most) - first));
+    const auto first = static_cast<unsigned_type>(min);
+    return static_cast<T>(first + up_to(static_cast<unsigned_type>(max) - first));
   }
 
   /// Returns a number that is at least 0 and below 1. It is a multiple of 2^-24, or of 2^-53 for `double`.
@@ -91,17 +91,17 @@ class philox {
     return static_cast<T>(bits64() >> 11) * T{0x1p-53F};
   }
 
-  /// Returns a number that is at least `least` and below `limit`. The difference of the bounds must be finite.
-  template <std::floating_point T> T uniform(T least, std::type_identity_t<T> limit) {
+  /// Returns a number that is at least `min` and below `limit`. The difference of the bounds must be finite.
+  template <std::floating_point T> T uniform(T min, std::type_identity_t<T> limit) {
     WEFT_PRECISE_MATH
     // The multiply-add is explicit, since only some devices would fuse it by themselves.
     T value;
     if constexpr (sizeof(T) == sizeof(float)) {
-      value = __builtin_fmaf(uniform<T>(), limit - least, least);
+      value = __builtin_fmaf(uniform<T>(), limit - min, min);
     } else {
-      value = __builtin_fma(uniform<T>(), limit - least, least);
+      value = __builtin_fma(uniform<T>(), limit - min, min);
     }
-    return value < limit ? value : least;
+    return value < limit ? value : min;
   }
 
   /// Returns true with this probability, which is rounded down to a multiple of 2^-32.

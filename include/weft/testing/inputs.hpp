@@ -41,19 +41,19 @@ template <class T> struct any {
   }
 };
 
-/// A generator of numbers that are uniformly distributed from `least` to `most`.
+/// A generator of numbers that are uniformly distributed from `min` to `max`.
 template <class T> struct between {
   /// Returns the next value.
   T operator()(philox& random) const {
     if constexpr (std::is_integral_v<T>) {
-      return random.integer(least, most);
+      return random.integer(min, max);
     } else {
-      return static_cast<T>(random.uniform<double>(least, most));
+      return static_cast<T>(random.uniform<double>(min, max));
     }
   }
 
-  /// The bounds. For floating-point numbers, `most` itself is drawn only through rounding.
-  T least, most;
+  /// The bounds. For floating-point numbers, `max` itself is drawn only through rounding.
+  T min, max;
 };
 
 /// Deduces the type of the numbers from the bounds.

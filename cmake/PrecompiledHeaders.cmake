@@ -1,0 +1,13 @@
+# Precompiled headers that work under ccache.
+
+# Takes a target, and then what target_precompile_headers takes.
+function(weft_precompile_headers target)
+  target_precompile_headers(${target} ${ARGN})
+  target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  get_target_property(launcher ${target} CXX_COMPILER_LAUNCHER)
+  if(launcher MATCHES "/ccache$")
+    # A precompiled header holds its checkout's paths, so other checkouts must not share it.
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+      env CCACHE_BASEDIR= CCACHE_SLOPPINESS=pch_defines,time_macros ${launcher})
+  endif()
+endfunction()
