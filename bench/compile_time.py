@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure compile times beside nvcc's, for all targets, their growth, and the size of the runtime."""
+"""Measure compile times beside nvcc's, for all targets, for standard kernels, their growth, and the size of the runtime."""
 
 import argparse
 import os
@@ -18,6 +18,12 @@ from pathlib import Path
 BENCH = Path(__file__).resolve().parent
 FEW_KERNELS = 20
 MANY_KERNELS = 200
+GEMM = "weft::gemm(q, weft::view(a, 64, 64), weft::view(b, 64, 64), weft::view(c, 64, 64))"
+STANDARD_CALLS = {
+    "sort of unsigned": ("unsigned", "weft::sort(q, a)"),
+    "gemm of float": ("float", GEMM),
+    "gemm of bfloat16": ("weft::bfloat16", GEMM),
+}
 
 Command = Sequence[str | Path]
 
@@ -68,6 +74,20 @@ def program_with(count: int) -> str:
     )
 
 
+def program_calling(element: str, call: str, exit_status: int) -> str:
+    """Return a program that makes `call` on buffers and matrices of `element`."""
+    header = "gemm" if "gemm" in call else "algorithms"
+    return (
+        f"#include <weft/{header}.hpp>\n"
+        "int main() {\n"
+        "  weft::queue q;\n"
+        f"  weft::buffer<{element}> a(q, 4096), b(q, 4096), c(q, 4096);\n"
+        f"  {call};\n"
+        f"  return {exit_status};\n"
+        "}\n"
+    )
+
+
 def report_against_nvcc(weft: Command, source: Path, repetitions: int, scratch: Path) -> None:
     """Print the times to compile `source` and its twin, and to link them too."""
     commands: list[Command] = [[*weft, source]]
@@ -106,6 +126,25 @@ def report_all_targets(compiler: Path, source: Path, repetitions: int, scratch: 
         print(
             f"{source.name}, {label}: {wall:.2f} s ({wall / base_wall:.2f} times),"
             f" user {user:.2f} s ({user / base_user:.2f} times)",
+            flush=True,
+        )
+
+
+def report_standard_kernels(compiler: Path, repetitions: int, scratch: Path) -> None:
+    """Print the time to compile a call of each of some standard kernels for all targets, and again after an edit."""
+    for label, (element, call) in STANDARD_CALLS.items():
+        source = scratch / "standard.cpp"
+        times: list[tuple[float, float, float, float]] = []
+        for repetition in range(repetitions):
+            cache = scratch / f"cache {label} {repetition}"
+            build: Command = ["env", f"WEFT_CACHE_DIR={cache}", compiler, "-O2", "-c", source, "-o", scratch / "out"]
+            source.write_text(program_calling(element, call, exit_status=0))
+            cold = wall_and_cpu_times(build)
+            source.write_text("\n" + program_calling(element, call, exit_status=1))
+            times.append((*cold, *wall_and_cpu_times(build)))
+        cold_wall, cold_user, wall, user = (statistics.median(each) for each in zip(*times, strict=True))
+        print(
+            f"{label}: {cold_wall:.2f} s (user {cold_user:.2f} s), after an edit {wall:.2f} s (user {user:.2f} s)",
             flush=True,
         )
 
@@ -160,6 +199,7 @@ def main() -> None:
         scratch = Path(folder)
         report_against_nvcc(weft, options.source, options.repetitions, scratch)
         report_all_targets(compiler, options.source, options.repetitions, scratch)
+        report_standard_kernels(compiler, options.repetitions, scratch)
         report_growth(weft, options.repetitions, scratch)
         report_runtime_size(runtime, scratch)
 

@@ -7,6 +7,7 @@
 #include "runtime/backends/vulkan/api.hpp"
 #include "runtime/core/leaked.hpp"
 
+#include <atomic>
 #include <regex>
 #include <tuple>
 
