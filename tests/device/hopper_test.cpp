@@ -46,7 +46,7 @@ TEST_P(Hopper, ExplainsABadTensorMap) {
   EXPECT_TRUE(refuses("last stride", whole.every(1, 2), {8, 8}));
   EXPECT_TRUE(refuses("stride of 63", view(data, 64, 63).slice(1, 0, 8), {8, 8}));
   EXPECT_TRUE(refuses("does not start", whole.slice(1, 1, 8), {8, 8}));
-  EXPECT_TRUE(refuses("a store would write on", whole.slice(1, 0, 7), {8, 8}));
+  EXPECT_TRUE(refuses("a store would write past its end", whole.slice(1, 0, 7), {8, 8}));
   EXPECT_TRUE(refuses("12 bytes wide", whole, {8, 3}));
   EXPECT_TRUE(refuses("1 to 256", whole, {257, 8}));
   EXPECT_TRUE(refuses("its swizzle 128", whole, {8, 8}, swizzle::bytes_128));

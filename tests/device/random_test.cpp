@@ -100,7 +100,7 @@ TEST(RandomOnTheHost, HandlesTheEndsOfItsRanges) {
   EXPECT_TRUE(random.bernoulli(1.F) && !random.bernoulli(0.F) && !random.bernoulli(-1.0) && !random.bernoulli(NAN));
   EXPECT_EQ(random.integer(INT32_MIN, INT32_MIN), INT32_MIN);
   for (int turn = 0; turn < 20; ++turn) EXPECT_EQ(random.uniform(1.F, std::nextafter(1.F, 2.F)), 1.F);
-  EXPECT_TRUE(throws(errc::invalid_argument, {"least"}, [&] { random.integer(2, 1); }));
+  EXPECT_TRUE(throws(errc::invalid_argument, {"min"}, [&] { random.integer(2, 1); }));
 }
 
 }  // namespace

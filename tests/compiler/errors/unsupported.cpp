@@ -99,7 +99,7 @@ void catches(int* out) {
 }
 template void launch<catches>(const weft::queue&, int*);
 
-// CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: this printf cannot run in a kernel: its result is not known
+// CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: this printf cannot run in a kernel: its return value cannot be used
 void counts_output(int* out) { *out = std::printf("%d", *out); }
 template void launch<counts_output>(const weft::queue&, int*);
 
