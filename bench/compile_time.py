@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure compile times beside nvcc's, for all targets, for standard kernels, their growth, and the size of the runtime."""
+"""Measure compile times: beside nvcc's, for all targets, for standard kernels and as kernels are added."""
 
 import argparse
 import os

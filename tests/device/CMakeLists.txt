@@ -12,13 +12,9 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_device_tests(device_tests ${sources})
 
-# The devices are those of the machine that runs the tests, which need not be the one that built them.
-gtest_discover_tests(device_tests
-  TEST_PREFIX device.
-  NO_PRETTY_VALUES
-  DISCOVERY_MODE PRE_TEST
-  DISCOVERY_TIMEOUT 60
-  PROPERTIES LABELS device TIMEOUT 300)
+configure_file(suites.cmake.in suites.cmake.in @ONLY)
+file(GENERATE OUTPUT suites.cmake INPUT ${CMAKE_CURRENT_BINARY_DIR}/suites.cmake.in)
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY_DIR}/suites.cmake)
 
 # A filter that matches nothing, as on a machine without such a device, shows as skipped.
 function(add_filtered_test name filter environment)

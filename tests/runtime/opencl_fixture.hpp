@@ -66,7 +66,8 @@ class OpenClTest : public testing::Test {
     image::Kernel& kernel = kernels_.emplace_back("sample", argument_bytes);
     image::Variant& variant = kernel.variants.emplace_back();
     variant.shared_bytes_per_subgroup = 4;
-    variant.code = image::encode_program(image::OpenClProgram{prelude + source, std::move(constants), std::move(parameters)});
+    variant.code =
+        image::encode_program(image::OpenClProgram{prelude + source, std::move(constants), std::move(parameters)});
     return *programs_.emplace_back(device->load(kernel, variant));
   }
 
