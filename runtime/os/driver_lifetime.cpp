@@ -3,6 +3,7 @@
 #include "runtime/core/leaked.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <set>
 #include <vector>

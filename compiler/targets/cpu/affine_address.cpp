@@ -29,7 +29,8 @@ std::optional<double> Polynomial::constant() const {
 }
 
 void Polynomial::add_term(const Variables& variables, double number) {
-  if ((terms_[variables] += number) == 0) terms_.erase(variables);
+  const double sum = terms_[variables] += number;
+  if (sum == 0) terms_.erase(variables);
 }
 
 void Polynomial::add(const Polynomial& other, double times) {
