@@ -8,7 +8,7 @@
 
 namespace bench {
 
-/// Of an odd number of values.
+/// Returns the median of an odd number of values.
 inline double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];

@@ -57,7 +57,7 @@ template <class T> class Data {
     return {task_, sizeof(T), count_, part(items_), part(values_), part(out_), result_.data(), 0, false, way};
   }
 
-  /// Of the first copy.
+  /// Checks the result in the first copy.
   bool is_right() {
     const Input<T> in = input_;
     const T *const items = items_.data(), *const out = out_.data();

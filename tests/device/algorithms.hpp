@@ -33,7 +33,7 @@ struct Compose {
   Affine operator()(Affine a, Affine b) const { return {a.scale * b.scale, a.shift * b.scale + b.shift}; }
 };
 
-/// Of an odd size, with no default constructor.
+/// An item of an odd size, with no default constructor.
 struct Colour {
   explicit Colour(u32 bits) : red(bits), green(bits >> 8), blue(bits >> 16) {}
   friend bool operator==(const Colour&, const Colour&) = default;
@@ -58,7 +58,7 @@ struct Trial {
   std::size_t size;
   u32 seed;
 
-  /// Of a slice in its buffer. Every other trial is aligned.
+  /// A slice's offset in its buffer. Every other trial is aligned.
   std::size_t offset(u32 which) const { return seed % 2 == 0 ? 0 : scramble(seed + which) % 5; }
 
   template <class Make> auto items(const Make& make) const {

@@ -13,7 +13,7 @@ using Half = _Float16;
 
 Half from_bits(u32 bits) { return std::bit_cast<Half>(static_cast<u16>(bits)); }
 
-/// The same for every NaN.
+/// Gives one result for every NaN.
 u16 bits_of(Half value) { return value != value ? 0x7e00 : std::bit_cast<u16>(value); }
 
 TEST_P(Halves, ArithmeticRoundsAsOnTheHost) {

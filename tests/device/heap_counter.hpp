@@ -6,7 +6,7 @@
 
 namespace weft_test {
 
-/// Of all threads, the runtime's included. Counting is so slow that a driver's compiler would take minutes.
+/// Counts on all threads, the runtime's too. Counting is so slow that a driver's compiler would take minutes.
 std::size_t heap_allocations_during(const std::function<void()>& work);
 
 }  // namespace weft_test

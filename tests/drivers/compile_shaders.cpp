@@ -15,7 +15,7 @@
 namespace weft::runtime::vulkan {
 namespace {
 
-constexpr unsigned most_seconds_for_a_kernel = 60;
+constexpr unsigned max_seconds_for_a_kernel = 60;
 constexpr int skipped = 77;
 
 /// Written before each kernel, for when the driver hangs or crashes.
@@ -68,7 +68,7 @@ int compile_all(std::span<char*> files) {
       }
       std::snprintf(last_words.data(), last_words.size(), "the driver hangs or crashes on %.400s\n",
                     kernel.name.c_str());
-      alarm(most_seconds_for_a_kernel);
+      alarm(max_seconds_for_a_kernel);
       try {
         programs.emplace_back(context, kernel, *variant, image::decode_program<image::VulkanProgram>(variant->code), 0)
             .pipeline_for(launch);

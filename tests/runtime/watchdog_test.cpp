@@ -76,7 +76,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
   static inline Seconds pretended;
   static inline double nanoseconds_per_tick;
   static inline std::map<VkCommandBuffer, std::size_t> launches_in;
-  static inline std::size_t most_launches, replayed_parts;
+  static inline std::size_t max_launches, replayed_parts;
 
   static vulkan::Instance watched_instance() {
     vulkan::Instance instance = vulkan::Instance::create();
@@ -92,7 +92,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
       real.vkCmdExecuteCommands(commands, count, parts);
     };
     instance.api.vkQueueSubmit = [](VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence fence) {
-      most_launches = std::max(most_launches, std::exchange(launches_in[*work->pCommandBuffers], 0));
+      max_launches = std::max(max_launches, std::exchange(launches_in[*work->pCommandBuffers], 0));
       return real.vkQueueSubmit(queue, count, work, fence);
     };
     instance.api.vkGetQueryPoolResults = [](VkDevice, VkQueryPool, std::uint32_t query, std::uint32_t, std::size_t,
@@ -113,7 +113,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
     pretended = each;
     nanoseconds_per_tick = physical.limits.timestampPeriod;
     launches_in.clear();
-    most_launches = replayed_parts = 0;
+    max_launches = replayed_parts = 0;
 
     Context context(physical, device(), "watched");
     Memory memory(context);
@@ -132,7 +132,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
       as_graph ? stream->replay(*graph) : launch_all(*stream);
       stream->finish();
     }
-    return most_launches;
+    return max_launches;
   }
 };
 

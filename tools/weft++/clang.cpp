@@ -24,7 +24,7 @@ bool path_shows_version(const std::string& path) {
          (llvm::sys::path::filename(real) == "clang-" + major || real.ends_with("/llvm-" + major + "/bin/clang"));
 }
 
-/// Both of a command's output streams.
+/// Returns what a command writes to its standard output and its standard error.
 std::string output_of(llvm::ArrayRef<StringRef> command) {
   llvm::SmallString<128> output;
   if (llvm::sys::fs::createTemporaryFile("weft", "", output)) return "";

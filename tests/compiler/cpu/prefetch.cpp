@@ -4,7 +4,7 @@
 // REQUIRES: x86_64-linux
 #include <weft/weft.hpp>
 
-// Of a stencil's loads, only that of the plane ahead. The other request is the store's.
+// A stencil prefetches only its load from the plane ahead. The other prefetch is for the store.
 // CHECK-LABEL: ; for x86-64
 // CHECK-COUNT-2: call void @llvm.prefetch
 void stencil(const weft::queue& q, float* out, const float* in, std::size_t side) {

@@ -27,7 +27,7 @@ void expect(const char* what, bool holds) {
   expect(what, holds ? weft::test::result() : weft::test::result::failure("no"));
 }
 
-/// The same bytes as another type, where the optimiser cannot see them.
+/// Reinterprets bytes as another type, where the optimiser cannot see them.
 template <class To, class From> [[gnu::noinline]] std::vector<To> bits_as(const std::vector<From>& from) {
   std::vector<To> to(from.size() * sizeof(From) / sizeof(To));
   std::memcpy(static_cast<void*>(to.data()), from.data(), from.size() * sizeof(From));

@@ -47,8 +47,8 @@ struct ComputeEncoder : Encoder {
     for (const BufferParameter& parameter : kernel.buffers) {
       const Binding& bound = bindings[parameter.index];
       require(bound.start != nullptr, "missing buffer binding at index ", parameter.index);
-      require(bound.length >= parameter.least_bytes, "the binding at index ", parameter.index, " has ", bound.length,
-              " bytes, but its argument has ", parameter.least_bytes);
+      require(bound.length >= parameter.min_bytes, "the binding at index ", parameter.index, " has ", bound.length,
+              " bytes, but its argument has ", parameter.min_bytes);
       require(!parameter.is_written || !bound.inline_bytes, "bytes are bound at index ", parameter.index,
               ", which is writable");
       const std::size_t alignment = parameter.is_constant ? work->model->constant_alignment : 4;

@@ -168,7 +168,7 @@ std::optional<Kernels> compile(const std::string& source, unsigned version, bool
     kernel.run = reinterpret_cast<void (*)(const Inputs*)>(dlsym(code, ("run_" + name).c_str()));
     std::uint64_t sizes[max_buffers];
     reinterpret_cast<void (*)(std::uint64_t*)>(dlsym(code, ("measure_" + name).c_str()))(sizes);
-    for (std::size_t i = 0; i < kernel.buffers.size(); ++i) kernel.buffers[i].least_bytes = sizes[i];
+    for (std::size_t i = 0; i < kernel.buffers.size(); ++i) kernel.buffers[i].min_bytes = sizes[i];
   }
   return std::move(translator.kernels);
 } catch (const Mistake& mistake) {

@@ -23,7 +23,7 @@ struct Inputs {
 struct BufferParameter {
   std::size_t index;
   bool is_constant, is_written, is_restricted;
-  std::uint64_t least_bytes = 0;
+  std::uint64_t min_bytes = 0;
 };
 
 struct Kernel {

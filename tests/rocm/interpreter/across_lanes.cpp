@@ -7,7 +7,7 @@ Instruction decode_across_lanes(Assembly& assembly) {
   const std::string& name = assembly.name;
   const Operand to = assembly.operands.at(0), from = assembly.operands.at(1), last = assembly.operands.back();
   if (name.starts_with("v_readfirstlane_b32"))
-    return {[=](Wave& wave) { wave.write(to, wave.v[from.first][std::countr_zero(wave.active()) % most_lanes]); }};
+    return {[=](Wave& wave) { wave.write(to, wave.v[from.first][std::countr_zero(wave.active()) % max_lanes]); }};
   if (name == "v_readlane_b32")
     return {[=](Wave& wave) { wave.write(to, wave.v[from.first][wave.read(last, {}) % wave.size]); }};
   if (name == "v_writelane_b32")

@@ -29,7 +29,7 @@ struct Operand {
   enum Kind : u8 { none, scalar, vector, condition_code, integer, literal, real };
   enum Half : u8 { whole, low, high };
 
-  /// Of a constant, whose meaning depends on the type.
+  /// Returns a constant's bits, which depend on the type.
   u64 bits_as(Type type) const;
 
   Kind kind = none;

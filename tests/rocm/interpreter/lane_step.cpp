@@ -17,7 +17,7 @@ void spread(const Wave& wave, const Source& source, Words& words) {
   const bool is_mask = source.type.kind == Type::mask;
   const u64 value = wave.read(source.operand, is_mask ? Type{static_cast<u8>(wave.size)} : source.type);
   if (is_mask) {
-    for (u32 lane = 0; lane < most_lanes; ++lane) words[0][lane] = value >> lane & 1;
+    for (u32 lane = 0; lane < max_lanes; ++lane) words[0][lane] = value >> lane & 1;
     return;
   }
   words[0].fill(value);
@@ -26,7 +26,7 @@ void spread(const Wave& wave, const Source& source, Words& words) {
 
 template <class Change> void change(const Row*& row, Row& scratch, const Change& changed) {
   const Row before = *row;
-  for (u32 lane = 0; lane < most_lanes; ++lane) scratch[lane] = changed(before[lane]);
+  for (u32 lane = 0; lane < max_lanes; ++lane) scratch[lane] = changed(before[lane]);
   row = &scratch;
 }
 
@@ -55,7 +55,7 @@ Input fetch(const Wave& wave, const Source& source, u32 index, Words& scratch) {
 }
 
 template <class Real> void clamp_lanes(Words& words) {
-  for (u32 lane = 0; lane < most_lanes; ++lane) {
+  for (u32 lane = 0; lane < max_lanes; ++lane) {
     const auto value = from_bits<Real>(words[0][lane] | u64{words[1][lane]} << 32);
     const u64 clamped = bits_of<Real>(value > 1 ? 1 : value > 0 ? value : 0);
     words[0][lane] = clamped;
@@ -71,7 +71,7 @@ void store_row(Row& __restrict to, const Row& __restrict from, const Destination
   }
   const u32 field = low_bits(~u64{0}, width) << shift, kept = how.rest == Destination::Rest::kept ? ~field : 0;
   const u32 above = how.rest == Destination::Rest::sign_extended ? ~low_bits(~u64{0}, shift + width) : 0;
-  for (u32 lane = 0; lane < most_lanes; ++lane) {
+  for (u32 lane = 0; lane < max_lanes; ++lane) {
     const u32 word =
         (from[lane] << shift & field) | (to[lane] & kept) | ((from[lane] >> (width - 1) & 1) != 0 ? above : 0);
     to[lane] = (active >> lane & 1) != 0 ? word : to[lane];
@@ -81,8 +81,8 @@ void store_row(Row& __restrict to, const Row& __restrict from, const Destination
 }  // namespace
 
 void LaneStep::compute(const Wave& wave, Output& output) const {
-  std::array<Words, most_sources> scratch;
-  std::array<Input, most_sources> inputs;
+  std::array<Words, max_sources> scratch;
+  std::array<Input, max_sources> inputs;
   for (std::size_t i = 0; i < sources.size(); ++i)
     inputs[i] = fetch(wave, sources[i], i == 0 ? wave.source_index : 0, scratch[i]);
   const u64 active = wave.active();

@@ -5,7 +5,7 @@
 
 namespace weft_test::amd {
 
-/// Of a 32-bit register.
+/// A bit field of a 32-bit register.
 struct Field {
   u32 shift = 0, width = 32;
 };
@@ -27,7 +27,7 @@ struct Destination {
 };
 
 struct LaneStep {
-  static constexpr std::size_t most_sources = 4;
+  static constexpr std::size_t max_sources = 4;
 
   /// These are apart since the two steps of one instruction both read before either writes.
   void compute(const Wave& wave, Output& output) const;

@@ -4,7 +4,7 @@
 namespace weft_test::amd {
 namespace {
 
-constexpr u32 side = 16, most_depth = 32;
+constexpr u32 side = 16, max_depth = 32;
 
 struct Place {
   u32 lane_group;  ///< of 16 lanes
@@ -12,7 +12,7 @@ struct Place {
 };
 
 struct Shape {
-  /// Of the `k`th element of a row of the left operand, or of a column of the right one.
+  /// Locates the `k`th element of a row of the left operand, or of a column of the right one.
   Place operand_place(u32 k) const {
     if (generation == 9) return {k / (depth / 4), k % (depth / 4)};
     if (generation == 11) return {0, k};
@@ -29,7 +29,7 @@ struct Shape {
 };
 
 template <class Sum> struct Product {
-  using Matrix = std::array<std::array<Sum, side>, most_depth>;
+  using Matrix = std::array<std::array<Sum, side>, max_depth>;
   using Read = Sum (*)(u32 bits);
 
   Matrix gather(const Wave& wave, const Operand& operand, Read read) const {
@@ -80,7 +80,7 @@ Instruction decode_matrix(Assembly& assembly, const Chip& chip) {
   remove_suffix(type, "_1k");
   const auto shape = [&](u32 element_bits) {
     // Shallower ones work on several blocks at once.
-    if (depth > most_depth || depth * element_bits < 128) unknown();
+    if (depth > max_depth || depth * element_bits < 128) unknown();
     return Shape{chip.generation(), depth, element_bits};
   };
   if (type == "i8" || type == "iu8") {

@@ -9,7 +9,7 @@
 
 namespace weft_test::amd {
 
-/// Of the process's memory, which the device has at the same addresses.
+/// A range of the process's memory, which the device has at the same addresses.
 struct Region {
   bool holds(u64 address, u32 count) const { return address - start < bytes && count <= bytes - (address - start); }
 

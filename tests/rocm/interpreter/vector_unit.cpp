@@ -117,7 +117,7 @@ void mix_precisions(Assembly& assembly, LaneStep& step) {
                         assembly.name.find("mixhi") != std::string::npos ? high_half : low_half, Rest::kept};
 }
 
-/// Of a pair of registers, or of a 32-bit constant with zeros above it.
+/// Selects one word of a pair of registers, or of a 32-bit constant with zeros above it.
 void select_word(Operand& operand, bool is_high) {
   if (is_high) ++operand.first, operand.value >>= 32;
   operand.count = std::min(operand.count, 1U);

@@ -8,10 +8,10 @@
 
 namespace weft_test::amd {
 
-inline constexpr u32 most_lanes = 64;
+inline constexpr u32 max_lanes = 64;
 
 /// One vector register.
-struct alignas(64) Row : std::array<u32, most_lanes> {};
+struct alignas(64) Row : std::array<u32, max_lanes> {};
 
 /// The last word of the descriptor through which buffer instructions reach a thread's own memory.
 inline constexpr u32 private_descriptor_mark = 0x00ea4fac;
