@@ -19,7 +19,7 @@ def errors_of(entry: dict[str, str], *arguments: str | Path) -> str:
 
 
 def is_of_plugin(entry: dict[str, str]) -> bool:
-    return "cmake_pch" in entry["command"]
+    return "weft_compiler.dir/cmake_pch" in entry["command"]
 
 
 entries = json.loads((ROOT / "build/compile_commands.json").read_text())
