@@ -24,7 +24,7 @@ def is_of_plugin(entry: dict[str, str]) -> bool:
 
 entries = json.loads((ROOT / "build/compile_commands.json").read_text())
 # The runtime is not just parsed but built, and macOS builds none of the others.
-left_out = [ROOT / "tests" / name for name in ("faults", "metal/stand_in", "rocm/stand_in")]
+left_out = [ROOT / "tests" / name for name in ("faults", "metal/stand_in", "rocm/interpreter", "rocm/stand_in")]
 left_out += [ROOT / name for name in ("runtime", "bench/peers/cpu", "examples/cublas.cpp")]
 # These need headers that are in Linux's own folder.
 left_out += [ROOT / "tests/device" / name for name in ("eigen_test.cpp", "glm_test.cpp")]
