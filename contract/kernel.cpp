@@ -50,7 +50,14 @@ void check_offsets(const Kernel& kernel) {
     if (bytes > 8 || offset + bytes > kernel.argument_bytes)
       throw FormatError("the kernel image refers to bytes outside its arguments");
   };
-  inside(kernel.given_bytes + std::uint64_t{8} * kernel.variable_count, 0);
+  inside(kernel.given_bytes, 0);
+  if (kernel.variable_count != 0) inside((kernel.given_bytes + 7ULL) / 8 * 8 + 8ULL * kernel.variable_count, 0);
+  for (const ImplicitArgument& argument : kernel.implicit_arguments) {
+    if (argument.kind > ImplicitArgument::Kind::host_snapshot)
+      throw FormatError("the kernel image has an implicit argument of an unknown kind; use a later runtime");
+    inside(argument.offset + std::uint64_t{argument.kind == ImplicitArgument::Kind::host_value ? argument.bytes : 8},
+           0);
+  }
   for (const Parameter& parameter : kernel.parameters) {
     using enum Parameter::Form;
     if (parameter.form > span || parameter.number > Parameter::Number::brain_floating)

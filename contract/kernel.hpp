@@ -172,18 +172,42 @@ struct Variant {
   friend bool operator==(const Variant&, const Variant&) = default;
 };
 
+/// Bytes of the argument block that the runtime fills in at each launch, behind those that the launch passes.
+struct ImplicitArgument {
+  enum class Kind : std::uint8_t {
+    heap,           ///< the address of the device's heap
+    host_address,   ///< the host's own address of a function or object, which the kernel compares and never follows
+    host_value,     ///< the bytes that a host variable holds at the launch
+    host_constant,  ///< the address of a copy of a host variable that never changes
+    host_snapshot,  ///< the address of a copy of the bytes that a host variable holds at the launch
+  };
+
+  Kind kind = Kind::heap;
+  std::uint32_t offset = 0, bytes = 8;
+  std::uint32_t variable = 0;  ///< for each kind but `heap`, an index in `abi::kernel::variables`
+
+  void fields(auto& visit) {
+    visit(1, "kind", kind);
+    visit(2, "offset", offset);
+    visit(3, "bytes", bytes);
+    visit(4, "variable", variable);
+  }
+  friend bool operator==(const ImplicitArgument&, const ImplicitArgument&) = default;
+};
+
 struct Kernel {
   std::string name;  ///< the name as written in the source
   std::uint32_t argument_bytes = 0;
   std::uint32_t argument_alignment = 1;
   /// In order of preference: the runtime takes the first that fits the device.
   std::vector<Variant> variants;
-  /// A launch passes the first `given_bytes` of the argument block. The block ends with the addresses of
-  /// `variable_count` program variables.
+  /// A launch passes the first `given_bytes` of the argument block. The addresses of `variable_count` program
+  /// variables follow, from the next multiple of 8 bytes, and then the `implicit_arguments`.
   std::uint32_t given_bytes = 0, variable_count = 0;
   bool is_exported = false;  ///< it can be launched by `name`, with `parameters`
   std::vector<Parameter> parameters = {};
   std::vector<ArgumentRange> ranges = {};  ///< by offset
+  std::vector<ImplicitArgument> implicit_arguments = {};
 
   void fields(auto& visit) {
     visit(1, "name", name);
@@ -195,6 +219,7 @@ struct Kernel {
     visit(7, "is_exported", is_exported);
     visit(8, "parameters", parameters);
     visit(ignorable(9), "ranges", ranges);
+    visit(10, "implicit_arguments", implicit_arguments);
   }
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

@@ -20,6 +20,12 @@ struct Header {
   std::uint64_t size;  ///< the bytes of the whole file
 };
 
+bool uses_host_objects(const Kernel& kernel) {
+  return kernel.variable_count != 0 || std::ranges::any_of(kernel.implicit_arguments, [](const ImplicitArgument& each) {
+           return each.kind != ImplicitArgument::Kind::heap;
+         });
+}
+
 Header checked_header(std::string_view file) {
   if (!magic.starts_with(file.substr(0, magic.size())))
     throw FormatError("it is not a Weft module; `weft module` makes one");
@@ -54,7 +60,7 @@ std::vector<std::string_view> kernels_of_module(std::string_view file) {
   std::set<std::string> names;
   for (std::string_view rest = file.substr(sizeof header); !rest.empty(); rest.remove_prefix(kernels.back().size())) {
     const Kernel kernel = decode(rest);
-    if (!kernel.is_exported || kernel.variable_count != 0 || !names.insert(kernel.name).second)
+    if (!kernel.is_exported || uses_host_objects(kernel) || !names.insert(kernel.name).second)
       throw FormatError("it is damaged: kernel " + kernel.name + " does not belong in it");
     if (kernel.argument_bytes > max_argument_bytes)
       throw FormatError("it is damaged: kernel " + kernel.name + " has too many bytes of arguments");

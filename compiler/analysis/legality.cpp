@@ -17,14 +17,22 @@ constexpr std::uint32_t max_private_bytes = 500 * 1024;
 
 constexpr StringLiteral simd_advice = "turn off the library's SIMD code (for Eigen, define EIGEN_DONT_VECTORIZE)";
 
-using Problem = std::optional<std::string>;
+struct Cause {
+  Cause(const char* message) : message(message) {}
+  Cause(std::string message, StringRef missing_symbol = "")
+      : message(std::move(message)), missing_symbol(missing_symbol) {}
+
+  std::string message, missing_symbol;
+};
+using Problem = std::optional<Cause>;
 
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
 
-std::string weak_problem(const GlobalValue& value) {
-  return "a kernel cannot use " + quoted(value) +
-         ", which is weak: the linker may pick another definition, and the kernel would keep this file's; make it "
-         "inline, or pass its result as an argument";
+Cause weak_problem(const GlobalValue& value) {
+  return {"a kernel cannot use " + quoted(value) +
+              ", which is weak: the linker may pick another definition, and the kernel would keep this file's; make it "
+              "inline, or pass its result as an argument",
+          value.getName()};
 }
 
 std::string atomic_problem(const Profile& profile) {
@@ -112,8 +120,9 @@ Problem check_call(const CallBase& call, const Profile& profile, Library& librar
     return "a kernel cannot initialise a static variable at run time; make it constexpr";
   if (name.starts_with("__atomic_")) return atomic_problem(profile);
   if (callee->hasExternalWeakLinkage()) return weak_problem(*callee);
-  return quoted(*callee) +
-         " is not defined in this translation unit, so a kernel cannot call it; define it in a header";
+  return Cause(
+      quoted(*callee) + " is not defined in this translation unit, so a kernel cannot call it; define it in a header",
+      name);
 }
 
 Problem check_constant(const Constant& constant, SmallPtrSetImpl<const Constant*>& seen) {
@@ -132,8 +141,9 @@ Problem check_constant(const Constant& constant, SmallPtrSetImpl<const Constant*
              "; make it constexpr, or pass it as an argument";
     if (variable->hasExternalWeakLinkage()) return weak_problem(*variable);
     if (variable->isDeclaration())
-      return "a kernel cannot use the global variable " + quoted(*variable) +
-             ", whose value is not in this translation unit";
+      return Cause("a kernel cannot use the global variable " + quoted(*variable) +
+                       ", whose value is not in this translation unit",
+                   variable->getName());
   }
   for (const Use& operand : constant.operands())
     if (Problem problem = check_constant(*cast<Constant>(operand), seen)) return problem;
@@ -145,7 +155,7 @@ Problem check_type(Type* type, const Profile& profile) {
   if (type->isFloatingPointTy() && type->getPrimitiveSizeInBits() > 64)
     return "no device has long double or __float128";
   if (type->isIntegerTy() && type->getIntegerBitWidth() > profile.widest_integer)
-    return formatv("a kernel's integers have at most {0} bits", profile.widest_integer);
+    return formatv("a kernel's integers have at most {0} bits", profile.widest_integer).str();
   return std::nullopt;
 }
 
@@ -202,10 +212,11 @@ std::vector<Violation> find_violations(Module& module, Library& library) {
   std::set<std::string> reported;
   SmallPtrSet<const Constant*, 16> seen;
   for (Function& function : module) {
-    for (const Instruction& instruction : instructions(function)) {
+    for (Instruction& instruction : instructions(function)) {
       Problem problem = check(instruction, profile, library, seen);
-      if (problem && reported.insert(*problem).second)
-        violations.push_back({std::move(*problem), instruction.getDebugLoc()});
+      if (problem && reported.insert(problem->message).second)
+        violations.push_back(
+            {std::move(problem->message), instruction.getDebugLoc(), &instruction, std::move(problem->missing_symbol)});
     }
   }
   if (const std::uint32_t bytes = private_bytes(module); bytes > max_private_bytes)

@@ -1,7 +1,6 @@
 #include "compiler/convergence/deferred_checks.hpp"
 
 #include "compiler/analysis/failure_checks.hpp"
-#include "compiler/convergence/linearisation.hpp"
 #include "compiler/ir/builtins.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>

@@ -3,6 +3,7 @@
 #include "compiler/analysis/target_support.hpp"
 #include "compiler/driver/workspace.hpp"
 #include "compiler/ir/facts.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/profile.hpp"
 
 #include <llvm/Support/Threading.h>
@@ -30,6 +31,19 @@ std::string describe(ArrayRef<SelectedTarget> targets) {
 /// Wraps variants in a kernel, for the cache. Its `argument_bytes` only has to be large enough for every resource.
 image::Kernel kernel_of(Variants variants) {
   return {.name = "", .argument_bytes = UINT32_MAX, .variants = std::move(variants)};
+}
+
+void list_implicit_arguments(const KernelInfo& info, CompiledKernel& result) {
+  result.tabled_addresses = info.tabled_addresses;
+  for (const ImplicitArgument& argument : info.implicit_arguments) {
+    image::ImplicitArgument& listed = result.kernel.implicit_arguments.emplace_back();
+    listed.kind = argument.kind;
+    listed.offset = argument.offset;
+    listed.bytes = bytes_in_block(argument);
+    if (argument.host_symbol.empty()) continue;
+    listed.variable = result.variables.size() + result.host_objects.size();
+    result.host_objects.push_back(argument);
+  }
 }
 
 }  // namespace
@@ -66,8 +80,10 @@ void KernelCompiler::start_kernel(KernelState& kernel_state) {
                    .variants = {},
                    .given_bytes = static_cast<std::uint32_t>(info.given_bytes),
                    .variable_count = static_cast<std::uint32_t>(result.variables.size())};
-  // A kernel with variables is not cached whole, since an image does not say which variables it uses.
-  if (result.variables.empty()) kernel_state.key = key;
+  list_implicit_arguments(info, result);
+  result.may_gain_callees = info.may_gain_callees;
+  // An image does not say which of the host's symbols it uses, so such a kernel is not cached whole.
+  if (result.variables.empty() && result.host_objects.empty() && !result.may_gain_callees) kernel_state.key = key;
 
   std::map<const Module*, SharedInput> inputs;
   for (const Build& build : specialised.builds)

@@ -17,7 +17,11 @@ namespace weft::compiler {
 struct CompiledKernel {
   image::Kernel kernel;
   std::vector<ProgramVariable> variables;  ///< the variables that have a slot, in slot order
-  Diagnostics diagnostics;                 ///< if there are errors, the kernel is incomplete
+  /// The implicit arguments that mirror something of the host's. Their `abi::variable`s follow those of `variables`.
+  std::vector<ImplicitArgument> host_objects;
+  std::vector<std::string> tabled_addresses;  ///< as in `KernelInfo`
+  bool may_gain_callees = false;              ///< as in `KernelInfo`
+  Diagnostics diagnostics;                    ///< if there are errors, the kernel is incomplete
 };
 
 /// Compiles kernels, and each kernel's targets, at the same time. The results do not depend on the number of threads.

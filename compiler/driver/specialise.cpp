@@ -3,7 +3,9 @@
 #include "compiler/analysis/escaping_constants.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/facts.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/kernel_file.hpp"
+#include "compiler/lower/inlining.hpp"
 #include "compiler/lower/pipeline.hpp"
 #include "compiler/lower/reflection.hpp"
 #include "compiler/lower/variables.hpp"
@@ -34,7 +36,10 @@ class Specialiser {
         devices.next_version = version;
       }
     }
-    for (auto& [answers, shared] : by_answers_) result_.modules.push_back(std::move(shared.module));
+    for (auto& [answers, shared] : by_answers_) {
+      share_argument_block(*shared.module);
+      result_.modules.push_back(std::move(shared.module));
+    }
     return std::move(result_);
   }
 
@@ -49,6 +54,12 @@ class Specialiser {
   std::unique_ptr<Module> run(const Pipeline& pipeline, std::unique_ptr<Module> module) {
     Versions versions = run_pipeline(pipeline, std::move(module), workspace_.library, diagnostics_);
     return versions.empty() ? nullptr : std::move(versions.front());
+  }
+
+  /// Gives a module the implicit arguments that any version has asked for so far.
+  void share_argument_block(Module& module) const {
+    update_facts<KernelInfo>(module, [&](KernelInfo& info) { adopt_argument_block(info, result_.info); });
+    describe_argument_block(entry_of(module), result_.info);
   }
 
   std::set<unsigned> tested_versions(target kind) const {
@@ -79,8 +90,12 @@ class Specialiser {
     variant.refusal = shared.declared.refusal(device.where);
     const bool is_refused = !variant.refusal.empty();
     if (!is_refused && !std::exchange(shared.is_portable, true)) {
+      share_argument_block(*shared.module);
       shared.module = run(portable_pipeline(), std::move(shared.module));
       if (shared.module == nullptr || add_escaping_constants(*shared.module, escaping)) return false;
+      const auto info = load_facts<KernelInfo>(*shared.module);
+      adopt_argument_block(result_.info, info);
+      result_.info.may_gain_callees |= info.may_gain_callees;
     }
     if (!is_refused) variant = load_facts<image::Variant>(*shared.module);
     variant.target = to_string(device.where);

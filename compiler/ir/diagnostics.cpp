@@ -18,7 +18,9 @@ void collect(const DiagnosticInfo* diagnostic, void* errors) {
 }  // namespace
 
 Diagnostic Diagnostic::of(const Violation& violation) {
-  Diagnostic result{.message = violation.message, .calls = call_chain(violation.location)};
+  Diagnostic result{.message = violation.message,
+                    .calls = call_chain(violation.location),
+                    .missing_symbol = violation.missing_symbol};
   if (const DILocation* place = user_location(violation.location)) {
     result.file = place->getFilename();
     result.directory = place->getDirectory();

@@ -8,7 +8,9 @@ namespace weft::compiler {
 /// A problem at an instruction. It is valid only while the instruction's context lives.
 struct Violation {
   std::string message;
-  const DILocation* location;  ///< may be null
+  const DILocation* location;          ///< may be null
+  Instruction* instruction = nullptr;  ///< null if the problem is with the whole kernel
+  std::string missing_symbol = {};     ///< set if the problem is a definition that only the link step can find
 };
 
 /// A problem as the user is to see it, which outlives the IR.
@@ -17,7 +19,8 @@ struct Diagnostic {
   // The innermost place in the user's own code. The line is 0 if that is not known.
   std::string file = {}, directory = {};
   unsigned line = 0, column = 0;
-  std::string calls = {};  ///< a line of text for each call that leads there
+  std::string calls = {};           ///< a line of text for each call that leads there
+  std::string missing_symbol = {};  ///< as in `Violation`
 
   static Diagnostic of(const Violation& violation);
 
@@ -28,6 +31,7 @@ struct Diagnostic {
     visit("line", line);
     visit("column", column);
     visit("calls", calls);
+    visit("missing_symbol", missing_symbol);
   }
 };
 

@@ -2,7 +2,6 @@
 
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/importer.hpp"
-#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 namespace {

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "compiler/llvm.hpp"
+#include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
@@ -47,6 +48,21 @@ struct ProgramVariable {
   }
 };
 
+/// Bytes that the runtime adds to the argument block for the kernel. implicit_arguments.hpp makes them.
+struct ImplicitArgument {
+  image::ImplicitArgument::Kind kind = image::ImplicitArgument::Kind::heap;
+  std::string host_symbol = {};  ///< empty for the heap
+  std::uint64_t host_bytes = 0;  ///< the size of the host's variable
+  std::uint64_t offset = 0;
+
+  void fields(auto& visit) {
+    visit("kind", kind);
+    visit("host_symbol", host_symbol);
+    visit("host_bytes", host_bytes);
+    visit("offset", offset);
+  }
+};
+
 /// Attribute of a global that mirrors a host variable. Its value is the host's symbol.
 inline constexpr StringLiteral host_symbol_attribute = "weft.host_symbol";
 /// Attribute of the function that the user launched, which the entry calls.
@@ -62,12 +78,16 @@ struct KernelInfo {
   std::string name;                                          ///< the name as written in the source
   std::string host;                                          ///< the host's triple
   std::uint64_t given_bytes = 0;                             ///< the size of the argument block that a launch passes
-  std::uint64_t argument_bytes = 0, argument_alignment = 1;  ///< including the slots of `variables`
+  std::uint64_t argument_bytes = 0, argument_alignment = 1;  ///< including all that the runtime adds
   std::vector<ProgramVariable> variables;
+  std::vector<ImplicitArgument> implicit_arguments;
+  /// The host's functions and vtables whose addresses are in a table, since too many are implicit arguments already.
+  std::vector<std::string> tabled_addresses;
   bool has_debug_information = false;  ///< full debug information, and not only line tables
 
   // The members below are known from the portable stage on.
-  bool is_convergent = true;  ///< as it was written, no thread returns before a collective that others reach
+  bool is_convergent = true;      ///< as it was written, no thread returns before a collective that others reach
+  bool may_gain_callees = false;  ///< it calls through a pointer, which may lead to a function of another file
   std::uint64_t shared_bytes = 0, shared_bytes_per_subgroup = 0;  ///< the variables' sizes, without padding
 
   void fields(auto& visit) {
@@ -78,8 +98,11 @@ struct KernelInfo {
     visit("argument_bytes", argument_bytes);
     visit("argument_alignment", argument_alignment);
     visit("variables", variables);
+    visit("implicit_arguments", implicit_arguments);
+    visit("tabled_addresses", tabled_addresses);
     visit("has_debug_information", has_debug_information);
     visit("is_convergent", is_convergent);
+    visit("may_gain_callees", may_gain_callees);
     visit("shared_bytes", shared_bytes);
     visit("shared_bytes_per_subgroup", shared_bytes_per_subgroup);
   }

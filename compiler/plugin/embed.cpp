@@ -6,7 +6,7 @@
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/import.hpp"
 #include "compiler/ir/kernel_file.hpp"
-#include "compiler/ir/kernel_module.hpp"
+#include "compiler/plugin/host_objects.hpp"
 #include "compiler/plugin/launcher_names.hpp"
 #include "compiler/plugin/reporting.hpp"
 #include "compiler/plugin/sample_kernel.hpp"
@@ -23,39 +23,6 @@ constexpr StringLiteral kernel_builtin = "_ZN4weft6detail7builtin6kernelEPFvPKvE
 
 constexpr std::uint64_t max_argument_bytes = 32'000;
 
-GlobalVariable* define_once(Module& host, const Twine& name, Constant* value, bool constant) {
-  auto* variable = new GlobalVariable(host, value->getType(), constant, GlobalValue::LinkOnceODRLinkage, value, name);
-  variable->setVisibility(GlobalValue::HiddenVisibility);
-  variable->setAlignment(Align(8));
-  if (host.getTargetTriple().supportsCOMDAT()) variable->setComdat(host.getOrInsertComdat(variable->getName()));
-  GlobalValue::SanitizerMetadata unchecked;
-  unchecked.NoAddress = unchecked.NoHWAddress = true;
-  variable->setSanitizerMetadata(unchecked);
-  return variable;
-}
-
-/// Returns the host storage of a program variable: its initial value, followed by a pointer for the runtime's use.
-GlobalVariable* storage_of(GlobalVariable& variable) {
-  if (!variable.isConstant()) return &variable;
-  Module& host = *variable.getParent();
-  const std::string name = ("weft.constant." + variable.getName()).str();
-  if (GlobalVariable* known = host.getNamedGlobal(name)) return known;
-  Constant* const null = ConstantPointerNull::get(PointerType::getUnqual(host.getContext()));
-  Constant* const value = ConstantStruct::getAnon({variable.getInitializer(), null});
-  if (!variable.hasLocalLinkage()) return define_once(host, name, value, false);
-  return new GlobalVariable(host, value->getType(), false, GlobalValue::PrivateLinkage, value, name);
-}
-
-/// Builds the array of `abi::variable` that lists a kernel's variables.
-Constant* list_variables(Module& host, ArrayRef<ProgramVariable> variables) {
-  const auto entries = map_to_vector(variables, [&](const ProgramVariable& variable) {
-    return ConstantStruct::getAnon({storage_of(*host.getNamedGlobal(variable.host_symbol)),
-                                    ConstantInt::get(Type::getInt64Ty(host.getContext()), variable.bytes)});
-  });
-  Constant* const array = ConstantArray::get(ArrayType::get(entries.front()->getType(), entries.size()), entries);
-  return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, "weft.variables");
-}
-
 /// Marks the kernel as exported if the `kernel` builtin names it. The builtin's last three arguments are the name or
 /// null, the parameters, and their number.
 void name_export(const CallBase& builtin, CompiledKernel& compiled) {
@@ -67,7 +34,7 @@ void name_export(const CallBase& builtin, CompiledKernel& compiled) {
   kernel.parameters.resize(constant_argument(builtin, 5));
   if (!kernel.parameters.empty() && getConstantStringInfo(builtin.getArgOperand(4), parameters, false))
     std::memcpy(kernel.parameters.data(), parameters.data(), kernel.parameters.size() * sizeof(image::Parameter));
-  if (!compiled.variables.empty())
+  if (!compiled.variables.empty() || !compiled.host_objects.empty())
     compiled.diagnostics.error("exported kernel " + kernel.name +
                                " uses a variable of the program, which a module does not have; pass a buffer");
 }
@@ -87,14 +54,15 @@ GlobalVariable* embed(Module& host, const CompiledKernel& compiled) {
   if (image == nullptr)
     image = define_once(host, "weft.image." + hash, ConstantDataArray::getString(context, bytes, false), true);
   Constant* const null = ConstantPointerNull::get(PointerType::getUnqual(context));
-  if (compiled.variables.empty()) {
+  Constant* const objects = list_host_objects(host, compiled);
+  if (objects == nullptr) {
     GlobalVariable* const equal = host.getNamedGlobal("weft.kernel." + hash);
     return equal != nullptr
                ? equal
                : define_once(host, "weft.kernel." + hash, ConstantStruct::getAnon({image, null, null}), false);
   }
   // Equal code may still name other variables.
-  Constant* const own = ConstantStruct::getAnon({image, null, list_variables(host, compiled.variables)});
+  Constant* const own = ConstantStruct::getAnon({image, null, objects});
   return new GlobalVariable(host, own->getType(), false, GlobalValue::PrivateLinkage, own, "weft.kernel");
 }
 

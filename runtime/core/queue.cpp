@@ -7,9 +7,9 @@
 #include "runtime/core/process_exit.hpp"
 #include "runtime/core/trace.hpp"
 #include "runtime/core/unseen_failures.hpp"
+#include "runtime/launch/argument_block.hpp"
 #include "runtime/launch/launch_checks.hpp"
 #include "runtime/memory/peer_copy.hpp"
-#include "runtime/memory/variables.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
 #include <algorithm>

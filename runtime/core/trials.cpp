@@ -1,6 +1,6 @@
 #include "runtime/core/trials.hpp"
 
-#include "runtime/memory/variables.hpp"
+#include "runtime/launch/argument_block.hpp"
 
 #include <algorithm>
 #include <cmath>

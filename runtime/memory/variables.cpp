@@ -3,9 +3,6 @@
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/publish.hpp"
 #include "runtime/core/queue.hpp"
-#include "runtime/launch/kernel.hpp"
-
-#include <cstring>
 
 namespace weft::runtime {
 namespace {
@@ -43,18 +40,6 @@ Address address_on(Device& device, const detail::abi::variable& variable) {
   copies.all.push_back({device, address, state});
   publish<void>(state, &copies.all.back());
   return address;
-}
-
-void ArgumentBlock::extend(detail::abi::kernel& code, Device& device) {
-  const image::Kernel& kernel = decoded_kernel(code);
-  extended_.resize(kernel.argument_bytes);
-  std::memcpy(extended_.data(), given_, kernel.given_bytes);
-  std::byte* slot = extended_.data() + extended_.size() - kernel.variable_count * sizeof(Address);
-  for (const detail::abi::variable& variable : std::span(code.variables, kernel.variable_count)) {
-    const Address address = address_on(device, variable);
-    std::memcpy(slot, &address, sizeof address);
-    slot += sizeof address;
-  }
 }
 
 }  // namespace weft::runtime
