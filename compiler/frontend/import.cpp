@@ -3,6 +3,7 @@
 #include "compiler/frontend/argument_type.hpp"
 #include "compiler/frontend/ast/annotations.hpp"
 #include "compiler/frontend/host_ir.hpp"
+#include "compiler/frontend/indirect_calls.hpp"
 #include "compiler/frontend/recognise.hpp"
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/importer.hpp"
@@ -36,6 +37,14 @@ void allow_unrolling(Function& function) {
     MDNode* const hints = branch.getMetadata(LLVMContext::MD_loop);
     if (findOptionMDForLoopID(hints, "llvm.loop.unroll.disable") != nullptr)
       branch.setMetadata(LLVMContext::MD_loop, nullptr);
+  }
+}
+
+/// Names would make the kernel's code depend on how the source spells its variables.
+void drop_value_names(Function& function) {
+  for (BasicBlock& block : function) {
+    block.setName("");
+    for (Instruction& instruction : block) instruction.setName("");
   }
 }
 
@@ -96,13 +105,19 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   Function& entry = importer.declare(host_entry);
   const Function& launched = importer.declare(user_function(host_entry));
   const StringRef uncontracted = annotation_of(host_entry, frontend::contraction_annotation);
-  const auto define = [&](Function& function) {
-    importer.define(function);
-    info.has_debug_information ? debug_information_.convert(function) : lines_.convert(function);
+  const auto recognise = [&](Function& function) {
     strip_host_ir(function);
     recognise_kernel_library(function, host_);
     recognise_c_library(function);
+  };
+  IndirectCalls indirect_calls(host_, callees_, *module, importer, recognise);
+  const auto define = [&](Function& function) {
+    importer.define(function);
+    info.has_debug_information ? debug_information_.convert(function) : lines_.convert(function);
+    recognise(function);
     drop_dead_branches(function);  // Code for the host alone is then never imported.
+    indirect_calls.rewrite(function);
+    drop_value_names(function);
     if (options_.host_never_unrolls) allow_unrolling(function);
     if (limits_contraction(function, uncontracted)) function.addFnAttr(uncontracted_attribute);
     if (&function == &launched) function.addFnAttr(launched_attribute);
@@ -111,10 +126,11 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   // Defining a function appends those that it names, and may give an earlier one its first use.
   for (bool found = true; std::exchange(found, false);) {
     for (Function& function : *module) {
-      if (!importer.can_define(function) || function.use_empty()) continue;
+      if (!importer.can_define(function) || !function.isConstantUsed()) continue;
       define(function);
       found = true;
     }
+    found |= indirect_calls.add_cases();
   }
   describe_globals(*module, importer);
   entry.setName(image::entry_symbol);

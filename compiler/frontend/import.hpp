@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/frontend/debug_information.hpp"
+#include "compiler/frontend/host_callees.hpp"
 #include "compiler/ir/kernel_file.hpp"
 #include "compiler/ir/kernel_module.hpp"
 
@@ -18,7 +19,7 @@ class CxxFrontEnd {
   };
 
   CxxFrontEnd(Module& host, Options options)
-      : host_(host), options_(options), lines_(host.getContext()), debug_information_(host) {}
+      : host_(host), options_(options), lines_(host.getContext()), debug_information_(host), callees_(host) {}
 
   /// Imports one kernel at the source stage. `host_entry` is an instance of `weft::detail::entry`, whose argument block
   /// has the given size and alignment. Code that no device can run stays in the result, since a branch on the target
@@ -32,6 +33,7 @@ class CxxFrontEnd {
   Options options_;
   LineTables lines_;
   FullDebugInformation debug_information_;
+  HostCallees callees_;
 };
 
 }  // namespace weft::compiler

@@ -1,90 +1,120 @@
 #include "compiler/link/inliner.hpp"
 
 #include "compiler/ir/builtins.hpp"
-#include "compiler/link/table_calls.hpp"
+#include "compiler/ir/dispatch.hpp"
 
 namespace weft::compiler {
 namespace {
 
-/// Bounds the rounds of inlining. Each resolves the function pointers that the one before exposed, and only recursion
-/// needs more.
+/// Bounds the rounds of inlining, each of which makes the calls direct that the one before exposed.
 constexpr int max_rounds = 32;
 /// The most instructions that inlining one function may add to one caller. Beyond that, it stays a call.
 constexpr std::size_t max_growth = 4000;
 constexpr std::size_t min_size_of_call = 60;
-constexpr std::size_t max_instructions = 250'000;
+/// The most instructions that all the copies of a function may add, where a kernel is too large to inline everything.
+constexpr std::size_t max_growth_when_sharing = 1000;
+constexpr std::size_t min_size_of_subroutine = 100;
 
-bool has_indirect_call(Function& function) {
-  return any_of(all<CallInst>(function), [](const CallInst* call) { return call->isIndirectCall(); });
-}
+}  // namespace
 
-void inline_call(CallInst& call) {
+void inline_call(CallInst& call, InlineFunctionInfo& info) {
   MDNode* const caught = call.getMetadata(caught_metadata);
-  InlineFunctionInfo info;
   if (const InlineResult result = InlineFunction(call, info); !result.isSuccess())
     return refuse(call, "this call cannot be part of a kernel: " + Twine(result.getFailureReason()));
   if (caught != nullptr)
     for (CallBase* inlined : info.InlinedCallSites) inlined->setMetadata(caught_metadata, caught);
 }
 
-}  // namespace
+bool is_worth_sharing(Function& function, std::size_t max_growth) {
+  const std::size_t size = function.getInstructionCount();
+  // Threads that reach a collective from different callers would meet in a subroutine.
+  return size >= min_size_of_subroutine && size * function.getNumUses() > size + max_growth &&
+         none_of(instructions(function), [](const Instruction& each) { return is_collective(each); });
+}
 
 void Inliner::build(Function& function) {
-  summaries_[&function] = {};
+  if (!summaries_.try_emplace(&function).second) return;
   hooks_.prepare(function);
   inline_calls(function);
   if (hooks_.finish) hooks_.finish(function);
-  summaries_[&function] = {
-      .finished = true, .maps_values = maps_values(function), .size = function.getInstructionCount()};
+  const bool is_recursive = summaries_.lookup(&function).is_subroutine;
+  const bool is_scalar = !is_recursive && maps_values(function);
+  summaries_[&function] = {.finished = true,
+                           .maps_values = is_scalar,
+                           .is_subroutine = is_recursive || (policy_.shares_code && !is_scalar &&
+                                                             is_worth_sharing(function, max_growth_when_sharing)),
+                           .size = function.getInstructionCount()};
+}
+
+bool Inliner::is_subroutine(const Function* function) const {
+  return summaries_.lookup(function).is_subroutine ||
+         (policy_.callees != nullptr && policy_.callees->is_dispatcher(function));
 }
 
 void Inliner::inline_calls(Function& caller) {
-  for (int round = 1; inline_round(caller, round == max_rounds); ++round) {
-    optimiser_.tidy(caller);
-    // A virtual call on a local object is direct once its table pointer is forwarded from the store.
-    if (!has_indirect_call(caller)) continue;
-    optimiser_.forward_stores(caller);
-    expand_table_calls(caller);
+  const auto dispatches = [&] {
+    return policy_.callees != nullptr && any_of(all<CallInst>(caller), [&](const CallInst* call) {
+             return policy_.callees->is_dispatcher(callee_of(*call));
+           });
+  };
+  for (int round = 1;; ++round) {
+    const bool inlined = inline_round(caller, round >= max_rounds);
+    if (inlined) optimiser_.tidy(caller);
+    bool has_new_callees = false;
+    if ((inlined || round == 1) && round < max_rounds && dispatches()) {
+      // A virtual call on a local object is direct once its table pointer is forwarded from the store.
+      optimiser_.forward_stores(caller);
+      has_new_callees = policy_.callees->make_direct(caller);
+    }
+    if (!inlined && !has_new_callees) return;
   }
 }
 
 bool Inliner::inline_round(Function& caller, bool last) {
   MapVector<Function*, SmallVector<CallInst*>> calls;
+  bool changed = false;
   for (CallInst* call : all<CallInst>(caller)) {
     Function* const callee = callee_of(*call);
-    if (callee != nullptr && !call->getAttributes().hasFnAttr(Attribute::NoInline) &&
-        (summaries_.contains(callee) || hooks_.has_body(*callee)))
+    if (callee == nullptr || call->getAttributes().hasFnAttr(Attribute::NoInline) ||
+        (!summaries_.contains(callee) && !hooks_.has_body(*callee)))
+      continue;
+    if (call->getFunctionType() != callee->getFunctionType()) {
+      refuse(*call, "'" + demangle(callee->getName()) + "' is called through a pointer of another type");
+      changed = true;
+    } else if (!is_subroutine(callee)) {
       calls[callee].push_back(call);
+    }
   }
 
   std::size_t size = caller.getInstructionCount();
   for (auto& [callee, sites] : calls) {
-    if (!summaries_.contains(callee)) build(*callee);
+    build(*callee);
+    // A function whose address is passed to itself has new callees in every round.
+    if (!summaries_.lookup(callee).finished || last) summaries_[callee].is_subroutine = true;
     const Summary summary = summaries_.lookup(callee);
+    if (summary.is_subroutine) continue;
     const bool stays =
         summary.maps_values && (callee->hasFnAttribute(Attribute::Cold) ||
                                 (summary.size >= min_size_of_call && summary.size * (sites.size() - 1) > max_growth));
     const std::size_t growth = stays ? 0 : summary.size * sites.size();
-    const bool fits = size + growth <= max_instructions;
+    const bool fits = size + growth <= policy_.max_instructions;
     if (fits) size += growth;
+    has_overflowed_ |= !fits;
+    changed = true;
     // In reverse order, so that splitting a block at one call moves only the instructions up to the next.
     for (CallInst* call : reverse(sites)) {
-      const auto name = [&] { return "'" + demangle(callee_name(*call)) + "'"; };
-      if (!summary.finished || last) {
-        refuse(*call, "recursion is not possible in a kernel: " + name() + " is called while it is running");
-      } else if (call->getFunctionType() != callee->getFunctionType()) {
-        refuse(*call, name() + " is called through a pointer of another type");
-      } else if (stays) {
+      InlineFunctionInfo info;
+      if (stays) {
         call->setIsNoInline();
-      } else if (!fits) {
-        refuse(*call, "the kernel is too large: with " + name() + " inlined it passes the limit of " +
-                          Twine(max_instructions) + " instructions");
+      } else if (fits) {
+        inline_call(*call, info);
       } else {
-        inline_call(*call);
+        refuse(*call, "the kernel is too large: with '" + demangle(callee->getName()) +
+                          "' inlined it passes the limit of " + Twine(policy_.max_instructions) + " instructions");
       }
     }
   }
-  return !calls.empty();
+  return changed;
 }
 
 bool Inliner::maps_values(Function& function) const {
@@ -96,9 +126,11 @@ bool Inliner::maps_values(Function& function) const {
       !all_of(function.getFunctionType()->params(), is_value))
     return false;
   return all_of(instructions(function), [&](Instruction& instruction) {
+    // A marker's value comes from the argument block, which only the entry has.
+    if (any_of(instruction.operand_values(), holds_marker)) return false;
     if (const auto* call = dyn_cast<CallInst>(&instruction)) {
       if (call->isLifetimeStartOrEnd() || summaries_.lookup(callee_of(*call)).maps_values) return true;
-      return call->doesNotAccessMemory() && !builtin_of(*call);
+      return call->doesNotAccessMemory() && !builtin_of(*call) && !is_subroutine(callee_of(*call));
     }
     if (!instruction.mayReadOrWriteMemory()) return true;
     const Value* const address = getLoadStorePointerOperand(&instruction);

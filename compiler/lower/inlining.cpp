@@ -1,8 +1,10 @@
 #include "compiler/lower/inlining.hpp"
 
 #include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/math_functions.hpp"
 #include "compiler/link/inliner.hpp"
+#include "compiler/link/subroutines.hpp"
 #include "compiler/lower/address_spaces.hpp"
 
 namespace weft::compiler {
@@ -34,9 +36,27 @@ bool take_attribute(Function& function, StringRef name) {
   return had;
 }
 
-}  // namespace
+/// Returns the size that the function would have with all its calls inlined, and nothing folded.
+std::size_t expanded_size(Function& function, DenseMap<const Function*, std::size_t>& known) {
+  if (!known.try_emplace(&function, 0).second) return known.lookup(&function);
+  std::size_t size = function.getInstructionCount();
+  for (const CallInst* call : all<CallInst>(function))
+    if (Function* callee = callee_of(*call)) size = SaturatingAdd(size, expanded_size(*callee, known));
+  return known[&function] = size;
+}
 
-void inline_calls(Module& module, Optimiser& optimiser) {
+/// Returns the size beyond which a kernel is better off with subroutines. They cost a kernel with collectives more,
+/// since they hide that its threads stay together.
+std::size_t max_inlined_size(Module& module) {
+  constexpr std::size_t min_limit = 30'000, max_duplication = 4;
+  for (Function& function : module)
+    if (any_of(instructions(function), [](const Instruction& each) { return is_collective(each); }))
+      return max_kernel_instructions;
+  return std::clamp(max_duplication * module.getInstructionCount(), min_limit, max_kernel_instructions);
+}
+
+/// Returns false, and leaves the module unfinished, if `gives_up` and the policy's limit is passed.
+bool build_entry(Module& module, Optimiser& optimiser, Inliner::Policy policy, bool gives_up) {
   const auto has_body = [](const Function& function) { return !function.isDeclaration(); };
   const auto prepare = [&](Function& function) {
     allow_contraction(function);
@@ -49,14 +69,28 @@ void inline_calls(Module& module, Optimiser& optimiser) {
     fold_long_double_calls(function);
     if (take_attribute(function, launched_attribute)) mark_restricted_inputs(function);
   };
-  Inliner inliner(optimiser, {has_body, prepare, finish});
-  Function& entry = entry_of(module);
-  inliner.build(entry);
-  for (Function& function : module) {
-    if (&function == &entry || function.isDeclaration() || inliner.may_stay_a_call(function)) continue;
-    function.deleteBody();
-    function.addFnAttr(called_indirectly_attribute);
-  }
+  const KnownCallees callees(module);
+  policy.callees = &callees;
+  Inliner inliner(optimiser, {has_body, prepare, finish}, policy);
+  inliner.build(entry_of(module));
+  if (gives_up && inliner.has_overflowed()) return false;
+  remove_subroutines(entry_of(module), inliner, optimiser);
+  const SmallPtrSet<Function*, 8> called(from_range, definitions_of(module));
+  for (Function& function : module)
+    if (!function.isDeclaration() && !called.contains(&function)) function.deleteBody();
+  return !gives_up || !inliner.has_overflowed();
+}
+
+}  // namespace
+
+Versions inline_calls(std::unique_ptr<Module> module, Optimiser& optimiser) {
+  const std::size_t limit = max_inlined_size(*module);
+  DenseMap<const Function*, std::size_t> sizes;
+  std::unique_ptr<Module> spare = expanded_size(entry_of(*module), sizes) > limit ? clone_kernel(*module) : nullptr;
+  if (build_entry(*module, optimiser, {.max_instructions = spare ? limit : max_kernel_instructions}, spare != nullptr))
+    return one_version(std::move(module));
+  build_entry(*spare, optimiser, {.shares_code = true}, false);
+  return one_version(std::move(spare));
 }
 
 void describe_argument_block(Function& entry, const KernelInfo& info) {

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/optimiser.hpp"
+#include "compiler/pipeline/pass.hpp"
 
 namespace weft::compiler {
 
@@ -11,7 +12,10 @@ namespace weft::compiler {
 ///
 ///   before:  define void @weft_kernel(ptr %arguments) { call void @scale(ptr %p) }
 ///   after:   define void @weft_kernel(ptr %arguments) { the body of @scale }
-void inline_calls(Module& module, Optimiser& optimiser);
+///
+/// Recursion and calls through pointers go as link/subroutines.hpp describes. If the copies of functions make the
+/// kernel far larger than its source, it starts again, and keeps the large functions as subroutines.
+Versions inline_calls(std::unique_ptr<Module> module, Optimiser& optimiser);
 
 /// Tells LLVM the size and alignment of the argument block, and that nothing changes it. The optimiser then reads the
 /// block in place, and not a copy of it.

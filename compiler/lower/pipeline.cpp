@@ -11,6 +11,7 @@
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/lower/failures.hpp"
+#include "compiler/lower/host_addresses.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/reflection.hpp"
@@ -57,7 +58,7 @@ void drop_lowering_facts(Module& module) {
 Pipeline inlining_pipeline() {
   return {
       verify(Stage::source),
-      kernel_pass<inline_calls>,
+      multiversion<inline_calls>,
       kernel_pass<find_variables>,
       kernel_pass<bind_variables>,
       kernel_pass<describe_argument_block>,  // The variables' slots have made the block larger.
@@ -77,6 +78,8 @@ Pipeline specialisation_pipeline() {
 Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
+      kernel_pass<fail_without_callee>,
+      kernel_pass<bind_host_addresses>,
       kernel_pass<lower_printing>,  // A bad format becomes a refusal, which the next pass reports.
       kernel_pass<check_legality>,
       kernel_pass<find_dynamic_shared_accesses>,

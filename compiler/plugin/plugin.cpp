@@ -1,5 +1,6 @@
 // What Clang's -fpass-plugin loads.
 #include "compiler/driver/jobs.hpp"
+#include "compiler/frontend/type_tests.hpp"
 #include "compiler/plugin/embed.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -18,6 +19,7 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {
     bool changed = false;
     llvm::thread(std::optional(stack_bytes), [&] { changed = embed_kernels(host, options); }).join();
+    changed |= strip_type_tests(host);
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }

@@ -3,6 +3,7 @@
 #include "compiler/frontend/ast/contraction_pragmas.hpp"
 #include "compiler/frontend/ast/extern_templates.hpp"
 #include "compiler/frontend/ast/kernel_code.hpp"
+#include "compiler/frontend/type_tests.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -32,6 +33,12 @@ SmallVector<FunctionDecl*> kernel_entries(const ASTContext& context) {
   const auto* const library = find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "weft");
   const auto* const entry = find_in<FunctionTemplateDecl>(find_in<NamespaceDecl>(library, "detail"), "entry");
   return entry != nullptr ? SmallVector<FunctionDecl*>(entry->specializations()) : SmallVector<FunctionDecl*>();
+}
+
+void ask_for_type_tests(CodeGenOptions& options) {
+  compiler::borrowed_options() = {.type_tests = !options.WholeProgramVTables && !options.DevirtualizeSpeculatively,
+                                  .type_metadata = !options.LTOUnit};
+  options.WholeProgramVTables = options.LTOUnit = true;
 }
 
 class Consumer final : public ASTConsumer {
@@ -69,6 +76,7 @@ class Action final : public PluginASTAction {
           "weft: %0 is not a supported host; Weft builds programs for 64-bit Linux and macOS, on x86-64 and AArch64"))
           << host.str();
     }
+    ask_for_type_tests(compiler.getCodeGenOpts());
     return std::make_unique<Consumer>(compiler);
   }
 

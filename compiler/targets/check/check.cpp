@@ -5,11 +5,13 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/profile.hpp"
+#include "compiler/lower/host_addresses.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/check/accesses.hpp"
 #include "compiler/targets/check/calls.hpp"
 #include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
+#include "compiler/targets/check/function_addresses.hpp"
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
 #include "compiler/targets/cpu/chips.hpp"
@@ -81,7 +83,9 @@ void record_check_needs(Module& module, const KernelInfo& info, image::Variant& 
 Pipeline pipeline() {
   return {
       multiversion<select_unoptimising_machine>,
+      kernel_pass<fail_without_callee>,
       kernel_pass<inline_library_calls>,
+      kernel_pass<bind_function_addresses>,
       kernel_pass<link_unoptimised>,
       kernel_pass<instrument>,
       kernel_pass<record_check_needs>,  // After `instrument`, which puts red zones between variables.

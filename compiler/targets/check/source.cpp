@@ -24,9 +24,9 @@ class Builder {
  public:
   Builder(const KernelInfo& info, Optimiser& optimiser) : info_(info), optimiser_(optimiser) {}
 
-  /// Prepares the function and its callees, and returns false if it was already prepared or has no body.
-  bool prepare(Function& function) {
-    if (function.isDeclaration() || !prepared_.insert({&function, false}).second) return false;
+  /// Prepares the function and its callees.
+  void prepare(Function& function) {
+    if (function.isDeclaration() || !prepared_.insert({&function, false}).second) return;
     DISubprogram* const subprogram = function.getSubprogram();
     // Full debug information has no linkage name for a C function, or with -g1.
     if (subprogram != nullptr && subprogram->getLinkageName().empty())
@@ -52,7 +52,6 @@ class Builder {
       optimiser_.run(function, "mem2reg,instsimplify," + tidy_branches);
       prepared_[&function] = function.getInstructionCount() <= max_inlined && !function.isVarArg();
     }
-    return true;
   }
 
  private:
@@ -118,10 +117,6 @@ void inline_library_calls(Module& module, const KernelInfo& info, Optimiser& opt
   Builder builder(info, optimiser);
   builder.prepare(entry_of(module));
   optimiser.run(module, "globaldce");
-  // The functions whose addresses are taken have not been prepared yet.
-  bool found_more = false;
-  for (Function& function : module) found_more |= builder.prepare(function);
-  if (found_more) optimiser.run(module, "globaldce");
   bind_variables_through(module, info, [](IRBuilderBase& at) {
     return load_field(at, running_thread(at), offsetof(image::CheckThread, arguments), at.getPtrTy());
   });

@@ -1,0 +1,69 @@
+#include "compiler/frontend/host_callees.hpp"
+
+#include "compiler/frontend/vtables.hpp"
+#include "compiler/ir/source_location.hpp"
+
+namespace weft::compiler {
+namespace {
+
+/// Whether the program can get hold of the address through this use.
+bool exposes_address(const Use& use) {
+  const User* const user = use.getUser();
+  if (const auto* call = dyn_cast<CallBase>(user))
+    return !call->isCallee(&use) && !callee_name(*call).starts_with("__cxa_") &&
+           !callee_name(*call).starts_with("_ZN4weft6detail7builtin");
+  if (const auto* variable = dyn_cast<GlobalVariable>(user))
+    return !is_vtable(*variable) && !variable->getName().starts_with("llvm.");
+  if (isa<Function, GlobalIFunc, BlockAddress>(user)) return false;
+  return !isa<Constant>(user) || any_of(user->uses(), exposes_address);
+}
+
+bool is_abstract(GlobalVariable& vtable) {
+  for (const AddressPoint& point : address_points(vtable))
+    for (std::int64_t distance = 0; const Constant* entry = point.entry(distance); distance += 8)
+      if (entry->getName() == "__cxa_pure_virtual") return true;
+  return false;
+}
+
+/// Whether the call and the function take references in the same places, and to objects of the same sizes.
+bool agree_on_references(const CallInst& call, const Function& function) {
+  // A pointer to a member may have been converted to another class, and Clang calls through it by way of a phi.
+  const bool may_be_member = isa<PHINode>(call.getCalledOperand());
+  for (const Argument& parameter : function.args()) {
+    const std::uint64_t given = call.getAttributes().getParamDereferenceableBytes(parameter.getArgNo());
+    const std::uint64_t taken = parameter.getDereferenceableBytes();
+    if (given != 0 && taken == 0 && !parameter.hasNonNullAttr()) return false;
+    // The least size, one byte, is what Clang assumes of a class that is incomplete in a file.
+    if (given > 1 && taken > 1 && given != taken && !may_be_member) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void HostCallees::search() {
+  if (std::exchange(has_searched_, true)) return;
+  for (Function& function : host_) {
+    // Programs do pass the addresses of mathematical functions, such as std::sin for float.
+    const bool is_standard = is_of_standard_library(function.getName()) && !function.getName().starts_with("_ZSt");
+    if (!is_standard && !is_weft_internal(function.getName()) && any_of(function.uses(), exposes_address))
+      functions_.push_back(&function);
+  }
+  for (GlobalVariable& variable : host_.globals())
+    if (variable.getName().starts_with("_ZTV") && !is_of_standard_library(variable.getName()) && !is_abstract(variable))
+      vtables_.push_back(&variable);
+}
+
+SmallVector<Function*> HostCallees::functions_for(const CallInst& call) {
+  search();
+  return filter_to_vector(functions_, [&](const Function* function) {
+    return function->getFunctionType() == call.getFunctionType() && agree_on_references(call, *function);
+  });
+}
+
+ArrayRef<GlobalVariable*> HostCallees::vtables() {
+  search();
+  return vtables_;
+}
+
+}  // namespace weft::compiler

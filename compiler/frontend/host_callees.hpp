@@ -1,0 +1,31 @@
+// What a pointer or an object that the host made may lead a kernel to call.
+#pragma once
+
+#include "compiler/llvm.hpp"
+
+namespace weft::compiler {
+
+/// Lists the functions and vtables whose addresses the host's code can hand to a kernel.
+///
+/// The standard library's own are left out. They serve objects such as `std::function` and `std::shared_ptr`, which own
+/// host memory and cannot be passed, and every such type in the program would otherwise be compiled into the kernel.
+class HostCallees {
+ public:
+  explicit HostCallees(Module& host) : host_(host) {}
+
+  /// The functions that have the call's type, as far as IR shows it.
+  SmallVector<Function*> functions_for(const CallInst& call);
+
+  /// The vtables that a complete object can have.
+  ArrayRef<GlobalVariable*> vtables();
+
+ private:
+  void search();
+
+  Module& host_;
+  bool has_searched_ = false;
+  SmallVector<Function*> functions_;
+  SmallVector<GlobalVariable*> vtables_;
+};
+
+}  // namespace weft::compiler

@@ -1,0 +1,300 @@
+#include "compiler/frontend/indirect_calls.hpp"
+
+#include "compiler/frontend/type_tests.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/dispatch.hpp"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Analysis/Utils/Local.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr StringLiteral unknown_function =
+    "a function was called through a pointer, but the pointer is null or the function has no device code";
+constexpr StringLiteral unknown_class =
+    "a polymorphic object was used, but it is not constructed or its class has no device code";
+
+const Metadata* tested_type(const Value& pointer) {
+  for (const User* user : pointer.users())
+    if (is_type_test(*user)) return cast<MetadataAsValue>(user->getOperand(1))->getMetadata();
+  return nullptr;
+}
+
+/// Returns the pointer-to-member type that Clang tests an entry of this vtable against.
+const Metadata* tested_member_type(const Value& vtable_pointer) {
+  for (const User* entry : vtable_pointer.users())
+    if (const Metadata* type = isa<GetElementPtrInst>(entry) ? tested_type(*entry) : nullptr) return type;
+  return nullptr;
+}
+
+/// Clang gives this name to its loads of vtable pointers, and to no other load.
+bool is_vtable_pointer(const LoadInst& load) { return load.getName().starts_with("vtable"); }
+
+SmallVector<Value*> with_selector(Value* selector, const CallInst& call) {
+  SmallVector<Value*> arguments{selector};
+  append_range(arguments, call.args());
+  return arguments;
+}
+
+/// Calls `callee` with all the arguments of the builder's function from `first` on, and returns its result.
+void forward_to(IRBuilderBase& builder, Function& callee, unsigned first) {
+  Function& caller = *builder.GetInsertBlock()->getParent();
+  if (DISubprogram* scope = caller.getSubprogram())
+    builder.SetCurrentDebugLocation(DILocation::get(caller.getContext(), 0, 0, scope));
+  CallInst* const call =
+      builder.CreateCall(&callee, to_vector_of<Value*>(make_pointer_range(drop_begin(caller.args(), first))));
+  copy_passing_attributes(*call);
+  builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+}
+
+Function* function_in(Constant* entry) {
+  return entry != nullptr ? dyn_cast<Function>(entry->stripPointerCastsAndAliases()) : nullptr;
+}
+
+}  // namespace
+
+void IndirectCalls::rewrite(Function& function) {
+  // Clang's loads are listed first, since rewriting erases the loads of entries.
+  for (LoadInst* load : filter_to_vector(all<LoadInst>(function), [](LoadInst* each) {
+         return is_vtable_pointer(*each) || tested_type(*each) != nullptr;
+       }))
+    rewrite_reads(*load, tested_type(*load));
+  drop_type_tests(function);
+  for (CallInst* call : all<CallInst>(function)) {
+    if (callee_name(*call) == "__dynamic_cast") {
+      rewrite_dynamic_cast(*call);
+    } else if (call->isIndirectCall() && !call->getFunctionType()->isVarArg()) {
+      const SmallVector<Function*> callees = host_callees_.functions_for(*call);
+      Dispatcher& dispatcher =
+          dispatch({Kind::pointer_call, nullptr}, *call, with_selector(call->getCalledOperand(), *call));
+      for (Function* callee : callees) try_function(dispatcher, *callee);
+    }
+  }
+  mark_addresses(function);
+}
+
+void IndirectCalls::rewrite_reads(LoadInst& vtable_pointer, const Metadata* class_type) {
+  const Metadata* const member_type = tested_member_type(vtable_pointer);
+  SmallVector<LoadInst*> reads;
+  const auto add_reads = [&](Value& address) {
+    for (User* user : address.users())
+      if (auto* read = dyn_cast<LoadInst>(user)) reads.push_back(read);
+  };
+  add_reads(vtable_pointer);
+  for (User* user : vtable_pointer.users())
+    if (isa<GetElementPtrInst>(user)) add_reads(*user);
+
+  for (LoadInst* read : reads) {
+    IRBuilder<> builder(read);
+    auto* const step = dyn_cast<GetElementPtrInst>(read->getPointerOperand());
+    Value* const distance =
+        step != nullptr ? emitGEPOffset(&builder, read->getDataLayout(), step, true) : builder.getInt64(0);
+    const auto* const known = dyn_cast<ConstantInt>(distance);
+    auto* const call = read->hasOneUse() ? dyn_cast<CallInst>(read->user_back()) : nullptr;
+    if (known == nullptr || member_type != nullptr) {
+      dispatch({Kind::member_read, nullptr, 0, member_type}, *read, {&vtable_pointer, distance});
+    } else if (call != nullptr && call->getCalledOperand() == read && !call->getFunctionType()->isVarArg()) {
+      dispatch({Kind::virtual_call, nullptr, known->getSExtValue(), class_type}, *call,
+               with_selector(&vtable_pointer, *call));
+      read->eraseFromParent();
+    } else {
+      dispatch({Kind::entry_read, nullptr, known->getSExtValue(), class_type}, *read, {&vtable_pointer});
+    }
+  }
+}
+
+void IndirectCalls::rewrite_dynamic_cast(CallInst& call) {
+  IRBuilder<> builder(&call);
+  Value* const object = call.getArgOperand(0);
+  const auto host_type = [&](unsigned argument) { return importer_.source_of(*call.getArgOperand(argument)); };
+  if (host_type(1) == nullptr || host_type(2) == nullptr) return;
+  dispatch({Kind::dynamic_cast_, nullptr, 0, nullptr, host_type(1), host_type(2)}, call,
+           {builder.CreateLoad(builder.getPtrTy(), object), object});
+}
+
+IndirectCalls::Dispatcher& IndirectCalls::dispatch(Request request, Instruction& replaced, ArrayRef<Value*> arguments) {
+  request.type = FunctionType::get(replaced.getType(),
+                                   map_to_vector(arguments, [](const Value* each) { return each->getType(); }), false);
+  Dispatcher& dispatcher = dispatchers_[request];
+  if (dispatcher.function == nullptr) {
+    dispatcher.function = &create_dispatcher(
+        request.type, request.kind == Kind::pointer_call ? unknown_function : unknown_class, *replaced.getFunction());
+    if (request.kind == Kind::pointer_call || request.kind == Kind::virtual_call)
+      dispatcher.function->addFnAttr(dispatcher_attribute);
+  }
+  CallInst* const call = IRBuilder<>(&replaced).CreateCall(dispatcher.function, arguments);
+  call->setMetadata(caught_metadata, replaced.getMetadata(caught_metadata));
+  // A call that can be inlined needs a location.
+  if (DISubprogram* scope = replaced.getFunction()->getSubprogram(); scope != nullptr && !call->getDebugLoc())
+    call->setDebugLoc(DILocation::get(call->getContext(), 0, 0, scope));
+  replace(replaced, call);
+  return dispatcher;
+}
+
+void IndirectCalls::mark_addresses(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    const auto* const call = dyn_cast<CallInst>(&instruction);
+    for (Use& operand : instruction.operands())
+      if (isa<Constant>(operand) && (call == nullptr || !call->isCallee(&operand)))
+        operand = with_markers(cast<Constant>(operand));
+  }
+}
+
+/// Returns the constant with markers for its addresses, and puts markers in the variables that it points to.
+Constant* IndirectCalls::with_markers(Constant* constant) {
+  if (isa<ConstantData, BlockAddress>(constant) || seen_.contains(constant)) return constant;
+  if (isa<Function>(constant)) {
+    GlobalValue* original = host_.getNamedValue(constant->getName());
+    if (original == nullptr) original = host_.getNamedValue(("\1" + constant->getName()).str());
+    if (auto* function = dyn_cast_if_present<Function>(original)) return &marker_of(*function);
+    return original != nullptr ? &marker_for(kernel_, {original->getName()}) : constant;
+  }
+  std::int64_t offset = 0;
+  const Value* const base = constant->getType()->isPointerTy()
+                                ? GetPointerBaseWithConstantOffset(constant, offset, kernel_.getDataLayout())
+                                : constant;
+  GlobalVariable* const original = importer_.source_of(*base);
+  if (original != nullptr && is_vtable(*original)) {
+    own_vtables_.insert(original);
+    // Only dispatchers read a vtable, so its functions need no importing for its own sake.
+    auto* const copy = cast<GlobalVariable>(const_cast<Value*>(base));
+    copy->setInitializer(nullptr);
+    copy->setLinkage(GlobalValue::ExternalLinkage);
+    return &marker_for(kernel_, {original->getName(), static_cast<std::uint64_t>(offset)});
+  }
+  if (auto* variable = dyn_cast<GlobalVariable>(constant)) {
+    seen_.insert(variable);
+    if (original != nullptr && original->getName().starts_with("_ZTI")) {
+      keep_only_name(*variable, original->getName());
+    } else if (variable->hasInitializer()) {
+      variable->setInitializer(with_markers(variable->getInitializer()));
+    }
+    return variable;
+  }
+  const auto operands =
+      map_to_vector(constant->operand_values(), [&](Value* operand) { return with_markers(cast<Constant>(operand)); });
+  if (const auto* expression = dyn_cast<ConstantExpr>(constant)) return expression->getWithOperands(operands);
+  if (auto* structure = dyn_cast<StructType>(constant->getType())) return ConstantStruct::get(structure, operands);
+  if (auto* array = dyn_cast<ArrayType>(constant->getType())) return ConstantArray::get(array, operands);
+  return isa<ConstantVector>(constant) ? ConstantVector::get(operands) : constant;
+}
+
+GlobalVariable& IndirectCalls::marker_of(Function& host_function) {
+  own_functions_.insert(&host_function);
+  GlobalVariable& marker = marker_for(kernel_, {host_function.getName()});
+  // The lowest bit of a pointer to a member tells whether it is virtual.
+  marker.setAlignment(std::min(host_function.getAlign().valueOrOne(), Align(2)));
+  return marker;
+}
+
+/// `std::type_info` compares, orders and hashes by its name alone, which is its symbol without the prefix.
+void IndirectCalls::keep_only_name(GlobalVariable& type_information, StringRef symbol) {
+  const StringRef mangled = symbol.drop_front(std::strlen("_ZTI"));
+  const std::string name = ("weft.type_name." + mangled).str();
+  GlobalVariable* text = kernel_.getNamedGlobal(name);
+  if (text == nullptr)
+    text = IRBuilder<>(kernel_.getContext()).CreateGlobalString(mangled.split('.').first, name, 0, &kernel_);
+  type_information.replaceInitializer(ConstantStruct::getAnon({Constant::getNullValue(text->getType()), text}));
+  type_information.setConstant(true);
+  type_information.setLinkage(GlobalValue::InternalLinkage);
+}
+
+bool IndirectCalls::add_cases() {
+  bool added = false;
+  for (auto& [request, dispatcher] : dispatchers_) {
+    if (request.kind == Kind::pointer_call) {
+      for (Function* function : to_vector(own_functions_)) added |= try_function(dispatcher, *function);
+      continue;
+    }
+    for (GlobalVariable* vtable : to_vector(concat<GlobalVariable* const>(own_vtables_, host_callees_.vtables()))) {
+      if (!dispatcher.tried.insert(vtable).second) continue;
+      for (const AddressPoint& point : address_points(*vtable)) add_vtable_case(request, dispatcher, point);
+      added = true;
+    }
+  }
+  return added;
+}
+
+bool IndirectCalls::try_function(Dispatcher& dispatcher, Function& host_function) {
+  const FunctionType &wanted = *dispatcher.function->getFunctionType(), &given = *host_function.getFunctionType();
+  if (given.isVarArg() || given.getReturnType() != wanted.getReturnType() ||
+      given.params() != wanted.params().drop_front() || !dispatcher.tried.insert(&host_function).second)
+    return false;
+  add_call(dispatcher, marker_for(kernel_, {host_function.getName()}), host_function);
+  return true;
+}
+
+void IndirectCalls::add_vtable_case(const Request& request, Dispatcher& dispatcher, const AddressPoint& point) {
+  Function& function = *dispatcher.function;
+  if (request.kind == Kind::member_read) return add_member_case(request, function, point);
+  if (request.class_type != nullptr && !point.has_type(request.class_type)) return;
+  const auto marker = [&]() -> GlobalVariable& { return marker_for(kernel_, {point.vtable->getName(), point.offset}); };
+
+  if (request.kind == Kind::virtual_call) {
+    Function* const callee = function_in(point.entry(request.distance));
+    if (callee != nullptr && callee->getReturnType() == request.type->getReturnType() &&
+        callee->getFunctionType()->params() == request.type->params().drop_front())
+      add_call(dispatcher, marker(), *callee);
+  } else if (request.kind == Kind::entry_read) {
+    if (Constant* value = value_of_entry(point.entry(request.distance), request.type->getReturnType()))
+      IRBuilder<>(&add_case(function, marker())).CreateRet(value);
+  } else if (const std::optional<CastResult> cast = evaluate_dynamic_cast(point, request.source, request.target)) {
+    IRBuilder<> builder(&add_case(function, marker()));
+    builder.CreateRet(cast->succeeds
+                          ? builder.CreateInBoundsPtrAdd(function.getArg(1), builder.getInt64(cast->adjustment))
+                          : ConstantPointerNull::get(builder.getPtrTy()));
+  }
+}
+
+/// Adds a case that returns the address of the virtual function at the distance in the second argument.
+void IndirectCalls::add_member_case(const Request& request, Function& dispatcher, const AddressPoint& point) {
+  SwitchInst* choice = nullptr;
+  for (std::int64_t distance = 0; point.entry(distance) != nullptr; distance += 8) {
+    Function* const member = function_in(point.entry(distance));
+    if (member == nullptr || (request.class_type != nullptr && !point.has_type(request.class_type, distance))) continue;
+    if (choice == nullptr)
+      choice = IRBuilder<>(&add_case(dispatcher, marker_for(kernel_, {point.vtable->getName(), point.offset})))
+                   .CreateSwitch(dispatcher.getArg(1), &default_case(dispatcher));
+    IRBuilder<> builder(BasicBlock::Create(kernel_.getContext(), "", &dispatcher, &default_case(dispatcher)));
+    builder.CreateRet(&marker_of(*member));
+    choice->addCase(builder.getInt64(distance), builder.GetInsertBlock());
+  }
+}
+
+void IndirectCalls::add_call(Dispatcher& dispatcher, GlobalVariable& marker, Function& host_function) {
+  BasicBlock*& block = dispatcher.calls[&host_function];
+  if (block != nullptr) return add_case(*dispatcher.function, marker, *block);
+  block = &add_case(*dispatcher.function, marker);
+  IRBuilder<> builder(block);
+  forward_to(builder, callable(host_function, *dispatcher.function), 1);
+}
+
+/// Returns the kernel's copy of the function. One without a body gets a wrapper, in which its call can be recognised.
+Function& IndirectCalls::callable(Function& host_function, Function& user) {
+  Function& copy = importer_.declare(host_function);
+  if (!copy.isDeclaration() || importer_.can_define(copy)) return copy;
+  Function& wrapper = *Function::Create(copy.getFunctionType(), GlobalValue::InternalLinkage, "weft.wrapper", kernel_);
+  add_hidden_scope(wrapper, user);
+  IRBuilder<> builder(BasicBlock::Create(kernel_.getContext(), "", &wrapper));
+  forward_to(builder, copy, 0);
+  recognise_(wrapper);
+  return wrapper;
+}
+
+/// Returns the kernel's form of a vtable's entry, or null if the entry is not of the kind that is read.
+Constant* IndirectCalls::value_of_entry(Constant* entry, Type* type) {
+  if (entry == nullptr) return nullptr;
+  if (type->isIntegerTy())
+    return isa<GlobalValue>(entry) ? nullptr
+                                   : ConstantFoldCastOperand(Instruction::PtrToInt, entry, type, host_.getDataLayout());
+  if (Function* function = function_in(entry)) return &marker_of(*function);
+  if (!isa<GlobalVariable>(entry)) return nullptr;
+  const std::string name = ("weft.type." + entry->getName()).str();
+  if (GlobalVariable* known = kernel_.getNamedGlobal(name)) return known;
+  auto* const information = new GlobalVariable(kernel_, type, true, GlobalValue::InternalLinkage, nullptr, name);
+  keep_only_name(*information, entry->getName());
+  return information;
+}
+
+}  // namespace weft::compiler

@@ -1,0 +1,187 @@
+// Calls through pointers and virtual functions, on what a kernel made and on what the host made.
+#include "fixture.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstdio>
+#include <cstring>
+#include <functional>
+#include <memory>
+#include <typeinfo>
+
+namespace weft_test {
+namespace {
+
+SUITE_ON_EVERY_DEVICE(IndirectCalls);
+
+struct Pair {
+  u64 low, high, unused;
+};
+using Step = Pair (*)(Pair, const u32&);
+
+template <u32 Factor> Pair step(Pair pair, const u32& seed) { return {pair.high * Factor + seed, pair.low, 0}; }
+
+Pair opens_a_file(Pair pair, const u32& /*seed*/) {
+  if (std::FILE* file = std::tmpfile()) std::fclose(file);
+  return pair;
+}
+
+TEST_P(IndirectCalls, FunctionPointersPassBothWays) {
+  // There are more functions than addresses that travel as arguments.
+  const auto steps = []<u32... Factors>(std::integer_sequence<u32, Factors...>) {
+    return std::vector<Step>{step<Factors>...};
+  }(std::make_integer_sequence<u32, 20>());
+  buffer table(q, steps);
+  const auto run = [&](Step last) {
+    return tabulate_on_device(100, [table = table.data(), last](u32 i) {
+      const Pair pair = last(table[i % 20]({i, 7, 0}, i), 3);
+      return std::pair{pair.low ^ pair.high, i % 2 == 0 ? &step<4> : &step<19>};
+    });
+  };
+  const auto results = run(step<11>);
+  for (u32 i = 0; i < 100; ++i) {
+    const Pair pair = step<11>(steps[i % 20]({i, 7, 0}, i), 3);
+    EXPECT_EQ(results[i], std::pair(pair.low ^ pair.high, steps[i % 2 == 0 ? 4 : 19]));
+  }
+  EXPECT_TRUE(throws(errc::kernel_failed, {"no device code"}, [&] { run(opens_a_file); }));
+  EXPECT_TRUE(throws(errc::kernel_failed, {"the pointer is null"}, [&] { run(nullptr); }));
+}
+
+struct Named {
+  virtual ~Named() = default;
+  virtual u32 name() const { return id; }
+  virtual u32 other_name() const { return 99; }
+  u32 plain_name() const { return id + 1000; }
+  u32 id = 1;
+};
+struct Sized {
+  virtual ~Sized() = default;
+  virtual u32 size() const = 0;
+  u32 unit = 3;
+};
+struct Left : virtual Named {
+  u32 name() const override { return id + left; }
+  u32 left = 10;
+};
+struct Right : virtual Named, Sized {
+  u32 size() const override { return unit * id; }
+};
+struct Both final : Left, Right {
+  explicit Both(u32 seed) { id = seed; }
+  u32 size() const override { return unit + left + id; }
+  u32 other_name() const override { return left * id; }
+};
+struct Hidden : Left, private Sized {
+  u32 size() const override { return 5; }
+};
+
+using Findings = std::array<u32, 8>;
+
+Findings inspect(const Named& named, u32 (Named::*member)() const) {
+  const auto* const sized = dynamic_cast<const Sized*>(&named);
+  const auto* const left = dynamic_cast<const Left*>(&named);
+  const auto* const top = static_cast<const char*>(dynamic_cast<const void*>(&named));
+  return {named.name(),
+          (named.*member)(),
+          sized != nullptr ? sized->size() : 0,
+          left != nullptr ? left->left + left->id : 0,
+          dynamic_cast<const Both*>(&named) != nullptr,
+          typeid(named) == typeid(Right),
+          static_cast<u32>(std::strlen(typeid(named).name())),
+          static_cast<u32>(reinterpret_cast<const char*>(&named) - top)};
+}
+
+constexpr std::array<u32 (Named::*)() const, 3> members{&Named::name, &Named::other_name, &Named::plain_name};
+
+TEST_P(IndirectCalls, InheritanceCastsAndMemberPointers) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const Named named;
+    const Left left;
+    const Right right;
+    const Both both(i);
+    const Hidden hidden;
+    const std::array<const Named*, 5> objects{&named, &left, &right, &both, &hidden};
+    return inspect(*objects[i % 5], members[i % 3]);
+  }));
+}
+
+/// No kernel makes one of these.
+struct HostsOwn : Right {
+  u32 name() const override { return 77; }
+};
+
+struct Slot {
+  alignas(Both) std::array<std::byte, sizeof(Both)> bytes;
+  std::ptrdiff_t named;
+
+  const Named& get() const { return *std::launder(reinterpret_cast<const Named*>(bytes.data() + named)); }
+};
+
+template <class Object, class... Arguments> void construct(Slot& slot, Arguments... arguments) {
+  const Named* const named = new (slot.bytes.data()) Object(arguments...);
+  slot.named = reinterpret_cast<const std::byte*>(named) - slot.bytes.data();
+}
+
+TEST_P(IndirectCalls, ObjectsPassBothWays) {
+  std::vector<Slot> slots(4);
+  construct<HostsOwn>(slots[0]);
+  construct<Both>(slots[1], 42U);
+  construct<Left>(slots[2]);
+  buffer on_device(q, slots);
+  const auto found = tabulate_on_device(4, [slots = on_device.data(), member = members[1]](u32 i) {
+    if (i == 3) construct<Both>(slots[i], 8U);
+    return inspect(slots[i].get(), member);
+  });
+  slots = q.read(on_device);
+  EXPECT_TRUE(compare(found, tabulate(4, [&](u32 i) { return inspect(slots[i].get(), members[1]); })));
+  EXPECT_EQ(found[0][0], 77U);
+  EXPECT_EQ(found[3][1], 80U);
+}
+
+struct Term {
+  virtual ~Term() = default;
+  virtual u32 value() const = 0;
+};
+struct Number final : Term {
+  explicit Number(u32 n) : n(n) {}
+  u32 value() const override { return n; }
+  u32 n;
+};
+struct Product final : Term {
+  Product(std::unique_ptr<Term> a, std::unique_ptr<Term> b) : a(std::move(a)), b(std::move(b)) {}
+  u32 value() const override { return a->value() * (b->value() | 1); }
+  std::unique_ptr<Term> a, b;
+};
+
+std::unique_ptr<Term> grow(u32 seed, int depth) {
+  if (depth == 0 || seed % 4 == 0) return std::make_unique<Number>(seed);
+  return std::make_unique<Product>(grow(scramble(seed), depth - 1), grow(scramble(~seed), depth - 1));
+}
+
+TEST_P(IndirectCalls, TreesAndStandardFunctions) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    std::function<u32(u32)> change = [i](u32 x) { return x + i; };
+    for (u32 layer = 0; layer < i % 4; ++layer)
+      change = [inner = change, layer](u32 x) { return inner(x) * 5 + layer; };
+    return change(grow(scramble(i), 4)->value());
+  }));
+}
+
+struct Rule {
+  float (*apply)(float);
+  const char* name;
+};
+constexpr Rule rules[] = {{::sqrtf, "root"}, {[](float x) { return -x; }, "negation"}, {::floorf, "floor"}};
+
+TEST_P(IndirectCalls, ConstantTables) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    std::array chosen{rules[i % 3], rules[i / 3 % 3]};
+    const Rule& rule = chosen[i / 9 % 2];
+    return std::array{rule.apply(static_cast<float>(i * i)), static_cast<float>(std::strlen(rule.name)),
+                      rule.apply == rules[2].apply ? 1.f : 0.f};
+  }));
+}
+
+}  // namespace
+}  // namespace weft_test
