@@ -10,9 +10,10 @@ weft_add_program(bench_standard
 weft_add_program(bench_gemm gemm/main.cpp gemm/measure.cpp gemm/weft_side.cpp)
 weft_add_program(bench_scheduling scheduling/main.cpp)
 weft_add_program(bench_exits exits/main.cpp)
-set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits
+weft_add_program(bench_language language/main.cpp)
+set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits bench_language
   PROPERTIES EXCLUDE_FROM_ALL ON)
-foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_exits)
+foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_exits bench_language)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -21,7 +22,7 @@ endforeach()
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
 set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
-add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits)
+add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits bench_language)
 
 add_subdirectory(peers/cpu)
 
@@ -65,6 +66,7 @@ if(WEFT_NVCC)
   add_cuda_peer(cub cub.cu)
   add_cuda_peer(cublas cublas.cu -lcublas -lcublasLt)
   add_cuda_peer(memcpy memcpy.cu)
+  add_cuda_peer(language language.cu)
   # The kernels are built with several sets of options, none of which changes a result. kernels/side.cpp lists them too.
   add_cuda_peer(cuda cuda.cu -DWAY=plain)
   add_cuda_peer(cuda_restrict cuda.cu -DWAY=restrict -restrict --extra-device-vectorization)

@@ -18,6 +18,22 @@ bool exposes_address(const Use& use) {
   return !isa<Constant>(user) || any_of(user->uses(), exposes_address);
 }
 
+/// Returns all the functions and constants that the module's kernels name, directly or not.
+SetVector<const Constant*> reached_by_kernels(Module& host) {
+  SetVector<const Constant*> reached;
+  for (const Function& function : host)
+    if (function.getName().starts_with("_ZN4weft6detail5entryI")) reached.insert(&function);
+  const auto add_operands = [&](const User& user) {
+    for (const Value* operand : user.operand_values())
+      if (isa_and_present<Constant>(operand) && !isa<ConstantData>(operand)) reached.insert(cast<Constant>(operand));
+  };
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    add_operands(*reached[next]);
+    if (const auto* function = dyn_cast<Function>(reached[next])) for_each(instructions(*function), add_operands);
+  }
+  return reached;
+}
+
 bool is_abstract(GlobalVariable& vtable) {
   for (const AddressPoint& point : address_points(vtable))
     for (std::int64_t distance = 0; const Constant* entry = point.entry(distance); distance += 8)
@@ -43,14 +59,16 @@ bool agree_on_references(const CallInst& call, const Function& function) {
 
 void HostCallees::search() {
   if (std::exchange(has_searched_, true)) return;
-  for (Function& function : host_) {
-    // Programs do pass the addresses of mathematical functions, such as std::sin for float.
-    const bool is_standard = is_of_standard_library(function.getName()) && !function.getName().starts_with("_ZSt");
-    if (!is_standard && !is_weft_internal(function.getName()) && any_of(function.uses(), exposes_address))
+  const SetVector<const Constant*> reached = reached_by_kernels(host_);
+  const auto may_be_passed = [&](const GlobalValue& value) {
+    // Programs do pass the addresses of the standard library's free functions, such as std::sin for float.
+    return !is_of_standard_library(value.getName()) || value.getName().starts_with("_ZSt") || reached.contains(&value);
+  };
+  for (Function& function : host_)
+    if (may_be_passed(function) && !is_weft_internal(function.getName()) && any_of(function.uses(), exposes_address))
       functions_.push_back(&function);
-  }
   for (GlobalVariable& variable : host_.globals())
-    if (variable.getName().starts_with("_ZTV") && !is_of_standard_library(variable.getName()) && !is_abstract(variable))
+    if (variable.getName().starts_with("_ZTV") && may_be_passed(variable) && !is_abstract(variable))
       vtables_.push_back(&variable);
 }
 
