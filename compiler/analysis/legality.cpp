@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/facts.hpp"
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/importer.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/profile.hpp"
@@ -37,11 +38,6 @@ Cause weak_problem(const GlobalValue& value) {
 
 std::string atomic_problem(const Profile& profile) {
   return formatv("a kernel's atomic operations need an aligned object of at most {0} bytes", profile.widest_atomic / 8);
-}
-
-bool is_heap_function(StringRef name) {
-  return is_deallocation(name) || name.starts_with("_Znw") || name.starts_with("_Zna") ||
-         is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "strdup"}, name);
 }
 
 bool is_portable(Intrinsic::ID id) {
@@ -115,7 +111,7 @@ Problem check_call(const CallBase& call, const Profile& profile, Library& librar
   if (callee->isIntrinsic()) return check_intrinsic(*callee);
   const StringRef name = callee->getName();
   if (!callee->isDeclaration() || name.starts_with("call_weft_") || library.provides(name)) return std::nullopt;
-  if (is_heap_function(name)) return "a kernel has no heap, but this calls " + quoted(*callee);
+  if (find_heap_function(name)) return "a kernel has no heap, but this calls " + quoted(*callee);
   if (name.starts_with("__cxa_guard_"))
     return "a kernel cannot initialise a static variable at run time; make it constexpr";
   if (name.starts_with("__atomic_")) return atomic_problem(profile);

@@ -1,6 +1,8 @@
 #include "compiler/analysis/points_to.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 #include "contract/dispatch.hpp"
 #include "contract/report.hpp"
 
@@ -61,11 +63,26 @@ void PointsTo::add_buffers() {
   any_buffer_ = objects_.size();
   stored_ = any_buffer_ + 1;
   objects_.append(2, nullptr);
+
+  const auto info = load_facts<KernelInfo>(*function_.getParent());
+  if (const ImplicitArgument* heap = find_implicit_argument(info, ImplicitKind::heap)) heap_slot_ = heap->offset;
+  has_heap_ = heap_slot_ || any_of(instructions(function_),
+                                   [](const Instruction& each) { return heap_function_of(each).has_value(); });
+  if (has_bindings_ && heap_slot_) {
+    heap_ = number(&binding_for(*function_.getParent(), {ObjectKind::arguments, *heap_slot_}));
+  } else if (has_heap_) {
+    heap_ = objects_.size();
+    objects_.push_back(nullptr);
+  }
 }
 
 SmallVector<Value*, 2> PointsTo::objects(Value* pointer) const {
   SmallVector<Value*, 2> found;
-  const Set set = find(pointer);
+  Set set = find(pointer);
+  if (has_bindings_ && has_heap_ && set.test(stored_)) {
+    set.reset(stored_);
+    set.set(heap_);
+  }
   for (const unsigned index : set)
     if (objects_[index] != nullptr) found.push_back(objects_[index]);
   if (found.size() != set.count()) found.push_back(nullptr);
@@ -132,6 +149,7 @@ unsigned PointsTo::number(Value* object) {
 }
 
 unsigned PointsTo::buffer(ObjectKind holder, std::uint32_t offset) {
+  if (holder == ObjectKind::arguments && offset == heap_slot_) return heap_;
   return has_bindings_ ? number(&binding_for(*function_.getParent(), {holder, offset})) : any_buffer_;
 }
 
@@ -161,18 +179,23 @@ PointsTo::Set PointsTo::find(Value* pointer) const {
 
 PointsTo::Set PointsTo::read(Value* address, std::optional<std::uint64_t> bytes, bool may_be_pointer) {
   std::int64_t offset = 0;
-  const bool is_exact =
-      isa<GlobalVariable>(GetPointerBaseWithConstantOffset(address, offset, function_.getDataLayout())) && bytes;
+  const Value* const base = GetPointerBaseWithConstantOffset(address, offset, function_.getDataLayout());
+  const bool is_exact = (isa<GlobalVariable, Argument>(base) || builtin_of(*base) == Builtin::context) && bytes;
   const auto overlaps = [&](std::int64_t slot) {
     return !is_exact || (slot < offset + static_cast<std::int64_t>(*bytes) && offset < slot + 8);
   };
   Set pointees;
   for (const unsigned index : of(address)) {
     const ObjectKind kind = objects_[index] == nullptr ? ObjectKind::binding : kind_of(*objects_[index]);
+    if (has_heap_ && (index == heap_ || index == stored_)) pointees |= contents_.lookup(heap_);
+    if (has_heap_ && index == heap_) continue;
     if (kind == ObjectKind::binding) {
       if (may_be_pointer || !resources_) pointees.set(stored_);
     } else if (!resources_ && (kind == ObjectKind::arguments || kind == ObjectKind::context)) {
-      if (bytes.value_or(8) >= 8) pointees.set(any_buffer_);
+      if (bytes.value_or(8) < 8) continue;
+      const bool may_be_heap = kind == ObjectKind::arguments && heap_slot_ && overlaps(*heap_slot_);
+      if (may_be_heap) pointees.set(heap_);
+      if (!may_be_heap || !is_exact || *bytes > 8) pointees.set(any_buffer_);
     } else if (kind == ObjectKind::arguments) {
       for (const image::Resource& slot : *resources_)
         if (overlaps(slot.offset)) pointees.set(buffer(kind, slot.offset));
@@ -188,7 +211,16 @@ PointsTo::Set PointsTo::read(Value* address, std::optional<std::uint64_t> bytes,
 }
 
 void PointsTo::write(Value* address, const Set& pointees) {
-  for (const unsigned index : of(address)) changed_ |= contents_[index] |= pointees;
+  for (const unsigned index : of(address))
+    changed_ |= contents_[has_heap_ && index == stored_ ? heap_ : index] |= pointees;
+}
+
+PointsTo::Set PointsTo::transfer_heap_call(CallInst& call, const HeapFunction& callee) {
+  Set heap;
+  heap.set(heap_);
+  if (callee.kind == HeapFunction::Kind::posix_memalign) write(call.getArgOperand(0), heap);
+  if (callee.kind == HeapFunction::Kind::realloc) write(&call, read(call.getArgOperand(0), std::nullopt, true));
+  return call.getType()->isPointerTy() ? heap : Set();
 }
 
 /// Returns the objects that the instruction's result may point into, and records what it writes to memory.
@@ -208,6 +240,8 @@ PointsTo::Set PointsTo::transfer(Instruction& instruction) {
     const std::uint64_t bytes = function_.getDataLayout().getTypeStoreSize(type);
     return read(*address, bytes, type->isPointerTy() || (certain_ && type->isIntegerTy() && bytes >= 8));
   }
+  if (const std::optional<HeapFunction> callee = has_heap_ ? heap_function_of(instruction) : std::nullopt)
+    return transfer_heap_call(cast<CallInst>(instruction), *callee);
   if (instruction.getType()->isVoidTy() || isa<CmpInst>(instruction)) return {};
   if (auto* step = dyn_cast<GetElementPtrInst>(&instruction);
       step != nullptr && !isa<ConstantPointerNull>(step->getPointerOperand()))

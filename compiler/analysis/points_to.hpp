@@ -1,6 +1,7 @@
 // Which objects each pointer may point into. Every pass that asks where an address came from asks this.
 #pragma once
 
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/profile.hpp"
 #include "contract/kernel.hpp"
@@ -15,7 +16,8 @@ namespace weft::compiler {
 /// A flow-insensitive, field-insensitive may-point-to analysis over values and the contents of memory. It follows
 /// addresses through integers too. It may report an extra object, but never misses one.
 ///
-/// A pointer that comes out of a buffer is a *stored pointer*, and points into a buffer.
+/// A pointer that comes out of a buffer is a *stored pointer*, and points into a buffer or the heap. The heap is
+/// one object, whose contents are tracked: a kernel may keep any pointer there while it runs.
 class PointsTo {
  public:
   /// Analyses a kernel's entry whose resources are not known yet. Any eight bytes of the arguments may then be a
@@ -26,8 +28,8 @@ class PointsTo {
   /// address only if it is used as one. With `Pointers::bindings`, each resource's buffer is an object of its own.
   PointsTo(Function& function, ArrayRef<image::Resource> resources, Pointers pointers);
 
-  /// Returns the objects that `pointer` may point into. A final null stands for any buffer. The pointer may have been
-  /// created after the analysis ran, if it is an offset from an analysed one.
+  /// Returns the objects that `pointer` may point into. A final null stands for any buffer, or the heap. The pointer
+  /// may have been created after the analysis ran, if it is an offset from an analysed one.
   SmallVector<Value*, 2> objects(Value* pointer) const;
 
   /// Returns the address space of the pointer's objects. It is generic if they differ, or if the pointer may be a
@@ -41,6 +43,9 @@ class PointsTo {
   bool may_be_stored(Value* value) const { return known(value).test(stored_); }
   /// Whether a pointer may be stored, or is made from numbers alone, so that no argument names its buffer.
   bool may_reach_any_buffer(Value* pointer) const { return find(pointer).test(stored_); }
+
+  /// Whether the kernel uses the heap. With `Pointers::bindings`, a stored pointer then counts as one into the heap.
+  bool has_heap() const { return has_heap_; }
 
   /// Offsets in the argument block: `base` plus any multiple of `stride`, which is 0 if there is just one.
   struct Offsets {
@@ -61,15 +66,18 @@ class PointsTo {
   Set find(Value* pointer) const;
   Set read(Value* address, std::optional<std::uint64_t> bytes, bool may_be_pointer);
   void write(Value* address, const Set& pointees);
+  Set transfer_heap_call(CallInst& call, const HeapFunction& callee);
   Set transfer(Instruction& instruction);
   void solve();
 
   Function& function_;
   std::optional<ArrayRef<image::Resource>> resources_;
-  bool has_bindings_ = false;
+  bool has_bindings_ = false, has_heap_ = false;
+  std::optional<std::uint32_t> heap_slot_;  ///< in the argument block, once heap calls have been lowered
   SmallVector<Value*> objects_;
   DenseMap<Value*, unsigned> numbers_;
   unsigned stored_ = 0, any_buffer_ = 0;  ///< indices in `objects_`, where both are null
+  unsigned heap_ = 0;                     ///< an index in `objects_`, where it is null or a binding
   ValueMap<Value*, Set> sets_;
   DenseMap<unsigned, Set> contents_;
   /// The values that hold an address even if no integer from a buffer is one. Set after the first `solve`.

@@ -1,5 +1,7 @@
 #include "compiler/analysis/polling.hpp"
 
+#include "compiler/ir/heap_functions.hpp"
+
 #include <llvm/Analysis/CFG.h>
 
 namespace weft::compiler {
@@ -7,6 +9,7 @@ namespace {
 
 bool reads_shared_state(const Instruction& instruction) {
   return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.use_empty() &&
+         !instruction.hasMetadata(lock_free_metadata) &&
          !isa<AllocaInst>(getUnderlyingObject(instruction.getOperand(0)));
 }
 

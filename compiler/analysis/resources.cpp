@@ -3,6 +3,7 @@
 #include "compiler/analysis/guards.hpp"
 #include "compiler/analysis/points_to.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 
 #include <numeric>
 
@@ -172,6 +173,13 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
         if ((array != nullptr ? *array : block).contains(pointer.offset) && offsets.includes(pointer.offset))
           add(pointer.offset, usage);
     }
+  }
+  if (const ImplicitArgument* heap = find_implicit_argument(info, ImplicitKind::heap)) {
+    // Any argument, or the address of one, may pass through the heap, where its uses cannot be followed.
+    for (const ArgumentLayout::Pointer& pointer : layout.pointers) add(pointer.offset, {});
+    for (const ProgramVariable& variable : info.variables)
+      if (!variable.is_shared) add(static_cast<std::int64_t>(variable.slot), {});
+    usages[static_cast<std::int64_t>(heap->offset)] = {};
   }
   for (const auto& [offset, usage] : usages) variant.resources.push_back(describe(offset, usage, layout));
   variant.follows_stored_pointers =

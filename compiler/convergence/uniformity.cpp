@@ -3,6 +3,7 @@
 #include "compiler/analysis/polling.hpp"
 #include "compiler/ir/atomic_orders.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/heap_functions.hpp"
 
 #include <weft/contract/operands.hpp>
 
@@ -48,7 +49,7 @@ class DivergenceSources final : public TargetTransformInfoImplCRTPBase<Divergenc
     const auto* const call = dyn_cast<CallInst>(value);
     const bool may_differ =
         isa<AllocaInst>(value) || instruction->isAtomic() || instruction->isVolatile() ||
-        (call != nullptr && call->isInlineAsm()) ||
+        (call != nullptr && (call->isInlineAsm() || heap_function_of(*call))) ||
         (assumptions_.has_locks && isa<LoadInst>(value) && !reads_constant_memory(*cast<LoadInst>(value)));
     return may_differ ? NeverUniform : Default;
   }

@@ -8,6 +8,7 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/importer.hpp"
 #include "compiler/ir/source_location.hpp"
+#include "compiler/lower/heap_calls.hpp"
 #include "contract/kernel.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -109,6 +110,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
     strip_host_ir(function);
     recognise_kernel_library(function, host_);
     recognise_c_library(function);
+    recognise_heap_globals(function);
   };
   IndirectCalls indirect_calls(host_, callees_, *module, importer, recognise);
   const auto define = [&](Function& function) {

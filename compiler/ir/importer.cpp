@@ -1,6 +1,7 @@
 #include "compiler/ir/importer.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/heap_functions.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -23,7 +24,7 @@ Function& Importer::declare(Function& source) {
   if (known) return *cast<Function>(known);
 
   StringRef name = GlobalValue::dropLLVMManglingEscape(source.getName());
-  const bool has_body = !source.isDeclaration() && !is_weak(source);
+  const bool has_body = !source.isDeclaration() && !is_weak(source) && !find_heap_function(name);
   Function* copy = has_body ? nullptr : destination_.getFunction(name);
   if (const std::optional<Builtin> builtin =
           name.starts_with("weft.") ? builtin_named(name.drop_front(5)) : std::nullopt) {

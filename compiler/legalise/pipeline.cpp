@@ -9,6 +9,7 @@
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/loop_exits.hpp"
 #include "compiler/legalise/memory.hpp"
+#include "compiler/legalise/merge_variables.hpp"
 #include "compiler/legalise/types.hpp"
 #include "compiler/lower/address_spaces.hpp"
 #include "compiler/optimise/branches.hpp"
@@ -37,12 +38,15 @@ void lower_small_floats(Function& function, const Profile& profile, Optimiser& o
 void resolve_pointers(Function& function, const Profile& profile, image::Variant& variant) {
   expand_constant_expressions(function);
   // The analysis runs before copies and odd accesses are split, while a pointer in memory is still loaded as a pointer.
-  const PointsTo points_to(function, variant.resources, profile.pointers);
+  std::optional<PointsTo> analysis(std::in_place, function, variant.resources, profile.pointers);
+  if (merge_variables(function, *analysis)) analysis.emplace(function, variant.resources, profile.pointers);
+  const PointsTo& points_to = *analysis;
   expand_all_copies(function);
   split_odd_accesses(function);
   merge_accesses(function, points_to);
   for (Instruction& instruction : instructions(function))
-    if (const Use* address = address_of(instruction); address != nullptr && points_to.may_reach_any_buffer(*address))
+    if (const Use* address = address_of(instruction); address != nullptr && points_to.may_reach_any_buffer(*address) &&
+                                                      is_contained(points_to.objects(*address), nullptr))
       variant.features |= weft::detail::feature_bit(feature::stored_pointers);
   resolve_accesses(function, points_to);
 }

@@ -3,6 +3,7 @@
 #include "compiler/devicelib/bitcode.hpp"
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/importer.hpp"
 #include "compiler/link/inliner.hpp"
 
@@ -12,7 +13,7 @@ namespace weft::compiler {
 namespace {
 
 // The kinds of function in compiler/devicelib.
-constexpr StringLiteral reporting_prefix = "weft_report_";
+constexpr StringLiteral reporting_prefix = "weft_report_", heap_prefix = "weft_heap_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
 constexpr StringLiteral x86_prefix = "weft_x86_";        // overrides `direct_prefix` on x86 and Apple hosts
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
@@ -57,6 +58,12 @@ void name_wide_conversion(CastInst& conversion) {
                            {builder.CreateIntCast(value, builder.getInt128Ty(), is_signed)});
     replace(conversion, builder.CreateFPTrunc(value, conversion.getDestTy()));
   }
+}
+
+void mark_allocator_atomics(Function& function) {
+  if (!function.getName().starts_with(heap_prefix)) return;
+  for (Instruction& instruction : instructions(function))
+    if (instruction.isAtomic()) instruction.setMetadata(lock_free_metadata, MDNode::get(function.getContext(), {}));
 }
 
 /// Points each call of an undefined function at the definition that `find` returns, and inlines it.
@@ -117,10 +124,12 @@ Function* Library::find_function(StringRef symbol) {
 bool Library::provides(StringRef symbol) { return find_math_function(symbol) || find_function(symbol) != nullptr; }
 
 void Library::link_reporting(Module& module, Optimiser& optimiser) {
-  link(module, optimiser, [&](StringRef symbol) {
-    return symbol.consume_front("call_") && symbol.starts_with(reporting_prefix) ? functions().getFunction(symbol)
-                                                                                 : nullptr;
-  });
+  const auto find = [&](StringRef symbol) {
+    return symbol.consume_front("call_") && (symbol.starts_with(reporting_prefix) || symbol.starts_with(heap_prefix))
+               ? functions().getFunction(symbol)
+               : nullptr;
+  };
+  link(module, optimiser, find, mark_allocator_atomics);
 }
 
 void Library::link_c_library(Module& module, Optimiser& optimiser, function_ref<bool(const MathFunction&)> has,

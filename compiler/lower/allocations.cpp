@@ -1,6 +1,6 @@
 #include "compiler/lower/allocations.hpp"
 
-#include "compiler/link/library.hpp"
+#include "compiler/ir/heap_functions.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LazyValueInfo.h>
@@ -31,7 +31,8 @@ bool accumulates(AllocaInst& array, const DominatorTree& dominators) {
 
 void settle_allocations(Function& function) {
   for (CallInst* call : all<CallInst>(function))
-    if (is_deallocation(callee_name(*call)) && isa<ConstantPointerNull>(call->getArgOperand(0)))
+    if (const std::optional<HeapFunction> callee = heap_function_of(*call);
+        callee && callee->kind == HeapFunction::Kind::deallocate && isa<ConstantPointerNull>(call->getArgOperand(0)))
       call->eraseFromParent();
 
   const auto arrays =

@@ -10,8 +10,10 @@
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
+#include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/lower/failures.hpp"
 #include "compiler/lower/host_addresses.hpp"
+#include "compiler/lower/heap.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/reflection.hpp"
@@ -79,11 +81,14 @@ Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
       kernel_pass<fail_without_callee>,
+      kernel_pass<lower_dynamic_arrays>,
+      kernel_pass<lower_heap>,
       kernel_pass<bind_host_addresses>,
       kernel_pass<lower_printing>,  // A bad format becomes a refusal, which the next pass reports.
       kernel_pass<check_legality>,
       kernel_pass<find_dynamic_shared_accesses>,
       kernel_pass<lower_failures>,
+      kernel_pass<note_failures_in_heap>,
       kernel_pass<link_reporting>,
       kernel_pass<find_resources>,  // After reporting, which reads the strings that it is given.
       // Predication follows `find_resources`, whose guards are easier to read from the original branches.

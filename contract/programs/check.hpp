@@ -52,6 +52,7 @@ struct CheckProgram {
   std::vector<CheckObject> constants;  ///< by offset
   std::vector<CheckObject> shared;     ///< by offset; the last is dynamic shared memory, whose size the launch gives
   std::uint64_t stack_bytes = 0;       ///< the most stack that one thread's own code needs
+  bool has_unbounded_stack = false;    ///< it may recurse, or has variables of run-time size, and so needs more
   /// An ELF file for debuggers, or empty. The 64-bit words at `debug_fixups` need the code's address added.
   std::string debug_file;
   std::vector<std::uint32_t> debug_fixups;
@@ -74,6 +75,7 @@ struct CheckProgram {
     visit(6, "stack_bytes", stack_bytes);
     visit(ignorable(7), "debug_file", debug_file);
     visit(ignorable(8), "debug_fixups", debug_fixups);
+    visit(9, "has_unbounded_stack", has_unbounded_stack);
   }
 };
 
@@ -103,6 +105,9 @@ enum class CheckCollective : std::uint8_t { barrier, subgroup_barrier, shuffle, 
 ///   void copy(u32 site, void* origin, void* from, void* origin, void* to, u64 bytes)     writes at `site` + 1
 ///   void pass(u32 site, void* origin, void* from, u64 bytes)   a copy to a parameter
 ///   void bounds(u32 site, u32 is_span, u64 first, u64 count, u64 size)     of a std::span, or else a std::array
+///   void* heap_allocate(u32 site, u64 bytes, u64 alignment)    null if the heap is exhausted
+///   void heap_copy(u32 site, void* to, void* from), heap_free(u32 site, void* block)     of whole blocks
+///   void grow_stack(u32 site, u64 count, u64 bytes)            before a variable of run-time size
 ///   void fence(u32 site)
 ///   u64 collective(u32 site, u32 which, u32 word, u32 operand, u32 shuffle_mode)
 ///   void print(u32 site, const char* format, const u64* arguments, u32 count)

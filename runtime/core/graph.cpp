@@ -1,5 +1,9 @@
 #include "runtime/core/graph.hpp"
 
+#include "contract/heap.hpp"
+#include "runtime/core/message.hpp"
+#include "runtime/memory/heap.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -60,11 +64,22 @@ void Graph::run() {
   queue_->device().throw_if_lost();
   const bool is_nested = queue_->recording() != nullptr;
   for (const std::string* name : last_kernels_) queue_->device().backend().recent_kernels.add(*name);
+  std::shared_lock<std::shared_mutex> heap_in_use;
+  std::uint32_t owner = 0;
+  if (heap_ != 0) {
+    Heap& heap = heap_of(queue_->device());
+    if (heap.address() != heap_)
+      fail(errc::invalid_argument, "the heap has been resized since this graph was recorded; record it again");
+    heap_in_use = heap.enter(queue_->timeline());
+    if (!is_nested && can_fail_) owner = heap.next_owner();
+  }
   queue_->reports_->with_report_areas(can_fail_, prints_, [&](Address failure, Address /*output*/) {
     queue_->submit([&](backend::Stream& stream) {
       // Replayed launches keep their numbers, so a launch that failed last time would otherwise exit at once.
       constexpr std::byte zeros[4] = {};
       if (can_fail_) stream.fill(failure + offsetof(image::FailureRecord, failed_launch), sizeof zeros, zeros);
+      const Address graph_run = failure + offsetof(image::FailureArea, graph_run);
+      if (owner != 0) stream.fill(graph_run, sizeof owner, std::as_bytes(std::span(&owner, 1)));
       for (const Segment& segment : segments_) {
         if (segment.sequence && !is_nested) {
           stream.replay(*segment.sequence);
@@ -72,6 +87,7 @@ void Graph::run() {
           for (const Command& command : segment.commands) command.play(stream);
         }
       }
+      if (owner != 0) stream.fill(graph_run, sizeof zeros, zeros);
     });
   });
 }
@@ -83,6 +99,8 @@ void Graph::note_launch(const backend::Launch& launch) {
   last_kernels_.push_back(&loaded.kernel.name);
   can_fail_ |= loaded.variant.can_fail;
   prints_ |= loaded.variant.prints;
+  if (const std::optional<std::uint32_t> slot = heap_slot(loaded.kernel))
+    std::memcpy(&heap_, static_cast<const std::byte*>(launch.arguments) + *slot, sizeof heap_);
   for (const image::Resource& slot : loaded.variant.resources) {
     Address address = 0;
     std::memcpy(&address, static_cast<const std::byte*>(launch.arguments) + slot.offset, sizeof address);

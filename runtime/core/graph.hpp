@@ -37,6 +37,7 @@ class Graph final : public RefCounted, CommandList {
   std::set<Address> held_buffers_;
   std::set<Lease*> held_leases_;
   bool can_fail_ = false, prints_ = false;
+  Address heap_ = 0;  ///< the heap that the launches were recorded with, if any uses one
 };
 
 }  // namespace weft::runtime

@@ -9,6 +9,7 @@
 #include "runtime/core/unseen_failures.hpp"
 #include "runtime/launch/argument_block.hpp"
 #include "runtime/launch/launch_checks.hpp"
+#include "runtime/memory/heap.hpp"
 #include "runtime/memory/peer_copy.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
@@ -108,6 +109,7 @@ Queue::~Queue() {
   reports_->log().print_unseen(occasion);
   try {
     device_.memory().detach(*timeline_);
+    heap_of(device_).leave(*timeline_);
     reports_->close();
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the memory is merely not reused
   }
@@ -185,9 +187,15 @@ const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail:
 
 void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments) {
   backend::Launch launch = checked_launch(loaded, device_, shape, arguments);
-  if (loaded.variant.takes_context)
+  std::shared_lock<std::shared_mutex> heap_in_use;
+  if (heap_slot(loaded.kernel)) {
+    Heap& heap = heap_of(device_);
+    heap_in_use = heap.enter(*timeline_);
+    launch.context.launch = heap.next_owner();
+  } else if (loaded.variant.takes_context) {
     launch.context.launch =
         static_cast<std::uint32_t>(launches_.fetch_add(1, std::memory_order_relaxed) % UINT32_MAX) + 1;
+  }
   device_.backend().recent_kernels.add(loaded.kernel.name);
   const auto command = [&](backend::Stream& stream) { stream.launch(launch); };
   if (!loaded.variant.can_fail && !loaded.variant.prints) return submit(command);

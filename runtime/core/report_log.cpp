@@ -4,6 +4,7 @@
 #include "runtime/core/unseen_failures.hpp"
 #include "runtime/launch/kernel.hpp"
 #include "runtime/launch/printed_output.hpp"
+#include "runtime/memory/heap.hpp"
 #include "runtime/os/float_environment.hpp"
 
 #include <algorithm>
@@ -20,15 +21,18 @@ constexpr std::size_t max_kept_failures = 1024;
 std::string describe(const image::FailureRecord& record) {
   const LoadedKernel* const loaded = kernel_numbered(record.kernel);
   std::string message = loaded != nullptr ? concat("kernel ", loaded->kernel.name, " failed") : "a kernel failed";
+  std::string text;
   if (const auto own = loaded != nullptr ? loaded->program->take_failure(record.text) : std::nullopt) {
-    message += ": " + *own;
+    text = *own;
   } else if (loaded != nullptr && record.text < loaded->variant.texts.size()) {
-    message += ": " + loaded->variant.texts[record.text];
+    text = loaded->variant.texts[record.text];
   }
+  if (!text.empty()) message += ": " + text;
   if (record.detail[0] != '\0')
     message += concat(": ", std::string_view(record.detail, strnlen(record.detail, sizeof record.detail)));
   const auto triple = [](const std::uint32_t (&id)[3]) { return concat("(", id[0], ", ", id[1], ", ", id[2], ")"); };
-  return concat(message, ", in group ", triple(record.group), ", thread ", triple(record.thread));
+  return concat(message, ", in group ", triple(record.group), ", thread ", triple(record.thread),
+                loaded != nullptr ? heap_of(loaded->device).note_failure(text) : "");
 }
 
 void print(const std::byte* output) {

@@ -1,6 +1,7 @@
 #include "runtime/core/trials.hpp"
 
 #include "runtime/launch/argument_block.hpp"
+#include "runtime/memory/heap.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +21,7 @@ double Trials::seconds(const detail::abi::candidate& launch, double best) {
   const ArgumentBlock block(*launch.code, device_, launch.arguments);
   const LoadedKernel& loaded = load_kernel(*launch.code, device_, block.data());
   std::vector<std::byte> arguments(block.data(), block.data() + loaded.kernel.argument_bytes);
-  redirect(arguments, loaded.variant);
+  redirect(arguments, loaded);
 
   // The first run may include the driver's compile time.
   constexpr int runs = 6;
@@ -37,15 +38,16 @@ double Trials::seconds(const detail::abi::candidate& launch, double best) {
   return min_seconds;
 }
 
-void Trials::redirect(std::span<std::byte> arguments, const image::Variant& variant) {
-  for (const image::Resource& slot : variant.resources) {
+void Trials::redirect(std::span<std::byte> arguments, const LoadedKernel& loaded) {
+  for (const image::Resource& slot : loaded.variant.resources) {
     Address address = 0;
     std::memcpy(&address, &arguments[slot.offset], sizeof address);
     const Location location = device_.locate(address);
     if (location.kind != Location::Kind::buffer) continue;
     const Address original = address - location.bytes_before;
     const std::size_t bytes = location.bytes_before + location.bytes_left;
-    if (!copies_.contains(original)) copies_.emplace(original, Copy{queue_->allocate(bytes, 1), bytes});
+    if (!copies_.contains(original))
+      copies_.emplace(original, Copy{queue_->allocate(bytes, 1), bytes, slot.offset == heap_slot(loaded.kernel)});
     address = copies_.at(original).start + location.bytes_before;
     std::memcpy(&arguments[slot.offset], &address, sizeof address);
   }
@@ -53,9 +55,14 @@ void Trials::redirect(std::span<std::byte> arguments, const image::Variant& vari
 
 /// Copies the caller's data again, so that each run sees what the real launch will.
 void Trials::refresh() {
-  for (const auto& [original, copy] : copies_)
-    queue_->copy(reinterpret_cast<const void*>(original), copy.bytes, reinterpret_cast<void*>(copy.start), copy.bytes,
-                 1, false);
+  for (const auto& [original, copy] : copies_) {
+    if (copy.is_heap) {
+      heap_of(device_).format(*queue_, copy.start);
+    } else {
+      queue_->copy(reinterpret_cast<const void*>(original), copy.bytes, reinterpret_cast<void*>(copy.start), copy.bytes,
+                   1, false);
+    }
+  }
 }
 
 }  // namespace weft::runtime

@@ -23,10 +23,11 @@ class Trials {
   struct Copy {
     Address start;
     std::size_t bytes;
+    bool is_heap;  ///< each run starts with an empty heap, and not with a copy of the device's
   };
 
   /// Points the arguments to copies of their buffers, which are allocated on first use.
-  void redirect(std::span<std::byte> arguments, const image::Variant& variant);
+  void redirect(std::span<std::byte> arguments, const LoadedKernel& loaded);
   void refresh();
 
   Device& device_;

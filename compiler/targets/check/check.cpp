@@ -12,6 +12,7 @@
 #include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/function_addresses.hpp"
+#include "compiler/targets/check/heap.hpp"
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
 #include "compiler/targets/cpu/chips.hpp"
@@ -58,6 +59,8 @@ void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagn
   Hooks hooks(module, program);
   const SmallVector<Function*> functions(
       make_pointer_range(make_filter_range(module, [](const Function& each) { return !each.isDeclaration(); })));
+  program.has_unbounded_stack = has_unbounded_stack(module);
+  for (Function* function : functions) lower_heap_hooks(*function, hooks);
   for (Function* function : functions) check_accesses(*function, hooks);
   for (Function* function : functions) lower_calls(*function, hooks);
   locate_bounds_checks(module, hooks);
@@ -86,6 +89,7 @@ Pipeline pipeline() {
       kernel_pass<fail_without_callee>,
       kernel_pass<inline_library_calls>,
       kernel_pass<bind_function_addresses>,
+      kernel_pass<define_heap_functions>,
       kernel_pass<link_unoptimised>,
       kernel_pass<instrument>,
       kernel_pass<record_check_needs>,  // After `instrument`, which puts red zones between variables.

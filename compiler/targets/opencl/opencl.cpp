@@ -16,6 +16,7 @@
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/opencl/printer.hpp"
+#include "compiler/targets/opencl/stored_pointers.hpp"
 #include "compiler/targets/opencl/workarounds/lockstep.hpp"
 #include "compiler/targets/opencl/workarounds/passes.hpp"
 #include "compiler/targets/opencl/workarounds/unified_barrier.hpp"
@@ -89,6 +90,7 @@ Pipeline pipeline() {
       structured_optimisation(),
       multiversion<version_for_lockstep>,
       multiversion<version_by_exact_arithmetic>,
+      kernel_pass<confine_stored_pointers>,
       // The driver that needs the lockstep version runs one thread at a time, so its locks need no help.
       only_if<is_lockstep>(
           {kernel_pass<defer_failure_checks>, kernel_pass<unify_barriers>, kernel_pass<expand_barrier_votes>},

@@ -3,6 +3,7 @@
 
 #include <weft/contract/abi.hpp>
 #include <weft/contract/operands.hpp>
+#include <weft/contract/tmp.hpp>
 #include <weft/host/access.hpp>
 
 #include <string>
@@ -48,6 +49,27 @@ class device {
   /// Returns the pool's unused memory to the driver, except for `bytes_to_keep`. Memory that queues may still be using
   /// stays in the pool.
   void trim(std::uint64_t bytes_to_keep = 0) const { detail::check(detail::abi::trim(handle_, bytes_to_keep)); }
+
+  /// Returns the size in bytes of the heap from which this device's kernels allocate with `new` and `malloc`.
+  std::uint64_t heap_size() const {
+    std::uint64_t bytes = 0;
+    detail::check(detail::abi::heap_size(handle_, &bytes));
+    return bytes;
+  }
+
+  /// Sets the size of the heap, in place of WEFT_HEAP_SIZE or the default. Waits for the kernels that use the heap, and
+  /// throws if they have left any of it allocated.
+  void set_heap_size(std::uint64_t bytes) const { detail::check(detail::abi::set_heap_size(handle_, bytes)); }
+
+  /// Returns the most bytes of stack that one thread's recursive calls may take.
+  std::uint64_t stack_limit() const {
+    std::uint64_t bytes = 0;
+    detail::check(detail::abi::stack_limit(handle_, &bytes));
+    return bytes;
+  }
+
+  /// Sets the stack limit, in place of WEFT_STACK_LIMIT or the default. Waits for the kernels that use the heap.
+  void set_stack_limit(std::uint64_t bytes) const { detail::check(detail::abi::set_stack_limit(handle_, bytes)); }
 
   /// Two handles are equal if they refer to the same device.
   friend bool operator==(const device&, const device&) = default;

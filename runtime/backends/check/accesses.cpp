@@ -32,9 +32,9 @@ class Checker {
         kind_(site_.kind == SiteKind::atomic_update ? AccessKind::atomic_write : static_cast<AccessKind>(site_.kind)) {
     if (!find(access.origin, false) && !find(access.address, true)) report_stray();
     offset_ = access.address - object_.start;
-    if (object_.kind == Object::Kind::destroyed_buffer || offset_ > object_.bytes ||
-        access.bytes > object_.bytes - offset_ || (access.address & (site_.alignment - 1)) != 0 ||
-        (object_.kind == Object::Kind::constant && writes()))
+    if (object_.kind == Object::Kind::destroyed_buffer || object_.kind == Object::Kind::freed_block ||
+        offset_ > object_.bytes || access.bytes > object_.bytes - offset_ ||
+        (access.address & (site_.alignment - 1)) != 0 || (object_.kind == Object::Kind::constant && writes()))
       report_misplaced();
   }
 
@@ -44,7 +44,7 @@ class Checker {
   std::span<std::uint8_t> written() const { return {object_.written + offset_, access_.bytes}; }
 
   void check_races() const {
-    const bool is_atomic = kind_ >= AccessKind::atomic_read, in_buffer = object_.kind == Object::Kind::buffer;
+    const bool is_atomic = kind_ >= AccessKind::atomic_read, in_buffer = object_.is_global();
     if (is_atomic && reads()) on_atomic_read(thread_, site_, access_.address);
     const Group& group = *thread_.group;
     const auto& calls = thread_.stack->calls;
@@ -56,7 +56,8 @@ class Checker {
                                        .subgroup_barrier = group.subgroup_barrier_time(thread_),
                                        .known = thread_.clocks.known,
                                        .sees_other_groups = in_buffer};
-    if (const auto conflict = object_.history->add(access_context, offset_, access_.bytes)) report_race(*conflict);
+    if (const auto conflict = object_.history->add(access_context, object_.history_offset + offset_, access_.bytes))
+      report_race(*conflict);
     if (launch_.deadlocks.is_watching())
       launch_.deadlocks.before_access(object_, access_.address, access_.bytes, writes());
     if (is_atomic && writes()) on_atomic_write(thread_, site_, access_.address, in_buffer);
@@ -102,7 +103,7 @@ class Checker {
   }
 
   const char* space() const {
-    constexpr const char* names[] = {"private", "constant", "shared", "global", "global"};
+    constexpr const char* names[] = {"private", "constant", "shared", "global", "global", "heap", "heap"};
     return names[static_cast<int>(object_.kind)];
   }
 
@@ -119,6 +120,7 @@ class Checker {
     const std::string where = concat(subject(), " is at ", byte_of_object(offset_));
     if (object_.kind == Object::Kind::destroyed_buffer)
       throw Finding{concat("use after free: ", where, " that was destroyed before the launch")};
+    if (object_.kind == Object::Kind::freed_block) throw Finding{concat("use after free: ", where)};
     if (offset_ > object_.bytes || access_.bytes > object_.bytes - offset_)
       throw Finding{
           concat("out of bounds in ", space(), " memory: ", where, ", which has ", count_of_bytes(object_.bytes))};

@@ -13,6 +13,7 @@ class Fiber {
 
   std::size_t stack_bytes() const { return stack_.get_deleter().bytes; }
   bool holds(Address address) const { return address - address_of(stack_.get()) < stack_bytes(); }
+  std::size_t bytes_above(Address frame) const { return address_of(top_) - frame; }
   /// Returns a hash of the stack frames that are older than `frame`.
   std::size_t hash_from(Address frame) const {
     return std::hash<std::string_view>()({reinterpret_cast<const char*>(frame), address_of(top_) - frame});

@@ -3,6 +3,7 @@
 #include "contract/print_format.hpp"
 #include "runtime/backends/check/accesses.hpp"
 #include "runtime/backends/check/debugger.hpp"
+#include "runtime/backends/check/heap_hooks.hpp"
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/backends/check/ordering.hpp"
 #include "runtime/core/message.hpp"
@@ -45,6 +46,7 @@ const image::CheckThread* thread() { return running; }
 
 void enter(std::uint32_t site) {
   guarded([&](Thread& thread) {
+    if (thread.group->launch.program.has_unbounded_stack) check_stack(thread, site, 0, 0);
     auto& calls = thread.stack->calls;
     const bool inherits = thread.group->launch.program.sites[site].in_library && !calls.empty();
     calls.push_back(
@@ -85,6 +87,22 @@ void bounds(std::uint32_t site, std::uint32_t is_span, std::uint64_t first, std:
         count == 1 ? concat("index ", index) : concat("a slice of ", count, " elements from index ", index), " at ",
         location_of(thread, site), " is outside a ", is_span != 0 ? "std::span" : "std::array", " of size ", size)};
   });
+}
+
+Address heap_allocate(std::uint32_t site, std::uint64_t bytes, std::uint64_t alignment) {
+  return guarded([&](Thread& thread) { return allocate_block(thread, site, bytes, alignment); });
+}
+
+void heap_copy(std::uint32_t site, Address to, Address from) {
+  guarded([&](Thread& thread) { copy_block(thread, site, to, from); });
+}
+
+void heap_free(std::uint32_t site, Address block) {
+  guarded([&](Thread& thread) { free_block(thread, site, block); });
+}
+
+void grow_stack(std::uint32_t site, std::uint64_t count, std::uint64_t bytes) {
+  guarded([&](Thread& thread) { check_stack(thread, site, count, bytes); });
 }
 
 void fence_at(std::uint32_t site) {
@@ -165,7 +183,9 @@ void* find_import(const char* name) {
   for (const auto& [suffix, address] :
        {hook("thread", thread), hook("enter", enter), hook("leave", leave), hook("variable", variable),
         hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
-        hook("collective", collective), hook("print", print), hook("fail", fail_at)})
+        hook("collective", collective), hook("print", print), hook("fail", fail_at),
+        hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
+        hook("grow_stack", grow_stack)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);
 }

@@ -2,6 +2,8 @@
 
 #include "runtime/backends/check/debugger.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/launch/kernel.hpp"
+#include "runtime/memory/heap.hpp"
 
 #include <bit>
 #include <numeric>
@@ -15,6 +17,11 @@ constexpr std::size_t stack_slack_bytes = 512 << 10;
 /// mappings.
 constexpr std::size_t max_resident_threads = 8192, max_resident_groups = 256;
 constexpr std::uint64_t constant_slack = 15;
+/// How much more stack unoptimised code may take than the device's limit allows optimised code.
+constexpr std::uint64_t unoptimised_stack_factor = 16;
+
+/// The settings of the heap and the stack belong to the runtime's device.
+Heap& settings_for(const backend::Launch& launch) { return heap_of(kernel_numbered(launch.context.kernel)->device); }
 
 }  // namespace
 
@@ -37,6 +44,8 @@ Launch::Launch(DeviceState& device, const image::CheckProgram& code, Address cod
       entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
       group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
       subgroup_shift(std::countr_zero(device.settings.subgroup_size)),
+      stack_bytes(code.stack_bytes +
+                  (code.has_unbounded_stack ? settings_for(grid).stack_limit() * unoptimised_stack_factor : 0)),
       deadlocks(device.order),
       device_(device),
       command_(device.take_launch(grid.context.launch)),
@@ -72,8 +81,9 @@ std::optional<Launch::Failure> Launch::run() {
       if (++time_slices % resident.size() == 0) deadlocks.end_round();
     }
   }
+  if (!problem_) check_races_between_queues();
+  if (has_finding()) blocks().free_all_of(request.context.launch);
   problem_.throw_if_any();
-  check_races_between_queues();
   return std::move(failure_);
 }
 
@@ -104,6 +114,10 @@ const Object* Launch::object_at(Address address, std::uint32_t site, bool with_s
   const Object*& last = last_buffers_[site];
   if (last != nullptr && last->contains(address)) return last;
   if (arguments_.contains(address)) return &arguments_;
+  if (Blocks::Block* const block = blocks().find(address, with_slack)) {
+    block->object.history = &heap_history_;
+    return &block->object;
+  }
   if (address - code_start_ >= program.code.bytes.size())
     return last = buffer_at(address, with_slack ? backend::BufferWatcher::gap_bytes : 0);
 
@@ -137,8 +151,14 @@ std::array<std::uint32_t, 3> Launch::id_of(std::uint32_t number) const {
           static_cast<std::uint32_t>(index / width / height)};
 }
 
+std::uint64_t Launch::heap_size() {
+  if (heap_size_ == 0) heap_size_ = settings_for(request).size();
+  return heap_size_;
+}
+
 std::unique_ptr<Stack> Launch::take_stack() {
-  const std::size_t needed = program.stack_bytes + stack_slack_bytes;
+  // An overflow is noticed before a call, so there must be room for the frame that passes the limit.
+  const std::size_t needed = stack_bytes + (program.has_unbounded_stack ? program.stack_bytes : 0) + stack_slack_bytes;
   auto& spares = device_.spare_stacks;
   while (!spares.empty() && spares.back()->stack_bytes() < needed) spares.pop_back();
   if (spares.empty()) {

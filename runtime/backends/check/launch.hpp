@@ -4,6 +4,7 @@
 #include "runtime/backends/check/buffers.hpp"
 #include "runtime/backends/check/deadlocks.hpp"
 #include "runtime/backends/check/group.hpp"
+#include "runtime/backends/check/heap.hpp"
 #include "runtime/backends/check/settings.hpp"
 #include "runtime/core/saved_error.hpp"
 
@@ -23,7 +24,8 @@ struct DeviceState {
   QueueOrder order;
   std::mutex submitting;  ///< guards `submitted`
   std::map<std::uint32_t, Command> submitted;
-  std::mutex running;  ///< held by the running launch; guards the stacks below
+  std::mutex running;  ///< held by the running launch; guards the members below
+  Blocks blocks;
   std::vector<std::unique_ptr<Stack>> spare_stacks;
   std::size_t stacks_made = 0;
 };
@@ -50,7 +52,7 @@ class Launch {
 
   bool has_unstarted_groups() const { return started_ < group_count_; }
 
-  /// Returns the argument block, constant or buffer that contains an address, or null if none does.
+  /// Returns the argument block, constant, buffer or heap block that contains an address, or null if none does.
   const Object* object_at(Address address, std::uint32_t site, bool with_slack);
 
   /// Returns the grid coordinates of the group with this starting number.
@@ -61,6 +63,9 @@ class Launch {
     if (device_.settings.order == Settings::Order::random) std::shuffle(first, last, random_);
   }
 
+  Blocks& blocks() const { return device_.blocks; }
+  std::uint64_t heap_size();
+
   std::unique_ptr<Stack> take_stack();
   void recycle(std::unique_ptr<Stack> stack) noexcept;
 
@@ -68,6 +73,7 @@ class Launch {
   const backend::Launch& request;
   const image::CheckEntry entry;
   const std::uint32_t group_threads, subgroup_shift;
+  const std::uint64_t stack_bytes;  ///< the most that a thread's frames may take
   ReleaseClocks release_clocks;
   DeadlockDetector deadlocks;
 
@@ -94,6 +100,8 @@ class Launch {
   const Object arguments_;
   const Address code_start_;
   Object constant_;
+  History heap_history_;
+  std::uint64_t heap_size_ = 0;  ///< 0 until it is needed
   std::map<Address, Buffer> buffers_;
   std::vector<const Object*> last_buffers_;  ///< for each site, the buffer that it last accessed
 

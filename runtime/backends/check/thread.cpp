@@ -4,6 +4,12 @@
 #include "runtime/core/message.hpp"
 
 namespace weft::runtime::check {
+namespace {
+
+/// Keeps a message short after deep recursion.
+constexpr std::size_t max_lines = 24;
+
+}  // namespace
 
 std::string location_of(const Thread& thread, std::uint32_t site) {
   const image::CheckProgram& program = thread.group->launch.program;
@@ -12,7 +18,9 @@ std::string location_of(const Thread& thread, std::uint32_t site) {
     if (!program.sites[index].in_library) lines.push_back(program.texts[program.sites[index].position]);
   };
   add(site);
-  for (std::size_t depth = thread.stack->calls.size(); depth-- != 0;) add(thread.stack->calls[depth].site);
+  for (std::size_t depth = thread.stack->calls.size(); depth-- != 0 && lines.size() <= max_lines;)
+    add(thread.stack->calls[depth].site);
+  if (lines.size() > max_lines) lines.back() = "and more";
   if (lines.empty()) return program.texts[program.sites[site].position];
   std::string text = lines[0];
   for (std::size_t i = 1; i < lines.size(); ++i) text += (i == 1 ? " (called from " : ", ") + lines[i];

@@ -1,0 +1,19 @@
+// Lets a kernel follow stored pointers into the heap, which is the one buffer that it can find without an argument.
+#pragma once
+
+#include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/optimiser.hpp"
+#include "compiler/link/library.hpp"
+#include "contract/kernel.hpp"
+
+namespace weft::compiler {
+
+/// In a kernel that uses the heap, makes each access through a stored pointer fail the launch if it leads to a buffer
+/// that `resolve_accesses` will not consider. It must come before failed threads are dealt with.
+///
+///   before:  %v = load i32, ptr %stored
+///   after:   if (%stored is not in the heap) fail;  %v = load i32, ptr %stored
+void confine_stored_pointers(Function& entry, const KernelInfo& info, image::Variant& variant, Library& library,
+                             Optimiser& optimiser);
+
+}  // namespace weft::compiler
