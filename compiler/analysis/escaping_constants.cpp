@@ -1,20 +1,11 @@
 #include "compiler/analysis/escaping_constants.hpp"
 
+#include "compiler/analysis/address_uses.hpp"
 #include "compiler/analysis/points_to.hpp"
 #include "compiler/ir/builtins.hpp"
 
 namespace weft::compiler {
 namespace {
-
-bool can_hold_address(const Type* type) {
-  return type->isPtrOrPtrVectorTy() || type->getScalarType()->isIntegerTy(64) || type->isAggregateType();
-}
-
-/// Whether `value` is the difference of two addresses, and so an index.
-bool is_pointer_difference(const Value* value) {
-  using namespace PatternMatch;
-  return match(value, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value())));
-}
 
 /// Follows the address of one constant through values and through the kernel's own memory.
 class AddressFlow {

@@ -81,6 +81,8 @@ void KernelCompiler::start_kernel(KernelState& kernel_state) {
                    .given_bytes = static_cast<std::uint32_t>(info.given_bytes),
                    .variable_count = static_cast<std::uint32_t>(result.variables.size())};
   list_implicit_arguments(info, result);
+  for (const std::unique_ptr<Module>& version : specialised.modules)
+    append_range(result.host_variables, load_facts<HostVariables>(*version).variables);
   result.may_gain_callees = info.may_gain_callees;
   // An image does not say which of the host's symbols it uses, so such a kernel is not cached whole.
   if (result.variables.empty() && result.host_objects.empty() && !result.may_gain_callees) kernel_state.key = key;

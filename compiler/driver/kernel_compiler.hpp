@@ -7,6 +7,7 @@
 #include "compiler/driver/target_job.hpp"
 #include "compiler/driver/target_selection.hpp"
 #include "compiler/ir/diagnostics.hpp"
+#include "compiler/ir/host_variables.hpp"
 #include "compiler/ir/kernel_file.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/targets/target.hpp"
@@ -19,6 +20,7 @@ struct CompiledKernel {
   std::vector<ProgramVariable> variables;  ///< the variables that have a slot, in slot order
   /// The implicit arguments that mirror something of the host's. Their `abi::variable`s follow those of `variables`.
   std::vector<ImplicitArgument> host_objects;
+  std::vector<HostVariable> host_variables;
   std::vector<std::string> tabled_addresses;  ///< as in `KernelInfo`
   bool may_gain_callees = false;              ///< as in `KernelInfo`
   Diagnostics diagnostics;                    ///< if there are errors, the kernel is incomplete

@@ -4,6 +4,7 @@
 #include "compiler/frontend/ast/annotations.hpp"
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/indirect_calls.hpp"
+#include "compiler/frontend/import_variables.hpp"
 #include "compiler/frontend/recognise.hpp"
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/importer.hpp"
@@ -116,6 +117,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   const auto define = [&](Function& function) {
     importer.define(function);
     info.has_debug_information ? debug_information_.convert(function) : lines_.convert(function);
+    skip_static_initialisers(function, importer);
     recognise(function);
     drop_dead_branches(function);  // Code for the host alone is then never imported.
     indirect_calls.rewrite(function);
@@ -135,6 +137,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
     found |= indirect_calls.add_cases();
   }
   describe_globals(*module, importer);
+  describe_host_variables(*module, importer, user_function(host_entry));
   entry.setName(image::entry_symbol);
   entry.setLinkage(GlobalValue::ExternalLinkage);
   return module;

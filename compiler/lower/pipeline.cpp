@@ -14,6 +14,7 @@
 #include "compiler/lower/failures.hpp"
 #include "compiler/lower/host_addresses.hpp"
 #include "compiler/lower/heap.hpp"
+#include "compiler/lower/globals.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/reflection.hpp"
@@ -61,6 +62,7 @@ Pipeline inlining_pipeline() {
   return {
       verify(Stage::source),
       multiversion<inline_calls>,
+      kernel_pass<localise_errno>,
       kernel_pass<find_variables>,
       kernel_pass<bind_variables>,
       kernel_pass<describe_argument_block>,  // The variables' slots have made the block larger.
@@ -81,6 +83,7 @@ Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
       kernel_pass<fail_without_callee>,
+      kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<lower_heap>,
       kernel_pass<bind_host_addresses>,

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/plugin/object_descriptors.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -18,19 +19,14 @@ GlobalVariable* storage_of(GlobalVariable& variable) {
   return new GlobalVariable(host, value->getType(), false, GlobalValue::PrivateLinkage, value, name);
 }
 
-Constant* private_array(Module& host, ArrayRef<Constant*> items, const Twine& name) {
-  Constant* const array = ConstantArray::get(ArrayType::get(items.front()->getType(), items.size()), items);
-  return new GlobalVariable(host, array->getType(), true, GlobalValue::PrivateLinkage, array, name);
-}
-
 Constant* variable_entry(Constant* address, std::uint64_t bytes) {
   return ConstantStruct::getAnon({address, ConstantInt::get(Type::getInt64Ty(address->getContext()), bytes)});
 }
 
-Constant* address_table_entry(Module& host, ArrayRef<std::string> symbols) {
+GlobalValue& address_table(Module& host, ArrayRef<std::string> symbols) {
   const auto addresses =
       map_to_vector(symbols, [&](const std::string& symbol) -> Constant* { return host.getNamedValue(symbol); });
-  return variable_entry(private_array(host, addresses, address_table_symbol), 8 * symbols.size());
+  return *cast<GlobalValue>(private_array(host, addresses, address_table_symbol));
 }
 
 }  // namespace
@@ -50,10 +46,18 @@ Constant* list_host_objects(Module& host, const CompiledKernel& compiled) {
   SmallVector<Constant*> entries;
   for (const ProgramVariable& variable : compiled.variables)
     entries.push_back(variable_entry(storage_of(*host.getNamedGlobal(variable.host_symbol)), variable.bytes));
-  for (const ImplicitArgument& object : compiled.host_objects)
-    entries.push_back(object.host_symbol == address_table_symbol
-                          ? address_table_entry(host, compiled.tabled_addresses)
-                          : variable_entry(host.getNamedValue(object.host_symbol), object.host_bytes));
+  ObjectDescriptors descriptors(host, compiled.host_variables);
+  for (const ImplicitArgument& object : compiled.host_objects) {
+    const bool is_table = object.host_symbol == address_table_symbol;
+    GlobalValue& named =
+        is_table ? address_table(host, compiled.tabled_addresses) : *host.getNamedValue(object.host_symbol);
+    const std::uint64_t bytes = is_table ? 8 * compiled.tabled_addresses.size() : object.host_bytes;
+    entries.push_back(variable_entry(object.kind == ImplicitKind::host_address
+                                         ? &named
+                                         : descriptors.add(named, bytes, object.kind == ImplicitKind::host_constant),
+                                     bytes));
+  }
+  descriptors.finish();
   return entries.empty() ? nullptr : private_array(host, entries, "weft.variables");
 }
 

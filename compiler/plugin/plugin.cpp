@@ -1,6 +1,8 @@
 // What Clang's -fpass-plugin loads.
 #include "compiler/driver/jobs.hpp"
 #include "compiler/frontend/type_tests.hpp"
+#include "compiler/plugin/const_variables.hpp"
+#include "compiler/plugin/copy_proofs.hpp"
 #include "compiler/plugin/embed.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -18,7 +20,11 @@ cl::opt<std::string> cache_key("weft-cache-key", cl::desc("Unused; weft++ passes
 struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {
     bool changed = false;
-    llvm::thread(std::optional(stack_bytes), [&] { changed = embed_kernels(host, options); }).join();
+    llvm::thread(std::optional(stack_bytes), [&] {
+      const CopyProofs proofs = prove_copies(host);
+      changed = record_const_variables(host) || proofs.has_probes;
+      if (proofs.all_hold) changed |= embed_kernels(host, options);
+    }).join();
     changed |= strip_type_tests(host);
     return changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }

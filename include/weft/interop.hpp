@@ -16,7 +16,7 @@ namespace detail {
 template <class... Parameters>
 loaded_kernel load_foreign(const queue& q, const char* path, std::string_view code, const std::string& name) {
   static_assert((device_copyable<Parameters> && ...),
-                "weft: a foreign kernel's parameters are pointers, spans and trivially copyable values");
+                "weft: a foreign kernel's parameters are pointers, spans and values that are copyable as bytes");
   const std::array<abi::type, sizeof...(Parameters)> types{type_of<std::remove_cv_t<Parameters>>...};
   abi::kernel* loaded = nullptr;
   check(abi::load_foreign(handle_of(q), path, code.data(), code.size(), name.c_str(), types.data(), types.size(),

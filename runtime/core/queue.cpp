@@ -11,6 +11,7 @@
 #include "runtime/launch/launch_checks.hpp"
 #include "runtime/memory/heap.hpp"
 #include "runtime/memory/peer_copy.hpp"
+#include "runtime/memory/snapshots.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
 #include <algorithm>
@@ -108,6 +109,7 @@ Queue::~Queue() {
   }
   reports_->log().print_unseen(occasion);
   try {
+    Snapshots::release(*this);
     device_.memory().detach(*timeline_);
     heap_of(device_).leave(*timeline_);
     reports_->close();
@@ -173,13 +175,13 @@ void Queue::check_range(Address start, std::size_t count, std::size_t element_si
 
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
   if (is_empty(shape)) return;
-  const ArgumentBlock block(code, device_, arguments);
+  const ArgumentBlock block(code, *this, arguments);
   launch(load_kernel(code, device_, block.data()), shape, block.data());
 }
 
 const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
                                         const void* arguments) {
-  const ArgumentBlock block(code, device_, arguments);
+  const ArgumentBlock block(code, *this, arguments);
   const LoadedKernel& loaded = load_kernel(code, device_, block.data());
   if (!is_empty(shape)) checked_launch(loaded, device_, shape, block.data());
   return loaded;

@@ -18,7 +18,7 @@ Trials::~Trials() {
 }
 
 double Trials::seconds(const detail::abi::candidate& launch, double best) {
-  const ArgumentBlock block(*launch.code, device_, launch.arguments);
+  const ArgumentBlock block(*launch.code, *queue_, launch.arguments);
   const LoadedKernel& loaded = load_kernel(*launch.code, device_, block.data());
   std::vector<std::byte> arguments(block.data(), block.data() + loaded.kernel.argument_bytes);
   redirect(arguments, loaded);

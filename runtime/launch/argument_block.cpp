@@ -1,26 +1,57 @@
 #include "runtime/launch/argument_block.hpp"
 
+#include "contract/host_object.hpp"
 #include "runtime/memory/heap.hpp"
 #include "runtime/memory/variables.hpp"
 
 #include <cstring>
 
 namespace weft::runtime {
+namespace {
 
-void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::variable* variables, Device& device) {
-  extended_.resize(kernel.argument_bytes);
-  std::memcpy(extended_.data(), given_, kernel.given_bytes);
-  for (std::uint32_t i = 0; i < kernel.variable_count; ++i)
-    set_address(round_up(kernel.given_bytes, sizeof(Address)) + i * sizeof(Address), address_on(device, variables[i]));
+using Kind = image::ImplicitArgument::Kind;
+
+image::HostObject& host_object_of(const detail::abi::variable& variable) {
+  return *static_cast<image::HostObject*>(const_cast<void*>(variable.initial));
+}
+
+/// Initialises the local statics. One's initialiser may write any variable, so this comes before any is read.
+void run_initialisers(const image::Kernel& kernel, const detail::abi::variable* variables) {
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
-    if (argument.kind == image::ImplicitArgument::Kind::heap) set_address(argument.offset, heap_of(device).address());
-    if (argument.kind == image::ImplicitArgument::Kind::host_address)
-      set_address(argument.offset, address_of(variables[argument.variable].initial));
+    if (argument.kind == Kind::heap || argument.kind == Kind::host_address) continue;
+    if (const auto initialise = host_object_of(variables[argument.variable]).initialise) initialise();
   }
 }
 
-void ArgumentBlock::set_address(std::uint64_t offset, Address address) {
-  std::memcpy(extended_.data() + offset, &address, sizeof address);
+}  // namespace
+
+void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::variable* variables, Queue& queue) {
+  if (kernel.argument_bytes > small_.size()) large_.resize(kernel.argument_bytes);
+  std::byte* const block = large_.empty() ? small_.data() : large_.data();
+  std::memcpy(block, std::exchange(data_, block), kernel.given_bytes);
+  std::memset(block + kernel.given_bytes, 0, kernel.argument_bytes - kernel.given_bytes);
+  const auto set_address = [&](std::uint64_t offset, Address address) {
+    std::memcpy(block + offset, &address, sizeof address);
+  };
+
+  for (std::uint32_t i = 0; i < kernel.variable_count; ++i)
+    set_address(round_up(kernel.given_bytes, sizeof(Address)) + i * sizeof(Address),
+                address_on(queue.device(), variables[i]));
+  run_initialisers(kernel, variables);
+  HostVariables& host = host_variables_.emplace(kernel, queue);
+  for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
+    switch (argument.kind) {
+      case Kind::heap: set_address(argument.offset, heap_of(queue.device()).address()); break;
+      case Kind::host_address: set_address(argument.offset, address_of(variables[argument.variable].initial)); break;
+      case Kind::host_value:
+        host.write_value(host_object_of(variables[argument.variable]), block + argument.offset);
+        break;
+      case Kind::host_constant:
+      case Kind::host_snapshot:
+        set_address(argument.offset, host.address_of_copy(host_object_of(variables[argument.variable])));
+        break;
+    }
+  }
 }
 
 }  // namespace weft::runtime

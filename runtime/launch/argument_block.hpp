@@ -1,27 +1,37 @@
 // The bytes that a kernel receives.
 #pragma once
 
+#include "runtime/core/queue.hpp"
+#include "runtime/launch/host_variables.hpp"
 #include "runtime/launch/kernel.hpp"
+
+#include <array>
+#include <optional>
+#include <vector>
 
 namespace weft::runtime {
 
 /// A launch's arguments, followed by what the runtime adds: variables' addresses and the kernel's implicit arguments.
+/// It must live until the launch has been submitted to the queue.
 class ArgumentBlock {
  public:
-  ArgumentBlock(detail::abi::kernel& code, Device& device, const void* given)
-      : given_(static_cast<const std::byte*>(given)) {
+  ArgumentBlock(detail::abi::kernel& code, Queue& queue, const void* given)
+      : data_(static_cast<const std::byte*>(given)) {
     const image::Kernel& kernel = decoded_kernel(code);
-    if (kernel.variable_count != 0 || !kernel.implicit_arguments.empty()) extend(kernel, code.variables, device);
+    if (kernel.variable_count != 0 || !kernel.implicit_arguments.empty()) extend(kernel, code.variables, queue);
   }
+  ArgumentBlock(const ArgumentBlock&) = delete;
+  ArgumentBlock& operator=(const ArgumentBlock&) = delete;
 
-  const std::byte* data() const { return extended_.empty() ? given_ : extended_.data(); }
+  const std::byte* data() const { return data_; }
 
  private:
-  void extend(const image::Kernel& kernel, const detail::abi::variable* variables, Device& device);
-  void set_address(std::uint64_t offset, Address address);
+  void extend(const image::Kernel& kernel, const detail::abi::variable* variables, Queue& queue);
 
-  const std::byte* given_;
-  std::vector<std::byte> extended_;
+  const std::byte* data_;
+  alignas(std::max_align_t) std::array<std::byte, 512> small_;  ///< saves most launches an allocation
+  std::vector<std::byte> large_;
+  std::optional<HostVariables> host_variables_;
 };
 
 }  // namespace weft::runtime

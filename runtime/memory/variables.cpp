@@ -26,6 +26,18 @@ Address find(void*& state, const Device& device) {
 
 }  // namespace
 
+Address upload_new(Device& device, std::span<const std::byte> bytes) {
+  Queue queue(device, Queue::Purpose::own_buffers);
+  const Address address = queue.allocate(bytes.size(), 1);
+  try {
+    queue.copy(bytes.data(), bytes.size(), reinterpret_cast<void*>(address), bytes.size(), 1, true);
+  } catch (...) {
+    device.memory().deallocate(address);
+    throw;
+  }
+  return address;
+}
+
 Address address_on(Device& device, const detail::abi::variable& variable) {
   void*& state = *reinterpret_cast<void**>(address_of(variable.initial) + round_up(variable.bytes, sizeof(void*)));
   if (const Address address = find(state, device)) return address;
@@ -33,10 +45,7 @@ Address address_on(Device& device, const detail::abi::variable& variable) {
   const std::lock_guard lock(copies.mutex);
   if (const Address address = find(state, device)) return address;
 
-  // A separate queue, so that the first use does not wait for the user's work.
-  Queue queue(device, Queue::Purpose::own_buffers);
-  const Address address = queue.allocate(variable.bytes, 1);
-  queue.copy(variable.initial, variable.bytes, reinterpret_cast<void*>(address), variable.bytes, 1, true);
+  const Address address = upload_new(device, {static_cast<const std::byte*>(variable.initial), variable.bytes});
   copies.all.push_back({device, address, state});
   publish<void>(state, &copies.all.back());
   return address;

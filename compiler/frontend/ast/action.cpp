@@ -1,9 +1,12 @@
 // What Weft does inside Clang's front end, before any IR exists. Loading the pass plugin registers it.
 #include "compiler/frontend/ast/argument_ranges.hpp"
+#include "compiler/frontend/ast/const_variables.hpp"
 #include "compiler/frontend/ast/contraction_pragmas.hpp"
+#include "compiler/frontend/ast/copy_probes.hpp"
 #include "compiler/frontend/ast/extern_templates.hpp"
 #include "compiler/frontend/ast/kernel_code.hpp"
 #include "compiler/frontend/type_tests.hpp"
+#include "compiler/frontend/ast/library_names.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -23,15 +26,9 @@ bool is_supported_host(const llvm::Triple& host) {
          (host.isOSLinux() || host.isMacOSX());
 }
 
-template <class Kind> Kind* find_in(const DeclContext* scope, StringRef name) {
-  if (scope == nullptr) return nullptr;
-  return scope->lookup(&scope->getParentASTContext().Idents.get(name)).find_first<Kind>();
-}
-
 /// The instances of `weft::detail::entry`: one for each kernel that the file launches.
 SmallVector<FunctionDecl*> kernel_entries(const ASTContext& context) {
-  const auto* const library = find_in<NamespaceDecl>(context.getTranslationUnitDecl(), "weft");
-  const auto* const entry = find_in<FunctionTemplateDecl>(find_in<NamespaceDecl>(library, "detail"), "entry");
+  const auto* const entry = find_in_detail<FunctionTemplateDecl>(context, "entry");
   return entry != nullptr ? SmallVector<FunctionDecl*>(entry->specializations()) : SmallVector<FunctionDecl*>();
 }
 
@@ -45,9 +42,19 @@ class Consumer final : public ASTConsumer {
  public:
   explicit Consumer(CompilerInstance& compiler) : compiler_(compiler) {}
 
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl* declaration : group) annotate_const_variables(*declaration);
+    return true;
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl* variable) override { annotate_const_variables(*variable); }
+  /// The declarations of a precompiled header have their annotations already.
+  void HandleInterestingDecl(DeclGroupRef /*group*/) override {}
+
   /// Annotates the kernels' entries. Clang generates code for templates and inline functions only after this callback.
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred() || context.TUKind == TU_Prefix) return;
+    visit_kernel_code(instantiate_copy_probes(compiler_.getSema()),
+                      [&](Decl& reached) { instantiate_if_extern(compiler_.getSema(), reached); });
     const SmallVector<FunctionDecl*> entries = kernel_entries(context);
     ContractionPragmas pragmas;
     visit_kernel_code(entries, [&](Decl& reached) {

@@ -13,6 +13,7 @@
 #include "compiler/targets/check/debugging.hpp"
 #include "compiler/targets/check/function_addresses.hpp"
 #include "compiler/targets/check/heap.hpp"
+#include "compiler/targets/check/globals.hpp"
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
 #include "compiler/targets/cpu/chips.hpp"
@@ -90,6 +91,7 @@ Pipeline pipeline() {
       kernel_pass<inline_library_calls>,
       kernel_pass<bind_function_addresses>,
       kernel_pass<define_heap_functions>,
+      kernel_pass<bind_unoptimised_globals>,
       kernel_pass<link_unoptimised>,
       kernel_pass<instrument>,
       kernel_pass<record_check_needs>,  // After `instrument`, which puts red zones between variables.

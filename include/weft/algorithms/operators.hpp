@@ -13,7 +13,7 @@ template <class Function> struct callable {
   static_assert(std::is_class_v<Function>,
                 "weft: a device cannot call through a pointer; give the algorithm a lambda that calls the function");
   static_assert(device_copyable<Function>,
-                "weft: an operator's captures must be trivially copy-constructible and destructible; capture a "
+                "weft: an operator's captures must be copyable as bytes; capture a "
                 "buffer's span() or data() in place of a container");
 
   template <class... Arguments> auto operator()(const Arguments&... arguments) const { return function(arguments...); }

@@ -66,7 +66,7 @@ template <std::size_t Position, class Parameter, class Argument> constexpr bool 
   constexpr bool on_host = host_container<Argument> && !std::is_same_v<std::remove_cvref_t<Argument>, value>;
   static_assert(by_value, "weft: a kernel cannot take a non-const reference; pass a pointer or span into a buffer");
   static_assert(!by_value || copyable,
-                "weft: a kernel's parameter must be trivially copy-constructible and destructible; take a std::span "
+                "weft: a kernel's parameter must be copyable as bytes; take a std::span "
                 "in place of a container or a weft::buffer");
   static_assert(!by_value || !copyable || !on_host,
                 "weft: this argument's elements are in host memory; copy them to a weft::buffer and pass that");
@@ -148,7 +148,7 @@ template <class Kernel> constexpr bool is_launchable() {
                 "weft: name a function as a template argument, as in q.launch<function>(grid, ...), or call "
                 "it from a lambda");
   static_assert(!object || device_copyable<Kernel>,
-                "weft: a kernel's captures must be trivially copy-constructible and destructible; capture a buffer's "
+                "weft: a kernel's captures must be copyable as bytes; capture a buffer's "
                 "span() or data() in place of a container");
   return object && device_copyable<Kernel>;
 }

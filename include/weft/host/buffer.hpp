@@ -13,7 +13,7 @@ namespace weft {
 /// Destroying a buffer never blocks. Its memory stays valid for the work that has already been submitted to the device.
 template <class T> class buffer {
   static_assert(detail::device_copyable<T> && !std::is_const_v<T>,
-                "weft: a buffer's elements must be trivially copy-constructible and destructible, and not const");
+                "weft: a buffer's elements must be copyable as bytes, and not const");
   static_assert(alignof(T) <= detail::abi::buffer_alignment, "weft: a buffer's alignment is at most 256 bytes");
 
  public:

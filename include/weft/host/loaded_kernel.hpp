@@ -43,7 +43,7 @@ template <class Argument> abi::argument argument_of(Argument&& given) {
     return {type_of<T>, given.data(), given.size()};
   } else {
     static_assert(host_container<Argument> || device_copyable<T>,
-                  "weft: a kernel's argument must be trivially copy-constructible and destructible");
+                  "weft: a kernel's argument must be copyable as bytes");
     return {type_of<T>, std::addressof(given), 0};
   }
 }

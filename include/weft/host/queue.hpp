@@ -35,6 +35,10 @@ template <any_view View> abi::box box_of(const View& view) {
   return box;
 }
 
+template <class T> struct storage_for {
+  alignas(T) std::byte bytes[sizeof(T)];
+};
+
 /// Returns a vector for a copy to overwrite. Its elements need no default constructor.
 template <class T> std::vector<T> vector_of_size(std::size_t size) {
   if constexpr (std::is_default_constructible_v<T>) {
@@ -139,6 +143,12 @@ class queue {
       // std::vector<bool> is not contiguous.
       const auto bytes = read(std::span(reinterpret_cast<const unsigned char*>(source.data()), source.size()));
       return {bytes.begin(), bytes.end()};
+    } else if constexpr (!std::is_default_constructible_v<value> && !std::is_trivially_copy_constructible_v<value>) {
+      // Its copy constructor may read the table of virtual functions, so it needs real objects to copy.
+      using storage = detail::storage_for<value>;
+      const auto bytes = read(std::span(reinterpret_cast<const storage*>(source.data()), source.size()));
+      const auto* const first = reinterpret_cast<const value*>(bytes.data());
+      return std::vector<value>(first, first + bytes.size());
     } else {
       auto result = detail::vector_of_size<value>(source.size());
       if (result.empty()) wait();
@@ -198,8 +208,7 @@ class queue {
   template <class From, class To> void transfer(std::span<From> from, std::span<To> to, bool blocking) const {
     static_assert(!std::is_const_v<To>, "weft: cannot copy to a range of const elements");
     static_assert(std::is_same_v<const From, const To>, "weft: a copy needs the same element type on both sides");
-    static_assert(detail::device_copyable<To>,
-                  "weft: copied elements must be trivially copy-constructible and destructible");
+    static_assert(detail::device_copyable<To>, "weft: copied elements must be copyable as bytes");
     detail::check(detail::abi::copy(handle_.get(), static_cast<const void*>(from.data()), from.size(),
                                     static_cast<void*>(const_cast<std::remove_const_t<To>*>(to.data())), to.size(),
                                     sizeof(To), blocking));
@@ -209,8 +218,7 @@ class queue {
     static_assert(!std::is_const_v<typename To::element_type>, "weft: cannot copy to a view of const elements");
     static_assert(std::is_same_v<typename From::value_type, typename To::value_type> && From::rank() == To::rank(),
                   "weft: a copy needs the same element type and number of dimensions on both sides");
-    static_assert(detail::device_copyable<typename To::value_type>,
-                  "weft: copied elements must be trivially copy-constructible and destructible");
+    static_assert(detail::device_copyable<typename To::value_type>, "weft: copied elements must be copyable as bytes");
     const detail::abi::box source = detail::box_of(from), target = detail::box_of(to);
     detail::check(detail::abi::copy_box(handle_.get(), &source, &target, sizeof(typename To::value_type), blocking));
   }

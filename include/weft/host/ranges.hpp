@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iterator>
+#include <new>
 #include <span>
 #include <type_traits>
 
@@ -9,17 +10,32 @@ namespace weft {
 
 template <class T> class buffer;
 
-/// Whether a type may be copied as bytes although it declares a copy constructor, as Eigen's types do. Specialise it as
-/// true to use such a type as an element, a kernel's parameter or the value of a collective.
+/// Whether a type may be copied to a device as bytes, whatever its copy constructor and destructor do. Specialise it as
+/// true for a type where that is right, but where the compiler cannot prove that they only copy and do nothing.
 template <class T> inline constexpr bool copyable_as_bytes = false;
 
 namespace detail {
 
-/// A type that may be copied to a device as bytes. Unlike "trivially copyable", it admits pairs and tuples.
+/// Each instance asks Weft's plugin to prove that copying a `T` only copies its bytes, and that destroying one does
+/// nothing. The plugin does so with the three functions below.
+#ifdef __clang__
+template <class T> inline constexpr bool awaits_copy_proof = true;
+#else
+template <class T> inline constexpr bool awaits_copy_proof = false;
+#endif
+template <class T> constexpr bool is_declared_copyable() { return copyable_as_bytes<T>; }
+template <class T> void copy_probe(void* to, const T* from) { ::new (to) T(*from); }
+template <class T> void destroy_probe(T* object) { object->T::~T(); }
+
 template <class T>
-concept device_copyable =
-    std::is_trivially_destructible_v<T> && (std::is_trivially_copy_constructible_v<std::remove_all_extents_t<T>> ||
-                                            copyable_as_bytes<std::remove_cv_t<std::remove_all_extents_t<T>>>);
+concept copyable_object =
+    (std::is_trivially_destructible_v<T> && std::is_trivially_copy_constructible_v<T>) || copyable_as_bytes<T> ||
+    (std::is_copy_constructible_v<T> && !requires { typename T::allocator_type; } && awaits_copy_proof<T>);
+
+/// A type that may be copied to a device as bytes. Use it only in a `static_assert`: if the plugin's proof fails, that
+/// is an error of its own.
+template <class T>
+concept device_copyable = copyable_object<std::remove_cv_t<std::remove_all_extents_t<T>>>;
 
 template <class T> inline constexpr bool is_buffer = false;
 template <class T> inline constexpr bool is_buffer<buffer<T>> = true;

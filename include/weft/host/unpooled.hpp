@@ -10,7 +10,7 @@ namespace weft {
 
 /// The members that `pinned_buffer`, `unified_buffer` and `adopted_buffer` share. It can be moved but not copied.
 template <class T> class unpooled_range {
-  static_assert(detail::device_copyable<T>, "weft: elements must be trivially copy-constructible and destructible");
+  static_assert(detail::device_copyable<T>, "weft: elements must be copyable as bytes");
   static_assert(alignof(T) <= detail::abi::buffer_alignment, "weft: a buffer's alignment is at most 256 bytes");
 
  public:

@@ -47,7 +47,7 @@ template <class Variable, class T, space Space> struct variable_access {
 /// as the initial value and lasts until the process ends.
 template <class T, space Space> class device_variable : public variable_access<device_variable<T, Space>, T, Space> {
   static_assert(detail::device_copyable<T> && !std::is_const_v<T>,
-                "weft: a variable's type must be trivially copy-constructible and destructible, and not const");
+                "weft: a variable's type must be copyable as bytes, and not const");
   static_assert(alignof(T) <= detail::abi::buffer_alignment, "weft: a variable's alignment is at most 256 bytes");
 
   /// The element type if `T` is an array, and otherwise `T`.

@@ -55,8 +55,7 @@ template <class T> void overwrite(T& object, const std::type_identity_t<T>& valu
 
 /// Passes each 32 bits of a value through `exchange`, in order.
 template <class T, class Exchange> T map_words(T value, Exchange exchange) {
-  static_assert(device_copyable<T>,
-                "weft: a value that threads exchange must be trivially copy-constructible and destructible");
+  static_assert(device_copyable<T>, "weft: a value that threads exchange must be copyable as bytes");
   constexpr std::size_t count = (sizeof(T) + 3) / 4;
   std::uint32_t words[count] = {};
   std::memcpy(words, static_cast<const void*>(&value), sizeof(T));

@@ -44,6 +44,8 @@ template <class Work> auto guarded(const Work& work) noexcept {
 
 const image::CheckThread* thread() { return running; }
 
+void* error_number(void* first) { return first != nullptr ? running->error_number = first : running->error_number; }
+
 void enter(std::uint32_t site) {
   guarded([&](Thread& thread) {
     if (thread.group->launch.program.has_unbounded_stack) check_stack(thread, site, 0, 0);
@@ -185,7 +187,8 @@ void* find_import(const char* name) {
         hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
         hook("collective", collective), hook("print", print), hook("fail", fail_at),
         hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
-        hook("grow_stack", grow_stack)})
+        hook("grow_stack", grow_stack),
+        hook("error_number", error_number)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);
 }

@@ -21,13 +21,13 @@ void other_element(weft::queue& q, weft::buffer<int>& x) { q.launch<scale>(weft:
 void drops_const(weft::queue& q, const weft::buffer<float>& x) { q.launch<scale>(weft::threads(1), x, 2.f); }
 // CHECK-DAG: error: {{.*}}weft: a kernel cannot take a non-const reference
 void reference(weft::queue& q, float x) { q.launch<by_reference>(weft::threads(1), x); }
-// CHECK-DAG: error: {{.*}}weft: a kernel's parameter must be trivially copy-constructible
+// CHECK-DAG: error: {{.*}}weft: a kernel's parameter must be copyable as bytes
 void owning(weft::queue& q) { q.launch<by_string>(weft::threads(1), "text"); }
 // CHECK-DAG: error: {{.*}}weft: a kernel returns void
 void result(weft::queue& q) { q.launch<with_result>(weft::threads(1)); }
-// CHECK-DAG: error: {{.*}}weft: a kernel's captures must be trivially copy-constructible
-void captures(weft::queue& q, std::vector<int> x) {
-  q.for_each(1, [x](std::size_t) { (void)x; });
+// CHECK-DAG: error: {{.*}}weft: a kernel's captures must be copyable as bytes
+void captures(weft::queue& q, weft::buffer<int> x) {
+  q.for_each(1, [x = std::move(x)](std::size_t) { (void)x; });
 }
 // CHECK-DAG: error: {{.*}}weft: name a function as a template argument
 void pointer(weft::queue& q) { q.launch(weft::threads(1), with_result); }

@@ -1,0 +1,14 @@
+// Finds the pointers inside a host variable that a kernel uses.
+#pragma once
+
+#include "compiler/analysis/address_uses.hpp"
+#include "compiler/ir/host_variables.hpp"
+
+namespace weft::compiler {
+
+/// Lists the pointers that the kernel loads from `variable` and then follows or compares. `uses` are the variable's.
+/// Adds each constant whose address is compared with such a pointer to `compared_constants`.
+HostVariable find_held_pointers(GlobalVariable& variable, const AddressUses& uses, const AddressTracer& tracer,
+                                SetVector<GlobalVariable*>& compared_constants);
+
+}  // namespace weft::compiler

@@ -1,0 +1,37 @@
+// Brings the host's variables that a kernel reads to its device.
+#pragma once
+
+#include "contract/host_object.hpp"
+#include "runtime/core/queue.hpp"
+#include "runtime/memory/snapshots.hpp"
+
+#include <map>
+#include <optional>
+#include <span>
+
+namespace weft::runtime {
+
+/// The host's variables for one launch. It must live until the launch has been submitted.
+///
+/// A pointer inside a variable is kept if it points into one of the device's buffers, and is moved to the device's copy
+/// if it points into another host variable. Any other pointer that the kernel follows makes these functions throw.
+class HostVariables {
+ public:
+  HostVariables(const image::Kernel& kernel, Queue& queue) : kernel_(kernel), queue_(queue) {}
+
+  void write_value(image::HostObject& object, std::byte* to);
+  Address address_of_copy(image::HostObject& object);
+
+ private:
+  void relocate_pointers(const image::HostObject& object, std::byte* value);
+  void check_stray_pointer(const image::HostObject& object, std::uint64_t offset, image::PointerRun::Use use,
+                           Address pointer) const;
+  [[noreturn]] void refuse(const image::HostObject& object, std::uint64_t offset, const std::string& where) const;
+
+  const image::Kernel& kernel_;
+  Queue& queue_;
+  std::optional<Snapshots> snapshots_;
+  std::map<const image::HostObject*, Address> copies_;
+};
+
+}  // namespace weft::runtime

@@ -1,0 +1,14 @@
+; Each thread has its own errno, which starts as 0.
+; RUN: weft-opt %s --passes=localise_errno | FileCheck %s
+
+; CHECK: [[ERRNO:%.+]] = alloca i32
+; CHECK-NEXT: store i32 0, ptr [[ERRNO]]
+; CHECK-NEXT: store i32 34, ptr [[ERRNO]]
+
+define void @weft_kernel(ptr %arguments) {
+  %errno = call ptr @__errno_location()
+  store i32 34, ptr %errno
+  ret void
+}
+
+declare ptr @__errno_location()
