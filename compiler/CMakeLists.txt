@@ -10,7 +10,8 @@ foreach(source IN LISTS devicelib_sources)
     COMMAND ${WEFT_CLANG} -std=c++20 -O1 -fno-exceptions -fno-builtin -fno-math-errno -fno-strict-aliasing -ffp-contract=off
             -mllvm -inline-threshold=10000 ${WEFT_WARNINGS} -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.bc
     DEPENDS ${source} ${devicelib_headers} ${PROJECT_SOURCE_DIR}/contract/report.hpp
-            ${PROJECT_SOURCE_DIR}/contract/heap.hpp VERBATIM)
+            ${PROJECT_SOURCE_DIR}/contract/heap.hpp
+            ${PROJECT_SOURCE_DIR}/contract/formatted_detail.hpp VERBATIM)
   list(APPEND parts ${name}.bc)
 endforeach()
 add_custom_command(OUTPUT devicelib.bc COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o devicelib.bc DEPENDS ${parts} VERBATIM)

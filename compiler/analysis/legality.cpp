@@ -1,11 +1,12 @@
 #include "compiler/analysis/legality.hpp"
 
+#include "compiler/analysis/host_services.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/dispatch.hpp"
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/heap_functions.hpp"
-#include "compiler/ir/importer.hpp"
 #include "compiler/ir/kernel_module.hpp"
-#include "compiler/ir/profile.hpp"
+#include "compiler/ir/source_location.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InlineAsm.h>
@@ -16,29 +17,25 @@ namespace {
 /// What CUDA allows, less room for spills.
 constexpr std::uint32_t max_private_bytes = 500 * 1024;
 
-constexpr StringLiteral simd_advice = "turn off the library's SIMD code (for Eigen, define EIGEN_DONT_VECTORIZE)";
+using Verdict = std::optional<Problem>;
 
-struct Cause {
-  Cause(const char* message) : message(message) {}
-  Cause(std::string message, StringRef missing_symbol = "")
-      : message(std::move(message)), missing_symbol(missing_symbol) {}
+Problem illegal(const Twine& message) { return {message.str()}; }
 
-  std::string message, missing_symbol;
-};
-using Problem = std::optional<Cause>;
+/// The message is for when the pass that lowers such code has had to leave it.
+Problem dear(const Twine& message) { return {message.str(), true}; }
+
+Verdict worse(Verdict first, Verdict second) {
+  return !first || (first->is_dear && second && !second->is_dear) ? second : first;
+}
 
 std::string quoted(const GlobalValue& value) { return "'" + demangle(value.getName()) + "'"; }
 
-Cause weak_problem(const GlobalValue& value) {
-  return {"a kernel cannot use " + quoted(value) +
-              ", which is weak: the linker may pick another definition, and the kernel would keep this file's; make it "
-              "inline, or pass its result as an argument",
-          value.getName()};
+Problem atomic_problem(const Profile& profile) {
+  return illegal(
+      formatv("a kernel's atomic operations need an aligned object of at most {0} bytes", profile.widest_atomic / 8));
 }
 
-std::string atomic_problem(const Profile& profile) {
-  return formatv("a kernel's atomic operations need an aligned object of at most {0} bytes", profile.widest_atomic / 8);
-}
+Problem array_problem() { return dear("this array, whose size is not a constant, cannot be part of a kernel"); }
 
 bool is_portable(Intrinsic::ID id) {
   switch (id) {
@@ -66,110 +63,139 @@ bool is_portable(Intrinsic::ID id) {
   }
 }
 
-Problem check_intrinsic(const Function& callee) {
+Verdict check_intrinsic(const Function& callee) {
   const StringRef name = callee.getName();
   if (callee.isTargetIntrinsic())
-    return ("the host's intrinsic '" + name + "' cannot run in a kernel; " + simd_advice).str();
+    return dear("the host's intrinsic '" + name +
+                "' has no equivalent in a kernel; call it only if weft::on(weft::target::host)");
   if (is_portable(callee.getIntrinsicID())) return std::nullopt;
-  if (name.starts_with("llvm.va_")) return "a function with a variable number of arguments cannot run in a kernel";
-  if (name.starts_with("llvm.stack")) return "a kernel cannot have an array whose size is not a constant";
+  if (name.starts_with("llvm.va_"))
+    return illegal(
+        "a function with a variable number of arguments cannot run in a kernel; make it a variadic template");
+  if (name.starts_with("llvm.stack")) return array_problem();
   if (name.starts_with("llvm.experimental.constrained"))
-    return "a kernel has no floating-point environment; compile it without -frounding-math, -ftrapping-math and "
-           "-ffp-model=strict";
-  return ("'" + name + "' is not available in a kernel").str();
+    return illegal(
+        "a kernel has no floating-point environment; compile it without -frounding-math, -ftrapping-math and "
+        "-ffp-model=strict");
+  // The host's SIMD intrinsics become these.
+  const bool is_masked = name.starts_with("llvm.masked.");
+  return Problem{("'" + name + "' is not available in a kernel").str(), is_masked};
 }
 
-Problem check_assembly(const CallBase& call) {
-  const auto& assembly = *cast<InlineAsm>(call.getCalledOperand());
-  if (!assembly_target(call) && call.getType()->isVectorTy())
-    return ("the host's inline assembly cannot run in a kernel; " + simd_advice).str();
+Verdict check_assembly(const CallBase& call) {
   if (!assembly_target(call))
-    return "the host's inline assembly cannot run in a kernel; use weft::assembly under a test of weft::on";
+    return Problem{"the host's inline assembly cannot run in a kernel; use weft::assembly under a test of weft::on",
+                   call.getType()->isVectorTy()};
   unsigned argument = 0;
-  for (const InlineAsm::ConstraintInfo& constraint : assembly.ParseConstraints()) {
+  for (const InlineAsm::ConstraintInfo& constraint : cast<InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
     if (constraint.Type != InlineAsm::isInput) continue;
     if (constraint.Codes[0] == "n" && !isa<ConstantInt>(call.getArgOperand(argument)))
-      return "this weft::assembly is malformed: the constraint 'n' needs a constant";
+      return illegal("this weft::assembly is malformed: the constraint 'n' needs a constant");
     ++argument;
   }
   return std::nullopt;
 }
 
-Problem check_call(const CallBase& call, const Profile& profile, Library& library) {
+bool is_long_double(const Type* type) { return type->isFPOrFPVectorTy() && type->getScalarSizeInBits() > 64; }
+
+Verdict check_undefined(const Function& callee, const Profile& profile) {
+  const StringRef name = callee.getName();
+  if (name == "weft.allocate_stack" || name == "weft.free_stack" || find_heap_function(name))
+    return dear("this use of the heap, through " + quoted(callee) + ", cannot be part of a kernel");
+  if (name.starts_with("__cxa_guard_") || name == "__cxa_atexit")
+    return dear("a kernel cannot initialise this static variable; make it constexpr, or pass its value as an argument");
+  if (name == "__dynamic_cast") return dear("this dynamic_cast cannot be part of a kernel");
+  if (name.starts_with("__atomic_")) return atomic_problem(profile);
+  if (const std::optional<std::string> why = host_service_problem(name)) return illegal(*why);
+  const bool has_long_double = any_of(callee.getFunctionType()->subtypes(), is_long_double);
+  if (!name.starts_with("_Z") && ((has_long_double && name.ends_with("l")) ||
+                                  is_contained({"__mulxc3", "__divxc3", "__multc3", "__divtc3"}, name)))
+    return dear(quoted(callee) + " is not available in a kernel");
+  if (callee.hasFnAttribute(chosen_at_load_attribute))
+    return illegal("a kernel cannot call '" + demangle(name.split('.').first) +
+                   "', whose body the host's loader picks (ifunc, target_clones); call a plain function instead");
+  if (callee.hasExternalWeakLinkage())
+    return Problem{"a kernel cannot use " + quoted(callee) +
+                       ", which is weak: only the linker knows its definition, and it found none that weft++ compiled",
+                   false, name.str()};
+  return Problem{
+      quoted(callee) + " has no body that a kernel can use: it is not defined in any file that weft++ compiled", false,
+      name.str()};
+}
+
+Verdict check_call(const CallBase& call, const Profile& profile, Library& library) {
   if (call.isInlineAsm()) return check_assembly(call);
   const Function* const callee = callee_of(call);
   if (callee == nullptr && profile.calls == Calls::native) return std::nullopt;
   if (callee == nullptr || callee->hasFnAttribute(called_indirectly_attribute))
-    return "a kernel cannot make a virtual call, or call through a function pointer or std::function, unless the "
-           "callee is known at compile time";
+    return dear(
+        "a kernel cannot make a virtual call, or call through a pointer, whose callee became known only after "
+        "inlining");
   if (const std::optional<Builtin> builtin = builtin_of(call)) {
-    if (builtin == Builtin::refuse) return constant_string(call.getArgOperand(0))->str();
+    if (builtin == Builtin::refuse) return illegal(*constant_string(call.getArgOperand(0)));
     if (call.hasMetadata(thrown_metadata) && call.hasMetadata(caught_metadata))
-      return "a kernel cannot catch an exception, and this one is thrown inside a try block";
+      return illegal("a kernel cannot catch an exception, and this one is thrown inside a try block");
     return std::nullopt;
   }
   if (callee->isIntrinsic()) return check_intrinsic(*callee);
   const StringRef name = callee->getName();
   if (!callee->isDeclaration() || name.starts_with("call_weft_") || library.provides(name)) return std::nullopt;
-  if (find_heap_function(name)) return "a kernel has no heap, but this calls " + quoted(*callee);
-  if (name.starts_with("__cxa_guard_"))
-    return "a kernel cannot initialise a static variable at run time; make it constexpr";
-  if (name.starts_with("__atomic_")) return atomic_problem(profile);
-  if (callee->hasExternalWeakLinkage()) return weak_problem(*callee);
-  return Cause(
-      quoted(*callee) + " is not defined in this translation unit, so a kernel cannot call it; define it in a header",
-      name);
+  return check_undefined(*callee, profile);
 }
 
-Problem check_constant(const Constant& constant, SmallPtrSetImpl<const Constant*>& seen) {
-  if (isa<ConstantData>(constant) || !seen.insert(&constant).second) return std::nullopt;
-  if (isa<BlockAddress>(constant)) return "a kernel cannot take the address of a label";
-  if (const auto* function = dyn_cast<Function>(&constant))
-    return "a kernel cannot keep the address of the function " + quoted(*function);
-  if (const auto* variable = dyn_cast<GlobalVariable>(&constant)) {
-    if (variable->getAddressSpace() == shared_space) return std::nullopt;
-    if (variable->getName().starts_with("_ZTV") || variable->getName().starts_with("_ZTI"))
-      return "a kernel cannot keep an object with virtual functions in memory, or use typeid: it needs " +
-             quoted(*variable);
-    if (variable->getName().starts_with("_ZGV")) return std::nullopt;  // `__cxa_guard_*` gets a better message.
-    if (variable->hasAttribute(mutable_attribute))
-      return "a kernel cannot use the mutable global variable " + quoted(*variable) +
-             "; make it constexpr, or pass it as an argument";
-    if (variable->hasExternalWeakLinkage()) return weak_problem(*variable);
-    if (variable->isDeclaration())
-      return Cause("a kernel cannot use the global variable " + quoted(*variable) +
-                       ", whose value is not in this translation unit",
-                   variable->getName());
+Verdict check_variable(const GlobalVariable& variable) {
+  const StringRef name = variable.getName();
+  if (variable.getAddressSpace() == shared_space) return std::nullopt;
+  if (variable.isDeclaration())
+    if (const std::optional<std::string> why = host_service_problem(name)) return illegal(*why);
+  if (marked_address(variable))
+    return dear("a kernel cannot use the address of " + quoted(variable) + " here");
+  if (!variable.isDeclaration()) return std::nullopt;
+  if (name.starts_with("_ZGV"))
+    return dear("a kernel cannot initialise this static variable; make it constexpr, or pass its value as an argument");
+  Type* const type = variable.getValueType();
+  if (!type->isSized() || variable.getDataLayout().getTypeAllocSize(type).isZero())
+    return Problem{"a kernel cannot use the global variable " + quoted(variable) +
+                       ", whose size is not known: it is not defined in any file that weft++ compiled",
+                   false, name.str()};
+  return dear("a kernel cannot use the global variable " + quoted(variable) +
+              " in this way; pass its value as an argument");
+}
+
+/// Finds a plain write of a global variable. That of a local static may be its initialisation, which the host does.
+Verdict check_write(const Instruction& instruction) {
+  const Value* address = nullptr;
+  if (isa<StoreInst>(instruction)) address = instruction.getOperand(1);
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst, MemIntrinsic>(instruction)) address = instruction.getOperand(0);
+  const auto* const variable = address != nullptr ? dyn_cast<GlobalVariable>(getUnderlyingObject(address)) : nullptr;
+  if (variable == nullptr || !variable->isDeclaration() || variable->getAddressSpace() == shared_space)
+    return std::nullopt;
+  const StringRef name = variable->getName();
+  if (name.starts_with("_ZGV") || variable->getParent()->getNamedGlobal(("_ZGV" + name.substr(2)).str()) != nullptr)
+    return std::nullopt;
+  return illegal("a kernel cannot write the global variable " + quoted(*variable) +
+                 "; make it a weft::global_variable");
+}
+
+Verdict check_types(const Instruction& instruction, const Profile& profile) {
+  if (isa<LoadInst, StoreInst, PHINode, SelectInst>(instruction) && !instruction.getType()->isFPOrFPVectorTy())
+    return std::nullopt;
+  const bool converts = isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction);
+  Verdict verdict;
+  for (const Type* type :
+       {instruction.getType(),
+        instruction.getNumOperands() == 0 ? instruction.getType() : instruction.getOperand(0)->getType()}) {
+    if (is_long_double(type))
+      verdict = dear("this operation on long double or __float128 is not available in a kernel");
+    if (converts && type->isIntOrIntVectorTy() && type->getScalarSizeInBits() > profile.widest_integer)
+      return illegal(formatv("a kernel's integers have at most {0} bits", profile.widest_integer));
   }
-  for (const Use& operand : constant.operands())
-    if (Problem problem = check_constant(*cast<Constant>(operand), seen)) return problem;
-  return std::nullopt;
+  return verdict;
 }
 
-Problem check_type(Type* type, const Profile& profile) {
-  type = type->getScalarType();
-  if (type->isFloatingPointTy() && type->getPrimitiveSizeInBits() > 64)
-    return "no device has long double or __float128";
-  if (type->isIntegerTy() && type->getIntegerBitWidth() > profile.widest_integer)
-    return formatv("a kernel's integers have at most {0} bits", profile.widest_integer).str();
-  return std::nullopt;
-}
-
-/// Returns the instruction's first violation, if any. `seen` holds the constants that have been checked already.
-Problem check(const Instruction& instruction, const Profile& profile, Library& library,
-              SmallPtrSetImpl<const Constant*>& seen) {
-  const auto* const call = dyn_cast<CallBase>(&instruction);
-  if (!isa<LoadInst, StoreInst, PHINode, SelectInst>(instruction) || instruction.getType()->isFPOrFPVectorTy()) {
-    const bool converts = isa<SIToFPInst, UIToFPInst, FPToSIInst, FPToUIInst>(instruction);
-    for (Type* type : {instruction.getType(), instruction.getNumOperands() == 0 ? instruction.getType()
-                                                                                : instruction.getOperand(0)->getType()})
-      if (converts || type->isFPOrFPVectorTy())
-        if (Problem problem = check_type(type, profile)) return problem;
-  }
-  if (call != nullptr)
-    if (Problem problem = check_call(*call, profile, library)) return problem;
+Verdict check_memory(const Instruction& instruction, const Profile& profile) {
   if (const auto* variable = dyn_cast<AllocaInst>(&instruction); variable != nullptr && !variable->isStaticAlloca())
-    return "a kernel cannot have an array whose size is not a constant";
+    return array_problem();
   if (instruction.isAtomic() && !isa<FenceInst>(instruction)) {
     Type* const type = isa<LoadInst>(instruction)
                            ? instruction.getType()
@@ -177,13 +203,17 @@ Problem check(const Instruction& instruction, const Profile& profile, Library& l
     if (instruction.getDataLayout().getTypeStoreSizeInBits(type) > profile.widest_atomic)
       return atomic_problem(profile);
   }
-  for (const Use& operand : instruction.operands()) {
-    const auto* const constant = dyn_cast<Constant>(operand);
-    if (constant == nullptr || (call != nullptr && call->isCallee(&operand))) continue;
-    if (Problem problem = check_constant(*constant, seen)) return problem;
-  }
-  return std::nullopt;
+  return check_write(instruction);
 }
+
+/// Returns the user's line, if the instruction is in a library that the line calls; otherwise "".
+std::string calling_line(const Instruction& instruction) {
+  const DILocation* const place = user_location(instruction.getDebugLoc());
+  return place == nullptr || place == instruction.getDebugLoc().get() ? "" : file_and_line(*place);
+}
+
+/// Orders the problems under one line of the user's code. Only those of the lowest rank are reported.
+int rank_of(const Problem& problem) { return problem.is_dear ? 2 : problem.missing_symbol.empty() ? 0 : 1; }
 
 std::uint64_t size_of(const AllocaInst& variable) {
   return variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getZero());
@@ -202,18 +232,77 @@ const DILocation* place_of_largest_variable(Function& function) {
 
 }  // namespace
 
-std::vector<Violation> find_violations(Module& module, Library& library) {
-  const auto profile = load_facts<Profile>(module);
+Legality::Legality(const Module& module, Library& library) : profile_(load_facts<Profile>(module)), library_(library) {}
+
+std::optional<Problem> Legality::check_constant(const Constant& constant) {
+  if (isa<ConstantData>(constant)) return std::nullopt;
+  if (isa<BlockAddress>(constant)) return illegal("a kernel cannot take the address of a label");
+  if (const auto [known, is_new] = constants_.try_emplace(&constant); !is_new) return known->second;
+  Verdict verdict;
+  if (const auto* function = dyn_cast<Function>(&constant)) {
+    verdict = dear("a kernel cannot use the address of the function " + quoted(*function) + " here");
+  } else {
+    if (const auto* variable = dyn_cast<GlobalVariable>(&constant)) verdict = check_variable(*variable);
+    if (!verdict)
+      for (const Use& operand : constant.operands()) verdict = worse(verdict, check_constant(*cast<Constant>(operand)));
+  }
+  return constants_[&constant] = verdict;
+}
+
+std::optional<Problem> Legality::problem_of(const Instruction& instruction) {
+  const auto* const call = dyn_cast<CallBase>(&instruction);
+  Verdict verdict = worse(call != nullptr ? check_call(*call, profile_, library_) : std::nullopt,
+                          worse(check_types(instruction, profile_), check_memory(instruction, profile_)));
+  for (const Use& operand : instruction.operands())
+    if (const auto* constant = dyn_cast<Constant>(operand);
+        constant != nullptr && (call == nullptr || !call->isCallee(&operand)))
+      verdict = worse(verdict, check_constant(*constant));
+  return verdict;
+}
+
+bool Legality::is_dear(const Instruction& instruction) {
+  const Verdict verdict = problem_of(instruction);
+  return verdict && verdict->is_dear;
+}
+
+bool Legality::is_illegal(const Instruction& instruction) {
+  const Verdict verdict = problem_of(instruction);
+  return verdict && !verdict->is_dear;
+}
+
+std::vector<Violation> find_illegal_instructions(Function& function, Library& library) {
+  Legality legality(*function.getParent(), library);
   std::vector<Violation> violations;
-  std::set<std::string> reported;
-  SmallPtrSet<const Constant*, 16> seen;
+  for (Instruction& instruction : instructions(function))
+    if (const Verdict verdict = legality.problem_of(instruction); verdict && !verdict->is_dear)
+      violations.push_back({verdict->message, instruction.getDebugLoc(), &instruction, verdict->missing_symbol});
+  return violations;
+}
+
+std::vector<Violation> find_violations(Module& module, Library& library) {
+  Legality legality(module, library);
+  std::vector<std::pair<Instruction*, Problem>> found;
+  StringMap<int> lowest_ranks;
   for (Function& function : module) {
     for (Instruction& instruction : instructions(function)) {
-      Problem problem = check(instruction, profile, library, seen);
-      if (problem && reported.insert(problem->message).second)
-        violations.push_back(
-            {std::move(problem->message), instruction.getDebugLoc(), &instruction, std::move(problem->missing_symbol)});
+      const Verdict verdict = legality.problem_of(instruction);
+      if (!verdict) continue;
+      found.emplace_back(&instruction, *verdict);
+      if (const DILocation* place = user_location(instruction.getDebugLoc())) {
+        int& lowest = lowest_ranks.try_emplace(file_and_line(*place), rank_of(*verdict)).first->second;
+        lowest = std::min(lowest, rank_of(*verdict));
+      }
     }
+  }
+
+  std::vector<Violation> violations;
+  std::set<std::string> messages, lines;
+  for (const auto& [instruction, problem] : found) {
+    const std::string line = calling_line(*instruction);
+    if (!line.empty() && rank_of(problem) > lowest_ranks.lookup(line)) continue;
+    const bool is_first_of_line = line.empty() || !problem.missing_symbol.empty() || lines.insert(line).second;
+    if (is_first_of_line && messages.insert(problem.message).second)
+      violations.push_back({problem.message, instruction->getDebugLoc(), instruction, problem.missing_symbol});
   }
   if (const std::uint32_t bytes = private_bytes(module); bytes > max_private_bytes)
     violations.push_back(

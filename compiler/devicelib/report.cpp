@@ -1,5 +1,6 @@
 // Device code that writes a queue's failure record and output.
 #include "contract/report.hpp"
+#include "contract/formatted_detail.hpp"
 
 using std::uint32_t;
 using std::uint64_t;
@@ -13,6 +14,16 @@ namespace {
 
 FailureRecord& failure_record() { return *reinterpret_cast<FailureRecord*>(context()->failure); }
 
+void name_failure(FailureRecord& record, uint32_t text) {
+  record.kernel = context()->kernel;
+  record.text = text;
+#pragma unroll
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    record.group[axis] = group_id(axis);
+    record.thread[axis] = local_id(axis);
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -21,16 +32,36 @@ void weft_report_failure(uint32_t text, const char* detail) {
   FailureRecord& record = failure_record();
   __atomic_store_n(&record.failed_launch, context()->launch, __ATOMIC_RELAXED);
   if (__atomic_exchange_n(&record.claimed, 1, __ATOMIC_RELAXED) != 0) return;
-  record.kernel = context()->kernel;
-  record.text = text;
-#pragma unroll
-  for (uint32_t axis = 0; axis < 3; ++axis) {
-    record.group[axis] = group_id(axis);
-    record.thread[axis] = local_id(axis);
-  }
+  name_failure(record, text);
   if (detail == nullptr) return;
 #pragma nounroll
   for (uint32_t i = 0; i + 1 < sizeof record.detail && detail[i] != 0; ++i) record.detail[i] = detail[i];
+}
+
+/// Reports a failure whose detail the host formats, unless `format` is `inline_text`.
+void weft_report_formatted_failure(uint32_t text, const char* detail, uint32_t format, uint64_t first, uint64_t second,
+                                   uint64_t third, uint64_t fourth, uint64_t fifth, uint64_t sixth) {
+  FailureRecord& record = failure_record();
+  __atomic_store_n(&record.failed_launch, context()->launch, __ATOMIC_RELAXED);
+  if (__atomic_exchange_n(&record.claimed, 1, __ATOMIC_RELAXED) != 0) return;
+  name_failure(record, text);
+  auto& formatted = *reinterpret_cast<FormattedDetail*>(record.detail);
+  uint32_t start = 0;
+  if (format != inline_text) {
+    formatted.mark = FormattedDetail::expected_mark;
+    formatted.format = format;
+    const uint64_t numbers[FormattedDetail::max_numbers] = {first, second, third, fourth, fifth, sixth};
+#pragma unroll
+    for (uint32_t i = 0; i < FormattedDetail::max_numbers; ++i) {
+      formatted.numbers[i][0] = static_cast<uint32_t>(numbers[i]);
+      formatted.numbers[i][1] = static_cast<uint32_t>(numbers[i] >> 32);
+    }
+    start = sizeof formatted - sizeof formatted.text;
+  }
+  if (detail == nullptr) return;
+#pragma nounroll
+  for (uint32_t i = 0; start + i + 1 < sizeof record.detail && detail[i] != 0; ++i)
+    record.detail[start + i] = detail[i];
 }
 
 uint32_t weft_report_launch_failed() {

@@ -1,5 +1,7 @@
 #include "compiler/frontend/debug_information.hpp"
 
+#include "compiler/ir/system_header_flag.hpp"
+
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 
@@ -9,6 +11,12 @@ namespace {
 /// Drops the checksum of the file's contents.
 DIFile* plain_file(const DIScope& place) {
   return DIFile::get(place.getContext(), place.getFilename(), place.getDirectory());
+}
+
+/// Whether the scope's file is one of the lines of `paths`. Debug information may split a path in two.
+bool is_listed(const DIScope& place, StringRef paths) {
+  return paths.contains(("\n" + place.getFilename() + "\n").str()) ||
+         paths.contains(("\n" + place.getDirectory() + "/" + place.getFilename() + "\n").str());
 }
 
 /// Drops the locations from the function's loop hints. Branches that shared a hint still do.
@@ -48,9 +56,10 @@ DISubprogram* LineTables::convert(const DISubprogram& original, StringRef symbol
   if (copy != nullptr) return copy;
   DIFile* const file = plain_file(original);
   auto* const no_type = DISubroutineType::get(context_, DINode::FlagZero, 0, MDTuple::get(context_, {}));
+  const DINode::DIFlags flags = is_listed(original, system_headers_) ? system_header_flag : DINode::FlagZero;
   return copy = DISubprogram::getDistinct(context_, file, original.getName(), symbol, file, original.getLine(), no_type,
-                                          original.getScopeLine(), nullptr, 0, 0, DINode::FlagZero,
-                                          DISubprogram::SPFlagDefinition, unit_);
+                                          original.getScopeLine(), nullptr, 0, 0, flags, DISubprogram::SPFlagDefinition,
+                                          unit_);
 }
 
 DILocation* LineTables::convert(const DILocation* original) {

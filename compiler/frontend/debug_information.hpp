@@ -15,12 +15,16 @@ class LineTables {
   /// host symbol.
   void convert(Function& function);
 
+  /// Takes the text of a `system_headers_annotation`, and marks the functions of those files from now on.
+  void set_system_headers(StringRef paths) { system_headers_ = paths; }
+
  private:
   DISubprogram* convert(const DISubprogram& original, StringRef symbol);
   DILocation* convert(const DILocation* original);
 
   LLVMContext& context_;
   DICompileUnit* unit_;
+  StringRef system_headers_;
   DenseMap<const DISubprogram*, DISubprogram*> subprograms_;
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/frontend/host_ir.hpp"
 
+#include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -25,15 +26,17 @@ bool calls(BasicBlock& block, function_ref<bool(StringRef)> is_wanted) {
   });
 }
 
-/// Whether an exception that lands here may be handled, and not just cleaned up after.
+/// Whether an exception that lands here may be handled, and not just cleaned up after or reported on the way to
+/// another failure.
 bool may_handle(BasicBlock& landing) {
   if (landing.getLandingPadInst()->getNumClauses() == 0) return false;
-  bool catches = false, rethrows = false;
+  bool catches = false, rethrows = false, goes_on = false;
   for (BasicBlock* block : depth_first(&landing)) {
     catches |= calls(*block, [](StringRef name) { return name == "__cxa_begin_catch"; });
     rethrows |= calls(*block, [](StringRef name) { return name == "__cxa_rethrow"; });
+    goes_on |= isa<ReturnInst>(block->getTerminator()) || is_contained(successors(block), &landing);
   }
-  return catches && !rethrows;
+  return catches && !rethrows && goes_on;
 }
 
 void remove_unwinding(Function& function) {
@@ -110,7 +113,9 @@ void strip_call(CallInst& call) {
   Function* const callee = callee_of(call);
   if (callee != nullptr && callee->isDeclaration() && !callee->getName().starts_with("weft.") &&
       !callee->isIntrinsic()) {
+    const Attribute is_ifunc = callee->getFnAttribute(chosen_at_load_attribute);
     callee->setAttributes(without_host_attributes(callee->getAttributes(), call.getContext()));
+    if (is_ifunc.isValid()) callee->addFnAttr(is_ifunc);
     callee->setConvergent();
     callee->addFnAttr(Attribute::NoMerge);
   }

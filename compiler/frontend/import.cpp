@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/argument_type.hpp"
 #include "compiler/frontend/ast/annotations.hpp"
+#include "compiler/frontend/ast/system_headers.hpp"
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/indirect_calls.hpp"
 #include "compiler/frontend/import_variables.hpp"
@@ -107,6 +108,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   Function& entry = importer.declare(host_entry);
   const Function& launched = importer.declare(user_function(host_entry));
   const StringRef uncontracted = annotation_of(host_entry, frontend::contraction_annotation);
+  lines_.set_system_headers(annotation_of(host_entry, frontend::system_headers_annotation));
   const auto recognise = [&](Function& function) {
     strip_host_ir(function);
     recognise_kernel_library(function, host_);

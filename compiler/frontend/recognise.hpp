@@ -20,6 +20,27 @@ void recognise_kernel_library(Function& function, Module& host);
 /// The rest of <cmath> keeps its names, but no longer sets errno.
 void recognise_c_library(Function& function);
 
+/// Turns `fprintf` and its kin into printf where the stream is `stdout` or `stderr`, or with `any_stream` wherever it
+/// is.
+void recognise_stream_output(Function& function, bool any_stream = false);
+
+/// Attribute of a `print` builtin that the program sent to `stderr`. On an error path it is the failure's message.
+inline constexpr StringLiteral error_output_attribute = "weft.error_output";
+
+/// How a call ends its thread.
+struct Ending {
+  std::string what;         ///< such as "abort() was called"
+  Value* detail = nullptr;  ///< a C string that says more
+  bool throws = false;
+  bool is_foreign = false;  ///< nothing is known of the callee but that it has no body and does not return
+};
+
+/// Describes a call of `__cxa_throw`, `abort`, the `fail` builtin, or another function that does not return.
+std::optional<Ending> ending_of(const CallInst& call);
+
+/// Whether the call constructs an exception that is about to be thrown from a C string alone.
+bool constructs_plain_exception(const CallInst& call);
+
 /// Turns `throw`, `assert`, `abort` and their kin into `fail` builtins, and drops the code that would
 /// have built the exception.
 ///

@@ -65,6 +65,14 @@ Value* as_instruction(IRBuilderBase& builder, CallInst& call, StringRef name) {
   return arguments[0];
 }
 
+CallInst* print(IRBuilderBase& builder, MutableArrayRef<Value*> arguments) {
+  // A float is passed unpromoted, so that printing it needs no doubles.
+  for (Value*& argument : arguments)
+    if (auto* widened = dyn_cast<FPExtInst>(argument); widened != nullptr && widened->getSrcTy()->isFloatTy())
+      argument = widened->getOperand(0);
+  return emit(builder, Builtin::print, arguments);
+}
+
 Value* as_print(IRBuilderBase& builder, CallInst& call, StringRef name) {
   SmallVector<Value*> arguments(call.args());
   if (name == "__printf_chk") {
@@ -74,11 +82,37 @@ Value* as_print(IRBuilderBase& builder, CallInst& call, StringRef name) {
   } else if (name != "printf") {
     return nullptr;
   }
-  // A float is passed unpromoted, so that printing it needs no doubles.
-  for (Value*& argument : arguments)
-    if (auto* widened = dyn_cast<FPExtInst>(argument); widened != nullptr && widened->getSrcTy()->isFloatTy())
-      argument = widened->getOperand(0);
-  return emit(builder, Builtin::print, arguments);
+  return print(builder, arguments);
+}
+
+enum class Stream : std::uint8_t { other, output, error };
+
+Stream stream_of(const Value& file) {
+  const auto* const load = dyn_cast<LoadInst>(&file);
+  if (load == nullptr || !isa<GlobalVariable>(load->getPointerOperand())) return Stream::other;
+  return StringSwitch<Stream>(load->getPointerOperand()->getName())
+      .Cases({"stdout", "__stdoutp"}, Stream::output)
+      .Cases({"stderr", "__stderrp"}, Stream::error)
+      .Default(Stream::other);
+}
+
+/// Returns the stream that a function of <cstdio> writes to, or null if the call is of no such function.
+Value* written_stream(const CallInst& call, StringRef name) {
+  const unsigned index = StringSwitch<unsigned>(name)
+                             .Cases({"fprintf", "__fprintf_chk", "fflush"}, 0)
+                             .Cases({"fputs", "fputc", "putc"}, 1)
+                             .Case("fwrite", 3)
+                             .Default(~0U);
+  return index < call.arg_size() ? call.getArgOperand(index) : nullptr;
+}
+
+/// Returns the arguments of the printf that writes what the call does.
+SmallVector<Value*> as_print_arguments(IRBuilderBase& builder, CallInst& call, StringRef name) {
+  if (name.contains("fprintf")) return SmallVector<Value*>(drop_begin(call.args(), name == "fprintf" ? 1 : 2));
+  Value* const first = call.getArgOperand(0);
+  if (name != "fwrite") return {builder.CreateGlobalString(name == "fputs" ? "%s" : "%c"), first};
+  Value* const bytes = builder.CreateMul(call.getArgOperand(1), call.getArgOperand(2));
+  return {builder.CreateGlobalString("%.*s"), builder.CreateTrunc(bytes, builder.getInt32Ty()), first};
 }
 
 /// Returns the callee's C name, without the suffix of the inline definitions that glibc has under _FORTIFY_SOURCE.
@@ -90,7 +124,33 @@ StringRef c_name(const CallInst& call) {
 
 }  // namespace
 
+void recognise_stream_output(Function& function, bool any_stream) {
+  for (CallInst* call : all<CallInst>(function)) {
+    StringRef name = c_name(*call);
+    if (name.starts_with("_f")) name = name.drop_front();  // Apple's <stdio.h> renames some with `asm`.
+    Value* const file = written_stream(*call, name);
+    if (file == nullptr) continue;
+    const Stream stream = stream_of(*file);
+    if (stream == Stream::other && !any_stream && !(name == "fflush" && isa<ConstantPointerNull>(file))) continue;
+    IRBuilder<> builder(call);
+    Value* result = Constant::getNullValue(call->getType());
+    if (name != "fflush") {
+      SmallVector<Value*> arguments = as_print_arguments(builder, *call, name);
+      CallInst* const printed = print(builder, arguments);
+      if (stream == Stream::error) printed->addFnAttr(Attribute::get(call->getContext(), error_output_attribute));
+      if (name.contains("fprintf")) result = printed;
+      if (name.ends_with("putc")) result = builder.CreateAnd(call->getArgOperand(0), 0xff);
+      if (name == "fwrite") result = call->getArgOperand(2);
+    }
+    replace(*call, result);
+  }
+  for (LoadInst* load : all<LoadInst>(function))
+    if (stream_of(*load) != Stream::other && (any_stream || load->use_empty()))
+      replace(*load, Constant::getNullValue(load->getType()));
+}
+
 void recognise_c_library(Function& function) {
+  recognise_stream_output(function);
   for (CallInst* call : all<CallInst>(function)) {
     const StringRef name = c_name(*call);
     if (name.empty() || name.starts_with("_Z") || name.starts_with("llvm.")) continue;

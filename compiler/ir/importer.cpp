@@ -1,5 +1,6 @@
 #include "compiler/ir/importer.hpp"
 
+#include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/heap_functions.hpp"
 
@@ -102,8 +103,12 @@ Value* Importer::materialize(Value* value) {
   if (auto* function = dyn_cast<Function>(value)) return &declare(*function);
   if (auto* variable = dyn_cast<GlobalVariable>(value)) return &declare(*variable);
   // The host's loader picks the body of such a function, so a kernel sees none.
-  if (auto* chosen = dyn_cast<GlobalIFunc>(value))
-    return destination_.getOrInsertFunction(chosen->getName(), cast<FunctionType>(chosen->getValueType())).getCallee();
+  if (auto* chosen = dyn_cast<GlobalIFunc>(value)) {
+    Value* const copy =
+        destination_.getOrInsertFunction(chosen->getName(), cast<FunctionType>(chosen->getValueType())).getCallee();
+    cast<Function>(copy)->addFnAttr(chosen_at_load_attribute);
+    return copy;
+  }
   return nullptr;
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/ir/source_location.hpp"
 
+#include "compiler/ir/system_header_flag.hpp"
+
 #include <llvm/Support/Path.h>
 
 namespace weft::compiler {
@@ -20,6 +22,8 @@ bool is_standard_kernel(StringRef symbol) { return outermost_scope(symbol).start
 bool is_user_code(const DIScope& place, StringRef symbol) {
   const StringRef scope = outermost_scope(symbol);
   if (symbol.starts_with("_Z") && (scope.starts_with("S") || scope.starts_with("9__gnu_cxx"))) return false;
+  if (const auto* local = dyn_cast<DILocalScope>(&place))
+    if ((local->getSubprogram()->getFlags() & system_header_flag) != 0) return false;
   SmallString<128> path(place.getFilename());
   sys::path::make_absolute(place.getDirectory(), path);
   if (scope.starts_with("4weft") && path.str().contains("include/weft/")) return false;

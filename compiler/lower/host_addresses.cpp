@@ -122,22 +122,6 @@ void take_markers_from_constants(Function& entry) {
 
 }  // namespace
 
-void fail_without_callee(Module& module, KernelInfo& info) {
-  for (Function& function : module) {
-    const auto calls =
-        filter_to_vector(all<CallInst>(function), [](CallInst* each) { return is_missing_callee(*each); });
-    for (const WeakVH& handle : to_vector_of<WeakVH>(calls)) {
-      auto* const call = dyn_cast_if_present<CallInst>(handle);
-      if (call == nullptr) continue;
-      IRBuilder<> builder(call);
-      emit(builder, Builtin::fail, {call->getArgOperand(0), ConstantPointerNull::get(builder.getPtrTy())});
-      changeToUnreachable(call);
-    }
-    if (!calls.empty()) removeUnreachableBlocks(function);
-    info.may_gain_callees |= !calls.empty();
-  }
-}
-
 void bind_host_addresses(Function& entry, KernelInfo& info) {
   Module& module = *entry.getParent();
   const auto markers = filter_to_vector(make_pointer_range(module.globals()),

@@ -1,13 +1,10 @@
-// Finishes the markers and dispatchers of ir/dispatch.hpp that simplification has left.
+// Gives values to the markers of ir/dispatch.hpp that simplification has left.
 #pragma once
 
 #include "compiler/ir/dispatch.hpp"
 #include "compiler/ir/kernel_module.hpp"
 
 namespace weft::compiler {
-
-/// Makes each dispatcher's call for an unknown selector a failure, and notes that other files may have its callee.
-void fail_without_callee(Module& module, KernelInfo& info);
 
 /// Gives each marker the host's address. The first few are implicit arguments, and the rest are in a table.
 ///

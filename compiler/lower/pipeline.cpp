@@ -11,6 +11,8 @@
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/lower/dynamic_arrays.hpp"
+#include "compiler/link/early_library.hpp"
+#include "compiler/lower/error_paths.hpp"
 #include "compiler/lower/failures.hpp"
 #include "compiler/lower/host_addresses.hpp"
 #include "compiler/lower/heap.hpp"
@@ -19,6 +21,7 @@
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/reflection.hpp"
 #include "compiler/lower/simplify.hpp"
+#include "compiler/lower/speculative_code.hpp"
 #include "compiler/lower/variables.hpp"
 #include "contract/kernel.hpp"
 
@@ -61,6 +64,8 @@ void drop_lowering_facts(Module& module) {
 Pipeline inlining_pipeline() {
   return {
       verify(Stage::source),
+      kernel_pass<import_library_functions>,
+      kernel_pass<cut_error_paths_early>,
       multiversion<inline_calls>,
       kernel_pass<localise_errno>,
       kernel_pass<find_variables>,
@@ -82,12 +87,15 @@ Pipeline specialisation_pipeline() {
 Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
+      kernel_pass<cut_error_paths>,
       kernel_pass<fail_without_callee>,
+      kernel_pass<fail_in_speculative_code>,
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<lower_heap>,
       kernel_pass<bind_host_addresses>,
       kernel_pass<lower_printing>,  // A bad format becomes a refusal, which the next pass reports.
+      kernel_pass<fail_in_speculative_code>,  // The passes above may have added refusals.
       kernel_pass<check_legality>,
       kernel_pass<find_dynamic_shared_accesses>,
       kernel_pass<lower_failures>,

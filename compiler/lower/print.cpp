@@ -85,14 +85,6 @@ Expected<SmallVector<Item>> items_of(CallInst& call) {
   return reader.items;
 }
 
-Value* as_two_words(IRBuilderBase& builder, Value* number) {
-  if (number->getType()->isIntegerTy()) return builder.CreateZExtOrTrunc(number, builder.getInt64Ty());
-  if (number->getType()->isFloatTy())
-    return call_reporting(builder, "double_bits", builder.getInt64Ty(),
-                          {builder.CreateBitCast(number, builder.getInt32Ty())});
-  return builder.CreateBitOrPointerCast(number, builder.getInt64Ty());
-}
-
 /// Replaces the call with code that measures its record, reserves that many words of output, and writes the items if
 /// they fit.
 void write_record(CallInst& call, ArrayRef<Item> items, Texts& texts) {
@@ -140,6 +132,16 @@ void lower_printing(Function& entry, image::Variant& variant) {
     }
   }
   variant.prints = !calls.empty();
+}
+
+bool can_print(CallInst& call) { return !errorToBool(items_of(call).takeError()); }
+
+Value* as_two_words(IRBuilderBase& builder, Value* number) {
+  if (number->getType()->isIntegerTy()) return builder.CreateZExtOrTrunc(number, builder.getInt64Ty());
+  if (number->getType()->isFloatTy())
+    return call_reporting(builder, "double_bits", builder.getInt64Ty(),
+                          {builder.CreateBitCast(number, builder.getInt32Ty())});
+  return builder.CreateBitOrPointerCast(number, builder.getInt64Ty());
 }
 
 }  // namespace weft::compiler

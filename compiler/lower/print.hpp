@@ -15,4 +15,10 @@ namespace weft::compiler {
 /// The result needs `link_reporting`.
 void lower_printing(Function& entry, image::Variant& variant);
 
+/// Whether a `print` builtin's arguments fit its format.
+bool can_print(CallInst& call);
+
+/// Returns the 64 bits that stand for a number in a report. The result needs `link_reporting`.
+Value* as_two_words(IRBuilderBase& builder, Value* number);
+
 }  // namespace weft::compiler

@@ -6,6 +6,7 @@
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/import.hpp"
 #include "compiler/ir/kernel_file.hpp"
+#include "compiler/ir/repeated_errors.hpp"
 #include "compiler/plugin/host_objects.hpp"
 #include "compiler/plugin/launcher_names.hpp"
 #include "compiler/plugin/reporting.hpp"
@@ -140,11 +141,12 @@ bool embed_kernels(Module& host, const Options& options) {
   SetVector<Function*> entries;
   SmallVector<std::pair<CallBase*, GlobalVariable*>> launches;
   SampleKernel sample;
+  RepeatedErrors repeated;
   for (auto [call, compiled] : zip(calls, results)) {
     auto* const entry = cast<Function>(call->getArgOperand(0));
     compiled.kernel.ranges = argument_ranges(*entry);
     name_export(*call, compiled);
-    report(compiled.diagnostics, *call);
+    report(repeated.remove_from(compiled.diagnostics), *call);
     launches.emplace_back(call, embed(host, compiled));
     sample.consider(compiled.kernel, image_of(*launches.back().second));
     entries.insert(entry);

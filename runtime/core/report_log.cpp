@@ -2,6 +2,7 @@
 
 #include "runtime/core/message.hpp"
 #include "runtime/core/unseen_failures.hpp"
+#include "runtime/launch/failure_detail.hpp"
 #include "runtime/launch/kernel.hpp"
 #include "runtime/launch/printed_output.hpp"
 #include "runtime/memory/heap.hpp"
@@ -28,8 +29,9 @@ std::string describe(const image::FailureRecord& record) {
     text = loaded->variant.texts[record.text];
   }
   if (!text.empty()) message += ": " + text;
-  if (record.detail[0] != '\0')
-    message += concat(": ", std::string_view(record.detail, strnlen(record.detail, sizeof record.detail)));
+  const std::vector<std::string> no_texts;
+  const std::string detail = detail_of(record, loaded != nullptr ? loaded->variant.texts : no_texts);
+  if (!detail.empty()) message += ": " + detail;
   const auto triple = [](const std::uint32_t (&id)[3]) { return concat("(", id[0], ", ", id[1], ", ", id[2], ")"); };
   return concat(message, ", in group ", triple(record.group), ", thread ", triple(record.thread),
                 loaded != nullptr ? heap_of(loaded->device).note_failure(text) : "");

@@ -7,6 +7,7 @@
 #include "compiler/frontend/ast/kernel_code.hpp"
 #include "compiler/frontend/type_tests.hpp"
 #include "compiler/frontend/ast/library_names.hpp"
+#include "compiler/frontend/ast/system_headers.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -57,13 +58,16 @@ class Consumer final : public ASTConsumer {
                       [&](Decl& reached) { instantiate_if_extern(compiler_.getSema(), reached); });
     const SmallVector<FunctionDecl*> entries = kernel_entries(context);
     ContractionPragmas pragmas;
+    SystemHeaders system_headers;
     visit_kernel_code(entries, [&](Decl& reached) {
       instantiate_if_extern(compiler_.getSema(), reached);
       if (auto* function = dyn_cast<FunctionDecl>(&reached)) pragmas.inspect(*function);
+      if (auto* function = dyn_cast<FunctionDecl>(&reached)) system_headers.inspect(*function);
     });
     for (FunctionDecl* entry : entries) {
       annotate_argument_ranges(*entry);
       pragmas.annotate(*entry);
+      system_headers.annotate(*entry);
     }
   }
 

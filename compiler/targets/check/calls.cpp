@@ -2,6 +2,7 @@
 
 #include "compiler/ir/atomic_orders.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/failure_message.hpp"
 #include "contract/programs/check.hpp"
 
 namespace weft::compiler {
@@ -33,20 +34,24 @@ Value* reading_site(const Instruction& place, Hooks& hooks) {
   return hooks.site(place, {.kind = image::CheckSite::Kind::read});
 }
 
-/// Lowers `printf` to a hook that takes an array of 64-bit arguments, since hosts differ in how they pass variadic
-/// ones.
-Value* print(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
+/// Returns an array of 64-bit words that holds the arguments, since hosts differ in how they pass variadic ones.
+Value* as_words(IRBuilderBase& builder, CallInst& call, ArrayRef<Value*> arguments) {
   BasicBlock& start = call.getFunction()->front();
   Type* const word = builder.getInt64Ty();
-  Value* const words = IRBuilder<>(&start, start.begin()).CreateAlloca(ArrayType::get(word, call.arg_size()));
-  for (const auto [index, argument] : enumerate(drop_begin(call.args()))) {
+  Value* const words = IRBuilder<>(&start, start.begin()).CreateAlloca(ArrayType::get(word, arguments.size() + 1));
+  for (const auto [index, argument] : enumerate(arguments)) {
     Type* const type = argument->getType();
     builder.CreateStore(type->isIntegerTy() ? builder.CreateZExtOrTrunc(argument, word)
                         : type->isFloatTy() ? builder.CreateFPExt(argument, builder.getDoubleTy())
-                        : type->isPointerTy() || type->isDoubleTy() ? argument.get()
+                        : type->isPointerTy() || type->isDoubleTy() ? argument
                                                                     : builder.getInt64(0),
                         builder.CreateConstGEP1_64(word, words, index));
   }
+  return words;
+}
+
+Value* print(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
+  Value* const words = as_words(builder, call, SmallVector<Value*>(drop_begin(call.args())));
   call_hook(builder, "print",
             {reading_site(call, hooks), call.getArgOperand(0), words, builder.getInt32(call.arg_size() - 1)});
   return builder.getInt32(0);
@@ -56,6 +61,17 @@ Value* fail(IRBuilderBase& builder, const Instruction& place, Hooks& hooks, Valu
   return call_hook(
       builder, "fail",
       {reading_site(place, hooks), what, detail != nullptr ? detail : ConstantPointerNull::get(builder.getPtrTy())});
+}
+
+Value* fail_with_message(IRBuilderBase& builder, CallInst& call, Hooks& hooks) {
+  const FormattedMessage message = format_message(message_of(call), [](const Value&) { return true; });
+  Value* const what = call.getArgOperand(0);
+  if (message.format.empty()) return fail(builder, call, hooks, what, call.getArgOperand(1));
+  const std::string format = message.is_plain() ? join(split(message.format, '%'), "%%") : message.format;
+  return call_hook(builder, "formatted_fail",
+                   {reading_site(call, hooks), what, builder.CreateGlobalString(format),
+                    message.text != nullptr ? message.text : ConstantPointerNull::get(builder.getPtrTy()),
+                    as_words(builder, call, message.numbers), builder.getInt32(message.numbers.size())});
 }
 
 Value* lower(IRBuilderBase& builder, Builtin builtin, CallInst& call, Hooks& hooks) {
@@ -79,7 +95,7 @@ Value* lower(IRBuilderBase& builder, Builtin builtin, CallInst& call, Hooks& hoo
     case Builtin::in_space:
     case Builtin::variable: return call.getArgOperand(0);
     case Builtin::print: return print(builder, call, hooks);
-    case Builtin::fail: return fail(builder, call, hooks, call.getArgOperand(0), call.getArgOperand(1));
+    case Builtin::fail: return fail_with_message(builder, call, hooks);
     case Builtin::refuse: return fail(builder, call, hooks, call.getArgOperand(0));
     case Builtin::assembly: return fail(builder, call, hooks, builder.CreateGlobalString("assembly was reached"));
     default: return nullptr;  // The declarations, which are in the variant already.

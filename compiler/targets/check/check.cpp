@@ -5,7 +5,9 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/profile.hpp"
-#include "compiler/lower/host_addresses.hpp"
+#include "compiler/lower/speculative_code.hpp"
+#include "compiler/link/early_library.hpp"
+#include "compiler/lower/error_paths.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/check/accesses.hpp"
 #include "compiler/targets/check/calls.hpp"
@@ -87,6 +89,9 @@ void record_check_needs(Module& module, const KernelInfo& info, image::Variant& 
 Pipeline pipeline() {
   return {
       multiversion<select_unoptimising_machine>,
+      kernel_pass<import_library_functions>,
+      kernel_pass<cut_error_paths_early>,
+      kernel_pass<print_all_streams>,
       kernel_pass<fail_without_callee>,
       kernel_pass<inline_library_calls>,
       kernel_pass<bind_function_addresses>,

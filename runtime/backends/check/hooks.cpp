@@ -7,6 +7,7 @@
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/backends/check/ordering.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/launch/failure_detail.hpp"
 #include "runtime/launch/printed_output.hpp"
 
 #include <cstdio>
@@ -175,6 +176,14 @@ void fail_at(std::uint32_t site, const char* what, Address detail) {
   });
 }
 
+void formatted_fail_at(std::uint32_t site, const char* what, const char* format, Address text,
+                       const std::uint64_t* numbers, std::uint32_t count) {
+  guarded([&](Thread& thread) {
+    const std::string more = format_detail(format, {numbers, count}, read_text(thread, site, text));
+    throw Finding{concat(what, " at ", location_of(thread, site), ": ", more)};
+  });
+}
+
 template <class Function> std::pair<std::string_view, void*> hook(std::string_view name, Function* function) {
   return {name, reinterpret_cast<void*>(function)};
 }
@@ -188,7 +197,8 @@ void* find_import(const char* name) {
         hook("collective", collective), hook("print", print), hook("fail", fail_at),
         hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
         hook("grow_stack", grow_stack),
-        hook("error_number", error_number)})
+        hook("error_number", error_number),
+        hook("formatted_fail", formatted_fail_at)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);
 }

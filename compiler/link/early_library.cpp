@@ -1,0 +1,99 @@
+#include "compiler/link/early_library.hpp"
+
+#include "compiler/devicelib/bitcode.hpp"
+#include "compiler/frontend/host_ir.hpp"
+#include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/importer.hpp"
+#include "compiler/ir/math_functions.hpp"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+
+namespace weft::compiler {
+namespace {
+
+constexpr StringLiteral prefix = "weft_early_";
+constexpr StringLiteral apple_arm_prefix = "weft_early_apple_arm_";  // overrides `prefix` on such a host
+
+/// Makes the calls of `declared` call `defined`, whose result has the same bytes. Hosts differ in how they return a
+/// pair.
+void call_with_other_result(Function& declared, Function& defined) {
+  for (User* user : make_early_inc_range(declared.users())) {
+    auto* const call = dyn_cast<CallInst>(user);
+    if (call == nullptr || callee_of(*call) != &declared) continue;
+    IRBuilder<> builder(call), start(&call->getFunction()->front().front());
+    Value* const result = builder.CreateCall(&defined, SmallVector<Value*>(call->args()));
+    if (call->use_empty()) {
+      call->eraseFromParent();
+      continue;
+    }
+    AllocaInst* const bytes = start.CreateAlloca(ArrayType::get(start.getInt64Ty(), 2));
+    builder.CreateStore(Constant::getNullValue(bytes->getAllocatedType()), bytes);
+    builder.CreateStore(result, bytes);
+    replace(*call, builder.CreateLoad(call->getType(), bytes));
+  }
+}
+
+bool is_library_variable(StringRef symbol) {
+  return symbol == "__libc_single_threaded" || symbol == "_DefaultRuneLocale";
+}
+
+/// Returns the library's name for a function. libc++ sorts plain and wide characters as the integers that they are on
+/// the host.
+std::string library_name(StringRef symbol, const Triple& host) {
+  const bool are_signed = host.isX86() || host.isOSDarwin();
+  if (!symbol.starts_with("_ZNSt3__16__sortI")) return symbol.str();
+  const std::string name = join(split(symbol, "IccEEPc"), are_signed ? "IaaEEPa" : "IhhEEPh");
+  return join(split(name, "IwwEEPw"), are_signed ? "IiiEEPi" : "IjjEEPj");
+}
+
+void import_variables(Module& module, function_ref<Module&()> library) {
+  for (GlobalVariable& declared : make_early_inc_range(module.globals())) {
+    if (!declared.isDeclaration() || !is_library_variable(declared.getName())) continue;
+    GlobalVariable& source = *library().getNamedGlobal((prefix + declared.getName()).str());
+    auto* const defined =
+        new GlobalVariable(module, source.getValueType(), true, GlobalValue::InternalLinkage, source.getInitializer());
+    defined->setAlignment(source.getAlign());
+    declared.replaceAllUsesWith(defined);
+    declared.eraseFromParent();
+  }
+}
+
+}  // namespace
+
+void import_library_functions(Module& module, const KernelInfo& info) {
+  std::unique_ptr<Module> loaded;
+  const auto library = [&]() -> Module& {
+    if (loaded != nullptr) return *loaded;
+    loaded = cantFail(getLazyBitcodeModule(MemoryBufferRef(devicelib_bitcode(), "weft"), module.getContext(), true));
+    // On macOS, Clang marks a name that is given by `asm`.
+    for (Function& function : *loaded) function.setName(GlobalValue::dropLLVMManglingEscape(function.getName()).str());
+    return *loaded;
+  };
+  import_variables(module, library);
+  const Triple host(info.host);
+  Importer importer(module, true);
+  for (Function* declared : to_vector(make_pointer_range(module))) {
+    const StringRef name = declared->getName();
+    if (!declared->isDeclaration() || declared->use_empty() || declared->isIntrinsic() || name.starts_with("weft.") ||
+        declared->hasExternalWeakLinkage() || declared->doesNotReturn() || find_math_function(name))
+      continue;
+    Function* source =
+        host.isOSDarwin() && host.isAArch64() ? library().getFunction((apple_arm_prefix + name).str()) : nullptr;
+    if (source == nullptr) source = library().getFunction((prefix + library_name(name, host)).str());
+    if (source == nullptr || source->getFunctionType()->params() != declared->getFunctionType()->params()) continue;
+    Function& defined = importer.declare(*source);
+    if (defined.getFunctionType() != declared->getFunctionType()) call_with_other_result(*declared, defined);
+    declared->replaceAllUsesWith(&defined);
+    defined.takeName(declared);
+    declared->eraseFromParent();
+  }
+  // Defining a function appends those that it calls.
+  for (Function& function : module) {
+    if (!importer.can_define(function)) continue;
+    importer.define(function);
+    strip_host_ir(function);
+    recognise_c_library(function);
+  }
+}
+
+}  // namespace weft::compiler
