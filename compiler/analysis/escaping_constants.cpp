@@ -14,6 +14,7 @@ class AddressFlow {
 
   Instruction* first_escape(GlobalVariable& constant) {
     holders_.insert(&constant);
+    could_be_variable_ = stands_alone(constant);
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop
     for (std::size_t i = 0; i < holders_.size(); ++i)
       for (Use& use : holders_[i]->uses())
@@ -28,8 +29,10 @@ class AddressFlow {
       return use.getOperandNo() == 0 ? follow_write(*store, store->getPointerOperand()) : nullptr;
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(user))
       return use.getOperandNo() != 0 ? follow_write(*cast<Instruction>(user), user->getOperand(0)) : nullptr;
-    if (isa<CmpInst>(user) || is_pointer_difference(user))
-      return points_to_.may_be_stored(user->getOperand(1 - use.getOperandNo())) ? cast<Instruction>(user) : nullptr;
+    if (isa<CmpInst>(user) || is_pointer_difference(user)) {
+      Value* const other = user->getOperand(1 - use.getOperandNo());
+      return points_to_.may_be_stored(other) && !is_taken_for_stack(other) ? cast<Instruction>(user) : nullptr;
+    }
     // A table that holds the address hands it to whoever reads the table.
     if (isa<GlobalVariable>(user)) return follow_reads(user);
     const bool is_index = isa<GEPOperator>(user) && use.getOperandNo() != 0;
@@ -38,9 +41,12 @@ class AddressFlow {
     return nullptr;
   }
 
+  /// A recursive kernel's stack mixes all its pointers, and that alone must not make a constant an error.
+  bool is_taken_for_stack(Value* address) const { return !could_be_variable_ && points_to_.may_be_on_stack(address); }
+
   Instruction* follow_write(Instruction& write, Value* destination) {
     for (const Value* object : points_to_.objects(destination)) {
-      if (object == nullptr) return &write;
+      if (object == nullptr && !is_taken_for_stack(destination)) return &write;
       if (Instruction* escape = follow_reads(object)) return escape;
     }
     return nullptr;
@@ -62,6 +68,7 @@ class AddressFlow {
 
   Function& entry_;
   const PointsTo& points_to_;
+  bool could_be_variable_ = false;
   SetVector<Value*> holders_;
   SmallPtrSet<const Value*, 8> objects_;  ///< the variables that may hold the address
 };

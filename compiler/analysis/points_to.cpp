@@ -68,6 +68,7 @@ void PointsTo::add_buffers() {
   if (const ImplicitArgument* heap = find_implicit_argument(info, ImplicitKind::heap)) heap_slot_ = heap->offset;
   has_heap_ = heap_slot_ || any_of(instructions(function_),
                                    [](const Instruction& each) { return heap_function_of(each).has_value(); });
+  heap_use_ = load_facts<HeapUse>(*function_.getParent());
   if (has_bindings_ && heap_slot_) {
     heap_ = number(&binding_for(*function_.getParent(), {ObjectKind::arguments, *heap_slot_}));
   } else if (has_heap_) {
@@ -79,7 +80,7 @@ void PointsTo::add_buffers() {
 SmallVector<Value*, 2> PointsTo::objects(Value* pointer) const {
   SmallVector<Value*, 2> found;
   Set set = find(pointer);
-  if (has_bindings_ && has_heap_ && set.test(stored_)) {
+  if (heap_use_.confines_stored_pointers && set.test(stored_)) {
     set.reset(stored_);
     set.set(heap_);
   }
@@ -223,6 +224,20 @@ PointsTo::Set PointsTo::transfer_heap_call(CallInst& call, const HeapFunction& c
   return call.getType()->isPointerTy() ? heap : Set();
 }
 
+/// A function of the C++ library that is not linked yet, such as one that rebalances a tree, may link together all that
+/// its arguments lead to.
+PointsTo::Set PointsTo::transfer_library_call(CallInst& call) {
+  Set reached;
+  for (Value* argument : call.args()) reached |= of(argument);
+  for (Set before; before != reached;) {
+    before = reached;
+    for (const unsigned index : before) reached |= contents_.lookup(index == stored_ ? heap_ : index);
+  }
+  if (!call.onlyReadsMemory())
+    for (const unsigned index : reached) changed_ |= contents_[index == stored_ ? heap_ : index] |= reached;
+  return reached;
+}
+
 /// Returns the objects that the instruction's result may point into, and records what it writes to memory.
 PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
@@ -242,6 +257,9 @@ PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   }
   if (const std::optional<HeapFunction> callee = has_heap_ ? heap_function_of(instruction) : std::nullopt)
     return transfer_heap_call(cast<CallInst>(instruction), *callee);
+  if (auto* call = dyn_cast<CallInst>(&instruction);
+      has_heap_ && call != nullptr && callee_name(*call).starts_with("_Z") && callee_of(*call)->isDeclaration())
+    return transfer_library_call(*call);
   if (instruction.getType()->isVoidTy() || isa<CmpInst>(instruction)) return {};
   if (auto* step = dyn_cast<GetElementPtrInst>(&instruction);
       step != nullptr && !isa<ConstantPointerNull>(step->getPointerOperand()))
@@ -253,8 +271,9 @@ PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   Set set;
   for (Value* operand : drop_begin(instruction.operands(), isa<SelectInst>(instruction) ? 1 : 0))
     if (!ignores_guesses || is_certain(operand)) set |= of(operand);
-  if (is_opaque_address(instruction) || (!resources_ && isa<IntToPtrInst>(instruction) && set.empty()))
-    set.set(stored_);
+  // An integer that has been in the heap seems to point to all that the heap does, which hides that it may be a number.
+  const bool may_be_number = has_heap_ || (!resources_ && set.empty());
+  if (is_opaque_address(instruction) || (isa<IntToPtrInst>(instruction) && may_be_number)) set.set(stored_);
   return set;
 }
 

@@ -44,8 +44,9 @@ class PointsTo {
   /// Whether a pointer may be stored, or is made from numbers alone, so that no argument names its buffer.
   bool may_reach_any_buffer(Value* pointer) const { return find(pointer).test(stored_); }
 
-  /// Whether the kernel uses the heap. With `Pointers::bindings`, a stored pointer then counts as one into the heap.
   bool has_heap() const { return has_heap_; }
+  /// Whether the value may point into the heap of a kernel that keeps only its threads' stacks there.
+  bool may_be_on_stack(Value* value) const { return heap_use_.only_for_stacks && known(value).test(heap_); }
 
   /// Offsets in the argument block: `base` plus any multiple of `stride`, which is 0 if there is just one.
   struct Offsets {
@@ -67,12 +68,14 @@ class PointsTo {
   Set read(Value* address, std::optional<std::uint64_t> bytes, bool may_be_pointer);
   void write(Value* address, const Set& pointees);
   Set transfer_heap_call(CallInst& call, const HeapFunction& callee);
+  Set transfer_library_call(CallInst& call);
   Set transfer(Instruction& instruction);
   void solve();
 
   Function& function_;
   std::optional<ArrayRef<image::Resource>> resources_;
   bool has_bindings_ = false, has_heap_ = false;
+  HeapUse heap_use_;
   std::optional<std::uint32_t> heap_slot_;  ///< in the argument block, once heap calls have been lowered
   SmallVector<Value*> objects_;
   DenseMap<Value*, unsigned> numbers_;

@@ -142,7 +142,7 @@ void* weft_heap_allocate(HeapHeader* heap, Cursor* cursor, uint64_t bytes, uint6
   if (first == nowhere) return nullptr;
   __atomic_thread_fence(__ATOMIC_ACQUIRE);
 
-  HeapBlock block = {first, units * span, owner(), 0};
+  HeapBlock block = {first, units * span, owner(), heap_seal(first)};
   uint32_t unit = first;
   if (alignment > heap_unit_bytes) {
     header_at(heap, first) = block;
@@ -174,6 +174,7 @@ void weft_heap_free(HeapHeader* heap, uint32_t unit) {
   const uint32_t first = block.first, units = block.units;
   uint32_t* const word = bitmap_of(heap, heap->words) + first / heap_word_units;
   block.seal = 0;
+  if (first != unit) header_at(heap, first).seal = 0;
   __atomic_thread_fence(__ATOMIC_RELEASE);
   clear_words(word, (units + heap_word_units - 1) / heap_word_units,
               low_bits(smaller(units, heap_word_units)) << first % heap_word_units);

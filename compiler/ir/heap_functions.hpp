@@ -22,6 +22,18 @@ struct HeapFunction {
   bool is_nothrow = false;  ///< its last parameter is a `std::nothrow_t`
 };
 
+/// The fact that says how a kernel uses the heap, once its calls have been lowered.
+struct HeapUse {
+  bool only_for_stacks = false;  ///< nothing that it keeps there outlives its thread
+  /// The kernel fails if a stored pointer leads to a buffer other than the heap, so accesses need not allow for that.
+  bool confines_stored_pointers = false;
+
+  void fields(auto& visit) {
+    visit("only_for_stacks", only_for_stacks);
+    visit("confines_stored_pointers", confines_stored_pointers);
+  }
+};
+
 /// `ptr (i64 bytes, i64 total_bytes)` returns more stack for a thread, aligned to 16 bytes. It fails the launch if
 /// `total_bytes`, the stack that the thread would then have, is over the device's limit.
 inline constexpr StringLiteral allocate_stack_symbol = "weft.allocate_stack";

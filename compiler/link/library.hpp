@@ -15,7 +15,7 @@ class Library {
   /// Whether a kernel may call the function of this C name without defining it.
   bool provides(StringRef symbol);
 
-  /// Inlines the functions that report failures and print.
+  /// Inlines the functions that report failures, print, and use the heap.
   void link_reporting(Module& module, Optimiser& optimiser);
 
   /// Inlines the library's C functions, and its conversions between 128-bit integers and floating point. Calls of the

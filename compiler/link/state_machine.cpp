@@ -71,6 +71,7 @@ class MachineBuilder {
     machine_.setConvergent();
     builder_.SetCurrentDebugLocation(place_);
     builder_.CreateBr(head_);
+    new UnreachableInst(machine_.getContext(), head_);
     for (const Argument& argument : machine_.args()) origins_[&argument] = {Origin::Kind::equal, argument.getArgNo()};
     for (Function* function : functions) members_[function] = {function, recursive.contains(function)};
   }
@@ -130,7 +131,8 @@ class MachineBuilder {
         continue;
       }
       PHINode* const value = builder_.CreatePHI(parameter.getType(), 1);
-      value->addIncoming(PoisonValue::get(parameter.getType()), head_);
+      // Inlining folds what it can, so until the loop is closed the phi holds a value of which nothing is known.
+      value->addIncoming(IRBuilder<>(&head_->front()).CreateLoad(parameter.getType(), PoisonValue::get(builder_.getPtrTy())), head_);
       member.parameters.emplace_back(parameter.getArgNo(), value);
       origins_[value] = origin;
       arguments.push_back(value);
@@ -294,8 +296,9 @@ class MachineBuilder {
 
 /// Turns each call and return into a jump to the head, and makes the head jump to each entry and continuation.
 void MachineBuilder::close_loop() {
+  head_->getTerminator()->eraseFromParent();
   continue_in(head_);
-  state_ = builder_.CreatePHI(builder_.getInt32Ty(), 2);
+  state_ = PHINode::Create(builder_.getInt32Ty(), 2, "", head_->begin());
   BasicBlock* const done = new_block();
   SwitchInst* const choice = builder_.CreateSwitch(state_, done);
   Type* const result_type = machine_.getReturnType();
@@ -308,7 +311,7 @@ void MachineBuilder::close_loop() {
   for (const Member& member : members()) {
     choice->addCase(builder_.getInt32(state_of(member)), member.entry);
     for (const auto [parameter, variable] : zip(member.parameters, carriers_of(member)))
-      parameter.second->setIncomingValue(0, variable);
+      replace(*cast<LoadInst>(parameter.second->getIncomingValue(0)), variable);
     for (const CallSite& site : member.sites) {
       if (site.is_tail && member.is_recursive) count_tail_call(tail_calls, *site.call);
       BasicBlock* const before = site.call->getParent();

@@ -53,6 +53,10 @@ void settle_allocations(Function& function) {
     array->setOperand(0, ConstantInt::get(Type::getInt32Ty(function.getContext()), 1));
     array->moveBefore(function.front(), function.front().begin());
   }
+  drop_stack_marks(function);
+}
+
+void drop_stack_marks(Function& function) {
   for (const Intrinsic::ID id : {Intrinsic::stackrestore, Intrinsic::stacksave})
     for (IntrinsicInst* call : all<IntrinsicInst>(function))
       if (call->getIntrinsicID() == id) replace(*call, call->use_empty() ? nullptr : PoisonValue::get(call->getType()));

@@ -12,4 +12,7 @@ namespace weft::compiler {
 ///   after:   %scratch = alloca [63 x i8]        ; at the function's start
 void settle_allocations(Function& function);
 
+/// Removes `stacksave` and `stackrestore` from a function whose variables all have fixed sizes.
+void drop_stack_marks(Function& function);
+
 }  // namespace weft::compiler

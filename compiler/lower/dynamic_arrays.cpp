@@ -1,5 +1,7 @@
 #include "compiler/lower/dynamic_arrays.hpp"
 
+#include "compiler/lower/allocations.hpp"
+
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace weft::compiler {
@@ -108,7 +110,7 @@ class ArrayStack {
 void lower_dynamic_arrays(Function& entry) {
   const auto arrays =
       filter_to_vector(all<AllocaInst>(entry), [](const AllocaInst* each) { return !each->isStaticAlloca(); });
-  if (arrays.empty()) return;
+  if (arrays.empty()) return drop_stack_marks(entry);
   const ArrayStack stack(entry);
   // Splitting the first block would leave the static variables behind it.
   for (AllocaInst* variable : all<AllocaInst>(entry))

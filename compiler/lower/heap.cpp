@@ -82,10 +82,13 @@ class DeviceAllocator final : public Allocator {
 
 }  // namespace
 
-void lower_heap(Function& entry, KernelInfo& info, image::Variant& variant) {
+void lower_heap(Function& entry, KernelInfo& info, HeapUse& use, image::Variant& variant) {
   const auto calls =
       filter_to_vector(all<CallInst>(entry), [](const CallInst* call) { return heap_function_of(*call).has_value(); });
   if (calls.empty()) return;
+  use.only_for_stacks = all_of(calls, [](const CallInst* call) {
+    return is_contained({allocate_stack_symbol, free_stack_symbol}, callee_name(*call));
+  });
   variant.can_fail = true;  // The allocator reads the failure area.
   DeviceAllocator allocator(entry, implicit_argument(info, {.kind = ImplicitKind::heap}));
   describe_argument_block(entry, info);

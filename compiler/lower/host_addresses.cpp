@@ -152,8 +152,9 @@ Value* load_host_address(IRBuilderBase& builder, Value* arguments, const KernelI
     start = load_field(builder, arguments, own->offset, builder.getInt64Ty());
   } else if (const auto row = find(info.tabled_addresses, address.symbol); row != info.tabled_addresses.end()) {
     const ImplicitArgument& table = *find_implicit_argument(info, ImplicitKind::host_constant, address_table_symbol);
-    start = load_field(builder, load_field(builder, arguments, table.offset, builder.getPtrTy()),
-                       8 * (row - info.tabled_addresses.begin()), builder.getInt64Ty());
+    Value* const rows = load_field(builder, arguments, table.offset, builder.getPtrTy());
+    start = builder.CreateLoad(builder.getInt64Ty(), builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), rows,
+                                                                             row - info.tabled_addresses.begin()));
   } else {
     return nullptr;
   }

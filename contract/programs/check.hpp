@@ -15,6 +15,7 @@ struct CheckSite {
   bool in_library = false;      ///< in library code, so a report names the user's call that led here
   bool polls = false;           ///< it reads what another thread may be about to write
   bool has_no_padding = false;  ///< it copies a type in which every byte matters
+  bool updates_bits = false;    ///< it reads a word only to set or clear bits of it, as `std::vector<bool>` does
 
   // The members below describe an atomic access or a fence. The scope is a `weft::scope`.
   std::uint8_t scope = 0;
@@ -30,6 +31,7 @@ struct CheckSite {
     visit(7, "scope", scope);
     visit(8, "acquires", acquires);
     visit(9, "releases", releases);
+    visit(ignorable(10), "updates_bits", updates_bits);
   }
 };
 

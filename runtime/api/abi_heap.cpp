@@ -3,7 +3,6 @@
 #include "runtime/memory/heap.hpp"
 
 #include <weft/contract/abi.hpp>
-#include <weft/contract/tmp.hpp>
 
 namespace weft::detail::abi {
 

@@ -1,7 +1,5 @@
 #include "runtime/core/reports.hpp"
 
-#include "contract/heap.hpp"
-
 #include <cstring>
 
 namespace weft::runtime {
@@ -20,8 +18,7 @@ Reports::Reports(Device& device, Ref<Timeline> timeline, Output output)
     : device_(device),
       timeline_(std::move(timeline)),
       log_(make_ref<ReportLog>(output == Output::printed)),
-      number_(++queue_count),
-      failure_{sizeof(image::FailureArea)} {}
+      number_(++queue_count) {}
 
 Reports::Position Reports::snapshot() {
   const std::lock_guard lock(mutex_);

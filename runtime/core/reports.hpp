@@ -1,6 +1,7 @@
 // Brings a queue's kernel failures and printf output to the host.
 #pragma once
 
+#include "contract/heap.hpp"
 #include "runtime/core/upstream.hpp"
 
 namespace weft::runtime {
@@ -83,7 +84,7 @@ class Reports : public RefCounted {
 
   /// Also prevents a launch between an area's download and its clearing. Must be locked before any log's mutex.
   std::mutex mutex_;
-  Area failure_{sizeof(image::FailureRecord)};
+  Area failure_{sizeof(image::FailureArea)};
   Area output_{sizeof(image::OutputHeader) + image::output_capacity * sizeof(std::uint32_t)};
   ThreadNumber launcher_ = 0;
   Position latest_;

@@ -14,8 +14,8 @@ using image::HeapHeader;
 
 /// How much of the heap one download brings to the host.
 constexpr std::uint32_t window_units = 1 << 18;
-/// Limits on wiping the freed blocks, which only serves to catch a later `free` of one.
-constexpr std::size_t max_wipes = 1024, max_wiped_gap_units = 4096;
+/// The most free units between two swept blocks that are wiped with them, to save a command.
+constexpr std::uint32_t max_wiped_gap_units = 4096;
 constexpr std::byte zeros[4] = {};
 
 template <class T> std::vector<T> download(Queue& queue, Address from, std::size_t count) {
@@ -67,17 +67,18 @@ std::vector<UnitRange> free_failed_blocks(Queue& queue, Address heap, const Heap
                                    std::min(window_units, bitmap.units() - unit));
     }
     const HeapBlock& block = window[unit - window_start];
-    // A kernel that wrote out of bounds may have damaged the header.
-    const bool is_sound = block.first == unit && block.units != 0 && block.units <= bitmap.units() - unit;
-    const bool has_failed =
-        is_sound && block.owner != 0 && header.failed[block.owner % image::heap_failure_slots] == block.owner;
-    if (has_failed) {
-      bitmap.clear(unit, block.units);
+    // A unit without a header belongs to a thread that another's failure stopped while it was allocating or freeing.
+    const bool is_header = block.seal == image::heap_seal(unit) && block.first == unit && block.units != 0 &&
+                           block.units <= bitmap.units() - unit;
+    const std::uint32_t units = is_header ? block.units : 1;
+    const bool is_lost = !is_header || header.failed[block.owner % image::heap_failure_slots] == block.owner;
+    if (is_lost) {
+      bitmap.clear(unit, units);
       if (!follows_freed || unit - freed.back().end > max_wiped_gap_units) freed.push_back({unit, unit});
-      freed.back().end = unit + block.units;
+      freed.back().end = unit + units;
     }
-    follows_freed = has_failed;
-    unit = bitmap.next_allocated(unit + (is_sound ? block.units : 1));
+    follows_freed = is_lost;
+    unit = bitmap.next_allocated(unit + units);
   }
   return freed;
 }
@@ -89,9 +90,8 @@ void sweep_heap(Queue& queue, Address heap) {
   const HeapHeader& header = downloaded.front();
   if (std::ranges::count(header.failed, 0U) == image::heap_failure_slots) return;
   Bitmap bitmap(queue, heap, header.words);
-  std::vector<UnitRange> freed = free_failed_blocks(queue, heap, header, bitmap);
-  freed.resize(std::min(freed.size(), max_wipes));
-  for (const auto [first, end] : freed)
+  // Wiping the blocks leaves no header that a later `free` or sweep could take for a live one.
+  for (const auto [first, end] : free_failed_blocks(queue, heap, header, bitmap))
     queue.fill(heap + image::heap_unit_offset(first), (end - first) * (sizeof(HeapBlock) / sizeof zeros), zeros);
   queue.fill(heap + offsetof(HeapHeader, failed), image::heap_failure_slots, zeros);
   queue.copy(bitmap.words.data(), header.words, reinterpret_cast<void*>(bitmap.address), header.words,

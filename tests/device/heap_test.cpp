@@ -80,8 +80,11 @@ u32 containers(u32 seed) {
   std::string text(seed % 30, 'a'), other = "short";
   text += other;
   if (seed % 3 == 0) text.swap(other);
+  std::vector<bool> flags;
+  for (const u32 item : items) flags.push_back(item % 3 == 0);
+  for (const bool flag : flags) other[0] += flag ? 1 : 0;
   const auto wide = std::make_unique<Wide[]>(1 + seed % 3);
-  wide[seed % 3].value = text.back() * other.size();
+  wide[seed % 3].value = text.back() * other.size() + static_cast<u8>(other[0]);
   return digest(items.data(), items.size()) + wide[seed % 3].value + misalignment(wide.get(), alignof(Wide));
 }
 
@@ -105,6 +108,27 @@ TEST_P(Heap, KeepsPointersToEveryKindOfMemory) {
     for (u32 k = 0; k < 8; ++k) out[i] += *table[k];
   });
   EXPECT_TRUE(compare(q.read(output), tabulate(64, [](u32 i) { return 8 * i + 81'002; })));
+}
+
+/// Each thread reads its neighbour's block, and the thread `greedy` asks for more than there is.
+void pass_blocks(u32* out, u32 greedy) {
+  const u32 i = local_id().x, thread = global_id().x;
+  auto& blocks = shared<u32* [64]>();
+  if (i >= 60) return;
+  const std::vector<u32> own(thread == greedy ? heap_bytes : 1 + thread, thread);
+  blocks[i] = const_cast<u32*>(&own.back());
+  group::barrier();
+  out[thread] = *blocks[(i + 1) % 60];
+  group::barrier();
+}
+
+TEST_P(Heap, ThreadsShareBlocksAndStopTogether) {
+  buffer<u32> out = filled(256, 0U);
+  q.launch<pass_blocks>(threads(256, 64), out.data(), 70U);
+  EXPECT_TRUE(fails_with({"the heap is exhausted", "group (1, 0, 0), thread (6, 0, 0)"}));
+  q.launch<pass_blocks>(threads(256, 64), out.data(), UINT32_MAX);
+  EXPECT_TRUE(
+      compare(q.read(out), tabulate(256, [](u32 i) { return i % 64 < 60 ? i / 64 * 64 + (i % 64 + 1) % 60 : 0; })));
 }
 
 u32 local_arrays(u32 seed) {
@@ -209,6 +233,14 @@ TEST_P(HeapOfLists, AFailedRunOfAGraphKeepsTheBlocksOfEarlierRuns) {
   EXPECT_EQ(drain(heads), lists * 3240);
   GetParam().set_heap_size(2 * heap_bytes);
   EXPECT_TRUE(throws(errc::invalid_argument, {"resized"}, [&] { work.replay(); }));
+}
+
+TEST_P(HeapOfLists, TuningTrialsLeaveNoBlocks) {
+  buffer<Node*> heads = empty_lists();
+  const auto start = [](Node** all) { all[global_id().x] = new Node{nullptr, 1}; };
+  launch_fastest(q, {lists}, candidate(threads(lists, 16), start, heads.data()),
+                 candidate(threads(lists, 32), start, heads.data()));
+  EXPECT_EQ(drain(heads), lists);
 }
 
 TEST_P(HeapOfLists, CannotBeResizedWhileItHasBlocks) {

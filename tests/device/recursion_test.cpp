@@ -1,4 +1,7 @@
 // Recursion, which every target runs as a loop over an explicit stack.
+// libstdc++ 12 builds std::stable_sort on a function that it deprecates.
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+
 #include "fixture.hpp"
 
 #include <algorithm>
@@ -98,13 +101,13 @@ TEST_P(Recursion, WalksATreeInABuffer) {
 void sum_halves(u32* values, u32 width) {
   if (width < group_size().x) sum_halves(values, 2 * width);
   if (local_id().x < width / 2) values[local_id().x] += values[local_id().x + width / 2];
-  barrier();
+  group::barrier();
 }
 
 void sum_by_recursion(u32* totals) {
   auto& values = shared<u32[64]>();
   values[local_id().x] = scramble(static_cast<u32>(global_id().x));
-  barrier();
+  group::barrier();
   sum_halves(values, 2);
   if (local_id().x == 0) totals[group_id().x] = values[0];
 }
@@ -125,9 +128,7 @@ TEST_P(Recursion, OverflowIsAFailure) {
     return tabulate_on_device(2, [=](u32 i) { return descend(i, depth) + count_on(0, end); });
   };
   EXPECT_TRUE(throws(errc::kernel_failed, {"the stack overflowed"}, [&] { run(UINT32_MAX, 0); }));
-  // lavapipe ends each loop after 65,535 iterations.
-  if (!is_software_driver() || q.device().target() != target::vulkan)
-    EXPECT_TRUE(throws(errc::kernel_failed, {"the stack overflowed"}, [&] { run(0, 1); }));
+  EXPECT_TRUE(throws(errc::kernel_failed, {"the stack overflowed"}, [&] { run(0, 1); }));
   EXPECT_EQ(run(1000, 10)[1], descend(1, 1000) + 10);
 }
 

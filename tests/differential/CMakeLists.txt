@@ -13,6 +13,12 @@ add_differential_test(quick --seed 1 --first 125 --kernels 50)
 add_differential_test(long --seed 2 --kernels 200 --only-if WEFT_FULL_TESTS)
 add_differential_test(generator_is_well_defined --seed 3 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)
 
+# Few kernels, which between them use every family.
+add_differential_test(language.quick --language all --seed 1649 --kernels 7)
+add_differential_test(language.long --language all --seed 8 --kernels 200 --only-if WEFT_FULL_TESTS)
+add_differential_test(language.generator_is_well_defined
+  --language all --seed 9 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)
+
 function(add_returned_threads_test name)
   add_test(NAME differential.returned_threads.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/returned_threads.py

@@ -3,14 +3,26 @@
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from pathlib import Path
 
-from sources import HARNESS, HARNESS_SOURCES, optimisation_of, translation_unit
+from generator import Kernel
+from sources import HARNESS, HARNESS_SOURCES, optimisation_of, translation_units
 
 TIMEOUT_SECONDS = 60
 TIMEOUT_SECONDS_PER_KERNEL = 10
 CHIP_PREFIXES = {"sm_": "cuda", "gfx": "rocm", "x86-64": "cpu"}
 QEMU = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
+# Random code has unused names and spare parentheses, assigns variables to themselves and truncates constants.
+EXPECTED_WARNINGS = """unused unused-parameter unused-but-set-parameter parentheses-equality self-assign
+    bitfield-constant-conversion"""
+WARNINGS = ["-Wall", "-Wextra", "-Werror", *(f"-Wno-{name}" for name in EXPECTED_WARNINGS.split())]
+
+
+class HostBuild(Enum):
+    # Without optimisation the sanitizers see every operation.
+    SANITIZED = ("-O0", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all")
+    OPTIMISED = ("-O2",)
 
 
 class BuildError(Exception):
@@ -27,25 +39,23 @@ class Compiled:
 class Builder:
     compiler: Path
     folder: Path
-    seed: int
     targets: str  # for --weft-targets, or empty for all
-    sanitize: bool
+    host_build: HostBuild | None  # or else the kernels are built for devices
     aarch64_runtime: Path | None = None  # the folder of a cross-built runtime
 
     def command_to_run(self, program: Path) -> list[str | Path]:
         return [*QEMU, program] if self.aarch64_runtime else [program]
 
     def invoke(self, *arguments: str | Path, kernels: int = 0) -> None:
-        devices = "host" if self.sanitize else self.targets
+        devices = "host" if self.host_build else self.targets
         for prefix, target in CHIP_PREFIXES.items():
             devices = devices.replace(prefix, target)
-        command = [self.compiler, "-w", f"-I{HARNESS}", f'-DDIFFERENTIAL_TARGETS="{devices}"', *arguments]
+        command = [self.compiler, f"-I{HARNESS}", f'-DDIFFERENTIAL_TARGETS="{devices}"', *arguments]
         if self.targets:
             command.append(f"--weft-targets={self.targets}")
         if self.aarch64_runtime:
             command += ["--target=aarch64-linux-gnu", "--weft-static-runtime", f"-L{self.aarch64_runtime}"]
-        if self.sanitize:
-            command += ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+        command += [*WARNINGS, *self.host_build.value] if self.host_build else ["-w"]
         seconds = TIMEOUT_SECONDS + TIMEOUT_SECONDS_PER_KERNEL * kernels
         try:
             result = subprocess.run(
@@ -62,32 +72,33 @@ class Builder:
         self.invoke("-c", source, "-o", source.with_suffix(".o"), kernels=10)
         return source.with_suffix(".o")
 
-    def compile_kernels(self, numbers: Sequence[int]) -> Compiled:
-        """Halves a batch that fails, down to single kernels."""
-        source = self.folder / f"kernels_{numbers[0]}_{numbers[-1]}.cpp"
-        source.write_text(translation_unit(self.seed, numbers))
-        # Without optimisation the sanitizers see every operation.
-        level = "-O0" if self.sanitize else optimisation_of(numbers[0])
-        options = [
-            level,
-            "-fno-crash-diagnostics",
-            "-fno-asynchronous-unwind-tables",
-            f"-ffile-prefix-map={self.folder}/=",
-        ]
+    def compile_unit(self, text: str, source: Path, kernels: Sequence[Kernel]) -> Path:
+        options = ["-fno-crash-diagnostics", "-fno-asynchronous-unwind-tables", f"-ffile-prefix-map={self.folder}/="]
+        if not self.host_build:
+            options.append(optimisation_of(kernels[0].number))
+        source.write_text(text)
         try:
-            self.invoke("-c", *options, source, "-o", source.with_suffix(".o"), kernels=len(numbers))
-        except BuildError as error:
-            if len(numbers) == 1:
-                return Compiled(failures={numbers[0]: f"in the compiler: {error}"})
-            first, second = (self.compile_kernels(half) for half in halves(numbers))
-            return Compiled(first.objects + second.objects, first.failures | second.failures)
+            self.invoke("-c", *options, source, "-o", source.with_suffix(".o"), kernels=len(kernels))
         finally:
             source.unlink()
-        return Compiled(objects=[source.with_suffix(".o")])
+        return source.with_suffix(".o")
 
-    def link(self, objects: list[Path], program: Path, *options: str) -> None:
-        self.invoke(*objects, *options, "-o", program, kernels=len(objects))
+    def compile_kernels(self, kernels: Sequence[Kernel]) -> Compiled:
+        """Halves a batch that fails, down to single kernels."""
+        stem = f"kernels_{kernels[0].number}_{kernels[-1].number}"
+        try:
+            units = enumerate(translation_units(kernels))
+            return Compiled([self.compile_unit(text, self.folder / f"{stem}_{i}.cpp", kernels) for i, text in units])
+        except BuildError as error:
+            if len(kernels) == 1:
+                return Compiled(failures={kernels[0].number: f"in the compiler: {error}"})
+            first, second = (self.compile_kernels(half) for half in halves(kernels))
+            return Compiled(first.objects + second.objects, first.failures | second.failures)
+
+    def link(self, objects: list[Path], program: Path, *options: str, kernels: int) -> None:
+        """A kernel that calls into another file is finished here."""
+        self.invoke(*objects, *options, "-o", program, kernels=kernels)
 
 
-def halves(numbers: Sequence[int]) -> tuple[Sequence[int], Sequence[int]]:
-    return numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
+def halves(kernels: Sequence[Kernel]) -> tuple[Sequence[Kernel], Sequence[Kernel]]:
+    return kernels[: len(kernels) // 2], kernels[len(kernels) // 2 :]

@@ -6,21 +6,23 @@ import itertools
 import lzma
 import os
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from builder import Builder, BuildError, Compiled
+from batches import Report, compare_host_builds, run_batch
+from builder import Builder, BuildError, HostBuild
+from generator import Family, Kernel, generate_kernel
 from sources import batch_of, write_program
 
 SKIPPED = 77
-# A failure lasts until the program's next line, since a driver's log may follow it.
-FAILURE = re.compile(r"^FAIL seed \d+ kernel (\d+) (.*?)\n(?=FAIL |SKIP |\d+ passed, )", re.MULTILINE | re.DOTALL)
 SKIP = re.compile(r"^SKIP seed \d+ kernel (\d+) ", re.MULTILINE)
+
+
+def kernel_of(options: argparse.Namespace, number: int) -> Kernel:
+    return generate_kernel(options.seed, number, options.language - options.without)
 
 
 @dataclass
@@ -34,50 +36,36 @@ class Verdicts:
         seed, keep = self.options.seed, self.options.keep
         for number, failure in failures.items():
             self.failed.add(number)
+            kernel = kernel_of(self.options, number)
             message = "\n".join(f"FAIL seed {seed} kernel {number} {failure}".splitlines()[:20])
+            if kernel.families:
+                message += f"\n  it uses {', '.join(kernel.families)}"
             if keep:
-                message += f"\n  kept as {write_program(keep, seed, number, message)}"
+                message += f"\n  kept as {write_program(keep, seed, kernel, message)}"
             print(message, flush=True)
 
-    def read(self, output: str) -> None:
-        for line in output.splitlines():
+    def read(self, report: Report) -> None:
+        for line in report.output.splitlines():
             if line.startswith(("device ", "SKIP ")) and line not in self.notes:
                 self.notes.add(line)
                 print(line, flush=True)
-        self.skipped.update(map(int, SKIP.findall(output)))
-        failures: dict[int, str] = {}
-        for number, failure in FAILURE.findall(output):
-            earlier = failures.get(int(number))
-            failures[int(number)] = f"{earlier}\n  and {failure}" if earlier else failure
-        self.fail(failures)
+        self.skipped.update(map(int, SKIP.findall(report.output)))
+        self.fail(report.failures)
 
 
-def run_batch(builder: Builder, harness: Path, numbers: list[int]) -> tuple[Compiled, str]:
-    compiled = builder.compile_kernels(numbers)
-    if not compiled.objects:
-        return compiled, ""
-    program = builder.folder / f"batch_{numbers[0]}"
-    builder.link([harness, *compiled.objects], program)
-    # Kernels that run once would only push useful ones out of the user's caches.
-    environment = {"WEFT_CACHE_DIR": "", "POCL_CACHE_DIR": f"{program}_cache", **os.environ}
-    command = builder.command_to_run(program)
-    result = subprocess.run(command, check=False, capture_output=True, text=True, errors="replace", env=environment)
-    for file in (program, *compiled.objects):
-        file.unlink()
-    shutil.rmtree(f"{program}_cache", ignore_errors=True)
-    if result.returncode not in (0, 1):
-        raise BuildError(f"batch {batch_of(numbers[0])} did not run: {result.stderr.strip()}")
-    if result.returncode != 0:
-        sys.stderr.write(result.stderr)
-    return compiled, result.stdout
-
-
-def link_portable_program(builder: Builder, objects: list[Path], folder: Path) -> Path:
+def link_portable_program(builder: Builder, objects: list[Path], folder: Path, kernels: int) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     program = folder / "differential"
-    builder.link(objects, program, "--weft-static-runtime", "-s")
+    builder.link(objects, program, "--weft-static-runtime", "-s", kernels=kernels)
     program.with_suffix(".xz").write_bytes(lzma.compress(program.read_bytes(), preset=2))
     return program
+
+
+def family_list(text: str) -> frozenset[Family]:
+    try:
+        return frozenset(Family if text == "all" else map(Family, text.split(",")))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not 'all', or a list of: {', '.join(Family)}") from None
 
 
 def parse_options() -> argparse.Namespace:
@@ -86,6 +74,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--kernels", type=int, required=True, metavar="N")
     parser.add_argument("--first", type=int, default=0, metavar="K", help="the number of the first kernel")
+    for name, effect in [("--language", "use these families of constructs, or all"), ("--without", "but not these")]:
+        parser.add_argument(name, type=family_list, default=frozenset(), metavar="LIST", help=effect)
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     parser.add_argument("--jobs", type=int, default=cores, metavar="J")
     parser.add_argument("--targets", default="", metavar="LIST", help="compile for these, and run on their devices")
@@ -94,31 +84,47 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only-if", metavar="VARIABLE", help=f"exit with {SKIPPED} unless the environment sets this")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--build-only", type=Path, metavar="DIR", help="link one program, to run elsewhere")
-    mode.add_argument("--sanitize", action="store_true", help="check the generator: run only the host side, sanitized")
+    mode.add_argument("--sanitize", action="store_true", help="check the generator: on the host, sanitized and at -O2")
     mode.add_argument("--source", type=Path, metavar="DIR", help="only write each kernel as a program")
     options = parser.parse_args()
     if min(options.seed, options.first) < 0 or min(options.kernels, options.jobs) < 1:
         parser.error("--seed and --first must be at least 0, and --kernels and --jobs at least 1")
+    if options.without and not options.language - options.without:
+        parser.error("--without must leave at least one of the families that --language names")
     return options
 
 
+def make_builder(options: argparse.Namespace, folder: Path, host_build: HostBuild | None) -> Builder:
+    folder = Path(tempfile.mkdtemp(dir=folder))
+    return Builder(options.compiler, folder, options.targets, host_build, options.aarch64)
+
+
 def run_all(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecutor) -> int:
-    builder = Builder(options.compiler, folder, options.seed, options.targets, options.sanitize, options.aarch64)
+    builds: list[HostBuild | None] = [*HostBuild] if options.sanitize else [None]
+    builders = [make_builder(options, folder, build) for build in builds]
+    harnesses = list(pool.map(Builder.compile_harness, builders))
     numbers = range(options.first, options.first + options.kernels)
     batches = [list(batch) for _, batch in itertools.groupby(numbers, batch_of)]
-    harness = builder.compile_harness()
     verdicts = Verdicts(options)
+
+    def generate(batch: list[int]) -> list[Kernel]:
+        return [kernel_of(options, number) for number in batch]
+
+    def run(batch: list[int]) -> Report:
+        kernels = generate(batch)
+        reports = [run_batch(builder, harness, kernels) for builder, harness in zip(builders, harnesses, strict=True)]
+        return compare_host_builds(*reports) if options.sanitize else reports[0]
+
     if options.build_only:
-        objects = [harness]
-        for compiled in pool.map(builder.compile_kernels, batches):
+        objects = list(harnesses)
+        for compiled in pool.map(lambda batch: builders[0].compile_kernels(generate(batch)), batches):
             verdicts.fail(compiled.failures)
             objects += compiled.objects
-        program = link_portable_program(builder, objects, options.build_only)
+        program = link_portable_program(builders[0], objects, options.build_only, options.kernels)
         print(f"{program} has batches {batch_of(numbers[0])} to {batch_of(numbers[-1])}")
     else:
-        for compiled, output in pool.map(lambda batch: run_batch(builder, harness, batch), batches):
-            verdicts.fail(compiled.failures)
-            verdicts.read(output)
+        for report in pool.map(run, batches):
+            verdicts.read(report)
     failed, skipped = len(verdicts.failed), len(verdicts.skipped - verdicts.failed)
     outcome = "built" if options.build_only else "passed"
     print(f"{options.kernels - failed - skipped} {outcome}, {failed} failed, {skipped} skipped on some device")
@@ -132,7 +138,8 @@ def main() -> int:
         return SKIPPED
     if options.source:
         for number in range(options.first, options.first + options.kernels):
-            print(write_program(options.source, options.seed, number, f"Seed {options.seed}, kernel {number}."))
+            remark = f"Seed {options.seed}, kernel {number}."
+            print(write_program(options.source, options.seed, kernel_of(options, number), remark))
         return 0
     with tempfile.TemporaryDirectory(prefix="weft-differential-") as folder:
         pool = ThreadPoolExecutor(options.jobs)

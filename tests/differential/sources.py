@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from generator import generate_kernel
+from generator import Kernel
 
 HARNESS = Path(__file__).resolve().parent / "harness"
 HARNESS_HEADERS = ["case.hpp", "host_grid.hpp", "support.hpp", "comparison.hpp"]
@@ -20,22 +20,26 @@ def optimisation_of(number: int) -> str:
     return "-O0" if batch_of(number) % 4 == 3 else "-O1"
 
 
-def kernels_text(seed: int, numbers: Sequence[int]) -> str:
+def in_namespace(parts: Sequence[str]) -> str:
+    return "\n".join(["namespace differential {\n", *parts, "}  // namespace differential\n"])
+
+
+def registration(kernels: Sequence[Kernel]) -> str:
     """The kernels are all of one batch."""
-    cases = ", ".join(f"&k{number}::test" for number in numbers)
-    return "\n".join(
-        [
-            "namespace differential {\nnamespace {\n",
-            *(generate_kernel(seed, number) for number in numbers),
-            f"const Case* const cases[] = {{{cases}}};",
-            f"const Registration registration({batch_of(numbers[0])}, cases);",
-            "\n}  // namespace\n}  // namespace differential\n",
-        ]
+    cases = ", ".join(f"&k{kernel.number}::test" for kernel in kernels)
+    return (
+        f"const Case* const cases[] = {{{cases}}};\n"
+        f"const Registration registration({batch_of(kernels[0].number)}, cases);\n"
     )
 
 
-def translation_unit(seed: int, numbers: Sequence[int]) -> str:
-    return '#include "support.hpp"\n\n' + kernels_text(seed, numbers)
+def translation_units(kernels: Sequence[Kernel]) -> list[str]:
+    """One file, and a second for the kernels that have one."""
+    include = f'#include "{"language" if any(kernel.families for kernel in kernels) else "support"}.hpp"\n\n'
+    units = [include + in_namespace([*(kernel.text for kernel in kernels), registration(kernels)])]
+    if divided := [kernel.text for kernel in kernels if kernel.has_second_file]:
+        units.append("#define SECOND_FILE\n" + include + in_namespace(divided))
+    return units
 
 
 def pasted(names: list[str]) -> str:
@@ -43,12 +47,17 @@ def pasted(names: list[str]) -> str:
     return "".join(line for line in lines if not line.startswith(('#include "', "#pragma once")))
 
 
-def write_program(folder: Path, seed: int, number: int, remark: str) -> Path:
+def write_program(folder: Path, seed: int, kernel: Kernel, remark: str) -> Path:
     """One kernel and the harness, in a file that needs no other."""
-    remarks = [*remark.splitlines(), "", f"weft++ -w {optimisation_of(number)} THIS_FILE && ./a.out"]
-    heading = "".join(f"// {line}\n" for line in remarks)
+    compiler = f"weft++ -w {optimisation_of(kernel.number)}"
+    command = f"{compiler} THIS_FILE"
+    rest = in_namespace([registration([kernel])]) + pasted(HARNESS_SOURCES)
+    if kernel.has_second_file:
+        command = f"{compiler} -DSECOND_FILE -c THIS_FILE -o second.o && {command} second.o"
+        rest = f"#ifndef SECOND_FILE\n{rest}#endif\n"
+    heading = "".join(f"// {line}\n" for line in [*remark.splitlines(), "", f"{command} && ./a.out"])
+    headers = pasted(HARNESS_HEADERS + ["language.hpp"] * bool(kernel.families))
     folder.mkdir(parents=True, exist_ok=True)
-    program = folder / f"seed{seed}_kernel{number}.cpp"
-    parts = [heading, pasted(HARNESS_HEADERS), kernels_text(seed, [number]), pasted(HARNESS_SOURCES)]
-    program.write_text("\n".join(parts))
+    program = folder / f"seed{seed}_kernel{kernel.number}.cpp"
+    program.write_text("\n".join([heading, headers, in_namespace([kernel.text]), rest]))
     return program

@@ -29,6 +29,14 @@ bool is_bit_field_update(const LoadInst& load) {
   return isa<StoreInst>(next) && getLoadStorePointerOperand(next) == load.getPointerOperand();
 }
 
+/// Whether the instruction loads a 64-bit word only to store it again with some bits set or cleared.
+bool updates_bits(const Instruction& load) {
+  if (!isa<LoadInst>(load) || !load.getType()->isIntegerTy(64) || !load.hasOneUse()) return false;
+  const Instruction& update = *load.user_back();
+  return is_contained({Instruction::And, Instruction::Or}, update.getOpcode()) && update.hasOneUse() &&
+         isa<StoreInst>(update.user_back()) && getLoadStorePointerOperand(update.user_back()) == load.getOperand(0);
+}
+
 /// Returns the instruction's memory accesses, reads first.
 SmallVector<Access, 2> accesses_of(Instruction& instruction) {
   const auto of_type = [&](unsigned operand, Type* type, Align alignment, Kind kind) {
@@ -209,7 +217,8 @@ void call_checks(Instruction& instruction, ArrayRef<Access> accesses, Origins& o
     const image::CheckSite site{.alignment = static_cast<std::uint32_t>(access.alignment.value()),
                                 .kind = access.kind,
                                 .polls = polls,
-                                .has_no_padding = copies_dense_variable(instruction)};
+                                .has_no_padding = copies_dense_variable(instruction),
+                                .updates_bits = updates_bits(instruction)};
     return instruction.isAtomic() ? hooks.atomic_site(instruction, site) : hooks.site(instruction, site);
   };
   const auto bytes_of = [&](const Access& access) {

@@ -71,7 +71,7 @@ class Builder {
 
 void fail_here(IRBuilderBase& builder, const Twine& what) {
   emit(builder, Builtin::fail,
-       {builder.CreateGlobalString((what + " cannot run in a kernel").str()),
+       {builder.CreateGlobalString((what + " has no device code").str()),
         ConstantPointerNull::get(builder.getPtrTy())});
 }
 

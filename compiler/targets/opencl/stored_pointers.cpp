@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/points_to.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/objects.hpp"
 #include "compiler/lower/failures.hpp"
@@ -59,6 +60,7 @@ Value* is_stray(IRBuilderBase& builder, const Access& access) {
 void confine_stored_pointers(Function& entry, const KernelInfo& info, image::Variant& variant, Library& library,
                              Optimiser& optimiser) {
   if (find_implicit_argument(info, ImplicitKind::heap) == nullptr) return;
+  update_facts<HeapUse>(*entry.getParent(), [](HeapUse& use) { use.confines_stored_pointers = true; });
   const SmallVector<Access> accesses = find_stored_accesses(entry, variant);
   if (accesses.empty()) return;
   for (const Access& access : accesses) {

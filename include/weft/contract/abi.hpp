@@ -187,6 +187,10 @@ status left_out(weft::target kind, std::size_t index, const char** reason) noexc
 
 status statistics_of(device* handle, memory_statistics* found) noexcept;
 status trim(device* handle, std::uint64_t bytes_to_keep) noexcept;
+status heap_size(device* handle, std::uint64_t* bytes) noexcept;
+status set_heap_size(device* handle, std::uint64_t bytes) noexcept;
+status stack_limit(device* handle, std::uint64_t* bytes) noexcept;
+status set_stack_limit(device* handle, std::uint64_t bytes) noexcept;
 
 status create_queue(device* owner, queue** created) noexcept;
 void retain(queue* handle) noexcept;

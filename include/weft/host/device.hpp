@@ -3,7 +3,6 @@
 
 #include <weft/contract/abi.hpp>
 #include <weft/contract/operands.hpp>
-#include <weft/contract/tmp.hpp>
 #include <weft/host/access.hpp>
 
 #include <string>

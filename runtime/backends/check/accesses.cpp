@@ -65,6 +65,7 @@ class Checker {
 
   /// Throws unless every byte has been written or, if `every` is false, at least one.
   void require_written(bool every) const {
+    if (site_.updates_bits && object_.kind == Object::Kind::block) return;
     const std::span<std::uint8_t> shadow = written();
     const auto first = std::ranges::find(shadow, 0);
     if (first != shadow.end() && (every || std::ranges::find(shadow, 1) == shadow.end()))

@@ -50,6 +50,13 @@ class Dice(random.Random):
     def has(self, feature: Feature) -> bool:
         return feature in self._features
 
+    def thin_out(self, likelihood: float) -> None:
+        """Keeps each feature with this likelihood."""
+        self._features = {feature for feature in Feature if self.has(feature) and self.chance(likelihood)}
+
+    def add(self, *features: Feature) -> None:
+        self._features.update(features)
+
     def chance(self, likelihood: float) -> bool:
         return self.random() < likelihood
 

@@ -1,8 +1,10 @@
 """Local variables, and helper functions that take and return values."""
 
+from collections.abc import Sequence
+
 from generator.cxx_types import U32, Array, Type, declaration, random_scalar
 from generator.dice import Dice, Feature
-from generator.flow import Lines, braced
+from generator.flow import Lines
 from generator.scope import Helper, Holder, Pointer, Scope, Variable
 from generator.statements import Statements, pointer_declaration
 
@@ -32,23 +34,31 @@ def declare_locals(statements: Statements, types: list[Type]) -> tuple[Lines, li
     return [f"{declaration(v.type, v.text)} = {statements.expressions.value(v.type, 0)};" for v in variables], variables
 
 
-def helper_function(dice: Dice, outer: Scope) -> tuple[Lines, Helper]:
-    """`outer` has the constant tables, and the helpers that this one may call."""
+def random_helper(dice: Dice, outer: Scope) -> Helper:
     values = [Variable(dice.name("a"), value_type(dice, outer)) for _ in range(dice.randint(1, 2))]
     holders = [dice.choice([Holder.PLAIN, Holder.CURSOR])] * dice.has(Feature.POINTERS)
     pointers = [Pointer(dice.name("p"), holder, dice.chance(0.5), lasting=False) for holder in holders]
-    helper = Helper(dice.name("helper"), value_type(dice, outer), (*values, *pointers))
+    return Helper(dice.name("helper"), value_type(dice, outer), (*values, *pointers))
 
-    statements = Statements(dice, outer.extended(TRACE, *values, *pointers))
+
+def parameter_list(helper: Helper, window: Array, extra: Sequence[str] = ()) -> str:
+    own = (
+        pointer_declaration(each, window) if isinstance(each, Pointer) else declaration(each.type, each.text)
+        for each in helper.parameters
+    )
+    return ", ".join(["u32& trace", "u32 zero", *extra, *own])
+
+
+def helper_function(dice: Dice, outer: Scope) -> tuple[str, Lines, Helper]:
+    """The head, the body and how to call it. `outer` has the constant tables, and the helpers that it may call."""
+    helper = random_helper(dice, outer)
+    statements = Statements(dice, outer.extended(TRACE, *helper.parameters))
     declarations, variables = declare_locals(statements, [outer.window] * uses_windows(dice))
     statements = statements.extended(*variables)
 
     def result() -> str:
         return f"return {statements.expressions.value(helper.result, 1)};"
 
-    parameters = [declaration(v.type, v.text) for v in values] + [
-        pointer_declaration(p, outer.window) for p in pointers
-    ]
     attribute = "[[gnu::noinline]] " * dice.chance(0.3)
-    head = f"{attribute}{helper.result} {helper.name}({', '.join(['u32& trace', 'u32 zero', *parameters])})"
-    return braced(head, [*declarations, *statements.region(dice.randint(1, 3), result), result()]), helper
+    head = f"{attribute}{helper.result} {helper.name}({parameter_list(helper, outer.window)})"
+    return head, [*declarations, *statements.region(dice.randint(1, 3), result), result()], helper

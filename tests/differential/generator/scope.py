@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import TYPE_CHECKING
 
 from generator.cxx_types import Array, Int, Record, Type
+
+if TYPE_CHECKING:
+    from generator.statements import Statements
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,19 @@ class Helper:
     result: Type
     parameters: tuple[Variable | Pointer, ...]
 
+    def parameter_names(self) -> list[str]:
+        return [each.name if isinstance(each, Pointer) else each.text for each in self.parameters]
+
+
+@dataclass
+class Construct:
+    """A family's statement. Few uses are allowed, which bounds both the compile time and its nesting in itself."""
+
+    write: Callable[[Statements], list[str]]
+    spare_uses: int
+    weight: float = 6
+    needs_locals: bool = False  # of the function that it was made for
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -58,6 +76,7 @@ class Scope:
     pointers: list[Pointer] = field(default_factory=list)
     counters: list[Counters] = field(default_factory=list)
     helpers: list[Helper] = field(default_factory=list)
+    constructs: list[Construct] = field(default_factory=list)
 
     def extended(self, *additions: Variable | Pointer | Counters) -> Scope:
         return replace(

@@ -1,12 +1,15 @@
 """The statements between control flow. Each has one side effect, or sequences its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from generator.cxx_types import U32, WINDOW, Array, Float, Int, Record, Type, declaration, random_int, random_scalar
 from generator.dice import Dice, Feature
 from generator.expressions import Expressions
 from generator.flow import Flow, Lines, braced
-from generator.scope import Holder, Pointer, Scope, Variable
+from generator.scope import Construct, Helper, Holder, Pointer, Scope, Variable
+
+Writer = Callable[["Statements"], Lines]
 
 
 def pointer_declaration(pointer: Pointer, window: Array) -> str:
@@ -28,11 +31,11 @@ class Statements:
     def extended(self, *additions: Variable | Pointer) -> "Statements":
         return Statements(self.dice, self.scope.extended(*additions))
 
-    def region(self, size: int, early_return: Callable[[], str] | None) -> Lines:
+    def region(self, size: int, early_return: Callable[[], str] | None, max_loops: int = 3) -> Lines:
         def condition() -> str:
             return self.expressions.condition(self.dice.choice([0, 0, 1]))
 
-        return Flow(self.dice, self.any, condition, self.expressions.number, early_return).region(size)
+        return Flow(self.dice, self.any, condition, self.expressions.number, early_return, max_loops).region(size)
 
     def any(self) -> Lines:
         dice, scope = self.dice, self.scope
@@ -47,7 +50,12 @@ class Statements:
             (3 * bool(scope.helpers), self.call),
             (3 * bool(scope.counters), self.atomic),
             (1.5 * dice.has(Feature.ASSERTS), lambda: [f"assert(({self.expressions.integer(U32, 0)} & zero) == 0);"]),
+            *((each.weight, partial(self.construct, each)) for each in scope.constructs if each.spare_uses > 0),
         )
+
+    def construct(self, construct: Construct) -> Lines:
+        construct.spare_uses -= 1
+        return construct.write(self)
 
     def assignment(self) -> Lines:
         return self.assign(self.places.scalar(writable=True))
@@ -175,12 +183,18 @@ class Statements:
         return [statement]
 
     def call(self) -> Lines:
-        helper = self.dice.choice(self.scope.helpers)
+        return self.call_to(self.dice.choice(self.scope.helpers))
+
+    def call_text(self, helper: Helper, extra: Sequence[str] = ()) -> str:
+        """The helper's name may be any expression that can be called."""
         arguments = (
             self.pointer_value(each) if isinstance(each, Pointer) else self.expressions.value(each.type, 0)
             for each in helper.parameters
         )
-        call = f"{helper.name}({', '.join(['trace', 'zero', *arguments])})"
+        return f"{helper.name}({', '.join(['trace', 'zero', *extra, *arguments])})"
+
+    def call_to(self, helper: Helper, extra: Sequence[str] = ()) -> Lines:
+        call = self.call_text(helper, extra)
         # The right side of an assignment is sequenced first, so the call may change the left side's indices.
         target = self.storage_for(helper.result)
         return [f"{target} = {call};" if target else f"trace += u32(digest({call}) % 0xfffffffb);"]

@@ -36,6 +36,7 @@ struct Arguments {
   u32 zero;       ///< lets an assertion hold without the compiler knowing
   u32 words[8];
   u8 bytes[8];
+  void (*callback)();  ///< is null, or has the type that the kernel casts it to
 };
 
 /// An array in the output, for naming a difference.
@@ -51,10 +52,13 @@ struct Case {
   u32 number;
   weft::grid grid;
   u32 input_bytes, output_bytes, scratch_bytes;
-  bool needs_fp64, needs_int64_atomics;
+  bool needs_int64_atomics;
   std::span<const Field> fields;
   void (*call)(Arguments);
   void (*launch)(const weft::queue&, const weft::grid&, const Arguments&);
+  /// Runs on the host before each launch. It sets globals, and makes the objects and pointers that the kernel is given.
+  void (*prepare)(u32 launch, void* input, Arguments&) = nullptr;
+  u32 launches = 1;
 };
 
 template <void (*Kernel)(Arguments)> struct Bound {

@@ -1,7 +1,5 @@
 #include "comparison.hpp"
 
-#include "host_grid.hpp"
-
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -33,6 +31,13 @@ std::string hexadecimal(const u8* element, std::size_t bytes) {
   return text;
 }
 
+Arguments with_buffers(Arguments arguments, const u8* input, u8* output, u8* scratch) {
+  arguments.input = input;
+  arguments.output = output;
+  arguments.scratch = scratch;
+  return arguments;
+}
+
 }  // namespace
 
 Comparison::Comparison(const Case& test) : test_(test) {
@@ -41,41 +46,61 @@ Comparison::Comparison(const Case& test) : test_(test) {
   for (u8& byte : arguments_.bytes) byte = static_cast<u8>(random());
   input_ = random_bytes(random, test.input_bytes);
   initial_output_ = random_bytes(random, test.output_bytes);
+}
 
-  const auto run = [&](host::Order order) {
-    Bytes output = initial_output_, scratch(test.scratch_bytes);
-    host::run(test, arguments_for(input_.data(), output.data(), scratch.data()), order);
-    return output;
-  };
-  expected_ = run(host::Order::forward);
-  if (const std::string race = first_difference(run(host::Order::backward)); !race.empty())
+Comparison::Prepared Comparison::prepare(u32 launch) const {
+  Prepared prepared = {input_, arguments_};
+  if (test_.prepare != nullptr) test_.prepare(launch, prepared.input.data(), prepared.arguments);
+  return prepared;
+}
+
+Comparison::Outputs Comparison::run_in_order(host::Order order) const {
+  Outputs outputs(test_.launches, initial_output_);
+  for (u32 launch = 0; launch < test_.launches; ++launch) {
+    const auto [input, arguments] = prepare(launch);
+    Bytes scratch(test_.scratch_bytes);
+    host::run(test_, with_buffers(arguments, input.data(), outputs[launch].data(), scratch.data()), order);
+  }
+  return outputs;
+}
+
+Comparison::Outputs Comparison::run_on_host() const {
+  Outputs outputs = run_in_order(host::Order::forward);
+  if (const std::string race = first_difference(run_in_order(host::Order::backward), outputs); !race.empty())
     throw std::logic_error("the generator is wrong: with the threads in reverse order, " + race);
+  return outputs;
 }
 
-std::string Comparison::difference_on(const weft::queue& q) const {
-  const weft::buffer<u8> input(q, input_);
-  weft::buffer<u8> output(q, initial_output_), scratch(q, test_.scratch_bytes);
-  test_.launch(q, test_.grid, arguments_for(input.data(), output.data(), scratch.data()));
-  return first_difference(q.read(output));
+Comparison::Outputs Comparison::run_on(const weft::queue& q) const {
+  Outputs outputs;
+  for (u32 launch = 0; launch < test_.launches; ++launch) {
+    const auto [bytes, arguments] = prepare(launch);
+    const weft::buffer<u8> input(q, bytes);
+    weft::buffer<u8> output(q, initial_output_), scratch(q, test_.scratch_bytes);
+    test_.launch(q, test_.grid, with_buffers(arguments, input.data(), output.data(), scratch.data()));
+    outputs.push_back(q.read(output));
+  }
+  return outputs;
 }
 
-Arguments Comparison::arguments_for(const u8* input, u8* output, u8* scratch) const {
-  Arguments arguments = arguments_;
-  arguments.input = input;
-  arguments.output = output;
-  arguments.scratch = scratch;
-  return arguments;
+std::string Comparison::first_difference(const Outputs& actual, const Outputs& expected) const {
+  for (u32 launch = 0; launch < test_.launches; ++launch) {
+    const std::string difference = first_difference(actual[launch], expected[launch]);
+    if (difference.empty()) continue;
+    return test_.launches == 1 ? difference : "in launch " + std::to_string(launch) + ", " + difference;
+  }
+  return {};
 }
 
-std::string Comparison::first_difference(const Bytes& output) const {
-  const std::size_t at = std::ranges::mismatch(output, expected_).in1 - output.begin();
-  if (at == output.size()) return {};
+std::string Comparison::first_difference(const Bytes& actual, const Bytes& expected) const {
+  const std::size_t at = std::ranges::mismatch(actual, expected).in1 - actual.begin();
+  if (at == actual.size()) return {};
   const Field& field = *std::prev(std::ranges::upper_bound(test_.fields, at, {}, &Field::offset));
   const std::size_t index = (at - field.offset) / field.element_bytes;
   const std::size_t start = field.offset + index * field.element_bytes;
   return std::string(field.name) + "[" + std::to_string(index / field.row_length) + "][" +
-         std::to_string(index % field.row_length) + "] is " + hexadecimal(&output[start], field.element_bytes) +
-         ", and on the host " + hexadecimal(&expected_[start], field.element_bytes);
+         std::to_string(index % field.row_length) + "] is " + hexadecimal(&actual[start], field.element_bytes) +
+         ", and on the host " + hexadecimal(&expected[start], field.element_bytes);
 }
 
 }  // namespace differential

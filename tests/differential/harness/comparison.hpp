@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case.hpp"
+#include "host_grid.hpp"
 
 #include <string>
 #include <vector>
@@ -10,21 +11,31 @@ namespace differential {
 
 class Comparison {
  public:
-  /// Runs the kernel on the host. Throws if the result depends on the order of the threads.
+  using Bytes = std::vector<u8>;
+  using Outputs = std::vector<Bytes>;  ///< one for each launch
+
   explicit Comparison(const Case& test);
 
-  /// Runs it on a device, and names the first element that differs. Empty if none does.
-  std::string difference_on(const weft::queue& q) const;
+  /// Throws if the result depends on the order of the threads.
+  Outputs run_on_host() const;
+  Outputs run_on(const weft::queue& q) const;
+
+  /// Names the first element that differs. Empty if none does.
+  std::string first_difference(const Outputs& actual, const Outputs& expected) const;
 
  private:
-  using Bytes = std::vector<u8>;
+  struct Prepared {
+    Bytes input;
+    Arguments arguments;
+  };
 
-  Arguments arguments_for(const u8* input, u8* output, u8* scratch) const;
-  std::string first_difference(const Bytes& output) const;
+  Prepared prepare(u32 launch) const;
+  Outputs run_in_order(host::Order order) const;
+  std::string first_difference(const Bytes& actual, const Bytes& expected) const;
 
   const Case& test_;
   Arguments arguments_ = {};
-  Bytes input_, initial_output_, expected_;
+  Bytes input_, initial_output_;
 };
 
 }  // namespace differential

@@ -10,7 +10,7 @@ namespace {
 struct Thread {
   ucontext_t context;
   bool returned;
-  alignas(16) std::byte stack[128 << 10];
+  alignas(16) std::byte stack[3 << 20];  // for hundreds of unoptimised, sanitized calls
 };
 
 Thread threads[max_group_threads];

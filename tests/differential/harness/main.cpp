@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <optional>
 
 namespace differential {
 namespace {
@@ -32,7 +33,7 @@ std::map<u32, Registered>& registry() {
 /// In memory that the child shares with its parent.
 struct Progress {
   std::size_t next;
-  std::size_t failed;
+  std::size_t failed, skipped;
   bool running;
   char place[32];
 };
@@ -55,8 +56,16 @@ std::vector<weft::queue> open_queues() {
   return queues;
 }
 
+/// Lets two builds of a kernel for the host be compared.
+std::string fingerprint(const Comparison::Outputs& outputs) {
+  std::string all;
+  for (const Comparison::Bytes& output : outputs) all.append(output.begin(), output.end());
+  return std::to_string(std::hash<std::string>()(all));
+}
+
 struct Outcome {
   bool failed = false;
+  bool skipped = false;
   bool device_lost = false;
 };
 
@@ -65,26 +74,34 @@ Outcome check(const Case& test, const std::vector<weft::queue>& queues, Progress
     std::snprintf(progress.place, sizeof progress.place, "%s", place.c_str());
     alarm(timeout_seconds);
   };
-  enter("host");
   const Comparison comparison(test);
+  // The first device runs before the host, and so meets local statics that nothing has initialised.
+  std::optional<Comparison::Outputs> on_host;
+  const auto expected = [&]() -> const Comparison::Outputs& {
+    enter("host");
+    if (!on_host) on_host = comparison.run_on_host();
+    return *on_host;
+  };
+  if (queues.empty()) report("RESULT", test, "host", fingerprint(expected()));
   Outcome outcome;
   for (const weft::queue& q : queues) {
     const weft::device device = q.device();
     enter(device.name());
-    if ((test.needs_fp64 && !device.has(weft::feature::fp64)) ||
-        (test.needs_int64_atomics && !device.has(weft::feature::int64_atomics))) {
+    if (test.needs_int64_atomics && !device.has(weft::feature::int64_atomics)) {
       report("SKIP", test, progress.place, "the device lacks a feature that the kernel needs");
+      outcome.skipped = true;
       continue;
     }
     std::string problem;
     try {
-      problem = comparison.difference_on(q);
+      const Comparison::Outputs actual = comparison.run_on(q);
+      problem = comparison.first_difference(actual, expected());
     } catch (const weft::error& error) {
       problem = error.what();
       if (error.code() == weft::errc::device_lost) outcome.device_lost = true;
     }
     if (problem.empty()) continue;
-    report("FAIL", test, progress.place, problem);
+    report("FAIL", test, device.name().c_str(), problem);
     outcome.failed = true;
   }
   return outcome;
@@ -104,6 +121,7 @@ Outcome check(const Case& test, const std::vector<weft::queue>& queues, Progress
       outcome = check(*cases[progress.next], queues, progress);
       progress.running = false;
       if (outcome.failed) ++progress.failed;
+      if (outcome.skipped && !outcome.failed) ++progress.skipped;
     }
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "%s\n", problem.what());
@@ -133,7 +151,8 @@ int supervise(const std::vector<const Case*>& cases) {
     ++progress.failed;
     progress.running = false;
   }
-  std::printf("%zu passed, %zu failed\n", cases.size() - progress.failed, progress.failed);
+  std::printf("%zu passed, %zu failed, %zu skipped\n", cases.size() - progress.failed - progress.skipped,
+              progress.failed, progress.skipped);
   return progress.failed == 0 ? 0 : 1;
 }
 
