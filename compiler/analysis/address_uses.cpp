@@ -21,6 +21,23 @@ bool writes_argument(StringRef function, unsigned index) {
                                      function));
 }
 
+bool is_allocation(const Value* value) {
+  const auto* const call = dyn_cast<CallInst>(value);
+  if (call == nullptr) return false;
+  const StringRef name = callee_name(*call);
+  return name.starts_with("_Zn") ||
+         is_contained({"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign"}, name);
+}
+
+/// Whether the address is computed from pointers among the kernel's arguments.
+bool is_from_arguments(const Value* address) {
+  SmallVector<const Value*> origins;
+  getUnderlyingObjects(address, origins, nullptr, 0);
+  return all_of(origins, [](const Value* origin) {
+    return isa<LoadInst>(origin) && isa<Argument>(getUnderlyingObject(getLoadStorePointerOperand(origin), 0));
+  });
+}
+
 /// Returns the offset of an address in the object that it names, if that is a constant.
 std::optional<std::int64_t> place_in(const Value* object, const Value* address, const DataLayout& layout) {
   std::int64_t offset = 0;
@@ -47,9 +64,10 @@ class AddressTracer::Trace {
   /// Notes that the address is written to `destination`, or somewhere after it if `is_exact` is false.
   void store(Use& destination, Held held, bool is_exact) {
     const DataLayout& layout = cast<Instruction>(destination.getUser())->getDataLayout();
+    if (is_allocation(getUnderlyingObject(destination, 0))) escapes_[&destination] |= held.is_certain;
     for (const Value* object : tracer_.points_to_.objects(destination)) {
       if (object == nullptr) {
-        escapes_.insert(&destination);
+        escapes_[&destination] |= held.is_certain;
         continue;
       }
       const std::optional<std::int64_t> place = is_exact ? place_in(object, destination, layout) : std::nullopt;
@@ -66,7 +84,13 @@ class AddressTracer::Trace {
     AddressUses uses;
     for (const auto& [value, held] : holders_)
       for (Use& use : value->uses()) classify({&use, held.offsets, held.is_certain}, uses);
-    uses.escapes.assign(escapes_.begin(), escapes_.end());
+    for (const auto& [destination, is_certain] : escapes_) {
+      const bool is_buffer = is_from_arguments(*destination) || (!tracer_.has_heap_ && !tracer_.has_spilling_stack_);
+      // What a recursion's stack moves to the heap comes back to the variable that it left, where it is traced.
+      uses.may_be_on_heap |= !is_buffer && tracer_.has_heap_;
+      uses.may_be_in_buffer |= is_buffer;
+      if (is_buffer && is_certain) uses.stores_to_buffers.push_back(cast<Instruction>(destination->getUser()));
+    }
     return uses;
   }
 
@@ -136,11 +160,14 @@ class AddressTracer::Trace {
   MapVector<Value*, Held> holders_;
   SmallVector<Value*> pending_;
   std::map<std::pair<const Value*, std::optional<std::int64_t>>, Held> cells_;
-  SetVector<Use*> escapes_;
+  MapVector<Use*, bool> escapes_;  ///< true if it is certain
 };
 
 AddressTracer::AddressTracer(Function& entry) : points_to_(entry) {
   for (Instruction& instruction : instructions(entry)) {
+    has_heap_ |= is_allocation(&instruction);
+    has_spilling_stack_ |=
+        isa<CallInst>(instruction) && callee_name(cast<CallInst>(instruction)) == "weft.allocate_stack";
     auto* const copy = dyn_cast<MemTransferInst>(&instruction);
     if (copy == nullptr && !(isa<LoadInst>(instruction) && can_hold_address(instruction.getType()))) continue;
     for (const Value* object : points_to_.objects(instruction.getOperand(copy != nullptr ? 1 : 0)))

@@ -17,9 +17,10 @@ struct AddressUses {
   };
 
   std::vector<Operand> reads, writes;
-  std::vector<Operand> comparisons;  ///< and subtractions of two addresses
-  std::vector<Use*> escapes;         ///< the addresses in buffers or on the heap that it is written to
-  bool is_only_offset = true;        ///< every use is a read, at an offset from the address itself
+  std::vector<Operand> comparisons;             ///< and subtractions of two addresses
+  std::vector<Instruction*> stores_to_buffers;  ///< only those that are certain
+  bool may_be_in_buffer = false, may_be_on_heap = false;
+  bool is_only_offset = true;  ///< every use is a read, at an offset from the address itself
 };
 
 class AddressTracer {
@@ -37,6 +38,7 @@ class AddressTracer {
   class Trace;
 
   PointsTo points_to_;
+  bool has_heap_ = false, has_spilling_stack_ = false;
   /// For each object, the copies from it and the loads from it that are wide enough for an address.
   DenseMap<const Value*, SmallVector<Instruction*>> readers_;
 };

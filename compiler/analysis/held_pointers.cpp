@@ -17,17 +17,12 @@ AddressUses uses_of_read(Instruction& read, const AddressTracer& tracer) {
   return isa<LoadInst>(read) && can_hold_address(read.getType()) ? tracer.uses_of(read) : AddressUses();
 }
 
-bool is_on_heap(const Use* destination, const AddressTracer& tracer) {
-  return tracer.points_to().may_reach_any_buffer(destination->get());
-}
-
-std::optional<PointerUse> strongest_use(const AddressUses& uses, const AddressTracer& tracer) {
+std::optional<PointerUse> strongest_use(const AddressUses& uses) {
   const auto is_certain = std::mem_fn(&AddressUses::Operand::is_certain);
   if (any_of(uses.writes, is_certain)) return PointerUse::written;
   if (any_of(uses.reads, is_certain)) return PointerUse::read;
   if (!uses.writes.empty()) return PointerUse::perhaps_written;
-  if (!uses.reads.empty() || any_of(uses.escapes, [&](const Use* each) { return is_on_heap(each, tracer); }))
-    return PointerUse::perhaps_read;
+  if (!uses.reads.empty() || uses.may_be_on_heap) return PointerUse::perhaps_read;
   const auto tests_null = [](const AddressUses::Operand& operand) {
     return isa<ConstantData>(operand.user().getOperand(1 - operand.use->getOperandNo()));
   };
@@ -79,7 +74,7 @@ HostVariable find_held_pointers(GlobalVariable& variable, const AddressUses& use
   const std::vector<PointerRun> typed = pointers_in(variable.getValueType(), variable.getDataLayout());
   for (const AddressUses::Operand& read : uses.reads) {
     const AddressUses held = uses_of_read(read.user(), tracer);
-    std::optional<PointerUse> use = strongest_use(held, tracer);
+    std::optional<PointerUse> use = strongest_use(held);
     if (!use) continue;
     if (!read.is_certain && use == PointerUse::read) use = PointerUse::perhaps_read;
     if (!read.is_certain && use == PointerUse::written) use = PointerUse::perhaps_written;
@@ -94,8 +89,7 @@ HostVariable find_held_pointers(GlobalVariable& variable, const AddressUses& use
       add_constants(comparison.user().getOperand(1 - comparison.use->getOperandNo()), tracer, compared_constants);
   }
   // The kernel may find the variable's address on the heap, and do anything with it.
-  if (any_of(uses.escapes, [&](const Use* each) { return is_on_heap(each, tracer); }))
-    add_runs(typed, PointerUse::perhaps_read, found);
+  if (uses.may_be_on_heap) add_runs(typed, PointerUse::perhaps_read, found);
   return found;
 }
 

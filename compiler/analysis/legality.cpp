@@ -70,8 +70,7 @@ Verdict check_intrinsic(const Function& callee) {
                 "' has no equivalent in a kernel; call it only if weft::on(weft::target::host)");
   if (is_portable(callee.getIntrinsicID())) return std::nullopt;
   if (name.starts_with("llvm.va_"))
-    return illegal(
-        "a function with a variable number of arguments cannot run in a kernel; make it a variadic template");
+    return illegal("a kernel cannot take the address of a function with a variable number of arguments");
   if (name.starts_with("llvm.stack")) return array_problem();
   if (name.starts_with("llvm.experimental.constrained"))
     return illegal(

@@ -6,6 +6,7 @@
 #include "compiler/ir/implicit_arguments.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace weft::compiler {
 namespace {
@@ -174,6 +175,9 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
           add(pointer.offset, usage);
     }
   }
+  // A host address is only ever compared.
+  for (const ImplicitArgument& added : info.implicit_arguments)
+    if (added.kind == ImplicitKind::host_address) usages.erase(static_cast<std::int64_t>(added.offset));
   if (const ImplicitArgument* heap = find_implicit_argument(info, ImplicitKind::heap)) {
     // Any argument, or the address of one, may pass through the heap, where its uses cannot be followed.
     for (const ArgumentLayout::Pointer& pointer : layout.pointers) add(pointer.offset, {});
@@ -181,6 +185,11 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
       if (!variable.is_shared) add(static_cast<std::int64_t>(variable.slot), {});
     usages[static_cast<std::int64_t>(heap->offset)] = {};
   }
+  // The runtime checks the pointers in globals by itself.
+  for (const ImplicitArgument& added : info.implicit_arguments)
+    for (auto each = usages.lower_bound(added.offset);
+         each != usages.end() && std::cmp_less(each->first, added.offset + bytes_in_block(added)); ++each)
+      each->second.dereferenced.reset();
   for (const auto& [offset, usage] : usages) variant.resources.push_back(describe(offset, usage, layout));
   variant.follows_stored_pointers =
       any_of(instructions(entry), [&](Instruction& each) { return follows_stored_pointer(each, points_to); });

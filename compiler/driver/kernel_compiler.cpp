@@ -107,6 +107,9 @@ void KernelCompiler::start_build(const Build& build, const KernelSource& source,
     input.info.stage = Stage::source;
     input.info.has_debug_information = !source.debuggable.empty();
     input.bitcode = std::make_shared<std::string>(source.debuggable.empty() ? source.bitcode : source.debuggable);
+  } else if (target.describes_lines && !source.debuggable.empty()) {
+    input.info.has_debug_information = true;
+    input.bitcode = std::make_shared<std::string>(save_kernel(*build.portable));  // Its lines become part of the key.
   }
   const std::string key = cache_.key({portable.fingerprint, input.bitcode ? StringRef(*input.bitcode) : "",
                                       image::archive::write(build.variant), join(build.devices.chips, ","),

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/source_location.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InlineAsm.h>
@@ -41,10 +42,13 @@ bool may_handle(BasicBlock& landing) {
 
 void remove_unwinding(Function& function) {
   const SmallVector<InvokeInst*> invokes = all<InvokeInst>(function);
+  // The user cannot take a handler out of a library, and libraries catch for rare inputs. There a throw is a failure.
+  const DISubprogram* const source = function.getSubprogram();
+  const bool is_users = source == nullptr || is_user_code(*source, function.getName());
   DenseMap<BasicBlock*, bool> handles;
   for (InvokeInst* invoke : invokes) {
     const auto [known, is_new] = handles.try_emplace(invoke->getUnwindDest());
-    if (is_new) known->second = may_handle(*invoke->getUnwindDest());
+    if (is_new) known->second = is_users && may_handle(*invoke->getUnwindDest());
     if (known->second) invoke->setMetadata(caught_metadata, MDNode::get(function.getContext(), {}));
   }
   for (InvokeInst* invoke : invokes) changeToCall(invoke);

@@ -48,7 +48,7 @@ bool is_mathematical(const Function& callee) {
 bool is_unnoticeable(const Function& callee) {
   const StringRef name = callee.getName();
   if (callee.isIntrinsic() || callee.onlyReadsMemory() || name.starts_with("__cxa_guard_") || name.starts_with("_Zn") ||
-      name.starts_with("_Zd") || name.starts_with("__ubsan_handle_") || is_mathematical(callee))
+      name.starts_with("_Zd") || is_mathematical(callee))
     return true;
   return is_contained({"__cxa_atexit", "__errno_location", "__error", "malloc", "calloc", "free", "memcpy", "memmove",
                        "memset", "memcmp", "strlen"},
@@ -82,6 +82,7 @@ class EffectFinder {
 
   void inspect(BasicBlock& block) {
     for (Instruction& instruction : block) {
+      if (instruction.hasMetadata(LLVMContext::MD_nosanitize)) continue;  // It belongs to a sanitizer's check.
       for (Value* operand : instruction.operand_values())
         if (auto* constant = dyn_cast<Constant>(operand)) inspect(*constant);
       if (const auto* call = dyn_cast<CallBase>(&instruction)) inspect(*call);

@@ -14,16 +14,17 @@ namespace {
 constexpr StringLiteral prefix = "weft_early_";
 constexpr StringLiteral apple_arm_prefix = "weft_early_apple_arm_";  // overrides `prefix` on such a host
 
-/// Makes the calls of `declared` call `defined`, whose result has the same bytes. Hosts differ in how they return a
-/// pair.
-void call_with_other_result(Function& declared, Function& defined) {
+/// Makes the calls of `declared` call `defined`, which may take fewer arguments, and whose result has the same bytes.
+/// Hosts differ in how they return a pair.
+void redirect_calls(Function& declared, Function& defined) {
   for (User* user : make_early_inc_range(declared.users())) {
     auto* const call = dyn_cast<CallInst>(user);
     if (call == nullptr || callee_of(*call) != &declared) continue;
     IRBuilder<> builder(call), start(&call->getFunction()->front().front());
-    Value* const result = builder.CreateCall(&defined, SmallVector<Value*>(call->args()));
-    if (call->use_empty()) {
-      call->eraseFromParent();
+    Value* const result =
+        builder.CreateCall(&defined, SmallVector<Value*>(call->arg_begin(), call->arg_begin() + defined.arg_size()));
+    if (call->use_empty() || call->getType() == result->getType()) {
+      replace(*call, call->use_empty() ? nullptr : result);
       continue;
     }
     AllocaInst* const bytes = start.CreateAlloca(ArrayType::get(start.getInt64Ty(), 2));
@@ -73,18 +74,22 @@ void import_library_functions(Module& module, const KernelInfo& info) {
   const Triple host(info.host);
   Importer importer(module, true);
   for (Function* declared : to_vector(make_pointer_range(module))) {
-    const StringRef name = declared->getName();
+    StringRef name = declared->getName();
     if (!declared->isDeclaration() || declared->use_empty() || declared->isIntrinsic() || name.starts_with("weft.") ||
         declared->hasExternalWeakLinkage() || declared->doesNotReturn() || find_math_function(name))
       continue;
+    // _FORTIFY_SOURCE adds the destination's size as a last argument.
+    const bool is_fortified = name.ends_with("_chk") && name.consume_front("__") && name.consume_back("_chk");
     Function* source =
         host.isOSDarwin() && host.isAArch64() ? library().getFunction((apple_arm_prefix + name).str()) : nullptr;
     if (source == nullptr) source = library().getFunction((prefix + library_name(name, host)).str());
-    if (source == nullptr || source->getFunctionType()->params() != declared->getFunctionType()->params()) continue;
+    if (source == nullptr ||
+        source->getFunctionType()->params() != declared->getFunctionType()->params().drop_back(is_fortified ? 1 : 0))
+      continue;
     Function& defined = importer.declare(*source);
-    if (defined.getFunctionType() != declared->getFunctionType()) call_with_other_result(*declared, defined);
+    if (defined.getFunctionType() != declared->getFunctionType()) redirect_calls(*declared, defined);
     declared->replaceAllUsesWith(&defined);
-    defined.takeName(declared);
+    if (!is_fortified) defined.takeName(declared);
     declared->eraseFromParent();
   }
   // Defining a function appends those that it calls.

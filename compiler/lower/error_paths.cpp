@@ -5,6 +5,7 @@
 #include "compiler/frontend/recognise.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/signature.hpp"
 #include "compiler/ir/source_location.hpp"
 #include "compiler/lower/error_report.hpp"
 #include "compiler/lower/message_writer.hpp"
@@ -21,6 +22,11 @@ using Test = function_ref<bool(Instruction&)>;
 bool is_error_output(const Instruction& instruction) {
   const auto* const call = dyn_cast<CallInst>(&instruction);
   return call != nullptr && call->getAttributes().hasFnAttr(error_output_attribute);
+}
+
+bool is_container_method(const Function& function) {
+  const std::string scope = Signature(function.getName()).scope;
+  return scope.starts_with("std::") && StringRef(scope).contains("::allocator<");
 }
 
 /// Returns the first instruction that `is_wanted` on each path from `start`. A path ends at a failure.
@@ -73,7 +79,8 @@ class EarlyCosts {
     // Such a function is cut itself, but only its caller knows its variadic arguments.
     if (doomed_.always_fails(callee)) return callee->isVarArg() && !first_cuts(*callee).empty();
     const Cost cost = cost_of(*callee);
-    return cost == Cost::always || (cost == Cost::sometimes && is_text_function(*callee));
+    return cost == Cost::always ||
+           (cost == Cost::sometimes && (is_text_function(*callee) || is_container_method(*callee)));
   }
 
   SmallVector<Instruction*> first_cuts(Function& function) {
@@ -143,6 +150,31 @@ bool inline_helper(Instruction* cut) {
   return true;
 }
 
+/// Returns the costly values that are computed outside doomed code, but that only doomed code needs.
+SmallVector<WeakVH> values_for_errors(Function& function, DoomedCode& doomed, Test is_costly) {
+  SetVector<Instruction*> needed;
+  for (Instruction& each : instructions(function))
+    if ((each.mayHaveSideEffects() || each.isTerminator()) && !doomed.is_doomed(*each.getParent()))
+      needed.insert(&each);
+  for (std::size_t next = 0; next < needed.size(); ++next)
+    for (Value* operand : needed[next]->operands())
+      if (auto* source = dyn_cast<Instruction>(operand)) needed.insert(source);
+  SmallVector<WeakVH> values;
+  for (Instruction& each : instructions(function))
+    if (!needed.contains(&each) && (isa<PHINode>(each) || !doomed.is_doomed(*each.getParent())) && is_costly(each))
+      values.emplace_back(&each);
+  return values;
+}
+
+/// Returns those of the values that still exist, and all that depends on them.
+SetVector<Value*> with_dependents(ArrayRef<WeakVH> values) {
+  SetVector<Value*> found;
+  for (Value* value : values)
+    if (value != nullptr) found.insert(value);
+  for (std::size_t next = 0; next < found.size(); ++next) found.insert_range(found[next]->users());
+  return found;
+}
+
 bool compares_addresses(const Instruction& instruction) {
   const auto is_address = [](const Value* value) {
     if (const auto* integer = dyn_cast<PtrToIntOperator>(value)) value = integer->getPointerOperand();
@@ -180,20 +212,20 @@ void cut_error_paths(Function& entry, Library& library, Optimiser& optimiser) {
     if (isa<FPTruncInst>(instruction)) return false;
     if (!legality.is_dear(instruction) && !legality.is_illegal(instruction)) return false;
     // Where an indirect call chooses among failures, only the choice says which one it is.
-    return !compares_addresses(instruction) || !ErrorReport(instruction, doomed).is_ambiguous();
+    return !compares_addresses(instruction) || !doomed.is_doomed(*instruction.getParent()) ||
+           !ErrorReport(instruction, doomed).is_ambiguous();
   };
-  SmallVector<Instruction*> cuts = find_cuts(entry, doomed, is_costly);
+  const SmallVector<WeakVH> unwanted = values_for_errors(entry, doomed, is_costly);
+  const SetVector<Value*> dependents = with_dependents(unwanted);
+  const SmallVector<Instruction*> cuts = find_cuts(entry, doomed, [&](Instruction& each) {
+    return !isa<PHINode>(each) && (dependents.contains(&each) || is_costly(each));
+  });
   if (cuts.empty()) return;
-  SmallVector<WeakVH> costly_phis;
-  for (Instruction*& cut : cuts) {
-    if (!isa<PHINode>(cut)) continue;
-    for (PHINode& phi : cut->getParent()->phis())
-      if (is_costly(phi)) costly_phis.emplace_back(&phi);
-    cut = &*cut->getParent()->getFirstNonPHIIt();
-  }
   apply(map_to_vector(cuts, [&](Instruction* cut) { return std::make_unique<ErrorReport>(*cut, doomed); }));
-  for (const WeakVH& phi : costly_phis)
-    if (phi != nullptr) replace(*cast<PHINode>(phi), PoisonValue::get(phi->getType()));
+  const SetVector<Value*> hidden = with_dependents(unwanted);
+  for (CallInst* failure : calls_of(entry, Builtin::fail))
+    for (Use& piece : drop_begin(failure->data_ops(), failure->arg_size()))
+      if (hidden.contains(piece)) piece.set(PoisonValue::get(piece->getType()));
   optimiser.run(*entry.getParent(),
                 formatv("function(adce,sroa,{0},dse,adce,{1}),globaldce", combine, tidy_branches).str());
 }

@@ -21,7 +21,8 @@ void cut_error_paths(Function& entry, Library& library, Optimiser& optimiser);
 void print_all_streams(Module& module);
 
 /// Replaces an instruction and the rest of its block with a `fail` builtin that says `what`. For a phi that is the
-/// whole block. Blocks that nothing reaches any more are left for the caller to remove.
+/// whole block. Later instructions of the block are erased, and blocks that nothing reaches any more are left for the
+/// caller to remove.
 void fail_instead_of(Instruction& instruction, const Twine& what);
 
 }  // namespace weft::compiler

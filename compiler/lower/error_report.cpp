@@ -30,6 +30,10 @@ Reached reached_from(BasicBlock& start, DoomedCode& doomed) {
   return reached;
 }
 
+bool has_one_way_in(BasicBlock& block, const Reached& reached) {
+  return count_if(predecessors(&block), [&](BasicBlock* before) { return reached.contains(before); }) == 1;
+}
+
 /// Returns where the code is headed: its returns, or else its own failures, or else the incidental ones.
 SmallVector<BasicBlock*> goals_among(const Reached& reached, DoomedCode& doomed) {
   SmallVector<BasicBlock*> returns, failures, checks;
@@ -67,6 +71,14 @@ class Reader {
     return map_to_vector(operands, [&](const Use& operand) { return value_of(operand, frame); });
   }
 
+  /// Returns where a branch goes that tests a known text, as one does that gives a null message its default.
+  static BasicBlock* known_successor(BasicBlock& block, const Frame& frame) {
+    const auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (branch == nullptr || branch->isUnconditional() || !isa<ICmpInst>(branch->getCondition())) return nullptr;
+    const auto* const answer = dyn_cast_if_present<ConstantInt>(value_of(branch->getCondition(), frame).at_cut);
+    return answer != nullptr ? branch->getSuccessor(answer->isOne() ? 0 : 1) : nullptr;
+  }
+
   /// Returns the function's result.
   std::optional<SkippedValue> read_from(Instruction& start, Frame& frame, unsigned depth) {
     const Reached reached = reached_from(*start.getParent(), doomed_);
@@ -90,8 +102,15 @@ class Reader {
         if (auto* exit = dyn_cast<ReturnInst>(&each);
             exit != nullptr && rejoins <= position && exit->getNumOperands() != 0)
           return value_of(exit->getReturnValue(), frame);
+        if (auto* phi = dyn_cast<PHINode>(&each); phi != nullptr && position != 0 && has_one_way_in(*block, reached)) {
+          const SkippedValue incoming = value_of(phi->getIncomingValueForBlock(path[position - 1]), frame);
+          frame[phi] = incoming;
+          continue;
+        }
         rejoins <= position ? read(each, frame, depth) : skim(each, frame);
       }
+      if (BasicBlock* taken = rejoins <= position ? known_successor(*block, frame) : nullptr)
+        return read_from(taken->front(), frame, depth);
       const auto go_on_from = [&](BasicBlock* from) {
         for (BasicBlock* next : successors(from))
           positions.contains(next) ? void(rejoins = std::max(rejoins, positions[next])) : void(detours.insert(next));

@@ -69,20 +69,17 @@ std::optional<Violation> find_misuse(GlobalVariable& variable, const AddressUses
       return at(comparison.user(),
                 "a kernel cannot compare the address of " + name +
                     " with an argument, since its copy has another address than the host's; pass an index");
-  if (is_const(variable)) return std::nullopt;
-  for (const Use* destination : uses.escapes)
-    if (!tracer.points_to().may_reach_any_buffer(destination->get()))
-      return at(*cast<Instruction>(destination->getUser()),
-                "the address of " + name +
-                    " cannot pass between kernels, since each has a copy that it may only read; "
-                    "store an index, or make the variable const or a weft::global_variable");
-  return std::nullopt;
+  if (is_const(variable) || uses.stores_to_buffers.empty()) return std::nullopt;
+  return at(*uses.stores_to_buffers.front(),
+            "the address of " + name +
+                " cannot pass between kernels, since each has a copy that it may only read; store an index, or make "
+                "the variable const or a weft::global_variable");
 }
 
 SetVector<Use*> doubtful_writes(Function& entry, const AddressUses& uses, const PointsTo& points_to) {
   SetVector<Use*> addresses;
   for (const AddressUses::Operand& write : uses.writes) addresses.insert(write.use);
-  if (uses.escapes.empty()) return addresses;
+  if (!uses.may_be_on_heap && !uses.may_be_in_buffer) return addresses;
   for (Instruction& instruction : instructions(entry))
     if (Use* address = written_address(instruction); address != nullptr && points_to.may_be_stored(*address))
       addresses.insert(address);

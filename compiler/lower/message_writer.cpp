@@ -212,11 +212,15 @@ SkippedValue MessageWriter::follow(CallInst& call, ArrayRef<SkippedValue> argume
 
 void MessageWriter::follow_ending(CallInst& call, const Ending& ending, ArrayRef<SkippedValue> arguments,
                                   const SkippedValue& detail) {
-  if (!texts_.lookup(nullptr).empty()) show({{Kind::text, literal(" ")}});
-  if (!builtin_of(call) && follow_printf(call, arguments)) return;
-  if (ending.detail != nullptr) return show(text_of(detail, "char const*", false));
-  if (callee_name(call) == "__cxa_throw") return show(text_of(arguments[0], "", false));
-  if (ending.is_foreign) show(listed(call, arguments, true));
+  Message shown = std::exchange(texts_[nullptr], {});
+  if (builtin_of(call) || !follow_printf(call, arguments)) {
+    if (ending.detail != nullptr) show(text_of(detail, "char const*", false));
+    if (callee_name(call) == "__cxa_throw") show(text_of(arguments[0], "", false));
+    if (ending.is_foreign) show(listed(call, arguments, true));
+  }
+  Message& last = texts_[nullptr];
+  if (!shown.empty() && !last.empty()) shown.push_back({Kind::text, literal(" ")});
+  last.insert(last.begin(), shown.begin(), shown.end());
 }
 
 Message MessageWriter::message() {

@@ -20,9 +20,12 @@
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/reflection.hpp"
+#include "compiler/lower/simd/alignment.hpp"
+#include "compiler/lower/simd/lowering.hpp"
 #include "compiler/lower/simplify.hpp"
 #include "compiler/lower/speculative_code.hpp"
 #include "compiler/lower/variables.hpp"
+#include "compiler/lower/variadic_functions.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
@@ -66,8 +69,12 @@ Pipeline inlining_pipeline() {
       verify(Stage::source),
       kernel_pass<import_library_functions>,
       kernel_pass<cut_error_paths_early>,
+      kernel_pass<expand_variadic_calls>,
+      kernel_pass<lower_host_simd>,
+      kernel_pass<note_accessor_alignments>,
       multiversion<inline_calls>,
       kernel_pass<localise_errno>,
+      kernel_pass<align_vector_accesses>,
       kernel_pass<find_variables>,
       kernel_pass<bind_variables>,
       kernel_pass<describe_argument_block>,  // The variables' slots have made the block larger.

@@ -1,6 +1,6 @@
 #include "compiler/lower/skipped_code.hpp"
 
-#include "compiler/ir/builtins.hpp"
+#include <llvm/Analysis/ConstantFolding.h>
 
 namespace weft::compiler {
 namespace {
@@ -18,7 +18,8 @@ bool is_free(const Constant& constant) {
 SkippedValue value_before_cut(Value& value) {
   const auto* const constant = dyn_cast<Constant>(&value);
   Value* const object = value.getType()->isPointerTy() ? getUnderlyingObject(&value) : nullptr;
-  return {value.getType(), constant == nullptr || is_free(*constant) ? &value : nullptr, object, object == &value};
+  return {value.getType(), constant == nullptr || is_free(*constant) ? &value : nullptr, object,
+          object == &value ? std::optional<std::int64_t>(0) : std::nullopt};
 }
 
 SkippedCode::~SkippedCode() {
@@ -32,15 +33,25 @@ Value* SkippedCode::keep(Instruction* copy) {
 }
 
 SkippedValue SkippedCode::compute(Instruction& instruction, ArrayRef<SkippedValue> operands) {
-  SkippedValue result{instruction.getType(), nullptr, instruction.getType()->isPointerTy() ? &instruction : nullptr,
-                      true};
+  SkippedValue result{instruction.getType(), nullptr, instruction.getType()->isPointerTy() ? &instruction : nullptr, 0};
   if (isa<AllocaInst>(instruction)) {
-    variables_.erase(&instruction);
+    contents_.erase(&instruction);
     return result;
   }
-  if (isa<GetElementPtrInst>(instruction)) result = {instruction.getType(), nullptr, operands[0].object};
+  if (const auto* step = dyn_cast<GetElementPtrInst>(&instruction)) {
+    result = {instruction.getType(), nullptr, operands[0].object};
+    if (APInt bytes(64, 0); operands[0].offset && step->accumulateConstantOffset(cut_.getDataLayout(), bytes))
+      result.offset = *operands[0].offset + bytes.getSExtValue();
+  }
   const auto is_known = [](const SkippedValue& operand) { return operand.at_cut != nullptr; };
   if (isa<PHINode>(instruction) || !all_of(operands, is_known)) return result;
+  const auto* const test = dyn_cast<ICmpInst>(&instruction);
+  if (test != nullptr && test->isEquality() && isa<ConstantPointerNull>(operands[1].at_cut)) {
+    const bool is_null = isa<ConstantPointerNull>(operands[0].at_cut),
+               asks_if_null = test->getPredicate() == CmpInst::ICMP_EQ;
+    if (is_null || constant_string(operands[0].at_cut))
+      return {test->getType(), ConstantInt::getBool(test->getType(), is_null == asks_if_null)};
+  }
   Instruction* const copy = instruction.clone();
   for (const auto [index, operand] : enumerate(operands)) copy->setOperand(index, operand.at_cut);
   result.at_cut = keep(copy);
@@ -48,33 +59,45 @@ SkippedValue SkippedCode::compute(Instruction& instruction, ArrayRef<SkippedValu
 }
 
 SkippedValue SkippedCode::load(const SkippedValue& address, Type* type, Align alignment) {
-  if (const SkippedValue known = variables_.lookup(address.object); address.is_start && known.type == type)
-    return known;
+  auto& known = contents_[address.object];
+  const bool is_exact = address.object != nullptr && address.offset;
+  if (is_exact && known.contains(*address.offset) && known[*address.offset].type == type) return known[*address.offset];
   const bool is_steady = trusts_memory_ || isa_and_present<AllocaInst, GlobalVariable>(address.object);
   if (address.at_cut == nullptr || is_overwritten(address) || !is_steady) return {type};
   Value* const copy = keep(new LoadInst(type, address.at_cut, "", false, alignment));
-  const SkippedValue result{type, copy, type->isPointerTy() ? copy : nullptr, true};
-  if (address.is_start) variables_[address.object] = result;
+  const SkippedValue result{type, copy, type->isPointerTy() ? copy : nullptr, 0};
+  if (is_exact) known[*address.offset] = result;
   return result;
 }
 
 void SkippedCode::store(const SkippedValue& address, const SkippedValue& value) {
-  overwrite(address);
-  if (address.is_start && isa_and_present<AllocaInst>(address.object)) variables_[address.object] = value;
+  if (!address.offset || !isa_and_present<AllocaInst>(address.object)) return overwrite(address);
+  written_.insert(address.object);
+  const auto end_of = [&](std::int64_t start, const SkippedValue& held) {
+    return start + static_cast<std::int64_t>(cut_.getDataLayout().getTypeStoreSize(held.type));
+  };
+  auto& known = contents_[address.object];
+  std::erase_if(known, [&](const auto& held) {
+    return held.first < end_of(*address.offset, value) && *address.offset < end_of(held.first, held.second);
+  });
+  known[*address.offset] = value;
 }
 
 void SkippedCode::overwrite(const SkippedValue& address) {
   if (address.object != nullptr) written_.insert(address.object);
-  variables_.erase(address.object);
+  contents_.erase(address.object);
   // The result of a call is a new object, such as an exception. Any other pointer may have aliases.
   if (isa_and_present<AllocaInst, GlobalValue, CallInst>(address.object)) return;
   distrust_memory();
-  for (const Value* object : to_vector(variables_.keys()))
-    if (!isa<AllocaInst>(object)) variables_.erase(object);
+  for (const Value* object : to_vector(contents_.keys()))
+    if (!isa_and_present<AllocaInst>(object)) contents_.erase(object);
 }
 
 Value* SkippedCode::convert(Instruction::CastOps how, Value* number, Type* type) {
-  return number == nullptr || number->getType() == type ? number : keep(CastInst::Create(how, number, type));
+  if (number == nullptr || number->getType() == type) return number;
+  if (auto* constant = dyn_cast<Constant>(number))
+    return ConstantFoldCastOperand(how, constant, type, cut_.getDataLayout());
+  return keep(CastInst::Create(how, number, type));
 }
 
 void SkippedCode::place(const Message& message) {

@@ -8,9 +8,9 @@ namespace weft::compiler {
 /// What is known of one value of the skipped code.
 struct SkippedValue {
   Type* type = nullptr;
-  Value* at_cut = nullptr;  ///< the same value, computed at the cut; null if that is not possible
-  Value* object = nullptr;  ///< for a pointer, a value that stands for what it points into
-  bool is_start = false;    ///< whether it points to the start of `object`
+  Value* at_cut = nullptr;                  ///< the same value, computed at the cut; null if that is not possible
+  Value* object = nullptr;                  ///< for a pointer, a value that stands for what it points into
+  std::optional<std::int64_t> offset = {};  ///< where in `object` it points
 };
 
 /// The skipped code's memory and arithmetic. It copies each instruction that could as well run at the cut.
@@ -43,7 +43,7 @@ class SkippedCode {
 
   Instruction& cut_;
   SmallVector<Instruction*> copies_;
-  DenseMap<const Value*, SkippedValue> variables_;  ///< what is at the start of each object
+  DenseMap<const Value*, std::map<std::int64_t, SkippedValue>> contents_;  ///< the known values in each object
   SmallPtrSet<const Value*, 8> written_;
   bool trusts_memory_ = true;
 };

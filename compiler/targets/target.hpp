@@ -50,6 +50,8 @@ struct Target {
   void (*arrange)(Variants& variants) = nullptr;
   /// Whether `emit` is slow enough to give each version a thread. The module must have no debug information by then.
   bool emits_in_parallel = false;
+  /// Whether, with -g, the code comes with the portable module's source lines.
+  bool describes_lines = false;
 };
 
 #define WEFT_DECLARE_TARGET(name) const Target& name##_target();

@@ -41,10 +41,15 @@ struct CpuProgram {
   std::uint32_t entry = 0;  ///< offset of a `CpuEntry`
   std::vector<Fixup> fixups;
   CpuVectors vectors = {};
+  /// An ELF file for debuggers, or empty. The 64-bit words at `debug_fixups` need the code's address added.
+  std::string debug_file = {};
+  std::vector<std::uint32_t> debug_fixups = {};
 
   bool is_consistent() const {
     const auto is_inside = [&](const Fixup& fixup) { return std::size_t{fixup.offset} + 8 <= bytes.size(); };
-    return entry < bytes.size() && vectors.width != 0 && std::ranges::all_of(fixups, is_inside);
+    const auto is_in_debug_file = [&](std::size_t offset) { return offset + 8 <= debug_file.size(); };
+    return entry < bytes.size() && vectors.width != 0 && std::ranges::all_of(fixups, is_inside) &&
+           std::ranges::all_of(debug_fixups, is_in_debug_file);
   }
 
   void fields(auto& visit) {
@@ -52,6 +57,8 @@ struct CpuProgram {
     visit(2, "entry", entry);
     visit(3, "fixups", fixups);
     visit(4, "vectors", vectors);
+    visit(ignorable(5), "debug_file", debug_file);
+    visit(ignorable(6), "debug_fixups", debug_fixups);
   }
 };
 

@@ -23,7 +23,9 @@ std::string format_detail(std::string_view format, std::span<const std::uint64_t
   }
   record[0] = record.size();
   const DefaultFloatEnvironment environment;
-  return format_output(record, [&](std::uint32_t) { return &texts; });
+  std::string formatted = format_output(record, [&](std::uint32_t) { return &texts; });
+  formatted.erase(formatted.find_last_not_of(" \n") + 1);
+  return formatted;
 }
 
 std::string detail_of(const image::FailureRecord& record, const std::vector<std::string>& texts) {

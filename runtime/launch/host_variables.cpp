@@ -63,10 +63,11 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
       const bool ends_range = run.use == Use::compared && previous != nullptr && reaches(previous, pointer);
       HostObject* const target = previous = ends_range ? previous : target_of(pointer, targets);
       if (target == nullptr) {
-        check_stray_pointer(object, offset, run.use, pointer);
+        pointer = relocate_stray_pointer(object, offset, run.use, pointer);
+        std::memcpy(value + offset, &pointer, sizeof pointer);
         continue;
       }
-      if (run.use == Use::written || run.use == Use::perhaps_written)
+      if (run.use == Use::written || (run.use == Use::perhaps_written && target->initialised == nullptr))
         refuse(object, offset,
                concat("to '", target->name, "', which the kernel may write through it; a kernel can write only a ",
                       "weft::buffer or a weft::global_variable"));
@@ -81,13 +82,24 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
   }
 }
 
-void HostVariables::check_stray_pointer(const HostObject& object, std::uint64_t offset, Use use,
-                                        Address pointer) const {
-  if (use == Use::compared) return;
-  if ((use == Use::perhaps_read || use == Use::perhaps_written) &&
-      is_in_loaded_image(reinterpret_cast<const void*>(pointer)))
-    return;
+Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uint64_t offset, Use use,
+                                              Address pointer) {
   Device& device = queue_.device();
+  const std::optional<ReadOnlySegment> segment = read_only_segment_at(pointer);
+  const bool is_data = use == Use::read || (use == Use::compared && segment && segment->start == last_segment_);
+  // A segment of plain data holds no pointers that the kernel could go on to follow.
+  if (segment && use != Use::written && (segment->is_plain_data || (is_data && !object.follows_twice))) {
+    if (const Address moved = in_segment_copy_on(device, *segment, pointer)) {
+      last_segment_ = segment->start;
+      return moved;
+    }
+  }
+  if (use == Use::compared) return pointer;
+  if ((use == Use::perhaps_read || use == Use::perhaps_written) && may_be_function_or_vtable(pointer)) return pointer;
+  if (is_in_loaded_image(pointer))
+    refuse(object, offset,
+           "to a host variable of which the kernel has no copy; use that variable by name, or keep its data in a "
+           "weft::buffer");
   refuse(object, offset,
          device.explain_stray(pointer, device.locate(pointer))
              .value_or("to host memory, which a kernel cannot use; keep that data in a weft::buffer"));

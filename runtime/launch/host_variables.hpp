@@ -14,7 +14,8 @@ namespace weft::runtime {
 /// The host's variables for one launch. It must live until the launch has been submitted.
 ///
 /// A pointer inside a variable is kept if it points into one of the device's buffers, and is moved to the device's copy
-/// if it points into another host variable. Any other pointer that the kernel follows makes these functions throw.
+/// if it points into another host variable or into read-only data. Any other pointer that the kernel follows makes
+/// these functions throw.
 class HostVariables {
  public:
   HostVariables(const image::Kernel& kernel, Queue& queue) : kernel_(kernel), queue_(queue) {}
@@ -24,14 +25,16 @@ class HostVariables {
 
  private:
   void relocate_pointers(const image::HostObject& object, std::byte* value);
-  void check_stray_pointer(const image::HostObject& object, std::uint64_t offset, image::PointerRun::Use use,
-                           Address pointer) const;
+  /// Takes a pointer into no buffer and no known variable, and returns the value that the kernel is to see.
+  Address relocate_stray_pointer(const image::HostObject& object, std::uint64_t offset, image::PointerRun::Use use,
+                                 Address pointer);
   [[noreturn]] void refuse(const image::HostObject& object, std::uint64_t offset, const std::string& where) const;
 
   const image::Kernel& kernel_;
   Queue& queue_;
   std::optional<Snapshots> snapshots_;
   std::map<const image::HostObject*, Address> copies_;
+  Address last_segment_ = 0;  ///< the read-only segment that a pointer last led to
 };
 
 }  // namespace weft::runtime

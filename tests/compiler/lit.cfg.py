@@ -65,5 +65,7 @@ if "WEFT_METAL_FRAMEWORK" in os.environ:
     config.available_features.add("metal-stand-in")
 if platform.machine() == "x86_64" and sys.platform == "linux":
     config.available_features.add("x86_64-linux")
+    if "avx2" in Path("/proc/cpuinfo").read_text().split():
+        config.available_features.add("avx2")
 if "WEFT_FULL_TESTS" in os.environ:
     config.available_features.add("full")

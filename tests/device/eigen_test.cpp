@@ -1,13 +1,9 @@
 // Eigen's types of a fixed size, unchanged, in kernels.
 #include "fixture.hpp"
 
-#define EIGEN_DONT_VECTORIZE
 #include <eigen3/Eigen/Dense>
 
 #include <array>
-
-template <int Rows, int Columns>
-inline constexpr bool weft::copyable_as_bytes<Eigen::Matrix<float, Rows, Columns>> = true;
 
 namespace weft_test {
 namespace {

@@ -28,7 +28,8 @@ u32 read_all(u32 i) {
   const Sphere* nearest = &spheres[0];
   for (const Sphere& each : spheres)
     if ((each.radius + i) % 7 < (nearest->radius + i) % 7) nearest = &each;
-  return offset + shaky + large[i * 331 % 100'000] * Settings::weights[i % 3] + nearest->radius +
+  const u32* const folded[] = {&offset, large};
+  return *folded[0] + shaky + large[i * 331 % 100'000] * Settings::weights[i % 3] + nearest->radius +
          static_cast<u32>(nearest - spheres);
 }
 

@@ -1,13 +1,11 @@
 // What the manual's fragments of kernels need around them, and what they must do.
 #include "tests/device/fixture.hpp"
 
-#include <eigen3/Eigen/Core>
-
 #include <cmath>
 
-#include "library/7.inc"
+#include "library/8.inc"
 
-static_assert(weft::copyable_as_bytes<Eigen::Vector3f>);
+static_assert(weft::copyable_as_bytes<Sample>);
 
 namespace {
 
@@ -114,6 +112,17 @@ TEST(KernelSamples, Variables) {
 #include "library/6.2.inc"
   EXPECT_EQ(total, 40);
   EXPECT_EQ(q.read(results), std::vector(n, 2.F));
+}
+
+namespace ordinary {
+#include "library/7.inc"
+}  // namespace ordinary
+
+TEST(KernelSamples, OrdinaryGlobals) {
+  const weft::queue q;
+  weft::buffer<double> results(q, 2);
+  q.for_each(2, [out = results.data()](std::size_t i) { out[i] = ordinary::weigh(i); });
+  EXPECT_NEAR(q.read(results)[1], ordinary::weigh(1), 1e-12);
 }
 
 }  // namespace

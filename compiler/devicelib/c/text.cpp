@@ -112,7 +112,6 @@ template <class Char> size_t transform(Char* to, const Char* from, size_t size) 
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names end in those of the C library
 extern "C" {
 
 size_t weft_early_strnlen(const Byte* text, size_t limit) { return length_of(text, limit); }
@@ -128,17 +127,6 @@ size_t weft_early_strlcat(Byte* to, const Byte* from, size_t size) {
   return length + copy_within(to + length, from, size - length);
 }
 size_t weft_early_strxfrm(Byte* to, const Byte* from, size_t size) { return transform(to, from, size); }
-
-// _FORTIFY_SOURCE adds the destination's size.
-Byte* weft_early___stpcpy_chk(Byte* to, const Byte* from, size_t /*room*/) { return copy_text(to, from); }
-Byte* weft_early___strcpy_chk(Byte* to, const Byte* from, size_t /*room*/) { return copy_text(to, from), to; }
-Byte* weft_early___strncpy_chk(Byte* to, const Byte* from, size_t size, size_t /*room*/) {
-  return copy_padded(to, from, size), to;
-}
-Byte* weft_early___strcat_chk(Byte* to, const Byte* from, size_t /*room*/) { return append(to, from); }
-Byte* weft_early___strncat_chk(Byte* to, const Byte* from, size_t limit, size_t /*room*/) {
-  return append(to, from, limit);
-}
 
 Byte* weft_early_mempcpy(Byte* to, const Byte* from, size_t size) { return copy(to, from, size); }
 Byte* weft_early_memccpy(Byte* to, const Byte* from, int last, size_t size) {
@@ -212,4 +200,3 @@ wchar_t* weft_early_wmemset(wchar_t* to, wchar_t value, size_t count) {
   return to;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier)

@@ -8,6 +8,8 @@
 #include "compiler/lower/speculative_code.hpp"
 #include "compiler/link/early_library.hpp"
 #include "compiler/lower/error_paths.hpp"
+#include "compiler/lower/variadic_functions.hpp"
+#include "compiler/lower/simd/lowering.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/check/accesses.hpp"
 #include "compiler/targets/check/calls.hpp"
@@ -19,6 +21,7 @@
 #include "compiler/targets/check/objects.hpp"
 #include "compiler/targets/check/source.hpp"
 #include "compiler/targets/cpu/chips.hpp"
+#include "compiler/targets/cpu/debug_file.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
 #include "compiler/targets/cpu/workarounds.hpp"
@@ -91,8 +94,10 @@ Pipeline pipeline() {
       multiversion<select_unoptimising_machine>,
       kernel_pass<import_library_functions>,
       kernel_pass<cut_error_paths_early>,
+      kernel_pass<expand_variadic_calls>,
       kernel_pass<print_all_streams>,
       kernel_pass<fail_without_callee>,
+      kernel_pass<lower_host_simd>,
       kernel_pass<inline_library_calls>,
       kernel_pass<bind_function_addresses>,
       kernel_pass<define_heap_functions>,
@@ -107,10 +112,8 @@ Pipeline pipeline() {
 Expected<std::string> emit_checked_code(Module& module, image::Variant& /*variant*/) {
   auto program = load_facts<image::CheckProgram>(module);
   const bool debugs = load_facts<KernelInfo>(module).has_debug_information;
-  if (!debugs) adopt_machine(module);
-  Machine& machine = Machine::of(module);
-  std::string object =
-      debugs ? emit_with_debug_information(module, machine) : machine.emit(module, CodeGenFileType::ObjectFile);
+  debugs ? enable_debug_information(module) : adopt_machine(module);
+  std::string object = Machine::of(module).emit(module, CodeGenFileType::ObjectFile);
 
   FlatLayout layout;
   Expected<image::CpuProgram> code = link_flat(object, &layout);
@@ -119,7 +122,10 @@ Expected<std::string> emit_checked_code(Module& module, image::Variant& /*varian
   for (auto [index, constant] : enumerate(program.constants))
     constant.offset = layout.symbols.at(constant_symbol(index));
   sort(program.constants, [](const auto& a, const auto& b) { return a.offset < b.offset; });
-  if (debugs) attach_debug_file(std::move(object), layout, program);
+  if (debugs) {
+    program.debug_fixups = place_sections(object, layout);
+    program.debug_file = std::move(object);
+  }
   return encode_program(program);
 }
 

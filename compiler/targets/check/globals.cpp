@@ -27,13 +27,14 @@ Value* address_of_argument(IRBuilderBase& builder, const ImplicitArgument& argum
 
 /// Prefers a copy in a buffer, since the pointers in other variables lead to that one.
 const ImplicitArgument* argument_for(const GlobalVariable& variable, const KernelInfo& info) {
+  if (host_symbol_of(variable).empty()) return nullptr;
   for (const ImplicitKind kind : {ImplicitKind::host_snapshot, ImplicitKind::host_constant, ImplicitKind::host_value})
     if (const ImplicitArgument* argument = find_implicit_argument(info, kind, host_symbol_of(variable)))
       return argument;
   return nullptr;
 }
 
-void bind(GlobalVariable& variable, const ImplicitArgument& argument) {
+void bind(GlobalVariable& variable, function_ref<Value*(IRBuilderBase&)> find_address) {
   convertUsersOfConstantsToInstructions({&variable});
   DenseMap<Function*, Value*> addresses;
   for (Use& use : make_early_inc_range(variable.uses())) {
@@ -43,28 +44,75 @@ void bind(GlobalVariable& variable, const ImplicitArgument& argument) {
     if (address == nullptr) {
       BasicBlock& start = user->getFunction()->front();
       IRBuilder<> builder(&start, start.getFirstNonPHIOrDbgOrAlloca());
-      address = address_of_argument(builder, argument);
+      address = find_address(builder);
     }
     use = address;
   }
 }
 
-/// Makes `errno` a variable of the entry, whose address the runtime keeps for the other functions.
-void share_errno(Module& module) {
-  SmallVector<CallInst*> calls;
+/// Returns the constants that hold a bound variable's address, and that the optimised kernel has folded away.
+SmallVector<GlobalVariable*> unbound_holders(Module& module, const KernelInfo& info) {
+  SetVector<Constant*> reached;
+  for (GlobalVariable& variable : module.globals())
+    if (argument_for(variable, info) != nullptr) reached.insert(&variable);
+  SmallVector<GlobalVariable*> holders;
+  for (std::size_t i = 0; i < reached.size(); ++i)
+    for (User* user : reached[i]->users())
+      if (isa<Constant>(user) && reached.insert(cast<Constant>(user)) && isa<GlobalVariable>(user))
+        holders.push_back(cast<GlobalVariable>(user));
+  return holders;
+}
+
+/// Stores a constant one scalar at a time into memory that holds zeros.
+void store_parts(IRBuilderBase& builder, Constant& value, Value* address) {
+  if (value.isNullValue() || isa<UndefValue>(value)) return;
+  if (!value.getType()->isAggregateType()) {
+    builder.CreateAlignedStore(&value, address, Align(1));
+    return;
+  }
+  for (unsigned i = 0; Constant* const part = value.getAggregateElement(i); ++i)
+    store_parts(builder, *part, builder.CreateConstInBoundsGEP2_32(value.getType(), address, 0, i));
+}
+
+/// Moves `errno` and the `holders`, whose values are known only at the launch, into one variable of the entry. The
+/// runtime keeps its address for the other functions.
+void make_thread_variables(Module& module, ArrayRef<GlobalVariable*> holders) {
+  SmallVector<CallInst*> errno_calls;
   for (Function& function : module)
     for (CallInst* call : all<CallInst>(function))
-      if (is_errno_location(callee_name(*call))) calls.push_back(call);
-  if (calls.empty()) return;
-  BasicBlock& start = entry_of(module).front();
-  IRBuilder<> builder(&start, start.getFirstNonPHIOrDbgOrAlloca());
-  Value* const variable = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), variable);
-  call_hook(builder, "error_number", variable, builder.getPtrTy());
-  for (CallInst* call : calls) {
+      if (is_errno_location(callee_name(*call))) errno_calls.push_back(call);
+  if (errno_calls.empty() && holders.empty()) return;
+
+  Function& entry = entry_of(module);
+  IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
+  SmallVector<std::uint64_t> offsets;
+  std::uint64_t bytes = sizeof(int);
+  Align max_alignment(alignof(int));
+  for (const GlobalVariable* holder : holders) {
+    const Align alignment = module.getDataLayout().getPreferredAlign(holder);
+    max_alignment = std::max(max_alignment, alignment);
+    bytes = offsets.emplace_back(alignTo(bytes, alignment)) + size_of_object(*holder);
+  }
+  AllocaInst* const frame = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), bytes));
+  frame->setAlignment(max_alignment);
+  const auto address_at = [&](IRBuilderBase& at, std::uint64_t offset) {
+    Value* start = frame;
+    if (at.GetInsertBlock()->getParent() != &entry)
+      start = call_hook(at, "thread_variables", ConstantPointerNull::get(at.getPtrTy()), at.getPtrTy());
+    return at.CreateConstInBoundsGEP1_64(at.getInt8Ty(), start, offset);
+  };
+  builder.CreateMemSet(frame, builder.getInt8(0), bytes, max_alignment);
+  call_hook(builder, "thread_variables", frame, builder.getPtrTy());
+  for (const auto [holder, offset] : zip(holders, offsets)) {
+    store_parts(builder, *holder->getInitializer(), address_at(builder, offset));
+    holder->setInitializer(nullptr);
+    holder->setLinkage(GlobalValue::ExternalLinkage);
+  }
+  for (const auto [holder, offset] : zip(holders, offsets))
+    bind(*holder, [&](IRBuilderBase& at) { return address_at(at, offset); });
+  for (CallInst* call : errno_calls) {
     builder.SetInsertPoint(call);
-    replace(*call,
-            call_hook(builder, "error_number", ConstantPointerNull::get(builder.getPtrTy()), builder.getPtrTy()));
+    replace(*call, address_at(builder, 0));
   }
 }
 
@@ -90,11 +138,12 @@ void check_writes(Module& module, ArrayRef<const ImplicitArgument*> copies) {
 }  // namespace
 
 void bind_unoptimised_globals(Module& module, const KernelInfo& info) {
+  make_thread_variables(module, unbound_holders(module, info));
   SmallVector<const ImplicitArgument*> copies;
   for (GlobalVariable& variable : module.globals()) {
     if (host_symbol_of(variable).empty() || !is_plain_data(variable)) continue;
     if (const ImplicitArgument* argument = argument_for(variable, info)) {
-      bind(variable, *argument);
+      bind(variable, [&](IRBuilderBase& at) { return address_of_argument(at, *argument); });
       if (argument->kind != ImplicitKind::host_value) copies.push_back(argument);
     }
     variable.removeDeadConstantUsers();
@@ -107,7 +156,6 @@ void bind_unoptimised_globals(Module& module, const KernelInfo& info) {
     variable.setConstant(true);
   }
   if (!copies.empty()) check_writes(module, copies);
-  share_errno(module);
 }
 
 }  // namespace weft::compiler

@@ -16,6 +16,7 @@
 #include "compiler/targets/cpu/access_motion.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
 #include "compiler/targets/cpu/chips.hpp"
+#include "compiler/targets/cpu/debug_file.hpp"
 #include "compiler/targets/cpu/failure_paths.hpp"
 #include "compiler/targets/cpu/flat_link.hpp"
 #include "compiler/targets/cpu/frames.hpp"
@@ -99,6 +100,7 @@ void hoist_from_short_loops(Function& function, Optimiser& optimiser) {
 }
 
 bool is_vectorised(const ThreadLayout& layout) { return layout.width > 1; }
+bool is_for_debugger(const KernelInfo& info) { return info.has_debug_information; }
 bool has_mask_registers(const image::Variant& variant) { return instruction_set_of(variant).is_avx512; }
 
 Pipeline pipeline() {
@@ -112,6 +114,7 @@ Pipeline pipeline() {
       kernel_pass<choose_thread_layout>,
       kernel_pass<lower_subgroup_barriers>,
       kernel_pass<yield_in_polling_loops>,
+      function_pass<lower_bfloats>,
       kernel_pass<link_cpu_mathematics>,
       kernel_pass<size_cpu_subgroup_arrays>,
       kernel_pass<make_step>,
@@ -145,7 +148,7 @@ Pipeline pipeline() {
       function_pass<hoist_from_short_loops>,
       llvm_function_passes({"early-cse<memssa>", combine, "sink,adce,simplifycfg"}),
       only_if<has_mask_registers>({function_pass<unmask_bitwise_merges>}, {function_pass<widen_masks>}),
-      kernel_pass<adopt_machine>,
+      only_if<is_for_debugger>({kernel_pass<describe_source_lines>}, {kernel_pass<adopt_machine>}),
       function_pass<hide_odd_shifts>,
   };
 }
@@ -154,9 +157,14 @@ Expected<std::string> emit_machine_code(Module& module, image::Variant& variant)
   if (print_cpu) outs() << "; for " << variant.architecture << "\n" << module;
   const auto frame = load_facts<Frame>(module);
   auto passes = frame.keeps_order ? std::make_unique<PassesKeepingOrder>() : std::make_unique<legacy::PassManager>();
-  Expected<image::CpuProgram> program =
-      link_flat(Machine::of(module).emit(module, CodeGenFileType::ObjectFile, std::move(passes)));
+  std::string object = Machine::of(module).emit(module, CodeGenFileType::ObjectFile, std::move(passes));
+  FlatLayout layout;
+  Expected<image::CpuProgram> program = link_flat(object, &layout);
   if (!program) return program.takeError();
+  if (!module.debug_compile_units().empty()) {
+    program->debug_fixups = place_sections(object, layout);
+    program->debug_file = std::move(object);
+  }
   program->vectors = load_facts<image::CpuVectors>(module);
   program->vectors.width = load_facts<ThreadLayout>(module).width;
   program->vectors.frame_bytes = alignTo(frame.bytes, frame.alignment);
@@ -172,7 +180,8 @@ const Target& cpu_target() {
                           .emit = emit_machine_code,
                           .versions = cpu_versions,
                           .chip_prefix = "x86-64",
-                          .choose_chips = choose_instruction_sets};
+                          .choose_chips = choose_instruction_sets,
+                          .describes_lines = true};
   return cpu;
 }
 

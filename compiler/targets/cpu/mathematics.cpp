@@ -1,6 +1,7 @@
 #include "compiler/targets/cpu/mathematics.hpp"
 
 #include "compiler/ir/math_functions.hpp"
+#include "compiler/legalise/types.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
 
 namespace weft::compiler {
@@ -28,6 +29,17 @@ void widen_fused_operations(Function& library_function) {
 }
 
 }  // namespace
+
+void lower_bfloats(Function& function, Optimiser& optimiser) {
+  const auto is_bfloat = [](const Value* value) { return value->getType()->getScalarType()->isBFloatTy(); };
+  if (none_of(instructions(function),
+              [&](const Instruction& each) { return any_of(each.operand_values(), is_bfloat); }))
+    return;
+  optimiser.run(function, "scalarizer<load-store>");
+  expand_intrinsics(function);
+  flatten_aggregates(function);
+  widen_small_floats(function, true);
+}
 
 void link_cpu_mathematics(Module& module, const image::Variant& variant, const ThreadLayout& layout, Library& library,
                           Optimiser& optimiser) {

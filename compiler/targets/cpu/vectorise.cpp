@@ -220,6 +220,7 @@ class Vectoriser {
     for (const AccessGroup& group : groups) led[group.leader()] = &group;
 
     for (Instruction& instruction : drop_end(block)) {
+      b_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (const auto* merge = dyn_cast<PHINode>(&instruction)) {
         const Variables& variables = phis_.at(merge);
         b_.forms[merge] = {load(variables.base), load(variables.guard), load(variables.vector)};

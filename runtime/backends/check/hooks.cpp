@@ -45,7 +45,8 @@ template <class Work> auto guarded(const Work& work) noexcept {
 
 const image::CheckThread* thread() { return running; }
 
-void* error_number(void* first) { return first != nullptr ? running->error_number = first : running->error_number; }
+/// The thread's first call says where they are, and later calls pass null.
+void* thread_variables(void* first) { return first != nullptr ? running->variables = first : running->variables; }
 
 void enter(std::uint32_t site) {
   guarded([&](Thread& thread) {
@@ -179,7 +180,13 @@ void fail_at(std::uint32_t site, const char* what, Address detail) {
 void formatted_fail_at(std::uint32_t site, const char* what, const char* format, Address text,
                        const std::uint64_t* numbers, std::uint32_t count) {
   guarded([&](Thread& thread) {
-    const std::string more = format_detail(format, {numbers, count}, read_text(thread, site, text));
+    std::string shown;
+    try {
+      shown = read_text(thread, site, text);
+    } catch (const Finding&) {
+      shown = "?";  // It may be one of the host's strings, which other devices do not read either.
+    }
+    const std::string more = format_detail(format, {numbers, count}, shown);
     throw Finding{concat(what, " at ", location_of(thread, site), ": ", more)};
   });
 }
@@ -197,8 +204,8 @@ void* find_import(const char* name) {
         hook("collective", collective), hook("print", print), hook("fail", fail_at),
         hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
         hook("grow_stack", grow_stack),
-        hook("error_number", error_number),
-        hook("formatted_fail", formatted_fail_at)})
+        hook("formatted_fail", formatted_fail_at),
+        hook("thread_variables", thread_variables)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);
 }

@@ -1,6 +1,5 @@
 #include "runtime/backends/check/program.hpp"
 
-#include "runtime/backends/check/debugger.hpp"
 #include "runtime/backends/check/hooks.hpp"
 #include "runtime/backends/cpu/loaded_code.hpp"
 
@@ -11,7 +10,8 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant, Dev
       device_(device),
       program_(image::decode_program<image::CheckProgram>(variant.code)),
       code_(cpu::load_code(program_.code, kernel.name, find_import)) {
-  describe_to_debuggers(program_, address_of(code_.get()));
+  if (!program_.debug_file.empty())
+    shown_.emplace(std::move(program_.debug_file), program_.debug_fixups, address_of(code_.get()));
 }
 
 void Program::run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/check/launch.hpp"
+#include "runtime/backends/cpu/debugger_entry.hpp"
 #include "runtime/backends/cpu/stream.hpp"
 
 namespace weft::runtime::check {
@@ -18,6 +19,7 @@ class Program final : public cpu::Runnable {
   DeviceState& device_;
   image::CheckProgram program_;
   os::Pages code_;
+  std::optional<cpu::DebuggerEntry> shown_;
 
   std::mutex mutex_;
   std::map<std::uint32_t, std::string> findings_;  ///< by the number of their launch

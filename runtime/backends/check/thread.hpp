@@ -67,7 +67,7 @@ struct Thread : image::CheckThread {
   Arrival arrival = {};
   std::uint64_t received = 0;
   Clocks clocks;
-  void* error_number = nullptr;  ///< the kernel's variable that stands for `errno`
+  void* variables = nullptr;  ///< where the kernel's entry keeps what all its functions share, such as `errno`
 };
 
 /// Returns the source location and callers of the thread's current site, as in "a.cpp:12 (called from a.cpp:30)".

@@ -1,6 +1,7 @@
 #include "runtime/backends/cpu/program.hpp"
 
 #include "runtime/backends/cpu/loaded_code.hpp"
+#include "runtime/backends/cpu/symbol_file.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -87,6 +88,11 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant) : R
   code_ = load_code(program, kernel.name);
   entry_ = reinterpret_cast<image::CpuEntry>(&code_[program.entry]);
   vectors_ = program.vectors;
+  const Address start = address_of(code_.get());
+  shown_.emplace(program.debug_file.empty()
+                     ? symbol_file(kernel.name, start + program.entry, program.bytes.size() - program.entry)
+                     : program.debug_file,
+                 program.debug_fixups, start);
 }
 
 bool Program::is_short(const backend::Launch& launch) const {

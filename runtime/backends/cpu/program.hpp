@@ -1,7 +1,10 @@
 // A kernel's machine code, and running a grid of it.
 #pragma once
 
+#include "runtime/backends/cpu/debugger_entry.hpp"
 #include "runtime/backends/cpu/stream.hpp"
+
+#include <optional>
 
 namespace weft::runtime::cpu {
 
@@ -17,6 +20,7 @@ class Program final : public Runnable {
 
   image::CpuVectors vectors_;
   os::Pages code_;
+  std::optional<DebuggerEntry> shown_;
   image::CpuEntry entry_ = nullptr;
   std::atomic<std::uint64_t> max_short_threads_ = 0;  ///< the largest grid that earlier launches have shown to be short
 };

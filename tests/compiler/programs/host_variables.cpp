@@ -1,5 +1,6 @@
 // A kernel reads variables that another compiler's file defines, and constants before and after their initialisers run.
-// RUN: clang++ -DOTHER -c %s -o %t.other.o
+// REQUIRES: x86_64-linux
+// RUN: clang++ -fPIE -DOTHER -c %s -o %t.other.o
 // RUN: weft++ --weft-targets=cpu -O2 %s %t.other.o -o %t && WEFT_DEVICE=cpu %t | FileCheck %s
 #include <cstdio>
 #include <cstdlib>
@@ -12,10 +13,12 @@ struct Table {
 };
 extern const Table foreign;
 extern int scale;
+extern const char* greeting;
 
 #ifdef OTHER
 const Table foreign(std::atoi("100"));
 int scale = 2;
+const char* greeting = "hello";
 int chosen = 50;
 #else
 #include <weft/weft.hpp>
@@ -29,7 +32,7 @@ int show() {
   q.for_each(1, [out = out.data()](std::size_t i) {
     out[0] = own.items[i + 1];
     out[1] = foreign.items[i + 1];
-    out[2] = scale * chosen;
+    out[2] = scale * chosen + greeting[i + 1] - 'e';
   });
   const auto got = q.read(out);
   return std::printf("%d %d %d\n", got[0], got[1], got[2]);

@@ -2,7 +2,7 @@
 ; RUN: weft-opt %s --passes=note_early_violations | FileCheck %s
 
 ; CHECK: !weft.EarlyViolations
-; CHECK: a kernel has no heap
+; CHECK: this use of the heap
 
 declare ptr @malloc(i64)
 
