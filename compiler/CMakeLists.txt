@@ -11,7 +11,7 @@ foreach(source IN LISTS devicelib_sources)
             -mllvm -inline-threshold=10000 ${WEFT_WARNINGS} -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${source} -o ${name}.bc
     DEPENDS ${source} ${devicelib_headers} ${PROJECT_SOURCE_DIR}/contract/report.hpp
             ${PROJECT_SOURCE_DIR}/contract/heap.hpp
-            ${PROJECT_SOURCE_DIR}/contract/formatted_detail.hpp VERBATIM)
+            ${PROJECT_SOURCE_DIR}/contract/formatted_detail.hpp ir/thread_state.hpp VERBATIM)
   list(APPEND parts ${name}.bc)
 endforeach()
 add_custom_command(OUTPUT devicelib.bc COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-link ${parts} -o devicelib.bc DEPENDS ${parts} VERBATIM)

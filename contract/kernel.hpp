@@ -180,11 +180,14 @@ struct ImplicitArgument {
     host_value,     ///< the bytes that a host variable holds at the launch
     host_constant,  ///< the address of a copy of a host variable that never changes
     host_snapshot,  ///< the address of a copy of the bytes that a host variable holds at the launch
+    random_seed,    ///< a number that the launch draws from the host's `rand`
   };
 
   Kind kind = Kind::heap;
   std::uint32_t offset = 0, bytes = 8;
-  std::uint32_t variable = 0;  ///< for each kind but `heap`, an index in `abi::kernel::variables`
+  std::uint32_t variable = 0;  ///< for each kind of the host's, an index in `abi::kernel::variables`
+
+  bool names_host_object() const { return kind != Kind::heap && kind != Kind::random_seed; }
 
   void fields(auto& visit) {
     visit(1, "kind", kind);

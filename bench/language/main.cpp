@@ -74,7 +74,7 @@ struct Side {
     seconds(workload, way);
     const std::vector<uint32_t> found = q.read(results);
     with_workload(workload, [&]<Workload Which>() {
-      for (uint32_t thread = 0; thread < found.size(); thread += 17)
+      for (uint32_t thread = 0; thread < found.size(); thread += 97)
         if (found[thread] != compute<Which>(on_host, thread)) throw std::runtime_error("a result is wrong");
     });
     return way;
@@ -91,8 +91,12 @@ void compare(const char* name, Workload workload, const Data& on_host, std::span
   std::vector<int> ways;
   for (Side& side : sides) ways.push_back(side.checked_way(workload, on_host));
   std::vector<std::vector<double>> times(sides.size());
-  for (int round = 0; round < 7; ++round)
-    for (std::size_t i = 0; i < sides.size(); ++i) times[i].push_back(sides[i].seconds(workload, ways[i]));
+  for (int round = 0; round < 5; ++round) {
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+      sides[i].seconds(workload, ways[i]);  // The first launch after another API's pays for a switch of contexts.
+      times[i].push_back(sides[i].seconds(workload, ways[i]));
+    }
+  }
   std::printf("%-34s", name);
   for (std::size_t i = 0; i < sides.size(); ++i)
     std::printf(" %10.3f %6u", 1e3 * median(times[i]), group_sizes[ways[i]]);

@@ -131,8 +131,8 @@ template <Workload Which> BENCH_DEVICE uint32_t compute(const Data& data, uint32
     return digest;
   } else {
     uint32_t value = thread;
-    for (uint32_t step = 0; step < 64; ++step) {
-      const uint32_t choice = scramble(Which == Workload::uniform_dispatch ? thread / 256 * 64 + step : value);
+    for (uint32_t step = 0; step < 1024; ++step) {
+      const uint32_t choice = scramble(Which == Workload::uniform_dispatch ? thread / 256 * 1024 + step : value);
       value = reinterpret_cast<const Operation*>(data.slots + choice % operation_count)->apply(value);
     }
     return value;

@@ -7,6 +7,7 @@
 #include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/source_location.hpp"
+#include "compiler/lower/random_seed.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InlineAsm.h>
@@ -66,7 +67,7 @@ bool is_portable(Intrinsic::ID id) {
 Verdict check_intrinsic(const Function& callee) {
   const StringRef name = callee.getName();
   if (callee.isTargetIntrinsic())
-    return dear("the host's intrinsic '" + name +
+    return illegal("the host's intrinsic '" + name +
                 "' has no equivalent in a kernel; call it only if weft::on(weft::target::host)");
   if (is_portable(callee.getIntrinsicID())) return std::nullopt;
   if (name.starts_with("llvm.va_"))
@@ -76,15 +77,12 @@ Verdict check_intrinsic(const Function& callee) {
     return illegal(
         "a kernel has no floating-point environment; compile it without -frounding-math, -ftrapping-math and "
         "-ffp-model=strict");
-  // The host's SIMD intrinsics become these.
-  const bool is_masked = name.starts_with("llvm.masked.");
-  return Problem{("'" + name + "' is not available in a kernel").str(), is_masked};
+  return illegal("'" + name + "' is not available in a kernel");
 }
 
 Verdict check_assembly(const CallBase& call) {
   if (!assembly_target(call))
-    return Problem{"the host's inline assembly cannot run in a kernel; use weft::assembly under a test of weft::on",
-                   call.getType()->isVectorTy()};
+    return illegal("the host's inline assembly cannot run in a kernel; use weft::assembly under a test of weft::on");
   unsigned argument = 0;
   for (const InlineAsm::ConstraintInfo& constraint : cast<InlineAsm>(call.getCalledOperand())->ParseConstraints()) {
     if (constraint.Type != InlineAsm::isInput) continue;
@@ -99,11 +97,11 @@ bool is_long_double(const Type* type) { return type->isFPOrFPVectorTy() && type-
 
 Verdict check_undefined(const Function& callee, const Profile& profile) {
   const StringRef name = callee.getName();
-  if (name == "weft.allocate_stack" || name == "weft.free_stack" || find_heap_function(name))
+  if (find_heap_function(name))
     return dear("this use of the heap, through " + quoted(callee) + ", cannot be part of a kernel");
   if (name.starts_with("__cxa_guard_") || name == "__cxa_atexit")
     return dear("a kernel cannot initialise this static variable; make it constexpr, or pass its value as an argument");
-  if (name == "__dynamic_cast") return dear("this dynamic_cast cannot be part of a kernel");
+  if (name == random_seed_name) return dear("this call of rand cannot be part of a kernel");
   if (name.starts_with("__atomic_")) return atomic_problem(profile);
   if (const std::optional<std::string> why = host_service_problem(name)) return illegal(*why);
   const bool has_long_double = any_of(callee.getFunctionType()->subtypes(), is_long_double);
@@ -126,10 +124,9 @@ Verdict check_call(const CallBase& call, const Profile& profile, Library& librar
   if (call.isInlineAsm()) return check_assembly(call);
   const Function* const callee = callee_of(call);
   if (callee == nullptr && profile.calls == Calls::native) return std::nullopt;
-  if (callee == nullptr || callee->hasFnAttribute(called_indirectly_attribute))
-    return dear(
-        "a kernel cannot make a virtual call, or call through a pointer, whose callee became known only after "
-        "inlining");
+  if (callee == nullptr)
+    return illegal("a kernel cannot call a function with a variable number of arguments through a pointer");
+  if (is_missing_callee(call)) return dear("this call through a pointer cannot be part of a kernel");
   if (const std::optional<Builtin> builtin = builtin_of(call)) {
     if (builtin == Builtin::refuse) return illegal(*constant_string(call.getArgOperand(0)));
     if (call.hasMetadata(thrown_metadata) && call.hasMetadata(caught_metadata))

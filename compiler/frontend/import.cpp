@@ -33,6 +33,14 @@ Function& user_function(Function& wrapper) {
   return wrapper;
 }
 
+/// Whether the `kernel` builtin that takes this entry gives it a name, in its fourth argument.
+bool is_exported(const Function& entry) {
+  return any_of(entry.users(), [](const User* user) {
+    const auto* const launch = dyn_cast<CallBase>(user);
+    return launch != nullptr && launch->arg_size() > 3 && constant_string(launch->getArgOperand(3));
+  });
+}
+
 /// Removes the loop metadata that disables unrolling.
 void allow_unrolling(Function& function) {
   for (BasicBlock& block : function) {
@@ -87,6 +95,7 @@ KernelSource CxxFrontEnd::import_kernel(Function& host_entry, std::uint64_t argu
   info.host = host_.getTargetTriple().str();
   info.given_bytes = info.argument_bytes = argument_bytes;
   info.argument_alignment = argument_alignment;
+  info.is_exported = is_exported(host_entry);
   KernelSource source{save_kernel(*import(host_entry, info))};
   if (options_.for_debugger) {
     info.has_debug_information = true;

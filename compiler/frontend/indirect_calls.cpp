@@ -31,12 +31,6 @@ const Metadata* tested_member_type(const Value& vtable_pointer) {
 /// Clang gives this name to its loads of vtable pointers, and to no other load.
 bool is_vtable_pointer(const LoadInst& load) { return load.getName().starts_with("vtable"); }
 
-SmallVector<Value*> with_selector(Value* selector, const CallInst& call) {
-  SmallVector<Value*> arguments{selector};
-  append_range(arguments, call.args());
-  return arguments;
-}
-
 /// Calls `callee` with all the arguments of the builder's function from `first` on, and returns its result.
 void forward_to(IRBuilderBase& builder, Function& callee, unsigned first) {
   Function& caller = *builder.GetInsertBlock()->getParent();
@@ -64,14 +58,31 @@ void IndirectCalls::rewrite(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
     if (callee_name(*call) == "__dynamic_cast") {
       rewrite_dynamic_cast(*call);
+    } else if (is_contained({"qsort", "bsearch"}, callee_name(*call)) && !importer_.can_define(*callee_of(*call)) &&
+               callee_of(*call)->isDeclaration()) {
+      add_comparator_dispatcher(*call);
     } else if (call->isIndirectCall() && !call->getFunctionType()->isVarArg()) {
-      const SmallVector<Function*> callees = host_callees_.functions_for(*call);
-      Dispatcher& dispatcher =
-          dispatch({Kind::pointer_call, nullptr}, *call, with_selector(call->getCalledOperand(), *call));
-      for (Function* callee : callees) try_function(dispatcher, *callee);
+      rewrite_pointer_call(*call);
     }
   }
   mark_addresses(function);
+}
+
+void IndirectCalls::add_comparator_dispatcher(CallInst& call) {
+  IRBuilder<> builder(&call);
+  Value* const pointer = PoisonValue::get(builder.getPtrTy());
+  CallInst* const example = builder.CreateCall(
+      FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy(), builder.getPtrTy()}, false), pointer, {pointer, pointer});
+  Function* const dispatcher = rewrite_pointer_call(*example).function;
+  call.getPrevNode()->eraseFromParent();
+  replace(call, CallBase::Create(&call, OperandBundleDef(callback_bundle.str(), dispatcher), call.getIterator()));
+}
+
+IndirectCalls::Dispatcher& IndirectCalls::rewrite_pointer_call(CallInst& call) {
+  const SmallVector<Function*> callees = host_callees_.functions_for(call);
+  Dispatcher& dispatcher = dispatch({Kind::pointer_call, nullptr}, call, with_selector(call.getCalledOperand(), call));
+  for (Function* callee : callees) try_function(dispatcher, *callee);
+  return dispatcher;
 }
 
 void IndirectCalls::rewrite_reads(LoadInst& vtable_pointer, const Metadata* class_type) {
@@ -136,7 +147,7 @@ void IndirectCalls::mark_addresses(Function& function) {
   for (Instruction& instruction : instructions(function)) {
     const auto* const call = dyn_cast<CallInst>(&instruction);
     for (Use& operand : instruction.operands())
-      if (isa<Constant>(operand) && (call == nullptr || !call->isCallee(&operand)))
+      if (isa<Constant>(operand) && (call == nullptr || (!call->isCallee(&operand) && !call->isBundleOperand(&operand))))
         operand = with_markers(cast<Constant>(operand));
   }
 }

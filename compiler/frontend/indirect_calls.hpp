@@ -46,6 +46,8 @@ class IndirectCalls {
     DenseMap<Function*, BasicBlock*> calls;
   };
 
+  Dispatcher& rewrite_pointer_call(CallInst& call);
+  void add_comparator_dispatcher(CallInst& call);
   void rewrite_reads(LoadInst& vtable_pointer, const Metadata* class_type);
   void rewrite_dynamic_cast(CallInst& call);
   Dispatcher& dispatch(Request request, Instruction& replaced, ArrayRef<Value*> arguments);

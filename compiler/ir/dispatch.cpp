@@ -137,4 +137,10 @@ void copy_passing_attributes(CallInst& call) {
       if (given.hasParamAttr(index, kind)) call.addParamAttr(index, given.getParamAttr(index, kind));
 }
 
+SmallVector<Value*> with_selector(Value* selector, const CallInst& call) {
+  SmallVector<Value*> arguments{selector};
+  append_range(arguments, call.args());
+  return arguments;
+}
+
 }  // namespace weft::compiler

@@ -68,4 +68,11 @@ bool is_behind_dispatcher(const DILocation* location);
 /// Gives a new direct call the attributes of its callee that decide how arguments are passed, such as `byval`.
 void copy_passing_attributes(CallInst& call);
 
+/// The operand bundle of a call of `qsort` or the like. It holds the dispatcher through which the device library's
+/// version is to call the function that it is given.
+inline constexpr StringLiteral callback_bundle = "weft.callback";
+
+/// Returns a call's selector, followed by its arguments.
+SmallVector<Value*> with_selector(Value* selector, const CallInst& call);
+
 }  // namespace weft::compiler

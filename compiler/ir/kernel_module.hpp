@@ -51,7 +51,7 @@ struct ProgramVariable {
 /// Bytes that the runtime adds to the argument block for the kernel. implicit_arguments.hpp makes them.
 struct ImplicitArgument {
   image::ImplicitArgument::Kind kind = image::ImplicitArgument::Kind::heap;
-  std::string host_symbol = {};  ///< empty for the heap
+  std::string host_symbol = {};  ///< empty for the heap and the seed
   std::uint64_t host_bytes = 0;  ///< the size of the host's variable
   std::uint64_t offset = 0;
 
@@ -67,8 +67,6 @@ struct ImplicitArgument {
 inline constexpr StringLiteral host_symbol_attribute = "weft.host_symbol";
 /// Attribute of the function that the user launched, which the entry calls.
 inline constexpr StringLiteral launched_attribute = "weft.launched";
-/// Attribute of a function whose body the inliner dropped, because the kernel only takes its address.
-inline constexpr StringLiteral called_indirectly_attribute = "weft.called_indirectly";
 /// Attribute of a function in which the user has restricted floating-point contraction.
 inline constexpr StringLiteral uncontracted_attribute = "weft.uncontracted";
 
@@ -83,6 +81,7 @@ struct KernelInfo {
   std::vector<ImplicitArgument> implicit_arguments;
   /// The host's functions and vtables whose addresses are in a table, since too many are implicit arguments already.
   std::vector<std::string> tabled_addresses;
+  bool is_exported = false;  ///< it may be launched from a module, without the program that it was compiled in
   bool has_debug_information = false;  ///< full debug information, and not only line tables
 
   // The members below are known from the portable stage on.
@@ -100,6 +99,7 @@ struct KernelInfo {
     visit("variables", variables);
     visit("implicit_arguments", implicit_arguments);
     visit("tabled_addresses", tabled_addresses);
+    visit("is_exported", is_exported);
     visit("has_debug_information", has_debug_information);
     visit("is_convergent", is_convergent);
     visit("may_gain_callees", may_gain_callees);

@@ -3,6 +3,7 @@
 #include "compiler/devicelib/bitcode.hpp"
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/recognise.hpp"
+#include "compiler/ir/dispatch.hpp"
 #include "compiler/ir/importer.hpp"
 #include "compiler/ir/math_functions.hpp"
 
@@ -47,6 +48,25 @@ std::string library_name(StringRef symbol, const Triple& host) {
   return join(split(name, "IwwEEPw"), are_signed ? "IiiEEPi" : "IjjEEPj");
 }
 
+/// Removes the callback bundles from the calls of `declared`, and returns their dispatcher, if they have one.
+Function* take_dispatcher(Function& declared) {
+  Function* dispatcher = nullptr;
+  for (User* user : to_vector(declared.users())) {
+    auto* const call = dyn_cast<CallInst>(user);
+    const std::optional<OperandBundleUse> bundle = call != nullptr ? call->getOperandBundle(callback_bundle) : std::nullopt;
+    if (!bundle) continue;
+    dispatcher = cast<Function>(bundle->Inputs.front());
+    replace(*call, CallBase::removeOperandBundle(call, bundle->getTagID(), call->getIterator()));
+  }
+  return dispatcher;
+}
+
+void call_through(Function& dispatcher, Function& caller) {
+  for (CallInst* call : all<CallInst>(caller))
+    if (call->isIndirectCall())
+      replace(*call, IRBuilder<>(call).CreateCall(&dispatcher, with_selector(call->getCalledOperand(), *call)));
+}
+
 void import_variables(Module& module, function_ref<Module&()> library) {
   for (GlobalVariable& declared : make_early_inc_range(module.globals())) {
     if (!declared.isDeclaration() || !is_library_variable(declared.getName())) continue;
@@ -73,6 +93,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
   import_variables(module, library);
   const Triple host(info.host);
   Importer importer(module, true);
+  Function* dispatcher = nullptr;
   for (Function* declared : to_vector(make_pointer_range(module))) {
     StringRef name = declared->getName();
     if (!declared->isDeclaration() || declared->use_empty() || declared->isIntrinsic() || name.starts_with("weft.") ||
@@ -86,6 +107,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
     if (source == nullptr ||
         source->getFunctionType()->params() != declared->getFunctionType()->params().drop_back(is_fortified ? 1 : 0))
       continue;
+    if (Function* given = take_dispatcher(*declared)) dispatcher = given;
     Function& defined = importer.declare(*source);
     if (defined.getFunctionType() != declared->getFunctionType()) redirect_calls(*declared, defined);
     declared->replaceAllUsesWith(&defined);
@@ -98,6 +120,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
     importer.define(function);
     strip_host_ir(function);
     recognise_c_library(function);
+    if (dispatcher != nullptr) call_through(*dispatcher, function);
   }
 }
 

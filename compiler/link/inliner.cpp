@@ -126,8 +126,10 @@ bool Inliner::maps_values(Function& function) const {
       !all_of(function.getFunctionType()->params(), is_value))
     return false;
   return all_of(instructions(function), [&](Instruction& instruction) {
-    // A marker's value comes from the argument block, which only the entry has.
-    if (any_of(instruction.operand_values(), holds_marker)) return false;
+    // A marker's value and the heap's address come from the argument block, which only the entry has.
+    const auto* const variable = dyn_cast<AllocaInst>(&instruction);
+    if (any_of(instruction.operand_values(), holds_marker) || (variable != nullptr && !variable->isStaticAlloca()))
+      return false;
     if (const auto* call = dyn_cast<CallInst>(&instruction)) {
       if (call->isLifetimeStartOrEnd() || summaries_.lookup(callee_of(*call)).maps_values) return true;
       return call->doesNotAccessMemory() && !builtin_of(*call) && !is_subroutine(callee_of(*call));

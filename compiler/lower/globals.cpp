@@ -5,6 +5,7 @@
 #include "compiler/frontend/local_statics.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
+#include "compiler/ir/thread_state.hpp"
 #include "compiler/lower/global_writes.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/variables.hpp"
@@ -178,8 +179,9 @@ void localise_errno(Function& entry) {
                                       [](const CallInst* call) { return is_errno_location(callee_name(*call)); });
   if (calls.empty()) return;
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
-  Value* const variable = builder.CreateAlloca(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), variable);
+  Type* const type = ArrayType::get(builder.getInt64Ty(), sizeof(ThreadState) / 8);
+  Value* const variable = builder.CreateAlloca(type);
+  builder.CreateStore(Constant::getNullValue(type), variable);
   for (CallInst* call : calls) replace(*call, variable);
 }
 

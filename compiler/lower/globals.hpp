@@ -14,7 +14,7 @@ namespace weft::compiler {
 ///                                                    %b = load float, ptr (%table + %i)
 void lower_globals(Function& entry, KernelInfo& info, HostVariables& listed);
 
-/// Makes `errno` a variable of each thread, which starts as 0. Expects an inlined entry.
+/// Makes `errno` and the rest of the `ThreadState` a variable of each thread. Expects an inlined entry.
 void localise_errno(Function& entry);
 
 /// Whether this is the function behind the C library's `errno`.

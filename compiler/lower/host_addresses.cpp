@@ -7,6 +7,7 @@
 
 #include <llvm/IR/ReplaceConstant.h>
 #include <numeric>
+#include <llvm/Support/xxhash.h>
 
 namespace weft::compiler {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 constexpr std::size_t max_address_arguments = 16;
 
 void ask_for_address(KernelInfo& info, StringRef symbol) {
-  if (find_implicit_argument(info, ImplicitKind::host_address, symbol) != nullptr ||
+  if (info.is_exported || find_implicit_argument(info, ImplicitKind::host_address, symbol) != nullptr ||
       is_contained(info.tabled_addresses, symbol))
     return;
   const std::size_t count = count_if(
@@ -148,7 +149,10 @@ void bind_host_addresses(Function& entry, KernelInfo& info) {
 
 Value* load_host_address(IRBuilderBase& builder, Value* arguments, const KernelInfo& info, HostAddress address) {
   Value* start = nullptr;
-  if (const ImplicitArgument* own = find_implicit_argument(info, ImplicitKind::host_address, address.symbol)) {
+  if (info.is_exported) {
+    // Without the host's addresses, a module's kernels still agree with each other. No host has the top bit set.
+    start = builder.getInt64(xxh3_64bits(address.symbol) << 4 | 1ULL << 63);
+  } else if (const ImplicitArgument* own = find_implicit_argument(info, ImplicitKind::host_address, address.symbol)) {
     start = load_field(builder, arguments, own->offset, builder.getInt64Ty());
   } else if (const auto row = find(info.tabled_addresses, address.symbol); row != info.tabled_addresses.end()) {
     const ImplicitArgument& table = *find_implicit_argument(info, ImplicitKind::host_constant, address_table_symbol);

@@ -10,6 +10,7 @@
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
+#include "compiler/optimise/dispatch_chains.hpp"
 #include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/link/early_library.hpp"
 #include "compiler/lower/error_paths.hpp"
@@ -19,6 +20,7 @@
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/print.hpp"
+#include "compiler/lower/random_seed.hpp"
 #include "compiler/lower/reflection.hpp"
 #include "compiler/lower/simd/alignment.hpp"
 #include "compiler/lower/simd/lowering.hpp"
@@ -95,12 +97,14 @@ Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
       kernel_pass<cut_error_paths>,
+      kernel_pass<compare_low_words_first>,
       kernel_pass<fail_without_callee>,
       kernel_pass<fail_in_speculative_code>,
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<lower_heap>,
       kernel_pass<bind_host_addresses>,
+      kernel_pass<bind_random_seed>,
       kernel_pass<lower_printing>,  // A bad format becomes a refusal, which the next pass reports.
       kernel_pass<fail_in_speculative_code>,  // The passes above may have added refusals.
       kernel_pass<check_legality>,

@@ -4,6 +4,7 @@
 #include "runtime/memory/heap.hpp"
 #include "runtime/memory/variables.hpp"
 
+#include <cstdlib>
 #include <cstring>
 
 namespace weft::runtime {
@@ -18,9 +19,17 @@ image::HostObject& host_object_of(const detail::abi::variable& variable) {
 /// Initialises the local statics. One's initialiser may write any variable, so this comes before any is read.
 void run_initialisers(const image::Kernel& kernel, const detail::abi::variable* variables) {
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
-    if (argument.kind == Kind::heap || argument.kind == Kind::host_address) continue;
+    if (!argument.names_host_object() || argument.kind == Kind::host_address) continue;
     if (const auto initialise = host_object_of(variables[argument.variable]).initialise) initialise();
   }
+}
+
+/// Draws from `rand`, so that `srand` decides what a kernel's own calls of `rand` return.
+std::uint64_t draw_seed() {
+  // NOLINTBEGIN(cert-msc30-c,cert-msc50-cpp,concurrency-mt-unsafe)
+  const auto high = static_cast<std::uint64_t>(std::rand());
+  return high << 32 | static_cast<std::uint64_t>(std::rand());
+  // NOLINTEND(cert-msc30-c,cert-msc50-cpp,concurrency-mt-unsafe)
 }
 
 }  // namespace
@@ -42,6 +51,7 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
     switch (argument.kind) {
       case Kind::heap: set_address(argument.offset, heap_of(queue.device()).address()); break;
+      case Kind::random_seed: set_address(argument.offset, draw_seed()); break;
       case Kind::host_address: set_address(argument.offset, address_of(variables[argument.variable].initial)); break;
       case Kind::host_value:
         host.write_value(host_object_of(variables[argument.variable]), block + argument.offset);

@@ -12,7 +12,7 @@ namespace weft::compiler {
 namespace {
 
 bool is_received(const KernelInfo& info, StringRef symbol) {
-  return find_implicit_argument(info, ImplicitKind::host_address, symbol) != nullptr ||
+  return info.is_exported || find_implicit_argument(info, ImplicitKind::host_address, symbol) != nullptr ||
          is_contained(info.tabled_addresses, symbol);
 }
 

@@ -5,8 +5,10 @@
 #include "compiler/ir/host_variables.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/thread_state.hpp"
 #include "compiler/lower/global_writes.hpp"
 #include "compiler/lower/globals.hpp"
+#include "compiler/lower/random_seed.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/targets/check/hooks.hpp"
 #include "contract/programs/check.hpp"
@@ -86,8 +88,8 @@ void make_thread_variables(Module& module, ArrayRef<GlobalVariable*> holders) {
   Function& entry = entry_of(module);
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
   SmallVector<std::uint64_t> offsets;
-  std::uint64_t bytes = sizeof(int);
-  Align max_alignment(alignof(int));
+  std::uint64_t bytes = sizeof(ThreadState);
+  Align max_alignment(alignof(ThreadState));
   for (const GlobalVariable* holder : holders) {
     const Align alignment = module.getDataLayout().getPreferredAlign(holder);
     max_alignment = std::max(max_alignment, alignment);
@@ -139,6 +141,9 @@ void check_writes(Module& module, ArrayRef<const ImplicitArgument*> copies) {
 
 void bind_unoptimised_globals(Module& module, const KernelInfo& info) {
   make_thread_variables(module, unbound_holders(module, info));
+  load_random_seed(module, info, [](IRBuilderBase& at) {
+    return load_field(at, running_thread(at), offsetof(image::CheckThread, arguments), at.getPtrTy());
+  });
   SmallVector<const ImplicitArgument*> copies;
   for (GlobalVariable& variable : module.globals()) {
     if (host_symbol_of(variable).empty() || !is_plain_data(variable)) continue;
