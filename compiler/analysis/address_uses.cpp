@@ -1,6 +1,7 @@
 #include "compiler/analysis/address_uses.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/link/library.hpp"
 
 #include <numeric>
@@ -167,7 +168,7 @@ AddressTracer::AddressTracer(Function& entry) : points_to_(entry) {
   for (Instruction& instruction : instructions(entry)) {
     has_heap_ |= is_allocation(&instruction);
     has_spilling_stack_ |=
-        isa<CallInst>(instruction) && callee_name(cast<CallInst>(instruction)) == "weft.allocate_stack";
+        isa<CallInst>(instruction) && callee_name(cast<CallInst>(instruction)) == allocate_stack_symbol;
     auto* const copy = dyn_cast<MemTransferInst>(&instruction);
     if (copy == nullptr && !(isa<LoadInst>(instruction) && can_hold_address(instruction.getType()))) continue;
     for (const Value* object : points_to_.objects(instruction.getOperand(copy != nullptr ? 1 : 0)))

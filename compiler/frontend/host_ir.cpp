@@ -3,6 +3,7 @@
 #include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/source_location.hpp"
+#include "compiler/ir/kernel_module.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InlineAsm.h>
@@ -16,6 +17,7 @@ AttributeList without_host_attributes(AttributeList attributes, LLVMContext& con
   for (const Attribute::AttrKind kind : {Attribute::NoReturn, Attribute::Cold, Attribute::Memory, Attribute::WillReturn,
                                          Attribute::MustProgress, Attribute::Speculatable})
     if (attributes.hasFnAttr(kind)) kept.addAttribute(attributes.getFnAttr(kind));
+  if (attributes.hasFnAttr(uncontracted_attribute)) kept.addAttribute(uncontracted_attribute);
   kept.addAttribute(Attribute::NoUnwind);
   return attributes.removeFnAttributes(context).addFnAttributes(context, kept);
 }

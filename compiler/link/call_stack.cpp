@@ -1,5 +1,7 @@
 #include "compiler/link/call_stack.hpp"
 
+#include "compiler/ir/heap_functions.hpp"
+
 #include <llvm/IR/MDBuilder.h>
 
 namespace weft::compiler {
@@ -87,13 +89,13 @@ AllocaInst* CallStack::add_variable(Type* type) { return IRBuilder<>(&start_, st
 
 Value* CallStack::allocate(IRBuilderBase& builder, std::uint64_t bytes) {
   add_to(builder, heap_bytes_, static_cast<std::int64_t>(bytes));
-  return call_heap(builder, allocate_stack_name, builder.getPtrTy(),
+  return call_heap(builder, allocate_stack_symbol, builder.getPtrTy(),
                    {builder.getInt64(bytes), builder.CreateLoad(builder.getInt64Ty(), heap_bytes_)});
 }
 
 void CallStack::release(IRBuilderBase& builder, Value* block, std::uint64_t bytes) {
   add_to(builder, heap_bytes_, -static_cast<std::int64_t>(bytes));
-  call_heap(builder, free_stack_name, builder.getVoidTy(), {block});
+  call_heap(builder, free_stack_symbol, builder.getVoidTy(), {block});
 }
 
 void CallStack::reserve_frames(std::uint64_t bytes, Align alignment) {

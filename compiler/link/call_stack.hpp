@@ -6,9 +6,6 @@
 
 namespace weft::compiler {
 
-/// The undefined functions through which a stack grows, which lower/heap.hpp implements.
-inline constexpr StringLiteral allocate_stack_name = "weft.allocate_stack", free_stack_name = "weft.free_stack";
-
 /// Emits the code that keeps a machine's stacks. Its own state is in allocas, for SROA to promote.
 ///
 /// The *save stack* has a record for each call in progress, with the caller's live values. Its newest part is always in

@@ -17,8 +17,9 @@ struct Options {
 ///   after:   @weft.image.<hash> = constant [N x i8] ...
 ///            @weft.kernel.<hash> = global { ptr @weft.image.<hash>, ptr null, ... }      ; this is %code
 ///
-/// Names come from the contents, so the linker merges equal kernels. Errors go to Clang. Expects a
-/// module that no other pass has touched. Returns whether the module changed.
+/// Names come from the contents, so the linker merges equal kernels. A kernel that needs other files is left to the
+/// link step, for which every module also keeps its own IR. Errors go to Clang. Expects a module that no other pass
+/// has touched. Returns whether the module changed.
 bool embed_kernels(Module& host, const Options& options);
 
 }  // namespace weft::compiler

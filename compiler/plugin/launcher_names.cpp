@@ -1,14 +1,11 @@
 #include "compiler/plugin/launcher_names.hpp"
 
+#include "compiler/link/program/symbols.hpp"
+
 #include <llvm/Support/xxhash.h>
 
 namespace weft::compiler {
 namespace {
-
-/// Whether the linker may use another file's equivalent definition in place of this one.
-bool is_mergeable(const GlobalValue& value) {
-  return value.hasLinkOnceODRLinkage() || value.hasWeakODRLinkage() || value.hasAvailableExternallyLinkage();
-}
 
 /// The mergeable functions that lead to `image`. The search ends at a definition that the whole program shares: an
 /// ordinary function, or a variable such as a virtual table.

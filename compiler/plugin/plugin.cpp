@@ -3,7 +3,9 @@
 #include "compiler/frontend/type_tests.hpp"
 #include "compiler/plugin/const_variables.hpp"
 #include "compiler/plugin/copy_proofs.hpp"
+#include "compiler/link/program/saving.hpp"
 #include "compiler/plugin/embed.hpp"
+#include "compiler/plugin/link_step.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -16,6 +18,7 @@ namespace {
 cl::opt<std::string> targets("weft-targets", cl::desc("The targets to compile kernels for, between commas"));
 cl::opt<std::string> ir_folder("weft-save-ir", cl::desc("The folder in which to save each kernel's IR"));
 cl::opt<std::string> cache_key("weft-cache-key", cl::desc("Unused; weft++ passes it for ccache to hash"));
+cl::opt<std::string> link_folder("weft-link", cl::desc("Run the link step, with the files in this folder"));
 
 struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) const {
@@ -33,10 +36,38 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   Options options;
 };
 
+struct NameLocalAddresses : PassInfoMixin<NameLocalAddresses> {
+  static PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) {
+    return name_local_addresses(host) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
+/// weft++ has Clang run this on an empty module, so that the link step gets the LLVM that compiling does.
+struct LinkStep : PassInfoMixin<LinkStep> {
+  PreservedAnalyses run(Module& empty, ModuleAnalysisManager& /*analyses*/) const {
+    llvm::thread(std::optional(stack_bytes), [&] {
+      if (Error error = run_link_step(folder)) empty.getContext().emitError("weft: " + toString(std::move(error)));
+    }).join();
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+
+  std::string folder;
+};
+
 void register_passes(PassBuilder& builder) {
+  if (const std::string folder = link_folder; !folder.empty()) {
+    link_folder.reset();  // Any option of LLVM's would turn the cache off.
+    builder.registerPipelineStartEPCallback(
+        [folder](ModulePassManager& passes, OptimizationLevel /*level*/) { passes.addPass(LinkStep{{}, folder}); });
+    return;
+  }
   builder.registerPipelineStartEPCallback([](ModulePassManager& passes, OptimizationLevel level) {
     passes.addPass(EmbedKernels{{}, {targets, ir_folder, level == OptimizationLevel::O1}});
   });
+  builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, OptimizationLevel /*level*/,
+                                             ThinOrFullLTOPhase /*phase*/) { passes.addPass(NameLocalAddresses()); });
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
 #include "tools/weft++/clang.hpp"
 
+#include "tools/weft++/process.hpp"
+
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/StringSaver.h>
 
 #include <cstdlib>
 
@@ -24,19 +28,17 @@ bool path_shows_version(const std::string& path) {
          (llvm::sys::path::filename(real) == "clang-" + major || real.ends_with("/llvm-" + major + "/bin/clang"));
 }
 
-/// Returns what a command writes to its standard output and its standard error.
-std::string output_of(llvm::ArrayRef<StringRef> command) {
-  llvm::SmallString<128> output;
-  if (llvm::sys::fs::createTemporaryFile("weft", "", output)) return "";
-  const llvm::FileRemover remover(output);
-  llvm::sys::ExecuteAndWait(command.front(), command, std::nullopt, {StringRef(), output.str(), output.str()});
-  const auto text = llvm::MemoryBuffer::getFile(output);
-  return text ? (*text)->getBuffer().str() : "";
+/// Returns what Clang prints if it is given `option` before the arguments.
+std::string answer_to(const std::string& clang, const char* option, std::span<const std::string> arguments = {}) {
+  Words command{clang, option};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const Outcome outcome = run(command);
+  return outcome.output + outcome.errors;
 }
 
 llvm::Expected<std::string> checked(const std::string& path) {
   if (path_shows_version(path)) return path;
-  const std::string version = StringRef(output_of({path, "--version"})).split('\n').first.str();
+  const std::string version = StringRef(answer_to(path, "--version")).split('\n').first.str();
   // Apple's numbers are its own.
   if (StringRef(version).contains("clang version " + major + ".") && !version.starts_with("Apple")) return path;
   return createStringError("wrong Clang version: this Weft needs Clang " + major + ", and " + path + " is '" + version +
@@ -58,9 +60,19 @@ llvm::Expected<std::string> find_clang() {
 }
 
 bool would_link(const std::string& clang, std::span<const std::string> arguments) {
-  std::vector<StringRef> command{clang, "-ccc-print-phases"};
-  command.insert(command.end(), arguments.begin(), arguments.end());
-  return StringRef(output_of(command)).contains(": linker, ");
+  return StringRef(answer_to(clang, "-ccc-print-phases", arguments)).contains(": linker, ");
+}
+
+std::string linker_of(const std::string& clang, std::span<const std::string> arguments, StringRef linker_argument) {
+  for (const std::string& job : lines_of(answer_to(clang, "-###", arguments))) {
+    if (!job.starts_with(" \"")) continue;
+    llvm::BumpPtrAllocator memory;
+    llvm::StringSaver strings(memory);
+    llvm::SmallVector<const char*> words;
+    llvm::cl::TokenizeGNUCommandLine(job, strings, words);
+    if (llvm::is_contained(words, linker_argument)) return words.front();
+  }
+  return "";
 }
 
 }  // namespace weft::driver

@@ -1,6 +1,7 @@
 // Finds the Clang that can load the plugin.
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Error.h>
 
 #include <span>
@@ -13,5 +14,9 @@ llvm::Expected<std::string> find_clang();
 
 /// Asks Clang whether these arguments would make it run the linker.
 bool would_link(const std::string& clang, std::span<const std::string> arguments);
+
+/// Asks Clang which linker it would run, and knows that job by one of its arguments. Empty if it would run none.
+std::string linker_of(const std::string& clang, std::span<const std::string> arguments,
+                      llvm::StringRef linker_argument);
 
 }  // namespace weft::driver

@@ -2,20 +2,18 @@
 #include "tools/weft++/cache_key.hpp"
 #include "tools/weft++/clang.hpp"
 #include "tools/weft++/launcher.hpp"
+#include "tools/weft++/link_command.hpp"
+#include "tools/weft++/link_step.hpp"
+#include "tools/weft++/process.hpp"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,6 +21,7 @@
 namespace {
 
 using llvm::StringRef;
+using weft::driver::fail, weft::driver::link_with_kernels, weft::driver::LinkCommand, weft::driver::Words;
 
 constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
@@ -31,10 +30,8 @@ constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
 
 )";
 
-[[noreturn]] void fail(const llvm::Twine& message) {
-  llvm::errs() << "weft++: error: " << message << "\n";
-  std::exit(1);
-}
+/// Clang passes this, with the real linker's path, when it runs weft++ in the linker's place.
+constexpr StringRef linker_option = "--weft-linker=";
 
 #ifdef __APPLE__
 constexpr bool runs_on_macos = true;
@@ -48,6 +45,15 @@ bool may_name_header(StringRef argument) {
          llvm::is_contained<StringRef>({".h", ".hh", ".hpp", ".hxx", ".H"}, llvm::sys::path::extension(argument));
 }
 
+/// Whether the argument is a file that Clang might compile. Only a name that is plainly a linker's input rules it out.
+bool may_name_source(StringRef argument) {
+  const StringRef extension = llvm::sys::path::extension(argument);
+  if (llvm::is_contained<StringRef>({".o", ".a", ".so", ".dylib"}, extension) ||
+      llvm::sys::path::filename(argument).contains(".so."))
+    return false;
+  return argument == "-" || (!argument.starts_with("-") && llvm::sys::fs::exists(argument));
+}
+
 struct Command {
   std::vector<std::string> forwarded;
   std::vector<std::string> ccache;  ///< the command that runs ccache, if Clang is to run under it
@@ -57,7 +63,9 @@ struct Command {
   bool names_header = false;
   bool stops_before_linking = false;
   bool for_macos = runs_on_macos;
-  bool triple_follows = false;
+  bool may_compile = false;
+  bool is_c = false;
+  std::string previous;  ///< the last argument, which may be an option that takes this one as its value
 
   const char* configuration(const std::string& clang) const {
     // Clang would link a library even beside a header that it precompiles. Only it can tell such a header from the
@@ -86,31 +94,40 @@ struct Command {
     if (argument.starts_with("-stdlib=") || argument.starts_with("--stdlib="))
       uses_libcxx = argument.ends_with("=libc++");
     names_header |= may_name_header(argument);
-    stops_before_linking |= argument == "-c";
-    if (std::exchange(triple_follows, argument == "-target") || argument.starts_with("--target="))
+    stops_before_linking |= llvm::is_contained<StringRef>({"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only",
+                                                           "--precompile", "-###", "--help", "--version"},
+                                                          argument) &&
+                            previous != "-Xlinker";
+    const std::string option = std::exchange(previous, argument.str());
+    may_compile |= option != "-o" && may_name_source(argument);
+    if (const StringRef language = option == "-x" ? argument : argument.drop_front(argument.starts_with("-x") ? 2 : 0);
+        (option == "-x" || argument.starts_with("-x")) && !language.empty() && language != "none") {
+      may_compile = true;
+      is_c = language == "c" || language == "c-header";
+    }
+    if (option == "-target" || argument.starts_with("--target="))
       for_macos = argument.contains("-apple") || argument.contains("-darwin") || argument.contains("-macos");
     return false;
   }
 
   /// A response file stays one unless Weft's options are in it, since it may be too long to spell out.
-  void add(const char* argument) {
-    llvm::BumpPtrAllocator strings;
-    llvm::SmallVector<const char*> expanded{argument};
-    if (llvm::Error error =
-            llvm::cl::ExpansionContext(strings, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(expanded))
-      fail(toString(std::move(error)));
-    std::vector<std::string> others;
-    for (const char* word : expanded)
-      if (!take(word)) others.emplace_back(word);
+  void add(const std::string& argument) {
+    const Words expanded = weft::driver::expand_response_files({&argument, 1});
+    Words others;
+    for (const std::string& word : expanded)
+      if (!take(word)) others.push_back(word);
     if (others.size() == expanded.size()) others = {argument};
     forwarded.insert(forwarded.end(), others.begin(), others.end());
   }
 };
 
+std::string own_path(const char* program) {
+  return llvm::sys::fs::getMainExecutable(program, reinterpret_cast<void*>(&own_path));
+}
+
 /// Beside the folder that this program is in, so that the whole tree can move.
-std::string library_folder(const char* program) {
+std::string library_folder(StringRef self) {
   using llvm::sys::path::parent_path;
-  const std::string self = llvm::sys::fs::getMainExecutable(program, reinterpret_cast<void*>(&library_folder));
   return (parent_path(parent_path(self)) + "/lib").str();
 }
 
@@ -123,35 +140,23 @@ void take_launch(std::span<char*> words, Command& command) {
   if (weft::driver::is_for_kernels({compiler, words.end()})) {
     for (const char* option : std::span(words.begin(), others)) command.add(option);
     for (const std::string& argument : weft::driver::translate_command({compiler + 2, words.end()}))
-      command.add(argument.c_str());
+      command.add(argument);
     // Launchers that compile on another machine, such as distcc, would not find the plugin there.
     if (llvm::sys::path::filename(compiler[-1]) == "ccache") command.ccache.assign(others + 1, compiler);
     return;
   }
-  char** const plain = &*std::move_backward(others + 1, compiler, compiler + 1);
-  execvp(plain[0], plain);
-  fail(llvm::Twine("cannot run ") + plain[0] + ": " + std::strerror(errno));
+  Words plain(others + 1, compiler);
+  plain.insert(plain.end(), compiler + 1, words.end());
+  weft::driver::become(std::move(plain));
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  Command command;
-  const std::span given(argv + 1, argv + argc);
-  if (!given.empty() && given.front() == StringRef("--weft-launcher")) {
-    take_launch(given.subspan(1), command);
-  } else {
-    for (const char* argument : given) command.add(argument);
-  }
-  llvm::Expected<std::string> clang = weft::driver::find_clang();
-  if (!clang) fail(toString(clang.takeError()));
-
+Words clang_command(const Command& command, const std::string& clang, const std::string& folder) {
   // Clang never calls a configuration file's options unused, and adds its libraries only when it links.
-  const std::string folder = library_folder(argv[0]);
-  std::vector<std::string> arguments{*clang, "--config=" + folder + "/" + command.configuration(*clang)};
+  Words arguments{clang, "--config=" + folder + "/" + command.configuration(clang)};
+  if (command.is_c) arguments.emplace_back("-std=gnu17");  // Clang's own default, in place of the file's C++20.
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
-  std::vector<std::string> last{"--start-no-unused-arguments", "-L" + folder};
+  Words last{"--start-no-unused-arguments", "-L" + folder};
   if (!command.targets.empty())
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + command.targets});
   if (!command.ir_folder.empty())
@@ -167,9 +172,55 @@ int main(int argc, char** argv) {
   arguments.insert(arguments.end(), command.forwarded.begin(), command.forwarded.end());
   arguments.insert(std::ranges::find(arguments, "--"), last.begin(), last.end());
   if (uses_ccache) arguments.insert(arguments.begin(), command.ccache.begin(), command.ccache.end());
+  return arguments;
+}
 
-  std::vector<char*> pointers(arguments.size() + 1);
-  std::ranges::transform(arguments, pointers.begin(), [](std::string& argument) { return argument.data(); });
-  execvp(pointers[0], pointers.data());
-  fail("cannot run " + arguments.front() + ": " + std::strerror(errno));
+int run_clang(const Command& command, const std::string& self) {
+  llvm::Expected<std::string> clang = weft::driver::find_clang();
+  if (!clang) fail(toString(clang.takeError()));
+  const std::string folder = library_folder(self);
+  Words arguments = clang_command(command, *clang, folder);
+  if (command.stops_before_linking) weft::driver::become(std::move(arguments));
+  if (!command.may_compile) return link_with_kernels({LinkCommand::Kind::compiler, std::move(arguments)}, folder);
+
+  // The objects of this command's sources exist only while Clang runs, so the link step takes the linker's place.
+  const std::string linker = weft::driver::linker_of(*clang, std::span(arguments).subspan(1), "-L" + folder);
+  if (!linker.empty())
+    arguments.insert(std::ranges::find(arguments, "--"),
+                     {"--ld-path=" + self, "-Xlinker", linker_option.str() + linker});
+  weft::driver::become(std::move(arguments));
+}
+
+/// Returns the real linker's command if Clang has run this program in its place, and otherwise nothing.
+Words as_linker_command(const Words& given) {
+  Words words = weft::driver::expand_response_files(given);
+  const auto option = std::ranges::find_if(words, [](StringRef word) { return word.starts_with(linker_option); });
+  if (option == words.end()) return {};
+  std::rotate(words.begin(), option, option + 1);
+  words.front().erase(0, linker_option.size());
+  return words;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string self = own_path(argv[0]), folder = library_folder(self);
+  const Words given(argv + 1, argv + argc);
+  const StringRef mode = given.empty() ? "" : StringRef(given.front());
+  // CMake puts this before each command that links.
+  if (mode == "--weft-link" && given.size() > 1)
+    return link_with_kernels({LinkCommand::Kind::compiler, {given.begin() + 1, given.end()}}, folder);
+  // `weft module` passes a file to write, and its inputs.
+  if (mode == "--weft-finish-exports" && given.size() > 2)
+    return weft::driver::finish_exported_kernels({given.begin() + 2, given.end()}, given[1], folder);
+
+  Command command;
+  if (mode == "--weft-launcher") {
+    take_launch({argv + 2, argv + argc}, command);
+  } else if (Words linker = as_linker_command(given); !linker.empty()) {
+    return link_with_kernels({LinkCommand::Kind::linker, std::move(linker)}, folder);
+  } else {
+    for (const std::string& argument : given) command.add(argument);
+  }
+  return run_clang(command, self);
 }

@@ -1,4 +1,5 @@
 // Finds the kernels in a file.
+#include "compiler/link/program/protocol.hpp"
 #include "contract/module.hpp"
 #include "tools/weft/commands.hpp"
 
@@ -22,6 +23,8 @@ std::string read_file(const std::string& path) {
 std::vector<std::string_view> images_in(const std::string& path, std::string_view contents) try {
   std::vector<std::string_view> images =
       image::is_module(contents) ? image::kernels_of_module(contents) : image::find_all(contents);
+  if (images.empty() && contents.find(link_protocol::kernel_symbol_prefix) != std::string_view::npos)
+    throw std::runtime_error(path + " holds only kernels that call other files, which get their code at the link");
   if (images.empty()) throw std::runtime_error(path + " holds no kernels; was it built with weft++?");
   return images;
 } catch (const image::FormatError& problem) {

@@ -1,15 +1,50 @@
 // `weft module`.
 #include "contract/module.hpp"
 
+#include "compiler/link/program/protocol.hpp"
 #include "tools/weft/commands.hpp"
 
 #include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
 #include <filesystem>
 #include <map>
 
 namespace weft::tool {
+namespace {
+
+using ExportedKernels = std::map<std::string, std::string>;
+
+void add_exported(const std::vector<std::string_view>& images, const std::string& place, ExportedKernels& by_name) {
+  for (const std::string_view bytes : images) {
+    const image::Kernel kernel = image::decode(bytes);
+    if (kernel.is_exported && by_name.emplace(kernel.name, bytes).first->second != bytes)
+      throw std::runtime_error("two different kernels are exported as '" + kernel.name + "'; the second is in " +
+                               place);
+  }
+}
+
+/// Has the weft++ beside this program run the link step, and returns the objects that it makes.
+std::string finish_exported_kernels(const std::vector<std::string>& inputs) {
+  const std::filesystem::path self =
+      llvm::sys::fs::getMainExecutable("weft", reinterpret_cast<void*>(&finish_exported_kernels));
+  const std::string driver = self.parent_path() / "weft++";
+  llvm::SmallString<128> objects;
+  if (const std::error_code error = llvm::sys::fs::createTemporaryFile("weft", "o", objects))
+    throw std::runtime_error("cannot make a temporary file: " + error.message());
+  const llvm::FileRemover remover(objects);
+  std::vector<llvm::StringRef> command{driver, "--weft-finish-exports", objects};
+  command.insert(command.end(), inputs.begin(), inputs.end());
+  if (std::string problem; llvm::sys::ExecuteAndWait(driver, command, std::nullopt, {}, 0, 0, &problem) != 0)
+    throw std::runtime_error("cannot finish the kernels that call other files" +
+                             (problem.empty() ? "" : ": " + problem));
+  return read_file(objects.str().str());
+}
+
+}  // namespace
 
 void write_module(Arguments arguments) {
   std::string output;
@@ -27,17 +62,19 @@ void write_module(Arguments arguments) {
   if (inputs.empty() || output.empty())
     throw UsageError("module needs at least one file, and -o with the module's name");
 
-  std::map<std::string, std::string> by_name;
+  ExportedKernels by_name;
+  bool needs_link_step = false;
   for (const std::string& input : inputs) {
     if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
       throw UsageError(output + " is both an input and the output");
     const std::string contents = read_file(input);
-    for (const std::string_view bytes : images_in(input, contents)) {
-      const image::Kernel kernel = image::decode(bytes);
-      if (kernel.is_exported && by_name.emplace(kernel.name, bytes).first->second != bytes)
-        throw std::runtime_error("two different kernels are exported as '" + kernel.name + "'; the second is in " +
-                                 input);
-    }
+    needs_link_step |= contents.find(link_protocol::kernel_symbol_prefix) != std::string::npos;
+    // A file without kernels may hold the functions that another's call.
+    add_exported(image::is_module(contents) ? images_in(input, contents) : image::find_all(contents), input, by_name);
+  }
+  if (needs_link_step) {
+    const std::string objects = finish_exported_kernels(inputs);
+    add_exported(image::find_all(objects), "a file whose kernels call other files", by_name);
   }
   if (by_name.empty())
     throw std::runtime_error(

@@ -4,6 +4,7 @@
 #include "compiler/frontend/ast/contraction_pragmas.hpp"
 #include "compiler/frontend/ast/copy_probes.hpp"
 #include "compiler/frontend/ast/extern_templates.hpp"
+#include "compiler/frontend/ast/file_contraction.hpp"
 #include "compiler/frontend/ast/kernel_code.hpp"
 #include "compiler/frontend/type_tests.hpp"
 #include "compiler/frontend/ast/library_names.hpp"
@@ -54,6 +55,8 @@ class Consumer final : public ASTConsumer {
   /// Annotates the kernels' entries. Clang generates code for templates and inline functions only after this callback.
   void HandleTranslationUnit(ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred() || context.TUKind == TU_Prefix) return;
+    note_file_contraction(compiler_.getSema());
+    if (!context.getLangOpts().CPlusPlus) return;
     visit_kernel_code(instantiate_copy_probes(compiler_.getSema()),
                       [&](Decl& reached) { instantiate_if_extern(compiler_.getSema(), reached); });
     const SmallVector<FunctionDecl*> entries = kernel_entries(context);
@@ -78,9 +81,8 @@ class Consumer final : public ASTConsumer {
 class Action final : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     const LangOptions& language = compiler.getLangOpts();
-    if (!language.CPlusPlus || language.CUDAIsDevice || language.OpenMPIsTargetDevice)
-      return std::make_unique<ASTConsumer>();
-    if (const llvm::Triple& host = compiler.getTarget().getTriple(); !is_supported_host(host)) {
+    if (language.CUDAIsDevice || language.OpenMPIsTargetDevice) return std::make_unique<ASTConsumer>();
+    if (const llvm::Triple& host = compiler.getTarget().getTriple(); language.CPlusPlus && !is_supported_host(host)) {
       DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
       diagnostics.Report(diagnostics.getCustomDiagID(
           DiagnosticsEngine::Fatal,

@@ -16,6 +16,8 @@ class ContractionPragmas {
   /// Annotates the entry with the recorded functions, or with the entry itself if the file's flags forbid all
   /// contraction.
   void annotate(clang::FunctionDecl& entry) const;
+  /// The `body_key` of each recorded function.
+  const std::string& keys() const { return keys_; }
 
  private:
   std::string keys_;

@@ -96,12 +96,8 @@ void fail_where_illegal(Module& module) {
     }
     if (!function.isDeclaration() || function.isIntrinsic() || is_on_host(function)) continue;
     IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
-    if (is_deallocation(function.getName())) {
-      builder.CreateRetVoid();  // Nothing can have been allocated, so it is given null.
-    } else {
-      fail_here(builder, "'" + demangle(function.getName()) + "'");
-      builder.CreateUnreachable();
-    }
+    fail_here(builder, "'" + demangle(function.getName()) + "'");
+    builder.CreateUnreachable();
     function.setLinkage(GlobalValue::InternalLinkage);
   }
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
