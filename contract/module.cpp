@@ -21,7 +21,8 @@ struct Header {
 };
 
 bool uses_host_objects(const Kernel& kernel) {
-  return kernel.variable_count != 0 || std::ranges::any_of(kernel.implicit_arguments, &ImplicitArgument::names_host_object);
+  return kernel.variable_count != 0 ||
+         std::ranges::any_of(kernel.implicit_arguments, &ImplicitArgument::names_host_object);
 }
 
 Header checked_header(std::string_view file) {

@@ -68,7 +68,7 @@ Verdict check_intrinsic(const Function& callee) {
   const StringRef name = callee.getName();
   if (callee.isTargetIntrinsic())
     return illegal("the host's intrinsic '" + name +
-                "' has no equivalent in a kernel; call it only if weft::on(weft::target::host)");
+                   "' has no equivalent in a kernel; call it only if weft::on(weft::target::host)");
   if (is_portable(callee.getIntrinsicID())) return std::nullopt;
   if (name.starts_with("llvm.va_"))
     return illegal("a kernel cannot take the address of a function with a variable number of arguments");
@@ -144,8 +144,7 @@ Verdict check_variable(const GlobalVariable& variable) {
   if (variable.getAddressSpace() == shared_space) return std::nullopt;
   if (variable.isDeclaration())
     if (const std::optional<std::string> why = host_service_problem(name)) return illegal(*why);
-  if (marked_address(variable))
-    return dear("a kernel cannot use the address of " + quoted(variable) + " here");
+  if (marked_address(variable)) return dear("a kernel cannot use the address of " + quoted(variable) + " here");
   if (!variable.isDeclaration()) return std::nullopt;
   if (name.starts_with("_ZGV"))
     return dear("a kernel cannot initialise this static variable; make it constexpr, or pass its value as an argument");

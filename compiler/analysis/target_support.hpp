@@ -7,10 +7,8 @@
 
 namespace weft::compiler {
 
-/// Reports assembly for another target, and arithmetic on `double` if the profile has none. A kernel may still move a
-/// double there, and widen a float for `printf`.
-void check_target_support(Module& module, const Profile& profile, const image::Variant& variant,
-                          Diagnostics& diagnostics);
+/// Reports assembly for another target.
+void check_target_support(Module& module, const image::Variant& variant, Diagnostics& diagnostics);
 
 /// Reports an atomic access that is wider than the profile allows. Expects those of a thread's own variables to have
 /// been made plain.

@@ -131,9 +131,7 @@ template <class T> Complex<T> projection(Complex<T> z) {
 #define WEFT_COMPLEX(name, T, result) \
   void weft_packed_##name(const Complex<T>* z, void* out) { *static_cast<decltype(result)*>(out) = result; }
 
-#define WEFT_COMPLEX_FUNCTIONS(T, mode, suffix)                               \
-  WEFT_COMPLEX(__mul##mode##3, T, multiply(z[0], z[1]))                       \
-  WEFT_COMPLEX(__div##mode##3, T, divide(z[0], z[1]))                         \
+#define WEFT_COMPLEX_FUNCTIONS(T, suffix)                                     \
   WEFT_COMPLEX(cabs##suffix, T, std::hypot(z->re, z->im))                     \
   WEFT_COMPLEX(carg##suffix, T, std::atan2(z->im, z->re))                     \
   WEFT_COMPLEX(cexp##suffix, T, exponential(*z))                              \
@@ -154,7 +152,21 @@ template <class T> Complex<T> projection(Complex<T> z) {
   WEFT_COMPLEX(ccos##suffix, T, hyperbolic_cosine(z->times_i()))              \
   WEFT_COMPLEX(ctan##suffix, T, hyperbolic_tangent(z->times_i()).over_i())
 
+#define WEFT_COMPLEX_OPERATORS(T, suffix)              \
+  WEFT_COMPLEX(__mul##suffix, T, multiply(z[0], z[1])) \
+  WEFT_COMPLEX(__div##suffix, T, divide(z[0], z[1]))
+
 extern "C" {
-WEFT_COMPLEX_FUNCTIONS(float, sc, f)
-WEFT_COMPLEX_FUNCTIONS(double, dc, )
+WEFT_COMPLEX_OPERATORS(float, sc3)
+WEFT_COMPLEX_FUNCTIONS(float, f)
+WEFT_COMPLEX_OPERATORS(double, dc3)
+WEFT_COMPLEX_FUNCTIONS(double, )
+// The suffix names the format, so that a kernel for a host with another one finds no function here.
+#if __LDBL_MANT_DIG__ == 64
+WEFT_COMPLEX_OPERATORS(long double, xc3_x87)
+WEFT_COMPLEX_FUNCTIONS(long double, l_x87)
+#elif __LDBL_MANT_DIG__ == 113
+WEFT_COMPLEX_OPERATORS(long double, tc3_binary128)
+WEFT_COMPLEX_FUNCTIONS(long double, l_binary128)
+#endif
 }

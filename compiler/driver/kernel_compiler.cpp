@@ -98,7 +98,7 @@ void KernelCompiler::start_build(const Build& build, const KernelSource& source,
                                  BuildState& state) {
   const Target& target = build.selected.target;
   if (build.portable == nullptr) return state.output.versions.push_back({build.variant});
-  check_target_support(*build.portable, target.profile, build.variant, state.output.diagnostics);
+  check_target_support(*build.portable, build.variant, state.output.diagnostics);
   if (!state.output.diagnostics.errors.empty()) return;
 
   TargetInput input{target, nullptr, load_facts<KernelInfo>(*build.portable), build.variant, build.devices};

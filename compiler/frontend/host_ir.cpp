@@ -2,8 +2,8 @@
 
 #include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
-#include "compiler/ir/source_location.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/source_location.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InlineAsm.h>

@@ -71,8 +71,9 @@ void IndirectCalls::rewrite(Function& function) {
 void IndirectCalls::add_comparator_dispatcher(CallInst& call) {
   IRBuilder<> builder(&call);
   Value* const pointer = PoisonValue::get(builder.getPtrTy());
-  CallInst* const example = builder.CreateCall(
-      FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy(), builder.getPtrTy()}, false), pointer, {pointer, pointer});
+  CallInst* const example =
+      builder.CreateCall(FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy(), builder.getPtrTy()}, false),
+                         pointer, {pointer, pointer});
   Function* const dispatcher = rewrite_pointer_call(*example).function;
   call.getPrevNode()->eraseFromParent();
   replace(call, CallBase::Create(&call, OperandBundleDef(callback_bundle.str(), dispatcher), call.getIterator()));
@@ -147,7 +148,8 @@ void IndirectCalls::mark_addresses(Function& function) {
   for (Instruction& instruction : instructions(function)) {
     const auto* const call = dyn_cast<CallInst>(&instruction);
     for (Use& operand : instruction.operands())
-      if (isa<Constant>(operand) && (call == nullptr || (!call->isCallee(&operand) && !call->isBundleOperand(&operand))))
+      if (isa<Constant>(operand) &&
+          (call == nullptr || (!call->isCallee(&operand) && !call->isBundleOperand(&operand))))
         operand = with_markers(cast<Constant>(operand));
   }
 }

@@ -1,5 +1,6 @@
 #include "compiler/ir/math_functions.hpp"
 
+#include "compiler/ir/long_double.hpp"
 #include "compiler/ir/native_calls.hpp"
 
 #include <llvm/IR/MDBuilder.h>
@@ -28,10 +29,15 @@ std::optional<StringRef> parameters_of(StringRef name) {
 /// Returns the type in which a C function computes `type`. The C library has nothing narrower than float.
 Type* computed_type(Type* type) { return type->is16bitFPTy() ? Type::getFloatTy(type->getContext()) : type; }
 
+StringRef suffix_of(const Type* type) {
+  if (is_long_double(type)) return type->isFP128Ty() ? "f128" : "l";
+  return type->isFloatTy() ? "f" : "";
+}
+
 Value* call_c_function(IRBuilderBase& builder, StringRef name, Type* result, SmallVector<Value*> arguments) {
   for (Value*& argument : arguments) argument = builder.CreateFPExt(argument, computed_type(argument->getType()));
   const auto types = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
-  const std::string symbol = name.str() + (types[0]->isFloatTy() ? "f" : "");
+  const std::string symbol = (name + suffix_of(types[0])).str();
   const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       symbol, FunctionType::get(computed_type(result), types, false));
   return builder.CreateFPTrunc(builder.CreateCall(callee, arguments), result);
@@ -120,10 +126,6 @@ std::optional<MathFunction> find_math_function(StringRef symbol) {
 
 void name_math_calls(Function& function) {
   for (Instruction* instruction : all<Instruction>(function)) {
-    // Only `check` keeps `long double`, and the host's back end knows its functions.
-    if (instruction->getNumOperands() != 0 && instruction->getOperand(0)->getType()->getPrimitiveSizeInBits() > 64 &&
-        instruction->getOperand(0)->getType()->isFloatingPointTy())
-      continue;
     IRBuilder<> builder(instruction);
     if (isa<FPMathOperator>(instruction)) builder.setFastMathFlags(instruction->getFastMathFlags());
     if (instruction->getOpcode() == Instruction::FRem) {
@@ -181,6 +183,8 @@ void fold_long_double_calls(Function& function) {
     std::snprintf(text, sizeof text, "%La", *result);
     replace(*call, ConstantFP::get(call->getType(), text));
   }
+  // What has not folded will run in software, and sets no errno there.
+  recognise_long_double_calls(function);
 }
 
 }  // namespace weft::compiler

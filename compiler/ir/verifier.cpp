@@ -29,7 +29,9 @@ Problem check_signature(const Function& function, Stage stage) {
     const bool takes_block = type.getNumParams() == 1 && type.getParamType(0)->isPointerTy();
     return takes_block && type.getReturnType()->isVoidTy() ? "" : "the entry must take one pointer and return nothing";
   }
-  const bool maps_scalars = is_scalar(type.getReturnType()) && all_of(type.params(), is_scalar);
+  // The structured stage returns a 128-bit integer as a vector of words.
+  const Type* const result = stage == Stage::structured ? type.getReturnType()->getScalarType() : type.getReturnType();
+  const bool maps_scalars = is_scalar(result) && all_of(type.params(), is_scalar);
   return stage == Stage::source || maps_scalars ? "" : "only a function of scalars may stay a call";
 }
 

@@ -207,6 +207,8 @@ void expand_wide_division(BinaryOperator& operation) {
 
 }  // namespace
 
+Value* expansion_of(IntrinsicInst& call) { return isa<MemIntrinsic>(call) ? nullptr : Expander(call).expand(); }
+
 void expand_intrinsics(Function& function) {
   for (bool changed = true; changed;) {
     changed = false;
@@ -214,7 +216,7 @@ void expand_intrinsics(Function& function) {
     for (IntrinsicInst* call : all<IntrinsicInst>(function)) {
       if (call->isAssumeLikeIntrinsic()) {
         call->eraseFromParent();
-      } else if (Value* value = isa<MemIntrinsic>(call) ? nullptr : Expander(*call).expand()) {
+      } else if (Value* value = expansion_of(*call)) {
         replace(*call, value);
         changed = true;
       }

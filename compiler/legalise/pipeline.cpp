@@ -10,6 +10,7 @@
 #include "compiler/legalise/loop_exits.hpp"
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/merge_variables.hpp"
+#include "compiler/legalise/signatures.hpp"
 #include "compiler/legalise/types.hpp"
 #include "compiler/lower/address_spaces.hpp"
 #include "compiler/optimise/branches.hpp"
@@ -106,6 +107,7 @@ Pipeline type_legalisation() {
       function_pass<widen_inexact_half_operations>,
       function_pass<form_multiply_adds>,
       function_pass<keep_nan_signs>,
+      kernel_pass<return_wide_integers_as_words>,
       function_pass<legalise_integers>,
       llvm_function_passes({"early-cse,adce"}),  // Only passes that make no new kinds of instruction.
       function_pass<record_features>,
@@ -129,7 +131,7 @@ PipelineStep unroll_and_clean_up(const std::string& simplify_branches) {
 void link_c_library(Module& module, const Profile& profile, Library& library, Optimiser& optimiser) {
   library.link_c_library(module, optimiser, [&](const MathFunction& function) {
     // A language's own versions take pointers of its own kinds.
-    return profile.has_math_library && !function.parameters.contains('*') &&
+    return profile.has_math_library && (function.single || profile.has_double) && !function.parameters.contains('*') &&
            !is_contained(profile.avoided_math_functions, function.name);
   });
 }

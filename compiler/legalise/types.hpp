@@ -10,6 +10,9 @@ namespace weft::compiler {
 /// copy or set memory. Also expands divisions of more than 64 bits.
 void expand_intrinsics(Function& function);
 
+/// Builds, in front of the call, what `expand_intrinsics` would first replace it with. Returns null if it would stay.
+Value* expansion_of(IntrinsicInst& call);
+
 /// Splits structures, arrays and vectors into scalars. Expects vector arithmetic to be scalarised.
 ///
 /// A cmpxchg stays, with one extractvalue of the old value as its only user.
@@ -22,13 +25,6 @@ void flatten_aggregates(Function& function);
 ///
 /// The result needs `Library::link_c_library`. With `keep_half`, only bfloat changes.
 void widen_small_floats(Function& function, bool keep_half);
-
-/// Turns each double into its bits, for a profile without double. The function must have no aggregates, vectors or
-/// double arithmetic.
-///
-///   before:  %wide = fpext float %x to double
-///   after:   an i64 put together from the sign, exponent and fraction of %x
-void keep_doubles_as_bits(Function& function);
 
 /// Whether the module does arithmetic on `half`, and does not only move such values.
 bool computes_with_half(Module& module);

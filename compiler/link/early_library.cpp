@@ -53,7 +53,8 @@ Function* take_dispatcher(Function& declared) {
   Function* dispatcher = nullptr;
   for (User* user : to_vector(declared.users())) {
     auto* const call = dyn_cast<CallInst>(user);
-    const std::optional<OperandBundleUse> bundle = call != nullptr ? call->getOperandBundle(callback_bundle) : std::nullopt;
+    const std::optional<OperandBundleUse> bundle =
+        call != nullptr ? call->getOperandBundle(callback_bundle) : std::nullopt;
     if (!bundle) continue;
     dispatcher = cast<Function>(bundle->Inputs.front());
     replace(*call, CallBase::removeOperandBundle(call, bundle->getTagID(), call->getIterator()));

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/dispatch.hpp"
+#include "compiler/ir/long_double.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -118,9 +119,11 @@ bool Inliner::inline_round(Function& caller, bool last) {
 }
 
 bool Inliner::maps_values(Function& function) const {
-  const auto is_value = [](const Type* type) {
-    return type->isIntegerTy(1) || type->isIntegerTy(32) || type->isIntegerTy(64) || type->isFloatTy() ||
-           type->isDoubleTy();
+  const auto is_value = [&](const Type* type) {
+    // The software for long double is cold. Any other function of 128-bit integers is better inlined.
+    if (type->isIntegerTy(128)) return function.hasFnAttribute(Attribute::Cold);
+    return is_long_double(type) || type->isIntegerTy(1) || type->isIntegerTy(32) || type->isIntegerTy(64) ||
+           type->isFloatTy() || type->isDoubleTy();
   };
   if (function.isVarArg() || !is_value(function.getReturnType()) ||
       !all_of(function.getFunctionType()->params(), is_value))

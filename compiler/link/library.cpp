@@ -5,6 +5,7 @@
 #include "compiler/frontend/recognise.hpp"
 #include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/importer.hpp"
+#include "compiler/ir/long_double.hpp"
 #include "compiler/link/inliner.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -38,7 +39,10 @@ void name_wide_conversion(CastInst& conversion) {
   const bool to_integer = isa<FPToSIInst, FPToUIInst>(conversion);
   if (!to_integer && !isa<SIToFPInst, UIToFPInst>(conversion)) return;
   Type* const integer = to_integer ? conversion.getDestTy() : conversion.getSrcTy();
-  if (integer->getScalarSizeInBits() <= 64) return;
+  // Only `check` keeps long double, and the host's back end converts it.
+  if (integer->getScalarSizeInBits() <= 64 || is_long_double(conversion.getSrcTy()) ||
+      is_long_double(conversion.getDestTy()))
+    return;
 
   IRBuilder<> builder(&conversion);
   const bool is_signed = isa<FPToSIInst, SIToFPInst>(conversion);

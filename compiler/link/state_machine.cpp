@@ -132,7 +132,8 @@ class MachineBuilder {
       }
       PHINode* const value = builder_.CreatePHI(parameter.getType(), 1);
       // Inlining folds what it can, so until the loop is closed the phi holds a value of which nothing is known.
-      value->addIncoming(IRBuilder<>(&head_->front()).CreateLoad(parameter.getType(), PoisonValue::get(builder_.getPtrTy())), head_);
+      value->addIncoming(
+          IRBuilder<>(&head_->front()).CreateLoad(parameter.getType(), PoisonValue::get(builder_.getPtrTy())), head_);
       member.parameters.emplace_back(parameter.getArgNo(), value);
       origins_[value] = origin;
       arguments.push_back(value);

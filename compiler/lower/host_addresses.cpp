@@ -6,8 +6,8 @@
 #include "compiler/ir/objects.hpp"
 
 #include <llvm/IR/ReplaceConstant.h>
-#include <numeric>
 #include <llvm/Support/xxhash.h>
+#include <numeric>
 
 namespace weft::compiler {
 namespace {
@@ -157,8 +157,9 @@ Value* load_host_address(IRBuilderBase& builder, Value* arguments, const KernelI
   } else if (const auto row = find(info.tabled_addresses, address.symbol); row != info.tabled_addresses.end()) {
     const ImplicitArgument& table = *find_implicit_argument(info, ImplicitKind::host_constant, address_table_symbol);
     Value* const rows = load_field(builder, arguments, table.offset, builder.getPtrTy());
-    start = builder.CreateLoad(builder.getInt64Ty(), builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), rows,
-                                                                             row - info.tabled_addresses.begin()));
+    start = builder.CreateLoad(
+        builder.getInt64Ty(),
+        builder.CreateConstInBoundsGEP1_64(builder.getInt64Ty(), rows, row - info.tabled_addresses.begin()));
   } else {
     return nullptr;
   }

@@ -10,15 +10,15 @@
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
-#include "compiler/optimise/dispatch_chains.hpp"
-#include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/link/early_library.hpp"
+#include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/lower/error_paths.hpp"
 #include "compiler/lower/failures.hpp"
-#include "compiler/lower/host_addresses.hpp"
-#include "compiler/lower/heap.hpp"
 #include "compiler/lower/globals.hpp"
+#include "compiler/lower/heap.hpp"
+#include "compiler/lower/host_addresses.hpp"
 #include "compiler/lower/inlining.hpp"
+#include "compiler/lower/long_double.hpp"
 #include "compiler/lower/print.hpp"
 #include "compiler/lower/random_seed.hpp"
 #include "compiler/lower/reflection.hpp"
@@ -28,6 +28,7 @@
 #include "compiler/lower/speculative_code.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/lower/variadic_functions.hpp"
+#include "compiler/optimise/dispatch_chains.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
@@ -100,12 +101,13 @@ Pipeline portable_pipeline() {
       kernel_pass<compare_low_words_first>,
       kernel_pass<fail_without_callee>,
       kernel_pass<fail_in_speculative_code>,
+      kernel_pass<lower_long_double>,
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<lower_heap>,
       kernel_pass<bind_host_addresses>,
       kernel_pass<bind_random_seed>,
-      kernel_pass<lower_printing>,  // A bad format becomes a refusal, which the next pass reports.
+      kernel_pass<lower_printing>,            // A bad format becomes a refusal, which the next pass reports.
       kernel_pass<fail_in_speculative_code>,  // The passes above may have added refusals.
       kernel_pass<check_legality>,
       kernel_pass<find_dynamic_shared_accesses>,

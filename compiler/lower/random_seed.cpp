@@ -3,7 +3,6 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 
-
 namespace weft::compiler {
 
 void bind_random_seed(Function& entry, KernelInfo& info) {

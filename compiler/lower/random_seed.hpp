@@ -3,7 +3,6 @@
 
 #include "compiler/ir/kernel_module.hpp"
 
-
 namespace weft::compiler {
 
 /// The undefined function that the device library calls for the seed.

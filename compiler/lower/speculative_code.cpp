@@ -6,7 +6,6 @@
 #include "compiler/ir/source_location.hpp"
 #include "compiler/lower/error_paths.hpp"
 
-
 namespace weft::compiler {
 namespace {
 
@@ -35,7 +34,6 @@ void fail_without_callee(Module& module, KernelInfo& info) {
     info.may_gain_callees |= !calls.empty();
   }
 }
-
 
 void fail_in_speculative_code(Function& entry, KernelInfo& info, Library& library, Optimiser& optimiser) {
   if (none_of(instructions(entry), [](const Instruction& each) { return is_behind_dispatcher(each.getDebugLoc()); }))

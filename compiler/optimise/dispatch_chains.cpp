@@ -2,7 +2,6 @@
 
 #include "compiler/ir/dispatch.hpp"
 
-
 namespace weft::compiler {
 namespace {
 
@@ -20,10 +19,12 @@ SmallVector<Link> chain_before(BasicBlock& unmatched) {
   SmallVector<Link> chain;
   for (BasicBlock* next = &unmatched; BasicBlock* block = next->getSinglePredecessor(); next = block) {
     auto* const branch = dyn_cast<BranchInst>(block->getTerminator());
-    auto* const test = branch != nullptr && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+    auto* const test =
+        branch != nullptr && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
     if (test == nullptr || !test->isEquality() || !marked_address(*test->getOperand(1))) break;
     const unsigned to_case = test->getPredicate() == CmpInst::ICMP_EQ ? 0 : 1;
-    if (branch->getSuccessor(to_case) == next || (!chain.empty() && test->getOperand(0) != chain[0].test->getOperand(0)))
+    if (branch->getSuccessor(to_case) == next ||
+        (!chain.empty() && test->getOperand(0) != chain[0].test->getOperand(0)))
       break;
     chain.push_back({branch, test, to_case});
     // A selector that fails early would skip anything else in the block.
@@ -60,7 +61,8 @@ void split(const Link& link, BasicBlock& failure) {
 }  // namespace
 
 void compare_low_words_first(Function& entry) {
-  for (CallInst* call : filter_to_vector(all<CallInst>(entry), [](CallInst* each) { return is_missing_callee(*each); })) {
+  for (CallInst* call :
+       filter_to_vector(all<CallInst>(entry), [](CallInst* each) { return is_missing_callee(*each); })) {
     const SmallVector<Link> chain = chain_before(*call->getParent());
     if (chain.size() < min_length) continue;
     IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "", &entry));

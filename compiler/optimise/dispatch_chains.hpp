@@ -3,7 +3,6 @@
 
 #include "compiler/llvm.hpp"
 
-
 namespace weft::compiler {
 
 /// Makes a long chain of comparisons with markers test only the low words, which halves its work on a GPU. The case

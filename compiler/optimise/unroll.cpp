@@ -1,6 +1,8 @@
 #include "compiler/optimise/unroll.hpp"
 
 #include "compiler/ir/evolution.hpp"
+#include "compiler/ir/long_double.hpp"
+#include "compiler/ir/math_functions.hpp"
 
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -78,6 +80,30 @@ void choose_for_all(Function& function, bool partial) {
   for (Loop* loop : loops) choose(*loop, loops, *evolution, partial);
 }
 
+/// Whether only constants flow into the value, so that unrolling may fold it.
+bool follows_from_constants(const Value* value) {
+  SetVector<const Value*> sources(from_range, std::array{value});
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    const auto* const instruction = dyn_cast<Instruction>(sources[next]);
+    if (instruction == nullptr
+            ? !isa<Constant>(sources[next])
+            : isa<AllocaInst>(instruction) || (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
+      return false;
+    if (instruction != nullptr) sources.insert_range(instruction->operand_values());
+  }
+  return true;
+}
+
+/// Whether the call is one of a function such as `expl`, whose software is long.
+bool is_long_software(const Instruction& instruction) {
+  const auto* const call = dyn_cast<CallInst>(&instruction);
+  if (call == nullptr || !is_long_double(call->getType())) return false;
+  StringRef name =
+      isa<IntrinsicInst>(call) ? Intrinsic::getBaseName(call->getIntrinsicID()) : long_double_function(*call);
+  name.consume_front("llvm.");
+  return find_math_function(name).has_value();
+}
+
 }  // namespace
 
 void choose_unrolling(Function& function) { choose_for_all(function, true); }
@@ -87,11 +113,19 @@ void choose_full_unrolling(Function& function) { choose_for_all(function, false)
 void unroll_long_double_loops(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  SetVector<Loop*> found;
+  MapVector<Loop*, SmallVector<const Instruction*>> found;
   for (const Instruction& instruction : instructions(function))
-    if (instruction.getType()->isFloatingPointTy() && instruction.getType()->getPrimitiveSizeInBits() > 64)
-      if (Loop* loop = loops.getLoopFor(instruction.getParent())) found.insert(loop);
-  for (Loop* loop : found) mark(*loop, "llvm.loop.unroll.full");
+    if (is_long_double(instruction.getType()))
+      if (Loop* loop = loops.getLoopFor(instruction.getParent())) found[loop].push_back(&instruction);
+  for (const auto& [loop, values] : found) {
+    if (all_of(values, follows_from_constants)) {
+      mark(*loop, "llvm.loop.unroll.full");
+    } else if (hasUnrollTransformation(loop) == TM_Unspecified && any_of(values, [](const Instruction* each) {
+                 return is_long_software(*each) && !follows_from_constants(each);
+               })) {
+      mark(*loop, "llvm.loop.unroll.disable");
+    }
+  }
 }
 
 }  // namespace weft::compiler

@@ -18,8 +18,8 @@ void choose_unrolling(Function& function);
 /// Marks loops as `choose_unrolling` does, but only for full unrolling.
 void choose_full_unrolling(Function& function);
 
-/// Marks for full unrolling each loop that computes in long double, which no device can. In the
-/// standard library's random distributions nothing but constants is then left.
+/// Marks for full unrolling each loop whose long doubles follow from constants, as in the standard library's random
+/// distributions, which then need no software. A loop that calls a function such as `expl` is marked to stay rolled.
 void unroll_long_double_loops(Function& function);
 
 }  // namespace weft::compiler

@@ -1,9 +1,9 @@
 // What Clang's -fpass-plugin loads.
 #include "compiler/driver/jobs.hpp"
 #include "compiler/frontend/type_tests.hpp"
+#include "compiler/link/program/saving.hpp"
 #include "compiler/plugin/const_variables.hpp"
 #include "compiler/plugin/copy_proofs.hpp"
-#include "compiler/link/program/saving.hpp"
 #include "compiler/plugin/embed.hpp"
 #include "compiler/plugin/link_step.hpp"
 

@@ -37,7 +37,10 @@ void multiply(const dispatch_config& config, const product<T>& given, const Outp
   };
   const prepared_operand<T> a = prepare(given.left, size.rows, Left, given.left_overlaps_result),
                             b = prepare(given.right, size.columns, Right, given.right_overlaps_result);
-  if (config.tier == tier::serial) return multiply_naively(config.q, (*a).as_source(), (*b).as_source(), out);
+  // Tiles gain nothing where each operation is software, and a driver would take long to compile them.
+  const bool is_software = sizeof(T) == sizeof(double) && !config.q.device().has(feature::fp64);
+  if (config.tier == tier::serial || is_software)
+    return multiply_naively(config.q, (*a).as_source(), (*b).as_source(), out);
   split_k(config, *a, *b, out, [&](const auto&... operands) { multiply_pitched<Left, Right>(config, operands...); });
 }
 

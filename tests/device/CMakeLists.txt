@@ -36,6 +36,9 @@ test_without(exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/
 test_without(float_atomics,shared_int64_atomics Atomics.*/vulkan_* Scopes.*/vulkan_*)
 test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*
   Printing.Float*)
+test_without(fp64 Doubles.*/vulkan_* Doubles.*/opencl_* LongDouble.Arithmetic*/vulkan_* DoubleMath.Rounding/opencl_*
+  DoubleMath.Representation/vulkan_* Arithmetic.*Doubles*/vulkan_* SmallFloats.Doubles*/vulkan_* SmallFloats.Doubles*/opencl_*
+  Collectives.SumDoubles/vulkan_* Printing.Doubles/vulkan_*)
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.

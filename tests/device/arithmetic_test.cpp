@@ -34,7 +34,6 @@ TEST_P(Arithmetic, QuotientsAndRootsAreCorrectlyRounded) {
 }
 
 TEST_P(Arithmetic, QuotientsAndRootsOfDoublesAreCorrectlyRounded) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host(
       [](u32 i) {
         // A product with a reciprocal gets 49 / 49 wrong.
@@ -72,7 +71,6 @@ TEST_P(Arithmetic, FloatsConvertTo64BitsThatAreThenNarrowed) {
 }
 
 TEST_P(Arithmetic, DoublesConvertTo64BitsThatAreThenNarrowed) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return convert_and_narrow<double>(i); }, 2000));
 }
 

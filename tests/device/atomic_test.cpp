@@ -146,7 +146,6 @@ TEST_P(Atomics, OnFloats) {
 }
 
 TEST_P(Atomics, OnDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   WEFT_SKIP_WITHOUT(int64_atomics);
   check_add_and_exchange<double>(q);
   check_shared_sums<double>(q);

@@ -158,7 +158,6 @@ TEST_P(Collectives, SumBytesWhichWrap) {
 }
 
 TEST_P(Collectives, SumDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   // Whole numbers, so that the order of the additions does not matter.
   check_against_serial<std::plus<>>([](u32 i) { return static_cast<double>(scramble(i)); });
 }

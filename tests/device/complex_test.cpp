@@ -85,20 +85,11 @@ TEST_P(ComplexMath, InverseAndHyperbolicFunctionsOfFloats) { check_more_complex<
 
 TEST_P(ComplexMath, ExtremesOfFloats) { check_complex_extremes<float>(q); }
 
-TEST_P(ComplexMath, FunctionsOfDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
-  check_complex<double>(q);
-}
+TEST_P(ComplexMath, FunctionsOfDoubles) { check_complex<double>(q); }
 
-TEST_P(ComplexMath, InverseAndHyperbolicFunctionsOfDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
-  check_more_complex<double>(q);
-}
+TEST_P(ComplexMath, InverseAndHyperbolicFunctionsOfDoubles) { check_more_complex<double>(q); }
 
-TEST_P(ComplexMath, ExtremesOfDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
-  check_complex_extremes<double>(q);
-}
+TEST_P(ComplexMath, ExtremesOfDoubles) { check_complex_extremes<double>(q); }
 
 }  // namespace
 }  // namespace weft_test

@@ -49,10 +49,7 @@ constexpr auto with_zeros = []<class T>(T x) {
 
 TEST_P(Constants, FloatZerosKeepTheirMeaning) { EXPECT_TRUE(has_hosts_bits<float>(with_zeros)); }
 
-TEST_P(Constants, DoubleZerosKeepTheirMeaning) {
-  WEFT_SKIP_WITHOUT(fp64);
-  EXPECT_TRUE(has_hosts_bits<double>(with_zeros));
-}
+TEST_P(Constants, DoubleZerosKeepTheirMeaning) { EXPECT_TRUE(has_hosts_bits<double>(with_zeros)); }
 
 TEST_P(Constants, AZeroThatUnrollingRevealsKeepsItsMeaning) {
   const auto divide = [](float x) {

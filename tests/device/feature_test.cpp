@@ -40,8 +40,10 @@ TEST_P(Features, ThatAreHiddenAreAbsent) {
   }
 }
 
-TEST_P(Features, Doubles) {
-  expect_result_or_refusal(feature::fp64, 1e300, 1e300 * 3, [](double* cell) { *cell *= 3; });
+TEST_P(Features, DoublesRunWithOrWithout) {
+  buffer cell = filled(1, 1e300);
+  q.for_each(1, [cell = cell.data()](std::size_t) { *cell *= 3; });
+  EXPECT_EQ(q.read(cell)[0], 1e300 * 3);
 }
 
 TEST_P(Features, WideAtomics) {

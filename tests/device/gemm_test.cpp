@@ -13,10 +13,7 @@ TEST_P(Gemm, TakesFloatsInAnyShapeAndOrder) { check_shapes<float>(q, is_slow());
 
 TEST_P(Gemm, SlicesAGreatDepth) { check_slices<float>(q, is_slow()); }
 
-TEST_P(Gemm, TakesDoubles) {
-  if (!GetParam().has(feature::fp64)) GTEST_SKIP() << "the device lacks fp64";
-  check_shapes<double>(q, is_slow());
-}
+TEST_P(Gemm, TakesDoubles) { check_shapes<double>(q, is_slow() || !GetParam().has(feature::fp64)); }
 
 TEST_P(Gemm, ServesDevicesWithSmallGroups) {
   if (GetParam().target() == target::cpu) GTEST_SKIP() << "the processor has one way";

@@ -78,8 +78,7 @@ TEST_P(Histogram, RealBoundsAreExact) {
     const i64 lower = trial.seed % 3 == 0 ? width : -width / 3;
     check_edges<float>(trial, lower, width, std::ldexp(1.0, std::array{-149, -30, 0, 74}[trial.seed % 4]));
     check_edges<i32>(trial, lower, width, std::ldexp(1.0, std::min(0, 29 - int(std::bit_width(u64(width))))));
-    if (q.device().has(feature::fp64))
-      check_edges<double>(trial, lower, width, std::ldexp(1.0, std::array{-40, 970, -1074}[trial.seed % 3]));
+    check_edges<double>(trial, lower, width, std::ldexp(1.0, std::array{-40, 970, -1074}[trial.seed % 3]));
   });
 }
 

@@ -232,7 +232,6 @@ TEST_P(Library, UniformFloats) {
 }
 
 TEST_P(Library, UniformDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   check_uniform_reals<double, std::mt19937>(q);
   check_uniform_reals<double, std::minstd_rand>(q);
 }
@@ -286,7 +285,6 @@ template <class Real> auto convert_128(u32 i) {
 }
 
 TEST_P(Language, PiecesOfComputedFloatsKeepTheirBits) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) {
     const float single = static_cast<float>(i) * 0.3F;
     const double wide = i * 0.1;
@@ -302,7 +300,6 @@ TEST_P(Language, Integers128BitsWideToAndFromFloat) {
 }
 
 TEST_P(Language, Integers128BitsWideToAndFromDouble) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return convert_128<double>(i); }));
 }
 

@@ -325,15 +325,7 @@ TEST_P(FloatMath, Arithmetic) { check_arithmetic(Checker<float>(q)); }
 TEST_P(FloatMath, Rounding) { check_rounding(Checker<float>(q)); }
 TEST_P(FloatMath, Representation) { check_representation(Checker<float>(q)); }
 
-class DoubleMath : public DeviceTest {
- protected:
-  void SetUp() override {
-    DeviceTest::SetUp();
-    WEFT_SKIP_WITHOUT(fp64);
-  }
-};
-
-WEFT_INSTANTIATE_TEST_SUITE(DoubleMath);
+SUITE_ON_EVERY_DEVICE(DoubleMath);
 
 TEST_P(DoubleMath, Trigonometry) { check_trigonometry(Checker<double>(q)); }
 TEST_P(DoubleMath, HyperbolicFunctions) { check_hyperbolic_functions(Checker<double>(q)); }

@@ -227,13 +227,11 @@ TEST_P(Miscompiles, AConversionAndItsWayBackStillRound) {
                       static_cast<i32>(static_cast<float>(-static_cast<i32>(word))),
                       static_cast<float>(static_cast<i32>(real)), static_cast<float>(static_cast<_Float16>(real))};
   }));
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) { return static_cast<double>(static_cast<float>(1 + scramble(i) * 0x1p-40)); }));
 }
 
 // Lavapipe without AVX-512 took those above 2^24 for whole.
 TEST_P(Miscompiles, RoundLargeDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host(
       [](u32 i) {
         const double x = static_cast<double>(static_cast<i64>(scramble_wide(i)) >> i % 64) / 4;

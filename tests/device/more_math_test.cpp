@@ -38,7 +38,6 @@ TEST_P(MoreMath, InterpolationAndDistance) {
 
 TEST_P(MoreMath, SpecialFunctionsOfCxx17) {
 #ifdef __cpp_lib_math_special_functions
-  WEFT_SKIP_WITHOUT(fp64);
   const auto compute = [](double x, unsigned n) {
     return std::array{std::assoc_laguerre(n, 2, x),
                       std::assoc_legendre(n + 1, 1, x),

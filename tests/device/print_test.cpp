@@ -69,7 +69,6 @@ TEST_P(Printing, FloatsOfEveryClass) {
 }
 
 TEST_P(Printing, Doubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   expect_same_as_host(q, [](int one) { std::printf("%.17g %lf %g\n", 0.1 * one, 1e20 * one, 1e-300 * one); });
 }
 

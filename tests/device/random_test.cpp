@@ -55,7 +55,6 @@ TEST_P(Random, DrawsTheSameBitsAsTheHost) {
 }
 
 TEST_P(Random, DrawsTheSameDoublesAsTheHost) {
-  WEFT_SKIP_WITHOUT(fp64);
   const auto draw = [](u64 seed) {
     philox random(seed);
     return std::tuple{random.uniform<double>(), random.uniform(-0.3, 7.1), random.bernoulli(0.7)};

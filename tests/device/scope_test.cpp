@@ -93,7 +93,6 @@ TEST_P(Scopes, On64BitIntegers) {
 }
 
 TEST_P(Scopes, OnDoubles) {
-  WEFT_SKIP_WITHOUT(fp64);
   WEFT_SKIP_WITHOUT(int64_atomics);
   check_every_scope<double>();
 }

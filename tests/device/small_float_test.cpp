@@ -107,7 +107,6 @@ TEST_P(SmallFloats, EightBitFormatsAreAsOnTheHost) {
 }
 
 TEST_P(SmallFloats, DoublesRoundOnce) {
-  WEFT_SKIP_WITHOUT(fp64);
   EXPECT_TRUE(matches_host([](u32 i) {
     const double near_tie = 1 + (i + 0.5) / 1024 + (static_cast<int>(i % 3) - 1) * 0x1p-40;
     return std::pair{half(near_tie), bfloat16(near_tie * 8 - 7)};

@@ -152,12 +152,10 @@ TEST_P(Metal, FloatsWidenToDoublesWithoutArithmetic) {
 
 TEST_P(Metal, ALaunchSaysWhatTheDeviceLacksAndWhere) {
   buffer wide = filled<u64>(1, 0);
-  buffer real = filled(1, 1.F);
   const auto refused = [&](const char* what, int line, const auto& kernel) {
     return throws(errc::unsupported, {what, "back_end_test.cpp:" + std::to_string(line)},
                   [&] { q.for_each(1, kernel); });
   };
-  EXPECT_TRUE(refused("double", __LINE__, [x = real.data()](std::size_t) { *x = *x * 0.1; }));
   EXPECT_TRUE(refused("64-bit atomic", __LINE__, [x = wide.data()](std::size_t) { atomic_add(*x, 1); }));
 }
 

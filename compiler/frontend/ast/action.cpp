@@ -6,9 +6,9 @@
 #include "compiler/frontend/ast/extern_templates.hpp"
 #include "compiler/frontend/ast/file_contraction.hpp"
 #include "compiler/frontend/ast/kernel_code.hpp"
-#include "compiler/frontend/type_tests.hpp"
 #include "compiler/frontend/ast/library_names.hpp"
 #include "compiler/frontend/ast/system_headers.hpp"
+#include "compiler/frontend/type_tests.hpp"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>

@@ -3,8 +3,10 @@
 #include "compiler/convergence/returned_threads.hpp"
 #include "compiler/frontend/recognise.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/long_double.hpp"
 #include "compiler/ir/math_functions.hpp"
 #include "compiler/ir/source_location.hpp"
+#include "compiler/legalise/floats_as_bits.hpp"
 #include "compiler/lower/reflection.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/targets/check/containers.hpp"
@@ -70,19 +72,18 @@ class Builder {
 };
 
 void fail_here(IRBuilderBase& builder, const Twine& what) {
-  emit(builder, Builtin::fail,
-       {builder.CreateGlobalString((what + " has no device code").str()),
-        ConstantPointerNull::get(builder.getPtrTy())});
+  emit(
+      builder, Builtin::fail,
+      {builder.CreateGlobalString((what + " has no device code").str()), ConstantPointerNull::get(builder.getPtrTy())});
 }
 
-/// Whether the host's C library or the runtime defines the function. `long double` functions count, since an optimised
-/// kernel has their calls folded.
+/// Whether the host's C library or the runtime defines the function. Those of `long double` count, since the legality
+/// check has seen to it that they are from <cmath> or <complex>.
 bool is_on_host(const Function& function) {
-  StringRef name = function.getName();
-  if (function.getReturnType()->isFloatingPointTy() && function.getReturnType()->getPrimitiveSizeInBits() > 64)
-    return name.consume_back("l");
-  return find_math_function(name) || name.starts_with("nexttoward") || name.starts_with("weft.") ||
-         name.starts_with(image::check_hook_prefix);
+  const StringRef name = function.getName();
+  if (contains_type(function.getFunctionType(), is_long_double) && !name.starts_with("_Z"))
+    return name.ends_with("l") || name.ends_with("f128") || name.ends_with("c3") || name.starts_with("nexttoward");
+  return find_math_function(name) || name.starts_with("weft.") || name.starts_with(image::check_hook_prefix);
 }
 
 void fail_where_illegal(Module& module) {

@@ -10,6 +10,7 @@
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/legalise/pipeline.hpp"
+#include "compiler/legalise/signatures.hpp"
 #include "compiler/lower/address_spaces.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
@@ -129,6 +130,7 @@ Pipeline pipeline() {
 
       // The code of a vector of threads.
       only_if<is_vectorised>({
+          kernel_pass<return_wide_integers_by_halves>,
           function_pass<reduce_to_scalars>,
           kernel_pass<merge_stores>,
           kernel_pass<mark_non_temporal_stores>,

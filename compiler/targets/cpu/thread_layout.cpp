@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/polling.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/legalise/signatures.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
 #include "contract/programs/cpu.hpp"
 
@@ -24,6 +25,9 @@ std::optional<Violation> need_for_one_lane(Function& entry) {
   for (const CallInst* call : all<CallInst>(entry))
     if (call->isInlineAsm())
       return Violation{"the kernel is not vectorised, since it has assembly", call->getDebugLoc()};
+  // The processor multiplies 64-bit integers much faster one at a time.
+  if (has_wide_signatures(*entry.getParent()))
+    return Violation{"the kernel is not vectorised, since it computes with long double", nullptr};
   return std::nullopt;
 }
 

@@ -9,6 +9,7 @@
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/profile.hpp"
+#include "compiler/legalise/doubles.hpp"
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/pipeline.hpp"
@@ -72,10 +73,9 @@ Pipeline pipeline() {
       kernel_pass<choose_metal_pointers>,
       function_pass<use_metal_approximations>,
       structured_optimisation(),
-      kernel_pass<check_target_support>,  // The device library may have brought in doubles.
+      kernel_pass<soften_doubles>,
       function_pass<expand_intrinsics>,
       function_pass<flatten_aggregates>,
-      function_pass<keep_doubles_as_bits>,
       lockstep_failure_handling(),
       memory_legalisation(),
       kernel_pass<check_atomic_widths>,

@@ -8,6 +8,7 @@
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/profile.hpp"
+#include "compiler/legalise/doubles.hpp"
 #include "compiler/legalise/exact_arithmetic.hpp"
 #include "compiler/legalise/pipeline.hpp"
 #include "compiler/legalise/types.hpp"
@@ -52,6 +53,14 @@ Versions version_by_half(std::unique_ptr<Module> module) {
   return versions;
 }
 
+/// A kernel with `double` gets a last version for the devices that lack it.
+Versions version_by_double(std::unique_ptr<Module> module, const Profile& profile) {
+  Versions versions = one_version(std::move(module));
+  if (std::unique_ptr<Module> soft = profile.has_half ? nullptr : copy_without_doubles(*versions.front()))
+    versions.push_back(std::move(soft));
+  return versions;
+}
+
 /// Adds a version that does without exact division, and one that does without `fma` too. A driver's own software for
 /// `fma` may be wrong: rusticl's gives a zero the product's sign.
 Versions version_by_exact_arithmetic(std::unique_ptr<Module> module, const Profile& profile, Library& library,
@@ -63,7 +72,8 @@ Versions version_by_exact_arithmetic(std::unique_ptr<Module> module, const Profi
   Versions versions;
   for (const std::uint64_t missing : {exact_division, exact_fma}) {
     if ((load_facts<image::Variant>(*module).features & missing) == 0) continue;
-    versions.push_back(clone_kernel(*module));
+    // Devices without double share one version.
+    if (profile.has_double) versions.push_back(clone_kernel(*module));
     for (Function* function : definitions_of(*module))
       (missing == exact_division ? round_divisions_exactly : emulate_multiply_adds)(*function, poorest);
     library.link_c_library(*module, optimiser, [](const MathFunction& /*left*/) { return true; });
@@ -88,6 +98,8 @@ Pipeline pipeline() {
       kernel_pass<require_exact_arithmetic>,
       multiversion<version_by_half>,
       structured_optimisation(),
+      multiversion<version_by_double>,
+      kernel_pass<soften_doubles>,
       multiversion<version_for_lockstep>,
       multiversion<version_by_exact_arithmetic>,
       kernel_pass<confine_stored_pointers>,

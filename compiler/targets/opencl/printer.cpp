@@ -111,12 +111,15 @@ Expected<std::string> emit_opencl_c(Module& module, image::Variant& variant) {
   for (const auto [number, function] : enumerate(functions)) {
     const bool is_entry = function == &entry_of(module);
     code += "\n";
+    const bool is_kept = is_long_double_software(*function);
+    if (is_kept) code += kept_helper_start;
     if (!is_entry)
       code += helper_heading(*function, number, interface.names, interface.has_constants ? constants_parameter : "");
     const std::string body = print_body(*function, structure(*function), dialect, interface.names,
                                         interface.has_constants ? "constants" : "");
     if (is_entry) code += kernel_heading(interface, variant, dialect.uses_subgroups());
     code += body + "}\n";
+    if (is_kept) code += kept_helper_end;
   }
   const bool has_restrict = interface.arguments_in_buffer || interface.has_constants || interface.has_invariant_buffer;
   if (has_restrict && loads_changing_buffer(module)) code.insert(0, no_restrict_macro);

@@ -6,6 +6,7 @@
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/profile.hpp"
+#include "compiler/legalise/doubles.hpp"
 #include "compiler/legalise/exact_arithmetic.hpp"
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/memory.hpp"
@@ -50,7 +51,7 @@ SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
   return sets.takeVector();
 }
 
-/// Makes a version for each useful set of features.
+/// Makes a version for each useful set of features. Devices without double share one more, which needs none of them.
 Versions version_by_vulkan_features(std::unique_ptr<Module> module) {
   Versions versions;
   for (const std::uint64_t features : useful_feature_sets(*module)) {
@@ -59,6 +60,7 @@ Versions version_by_vulkan_features(std::unique_ptr<Module> module) {
     update_facts<Profile>(version,
                           [&](Profile& profile) { profile.has_float_atomics = (features & float_atomics) != 0; });
   }
+  if (std::unique_ptr<Module> soft = copy_without_doubles(*versions.back())) versions.push_back(std::move(soft));
   return versions;
 }
 
@@ -109,6 +111,7 @@ Pipeline pipeline() {
       function_pass<choose_unrolling>,
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
       multiversion<version_by_vulkan_features>,
+      kernel_pass<soften_doubles>,
       function_pass<round_divisions_exactly>,
       function_pass<emulate_multiply_adds>,
       kernel_pass<link_c_library>,

@@ -203,8 +203,7 @@ void* find_import(const char* name) {
         hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
         hook("collective", collective), hook("print", print), hook("fail", fail_at),
         hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
-        hook("grow_stack", grow_stack),
-        hook("formatted_fail", formatted_fail_at),
+        hook("grow_stack", grow_stack), hook("formatted_fail", formatted_fail_at),
         hook("thread_variables", thread_variables)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);

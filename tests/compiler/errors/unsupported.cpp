@@ -49,6 +49,10 @@ int counter = 0;
 void global(int* out) { counter = *out; }
 template void launch<global>(const weft::queue&, int*);
 
+// CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: a kernel cannot print a long double
+void extended(int* out) { __builtin_printf("%Lf", *out * 0.3L); }
+template void launch<extended>(const weft::queue&, int*);
+
 // CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: the host's inline assembly cannot run in a kernel
 void host_assembly(int* out) { asm volatile("nop" : "+r"(*out)); }
 template void launch<host_assembly>(const weft::queue&, int*);

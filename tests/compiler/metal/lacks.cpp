@@ -2,14 +2,6 @@
 // RUN: weft++ --weft-targets=metal:optional -c %s -o %t.o && weft dump %t.o | FileCheck %s --check-prefix=REASON
 #include <weft/weft.hpp>
 
-#include <cmath>
-
-void scale(float* x) {
-  // CHECK: lacks.cpp:[[@LINE+2]]:{{.*}} error: weft: the kernel cannot be built for metal: it computes with double
-  // REASON: no code: it computes with double{{.*}}lacks.cpp:[[@LINE+1]])
-  *x = std::sin(*x * 0.1);
-}
-
 void count(std::uint64_t* x) {
   // CHECK: lacks.cpp:[[@LINE+2]]:{{.*}} error: weft: the kernel cannot be built for metal: it has a 64-bit atomic
   // REASON: no code: it has a 64-bit atomic{{.*}}lacks.cpp:[[@LINE+1]])
@@ -20,14 +12,14 @@ void count(std::uint64_t* x) {
 void fine(double* wide, float* x, std::uint64_t* sum) {
   wide[0] = *x < 0 ? wide[1] : *x;
   *x = *x * 0.5;
-  if (!weft::on(weft::target::metal)) wide[2] *= 3;
+  wide[2] *= 3;
+  if (!weft::on(weft::target::metal)) weft::atomic_add(sum[1], 1);
   std::uint64_t own[2] = {};
   weft::atomic_add(own[*sum % 2], 1);
   *sum = own[0];
 }
 
 void launch(const weft::queue& q) {
-  q.launch<scale>(weft::threads(1), nullptr);
   q.launch<count>(weft::threads(1), nullptr);
   q.launch<fine>(weft::threads(1), nullptr, nullptr, nullptr);
 }

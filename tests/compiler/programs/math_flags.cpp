@@ -82,9 +82,8 @@ void check_small_floats(const weft::queue& q) {
                  {nan, 0x7f80, 0x8000, 0x7f80});
   check_function(q, "saturate", special, [](const float& x) { return bits_of(weft::fp8_e5m2::saturate(x)); },
                  {nan, 0x7b, 0x80, 0x7b});
-  if (q.device().has(weft::feature::fp64))
-    check_function(q, "from double", std::vector{1e300, -0x1.8p-132, 0x1.01000001p0},
-                   [](double x) { return bits_of(bfloat16(x)); }, {0x7f80, 0x8003, 0x3f81});
+  check_function(q, "from double", std::vector{1e300, -0x1.8p-132, 0x1.01000001p0},
+                 [](double x) { return bits_of(bfloat16(x)); }, {0x7f80, 0x8003, 0x3f81});
   check_function(q, "arithmetic", std::vector<half>{0, 3, 60000}, [](half x) { return bits_of((x + x) / x); },
                  {nan, 0x4000, 0x7c00});
   check_function(q, "a vector's sum", std::vector{1e10F},

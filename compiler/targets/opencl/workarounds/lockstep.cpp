@@ -67,11 +67,13 @@ Versions version_for_lockstep(std::unique_ptr<Module> module, const Profile& pro
 bool is_lockstep(const image::Variant& variant) { return variant.architecture == image::opencl_lockstep_architecture; }
 
 void prefer_lockstep(Variants& variants) {
-  const auto lockstep = find_if(variants, is_lockstep);
-  if (lockstep == variants.end()) return;
-  std::rotate(variants.begin(), lockstep, lockstep + 1);
-  for (image::Variant& other : drop_begin(variants))
-    if ((variants.front().features & ~other.features) != 0) other.architecture = image::opencl_independent_architecture;
+  auto others = variants.begin();
+  for (auto each = others; each != variants.end(); ++each)
+    if (is_lockstep(*each)) std::rotate(others++, each, each + 1);
+  if (others == variants.begin()) return;
+  const std::uint64_t fewest_features = std::prev(others)->features;
+  for (image::Variant& other : make_range(others, variants.end()))
+    if ((fewest_features & ~other.features) != 0) other.architecture = image::opencl_independent_architecture;
 }
 
 }  // namespace weft::compiler

@@ -27,6 +27,26 @@ inline constexpr Definition shared_macro{R"(#ifdef WEFT_LOCKSTEP
 /// `restrict` pointer, it treats both as invariant.
 inline constexpr StringLiteral no_restrict_macro = "#ifdef __NV_CL_C_VERSION\n#define restrict\n#endif\n";
 
+/// These enclose a helper that must stay a call, since PoCL takes minutes over hundreds of copies of it. PoCL inlines
+/// whatever asks about its thread, which a helper does only in workarounds that such a one does not need there.
+inline constexpr StringLiteral kept_helper_start = R"(#ifdef WEFT_LOCKSTEP
+#define get_global_offset(axis) 0
+#define get_local_id(axis) 0
+#define get_local_size(axis) 1
+#endif
+__attribute__((noinline)) )";
+inline constexpr StringLiteral kept_helper_end = R"(#ifdef WEFT_LOCKSTEP
+#undef get_global_offset
+#undef get_local_id
+#undef get_local_size
+#endif
+)";
+
+/// Only the device library's software for long double is cold and returns a vector.
+inline bool is_long_double_software(const Function& function) {
+  return function.hasFnAttribute(Attribute::Cold) && function.getReturnType()->isVectorTy();
+}
+
 /// Whether the kernel loads from a buffer that may change, and so needs `no_restrict_macro`.
 bool loads_changing_buffer(Module& module);
 

@@ -1,0 +1,134 @@
+#include "compiler/legalise/signatures.hpp"
+
+namespace weft::compiler {
+namespace {
+
+bool is_wide(const Type* type) { return type->isIntegerTy(128); }
+
+Value* join(IRBuilderBase& builder, ArrayRef<Value*> pieces) {
+  Value* whole = builder.CreateZExt(pieces[0], builder.getInt128Ty());
+  for (unsigned i = 1; i < pieces.size(); ++i)
+    whole = builder.CreateOr(
+        builder.CreateShl(builder.CreateZExt(pieces[i], whole->getType()), i * 128 / pieces.size()), whole);
+  return whole;
+}
+
+Value* piece_of(IRBuilderBase& builder, Value* whole, unsigned index, unsigned bits) {
+  return builder.CreateTrunc(index == 0 ? whole : builder.CreateLShr(whole, index * bits), builder.getIntNTy(bits));
+}
+
+class WideSplitter final : public Convention {
+ public:
+  explicit WideSplitter(bool returns_words) : returns_words_(returns_words) {}
+
+ private:
+  FunctionType* type_for(FunctionType* old) const override {
+    IRBuilder<> types(old->getContext());
+    SmallVector<Type*> parameters;
+    for (Type* type : old->params())
+      parameters.append(is_wide(type) ? 2 : 1, is_wide(type) ? types.getInt64Ty() : type);
+    Type* result = old->getReturnType();
+    if (is_wide(result) && returns_words_) result = FixedVectorType::get(types.getInt32Ty(), 4);
+    if (is_wide(result)) {
+      result = types.getInt64Ty();
+      parameters.push_back(types.getInt1Ty());
+    }
+    return FunctionType::get(result, parameters, old->isVarArg());
+  }
+
+  Values receive(IRBuilderBase& builder, Function& function, FunctionType* old) const override {
+    Values arguments;
+    Argument* next = function.arg_begin();
+    for (const Type* type : old->params()) {
+      arguments.push_back(is_wide(type) ? join(builder, {next, next + 1}) : next);
+      next += is_wide(type) ? 2 : 1;
+    }
+    return arguments;
+  }
+
+  Value* give(IRBuilderBase& builder, Function& function, Value* result) const override {
+    if (!is_wide(result->getType())) return result;
+    if (!returns_words_) {
+      Value *const low = piece_of(builder, result, 0, 64), *const high = piece_of(builder, result, 1, 64);
+      return builder.CreateSelect(function.getArg(function.arg_size() - 1), high, low);
+    }
+    Value* words = PoisonValue::get(function.getReturnType());
+    for (unsigned i = 0; i < 4; ++i)
+      words = builder.Insert(InsertElementInst::Create(words, piece_of(builder, result, i, 32), builder.getInt32(i)));
+    return words;
+  }
+
+  Value* call(IRBuilderBase& builder, Function& function, CallInst& old) const override {
+    Values arguments, pieces;
+    for (Value* argument : old.args()) {
+      arguments.push_back(is_wide(argument->getType()) ? piece_of(builder, argument, 0, 64) : argument);
+      if (is_wide(argument->getType())) arguments.push_back(piece_of(builder, argument, 1, 64));
+    }
+    if (!is_wide(old.getType())) return call_like(builder, function, arguments, old);
+    if (returns_words_) {
+      Value* const words = call_like(builder, function, arguments, old);
+      for (unsigned i = 0; i < 4; ++i) pieces.push_back(builder.CreateExtractElement(words, builder.getInt32(i)));
+    } else {
+      arguments.push_back(nullptr);
+      for (const bool wants_high_half : {false, true}) {
+        arguments.back() = builder.getInt1(wants_high_half);
+        pieces.push_back(call_like(builder, function, arguments, old));
+      }
+    }
+    return join(builder, pieces);
+  }
+
+  bool returns_words_;
+};
+
+void change_signature(Function& old, FunctionType* type, const Convention& convention) {
+  Function& function = *Function::Create(type, old.getLinkage(), "", old.getParent());
+  function.takeName(&old);
+  function.addFnAttrs(AttrBuilder(old.getContext(), old.getAttributes().getFnAttrs()));
+  function.setSubprogram(old.getSubprogram());
+  function.splice(function.begin(), &old);
+
+  IRBuilder<> builder(&function.front(), function.front().getFirstNonPHIOrDbgOrAlloca());
+  for (auto [parameter, value] : zip(old.args(), convention.receive(builder, function, old.getFunctionType())))
+    parameter.replaceAllUsesWith(value);
+  for (ReturnInst* exit : all<ReturnInst>(function)) {
+    builder.SetInsertPoint(exit);
+    if (Value* result = exit->getReturnValue()) exit->setOperand(0, convention.give(builder, function, result));
+  }
+  for (Use& use : make_early_inc_range(old.uses())) {
+    auto* const call = dyn_cast<CallInst>(use.getUser());
+    if (call == nullptr || !call->isCallee(&use)) continue;
+    builder.SetInsertPoint(call);
+    replace(*call, convention.call(builder, function, *call));
+  }
+  old.replaceAllUsesWith(&function);
+  old.eraseFromParent();
+}
+
+}  // namespace
+
+void change_signatures(Module& module, const Convention& convention) {
+  for (Function* function : to_vector(make_pointer_range(module))) {
+    if (function->isDeclaration()) continue;
+    if (FunctionType* type = convention.type_for(function->getFunctionType()); type != function->getFunctionType())
+      change_signature(*function, type, convention);
+  }
+}
+
+CallInst* call_like(IRBuilderBase& builder, Function& function, ArrayRef<Value*> arguments, const CallInst& old) {
+  CallInst* const call = builder.CreateCall(&function, arguments);
+  call->setAttributes(AttributeList::get(old.getContext(), old.getAttributes().getFnAttrs(), {}, {}));
+  return call;
+}
+
+bool has_wide_signatures(Module& module) {
+  return any_of(module, [](const Function& function) {
+    return !function.isDeclaration() && any_of(function.getFunctionType()->subtypes(), is_wide);
+  });
+}
+
+void return_wide_integers_as_words(Module& module) { change_signatures(module, WideSplitter(true)); }
+
+void return_wide_integers_by_halves(Module& module) { change_signatures(module, WideSplitter(false)); }
+
+}  // namespace weft::compiler
