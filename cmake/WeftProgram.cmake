@@ -6,7 +6,7 @@ set(WEFT_ROCM_CHIPS "" CACHE STRING "The AMD chips that rocm means for these pro
 # Compiles a target's C++ as weft++ does. The flags are spelled out, so that compile_commands.json works.
 # A target's own WEFT_TARGETS property comes before the cache's.
 function(weft_use_kernels target)
-  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$>)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fpass-plugin=$<TARGET_FILE:weft_plugin> -Rpass=^$ -fno-discard-value-names>)
   get_target_property(targets ${target} WEFT_TARGETS)
   if(NOT targets AND WEFT_TARGETS)
     set(targets ${WEFT_TARGETS})
@@ -24,7 +24,12 @@ function(weft_use_kernels target)
   endif()
   set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${launcher}")
   target_link_libraries(${target} PRIVATE weft)
-  add_dependencies(${target} weft_plugin)
+  add_dependencies(${target} weft_plugin weft_driver)
+  # Finishes the kernels that call other files. A static library has no link step.
+  get_target_property(type ${target} TYPE)
+  if(NOT type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    set_property(TARGET ${target} PROPERTY CXX_LINKER_LAUNCHER ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft++ --weft-link)
+  endif()
   get_target_property(sources ${target} SOURCES)
   set_property(SOURCE ${sources} APPEND PROPERTY OBJECT_DEPENDS ${WEFT_PLUGIN_FILE})
 endfunction()

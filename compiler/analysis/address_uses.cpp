@@ -109,7 +109,11 @@ class AddressTracer::Trace {
     if (readers == tracer_.readers_.end()) return;
     for (Instruction* reader : readers->second) {
       if (auto* copy = dyn_cast<MemTransferInst>(reader)) {
-        store(copy->getRawDestUse(), held, false);
+        const std::optional<std::int64_t> start = place_in(object, copy->getRawSource(), layout);
+        const auto* const length = dyn_cast<ConstantInt>(copy->getLength());
+        const bool is_exact = place && start && length != nullptr;
+        if (!is_exact || (*start <= *place && *place < *start + length->getSExtValue()))
+          store(copy->getRawDestUse(), {held.offsets, held.is_certain && is_exact}, false);
         continue;
       }
       const std::optional<std::int64_t> read = place_in(object, getLoadStorePointerOperand(reader), layout);

@@ -57,6 +57,8 @@ for python in ("python3", "/usr/bin/python3"):
         config.substitutions.append(("%python_with_numpy", python))
         config.available_features.add("numpy")
         break
+if shutil.which("clangd", path=config.environment["PATH"]):
+    config.available_features.add("clangd")
 if shutil.which("gdb"):
     config.available_features.add("gdb")
 if "WEFT_SPIRV_VAL" in os.environ:

@@ -33,6 +33,11 @@ TEST(HostSamples, Events) {
   EXPECT_EQ(other.read(out)[0], 1);
 }
 
+TEST(HostSamples, HeapSize) {
+#include "host-api/3.inc"
+  EXPECT_EQ(q.device().heap_size(), std::uint64_t{2} << 30);
+}
+
 TEST(HostSamples, Algorithms) {
   const weft::queue q;
 #include "algorithms/1.inc"

@@ -10,6 +10,7 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -25,6 +26,12 @@ void add_exported(const std::vector<std::string_view>& images, const std::string
       throw std::runtime_error("two different kernels are exported as '" + kernel.name + "'; the second is in " +
                                place);
   }
+}
+
+/// An archive, a thin archive, bitcode, or an ELF or Mach-O file.
+bool is_linker_input(std::string_view contents) {
+  constexpr std::string_view starts[] = {"!<arch>", "!<thin>", "BC\xC0\xDE", "\177ELF", "\xCF\xFA\xED\xFE"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return contents.starts_with(start); });
 }
 
 /// Has the weft++ beside this program run the link step, and returns the objects that it makes.
@@ -68,9 +75,11 @@ void write_module(Arguments arguments) {
     if (std::error_code absent; std::filesystem::equivalent(input, output, absent))
       throw UsageError(output + " is both an input and the output");
     const std::string contents = read_file(input);
-    needs_link_step |= contents.find(link_protocol::kernel_symbol_prefix) != std::string::npos;
+    // A thin archive has its members' contents elsewhere.
+    needs_link_step |=
+        contents.starts_with("!<thin>") || contents.find(link_protocol::kernel_symbol_prefix) != std::string::npos;
     // A file without kernels may hold the functions that another's call.
-    add_exported(image::is_module(contents) ? images_in(input, contents) : image::find_all(contents), input, by_name);
+    add_exported(is_linker_input(contents) ? image::find_all(contents) : images_in(input, contents), input, by_name);
   }
   if (needs_link_step) {
     const std::string objects = finish_exported_kernels(inputs);

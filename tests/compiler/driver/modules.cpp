@@ -13,6 +13,7 @@
 // RUN: not weft module %build/bin/saxpy -o k.weft 2>&1 | grep 'no kernel is exported'
 // RUN: not weft module k.weft -o ./k.weft 2>&1 | grep 'both an input and the output'
 // RUN: not weft module a.o -o absent/k.weft 2>&1 | grep 'cannot write .*absent/k.weft'
+// RUN: echo text > notes.txt && not weft module a.o notes.txt -o k.weft 2>&1 | grep 'notes.txt holds no kernels'
 // RUN: cmp k.weft old.weft
 // RUN: head -c 200 k.weft > short.weft && not weft dump short.weft 2>&1 | grep 'short.weft: it is truncated'
 // RUN: not weft++ $OPTIONS %s -DVARIABLE -o c.o 2>&1 | grep 'exported kernel count uses a variable'
