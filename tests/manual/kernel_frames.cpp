@@ -2,6 +2,8 @@
 #include "tests/device/fixture.hpp"
 
 #include <cmath>
+#include <cstdlib>
+#include <iostream>
 
 #include "library/8.inc"
 
@@ -46,6 +48,15 @@ TEST(KernelSamples, Assembly) {
     *out = state != 0 ? y : 0;
   });
   EXPECT_NEAR(q.read(out)[0], std::tanh(0.5), 1e-3);
+}
+
+TEST(KernelSamples, ErrorPath) {
+  const weft::queue q;
+  q.for_each(1, [x = -2](std::size_t) {
+#include "language/1.inc"
+  });
+  EXPECT_TRUE(weft::test::throws(weft::errc::kernel_failed, {"abort() was called at ", ": bad value -2, in"},
+                                 [&] { q.wait(); }));
 }
 
 TEST(KernelSamples, ThreadsThatReturn) {

@@ -9,7 +9,7 @@ A code block is tested according to its language:
 - Any other `cpp` block is a fragment, which a frame in this folder must include.
 - An `sh` block is run. Each command must succeed, unless it ends with the comment "# fails", and then it must fail.
 - An `output` block must be part of what the last `sh` block printed, apart from white space.
-- `console`, `llvm` and `text` blocks, and those with no language, are not run.
+- `console`, `llvm`, `text` and `yaml` blocks, and those with no language, are not run.
 """
 
 import os
@@ -24,7 +24,7 @@ from pages import CODE_BLOCK, ROOT, pages_with_samples
 HERE = Path(__file__).resolve().parent
 FILE_NAME = re.compile(r"(?://|#|/\*) ([\w.]+\.\w+)(?: \*/)?\n")
 FAILING_COMMAND = re.compile(r"^(.*\S) +# fails$", re.MULTILINE)
-NOT_RUN = ("", "console", "llvm", "text")
+NOT_RUN = ("", "console", "llvm", "text", "yaml")
 
 
 def samples_of(page):
