@@ -1,5 +1,5 @@
 // How a program describes to the runtime a host variable that a kernel reads. For an implicit argument of the kinds
-// `host_value`, `host_constant` and `host_snapshot`, `abi::variable::initial` points to a `HostObject`.
+// `host_value`, `host_constant`, `host_snapshot` and `host_strays`, `abi::variable::initial` points to a `HostObject`.
 #pragma once
 
 #include <cstdint>
@@ -19,15 +19,24 @@ struct PointerRun {
 
   std::uint64_t offset = 0, stride = 0, count = 1;
   Use use = Use::compared;
+  /// Only a possible callee of a call through a pointer follows them, so they may be no pointers at all. One that the
+  /// kernel cannot follow stays as it is, and sets its `stray_bit` in the variable's `host_strays` argument.
+  bool is_speculative = false;
+  /// What is speculative is that the kernel follows pointers that it finds through these. Such a run only sets bits.
+  bool is_second_step = false;
 
   void fields(auto& visit) {
     visit("offset", offset);
     visit("stride", stride);
     visit("count", count);
     visit("use", use);
+    visit("is_speculative", is_speculative);
+    visit("is_second_step", is_second_step);
   }
   friend bool operator==(const PointerRun&, const PointerRun&) = default;
 };
+
+constexpr std::uint64_t stray_bit(std::uint64_t offset) { return std::uint64_t{1} << (offset / 8 % 64); }
 
 struct HostObject {
   const void* address;  ///< null for a weak variable that nothing defines

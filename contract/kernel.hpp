@@ -181,6 +181,7 @@ struct ImplicitArgument {
     host_constant,  ///< the address of a copy of a host variable that never changes
     host_snapshot,  ///< the address of a copy of the bytes that a host variable holds at the launch
     random_seed,    ///< a number that the launch draws from the host's `rand`
+    host_strays,    ///< which of a host variable's speculative pointers cannot be followed; see `PointerRun`
   };
 
   Kind kind = Kind::heap;

@@ -1,5 +1,6 @@
 #include "compiler/analysis/held_pointers.hpp"
 
+#include "compiler/ir/dispatch.hpp"
 #include "compiler/lower/variables.hpp"
 
 #include <numeric>
@@ -59,6 +60,26 @@ void add_constants(Value* address, const AddressTracer& tracer, SetVector<Global
       constants.insert(constant);
 }
 
+/// Returns speculative instructions that the kernel must pass to follow what `read` gets, or nothing if there is
+/// another way.
+SmallVector<Instruction*> speculative_places(Instruction& read, const AddressUses& held) {
+  const auto is_speculative = [](const Instruction* each) { return is_behind_dispatcher(each->getDebugLoc()); };
+  SmallVector<Instruction*> places;
+  for (const AddressUses::Operand& access : concat<const AddressUses::Operand>(held.reads, held.writes))
+    places.push_back(&access.user());
+  if (!held.may_be_on_heap && all_of(places, is_speculative)) return places;
+  return is_speculative(&read) ? SmallVector<Instruction*>{&read} : SmallVector<Instruction*>();
+}
+
+/// Returns the runs, which are speculative if there are `places` that check them.
+std::vector<PointerRun> guarded_at(ArrayRef<Instruction*> places, std::vector<PointerRun> runs, StrayChecks& checks) {
+  for (PointerRun& run : runs) {
+    run.is_speculative = !places.empty();
+    for (Instruction* place : places) checks[place] |= run.count == 1 ? image::stray_bit(run.offset) : UINT64_MAX;
+  }
+  return runs;
+}
+
 void add_runs(std::vector<PointerRun> runs, PointerUse use, HostVariable& variable) {
   for (PointerRun& run : runs) {
     run.use = use;
@@ -69,7 +90,7 @@ void add_runs(std::vector<PointerRun> runs, PointerUse use, HostVariable& variab
 }  // namespace
 
 HostVariable find_held_pointers(GlobalVariable& variable, const AddressUses& uses, const AddressTracer& tracer,
-                                SetVector<GlobalVariable*>& compared_constants) {
+                                SetVector<GlobalVariable*>& compared_constants, StrayChecks& checks) {
   HostVariable found{host_symbol_of(variable).str()};
   const std::vector<PointerRun> typed = pointers_in(variable.getValueType(), variable.getDataLayout());
   for (const AddressUses::Operand& read : uses.reads) {
@@ -80,11 +101,17 @@ HostVariable find_held_pointers(GlobalVariable& variable, const AddressUses& use
     if (!read.is_certain && use == PointerUse::written) use = PointerUse::perhaps_written;
     const std::vector<PointerRun> runs = runs_read_by(read, typed, *use, size_of_object(variable));
     if (runs.empty()) continue;
-    add_runs(runs, *use, found);
-    found.follows_twice = found.follows_twice || any_of(held.reads, [&](const AddressUses::Operand& second) {
-                            const AddressUses next = uses_of_read(second.user(), tracer);
-                            return !next.reads.empty() || !next.writes.empty();
-                          });
+    add_runs(guarded_at(speculative_places(read.user(), held), runs, checks), *use, found);
+    for (const AddressUses::Operand& second : held.reads) {
+      const AddressUses next = uses_of_read(second.user(), tracer);
+      if (next.reads.empty() && next.writes.empty()) continue;
+      const SmallVector<Instruction*> places = speculative_places(second.user(), next);
+      found.follows_twice |= places.empty();
+      if (places.empty()) break;
+      std::vector<PointerRun> further = guarded_at(places, runs, checks);
+      for (PointerRun& run : further) run.is_second_step = true;
+      add_runs(std::move(further), *use, found);
+    }
     for (const AddressUses::Operand& comparison : held.comparisons)
       add_constants(comparison.user().getOperand(1 - comparison.use->getOperandNo()), tracer, compared_constants);
   }

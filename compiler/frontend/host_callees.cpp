@@ -18,7 +18,19 @@ bool exposes_address(const Use& use) {
   return !isa<Constant>(user) || any_of(user->uses(), exposes_address);
 }
 
-/// Returns all the functions and constants that the module's kernels name, directly or not.
+/// Adds the standard library's functions that the host calls on a variable, such as a `std::function`'s constructor.
+void add_library_calls_on(const Value& address, SetVector<const Constant*>& functions) {
+  for (const User* user : address.users()) {
+    if (isa<GEPOperator>(user)) add_library_calls_on(*user, functions);
+    const auto* const call = dyn_cast<CallBase>(user);
+    if (call != nullptr && !call->arg_empty() && call->getArgOperand(0) == &address &&
+        is_of_standard_library(callee_name(*call)))
+      functions.insert(callee_of(*call));
+  }
+}
+
+/// Returns all the functions and constants that the module's kernels name, directly or not, and the library's functions
+/// that may fill in the variables among them.
 SetVector<const Constant*> reached_by_kernels(Module& host) {
   SetVector<const Constant*> reached;
   for (const Function& function : host)
@@ -29,6 +41,8 @@ SetVector<const Constant*> reached_by_kernels(Module& host) {
   };
   for (std::size_t next = 0; next < reached.size(); ++next) {
     add_operands(*reached[next]);
+    if (const auto* variable = dyn_cast<GlobalVariable>(reached[next]); variable != nullptr && !variable->isConstant())
+      add_library_calls_on(*variable, reached);
     if (const auto* function = dyn_cast<Function>(reached[next])) for_each(instructions(*function), add_operands);
   }
   return reached;

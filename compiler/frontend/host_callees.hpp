@@ -7,9 +7,9 @@ namespace weft::compiler {
 
 /// Lists the functions and vtables whose addresses the host's code can hand to a kernel.
 ///
-/// The standard library's own count only if some kernel reaches them, and so may leave them on the device's heap. They
-/// serve objects such as `std::function` and `std::shared_ptr`, which the host cannot pass since they own its memory,
-/// and every such type in the program would otherwise be compiled into the kernel.
+/// The standard library's own count only if some kernel reaches them, and so may leave them on the device's heap, or if
+/// the host stores them in a variable that a kernel reads. They serve objects such as `std::function` and
+/// `std::shared_ptr`, and every such type in the program would otherwise be compiled into the kernel.
 class HostCallees {
  public:
   explicit HostCallees(Module& host) : host_(host) {}

@@ -58,9 +58,22 @@ void remove_unwinding(Function& function) {
 
 bool is_sanitizer_handler(StringRef name) { return name.starts_with("__ubsan_handle_") || name == "llvm.ubsantrap"; }
 
+/// Whether the value tests for the signature that -fsanitize=function puts in front of a function's code.
+bool tests_function_signature(const Value& value) {
+  constexpr std::uint64_t signature = 0xc105cafe;
+  const auto* const test = dyn_cast<ICmpInst>(&value);
+  const auto* const expected = test != nullptr ? dyn_cast<ConstantInt>(test->getOperand(1)) : nullptr;
+  return expected != nullptr && expected->getValue() == signature && isa<LoadInst>(test->getOperand(0)) &&
+         cast<LoadInst>(test->getOperand(0))->hasMetadata(LLVMContext::MD_nosanitize);
+}
+
 void remove_sanitizer_checks(Function& function) {
   for (BranchInst* branch : all<BranchInst>(function)) {
     if (!branch->isConditional() || !branch->hasMetadata(LLVMContext::MD_nosanitize)) continue;
+    if (Value* test = branch->getCondition(); tests_function_signature(*test)) {
+      branch->setCondition(ConstantInt::getFalse(function.getContext()));
+      RecursivelyDeleteTriviallyDeadInstructions(test);
+    }
     // Clang's sanitizer checks take the true edge when the check passes.
     if (calls(*branch->getSuccessor(1), is_sanitizer_handler))
       branch->setCondition(ConstantInt::getTrue(function.getContext()));
@@ -111,7 +124,9 @@ bool drop_empty_assembly(CallInst& call) {
 void strip_call(CallInst& call) {
   if (!assembly_target(call) && drop_empty_assembly(call)) return;
   if (is_host_hook(call)) return replace(call, call.getType()->isVoidTy() ? nullptr : PoisonValue::get(call.getType()));
-  if (call.getIntrinsicID() == Intrinsic::threadlocal_address || call.getIntrinsicID() == Intrinsic::ptr_annotation)
+  if (is_contained({Intrinsic::threadlocal_address, Intrinsic::ptr_annotation, Intrinsic::launder_invariant_group,
+                    Intrinsic::strip_invariant_group},
+                   call.getIntrinsicID()))
     return replace(call, call.getArgOperand(0));
   call.setAttributes(without_host_attributes(call.getAttributes(), call.getContext()));
   call.setCallingConv(CallingConv::C);

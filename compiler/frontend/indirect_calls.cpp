@@ -15,6 +15,8 @@ constexpr StringLiteral unknown_function =
 constexpr StringLiteral unknown_class =
     "a polymorphic object was used, but it is not constructed or its class has no device code";
 
+constexpr StringLiteral libcxx_release_weak = "_ZNSt3__119__shared_weak_count14__release_weakEv";
+
 const Metadata* tested_type(const Value& pointer) {
   for (const User* user : pointer.users())
     if (is_type_test(*user)) return cast<MetadataAsValue>(user->getOperand(1))->getMetadata();
@@ -25,6 +27,15 @@ const Metadata* tested_type(const Value& pointer) {
 const Metadata* tested_member_type(const Value& vtable_pointer) {
   for (const User* entry : vtable_pointer.users())
     if (const Metadata* type = isa<GetElementPtrInst>(entry) ? tested_type(*entry) : nullptr) return type;
+  return nullptr;
+}
+
+/// Returns the type of the call through a pointer to a member, whose virtual half reads this entry.
+FunctionType* called_member_type(const LoadInst& entry) {
+  for (const User* merge : entry.users())
+    for (const Use& use : merge->uses())
+      if (const auto* call = dyn_cast<CallInst>(use.getUser()); call != nullptr && call->isCallee(&use))
+        return call->getFunctionType();
   return nullptr;
 }
 
@@ -42,13 +53,33 @@ void forward_to(IRBuilderBase& builder, Function& callee, unsigned first) {
   builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
 }
 
+/// Gives a call of the device library a `callback_bundle`, and erases the example of the dispatcher's use before it.
+void hand_over(Function& dispatcher, CallInst& call) {
+  call.getPrevNode()->eraseFromParent();
+  replace(call, CallBase::Create(&call, OperandBundleDef(callback_bundle.str(), &dispatcher), call.getIterator()));
+}
+
 Function* function_in(Constant* entry) {
   return entry != nullptr ? dyn_cast<Function>(entry->stripPointerCastsAndAliases()) : nullptr;
+}
+
+/// Whether a pointer to a member can select the function at `distance`. `identifier` is that of the pointer's type, and
+/// `called` is the type of the call. Either may be unknown.
+bool may_be_member(const AddressPoint& point, std::int64_t distance, const Function& function,
+                   const Metadata* identifier, const FunctionType* called) {
+  if (called != nullptr && called != function.getFunctionType()) return false;
+  if (identifier == nullptr || point.has_type(identifier, distance)) return true;
+  // An entry has the identifier of its overrider, which may add `noexcept` or return a more derived class.
+  const StringRef name = function.getName();
+  const bool is_destructor = name.ends_with("D0Ev") || name.ends_with("D1Ev") || name.ends_with("D2Ev");
+  return !is_destructor && (function.doesNotThrow() || function.getReturnType()->isPointerTy()) &&
+         point.may_have_class_of(identifier);
 }
 
 }  // namespace
 
 void IndirectCalls::rewrite(Function& function) {
+  expand_checked_loads(function);
   // Clang's loads are listed first, since rewriting erases the loads of entries.
   for (LoadInst* load : filter_to_vector(all<LoadInst>(function), [](LoadInst* each) {
          return is_vtable_pointer(*each) || tested_type(*each) != nullptr;
@@ -58,9 +89,10 @@ void IndirectCalls::rewrite(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
     if (callee_name(*call) == "__dynamic_cast") {
       rewrite_dynamic_cast(*call);
-    } else if (is_contained({"qsort", "bsearch"}, callee_name(*call)) && !importer_.can_define(*callee_of(*call)) &&
-               callee_of(*call)->isDeclaration()) {
+    } else if (is_contained({"qsort", "bsearch"}, callee_name(*call)) && lacks_body(*callee_of(*call))) {
       add_comparator_dispatcher(*call);
+    } else if (callee_name(*call) == libcxx_release_weak && lacks_body(*callee_of(*call))) {
+      add_control_block_dispatcher(*call);
     } else if (call->isIndirectCall() && !call->getFunctionType()->isVarArg()) {
       rewrite_pointer_call(*call);
     }
@@ -74,9 +106,18 @@ void IndirectCalls::add_comparator_dispatcher(CallInst& call) {
   CallInst* const example =
       builder.CreateCall(FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy(), builder.getPtrTy()}, false),
                          pointer, {pointer, pointer});
-  Function* const dispatcher = rewrite_pointer_call(*example).function;
-  call.getPrevNode()->eraseFromParent();
-  replace(call, CallBase::Create(&call, OperandBundleDef(callback_bundle.str(), dispatcher), call.getIterator()));
+  hand_over(*rewrite_pointer_call(*example).function, call);
+}
+
+/// libc++ frees a `shared_ptr`'s control block out of line, with a virtual call.
+void IndirectCalls::add_control_block_dispatcher(CallInst& call) {
+  constexpr std::int64_t on_zero_shared_weak = 32;
+  IRBuilder<> builder(&call);
+  Value* const pointer = PoisonValue::get(builder.getPtrTy());
+  CallInst* const example = builder.CreateCall(call.getFunctionType(), pointer, {pointer});
+  const Metadata* const base = MDString::get(call.getContext(), "_ZTSNSt3__119__shared_weak_countE");
+  hand_over(*dispatch({Kind::virtual_call, nullptr, on_zero_shared_weak, base}, *example, {pointer, pointer}).function,
+            call);
 }
 
 IndirectCalls::Dispatcher& IndirectCalls::rewrite_pointer_call(CallInst& call) {
@@ -105,7 +146,8 @@ void IndirectCalls::rewrite_reads(LoadInst& vtable_pointer, const Metadata* clas
     const auto* const known = dyn_cast<ConstantInt>(distance);
     auto* const call = read->hasOneUse() ? dyn_cast<CallInst>(read->user_back()) : nullptr;
     if (known == nullptr || member_type != nullptr) {
-      dispatch({Kind::member_read, nullptr, 0, member_type}, *read, {&vtable_pointer, distance});
+      dispatch({Kind::member_read, nullptr, 0, member_type, called_member_type(*read)}, *read,
+               {&vtable_pointer, distance});
     } else if (call != nullptr && call->getCalledOperand() == read && !call->getFunctionType()->isVarArg()) {
       dispatch({Kind::virtual_call, nullptr, known->getSExtValue(), class_type}, *call,
                with_selector(&vtable_pointer, *call));
@@ -121,7 +163,7 @@ void IndirectCalls::rewrite_dynamic_cast(CallInst& call) {
   Value* const object = call.getArgOperand(0);
   const auto host_type = [&](unsigned argument) { return importer_.source_of(*call.getArgOperand(argument)); };
   if (host_type(1) == nullptr || host_type(2) == nullptr) return;
-  dispatch({Kind::dynamic_cast_, nullptr, 0, nullptr, host_type(1), host_type(2)}, call,
+  dispatch({Kind::dynamic_cast_, nullptr, 0, nullptr, nullptr, host_type(1), host_type(2)}, call,
            {builder.CreateLoad(builder.getPtrTy(), object), object});
 }
 
@@ -180,6 +222,11 @@ Constant* IndirectCalls::with_markers(Constant* constant) {
     seen_.insert(variable);
     if (original != nullptr && original->getName().starts_with("_ZTI")) {
       keep_only_name(*variable, original->getName());
+      // Programs compare these by address too, so the copy that a vtable's entry got gives way.
+      if (GlobalVariable* earlier = std::exchange(types_[original], variable); earlier != nullptr) {
+        earlier->replaceAllUsesWith(variable);
+        earlier->eraseFromParent();
+      }
     } else if (variable->hasInitializer()) {
       variable->setInitializer(with_markers(variable->getInitializer()));
     }
@@ -196,6 +243,8 @@ Constant* IndirectCalls::with_markers(Constant* constant) {
 GlobalVariable& IndirectCalls::marker_of(Function& host_function) {
   own_functions_.insert(&host_function);
   GlobalVariable& marker = marker_for(kernel_, {host_function.getName()});
+  // The optimiser takes any other global's address not to be null.
+  if (host_function.hasExternalWeakLinkage()) marker.setLinkage(GlobalValue::ExternalWeakLinkage);
   // The lowest bit of a pointer to a member tells whether it is virtual.
   marker.setAlignment(std::min(host_function.getAlign().valueOrOne(), Align(2)));
   return marker;
@@ -265,7 +314,8 @@ void IndirectCalls::add_member_case(const Request& request, Function& dispatcher
   SwitchInst* choice = nullptr;
   for (std::int64_t distance = 0; point.entry(distance) != nullptr; distance += 8) {
     Function* const member = function_in(point.entry(distance));
-    if (member == nullptr || (request.class_type != nullptr && !point.has_type(request.class_type, distance))) continue;
+    if (member == nullptr || !may_be_member(point, distance, *member, request.class_type, request.member_type))
+      continue;
     if (choice == nullptr)
       choice = IRBuilder<>(&add_case(dispatcher, marker_for(kernel_, {point.vtable->getName(), point.offset})))
                    .CreateSwitch(dispatcher.getArg(1), &default_case(dispatcher));
@@ -286,7 +336,7 @@ void IndirectCalls::add_call(Dispatcher& dispatcher, GlobalVariable& marker, Fun
 /// Returns the kernel's copy of the function. One without a body gets a wrapper, in which its call can be recognised.
 Function& IndirectCalls::callable(Function& host_function, Function& user) {
   Function& copy = importer_.declare(host_function);
-  if (!copy.isDeclaration() || importer_.can_define(copy)) return copy;
+  if (!lacks_body(copy)) return copy;
   Function& wrapper = *Function::Create(copy.getFunctionType(), GlobalValue::InternalLinkage, "weft.wrapper", kernel_);
   add_hidden_scope(wrapper, user);
   IRBuilder<> builder(BasicBlock::Create(kernel_.getContext(), "", &wrapper));
@@ -303,9 +353,10 @@ Constant* IndirectCalls::value_of_entry(Constant* entry, Type* type) {
                                    : ConstantFoldCastOperand(Instruction::PtrToInt, entry, type, host_.getDataLayout());
   if (Function* function = function_in(entry)) return &marker_of(*function);
   if (!isa<GlobalVariable>(entry)) return nullptr;
-  const std::string name = ("weft.type." + entry->getName()).str();
-  if (GlobalVariable* known = kernel_.getNamedGlobal(name)) return known;
-  auto* const information = new GlobalVariable(kernel_, type, true, GlobalValue::InternalLinkage, nullptr, name);
+  GlobalVariable*& information = types_[entry];
+  if (information != nullptr) return information;
+  information =
+      new GlobalVariable(kernel_, type, true, GlobalValue::InternalLinkage, nullptr, "weft.type." + entry->getName());
   keep_only_name(*information, entry->getName());
   return information;
 }

@@ -36,6 +36,7 @@ class IndirectCalls {
     FunctionType* type;
     std::int64_t distance = 0;                         ///< of the entry, from the address point
     const Metadata* class_type = nullptr;              ///< the identifier in Clang's type test, if there is one
+    FunctionType* member_type = nullptr;               ///< of the call, if it is through a pointer to a member
     const Value *source = nullptr, *target = nullptr;  ///< the host's type information for a `dynamic_cast`
 
     friend auto operator<=>(const Request&, const Request&) = default;
@@ -47,7 +48,9 @@ class IndirectCalls {
   };
 
   Dispatcher& rewrite_pointer_call(CallInst& call);
+  bool lacks_body(const Function& copy) const { return copy.isDeclaration() && !importer_.can_define(copy); }
   void add_comparator_dispatcher(CallInst& call);
+  void add_control_block_dispatcher(CallInst& call);
   void rewrite_reads(LoadInst& vtable_pointer, const Metadata* class_type);
   void rewrite_dynamic_cast(CallInst& call);
   Dispatcher& dispatch(Request request, Instruction& replaced, ArrayRef<Value*> arguments);
@@ -70,9 +73,10 @@ class IndirectCalls {
   Importer& importer_;
   function_ref<void(Function&)> recognise_;
   MapVector<Request, Dispatcher, std::map<Request, unsigned>> dispatchers_;
-  SetVector<Function*> own_functions_;      ///< the host's functions whose addresses the kernel takes
-  SetVector<GlobalVariable*> own_vtables_;  ///< the host's vtables of the objects that the kernel makes
-  SmallPtrSet<const Constant*, 32> seen_;   ///< the constants in which every address is a marker already
+  SetVector<Function*> own_functions_;                ///< the host's functions whose addresses the kernel takes
+  SetVector<GlobalVariable*> own_vtables_;            ///< the host's vtables of the objects that the kernel makes
+  DenseMap<const Constant*, GlobalVariable*> types_;  ///< the kernel's copy of each of the host's `type_info`s
+  SmallPtrSet<const Constant*, 32> seen_;             ///< the constants in which every address is a marker already
 };
 
 }  // namespace weft::compiler

@@ -25,6 +25,22 @@ bool is_type_test(const Value& value) {
   return call != nullptr && is_contained({Intrinsic::type_test, Intrinsic::public_type_test}, call->getIntrinsicID());
 }
 
+void expand_checked_loads(Function& function) {
+  for (IntrinsicInst* call : all<IntrinsicInst>(function)) {
+    if (call->getIntrinsicID() != Intrinsic::type_checked_load) continue;
+    IRBuilder<> builder(call);
+    Value *const start = call->getArgOperand(0), *const offset = call->getArgOperand(1);
+    // For a pointer to a member, `start` is already the entry's address.
+    const bool is_at_start = isa<ConstantInt>(offset) && cast<ConstantInt>(offset)->isZero();
+    Value* const entry =
+        builder.CreateLoad(builder.getPtrTy(), is_at_start ? start : builder.CreatePtrAdd(start, offset));
+    builder.CreateIntrinsic(Intrinsic::type_test, {start, call->getArgOperand(2)});
+    for (User* part : make_early_inc_range(call->users()))
+      replace(*cast<Instruction>(part), part->getType()->isPointerTy() ? entry : builder.getTrue());
+    call->eraseFromParent();
+  }
+}
+
 void drop_type_tests(Function& function) {
   for (CallInst* test : filter_to_vector(all<CallInst>(function), [](CallInst* call) { return is_type_test(*call); }))
     drop(*test);

@@ -14,6 +14,10 @@ BorrowedOptions& borrowed_options();
 
 bool is_type_test(const Value& value);
 
+/// Rewrites each `llvm.type.checked.load` of a kernel's function as a type test and a plain load. Clang emits those for
+/// -fvirtual-function-elimination and -fsanitize=cfi.
+void expand_checked_loads(Function& function);
+
 /// Makes each type test of a kernel's function true.
 void drop_type_tests(Function& function);
 

@@ -99,6 +99,19 @@ bool AddressPoint::has_type(const Metadata* identifier, std::int64_t distance) c
   });
 }
 
+bool AddressPoint::may_have_class_of(const Metadata* member_identifier) const {
+  // The identifier of a type is its mangled name, unless the type has internal linkage.
+  const auto* const member = dyn_cast<MDString>(member_identifier);
+  return any_of(types_of(*vtable), [&](const MDNode* type) {
+    if (offset_of_type(*type) != offset) return false;
+    const auto* const own = dyn_cast<MDString>(type->getOperand(1));
+    if (member == nullptr) return own == nullptr;
+    return own != nullptr && member->getString()
+                                 .drop_front(std::strlen("_ZTSM"))
+                                 .starts_with(own->getString().drop_front(std::strlen("_ZTS")));
+  });
+}
+
 bool is_vtable(const GlobalValue& value) {
   return isa<GlobalVariable>(value) && (value.getName().starts_with("_ZTV") || value.getName().starts_with("_ZTC"));
 }

@@ -16,6 +16,9 @@ struct AddressPoint {
 
   /// Whether Clang's `!type` metadata gives the place at `distance` this type identifier.
   bool has_type(const Metadata* identifier, std::int64_t distance = 0) const;
+
+  /// Whether the object may be of the class that the type identifier of a pointer to a member names.
+  bool may_have_class_of(const Metadata* member_identifier) const;
 };
 
 bool is_vtable(const GlobalValue& value);

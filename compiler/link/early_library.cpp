@@ -62,9 +62,11 @@ Function* take_dispatcher(Function& declared) {
   return dispatcher;
 }
 
+/// Rewrites the indirect calls that have the dispatcher's type.
 void call_through(Function& dispatcher, Function& caller) {
   for (CallInst* call : all<CallInst>(caller))
-    if (call->isIndirectCall())
+    if (call->isIndirectCall() &&
+        call->getFunctionType()->params() == dispatcher.getFunctionType()->params().drop_front())
       replace(*call, IRBuilder<>(call).CreateCall(&dispatcher, with_selector(call->getCalledOperand(), *call)));
 }
 
@@ -94,7 +96,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
   import_variables(module, library);
   const Triple host(info.host);
   Importer importer(module, true);
-  Function* dispatcher = nullptr;
+  SetVector<Function*> dispatchers;
   for (Function* declared : to_vector(make_pointer_range(module))) {
     StringRef name = declared->getName();
     if (!declared->isDeclaration() || declared->use_empty() || declared->isIntrinsic() || name.starts_with("weft.") ||
@@ -108,7 +110,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
     if (source == nullptr ||
         source->getFunctionType()->params() != declared->getFunctionType()->params().drop_back(is_fortified ? 1 : 0))
       continue;
-    if (Function* given = take_dispatcher(*declared)) dispatcher = given;
+    if (Function* given = take_dispatcher(*declared)) dispatchers.insert(given);
     Function& defined = importer.declare(*source);
     if (defined.getFunctionType() != declared->getFunctionType()) redirect_calls(*declared, defined);
     declared->replaceAllUsesWith(&defined);
@@ -121,7 +123,7 @@ void import_library_functions(Module& module, const KernelInfo& info) {
     importer.define(function);
     strip_host_ir(function);
     recognise_c_library(function);
-    if (dispatcher != nullptr) call_through(*dispatcher, function);
+    for (Function* dispatcher : dispatchers) call_through(*dispatcher, function);
   }
 }
 

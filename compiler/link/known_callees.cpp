@@ -28,9 +28,13 @@ void expand(CallInst& call, Value* key, ArrayRef<std::pair<std::uint64_t, Functi
   ReplaceInstWithInst(before->getTerminator(), choice);
 
   PHINode* const result = call.getType()->isVoidTy() ? nullptr : PHINode::Create(call.getType(), 0, "", after->begin());
+  DenseMap<Function*, BasicBlock*> blocks;
   for (const auto [value, callee] : callees) {
-    builder.SetInsertPoint(BasicBlock::Create(call.getContext(), "", call.getFunction(), after));
-    choice->addCase(builder.getInt64(value), builder.GetInsertBlock());
+    const auto [block, is_new] = blocks.try_emplace(callee);
+    if (is_new) block->second = BasicBlock::Create(call.getContext(), "", call.getFunction(), after);
+    choice->addCase(builder.getInt64(value), block->second);
+    if (!is_new) continue;
+    builder.SetInsertPoint(block->second);
     CallInst* const direct = call_directly(builder, call, *callee);
     builder.CreateBr(after);
     if (result != nullptr) result->addIncoming(direct, builder.GetInsertBlock());
@@ -58,7 +62,9 @@ bool expand_table_call(CallInst& call, LoadInst& entry, const Cases& cases) {
   SmallVector<std::pair<std::uint64_t, Function*>> callees;
   bool may_miss = false;
   const std::uint64_t bytes = layout.getTypeAllocSize(table->getValueType());
-  for (std::uint64_t at = 0; at < bytes; at += 8) {
+  // A packed table has pointers at any offset.
+  const Align step = std::min({entry.getAlign(), table->getPointerAlignment(layout), Align(8)});
+  for (std::uint64_t at = 0; at < bytes; at += step.value()) {
     const Constant* const held =
         ConstantFoldLoadFromConst(table->getInitializer(), entry.getType(), APInt(64, at), layout);
     if (Function* callee = cases.lookup(held)) {

@@ -75,6 +75,7 @@ struct Plan {
   AddressUses uses;
   HostVariable described;
   SetVector<Use*> doubtful;
+  StrayChecks stray_checks;
 };
 
 bool suits_block(const Plan& plan, const KernelInfo& info) {
@@ -93,6 +94,22 @@ bool suits_block(const Plan& plan, const KernelInfo& info) {
   if (find_implicit_argument(info, ImplicitKind::host_value, host_symbol_of(*plan.variable)) != nullptr) return true;
   if (is_indexed && bytes > max_indexed_bytes) return false;
   return block <= (bytes <= max_scalar_bytes || has_pointers ? max_block_bytes : usual_block_bytes);
+}
+
+/// Makes speculative code fail before it follows a pointer that the launch found to lead out of the device's memory.
+void check_strays(Function& entry, const Plan& plan, KernelInfo& info) {
+  const std::string& symbol = plan.described.host_symbol;
+  for (const auto [place, bits] : plan.stray_checks) {
+    const std::uint64_t offset =
+        implicit_argument(info, {ImplicitKind::host_strays, symbol, size_of_object(*plan.variable)});
+    IRBuilder<> builder(place);
+    Value* const strays = builder.CreateAnd(load_field(builder, entry.getArg(0), offset, builder.getInt64Ty()), bits);
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNotNull(strays), place, true));
+    builder.SetCurrentDebugLocation(place->getDebugLoc());
+    emit(builder, Builtin::fail,
+         {builder.CreateGlobalString("a pointer in the global variable '" + demangle(symbol) + "' was followed"),
+          builder.CreateGlobalString("it leads to host memory; keep that data in a weft::buffer")});
+  }
 }
 
 void bind(Function& entry, const Plan& plan, KernelInfo& info) {
@@ -144,12 +161,13 @@ void lower_globals(Function& entry, KernelInfo& info, HostVariables& listed) {
     AddressUses uses = tracer.uses_of(variable);
     if (std::optional<Violation> misuse = find_misuse(variable, uses, tracer)) misuses.push_back(std::move(*misuse));
     SetVector<GlobalVariable*> compared;
-    HostVariable described = find_held_pointers(variable, uses, tracer, compared);
+    StrayChecks stray_checks;
+    HostVariable described = find_held_pointers(variable, uses, tracer, compared, stray_checks);
     described.guard = variable.getAttribute(initialiser_attribute).getValueAsString();
     // A pointer to such a constant will lead to the runtime's copy, so the kernel must not have one of its own.
     variables.insert_range(make_filter_range(compared, [](const GlobalVariable* each) { return is_host_data(*each); }));
     SetVector<Use*> doubtful = doubtful_writes(entry, uses, tracer.points_to());
-    plans.push_back({&variable, std::move(uses), std::move(described), std::move(doubtful)});
+    plans.push_back({&variable, std::move(uses), std::move(described), std::move(doubtful), std::move(stray_checks)});
   }
   for (const Violation& misuse : misuses) refuse_before(*misuse.instruction, misuse.message);
 
@@ -158,6 +176,7 @@ void lower_globals(Function& entry, KernelInfo& info, HostVariables& listed) {
       plans, {}, [](const Plan& plan) { return std::pair(size_of_object(*plan.variable), plan.variable->getName()); });
   for (const Plan& plan : plans) {
     bind(entry, plan, info);
+    check_strays(entry, plan, info);
     if (!plan.described.guard.empty() || !plan.described.pointers.empty()) listed.variables.push_back(plan.described);
   }
   gather_allocas(entry);

@@ -139,11 +139,14 @@ Constant* ObjectDescriptors::describe(GlobalValue& variable, Object object, Arra
                                    demangle(guarded_symbol_of(listed.guard)) + "', which a kernel reads");
     }
   }
-  std::ranges::sort(
-      runs, {}, [](const image::PointerRun& run) { return std::tuple(run.offset, run.use, run.stride, run.count); });
+  std::ranges::sort(runs, {}, [](const image::PointerRun& run) {
+    return std::tuple(run.offset, run.use, run.stride, run.count, run.is_speculative, run.is_second_step);
+  });
   const auto run_values = map_to_vector(runs, [&](const image::PointerRun& run) {
     return ConstantStruct::getAnon({builder.getInt64(run.offset), builder.getInt64(run.stride),
-                                    builder.getInt64(run.count), builder.getInt8(static_cast<std::uint8_t>(run.use))});
+                                    builder.getInt64(run.count), builder.getInt8(static_cast<std::uint8_t>(run.use)),
+                                    builder.getInt8(run.is_speculative ? 1 : 0),
+                                    builder.getInt8(run.is_second_step ? 1 : 0)});
   });
 
   const DataLayout& layout = host_.getDataLayout();

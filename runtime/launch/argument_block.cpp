@@ -53,6 +53,9 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
       case Kind::heap: set_address(argument.offset, heap_of(queue.device()).address()); break;
       case Kind::random_seed: set_address(argument.offset, draw_seed()); break;
       case Kind::host_address: set_address(argument.offset, address_of(variables[argument.variable].initial)); break;
+      case Kind::host_strays:
+        set_address(argument.offset, host.strays_of(host_object_of(variables[argument.variable])));
+        break;
       case Kind::host_value:
         host.write_value(host_object_of(variables[argument.variable]), block + argument.offset);
         break;

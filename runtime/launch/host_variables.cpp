@@ -62,16 +62,27 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
       // The end of a range may also be the start of the next variable. It belongs with the range's first pointer.
       const bool ends_range = run.use == Use::compared && previous != nullptr && reaches(previous, pointer);
       HostObject* const target = previous = ends_range ? previous : target_of(pointer, targets);
+      if (run.is_second_step) {
+        if (target == nullptr || target->holds_pointers) strays_[&object] |= image::stray_bit(offset);
+        continue;
+      }
       if (target == nullptr) {
-        pointer = relocate_stray_pointer(object, offset, run.use, pointer);
+        pointer = relocate_stray_pointer(object, offset, run, pointer);
         std::memcpy(value + offset, &pointer, sizeof pointer);
         continue;
       }
-      if (run.use == Use::written || (run.use == Use::perhaps_written && target->initialised == nullptr))
+      const bool writes =
+          run.use == Use::written || (run.use == Use::perhaps_written && target->initialised == nullptr);
+      const bool goes_further = run.use != Use::compared && object.follows_twice && target->holds_pointers;
+      if (run.is_speculative && (writes || goes_further)) {
+        strays_[&object] |= image::stray_bit(offset);
+        continue;
+      }
+      if (writes)
         refuse(object, offset,
                concat("to '", target->name, "', which the kernel may write through it; a kernel can write only a ",
                       "weft::buffer or a weft::global_variable"));
-      if (run.use != Use::compared && object.follows_twice && target->holds_pointers)
+      if (goes_further)
         refuse(
             object, offset,
             concat("to '", target->name, "', whose own pointers the kernel may follow; a kernel can follow only one ",
@@ -82,8 +93,9 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
   }
 }
 
-Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uint64_t offset, Use use,
-                                              Address pointer) {
+Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uint64_t offset,
+                                              const image::PointerRun& run, Address pointer) {
+  const Use use = run.use;
   Device& device = queue_.device();
   const std::optional<ReadOnlySegment> segment = read_only_segment_at(pointer);
   const bool is_data = use == Use::read || (use == Use::compared && segment && segment->start == last_segment_);
@@ -96,6 +108,10 @@ Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uin
   }
   if (use == Use::compared) return pointer;
   if ((use == Use::perhaps_read || use == Use::perhaps_written) && may_be_function_or_vtable(pointer)) return pointer;
+  if (run.is_speculative) {
+    strays_[&object] |= image::stray_bit(offset);
+    return pointer;
+  }
   if (is_in_loaded_image(pointer))
     refuse(object, offset,
            "to a host variable of which the kernel has no copy; use that variable by name, or keep its data in a "

@@ -15,18 +15,20 @@ namespace weft::runtime {
 ///
 /// A pointer inside a variable is kept if it points into one of the device's buffers, and is moved to the device's copy
 /// if it points into another host variable or into read-only data. Any other pointer that the kernel follows makes
-/// these functions throw.
+/// these functions throw, unless its run is speculative.
 class HostVariables {
  public:
   HostVariables(const image::Kernel& kernel, Queue& queue) : kernel_(kernel), queue_(queue) {}
 
   void write_value(image::HostObject& object, std::byte* to);
   Address address_of_copy(image::HostObject& object);
+  /// The `stray_bit`s of an object that one of the functions above has been given.
+  std::uint64_t strays_of(const image::HostObject& object) { return strays_[&object]; }
 
  private:
   void relocate_pointers(const image::HostObject& object, std::byte* value);
   /// Takes a pointer into no buffer and no known variable, and returns the value that the kernel is to see.
-  Address relocate_stray_pointer(const image::HostObject& object, std::uint64_t offset, image::PointerRun::Use use,
+  Address relocate_stray_pointer(const image::HostObject& object, std::uint64_t offset, const image::PointerRun& run,
                                  Address pointer);
   [[noreturn]] void refuse(const image::HostObject& object, std::uint64_t offset, const std::string& where) const;
 
@@ -34,6 +36,7 @@ class HostVariables {
   Queue& queue_;
   std::optional<Snapshots> snapshots_;
   std::map<const image::HostObject*, Address> copies_;
+  std::map<const image::HostObject*, std::uint64_t> strays_;
   Address last_segment_ = 0;  ///< the read-only segment that a pointer last led to
 };
 

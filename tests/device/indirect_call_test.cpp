@@ -70,7 +70,7 @@ struct Right : virtual Named, Sized {
 struct Both final : Left, Right {
   explicit Both(u32 seed) { id = seed; }
   u32 size() const override { return unit + left + id; }
-  u32 other_name() const override { return left * id; }
+  u32 other_name() const noexcept override { return left * id; }
 };
 struct Hidden : Left, private Sized {
   u32 size() const override { return 5; }
@@ -87,7 +87,7 @@ Findings inspect(const Named& named, u32 (Named::*member)() const) {
           sized != nullptr ? sized->size() : 0,
           left != nullptr ? left->left + left->id : 0,
           dynamic_cast<const Both*>(&named) != nullptr,
-          typeid(named) == typeid(Right),
+          (typeid(named) == typeid(Right) ? 1U : 0U) + (&typeid(named) == &typeid(Left) ? 2U : 0U),
           static_cast<u32>(std::strlen(typeid(named).name())),
           static_cast<u32>(reinterpret_cast<const char*>(&named) - top)};
 }
@@ -181,6 +181,61 @@ TEST_P(IndirectCalls, ConstantTables) {
     return std::array{rule.apply(static_cast<float>(i * i)), static_cast<float>(std::strlen(rule.name)),
                       rule.apply == rules[2].apply ? 1.f : 0.f};
   }));
+}
+
+u32 doubled(u32 x) { return 2 * x; }
+u32 squared(u32 x) { return x * x; }
+struct [[gnu::packed]] PackedRule {
+  u8 tag;
+  u32 (*apply)(u32);
+};
+constexpr PackedRule packed_rules[] = {{1, doubled}, {2, squared}, {3, doubled}};
+
+TEST_P(IndirectCalls, PackedTablesAreCalledAndCopied) {
+  buffer<PackedRule> copies(q, 3);
+  const auto results = tabulate_on_device(3, [copies = copies.data()](u32 i) {
+    copies[i] = packed_rules[i];
+    return packed_rules[i].apply(5);
+  });
+  EXPECT_EQ(results, (std::vector<u32>{10, 25, 10}));
+  EXPECT_TRUE(q.read(copies)[1].apply == squared);
+}
+
+struct Source {
+  virtual u64 at(u32 index) const = 0;
+};
+struct Ramp final : Source {
+  u64 at(u32 index) const override { return slope * index; }
+  u64 slope = 3;
+};
+/// Its pointer lies where a `Ramp` has a number.
+struct View final : Source {
+  u64 at(u32 index) const override { return values[index]; }
+  const u64* values = nullptr;
+};
+std::vector<u64> hosts_values{1, 2, 3};
+struct HostsTable final : Source {
+  u64 at(u32 index) const override { return hosts_values[index % 3]; }
+};
+
+Ramp ramp;
+HostsTable hosts_table;
+const Source* chosen_source = &ramp;
+std::function<u64(u64)> adjust = [offset = u64{7}](u64 x) { return x + offset; };
+
+u64 sample(const Source& source, u32 index) { return source.at(index); }
+
+TEST_P(IndirectCalls, GlobalsMayHoldWhatOnlyAnotherCalleeWouldFollow) {
+  const auto read = [](u32 i) { return adjust(sample(ramp, i) + chosen_source->at(i + 1)); };
+  const u64 value = 4;
+  View view;
+  view.values = &value;
+  EXPECT_EQ(sample(view, 0), 4U);
+
+  chosen_source = &ramp;
+  EXPECT_TRUE(matches_host(read));
+  chosen_source = &hosts_table;
+  EXPECT_TRUE(throws(errc::kernel_failed, {}, [&] { tabulate_on_device(3, read); }));
 }
 
 }  // namespace

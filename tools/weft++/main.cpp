@@ -87,6 +87,8 @@ struct Command {
       ir_folder = argument;
       return true;
     }
+    // The front end needs the names, and they do not change the program.
+    if (argument == "-fdiscard-value-names") return true;
     if (argument == "--weft-static-runtime") return static_runtime = true;
     if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
     if (argument == "--help") llvm::errs() << help;

@@ -7,16 +7,14 @@ const char is_single_threaded = 0;
 
 /// libc++'s `__shared_weak_count`. Each count is one less than the number of its owners.
 struct Counts {
-  using Method = void (*)(Counts*);
-  static constexpr int on_zero_shared_weak = 4;
-
-  const Method* methods;
+  /// This is the vtable pointer. The front end makes a call of it a virtual call of `__on_zero_shared_weak`.
+  void (*on_zero_shared_weak)(Counts*);
   std::int64_t shared, weak;
 };
 
 void release_weak(Counts* counts) asm("weft_early__ZNSt3__119__shared_weak_count14__release_weakEv");
 void release_weak(Counts* counts) {
-  if (__atomic_fetch_sub(&counts->weak, 1, __ATOMIC_ACQ_REL) == 0) counts->methods[Counts::on_zero_shared_weak](counts);
+  if (__atomic_fetch_sub(&counts->weak, 1, __ATOMIC_ACQ_REL) == 0) counts->on_zero_shared_weak(counts);
 }
 
 Counts* lock(Counts* counts) asm("weft_early__ZNSt3__119__shared_weak_count4lockEv");

@@ -99,9 +99,9 @@ Pipeline pipeline() {
       kernel_pass<fail_without_callee>,
       kernel_pass<lower_host_simd>,
       kernel_pass<inline_library_calls>,
-      kernel_pass<bind_function_addresses>,
       kernel_pass<define_heap_functions>,
       kernel_pass<bind_unoptimised_globals>,
+      kernel_pass<bind_function_addresses>,
       kernel_pass<link_unoptimised>,
       kernel_pass<instrument>,
       kernel_pass<record_check_needs>,  // After `instrument`, which puts red zones between variables.

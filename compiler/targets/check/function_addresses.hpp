@@ -5,10 +5,11 @@
 
 namespace weft::compiler {
 
+/// Whether the variable is a marker for which the optimised kernel receives the host's address.
+bool is_received_marker(const GlobalVariable& variable, const KernelInfo& info);
+
 /// A marker gets the host's address if the optimised kernel receives it. Any other marker only has to differ from the
-/// rest, and becomes a constant of its own.
-///
-/// A table cannot hold the host's address, so it holds such a constant too, and a pointer that is loaded is translated.
+/// rest, and becomes a constant of its own. Expects that no constant which is still used holds a received marker.
 void bind_function_addresses(Module& module, const KernelInfo& info);
 
 }  // namespace weft::compiler

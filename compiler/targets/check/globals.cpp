@@ -10,6 +10,7 @@
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/random_seed.hpp"
 #include "compiler/lower/variables.hpp"
+#include "compiler/targets/check/function_addresses.hpp"
 #include "compiler/targets/check/hooks.hpp"
 #include "contract/programs/check.hpp"
 
@@ -52,11 +53,11 @@ void bind(GlobalVariable& variable, function_ref<Value*(IRBuilderBase&)> find_ad
   }
 }
 
-/// Returns the constants that hold a bound variable's address, and that the optimised kernel has folded away.
+/// Returns the constants that hold an address which is known only at the launch, and that are not bound themselves.
 SmallVector<GlobalVariable*> unbound_holders(Module& module, const KernelInfo& info) {
   SetVector<Constant*> reached;
   for (GlobalVariable& variable : module.globals())
-    if (argument_for(variable, info) != nullptr) reached.insert(&variable);
+    if (argument_for(variable, info) != nullptr || is_received_marker(variable, info)) reached.insert(&variable);
   SmallVector<GlobalVariable*> holders;
   for (std::size_t i = 0; i < reached.size(); ++i)
     for (User* user : reached[i]->users())
