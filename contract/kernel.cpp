@@ -53,7 +53,7 @@ void check_offsets(const Kernel& kernel) {
   inside(kernel.given_bytes, 0);
   if (kernel.variable_count != 0) inside((kernel.given_bytes + 7ULL) / 8 * 8 + 8ULL * kernel.variable_count, 0);
   for (const ImplicitArgument& argument : kernel.implicit_arguments) {
-    if (argument.kind > ImplicitArgument::Kind::host_strays)
+    if (argument.kind > ImplicitArgument::Kind::stack_heap)
       throw FormatError("the kernel image has an implicit argument of an unknown kind; use a later runtime");
     inside(argument.offset + std::uint64_t{argument.kind == ImplicitArgument::Kind::host_value ? argument.bytes : 8},
            0);

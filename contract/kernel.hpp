@@ -182,13 +182,14 @@ struct ImplicitArgument {
     host_snapshot,  ///< the address of a copy of the bytes that a host variable holds at the launch
     random_seed,    ///< a number that the launch draws from the host's `rand`
     host_strays,    ///< which of a host variable's speculative pointers cannot be followed; see `PointerRun`
+    stack_heap,     ///< the heap's address again, through which a kernel reaches only its threads' stacks
   };
 
   Kind kind = Kind::heap;
   std::uint32_t offset = 0, bytes = 8;
   std::uint32_t variable = 0;  ///< for each kind of the host's, an index in `abi::kernel::variables`
 
-  bool names_host_object() const { return kind != Kind::heap && kind != Kind::random_seed; }
+  bool names_host_object() const { return kind != Kind::heap && kind != Kind::stack_heap && kind != Kind::random_seed; }
 
   void fields(auto& visit) {
     visit(1, "kind", kind);

@@ -3,6 +3,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
+#include "compiler/ir/kernel_module.hpp"
 #include "contract/dispatch.hpp"
 #include "contract/report.hpp"
 
@@ -69,12 +70,17 @@ void PointsTo::add_buffers() {
   has_heap_ = heap_slot_ || any_of(instructions(function_),
                                    [](const Instruction& each) { return heap_function_of(each).has_value(); });
   heap_use_ = load_facts<HeapUse>(*function_.getParent());
-  if (has_bindings_ && heap_slot_) {
-    heap_ = number(&binding_for(*function_.getParent(), {ObjectKind::arguments, *heap_slot_}));
-  } else if (has_heap_) {
-    heap_ = objects_.size();
-    objects_.push_back(nullptr);
-  }
+  if (!has_heap_) return;
+  if (const ImplicitArgument* stack = find_implicit_argument(info, ImplicitKind::stack_heap))
+    stack_slot_ = stack->offset;
+  heap_ = add_heap_object(heap_slot_);
+  stack_ = add_heap_object(stack_slot_);
+}
+
+unsigned PointsTo::add_heap_object(std::optional<std::uint32_t> slot) {
+  if (has_bindings_ && slot) return number(&binding_for(*function_.getParent(), {ObjectKind::arguments, *slot}));
+  objects_.push_back(nullptr);
+  return objects_.size() - 1;
 }
 
 SmallVector<Value*, 2> PointsTo::objects(Value* pointer) const {
@@ -151,6 +157,7 @@ unsigned PointsTo::number(Value* object) {
 
 unsigned PointsTo::buffer(ObjectKind holder, std::uint32_t offset) {
   if (holder == ObjectKind::arguments && offset == heap_slot_) return heap_;
+  if (holder == ObjectKind::arguments && offset == stack_slot_) return stack_;
   return has_bindings_ ? number(&binding_for(*function_.getParent(), {holder, offset})) : any_buffer_;
 }
 
@@ -189,14 +196,17 @@ PointsTo::Set PointsTo::read(Value* address, std::optional<std::uint64_t> bytes,
   for (const unsigned index : of(address)) {
     const ObjectKind kind = objects_[index] == nullptr ? ObjectKind::binding : kind_of(*objects_[index]);
     if (has_heap_ && (index == heap_ || index == stored_)) pointees |= contents_.lookup(heap_);
-    if (has_heap_ && index == heap_) continue;
+    if (has_heap_ && index == stack_) pointees |= contents_.lookup(stack_);
+    if (has_heap_ && (index == heap_ || index == stack_)) continue;
     if (kind == ObjectKind::binding) {
       if (may_be_pointer || !resources_) pointees.set(stored_);
     } else if (!resources_ && (kind == ObjectKind::arguments || kind == ObjectKind::context)) {
       if (bytes.value_or(8) < 8) continue;
       const bool may_be_heap = kind == ObjectKind::arguments && heap_slot_ && overlaps(*heap_slot_);
       if (may_be_heap) pointees.set(heap_);
-      if (!may_be_heap || !is_exact || *bytes > 8) pointees.set(any_buffer_);
+      const bool may_be_stack = kind == ObjectKind::arguments && stack_slot_ && overlaps(*stack_slot_);
+      if (may_be_stack) pointees.set(stack_);
+      if (!(may_be_heap || may_be_stack) || !is_exact || *bytes > 8) pointees.set(any_buffer_);
     } else if (kind == ObjectKind::arguments) {
       for (const image::Resource& slot : *resources_)
         if (overlaps(slot.offset)) pointees.set(buffer(kind, slot.offset));
@@ -218,7 +228,7 @@ void PointsTo::write(Value* address, const Set& pointees) {
 
 PointsTo::Set PointsTo::transfer_heap_call(CallInst& call, const HeapFunction& callee) {
   Set heap;
-  heap.set(heap_);
+  heap.set(is_for_stacks(call) ? stack_ : heap_);
   if (callee.kind == HeapFunction::Kind::posix_memalign) write(call.getArgOperand(0), heap);
   if (callee.kind == HeapFunction::Kind::realloc) write(&call, read(call.getArgOperand(0), std::nullopt, true));
   return call.getType()->isPointerTy() ? heap : Set();

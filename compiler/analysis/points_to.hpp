@@ -17,7 +17,8 @@ namespace weft::compiler {
 /// addresses through integers too. It may report an extra object, but never misses one.
 ///
 /// A pointer that comes out of a buffer is a *stored pointer*, and points into a buffer or the heap. The heap is
-/// one object, whose contents are tracked: a kernel may keep any pointer there while it runs.
+/// one object, whose contents are tracked: a kernel may keep any pointer there while it runs. The part of it that holds
+/// the stacks of recursive calls is another object, to which no stored pointer leads.
 class PointsTo {
  public:
   /// Analyses a kernel's entry whose resources are not known yet. Any eight bytes of the arguments may then be a
@@ -45,8 +46,8 @@ class PointsTo {
   bool may_reach_any_buffer(Value* pointer) const { return find(pointer).test(stored_); }
 
   bool has_heap() const { return has_heap_; }
-  /// Whether the value may point into the heap of a kernel that keeps only its threads' stacks there.
-  bool may_be_on_stack(Value* value) const { return heap_use_.only_for_stacks && known(value).test(heap_); }
+  /// Whether the value may point into the part of the heap that holds threads' stacks.
+  bool may_be_on_stack(Value* value) const { return has_heap_ && known(value).test(stack_); }
 
   /// Offsets in the argument block: `base` plus any multiple of `stride`, which is 0 if there is just one.
   struct Offsets {
@@ -60,6 +61,7 @@ class PointsTo {
   using Set = SparseBitVector<>;
 
   void add_buffers();
+  unsigned add_heap_object(std::optional<std::uint32_t> slot);
   unsigned number(Value* object);
   unsigned buffer(ObjectKind holder, std::uint32_t offset);
   Set of(Value* value);
@@ -76,11 +78,11 @@ class PointsTo {
   std::optional<ArrayRef<image::Resource>> resources_;
   bool has_bindings_ = false, has_heap_ = false;
   HeapUse heap_use_;
-  std::optional<std::uint32_t> heap_slot_;  ///< in the argument block, once heap calls have been lowered
+  std::optional<std::uint32_t> heap_slot_, stack_slot_;  ///< in the argument block, once heap calls have been lowered
   SmallVector<Value*> objects_;
   DenseMap<Value*, unsigned> numbers_;
   unsigned stored_ = 0, any_buffer_ = 0;  ///< indices in `objects_`, where both are null
-  unsigned heap_ = 0;                     ///< an index in `objects_`, where it is null or a binding
+  unsigned heap_ = 0, stack_ = 0;         ///< indices in `objects_`, where each is null or a binding
   ValueMap<Value*, Set> sets_;
   DenseMap<unsigned, Set> contents_;
   /// The values that hold an address even if no integer from a buffer is one. Set after the first `solve`.

@@ -184,6 +184,8 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
     for (const ProgramVariable& variable : info.variables)
       if (!variable.is_shared) add(static_cast<std::int64_t>(variable.slot), {});
     usages[static_cast<std::int64_t>(heap->offset)] = {};
+    if (const ImplicitArgument* stack = find_implicit_argument(info, ImplicitKind::stack_heap))
+      usages[static_cast<std::int64_t>(stack->offset)] = {};
   }
   // The runtime checks the pointers in globals by itself.
   for (const ImplicitArgument& added : info.implicit_arguments)

@@ -24,14 +24,10 @@ struct HeapFunction {
 
 /// The fact that says how a kernel uses the heap, once its calls have been lowered.
 struct HeapUse {
-  bool only_for_stacks = false;  ///< nothing that it keeps there outlives its thread
   /// The kernel fails if a stored pointer leads to a buffer other than the heap, so accesses need not allow for that.
   bool confines_stored_pointers = false;
 
-  void fields(auto& visit) {
-    visit("only_for_stacks", only_for_stacks);
-    visit("confines_stored_pointers", confines_stored_pointers);
-  }
+  void fields(auto& visit) { visit("confines_stored_pointers", confines_stored_pointers); }
 };
 
 /// `ptr (i64 bytes, i64 total_bytes)` returns more stack for a thread, aligned to 16 bytes. It fails the launch if
@@ -39,6 +35,10 @@ struct HeapUse {
 inline constexpr StringLiteral allocate_stack_symbol = "weft.allocate_stack";
 /// `void (ptr)` gives back a result of `allocate_stack_symbol`.
 inline constexpr StringLiteral free_stack_symbol = "weft.free_stack";
+
+inline bool is_for_stacks(const CallBase& call) {
+  return is_contained({allocate_stack_symbol, free_stack_symbol}, callee_name(call));
+}
 
 /// Marks the allocator's atomics. Its loops end whatever other threads do, so they do not count as polling.
 inline constexpr StringLiteral lock_free_metadata = "weft.lock_free";

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/dispatch.hpp"
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/long_double.hpp"
 
 namespace weft::compiler {
@@ -16,6 +17,16 @@ constexpr std::size_t min_size_of_call = 60;
 constexpr std::size_t max_growth_when_sharing = 1000;
 constexpr std::size_t min_size_of_subroutine = 100;
 
+/// Returns about how many instructions the function will have once the allocator is inlined into it.
+std::size_t lowered_size(Function& function) {
+  constexpr std::size_t size_of_free = 70, size_of_allocation = 300;
+  std::size_t size = function.getInstructionCount();
+  for (const CallInst* call : all<CallInst>(function))
+    if (const std::optional<HeapFunction> callee = heap_function_of(*call))
+      size += callee->kind == HeapFunction::Kind::deallocate ? size_of_free : size_of_allocation;
+  return size;
+}
+
 }  // namespace
 
 void inline_call(CallInst& call, InlineFunctionInfo& info) {
@@ -27,7 +38,7 @@ void inline_call(CallInst& call, InlineFunctionInfo& info) {
 }
 
 bool is_worth_sharing(Function& function, std::size_t max_growth) {
-  const std::size_t size = function.getInstructionCount();
+  const std::size_t size = lowered_size(function);
   // Threads that reach a collective from different callers would meet in a subroutine.
   return size >= min_size_of_subroutine && size * function.getNumUses() > size + max_growth &&
          none_of(instructions(function), [](const Instruction& each) { return is_collective(each); });

@@ -9,7 +9,7 @@ namespace weft::compiler {
 namespace {
 
 /// The most instructions that the copies of a dispatcher or of a cycle's loop may add.
-constexpr std::size_t max_growth = 12'000;
+constexpr std::size_t max_growth = 4000;
 
 /// A function in the graph of the calls that are left.
 struct Node {

@@ -1,6 +1,7 @@
 #include "compiler/lower/heap.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/lower/heap_calls.hpp"
 #include "compiler/lower/inlining.hpp"
@@ -82,20 +83,21 @@ class DeviceAllocator final : public Allocator {
 
 }  // namespace
 
-void lower_heap(Function& entry, KernelInfo& info, HeapUse& use, image::Variant& variant) {
+void lower_heap(Function& entry, KernelInfo& info, image::Variant& variant) {
   const auto calls =
       filter_to_vector(all<CallInst>(entry), [](const CallInst* call) { return heap_function_of(*call).has_value(); });
   if (calls.empty()) return;
-  use.only_for_stacks = all_of(calls, [](const CallInst* call) {
-    return is_contained({allocate_stack_symbol, free_stack_symbol}, callee_name(*call));
-  });
   variant.can_fail = true;  // The allocator reads the failure area.
-  DeviceAllocator allocator(entry, implicit_argument(info, {.kind = ImplicitKind::heap}));
+  DeviceAllocator for_blocks(entry, implicit_argument(info, {.kind = ImplicitKind::heap}));
+  std::optional<DeviceAllocator> for_stacks;
+  if (any_of(make_pointee_range(calls), is_for_stacks))
+    for_stacks.emplace(entry, implicit_argument(info, {.kind = ImplicitKind::stack_heap}));
   describe_argument_block(entry, info);
   for (CallInst* call : calls) {
     IRBuilder<> builder(call);
     const HeapFunction callee = *heap_function_of(*call);
     const SmallVector<Value*> arguments(call->args());
+    DeviceAllocator& allocator = for_stacks && is_for_stacks(*call) ? *for_stacks : for_blocks;
     replace(*call, callee.kind == HeapFunction::Kind::allocate_stack
                        ? allocator.allocate_stack(builder, arguments[0], arguments[1])
                        : expand_heap_call(builder, callee, arguments, allocator));

@@ -1,7 +1,6 @@
 // Gives a kernel the device's heap.
 #pragma once
 
-#include "compiler/ir/heap_functions.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "contract/kernel.hpp"
 
@@ -14,7 +13,7 @@ namespace weft::compiler {
 ///   after:   %p = allocate(heap, the thread's cursor, 24, 16);  if (!%p) fail("the heap is exhausted")
 ///
 /// Expects `lower_dynamic_arrays` to have run. A kernel without such calls is unchanged.
-void lower_heap(Function& entry, KernelInfo& info, HeapUse& use, image::Variant& variant);
+void lower_heap(Function& entry, KernelInfo& info, image::Variant& variant);
 
 /// Makes each failed thread of a kernel with a heap mark its launch there, so that the runtime frees what the launch
 /// has allocated. It follows `lower_failures`, and the result needs `link_reporting`.

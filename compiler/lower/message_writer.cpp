@@ -1,6 +1,7 @@
 #include "compiler/lower/message_writer.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/dispatch.hpp"
 #include "compiler/ir/signature.hpp"
 
 namespace weft::compiler {
@@ -139,8 +140,9 @@ bool MessageWriter::follow_printf(const CallInst& call, ArrayRef<SkippedValue> a
 
 void MessageWriter::follow_insertion(const SkippedValue& stream, const SkippedValue& value, StringRef type) {
   const Value* const key = stream_key(stream);
-  if (const auto* manipulator = dyn_cast_if_present<Function>(value.object)) {
-    const std::string name = Signature(manipulator->getName()).name;
+  if (const std::optional<HostAddress> manipulator =
+          value.object != nullptr ? marked_address(*value.object) : std::nullopt) {
+    const std::string name = Signature(manipulator->symbol).name;
     if (name == "endl") write(key, {{Kind::text, literal("\n")}}, true);
     if (name == "hex") hexadecimal_streams_.insert(key);
     if (name == "dec") hexadecimal_streams_.erase(key);

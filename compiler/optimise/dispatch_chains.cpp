@@ -6,6 +6,9 @@ namespace weft::compiler {
 namespace {
 
 constexpr std::size_t min_length = 4;
+/// A kernel with more links than this mostly has them in destructors, where their size counts for more than their
+/// speed.
+constexpr std::size_t max_links = 64;
 
 /// A branch that leaves a chain for a case, if the selector is a marker.
 struct Link {
@@ -61,10 +64,16 @@ void split(const Link& link, BasicBlock& failure) {
 }  // namespace
 
 void compare_low_words_first(Function& entry) {
-  for (CallInst* call :
-       filter_to_vector(all<CallInst>(entry), [](CallInst* each) { return is_missing_callee(*each); })) {
-    const SmallVector<Link> chain = chain_before(*call->getParent());
+  SmallVector<std::pair<CallInst*, SmallVector<Link>>> chains;
+  std::size_t links = 0;
+  for (CallInst* call : all<CallInst>(entry)) {
+    SmallVector<Link> chain = is_missing_callee(*call) ? chain_before(*call->getParent()) : SmallVector<Link>();
     if (chain.size() < min_length) continue;
+    links += chain.size();
+    chains.emplace_back(call, std::move(chain));
+  }
+  if (links > max_links && chains.size() > 2) return;
+  for (const auto& [call, chain] : chains) {
     IRBuilder<> builder(BasicBlock::Create(entry.getContext(), "", &entry));
     builder.Insert(call->clone())->setDebugLoc(call->getDebugLoc());
     builder.CreateUnreachable();

@@ -50,6 +50,7 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
   HostVariables& host = host_variables_.emplace(kernel, queue);
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
     switch (argument.kind) {
+      case Kind::stack_heap:
       case Kind::heap: set_address(argument.offset, heap_of(queue.device()).address()); break;
       case Kind::random_seed: set_address(argument.offset, draw_seed()); break;
       case Kind::host_address: set_address(argument.offset, address_of(variables[argument.variable].initial)); break;

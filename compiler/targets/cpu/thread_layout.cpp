@@ -2,6 +2,8 @@
 
 #include "compiler/analysis/polling.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/facts.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/legalise/signatures.hpp"
 #include "compiler/targets/cpu/instruction_set.hpp"
 #include "contract/programs/cpu.hpp"
@@ -28,6 +30,10 @@ std::optional<Violation> need_for_one_lane(Function& entry) {
   // The processor multiplies 64-bit integers much faster one at a time.
   if (has_wide_signatures(*entry.getParent()))
     return Violation{"the kernel is not vectorised, since it computes with long double", nullptr};
+  // Each lane has a stack and blocks of its own, so nearly every access would be a gather or a scatter.
+  if (!getenv("WEFT_X") &&
+      find_implicit_argument(load_facts<KernelInfo>(*entry.getParent()), ImplicitKind::heap) != nullptr)
+    return Violation{"the kernel is not vectorised, since it recurses or uses the heap", nullptr};
   return std::nullopt;
 }
 

@@ -27,7 +27,7 @@ inline constexpr const char* target_names[] = {
 
 /// A capability that only some devices have. `device::has` tests for one.
 enum class feature : std::uint8_t {
-  fp64,                   ///< The device has `double` arithmetic.
+  fp64,                   ///< The device has `double` in hardware. Without it, `double` runs in software.
   fp16,                   ///< The device has 16-bit floating-point arithmetic.
   int64_atomics,          ///< The device has atomic operations on 64-bit integers.
   float_atomics,          ///< The device adds to a `float` atomically in one instruction.
