@@ -36,7 +36,10 @@ packages_for() {
       echo libopenblas-dev libtbb-dev nlohmann-json3-dev
       ;;
     bench) echo oclgrind libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
-    full) echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev ;;
+    full)
+      echo qemu-user g++-aarch64-linux-gnu libclang-rt-22-dev
+      echo libboost-dev libimath-dev libfast-float-dev libstb-dev
+      ;;
   esac
 }
 

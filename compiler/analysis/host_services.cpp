@@ -39,7 +39,7 @@ constexpr Service services[] = {
      "__vsnprintf_chk "
      "__vfprintf_chk perror strerror*",
      "", "a kernel cannot format text with {0}, except on a path that ends in throw, abort or exit; print with printf"},
-    {"sscanf __isoc99_sscanf __isoc23_sscanf atof strtod strtof strtold", "",
+    {"sscanf __isoc99_sscanf __isoc23_sscanf strtold", "",
      "{0} is not available in a kernel; parse the text on the host"},
     {"strtok", "", "a kernel cannot call {0}, whose state is the host's; use strtok_r"},
     {"setlocale localeconv", "", "a kernel cannot call {0}; it always runs in the C locale"},

@@ -1,6 +1,7 @@
 #include "compiler/frontend/host_ir.hpp"
 
 #include "compiler/analysis/legality.hpp"
+#include "compiler/frontend/byte_cursors.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/source_location.hpp"
@@ -151,6 +152,7 @@ void strip_host_ir(Function& function) {
   remove_unwinding(function);
   removeUnreachableBlocks(function);
   for (CallInst* call : all<CallInst>(function)) strip_call(*call);
+  unalign_byte_cursors(function);
 
   const unsigned kept[] = {LLVMContext::MD_loop,
                            LLVMContext::MD_range,

@@ -131,6 +131,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
     skip_static_initialisers(function, importer);
     recognise(function);
     drop_dead_branches(function);  // Code for the host alone is then never imported.
+    fail_at_library_writes(function, importer);
     indirect_calls.rewrite(function);
     drop_value_names(function);
     if (options_.host_never_unrolls) allow_unrolling(function);

@@ -1,9 +1,14 @@
 #include "compiler/frontend/import_variables.hpp"
 
+#include "compiler/analysis/legality.hpp"
 #include "compiler/frontend/local_statics.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/host_variables.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/source_location.hpp"
+#include "compiler/lower/global_writes.hpp"
+
+#include <llvm/Analysis/PostDominators.h>
 
 namespace weft::compiler {
 namespace {
@@ -59,6 +64,13 @@ void name_holders(Constant& constant, const Importer& importer) {
   }
 }
 
+/// Whether a `thread_local` has a first value that a kernel can copy. A guard does not count, so a variable whose
+/// initialiser must run is refused through its guard.
+bool starts_as_constant(const GlobalVariable& variable) {
+  return variable.hasDefinitiveInitializer() && !variable.getInitializer()->needsRelocation() &&
+         !variable.getName().starts_with("_ZGV") && !variable.getName().starts_with("__tls_guard");
+}
+
 }  // namespace
 
 void skip_static_initialisers(Function& function, const Importer& importer) {
@@ -86,6 +98,30 @@ void skip_static_initialisers(Function& function, const Importer& importer) {
   if (has_skipped) drop_dead_branches(function);
 }
 
+void fail_at_library_writes(Function& function, const Importer& importer) {
+  const DISubprogram* const source = function.getSubprogram();
+  if (source == nullptr || is_user_code(*source, function.getName())) return;
+  std::optional<PostDominatorTree> post_dominators;
+  SmallVector<std::pair<WeakVH, const GlobalVariable*>> writes;
+  for (Instruction& instruction : instructions(function)) {
+    const Use* const address = written_address(instruction);
+    const auto* const variable = address != nullptr ? dyn_cast<GlobalVariable>(getUnderlyingObject(*address)) : nullptr;
+    if (variable == nullptr || !variable->hasAttribute(mutable_attribute) || !is_plain_data(*variable) ||
+        importer.source_of(*variable)->isThreadLocal())
+      continue;
+    if (!post_dominators) post_dominators.emplace(function);
+    if (!post_dominators->dominates(instruction.getParent(), &function.front()))
+      writes.emplace_back(&instruction, variable);
+  }
+  for (const auto& [write, variable] : writes) {
+    if (write == nullptr) continue;
+    IRBuilder<> builder(cast<Instruction>(write));
+    emit_write_failure(builder, variable->getName());
+    changeToUnreachable(cast<Instruction>(write));
+  }
+  if (!writes.empty()) removeUnreachableBlocks(function);
+}
+
 void describe_host_variables(Module& module, const Importer& importer, Function& launched) {
   std::optional<DenseSet<const BasicBlock*>> unconditional;
   const auto is_always_reached = [&](GlobalVariable& guard) {
@@ -100,6 +136,10 @@ void describe_host_variables(Module& module, const Importer& importer, Function&
     if (original->hasAttribute(const_attribute)) copy.addAttribute(const_attribute);
     if (original->isThreadLocal()) {
       copy.addAttribute(thread_local_attribute);
+      if (starts_as_constant(*original)) {
+        copy.setInitializer(original->getInitializer());
+        copy.setLinkage(GlobalValue::InternalLinkage);
+      }
       continue;
     }
     name_holders(copy, importer);

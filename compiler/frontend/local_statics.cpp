@@ -4,6 +4,7 @@
 #include "compiler/ir/math_functions.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
 namespace {
@@ -51,8 +52,16 @@ bool is_unnoticeable(const Function& callee) {
       name.starts_with("_Zd") || is_mathematical(callee))
     return true;
   return is_contained({"__cxa_atexit", "__errno_location", "__error", "malloc", "calloc", "free", "memcpy", "memmove",
-                       "memset", "memcmp", "strlen"},
+                       "memset", "memcmp", "strlen", "sysconf", "getauxval", "getpagesize"},
                       name);
+}
+
+/// Whether the call is of assembly that only computes, or that asks what the processor can do.
+bool is_unnoticeable_assembly(const CallBase& call) {
+  const auto* const assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  if (assembly == nullptr || assembly->getConstraintString().contains("~{memory}")) return false;
+  return !assembly->hasSideEffects() || assembly->getAsmString().contains("cpuid") ||
+         assembly->getAsmString().contains("xgetbv");
 }
 
 /// Searches an initialiser and all that it calls for effects.
@@ -90,6 +99,7 @@ class EffectFinder {
   }
 
   void inspect(const CallBase& call) {
+    if (is_unnoticeable_assembly(call)) return;
     auto* const callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
     if (callee == nullptr) return note(EarlyRun::noticeable);
     if (callee->getName().starts_with("_ZN4weft6detail7builtin")) return note(EarlyRun::impossible);

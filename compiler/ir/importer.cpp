@@ -3,6 +3,7 @@
 #include "compiler/analysis/legality.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/heap_functions.hpp"
+#include "compiler/ir/host_variables.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -45,7 +46,8 @@ GlobalVariable& Importer::declare(GlobalVariable& source) {
   if (known) return *cast<GlobalVariable>(known);
 
   const unsigned space = forget_spaces_ ? 0 : source.getAddressSpace();
-  const bool has_value = source.hasInitializer() && !is_weak(source) && (source.isConstant() || space == shared_space);
+  const bool has_value = source.hasInitializer() && !is_weak(source) &&
+                         (source.isConstant() || space == shared_space || source.hasAttribute(thread_local_attribute));
   auto* copy = new GlobalVariable(destination_, source.getValueType(), source.isConstant(),
                                   has_value ? GlobalValue::InternalLinkage : GlobalValue::ExternalLinkage, nullptr,
                                   source.getName(), nullptr, GlobalValue::NotThreadLocal, space);

@@ -182,7 +182,10 @@ Value* call_software(IRBuilderBase& builder, const Type* format, const Twine& na
       operands, [&](Value* operand) { return reinterpret_float(builder, operand, passed(operand->getType())); });
   const FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       (format_name(format) + "_" + name).str(), FunctionType::get(passed(result), types, false));
-  return reinterpret_float(builder, builder.CreateCall(callee, arguments), result);
+  Value* bits = builder.CreateCall(callee, arguments);
+  // The software leaves x87's padding clear, so the next operation need not clear it.
+  if (result->isX86_FP80Ty()) bits = builder.CreateTrunc(bits, builder.getIntNTy(80), "", true);
+  return reinterpret_float(builder, bits, result);
 }
 
 void soften_arithmetic(Function& function, FloatTypes types) {

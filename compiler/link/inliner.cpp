@@ -16,11 +16,13 @@ constexpr std::size_t min_size_of_call = 60;
 /// The most instructions that all the copies of a function may add, where a kernel is too large to inline everything.
 constexpr std::size_t max_growth_when_sharing = 1000;
 constexpr std::size_t min_size_of_subroutine = 100;
+/// An operation on long doubles counts as this many instructions, since most shader compilers inline its software.
+constexpr std::size_t long_double_weight = 30;
 
-/// Returns about how many instructions the function will have once the allocator is inlined into it.
+/// Returns about how many instructions the function will have once the allocator and software arithmetic are inlined.
 std::size_t lowered_size(Function& function) {
   constexpr std::size_t size_of_free = 70, size_of_allocation = 300;
-  std::size_t size = function.getInstructionCount();
+  std::size_t size = function.getInstructionCount() + long_double_weight * count_long_double_operations(function);
   for (const CallInst* call : all<CallInst>(function))
     if (const std::optional<HeapFunction> callee = heap_function_of(*call))
       size += callee->kind == HeapFunction::Kind::deallocate ? size_of_free : size_of_allocation;
@@ -35,6 +37,12 @@ void inline_call(CallInst& call, InlineFunctionInfo& info) {
     return refuse(call, "this call cannot be part of a kernel: " + Twine(result.getFailureReason()));
   if (caught != nullptr)
     for (CallBase* inlined : info.InlinedCallSites) inlined->setMetadata(caught_metadata, caught);
+}
+
+std::size_t count_long_double_operations(Function& function) {
+  return count_if(instructions(function), [](const Instruction& each) {
+    return is_long_double(each.getType()) && isa<BinaryOperator, IntrinsicInst>(each);
+  });
 }
 
 bool is_worth_sharing(Function& function, std::size_t max_growth) {

@@ -64,6 +64,9 @@ class Inliner {
   bool has_overflowed_ = false;
 };
 
+/// Counts the arithmetic on long doubles, each operation of which becomes a call of software.
+std::size_t count_long_double_operations(Function& function);
+
 /// Whether a function should be one subroutine, and not be copied for each of its callers.
 bool is_worth_sharing(Function& function, std::size_t max_growth);
 

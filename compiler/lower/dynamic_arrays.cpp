@@ -1,5 +1,6 @@
 #include "compiler/lower/dynamic_arrays.hpp"
 
+#include "compiler/ir/heap_functions.hpp"
 #include "compiler/lower/allocations.hpp"
 
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -14,12 +15,22 @@ constexpr std::uint64_t link_bytes = 16, height_offset = 8;
 /// More than any heap has, and small enough that no sum of sizes wraps.
 constexpr std::uint64_t max_array_bytes = std::uint64_t{1} << 48;
 
+/// In a shading language, each access that may reach either the heap or a variable is a branch. A large kernel that has
+/// blocks anyway mixes their addresses with those of its arrays, and would grow several times.
+bool prefers_heap(Function& entry) {
+  constexpr std::size_t large_kernel = 2000;
+  return entry.getInstructionCount() > large_kernel &&
+         any_of(all<CallInst>(entry), [](const CallInst* call) { return heap_function_of(*call).has_value(); });
+}
+
 class ArrayStack {
  public:
   explicit ArrayStack(Function& entry) : module_(*entry.getParent()) {
     IRBuilder<> builder(&entry.front(), entry.front().begin());
-    private_ = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), private_stack_bytes));
-    private_->setAlignment(stack_alignment);
+    if (!prefers_heap(entry)) {
+      private_ = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), private_stack_bytes));
+      private_->setAlignment(stack_alignment);
+    }
     height_ = builder.CreateAlloca(builder.getInt64Ty());
     top_ = builder.CreateAlloca(builder.getPtrTy());
     builder.CreateStore(builder.getInt64(0), height_);
@@ -33,17 +44,13 @@ class ArrayStack {
     Value *const below = height(builder), *const bytes = padded_bytes(builder, array);
     Value* const above = builder.CreateAdd(below, bytes);
     builder.CreateStore(above, height_);
+    if (private_ == nullptr)
+      return replace(array, aligned(builder, push_block(builder, below, bytes), array.getAlign()));
     Value* const nearby = builder.CreateGEP(builder.getInt8Ty(), private_, below);
     BasicBlock* const before = array.getParent();
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(
         builder.CreateICmpUGT(above, builder.getInt64(private_stack_bytes)), array.getIterator(), false));
-    Value* const block =
-        builder.CreateCall(module_.getOrInsertFunction("malloc", builder.getPtrTy(), builder.getInt64Ty()),
-                           {builder.CreateAdd(bytes, builder.getInt64(link_bytes))});
-    builder.CreateStore(builder.CreateLoad(builder.getPtrTy(), top_), block);
-    builder.CreateStore(below, builder.CreateConstGEP1_64(builder.getInt8Ty(), block, height_offset));
-    builder.CreateStore(block, top_);
-    Value* const distant = builder.CreateConstGEP1_64(builder.getInt8Ty(), block, link_bytes);
+    Value* const distant = push_block(builder, below, bytes);
     BasicBlock* const allocating = builder.GetInsertBlock();
 
     builder.SetInsertPoint(&array);
@@ -82,6 +89,16 @@ class ArrayStack {
   }
 
  private:
+  Value* push_block(IRBuilderBase& builder, Value* below, Value* bytes) const {
+    Value* const block =
+        builder.CreateCall(module_.getOrInsertFunction("malloc", builder.getPtrTy(), builder.getInt64Ty()),
+                           {builder.CreateAdd(bytes, builder.getInt64(link_bytes))});
+    builder.CreateStore(builder.CreateLoad(builder.getPtrTy(), top_), block);
+    builder.CreateStore(below, builder.CreateConstGEP1_64(builder.getInt8Ty(), block, height_offset));
+    builder.CreateStore(block, top_);
+    return builder.CreateConstGEP1_64(builder.getInt8Ty(), block, link_bytes);
+  }
+
   /// The array's size, with room to align it. It is a multiple of the stack's alignment, and never 0.
   static Value* padded_bytes(IRBuilderBase& builder, AllocaInst& array) {
     const std::uint64_t each =
@@ -102,7 +119,7 @@ class ArrayStack {
   }
 
   Module& module_;
-  AllocaInst *private_, *height_, *top_;
+  AllocaInst *private_ = nullptr, *height_, *top_;
 };
 
 }  // namespace

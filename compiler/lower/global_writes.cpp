@@ -86,9 +86,20 @@ SetVector<Use*> doubtful_writes(Function& entry, const AddressUses& uses, const 
   return addresses;
 }
 
+void refuse_before(Instruction& instruction, const Twine& why) {
+  IRBuilder<> builder(isa<PHINode>(instruction) ? &*instruction.getParent()->getFirstInsertionPt() : &instruction);
+  emit(builder, Builtin::refuse, {builder.CreateGlobalString(why.str())});
+}
+
 Use* written_address(Instruction& instruction) {
   if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) return &block->getRawDestUse();
   return isa<StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? address_of(instruction) : nullptr;
+}
+
+void emit_write_failure(IRBuilderBase& builder, StringRef host_symbol) {
+  emit(builder, Builtin::fail,
+       {builder.CreateGlobalString("the global variable '" + demangle(host_symbol) + "' was written"),
+        builder.CreateGlobalString("a kernel has only a copy of it; make it a weft::global_variable")});
 }
 
 void fail_if_inside(IRBuilderBase& builder, Value* pointer, Value* copy, std::uint64_t bytes, StringRef host_symbol) {
@@ -97,9 +108,7 @@ void fail_if_inside(IRBuilderBase& builder, Value* pointer, Value* copy, std::ui
                                           builder.CreatePtrToInt(copy, builder.getInt64Ty()));
   IRBuilder<> failing(SplitBlockAndInsertIfThen(builder.CreateICmpULT(offset, builder.getInt64(bytes)), next, true));
   failing.SetCurrentDebugLocation(next->getDebugLoc());
-  emit(failing, Builtin::fail,
-       {failing.CreateGlobalString("the global variable '" + demangle(host_symbol) + "' was written"),
-        failing.CreateGlobalString("a kernel has only a copy of it; make it a weft::global_variable")});
+  emit_write_failure(failing, host_symbol);
   builder.SetInsertPoint(next);
 }
 

@@ -18,4 +18,10 @@ Use* written_address(Instruction& instruction);
 /// Makes the thread fail at the builder's place if `pointer` is inside the `bytes` at `copy`, the copy of a variable.
 void fail_if_inside(IRBuilderBase& builder, Value* pointer, Value* copy, std::uint64_t bytes, StringRef host_symbol);
 
+/// Emits the failure that says that the variable was written.
+void emit_write_failure(IRBuilderBase& builder, StringRef host_symbol);
+
+/// Makes it a compile error to reach the instruction.
+void refuse_before(Instruction& instruction, const Twine& why);
+
 }  // namespace weft::compiler

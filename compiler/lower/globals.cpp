@@ -2,12 +2,12 @@
 
 #include "compiler/analysis/address_uses.hpp"
 #include "compiler/analysis/held_pointers.hpp"
-#include "compiler/frontend/local_statics.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/thread_state.hpp"
 #include "compiler/lower/global_writes.hpp"
 #include "compiler/lower/inlining.hpp"
+#include "compiler/lower/thread_locals.hpp"
 #include "compiler/lower/variables.hpp"
 
 #include <weft/contract/operands.hpp>
@@ -47,27 +47,6 @@ SetVector<GlobalVariable*> host_variables_in(Module& module) {
     if (variable.isDeclaration() && is_host_data(variable)) variables.insert(&variable);
   for (std::size_t i = 0; i < variables.size(); ++i) add_holders(*variables[i], variables);
   return variables;
-}
-
-void refuse_before(Instruction& instruction, const Twine& why) {
-  IRBuilder<> builder(isa<PHINode>(instruction) ? &*instruction.getParent()->getFirstInsertionPt() : &instruction);
-  emit(builder, Builtin::refuse, {builder.CreateGlobalString(why.str())});
-}
-
-void refuse_thread_locals(Module& module) {
-  for (GlobalVariable& variable : module.globals()) {
-    if (!variable.hasAttribute(thread_local_attribute)) continue;
-    convertUsersOfConstantsToInstructions({&variable});
-    // A guard would only repeat its variable's error.
-    const std::string name =
-        variable.getName().starts_with("_ZGV") ? guarded_symbol_of(variable.getName()) : variable.getName().str();
-    for (User* user : variable.users())
-      if (auto* instruction = dyn_cast<Instruction>(user))
-        refuse_before(*instruction, "a kernel cannot use the thread_local variable '" + demangle(name) +
-                                        "', of which each of the host's threads has its own; pass its value as an "
-                                        "argument, or use a local variable");
-    variable.replaceAllUsesWith(PoisonValue::get(variable.getType()));
-  }
 }
 
 struct Plan {
@@ -174,12 +153,14 @@ void lower_globals(Function& entry, KernelInfo& info, HostVariables& listed) {
   // The smallest variables have the first claim on the block.
   std::ranges::sort(
       plans, {}, [](const Plan& plan) { return std::pair(size_of_object(*plan.variable), plan.variable->getName()); });
+  const auto fixed = filter_to_vector(all<AllocaInst>(entry), std::mem_fn(&AllocaInst::isStaticAlloca));
   for (const Plan& plan : plans) {
     bind(entry, plan, info);
     check_strays(entry, plan, info);
     if (!plan.described.guard.empty() || !plan.described.pointers.empty()) listed.variables.push_back(plan.described);
   }
-  gather_allocas(entry);
+  // A check may have split the first block. Arrays of run-time size stay where they are.
+  for (AllocaInst* variable : reverse(fixed)) variable->moveBefore(entry.front(), entry.front().begin());
   describe_argument_block(entry, info);
   // Constants that held the variables' addresses go first.
   auto left = variables.takeVector();

@@ -49,9 +49,14 @@ std::size_t expanded_size(Function& function, DenseMap<const Function*, std::siz
 /// since they hide that its threads stay together.
 std::size_t max_inlined_size(Module& module) {
   constexpr std::size_t min_limit = 30'000, max_duplication = 4;
+  constexpr std::size_t many_long_operations = 200, limit_with_long_double = 4000;
   for (Function& function : module)
     if (any_of(instructions(function), [](const Instruction& each) { return is_collective(each); }))
       return max_kernel_instructions;
+  // Beside a call of the software for long double, a subroutine costs nothing, and that software is large.
+  std::size_t long_operations = 0;
+  for (Function& function : module) long_operations += count_long_double_operations(function);
+  if (long_operations > many_long_operations) return limit_with_long_double;
   return std::clamp(max_duplication * module.getInstructionCount(), min_limit, max_kernel_instructions);
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/ir/long_double.hpp"
 #include "compiler/legalise/narrowing.hpp"
 #include "compiler/legalise/soft_floats.hpp"
+#include "compiler/lower/long_double_polynomials.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -99,6 +100,7 @@ void lower_long_double(Module& module, Library& library, Optimiser& optimiser, D
     const auto link = [&] {
       library.link_c_library(module, optimiser, [](const MathFunction& /*left*/) { return true; });
     };
+    roll_long_double_polynomials(module);
     const bool calls_complex_functions = soften(module, library);
     remark_on_software(module, is_long_double, "this computes with long double, which runs in software", diagnostics);
     if (calls_complex_functions) {

@@ -26,6 +26,7 @@
 #include "compiler/lower/simd/lowering.hpp"
 #include "compiler/lower/simplify.hpp"
 #include "compiler/lower/speculative_code.hpp"
+#include "compiler/lower/thread_locals.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/lower/variadic_functions.hpp"
 #include "compiler/optimise/dispatch_chains.hpp"
@@ -77,6 +78,7 @@ Pipeline inlining_pipeline() {
       kernel_pass<note_accessor_alignments>,
       multiversion<inline_calls>,
       kernel_pass<localise_errno>,
+      kernel_pass<localise_thread_locals>,
       kernel_pass<align_vector_accesses>,
       kernel_pass<find_variables>,
       kernel_pass<bind_variables>,

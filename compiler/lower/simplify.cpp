@@ -23,6 +23,9 @@ cl::opt<bool> prints_portable("weft-print-portable", cl::desc("Print each kernel
 /// Extra optimisation rounds, to remove dead library code that is illegal on devices.
 constexpr int max_extra_rounds = 4;
 
+/// In a larger kernel a round takes long, and removing one more heap call or global would gain little.
+constexpr std::size_t max_size_for_hopeful_rounds = 5000;
+
 /// Returns the LLVM passes that suit every target. Jump threading and unswitching are left to targets, since they are
 /// safe around a barrier only where LLVM knows that branches diverge.
 std::string simplifying_passes() {
@@ -38,10 +41,17 @@ void note_early_violations(Module& module, EarlyViolations& early, Library& libr
     early.violations.push_back(Diagnostic::of(violation));
 }
 
+/// Whether all that is left can be lowered, and the kernel is too large to look further for a way around it.
+bool is_good_enough(Module& module, Library& library) {
+  return module.getInstructionCount() > max_size_for_hopeful_rounds &&
+         all_of(module, [&](Function& function) { return find_illegal_instructions(function, library).empty(); });
+}
+
 /// Optimises with slower analyses while anything illegal is left.
 void simplify_until_legal(Module& module, const EarlyViolations& early, Library& library, Optimiser& optimiser) {
   if (early.violations.empty()) return;
   for (int round = 0; round < max_extra_rounds && !find_violations(module, library).empty(); ++round) {
+    if (round > 0 && is_good_enough(module, library)) return;
     settle_allocations(entry_of(module));
     optimiser.run(module,
                   "function(loop-mssa(licm<no-allowspeculation>),loop(indvars,loop-deletion,loop-unroll-full),"

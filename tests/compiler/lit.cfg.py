@@ -59,6 +59,14 @@ for python in ("python3", "/usr/bin/python3"):
         break
 if shutil.which("clangd", path=config.environment["PATH"]):
     config.available_features.add("clangd")
+libraries = {
+    "boost": "boost/math",
+    "eigen": "eigen3/Eigen",
+    "fast_float": "fast_float",
+    "imath": "Imath",
+    "stb": "stb",
+}
+config.available_features.update(name for name, folder in libraries.items() if Path("/usr/include", folder).exists())
 if shutil.which("gdb"):
     config.available_features.add("gdb")
 if "WEFT_SPIRV_VAL" in os.environ:
@@ -69,5 +77,7 @@ if platform.machine() == "x86_64" and sys.platform == "linux":
     config.available_features.add("x86_64-linux")
     if "avx2" in Path("/proc/cpuinfo").read_text().split():
         config.available_features.add("avx2")
+# Large kernels compile three times as fast for one instruction set.
+config.substitutions.append(("%one_cpu", "x86-64-v3" if "avx2" in config.available_features else "cpu"))
 if "WEFT_FULL_TESTS" in os.environ:
     config.available_features.add("full")

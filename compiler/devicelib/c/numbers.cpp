@@ -1,5 +1,6 @@
 // The C library's functions on integers: division, parsing, bits, and the rand48 generators that keep no state.
 #include "compiler/devicelib/c/characters.hpp"
+#include "compiler/devicelib/c/error_number.hpp"
 
 #include <cstdint>
 
@@ -13,9 +14,12 @@ namespace {
 
 using Byte = unsigned char;
 
-/// Parses as strtol or strtoul does, but sets no errno. C23 added the prefix "0b".
+/// Parses as strtol or strtoul does. C23 added the prefix "0b".
 uint64_t parse(const Byte* text, const Byte** end, int base, bool is_signed, bool knows_binary) {
-  if (base < 0 || base == 1 || base > 36) return 0;
+  if (base < 0 || base == 1 || base > 36) {
+    set_errno(invalid_argument);
+    return 0;
+  }
   const Byte* next = text;
   while (is_space(*next)) ++next;
   const bool is_negative = *next == '-';
@@ -40,6 +44,7 @@ uint64_t parse(const Byte* text, const Byte** end, int base, bool is_signed, boo
     overflows |= high > UINT32_MAX || value > limit;
   }
   if (end != nullptr) *end = next == first_digit ? text : next;
+  if (overflows) set_errno(out_of_range);
   return overflows ? limit : is_negative ? 0 - value : value;
 }
 

@@ -1,14 +1,16 @@
 // The C library's generators that keep their own state. Each thread has a sequence of its own.
-#include "compiler/ir/thread_state.hpp"
+#include "compiler/devicelib/c/error_number.hpp"
+
+#include <cstdint>
 
 using std::uint32_t;
 using std::uint64_t;
+using weft::devicelib::thread_state;
 
 uint32_t local_id(uint32_t axis) asm("weft.local_id");
 uint32_t group_id(uint32_t axis) asm("weft.group_id");
 uint32_t group_size(uint32_t axis) asm("weft.group_size");
 [[gnu::const]] uint64_t launch_seed() asm("weft.random_seed");
-[[gnu::const]] weft::compiler::ThreadState* thread_state() asm("__errno_location");
 
 namespace {
 

@@ -9,6 +9,7 @@
 #include "compiler/lower/global_writes.hpp"
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/random_seed.hpp"
+#include "compiler/lower/thread_locals.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/targets/check/function_addresses.hpp"
 #include "compiler/targets/check/hooks.hpp"
@@ -77,8 +78,8 @@ void store_parts(IRBuilderBase& builder, Constant& value, Value* address) {
     store_parts(builder, *part, builder.CreateConstInBoundsGEP2_32(value.getType(), address, 0, i));
 }
 
-/// Moves `errno` and the `holders`, whose values are known only at the launch, into one variable of the entry. The
-/// runtime keeps its address for the other functions.
+/// Moves `errno` and the `holders`, which are thread-local or known only at the launch, into one variable of the entry.
+/// The runtime keeps its address for the other functions.
 void make_thread_variables(Module& module, ArrayRef<GlobalVariable*> holders) {
   SmallVector<CallInst*> errno_calls;
   for (Function& function : module)
@@ -141,7 +142,9 @@ void check_writes(Module& module, ArrayRef<const ImplicitArgument*> copies) {
 }  // namespace
 
 void bind_unoptimised_globals(Module& module, const KernelInfo& info) {
-  make_thread_variables(module, unbound_holders(module, info));
+  SmallVector<GlobalVariable*> own = unbound_holders(module, info);
+  append_range(own, thread_locals_in(module));
+  make_thread_variables(module, own);
   load_random_seed(module, info, [](IRBuilderBase& at) {
     return load_field(at, running_thread(at), offsetof(image::CheckThread, arguments), at.getPtrTy());
   });

@@ -7,7 +7,7 @@
 
 int counter, table[100];
 std::atomic<int> flag;
-thread_local int per_thread;
+extern constinit thread_local int per_thread;
 
 void launch(const weft::queue& q, int* out, int** places, const int* wanted) {
   // CHECK: globals.cpp:[[@LINE+1]]:{{.*}} error: weft: a kernel cannot write the global variable 'counter', {{.*}} weft::global_variable

@@ -6,7 +6,7 @@
 
 #include <vendor.hpp>
 
-// CHECK: libraries.cpp:[[@LINE+2]]:{{.*}} error: weft: a kernel cannot call 'rand'
+// CHECK: libraries.cpp:[[@LINE+2]]:{{.*}} error: weft: a kernel cannot call 'time'
 // CHECK-NEXT: in vendor::seed() ({{.*}}vendor.hpp
 void seeds(int* out) { *out = vendor::seed(); }
 

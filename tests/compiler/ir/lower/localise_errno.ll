@@ -1,8 +1,8 @@
 ; Each thread has its own errno, which starts as 0.
 ; RUN: weft-opt %s --passes=localise_errno | FileCheck %s
 
-; CHECK: [[ERRNO:%.+]] = alloca i32
-; CHECK-NEXT: store i32 0, ptr [[ERRNO]]
+; CHECK: [[ERRNO:%.+]] = alloca [2 x i64]
+; CHECK-NEXT: store [2 x i64] zeroinitializer, ptr [[ERRNO]]
 ; CHECK-NEXT: store i32 34, ptr [[ERRNO]]
 
 define void @weft_kernel(ptr %arguments) {
