@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -38,12 +39,21 @@ def flags_of(command: str) -> list[str]:
     return flags
 
 
+def flags_of_unbuilt(name: str) -> list[str]:
+    """A user's options, with the input folders and the standard library that a lit test's first RUN line names."""
+    flags = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT / 'include'}"]
+    if run := re.search(r"^// RUN:.*", (ROOT / name).read_text(), re.MULTILINE):
+        for option, folder in re.findall(r" (-I|-isystem) ?%inputs(\S*)", run[0]):
+            flags.append(f"{option}{ROOT}/tests/compiler/Inputs{folder}")
+        flags += re.findall(r"-stdlib=\S+", run[0])
+    return flags
+
+
 def flags_by_file() -> dict[str, list[str]]:
     """Files that the build does not compile itself, such as lit's, are compiled as a user's would be."""
     entries = json.loads((ROOT / "build/compile_commands.json").read_text())
     built = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
-    plain = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT / 'include'}"]
-    return {name: built.get(ROOT / name, plain) for name in sources("*.cpp")}
+    return {name: built.get(ROOT / name) or flags_of_unbuilt(name) for name in sources("*.cpp")}
 
 
 def content_key(name: str, flags: list[str], setup: str) -> str:

@@ -27,13 +27,14 @@ packages_for() {
       ;;
     test)
       echo libgtest-dev libgmock-dev python3 vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
-      echo libc++-22-dev libc++abi-22-dev python3-venv unzip gdb libglm-dev libeigen3-dev
+      echo libc++-22-dev libc++abi-22-dev python3-venv unzip gdb clangd-22 libglm-dev libeigen3-dev
       echo libopenmpi-dev openmpi-bin libdlpack-dev glslang-tools python3-numpy git make dpkg-dev file
       ;;
     package) echo dpkg-dev file ;;
     lint)
       echo clang-format-22 clang-tidy-22 python3-clang-22 shellcheck python3-venv git
       echo libopenblas-dev libtbb-dev nlohmann-json3-dev
+      echo libboost-dev libimath-dev libfast-float-dev libstb-dev
       ;;
     bench) echo oclgrind libopenblas-dev libtbb-dev nlohmann-json3-dev ;;
     full)

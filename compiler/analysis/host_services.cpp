@@ -18,7 +18,7 @@ constexpr Service services[] = {
      "basic_ofstream basic_ifstream basic_fstream basic_filebuf __basic_file __ostream_insert endl flush getline "
      "operator<< operator>> locale ctype< use_facet",
      "a kernel cannot use streams or locales, except on a path that ends in throw, abort or exit; print with printf"},
-    {"rand_r srand srandom srand48 seed48 lcong48 arc4random* getrandom getentropy", "random_device",
+    {"srand srandom srand48 seed48 lcong48 arc4random* getrandom getentropy", "random_device",
      "a kernel cannot call {0}, whose state is the host's; use weft::philox"},
     {"time clock clock_gettime gettimeofday timespec_get localtime* gmtime* mktime strftime mach_absolute_time",
      "chrono::", "a kernel cannot call {0}, which needs the host's clock or calendar; pass the time as an argument"},
@@ -41,6 +41,7 @@ constexpr Service services[] = {
      "", "a kernel cannot format text with {0}, except on a path that ends in throw, abort or exit; print with printf"},
     {"sscanf __isoc99_sscanf __isoc23_sscanf strtold", "",
      "{0} is not available in a kernel; parse the text on the host"},
+    {"rand_r", "", "{0} is not available in a kernel; use nrand48, or weft::philox"},
     {"strtok", "", "a kernel cannot call {0}, whose state is the host's; use strtok_r"},
     {"setlocale localeconv", "", "a kernel cannot call {0}; it always runs in the C locale"},
     {"fegetround fesetround feclearexcept fetestexcept feraiseexcept fegetenv fesetenv feholdexcept feupdateenv", "",

@@ -148,6 +148,9 @@ Verdict check_variable(const GlobalVariable& variable) {
   if (!variable.isDeclaration()) return std::nullopt;
   if (name.starts_with("_ZGV"))
     return dear("a kernel cannot initialise this static variable; make it constexpr, or pass its value as an argument");
+  if (name.starts_with("_ZTT"))
+    return Problem{"a kernel needs the " + demangle(name) + ", which is not defined in any file that weft++ compiled",
+                   false, name.str()};
   Type* const type = variable.getValueType();
   if (!type->isSized() || variable.getDataLayout().getTypeAllocSize(type).isZero())
     return Problem{"a kernel cannot use the global variable " + quoted(variable) +

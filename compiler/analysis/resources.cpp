@@ -55,7 +55,8 @@ bool carries(const Use& use) {
 
 class UsageFinder {
  public:
-  UsageFinder(Function& entry, const PointsTo& points_to) : guards_(entry), points_to_(points_to) {
+  UsageFinder(Function& entry, const PointsTo& points_to, bool mixes_pointers)
+      : guards_(entry), points_to_(points_to), mixes_pointers_(mixes_pointers) {
     for (LoadInst* load : all<LoadInst>(entry))
       if (const Value* variable = load->getType()->isPointerTy() ? sole_object(load->getPointerOperand()) : nullptr)
         pointer_loads_[variable].push_back(load);
@@ -71,7 +72,7 @@ class UsageFinder {
       usage.as_pointer |= value->getType()->isPointerTy();
       for (Use& use : value->uses()) {
         if (is_accessed_through(use)) {
-          usage.add_access(conditions_at(use, so_far));
+          if (!mixes_pointers_ || getUnderlyingObject(value, 0) == &load) usage.add_access(conditions_at(use, so_far));
         } else if (carries(use)) {
           carriers.insert({use.getUser(), conditions_at(use, so_far)});
         } else if (auto* store = dyn_cast<StoreInst>(use.getUser())) {
@@ -107,6 +108,7 @@ class UsageFinder {
 
   GuardFinder guards_;
   const PointsTo& points_to_;
+  bool mixes_pointers_;
   DenseMap<const Value*, SmallVector<LoadInst*>> pointer_loads_;
 };
 
@@ -132,6 +134,12 @@ image::Resource describe(std::int64_t offset, const Usage& usage, const Argument
   return slot;
 }
 
+/// Whether the kernel's variables and phis may hold unrelated pointers in turn, as those of a state machine do, or
+/// functions' addresses beside those of data. An access through one then proves nothing about the argument.
+bool mixes_pointers(const KernelInfo& info) {
+  return info.may_gain_callees || find_implicit_argument(info, ImplicitKind::stack_heap) != nullptr;
+}
+
 bool follows_stored_pointer(Instruction& instruction, const PointsTo& points_to) {
   if (builtin_of(instruction) == Builtin::tensor_map)
     return is_contained(points_to.objects(instruction.getOperand(0)), nullptr);
@@ -146,7 +154,7 @@ bool follows_stored_pointer(Instruction& instruction, const PointsTo& points_to)
 void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayout& layout, image::Variant& variant) {
   const PointsTo points_to(entry);
   const ArgumentLayout::Range block{0, static_cast<std::int64_t>(info.argument_bytes)};
-  UsageFinder finder(entry, points_to);
+  UsageFinder finder(entry, points_to, mixes_pointers(info));
   std::map<std::int64_t, Usage> usages;
   const auto add = [&](std::int64_t offset, const Usage& usage) {
     Usage& total = usages[offset];
@@ -172,7 +180,7 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
       const ArgumentLayout::Range* const array = range_around(layout.arrays, offsets.base);
       for (const ArgumentLayout::Pointer& pointer : layout.pointers)
         if ((array != nullptr ? *array : block).contains(pointer.offset) && offsets.includes(pointer.offset))
-          add(pointer.offset, usage);
+          add(pointer.offset, mixes_pointers(info) ? Usage() : usage);
     }
   }
   // A host address is only ever compared.

@@ -262,6 +262,26 @@ void IndirectCalls::keep_only_name(GlobalVariable& type_information, StringRef s
   type_information.setLinkage(GlobalValue::InternalLinkage);
 }
 
+/// IR does not say through which class `typeid` or a cast reads a vtable, and a large program has thousands.
+bool IndirectCalls::is_too_wide(const Request& request) {
+  constexpr std::size_t max_unrelated_vtables = 64;
+  return request.kind == Kind::entry_read && request.class_type == nullptr &&
+         host_callees_.vtables().size() > max_unrelated_vtables;
+}
+
+/// Whether the kernel makes the vtable's class, or makes, casts from or calls through a class of its hierarchy.
+bool IndirectCalls::is_related(GlobalVariable& vtable) {
+  if (own_vtables_.contains(&vtable) ||
+      any_of(own_vtables_, [&](const GlobalVariable* own) { return share_a_base(*own, vtable); }))
+    return true;
+  for (const AddressPoint& point : address_points(vtable))
+    for (const Request& request : make_first_range(dispatchers_))
+      if (request.kind == Kind::dynamic_cast_ ? evaluate_dynamic_cast(point, request.source, request.target).has_value()
+                                              : request.class_type != nullptr && point.has_type(request.class_type))
+        return true;
+  return false;
+}
+
 bool IndirectCalls::add_cases() {
   bool added = false;
   for (auto& [request, dispatcher] : dispatchers_) {
@@ -270,7 +290,8 @@ bool IndirectCalls::add_cases() {
       continue;
     }
     for (GlobalVariable* vtable : to_vector(concat<GlobalVariable* const>(own_vtables_, host_callees_.vtables()))) {
-      if (!dispatcher.tried.insert(vtable).second) continue;
+      if (dispatcher.tried.contains(vtable) || (is_too_wide(request) && !is_related(*vtable))) continue;
+      dispatcher.tried.insert(vtable);
       for (const AddressPoint& point : address_points(*vtable)) add_vtable_case(request, dispatcher, point);
       added = true;
     }

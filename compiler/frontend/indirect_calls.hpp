@@ -60,6 +60,8 @@ class IndirectCalls {
   GlobalVariable& marker_of(Function& host_function);
   void keep_only_name(GlobalVariable& type_information, StringRef symbol);
 
+  bool is_too_wide(const Request& request);
+  bool is_related(GlobalVariable& vtable);
   bool try_function(Dispatcher& dispatcher, Function& host_function);
   void add_vtable_case(const Request& request, Dispatcher& dispatcher, const AddressPoint& point);
   void add_member_case(const Request& request, Function& dispatcher, const AddressPoint& point);

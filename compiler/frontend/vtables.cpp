@@ -135,6 +135,13 @@ SmallVector<AddressPoint, 2> address_points(GlobalVariable& vtable) {
   return points;
 }
 
+bool share_a_base(const GlobalVariable& first, const GlobalVariable& second) {
+  const SmallVector<MDNode*> others = types_of(second);
+  return any_of(types_of(first), [&](const MDNode* type) {
+    return any_of(others, [&](const MDNode* other) { return other->getOperand(1) == type->getOperand(1); });
+  });
+}
+
 std::optional<CastResult> evaluate_dynamic_cast(const AddressPoint& point, const Value* source, const Value* target) {
   const Constant* const complete_type = point.entry(type_entry);
   const std::optional<std::int64_t> to_top = as_offset(point.entry(offset_to_top_entry));

@@ -26,6 +26,9 @@ bool is_vtable(const GlobalValue& value);
 /// Returns nothing for a vtable whose contents are in another file.
 SmallVector<AddressPoint, 2> address_points(GlobalVariable& vtable);
 
+/// Whether two vtables are of classes that have a polymorphic class in common.
+bool share_a_base(const GlobalVariable& first, const GlobalVariable& second);
+
 /// What a `dynamic_cast` does to a pointer.
 struct CastResult {
   bool succeeds = false;

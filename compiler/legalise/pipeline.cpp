@@ -69,6 +69,22 @@ std::uint64_t features_of(Instruction& instruction) {
   return features;
 }
 
+/// Carries each integer of 8 or 16 bits in 32, where reshaping a loop has given it a phi on its way to or from memory.
+void widen_narrow_phis(Function& function) {
+  for (PHINode* narrow : all<PHINode>(function)) {
+    if (!narrow->getType()->isIntegerTy(8) && !narrow->getType()->isIntegerTy(16)) continue;
+    IRBuilder<> builder(narrow);
+    PHINode* const wide = builder.CreatePHI(builder.getInt32Ty(), narrow->getNumIncomingValues());
+    for (const auto [value, from] : zip(narrow->incoming_values(), narrow->blocks())) {
+      builder.SetInsertPoint(from->getTerminator());
+      const int known = wide->getBasicBlockIndex(from);
+      wide->addIncoming(known >= 0 ? wide->getIncomingValue(known) : builder.CreateZExt(value, wide->getType()), from);
+    }
+    builder.SetInsertPoint(narrow->getParent()->getFirstInsertionPt());
+    replace(*narrow, builder.CreateTrunc(wide, narrow->getType()));
+  }
+}
+
 void record_features(Function& function, image::Variant& variant) {
   for (Instruction& instruction : instructions(function)) variant.features |= features_of(instruction);
 }
@@ -120,6 +136,7 @@ void normalise_loops(Function& function, Optimiser& optimiser) {
   make_reducible(function, optimiser);
   unify_loop_exits(function, optimiser);
   restore_addresses(function);
+  widen_narrow_phis(function);
 }
 
 PipelineStep unroll_and_clean_up(const std::string& simplify_branches) {

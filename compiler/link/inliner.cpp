@@ -109,6 +109,7 @@ bool Inliner::inline_round(Function& caller, bool last) {
   std::size_t size = caller.getInstructionCount();
   for (auto& [callee, sites] : calls) {
     build(*callee);
+    if (has_overflowed_ && policy_.gives_up) return false;
     // A function whose address is passed to itself has new callees in every round.
     if (!summaries_.lookup(callee).finished || last) summaries_[callee].is_subroutine = true;
     const Summary summary = summaries_.lookup(callee);

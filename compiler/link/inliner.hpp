@@ -28,6 +28,7 @@ class Inliner {
   struct Policy {
     const KnownCallees* callees = nullptr;  ///< null if the code has no dispatchers
     std::size_t max_instructions = max_kernel_instructions;
+    bool gives_up = false;     ///< stops inlining once a call has been refused for the size
     bool shares_code = false;  ///< makes a subroutine of any large function whose copies would add up
   };
 

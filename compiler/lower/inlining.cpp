@@ -60,8 +60,8 @@ std::size_t max_inlined_size(Module& module) {
   return std::clamp(max_duplication * module.getInstructionCount(), min_limit, max_kernel_instructions);
 }
 
-/// Returns false, and leaves the module unfinished, if `gives_up` and the policy's limit is passed.
-bool build_entry(Module& module, Optimiser& optimiser, Inliner::Policy policy, bool gives_up) {
+/// Returns false, and leaves the module unfinished, if the policy gives up.
+bool build_entry(Module& module, Optimiser& optimiser, Inliner::Policy policy) {
   const auto has_body = [](const Function& function) { return !function.isDeclaration(); };
   const auto prepare = [&](Function& function) {
     allow_contraction(function);
@@ -78,12 +78,12 @@ bool build_entry(Module& module, Optimiser& optimiser, Inliner::Policy policy, b
   policy.callees = &callees;
   Inliner inliner(optimiser, {has_body, prepare, finish}, policy);
   inliner.build(entry_of(module));
-  if (gives_up && inliner.has_overflowed()) return false;
+  if (policy.gives_up && inliner.has_overflowed()) return false;
   remove_subroutines(entry_of(module), inliner, optimiser);
   const SmallPtrSet<Function*, 8> called(from_range, definitions_of(module));
   for (Function& function : module)
     if (!function.isDeclaration() && !called.contains(&function)) function.deleteBody();
-  return !gives_up || !inliner.has_overflowed();
+  return !policy.gives_up || !inliner.has_overflowed();
 }
 
 }  // namespace
@@ -92,9 +92,10 @@ Versions inline_calls(std::unique_ptr<Module> module, Optimiser& optimiser) {
   const std::size_t limit = max_inlined_size(*module);
   DenseMap<const Function*, std::size_t> sizes;
   std::unique_ptr<Module> spare = expanded_size(entry_of(*module), sizes) > limit ? clone_kernel(*module) : nullptr;
-  if (build_entry(*module, optimiser, {.max_instructions = spare ? limit : max_kernel_instructions}, spare != nullptr))
+  if (build_entry(*module, optimiser,
+                  {.max_instructions = spare ? limit : max_kernel_instructions, .gives_up = spare != nullptr}))
     return one_version(std::move(module));
-  build_entry(*spare, optimiser, {.shares_code = true}, false);
+  build_entry(*spare, optimiser, {.shares_code = true});
   return one_version(std::move(spare));
 }
 

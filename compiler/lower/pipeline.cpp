@@ -29,7 +29,6 @@
 #include "compiler/lower/thread_locals.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/lower/variadic_functions.hpp"
-#include "compiler/optimise/dispatch_chains.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
@@ -100,7 +99,6 @@ Pipeline portable_pipeline() {
   return {
       multiversion<simplify_for_whole_groups>,
       kernel_pass<cut_error_paths>,
-      kernel_pass<compare_low_words_first>,
       kernel_pass<fail_without_callee>,
       kernel_pass<fail_in_speculative_code>,
       kernel_pass<lower_long_double>,

@@ -108,6 +108,7 @@ void run_steps(ArrayRef<const PipelineStep*> steps, std::unique_ptr<Module> modu
   if (segment.size() == steps.size()) return results.push_back(std::move(module));
 
   const PipelineStep& fork = *steps[segment.size()];
+  if (shouldPrintBeforePass(fork.name)) dbgs() << "; *** IR Dump Before " << fork.name << " ***\n" << *module;
   for (std::unique_ptr<Module>& version : fork.split(std::move(module), services)) {
     if (shouldPrintAfterPass(fork.name)) dbgs() << "; *** IR Dump After " << fork.name << " ***\n" << *version;
     if (is_finished(*version)) {

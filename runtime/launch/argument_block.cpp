@@ -26,10 +26,8 @@ void run_initialisers(const image::Kernel& kernel, const detail::abi::variable* 
 
 /// Draws from `rand`, so that `srand` decides what a kernel's own calls of `rand` return.
 std::uint64_t draw_seed() {
-  // NOLINTBEGIN(cert-msc30-c,cert-msc50-cpp,concurrency-mt-unsafe)
   const auto high = static_cast<std::uint64_t>(std::rand());
   return high << 32 | static_cast<std::uint64_t>(std::rand());
-  // NOLINTEND(cert-msc30-c,cert-msc50-cpp,concurrency-mt-unsafe)
 }
 
 }  // namespace

@@ -62,6 +62,11 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
       // The end of a range may also be the start of the next variable. It belongs with the range's first pointer.
       const bool ends_range = run.use == Use::compared && previous != nullptr && reaches(previous, pointer);
       HostObject* const target = previous = ends_range ? previous : target_of(pointer, targets);
+      if (run.use == Use::compared && !ends_range && target != nullptr && pointer == start_of(target))
+        if (const HostObject* before = target_of(pointer - 1, targets); before != nullptr && reaches(before, pointer))
+          refuse(object, offset,
+                 concat("both to the end of '", before->name, "' and to the start of '", target->name,
+                        "', whose copies on a device are apart; keep an index instead"));
       if (run.is_second_step) {
         if (target == nullptr || target->holds_pointers) strays_[&object] |= image::stray_bit(offset);
         continue;

@@ -13,6 +13,7 @@
 #include <cstring>
 #include <cwchar>
 #include <list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_set>
@@ -54,6 +55,7 @@ TEST_P(CLibrary, CharactersAndNumbers) {
         const int base = std::array{0, 10, 16, 8, 36}[i % 5];
         char *end = nullptr, *unsigned_end = nullptr;
         parsed.add(std::strtol(text.data(), &end, base), std::strtoull(text.data(), &unsigned_end, base));
+        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): it is what is tested
         parsed.add(end - text.data(), unsigned_end - text.data(), std::atoll(text.data()));
 
         const int number = static_cast<int>(scramble(i));
@@ -222,6 +224,23 @@ TEST_P(CLibrary, RedBlackTrees) {
   }));
 }
 #endif
+
+TEST_P(CLibrary, EachThreadHasItsOwnRand) {
+  const auto draw = [&] { return tabulate_on_device(1000, [](u32) { return std::pair{std::rand(), std::rand()}; }); };
+  std::srand(1);
+  const auto first = draw(), second = draw();
+  std::srand(1);
+  EXPECT_EQ(draw(), first);
+  std::set<int> distinct;
+  double sum = 0;
+  for (const auto& pairs : {first, second})
+    for (const auto& [a, b] : pairs) {
+      distinct.insert({a, b});
+      sum += static_cast<double>(a) + b;
+    }
+  EXPECT_GE(distinct.size(), 3998U);
+  EXPECT_NEAR(sum / 4000 / RAND_MAX, 0.5, 0.025);
+}
 
 }  // namespace
 }  // namespace weft_test

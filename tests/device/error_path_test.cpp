@@ -51,7 +51,7 @@ void fail_in_some_way(std::span<int> data, const char* host_text) {
   const int x = data[0];
   if (x == -1) std::fprintf(stderr, "bad value %d\n", x), std::exit(1);
   if (x == -2) {
-    std::cerr << "bad value " << data[0] << std::endl;
+    std::cerr << "bad value " << data[0] << std::endl;  // NOLINT(performance-avoid-endl): it is what is tested
     std::abort();
   }
   if (x == -3) {

@@ -76,11 +76,13 @@ struct alignas(128) Wide {
 
 u32 containers(u32 seed) {
   std::vector<u32> items;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): growth is what is tested
   for (u32 i = 0; i < seed % 200; ++i) items.push_back(scramble(seed + i));
   std::string text(seed % 30, 'a'), other = "short";
   text += other;
   if (seed % 3 == 0) text.swap(other);
   std::vector<bool> flags;
+  // NOLINTNEXTLINE(performance-inefficient-vector-operation): growth is what is tested
   for (const u32 item : items) flags.push_back(item % 3 == 0);
   for (const bool flag : flags) other[0] += flag ? 1 : 0;
   const auto wide = std::make_unique<Wide[]>(1 + seed % 3);

@@ -81,7 +81,7 @@ using Findings = std::array<u32, 8>;
 Findings inspect(const Named& named, u32 (Named::*member)() const) {
   const auto* const sized = dynamic_cast<const Sized*>(&named);
   const auto* const left = dynamic_cast<const Left*>(&named);
-  const auto* const top = static_cast<const char*>(dynamic_cast<const void*>(&named));
+  const void* const top = dynamic_cast<const void*>(&named);
   return {named.name(),
           (named.*member)(),
           sized != nullptr ? sized->size() : 0,
@@ -89,7 +89,7 @@ Findings inspect(const Named& named, u32 (Named::*member)() const) {
           dynamic_cast<const Both*>(&named) != nullptr,
           (typeid(named) == typeid(Right) ? 1U : 0U) + (&typeid(named) == &typeid(Left) ? 2U : 0U),
           static_cast<u32>(std::strlen(typeid(named).name())),
-          static_cast<u32>(reinterpret_cast<const char*>(&named) - top)};
+          static_cast<u32>(reinterpret_cast<const char*>(&named) - static_cast<const char*>(top))};
 }
 
 constexpr std::array<u32 (Named::*)() const, 3> members{&Named::name, &Named::other_name, &Named::plain_name};
@@ -168,6 +168,16 @@ TEST_P(IndirectCalls, TreesAndStandardFunctions) {
   }));
 }
 
+TEST_P(IndirectCalls, AFunctionPointerBesideDataIsNotFollowed) {
+  buffer seed(q, std::array{5U});
+  const auto found = tabulate_on_device(4, [given = &step<11>, seed = seed.data()](u32 i) {
+    const std::array<const void*, 2> both{reinterpret_cast<const void*>(given), seed};
+    const auto call = reinterpret_cast<Step>(const_cast<void*>(both[*seed - 5]));
+    return call({0, i, 0}, *static_cast<const u32*>(both[*seed - 4])).low;
+  });
+  EXPECT_EQ(found, (std::vector<u64>{5, 16, 27, 38}));
+}
+
 struct Rule {
   float (*apply)(float);
   const char* name;
@@ -226,6 +236,7 @@ std::function<u64(u64)> adjust = [offset = u64{7}](u64 x) { return x + offset; }
 u64 sample(const Source& source, u32 index) { return source.at(index); }
 
 TEST_P(IndirectCalls, GlobalsMayHoldWhatOnlyAnotherCalleeWouldFollow) {
+  WEFT_SKIP_WITHOUT(stored_pointers);
   const auto read = [](u32 i) { return adjust(sample(ramp, i) + chosen_source->at(i + 1)); };
   const u64 value = 4;
   View view;

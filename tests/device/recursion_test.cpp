@@ -69,10 +69,11 @@ TEST_P(Recursion, SortsWithTheStandardLibrary) {
   EXPECT_TRUE(matches_host([](u32 i) {
     std::array<u32, 70> sorted{};
     for (u32 k = 0; k < sorted.size(); ++k) sorted[k] = scramble(i * 70 + k) % 1000;
-    std::array stable = sorted;
+    std::array stable = sorted, selected = sorted;
     std::sort(sorted.begin(), sorted.begin() + i % 71);
     std::stable_sort(stable.begin(), stable.end(), [](u32 a, u32 b) { return a / 64 < b / 64; });
-    return std::pair{sorted, stable};
+    std::nth_element(selected.begin(), selected.begin() + 12, selected.end());
+    return std::array{sorted, stable, selected};
   }));
 }
 

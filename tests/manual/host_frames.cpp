@@ -28,13 +28,13 @@ TEST(HostSamples, Events) {
   constexpr auto blur = [](float* out, const float* in) { *out = *in; };
   weft::buffer in(q, std::array{1.F}), out(q, std::array{0.F});
   const weft::grid grid{1, 1};
-#include "host-api/2.inc"
+#include "host-api/3.inc"
   EXPECT_GE(took.count(), 0);
   EXPECT_EQ(other.read(out)[0], 1);
 }
 
 TEST(HostSamples, HeapSize) {
-#include "host-api/3.inc"
+#include "host-api/2.inc"
   EXPECT_EQ(q.device().heap_size(), std::uint64_t{2} << 30);
 }
 

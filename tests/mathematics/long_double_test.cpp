@@ -32,9 +32,11 @@ template <class H> void check_format(Function function, Reference reference, uns
   std::vector<Uint128> xs = H::operands(2, 300), ys = H::operands(3, 300);
   // The neighbours of multiples of pi/2 lose the most bits in reduction.
   const Quadruple half_pi = Quad::real(Uint128{0x3fff921fb54442d1} << 64 | 0x8469898cc51701b8);
-  for (Quadruple multiple = 1; multiple < 1e30; multiple = multiple * 3 + 1) {
+  Quadruple multiple = 1;
+  while (multiple < 1e30) {
     xs.push_back(H::bits(static_cast<H::Real>(half_pi * multiple)));
     ys.push_back(ys[xs.size() / 2]);
+    multiple = multiple * 3 + 1;
   }
   for (std::size_t i = 0; i < xs.size(); ++i) {
     const Uint128 got = function(xs[i], ys[i]);

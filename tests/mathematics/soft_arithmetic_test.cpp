@@ -120,7 +120,8 @@ TYPED_TEST(SoftArithmetic, Converts) {
     for (const Word whole : {y, ~y, y >> x % bits_in<Word>}) {
       this->expect("conversion", S::from_integer(whole, 0), static_cast<Real>(whole));
       this->expect("negative conversion", S::from_integer(whole, 1), -static_cast<Real>(whole));
-      const auto in_range = static_cast<Real>(whole - whole / 8);
+      const Word smaller = whole - whole / 8;
+      const auto in_range = static_cast<Real>(smaller);
       EXPECT_TRUE(S::to_integer(H::bits(in_range)) == static_cast<Word>(in_range));
     }
     if (const Real a = H::real(x); a > -0x1p63 && a < 0x1p63) {

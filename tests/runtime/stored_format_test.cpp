@@ -116,8 +116,8 @@ Kernel kernel_of_version_2() {
     variant.code = encode_program(program);
   };
   const CpuProgram cpu{std::string(8, 'x'), 2, {{0, ""}}, {4, 64, false, true}};
-  const CheckSite site{1, 4, CheckSite::Kind::atomic_update, true, true, true, 2, true, true};
-  add("check", CheckProgram{cpu, {site}, {"a", "b"}, {{2, 3, 1}}, {{4, 5, 0}}, 96, "an ELF file", {1}});
+  const CheckSite site{1, 4, CheckSite::Kind::atomic_update, true, true, true, false, 2, true, true};
+  add("check", CheckProgram{cpu, {site}, {"a", "b"}, {{2, 3, 1}}, {{4, 5, 0}}, 96, false, "an ELF file", {1}});
   add("vulkan", VulkanProgram{"spirv", "table", true});
   add("opencl", OpenClProgram{"source", "table", {{OpenClProgram::Parameter::Kind::slot, 8}}});
   add("metal", MetalProgram{"source", "name", "table", {{MetalProgram::Buffer::Kind::read, 8}}, true, true, true});

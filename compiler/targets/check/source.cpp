@@ -103,13 +103,6 @@ void fail_where_illegal(Module& module) {
   }
   for (GlobalVariable& variable : make_early_inc_range(module.globals())) {
     if (!variable.isDeclaration() || variable.getAddressSpace() == shared_space) continue;
-    // The optimised kernel does not need its value, though this one may load it, as for a failure's message.
-    if (variable.getValueType()->isSized()) {
-      variable.setInitializer(Constant::getNullValue(variable.getValueType()));
-      variable.setConstant(true);
-      variable.setLinkage(GlobalValue::InternalLinkage);
-      continue;
-    }
     variable.replaceAllUsesWith(ConstantPointerNull::get(variable.getType()));
     variable.eraseFromParent();
   }

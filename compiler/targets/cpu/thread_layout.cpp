@@ -31,8 +31,7 @@ std::optional<Violation> need_for_one_lane(Function& entry) {
   if (has_wide_signatures(*entry.getParent()))
     return Violation{"the kernel is not vectorised, since it computes with long double", nullptr};
   // Each lane has a stack and blocks of its own, so nearly every access would be a gather or a scatter.
-  if (!getenv("WEFT_X") &&
-      find_implicit_argument(load_facts<KernelInfo>(*entry.getParent()), ImplicitKind::heap) != nullptr)
+  if (find_implicit_argument(load_facts<KernelInfo>(*entry.getParent()), ImplicitKind::heap) != nullptr)
     return Violation{"the kernel is not vectorised, since it recurses or uses the heap", nullptr};
   return std::nullopt;
 }

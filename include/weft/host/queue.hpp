@@ -107,6 +107,7 @@ class queue {
   template <contiguous_storage To> void fill(To&& to, const value_type_of<To>& value) const {
     static_assert(!std::is_const_v<element_type_of<To>>, "weft: cannot fill a range of const elements");
     const auto target = detail::span_of(to);
+    // NOLINTNEXTLINE(bugprone-multi-level-implicit-pointer-conversion,bugprone-sizeof-expression): it may be a pointer
     detail::check(detail::abi::fill(handle_.get(), target.data(), target.size(), &value, sizeof value));
   }
 

@@ -40,8 +40,8 @@ void twice(int* /*out*/) {
 }
 
 void unwritten(int* out) {
-  auto* items = static_cast<int*>(std::calloc(1, sizeof(int)));
-  items = static_cast<int*>(std::realloc(items, 2 * sizeof(int)));
+  void* const zeroed = std::calloc(1, sizeof(int));
+  auto* items = static_cast<int*>(std::realloc(zeroed, 2 * sizeof(int)));
   out[0] = items[0];
   out[1] = items[1];
   // CHECK: unwritten: {{.*}} unwritten heap memory: a read of 4 bytes at {{.*}}heap.cpp:[[@LINE-1]] takes byte 4

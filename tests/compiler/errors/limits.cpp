@@ -9,9 +9,11 @@ void large_arguments(const weft::queue& q, int* out, const std::array<int, 10'00
   q.for_each(1, [out, table](std::size_t i) { *out = table[i]; });
 }
 
+// A function with a barrier is always inlined.
 template <int Depth> void doubling(volatile int* out) {
   if constexpr (Depth == 0) {
     *out = 1;
+    weft::group::barrier();
   } else {
     doubling<Depth - 1>(out);
     // CHECK: error: weft: the kernel is too large: {{.*}} limit of 250000 instructions

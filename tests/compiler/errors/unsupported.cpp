@@ -10,8 +10,8 @@
 #include <stdexcept>
 
 int noisy(int n) {
-  // CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: a kernel cannot call 'rand', whose state is the host's; use weft::philox
-  return n + std::rand();
+  // CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: a kernel cannot call 'arc4random', whose state is the host's; use weft::philox
+  return n + static_cast<int>(arc4random());
 }
 // CHECK-NEXT: in noisy(int) ({{.*}}unsupported.cpp:[[@LINE-2]])
 // CHECK-NEXT: called from helper(int) ({{.*}}unsupported.cpp:[[@LINE+2]])
@@ -27,7 +27,8 @@ template <auto Kernel> void launch(const weft::queue& q, int* out) { q.launch<Ke
 void same_cause(int* out) { *out = noisy(*out); }
 template void launch<same_cause>(const weft::queue&, int*);
 
-// CHECK: unsupported.cpp:[[@LINE+1]]:{{.*}} error: weft: a kernel cannot use streams or locales, except on a path that ends
+// CHECK: unsupported.cpp:[[@LINE+2]]:{{.*}} error: weft: a kernel cannot use streams or locales, except on a path that ends
+// NOLINTNEXTLINE(performance-avoid-endl): it must add no error of its own
 void streams(int* out) { std::cout << "value " << *out << ' ' << 1.5 << std::endl; }
 template void launch<streams>(const weft::queue&, int*);
 

@@ -6,6 +6,10 @@
 // RUN: env WEFT_DEVICE=cpu %t
 #include <weft/weft.hpp>
 
+#ifndef DEPTH
+#define DEPTH 20
+#endif
+
 struct State {
   unsigned words[4];
 };

@@ -40,7 +40,7 @@ int show() {
 
 // CHECK: 0 0 100
 const int early = show();
-const Table own(std::atoi("10"));
+const Table own(static_cast<int>(std::strtol("10", nullptr, 10)));
 
 int main() {
   // CHECK-NEXT: 11 101 100

@@ -29,6 +29,7 @@ Values values_for(std::size_t i) {
 }
 
 int checked(int x) {
+  // NOLINTNEXTLINE(performance-avoid-endl): error paths that use it are what is tested
   if (x == -1) std::cerr << "bad value " << x << std::endl, std::abort();
   if (x == -2) throw std::range_error("bad value " + std::to_string(x) + "!");
   if (x == -3) {

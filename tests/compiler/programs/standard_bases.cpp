@@ -33,7 +33,7 @@ int main() {
     out[0] = watcher.expired() && resource.freed == 0 ? 1 : 0;
     watcher.reset();
     out[1] = resource.freed;
-    out[2] = Problem().what()[i];
+    out[2] = static_cast<unsigned char>(Problem().what()[i]);
   });
   const auto got = q.read(out);
   std::printf("%d %d %c\n", got[0], got[1], got[2]);

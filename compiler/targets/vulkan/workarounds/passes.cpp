@@ -1,6 +1,7 @@
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/objects.hpp"
 #include "compiler/legalise/rounding.hpp"
 #include "compiler/targets/common/workarounds.hpp"
@@ -176,6 +177,20 @@ void split_long_conversions(Function& function) {
 /// unchanged.
 void expand_double_rounding(Function& function) { expand_rounding(function, Type::DoubleTyID); }
 
+/// A loop that follows one of the allocator's or of a recursion may never end once threads have diverged, as in
+/// `std::nth_element` after `std::stable_sort`. It does end if the driver can take no branch to be uniform.
+void vary_branches_beside_heap(Function& entry, const KernelInfo& info) {
+  if (find_implicit_argument(info, ImplicitKind::heap) == nullptr) return;
+  auto* const zero = cast<Instruction>(opaque_zero(entry));
+  IRBuilder<> builder(zero->getNextNode());
+  Value* place = builder.getInt32(0);
+  for (const unsigned axis : {0, 1, 2})
+    place = builder.CreateOr(emit(builder, Builtin::local_id, {builder.getInt32(axis)}), place);
+  Value* const never = builder.CreateIsNotNull(builder.CreateAnd(zero, place));
+  for (BranchInst* branch : all<BranchInst>(entry))
+    if (branch->isConditional()) branch->setCondition(IRBuilder<>(branch).CreateXor(branch->getCondition(), never));
+}
+
 /// `min(group_count, 0)` is always 0, but a driver cannot fold it.
 void lower_opaque_zeros(Function& function) {
   for (CallInst* call : calls_of(function, Builtin::opaque_zero)) {
@@ -194,7 +209,7 @@ Pipeline vulkan_workarounds() {
       function_pass<split_long_conversions>,  function_pass<expand_double_rounding>,
       function_pass<order_specialised_exits>, function_pass<hide_vulkan_patterns>,
       function_pass<hide_merged_conditions>,  function_pass<hide_signed_zeros>,
-      function_pass<lower_opaque_zeros>,
+      kernel_pass<vary_branches_beside_heap>, function_pass<lower_opaque_zeros>,
   };
 }
 

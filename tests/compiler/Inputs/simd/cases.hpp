@@ -47,7 +47,7 @@ template <class T> void keep(State& state, const T& value) { std::memcpy(state.r
     }                                                                           \
   };
 
-#define AT(type) reinterpret_cast<type*>(memory.bytes)
+#define AT(type) (reinterpret_cast<type*>(memory.bytes))
 
 using Random = std::mt19937_64;
 
@@ -126,7 +126,8 @@ template <class T> bool lanes_agree(const Register& got, const Register& wanted,
     T x, y;
     std::memcpy(&x, got.bytes + offset, sizeof x);
     std::memcpy(&y, wanted.bytes + offset, sizeof y);
-    if (std::memcmp(&x, &y, sizeof x) == 0 || (std::isnan(x) && std::isnan(y))) continue;
+    const bool same_bits = std::memcmp(got.bytes + offset, wanted.bytes + offset, sizeof(T)) == 0;
+    if (same_bits || (std::isnan(x) && std::isnan(y))) continue;
     // An estimate near the end of the range may fall on either side of it.
     const auto clamped = [](T value) {
       return std::clamp(value, std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max());

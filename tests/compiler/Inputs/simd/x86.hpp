@@ -28,7 +28,7 @@ FROM_AVX(estimated_floats, rcp_ps, a) FROM_AVX(estimated_floats, rsqrt_ps, a)
 CASE(estimated_floats, _mm_rcp_ss(a)) CASE(estimated_floats, _mm_rsqrt_ss(a))
 REALS(FROM_AVX, floor, a) REALS(FROM_AVX, ceil, a) REALS(FROM_AVX, round, a, 4) REALS(FROM_AVX, round, a, 11)
 SCALARS(round, a, b, 9) SCALARS(round, a, b, 8)
-#define COMPARE(predicate) CASE(exact, _mm_cmp_ss(a, b, predicate)) CASE(exact, _mm_cmp_sd(a, b, predicate + 17))
+#define COMPARE(predicate) CASE(exact, _mm_cmp_ss(a, b, predicate)) CASE(exact, _mm_cmp_sd(a, b, (predicate) + 17))
 COMPARE(0) COMPARE(1) COMPARE(2) COMPARE(3) COMPARE(4) COMPARE(5) COMPARE(6) COMPARE(7)
 COMPARE(8) COMPARE(9) COMPARE(10) COMPARE(11) COMPARE(12) COMPARE(13) COMPARE(14) EXACT_REALS(FROM_AVX, cmp, a, b, 9)
 #define FLAG(name) CASE(exact, _mm_comi##name##_ss(a, b)) CASE(exact, _mm_ucomi##name##_sd(a, b))
@@ -94,10 +94,14 @@ CASE(exact, _addcarry_u32(c, a, b, AT(unsigned))) CASE(exact, _subborrow_u64(c, 
 CASE(exact, _mm_clmulepi64_si128(a, b, 0x01)) CASE(exact, _mm_clmulepi64_si128(a, b, 0x10))
 
 // Assembly.
+#ifdef __AVX__  // Without it, no register holds 256 bits.
+// NOLINTBEGIN(bugprone-macro-parentheses): `asm` takes only a bare string literal
 #define ASSEMBLY(match, type, text, output) CASE(match, [](type x, type y, type z) { \
   asm(text : output(x) : "x"(y), "x"(z)); return x; }(a, b, c))
+// NOLINTEND(bugprone-macro-parentheses)
 ASSEMBLY(exact, __m128, "minps %1, %0", "+x") ASSEMBLY(exact, __m256d, "vmaxpd %1, %2, %0", "=x")
 ASSEMBLY(floats, __m256, "vfmadd231ps %1, %2, %0", "+x")
+#endif
 
 // AVX-512 alone.
 AVX512(floats, _mm512_add_round_ps(a, b, 8)) AVX512(doubles, _mm512_div_round_pd(a, b, 8))

@@ -1,7 +1,7 @@
 ; A function that has no body fails if it is ever reached.
 ; RUN: weft-opt %s --passes=link_unoptimised | FileCheck %s
 
-; CHECK: 'use' cannot run in a kernel
+; CHECK: 'use' has no device code
 ; CHECK-DAG: call void @weft.fail
 ; CHECK-DAG: noinline optnone
 

@@ -12,7 +12,7 @@
 ; CHECK: call i32 @call_weft_heap_stack_fits(ptr {{.*}}, i64 8192)
 ; CHECK: call ptr @call_weft_heap_allocate(ptr {{.*}}, i64 4096, i64 16)
 ; CHECK: call ptr @_ZnwmR5Arena(
-; CHECK: !"argument_bytes", i64 16, {{.*}}!"implicit_arguments"
+; CHECK: !"argument_bytes", i64 24, {{.*}}!"implicit_arguments"
 
 define void @weft_kernel(ptr %arguments) {
   %block = call ptr @malloc(i64 24)
