@@ -88,7 +88,7 @@ SmallVector<Value*, 2> PointsTo::objects(Value* pointer) const {
   Set set = find(pointer);
   if (heap_use_.confines_stored_pointers && set.test(stored_)) {
     set.reset(stored_);
-    set.set(heap_);
+    if (has_heap_) set.set(heap_);
   }
   for (const unsigned index : set)
     if (objects_[index] != nullptr) found.push_back(objects_[index]);

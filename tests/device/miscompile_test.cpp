@@ -323,5 +323,18 @@ TEST_P(Miscompiles, ASharedFlagThatAllThreadsClearStaysShared) {
   EXPECT_EQ(q.read(out), std::vector(32, 5U));
 }
 
+TEST_P(Miscompiles, TheAddressJustBeforeALocalArrayKeepsItsHighHalf) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    std::array<u32, 40> words{};
+    for (u32 k = 0; k < words.size(); ++k) words[k] = i * 97 + k;
+    for (u32 moved = 1; moved < i % 40; ++moved) {
+      const u32 last = words[moved];
+      std::memmove(words.data() + 1, words.data(), moved * sizeof(u32));
+      words[0] = last;
+    }
+    return words;
+  }));
+}
+
 }  // namespace
 }  // namespace weft_test

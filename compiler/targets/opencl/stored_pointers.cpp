@@ -59,7 +59,8 @@ Value* is_stray(IRBuilderBase& builder, const Access& access) {
 
 void confine_stored_pointers(Function& entry, const KernelInfo& info, image::Variant& variant, Library& library,
                              Optimiser& optimiser) {
-  if (find_implicit_argument(info, ImplicitKind::heap) == nullptr) return;
+  // A dispatcher passes the same arguments to callees that disagree on which of them are pointers.
+  if (find_implicit_argument(info, ImplicitKind::heap) == nullptr && !info.may_gain_callees) return;
   update_facts<HeapUse>(*entry.getParent(), [](HeapUse& use) { use.confines_stored_pointers = true; });
   const SmallVector<Access> accesses = find_stored_accesses(entry, variant);
   if (accesses.empty()) return;

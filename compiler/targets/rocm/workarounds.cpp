@@ -13,6 +13,11 @@
 namespace weft::compiler {
 namespace {
 
+/// LLVM does not install the header that numbers AMDGPU's instructions.
+unsigned opcode_named(StringRef name, const TargetInstrInfo& instructions) {
+  return *find_if(seq(instructions.getNumOpcodes()), [&](unsigned each) { return instructions.getName(each) == name; });
+}
+
 /// Maps the opcode of each soft `S_WAIT*`, which the back end may drop, to the form that it must keep.
 DenseMap<unsigned, unsigned> find_hard_waits(const TargetInstrInfo& instructions) {
   StringMap<unsigned> waits;
@@ -66,9 +71,27 @@ void legalise_sub_word_select(MachineInstr& instruction, const TargetInstrInfo& 
   }
 }
 
+/// The back end adds a variable's offset in the frame to the constant beside it, which changes the carry:
+///
+///   s_add_u32 low, variable, -1;  s_addc_u32 high, base, -1   becomes   s_add_u32 low, 0, offset - 1;  s_addc_u32 ...
+void keep_carry_of_frame_address(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  const StringRef name = instructions.getName(instruction.getOpcode());
+  const bool is_scalar = name == "S_ADD_U32";
+  if (!is_scalar && !name.starts_with("V_ADD_CO_U32")) return;
+  MachineRegisterInfo& registers = instruction.getMF()->getRegInfo();
+  for (MachineOperand& source : instruction.explicit_uses()) {
+    if (!source.isFI()) continue;
+    const Register address = registers.cloneVirtualRegister(instruction.getOperand(0).getReg());
+    const unsigned move = opcode_named(is_scalar ? "S_MOV_B32" : "V_MOV_B32_e32", instructions);
+    BuildMI(*instruction.getParent(), instruction, DebugLoc(), instructions.get(move), address).add(source);
+    source.ChangeToRegister(address, false);
+  }
+}
+
 constexpr MachineWorkaround workarounds[] = {
     {.pass = "Peephole Optimizations", .goes_before = true, .apply = keep_shared_bit_test},
     {.pass = "SI Fold Operands", .goes_before = false, .apply = legalise_sub_word_select},
+    {.pass = "Detect Dead Lanes", .goes_before = true, .apply = keep_carry_of_frame_address},
     {.pass = "SI Memory Legalizer", .goes_before = false, .apply = keep_wait}};
 
 }  // namespace
