@@ -60,6 +60,10 @@ bool agree_on_references(const CallInst& call, const Function& function) {
   // A pointer to a member may have been converted to another class, and Clang calls through it by way of a phi.
   const bool may_be_member = isa<PHINode>(call.getCalledOperand());
   for (const Argument& parameter : function.args()) {
+    // An object that is passed or returned in memory only looks like a pointer.
+    if (call.isByValArgument(parameter.getArgNo()) != parameter.hasByValAttr() ||
+        call.paramHasAttr(parameter.getArgNo(), Attribute::StructRet) != parameter.hasStructRetAttr())
+      return false;
     const std::uint64_t given = call.getAttributes().getParamDereferenceableBytes(parameter.getArgNo());
     const std::uint64_t taken = parameter.getDereferenceableBytes();
     if (given != 0 && taken == 0 && !parameter.hasNonNullAttr()) return false;

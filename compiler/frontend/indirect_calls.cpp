@@ -128,6 +128,8 @@ IndirectCalls::Dispatcher& IndirectCalls::rewrite_pointer_call(CallInst& call) {
 }
 
 void IndirectCalls::rewrite_reads(LoadInst& vtable_pointer, const Metadata* class_type) {
+  // In a thunk, Clang claims the overrider's alignment for a base that may lie anywhere in the object.
+  vtable_pointer.setAlignment(std::min(vtable_pointer.getAlign(), Align(alignof(void*))));
   const Metadata* const member_type = tested_member_type(vtable_pointer);
   SmallVector<LoadInst*> reads;
   const auto add_reads = [&](Value& address) {

@@ -4,6 +4,7 @@
 #include "compiler/ir/dispatch.hpp"
 #include "compiler/link/frames.hpp"
 #include "compiler/link/inliner.hpp"
+#include "compiler/link/rendezvous.hpp"
 #include "compiler/link/saved_values.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -76,7 +77,7 @@ class MachineBuilder {
     for (Function* function : functions) members_[function] = {function, recursive.contains(function)};
   }
 
-  Function& build() {
+  Function& build(Optimiser& optimiser) {
     const SetVector<Function*> certain = certain_members();
     for (Member& member : members()) copy_in(member, !certain.contains(member.function));
     for (Member& member : members()) {
@@ -95,6 +96,7 @@ class MachineBuilder {
     }
     add_records();
     close_loop();
+    add_rendezvous(machine_, *head_, optimiser);
     return machine_;
   }
 
@@ -373,8 +375,9 @@ void MachineBuilder::close_loop() {
 
 }  // namespace
 
-Function& build_state_machine(ArrayRef<Function*> functions, const SmallPtrSetImpl<Function*>& recursive) {
-  return MachineBuilder(functions, recursive).build();
+Function& build_state_machine(ArrayRef<Function*> functions, const SmallPtrSetImpl<Function*>& recursive,
+                              Optimiser& optimiser) {
+  return MachineBuilder(functions, recursive).build(optimiser);
 }
 
 }  // namespace weft::compiler

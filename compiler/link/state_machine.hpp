@@ -1,7 +1,7 @@
 // Runs functions that call each other as one loop over an explicit stack.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/ir/optimiser.hpp"
 
 namespace weft::compiler {
 
@@ -15,6 +15,7 @@ namespace weft::compiler {
 ///                                          case done:   return result; }
 ///
 /// Threads at different depths meet at the loop's head, and so run the same state together.
-Function& build_state_machine(ArrayRef<Function*> functions, const SmallPtrSetImpl<Function*>& recursive);
+Function& build_state_machine(ArrayRef<Function*> functions, const SmallPtrSetImpl<Function*>& recursive,
+                              Optimiser& optimiser);
 
 }  // namespace weft::compiler

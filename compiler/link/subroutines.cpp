@@ -126,7 +126,7 @@ class Remover {
   Function& machine_for(Function& start) {
     const SetVector<Function*> members = reached_from(start);
     for (Function* member : members) optimiser_.tidy(*member);
-    Function& machine = build_state_machine(reached_from(start).getArrayRef(), recursive_);
+    Function& machine = build_state_machine(reached_from(start).getArrayRef(), recursive_, optimiser_);
     optimiser_.tidy(machine);
     return machine;
   }

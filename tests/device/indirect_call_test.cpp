@@ -249,5 +249,26 @@ TEST_P(IndirectCalls, GlobalsMayHoldWhatOnlyAnotherCalleeWouldFollow) {
   EXPECT_TRUE(throws(errc::kernel_failed, {}, [&] { tabulate_on_device(3, read); }));
 }
 
+struct Shared {
+  virtual u32 tag() const { return 1; }
+  u32 tag_twice() const { return 2 * tag(); }
+};
+
+TEST_P(IndirectCalls, AVirtualBaseMayBeLessAlignedThanItsOverrider) {
+  struct Base : Shared {
+    u32 filler = 0;
+  };
+  struct alignas(16) Joined : virtual Base {
+    u32 tag() const override { return static_cast<u32>(words[1]); }
+    u64 words[2];
+  };
+  EXPECT_TRUE(matches_host([](u32 i) {
+    Joined joined[2];
+    joined[0].words[1] = i;
+    joined[1].words[1] = i + 5;
+    return joined[i % 2].tag_twice();
+  }));
+}
+
 }  // namespace
 }  // namespace weft_test

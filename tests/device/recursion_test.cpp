@@ -122,6 +122,38 @@ TEST_P(Recursion, MayHoldBarriers) {
                       })));
 }
 
+/// Each thread recurses to a depth of its own on the way to each collective, and so may `meet` itself.
+u32 meet(u32* values, u32 rounds, bool is_leaf) {
+  const u32 rank = local_id().x;
+  if (is_leaf) return rounds == 0 ? rank : meet(values, rounds - 1, true) * 3 + 1;
+  if (rounds == 0) return 0;
+  u32 mine = meet(values, (rank + rounds) % 5, true);
+  if (subgroup::id() % 2 == 1) mine += subgroup::reduce(0U, std::plus{});
+  values[rank] = mine + meet(values, rank % 3, true);
+  group::barrier();
+  const u32 other = values[63 - rank] + meet(values, rank % 4, true);
+  group::barrier();
+  return other + 7 * meet(values, rounds - 1, false);
+}
+
+TEST_P(Recursion, ThreadsMeetAfterDifferentNumbersOfCalls) {
+  buffer<u32> out(q, 64);
+  q.launch(threads(64, 64),
+           [out = out.data(), rounds = 3U] { out[local_id().x] = meet(shared<u32[64]>(), rounds, false); });
+  const auto leaf = [](u32 rank, u32 depth) {
+    for (; depth != 0; --depth) rank = rank * 3 + 1;
+    return rank;
+  };
+  EXPECT_TRUE(compare(q.read(out), tabulate(64, [&](u32 rank) {
+                        const u32 other = 63 - rank;
+                        u32 total = 0;
+                        for (u32 rounds = 1; rounds <= 3; ++rounds)
+                          total = total * 7 + leaf(other, (other + rounds) % 5) + leaf(other, other % 3) +
+                                  leaf(rank, rank % 4);
+                        return total;
+                      })));
+}
+
 u32 count_on(u32 from, u32 end) { return from == end ? from : count_on(from + 2, end); }
 
 TEST_P(Recursion, OverflowIsAFailure) {

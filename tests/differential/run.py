@@ -15,9 +15,10 @@ from pathlib import Path
 from batches import Report, compare_host_builds, run_batch
 from builder import Builder, BuildError, HostBuild
 from generator import Family, Kernel, generate_kernel
-from sources import batch_of, write_program
+from sources import BATCH_SIZE, batch_of, write_program
 
 SKIPPED = 77
+LANGUAGE_PROGRAM_SIZE = 10
 SKIP = re.compile(r"^SKIP seed \d+ kernel (\d+) ", re.MULTILINE)
 
 
@@ -104,7 +105,9 @@ def run_all(options: argparse.Namespace, folder: Path, pool: ThreadPoolExecutor)
     builders = [make_builder(options, folder, build) for build in builds]
     harnesses = list(pool.map(Builder.compile_harness, builders))
     numbers = range(options.first, options.first + options.kernels)
-    batches = [list(batch) for _, batch in itertools.groupby(numbers, batch_of)]
+    # Each kernel's functions are possible callees in all the other kernels of its program.
+    size = LANGUAGE_PROGRAM_SIZE if options.language and not options.build_only else BATCH_SIZE
+    batches = [list(batch) for _, batch in itertools.groupby(numbers, lambda number: number // size)]
     verdicts = Verdicts(options)
 
     def generate(batch: list[int]) -> list[Kernel]:

@@ -52,6 +52,7 @@ std::vector<weft::queue> open_queues() {
   for (const weft::device& device : weft::devices())
     if (targets.empty() || targets.find(to_string(device.target())) != std::string_view::npos)
       queues.emplace_back(device);
+  if (targets.find("check") != std::string_view::npos) queues.emplace_back(weft::device("check"));
   if (queues.empty()) throw std::runtime_error("there is no device for " + std::string(targets));
   return queues;
 }
