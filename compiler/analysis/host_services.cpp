@@ -18,8 +18,9 @@ constexpr Service services[] = {
      "basic_ofstream basic_ifstream basic_fstream basic_filebuf __basic_file __ostream_insert endl flush getline "
      "operator<< operator>> locale ctype< use_facet",
      "a kernel cannot use streams or locales, except on a path that ends in throw, abort or exit; print with printf"},
-    {"srand srandom srand48 seed48 lcong48 arc4random* getrandom getentropy", "random_device",
+    {"srand srandom srand48 seed48 lcong48 arc4random* getrandom getentropy", "",
      "a kernel cannot call {0}, whose state is the host's; use weft::philox"},
+    {"", "random_device", "a kernel cannot use 'std::random_device', whose state is the host's; use weft::philox"},
     {"time clock clock_gettime gettimeofday timespec_get localtime* gmtime* mktime strftime mach_absolute_time",
      "chrono::", "a kernel cannot call {0}, which needs the host's clock or calendar; pass the time as an argument"},
     {"getenv secure_getenv setenv putenv unsetenv sysconf getpid", "",

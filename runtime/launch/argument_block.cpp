@@ -24,6 +24,17 @@ void run_initialisers(const image::Kernel& kernel, const detail::abi::variable* 
   }
 }
 
+std::vector<image::HostObject*> holders_of_pointers(const image::Kernel& kernel,
+                                                    const detail::abi::variable* variables) {
+  std::vector<image::HostObject*> holders;
+  for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
+    if (!argument.names_host_object() || argument.kind == Kind::host_address) continue;
+    image::HostObject& object = host_object_of(variables[argument.variable]);
+    if (object.address != nullptr && object.run_count != 0) holders.push_back(&object);
+  }
+  return holders;
+}
+
 /// Draws from `rand`, so that `srand` decides what a kernel's own calls of `rand` return.
 std::uint64_t draw_seed() {
   const auto high = static_cast<std::uint64_t>(std::rand());
@@ -45,7 +56,7 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
     set_address(round_up(kernel.given_bytes, sizeof(Address)) + i * sizeof(Address),
                 address_on(queue.device(), variables[i]));
   run_initialisers(kernel, variables);
-  HostVariables& host = host_variables_.emplace(kernel, queue);
+  HostVariables& host = host_variables_.emplace(kernel, queue, holders_of_pointers(kernel, variables));
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
     switch (argument.kind) {
       case Kind::stack_heap:

@@ -16,16 +16,10 @@ using Use = image::PointerRun::Use;
 
 Address start_of(const HostObject* object) { return address_of(object->address); }
 
-/// Whether the pointer is inside the object, or one past its end.
-bool reaches(const HostObject* object, Address pointer) { return pointer - start_of(object) <= object->bytes; }
-
-/// Returns the object that a pointer belongs to, or null. `sorted` is in order of address.
-HostObject* target_of(Address pointer, std::span<HostObject* const> sorted) {
-  const auto after = std::ranges::upper_bound(sorted, pointer, {}, start_of);
-  return after != sorted.begin() && reaches(after[-1], pointer) ? after[-1] : nullptr;
-}
-
 }  // namespace
+
+HostVariables::HostVariables(const image::Kernel& kernel, Queue& queue, std::span<HostObject* const> holders)
+    : kernel_(kernel), queue_(queue), neighbours_(find_neighbours(holders)), joint_copies_(neighbours_.size()) {}
 
 void HostVariables::write_value(HostObject& object, std::byte* to) {
   if (object.address == nullptr) return;
@@ -35,6 +29,9 @@ void HostVariables::write_value(HostObject& object, std::byte* to) {
 
 Address HostVariables::address_of_copy(HostObject& object) {
   if (object.address == nullptr) return 0;
+  const auto joint = std::ranges::upper_bound(neighbours_, start_of(&object), {}, &Neighbours::end);
+  if (joint != neighbours_.end() && joint->start <= start_of(&object) && start_of(&object) + object.bytes <= joint->end)
+    return joint_copy(joint - neighbours_.begin()) + (start_of(&object) - joint->start);
   if (object.run_count == 0)
     if (const Address copy = constant_copy_on(queue_.device(), object)) return copy;
   if (const auto known = copies_.find(&object); known != copies_.end()) return known->second;
@@ -46,29 +43,41 @@ Address HostVariables::address_of_copy(HostObject& object) {
   return copy;
 }
 
+Address HostVariables::joint_copy(std::size_t index) {
+  Address& copy = joint_copies_[index];
+  if (copy != 0) return copy;
+  const auto& [start, end, members] = neighbours_[index];
+  if (std::ranges::none_of(members, &HostObject::run_count))
+    if (const auto segment = read_only_segment_at(start); segment && end <= segment->start + segment->bytes)
+      if ((copy = in_segment_copy_on(queue_.device(), *segment, start)) != 0) return copy;
+
+  // The bytes in front keep each member's alignment.
+  const std::size_t lead = start % detail::abi::buffer_alignment;
+  HostObject whole{};
+  whole.address = reinterpret_cast<const void*>(start - lead);
+  whole.bytes = lead + (end - start);
+  if (!snapshots_) snapshots_.emplace(queue_);
+  copy = snapshots_->reserve(whole) + lead;
+  std::vector<std::byte> value(whole.bytes);
+  for (HostObject* member : members) write_value(*member, &value[lead + (start_of(member) - start)]);
+  snapshots_->update(whole, copy - lead, value);
+  return copy;
+}
+
 void HostVariables::relocate_pointers(const HostObject& object, std::byte* value) {
-  std::vector<HostObject*> targets;
-  HostObject* previous = nullptr;
+  const PointerTargets targets(object);
   for (const image::PointerRun& run : std::span(object.runs, object.run_count)) {
     for (std::uint64_t i = 0; i < run.count; ++i) {
       const std::uint64_t offset = run.offset + i * run.stride;
-      Address pointer = 0;
-      std::memcpy(&pointer, &bytes_of(object)[offset], sizeof pointer);
+      Address pointer = pointer_in(object, offset);
       if (pointer == 0 || queue_.device().locate(pointer).kind == Location::Kind::buffer) continue;
-      if (targets.empty()) {
-        targets.assign(object.targets, object.targets + object.target_count);
-        std::ranges::sort(targets, {}, start_of);
-      }
-      // The end of a range may also be the start of the next variable. It belongs with the range's first pointer.
-      const bool ends_range = run.use == Use::compared && previous != nullptr && reaches(previous, pointer);
-      HostObject* const target = previous = ends_range ? previous : target_of(pointer, targets);
-      if (run.use == Use::compared && !ends_range && target != nullptr && pointer == start_of(target))
-        if (const HostObject* before = target_of(pointer - 1, targets); before != nullptr && reaches(before, pointer))
-          refuse(object, offset,
-                 concat("both to the end of '", before->name, "' and to the start of '", target->name,
-                        "', whose copies on a device are apart; keep an index instead"));
+      HostObject* const target = targets.at(pointer);
+      const HostObject* const before = targets.before(pointer);
+      const bool holds_pointers =
+          target != nullptr &&
+          (target->holds_pointers || (before != nullptr && before != &object && before->holds_pointers));
       if (run.is_second_step) {
-        if (target == nullptr || target->holds_pointers) strays_[&object] |= image::stray_bit(offset);
+        if (target == nullptr || holds_pointers) strays_[&object] |= image::stray_bit(offset);
         continue;
       }
       if (target == nullptr) {
@@ -78,7 +87,7 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
       }
       const bool writes =
           run.use == Use::written || (run.use == Use::perhaps_written && target->initialised == nullptr);
-      const bool goes_further = run.use != Use::compared && object.follows_twice && target->holds_pointers;
+      const bool goes_further = run.use != Use::compared && object.follows_twice && holds_pointers;
       if (run.is_speculative && (writes || goes_further)) {
         strays_[&object] |= image::stray_bit(offset);
         continue;

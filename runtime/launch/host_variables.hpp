@@ -3,11 +3,13 @@
 
 #include "contract/host_object.hpp"
 #include "runtime/core/queue.hpp"
+#include "runtime/launch/neighbours.hpp"
 #include "runtime/memory/snapshots.hpp"
 
 #include <map>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace weft::runtime {
 
@@ -18,7 +20,8 @@ namespace weft::runtime {
 /// these functions throw, unless its run is speculative.
 class HostVariables {
  public:
-  HostVariables(const image::Kernel& kernel, Queue& queue) : kernel_(kernel), queue_(queue) {}
+  /// `holders` are the kernel's variables that hold pointers.
+  HostVariables(const image::Kernel& kernel, Queue& queue, std::span<image::HostObject* const> holders);
 
   void write_value(image::HostObject& object, std::byte* to);
   Address address_of_copy(image::HostObject& object);
@@ -26,6 +29,8 @@ class HostVariables {
   std::uint64_t strays_of(const image::HostObject& object) { return strays_[&object]; }
 
  private:
+  /// Returns where the first of `neighbours_[index]` is on the device.
+  Address joint_copy(std::size_t index);
   void relocate_pointers(const image::HostObject& object, std::byte* value);
   /// Takes a pointer into no buffer and no known variable, and returns the value that the kernel is to see.
   Address relocate_stray_pointer(const image::HostObject& object, std::uint64_t offset, const image::PointerRun& run,
@@ -34,6 +39,8 @@ class HostVariables {
 
   const image::Kernel& kernel_;
   Queue& queue_;
+  const std::vector<Neighbours> neighbours_;
+  std::vector<Address> joint_copies_;  ///< of `neighbours_`, or 0
   std::optional<Snapshots> snapshots_;
   std::map<const image::HostObject*, Address> copies_;
   std::map<const image::HostObject*, std::uint64_t> strays_;

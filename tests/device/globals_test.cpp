@@ -148,6 +148,29 @@ TEST_P(Globals, PointersLeadToBuffersAndToOtherGlobals) {
   EXPECT_TRUE(throws(errc::invalid_argument, {"odd', which the kernel may write", "global_variable"}, sum));
 }
 
+// The section keeps the variables in order, with no gap.
+#ifdef __APPLE__
+#define SIDE_BY_SIDE [[gnu::section("__DATA,side_by_side")]]
+#else
+#define SIDE_BY_SIDE [[gnu::section("side_by_side")]]
+#endif
+SIDE_BY_SIDE u32 lower[4] = {1, 2, 3, 4};
+SIDE_BY_SIDE u32 upper[4] = {50, 60, 70, 80};
+const u32* between = nullptr;
+
+TEST_P(Globals, APointerMayBeBothAnEndAndAStart) {
+  // The compiler would fold a plain comparison to false.
+  const void* volatile end_of_lower = std::end(lower);
+  if (end_of_lower != upper) GTEST_SKIP() << "the compiler did not put the variables side by side";
+  between = std::end(lower);
+  lower[3] = 9;
+  EXPECT_EQ(tabulate_on_device(2, [](u32 i) { return *(between - 1 - i) + 100 * static_cast<u32>(between - lower); }),
+            (std::vector<u32>{409, 403}));
+  between = upper;
+  EXPECT_EQ(tabulate_on_device(2, [](u32 i) { return between[i] + (between == upper ? 1 : 0); }),
+            (std::vector<u32>{51, 61}));
+}
+
 const char* names[] = {"one", "three", "seventeen"};
 u32* const rows[] = {odd, filled_table};
 
