@@ -6,6 +6,7 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/IR/InlineAsm.h>
 
 namespace weft::compiler {
 namespace {
@@ -93,7 +94,7 @@ void IndirectCalls::rewrite(Function& function) {
       add_comparator_dispatcher(*call);
     } else if (callee_name(*call) == libcxx_release_weak && lacks_body(*callee_of(*call))) {
       add_control_block_dispatcher(*call);
-    } else if (call->isIndirectCall() && !call->getFunctionType()->isVarArg()) {
+    } else if (!isa<GlobalValue, InlineAsm>(call->getCalledOperand()) && !call->getFunctionType()->isVarArg()) {
       rewrite_pointer_call(*call);
     }
   }

@@ -44,6 +44,9 @@ class Inliner {
   /// Whether calls of the function are left for subroutines.hpp.
   bool is_subroutine(const Function* function) const;
 
+  /// Takes on a copy of a subroutine that has been built.
+  void add_subroutine(const Function& copy) { summaries_[&copy] = {.finished = true, .is_subroutine = true}; }
+
   /// Whether a call has been refused, because it would have passed the policy's `max_instructions`.
   bool has_overflowed() const { return has_overflowed_; }
 

@@ -1,6 +1,7 @@
 #include "compiler/link/subroutines.hpp"
 
 #include "compiler/ir/dispatch.hpp"
+#include "compiler/link/constant_arguments.hpp"
 #include "compiler/link/state_machine.hpp"
 
 #include <llvm/ADT/SCCIterator.h>
@@ -45,8 +46,13 @@ class Remover {
       : entry_(entry), inliner_(inliner), optimiser_(optimiser) {}
 
   void run() {
-    const SetVector<Function*> reached = reached_from(entry_);
+    SetVector<Function*> reached = reached_from(entry_);
     if (reached.size() == 1) return;
+    erase_bodies_except(reached);
+    for (Function* function : reached)
+      if (function->hasFnAttribute(dispatcher_attribute))
+        for (Function* copy : specialise_for_constants(*function, optimiser_)) inliner_.add_subroutine(*copy);
+    reached = reached_from(entry_);
     erase_bodies_except(reached);
     for (const Component& component : components_of(reached)) {
       if (component.is_recursive) recursive_.insert_range(component.functions);

@@ -270,5 +270,13 @@ TEST_P(IndirectCalls, AVirtualBaseMayBeLessAlignedThanItsOverrider) {
   }));
 }
 
+TEST_P(IndirectCalls, APointerToAMemberMayBeAConstant) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    Named named;
+    named.id = i;
+    return (named.*&Named::plain_name)() + (named.*&Named::name)();
+  }));
+}
+
 }  // namespace
 }  // namespace weft_test

@@ -336,5 +336,15 @@ TEST_P(Miscompiles, TheAddressJustBeforeALocalArrayKeepsItsHighHalf) {
   }));
 }
 
+TEST_P(Miscompiles, ALongShiftBesideAMask) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const u64 first = u64{scramble(i)} << 32 | scramble(i + 1), second = first * first;
+    const auto mixed = [&](u64 x) {
+      return std::bit_cast<double>(((x + i) * 0x9e3779b97f4a7c15 >> 12) | u64{0x3ff} << 52);
+    };
+    return mixed(static_cast<u64>(static_cast<i64>(first << 56) >> 56)) + mixed(second & 255);
+  }));
+}
+
 }  // namespace
 }  // namespace weft_test

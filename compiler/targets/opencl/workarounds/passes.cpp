@@ -45,7 +45,17 @@ Use* dot_product_term(Instruction& instruction) {
              : nullptr;
 }
 
-void hide_opencl_patterns(Function& function) { hide_patterns(function, {short_negation, dot_product_term}); }
+/// PoCL 7.1 may put such a shift in one vector with an unrelated operation. It then gets the shift wrong, because the
+/// other lane's operand is too large for a shift.
+Use* long_arithmetic_shift(Instruction& instruction) {
+  const bool matches =
+      instruction.getType()->isIntegerTy(64) && match(&instruction, m_AShr(m_Value(), m_ConstantInt()));
+  return matches ? &instruction.getOperandUse(1) : nullptr;
+}
+
+void hide_opencl_patterns(Function& function) {
+  hide_patterns(function, {short_negation, dot_product_term, long_arithmetic_shift});
+}
 
 /// A comparison that is merged from several blocks is repeated in each, and one copy may then take the result
 /// of another that was skipped.
