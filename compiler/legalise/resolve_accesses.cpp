@@ -2,6 +2,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/legalise/access_runs.hpp"
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/retyper.hpp"
 #include "contract/dispatch.hpp"
@@ -46,7 +47,8 @@ class Resolver {
  public:
   Resolver(Function& function, const PointsTo& points_to) : function_(function), points_to_(points_to) {}
 
-  void resolve(Instruction& access) {
+  void resolve(const AccessRun& run) {
+    Instruction& access = *run.anchor;
     Value* const pointer = address_of(access)->get();
     SmallVector<Value*, 2> objects = points_to_.objects(pointer);
     if (!isa<LoadInst>(access))
@@ -56,28 +58,28 @@ class Resolver {
 
     IRBuilder<> builder(&access);
     if (loads_matrix(access) && objects.size() > 1) return resolve_among(access, objects);
-    // A cmpxchg's result is its only user, an extractvalue.
-    Instruction* const result = isa<AtomicCmpXchgInst>(access) && !access.use_empty() ? access.user_back() : &access;
-    const auto at = [&](Value* object) -> Value* {
-      Value* const address = create_address(builder, {object, offset_in(builder, pointer, object)});
-      addresses.insert(address);
-      Instruction* const copy = builder.Insert(access.clone());
-      set_address(*copy, address);
-      return result == &access ? copy : builder.CreateExtractValue(copy, 0);
+    const auto results =
+        map_to_vector(run.members, [](const AccessRun::Member& member) { return result_of(*member.access); });
+    const auto at = [&](Value* object) {
+      Value* const offset = offset_in(builder, pointer, object);
+      return map_to_vector(run.members,
+                           [&](const AccessRun::Member& member) { return copy_at(builder, member, {object, offset}); });
     };
 
     // With no object, the pointer is null or undefined, and the access never runs.
-    Value* value = result->use_empty() ? nullptr : UndefValue::get(result->getType());
+    auto values = map_to_vector(results, [](const Instruction* result) -> Value* {
+      return result->use_empty() ? nullptr : UndefValue::get(result->getType());
+    });
     if (objects.size() == 1) {
-      value = at(objects[0]);
+      values = at(objects[0]);
     } else if (!objects.empty()) {
       Value* const range =
           builder.CreateLShr(builder.CreatePtrToInt(pointer, builder.getInt64Ty()), image::virtual_range_bits);
       BasicBlock* const first = access.getParent();
       BasicBlock* const after = first->splitBasicBlock(&access);
       first->getTerminator()->eraseFromParent();
-      PHINode* const merge =
-          result->use_empty() ? nullptr : PHINode::Create(result->getType(), objects.size(), "", after->begin());
+      for (Value*& value : values)
+        if (value != nullptr) value = PHINode::Create(value->getType(), objects.size(), "", after->begin());
       builder.SetInsertPoint(first);
       for (const auto [index, object] : enumerate(objects)) {
         BasicBlock* next = nullptr;
@@ -89,15 +91,16 @@ class Resolver {
               here, next);
           builder.SetInsertPoint(here);
         }
-        Value* const loaded = at(object);
-        if (merge != nullptr) merge->addIncoming(loaded, builder.GetInsertBlock());
+        for (const auto [merge, loaded] : zip(values, at(object)))
+          if (merge != nullptr) cast<PHINode>(merge)->addIncoming(loaded, builder.GetInsertBlock());
         builder.CreateBr(after);
         if (next != nullptr) builder.SetInsertPoint(next);
       }
-      value = merge;
     }
-    replace(*result, result->use_empty() ? nullptr : value);
-    if (result != &access) access.eraseFromParent();
+    for (const auto [member, result, value] : zip(run.members, results, values)) {
+      replace(*result, result->use_empty() ? nullptr : value);
+      if (result != member.access) member.access->eraseFromParent();
+    }
   }
 
   /// Rewrites a comparison of two pointers into one object as one of their offsets, so that a loop over the object
@@ -116,6 +119,22 @@ class Resolver {
   SmallPtrSet<Value*, 32> addresses;  ///< the addresses that the resolver has built
 
  private:
+  /// A cmpxchg's result is its only user, an extractvalue.
+  static Instruction* result_of(Instruction& access) {
+    return isa<AtomicCmpXchgInst>(access) && !access.use_empty() ? access.user_back() : &access;
+  }
+
+  /// Repeats a member of a run whose anchor is at `place`, and returns its result.
+  Value* copy_at(IRBuilderBase& builder, const AccessRun::Member& member, Location place) {
+    if (member.distance != 0)
+      place.offset = builder.CreateAdd(place.offset, ConstantInt::getSigned(place.offset->getType(), member.distance));
+    Value* const address = create_address(builder, place);
+    addresses.insert(address);
+    Instruction* const copy = builder.Insert(member.access->clone());
+    set_address(*copy, address);
+    return result_of(*member.access) == member.access ? copy : builder.CreateExtractValue(copy, 0);
+  }
+
   /// Resolves a `load_matrix` that may read several objects. Each object gets a copy of the load and of the
   /// `matrix_word` calls after it.
   void resolve_among(Instruction& load, ArrayRef<Value*> objects) {
@@ -251,9 +270,8 @@ class PointerLowerer final : public Retyper {
 
 void resolve_accesses(Function& function, const PointsTo& points_to) {
   Resolver resolver(function, points_to);
-  for (const WeakVH& handle : to_vector_of<WeakVH>(all<Instruction>(function)))
-    if (auto* access = dyn_cast_if_present<Instruction>(handle); access != nullptr && address_of(*access) != nullptr)
-      resolver.resolve(*access);
+  const auto needs_choice = [&](Value* address) { return points_to.objects(address).size() > 1; };
+  for (const AccessRun& run : find_access_runs(function, needs_choice)) resolver.resolve(run);
   for (ICmpInst* test : all<ICmpInst>(function)) resolver.compare_offsets(*test);
 
   expand_constant_expressions(function);

@@ -81,6 +81,32 @@ class WideSplitter final : public Convention {
   bool returns_words_;
 };
 
+class OddWidener final : public Convention {
+  static Type* widened(Type* type) {
+    if (!type->isIntegerTy() || type->isIntegerTy(1)) return type;
+    return Type::getIntNTy(type->getContext(), std::max(32U, bit_ceil(type->getIntegerBitWidth())));
+  }
+
+  FunctionType* type_for(FunctionType* old) const override {
+    return FunctionType::get(old->getReturnType(), map_to_vector(old->params(), widened), old->isVarArg());
+  }
+
+  Values receive(IRBuilderBase& builder, Function& function, FunctionType* old) const override {
+    Values arguments;
+    for (auto [parameter, type] : zip(function.args(), old->params()))
+      arguments.push_back(builder.CreateTrunc(&parameter, type));
+    return arguments;
+  }
+
+  Value* give(IRBuilderBase& /*builder*/, Function& /*function*/, Value* result) const override { return result; }
+
+  Value* call(IRBuilderBase& builder, Function& function, CallInst& old) const override {
+    Values arguments;
+    for (Value* argument : old.args()) arguments.push_back(builder.CreateZExt(argument, widened(argument->getType())));
+    return call_like(builder, function, arguments, old);
+  }
+};
+
 void change_signature(Function& old, FunctionType* type, const Convention& convention) {
   Function& function = *Function::Create(type, old.getLinkage(), "", old.getParent());
   function.takeName(&old);
@@ -126,6 +152,8 @@ bool has_wide_signatures(Module& module) {
     return !function.isDeclaration() && any_of(function.getFunctionType()->subtypes(), is_wide);
   });
 }
+
+void widen_odd_parameters(Module& module) { change_signatures(module, OddWidener()); }
 
 void return_wide_integers_as_words(Module& module) { change_signatures(module, WideSplitter(true)); }
 

@@ -31,6 +31,12 @@ CallInst* call_like(IRBuilderBase& builder, Function& function, ArrayRef<Value*>
 /// Whether a defined function takes or returns a 128-bit integer, as the software for long double does.
 bool has_wide_signatures(Module& module);
 
+/// Passes each integer in a power of two of at least 32 bits, since `legalise_integers` leaves no other.
+///
+///   before:  void @f(i16 %x)
+///   after:   void @f(i32 %wide_x)
+void widen_odd_parameters(Module& module);
+
 /// Passes each 128-bit integer as two of 64 bits, and returns one as a vector of words. The vector is only taken apart,
 /// like that of a merged load, so this must follow `flatten_aggregates`.
 ///

@@ -139,6 +139,19 @@ TEST_P(ErrorPaths, MayShowOnlyAfterInlining) {
   EXPECT_TRUE(throws(errc::kernel_failed, {"abort() was called", ": late -5, in"}, [&] { q.wait(); }));
 }
 
+TEST_P(ErrorPaths, MayShowANarrowNumberBesideWideArithmetic) {
+  const buffer<std::uint16_t> codes(q, std::vector<std::uint16_t>{7, 300});
+  const auto run = [&](u32 count) {
+    return tabulate_on_device(count, [codes = codes.data()](u32 i) {
+      const std::uint16_t code = codes[i];
+      if (code > 255) throw std::out_of_range("bad code " + std::to_string(code));
+      return static_cast<u64>((static_cast<unsigned __int128>(code) << 100) / (i + 3) >> 64);
+    });
+  };
+  EXPECT_EQ(run(1), std::vector{(u64{7} << 36) / 3});
+  EXPECT_TRUE(throws(errc::kernel_failed, {"bad code 300"}, [&] { run(2); }));
+}
+
 TEST_P(ErrorPaths, OutputThatIsNoErrorIsPrinted) {
   testing::internal::CaptureStdout();
   q.for_each(1, [three = 3](std::size_t) {

@@ -270,6 +270,17 @@ TEST_P(IndirectCalls, AVirtualBaseMayBeLessAlignedThanItsOverrider) {
   }));
 }
 
+TEST_P(IndirectCalls, AFunctionMayHoldANumberFromABufferOrALocalsAddress) {
+  const buffer<u64> numbers(q, std::vector<u64>{5, 7});
+  const std::vector results = tabulate_on_device(2, [numbers = numbers.data()](u32 i) {
+    u64 local = 100 + i;
+    std::function<u64()> first = [number = numbers[i]] { return number; }, second = [&local] { return local; };
+    if (i == 1) first.swap(second);
+    return first() * 1000 + second();
+  });
+  EXPECT_EQ(results, (std::vector<u64>{5100, 101007}));
+}
+
 TEST_P(IndirectCalls, APointerToAMemberMayBeAConstant) {
   EXPECT_TRUE(matches_host([](u32 i) {
     Named named;

@@ -336,6 +336,10 @@ TEST_P(Miscompiles, TheAddressJustBeforeALocalArrayKeepsItsHighHalf) {
   }));
 }
 
+TEST_P(Miscompiles, AnFmaOfTwoConstantsRoundsOnce) {
+  EXPECT_TRUE(matches_host([](u32 i) { return std::fma(0.1F, 10.0F, -static_cast<float>(i % 2)); }));
+}
+
 TEST_P(Miscompiles, ALongShiftBesideAMask) {
   EXPECT_TRUE(matches_host([](u32 i) {
     const u64 first = u64{scramble(i)} << 32 | scramble(i + 1), second = first * first;

@@ -130,6 +130,7 @@ Pipeline pipeline() {
 
       // The code of a vector of threads.
       only_if<is_vectorised>({
+          kernel_pass<widen_odd_parameters>,
           kernel_pass<return_wide_integers_by_halves>,
           function_pass<reduce_to_scalars>,
           kernel_pass<merge_stores>,

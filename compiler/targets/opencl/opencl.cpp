@@ -19,6 +19,7 @@
 #include "compiler/targets/opencl/printer.hpp"
 #include "compiler/targets/opencl/stored_pointers.hpp"
 #include "compiler/targets/opencl/workarounds/lockstep.hpp"
+#include "compiler/targets/opencl/workarounds/merges.hpp"
 #include "compiler/targets/opencl/workarounds/passes.hpp"
 #include "compiler/targets/opencl/workarounds/unified_barrier.hpp"
 #include "compiler/targets/target.hpp"
@@ -112,6 +113,7 @@ Pipeline pipeline() {
       type_legalisation(),
       opencl_workarounds(),
       function_pass<normalise_loops>,
+      only_if<is_lockstep>({kernel_pass<keep_merges_in_memory>}),
   };
 }
 

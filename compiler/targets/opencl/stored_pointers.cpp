@@ -59,20 +59,28 @@ Value* is_stray(IRBuilderBase& builder, const Access& access) {
 
 void confine_stored_pointers(Function& entry, const KernelInfo& info, image::Variant& variant, Library& library,
                              Optimiser& optimiser) {
-  // A dispatcher passes the same arguments to callees that disagree on which of them are pointers.
-  if (find_implicit_argument(info, ImplicitKind::heap) == nullptr && !info.may_gain_callees) return;
-  update_facts<HeapUse>(*entry.getParent(), [](HeapUse& use) { use.confines_stored_pointers = true; });
+  const bool has_heap = find_implicit_argument(info, ImplicitKind::heap) != nullptr;
+  Module& module = *entry.getParent();
+  const auto confine = [&](bool confines) {
+    update_facts<HeapUse>(module, [&](HeapUse& use) { use.confines_stored_pointers = confines; });
+  };
+  confine(true);
   const SmallVector<Access> accesses = find_stored_accesses(entry, variant);
+  // An access with no other object surely follows a stored pointer, unless it belongs to a callee that is not meant.
+  if (!has_heap && !info.may_gain_callees &&
+      (accesses.empty() || any_of(accesses, [](const Access& access) { return access.objects.empty(); })))
+    return confine(false);
   if (accesses.empty()) return;
   for (const Access& access : accesses) {
     IRBuilder<> builder(access.instruction);
     fail_if(builder, is_stray(builder, access),
-            "on opencl, a pointer that was stored in a buffer must point into the heap, and one does not");
+            has_heap ? "on opencl, a pointer that was stored in a buffer must point into the heap, and one does not"
+                     : "a pointer that was stored in a buffer was followed, and opencl lacks stored_pointers");
   }
   variant.takes_context = true;
   lower_failures(entry, variant);
   note_failures_in_heap(entry, info);
-  library.link_reporting(*entry.getParent(), optimiser);
+  library.link_reporting(module, optimiser);
 }
 
 }  // namespace weft::compiler

@@ -8,8 +8,9 @@
 
 namespace weft::compiler {
 
-/// In a kernel that uses the heap, makes each access through a stored pointer fail the launch if it leads to a buffer
-/// that `resolve_accesses` will not consider. It must come before failed threads are dealt with.
+/// Makes each access through a stored pointer fail the launch if it leads to a buffer that `resolve_accesses` will not
+/// consider. The analysis often only suspects such a pointer, as when a union holds a number or a local's address. A
+/// kernel that surely follows one and has no heap is left alone. This must come before failed threads are dealt with.
 ///
 ///   before:  %v = load i32, ptr %stored
 ///   after:   if (%stored is not in the heap) fail;  %v = load i32, ptr %stored

@@ -241,6 +241,7 @@ Id InstructionWriter::call(const CallInst& call) {
   if (id == Intrinsic::ctlz)
     return out_.compute(spv::OpISub, out_.type(type), {out_.number(31), extended(GLSLstd450FindUMsb, type, operands)});
   if (const GLSLstd450 function = function_of(id)) {
+    if (id == Intrinsic::fma) operands[0] = lavapipe_.first_factor(call, value_);
     const Id result = extended(function, type, operands);
     return function == GLSLstd450Fma ? exact(result) : result;
   }

@@ -8,6 +8,15 @@ using Id = Assembler::Id;
 
 Id LavapipeWorkarounds::no_constant_zero(const Value& real, function_ref<Id(const Value*)> id_of) {
   if (isa<ConstantFP>(real) && !cast<ConstantFP>(real).isZero()) return id_of(&real);
+  return hidden(real, id_of);
+}
+
+Id LavapipeWorkarounds::first_factor(const CallInst& multiply_add, function_ref<Id(const Value*)> id_of) {
+  const Value& factor = *multiply_add.getArgOperand(0);
+  return isa<Constant>(factor) && isa<Constant>(multiply_add.getArgOperand(1)) ? hidden(factor, id_of) : id_of(&factor);
+}
+
+Id LavapipeWorkarounds::hidden(const Value& real, function_ref<Id(const Value*)> id_of) {
   const Id never = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
                                 {interface_.built_in(spv::BuiltInNumWorkgroups, 0),
                                  interface_.specialised(image::VulkanConstant::software_driver)});
@@ -35,11 +44,13 @@ void LavapipeWorkarounds::subgroup_barrier(Id memory) {
 Id LavapipeWorkarounds::by_lane(Id address) {
   out_.require(spv::CapabilityGroupNonUniform);
   const Id type = out_.uint_type(64), lane = interface_.built_in(spv::BuiltInSubgroupLocalInvocationId);
-  const Id clears = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
-                                 {lane, interface_.specialised(image::VulkanConstant::software_driver)});
-  const auto ones = [&](std::uint32_t high) { return out_.shared(spv::OpConstant, type, {UINT32_MAX, high}); };
-  const Id mask = out_.compute(spv::OpSelect, type, {clears, ones(INT32_MAX), ones(UINT32_MAX)});
-  return out_.compute(spv::OpBitwiseAnd, type, {address, mask});
+  const Id positive =
+      out_.compute(spv::OpIAdd, out_.uint_type(32), {lane, interface_.built_in(spv::BuiltInNumWorkgroups, 0)});
+  const Id never = out_.compute(spv::OpULessThan, out_.shared(spv::OpTypeBool, 0),
+                                {positive, interface_.specialised(image::VulkanConstant::software_driver)});
+  const auto high_word = [&](std::uint32_t high) { return out_.shared(spv::OpConstant, type, {0, high}); };
+  return out_.compute(spv::OpIAdd, type,
+                      {address, out_.compute(spv::OpSelect, type, {never, high_word(1), high_word(0)})});
 }
 
 }  // namespace weft::compiler
