@@ -57,6 +57,8 @@ Outlined outline(BasicBlock& start) {
   }
   for (Instruction& instruction : instructions(function))
     RemapInstruction(&instruction, copies, RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+  // The caller's variables are only pointers here.
+  for (LifetimeIntrinsic* marker : all<LifetimeIntrinsic>(function)) marker->eraseFromParent();
   auto* const first = cast<BasicBlock>(copies[&start]);
   for (const auto [index, merge] : enumerate(first->phis())) merge.addIncoming(function.getArg(index), entry);
   BranchInst::Create(first, entry);

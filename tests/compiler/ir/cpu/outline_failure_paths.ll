@@ -5,12 +5,15 @@
 ; CHECK-NOT: i32 42
 ; CHECK: ret void
 ; CHECK: define internal
+; CHECK-NOT: lifetime
 ; CHECK: call void @use(i32 42)
 
 define void @weft_kernel(ptr %arguments) {
+  %variable = alloca i32
   %bad = call i1 @flag()
   br i1 %bad, label %fail, label %end
 fail:
+  call void @llvm.lifetime.start.p0(ptr %variable)
   call void @use(i32 42)
   call void @weft.thread_exit()
   unreachable
