@@ -88,10 +88,18 @@ void keep_carry_of_frame_address(MachineInstr& instruction, const TargetInstrInf
   }
 }
 
+/// The sum of a constant and the address of the frame's first variable becomes a `COPY` of that constant, on which
+/// later passes crash.
+void move_copied_constant(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  if (instruction.isCopy() && instruction.getOperand(1).isImm())
+    instruction.setDesc(instructions.get(opcode_named("S_MOV_B32", instructions)));
+}
+
 constexpr MachineWorkaround workarounds[] = {
     {.pass = "Peephole Optimizations", .goes_before = true, .apply = keep_shared_bit_test},
     {.pass = "SI Fold Operands", .goes_before = false, .apply = legalise_sub_word_select},
     {.pass = "Detect Dead Lanes", .goes_before = true, .apply = keep_carry_of_frame_address},
+    {.pass = "Prologue/Epilogue Insertion & Frame Finalization", .goes_before = false, .apply = move_copied_constant},
     {.pass = "SI Memory Legalizer", .goes_before = false, .apply = keep_wait}};
 
 }  // namespace
