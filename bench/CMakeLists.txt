@@ -9,11 +9,12 @@ weft_add_program(bench_standard
   standard/main.cpp standard/peer_side.cpp standard/report.cpp standard/weft_side.cpp standard/workload.cpp)
 weft_add_program(bench_gemm gemm/main.cpp gemm/measure.cpp gemm/weft_side.cpp)
 weft_add_program(bench_scheduling scheduling/main.cpp)
+weft_add_program(bench_search search/main.cpp)
 weft_add_program(bench_exits exits/main.cpp)
 weft_add_program(bench_language language/main.cpp)
-set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits bench_language
+set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language
   PROPERTIES EXCLUDE_FROM_ALL ON)
-foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_exits bench_language)
+foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -22,7 +23,7 @@ endforeach()
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
 set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
-add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_exits bench_language)
+add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language)
 
 add_subdirectory(peers/cpu)
 

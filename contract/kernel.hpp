@@ -131,6 +131,8 @@ struct Variant {
   bool prints = false;
   bool whole_subgroups = false;          ///< a group's last subgroup must be full
   bool follows_stored_pointers = false;  ///< it may reach buffers that its `resources` do not name
+  /// It is for indirect launches, and any number of groups along x runs the whole grid that its arguments describe.
+  bool loops_over_groups = false;
 
   std::vector<Resource> resources;  ///< by offset
   /// The kernel is certain to access dynamic shared memory if all the guards of any of these lists hold.
@@ -168,6 +170,7 @@ struct Variant {
     visit(22, "code", code);
     visit(23, "foreign_entry", foreign_entry);
     visit(24, "foreign_file", foreign_file);
+    visit(25, "loops_over_groups", loops_over_groups);
   }
   friend bool operator==(const Variant&, const Variant&) = default;
 };

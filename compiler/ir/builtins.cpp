@@ -41,6 +41,7 @@ constexpr Description descriptions[] = {
     {"barrier_is_whole", "bp", Effect::any},
     {"subgroup_uniform", "ii", Effect::none, 0, 1024},
     {"independent_threads", "v", Effect::exchanges},
+    {"loop_over_groups", "v", Effect::exchanges},
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},
     {"fixed_group_size", "viii", Effect::exchanges},

@@ -38,6 +38,7 @@ enum class Builtin : std::uint8_t {
   barrier_is_whole,
   subgroup_uniform,
   independent_threads,
+  loop_over_groups,
   on,
   target_version,
   fixed_group_size,

@@ -17,6 +17,7 @@
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/heap.hpp"
 #include "compiler/lower/host_addresses.hpp"
+#include "compiler/lower/indirect_grid.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/long_double.hpp"
 #include "compiler/lower/print.hpp"
@@ -118,6 +119,7 @@ Pipeline portable_pipeline() {
       // Predication follows `find_resources`, whose guards are easier to read from the original branches.
       only_if<is_divergent>({kernel_pass<make_convergent>, kernel_pass<link_reporting>}),
       kernel_pass<drop_uniformity_hints>,
+      kernel_pass<lower_indirect_grid>,
       kernel_pass<drop_tensor_map_builtins>,
       kernel_pass<record_launch_needs>,
       kernel_pass<drop_lowering_facts>,

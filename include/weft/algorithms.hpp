@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <weft/algorithms/across_devices.hpp>
 #include <weft/algorithms/elementwise.hpp>
 #include <weft/algorithms/histogram.hpp>
 #include <weft/algorithms/reduce.hpp>

@@ -4,11 +4,13 @@
 #include <weft/contract/error.hpp>
 #include <weft/contract/target.hpp>
 #include <weft/host/buffer.hpp>
+#include <weft/host/cooperative.hpp>
 #include <weft/host/device.hpp>
 #include <weft/host/event.hpp>
 #include <weft/host/graph.hpp>
 #include <weft/host/grid.hpp>
 #include <weft/host/host_memory.hpp>
+#include <weft/host/indirect.hpp>
 #include <weft/host/occupancy.hpp>
 #include <weft/host/queue.hpp>
 #include <weft/host/tuning.hpp>
@@ -27,3 +29,4 @@
 #include <weft/kernel/subgroup.hpp>
 #include <weft/kernel/vec.hpp>
 #include <weft/kernel/view.hpp>
+#include <weft/kernel/whole_grid.hpp>

@@ -49,23 +49,25 @@ status statistics_of(device* handle, memory_statistics* found) noexcept {
 }
 
 status trim(device* handle, std::uint64_t bytes_to_keep) noexcept {
-  return guarded([&] {
+  return may_block([&] {
     from(handle).memory().trim_to(bytes_to_keep);
     from(handle).backend().trim();
   });
 }
 
-status create_queue(device* owner, queue** created) noexcept {
-  return guarded([&] {
+status create_queue(device* owner, queue** created) noexcept { return create_queue(owner, priority::normal, created); }
+
+status create_queue(device* owner, priority level, queue** created) noexcept {
+  return may_block([&] {
     from(owner).throw_if_lost();
-    *created = reinterpret_cast<queue*>(runtime::make_ref<Queue>(from(owner)).leak());
+    *created = reinterpret_cast<queue*>(runtime::make_ref<Queue>(from(owner), Queue::Purpose::general, level).leak());
   });
 }
 
 void retain(queue* handle) noexcept { from(handle).retain(); }
 
 void release(queue* handle) noexcept {
-  if (!forked) from(handle).release();
+  if (!forked) runtime::release_outside_host_task(from(handle));
 }
 
 device* device_of(queue* handle) noexcept { return handle_of(&from(handle).device()); }
@@ -76,6 +78,16 @@ status wait(queue* handle) noexcept {
 
 status wait(queue* handle, event* before) noexcept {
   return on_queue(handle, [&](Queue& q) { q.wait(from(before)); });
+}
+
+status add_host_task(queue* handle, const host_task* task) noexcept {
+  runtime::HostFunction function(*task);
+  return on_queue(handle, [&](Queue& q) { q.add_host_task(std::move(function)); });
+}
+
+void fail_host_task(host_task_failure* failure, const char* message) noexcept {
+  failure->message.emplace();
+  guarded([&] { failure->message = message; });
 }
 
 status record(queue* handle, event** created) noexcept {
@@ -89,7 +101,7 @@ void release(event* handle) noexcept {
 }
 
 status wait(event* handle) noexcept {
-  return guarded([&] { from(handle).wait(); });
+  return may_block([&] { from(handle).wait(); });
 }
 
 status ready(event* handle, bool* finished) noexcept {
@@ -97,7 +109,7 @@ status ready(event* handle, bool* finished) noexcept {
 }
 
 status elapsed(event* start, event* stop, double* seconds) noexcept {
-  return guarded([&] { *seconds = from(stop).seconds_since(from(start)); });
+  return may_block([&] { *seconds = from(stop).seconds_since(from(start)); });
 }
 
 status allocate(queue* handle, std::size_t count, std::size_t element_size, void** address) noexcept {
@@ -110,7 +122,7 @@ void deallocate(device* owner, void* address) noexcept {
 }
 
 status variable_address(device* owner, const void* initial, std::size_t bytes, void** address) noexcept {
-  return guarded([&] {
+  return may_block([&] {
     from(owner).throw_if_lost();
     *address = reinterpret_cast<void*>(runtime::address_on(from(owner), {initial, bytes}));
   });
@@ -141,6 +153,23 @@ status has_target(kernel* code, weft::target kind, bool* found) noexcept {
 
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept {
   return on_queue(handle, [&](Queue& q) { q.launch(*code, *shape, arguments); });
+}
+
+status launch_indirect(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept {
+  return on_queue(handle, [&](Queue& q) { q.launch(*code, *shape, arguments, runtime::GridKind::indirect); });
+}
+
+status launch_cooperative(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept {
+  return on_queue(handle, [&](Queue& q) { q.launch(*code, *shape, arguments, runtime::GridKind::cooperative); });
+}
+
+status max_cooperative_groups(queue* handle, kernel* code, const launch_shape* shape, std::uint32_t* found) noexcept {
+  return on_queue(handle, [&](Queue& q) {
+    const runtime::LoadedKernel& loaded = runtime::load_kernel(*code, q.device(), nullptr);
+    *found = runtime::is_empty(*shape)
+                 ? 0
+                 : runtime::max_cooperative_groups(loaded, checked_launch(loaded, q.device(), *shape, nullptr));
+  });
 }
 
 status can_fail(kernel* code, weft::target kind, bool* found) noexcept {

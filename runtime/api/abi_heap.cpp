@@ -11,7 +11,7 @@ status heap_size(device* handle, std::uint64_t* bytes) noexcept {
 }
 
 status set_heap_size(device* handle, std::uint64_t bytes) noexcept {
-  return guarded([&] { runtime::heap_of(from(handle)).set_size(bytes); });
+  return may_block([&] { runtime::heap_of(from(handle)).set_size(bytes); });
 }
 
 status stack_limit(device* handle, std::uint64_t* bytes) noexcept {
@@ -19,7 +19,7 @@ status stack_limit(device* handle, std::uint64_t* bytes) noexcept {
 }
 
 status set_stack_limit(device* handle, std::uint64_t bytes) noexcept {
-  return guarded([&] { runtime::heap_of(from(handle)).set_stack_limit(bytes); });
+  return may_block([&] { runtime::heap_of(from(handle)).set_stack_limit(bytes); });
 }
 
 }  // namespace weft::detail::abi

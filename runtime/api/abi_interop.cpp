@@ -74,17 +74,17 @@ status stop_recording(graph* handle, bool is_complete) noexcept {
 }
 
 status replay(graph* handle) noexcept {
-  return guarded([&] { graph_of(handle).run(); });
+  return may_block([&] { graph_of(handle).run(); });
 }
 
 void retain(graph* handle) noexcept { graph_of(handle).retain(); }
 
 void release(graph* handle) noexcept {
-  if (!forked) graph_of(handle).release();
+  if (!forked) runtime::release_outside_host_task(graph_of(handle));
 }
 
 status adopt_stream(device* owner, void* stream, queue** created) noexcept {
-  return guarded([&] {
+  return may_block([&] {
     from(owner).throw_if_lost();
     *created = reinterpret_cast<queue*>(runtime::make_ref<Queue>(from(owner), stream).leak());
   });

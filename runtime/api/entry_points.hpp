@@ -40,8 +40,16 @@ inline Queue& from(detail::abi::queue* handle) { return *reinterpret_cast<Queue*
 inline Event& from(detail::abi::event* handle) { return *reinterpret_cast<Event*>(handle); }
 inline detail::abi::device* handle_of(Device* object) { return reinterpret_cast<detail::abi::device*>(object); }
 
-template <class Call> detail::abi::status on_queue(detail::abi::queue* handle, const Call& call) noexcept {
+/// As `guarded`, for a call that may wait for a device.
+template <class Call> detail::abi::status may_block(const Call& call) noexcept {
   return guarded([&] {
+    refuse_in_host_task();
+    call();
+  });
+}
+
+template <class Call> detail::abi::status on_queue(detail::abi::queue* handle, const Call& call) noexcept {
+  return may_block([&] {
     from(handle).device().throw_if_lost();
     call(from(handle));
   });

@@ -68,6 +68,12 @@ class Program {
   virtual std::optional<std::array<std::uint32_t, 3>> fixed_group_size() const { return std::nullopt; }
   /// Fills in the fields of `found` that the driver can report. The runtime has already validated the launch.
   virtual void query_occupancy(std::uint32_t /*dynamic_shared_bytes*/, occupancy& /*found*/) {}
+  /// Returns how many groups of a cooperative launch are certain to run at the same time on the whole device.
+  virtual IfSupported<std::uint32_t> concurrent_groups(std::uint32_t /*group_threads*/,
+                                                       std::uint32_t /*dynamic_shared_bytes*/,
+                                                       std::uint32_t /*compute_units*/) {
+    return unsupported;
+  }
 
   /// Returns the message for a `FailureRecord`'s text number, if the program made the message at run time. Otherwise
   /// the runtime looks the number up in the variant's texts. Called once per record.
@@ -84,6 +90,10 @@ struct Launch {
   image::LaunchContext context;
   bool is_foreign = false;  ///< true if the program came from `Device::load_foreign`
   std::uint32_t argument_bytes = 0;
+  bool is_cooperative = false;  ///< all groups must run at the same time; there are at most `concurrent_groups`
+  /// If not 0, the address of three counts that replace `groups` when the launch starts, and may be 0. Only the targets
+  /// whose indirect kernels do not loop over their groups get one.
+  Address indirect_groups = 0;
 };
 
 /// A pitched (2D) copy of `count` rows of `bytes` bytes each. Each pitch is at least `bytes`.
@@ -204,7 +214,8 @@ class Device {
   virtual ~Device() = default;
 
   virtual Description describe() const = 0;
-  virtual std::unique_ptr<Stream> create_stream() = 0;
+  /// A back end may ignore the priority.
+  virtual std::unique_ptr<Stream> create_stream(priority level) = 0;
 
   /// Allocates a large chunk for the runtime's pool to divide, or returns 0 if memory is exhausted. The chunk is
   /// aligned to `buffer_alignment`, and its addresses overlap no host object and no other device's memory.

@@ -20,7 +20,7 @@ void CommandList::launch(const backend::Launch& launch) {
     again.arguments = arguments.data();
     stream.launch(again);
   };
-  commands.push_back({play, false});
+  commands.push_back({play, launch.is_cooperative});
 }
 
 void CommandList::upload(Address to, const void* from, std::size_t bytes) {

@@ -9,7 +9,7 @@ class CommandList : public backend::Stream {
  public:
   struct Command {
     std::function<void(backend::Stream&)> play;
-    bool uses_host;
+    bool is_replayed_alone;  ///< it cannot be part of a driver's sequence
   };
 
   std::vector<Command> commands;

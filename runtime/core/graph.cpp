@@ -46,11 +46,11 @@ void Graph::stop_recording() {
 void Graph::prepare_segments() {
   const Timeline& timeline = *queue_->timeline_;
   for (auto first = commands.begin(); first != commands.end();) {
-    const auto last =
-        std::find_if(first, commands.end(), [&](const Command& each) { return each.uses_host != first->uses_host; });
+    const auto last = std::find_if(
+        first, commands.end(), [&](const Command& each) { return each.is_replayed_alone != first->is_replayed_alone; });
     Segment& segment = segments_.emplace_back(Segment{nullptr, {first, last}});
     // A traced queue replays commands one by one, so that the trace shows each kernel.
-    if (!first->uses_host && segment.commands.size() > 1 && !timeline.is_traced())
+    if (!first->is_replayed_alone && segment.commands.size() > 1 && !timeline.is_traced())
       segment.sequence = timeline.stream()
                              .prepare([&](backend::Stream& stream) {
                                for (const Command& command : segment.commands) command.play(stream);
@@ -101,6 +101,7 @@ void Graph::note_launch(const backend::Launch& launch) {
   prints_ |= loaded.variant.prints;
   if (const std::optional<std::uint32_t> slot = heap_slot(loaded.kernel))
     std::memcpy(&heap_, static_cast<const std::byte*>(launch.arguments) + *slot, sizeof heap_);
+  if (launch.indirect_groups != 0) note_range(launch.indirect_groups);
   for (const image::Resource& slot : loaded.variant.resources) {
     Address address = 0;
     std::memcpy(&address, static_cast<const std::byte*>(launch.arguments) + slot.offset, sizeof address);

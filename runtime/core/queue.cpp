@@ -45,9 +45,9 @@ void fill_by_doubling(backend::Stream& stream, Address to, std::size_t bytes, st
   for (std::size_t done = seed_bytes; done < bytes; done *= 2) stream.copy(to + done, to, std::min(done, bytes - done));
 }
 
-std::unique_ptr<backend::Stream> new_stream(Device& device) {
+std::unique_ptr<backend::Stream> new_stream(Device& device, priority level) {
   const DriverSetup setup;
-  return device.backend().create_stream();
+  return device.backend().create_stream(level);
 }
 
 std::unique_ptr<backend::Stream> adopted(Device& device, void* handle) {
@@ -72,7 +72,7 @@ std::size_t checked_bytes(std::size_t count, std::size_t element_size) {
   return bytes;
 }
 
-Queue::Queue(Device& device, Purpose purpose) : Queue(device, new_stream(device), purpose) {}
+Queue::Queue(Device& device, Purpose purpose, priority level) : Queue(device, new_stream(device, level), purpose) {}
 
 Queue::Queue(Device& device, void* adopted_stream) : Queue(device, adopted(device, adopted_stream), Purpose::general) {
   timeline_->expose();
@@ -173,10 +173,11 @@ void Queue::check_range(Address start, std::size_t count, std::size_t element_si
   fail(problem.code(), caller, ": ", problem.what());
 }
 
-void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments) {
+void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments,
+                   GridKind kind) {
   if (is_empty(shape)) return;
   const ArgumentBlock block(code, *this, arguments);
-  launch(load_kernel(code, device_, block.data()), shape, block.data());
+  launch(load_kernel(code, device_, block.data()), shape, block.data(), kind);
 }
 
 const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
@@ -187,8 +188,10 @@ const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail:
   return loaded;
 }
 
-void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments) {
+void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments,
+                   GridKind kind) {
   backend::Launch launch = checked_launch(loaded, device_, shape, arguments);
+  if (kind != GridKind::ordinary) apply_grid_kind(kind, loaded, launch);
   std::shared_lock<std::shared_mutex> heap_in_use;
   if (heap_slot(loaded.kernel)) {
     Heap& heap = heap_of(device_);
@@ -206,6 +209,11 @@ void Queue::launch(const LoadedKernel& loaded, const detail::abi::launch_shape& 
     launch.context.output = output;
     submit(command);
   });
+}
+
+void Queue::add_host_task(HostFunction function) {
+  refuse_if_recording("submit a host task");
+  host_tasks_.add(std::move(function));
 }
 
 Ref<Event> Queue::record() {

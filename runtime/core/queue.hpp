@@ -2,6 +2,8 @@
 #pragma once
 
 #include "runtime/core/event.hpp"
+#include "runtime/core/host_tasks.hpp"
+#include "runtime/launch/grid_kinds.hpp"
 #include "runtime/launch/kernel.hpp"
 
 namespace weft::runtime {
@@ -17,7 +19,7 @@ class Queue : public RefCounted {
     own_buffers,  ///< accesses only buffers that it allocates, and so never waits for another queue
   };
 
-  explicit Queue(Device& device, Purpose purpose = Purpose::general);
+  explicit Queue(Device& device, Purpose purpose = Purpose::general, priority level = priority::normal);
   /// Wraps an existing stream of the driver, which other code may use too.
   Queue(Device& device, void* adopted_stream);
   /// Waits for all work, and prints any failure that was never thrown.
@@ -31,13 +33,17 @@ class Queue : public RefCounted {
             bool blocking);
   void fill(Address to, std::size_t count, std::span<const std::byte> element);
   void check_range(Address start, std::size_t count, std::size_t element_size, const char* caller, const char* role);
-  void launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments);
+  void launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments,
+              GridKind kind = GridKind::ordinary);
   /// Launches a loaded kernel. The grid must not be empty, and the arguments must end with the addresses of the
   /// kernel's variables.
-  void launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments);
+  void launch(const LoadedKernel& loaded, const detail::abi::launch_shape& shape, const void* arguments,
+              GridKind kind = GridKind::ordinary);
   /// Validates a launch and throws as `launch` would, but submits nothing.
   const LoadedKernel& check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
                                    const void* arguments);
+
+  void add_host_task(HostFunction function);
 
   Ref<Event> record();
   void wait(const Event& before);
@@ -82,6 +88,7 @@ class Queue : public RefCounted {
   Device& device_;
   const Ref<Timeline> timeline_;
   const Ref<Reports> reports_;
+  HostTasks host_tasks_{*timeline_, *reports_};
   std::atomic<std::uint64_t> launches_ = 0;  ///< counts the launches of variants that take a context
   std::atomic<std::size_t> recordings_ = 0;  ///< the number of graphs that any thread is recording from this queue
 

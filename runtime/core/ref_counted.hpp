@@ -28,6 +28,15 @@ class RefCounted {
     delete this;
   }
 
+  /// Drops a reference and returns true, unless that would delete the object.
+  bool release_unless_last() {
+    note_release(&references_);
+    std::size_t count = references_.load(std::memory_order_relaxed);
+    while (count != 1 && !references_.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel)) {
+    }
+    return count != 1;
+  }
+
  private:
   std::atomic<std::size_t> references_ = 1;
 };

@@ -114,6 +114,12 @@ bool ReportLog::may_reach(const FailureRange& range, Listener listener) {
          std::ranges::any_of(failures_, [&](const Failure& failure) { return must_report(failure, range, listener); });
 }
 
+bool ReportLog::has_failure(const FailureRange& range) {
+  const std::lock_guard lock(mutex_);
+  read_snapshots(range.through);
+  return std::ranges::any_of(failures_, [&](const Failure& failure) { return is_in_range(failure, range); });
+}
+
 std::optional<std::string> ReportLog::take_failure(const FailureRange& range, Listener listener) {
   const std::lock_guard lock(mutex_);
   read_snapshots(range.through);
@@ -139,8 +145,12 @@ void ReportLog::print_unseen(const char* occasion) {
   count_unseen_failures(count);
 }
 
+bool ReportLog::is_in_range(const Failure& failure, const FailureRange& range) {
+  return failure.point <= range.through && (failure.thrown_at == 0 || failure.thrown_at > range.time);
+}
+
 bool ReportLog::must_report(const Failure& failure, const FailureRange& range, Listener listener) {
-  if (failure.point > range.through || (failure.thrown_at != 0 && failure.thrown_at <= range.time)) return false;
+  if (!is_in_range(failure, range)) return false;
   if (listener.thread == (range.waiter != 0 ? range.waiter : failure.launcher))
     return std::ranges::count(failure.notified, listener) == 0;
   return std::ranges::count(failure.notified, listener.queue, &Listener::queue) == 0;
@@ -154,6 +164,8 @@ void ReportLog::read_snapshots(Point point) {
       --pending_outputs_;
       if (prints_) print(snapshot.output.get());
     }
+    if (const auto thrown = snapshot.host_task ? snapshot.host_task->failure() : std::nullopt)
+      keep({snapshot.point, snapshot.launcher, "a host task failed: " + *thrown});
     if (!snapshot.failure) continue;
     image::FailureRecord record{};
     std::memcpy(&record, snapshot.failure.get(), sizeof record);

@@ -1,6 +1,7 @@
 // The failures and output that a queue's kernels have reported, and which callers have seen each failure.
 #pragma once
 
+#include "runtime/core/host_task_gate.hpp"
 #include "runtime/memory/staging.hpp"
 
 #include <deque>
@@ -18,13 +19,14 @@ class ReportLog : public RefCounted {
   /// A position in the queue, measured as the number of snapshots before it.
   using Point = std::uint64_t;
 
-  /// Queued downloads of the failure record and the printf output. Either slot may be empty.
+  /// Queued downloads of the failure record and the printf output, either of which may be empty, or a host task.
   struct Snapshot {
     Point point = 0;
     Staging::Slot failure;
     ThreadNumber launcher = 0;  ///< the thread that launched every kernel that may have written `failure`
     Staging::Slot output;
     Ref<backend::Fence> fence;  ///< null if a blocking call took the snapshot and will read it
+    Ref<HostTaskGate> host_task = {};
   };
 
   /// The failures that propagate to a queue: all up to the point `through`, except those already thrown at `time`.
@@ -60,6 +62,8 @@ class ReportLog : public RefCounted {
   /// Returns whether the range may still have a failure for the listener. Thread 0 stands for a thread that neither
   /// launched the kernel nor waited for it.
   bool may_reach(const FailureRange& range, Listener listener);
+  /// Reads through the range, which the stream must have passed, and returns whether it has any failure.
+  bool has_failure(const FailureRange& range);
   /// Returns one failure in the range that the listener must see, and marks them all as seen. The stream must have
   /// passed the range. Each failure is thrown by the first blocking call on a queue, and also to the thread that
   /// launched the kernel or made the queue wait for it.
@@ -79,6 +83,7 @@ class ReportLog : public RefCounted {
     bool is_printed = false;
   };
 
+  static bool is_in_range(const Failure& failure, const FailureRange& range);
   static bool must_report(const Failure& failure, const FailureRange& range, Listener listener);
   bool has_unread_through(Point point) const { return !snapshots_.empty() && snapshots_.front().point <= point; }
   void read_snapshots(Point point);

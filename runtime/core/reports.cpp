@@ -50,6 +50,23 @@ void Reports::inherit(const Reports& other, const Position& position) {
   if (is_foreign) upstream.add(other.device_);
 }
 
+void Reports::add_host_task(const Ref<HostTaskGate>& gate) {
+  const std::lock_guard lock(mutex_);
+  is_used_ = true;
+  log_->add({.point = latest_.point + 1,
+             .failure = {},
+             .launcher = this_thread_number(),
+             .output = {},
+             .fence = gate,
+             .host_task = gate});
+  ++latest_.point;
+}
+
+bool Reports::has_failure_before(const Position& position) {
+  const bool has_own = position.own && log_->has_failure(*position.own);
+  return has_own || position.upstream.has_failure();
+}
+
 void Reports::deliver(const Position& position) {
   if (!is_used()) return;
   const ReportLog::Listener listener{number_, this_thread_number()};

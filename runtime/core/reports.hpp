@@ -50,7 +50,12 @@ class Reports : public RefCounted {
   std::pair<Position, Timeline::Mark> snapshot_and_mark();
   /// Inherits the failures of another queue up to `position`, which this queue's stream has been made to wait for.
   void inherit(const Reports& other, const Position& position);
+  /// Adds a point for a host task's failure. The stream must already have been made to wait for the gate.
+  void add_host_task(const Ref<HostTaskGate>& gate);
 
+  /// Prints the output before `position`, which the stream must have passed. Returns whether any failure before it had
+  /// not been thrown when the position was taken.
+  bool has_failure_before(const Position& position);
   /// Prints the output before `position`, which the stream must have passed, and throws the first failure before it
   /// that this call must see. The other failures before it then count as seen.
   void deliver(const Position& position);

@@ -46,9 +46,11 @@ class Tracer final : public Stream {
   }
 
   void launch(const backend::Launch& launch) override {
-    const std::string details =
-        concat(R"("groups":")", launch.groups, R"(","group size":")", launch.group_size, R"(")");
-    timed({kernel_numbered(launch.context.kernel)->kernel.name, true, details}, [&] { inner_.launch(launch); });
+    const LoadedKernel& loaded = *kernel_numbered(launch.context.kernel);
+    const bool is_indirect = launch.indirect_groups != 0 || loaded.variant.loops_over_groups;
+    const std::string details = concat(R"("groups":")", is_indirect ? "indirect" : concat(launch.groups),
+                                       R"(","group size":")", launch.group_size, R"(")");
+    timed({loaded.kernel.name, true, details}, [&] { inner_.launch(launch); });
   }
 
   void upload(Address to, const void* from, std::size_t bytes) override {

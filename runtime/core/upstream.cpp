@@ -34,6 +34,12 @@ void Upstream::prune(std::uint64_t queue) {
   for (Source& each : sources_) each.is_propagated = each.log->may_reach(each.range, {queue, 0});
 }
 
+bool Upstream::has_failure() const {
+  return std::ranges::any_of(devices_, [](Device* each) { return each->backend().loss_reason() != nullptr; }) ||
+         std::ranges::any_of(
+             sources_, [](const Source& each) { return each.is_propagated && each.log->has_failure(each.range); });
+}
+
 std::optional<error> Upstream::take_failure(ReportLog::Listener listener) const {
   std::optional<error> first;
   for (Device* const device : devices_)

@@ -25,6 +25,8 @@ class Upstream {
   void prune(std::uint64_t queue);
   void forget_devices() { devices_.clear(); }
 
+  /// Returns whether a failure or the loss of a device propagates to the queue, which must have passed all its waits.
+  bool has_failure() const;
   /// Returns the first failure that the listener must see. The queue must have passed all its waits.
   std::optional<error> take_failure(ReportLog::Listener listener) const;
 

@@ -63,6 +63,39 @@ TEST(HostSamples, Overlap) {
   EXPECT_EQ(std::ranges::count(host, 9.F), n);
 }
 
+TEST(HostSamples, HostTasks) {
+  const weft::queue q;
+  weft::buffer image(q, std::vector(100, 0.F));
+  std::vector<float> saved(10);
+  const auto save = [&](int step, std::span<float> pixels) { saved[step] = pixels.back(); };
+#include "scheduling/5.inc"
+  EXPECT_EQ(saved, (std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}));
+}
+
+TEST(HostSamples, AllReduce) {
+  const std::vector own_gradient(100, 2.F);
+#include "scheduling/7.inc"
+  EXPECT_EQ(queues.back().read(gradients.back()), std::vector(100, 2.F * queues.size()));
+}
+
+TEST(HostSamples, Indirect) {
+  const weft::queue q;
+  weft::buffer values(q, std::vector{-1.F, 2.F, -3.F, 4.F}), kept(q, std::vector(4, 7.F));
+#include "launches/1.inc"
+  EXPECT_EQ(q.read(kept), (std::vector{4.F, 16.F, 7.F, 7.F}));
+}
+
+#include "launches/2.1.inc"
+
+TEST(HostSamples, Cooperative) {
+  const weft::queue q;
+  std::vector impulse(1000, 0.F);
+  impulse[133] = 1024;
+  weft::buffer values(q, impulse), spare(q, impulse);
+#include "launches/2.2.inc"
+  EXPECT_EQ(q.read(values)[128], 252);  // 10 choose 5
+}
+
 TEST(HostSamples, Unified) {
   const weft::queue q;
   if (!q.device().has(weft::feature::unified_memory)) GTEST_SKIP() << "the device lacks unified_memory";
@@ -83,7 +116,7 @@ TEST(HostSamples, Graph) {
   weft::buffer x(q, std::vector(10, 1.F)), y(q, std::vector(10, 0.F));
 #include "scheduling/4.inc"
   EXPECT_EQ(q.read(y)[9], 100 * 50);
-#include "scheduling/5.inc"
+#include "scheduling/6.inc"
   EXPECT_EQ(fill.group_threads, 128U);
 }
 

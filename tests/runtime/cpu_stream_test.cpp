@@ -52,7 +52,7 @@ void launch_gate(backend::Stream& stream, const std::atomic<bool>& open) {
 }
 
 TEST(CpuStream, RunsEachGroupOnce) {
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   std::vector<int> runs(37 * 11 * 13);
   launch(*stream,
          [runs = runs.data()](const image::CpuGroup& group) {
@@ -64,7 +64,7 @@ TEST(CpuStream, RunsEachGroupOnce) {
 }
 
 TEST(CpuStream, AGroupMayWaitForAnEarlierOne) {
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   std::atomic<std::uint32_t> turn = 0;
   launch(*stream,
          [&turn](const image::CpuGroup& group) {
@@ -77,7 +77,7 @@ TEST(CpuStream, AGroupMayWaitForAnEarlierOne) {
 }
 
 TEST(CpuStream, AKernelThatWasBriefIsStillAsynchronous) {
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   std::atomic<bool> open = true;
   for (int round = 0; round < 10; ++round) launch_gate(*stream, open);
   stream->finish();
@@ -92,7 +92,7 @@ TEST(CpuStream, AKernelThatWasBriefIsStillAsynchronous) {
 }
 
 TEST(CpuStream, BriefLaunchesRunWithoutAWait) {
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   std::atomic<int> runs = 0;
   for (int round = 1; round <= 100; ++round) {
     launch(*stream, [&runs](const image::CpuGroup&) { ++runs; });
@@ -102,7 +102,7 @@ TEST(CpuStream, BriefLaunchesRunWithoutAWait) {
 }
 
 TEST(CpuStream, WaitingForAFenceHoldsTheStreamButNotTheHost) {
-  const auto first = device().create_stream(), second = device().create_stream();
+  const auto first = device().create_stream(priority::normal), second = device().create_stream(priority::normal);
   std::atomic<bool> open = false;
   int value = 0;
   launch_gate(*first, open);
@@ -119,7 +119,7 @@ TEST(CpuStream, KeepsOrderAndArgumentsWhenItsRingIsFull) {
   struct alignas(128) Large {
     std::array<int, 7000> copies;
   };
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   int next = 0;
   for (int turn = 0; turn < 6000; ++turn) {
     if (turn > 3000 && turn % 5 == 0) {
@@ -139,7 +139,7 @@ TEST(CpuStream, KeepsOrderAndArgumentsWhenItsRingIsFull) {
 
 TEST(CpuStream, TransfersWaitTheirTurn) {
   constexpr std::size_t bytes = std::size_t{8} << 20, half = bytes / 2, count = half / 2 - 3;
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   const Address chunk = device().allocate(bytes);
   std::vector<std::uint16_t> result(count), expected(count, 0x1234);
   std::uint16_t word = 0x1234;
@@ -160,9 +160,9 @@ TEST(CpuStream, TransfersWaitTheirTurn) {
 
 TEST(CpuStream, ThreadsShareAStreamAndTheWorkers) {
   constexpr int rounds = 500, groups = 64;
-  const auto shared = device().create_stream();
+  const auto shared = device().create_stream(priority::normal);
   const auto work = [&] {
-    const auto own = device().create_stream();
+    const auto own = device().create_stream(priority::normal);
     std::atomic<int> runs = 0;
     for (int round = 1; round <= rounds; ++round) {
       for (backend::Stream* const stream : {shared.get(), own.get()})

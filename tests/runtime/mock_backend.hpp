@@ -97,7 +97,7 @@ class Device final : public backend::Device {
   }
 
   backend::Description describe() const override { unexpected(); }
-  std::unique_ptr<backend::Stream> create_stream() override { unexpected(); }
+  std::unique_ptr<backend::Stream> create_stream(priority /*level*/) override { unexpected(); }
   std::byte* allocate_pinned(std::size_t /*bytes*/) override { unexpected(); }
   void free_pinned(std::byte* /*start*/, std::size_t /*bytes*/) noexcept override { ADD_FAILURE(); }
   bool runs(const image::Variant& /*variant*/) const override { unexpected(); }

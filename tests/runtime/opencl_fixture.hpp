@@ -53,7 +53,7 @@ class OpenClTest : public testing::Test {
   void reopen() {
     close();
     device = std::move(discover_through(api).front());
-    stream = device->create_stream();
+    stream = device->create_stream(priority::normal);
   }
 
   /// The source may use `AT(buffer, address)`, a pointer to words, and `Dispatch`.

@@ -144,7 +144,7 @@ TEST_F(OpenClStream, ThreadsShareAProgram) {
     threads.reserve(4);
     for (std::uint32_t thread = 0; thread < 4; ++thread) {
       threads.emplace_back([&, thread] {
-        const std::unique_ptr<backend::Stream> mine = device->create_stream();
+        const std::unique_ptr<backend::Stream> mine = device->create_stream(priority::normal);
         for (int i = 0; i < 200; ++i) launch(*mine, step, Step{chunk + 4 * thread, thread});
         mine->finish();
       });
@@ -164,7 +164,7 @@ TEST_F(OpenClStream, WorkFinishesWithoutAWaitAndIsTimed) {
   const Ref<backend::Fence> stop = stream->record();
   launch(*stream, step, Step{chunk, 1});
   while (!stream->idle()) std::this_thread::yield();
-  stream = device->create_stream();
+  stream = device->create_stream(priority::normal);
   EXPECT_TRUE(stop->ready());
   EXPECT_GT(stop->seconds_since(*start), 1e-4);
   EXPECT_EQ(start->seconds_since(*stop), -stop->seconds_since(*start));
@@ -173,7 +173,7 @@ TEST_F(OpenClStream, WorkFinishesWithoutAWaitAndIsTimed) {
 TEST_F(OpenClStream, WaitsForFencesWithoutBlockingTheHost) {
   backend::Program& step = load_step();
   const Address chunk = zeroed();
-  const std::unique_ptr<backend::Stream> other = device->create_stream();
+  const std::unique_ptr<backend::Stream> other = device->create_stream(priority::normal);
   const Ref<Gate> gate = make_ref<Gate>();
   other->wait(gate);
   launch(*other, step, Step{chunk, 1});
@@ -191,7 +191,7 @@ TEST_F(OpenClStream, WaitsForFencesWithoutBlockingTheHost) {
 
 TEST_F(OpenClStream, WaitsForAnotherDeviceWhoseAddressesDiffer) {
   const backend::Devices others = discover_through(api);
-  const std::unique_ptr<backend::Stream> there = others.front()->create_stream();
+  const std::unique_ptr<backend::Stream> there = others.front()->create_stream(priority::normal);
   EXPECT_NE(others.front()->allocate(4096), zeroed());
   const Ref<Gate> gate = make_ref<Gate>();
   there->wait(gate);

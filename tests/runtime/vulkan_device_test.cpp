@@ -45,7 +45,7 @@ TEST_F(VulkanDevice, ComesAfterTheProcessorOnlyIfItIsSoftware) {
 }
 
 TEST_F(VulkanDevice, GivesChunksWhereTheHostCanPutNothing) {
-  const auto stream = device().create_stream();
+  const auto stream = device().create_stream(priority::normal);
   const Address chunk = device().allocate(2 * mebibyte);
   ASSERT_NE(chunk, 0U);
   EXPECT_EQ(chunk % detail::abi::buffer_alignment, 0U);

@@ -24,7 +24,7 @@ class VulkanStream : public VulkanTest {
   void SetUp() override {
     VulkanTest::SetUp();
     if (IsSkipped() || HasFailure()) return;
-    stream = device().create_stream();
+    stream = device().create_stream(priority::normal);
     chunk = device().allocate(chunk_bytes);
     ASSERT_NE(chunk, 0U);
     stream->fill(chunk, chunk_bytes, std::array{std::byte{0}});
@@ -129,13 +129,13 @@ TEST_F(VulkanStream, AForeignFenceHoldsBackOnlyWhatFollowsIt) {
   stream->download(pinned, chunk, 4);
   stream->upload(chunk + 4, pinned, 4);
   const Ref<backend::Fence> after = stream->record();
-  const auto follower = device().create_stream();
+  const auto follower = device().create_stream(priority::normal);
   follower->wait(after);
   step(*follower, chunk, 2);
 
   std::vector<std::unique_ptr<backend::Stream>> others(8);  // More than there are queues.
   for (auto& other : others) {
-    other = device().create_stream();
+    other = device().create_stream(priority::normal);
     step(*other, chunk + 8, 0);
     other->finish();
   }
@@ -162,7 +162,7 @@ TEST_F(VulkanStream, AnUploadReadsTheHostOnlyInItsTurn) {
 }
 
 TEST_F(VulkanStream, StreamsWaitForEachOther) {
-  const auto other = device().create_stream();
+  const auto other = device().create_stream(priority::normal);
   std::uint32_t expected = 0;
   for (std::uint32_t i = 0; i < 40; ++i) {
     backend::Stream &from = i % 2 == 0 ? *stream : *other, &to = i % 2 == 0 ? *other : *stream;
@@ -190,7 +190,7 @@ TEST_F(VulkanStream, ServesSeveralThreads) {
 }
 
 TEST_F(VulkanStream, FencesTellTheTimeAfterTheirStreamIsGone) {
-  auto brief = device().create_stream();
+  auto brief = device().create_stream(priority::normal);
   const auto began = std::chrono::steady_clock::now();
   const Ref<backend::Fence> start = brief->record();
   keep_busy(*brief);

@@ -59,6 +59,36 @@ TEST(Workers, TakeNoPartInAJobThatIsNotShared) {
   EXPECT_EQ(on_caller, 100);
 }
 
+TEST(Workers, LeaveAJobForAMoreUrgentOneAndComeBack) {
+  static auto* const pool = new WorkerPool(2);
+  std::atomic<int> started = 0, urgent_started = 0, taken = 0;
+  std::atomic<bool> is_posted = false, has_come_back = false;
+  // The caller stays in its first batch, so only the worker can run the other batches of either job.
+  const std::jthread background([&] {
+    Batches job(100, [&, caller = std::this_thread::get_id()](std::uint64_t first, std::uint64_t end) {
+      const bool is_first = ++started <= 2;
+      taken += static_cast<int>(end - first);
+      if (std::this_thread::get_id() == caller) {
+        EXPECT_TRUE(eventually([&] { return has_come_back.load(); }));
+      } else if (is_first && !is_posted) {
+        EXPECT_TRUE(eventually([&] { return is_posted.load(); }));
+      } else {
+        EXPECT_EQ(urgent_started, 2);
+        has_come_back = true;
+      }
+    });
+    pool->run(job, true, priority::low);
+    EXPECT_EQ(taken, 100);
+  });
+  ASSERT_TRUE(eventually([&] { return started == 2; }));
+  Batches urgent(2, [&](std::uint64_t, std::uint64_t) {
+    ++urgent_started;
+    is_posted = true;
+    EXPECT_TRUE(eventually([&] { return urgent_started == 2; }));
+  });
+  pool->run(urgent, true, priority::high);
+}
+
 #ifdef __linux__
 
 TEST(Workers, SleepWhenIdle) {

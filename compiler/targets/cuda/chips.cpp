@@ -92,6 +92,10 @@ std::vector<unsigned> cuda_versions(ArrayRef<std::string> chips, const std::set<
 Versions version_by_cuda_chip(std::unique_ptr<Module> module, const KernelInfo& info, const Devices& devices,
                               Diagnostics& diagnostics) {
   const auto variant = load_facts<image::Variant>(*module);
+  if (variant.loops_over_groups && (variant.cluster_size[0] != 0 || load_facts<InlinePtx>(*module).reads_grid_position))
+    return one_version(
+        refused_version(module->getContext(), variant,
+                        "an indirect launch cannot have clusters, or assembly that reads %ctaid or %nctaid"));
   const Chip oldest = chip_for(variant.min_version, *module), newer = chip_for(volta, *module);
   const bool spans_volta = oldest.version < volta && devices.next_version > volta;
   const std::string too_large = refusal(oldest, info);

@@ -15,6 +15,7 @@ void classify(StringRef opcode, InlinePtx& ptx) {
   ptx.needs_exact_chip |= name == "wgmma" || name == "setmaxnreg";
   ptx.reads_tensor_maps |= any_of(parts, [](StringRef part) { return part.starts_with("tensor"); });
   ptx.has_collectives |= has("sync");
+  ptx.reads_grid_position |= name == "ctaid" || name == "nctaid";
   ptx.has_own_barriers |= name == "wgmma" || has("mbarrier") || (name == "barrier" && (has("cluster") || has("cta")));
 }
 

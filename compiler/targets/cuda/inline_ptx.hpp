@@ -10,6 +10,7 @@ struct InlinePtx {
   bool needs_exact_chip = false;  ///< it has instructions that sm_90a has and later chips lack
   bool reads_tensor_maps = false;
   bool has_collectives = false;
+  bool reads_grid_position = false;
   /// Whether the assembly waits at barriers of its own, which nothing could release after a thread has failed.
   bool has_own_barriers = false;
 
@@ -18,6 +19,7 @@ struct InlinePtx {
     visit("needs_exact_chip", needs_exact_chip);
     visit("reads_tensor_maps", reads_tensor_maps);
     visit("has_collectives", has_collectives);
+    visit("reads_grid_position", reads_grid_position);
     visit("has_own_barriers", has_own_barriers);
   }
 };

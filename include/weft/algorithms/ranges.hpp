@@ -14,6 +14,12 @@ template <class T> struct operand : std::span<T> {
   const char* role;
 };
 
+template <class T> std::uintptr_t address(std::span<T> range) { return reinterpret_cast<std::uintptr_t>(range.data()); }
+
+template <class A, class B> bool overlap(std::span<A> a, std::span<B> b) {
+  return address(a) < address(b) + b.size_bytes() && address(b) < address(a) + a.size_bytes();
+}
+
 /// Checks the ranges of one call of an algorithm, and throws `errc::invalid_argument` with the algorithm's name.
 class argument_checker {
  public:
@@ -68,14 +74,6 @@ class argument_checker {
     check(abi::check_range(handle_of(q_), items.data(), items.size(), sizeof(T), name_, role));
     // An empty range may point anywhere, which a launch would refuse.
     return {items.empty() ? std::span<T>() : items, role};
-  }
-
-  template <class T> static std::uintptr_t address(const operand<T>& range) {
-    return reinterpret_cast<std::uintptr_t>(range.data());
-  }
-
-  template <class A, class B> static bool overlap(const operand<A>& a, const operand<B>& b) {
-    return address(a) < address(b) + b.size_bytes() && address(b) < address(a) + a.size_bytes();
   }
 
   const queue& q_;

@@ -34,6 +34,9 @@ struct tuning_choice {
   basis why;          ///< How the candidate was chosen.
 };
 
+/// How soon a device should run a queue's work, when other queues have work too.
+enum class priority : std::uint8_t { low, normal, high };
+
 /// What a device's pool of memory holds.
 struct memory_statistics {
   std::uint64_t buffers;            ///< The number of buffers that are allocated.
@@ -78,6 +81,7 @@ struct event;
 struct graph;
 struct lease;
 struct module;
+struct host_task_failure;
 
 /// Why a call failed. The object lives until the calling thread's next call.
 struct failure {
@@ -126,6 +130,12 @@ struct candidate {
   kernel* code;
   launch_shape shape;
   const void* arguments;
+};
+
+struct host_task {
+  void* state;
+  void (*run)(void* state, host_task_failure* failure);
+  void (*destroy)(void* state);
 };
 
 /// The view and the box size of a tensor map, with the outermost dimension first.
@@ -193,11 +203,16 @@ status stack_limit(device* handle, std::uint64_t* bytes) noexcept;
 status set_stack_limit(device* handle, std::uint64_t bytes) noexcept;
 
 status create_queue(device* owner, queue** created) noexcept;
+status create_queue(device* owner, priority level, queue** created) noexcept;
 void retain(queue* handle) noexcept;
 void release(queue* handle) noexcept;
 device* device_of(queue* handle) noexcept;
 status wait(queue* handle) noexcept;
 status wait(queue* handle, event* before) noexcept;
+/// The runtime destroys the task's state, even if the call fails.
+status add_host_task(queue* handle, const host_task* task) noexcept;
+/// Reports from a task's `run` that it has failed.
+void fail_host_task(host_task_failure* failure, const char* message) noexcept;
 
 status record(queue* handle, event** created) noexcept;
 void retain(event* handle) noexcept;
@@ -221,6 +236,11 @@ status check_range(queue* handle, const void* start, std::size_t count, std::siz
 
 status has_target(kernel* code, weft::target kind, bool* found) noexcept;
 status launch(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
+/// `shape` has one group, and `arguments` start with the device address of three 32-bit counts of groups. The counts'
+/// product is below 2^31.
+status launch_indirect(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
+status launch_cooperative(queue* handle, kernel* code, const launch_shape* shape, const void* arguments) noexcept;
+status max_cooperative_groups(queue* handle, kernel* code, const launch_shape* shape, std::uint32_t* found) noexcept;
 /// Sets `found` to whether a thread of the kernel can fail on that target.
 status can_fail(kernel* code, weft::target kind, bool* found) noexcept;
 

@@ -142,6 +142,26 @@ auto bind(const Kernel& kernel, type_list<Parameters...>, std::index_sequence<In
   }
 }
 
+template <auto Kernel, class... Arguments> auto bind_function(Arguments&&... arguments) {
+  return detail::bind(named_kernel<Kernel>{}, parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
+                      std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...);
+}
+
+template <class Kernel, class... Arguments> auto bind_object(const Kernel& kernel, Arguments&&... arguments) {
+  return detail::bind(kernel, parameters_of<Kernel, Arguments...>(), std::index_sequence_for<Arguments...>{},
+                      std::forward<Arguments>(arguments)...);
+}
+
+template <class Kernel, class... Parameters>
+bound_kernel<Kernel, std::index_sequence_for<Parameters...>, std::remove_cvref_t<Parameters>...> block_with(
+    type_list<Parameters...>);
+
+/// The types that `bind_function` and `bind_object` return for a kernel with no `auto` parameters.
+template <auto Kernel>
+using block_of_function =
+    decltype(block_with<named_kernel<Kernel>>(parameters_of<std::remove_const_t<decltype(Kernel)>>()));
+template <class Kernel> using block_of_object = decltype(block_with<Kernel>(parameters_of<Kernel>()));
+
 template <class Kernel> constexpr bool is_launchable() {
   constexpr bool object = std::is_class_v<Kernel>;
   static_assert(object,

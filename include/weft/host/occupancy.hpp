@@ -6,12 +6,10 @@
 namespace weft {
 namespace detail {
 
-template <class Kernel, class... Parameters>
-occupancy occupancy_with(const queue& q, const grid& launch_grid, type_list<Parameters...>) {
-  using block = bound_kernel<Kernel, std::index_sequence_for<Parameters...>, std::remove_cvref_t<Parameters>...>;
+template <class Block> occupancy occupancy_of(const queue& q, const grid& launch_grid) {
   const abi::launch_shape asked = launch_shape_of(launch_grid);
   occupancy found{};
-  check(abi::occupancy_of(handle_of(q), builtin::kernel(&entry<block>, sizeof(block), alignof(block)), &asked, &found));
+  check(abi::occupancy_of(handle_of(q), builtin::kernel(&entry<Block>, sizeof(Block), alignof(Block)), &asked, &found));
   return found;
 }
 
@@ -20,15 +18,14 @@ occupancy occupancy_with(const queue& q, const grid& launch_grid, type_list<Para
 /// Returns how a launch of the function `Kernel` on this grid would fill the queue's device, without running it. Throws
 /// if such a launch would throw.
 template <auto Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid) {
-  return detail::occupancy_with<detail::named_kernel<Kernel>>(
-      q, launch_grid, detail::parameters_of<std::remove_const_t<decltype(Kernel)>>());
+  return detail::occupancy_of<detail::block_of_function<Kernel>>(q, launch_grid);
 }
 
 /// Returns how a launch of a lambda or function object on this grid would fill the queue's device, without running it.
 /// Throws if such a launch would throw. The kernel must have no `auto` parameters.
 template <class Kernel> occupancy occupancy_of(const queue& q, const grid& launch_grid, const Kernel& /*kernel*/) {
   static_assert(detail::is_launchable<Kernel>());
-  return detail::occupancy_with<Kernel>(q, launch_grid, detail::parameters_of<Kernel>());
+  return detail::occupancy_of<detail::block_of_object<Kernel>>(q, launch_grid);
 }
 
 }  // namespace weft

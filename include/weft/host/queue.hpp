@@ -7,6 +7,7 @@
 #include <weft/host/event.hpp>
 #include <weft/host/for_each.hpp>
 #include <weft/host/grid.hpp>
+#include <weft/host/host_task.hpp>
 #include <weft/host/ranges.hpp>
 #include <weft/kernel/builtins.hpp>
 
@@ -59,8 +60,8 @@ class queue {
  public:
   /// Creates a queue on the default device.
   queue() : queue(weft::device()) {}
-  /// Creates a queue on a device.
-  explicit queue(const weft::device& owner) : handle_(create(owner)) {}
+  /// Creates a queue on a device. The priority is a hint, which some devices ignore.
+  explicit queue(const weft::device& owner, priority level = priority::normal) : handle_(create(owner, level)) {}
 
   /// Returns the device that runs the queue's work.
   weft::device device() const noexcept { return weft::device(detail::abi::device_of(handle_.get())); }
@@ -68,10 +69,7 @@ class queue {
   /// Runs the function `Kernel` on a grid, and does not wait. Arguments convert as in a call, and a buffer converts to
   /// a span or a pointer.
   template <auto Kernel, class... Arguments> void launch(const grid& launch_grid, Arguments&&... arguments) const {
-    submit(detail::launch_shape_of(launch_grid),
-           detail::bind(detail::named_kernel<Kernel>{},
-                        detail::parameters_of<std::remove_const_t<decltype(Kernel)>, Arguments...>(),
-                        std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+    submit(detail::launch_shape_of(launch_grid), detail::bind_function<Kernel>(std::forward<Arguments>(arguments)...));
   }
 
   /// Runs a lambda, a function object or a `loaded_kernel` on a grid, and does not wait.
@@ -80,9 +78,7 @@ class queue {
     if constexpr (std::is_same_v<Kernel, loaded_kernel>) {
       kernel.launch(*this, launch_grid, std::forward<Arguments>(arguments)...);
     } else if constexpr (detail::is_launchable<Kernel>()) {
-      submit(detail::launch_shape_of(launch_grid),
-             detail::bind(kernel, detail::parameters_of<Kernel, Arguments...>(),
-                          std::index_sequence_for<Arguments...>{}, std::forward<Arguments>(arguments)...));
+      submit(detail::launch_shape_of(launch_grid), detail::bind_object(kernel, std::forward<Arguments>(arguments)...));
     }
   }
 
@@ -158,6 +154,13 @@ class queue {
     }
   }
 
+  /// Calls `function()` on a thread of the host once the queue's earlier work has finished, and makes later work wait
+  /// for it. The call does not wait. The function must not submit work, allocate a buffer or wait for a device.
+  template <class Function> void host_task(Function function) const {
+    const detail::abi::host_task task = detail::host_task_of(std::move(function));
+    detail::check(detail::abi::add_host_task(handle_.get(), &task));
+  }
+
   /// Returns an event that completes when all the work submitted so far has finished.
   event record() const {
     detail::abi::event* created = nullptr;
@@ -185,9 +188,9 @@ class queue {
 
   explicit queue(detail::abi::queue* adopted) : handle_(adopted) {}
 
-  static detail::abi::queue* create(const weft::device& owner) {
+  static detail::abi::queue* create(const weft::device& owner, priority level) {
     detail::abi::queue* created = nullptr;
-    detail::check(detail::abi::create_queue(owner.handle_, &created));
+    detail::check(detail::abi::create_queue(owner.handle_, level, &created));
     return created;
   }
 

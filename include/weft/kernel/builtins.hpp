@@ -53,6 +53,9 @@ inline bool barrier_is_whole(std::uint32_t* /*running_subgroups*/ = nullptr) { k
 inline std::uint32_t subgroup_uniform(std::uint32_t number) { return number; }
 /// Makes it a compile error for the kernel to use collectives or shared memory.
 inline void independent_threads() {}
+/// Makes each group that is launched play several groups of an indirect grid. The argument block must start with the
+/// address of that grid's three counts.
+inline void loop_over_groups() {}
 
 /// Returns a shared object, of which there is one for each call site of the function that calls this builtin. With
 /// `per_subgroup`, the object is an array with an element for every subgroup that a group can have.

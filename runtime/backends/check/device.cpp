@@ -24,8 +24,8 @@ class Device final : public backend::Device {
     return description;
   }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
-    return make_stream(processor_->create_stream(), device_);
+  std::unique_ptr<backend::Stream> create_stream(priority level) override {
+    return make_stream(processor_->create_stream(level), device_);
   }
 
   Address allocate(std::size_t bytes) override {

@@ -13,9 +13,6 @@ namespace {
 
 /// Extra stack for the hooks, the C library, a debugger's calls, the guard pages and the cache colouring.
 constexpr std::size_t stack_slack_bytes = 512 << 10;
-/// Limits on the groups that stay resident, and let others start, while they poll. Each thread needs two memory
-/// mappings.
-constexpr std::size_t max_resident_threads = 8192, max_resident_groups = 256;
 constexpr std::uint64_t constant_slack = 15;
 /// How much more stack unoptimised code may take than the device's limit allows optimised code.
 constexpr std::uint64_t unoptimised_stack_factor = 16;
@@ -24,6 +21,11 @@ constexpr std::uint64_t unoptimised_stack_factor = 16;
 Heap& settings_for(const backend::Launch& launch) { return heap_of(kernel_numbered(launch.context.kernel)->device); }
 
 }  // namespace
+
+std::uint32_t max_resident_groups(std::uint32_t group_threads) {
+  constexpr std::uint32_t max_threads = 8192, max_groups = 256;  // Each thread needs two memory mappings.
+  return std::min(max_groups, max_threads / group_threads);
+}
 
 void DeviceState::add_launch(std::uint32_t number, Command command) {
   const std::lock_guard lock(submitting);
@@ -57,13 +59,13 @@ Launch::Launch(DeviceState& device, const image::CheckProgram& code, Address cod
   if (group_count_ >= UINT32_MAX)
     fail(errc::invalid_argument, "a grid of ", grid.groups, " groups is over the check device's limit of 2^32 - 2");
   if (device.settings.order == Settings::Order::reverse) first_group_ = group_step_ = group_count_ - 1;
-  if (device.settings.order != Settings::Order::random) return;
+  if (device.settings.order != Settings::Order::random || group_count_ == 0) return;
   first_group_ = random_() % group_count_;
   for (group_step_ = random_() % group_count_; std::gcd(group_step_, group_count_) != 1;) ++group_step_;
 }
 
 std::optional<Launch::Failure> Launch::run() {
-  const std::size_t max_resident = std::min(max_resident_groups, max_resident_threads / group_threads);
+  const std::size_t max_resident = max_resident_groups(group_threads);
   std::deque<std::unique_ptr<Group>> resident;
   std::unique_ptr<Group> spare;
   for (std::size_t time_slices = 0; !must_stop() && (has_unstarted_groups() || !resident.empty());) {

@@ -109,4 +109,7 @@ class Launch {
   SavedError problem_;
 };
 
+/// Returns how many groups stay resident, and let others start, while they poll.
+std::uint32_t max_resident_groups(std::uint32_t group_threads);
+
 }  // namespace weft::runtime::check

@@ -14,8 +14,11 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant, Dev
     shown_.emplace(std::move(program_.debug_file), program_.debug_fixups, address_of(code_.get()));
 }
 
-void Program::run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) {
+void Program::run(const backend::Launch& submitted, cpu::Workers /*workers*/) {
   const std::lock_guard one_at_a_time(device_.running);
+  std::optional<OpenBuffer> counts;
+  if (submitted.indirect_groups != 0) counts.emplace(device_.buffers, submitted.indirect_groups);
+  const backend::Launch launch = cpu::with_known_groups(submitted);
   std::optional<Launch::Failure> failure =
       Launch(device_, program_, address_of(code_.get()), launch, kernel().argument_bytes).run();
   if (!failure) return;

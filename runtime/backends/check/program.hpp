@@ -12,7 +12,12 @@ class Program final : public cpu::Runnable {
   Program(const image::Kernel& kernel, const image::Variant& variant, DeviceState& device);
 
   bool is_short(const backend::Launch& /*launch*/) const override { return false; }
-  void run(const backend::Launch& launch, cpu::WorkerPool& pool) override;
+  backend::IfSupported<std::uint32_t> concurrent_groups(std::uint32_t group_threads,
+                                                        std::uint32_t /*dynamic_shared_bytes*/,
+                                                        std::uint32_t /*compute_units*/) override {
+    return max_resident_groups(group_threads);
+  }
+  void run(const backend::Launch& submitted, cpu::Workers workers) override;
   std::optional<std::string> take_failure(std::uint32_t text) override;
 
  private:

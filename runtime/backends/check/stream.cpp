@@ -25,7 +25,7 @@ class TaskRunner final : public cpu::Runnable {
 
   bool is_short(const backend::Launch& /*launch*/) const override { return false; }
 
-  void run(const backend::Launch& launch, cpu::WorkerPool& /*pool*/) override {
+  void run(const backend::Launch& launch, cpu::Workers /*workers*/) override {
     const std::unique_ptr<Task> task(*static_cast<Task* const*>(launch.arguments));
     (*task)();
   }

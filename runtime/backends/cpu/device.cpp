@@ -32,7 +32,7 @@ class Device final : public backend::Device {
                        .max_argument_bytes = max_argument_bytes}};
   }
 
-  std::unique_ptr<backend::Stream> create_stream() override { return make_stream(pool_); }
+  std::unique_ptr<backend::Stream> create_stream(priority level) override { return make_stream({pool_, level}); }
 
   Address allocate(std::size_t bytes) override {
     // The system would overcommit, and then kill the process when the memory was touched.

@@ -38,7 +38,8 @@ class Program::Grid final : public Job {
  public:
   // Groups that poll run in batches of one. Otherwise a group that polls its predecessor would wait for a whole batch.
   Grid(const Program& program, const backend::Launch& launch, bool is_timed)
-      : Job(volume(launch.groups), 1, program.vectors_.polls ? 1 : max_batch_threads / volume(launch.group_size)),
+      : Job(volume(launch.groups), 1,
+            program.vectors_.polls || launch.is_cooperative ? 1 : max_batch_threads / volume(launch.group_size)),
         program_(program),
         launch_(launch),
         is_timed_(is_timed) {}
@@ -96,20 +97,26 @@ Program::Program(const image::Kernel& kernel, const image::Variant& variant) : R
 }
 
 bool Program::is_short(const backend::Launch& launch) const {
-  return threads_of(launch) <= max_short_threads_.load(std::memory_order_relaxed);
+  return launch.indirect_groups == 0 && !launch.is_cooperative &&
+         threads_of(launch) <= max_short_threads_.load(std::memory_order_relaxed);
 }
 
-void Program::run(const backend::Launch& launch, WorkerPool& pool) {
+void Program::run(const backend::Launch& submitted, Workers workers) {
+  const backend::Launch launch = with_known_groups(submitted);
   const std::uint64_t threads = threads_of(launch);
-  if (is_short(launch)) {
+  if (threads == 0) return;
+  if (launch.is_cooperative) {
+    Grid grid(*this, launch, false);
+    workers.run_together(grid);
+  } else if (is_short(launch)) {
     Grid grid(*this, launch, false);
     const auto start = Clock::now();
-    pool.run(grid, false);
+    workers.run(grid, false);
     if (Clock::now() - start >= short_time) max_short_threads_.store(threads - 1, std::memory_order_relaxed);
   } else {
     const bool is_small = threads <= small_grid_threads;
     Grid grid(*this, launch, is_small);
-    pool.run(grid, true);
+    workers.run(grid, true);
     if (is_small && grid.work() < short_time) max_short_threads_.store(threads, std::memory_order_relaxed);
   }
 }

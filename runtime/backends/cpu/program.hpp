@@ -13,7 +13,12 @@ class Program final : public Runnable {
   Program(const image::Kernel& kernel, const image::Variant& variant);
 
   bool is_short(const backend::Launch& launch) const override;
-  void run(const backend::Launch& launch, WorkerPool& pool) override;
+  backend::IfSupported<std::uint32_t> concurrent_groups(std::uint32_t /*group_threads*/,
+                                                        std::uint32_t /*dynamic_shared_bytes*/,
+                                                        std::uint32_t compute_units) override {
+    return compute_units;
+  }
+  void run(const backend::Launch& submitted, Workers workers) override;
 
  private:
   class Grid;

@@ -64,7 +64,7 @@ template <class Transfer> class TransferJob final : public Job {
 /// wakes it. A short launch followed by a wait therefore involves no second thread.
 class Stream final : public backend::Stream {
  public:
-  explicit Stream(WorkerPool& pool) : pool_(pool) {}
+  explicit Stream(Workers workers) : workers_(workers) {}
 
   ~Stream() override {
     Lock lock(mutex_);
@@ -218,7 +218,7 @@ class Stream final : public backend::Stream {
     try {
       if (const auto* const launch = std::get_if<backend::Launch>(&command)) {
         const DefaultFloatEnvironment environment;  // This may be any thread that waits for the stream.
-        static_cast<Runnable&>(*launch->program).run(*launch, pool_);
+        static_cast<Runnable&>(*launch->program).run(*launch, workers_);
       }
       if (const auto* const copy = std::get_if<Copy>(&command)) run_transfer(*copy);
       if (const auto* const fill = std::get_if<Fill>(&command)) run_transfer(*fill);
@@ -233,10 +233,10 @@ class Stream final : public backend::Stream {
   template <class Transfer> void run_transfer(const Transfer& command) {
     if (size_of(command) <= batch_bytes) return run_range(command, 0, size_of(command));
     TransferJob job(command);
-    pool_.run(job, true);
+    workers_.run(job, true);
   }
 
-  WorkerPool& pool_;
+  const Workers workers_;
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::condition_variable progressed_;
@@ -251,6 +251,6 @@ class Stream final : public backend::Stream {
 
 }  // namespace
 
-std::unique_ptr<backend::Stream> make_stream(WorkerPool& pool) { return std::make_unique<Stream>(pool); }
+std::unique_ptr<backend::Stream> make_stream(Workers workers) { return std::make_unique<Stream>(workers); }
 
 }  // namespace weft::runtime::cpu

@@ -4,6 +4,8 @@
 #include "runtime/backends/backend.hpp"
 #include "runtime/backends/cpu/worker_pool.hpp"
 
+#include <cstring>
+
 namespace weft::runtime::cpu {
 
 /// A program that a cpu stream can run.
@@ -18,12 +20,19 @@ class Runnable : public backend::Program {
   /// Returns whether a launch will probably finish before a sleeping thread could wake up to help.
   virtual bool is_short(const backend::Launch& launch) const = 0;
   /// Runs the grid, and returns when every group has finished.
-  virtual void run(const backend::Launch& launch, WorkerPool& pool) = 0;
+  virtual void run(const backend::Launch& launch, Workers workers) = 0;
 
  private:
   const image::Kernel& kernel_;
 };
 
-std::unique_ptr<backend::Stream> make_stream(WorkerPool& pool);
+/// Returns the launch as an ordinary one. If it is indirect, this reads its counts of groups.
+inline backend::Launch with_known_groups(backend::Launch launch) {
+  if (const Address counts = std::exchange(launch.indirect_groups, 0); counts != 0)
+    std::memcpy(launch.groups.data(), reinterpret_cast<const void*>(counts), sizeof launch.groups);
+  return launch;
+}
+
+std::unique_ptr<backend::Stream> make_stream(Workers workers);
 
 }  // namespace weft::runtime::cpu

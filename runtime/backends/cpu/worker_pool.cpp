@@ -42,10 +42,11 @@ void Job::divide(std::uint64_t cores) {
     partitions_[i] = {std::min(i * each, count_), std::min((i + 1) * each, count_)};
 }
 
-void Job::work_through(Partition& partition, Workspace& workspace) {
+bool Job::work_through(Partition& partition, Workspace& workspace, const std::atomic<priority>* most_urgent) {
   for (;;) {
     const std::uint64_t reached = __atomic_load_n(&partition.next, __ATOMIC_RELAXED);
-    if (reached >= partition.end) return;
+    if (reached >= partition.end) return true;
+    if (most_urgent != nullptr && most_urgent->load(std::memory_order_relaxed) > priority_) return false;
     const std::uint64_t batch = std::clamp((partition.end - reached) / batches_per_partition_, min_batch_, max_batch_);
     const std::uint64_t first = __atomic_fetch_add(&partition.next, batch, __ATOMIC_RELAXED);
     if (first < partition.end) run(workspace, first, std::min(first + batch, partition.end));
@@ -57,16 +58,17 @@ void Job::abandon() {
     __atomic_store_n(&partitions_[i].next, partitions_[i].end, __ATOMIC_RELAXED);
 }
 
-void WorkerPool::run(Job& job, bool in_parallel) {
+void WorkerPool::run(Job& job, bool in_parallel, priority level) {
   const std::uint64_t helpers =
       in_parallel ? std::min<std::uint64_t>(divide_up(job.count_, job.min_batch_), cores_) - 1 : 0;
   job.divide(helpers + 1);
+  job.priority_ = level;
   std::unique_lock lock(mutex_);
   if (helpers != 0) {
     for (; workers_ < helpers; ++workers_)
       os::start_thread("weft worker", [this, worker_index = workers_ + 1] { serve(worker_index); }).detach();
-    open_jobs_.push_back(&job);
-    has_open_jobs_ = true;
+    open_jobs_.insert(std::ranges::find_if(open_jobs_, [&](const Job* each) { return each->priority_ < level; }), &job);
+    publish_open_jobs();
     if (helpers == workers_) {
       job_posted_.notify_all();
     } else {
@@ -77,6 +79,11 @@ void WorkerPool::run(Job& job, bool in_parallel) {
   spin_until(lock, [&] { return job.participants_ == 0; });
   job_left_.wait(lock, [&] { return job.participants_ == 0; });
   job.problem_.throw_if_any();
+}
+
+void WorkerPool::run_together(Job& job, priority level) {
+  const std::lock_guard one_at_a_time(running_together_);
+  run(job, true, level);
 }
 
 void WorkerPool::serve(std::uint32_t worker_index) {
@@ -90,7 +97,7 @@ void WorkerPool::serve(std::uint32_t worker_index) {
   }
 }
 
-/// Runs a job's batches, without the lock, until none is left to start.
+/// Runs a job's batches, without the lock, until none is left to start or a worker is needed for a more urgent job.
 void WorkerPool::participate(Job& job, std::uint32_t worker_index, std::unique_lock<std::mutex>& lock) {
   std::unique_ptr<Workspace> workspace;
   if (!spare_workspaces_.empty()) {
@@ -99,10 +106,12 @@ void WorkerPool::participate(Job& job, std::uint32_t worker_index, std::unique_l
   }
   ++job.participants_;
   lock.unlock();
+  bool is_exhausted = true;
   try {
     if (!workspace) workspace = std::make_unique<Workspace>();
-    for (std::uint64_t i = 0; i < job.partition_count_; ++i)
-      job.work_through(job.partitions_[(worker_index + i) % job.partition_count_], *workspace);
+    for (std::uint64_t i = 0; i < job.partition_count_ && is_exhausted; ++i)
+      is_exhausted = job.work_through(job.partitions_[(worker_index + i) % job.partition_count_], *workspace,
+                                      worker_index != 0 ? &most_urgent_ : nullptr);
     lock.lock();
     spare_workspaces_.push_back(std::move(workspace));
   } catch (...) {
@@ -111,8 +120,13 @@ void WorkerPool::participate(Job& job, std::uint32_t worker_index, std::unique_l
     job.problem_ = SavedError::current();
   }
   --job.participants_;
-  std::erase(open_jobs_, &job);
+  if (is_exhausted) std::erase(open_jobs_, &job);
+  publish_open_jobs();
+}
+
+void WorkerPool::publish_open_jobs() {
   has_open_jobs_ = !open_jobs_.empty();
+  most_urgent_.store(open_jobs_.empty() ? priority::low : open_jobs_.front()->priority_, std::memory_order_relaxed);
 }
 
 }  // namespace weft::runtime::cpu

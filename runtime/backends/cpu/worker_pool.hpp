@@ -5,6 +5,8 @@
 #include "runtime/core/saved_error.hpp"
 #include "runtime/os/system.hpp"
 
+#include <weft/contract/abi.hpp>
+
 #include <array>
 #include <atomic>
 #include <condition_variable>
@@ -47,13 +49,15 @@ class Job {
   };
 
   void divide(std::uint64_t cores);
-  void work_through(Partition& partition, Workspace& workspace);
+  /// Returns false if it stopped early, because `most_urgent` is not null and has risen above the job's priority.
+  bool work_through(Partition& partition, Workspace& workspace, const std::atomic<priority>* most_urgent);
   void abandon();
 
   std::array<Partition, 64> partitions_;
   const std::uint64_t count_, min_batch_, max_batch_;
   std::uint64_t partition_count_ = 0, batches_per_partition_ = 0;
   std::atomic<std::uint32_t> participants_ = 0;  ///< changes under the pool's lock
+  priority priority_ = priority::normal;
   SavedError problem_;
 };
 
@@ -65,22 +69,37 @@ class WorkerPool {
 
   std::uint32_t cores() const { return cores_; }
 
-  /// Runs a job to completion on the calling thread and, if `in_parallel`, on the workers too. Thread-safe.
-  void run(Job& job, bool in_parallel);
+  /// Runs a job to completion on the calling thread and, if `in_parallel`, on the workers too. Between batches, the
+  /// workers leave it for any job of a higher priority. Thread-safe.
+  void run(Job& job, bool in_parallel, priority level = priority::normal);
+  /// Runs a job whose items wait for each other. It has at most `cores()` items, in batches of one.
+  void run_together(Job& job, priority level);
 
  private:
   void serve(std::uint32_t worker_index);
   void participate(Job& job, std::uint32_t worker_index, std::unique_lock<std::mutex>& lock);
+  void publish_open_jobs();
 
   const std::uint32_t cores_;
+  std::mutex running_together_;  ///< two such jobs could each hold the workers that the other needs
   std::mutex mutex_;
   std::condition_variable job_posted_;
   std::condition_variable job_left_;
   std::uint32_t workers_ = 0;
-  std::vector<Job*> open_jobs_;
+  std::vector<Job*> open_jobs_;  ///< by priority, and then by age
+  std::atomic<priority> most_urgent_ = priority::low;
   std::atomic<bool> has_open_jobs_ = false;  ///< for threads that spin without the lock
   /// Not thread-local, since a static queue's destructor runs jobs after thread-local objects are destroyed.
   std::vector<std::unique_ptr<Workspace>> spare_workspaces_;
+};
+
+/// The pool as one stream uses it.
+struct Workers {
+  void run(Job& job, bool in_parallel) const { pool.run(job, in_parallel, level); }
+  void run_together(Job& job) const { pool.run_together(job, level); }
+
+  WorkerPool& pool;
+  priority level;
 };
 
 }  // namespace weft::runtime::cpu

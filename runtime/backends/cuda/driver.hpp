@@ -106,62 +106,65 @@ enum class TensorPromotion : unsigned { bytes_256 = 3 };
 enum class TensorFill : unsigned { zeros = 0 };
 
 /// Calls `X(member, symbol, parameters...)` for each function. All return a `Result`.
-#define WEFT_CUDA_FUNCTIONS(X)                                                                                    \
-  X(init, cuInit, unsigned)                                                                                       \
-  X(driver_version, cuDriverGetVersion, int*)                                                                     \
-  X(error_name, cuGetErrorName, Result, const char**)                                                             \
-  X(error_string, cuGetErrorString, Result, const char**)                                                         \
-  X(device_count, cuDeviceGetCount, int*)                                                                         \
-  X(device_at, cuDeviceGet, DeviceHandle*, int)                                                                   \
-  X(device_name, cuDeviceGetName, char*, int, DeviceHandle)                                                       \
-  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, DeviceHandle)                                               \
-  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, DeviceHandle)                                  \
-  X(retain_primary_context, cuDevicePrimaryCtxRetain, ContextHandle*, DeviceHandle)                               \
-  X(current_context, cuCtxGetCurrent, ContextHandle*)                                                             \
-  X(set_current_context, cuCtxSetCurrent, ContextHandle)                                                          \
-  X(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                         \
-  X(free, cuMemFree_v2, DevicePointer)                                                                            \
-  X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                               \
-  X(free_pinned, cuMemFreeHost, void*)                                                                            \
-  X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                   \
-  X(lock_pages, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                               \
-  X(unlock_pages, cuMemHostUnregister, void*)                                                                     \
-  X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)                             \
-  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                  \
-  X(copy_to_peer, cuMemcpyPeerAsync, DevicePointer, ContextHandle, DevicePointer, ContextHandle, std::size_t,     \
-    StreamHandle)                                                                                                 \
-  X(copy_pitched, cuMemcpy2DAsync_v2, const PitchedCopy*, StreamHandle)                                           \
-  X(resident_groups, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)         \
-  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                            \
-  X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                  \
-  X(instantiate_graph, cuGraphInstantiateWithFlags, GraphExecHandle*, GraphHandle, unsigned long long)            \
-  X(launch_graph, cuGraphLaunch, GraphExecHandle, StreamHandle)                                                   \
-  X(destroy_graph, cuGraphDestroy, GraphHandle)                                                                   \
-  X(destroy_graph_exec, cuGraphExecDestroy, GraphExecHandle)                                                      \
-  X(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                          \
-  X(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                              \
-  X(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                          \
-  X(fill_8, cuMemsetD8Async, DevicePointer, unsigned char, std::size_t, StreamHandle)                             \
-  X(fill_16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                          \
-  X(fill_32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                                \
-  X(load_module, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                    \
-  X(unload_module, cuModuleUnload, ModuleHandle)                                                                  \
-  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                             \
-  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                              \
-  X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                           \
-  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-    StreamHandle, void**, void**)                                                                                 \
-  X(create_stream, cuStreamCreate, StreamHandle*, unsigned)                                                       \
-  X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                             \
-  X(finish_stream, cuStreamSynchronize, StreamHandle)                                                             \
-  X(query_stream, cuStreamQuery, StreamHandle)                                                                    \
-  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                          \
-  X(create_event, cuEventCreate, EventHandle*, unsigned)                                                          \
-  X(destroy_event, cuEventDestroy_v2, EventHandle)                                                                \
-  X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                       \
-  X(wait_for_event, cuEventSynchronize, EventHandle)                                                              \
-  X(query_event, cuEventQuery, EventHandle)                                                                       \
-  /* Not its _v2, which only recent drivers have. */                                                              \
+#define WEFT_CUDA_FUNCTIONS(X)                                                                                       \
+  X(init, cuInit, unsigned)                                                                                          \
+  X(driver_version, cuDriverGetVersion, int*)                                                                        \
+  X(error_name, cuGetErrorName, Result, const char**)                                                                \
+  X(error_string, cuGetErrorString, Result, const char**)                                                            \
+  X(device_count, cuDeviceGetCount, int*)                                                                            \
+  X(device_at, cuDeviceGet, DeviceHandle*, int)                                                                      \
+  X(device_name, cuDeviceGetName, char*, int, DeviceHandle)                                                          \
+  X(device_memory, cuDeviceTotalMem_v2, std::size_t*, DeviceHandle)                                                  \
+  X(device_attribute, cuDeviceGetAttribute, int*, DeviceAttribute, DeviceHandle)                                     \
+  X(retain_primary_context, cuDevicePrimaryCtxRetain, ContextHandle*, DeviceHandle)                                  \
+  X(current_context, cuCtxGetCurrent, ContextHandle*)                                                                \
+  X(set_current_context, cuCtxSetCurrent, ContextHandle)                                                             \
+  X(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                            \
+  X(free, cuMemFree_v2, DevicePointer)                                                                               \
+  X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                                  \
+  X(free_pinned, cuMemFreeHost, void*)                                                                               \
+  X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                      \
+  X(lock_pages, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                  \
+  X(unlock_pages, cuMemHostUnregister, void*)                                                                        \
+  X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)                                \
+  X(enable_peer, cuCtxEnablePeerAccess, ContextHandle, unsigned)                                                     \
+  X(copy_to_peer, cuMemcpyPeerAsync, DevicePointer, ContextHandle, DevicePointer, ContextHandle, std::size_t,        \
+    StreamHandle)                                                                                                    \
+  X(copy_pitched, cuMemcpy2DAsync_v2, const PitchedCopy*, StreamHandle)                                              \
+  X(resident_groups, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)            \
+  X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                               \
+  X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                     \
+  X(instantiate_graph, cuGraphInstantiateWithFlags, GraphExecHandle*, GraphHandle, unsigned long long)               \
+  X(launch_graph, cuGraphLaunch, GraphExecHandle, StreamHandle)                                                      \
+  X(destroy_graph, cuGraphDestroy, GraphHandle)                                                                      \
+  X(destroy_graph_exec, cuGraphExecDestroy, GraphExecHandle)                                                         \
+  X(upload, cuMemcpyHtoDAsync_v2, DevicePointer, const void*, std::size_t, StreamHandle)                             \
+  X(download, cuMemcpyDtoHAsync_v2, void*, DevicePointer, std::size_t, StreamHandle)                                 \
+  X(copy, cuMemcpyDtoDAsync_v2, DevicePointer, DevicePointer, std::size_t, StreamHandle)                             \
+  X(fill_8, cuMemsetD8Async, DevicePointer, unsigned char, std::size_t, StreamHandle)                                \
+  X(fill_16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                             \
+  X(fill_32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                                   \
+  X(load_module, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                       \
+  X(unload_module, cuModuleUnload, ModuleHandle)                                                                     \
+  X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                \
+  X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                 \
+  X(set_function_attribute, cuFuncSetAttribute, FunctionHandle, FunctionAttribute, int)                              \
+  X(launch, cuLaunchKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
+    StreamHandle, void**, void**)                                                                                    \
+  X(launch_cooperative, cuLaunchCooperativeKernel, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, \
+    unsigned, unsigned, StreamHandle, void**)                                                                        \
+  X(stream_priorities, cuCtxGetStreamPriorityRange, int*, int*)                                                      \
+  X(create_stream, cuStreamCreateWithPriority, StreamHandle*, unsigned, int)                                         \
+  X(destroy_stream, cuStreamDestroy_v2, StreamHandle)                                                                \
+  X(finish_stream, cuStreamSynchronize, StreamHandle)                                                                \
+  X(query_stream, cuStreamQuery, StreamHandle)                                                                       \
+  X(stream_wait, cuStreamWaitEvent, StreamHandle, EventHandle, unsigned)                                             \
+  X(create_event, cuEventCreate, EventHandle*, unsigned)                                                             \
+  X(destroy_event, cuEventDestroy_v2, EventHandle)                                                                   \
+  X(record_event, cuEventRecord, EventHandle, StreamHandle)                                                          \
+  X(wait_for_event, cuEventSynchronize, EventHandle)                                                                 \
+  X(query_event, cuEventQuery, EventHandle)                                                                          \
+  /* Not its _v2, which only recent drivers have. */                                                                 \
   X(elapsed_milliseconds, cuEventElapsedTime, float*, EventHandle, EventHandle)
 
 struct Driver {

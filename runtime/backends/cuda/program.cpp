@@ -44,6 +44,13 @@ void Program::query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& fou
   cuda_style::query_occupancy(context_, function_, allow_shared_memory(dynamic_shared_bytes), found);
 }
 
+backend::IfSupported<std::uint32_t> Program::concurrent_groups(std::uint32_t group_threads,
+                                                               std::uint32_t dynamic_shared_bytes,
+                                                               std::uint32_t compute_units) {
+  return compute_units *
+         cuda_style::resident_groups(context_, function_, group_threads, allow_shared_memory(dynamic_shared_bytes));
+}
+
 void Program::launch(const backend::Launch& launch, StreamHandle stream) {
   const std::uint32_t shared_bytes = allow_shared_memory(launch.context.dynamic_shared_bytes);
   // The driver reads only as many parameters as the entry point declares.
@@ -52,8 +59,11 @@ void Program::launch(const backend::Launch& launch, StreamHandle stream) {
   if (launch.is_foreign) foreign = cuda_style::foreign_arguments(kernel_, launch);
   const auto &groups = launch.groups, &size = launch.group_size;
   const Result result =
-      context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0], size[1], size[2],
-                        shared_bytes, stream, launch.is_foreign ? foreign.data() : parameters, nullptr);
+      launch.is_cooperative
+          ? context_.try_call(&Driver::launch_cooperative, function_, groups[0], groups[1], groups[2], size[0], size[1],
+                              size[2], shared_bytes, stream, parameters)
+          : context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0], size[1], size[2],
+                              shared_bytes, stream, launch.is_foreign ? foreign.data() : parameters, nullptr);
   if (result != Result::success) context_.raise(result, concat("launch ", kernel_.name));
 }
 

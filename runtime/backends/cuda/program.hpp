@@ -13,6 +13,8 @@ class Program final : public backend::Program {
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
   void query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& found) override;
+  backend::IfSupported<std::uint32_t> concurrent_groups(std::uint32_t group_threads, std::uint32_t dynamic_shared_bytes,
+                                                        std::uint32_t compute_units) override;
 
   void launch(const backend::Launch& launch, StreamHandle stream);
 

@@ -20,7 +20,7 @@ class Device final : public backend::Device {
 
   backend::Description describe() const override { return gpu_.description; }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
+  std::unique_ptr<backend::Stream> create_stream(priority /*level*/) override {
     const AutoreleasePool pool;
     const std::lock_guard lock(opening_);
     if (!open_) open_ = std::make_unique<Open>(gpu_, ordinal_);

@@ -14,6 +14,20 @@ void Context::open() {
   check(result, "create a context");
 }
 
+Owned<cl_command_queue> Context::create_queue(cl_command_queue_properties flags, priority level) const {
+  constexpr const char* action = "create a queue";
+  if (level == priority::normal || !properties_.has_priorities)
+    return create(action, &Api::clCreateCommandQueue, properties_.device, flags);
+  const auto create_with_properties = reinterpret_cast<clCreateCommandQueueWithPropertiesKHR_fn>(
+      api_.clGetExtensionFunctionAddressForPlatform(properties_.platform, "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_queue_properties_khr hint = level == priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const cl_queue_properties_khr wanted[] = {CL_QUEUE_PROPERTIES, flags, CL_QUEUE_PRIORITY_KHR, hint, 0};
+  cl_int result = CL_SUCCESS;
+  Owned<cl_command_queue> queue = api_.own(create_with_properties(handle(), properties_.device, wanted, &result));
+  check(result, action);
+  return queue;
+}
+
 void Context::check_outcome(cl_int result) const {
   if (result == CL_SUCCESS) return;
   if (is_exhaustion(result)) raise(result, "finish a queue's work");

@@ -32,9 +32,7 @@ class Context {
     return object;
   }
 
-  Owned<cl_command_queue> create_queue(cl_command_queue_properties flags = 0) const {
-    return create("create a queue", &Api::clCreateCommandQueue, properties_.device, flags);
-  }
+  Owned<cl_command_queue> create_queue(cl_command_queue_properties flags = 0, priority level = priority::normal) const;
 
   void check(cl_int result, const char* action) const {
     if (result != CL_SUCCESS) raise(result, action);

@@ -25,9 +25,9 @@ class Device final : public backend::Device {
 
   backend::Description describe() const override { return properties_.description; }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
+  std::unique_ptr<backend::Stream> create_stream(priority level) override {
     context_.open();
-    return make_stream(context_, memory_);
+    return make_stream(context_, memory_, level);
   }
 
   Address allocate(std::size_t bytes) override { return memory_.allocate(bytes); }

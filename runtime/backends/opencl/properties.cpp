@@ -154,6 +154,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .max_parameter_bytes = query.value<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE),
       .address_bits = query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS),
       .nvidia = nvidia,
+      .has_priorities = query.has("cl_khr_priority_hints") && query.has("cl_khr_create_command_queue"),
       .lockstep = moves_in_lockstep,
       .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
       .subgroup_language = query_subgroup_language(query),

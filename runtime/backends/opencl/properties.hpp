@@ -22,6 +22,7 @@ struct Properties {
   std::size_t max_parameter_bytes = 0;
   std::uint32_t address_bits = 0;
   bool nvidia = false;
+  bool has_priorities = false;
   /// True if the driver runs a group's threads in loops between barriers. Its subgroups then have one thread.
   bool lockstep = false;
 

@@ -55,11 +55,11 @@ class Fence final : public backend::Fence {
 
 class Stream final : public backend::Stream {
  public:
-  Stream(const Context& context, Memory& memory)
+  Stream(const Context& context, Memory& memory, priority level)
       : context_(context),
         api_(context.api()),
         memory_(memory),
-        queue_(context.create_queue(CL_QUEUE_PROFILING_ENABLE)) {
+        queue_(context.create_queue(CL_QUEUE_PROFILING_ENABLE, level)) {
     if (context.properties().description.software) exit_guard_.emplace(api_, queue());
   }
 
@@ -277,8 +277,8 @@ class Stream final : public backend::Stream {
 
 }  // namespace
 
-std::unique_ptr<backend::Stream> make_stream(const Context& context, Memory& memory) {
-  return std::make_unique<Stream>(context, memory);
+std::unique_ptr<backend::Stream> make_stream(const Context& context, Memory& memory, priority level) {
+  return std::make_unique<Stream>(context, memory, level);
 }
 
 }  // namespace weft::runtime::opencl

@@ -5,6 +5,6 @@
 
 namespace weft::runtime::opencl {
 
-std::unique_ptr<backend::Stream> make_stream(const Context& context, Memory& memory);
+std::unique_ptr<backend::Stream> make_stream(const Context& context, Memory& memory, priority level);
 
 }  // namespace weft::runtime::opencl

@@ -118,7 +118,10 @@ struct Properties {
   X(function_attribute, hipFuncGetAttribute, Result, int*, FunctionAttribute, FunctionHandle)                          \
   X(launch, hipModuleLaunchKernel, Result, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, StreamHandle, void**, void**)                                                                            \
-  X(create_stream, hipStreamCreateWithFlags, Result, StreamHandle*, unsigned)                                          \
+  X(launch_cooperative, hipModuleLaunchCooperativeKernel, Result, FunctionHandle, unsigned, unsigned, unsigned,        \
+    unsigned, unsigned, unsigned, unsigned, StreamHandle, void**)                                                      \
+  X(stream_priorities, hipDeviceGetStreamPriorityRange, Result, int*, int*)                                            \
+  X(create_stream, hipStreamCreateWithPriority, Result, StreamHandle*, unsigned, int)                                  \
   X(destroy_stream, hipStreamDestroy, Result, StreamHandle)                                                            \
   X(finish_stream, hipStreamSynchronize, Result, StreamHandle)                                                         \
   X(query_stream, hipStreamQuery, Result, StreamHandle)                                                                \

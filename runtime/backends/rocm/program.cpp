@@ -23,6 +23,13 @@ void Program::query_occupancy(std::uint32_t dynamic_shared_bytes, occupancy& fou
   cuda_style::query_occupancy(context_, function_, variant_.launch_shared_bytes + dynamic_shared_bytes, found);
 }
 
+backend::IfSupported<std::uint32_t> Program::concurrent_groups(std::uint32_t group_threads,
+                                                               std::uint32_t dynamic_shared_bytes,
+                                                               std::uint32_t compute_units) {
+  return compute_units * cuda_style::resident_groups(context_, function_, group_threads,
+                                                     variant_.launch_shared_bytes + dynamic_shared_bytes);
+}
+
 void Program::launch(const backend::Launch& launch, StreamHandle stream) const {
   const Extent &groups = launch.groups, &size = launch.group_size;
   // A dispatch counts its threads along each axis in 32 bits, and HIP would truncate more.
@@ -46,8 +53,11 @@ void Program::dispatch(const Extent& groups, const backend::Launch& launch, Stre
                        void** parameters) const {
   const std::uint32_t shared_bytes = variant_.launch_shared_bytes + launch.context.dynamic_shared_bytes;
   const Extent& size = launch.group_size;
-  const Result result = context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0], size[1],
-                                          size[2], shared_bytes, stream, parameters, nullptr);
+  const Result result = launch.is_cooperative
+                            ? context_.try_call(&Driver::launch_cooperative, function_, groups[0], groups[1], groups[2],
+                                                size[0], size[1], size[2], shared_bytes, stream, parameters)
+                            : context_.try_call(&Driver::launch, function_, groups[0], groups[1], groups[2], size[0],
+                                                size[1], size[2], shared_bytes, stream, parameters, nullptr);
   if (result != Result::success) context_.raise(result, concat("launch ", kernel_.name));
 }
 

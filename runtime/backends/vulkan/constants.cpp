@@ -19,7 +19,7 @@ Address Constants::upload(std::string_view bytes) {
     end_ = chunk + chunk_bytes;
   }
   const Address address = std::exchange(next_, next_ + size);
-  if (!stream_) stream_ = make_stream(context_, memory_);
+  if (!stream_) stream_ = make_stream(context_, memory_, priority::normal);
   stream_->upload(address, bytes.data(), bytes.size());
   stream_->finish();
   return address;

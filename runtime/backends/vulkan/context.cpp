@@ -9,13 +9,25 @@ namespace weft::runtime::vulkan {
 namespace {
 
 /// The limit on hardware queues, since each one makes opening a device slower.
-constexpr std::uint32_t max_queues = 4;
+constexpr std::uint32_t max_queues = 5;
+
+/// Returns the priority of each hardware queue to open. Most are normal, since most streams are.
+std::vector<priority> queue_levels(std::uint32_t available) {
+  std::vector levels(std::min(available, max_queues), priority::normal);
+  if (levels.size() >= 3) levels.back() = priority::high;
+  if (levels.size() >= 5) levels.rbegin()[1] = priority::low;
+  return levels;
+}
 
 }  // namespace
 
 Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::string name)
     : physical_(physical), owner_(owner), name_(std::move(name)), device_(nullptr, {&api()}) {
-  const std::vector priorities(std::min(physical.queues.queueCount, max_queues), 0.5F);
+  std::vector<float> priorities;
+  for (const priority level : queue_levels(physical.queues.queueCount)) {
+    queues_.emplace_back().level = level;
+    priorities.push_back(static_cast<float>(level) / static_cast<float>(priority::high));
+  }
   auto queues = make_struct<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
   queues.queueFamilyIndex = physical.queue_family;
   queues.queueCount = priorities.size();
@@ -34,7 +46,7 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
   check(result, "open the device", log.text());
   device_.reset(opened);
   for (std::uint32_t index = 0; index < queues.queueCount; ++index)
-    api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_.emplace_back().handle);
+    api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_[index].handle);
 
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(image::VulkanPushConstants)};
   auto layout = make_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
@@ -43,8 +55,10 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
   layout_ = create("open the device", &Api::vkCreatePipelineLayout, &Api::vkDestroyPipelineLayout, layout);
 }
 
-Context::Queue& Context::least_used_queue() {
-  return *std::ranges::min_element(queues_, {}, [](const Queue& queue) { return queue.streams.load(); });
+Context::Queue& Context::least_used_queue(priority level) {
+  return *std::ranges::min_element(queues_, {}, [&](const Queue& queue) {
+    return std::tuple(queue.level != level, queue.level != priority::normal, queue.streams.load());
+  });
 }
 
 void Context::submit(Queue& queue, const VkSubmitInfo& work) const {

@@ -34,6 +34,7 @@ class Context {
   /// A hardware queue. Streams share one when there are more streams than queues.
   struct Queue {
     VkQueue handle = VK_NULL_HANDLE;
+    priority level = priority::normal;
     std::mutex mutex;
     std::atomic<std::size_t> streams = 0;
   };
@@ -50,7 +51,8 @@ class Context {
   /// Returns the pipeline layout of all Weft kernels, which has only push constants.
   VkPipelineLayout layout() const { return layout_.get(); }
 
-  Queue& least_used_queue();
+  /// Returns the least used queue of this priority, or of normal priority if there is none.
+  Queue& least_used_queue(priority level);
   void submit(Queue& queue, const VkSubmitInfo& work) const;
 
   /// Calls a function whose first parameter is the device.

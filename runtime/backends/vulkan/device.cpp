@@ -54,13 +54,13 @@ class Device final : public backend::Device {
 
   backend::Description describe() const override { return physical_.description; }
 
-  std::unique_ptr<backend::Stream> create_stream() override {
+  std::unique_ptr<backend::Stream> create_stream(priority level) override {
     const std::lock_guard lock(opening_);
     if (!open_) {
       open_ = std::make_unique<Open>(physical_, *this, concat("vulkan:", ordinal_));
       shut_down_at_exit(open_->context);
     }
-    return make_stream(open_->context, open_->memory);
+    return make_stream(open_->context, open_->memory, level);
   }
 
   Address allocate(std::size_t bytes) override { return open_->memory.allocate(bytes); }

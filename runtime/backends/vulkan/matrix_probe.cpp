@@ -62,7 +62,7 @@ class LayoutProbe {
     if (address_ == 0) fail(errc::out_of_memory, "it has no memory left");
     const image::Kernel kernel{.name = "matrix probe", .argument_bytes = sizeof address_, .variants = {{}}};
     Program program(context_, kernel, kernel.variants.front(), {matrix_shader(kind_, type, role), ""}, 0);
-    const std::unique_ptr<backend::Stream> stream = make_stream(context_, memory_);
+    const std::unique_ptr<backend::Stream> stream = make_stream(context_, memory_, priority::normal);
     stream->write(address_, std::as_bytes(std::span(matrix_)));
     stream->launch({&program, {1, 1, 1}, {lanes_of(kind_), 1, 1}, &address_, {}});
     stream->download(pinned_, address_, sizeof(MatrixShaderMemory));

@@ -66,7 +66,7 @@ template <class Real> Agreement compare(Context& context, std::string_view shade
   Program program(context, kernel, kernel.variants.front(), {std::string(shader), ""}, 0);
   Results<Real> seen{};
   std::byte* const pinned = memory.allocate_pinned(sizeof seen);
-  const std::unique_ptr<backend::Stream> stream = make_stream(context, memory);
+  const std::unique_ptr<backend::Stream> stream = make_stream(context, memory, priority::normal);
   stream->launch({&program, {1, 1, 1}, {1, 1, 1}, &arguments, {}});
   stream->download(pinned, arguments.results, sizeof seen);
   stream->finish();

@@ -17,8 +17,8 @@ constexpr std::size_t staging_piece_bytes = std::size_t{2} << 20;
 
 class Stream final : public backend::Stream {
  public:
-  Stream(Context& context, Memory& memory)
-      : context_(context), api_(context.api()), memory_(memory), submitter_(make_ref<Submitter>(context)) {}
+  Stream(Context& context, Memory& memory, priority level)
+      : context_(context), api_(context.api()), memory_(memory), submitter_(make_ref<Submitter>(context, level)) {}
   ~Stream() override { submitter_->stop(); }
 
   void launch(const backend::Launch& launch) override {
@@ -183,8 +183,8 @@ class Stream final : public backend::Stream {
 
 }  // namespace
 
-std::unique_ptr<backend::Stream> make_stream(Context& context, Memory& memory) {
-  return std::make_unique<Stream>(context, memory);
+std::unique_ptr<backend::Stream> make_stream(Context& context, Memory& memory, priority level) {
+  return std::make_unique<Stream>(context, memory, level);
 }
 
 }  // namespace weft::runtime::vulkan

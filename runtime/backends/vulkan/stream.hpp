@@ -4,6 +4,6 @@
 
 namespace weft::runtime::vulkan {
 
-std::unique_ptr<backend::Stream> make_stream(Context& context, Memory& memory);
+std::unique_ptr<backend::Stream> make_stream(Context& context, Memory& memory, priority level);
 
 }  // namespace weft::runtime::vulkan

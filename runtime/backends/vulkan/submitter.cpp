@@ -15,10 +15,10 @@ constexpr auto max_spin_time = 1ms;
 
 }  // namespace
 
-Submitter::Submitter(Context& context)
+Submitter::Submitter(Context& context, priority level)
     : SubmissionRing(max_batches, {.max_open_time = max_open_time}),
       context_(context),
-      queue_(context.least_used_queue()) {
+      queue_(context.least_used_queue(level)) {
   constexpr const char* action = "create a queue";
   auto timeline = make_struct<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
   timeline.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;

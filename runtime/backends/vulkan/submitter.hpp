@@ -21,7 +21,7 @@ class Submitter final : public backend::SubmissionRing {
     Ref<Timestamp> time;
   };
 
-  explicit Submitter(Context& context);
+  Submitter(Context& context, priority level);
 
   const Context& context() const { return context_; }
 

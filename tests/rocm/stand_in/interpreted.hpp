@@ -13,7 +13,7 @@ class Interpreted final : public cpu::Runnable {
 
   bool is_short(const backend::Launch& /*launch*/) const override { return false; }
   /// Takes the whole segment of arguments, and all shared memory that the launch allocates.
-  void run(const backend::Launch& launch, cpu::WorkerPool& pool) override;
+  void run(const backend::Launch& launch, cpu::Workers workers) override;
 
  private:
   weft_test::amd::CodeObject code_;

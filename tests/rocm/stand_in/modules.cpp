@@ -85,6 +85,35 @@ std::uint32_t hidden_argument(const std::string& kind, const Extent& groups, con
   return kind == "hidden_grid_dims" ? 3 : kind == "hidden_dynamic_lds_size" ? shared_bytes : 0;
 }
 
+Result submit(const OpaqueModule& module, const Extent& groups, const Extent& size, std::uint32_t shared_bytes,
+              backend::Stream& work, void** parameters, bool is_cooperative) {
+  check_dispatch(module.metadata, groups, size, shared_bytes);
+  require(parameters != nullptr, "there are no arguments");
+
+  // As HIP does, this takes the bytes that the metadata asks for, and no others.
+  std::vector<std::byte> segment(module.program->kernel().argument_bytes);
+  const auto& arguments = module.metadata.arguments;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const std::uint64_t hidden = hidden_argument(arguments[i].kind, groups, size, shared_bytes);
+    std::memcpy(&segment.at(arguments[i].offset), arguments[i].kind.starts_with("hidden") ? &hidden : parameters[i],
+                arguments[i].bytes);
+  }
+  if (module.metadata.kernel == image::entry_symbol) {
+    require(arguments.size() == 2, "the kernel does not take a block and a context");
+    const auto& context = *static_cast<const image::RocmContext*>(parameters[1]);
+    require(std::to_array(context.group_size) == size, "the kernel is told another group size");
+    require(shared_bytes >= context.dispatch.launch.dynamic_shared_bytes,
+            "the kernel is told of more shared memory than it has");
+    check_piece(context.dispatch, groups);
+  }
+  backend::Launch launch{module.program.get(), groups, size, segment.data(), {}};
+  launch.context.dynamic_shared_bytes = shared_bytes;
+  launch.argument_bytes = segment.size();
+  launch.is_cooperative = is_cooperative;
+  work.launch(launch);
+  return Result::success;
+}
+
 }  // namespace
 
 Result hipModuleLoadData(ModuleHandle* module, const void* image) {
@@ -127,33 +156,20 @@ Result hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* groups, FunctionH
 Result hipModuleLaunchKernel(FunctionHandle function, unsigned groups_x, unsigned groups_y, unsigned groups_z,
                              unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
                              StreamHandle stream, void** parameters, void** extra) {
-  const OpaqueModule& module = modules[function];
-  const Extent groups = {groups_x, groups_y, groups_z}, size = {size_x, size_y, size_z};
-  backend::Stream& work = work_of(stream);
-  check_dispatch(module.metadata, groups, size, shared_bytes);
-  require(parameters != nullptr && extra == nullptr, "the arguments are not a list of addresses");
+  require(extra == nullptr, "the arguments are not a list of addresses");
+  return submit(modules[function], {groups_x, groups_y, groups_z}, {size_x, size_y, size_z}, shared_bytes,
+                work_of(stream), parameters, false);
+}
 
-  // As HIP does, this takes the bytes that the metadata asks for, and no others.
-  std::vector<std::byte> segment(module.program->kernel().argument_bytes);
-  const auto& arguments = module.metadata.arguments;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const std::uint64_t hidden = hidden_argument(arguments[i].kind, groups, size, shared_bytes);
-    std::memcpy(&segment.at(arguments[i].offset), arguments[i].kind.starts_with("hidden") ? &hidden : parameters[i],
-                arguments[i].bytes);
-  }
-  if (module.metadata.kernel == image::entry_symbol) {
-    require(arguments.size() == 2, "the kernel does not take a block and a context");
-    const auto& context = *static_cast<const image::RocmContext*>(parameters[1]);
-    require(std::to_array(context.group_size) == size, "the kernel is told another group size");
-    require(shared_bytes >= context.dispatch.launch.dynamic_shared_bytes,
-            "the kernel is told of more shared memory than it has");
-    check_piece(context.dispatch, groups);
-  }
-  backend::Launch launch{module.program.get(), groups, size, segment.data(), {}};
-  launch.context.dynamic_shared_bytes = shared_bytes;
-  launch.argument_bytes = segment.size();
-  work.launch(launch);
-  return Result::success;
+Result hipModuleLaunchCooperativeKernel(FunctionHandle function, unsigned groups_x, unsigned groups_y,
+                                        unsigned groups_z, unsigned size_x, unsigned size_y, unsigned size_z,
+                                        unsigned shared_bytes, StreamHandle stream, void** parameters) {
+  const Extent groups = {groups_x, groups_y, groups_z}, size = {size_x, size_y, size_z};
+  int resident = 0;
+  hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(&resident, function, static_cast<int>(volume(size)), shared_bytes);
+  require(volume(groups) <= std::uint64_t{processor().describe().limits.compute_units} * resident,
+          "the groups do not all fit on the device");
+  return submit(modules[function], groups, size, shared_bytes, work_of(stream), parameters, true);
 }
 
 }  // namespace weft::runtime::rocm

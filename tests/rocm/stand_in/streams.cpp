@@ -75,9 +75,16 @@ backend::Stream& work_of(StreamHandle stream) {
   return streams[stream].captured ? *streams[stream].captured : *streams[stream].work;
 }
 
-Result hipStreamCreateWithFlags(StreamHandle* stream, unsigned flags) {
+Result hipDeviceGetStreamPriorityRange(int* lowest, int* highest) {
+  *lowest = 1;
+  *highest = -1;
+  return Result::success;
+}
+
+Result hipStreamCreateWithPriority(StreamHandle* stream, unsigned flags, int level) {
   require(flags == 1, "the stream would wait for the null stream");
-  *stream = streams.add({current_device(), processor().create_stream()});
+  require(std::abs(level) <= 1, "the priority is out of range");
+  *stream = streams.add({current_device(), processor().create_stream(static_cast<priority>(1 - level))});
   return Result::success;
 }
 

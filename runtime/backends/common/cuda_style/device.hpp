@@ -7,7 +7,9 @@ namespace weft::runtime::cuda_style {
 
 template <class Driver, class Program> class Device : public backend::Device {
  public:
-  std::unique_ptr<backend::Stream> create_stream() final { return std::make_unique<Stream<Driver, Program>>(open()); }
+  std::unique_ptr<backend::Stream> create_stream(priority level) final {
+    return std::make_unique<Stream<Driver, Program>>(open(), level);
+  }
 
   backend::IfSupported<std::unique_ptr<backend::Stream>> adopt_stream(void* stream) final {
     return std::make_unique<Stream<Driver, Program>>(open(), static_cast<Driver::StreamHandle>(stream));

@@ -36,6 +36,17 @@ inline std::vector<void*> foreign_arguments(const image::Kernel& kernel, const b
   return addresses;
 }
 
+/// Returns how many groups run at once on one compute unit. `launch_shared_bytes` is all the shared memory that the
+/// launch allocates.
+template <class Driver, class Function>
+std::uint32_t resident_groups(const Context<Driver>& context, Function function, std::uint32_t group_threads,
+                              std::uint32_t launch_shared_bytes) {
+  int groups = 0;
+  context.call("query a kernel", &Driver::resident_groups, &groups, function, static_cast<int>(group_threads),
+               launch_shared_bytes);
+  return groups;
+}
+
 /// Implements `backend::Program::query_occupancy`. `launch_shared_bytes` is all the shared memory that the launch
 /// allocates.
 template <class Driver, class Function>
@@ -47,8 +58,8 @@ void query_occupancy(const Context<Driver>& context, Function function, std::uin
   context.call(action, &Driver::function_attribute, &found.registers, Attribute::registers, function);
   context.call(action, &Driver::function_attribute, &found.private_bytes, Attribute::local_size_bytes, function);
   context.call(action, &Driver::function_attribute, &own_shared_bytes, Attribute::shared_size_bytes, function);
-  context.call(action, &Driver::resident_groups, &found.resident_groups, function,
-               static_cast<int>(found.group_threads), launch_shared_bytes);
+  found.resident_groups =
+      static_cast<std::int32_t>(resident_groups(context, function, found.group_threads, launch_shared_bytes));
   found.shared_bytes = own_shared_bytes + launch_shared_bytes;
 }
 

@@ -54,8 +54,12 @@ template <class Word> Word word_from(std::span<const std::byte> bytes) {
 /// A CUDA or HIP stream. `Program` must have a `launch` that takes a `backend::Launch` and the driver's stream.
 template <class Driver, class Program> class Stream final : public backend::Stream {
  public:
-  explicit Stream(const Context<Driver>& context) : context_(context) {
-    context_.call("create a stream", &Driver::create_stream, &stream_, Driver::stream_non_blocking);
+  Stream(const Context<Driver>& context, priority level) : context_(context), priority_(level) {
+    constexpr const char* action = "create a stream";
+    int lowest = 0, highest = 0;
+    if (level != priority::normal) context_.call(action, &Driver::stream_priorities, &lowest, &highest);
+    context_.call(action, &Driver::create_stream, &stream_, Driver::stream_non_blocking,
+                  level == priority::high ? highest : lowest);
   }
   Stream(const Context<Driver>& context, Driver::StreamHandle adopted)
       : context_(context), stream_(adopted), is_adopted_(true) {}
@@ -139,7 +143,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
       const std::function<void(backend::Stream&)>& commands) override {
     constexpr const char* action = "make a graph";
     auto sequence = std::make_unique<Sequence<Driver>>(context_);
-    Stream captured(context_);
+    Stream captured(context_, priority_);
     context_.call(action, &Driver::begin_capture, captured.stream_, Driver::CaptureMode::relaxed);
     const auto end_capture = [&] {
       return context_.try_call(&Driver::end_capture, captured.stream_, &sequence->graph);
@@ -173,6 +177,7 @@ template <class Driver, class Program> class Stream final : public backend::Stre
  private:
   const Context<Driver>& context_;
   Driver::StreamHandle stream_ = nullptr;
+  const priority priority_ = priority::normal;
   const bool is_adopted_ = false;
   /// True if the stream has ever waited for another back end, directly or indirectly.
   std::atomic<bool> follows_other_backend_ = false;
