@@ -12,9 +12,12 @@ weft_add_program(bench_scheduling scheduling/main.cpp)
 weft_add_program(bench_search search/main.cpp)
 weft_add_program(bench_exits exits/main.cpp)
 weft_add_program(bench_language language/main.cpp)
-set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language
+weft_add_program(bench_textures textures/main.cpp)
+set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits
+  bench_language bench_textures
   PROPERTIES EXCLUDE_FROM_ALL ON)
-foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language)
+foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_search bench_exits
+  bench_language bench_textures)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -23,7 +26,8 @@ endforeach()
 add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
 set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
-add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits bench_language)
+add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits
+  bench_language bench_textures)
 
 add_subdirectory(peers/cpu)
 
@@ -68,6 +72,7 @@ if(WEFT_NVCC)
   add_cuda_peer(cublas cublas.cu -lcublas -lcublasLt)
   add_cuda_peer(memcpy memcpy.cu)
   add_cuda_peer(language language.cu)
+  add_cuda_peer(textures textures.cu)
   # The kernels are built with several sets of options, none of which changes a result. kernels/side.cpp lists them too.
   add_cuda_peer(cuda cuda.cu -DWAY=plain)
   add_cuda_peer(cuda_restrict cuda.cu -DWAY=restrict -restrict --extra-device-vectorization)

@@ -38,7 +38,7 @@ endif()
 find_library(PNG_LIBRARY NAMES libpng.a png)
 find_package(PNG 1.6)
 if(NOT PNG_FOUND)
-  message(WARNING "The path tracer is left out: it needs libpng (libpng-dev on Debian and Ubuntu).")
+  message(WARNING "The path tracer and the volume renderer are left out: they need libpng (libpng-dev on Debian and Ubuntu).")
   return()
 endif()
 
@@ -46,3 +46,7 @@ weft_add_program(path_tracer
   path_tracer/host_check.cpp path_tracer/main.cpp path_tracer/options.cpp path_tracer/png.cpp)
 target_link_libraries(path_tracer PRIVATE PNG::PNG)
 add_example_test(path_tracer --size=96x54 --samples=8 --output=small.png)
+
+weft_add_program(volume volume/main.cpp path_tracer/png.cpp)
+target_link_libraries(volume PRIVATE PNG::PNG)
+add_example_test(volume small_volume.png 60)

@@ -4,6 +4,7 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/textures.hpp"
 #include "contract/dispatch.hpp"
 #include "contract/report.hpp"
 
@@ -270,7 +271,7 @@ PointsTo::Set PointsTo::transfer(Instruction& instruction) {
   if (auto* call = dyn_cast<CallInst>(&instruction);
       has_heap_ && call != nullptr && callee_name(*call).starts_with("_Z") && callee_of(*call)->isDeclaration())
     return transfer_library_call(*call);
-  if (instruction.getType()->isVoidTy() || isa<CmpInst>(instruction)) return {};
+  if (instruction.getType()->isVoidTy() || isa<CmpInst>(instruction) || is_texture_access(instruction)) return {};
   if (auto* step = dyn_cast<GetElementPtrInst>(&instruction);
       step != nullptr && !isa<ConstantPointerNull>(step->getPointerOperand()))
     return of(step->getPointerOperand());

@@ -43,6 +43,14 @@ Value* convert_half(IRBuilderBase& builder, Value* value) {
       builder.getFloatTy());
 }
 
+/// A builtin's function in the headers takes only scalars, so it has a last parameter that points to a result of words.
+Value* emit_in_place_of(IRBuilderBase& builder, Builtin builtin, CallInst& call) {
+  SmallVector<Value*> arguments(call.args());
+  if (!type_of(builtin, call.getContext())->getReturnType()->isVectorTy()) return emit(builder, builtin, arguments);
+  Value* const result = arguments.pop_back_val();
+  return builder.CreateAlignedStore(emit(builder, builtin, arguments), result, Align(4));
+}
+
 void allow_approximation(Function& function) {
   for (Instruction& operation : instructions(function)) {
     if (!isa<FPMathOperator>(operation)) continue;
@@ -81,7 +89,7 @@ void recognise_kernel_library(Function& function, Module& host) {
     } else if (name == "shared") {
       refuse(*call, "weft::shared must be called directly, not through a pointer");
     } else if (const std::optional<Builtin> builtin = builtin_named(name)) {
-      replace(*call, emit(builder, *builtin, SmallVector<Value*>(call->args())));
+      replace(*call, emit_in_place_of(builder, *builtin, *call));
     }
   }
 }

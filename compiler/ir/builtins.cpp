@@ -5,12 +5,12 @@
 namespace weft::compiler {
 namespace {
 
-enum class Effect : std::uint8_t { none, exchanges, any, ends_thread };
+enum class Effect : std::uint8_t { none, exchanges, reads_texels, writes_texels, any, ends_thread };
 
 struct Description {
   StringLiteral name;
-  /// One letter for the result and each parameter: void, bool, int (32 bits), long (64 bits) or pointer. A final dot
-  /// makes the builtin variadic.
+  /// One letter for the result and each parameter: void, bool, int (32 bits), long (64 bits), float, pointer, or words
+  /// (four ints). A final dot makes the builtin variadic.
   StringLiteral signature;
   Effect effect;
   std::uint32_t min = 0, limit = 0;  ///< the result's range, if `limit` is not 0
@@ -31,6 +31,11 @@ constexpr Description descriptions[] = {
     {"multiply_matrices", "vii.", Effect::exchanges},
     {"load_matrix", "vpiiiii", Effect::any},
     {"matrix_word", "ii", Effect::exchanges},
+    {"has_texture_units", "bb", Effect::none},
+    {"has_software_textures", "b", Effect::none},
+    {"sample_texture", "wplifffibf", Effect::reads_texels},
+    {"load_texel", "wpliiii", Effect::reads_texels},
+    {"store_texel", "vpliiiiiiii", Effect::writes_texels},
     {"dynamic_shared_bytes", "i", Effect::none},
     {"in_space", "ppi", Effect::none},
     {"context", "p", Effect::none},
@@ -70,6 +75,10 @@ FunctionType* type_of(Builtin builtin, LLVMContext& context) {
       types.push_back(Type::getVoidTy(context));
     } else if (code == 'p') {
       types.push_back(PointerType::getUnqual(context));
+    } else if (code == 'f') {
+      types.push_back(Type::getFloatTy(context));
+    } else if (code == 'w') {
+      types.push_back(FixedVectorType::get(Type::getInt32Ty(context), 4));
     } else {
       types.push_back(Type::getIntNTy(context, code == 'b' ? 1 : code == 'i' ? 32 : 64));
     }
@@ -103,6 +112,10 @@ void set_attributes(Function& function, Builtin builtin) {
   if (description.effect == Effect::none) {
     function.setDoesNotAccessMemory();
     function.setSpeculatable();
+  } else if (description.effect == Effect::reads_texels) {
+    function.setMemoryEffects(MemoryEffects::inaccessibleMemOnly(ModRefInfo::Ref));
+  } else if (description.effect == Effect::writes_texels) {
+    function.setOnlyAccessesInaccessibleMemory();
   } else {
     function.setConvergent();
   }

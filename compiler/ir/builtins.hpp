@@ -24,7 +24,12 @@ enum class Builtin : std::uint8_t {
   ballot,
   multiply_matrices,
   load_matrix,
-  matrix_word,  ///< reads a result word of the latest `multiply_matrices` or `load_matrix` in its block
+  matrix_word,        ///< reads a result word of the latest `multiply_matrices` or `load_matrix` in its block
+  has_texture_units,  ///< this and the next four are those of <weft/texture/builtins.hpp>; see textures.hpp
+  has_software_textures,
+  sample_texture,
+  load_texel,
+  store_texel,
   dynamic_shared_bytes,
   in_space,
   context,      ///< the address of the `LaunchContext`

@@ -12,4 +12,9 @@ ArrayRef<StringLiteral> names_of(Pointers /*pointers*/) {
   return names;
 }
 
+ArrayRef<StringLiteral> names_of(TextureUnits /*units*/) {
+  static constexpr StringLiteral names[] = {"none", "read_only", "read_write"};
+  return names;
+}
+
 }  // namespace weft::compiler

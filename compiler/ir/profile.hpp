@@ -16,10 +16,18 @@ enum class Pointers : std::uint8_t {
   bindings,  ///< each resource's buffer is an object too, and only a stored pointer needs an address
 };
 
+enum class TextureUnits : std::uint8_t {
+  none,        ///< every texture is in software
+  read_only,   ///< a texture that kernels may store to is in software
+  read_write,  ///< the units sample, load and store
+};
+
 ArrayRef<StringLiteral> names_of(Calls calls);
 ArrayRef<StringLiteral> names_of(Pointers pointers);
+ArrayRef<StringLiteral> names_of(TextureUnits units);
 
-/// The defaults describe the most capable device. A pipeline may change the profile of one version of a kernel.
+/// The defaults describe a device with which kernels need the least help. A pipeline may change the profile of one
+/// version of a kernel.
 struct Profile {
   Calls calls = Calls::inlined;
   Pointers pointers = Pointers::generic;
@@ -29,6 +37,7 @@ struct Profile {
   unsigned subgroup_size = 0;  ///< 0 if only the launch knows
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
+  TextureUnits texture_units = TextureUnits::none;
   /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.
   bool has_math_library = false;
   std::vector<std::string> avoided_math_functions = {};
@@ -46,6 +55,7 @@ struct Profile {
     visit("has_double", has_double);
     visit("has_half", has_half);
     visit("has_float_atomics", has_float_atomics);
+    visit("texture_units", texture_units);
     visit("has_math_library", has_math_library);
     visit("avoided_math_functions", avoided_math_functions);
     visit("matrix_lanes", matrix_lanes);

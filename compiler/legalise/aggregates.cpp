@@ -1,4 +1,5 @@
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/textures.hpp"
 #include "compiler/legalise/retyper.hpp"
 #include "compiler/legalise/types.hpp"
 
@@ -135,6 +136,10 @@ class Flattener final : public Retyper {
     if (auto* exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
       Value* const old = builder.CreateExtractValue(builder.Insert(exchange->clone()), 0);
       return {old, builder.CreateICmpEQ(old, exchange->getCompareOperand())};
+    }
+    if (is_texture_access(instruction)) {
+      Value* const words = builder.Insert(instruction.clone());
+      return map_to_vector<2>(seq(4U), [&](unsigned lane) { return builder.CreateExtractElement(words, lane); });
     }
     if (isa<LoadInst, StoreInst>(instruction)) return access(builder, instruction);
     if (isa<BitCastInst>(instruction)) return reinterpret(builder, instruction);

@@ -6,6 +6,7 @@
 #include "compiler/ir/math_functions.hpp"
 #include "compiler/ir/matrices.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/legalise/bind_textures.hpp"
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/loop_exits.hpp"
 #include "compiler/legalise/memory.hpp"
@@ -110,8 +111,8 @@ Pipeline structured_optimisation() {
 
 Pipeline memory_legalisation() {
   return {
-      function_pass<expand_intrinsics>,  kernel_pass<gather_objects>,
-      function_pass<flatten_aggregates>, function_pass<resolve_pointers>,
+      function_pass<expand_intrinsics>, kernel_pass<gather_objects>,     function_pass<flatten_aggregates>,
+      kernel_pass<bind_textures>,       function_pass<resolve_pointers>,
       function_pass<legalise_atomics>,  // Needs each access's object, so it goes last.
   };
 }

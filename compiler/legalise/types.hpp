@@ -15,7 +15,8 @@ Value* expansion_of(IntrinsicInst& call);
 
 /// Splits structures, arrays and vectors into scalars. Expects vector arithmetic to be scalarised.
 ///
-/// A cmpxchg stays, with one extractvalue of the old value as its only user.
+/// A cmpxchg stays, with one extractvalue of the old value as its only user. So do a texture's four words, with
+/// extractelements as their only users.
 void flatten_aggregates(Function& function);
 
 /// Keeps half and bfloat values as their bits, and computes with them in float.

@@ -26,6 +26,12 @@ struct OpenClProgram {
       constants,        ///< a buffer that starts with `constants`
       dynamic_shared,   ///< local memory: the launch's dynamic bytes, and at least 16
       subgroup_arrays,  ///< local memory: `subgroup_array_bytes`
+      // For the `abi::texture_handle` at `offset` in the argument block. If that is no texture of this shape in the
+      // texture units, any one will do:
+      image,   ///< its `image2d_t`
+      layers,  ///< its `image2d_array_t`
+      volume,  ///< its `image3d_t`
+      sampler,
     };
 
     Kind kind = Kind::arguments;

@@ -8,7 +8,8 @@
 
 namespace weft::image {
 
-/// A SPIR-V 1.5 compute shader with no descriptors.
+/// A SPIR-V 1.5 compute shader. It has no descriptors, except those of `VulkanTextureBinding` if it needs
+/// `texture_units`.
 ///
 /// Every one may use 64-bit integers, buffer device addresses, the Vulkan memory model (without device
 /// scope), and the basic, shuffle and ballot subgroup operations; `Variant::features` has the rest.
@@ -36,6 +37,13 @@ enum class VulkanConstant : std::uint32_t {
   dynamic_shared_bytes,  ///< rounded up to a multiple of 16, and at least 16
   subgroup_array_bytes,  ///< rounded up to a multiple of 16, and at least 16
   software_driver,       ///< 1 if the driver runs a subgroup as a CPU vector, as lavapipe does; else 0
+  software_textures,     ///< 1 if the device lacks a format of texture, and so keeps some in software; else 0
+};
+
+/// The bindings of descriptor set 0. Each is an array, in which a texture's native handle is an index.
+enum class VulkanTextureBinding : std::uint32_t {
+  sampled,  ///< combined image samplers
+  storage,  ///< storage images, whose format is of unsigned integers as large as a texel, and at most of 32 bits each
 };
 
 /// A shader's push constants, which fit the 128 bytes that every device has.

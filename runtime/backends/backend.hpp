@@ -14,6 +14,7 @@
 #include "runtime/memory/address.hpp"
 
 #include <weft/contract/abi.hpp>
+#include <weft/contract/texture.hpp>
 
 #include <array>
 #include <functional>
@@ -105,6 +106,26 @@ struct Rows {
   std::size_t bytes, count, to_pitch, from_pitch;
 };
 
+/// An image in a device's texture units. The runtime destroys it once no command uses it.
+class Texture {
+ public:
+  virtual ~Texture() = default;
+
+  /// Returns a value other than 0 by which kernels use the texture in this way, for as long as it lives. The runtime
+  /// asks once for each use, and never from two threads at once.
+  virtual std::uint64_t create_handle(const detail::abi::texture_use& use) = 0;
+};
+
+/// A copy between a box of a texture's level and device memory, where the texels have no gaps.
+struct TexelCopy {
+  std::shared_ptr<Texture> texture;
+  std::uint32_t level;
+  detail::abi::texture_size origin, size;
+  Address texels;  ///< a multiple of 16
+  std::size_t bytes;
+  bool is_to_texture;
+};
+
 /// Commands that a driver has recorded for repeated replay, such as a CUDA graph.
 class Sequence {
  public:
@@ -163,6 +184,8 @@ class Stream {
   virtual IfSupported<> copy_with_peer(Stream& /*peer*/, Address /*to*/, Address /*from*/, std::size_t /*bytes*/) {
     return unsupported;
   }
+  /// Queues a copy with a texture that this stream's device created.
+  virtual void copy_texels(const TexelCopy& /*copy*/) {}
   /// Records the launches, fills and device-to-device copies that `commands` issues, for `replay`. The sequence may
   /// outlive this stream.
   virtual IfSupported<std::unique_ptr<Sequence>> prepare(const std::function<void(Stream&)>& /*commands*/) {
@@ -241,6 +264,13 @@ class Device {
   virtual native_range native(Address address) { return {reinterpret_cast<void*>(address), 0}; }
   /// Returns the device's buffer watcher, or null if it does not track individual buffers.
   virtual BufferWatcher* buffer_watcher() { return nullptr; }
+
+  /// Creates a texture that any stream may use at once, on a device with `feature::texture_units`. It is null if memory
+  /// is exhausted. The runtime keeps an unsupported one in software, so a back end may answer that only if its kernels'
+  /// `has_software_textures` is true.
+  virtual IfSupported<std::unique_ptr<Texture>> create_texture(const detail::abi::texture_description& /*described*/) {
+    return unsupported;
+  }
 
   /// Writes a tensor's descriptor for the tensor memory accelerator (TMA) to `map`. The runtime has validated the
   /// tensor.

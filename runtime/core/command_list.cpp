@@ -56,6 +56,11 @@ backend::IfSupported<> CommandList::copy_rows(const backend::Rows& rows) {
   return backend::done;
 }
 
+void CommandList::copy_texels(const backend::TexelCopy& copy) {
+  note_range(copy.texels);
+  commands.push_back({[=](Stream& stream) { stream.copy_texels(copy); }, true});
+}
+
 void CommandList::refuse(const char* action) {
   fail(errc::invalid_argument, "cannot ", action,
        " while a graph is being recorded: it takes launches, fills, and copies that do not block");

@@ -21,6 +21,7 @@ class CommandList : public backend::Stream {
   void write(Address to, std::span<const std::byte> from) final;
   void fill(Address to, std::size_t bytes, std::span<const std::byte> pattern) final;
   backend::IfSupported<> copy_rows(const backend::Rows& rows) final;
+  void copy_texels(const backend::TexelCopy& copy) final;
 
   Ref<backend::Fence> record() final { refuse("record an event"); }
   void wait(Ref<backend::Fence> /*fence*/) final { refuse("wait for an event"); }

@@ -1,8 +1,9 @@
-// A back end's device, together with its memory pool, leases and staging memory.
+// A back end's device, together with its memory pool, leases, staging memory and textures.
 #pragma once
 
 #include "runtime/memory/leases.hpp"
 #include "runtime/memory/staging.hpp"
+#include "runtime/textures/texture_table.hpp"
 
 namespace weft::runtime {
 
@@ -27,6 +28,8 @@ class Device {
     return pooled.kind == Location::Kind::outside ? leases_.locate(address) : pooled;
   }
   Staging& staging() { return staging_; }
+  TextureTable& textures() { return textures_; }
+  const TextureTable& textures() const { return textures_; }
 
   void throw_if_lost() {
     if (const std::string* const reason = backend_->loss_reason()) throw error(errc::device_lost, *reason);
@@ -44,6 +47,7 @@ class Device {
   MemoryPool memory_;
   Leases leases_{memory_};
   Staging staging_;
+  TextureTable textures_;
 };
 
 }  // namespace weft::runtime

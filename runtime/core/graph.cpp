@@ -115,6 +115,8 @@ void Graph::note_range(Address start) {
     device.memory().release_hold(buffer);
   if (Lease* const lease = device.leases().hold(start); lease != nullptr && !held_leases_.insert(lease).second)
     device.leases().release_hold(*lease);
+  if (const std::optional<TextureTable::Entry> texture = device.textures().find(start))
+    held_textures_.insert(texture->in_units);
 }
 
 }  // namespace weft::runtime

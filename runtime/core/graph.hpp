@@ -36,6 +36,7 @@ class Graph final : public RefCounted, CommandList {
   std::vector<const std::string*> last_kernels_;  ///< distinct kernel names, oldest first
   std::set<Address> held_buffers_;
   std::set<Lease*> held_leases_;
+  std::set<std::shared_ptr<backend::Texture>> held_textures_;
   bool can_fail_ = false, prints_ = false;
   Address heap_ = 0;  ///< the heap that the launches were recorded with, if any uses one
 };

@@ -87,6 +87,11 @@ class Tracer final : public Stream {
                     [&] { return inner_.copy_with_peer(peer, to, from, bytes); });
   }
 
+  void copy_texels(const backend::TexelCopy& copy) override {
+    timed(transfer(copy.is_to_texture ? "copy to a texture" : "copy from a texture", copy.bytes),
+          [&] { inner_.copy_texels(copy); });
+  }
+
   void run_native(const std::function<void(const native_queue&)>& work) override {
     timed({"native work", true, ""}, [&] { inner_.run_native(work); });
   }

@@ -5,6 +5,7 @@
 #include "runtime/core/trials.hpp"
 #include "runtime/launch/launch_checks.hpp"
 #include "runtime/os/disk_cache.hpp"
+#include "runtime/textures/texture_checks.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -78,9 +79,11 @@ class Tuner {
     for (std::size_t index = 0; index < candidates_.size(); ++index) {
       const LoadedKernel* const loaded = fit(index);
       if (loaded == nullptr) continue;
-      // An empty launch's time means nothing, and a stored pointer would lead to the caller's data instead of the
-      // copies.
-      if (is_empty(candidates_[index].shape) || loaded->variant.follows_stored_pointers) return std::nullopt;
+      // An empty launch's time means nothing, and a stored pointer or a texture would lead to the caller's data instead
+      // of the copies.
+      if (is_empty(candidates_[index].shape) || loaded->variant.follows_stored_pointers ||
+          stores_in_texture_units(*loaded, static_cast<const std::byte*>(candidates_[index].arguments)))
+        return std::nullopt;
       fitting.push_back(index);
     }
     if (fitting.size() < 2) return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include "contract/dispatch.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/textures/texture_checks.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -232,6 +233,8 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
   check_shared_memory(loaded, launch.group_size, shape.shared_bytes);
   check_dynamic_shared_memory(loaded, shape.shared_bytes, static_cast<const std::byte*>(arguments));
   check_pointers(loaded.kernel, loaded.variant, device, static_cast<const std::byte*>(arguments));
+  if (arguments != nullptr && !device.textures().empty())
+    check_textures(loaded, static_cast<const std::byte*>(arguments));
 
   launch.context.kernel = loaded.number;
   launch.context.device_version = device.info().version;

@@ -3,6 +3,7 @@
 
 #include <weft/algorithms.hpp>
 #include <weft/interop.hpp>
+#include <weft/texture.hpp>
 
 #include <numeric>
 
@@ -94,6 +95,13 @@ TEST(HostSamples, Cooperative) {
   weft::buffer values(q, impulse), spare(q, impulse);
 #include "launches/2.2.inc"
   EXPECT_EQ(q.read(values)[128], 252);  // 10 choose 5
+}
+
+TEST(HostSamples, Textures) {
+  const weft::queue q;
+#include "textures/1.inc"
+  EXPECT_TRUE(weft::test::compare(std::span(result).first(8), std::vector{0., 0., .125, .375, .625, .875, 1., 1.},
+                                  {.absolute = 0.01}));
 }
 
 TEST(HostSamples, Unified) {

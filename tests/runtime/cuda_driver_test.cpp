@@ -35,6 +35,17 @@ template <> struct Official<cuda::PointerAttribute> : std::type_identity<CUpoint
 template <> struct Official<cuda::CaptureMode> : std::type_identity<CUstreamCaptureMode> {};
 template <> struct Official<cuda::MemoryType> : std::type_identity<CUmemorytype> {};
 template <> struct Official<cuda::PitchedCopy> : std::type_identity<CUDA_MEMCPY2D> {};
+template <> struct Official<cuda::BoxCopy> : std::type_identity<CUDA_MEMCPY3D> {};
+template <> struct Official<cuda::ArrayHandle> : std::type_identity<CUarray> {};
+template <> struct Official<cuda::MipmappedArrayHandle> : std::type_identity<CUmipmappedArray> {};
+template <> struct Official<cuda::ArrayDescription> : std::type_identity<CUDA_ARRAY3D_DESCRIPTOR> {};
+template <> struct Official<cuda::ResourceDescription> : std::type_identity<CUDA_RESOURCE_DESC> {};
+template <> struct Official<cuda::SamplerDescription> : std::type_identity<CUDA_TEXTURE_DESC> {};
+template <> struct Official<cuda::ResourceViewDescription> : std::type_identity<CUDA_RESOURCE_VIEW_DESC> {};
+template <> struct Official<cuda::ArrayFormat> : std::type_identity<CUarray_format> {};
+template <> struct Official<cuda::ResourceType> : std::type_identity<CUresourcetype> {};
+template <> struct Official<cuda::AddressMode> : std::type_identity<CUaddress_mode> {};
+template <> struct Official<cuda::FilterMode> : std::type_identity<CUfilter_mode> {};
 
 }  // namespace weft::runtime
 
@@ -63,6 +74,69 @@ TEST(CudaHeader, HasTheSamePitchedCopy) {
   WEFT_EXPECT_FIELD(to.pitch, dstPitch);
   WEFT_EXPECT_FIELD(row_bytes, WidthInBytes);
   WEFT_EXPECT_FIELD(rows, Height);
+}
+
+TEST(CudaHeader, HasTheSameTextureStructures) {
+  EXPECT_EQ(sizeof(BoxCopy), sizeof(CUDA_MEMCPY3D));
+  EXPECT_EQ(offsetof(BoxCopy, from.z), offsetof(CUDA_MEMCPY3D, srcZ));
+  EXPECT_EQ(offsetof(BoxCopy, from.type), offsetof(CUDA_MEMCPY3D, srcMemoryType));
+  EXPECT_EQ(offsetof(BoxCopy, from.device), offsetof(CUDA_MEMCPY3D, srcDevice));
+  EXPECT_EQ(offsetof(BoxCopy, from.array), offsetof(CUDA_MEMCPY3D, srcArray));
+  EXPECT_EQ(offsetof(BoxCopy, from.pitch), offsetof(CUDA_MEMCPY3D, srcPitch));
+  EXPECT_EQ(offsetof(BoxCopy, from.height), offsetof(CUDA_MEMCPY3D, srcHeight));
+  EXPECT_EQ(offsetof(BoxCopy, to.x_bytes), offsetof(CUDA_MEMCPY3D, dstXInBytes));
+  EXPECT_EQ(offsetof(BoxCopy, row_bytes), offsetof(CUDA_MEMCPY3D, WidthInBytes));
+  EXPECT_EQ(offsetof(BoxCopy, depth), offsetof(CUDA_MEMCPY3D, Depth));
+  EXPECT_EQ(sizeof(ArrayDescription), sizeof(CUDA_ARRAY3D_DESCRIPTOR));
+  EXPECT_EQ(offsetof(ArrayDescription, depth), offsetof(CUDA_ARRAY3D_DESCRIPTOR, Depth));
+  EXPECT_EQ(offsetof(ArrayDescription, format), offsetof(CUDA_ARRAY3D_DESCRIPTOR, Format));
+  EXPECT_EQ(offsetof(ArrayDescription, channels), offsetof(CUDA_ARRAY3D_DESCRIPTOR, NumChannels));
+  EXPECT_EQ(offsetof(ArrayDescription, flags), offsetof(CUDA_ARRAY3D_DESCRIPTOR, Flags));
+  EXPECT_EQ(sizeof(ResourceDescription), sizeof(CUDA_RESOURCE_DESC));
+  EXPECT_EQ(offsetof(ResourceDescription, array), offsetof(CUDA_RESOURCE_DESC, res));
+  EXPECT_EQ(offsetof(ResourceDescription, flags), offsetof(CUDA_RESOURCE_DESC, flags));
+  EXPECT_EQ(sizeof(SamplerDescription), sizeof(CUDA_TEXTURE_DESC));
+  EXPECT_EQ(offsetof(SamplerDescription, filter), offsetof(CUDA_TEXTURE_DESC, filterMode));
+  EXPECT_EQ(offsetof(SamplerDescription, flags), offsetof(CUDA_TEXTURE_DESC, flags));
+  EXPECT_EQ(offsetof(SamplerDescription, level_filter), offsetof(CUDA_TEXTURE_DESC, mipmapFilterMode));
+  EXPECT_EQ(offsetof(SamplerDescription, max_level), offsetof(CUDA_TEXTURE_DESC, maxMipmapLevelClamp));
+  EXPECT_EQ(offsetof(SamplerDescription, border), offsetof(CUDA_TEXTURE_DESC, borderColor));
+}
+
+TEST(CudaHeader, HasTheSameTextureValues) {
+  expect_value(MemoryType::array, CU_MEMORYTYPE_ARRAY);
+  expect_value(ArrayFormat::uint8, CU_AD_FORMAT_UNSIGNED_INT8);
+  expect_value(ArrayFormat::uint16, CU_AD_FORMAT_UNSIGNED_INT16);
+  expect_value(ArrayFormat::uint32, CU_AD_FORMAT_UNSIGNED_INT32);
+  expect_value(ArrayFormat::int8, CU_AD_FORMAT_SIGNED_INT8);
+  expect_value(ArrayFormat::int16, CU_AD_FORMAT_SIGNED_INT16);
+  expect_value(ArrayFormat::int32, CU_AD_FORMAT_SIGNED_INT32);
+  expect_value(ArrayFormat::half, CU_AD_FORMAT_HALF);
+  expect_value(ArrayFormat::single, CU_AD_FORMAT_FLOAT);
+  expect_value(ResourceType::array, CU_RESOURCE_TYPE_ARRAY);
+  expect_value(ResourceType::mipmapped_array, CU_RESOURCE_TYPE_MIPMAPPED_ARRAY);
+  expect_value(AddressMode::wrap, CU_TR_ADDRESS_MODE_WRAP);
+  expect_value(AddressMode::clamp, CU_TR_ADDRESS_MODE_CLAMP);
+  expect_value(AddressMode::mirror, CU_TR_ADDRESS_MODE_MIRROR);
+  expect_value(AddressMode::border, CU_TR_ADDRESS_MODE_BORDER);
+  expect_value(FilterMode::point, CU_TR_FILTER_MODE_POINT);
+  expect_value(FilterMode::linear, CU_TR_FILTER_MODE_LINEAR);
+  expect_value(ArrayDescription::layered, CUDA_ARRAY3D_LAYERED);
+  expect_value(ArrayDescription::surface, CUDA_ARRAY3D_SURFACE_LDST);
+  expect_value(SamplerDescription::read_as_integer, CU_TRSF_READ_AS_INTEGER);
+  expect_value(SamplerDescription::normalised_coordinates, CU_TRSF_NORMALIZED_COORDINATES);
+  expect_value(SamplerDescription::srgb, CU_TRSF_SRGB);
+  expect_value(SamplerDescription::exact_trilinear, CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION);
+  expect_value(DeviceAttribute::max_texture_2d_width, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH);
+  expect_value(DeviceAttribute::max_texture_2d_height, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT);
+  expect_value(DeviceAttribute::max_texture_3d_width, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH);
+  expect_value(DeviceAttribute::max_texture_3d_height, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT);
+  expect_value(DeviceAttribute::max_texture_3d_depth, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH);
+  expect_value(DeviceAttribute::max_texture_layered_width, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_WIDTH);
+  expect_value(DeviceAttribute::max_texture_layered_height, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_HEIGHT);
+  expect_value(DeviceAttribute::max_texture_layers, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LAYERED_LAYERS);
+  expect_value(DeviceAttribute::max_texture_mipmapped_width, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH);
+  expect_value(DeviceAttribute::max_texture_mipmapped_height, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT);
 }
 
 // The header renames functions by macro, and the plain name in the library is then an older function.

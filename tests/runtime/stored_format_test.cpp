@@ -163,5 +163,11 @@ TEST(StoredFormat, VersionTwoIsWhatIsWritten) {
   EXPECT_EQ(encode_module(std::array{std::string_view(image)}), module_of_version_2);
 }
 
+TEST(StoredFormat, IndirectKernelsAreMarked) {
+  Kernel kernel = kernel_of_version_2();
+  kernel.variants[0].loops_over_groups = true;
+  EXPECT_TRUE(decode(encode(kernel)).variants[0].loops_over_groups);
+}
+
 }  // namespace
 }  // namespace weft::image

@@ -6,6 +6,7 @@
 #include "compiler/ir/math_functions.hpp"
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
 
 #include <charconv>
 
@@ -171,6 +172,8 @@ ExpressionPrinter::Expression ExpressionPrinter::conversion(const CastInst& cast
 }
 
 ExpressionPrinter::Expression ExpressionPrinter::call(const CallInst& call) const {
+  if (is_texture_access(call))
+    return {dialect_.texture_access(call, [&](unsigned index) { return operand(call.getArgOperand(index)); })};
   const Intrinsic::ID id = call.getIntrinsicID();
   const bool is_signed = id == Intrinsic::smin || id == Intrinsic::smax || id == Intrinsic::abs;
   const std::optional<MathFunction> math = find_math_function(callee_name(call));

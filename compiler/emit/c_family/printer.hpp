@@ -4,6 +4,7 @@
 #include "compiler/emit/c_family/prelude.hpp"
 #include "compiler/emit/structured_form.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/kernel_module.hpp"
 
 namespace weft::compiler {
 
@@ -23,6 +24,11 @@ class Dialect {
   virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
   virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
   virtual std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const = 0;
+  /// Prints an access that `bind_textures` has left. `operand` prints one of its operands, by number. Only a language
+  /// whose profile has texture units is asked.
+  virtual std::string texture_access(const CallInst& access, function_ref<std::string(unsigned)> /*operand*/) const {
+    unexpected(access);
+  }
   /// Prints an atomic access. `bytes` is its address as a pointer to `uchar`, and `operands` are its other operands.
   virtual std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const = 0;
   /// Orders accesses for the whole device, or else for the group.

@@ -14,6 +14,7 @@
 #include "compiler/lower/address_spaces.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/cpu/access_motion.hpp"
 #include "compiler/targets/cpu/atomics.hpp"
 #include "compiler/targets/cpu/chips.hpp"
@@ -106,6 +107,7 @@ bool has_mask_registers(const image::Variant& variant) { return instruction_set_
 
 Pipeline pipeline() {
   return {
+      multiversion<version_by_texture_units>,
       multiversion<select_instruction_set>,
 
       // The code of one thread.

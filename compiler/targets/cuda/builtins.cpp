@@ -63,6 +63,10 @@ void lower_cuda_builtins(Function& entry) {
         return builder.CreateZExt(
             builder.CreateIntrinsic(nvvm_vote_ballot_sync, {builder.getInt32(all_lanes), call.getArgOperand(0)}),
             builder.getInt64Ty());
+      case Builtin::has_software_textures: return builder.getFalse();
+      case Builtin::sample_texture:
+      case Builtin::load_texel:
+      case Builtin::store_texel: return access_cuda_texture(builder, call);
       case Builtin::dynamic_shared_bytes:
         return load_field(builder, context, offsetof(image::LaunchContext, dynamic_shared_bytes));
       case Builtin::context: return context;

@@ -11,6 +11,7 @@
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/common/machine_workarounds.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/cuda/chips.hpp"
 #include "compiler/targets/cuda/inline_ptx.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
@@ -69,6 +70,7 @@ bool has_inline_collectives(const InlinePtx& ptx) { return ptx.has_collectives; 
 
 Pipeline pipeline() {
   return {
+      multiversion<version_by_texture_units>,
       kernel_pass<classify_inline_ptx>,
       multiversion<version_by_cuda_chip>,
       kernel_pass<adopt_machine>,
@@ -111,7 +113,7 @@ Expected<std::string> emit_ptx(Module& module, image::Variant& variant) {
 
 const Target& cuda_target() {
   static const Target cuda{.kind = target::cuda,
-                           .profile = {.subgroup_size = warp_size},
+                           .profile = {.subgroup_size = warp_size, .texture_units = TextureUnits::read_write},
                            .pipeline = pipeline,
                            .emit = emit_ptx,
                            .versions = cuda_versions,

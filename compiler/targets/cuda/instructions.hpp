@@ -12,6 +12,9 @@ inline constexpr unsigned warp_size = 32;
 /// reads that.
 void lower_cuda_builtins(Function& entry);
 
+/// Builds the PTX instruction for a `sample_texture`, `load_texel` or `store_texel` builtin, and returns its result.
+Value* access_cuda_texture(IRBuilderBase& builder, const CallInst& access);
+
 /// Gives atomics PTX's scopes, and spells as fences the orders that LLVM would drop.
 void lower_cuda_atomics(Function& entry);
 /// Expresses every atomic's memory order with fences, since PTX has no memory orders before sm_70.

@@ -17,6 +17,7 @@
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/metal/dialect.hpp"
 #include "compiler/targets/metal/interface.hpp"
 #include "compiler/targets/target.hpp"
@@ -70,6 +71,7 @@ Versions version_by_metal_fences(std::unique_ptr<Module> module, const image::Va
 
 Pipeline pipeline() {
   return {
+      multiversion<version_by_texture_units>,
       kernel_pass<choose_metal_pointers>,
       function_pass<use_metal_approximations>,
       structured_optimisation(),

@@ -1,6 +1,7 @@
 #include "compiler/targets/opencl/dialect.hpp"
 
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
 #include "compiler/targets/opencl/workarounds/source.hpp"
 
 #include <weft/contract/target.hpp>
@@ -91,6 +92,7 @@ std::string OpenClDialect::builtin(Builtin builtin, ArrayRef<std::string> argume
     case Builtin::local_id: return "(uint)get_local_id(" + arguments[0] + ")";
     case Builtin::group_id: return "(uint)get_group_id(" + arguments[0] + ")";
     case Builtin::group_size: return "(uint)get_local_size(" + arguments[0] + ")";
+    case Builtin::has_software_textures: return "true";
     case Builtin::opaque_zero: return "(uint)get_global_offset(0)";
     case Builtin::subgroup_size: return "(uint)WEFT_SUBGROUP_SIZE";
     case Builtin::subgroup_lane: return "weft_subgroup_lane()";
@@ -100,6 +102,27 @@ std::string OpenClDialect::builtin(Builtin builtin, ArrayRef<std::string> argume
     case Builtin::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
     default: reportFatalInternalError("weft: the language lacks a builtin, which is a bug in Weft");
   }
+}
+
+std::string image_name(const CallInst& access) {
+  constexpr StringLiteral by_shape[] = {"image", "layers", "volume"};
+  return by_shape[static_cast<int>(texture_type_of(access).shape)].str() +
+         utostr(constant_argument(access, texture_operand::native));
+}
+
+std::string sampler_name(const CallInst& access) {
+  return "sampler" + utostr(constant_argument(access, texture_operand::native));
+}
+
+// A texture with several levels is in software, so the level is ignored.
+std::string OpenClDialect::texture_access(const CallInst& access, function_ref<std::string(unsigned)> operand) const {
+  const auto [format, shape] = texture_type_of(access);
+  std::string position = operand(texture_operand::x) + ", " + operand(texture_operand::y);
+  if (shape == texture_shape::layers) position += ", (float)" + operand(texture_operand::layer) + ", 0.0f";
+  if (shape == texture_shape::volume) position += ", " + operand(texture_operand::z) + ", 0.0f";
+  const StringRef type = !format.is_integer() ? "f" : format.kind == channel_kind::signed_integer ? "i" : "ui";
+  return formatv("as_uint4(read_image{0}({1}, {2}, (float{3})({4})))", type, image_name(access), sampler_name(access),
+                 shape == texture_shape::plane ? 2 : 4, position);
 }
 
 std::string OpenClDialect::atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const {

@@ -23,6 +23,7 @@ class OpenClDialect final : public Dialect {
     return ("(" + type + ")(" + lanes + ")").str();
   }
   std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const override;
+  std::string texture_access(const CallInst& access, function_ref<std::string(unsigned)> operand) const override;
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
   std::string fence(bool whole_device) const override;
   StringRef independent_loop() const override;
@@ -35,5 +36,9 @@ class OpenClDialect final : public Dialect {
  private:
   bool arguments_in_buffer_;
 };
+
+/// The names of the kernel's parameters that a texture access uses.
+std::string image_name(const CallInst& access);
+std::string sampler_name(const CallInst& access);
 
 }  // namespace weft::compiler

@@ -16,6 +16,7 @@
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/opencl/printer.hpp"
 #include "compiler/targets/opencl/stored_pointers.hpp"
 #include "compiler/targets/opencl/workarounds/lockstep.hpp"
@@ -95,6 +96,7 @@ Versions stop_at_stored_pointers(std::unique_ptr<Module> module) {
 
 Pipeline pipeline() {
   return {
+      multiversion<version_by_texture_units>,
       function_pass<use_opencl_approximations>,
       kernel_pass<require_exact_arithmetic>,
       multiversion<version_by_half>,
@@ -126,6 +128,8 @@ const Target& opencl_target() {
                                          .widest_integer = 64,
                                          .has_half = false,
                                          .has_float_atomics = false,
+                                         // OpenCL 1.2 cannot read and write one image in a kernel.
+                                         .texture_units = TextureUnits::read_only,
                                          .has_math_library = true,
                                          .avoided_math_functions = faulty_math_functions()},
                              .pipeline = pipeline,

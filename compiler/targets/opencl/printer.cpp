@@ -7,6 +7,7 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/targets/opencl/dialect.hpp"
 #include "compiler/targets/opencl/workarounds/source.hpp"
@@ -28,6 +29,21 @@ struct Interface {
   Interface(Module& module, Prelude& prelude) : prelude(prelude) {
     const auto kernel = load_facts<KernelInfo>(module);
     for (const auto& [object, usage] : global_objects(module)) add(*object, usage, kernel);
+    for (const CallInst* access : texture_accesses(entry_of(module))) add_texture(*access);
+  }
+
+  void add_texture(const CallInst& access) {
+    const auto pass_once = [&](Kind kind, const std::string& declaration) {
+      if (is_contained(declarations, declaration)) return;
+      parameters.push_back({kind, static_cast<std::uint32_t>(constant_argument(access, texture_operand::native))});
+      declarations.push_back(declaration);
+    };
+    switch (texture_type_of(access).shape) {
+      case texture_shape::plane: pass_once(Kind::image, "read_only image2d_t " + image_name(access)); break;
+      case texture_shape::layers: pass_once(Kind::layers, "read_only image2d_array_t " + image_name(access)); break;
+      case texture_shape::volume: pass_once(Kind::volume, "read_only image3d_t " + image_name(access)); break;
+    }
+    pass_once(Kind::sampler, "sampler_t " + sampler_name(access));
   }
 
   void add(Value& object, const Usage& usage, const KernelInfo& kernel) {

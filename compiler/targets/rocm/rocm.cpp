@@ -7,6 +7,7 @@
 #include "compiler/optimise/copies.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/rocm/chips.hpp"
 #include "compiler/targets/rocm/code_object.hpp"
 #include "compiler/targets/rocm/instructions.hpp"
@@ -65,24 +66,13 @@ void adopt_amdgpu_layout(Module& module) {
 
 Pipeline pipeline() {
   return {
-      lockstep_failure_handling(),
-      kernel_pass<link_rocm_mathematics>,
-      kernel_pass<adopt_amdgpu_layout>,
-      kernel_pass<make_rocm_kernel>,
-      function_pass<expand_small_copies>,
-      kernel_pass<cast_to_known_spaces>,
-      kernel_pass<lower_rocm_atomics>,
-      kernel_pass<keep_later_loads_coherent>,
-      kernel_pass<lower_rocm_matrices>,
-      kernel_pass<place_variables>,
-      multiversion<version_by_wave_size>,
-      kernel_pass<lower_rocm_builtins>,
-      kernel_pass<place_shared_memory>,
-      gpu_optimisation(),
+      multiversion<version_by_texture_units>, lockstep_failure_handling(),      kernel_pass<link_rocm_mathematics>,
+      kernel_pass<adopt_amdgpu_layout>,       kernel_pass<make_rocm_kernel>,    function_pass<expand_small_copies>,
+      kernel_pass<cast_to_known_spaces>,      kernel_pass<lower_rocm_atomics>,  kernel_pass<keep_later_loads_coherent>,
+      kernel_pass<lower_rocm_matrices>,       kernel_pass<place_variables>,     multiversion<version_by_wave_size>,
+      kernel_pass<lower_rocm_builtins>,       kernel_pass<place_shared_memory>, gpu_optimisation(),
       kernel_pass<allow_fine_grained_memory>,  // No optimiser may follow.
-      function_pass<expand_long_copies>,
-      function_pass<make_reducible>,
-      multiversion<version_by_rocm_chip>,
+      function_pass<expand_long_copies>,      function_pass<make_reducible>,    multiversion<version_by_rocm_chip>,
   };
 }
 

@@ -4,6 +4,8 @@
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
+#include "compiler/targets/vulkan/textures.hpp"
 #include "contract/programs/vulkan.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -112,8 +114,9 @@ GLSLstd450 function_of(Intrinsic::ID id) {
 
 bool is_invariant(const Instruction& access) { return access.hasMetadata(LLVMContext::MD_invariant_load); }
 
-/// Whether the instruction accesses a buffer that may change, so that barriers must order it.
+/// Whether the instruction accesses a buffer or a texel that may change, so that barriers must order it.
 bool shares_buffer(Instruction& access) {
+  if (is_texel_access(access)) return true;
   return address_of(access) != nullptr && location_of(access).object == nullptr && !is_invariant(access);
 }
 
@@ -144,6 +147,7 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
     bool accessed = after_access.contains(&block);
     for (Instruction& instruction : block) {
       accessed |= shares_buffer(instruction);
+      accesses_texels_ |= is_texel_access(instruction);
       if (accessed && is_contained({Builtin::barrier, Builtin::subgroup_barrier}, builtin_of(instruction)))
         buffer_barriers_.insert(&instruction);
       orders_buffers_ |= isa<FenceInst>(instruction) || buffer_barriers_.contains(&instruction);
@@ -280,6 +284,12 @@ Id InstructionWriter::builtin(Builtin builtin, const CallInst& call) {
       return 0;
     }
     case Builtin::matrix_word: return matrices_.word(call);
+    case Builtin::has_software_textures:
+      return out_.compute(spv::OpINotEqual, out_.type(call.getType()),
+                          {interface_.specialised(software_textures), out_.number(0)});
+    case Builtin::sample_texture:
+    case Builtin::load_texel:
+    case Builtin::store_texel: return write_texture_access(call, out_, interface_, value_);
     case Builtin::barrier: {
       const Id group = out_.number(spv::ScopeWorkgroup);
       out_.add(Assembler::code, spv::OpControlBarrier, {group, group, semantics(buffer_barriers_.contains(&call))});
@@ -293,7 +303,8 @@ Id InstructionWriter::builtin(Builtin builtin, const CallInst& call) {
 Id InstructionWriter::semantics(bool buffers) {
   const std::uint32_t shared = spv::MemorySemanticsAcquireReleaseMask | spv::MemorySemanticsMakeAvailableMask |
                                spv::MemorySemanticsMakeVisibleMask | spv::MemorySemanticsWorkgroupMemoryMask;
-  return out_.number(buffers ? shared | spv::MemorySemanticsUniformMemoryMask : shared);
+  const std::uint32_t texels = accesses_texels_ ? spv::MemorySemanticsImageMemoryMask : spv::MemorySemanticsMaskNone;
+  return out_.number(buffers ? shared | spv::MemorySemanticsUniformMemoryMask | texels : shared);
 }
 
 Id InstructionWriter::pointer(const Instruction& access) {

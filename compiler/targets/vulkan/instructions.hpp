@@ -43,6 +43,7 @@ class InstructionWriter {
   /// The barriers that have to order buffers as well as shared memory, which costs more.
   SmallPtrSet<const Instruction*, 8> buffer_barriers_;
   bool orders_buffers_ = false;
+  bool accesses_texels_ = false;
 };
 
 }  // namespace weft::compiler

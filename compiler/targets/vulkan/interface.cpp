@@ -105,6 +105,17 @@ Id ShaderInterface::in_buffer(Id address, Type* type, bool read_only) {
   return out_.compute(spv::OpAccessChain, out_.pointer_type(storage, value), {holder, out_.number(0)});
 }
 
+Id ShaderInterface::texture_array(image::VulkanTextureBinding binding, Id element) {
+  Id& variable = texture_arrays_[element];
+  if (variable == 0) {
+    out_.require(spv::CapabilityRuntimeDescriptorArray);
+    variable = global(spv::StorageClassUniformConstant, out_.shared(spv::OpTypeRuntimeArray, 0, {element}));
+    out_.decorate(variable, spv::DecorationDescriptorSet, {0});
+    out_.decorate(variable, spv::DecorationBinding, {static_cast<std::uint32_t>(binding)});
+  }
+  return variable;
+}
+
 void ShaderInterface::declare_entry(Id function) {
   const Id size =
       out_.define(Assembler::globals, spv::OpSpecConstantComposite, out_.vector_type(out_.uint_type(), 3),

@@ -25,6 +25,9 @@ class ShaderInterface {
   /// Points to a value of `type` in a buffer.
   Id in_buffer(Id address, Type* type, bool read_only);
 
+  /// Returns the variable of one of the arrays of textures, with elements of this type.
+  Id texture_array(image::VulkanTextureBinding binding, Id element);
+
   void declare_entry(Id function);
 
  private:
@@ -37,6 +40,7 @@ class ShaderInterface {
   std::map<image::VulkanConstant, Id> constants_;
   std::map<spv::BuiltIn, Id> built_ins_;
   std::map<std::pair<Id, bool>, Id> blocks_;
+  std::map<Id, Id> texture_arrays_;
   DenseMap<const Value*, Id> objects_;
 };
 

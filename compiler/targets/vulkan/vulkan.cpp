@@ -15,6 +15,7 @@
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/target.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
@@ -104,6 +105,7 @@ void use_vulkan_approximations(Function& function) {
 
 Pipeline pipeline() {
   return {
+      multiversion<version_by_texture_units>,
       function_pass<use_vulkan_approximations>,
       structured_optimisation(),
       // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
@@ -143,6 +145,7 @@ const Target& vulkan_target() {
                                          .final_stage = Stage::structured,
                                          .widest_integer = 64,
                                          .has_half = false,
+                                         .texture_units = TextureUnits::read_write,
                                          // -32 is a subgroup of 32 without matrix instructions. On NVIDIA, the fallback
                                          // for any subgroup size needs too much private memory.
                                          .matrix_lanes = {32, 8, -32}},

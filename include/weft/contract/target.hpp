@@ -42,6 +42,7 @@ enum class feature : std::uint8_t {
   unified_memory,         ///< The device supports `unified_buffer`.
   exact_double_division,  ///< The device has instructions for a correctly rounded `double` quotient and square root.
   shared_int64_atomics,   ///< Atomic operations on 64-bit integers take one instruction in shared memory too.
+  texture_units,          ///< The device samples textures in hardware. Without it, textures work in software.
 };
 
 /// Returns the name of a target, such as "cuda".
@@ -63,14 +64,15 @@ constexpr const char* to_string(feature kind) {
                                    "int8_tiles",
                                    "unified_memory",
                                    "exact_double_division",
-                                   "shared_int64_atomics"};
+                                   "shared_int64_atomics",
+                                   "texture_units"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = sizeof target_names / sizeof *target_names;
-inline constexpr int feature_count = static_cast<int>(feature::shared_int64_atomics) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::texture_units) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

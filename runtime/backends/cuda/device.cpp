@@ -2,6 +2,7 @@
 
 #include "runtime/backends/common/cuda_style/device.hpp"
 #include "runtime/backends/cuda/program.hpp"
+#include "runtime/backends/cuda/texture.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
@@ -64,7 +65,7 @@ backend::Description query_description(const Context& context, DeviceHandle devi
                   feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                   feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
-                  (version >= 800 ? detail::tile_features : 0) |
+                  feature_bit(feature::texture_units) | (version >= 800 ? detail::tile_features : 0) |
                   // Without this, the host may touch no managed memory while any kernel runs.
                   (attribute(concurrent_managed_access) != 0 ? feature_bit(feature::unified_memory) : 0),
       .limits = {.memory_bytes = memory_bytes,
@@ -82,7 +83,8 @@ backend::Description query_description(const Context& context, DeviceHandle devi
 class Device final : public cuda_style::Device<Driver, Program> {
  public:
   Device(const Driver& driver, DeviceHandle device, int ordinal)
-      : context_(driver, device, ordinal, *this, concat("cuda:", ordinal)),
+      : handle_(device),
+        context_(driver, device, ordinal, *this, concat("cuda:", ordinal)),
         description_(query_description(context_, device)) {}
 
   backend::Description describe() const override { return description_; }
@@ -94,6 +96,11 @@ class Device final : public cuda_style::Device<Driver, Program> {
     if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
+  }
+
+  backend::IfSupported<std::unique_ptr<backend::Texture>> create_texture(
+      const detail::abi::texture_description& described) override {
+    return make_texture(context_, handle_, described);
   }
 
   backend::IfSupported<> encode_tensor_map(const detail::abi::tensor& tensor, void* map) override {
@@ -147,6 +154,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
     return context_;
   }
 
+  const DeviceHandle handle_;
   Context context_;
   const backend::Description description_;
   const int driver_version_ = std::stoi(description_.driver);

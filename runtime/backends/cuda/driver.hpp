@@ -26,6 +26,7 @@ using EventHandle = struct OpaqueEvent*;
 using GraphHandle = struct OpaqueGraph*;
 using GraphExecHandle = struct OpaqueGraphExec*;
 using ArrayHandle = struct OpaqueArray*;
+using MipmappedArrayHandle = struct OpaqueMipmappedArray*;
 // NOLINTEND(bugprone-forward-declaration-namespace)
 
 enum class Result : unsigned {
@@ -63,6 +64,16 @@ enum class DeviceAttribute : unsigned {
   max_shared_memory_per_block = 8,
   warp_size = 10,
   multiprocessor_count = 16,
+  max_texture_2d_width = 22,
+  max_texture_2d_height = 23,
+  max_texture_3d_width = 24,
+  max_texture_3d_height = 25,
+  max_texture_3d_depth = 26,
+  max_texture_layered_width = 27,
+  max_texture_layered_height = 28,
+  max_texture_layers = 29,
+  max_texture_mipmapped_width = 73,
+  max_texture_mipmapped_height = 74,
   compute_capability_major = 75,
   compute_capability_minor = 76,
   concurrent_managed_access = 89,
@@ -81,7 +92,7 @@ enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_by
 
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
 enum class CaptureMode : unsigned { relaxed = 2 };
-enum class MemoryType : unsigned { host = 1, device = 2 };
+enum class MemoryType : unsigned { host = 1, device = 2, array = 3 };
 
 /// `CUDA_MEMCPY2D`.
 struct PitchedCopy {
@@ -96,6 +107,68 @@ struct PitchedCopy {
 
   Side from, to;
   std::size_t row_bytes, rows;
+};
+
+enum class ArrayFormat : unsigned {
+  uint8 = 0x01,
+  uint16 = 0x02,
+  uint32 = 0x03,
+  int8 = 0x08,
+  int16 = 0x09,
+  int32 = 0x0a,
+  half = 0x10,
+  single = 0x20,
+};
+enum class ResourceType : unsigned { array = 0, mipmapped_array = 1 };
+enum class AddressMode : unsigned { wrap = 0, clamp = 1, mirror = 2, border = 3 };
+enum class FilterMode : unsigned { point = 0, linear = 1 };
+
+/// `CUDA_ARRAY3D_DESCRIPTOR`.
+struct ArrayDescription {
+  static constexpr unsigned layered = 1, surface = 2;
+
+  std::size_t width, height, depth;
+  ArrayFormat format;
+  unsigned channels, flags;
+};
+
+/// `CUDA_RESOURCE_DESC`, for an array or a mipmapped array.
+struct ResourceDescription {
+  ResourceType type;
+  void* array;
+  int reserved[30] = {};
+  unsigned flags = 0;
+};
+
+/// `CUDA_TEXTURE_DESC`.
+struct SamplerDescription {
+  static constexpr unsigned read_as_integer = 1, normalised_coordinates = 2, srgb = 0x10, exact_trilinear = 0x20;
+
+  AddressMode address_modes[3];
+  FilterMode filter;
+  unsigned flags, max_anisotropy = 0;
+  FilterMode level_filter;
+  float level_bias = 0, min_level = 0, max_level;
+  float border[4] = {};
+  int reserved[12] = {};
+};
+
+struct ResourceViewDescription;
+
+/// `CUDA_MEMCPY3D`.
+struct BoxCopy {
+  struct Side {
+    std::size_t x_bytes = 0, y = 0, z = 0, level = 0;
+    MemoryType type;
+    void* host = nullptr;
+    DevicePointer device = 0;
+    ArrayHandle array = nullptr;
+    void* reserved = nullptr;
+    std::size_t pitch = 0, height = 0;
+  };
+
+  Side from, to;
+  std::size_t row_bytes, height, depth;
 };
 
 struct TensorMap;
@@ -131,6 +204,17 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(copy_to_peer, cuMemcpyPeerAsync, DevicePointer, ContextHandle, DevicePointer, ContextHandle, std::size_t,        \
     StreamHandle)                                                                                                    \
   X(copy_pitched, cuMemcpy2DAsync_v2, const PitchedCopy*, StreamHandle)                                              \
+  X(copy_box, cuMemcpy3DAsync_v2, const BoxCopy*, StreamHandle)                                                      \
+  X(create_array, cuArray3DCreate_v2, ArrayHandle*, const ArrayDescription*)                                         \
+  X(destroy_array, cuArrayDestroy, ArrayHandle)                                                                      \
+  X(create_mipmapped_array, cuMipmappedArrayCreate, MipmappedArrayHandle*, const ArrayDescription*, unsigned)        \
+  X(mipmap_level, cuMipmappedArrayGetLevel, ArrayHandle*, MipmappedArrayHandle, unsigned)                            \
+  X(destroy_mipmapped_array, cuMipmappedArrayDestroy, MipmappedArrayHandle)                                          \
+  X(create_texture_object, cuTexObjectCreate, unsigned long long*, const ResourceDescription*,                       \
+    const SamplerDescription*, const ResourceViewDescription*)                                                       \
+  X(destroy_texture_object, cuTexObjectDestroy, unsigned long long)                                                  \
+  X(create_surface_object, cuSurfObjectCreate, unsigned long long*, const ResourceDescription*)                      \
+  X(destroy_surface_object, cuSurfObjectDestroy, unsigned long long)                                                 \
   X(resident_groups, cuOccupancyMaxActiveBlocksPerMultiprocessor, int*, FunctionHandle, int, std::size_t)            \
   X(begin_capture, cuStreamBeginCapture_v2, StreamHandle, CaptureMode)                                               \
   X(end_capture, cuStreamEndCapture, StreamHandle, GraphHandle*)                                                     \

@@ -25,6 +25,12 @@ namespace weft::runtime::opencl {
   X(clCreateBuffer)                           \
   X(clCreateSubBuffer)                        \
   X(clReleaseMemObject)                       \
+  X(clGetSupportedImageFormats)               \
+  X(clCreateImage)                            \
+  X(clCreateSampler)                          \
+  X(clReleaseSampler)                         \
+  X(clEnqueueCopyBufferToImage)               \
+  X(clEnqueueCopyImageToBuffer)               \
   X(clEnqueueReadBuffer)                      \
   X(clEnqueueWriteBuffer)                     \
   X(clEnqueueCopyBuffer)                      \
@@ -73,6 +79,7 @@ struct Api {
   Owned<cl_context> own(cl_context handle) const { return {handle, {clReleaseContext}}; }
   Owned<cl_command_queue> own(cl_command_queue handle) const { return {handle, {clReleaseCommandQueue}}; }
   Owned<cl_mem> own(cl_mem handle) const { return {handle, {clReleaseMemObject}}; }
+  Owned<cl_sampler> own(cl_sampler handle) const { return {handle, {clReleaseSampler}}; }
   Owned<cl_program> own(cl_program handle) const { return {handle, {clReleaseProgram}}; }
   Owned<cl_kernel> own(cl_kernel handle) const { return {handle, {clReleaseKernel}}; }
   Owned<cl_event> own(cl_event handle) const { return {handle, {clReleaseEvent}}; }

@@ -55,13 +55,18 @@ class Device final : public backend::Device {
     return {buffer, offset};
   }
 
+  backend::IfSupported<std::unique_ptr<backend::Texture>> create_texture(
+      const detail::abi::texture_description& described) override {
+    return images_.create(described);
+  }
+
   bool runs(const image::Variant& variant) const override {
     return variant.architecture !=
            (properties_.lockstep ? image::opencl_independent_architecture : image::opencl_lockstep_architecture);
   }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
-    return std::make_unique<Program>(context_, memory_, kernel, variant);
+    return std::make_unique<Program>(context_, memory_, images_, kernel, variant);
   }
 
   backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
@@ -74,6 +79,7 @@ class Device final : public backend::Device {
   Properties properties_;
   Context context_;
   Memory memory_;
+  Images images_{context_};
   std::mutex pinning_;
   std::map<std::byte*, Pinned> pinned_;
 };

@@ -32,16 +32,21 @@ std::uint32_t threads_that_fit_stack(std::uint32_t private_bytes) {
 
 }  // namespace
 
-Program::Program(const Context& context, const Memory& memory, const image::Kernel& kernel,
+Program::Program(const Context& context, const Memory& memory, Images& images, const image::Kernel& kernel,
                  const image::Variant& variant)
     : context_(context),
       memory_(memory),
+      images_(images),
       kernel_(kernel),
       variant_(variant),
       padded_arguments_(round_up(std::max(kernel.argument_bytes, 1U), 8)) {
   image::OpenClProgram program = image::decode_program<image::OpenClProgram>(variant.code);
   parameters_ = std::move(program.parameters);
   check_parameter_bytes();
+  sampler_count_ = std::ranges::count(parameters_, Kind::sampler, &Parameter::kind);
+  if (sampler_count_ > context.properties().max_samplers)
+    fail(errc::invalid_argument, "kernel ", kernel.name, " may read ", sampler_count_, " textures, and the limit on ",
+         context.name(), " is ", context.properties().max_samplers, "; join them as the layers of one");
   if (std::ranges::count(parameters_, Kind::argument_buffer, &Parameter::kind) != 0)
     buffered_argument_bytes_ = kernel.argument_bytes;
   if (!program.constants.empty())
@@ -63,6 +68,7 @@ void Program::launch(const backend::Launch& launch, cl_command_queue queue, cl_m
   const std::size_t local[] = {size[0], size[1], size[2]};
   const std::lock_guard lock(launching_);
   const auto held = memory_.hold();
+  const auto held_images = sampler_count_ != 0 ? images_.hold() : std::unique_lock<std::mutex>();
   const Extent max_extent = dispatch_extent(groups, size, context_.properties().address_bits);
   for_each_dispatch(groups, max_extent, [&](const Extent& first, const Extent& count) {
     const image::DispatchContext dispatch = {
@@ -102,6 +108,12 @@ void Program::set_parameter(cl_uint index, const backend::Launch& launch, const 
   const auto set_buffer = [&](cl_mem buffer) { set(sizeof(cl_mem), static_cast<const void*>(&buffer)); };
   const auto set_local = [&](std::size_t bytes) { set(std::max(bytes, min_local_bytes), nullptr); };
   const auto* const arguments = static_cast<const std::byte*>(launch.arguments);
+  const auto word_at = [&](std::size_t offset) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, arguments + parameters_[index].offset + offset, sizeof word);
+    return word;
+  };
+  constexpr std::size_t native = offsetof(detail::abi::texture_handle, native);
 
   switch (parameters_[index].kind) {
     case Kind::arguments:
@@ -109,10 +121,13 @@ void Program::set_parameter(cl_uint index, const backend::Launch& launch, const 
       return set(padded_arguments_.size(), padded_arguments_.data());
     case Kind::argument_buffer: return set_buffer(argument_buffer);
     case Kind::context: return set(sizeof dispatch, &dispatch);
-    case Kind::slot: {
-      Address address = 0;
-      std::memcpy(&address, arguments + parameters_[index].offset, sizeof address);
-      return set_buffer(memory_.buffer_at(address));
+    case Kind::slot: return set_buffer(memory_.buffer_at(word_at(0)));
+    case Kind::image: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::plane));
+    case Kind::layers: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::layers));
+    case Kind::volume: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::volume));
+    case Kind::sampler: {
+      cl_sampler sampler = images_.sampler_for(word_at(native));
+      return set(sizeof(cl_sampler), static_cast<const void*>(&sampler));
     }
     case Kind::failure: return set_buffer(memory_.buffer_at(launch.context.failure));
     case Kind::output: return set_buffer(memory_.buffer_at(launch.context.output));

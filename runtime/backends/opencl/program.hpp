@@ -2,13 +2,15 @@
 #pragma once
 
 #include "contract/programs/opencl.hpp"
+#include "runtime/backends/opencl/images.hpp"
 #include "runtime/backends/opencl/memory.hpp"
 
 namespace weft::runtime::opencl {
 
 class Program final : public backend::Program {
  public:
-  Program(const Context& context, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant);
+  Program(const Context& context, const Memory& memory, Images& images, const image::Kernel& kernel,
+          const image::Variant& variant);
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
@@ -27,12 +29,14 @@ class Program final : public backend::Program {
 
   const Context& context_;
   const Memory& memory_;
+  Images& images_;
   const image::Kernel& kernel_;
   const image::Variant& variant_;
   std::vector<Parameter> parameters_;
   Owned<cl_mem> constants_;
   std::uint32_t max_group_threads_ = 0;
   std::size_t buffered_argument_bytes_ = 0;
+  std::size_t sampler_count_ = 0;
 
   /// Serialises launches, since a kernel object holds its arguments from when they are set until it is enqueued.
   std::mutex launching_;

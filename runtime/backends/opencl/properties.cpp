@@ -76,6 +76,7 @@ std::uint64_t query_features(const Query& query) {
          bit_if(has_wide_atomics, feature::shared_int64_atomics) |
          bit_if((floats & (CL_FP_FMA | CL_FP_SOFT_FLOAT)) == CL_FP_FMA, feature::exact_fma) |
          bit_if((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0, feature::exact_division) |
+         bit_if(query.flag(CL_DEVICE_IMAGE_SUPPORT), feature::texture_units) |
          detail::feature_bit(feature::narrow_storage);
 }
 
@@ -94,6 +95,17 @@ device_limits query_limits(const Query& query, bool nvidia) {
           .max_shared_bytes =
               narrow(query.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)) - (nvidia ? nvidia_reserved_shared_bytes : 0),
           .max_argument_bytes = max_argument_bytes};
+}
+
+std::array<detail::abi::texture_size, 3> query_image_sizes(const Query& query) {
+  const auto side = [&](cl_device_info which) {
+    return static_cast<std::uint32_t>(std::min<std::size_t>(query.value<std::size_t>(which), UINT32_MAX));
+  };
+  const std::uint32_t width = side(CL_DEVICE_IMAGE2D_MAX_WIDTH), height = side(CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+  return {
+      {{{width, height, 1}},
+       {{width, height, side(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)}},
+       {{side(CL_DEVICE_IMAGE3D_MAX_WIDTH), side(CL_DEVICE_IMAGE3D_MAX_HEIGHT), side(CL_DEVICE_IMAGE3D_MAX_DEPTH)}}}};
 }
 
 std::uint32_t query_fixed_subgroup_size(const Query& query) {
@@ -130,6 +142,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
   // On PoCL's CPU device, each subgroup operation is a barrier of the whole group, and even the probe would be
   // undefined.
   const bool moves_in_lockstep = software && platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
+  // PoCL 3.1 misreads layers and `half` texels, and 7.1 reports images but cannot compile a read of one.
+  const std::uint64_t faulty = moves_in_lockstep ? detail::feature_bit(feature::texture_units) : 0;
   const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
   const int other_rank = software ? 3 : 2;
   return {
@@ -139,7 +153,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
                       .architecture = concat("opencl", version / 100, ".", version % 100 / 10),
                       .version = version,
                       // Features also choose the build options, so they must be hidden here too.
-                      .features = query_features(query) & ~hidden_features(),
+                      .features = query_features(query) & ~faulty & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
                       .software = software,
                       .driver = query.text(CL_DRIVER_VERSION),
@@ -156,6 +170,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .nvidia = nvidia,
       .has_priorities = query.has("cl_khr_priority_hints") && query.has("cl_khr_create_command_queue"),
       .lockstep = moves_in_lockstep,
+      .max_image_sizes = query_image_sizes(query),
+      .max_samplers = query.value<cl_uint>(CL_DEVICE_MAX_SAMPLERS),
       .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
       .subgroup_language = query_subgroup_language(query),
   };

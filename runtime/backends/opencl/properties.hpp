@@ -26,6 +26,9 @@ struct Properties {
   /// True if the driver runs a group's threads in loops between barriers. Its subgroups then have one thread.
   bool lockstep = false;
 
+  std::array<detail::abi::texture_size, 3> max_image_sizes = {};  ///< by shape
+  std::uint32_t max_samplers = 0;                                 ///< in one kernel
+
   /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.
   std::uint32_t fixed_subgroup_size = 1;
   /// The options that bring subgroup functions into the language.

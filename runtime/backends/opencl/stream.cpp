@@ -2,6 +2,7 @@
 
 #include "runtime/backends/opencl/exit_guard.hpp"
 #include "runtime/backends/opencl/foreign_program.hpp"
+#include "runtime/backends/opencl/images.hpp"
 #include "runtime/backends/opencl/program.hpp"
 #include "runtime/backends/opencl/write_ring.hpp"
 #include "runtime/os/system.hpp"
@@ -193,6 +194,18 @@ class Stream final : public backend::Stream {
       submit(result, action);
     }
     return backend::done;
+  }
+
+  void copy_texels(const backend::TexelCopy& copy) override {
+    const auto [buffer, offset] = memory_.locate(copy.texels);
+    cl_mem image = Images::image_of(*copy.texture);
+    std::size_t origin[3], region[3];
+    std::ranges::copy(copy.origin.along, origin);
+    std::ranges::copy(copy.size.along, region);
+    submit(copy.is_to_texture
+               ? api_.clEnqueueCopyBufferToImage(queue(), buffer, image, offset, origin, region, 0, nullptr, nullptr)
+               : api_.clEnqueueCopyImageToBuffer(queue(), image, buffer, origin, region, offset, 0, nullptr, nullptr),
+           "copy with a texture");
   }
 
   native_queue native() override {

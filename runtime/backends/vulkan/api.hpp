@@ -16,11 +16,16 @@
 
 #define WEFT_VULKAN_INSTANCE_FUNCTIONS(X)     \
   X(vkAllocateCommandBuffers)                 \
+  X(vkAllocateDescriptorSets)                 \
   X(vkAllocateMemory)                         \
   X(vkBeginCommandBuffer)                     \
   X(vkBindBufferMemory)                       \
+  X(vkBindImageMemory)                        \
+  X(vkCmdBindDescriptorSets)                  \
   X(vkCmdBindPipeline)                        \
   X(vkCmdCopyBuffer)                          \
+  X(vkCmdCopyBufferToImage)                   \
+  X(vkCmdCopyImageToBuffer)                   \
   X(vkCmdDispatch)                            \
   X(vkCmdExecuteCommands)                     \
   X(vkCmdFillBuffer)                          \
@@ -31,21 +36,29 @@
   X(vkCreateBuffer)                           \
   X(vkCreateCommandPool)                      \
   X(vkCreateComputePipelines)                 \
+  X(vkCreateDescriptorPool)                   \
   X(vkCreateDescriptorSetLayout)              \
   X(vkCreateDevice)                           \
+  X(vkCreateImage)                            \
+  X(vkCreateImageView)                        \
   X(vkCreatePipelineCache)                    \
   X(vkCreatePipelineLayout)                   \
   X(vkCreateQueryPool)                        \
+  X(vkCreateSampler)                          \
   X(vkCreateSemaphore)                        \
   X(vkCreateShaderModule)                     \
   X(vkDestroyBuffer)                          \
   X(vkDestroyCommandPool)                     \
+  X(vkDestroyDescriptorPool)                  \
   X(vkDestroyDescriptorSetLayout)             \
   X(vkDestroyDevice)                          \
+  X(vkDestroyImage)                           \
+  X(vkDestroyImageView)                       \
   X(vkDestroyPipeline)                        \
   X(vkDestroyPipelineCache)                   \
   X(vkDestroyPipelineLayout)                  \
   X(vkDestroyQueryPool)                       \
+  X(vkDestroySampler)                         \
   X(vkDestroySemaphore)                       \
   X(vkDestroyShaderModule)                    \
   X(vkEndCommandBuffer)                       \
@@ -56,7 +69,10 @@
   X(vkGetBufferMemoryRequirements)            \
   X(vkGetDeviceProcAddr)                      \
   X(vkGetDeviceQueue)                         \
+  X(vkGetImageMemoryRequirements)             \
   X(vkGetPhysicalDeviceFeatures2)             \
+  X(vkGetPhysicalDeviceFormatProperties)      \
+  X(vkGetPhysicalDeviceImageFormatProperties) \
   X(vkGetPhysicalDeviceMemoryProperties)      \
   X(vkGetPhysicalDeviceProperties)            \
   X(vkGetPhysicalDeviceProperties2)           \
@@ -68,6 +84,7 @@
   X(vkQueueSubmit)                            \
   X(vkQueueWaitIdle)                          \
   X(vkResetQueryPool)                         \
+  X(vkUpdateDescriptorSets)                   \
   X(vkWaitSemaphores)
 
 namespace weft::runtime::vulkan {

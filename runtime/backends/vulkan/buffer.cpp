@@ -3,10 +3,8 @@
 #include "runtime/core/message.hpp"
 
 namespace weft::runtime::vulkan {
-namespace {
 
-/// Chooses the first suitable memory type. Drivers list the plainest and fastest first, and must have each kind used
-/// here.
+// Drivers list the plainest and fastest types first, and must have each kind used here.
 std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_types, bool on_device) {
   constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   constexpr VkMemoryPropertyFlags mapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
@@ -15,10 +13,8 @@ std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_t
        {on_device ? local : mapped | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, on_device ? local : mapped})
     for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type)
       if ((allowed_types >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
-  fail(errc::unsupported, context.name(), " has no memory that suits a buffer");
+  fail(errc::unsupported, context.name(), " has no memory that suits a buffer or texture");
 }
-
-}  // namespace
 
 Buffer Buffer::on_device(const Context& context, std::size_t bytes, std::size_t alignment, bool is_mapped) {
   // Vulkan promises no alignment, but padding every buffer would waste one of a GPU's large pages.

@@ -11,6 +11,9 @@ struct BufferOffset {
   VkDeviceSize offset;
 };
 
+/// Returns the best of the `allowed_types` of memory: one on the device, or else one that the host can map.
+std::uint32_t choose_memory_type(const Context& context, std::uint32_t allowed_types, bool on_device);
+
 /// A VkBuffer and its memory. The factory functions throw `out_of_memory` if they cannot allocate.
 class Buffer {
  public:

@@ -47,12 +47,17 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
   device_.reset(opened);
   for (std::uint32_t index = 0; index < queues.queueCount; ++index)
     api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_[index].handle);
+  layout_ = create_layout({});
+}
 
+Owned<VkPipelineLayout> Context::create_layout(std::span<const VkDescriptorSetLayout> sets) const {
   const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(image::VulkanPushConstants)};
   auto layout = make_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.pushConstantRangeCount = 1;
   layout.pPushConstantRanges = &range;
-  layout_ = create("open the device", &Api::vkCreatePipelineLayout, &Api::vkDestroyPipelineLayout, layout);
+  layout.setLayoutCount = sets.size();
+  layout.pSetLayouts = sets.data();
+  return create("open the device", &Api::vkCreatePipelineLayout, &Api::vkDestroyPipelineLayout, layout);
 }
 
 Context::Queue& Context::least_used_queue(priority level) {

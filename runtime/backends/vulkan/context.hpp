@@ -48,8 +48,10 @@ class Context {
   const Api& api() const { return physical_.instance.api; }
   const std::string& name() const { return name_; }
   VkDevice device() const { return device_.get(); }
-  /// Returns the pipeline layout of all Weft kernels, which has only push constants.
+  /// Returns the pipeline layout of the Weft kernels without textures, which has only push constants.
   VkPipelineLayout layout() const { return layout_.get(); }
+  /// Creates a layout with the same push constants, and with descriptor sets.
+  Owned<VkPipelineLayout> create_layout(std::span<const VkDescriptorSetLayout> sets) const;
 
   /// Returns the least used queue of this priority, or of normal priority if there is none.
   Queue& least_used_queue(priority level);

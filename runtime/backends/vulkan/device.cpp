@@ -6,6 +6,8 @@
 #include "runtime/backends/vulkan/probe.hpp"
 #include "runtime/backends/vulkan/program.hpp"
 #include "runtime/backends/vulkan/stream.hpp"
+#include "runtime/backends/vulkan/texture.hpp"
+#include "runtime/backends/vulkan/texture_formats.hpp"
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/os/driver_lifetime.hpp"
@@ -76,11 +78,22 @@ class Device final : public backend::Device {
     return {buffer, offset};
   }
 
+  backend::IfSupported<std::unique_ptr<backend::Texture>> create_texture(
+      const detail::abi::texture_description& described) override try {
+    if (!has_format(physical_.instance.api, physical_.handle, described.type.format)) return backend::unsupported;
+    return std::make_unique<Texture>(open_->context, textures().descriptors, *textures().setup, described);
+  } catch (const error& problem) {
+    if (problem.code() != errc::out_of_memory) throw;
+    return nullptr;
+  }
+
   bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     const image::VulkanProgram code = image::decode_program<image::VulkanProgram>(variant.code);
-    return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.upload(code.constants));
+    const bool has_textures = (variant.features & detail::feature_bit(feature::texture_units)) != 0;
+    return std::make_unique<Program>(open_->context, kernel, variant, code, open_->constants.upload(code.constants),
+                                     has_textures ? &textures().descriptors : nullptr);
   }
 
   backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
@@ -98,10 +111,26 @@ class Device final : public backend::Device {
     Constants constants{context, memory};
   };
 
+  /// What only programs with textures need.
+  struct Textures {
+    explicit Textures(Open& open)
+        : descriptors(open.context), setup(make_stream(open.context, open.memory, priority::normal)) {}
+
+    Descriptors descriptors;
+    std::unique_ptr<backend::Stream> setup;
+  };
+
+  Textures& textures() {
+    const std::lock_guard lock(opening_);
+    if (!textures_) textures_ = std::make_unique<Textures>(*open_);
+    return *textures_;
+  }
+
   PhysicalDevice physical_;
   const std::size_t ordinal_;
   std::mutex opening_;
   std::unique_ptr<Open> open_;
+  std::unique_ptr<Textures> textures_;
 };
 
 int rank_of(VkPhysicalDeviceType type) {

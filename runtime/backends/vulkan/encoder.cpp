@@ -54,6 +54,7 @@ void Encoder::launch(VkCommandBuffer commands, const backend::Launch& launch, Vk
     push.argument_buffer = scratch_->address() + offset;
   }
   bind();
+  if (const Descriptors* const textures = program.textures()) textures->bind(commands);
   dispatch_grid(commands, push);
 }
 

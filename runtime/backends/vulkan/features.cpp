@@ -50,13 +50,25 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
   using V10 = VkPhysicalDeviceFeatures;
   using V11 = VkPhysicalDeviceVulkan11Features;
   using V12 = VkPhysicalDeviceVulkan12Features;
-  keep_only(chain.features, &V10::shaderFloat64, &V10::shaderInt16, &V10::shaderInt64);
+  keep_only(chain.features, &V10::shaderFloat64, &V10::shaderInt16, &V10::shaderInt64,
+            &V10::shaderStorageImageExtendedFormats);
   keep_only(matrices, &CooperativeMatrixFeatures::cooperativeMatrix);
   keep_only(vulkan11, &V11::storageBuffer16BitAccess);
   keep_only(vulkan12, &V12::bufferDeviceAddress, &V12::hostQueryReset, &V12::scalarBlockLayout,
             &V12::shaderBufferInt64Atomics, &V12::shaderFloat16, &V12::shaderInt8, &V12::shaderSharedInt64Atomics,
             &V12::shaderSubgroupExtendedTypes, &V12::storageBuffer8BitAccess, &V12::subgroupBroadcastDynamicId,
-            &V12::timelineSemaphore, &V12::vulkanMemoryModel);
+            &V12::timelineSemaphore, &V12::vulkanMemoryModel, &V12::runtimeDescriptorArray,
+            &V12::descriptorBindingPartiallyBound, &V12::descriptorBindingUpdateUnusedWhilePending,
+            &V12::descriptorBindingSampledImageUpdateAfterBind, &V12::descriptorBindingStorageImageUpdateAfterBind,
+            &V12::shaderSampledImageArrayNonUniformIndexing, &V12::shaderStorageImageArrayNonUniformIndexing);
+}
+
+bool Features::has_texture_arrays() const {
+  return chain.features.shaderStorageImageExtendedFormats && vulkan12.runtimeDescriptorArray &&
+         vulkan12.descriptorBindingPartiallyBound && vulkan12.descriptorBindingUpdateUnusedWhilePending &&
+         vulkan12.descriptorBindingSampledImageUpdateAfterBind &&
+         vulkan12.descriptorBindingStorageImageUpdateAfterBind && vulkan12.shaderSampledImageArrayNonUniformIndexing &&
+         vulkan12.shaderStorageImageArrayNonUniformIndexing;
 }
 
 }  // namespace weft::runtime::vulkan

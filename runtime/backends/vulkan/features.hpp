@@ -32,6 +32,9 @@ struct Features {
   Features(const Features&) = delete;
   Features& operator=(const Features&) = delete;
 
+  /// Whether a shader can index arrays of all the device's textures, which may grow while it runs.
+  bool has_texture_arrays() const;
+
   std::vector<const char*> extensions;
   bool pushes_descriptors = false;
   VkPhysicalDeviceFeatures2 chain = {};

@@ -36,9 +36,12 @@ VKAPI_ATTR VkBool32 VKAPI_CALL log_message(VkDebugUtilsMessageSeverityFlagBitsEX
 VKAPI_ATTR VkBool32 VKAPI_CALL abort_on_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                 VkDebugUtilsMessageTypeFlagsEXT types,
                                                 const VkDebugUtilsMessengerCallbackDataEXT* message, void* user) {
+  const std::string_view id = message->pMessageIdName != nullptr ? message->pMessageIdName : "";
+  // Older layers advise changing an image's layout for a copy, which would race with other queues that read it.
+  const bool advises_layout =
+      types == VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT && id.ends_with("InvalidImageLayout");
   // The loader's messages are about what is installed, not about how it is used.
-  if (message->pMessageIdName == nullptr || message->pMessageIdName != std::string_view("Loader Message"))
-    fail_validation(message->pMessage);
+  if (id != "Loader Message" && !advises_layout) fail_validation(message->pMessage);
   return log_message(severity, types, message, user);
 }
 

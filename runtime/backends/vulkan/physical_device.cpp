@@ -1,5 +1,6 @@
 #include "runtime/backends/vulkan/physical_device.hpp"
 
+#include "runtime/backends/vulkan/texture_formats.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
@@ -112,7 +113,7 @@ std::uint64_t feature_bits(const Features& features) {
          bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
          // In shared memory, kernels add floats by compare-and-exchange anyway.
          bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
-         bit(feature::stored_pointers, true) |
+         bit(feature::stored_pointers, true) | bit(feature::texture_units, features.has_texture_arrays()) |
          bit(feature::narrow_storage, vulkan12.storageBuffer8BitAccess && features.vulkan11.storageBuffer16BitAccess);
 }
 
@@ -148,6 +149,17 @@ device_limits limits_of(const PhysicalDevice& device, const Properties& all) {
           .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
           .max_shared_bytes = device.limits.maxComputeSharedMemorySize,
           .max_argument_bytes = max_argument_bytes};
+}
+
+std::uint32_t descriptor_count(const VkPhysicalDeviceVulkan12Properties& limits) {
+  // The descriptors take memory from a program's first texture on.
+  constexpr std::uint32_t enough = 1 << 15;
+  return std::min({enough, limits.maxPerStageDescriptorUpdateAfterBindSamplers,
+                   limits.maxPerStageDescriptorUpdateAfterBindSampledImages,
+                   limits.maxPerStageDescriptorUpdateAfterBindStorageImages,
+                   limits.maxDescriptorSetUpdateAfterBindSamplers, limits.maxDescriptorSetUpdateAfterBindSampledImages,
+                   limits.maxDescriptorSetUpdateAfterBindStorageImages, limits.maxPerStageUpdateAfterBindResources / 2,
+                   limits.maxUpdateAfterBindDescriptorsInAllPools / 2});
 }
 
 ShaderModes modes_of(const VkPhysicalDeviceVulkan12Properties& floats, const Features& features) {
@@ -200,6 +212,8 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   // NVIDIA rounds to even by default. Requesting the mode slows division, and keeps denormals in only some operations.
   if (is_nvidia) device.modes.round_to_even.supported_widths &= ~32U;
   device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
+  device.max_texture_handles = descriptor_count(all.vulkan12);
+  device.lacks_texture_formats = !has_every_format(api, handle);
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),
                         .version = version_of(basics),

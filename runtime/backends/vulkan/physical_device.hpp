@@ -32,6 +32,8 @@ struct PhysicalDevice {
   VkQueueFamilyProperties queues = {};
   ShaderModes modes = {};
   bool requires_subgroup_size = false;
+  std::uint32_t max_texture_handles = 0;  ///< the length of each array of descriptors
+  bool lacks_texture_formats = false;
 };
 
 }  // namespace weft::runtime::vulkan

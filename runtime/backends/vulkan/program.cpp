@@ -33,11 +33,12 @@ std::string contents_of(const Context& context, VkPipelineCache cache) {
 }  // namespace
 
 Program::Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
-                 const image::VulkanProgram& code, Address constants)
+                 const image::VulkanProgram& code, Address constants, const Descriptors* textures)
     : context_(context),
       kernel_(kernel),
       variant_(variant),
       constants_(constants),
+      textures_(textures),
       reads_argument_buffer_(code.reads_argument_buffer),
       spirv_(with_modes(code.spirv, context.physical().modes)) {}
 
@@ -79,7 +80,7 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
     fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
          " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
 
-  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::software_driver) + 1);
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::software_textures) + 1);
   return {threads,
           x,
           y,
@@ -87,7 +88,8 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
           limits.subgroup_size,
           std::max(dynamic_bytes, shared_array_granule),
           std::max(subgroup_bytes, shared_array_granule),
-          context_.physical().description.software ? 1U : 0U};
+          context_.physical().description.software ? 1U : 0U,
+          context_.physical().lacks_texture_formats ? 1U : 0U};
 }
 
 const Program::Pipeline* Program::find(const Specialisation& wanted) {
@@ -144,7 +146,7 @@ Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache
 
   auto info = make_struct<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   info.stage = stage;
-  info.layout = context_.layout();
+  info.layout = textures_ != nullptr ? textures_->layout() : context_.layout();
   const DriverLog log;
   VkPipeline pipeline = VK_NULL_HANDLE;
   const VkResult result = context_.try_call(&Api::vkCreateComputePipelines, cache, 1, &info, nullptr, &pipeline);

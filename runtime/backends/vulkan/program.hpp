@@ -2,15 +2,18 @@
 #pragma once
 
 #include "contract/programs/vulkan.hpp"
-#include "runtime/backends/vulkan/context.hpp"
+#include "runtime/backends/vulkan/descriptors.hpp"
 
 namespace weft::runtime::vulkan {
 
 class Program final : public backend::Program {
  public:
-  /// `constants` is the device address of the constant tables of `code`.
+  /// `constants` is the device address of the constant tables of `code`. `textures` is null unless the variant needs
+  /// the texture units.
   Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
-          const image::VulkanProgram& code, Address constants);
+          const image::VulkanProgram& code, Address constants, const Descriptors* textures = nullptr);
+
+  const Descriptors* textures() const { return textures_; }
 
   std::uint32_t max_group_threads() const override { return context_.physical().description.limits.max_group_threads; }
 
@@ -23,7 +26,7 @@ class Program final : public backend::Program {
 
  private:
   /// Values in the order of `image::VulkanConstant`.
-  using Specialisation = std::array<std::uint32_t, 8>;
+  using Specialisation = std::array<std::uint32_t, 9>;
 
   struct Pipeline {
     Specialisation specialisation;
@@ -40,6 +43,7 @@ class Program final : public backend::Program {
   const image::Kernel& kernel_;
   const image::Variant& variant_;
   const Address constants_;
+  const Descriptors* const textures_;
   const bool reads_argument_buffer_;
   const std::vector<std::uint32_t> spirv_;
 

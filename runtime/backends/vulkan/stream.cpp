@@ -2,6 +2,7 @@
 
 #include "runtime/backends/vulkan/fence.hpp"
 #include "runtime/backends/vulkan/sequence.hpp"
+#include "runtime/backends/vulkan/texture.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -102,6 +103,14 @@ class Stream final : public backend::Stream {
       if (rows.direction == Direction::download) make_visible_to_host(api_, commands);
     });
     return backend::done;
+  }
+
+  void copy_texels(const backend::TexelCopy& copy) override {
+    const BufferOffset texels = memory_.resolve(copy.texels);
+    submitter_->append(Work::of_transfer(copy.bytes), [&](VkCommandBuffer commands) {
+      await_earlier_commands(api_, commands);
+      static_cast<const Texture&>(*copy.texture).record_copy(commands, copy, texels);
+    });
   }
 
   backend::IfSupported<std::unique_ptr<backend::Sequence>> prepare(

@@ -2,6 +2,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/ir/textures.hpp"
 #include "contract/programs/opencl.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -55,7 +56,9 @@ std::unique_ptr<Module> copy_for_lockstep(Module& module, Optimiser& optimiser) 
 
 Versions version_for_lockstep(std::unique_ptr<Module> module, const Profile& profile, Optimiser& optimiser) {
   Versions versions;
-  if (std::unique_ptr<Module> copy = profile.has_half ? nullptr : copy_for_lockstep(*module, optimiser))
+  // PoCL takes no version with `half` or with texture units.
+  const bool suits_pocl = !profile.has_half && texture_accesses(entry_of(*module)).empty();
+  if (std::unique_ptr<Module> copy = !suits_pocl ? nullptr : copy_for_lockstep(*module, optimiser))
     versions.push_back(with_variant(std::move(copy), [](image::Variant& variant) {
       variant.architecture = image::opencl_lockstep_architecture;
       variant.features = 0;  // PoCL's arithmetic is exact on any processor.

@@ -22,6 +22,7 @@ template <class Driver> class Context {
   const Driver& driver() const { return driver_; }
   ContextHandle handle() const { return handle_; }
   int ordinal() const { return ordinal_; }
+  const std::string& name() const { return name_; }
   void replace_driver(const Driver& driver) { driver_ = driver; }
 
   /// Calls a driver function with this context current, and then restores the thread's previous context.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/common/cuda_style/cross_backend_waits.hpp"
+#include "runtime/backends/common/cuda_style/texture.hpp"
 
 #include <cstring>
 
@@ -127,6 +128,10 @@ template <class Driver, class Program> class Stream final : public backend::Stre
     if (rows.direction == backend::Rows::Direction::upload && follows_other_backend_) finish();
     context_.call("copy rows", &Driver::copy_rows, rows, stream_);
     return backend::done;
+  }
+
+  void copy_texels(const backend::TexelCopy& copy) override {
+    static_cast<const Texture<Driver>&>(*copy.texture).copy(copy, stream_);
   }
 
   backend::IfSupported<> copy_with_peer(backend::Stream& peer, Address to, Address from, std::size_t bytes) override {
