@@ -38,6 +38,7 @@ struct Profile {
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
   TextureUnits texture_units = TextureUnits::none;
+  bool has_texture_handles = true;  ///< if not, `bind_textures` makes each texture a parameter of the kernel
   /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.
   bool has_math_library = false;
   std::vector<std::string> avoided_math_functions = {};
@@ -56,6 +57,7 @@ struct Profile {
     visit("has_half", has_half);
     visit("has_float_atomics", has_float_atomics);
     visit("texture_units", texture_units);
+    visit("has_texture_handles", has_texture_handles);
     visit("has_math_library", has_math_library);
     visit("avoided_math_functions", avoided_math_functions);
     visit("matrix_lanes", matrix_lanes);

@@ -53,7 +53,7 @@ void bind(CallInst& access, ArrayRef<std::uint32_t> slots) {
 
 void bind_textures(Function& entry, const Profile& profile, const KernelInfo& info, const image::Variant& variant) {
   const SmallVector<CallInst*> accesses = texture_accesses(entry);
-  if (accesses.empty() || profile.pointers != Pointers::bindings) return;
+  if (accesses.empty() || profile.has_texture_handles) return;
   expand_constant_expressions(entry);
   const PointsTo points_to(entry, variant.resources, profile.pointers);
   const auto slots =

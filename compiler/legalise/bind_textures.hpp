@@ -6,7 +6,7 @@
 
 namespace weft::compiler {
 
-/// With `Pointers::bindings`, makes each texture access name the slot in the arguments that holds its texture.
+/// Without `has_texture_handles`, makes each texture access name the slot in the arguments that holds its texture.
 ///
 ///   before:  %v = sample_texture(ptr %memory, i64 %native, ...)        ; from the slot at 0, or from that at 40
 ///   after:   %v = %native is the one at 0 ? sample_texture(ptr null, i64 0, ...) : sample_texture(ptr null, i64 40,

@@ -26,6 +26,9 @@ struct MetalProgram {
       ranges,      ///< the `gpuAddress` of each range's buffer; all of those must be resident
       arguments,   ///< the argument block, padded to a multiple of 8 bytes
       context,     ///< a `DispatchContext`
+      /// A table, in which a texture's native handle is an index. An entry is the `gpuResourceID` of a texture and that
+      /// of a sampler. All those textures must be resident.
+      textures,
     };
 
     Kind kind = Kind::arguments;

@@ -23,6 +23,8 @@ PLAIN_TYPES = {
     "char*": "*",
     "void*": "^v",
     "Size": "{QQQ}",
+    "Origin": "{QQQ}",
+    "ResourceID": "{Q}",
     "Range": "{QQ}",
     "OperatingSystemVersion": "{qqq}",
     "AutoreleasedComputePipelineReflection*": "^@",

@@ -20,6 +20,8 @@ template <class T> std::string encoding() {
     return "^" + encoding<std::remove_pointer_t<T>>();
   } else if constexpr (std::is_void_v<T>) {
     return "v";
+  } else if constexpr (std::is_same_v<T, ResourceId>) {
+    return "{" + encoding<decltype(T::bits)>() + "}";
   } else if constexpr (std::is_same_v<T, Range>) {
     const auto [first, second] = T{};
     return "{" + encoding<decltype(first)>() + encoding<decltype(second)>() + "}";

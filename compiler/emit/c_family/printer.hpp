@@ -24,7 +24,7 @@ class Dialect {
   virtual std::string reinterpret(StringRef type, StringRef value) const = 0;
   virtual std::string make_vector(StringRef type, StringRef lanes) const = 0;
   virtual std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const = 0;
-  /// Prints an access that `bind_textures` has left. `operand` prints one of its operands, by number. Only a language
+  /// Prints a texture access. `operand` prints one of its operands, by number. Only a language
   /// whose profile has texture units is asked.
   virtual std::string texture_access(const CallInst& access, function_ref<std::string(unsigned)> /*operand*/) const {
     unexpected(access);

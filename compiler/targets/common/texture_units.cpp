@@ -33,7 +33,7 @@ Versions version_by_texture_units(std::unique_ptr<Module> module, const Profile&
     keep_accesses_for(profile.texture_units, *in_units, optimiser);
     const SmallVector<CallInst*> accesses = texture_accesses(entry_of(*in_units));
     // Only `bind_textures` asks where a texture came from.
-    if (profile.pointers != Pointers::bindings)
+    if (profile.has_texture_handles)
       for (CallInst* access : accesses)
         access->setArgOperand(texture_operand::memory,
                               ConstantPointerNull::get(PointerType::getUnqual(module->getContext())));

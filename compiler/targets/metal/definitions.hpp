@@ -69,10 +69,19 @@ inline constexpr Definition compare_exchange_definition{
 }
 )"};
 
+inline constexpr Definition sample_definition{
+    R"(template <class Texture> struct TextureEntry { Texture texture; sampler how; };
+template <class Texture, class... Position>
+static uint4 weft_sample(const device uchar* textures, ulong handle, Position... position) {
+  const TextureEntry<Texture> entry = ((const device TextureEntry<Texture>*)textures)[handle];
+  return as_type<uint4>(entry.texture.sample(entry.how, position...));
+}
+)"};
+
 /// All the definitions, in an order in which each uses only earlier ones.
 inline constexpr const Definition* metal_definitions[] = {
-    &same_range_definition, &range_definition,         &range_start_definition,
-    &locate_definition,     &subgroup_size_definition, &shuffle_definition,
-    &ballot_definition,     &multiply_definition,      &compare_exchange_definition};
+    &same_range_definition,       &range_definition,   &range_start_definition, &locate_definition,
+    &subgroup_size_definition,    &shuffle_definition, &ballot_definition,      &multiply_definition,
+    &compare_exchange_definition, &sample_definition};
 
 }  // namespace weft::compiler

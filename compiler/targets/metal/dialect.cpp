@@ -1,6 +1,7 @@
 #include "compiler/targets/metal/dialect.hpp"
 
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
 #include "compiler/targets/metal/definitions.hpp"
 
 namespace weft::compiler {
@@ -42,10 +43,27 @@ std::string MetalDialect::builtin(Builtin builtin, ArrayRef<std::string> argumen
       return formatv("product = weft_multiply(uint2({0}, {1}), uint2({2}, {3}), uint2({4}, {5}))", arguments[2],
                      arguments[3], arguments[10], arguments[11], arguments[18], arguments[19]);
     case Builtin::matrix_word: return "as_type<uint>(" + along("product", arguments[0]) + ")";
+    case Builtin::has_software_textures: return "true";
     case Builtin::subgroup_barrier: return "simdgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     case Builtin::barrier: return "threadgroup_barrier(mem_flags::mem_device | mem_flags::mem_threadgroup)";
     default: reportFatalInternalError("weft: the language lacks a builtin, which is a bug in Weft");
   }
+}
+
+std::string MetalDialect::texture_access(const CallInst& access, function_ref<std::string(unsigned)> operand) const {
+  prelude.use(sample_definition);
+  const auto [format, shape] = texture_type_of(access);
+  const std::string x_and_y = operand(texture_operand::x) + ", " + operand(texture_operand::y);
+  std::string position = shape == texture_shape::volume ? "float3(" + x_and_y + ", " + operand(texture_operand::z) + ")"
+                                                        : "float2(" + x_and_y + ")";
+  if (shape == texture_shape::layers) position += ", " + operand(texture_operand::layer);
+  constexpr StringLiteral by_shape[] = {"texture2d", "texture2d_array", "texture3d"};
+  const StringRef channel = !format.is_integer()                          ? "float"
+                            : format.kind == channel_kind::signed_integer ? "int"
+                                                                          : "uint";
+  // The level is 0 for an access that has none.
+  return formatv("weft_sample<{0}<{1}>>(textures, {2}, {3}, level({4}))", by_shape[static_cast<int>(shape)], channel,
+                 operand(texture_operand::native), position, operand(texture_operand::level));
 }
 
 std::string MetalDialect::atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const {

@@ -21,6 +21,7 @@ class MetalDialect final : public Dialect {
   }
   std::string make_vector(StringRef type, StringRef lanes) const override { return (type + "(" + lanes + ")").str(); }
   std::string builtin(Builtin builtin, ArrayRef<std::string> arguments) const override;
+  std::string texture_access(const CallInst& access, function_ref<std::string(unsigned)> operand) const override;
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
   std::string fence(bool whole_device) const override;
   std::string multiply_add(ArrayRef<std::string> operands) const override {

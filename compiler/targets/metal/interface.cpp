@@ -5,6 +5,7 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/textures.hpp"
 #include "compiler/targets/metal/definitions.hpp"
 #include "contract/dispatch.hpp"
 #include "contract/report.hpp"
@@ -63,6 +64,7 @@ MetalInterface::MetalInterface(Module& module, Prelude& prelude, MetalProgram& p
     }
   }
   if (reads_arguments) inputs.push_back({Kind::arguments, 0, &object_of(module, ObjectKind::arguments)});
+  if (!texture_accesses(entry).empty()) inputs.push_back({Kind::textures, 0, nullptr});
   if (through_table) {
     in_constant_space_.clear();
     inputs.push_back({Kind::ranges, 0, nullptr});
@@ -92,6 +94,7 @@ void MetalInterface::pass(const Input& input, bool through_table, std::uint64_t 
       in_constant_space_.insert(input.object);
       return bind(input, constants_parameter);
     case Kind::ranges: prelude_.use(range_definition); return bind(input, "constant Range* ranges");
+    case Kind::textures: return bind(input, "const device uchar* textures");
     case Kind::arguments: return pass_block(input, "Arguments", argument_bytes, "arguments");
     case Kind::context: return pass_block(input, "Context", sizeof(image::DispatchContext), "context");
     default: return pass_pointer(input, through_table);

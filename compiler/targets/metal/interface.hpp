@@ -15,7 +15,8 @@ namespace weft::compiler {
 /// ranges: Metal would assume that a bound buffer is not reached in any other way.
 class MetalInterface {
  public:
-  /// The most pointers that get a binding. Five indices are reserved for buffers that are not arguments.
+  /// The most pointers that get a binding. Five indices are reserved for buffers that are not arguments, and the
+  /// table of textures takes the place of one pointer.
   static constexpr std::size_t max_bound_pointers = image::MetalProgram::max_buffers - 5;
   static constexpr StringLiteral constants_parameter = "constant uchar* constants";
 

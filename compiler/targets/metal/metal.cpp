@@ -39,7 +39,8 @@ void use_metal_approximations(Function& function) {
 
 /// A kernel with more pointers than Metal has bindings reaches all its buffers by their addresses.
 void choose_metal_pointers(const image::Variant& variant, Profile& profile) {
-  if (variant.resources.size() > MetalInterface::max_bound_pointers) profile.pointers = Pointers::physical;
+  const std::size_t tables = (variant.features & weft::detail::feature_bit(feature::texture_units)) != 0 ? 1 : 0;
+  if (variant.resources.size() + tables > MetalInterface::max_bound_pointers) profile.pointers = Pointers::physical;
 }
 
 /// Metal adds to a float atomically only in a buffer.
@@ -135,6 +136,8 @@ const Target& metal_target() {
                                         .widest_integer = 64,
                                         .widest_atomic = 32,
                                         .has_double = false,
+                                        // Few of Metal's formats can be both read and written in a kernel.
+                                        .texture_units = TextureUnits::read_only,
                                         .matrix_lanes = {32}},
                             .pipeline = pipeline,
                             .emit = emit_metal_source,

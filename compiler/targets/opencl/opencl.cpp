@@ -130,6 +130,7 @@ const Target& opencl_target() {
                                          .has_float_atomics = false,
                                          // OpenCL 1.2 cannot read and write one image in a kernel.
                                          .texture_units = TextureUnits::read_only,
+                                         .has_texture_handles = false,
                                          .has_math_library = true,
                                          .avoided_math_functions = faulty_math_functions()},
                              .pipeline = pipeline,

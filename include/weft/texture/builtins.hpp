@@ -14,8 +14,7 @@ inline bool has_texture_units(bool /*to_store*/) { kernel_only("a texture's load
 /// Whether a device with texture units also keeps some textures in software.
 inline bool has_software_textures() { kernel_only("a texture's load, store or sample"); }
 
-/// Returns each channel as a `float` or as an integer of 32 bits. `level` counts only if the constant `has_level` is
-/// set.
+/// Returns each channel as a `float` or as an integer of 32 bits. `level` is 0 unless the constant `has_level` is set.
 inline void sample_texture(const void* /*memory*/, std::uint64_t /*native*/, std::uint32_t /*type*/, float /*x*/,
                            float /*y*/, float /*z*/, std::uint32_t /*layer*/, bool /*has_level*/, float /*level*/,
                            std::uint32_t* /*channels*/) {

@@ -62,25 +62,24 @@ template <> struct channel_traits<srgb8> : channel_of<channel_kind::srgb, std::u
 
 template <class Texel> struct texel_traits : channel_traits<Texel> {
   static constexpr std::size_t channels = 1;
-  template <class T> using of_each = T;
+  static channel_traits<Texel>::value of_values();
+  static channel_traits<Texel>::raw of_raw();
 };
 template <class Channel, std::size_t N> struct texel_traits<vec<Channel, N>> : channel_traits<Channel> {
   static_assert(N == 2 || N == 4, "weft: a texel is one channel, or a vec of two or four; add a fourth to three");
   static constexpr std::size_t channels = N;
-  template <class T> using of_each = vec<T, N>;
+  static vec<typename channel_traits<Channel>::value, N> of_values();
+  static vec<typename channel_traits<Channel>::raw, N> of_raw();
 };
-
-template <class Texel> texel_traits<Texel>::template of_each<typename texel_traits<Texel>::value> value_of();
-template <class Texel> texel_traits<Texel>::template of_each<typename texel_traits<Texel>::raw> storage_of();
 
 }  // namespace detail
 
 /// What a kernel loads, samples and stores: the texel itself if it has integers, and otherwise a `float` for each
 /// channel.
-template <class Texel> using texel_value = decltype(detail::value_of<Texel>());
+template <class Texel> using texel_value = decltype(detail::texel_traits<Texel>::of_values());
 
 /// What a copy takes and gives: the texel itself, with the plain integer in place of a normalised or sRGB channel.
-template <class Texel> using texel_storage = decltype(detail::storage_of<Texel>());
+template <class Texel> using texel_storage = decltype(detail::texel_traits<Texel>::of_raw());
 
 namespace detail {
 

@@ -21,6 +21,14 @@ struct Size {
   UInt width, height, depth;
 };
 
+struct Origin {
+  UInt x, y, z;
+};
+
+struct ResourceId {
+  std::uint64_t bits;
+};
+
 struct Range {
   UInt location, length;
 };
@@ -41,6 +49,56 @@ inline constexpr UInt MTLLanguageVersion3_0 = 196608;
 inline constexpr UInt MTLLanguageVersion3_2 = 196610;
 inline constexpr UInt MTLDataTypeUInt = 33;
 inline constexpr UInt MTLPipelineOptionNone = 0;
+inline constexpr UInt MTLStorageModePrivate = 2;
+inline constexpr UInt MTLTextureType2D = 2;
+inline constexpr UInt MTLTextureType2DArray = 3;
+inline constexpr UInt MTLTextureType3D = 7;
+inline constexpr UInt MTLTextureUsageShaderRead = 1;
+inline constexpr UInt MTLSamplerMinMagFilterNearest = 0;
+inline constexpr UInt MTLSamplerMinMagFilterLinear = 1;
+inline constexpr UInt MTLSamplerMipFilterNearest = 1;
+inline constexpr UInt MTLSamplerMipFilterLinear = 2;
+inline constexpr UInt MTLSamplerAddressModeClampToEdge = 0;
+inline constexpr UInt MTLSamplerAddressModeRepeat = 2;
+inline constexpr UInt MTLSamplerAddressModeMirrorRepeat = 3;
+inline constexpr UInt MTLSamplerAddressModeClampToZero = 4;
+inline constexpr UInt MTLPixelFormatR8Unorm = 10;
+inline constexpr UInt MTLPixelFormatRG8Unorm = 30;
+inline constexpr UInt MTLPixelFormatRGBA8Unorm = 70;
+inline constexpr UInt MTLPixelFormatR16Unorm = 20;
+inline constexpr UInt MTLPixelFormatRG16Unorm = 60;
+inline constexpr UInt MTLPixelFormatRGBA16Unorm = 110;
+inline constexpr UInt MTLPixelFormatR8Snorm = 12;
+inline constexpr UInt MTLPixelFormatRG8Snorm = 32;
+inline constexpr UInt MTLPixelFormatRGBA8Snorm = 72;
+inline constexpr UInt MTLPixelFormatR16Snorm = 22;
+inline constexpr UInt MTLPixelFormatRG16Snorm = 62;
+inline constexpr UInt MTLPixelFormatRGBA16Snorm = 112;
+inline constexpr UInt MTLPixelFormatR8Uint = 13;
+inline constexpr UInt MTLPixelFormatRG8Uint = 33;
+inline constexpr UInt MTLPixelFormatRGBA8Uint = 73;
+inline constexpr UInt MTLPixelFormatR16Uint = 23;
+inline constexpr UInt MTLPixelFormatRG16Uint = 63;
+inline constexpr UInt MTLPixelFormatRGBA16Uint = 113;
+inline constexpr UInt MTLPixelFormatR32Uint = 53;
+inline constexpr UInt MTLPixelFormatRG32Uint = 103;
+inline constexpr UInt MTLPixelFormatRGBA32Uint = 123;
+inline constexpr UInt MTLPixelFormatR8Sint = 14;
+inline constexpr UInt MTLPixelFormatRG8Sint = 34;
+inline constexpr UInt MTLPixelFormatRGBA8Sint = 74;
+inline constexpr UInt MTLPixelFormatR16Sint = 24;
+inline constexpr UInt MTLPixelFormatRG16Sint = 64;
+inline constexpr UInt MTLPixelFormatRGBA16Sint = 114;
+inline constexpr UInt MTLPixelFormatR32Sint = 54;
+inline constexpr UInt MTLPixelFormatRG32Sint = 104;
+inline constexpr UInt MTLPixelFormatRGBA32Sint = 124;
+inline constexpr UInt MTLPixelFormatR16Float = 25;
+inline constexpr UInt MTLPixelFormatRG16Float = 65;
+inline constexpr UInt MTLPixelFormatRGBA16Float = 115;
+inline constexpr UInt MTLPixelFormatR32Float = 55;
+inline constexpr UInt MTLPixelFormatRG32Float = 105;
+inline constexpr UInt MTLPixelFormatRGBA32Float = 125;
+inline constexpr UInt MTLPixelFormatRGBA8Unorm_sRGB = 71;
 inline constexpr long MTLGPUFamilyApple5 = 1005;
 inline constexpr long MTLGPUFamilyApple7 = 1007;
 inline constexpr long MTLGPUFamilyApple11 = 1011;
@@ -71,6 +129,29 @@ inline constexpr long MTLGPUFamilyMetal3 = 5001;
   X(MTLDevice, new_library_from_file, "newLibraryWithURL:error:", Id(Id, Id*))                                \
   X(MTLDevice, new_pipeline,                                                                                  \
     "newComputePipelineStateWithDescriptor:options:reflection:error:", Id(Id, UInt, Id*, Id*))                \
+  X(MTLDevice, filters_floats, "supports32BitFloatFiltering", Bool())                                         \
+  X(MTLDevice, new_texture, "newTextureWithDescriptor:", Id(Id))                                              \
+  X(MTLDevice, new_sampler, "newSamplerStateWithDescriptor:", Id(Id))                                         \
+  X(MTLTextureDescriptor, set_texture_type, "setTextureType:", void(UInt))                                    \
+  X(MTLTextureDescriptor, set_pixel_format, "setPixelFormat:", void(UInt))                                    \
+  X(MTLTextureDescriptor, set_width, "setWidth:", void(UInt))                                                 \
+  X(MTLTextureDescriptor, set_height, "setHeight:", void(UInt))                                               \
+  X(MTLTextureDescriptor, set_depth, "setDepth:", void(UInt))                                                 \
+  X(MTLTextureDescriptor, set_layers, "setArrayLength:", void(UInt))                                          \
+  X(MTLTextureDescriptor, set_levels, "setMipmapLevelCount:", void(UInt))                                     \
+  X(MTLTextureDescriptor, set_storage_mode, "setStorageMode:", void(UInt))                                    \
+  X(MTLTextureDescriptor, set_usage, "setUsage:", void(UInt))                                                 \
+  X(MTLTexture, new_texture_view,                                                                             \
+    "newTextureViewWithPixelFormat:textureType:levels:slices:", Id(UInt, UInt, Range, Range))                 \
+  X(MTLTexture, texture_id, "gpuResourceID", ResourceId())                                                    \
+  X(MTLSamplerDescriptor, set_min_filter, "setMinFilter:", void(UInt))                                        \
+  X(MTLSamplerDescriptor, set_mag_filter, "setMagFilter:", void(UInt))                                        \
+  X(MTLSamplerDescriptor, set_mip_filter, "setMipFilter:", void(UInt))                                        \
+  X(MTLSamplerDescriptor, set_x_edge, "setSAddressMode:", void(UInt))                                         \
+  X(MTLSamplerDescriptor, set_y_edge, "setTAddressMode:", void(UInt))                                         \
+  X(MTLSamplerDescriptor, set_z_edge, "setRAddressMode:", void(UInt))                                         \
+  X(MTLSamplerDescriptor, set_for_argument_buffers, "setSupportArgumentBuffers:", void(Bool))                 \
+  X(MTLSamplerState, sampler_id, "gpuResourceID", ResourceId())                                               \
   X(MTLBuffer, contents, "contents", void*())                                                                 \
   X(MTLBuffer, gpu_address, "gpuAddress", std::uint64_t())                                                    \
   X(MTLBuffer, did_modify, "didModifyRange:", void(Range))                                                    \
@@ -102,6 +183,14 @@ inline constexpr long MTLGPUFamilyMetal3 = 5001;
   X(MTLComputeCommandEncoder, dispatch, "dispatchThreadgroups:threadsPerThreadgroup:", void(Size, Size))      \
   X(MTLBlitCommandEncoder, copy,                                                                              \
     "copyFromBuffer:sourceOffset:toBuffer:destinationOffset:size:", void(Id, UInt, Id, UInt, UInt))           \
+  X(MTLBlitCommandEncoder, copy_to_texture,                                                                   \
+    "copyFromBuffer:sourceOffset:sourceBytesPerRow:sourceBytesPerImage:sourceSize:"                           \
+    "toTexture:destinationSlice:destinationLevel:destinationOrigin:",                                         \
+    void(Id, UInt, UInt, UInt, Size, Id, UInt, UInt, Origin))                                                 \
+  X(MTLBlitCommandEncoder, copy_from_texture,                                                                 \
+    "copyFromTexture:sourceSlice:sourceLevel:sourceOrigin:sourceSize:"                                        \
+    "toBuffer:destinationOffset:destinationBytesPerRow:destinationBytesPerImage:",                            \
+    void(Id, UInt, UInt, Origin, Size, Id, UInt, UInt, UInt))                                                 \
   X(MTLBlitCommandEncoder, fill, "fillBuffer:range:value:", void(Id, Range, std::uint8_t))
 
 template <class Signature> struct Message;

@@ -32,6 +32,15 @@ void Commands::make_resident(const std::shared_ptr<const Chunks>& chunks) {
   encoder_has_residents_ = true;
 }
 
+void Commands::make_resident(std::shared_ptr<const ResidentTextures> textures) {
+  const bool is_known = !textures_.empty() && textures_.back() == textures;
+  if (textures->textures.empty() || (is_known && encoder_has_textures_)) return;
+  if (!is_known) textures_.push_back(std::move(textures));
+  const std::vector<Id>& all = textures_.back()->textures;
+  api().use_resources(compute_encoder(), all.data(), all.size(), MTLResourceUsageRead);
+  encoder_has_textures_ = true;
+}
+
 void Commands::blit_copy(BufferOffset to, BufferOffset from, std::size_t bytes) {
   Id encoder = blit_encoder();
   api().copy(encoder, from.buffer, from.offset, to.buffer, to.offset, bytes);
@@ -47,7 +56,7 @@ void Commands::blit_fill(BufferOffset to, std::size_t bytes, std::uint8_t value)
 void Commands::end_encoding() {
   if (compute_) api().end_encoding(compute_.get());
   compute_ = {};
-  encoder_has_residents_ = false;
+  encoder_has_residents_ = encoder_has_textures_ = false;
   group_memory_ = {};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/backends/metal/memory.hpp"
+#include "runtime/backends/metal/texture_table.hpp"
 
 namespace weft::runtime::metal {
 
@@ -26,20 +27,24 @@ class Commands {
   }
   /// Makes the chunks resident for the next dispatch, which may read and write any of them.
   void make_resident(const std::shared_ptr<const Chunks>& chunks);
+  /// Makes the textures resident for the next dispatch, which may read any of them.
+  void make_resident(std::shared_ptr<const ResidentTextures> textures);
 
   /// Encodes a copy. The offsets and the size must be multiples of 4.
   void blit_copy(BufferOffset to, BufferOffset from, std::size_t bytes);
   /// Encodes a fill. The offset and the size must be multiples of 4.
   void blit_fill(BufferOffset to, std::size_t bytes, std::uint8_t value);
 
+  /// Returns a new encoder, which the caller must end.
+  Id blit_encoder();
   void end_encoding();
 
  private:
-  Id blit_encoder();
-
   Owned buffer_, compute_;
   std::shared_ptr<const Chunks> residents_;
   bool encoder_has_residents_ = false;
+  std::vector<std::shared_ptr<const ResidentTextures>> textures_;
+  bool encoder_has_textures_ = false;      ///< the last of `textures_` is resident
   std::array<UInt, 2> group_memory_ = {};  ///< the lengths that are set on the current encoder
 };
 

@@ -3,6 +3,7 @@
 #include "runtime/backends/metal/foreign_program.hpp"
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/stream.hpp"
+#include "runtime/backends/metal/texture.hpp"
 #include "runtime/os/environment.hpp"
 
 namespace weft::runtime::metal {
@@ -42,13 +43,21 @@ class Device final : public backend::Device {
     return {buffer, offset};
   }
 
+  backend::IfSupported<std::unique_ptr<backend::Texture>> create_texture(
+      const detail::abi::texture_description& described) override {
+    const AutoreleasePool pool;
+    return Texture::create(gpu_, textures(), described);
+  }
+
   bool runs(const image::Variant& variant) const override {
     return variant.architecture == "metal3.0" || variant.architecture == "metal3.2";
   }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     const AutoreleasePool pool;
-    return std::make_unique<Program>(gpu_, open_->memory, kernel, variant, open_->precompiled);
+    const bool has_textures = (variant.features & detail::feature_bit(feature::texture_units)) != 0;
+    return std::make_unique<Program>(gpu_, open_->memory, kernel, variant, open_->precompiled,
+                                     has_textures ? &textures() : nullptr);
   }
 
   backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
@@ -67,10 +76,16 @@ class Device final : public backend::Device {
     const Transfers transfers;
   };
 
+  TextureTable& textures() {
+    const std::lock_guard lock(opening_);
+    return textures_ ? *textures_ : textures_.emplace(gpu_);
+  }
+
   const Gpu gpu_;
   const std::size_t ordinal_;
   std::mutex opening_;
   std::unique_ptr<Open> open_;
+  std::optional<TextureTable> textures_;
 };
 
 }  // namespace

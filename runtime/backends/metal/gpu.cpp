@@ -74,6 +74,8 @@ Gpu Gpu::query(Id device) {
                                       feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                                       feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
                                       feature_bit(feature::unified_memory) |
+                                      // Only Metal 3 promises that a buffer can hold textures.
+                                      (is_passed_on ? 0 : feature_bit(feature::texture_units)) |
                                       (generation != 0 ? detail::tile_features & ~feature_bit(feature::int8_tiles) : 0),
                           .limits = limits,
                           .software = api().is_replaced},

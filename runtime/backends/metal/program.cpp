@@ -42,9 +42,10 @@ Size size_of(const Extent& extent) { return {extent[0], extent[1], extent[2]}; }
 }  // namespace
 
 Program::Program(const Gpu& gpu, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant,
-                 const std::optional<Library>& precompiled)
+                 const std::optional<Library>& precompiled, TextureTable* textures)
     : gpu_(gpu),
       memory_(memory),
+      textures_(textures),
       kernel_(kernel),
       variant_(variant),
       code_(image::decode_program<image::MetalProgram>(variant.code)),
@@ -131,6 +132,10 @@ void Program::encode(Commands& commands, const Pipeline& pipeline, const backend
       case Kind::ranges:
         commands.set_buffer({memory_.range_table(), 0}, index);
         commands.make_resident(chunks);
+        break;
+      case Kind::textures:
+        commands.set_buffer(textures_->buffer(), index);
+        commands.make_resident(textures_->residents());
         break;
       case Kind::arguments:
         if (buffered_arguments.buffer != nullptr) {

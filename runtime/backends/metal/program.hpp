@@ -11,9 +11,10 @@ namespace weft::runtime::metal {
 
 class Program final : public backend::Program {
  public:
-  /// Compiles the source, unless `precompiled` has the function. The caller holds an autorelease pool.
+  /// Compiles the source, unless `precompiled` has the function. `textures` is null unless the variant needs the
+  /// texture units. The caller holds an autorelease pool.
   Program(const Gpu& gpu, const Memory& memory, const image::Kernel& kernel, const image::Variant& variant,
-          const std::optional<Library>& precompiled);
+          const std::optional<Library>& precompiled, TextureTable* textures);
 
   /// Returns the device's limit, since a group that is too large for the first pipeline gets a second pipeline.
   std::uint32_t max_group_threads() const override { return gpu_.description.limits.max_group_threads; }
@@ -38,6 +39,7 @@ class Program final : public backend::Program {
 
   const Gpu& gpu_;
   const Memory& memory_;
+  TextureTable* const textures_;
   const image::Kernel& kernel_;
   const image::Variant& variant_;
   const image::MetalProgram code_;

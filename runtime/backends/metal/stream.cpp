@@ -3,6 +3,7 @@
 #include "runtime/backends/metal/foreign_program.hpp"
 #include "runtime/backends/metal/program.hpp"
 #include "runtime/backends/metal/submitter.hpp"
+#include "runtime/backends/metal/texture.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -106,6 +107,13 @@ class Stream final : public backend::Stream {
     const BufferOffset target = resolve(to);
     submitter_->append(Work::of_transfer(bytes), [&](Commands& commands) {
       transfers_.fill(commands, target, bytes, std::bit_cast<std::uint32_t>(repeated));
+    });
+  }
+
+  void copy_texels(const backend::TexelCopy& copy) override {
+    const BufferOffset texels = resolve(copy.texels);
+    submitter_->append(Work::of_transfer(copy.bytes), [&](Commands& commands) {
+      static_cast<const Texture&>(*copy.texture).encode_copy(commands, copy, texels);
     });
   }
 

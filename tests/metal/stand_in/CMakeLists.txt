@@ -1,6 +1,6 @@
 # Plays Metal.framework where there is none. Clang's Debian package brings GNU's Objective-C runtime.
-set(objective_c device.mm encoders.mm foundation.mm library.mm queue.mm)
-add_library(metal_stand_in MODULE ${objective_c} clang.cpp execution.cpp fibers.cpp shader.cpp
+set(objective_c device.mm encoders.mm foundation.mm library.mm queue.mm textures.mm)
+add_library(metal_stand_in MODULE ${objective_c} clang.cpp execution.cpp fibers.cpp sampling.cpp shader.cpp
   ${PROJECT_SOURCE_DIR}/runtime/os/disk_cache.cpp)
 set_source_files_properties(${objective_c} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-xobjective-c++;-fobjc-runtime=gcc;-fno-exceptions")
 set_target_properties(metal_stand_in PROPERTIES PREFIX "")

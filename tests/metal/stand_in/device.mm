@@ -98,6 +98,15 @@ STAND_IN_EXPORT id MTLCopyAllDevices() {
   require(options == 0 || options == 16 || options == 32, "the options of a buffer are not a storage mode alone");
   return create("MTLBuffer", new Buffer(as<Device>(self).model, length, Storage{options}));
 }
+- (BOOL)supports32BitFloatFiltering {
+  return as<Device>(self).model.apple_family != 0;  // Metal promises it for no GPU, so the others play one without.
+}
+- (id)newTextureWithDescriptor:(id)descriptor {
+  return new_texture(as<Device>(self).model, descriptor);
+}
+- (id)newSamplerStateWithDescriptor:(id)descriptor {
+  return new_sampler(descriptor);
+}
 - (id)newCommandQueueWithMaxCommandBufferCount:(NSUInteger)count {
   return new_queue(as<Device>(self).model, count);
 }

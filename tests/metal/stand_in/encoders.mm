@@ -26,6 +26,41 @@ struct Encoder : State {
     return buffer.bytes + offset;
   }
 
+  /// Encodes a copy between a buffer and a box of a texture's level.
+  void blit_texels(id object, NSUInteger offset, NSUInteger row_pitch, NSUInteger plane_pitch, id texture,
+                   NSUInteger slice, NSUInteger level_number, MTLOrigin origin, MTLSize size,
+                   bool is_to_texture) const {
+    const Image& image = as<Texture>(texture).image;
+    require(as<Texture>(texture).model == work->model, "a texture is of another device");
+    require(level_number < image.levels.size(), "a texture has no level ", level_number);
+    require(image.type == TextureType::volume ? slice == 0 : origin.z == 0 && size.depth == 1,
+            "a blit mixes slices and depth");
+    const std::shared_ptr<Level> level = image.levels[level_number];
+    origin.z += slice;
+    require(origin.x + size.width <= level->size[0] && origin.y + size.height <= level->size[1] &&
+                origin.z + size.depth <= level->size[2],
+            "a blit passes the end of its texture");
+    const std::size_t texel = image.format.bytes(), row = size.width * texel;
+    require(offset % texel == 0 && row_pitch % texel == 0 && row_pitch >= row,
+            "a blit's offset or pitch does not suit its texels");
+    require(size.depth > 1 ? plane_pitch >= row_pitch * size.height : plane_pitch == 0,
+            "a blit has the wrong bytes per image");
+    const Buffer& buffer = own(object);
+    require(offset + (size.depth - 1) * plane_pitch + size.height * row_pitch <= buffer.length,
+            "a blit passes the end of its buffer");
+    work->references.emplace_back(object);
+    work->steps.emplace_back([=, start = buffer.bytes + offset] {
+      for (std::size_t z = 0; z < size.depth; ++z) {
+        for (std::size_t y = 0; y < size.height; ++y) {
+          std::byte* const flat = start + z * plane_pitch + y * row_pitch;
+          std::byte* const texels =
+              &level->bytes[(((origin.z + z) * level->size[1] + origin.y + y) * level->size[0] + origin.x) * texel];
+          std::memcpy(is_to_texture ? texels : flat, is_to_texture ? flat : texels, row);
+        }
+      }
+    });
+  }
+
   std::shared_ptr<Work> work;  ///< null once it has ended
 };
 
@@ -97,7 +132,13 @@ struct ComputeEncoder : Encoder {
   /// Metal does not retain these, so one that is released too soon is found when the step runs.
   void change_residency(std::vector<std::pair<id, NSUInteger>> buffers, int change) const {
     work->steps.emplace_back([buffers = std::move(buffers), change] {
-      for (const auto& [buffer, usage] : buffers) as<Buffer>(buffer).change_residency(usage, change);
+      for (const auto& [buffer, usage] : buffers) {
+        if (auto* const texture = dynamic_cast<Texture*>(state_of(buffer))) {
+          texture->image.readers += change;
+        } else {
+          as<Buffer>(buffer).change_residency(usage, change);
+        }
+      }
     });
   }
 
@@ -164,7 +205,12 @@ using namespace stand_in;
   require(usage != 0 && usage <= (usage_read | usage_write), "a buffer's usage is read, write or both");
   std::vector<std::pair<id, NSUInteger>> added;
   for (NSUInteger i = 0; i < count; ++i) {
-    encoder.own(resources[i]);
+    if (const auto* const texture = dynamic_cast<Texture*>(state_of(resources[i]))) {
+      require(texture->model == encoder.work->model && usage == usage_read,
+              "a texture is of another device, or is written");
+    } else {
+      encoder.own(resources[i]);
+    }
     encoder.residents.push_back(added.emplace_back(resources[i], usage));
   }
   encoder.change_residency(std::move(added), 1);
@@ -193,6 +239,28 @@ using namespace stand_in;
                                                                               target, targetOffset, size);
   require(from + size <= to || to + size <= from, "a blit's source and destination overlap");
   encoder.work->steps.emplace_back([to, from, size] { std::memcpy(to, from, size); });
+}
+- (void)copyFromBuffer:(id)buffer
+           sourceOffset:(NSUInteger)offset
+      sourceBytesPerRow:(NSUInteger)row
+    sourceBytesPerImage:(NSUInteger)plane
+             sourceSize:(MTLSize)size
+              toTexture:(id)texture
+       destinationSlice:(NSUInteger)slice
+       destinationLevel:(NSUInteger)level
+      destinationOrigin:(MTLOrigin)origin {
+  active(self).blit_texels(buffer, offset, row, plane, texture, slice, level, origin, size, true);
+}
+- (void)copyFromTexture:(id)texture
+                 sourceSlice:(NSUInteger)slice
+                 sourceLevel:(NSUInteger)level
+                sourceOrigin:(MTLOrigin)origin
+                  sourceSize:(MTLSize)size
+                    toBuffer:(id)buffer
+           destinationOffset:(NSUInteger)offset
+      destinationBytesPerRow:(NSUInteger)row
+    destinationBytesPerImage:(NSUInteger)plane {
+  active(self).blit_texels(buffer, offset, row, plane, texture, slice, level, origin, size, false);
 }
 - (void)fillBuffer:(id)buffer range:(NSRange)range value:(std::uint8_t)value {
   const Encoder& encoder = active(self);

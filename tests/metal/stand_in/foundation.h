@@ -19,6 +19,14 @@ struct MTLSize {
   NSUInteger width, height, depth;
 };
 
+struct MTLOrigin {
+  NSUInteger x, y, z;
+};
+
+struct MTLResourceID {
+  std::uint64_t bits;
+};
+
 struct NSRange {
   NSUInteger location, length;
 };

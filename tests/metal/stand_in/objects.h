@@ -4,6 +4,7 @@
 #include "execution.hpp"
 #include "foundation.h"
 #include "model.hpp"
+#include "sampling.hpp"
 
 #include <memory>
 #include <mutex>
@@ -31,6 +32,12 @@ struct Buffer : State {
   int readers = 0, writers = 0;
 };
 
+struct Texture : State {
+  const Model* model = nullptr;
+  NSUInteger format_number = 0;
+  Image image;
+};
+
 struct Pipeline : State {
   const Model* model = nullptr;
   std::shared_ptr<const Kernel> kernel;
@@ -41,6 +48,8 @@ struct Pipeline : State {
 id new_library(const Model& model, const std::string& source, id options, id* error);
 id load_library(const Model& model, const std::string& path, id* error);
 id new_pipeline(const Model& model, id descriptor, id* error);
+id new_texture(const Model& model, id descriptor);
+id new_sampler(id descriptor);
 id new_queue(const Model& model, std::size_t max_command_buffers);
 
 }  // namespace stand_in
