@@ -4,6 +4,7 @@
 #include "runtime/api/named_arguments.hpp"
 #include "runtime/core/graph.hpp"
 #include "runtime/core/process_exit.hpp"
+#include "runtime/exchange/exchange.hpp"
 #include "runtime/memory/external_memory.hpp"
 
 namespace weft::detail::abi {
@@ -81,6 +82,10 @@ void retain(graph* handle) noexcept { graph_of(handle).retain(); }
 
 void release(graph* handle) noexcept {
   if (!forked) runtime::release_outside_host_task(graph_of(handle));
+}
+
+status exchange_by_vendor(const exchange* described, bool* done) noexcept {
+  return may_block([&] { *done = runtime::exchange_by_vendor(*described); });
 }
 
 status adopt_stream(device* owner, void* stream, queue** created) noexcept {

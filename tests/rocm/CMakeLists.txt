@@ -61,6 +61,10 @@ weft_precompile_headers(hip_stand_in PRIVATE interpreter/operations.hpp)
 target_compile_options(hip_stand_in PRIVATE -march=native -ffp-contract=off -fno-math-errno)
 set_target_properties(hip_stand_in PROPERTIES OUTPUT_NAME amdhip64 SUFFIX .so.7
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+add_library(rccl_stand_in MODULE rccl_stand_in.cpp)
+target_include_directories(rccl_stand_in PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(rccl_stand_in PROPERTIES OUTPUT_NAME rccl SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
 cmake_path(GET WEFT_COMGR_LIBRARY PARENT_PATH comgr_folder)
 set(stand_in_environment LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stand_in:${comgr_folder}
   VK_DRIVER_FILES=none VK_ICD_FILENAMES=none OCL_ICD_VENDORS=none CUDA_VISIBLE_DEVICES=-1 WEFT_METAL_FRAMEWORK=)
@@ -69,12 +73,12 @@ set(on_stand_in ${with_stand_in} --unset=WEFT_FULL_TESTS)
 
 set(WEFT_TARGETS_OF_OTHERS ${WEFT_TARGETS})
 set(WEFT_TARGETS cpu,gfx90a,gfx9-4-generic,gfx10-3-generic,gfx11-generic,gfx12-generic)
-weft_add_program(rocm_tests backend_test.cpp code_object_test.cpp interpreter_test.cpp stand_in_test.cpp)
+weft_add_program(rocm_tests backend_test.cpp code_object_test.cpp exchange_test.cpp interpreter_test.cpp stand_in_test.cpp)
 target_link_libraries(rocm_tests PRIVATE rocm_metadata weft_static GTest::gtest_main)
 target_compile_options(rocm_tests PRIVATE -O1)
 target_compile_definitions(rocm_tests PRIVATE
   WEFT_DEVICE_TESTS="$<TARGET_FILE:device_tests>" WEFT_BENCH_KERNELS="$<TARGET_FILE:bench_kernels>")
-add_dependencies(rocm_tests hip_stand_in)
+add_dependencies(rocm_tests hip_stand_in rccl_stand_in)
 set_target_properties(rocm_tests PROPERTIES CROSSCOMPILING_EMULATOR "${on_stand_in}")
 gtest_discover_tests(rocm_tests TEST_PREFIX rocm. DISCOVERY_TIMEOUT 60 PROPERTIES LABELS rocm TIMEOUT 300)
 

@@ -2,6 +2,7 @@
 add_executable(runtime_tests
   cpu_stream_test.cpp
   cuda_driver_test.cpp
+  nccl_header_test.cpp
   disk_cache_test.cpp
   image_test.cpp
   memory_pool_test.cpp

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <weft/algorithms/elementwise.hpp>
+#include <weft/contract/exchange.hpp>
+#include <weft/host/loaded_kernel.hpp>
 
 #include <functional>
 #include <initializer_list>
@@ -60,12 +62,32 @@ class queue_list {
         if (other != rank) queues_[rank].wait(reached[other]);
   }
 
+  /// Returns whether the vendor's library has taken the exchange. Otherwise the caller does it with copies.
+  template <class From, class T>
+  bool exchange_by_vendor(abi::exchange::operation what, const std::vector<std::span<From>>& inputs,
+                          const std::vector<std::span<T>>& outputs, std::size_t root = 0) const {
+    if (size() < 2 || inputs[0].empty()) return false;
+    std::vector<abi::exchange::member> members;
+    members.reserve(size());
+    for (std::size_t rank = 0; rank < size(); ++rank)
+      members.push_back({handle_of(queues_[rank]), inputs[rank].data(), outputs[rank].data()});
+    const abi::exchange described{what, number_of<T>(), sizeof(T), inputs[0].size(), root, members.data(), size()};
+    bool done = false;
+    check(abi::exchange_by_vendor(&described, &done));
+    return done;
+  }
+
   [[noreturn]] void refuse(const std::string& why) const { throw error(errc::invalid_argument, name_ + (": " + why)); }
 
  private:
   std::vector<queue> queues_;
   const char* name_;
 };
+
+/// Whether `Op` is `std::plus` or the like, on numbers that the vendors' libraries know.
+template <template <class> class Operator, class Op, class T>
+concept is_on_numbers = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+                        (std::is_same_v<Op, Operator<void>> || std::is_same_v<Op, Operator<T>>);
 
 /// Returns part `rank` of a range that is divided evenly into `count` parts.
 template <class T> std::span<T> part_of(std::span<T> whole, std::size_t rank, std::size_t count) {
@@ -97,7 +119,8 @@ buffer<T> reduce_part(const queue& q, const std::vector<std::span<T>>& ranges, s
 namespace weft {
 
 /// Combines the ranges element by element in the order of the list, and leaves the same result in all of them.
-/// `ranges[i]` is a buffer or span on the device of `queues[i]`. `op` must be associative.
+/// `ranges[i]` is a buffer or span on the device of `queues[i]`. `op` must be associative. NCCL or RCCL may add or
+/// multiply floating-point numbers in another order.
 template <std::ranges::range Queues = std::initializer_list<queue>, std::ranges::range Ranges, class Op = std::plus<>>
 void all_reduce(const Queues& queues, Ranges&& ranges, Op op = {}) {
   using namespace detail::algorithms;
@@ -109,6 +132,9 @@ void all_reduce(const Queues& queues, Ranges&& ranges, Op op = {}) {
   if (count < 2 || spans[0].empty()) return;
 
   all.synchronise();
+  using operation = detail::abi::exchange::operation;
+  if (is_on_numbers<std::plus, Op, T> && all.exchange_by_vendor(operation::sum, spans, spans)) return;
+  if (is_on_numbers<std::multiplies, Op, T> && all.exchange_by_vendor(operation::product, spans, spans)) return;
   std::vector<buffer<T>> reduced;
   reduced.reserve(count);
   for (std::size_t rank = 0; rank < count; ++rank) reduced.push_back(reduce_part(all[rank], spans, rank, op));
@@ -136,6 +162,7 @@ void broadcast(const Queues& queues, Ranges&& ranges, size_argument root = 0) {
                " queues");
 
   all.synchronise();
+  if (all.exchange_by_vendor(detail::abi::exchange::operation::broadcast, spans, spans, root)) return;
   // The ranges that have the data double in each round, so that the root's link is not the bottleneck.
   for (std::size_t served = 1; served < count; served *= 2) {
     for (std::size_t from = 0; from < served && from + served < count; ++from) {
@@ -168,6 +195,7 @@ void all_gather(const Queues& queues, Inputs&& inputs, Outputs&& outputs) {
         all.refuse("input " + detail::decimal(input) + " and output " + detail::decimal(output) + " overlap");
 
   all.synchronise();
+  if (all.exchange_by_vendor(detail::abi::exchange::operation::gather, from, to)) return;
   for (std::size_t rank = 0; rank < count; ++rank) {
     for (std::size_t step = 0; step < count; ++step) {
       const std::size_t source = (rank + step) % count;
