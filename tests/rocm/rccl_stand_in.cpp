@@ -18,6 +18,7 @@ namespace weft::runtime::nccl {
 
 struct OpaqueCommunicator {
   std::size_t rank, count;
+  int device;
 };
 
 namespace {
@@ -25,6 +26,7 @@ namespace {
 struct Part {
   const std::byte* input;
   std::byte* output;
+  int device;
   StreamHandle stream;
 };
 
@@ -44,11 +46,16 @@ void require(bool holds, const char* complaint) {
   std::abort();
 }
 
+template <class Argument> void call_hip(const char* name, Argument argument) {
+  void* const function = dlsym(dlopen("libamdhip64.so.7", RTLD_NOW), name);
+  require(reinterpret_cast<int (*)(Argument)>(function)(argument) == 0, name);
+}
+
 Result add(const void* input, void* output, Communicator own, StreamHandle stream, decltype(Group::compute) compute) {
   require(group.is_open, "a thread that drives several devices must use a group");
   group.parts.resize(own->count);
   require(group.parts[own->rank].output == nullptr, "a rank has two parts in one group");
-  group.parts[own->rank] = {static_cast<const std::byte*>(input), static_cast<std::byte*>(output), stream};
+  group.parts[own->rank] = {static_cast<const std::byte*>(input), static_cast<std::byte*>(output), own->device, stream};
   group.compute = std::move(compute);
   return Result::success;
 }
@@ -79,7 +86,8 @@ Result ncclCommInitAll(Communicator* communicators, int count, const int* device
   require(static_cast<int>(std::set(devices, devices + count).size()) == count, "a device is in a communicator twice");
   if (std::getenv("WEFT_STAND_IN_UNCONNECTED") != nullptr) return Result{2};
   for (int rank = 0; rank < count; ++rank)
-    communicators[rank] = new OpaqueCommunicator{static_cast<std::size_t>(rank), static_cast<std::size_t>(count)};
+    communicators[rank] =
+        new OpaqueCommunicator{static_cast<std::size_t>(rank), static_cast<std::size_t>(count), devices[rank]};
   return Result::success;
 }
 
@@ -89,12 +97,14 @@ Result ncclGroupStart() {
 }
 
 Result ncclGroupEnd() {
-  const auto finish =
-      reinterpret_cast<int (*)(StreamHandle)>(dlsym(dlopen("libamdhip64.so.7", RTLD_NOW), "hipStreamSynchronize"));
+  int callers_device = 0;
+  call_hip("hipGetDevice", &callers_device);
   for (const Part& part : group.parts) {
     require(part.output != nullptr, "a rank takes no part");
-    finish(part.stream);
+    call_hip("hipSetDevice", part.device);
+    call_hip("hipStreamSynchronize", part.stream);
   }
+  call_hip("hipSetDevice", callers_device);
   const std::vector<std::byte> result = group.compute();
   for (const Part& part : group.parts) std::memcpy(part.output, result.data(), result.size());
   group = {};

@@ -23,7 +23,7 @@ std::string code_for(const std::string& chip) {
 struct Session {
   Session() {
     hip.init(0);
-    hip.create_stream(&stream, Driver::stream_non_blocking);
+    hip.create_stream(&stream, Driver::stream_non_blocking, 0);
     hip.create_event(&event, Driver::event_default);
     hip.allocate(&memory, 4096);
     block[0] = memory;
@@ -64,7 +64,7 @@ constexpr Mistake mistakes[] = {
        s.hip.set_current_context(1);
        s.launch(4, 1, 16, 4);
      }},
-    {"null stream", [](Session& s) { s.hip.create_stream(&s.stream, 0); }},
+    {"null stream", [](Session& s) { s.hip.create_stream(&s.stream, 0, 0); }},
     {"never recorded", [](Session& s) { s.hip.stream_wait(s.stream, s.event, 0); }},
     {"in no allocation", [](Session& s) { s.hip.fill_32(s.memory, 0, 4096, s.stream); }},
     {"not aligned", [](Session& s) { s.hip.fill_16(s.memory + 1, 0, 1, s.stream); }},

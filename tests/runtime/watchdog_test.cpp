@@ -126,7 +126,7 @@ class VulkanSubmissions : public vulkan::VulkanTest {
       for (int i = 0; i < 100; ++i)
         on.launch({&program, {1, 1, 1}, {1, 1, 1}, &arguments, {}, false, sizeof arguments});
     };
-    const std::unique_ptr<backend::Stream> stream = make_stream(context, memory);
+    const std::unique_ptr<backend::Stream> stream = make_stream(context, memory, priority::normal);
     const std::unique_ptr<backend::Sequence> graph = stream->prepare(launch_all).value_or(nullptr);
     for (int round = 0; round < 3; ++round) {
       as_graph ? stream->replay(*graph) : launch_all(*stream);

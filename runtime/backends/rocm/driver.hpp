@@ -118,8 +118,6 @@ struct Properties {
   X(function_attribute, hipFuncGetAttribute, Result, int*, FunctionAttribute, FunctionHandle)                          \
   X(launch, hipModuleLaunchKernel, Result, FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     unsigned, StreamHandle, void**, void**)                                                                            \
-  X(launch_cooperative, hipModuleLaunchCooperativeKernel, Result, FunctionHandle, unsigned, unsigned, unsigned,        \
-    unsigned, unsigned, unsigned, unsigned, StreamHandle, void**)                                                      \
   X(stream_priorities, hipDeviceGetStreamPriorityRange, Result, int*, int*)                                            \
   X(create_stream, hipStreamCreateWithPriority, Result, StreamHandle*, unsigned, int)                                  \
   X(destroy_stream, hipStreamDestroy, Result, StreamHandle)                                                            \
@@ -134,8 +132,12 @@ struct Properties {
   X(query_event, hipEventQuery, Result, EventHandle)                                                                   \
   X(elapsed_milliseconds, hipEventElapsedTime, Result, float*, EventHandle, EventHandle)
 
-/// The functions that changed in HIP 6. Without its suffix, hipGetDeviceProperties fills in the structure of HIP 5.
-#define WEFT_HIP_6_FUNCTIONS(X) X(device_properties, hipGetDevicePropertiesR0600, Result, Properties*, int)
+/// The functions that HIP 5.2 lacks or that changed in HIP 6. Without its suffix, hipGetDeviceProperties fills in the
+/// structure of HIP 5.
+#define WEFT_HIP_6_FUNCTIONS(X)                                                                                 \
+  X(launch_cooperative, hipModuleLaunchCooperativeKernel, Result, FunctionHandle, unsigned, unsigned, unsigned, \
+    unsigned, unsigned, unsigned, unsigned, StreamHandle, void**)                                               \
+  X(device_properties, hipGetDevicePropertiesR0600, Result, Properties*, int)
 
 struct Driver {
   using Result = rocm::Result;
