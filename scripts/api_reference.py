@@ -55,7 +55,9 @@ PAGES = (
         ("algorithms.hpp",),
         "../../guides/algorithms.md",
     ),
-    Page("textures", "Textures", "Textures, samplers and formats of texel", ("texture.hpp",), "../../guides/textures.md"),
+    Page(
+        "textures", "Textures", "Textures, samplers and formats of texel", ("texture.hpp",), "../../guides/textures.md"
+    ),
     Page("tiles", "Tiles", "Matrix tiles and asynchronous copies", ("tiles.hpp",), "../../guides/tiles.md"),
     Page("hopper", "Hopper", "The instructions of NVIDIA's Hopper GPUs", ("hopper.hpp",), "../../guides/hopper.md"),
     Page("gemm", "Matrix products", "`weft::gemm` and its options", ("gemm.hpp",), "../../guides/gemm.md"),

@@ -49,11 +49,18 @@ def flags_of_unbuilt(name: str) -> list[str]:
     return flags
 
 
-def flags_by_file() -> dict[str, list[str]]:
-    """Files that the build does not compile itself, such as lit's, are compiled as a user's would be."""
+def precompiled_header_of(command: str) -> list[str]:
+    """The options that load the build's precompiled header, if there is one. Parsing is most of clang-tidy's time."""
+    words = shlex.split(command)
+    if "-include-pch" not in words:
+        return []
+    header = words[words.index("-include-pch") + 2]
+    return ["-include-pch", header] if Path(header).is_file() else []
+
+
+def build_commands() -> dict[Path, str]:
     entries = json.loads((ROOT / "build/compile_commands.json").read_text())
-    built = {Path(entry["file"]).resolve(): flags_of(entry["command"]) for entry in entries}
-    return {name: built.get(ROOT / name) or flags_of_unbuilt(name) for name in sources("*.cpp")}
+    return {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
 
 
 def content_key(name: str, flags: list[str], setup: str) -> str:
@@ -69,12 +76,16 @@ def tidy_all(cache: Path) -> bool:
     cache.mkdir(parents=True, exist_ok=True)
     configurations = [(ROOT / name).read_text() for name in sources("*.clang-tidy")]
     setup = output_of("clang-tidy", "--version").splitlines()[0] + "".join(configurations)
+    commands = build_commands()
 
-    def tidy(name: str, flags: list[str]) -> bool:
+    def tidy(name: str) -> bool:
+        # Files that the build does not compile itself, such as lit's, are compiled as a user's would be.
+        built = commands.get(ROOT / name, "")
+        flags = flags_of(built) if built else flags_of_unbuilt(name)
         passed_before = cache / content_key(name, flags, setup)
         if passed_before.exists():
             return True
-        command = ["clang-tidy", "--quiet", name, "--", *flags]
+        command = ["clang-tidy", "--quiet", name, "--", *flags, *precompiled_header_of(built)]
         result = subprocess.run(command, cwd=ROOT, check=False, capture_output=True, text=True)
         if result.returncode == 0:
             passed_before.touch()
@@ -82,9 +93,8 @@ def tidy_all(cache: Path) -> bool:
             print(result.stdout or result.stderr, flush=True)
         return result.returncode == 0
 
-    files = flags_by_file()
     with ThreadPoolExecutor(CORES) as pool:
-        results = list(pool.map(tidy, files.keys(), files.values()))
+        results = list(pool.map(tidy, sources("*.cpp")))
     return all(results)
 
 

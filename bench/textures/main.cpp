@@ -95,6 +95,7 @@ void compare(const char* name, std::uint32_t side, int launches, float step, con
       };
     };
     std::vector<std::function<void()>> ways;
+    ways.reserve(group_sizes.size());
     for (std::size_t way = 0; way < group_sizes.size(); ++way)
       ways.emplace_back(batch_of(job_for(static_cast<int>(way))));
     const std::vector<double> times = time_in_turn(ways);

@@ -24,6 +24,7 @@ struct TextureJob {
 };
 
 VOLUME_DEVICE inline std::uint32_t pack(volume::Rgba colour) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): no colour is negative
   const auto byte = [](float x) { return static_cast<std::uint32_t>(std::fmin(x, 1.0F) * 255 + 0.5F); };
   return byte(colour.r) | byte(colour.g) << 8 | byte(colour.b) << 16 | byte(colour.a) << 24;
 }

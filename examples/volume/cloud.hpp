@@ -26,8 +26,10 @@ inline Density make_cloud(const weft::queue& q, std::size_t side) {
   q.for_each(cloud.extents(), [random, out = cloud.writable()](std::size_t z, std::size_t y, std::size_t x) {
     const auto position = (weft::vec{x, y, z}.cast<float>() + 0.5F) / static_cast<float>(out.width());
     float sum = 0, weight = 0.5F;
-    for (auto at = position * 0.4F; weight > 0.02F; weight *= 0.55F) {
+    auto at = position * 0.4F;
+    for (int octave = 0; octave < 6; ++octave) {
       sum += weight * random.sample(at);
+      weight *= 0.55F;
       at = weft::vec{at[1] + 0.3F * at[2], at[2] - 0.3F * at[0], at[0] + 0.3F * at[1]} * 2.F;
     }
     out.store({x, y, z}, 2.4F * sum - 0.4F - 5.2F * dot(position - 0.5F, position - 0.5F));

@@ -12,8 +12,9 @@ runtime::Texture& texture_of(texture* handle) { return *reinterpret_cast<runtime
 }  // namespace
 
 status create_texture(queue* handle, const texture_description* described, texture** created) noexcept {
-  return on_queue(
-      handle, [&](runtime::Queue& q) { *created = reinterpret_cast<texture*>(new runtime::Texture(q, *described)); });
+  return on_queue(handle, [&](runtime::Queue& q) {
+    *created = reinterpret_cast<texture*>(std::make_unique<runtime::Texture>(q, *described).release());
+  });
 }
 
 void destroy(texture* handle) noexcept {

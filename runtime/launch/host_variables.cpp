@@ -49,7 +49,8 @@ Address HostVariables::joint_copy(std::size_t index) {
   const auto& [start, end, members] = neighbours_[index];
   if (std::ranges::none_of(members, &HostObject::run_count))
     if (const auto segment = read_only_segment_at(start); segment && end <= segment->start + segment->bytes)
-      if ((copy = in_segment_copy_on(queue_.device(), *segment, start)) != 0) return copy;
+      copy = in_segment_copy_on(queue_.device(), *segment, start);
+  if (copy != 0) return copy;
 
   // The bytes in front keep each member's alignment.
   const std::size_t lead = start % detail::abi::buffer_alignment;

@@ -16,7 +16,7 @@ using detail::texture_shape, detail::abi::box;
 /// A `float` position cannot tell the parts of a texel apart on a much longer side.
 constexpr std::uint32_t max_side = 1 << 17;
 
-const Texture::Description& checked(const Texture::Description& described, const Device& device) {
+Texture::Description checked(const Texture::Description& described, const Device& device) {
   const auto [width, height, third] = described.size.along;
   if (described.size.texels() == 0)
     fail(errc::invalid_argument, "cannot create a texture of ", backend::to_text(described.size, described.type.shape),

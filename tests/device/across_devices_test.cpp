@@ -60,6 +60,7 @@ TEST_P(AcrossDevices, BroadcastReachesEveryRangeBeforeTheRootChanges) {
   const std::vector<queue> queues = mixed_queues(5);
   for (const u32 root : {0, 3}) {
     std::vector<buffer<u32>> ranges;
+    ranges.reserve(queues.size());
     for (u32 rank = 0; rank < queues.size(); ++rank)
       ranges.push_back(filled_late(queues[rank], random_words(999, rank)));
     broadcast(queues, ranges, root);

@@ -13,9 +13,16 @@ endfunction()
 set(suite $<TARGET_FILE:device_tests> --gtest_brief=1)
 
 # What the width of a subgroup matters to.
-set(by_subgroups Collectives Exchanges FailureDelivery Histogram Locks Reduce ReturnedThreads Scan Scopes Select Sort Tiles)
-list(JOIN by_subgroups .*/vulkan_0: by_subgroups)
-add_driver_test(lavapipe_with_subgroups_of_4 narrow_lavapipe ${suite} --gtest_filter=${by_subgroups}.*/vulkan_0)
+function(test_subgroups_of_4 name)
+  list(JOIN ARGN .*/vulkan_0: suites)
+  add_driver_test(${name} narrow_lavapipe ${suite} --gtest_filter=${suites}.*/vulkan_0)
+endfunction()
+
+test_subgroups_of_4(lavapipe_with_subgroups_of_4 Exchanges FailureDelivery Locks Reduce Scopes)
+if(WEFT_TEST_EVERY_CHIP)
+  # lavapipe takes minutes to compile these.
+  test_subgroups_of_4(lavapipe_with_subgroups_of_4.slow Collectives Histogram ReturnedThreads Scan Select Sort Tiles)
+endif()
 
 # That lavapipe is older than its cooperative matrices.
 add_driver_test(lavapipe_without_fma unfused_lavapipe ${suite} --gtest_filter=*/vulkan_0:-Tiles.FindLavapipesCooperativeMatrices/*)

@@ -30,6 +30,7 @@ class queue_list {
     static_assert(std::is_const_v<T> || !std::is_const_v<element_type_of<item_of<Ranges>>>,
                   "weft: an algorithm cannot write to a range of const elements");
     std::vector<std::span<T>> spans;
+    spans.reserve(size());
     for (auto&& range : ranges) spans.push_back(span_of(range));
     if (spans.size() != size())
       refuse("there are " + decimal(size()) + " queues, but " + decimal(spans.size()) + " " + role + "s");
@@ -37,9 +38,7 @@ class queue_list {
       const std::string which = role + " " + decimal(rank);
       check(abi::check_range(handle_of(queues_[rank]), spans[rank].data(), spans[rank].size(), sizeof(T), name_,
                              which.c_str()));
-      if (spans[rank].size() != spans[0].size())
-        refuse("the size of " + which + " is " + decimal(spans[rank].size()) + ", but that of " + role + " 0 is " +
-               decimal(spans[0].size()));
+      if (spans[rank].size() != spans[0].size()) refuse_size(which, spans[rank].size(), role, spans[0].size());
     }
     return spans;
   }
@@ -80,6 +79,11 @@ class queue_list {
   [[noreturn]] void refuse(const std::string& why) const { throw error(errc::invalid_argument, name_ + (": " + why)); }
 
  private:
+  [[noreturn]] void refuse_size(const std::string& which, std::size_t size, const std::string& role,
+                                std::size_t first) const {
+    refuse("the size of " + which + " is " + decimal(size) + ", but that of " + role + " 0 is " + decimal(first));
+  }
+
   std::vector<queue> queues_;
   const char* name_;
 };

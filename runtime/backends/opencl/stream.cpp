@@ -197,7 +197,7 @@ class Stream final : public backend::Stream {
   }
 
   void copy_texels(const backend::TexelCopy& copy) override {
-    const auto [buffer, offset] = memory_.locate(copy.texels);
+    auto [buffer, offset] = memory_.locate(copy.texels);
     cl_mem image = Images::image_of(*copy.texture);
     std::size_t origin[3], region[3];
     std::ranges::copy(copy.origin.along, origin);
