@@ -55,6 +55,7 @@ int compile_all(std::span<char*> files) {
   const std::uint64_t features =
       (device.description.features | detail::feature_bit(feature::exact_fma)) & ~hidden_features();
 
+  std::optional<Descriptors> descriptors;
   std::deque<Program> programs;
   unsigned compiled = 0, left_out = 0, failed = 0;
   for (const char* const file : files) {
@@ -70,7 +71,11 @@ int compile_all(std::span<char*> files) {
                     kernel.name.c_str());
       alarm(max_seconds_for_a_kernel);
       try {
-        programs.emplace_back(context, kernel, *variant, image::decode_program<image::VulkanProgram>(variant->code), 0)
+        const bool has_textures = (variant->features & detail::feature_bit(feature::texture_units)) != 0;
+        if (has_textures && !descriptors) descriptors.emplace(context);
+        programs
+            .emplace_back(context, kernel, *variant, image::decode_program<image::VulkanProgram>(variant->code), 0,
+                          has_textures ? &*descriptors : nullptr)
             .pipeline_for(launch);
         ++compiled;
       } catch (const error& refusal) {

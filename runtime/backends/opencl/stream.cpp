@@ -202,10 +202,16 @@ class Stream final : public backend::Stream {
     std::size_t origin[3], region[3];
     std::ranges::copy(copy.origin.along, origin);
     std::ranges::copy(copy.size.along, region);
-    submit(copy.is_to_texture
-               ? api_.clEnqueueCopyBufferToImage(queue(), buffer, image, offset, origin, region, 0, nullptr, nullptr)
-               : api_.clEnqueueCopyImageToBuffer(queue(), image, buffer, origin, region, offset, 0, nullptr, nullptr),
-           "copy with a texture");
+    constexpr const char* action = "copy with a texture";
+    if (copy.is_to_texture) {
+      submit(api_.clEnqueueCopyBufferToImage(queue(), buffer, image, offset, origin, region, 0, nullptr, nullptr),
+             action);
+      return;
+    }
+    // rusticl puts texels of several bytes in the wrong place, unless they go to the start of a buffer.
+    const Owned<cl_mem> own = context_.create(action, &Api::clCreateBuffer, CL_MEM_READ_WRITE, copy.bytes, nullptr);
+    submit(api_.clEnqueueCopyImageToBuffer(queue(), image, own.get(), origin, region, 0, 0, nullptr, nullptr), action);
+    submit(api_.clEnqueueCopyBuffer(queue(), own.get(), buffer, 0, offset, copy.bytes, 0, nullptr, nullptr), action);
   }
 
   native_queue native() override {
