@@ -24,6 +24,9 @@ constexpr std::uint64_t subgroup_array_bytes(std::uint32_t per_subgroup, std::ui
 /// `first_virtual_address` up. No host has such addresses, and a kernel finds an offset with a mask.
 inline constexpr unsigned virtual_range_bits = 40;
 inline constexpr std::uint64_t first_virtual_address = std::uint64_t{0x40} << 56;
+/// The bits of an address, above `virtual_range_bits`, that index a device's table of ranges. The table holds the real
+/// address of each range's buffer, for kernels that follow stored pointers.
+inline constexpr unsigned range_index_bits = 16;
 
 /// The start of the virtual ranges that the compiler gives a kernel's own variables and constants.
 inline constexpr std::uint64_t first_object_address = std::uint64_t{0x70} << 56;

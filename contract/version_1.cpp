@@ -90,6 +90,11 @@ void convert_code(Variant& variant) {
   if (variant.target == "check") convert<CheckProgram>(variant.code);
   if (variant.target == "vulkan") convert<VulkanProgram>(variant.code);
   if (variant.target == "opencl") convert<OpenClProgram>(variant.code);
+  // This version wrote no code for stored pointers on opencl, because no device had them.
+  if (variant.target == "opencl" && decode_program<OpenClProgram>(variant.code).source.empty()) {
+    variant.code.clear();
+    variant.refusal = "it follows stored pointers, for which its version of Weft made no OpenCL code; rebuild it";
+  }
   if (variant.target == "metal") convert<MetalProgram>(variant.code);
 }
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs the tests on a second OpenCL driver. Source it after toolchain.sh.
+# Runs the tests on a second OpenCL driver, which takes SPIR-V. Source it after toolchain.sh.
 
 pocl_version=7.1
 pocl=${cache:?}/pocl-$pocl_version

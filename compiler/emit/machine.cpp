@@ -39,7 +39,7 @@ void Machine::adopt(Module& module) const {
 std::string Machine::emit(Module& module, CodeGenFileType kind, std::unique_ptr<legacy::PassManager> passes) {
   unsigned number = 0;
   for (GlobalValue& value : module.global_values())
-    if (value.hasLocalLinkage())
+    if (value.hasLocalLinkage() && !value.getName().starts_with(image::entry_symbol))
       value.setName("weft_" + Twine(isa<Function>(value) ? "function_" : "data_") + Twine(number++));
 
   SmallString<0> output;

@@ -8,17 +8,6 @@ namespace {
 
 using weft::detail::abi::texture_handle;
 
-SmallVector<std::uint32_t> possible_slots(CallInst& access, const PointsTo& points_to, const KernelInfo& info) {
-  SmallVector<std::uint32_t> slots;
-  for (const Value* object : points_to.objects(access.getArgOperand(texture_operand::memory))) {
-    if (object == nullptr || kind_of(*object) != ObjectKind::binding) continue;
-    const auto [holder, offset] = source_of(*object);
-    if (holder == ObjectKind::arguments && offset + sizeof(texture_handle) <= info.argument_bytes)
-      slots.push_back(offset);
-  }
-  return slots;
-}
-
 void bind(CallInst& access, ArrayRef<std::uint32_t> slots) {
   IRBuilder<> builder(&access);
   const auto at_slot = [&](IRBuilderBase& here, std::uint32_t slot) {
@@ -33,10 +22,9 @@ void bind(CallInst& access, ArrayRef<std::uint32_t> slots) {
   const SmallVector<User*> lanes(access.users());
   SmallVector<Value*> found(lanes.size(), builder.getInt32(0));
   for (const std::uint32_t slot : slots) {
-    Value* const native = load_field(builder, arguments, slot + offsetof(texture_handle, native), builder.getInt64Ty());
+    Value* const is_here = is_texture_at(builder, access, arguments, slot);
     BasicBlock* const before = access.getParent();
-    IRBuilder<> here(SplitBlockAndInsertIfThen(
-        builder.CreateICmpEQ(native, access.getArgOperand(texture_operand::native)), access.getIterator(), false));
+    IRBuilder<> here(SplitBlockAndInsertIfThen(is_here, access.getIterator(), false));
     Value* const words = at_slot(here, slot);
     builder.SetInsertPoint(&access);
     for (const auto [lane, value] : zip(lanes, found)) {
@@ -50,6 +38,22 @@ void bind(CallInst& access, ArrayRef<std::uint32_t> slots) {
 }
 
 }  // namespace
+
+SmallVector<std::uint32_t> possible_slots(CallInst& access, const PointsTo& points_to, const KernelInfo& info) {
+  SmallVector<std::uint32_t> slots;
+  for (const Value* object : points_to.objects(access.getArgOperand(texture_operand::memory))) {
+    if (object == nullptr || kind_of(*object) != ObjectKind::binding) continue;
+    const auto [holder, offset] = source_of(*object);
+    if (holder == ObjectKind::arguments && offset + sizeof(texture_handle) <= info.argument_bytes)
+      slots.push_back(offset);
+  }
+  return slots;
+}
+
+Value* is_texture_at(IRBuilderBase& builder, const CallInst& access, Value* arguments, std::uint32_t slot) {
+  Value* const native = load_field(builder, arguments, slot + offsetof(texture_handle, native), builder.getInt64Ty());
+  return builder.CreateICmpEQ(native, access.getArgOperand(texture_operand::native));
+}
 
 void bind_textures(Function& entry, const Profile& profile, const KernelInfo& info, const image::Variant& variant) {
   const SmallVector<CallInst*> accesses = texture_accesses(entry);

@@ -6,9 +6,6 @@
 
 namespace weft::image {
 
-/// The bits of an address, above `virtual_range_bits`, that index a device's table of ranges.
-inline constexpr unsigned metal_range_index_bits = 16;
-
 /// Metal Shading Language, of the version that the variant's architecture names.
 struct MetalProgram {
   struct Buffer {

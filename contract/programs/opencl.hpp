@@ -6,7 +6,11 @@
 
 namespace weft::image {
 
-/// OpenCL C 1.2, launched on a three-dimensional range.
+/// The ids of the 32-bit specialisation constants in an `OpenClProgram`'s SPIR-V. Each stands for one of the source's
+/// macros.
+enum class OpenClSetting : std::uint8_t { subgroup_size, fast_fma, lockstep };
+
+/// A kernel in OpenCL C 1.2 and in SPIR-V, launched on a three-dimensional range.
 ///
 /// The runtime defines WEFT_SUBGROUP_SIZE. Above 1, the source calls `sub_group_shuffle` (or
 /// `intel_sub_group_shuffle`, if only that extension is there), `sub_group_reduce_add` and
@@ -32,6 +36,7 @@ struct OpenClProgram {
       layers,  ///< its `image2d_array_t`
       volume,  ///< its `image3d_t`
       sampler,
+      ranges,  ///< the table of ranges; the kernel may reach any of their buffers through shared virtual memory
     };
 
     Kind kind = Kind::arguments;
@@ -45,12 +50,21 @@ struct OpenClProgram {
 
   std::string source;
   std::string constants;
-  std::vector<Parameter> parameters;  ///< of the kernel `entry_symbol`, in order
+  std::vector<Parameter> parameters = {};  ///< of the kernel `entry_symbol`, in order
+  /// The same kernel for a driver with 64-bit addresses, or empty. It is SPIR-V 1.2, unless it has subgroup operations.
+  std::string spirv = {};
+  /// If so, the SPIR-V is of version 1.3, needs cl_khr_subgroup_shuffle and cl_khr_subgroup_ballot, and asks for no
+  /// particular subgroup size.
+  bool has_subgroup_operations = false;
+  std::vector<OpenClSetting> settings = {};  ///< the specialisation constants that the SPIR-V declares
 
   void fields(auto& visit) {
     visit(1, "source", source);
     visit(2, "constants", constants);
     visit(3, "parameters", parameters);
+    visit(ignorable(4), "spirv", spirv);
+    visit(ignorable(5), "has_subgroup_operations", has_subgroup_operations);
+    visit(ignorable(6), "settings", settings);
   }
 };
 

@@ -38,8 +38,10 @@ DriverLibrary::DriverLibrary(std::string title, std::span<const std::string> fil
   fail(errc::unsupported, title_, " is not installed (", absence, ")");
 }
 
+void* DriverLibrary::find_if_present(const char* symbol) const { return dlsym(handle_, symbol); }
+
 void* DriverLibrary::find(const char* symbol) const {
-  void* const address = dlsym(handle_, symbol);
+  void* const address = find_if_present(symbol);
   if (address == nullptr) fail(errc::unsupported, title_, " is too old: it lacks ", symbol);
   return address;
 }

@@ -22,8 +22,14 @@ class DriverLibrary {
     function = reinterpret_cast<Function*>(find(symbol));
   }
 
+  /// Looks up a function that older versions lack, and leaves it null there.
+  template <class Function> void bind_if_present(Function*& function, const char* symbol) const {
+    function = reinterpret_cast<Function*>(find_if_present(symbol));
+  }
+
  private:
   void* find(const char* symbol) const;
+  void* find_if_present(const char* symbol) const;
 
   std::string title_;
   void* handle_ = nullptr;

@@ -174,11 +174,17 @@ TEST_P(Textures, HandlesMayBeInABuffer) {
   std::vector<texture<u32, 2>> images;
   const buffer<Material> materials(
       q, tabulate(50, [&](u32 i) { return Material{i, images.emplace_back(counting(q, i * 100)).sampled(nearest)}; }));
-  const auto got = tabulate_on_device(200, [all = materials.data()](u32 i) {
-    const Material& chosen = all[scramble(i) % 50];
-    return i % 3 == 0 ? 0 : chosen.offset + chosen.map.sample({0.6F, 0.9F});
-  });
-  EXPECT_EQ(got, tabulate(200, [](u32 i) { return i % 3 == 0 ? 0 : scramble(i) % 50 * 101 + 10; }));
+  const auto sample = [&] {
+    return tabulate_on_device(200, [all = materials.data()](u32 i) {
+      const Material& chosen = all[scramble(i) % 50];
+      return i % 3 == 0 ? 0 : chosen.offset + chosen.map.sample({0.6F, 0.9F});
+    });
+  };
+  if (GetParam().target() == target::opencl && GetParam().has(feature::texture_units)) {
+    EXPECT_TRUE(throws(errc::kernel_failed, {"handle came from a buffer"}, sample));
+    return;
+  }
+  EXPECT_EQ(sample(), tabulate(200, [](u32 i) { return i % 3 == 0 ? 0 : scramble(i) % 50 * 101 + 10; }));
 }
 
 TEST_P(Textures, StayValidForSubmittedWork) {

@@ -1,6 +1,7 @@
 """Compiles batches of kernels, and finds the ones that the compiler fails on."""
 
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -98,6 +99,17 @@ class Builder:
     def link(self, objects: list[Path], program: Path, *options: str, kernels: int) -> None:
         """A kernel that calls into another file is finished here."""
         self.invoke(*objects, *options, "-o", program, kernels=kernels)
+        if not self.host_build and (not self.targets or "opencl" in self.targets.split(",")):
+            self.check_opencl_spirv(program)
+
+    def check_opencl_spirv(self, program: Path) -> None:
+        with tempfile.TemporaryDirectory(dir=self.folder) as folder:
+            dump = [self.compiler.with_name("weft"), "dump", program, "--target=opencl", f"--output-dir={folder}"]
+            subprocess.run(dump, check=True, stdout=subprocess.DEVNULL)
+            for module in Path(folder).glob("*.spv"):
+                result = subprocess.run(["spirv-val", module], check=False, capture_output=True, text=True)
+                if result.returncode != 0:
+                    raise BuildError(f"the SPIR-V of {module.stem} is not valid: {result.stderr.strip()}")
 
 
 def halves(kernels: Sequence[Kernel]) -> tuple[Sequence[Kernel], Sequence[Kernel]]:

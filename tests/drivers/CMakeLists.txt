@@ -29,6 +29,11 @@ add_driver_test(lavapipe_without_fma unfused_lavapipe ${suite} --gtest_filter=*/
 add_driver_test(current_validation_layers current_layers ${suite} --gtest_filter=*/vulkan_0)
 # The test that starts a new process would lose the C library that rusticl needs. Each kernel with tiles takes it minutes.
 add_driver_test(rusticl rusticl ${suite} --gtest_filter=*/opencl_0:-Processes.HandlesWorkAsStaticsUntilExit/*:Tiles.*)
+# rusticl is the one driver at hand that runs SPIR-V with subgroups, half and images. Weft gives it source by default.
+set(beyond_source Collectives.* Exchanges.* Halves.* SmallFloats.* Textures.* TextureFormats.*)
+list(JOIN beyond_source /opencl_0: beyond_source)
+add_driver_test(rusticl_with_spirv rusticl ${suite} --gtest_filter=${beyond_source}/opencl_0:-Exchanges.ASubgroupBarrier*)
+set_tests_properties(drivers.rusticl_with_spirv PROPERTIES ENVIRONMENT WEFT_OPENCL_SPIRV=1)
 
 set(programs $<TARGET_FILE:device_tests> $<TARGET_FILE:bench_kernels>)
 foreach(driver radv turnip asahi)

@@ -54,12 +54,14 @@ TEST_F(OpenClDevice, DescribesItself) {
   answer<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   answer<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG, CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST);
   answer<cl_device_type>(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
+  answer<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
   reopen();
   const backend::Description description = device->describe();
   EXPECT_EQ(description.version, 200U);
   EXPECT_EQ(description.architecture, "opencl2.0");
   EXPECT_EQ(description.features, detail::feature_bit(feature::fp16) | detail::feature_bit(feature::narrow_storage) |
                                       detail::feature_bit(feature::exact_fma) |
+                                      detail::feature_bit(feature::stored_pointers) |
                                       detail::feature_bit(feature::exact_division));
   EXPECT_EQ(description.limits.subgroup_size, 1U);
   EXPECT_TRUE(description.software);
@@ -135,6 +137,48 @@ TEST_F(OpenClDevice, DefinesWhatSourcesExpect) {
          out);
   const bool exact_fma = (description.features & detail::feature_bit(feature::exact_fma)) != 0;
   EXPECT_EQ(read(out, 2), (Words{description.limits.subgroup_size, exact_fma}));
+}
+
+TEST_F(OpenClDevice, BuildsSpirvWhereTheDriverTakesAllOfIt) {
+  // The driver need not take SPIR-V, so the "module" is source, which stores another number than the real source.
+  static std::map<cl_uint, cl_uint> constants;
+  api.clCreateProgramWithIL = [](cl_context context, const void* module, std::size_t bytes, cl_int* result) {
+    const char* text = static_cast<const char*>(module);
+    return real.clCreateProgramWithSource(context, 1, &text, &bytes, result);
+  };
+  api.clSetProgramSpecializationConstant = [](cl_program, cl_uint id, std::size_t, const void* value) {
+    constants[id] = *static_cast<const cl_uint*>(value);
+    return CL_SUCCESS;
+  };
+  const auto uses_spirv = [&](bool has_subgroup_operations) {
+    reopen();
+    const Address out = zeroed();
+    launch(*stream,
+           load({.source = "kernel void weft_kernel(global uint* out) { *out = 1; }",
+                 .constants = "",
+                 .parameters = {{Kind::slot, 0}},
+                 .spirv = "kernel void weft_kernel(global uint* out) { *out = 2; }",
+                 .has_subgroup_operations = has_subgroup_operations,
+                 .settings = {image::OpenClSetting::subgroup_size}},
+                8),
+           out);
+    return read(out, 1) == Words{2};
+  };
+
+  answer_text(CL_DEVICE_EXTENSIONS, "");
+  answer_text(CL_DEVICE_IL_VERSION, "");
+  EXPECT_FALSE(uses_spirv(false));
+  answer_text(CL_DEVICE_IL_VERSION, "SPIR-V_1.2 SPIR-V_1.3");
+  EXPECT_TRUE(uses_spirv(false));
+  EXPECT_THAT(constants, testing::ElementsAre(testing::Pair(0, 1)));
+  EXPECT_FALSE(uses_spirv(true));
+  answer_text(CL_DEVICE_EXTENSIONS, "cl_khr_subgroup_shuffle cl_khr_subgroup_ballot");
+  EXPECT_TRUE(uses_spirv(true));
+  setenv("WEFT_OPENCL_SPIRV", "0", 1);
+  EXPECT_FALSE(uses_spirv(false));
+  unsetenv("WEFT_OPENCL_SPIRV");
+  answer_text(CL_DEVICE_VERSION, "OpenCL 2.1");
+  EXPECT_FALSE(uses_spirv(false));
 }
 
 TEST_F(OpenClDevice, ShowsTheBuildLog) {

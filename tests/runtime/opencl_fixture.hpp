@@ -59,6 +59,10 @@ class OpenClTest : public testing::Test {
   /// The source may use `AT(buffer, address)`, a pointer to words, and `Dispatch`.
   backend::Program& load(const std::string& source, std::vector<Parameter> parameters, std::uint32_t argument_bytes,
                          std::string constants = {}) {
+    return load({source, std::move(constants), std::move(parameters)}, argument_bytes);
+  }
+
+  backend::Program& load(image::OpenClProgram program, std::uint32_t argument_bytes) {
     constexpr const char* prelude = R"(
       #define AT(buffer, address) ((global uint*)((buffer) + ((address) & 0xffffffffffUL)))
       typedef struct { ulong failure, output; uint launch[4], first_group[3], group_count[3]; } Dispatch;
@@ -66,8 +70,8 @@ class OpenClTest : public testing::Test {
     image::Kernel& kernel = kernels_.emplace_back("sample", argument_bytes);
     image::Variant& variant = kernel.variants.emplace_back();
     variant.shared_bytes_per_subgroup = 4;
-    variant.code =
-        image::encode_program(image::OpenClProgram{prelude + source, std::move(constants), std::move(parameters)});
+    program.source.insert(0, prelude);
+    variant.code = image::encode_program(program);
     return *programs_.emplace_back(device->load(kernel, variant));
   }
 

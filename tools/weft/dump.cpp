@@ -156,6 +156,12 @@ std::string plain_name(std::string_view name) {
   return plain;
 }
 
+void write_and_list(const std::filesystem::path& path, const std::string& bytes) {
+  std::ofstream file(path, std::ios::binary);
+  if (!(file << bytes).flush()) throw std::runtime_error("cannot write " + path.string() + ": " + std::strerror(errno));
+  std::cout << path.string() << '\n';
+}
+
 /// For each Metal function that has been written, its file.
 using MetalFiles = std::map<std::string, std::string>;
 
@@ -175,11 +181,10 @@ void write_variant(const std::filesystem::path& folder, std::size_t number, cons
         metal_files.emplace(image::decode_program<image::MetalProgram>(variant.code).function, path.filename());
     if (!is_new) code.bytes = "// Its code is " + first->first + ", in " + first->second + ".\n";
   }
-  std::ofstream file(path, std::ios::binary);
-  if (code.is_text) file << heading_of(kernel, variant);
-  if (!(file << code.bytes).flush())
-    throw std::runtime_error("cannot write " + path.string() + ": " + std::strerror(errno));
-  std::cout << path.string() << '\n';
+  write_and_list(path, code.is_text ? heading_of(kernel, variant) + code.bytes : code.bytes);
+  if (variant.target != to_string(target::opencl)) return;
+  if (const std::string spirv = image::decode_program<image::OpenClProgram>(variant.code).spirv; !spirv.empty())
+    write_and_list(std::filesystem::path(path).replace_extension(".spv"), spirv);
 }
 
 }  // namespace

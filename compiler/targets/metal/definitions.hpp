@@ -7,7 +7,7 @@
 
 namespace weft::compiler {
 
-static_assert(image::virtual_range_bits == 40 && image::metal_range_index_bits == 16 &&
+static_assert(image::virtual_range_bits == 40 && image::range_index_bits == 16 &&
                   image::MetalProgram::subgroup_size_index == 0,
               "the texts below spell these out");
 

@@ -33,6 +33,13 @@ constexpr Definition group_fence_macro{R"(#if defined(__clang__) && !defined(__N
 #endif
 )"};
 
+static_assert(image::virtual_range_bits == 40 && image::range_index_bits == 16, "the text below spells these out");
+
+constexpr Definition locate_function{R"(static global uchar* weft_locate(global const ulong* ranges, ulong address) {
+  return (global uchar*)(ranges[(uint)(address >> 40) & 0xffffu] + (address & 0xfffffffffful));
+}
+)"};
+
 constexpr Definition subgroup_macros{R"(#if WEFT_SUBGROUP_SIZE == 1
 #define weft_subgroup_lane() 0u
 #define weft_subgroup_barrier()
@@ -61,11 +68,20 @@ constexpr Definition subgroup_macros{R"(#if WEFT_SUBGROUP_SIZE == 1
 }  // namespace
 
 StringRef OpenClDialect::qualifier(const Value* object) const {
+  if (object == nullptr) return "global ";
   const ObjectKind kind = kind_of(*object);
   if (is_shared(kind)) return "local ";
+  const auto is_argument_buffer = [](const KernelParameter& each) {
+    return each.kind == KernelParameter::Kind::argument_buffer;
+  };
   const bool in_buffer = kind == ObjectKind::binding || kind == ObjectKind::constants ||
-                         (kind == ObjectKind::arguments && arguments_in_buffer_);
+                         (kind == ObjectKind::arguments && any_of(parameters_, is_argument_buffer));
   return in_buffer ? "global " : "";
+}
+
+std::string OpenClDialect::locate(StringRef address) const {
+  prelude.use(locate_function);
+  return ("weft_locate(ranges, " + address + ")").str();
 }
 
 std::string OpenClDialect::fence(bool whole_device) const {
@@ -104,14 +120,26 @@ std::string OpenClDialect::builtin(Builtin builtin, ArrayRef<std::string> argume
   }
 }
 
-std::string image_name(const CallInst& access) {
-  constexpr StringLiteral by_shape[] = {"image", "layers", "volume"};
-  return by_shape[static_cast<int>(texture_type_of(access).shape)].str() +
-         utostr(constant_argument(access, texture_operand::native));
-}
-
-std::string sampler_name(const CallInst& access) {
-  return "sampler" + utostr(constant_argument(access, texture_operand::native));
+std::string name_of(const KernelParameter& parameter) {
+  using enum KernelParameter::Kind;
+  const std::string offset = utostr(parameter.offset);
+  switch (parameter.kind) {
+    case arguments:
+    case argument_buffer: return "arguments";
+    case context: return "context";
+    case slot: return "buffer" + offset;
+    case failure: return "failure";
+    case output: return "output";
+    case constants: return "constants";
+    case dynamic_shared: return "dynamic_shared";
+    case subgroup_arrays: return "subgroup_arrays";
+    case image: return "image" + offset;
+    case layers: return "layers" + offset;
+    case volume: return "volume" + offset;
+    case sampler: return "sampler" + offset;
+    case ranges: break;
+  }
+  return "ranges";
 }
 
 // A texture with several levels is in software, so the level is ignored.
@@ -121,8 +149,8 @@ std::string OpenClDialect::texture_access(const CallInst& access, function_ref<s
   if (shape == texture_shape::layers) position += ", (float)" + operand(texture_operand::layer) + ", 0.0f";
   if (shape == texture_shape::volume) position += ", " + operand(texture_operand::z) + ", 0.0f";
   const StringRef type = !format.is_integer() ? "f" : format.kind == channel_kind::signed_integer ? "i" : "ui";
-  return formatv("as_uint4(read_image{0}({1}, {2}, (float{3})({4})))", type, image_name(access), sampler_name(access),
-                 shape == texture_shape::plane ? 2 : 4, position);
+  return formatv("as_uint4(read_image{0}({1}, {2}, (float{3})({4})))", type, name_of(image_of(access, parameters_)),
+                 name_of(sampler_of(access, parameters_)), shape == texture_shape::plane ? 2 : 4, position);
 }
 
 std::string OpenClDialect::atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const {
@@ -155,7 +183,7 @@ std::string OpenClDialect::print_prelude(std::uint64_t features) const {
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL EXTENSION "
         "cl_khr_int64_extended_atomics : enable\n";
   return text + prelude.print({&multiply_add_macro, &fence_macro, &group_fence_macro, &true_macro, &shared_macro,
-                               &subgroup_macros});
+                               &locate_function, &subgroup_macros});
 }
 
 }  // namespace weft::compiler

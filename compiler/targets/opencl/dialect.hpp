@@ -4,18 +4,16 @@
 #include "compiler/emit/c_family/prelude.hpp"
 #include "compiler/emit/c_family/printer.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/targets/opencl/parameters.hpp"
 
 namespace weft::compiler {
 
 class OpenClDialect final : public Dialect {
  public:
-  OpenClDialect(Prelude& prelude, bool arguments_in_buffer)
-      : Dialect(prelude), arguments_in_buffer_(arguments_in_buffer) {}
+  OpenClDialect(Prelude& prelude, ArrayRef<KernelParameter> parameters) : Dialect(prelude), parameters_(parameters) {}
 
   StringRef qualifier(const Value* object) const override;
-  std::string locate(StringRef /*address*/) const override {
-    reportFatalInternalError("weft: OpenCL has no addresses");
-  }
+  std::string locate(StringRef address) const override;
   std::string reinterpret(StringRef type, StringRef value) const override {
     return ("as_" + type + "(" + value + ")").str();
   }
@@ -34,11 +32,10 @@ class OpenClDialect final : public Dialect {
   std::string print_prelude(std::uint64_t features) const;
 
  private:
-  bool arguments_in_buffer_;
+  ArrayRef<KernelParameter> parameters_;
 };
 
-/// The names of the kernel's parameters that a texture access uses.
-std::string image_name(const CallInst& access);
-std::string sampler_name(const CallInst& access);
+/// The name by which the source refers to what a parameter passes.
+std::string name_of(const KernelParameter& parameter);
 
 }  // namespace weft::compiler

@@ -1,4 +1,4 @@
-// The `opencl` target: OpenCL C 1.2, which every driver compiles.
+// The `opencl` target: OpenCL C 1.2, which every driver compiles, and the same kernel as SPIR-V.
 #include "contract/programs/opencl.hpp"
 #include "compiler/convergence/deferred_checks.hpp"
 #include "compiler/convergence/votes.hpp"
@@ -10,6 +10,7 @@
 #include "compiler/ir/profile.hpp"
 #include "compiler/legalise/doubles.hpp"
 #include "compiler/legalise/exact_arithmetic.hpp"
+#include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/pipeline.hpp"
 #include "compiler/legalise/types.hpp"
 #include "compiler/link/library.hpp"
@@ -18,6 +19,7 @@
 #include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/opencl/printer.hpp"
+#include "compiler/targets/opencl/spirv/spirv.hpp"
 #include "compiler/targets/opencl/stored_pointers.hpp"
 #include "compiler/targets/opencl/workarounds/lockstep.hpp"
 #include "compiler/targets/opencl/workarounds/merges.hpp"
@@ -85,15 +87,6 @@ Versions version_by_exact_arithmetic(std::unique_ptr<Module> module, const Profi
   return versions;
 }
 
-/// Finishes a kernel that follows stored pointers without printing it, since no OpenCL device can run it. A launch then
-/// reports the missing feature.
-Versions stop_at_stored_pointers(std::unique_ptr<Module> module) {
-  return one_version(with_variant(std::move(module), [](image::Variant& variant) {
-    if ((variant.features & feature_bit(feature::stored_pointers)) != 0)
-      variant.code = encode_program(image::OpenClProgram());
-  }));
-}
-
 Pipeline pipeline() {
   return {
       multiversion<version_by_texture_units>,
@@ -105,18 +98,27 @@ Pipeline pipeline() {
       kernel_pass<soften_doubles>,
       multiversion<version_for_lockstep>,
       multiversion<version_by_exact_arithmetic>,
+      multiversion<version_by_stored_pointers>,
       kernel_pass<confine_stored_pointers>,
+      kernel_pass<check_stored_textures>,
       // The driver that needs the lockstep version runs one thread at a time, so its locks need no help.
       only_if<is_lockstep>(
           {kernel_pass<defer_failure_checks>, kernel_pass<unify_barriers>, kernel_pass<expand_barrier_votes>},
           lockstep_failure_handling()),
       memory_legalisation(),
-      multiversion<stop_at_stored_pointers>,
       type_legalisation(),
       opencl_workarounds(),
       function_pass<normalise_loops>,
       only_if<is_lockstep>({kernel_pass<keep_merges_in_memory>}),
   };
+}
+
+Expected<std::string> emit_opencl_program(Module& module, image::Variant& variant) {
+  const SmallVector<KernelParameter> parameters = kernel_parameters(module);
+  image::OpenClProgram program{print_opencl_c(module, variant, parameters), load_facts<ConstantBlock>(module).bytes};
+  for (const KernelParameter& parameter : parameters) program.parameters.push_back({parameter.kind, parameter.offset});
+  add_spirv(program, module, variant, parameters);
+  return encode_program(program);
 }
 
 }  // namespace
@@ -134,7 +136,7 @@ const Target& opencl_target() {
                                          .has_math_library = true,
                                          .avoided_math_functions = faulty_math_functions()},
                              .pipeline = pipeline,
-                             .emit = emit_opencl_c,
+                             .emit = emit_opencl_program,
                              .versions = tested_versions_from<120>,
                              .arrange = prefer_lockstep};
   return opencl;

@@ -1,11 +1,11 @@
 // Prints a structured kernel as OpenCL C.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/targets/opencl/parameters.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
 
-Expected<std::string> emit_opencl_c(Module& module, image::Variant& variant);
+std::string print_opencl_c(Module& module, const image::Variant& variant, ArrayRef<KernelParameter> parameters);
 
 }  // namespace weft::compiler

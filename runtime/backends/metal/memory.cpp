@@ -6,7 +6,7 @@
 namespace weft::runtime::metal {
 namespace {
 
-constexpr std::size_t range_count = std::size_t{1} << image::metal_range_index_bits;
+constexpr std::size_t range_count = std::size_t{1} << image::range_index_bits;
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 /// OpenCL's ranges start where Metal's end.
 constexpr Address first_address = image::first_virtual_address - Memory::max_devices * range_count * range_bytes;

@@ -20,6 +20,9 @@ Api Api::open() {
 #define WEFT_BIND(function) library.bind(api.function, #function);
   WEFT_OPENCL_FUNCTIONS(WEFT_BIND)
 #undef WEFT_BIND
+#define WEFT_BIND(function) library.bind_if_present(api.function, #function);
+  WEFT_LATER_OPENCL_FUNCTIONS(WEFT_BIND)
+#undef WEFT_BIND
   return api;
 }
 

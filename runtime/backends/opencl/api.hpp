@@ -1,7 +1,8 @@
-// The part of OpenCL 1.2 that Weft uses. The headers give only types: the loader is opened at run time.
+// The part of OpenCL that Weft uses. The headers give only types: the loader is opened at run time.
 #pragma once
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
@@ -11,6 +12,7 @@
 
 namespace weft::runtime::opencl {
 
+/// The functions of OpenCL 1.2.
 #define WEFT_OPENCL_FUNCTIONS(X)              \
   X(clGetPlatformIDs)                         \
   X(clGetPlatformInfo)                        \
@@ -63,6 +65,14 @@ namespace weft::runtime::opencl {
   X(clGetEventProfilingInfo)                  \
   X(clReleaseEvent)
 
+/// The functions of OpenCL 2.0 to 2.2, which are null if the loader is older.
+#define WEFT_LATER_OPENCL_FUNCTIONS(X) \
+  X(clSVMAlloc)                        \
+  X(clSVMFree)                         \
+  X(clSetKernelExecInfo)               \
+  X(clCreateProgramWithIL)             \
+  X(clSetProgramSpecializationConstant)
+
 template <class Handle> struct Release {
   void operator()(Handle handle) const { function(handle); }
 
@@ -86,6 +96,7 @@ struct Api {
 
 #define WEFT_DECLARE(function) decltype(&::function) function = nullptr;  // NOLINT(bugprone-macro-parentheses)
   WEFT_OPENCL_FUNCTIONS(WEFT_DECLARE)
+  WEFT_LATER_OPENCL_FUNCTIONS(WEFT_DECLARE)
 #undef WEFT_DECLARE
 };
 

@@ -34,15 +34,68 @@ std::string binary_of(const Api& api, cl_program program) {
   return result == CL_SUCCESS ? binary : std::string();
 }
 
+/// Returns the kernel of the program that `create` makes, or of the binary that an earlier one left under `key`.
+Owned<cl_kernel> build_cached(const Context& context, std::string_view name, const DiskCache::Key& key,
+                              const std::string& options, const std::function<Owned<cl_program>()>& create) {
+  const Api& api = context.api();
+  const DiskCache cache;
+  if (const std::optional<std::string> binary = cache.load(key))
+    if (Owned<cl_kernel> kernel = kernel_from_binary(context, *binary, options)) return kernel;
+
+  const Owned<cl_program> program = create();
+  build_or_throw(context, program.get(), name, options);
+  // Asking for the binary makes some drivers compile once more.
+  if (cache.enabled())
+    if (const std::string binary = binary_of(api, program.get()); !binary.empty()) cache.store(key, binary);
+
+  cl_int result = CL_SUCCESS;
+  Owned<cl_kernel> kernel = api.own(api.clCreateKernel(program.get(), image::entry_symbol, &result));
+  if (result != CL_SUCCESS) context.raise(result, concat("load kernel ", name));
+  return kernel;
+}
+
+const char* division_option(const Properties& properties) {
+  return properties.has(feature::exact_division) ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
+bool suits_spirv(const Properties& properties, const image::OpenClProgram& program) {
+  if (program.spirv.empty() || !properties.takes_spirv) return false;
+  const bool must_ask_for_width =
+      properties.has_several_subgroup_sizes && properties.description.limits.subgroup_size > 1;
+  return !program.has_subgroup_operations || (properties.takes_spirv_subgroups && !must_ask_for_width);
+}
+
+cl_uint value_of(image::OpenClSetting setting, const Properties& properties) {
+  switch (setting) {
+    case image::OpenClSetting::subgroup_size: return properties.description.limits.subgroup_size;
+    case image::OpenClSetting::fast_fma: return properties.has(feature::exact_fma) ? 1 : 0;
+    case image::OpenClSetting::lockstep: return properties.lockstep ? 1 : 0;
+  }
+  return 0;
+}
+
+Owned<cl_program> create_specialised(const Context& context, const image::OpenClProgram& code) {
+  Owned<cl_program> program = context.create("create a program from SPIR-V", &Api::clCreateProgramWithIL,
+                                             static_cast<const void*>(code.spirv.data()), code.spirv.size());
+  for (const image::OpenClSetting setting : code.settings) {
+    const cl_uint value = value_of(setting, context.properties());
+    context.check(context.api().clSetProgramSpecializationConstant(program.get(), static_cast<cl_uint>(setting),
+                                                                   sizeof value, &value),
+                  "specialise a program");
+  }
+  return program;
+}
+
 }  // namespace
 
 std::string build_options(const Properties& properties, std::uint32_t subgroup_size) {
-  const auto has = [&](feature wanted) { return (properties.description.features & detail::feature_bit(wanted)) != 0; };
+  // The lanes of a processor's vector need not wait for each other, and llvmpipe would make the whole group wait.
+  const bool has_vector_lanes = properties.description.software && subgroup_size > 1;
   // Without -w, some drivers count their warnings on the program's stderr.
-  return concat(subgroup_size > 1 ? properties.subgroup_language : "-cl-std=CL1.2", " -w",
-                has(feature::exact_division) ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                properties.lockstep ? " -DWEFT_LOCKSTEP" : "", " -DWEFT_SUBGROUP_SIZE=", subgroup_size,
-                " -DWEFT_FAST_FMA=", has(feature::exact_fma) ? 1 : 0);
+  return concat(subgroup_size > 1 ? properties.subgroup_language : "-cl-std=CL1.2", " -w", division_option(properties),
+                properties.lockstep ? " -DWEFT_LOCKSTEP" : "", has_vector_lanes ? " -Dsub_group_barrier=mem_fence" : "",
+                " -DWEFT_SUBGROUP_SIZE=", subgroup_size,
+                " -DWEFT_FAST_FMA=", properties.has(feature::exact_fma) ? 1 : 0);
 }
 
 void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options) {
@@ -55,24 +108,19 @@ void build_or_throw(const Context& context, cl_program program, std::string_view
 
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options) {
-  const Api& api = context.api();
-  const DiskCache cache;
-  const DiskCache::Key key = {"opencl binary", context.properties().identity, options, source};
-  if (const std::optional<std::string> binary = cache.load(key))
-    if (Owned<cl_kernel> kernel = kernel_from_binary(context, *binary, options)) return kernel;
+  return build_cached(context, name, {"opencl binary", context.properties().identity, options, source}, options, [&] {
+    const char* text = source.c_str();
+    return context.create("create a program", &Api::clCreateProgramWithSource, 1U, &text, nullptr);
+  });
+}
 
-  const char* text = source.c_str();
-  const Owned<cl_program> program =
-      context.create("create a program", &Api::clCreateProgramWithSource, 1U, &text, nullptr);
-  build_or_throw(context, program.get(), name, options);
-  // Asking for the binary makes some drivers compile once more.
-  if (cache.enabled())
-    if (const std::string binary = binary_of(api, program.get()); !binary.empty()) cache.store(key, binary);
-
-  cl_int result = CL_SUCCESS;
-  Owned<cl_kernel> kernel = api.own(api.clCreateKernel(program.get(), image::entry_symbol, &result));
-  if (result != CL_SUCCESS) context.raise(result, concat("load kernel ", name));
-  return kernel;
+Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program) {
+  const Properties& properties = context.properties();
+  const std::string options = build_options(properties, properties.description.limits.subgroup_size);
+  if (!suits_spirv(properties, program)) return build_kernel(context, name, program.source, options);
+  // The source's options have the same values as the specialisation constants, so they serve in the key.
+  return build_cached(context, name, {"opencl binary", properties.identity, options, program.spirv},
+                      division_option(properties), [&] { return create_specialised(context, program); });
 }
 
 std::uint32_t query_max_group_threads(const Context& context, cl_kernel kernel) {

@@ -1,6 +1,7 @@
-// From OpenCL C to a kernel object, by way of the disk cache.
+// From OpenCL C or SPIR-V to a kernel object, by way of the disk cache.
 #pragma once
 
+#include "contract/programs/opencl.hpp"
 #include "runtime/backends/opencl/context.hpp"
 
 namespace weft::runtime::opencl {
@@ -11,6 +12,9 @@ std::string build_options(const Properties& properties, std::uint32_t subgroup_s
 /// Builds the source and returns its `image::entry_symbol` kernel. An error includes `name` and the driver's log.
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options);
+
+/// Builds the program's SPIR-V if the driver takes it, and otherwise its source.
+Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program);
 
 /// Builds a program. An error includes `name` and the driver's log.
 void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options);

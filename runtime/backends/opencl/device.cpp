@@ -33,6 +33,10 @@ class Device final : public backend::Device {
   Address allocate(std::size_t bytes) override { return memory_.allocate(bytes); }
   void free(Address chunk, std::size_t bytes) noexcept override { memory_.free(chunk, bytes); }
 
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+    return memory_.allocate_unified(bytes);
+  }
+
   std::byte* allocate_pinned(std::size_t bytes) override {
     constexpr std::size_t alignment = detail::abi::buffer_alignment;
     Pinned pinned = memory_.pin(bytes + alignment);

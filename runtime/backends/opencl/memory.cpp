@@ -4,59 +4,108 @@
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
-#include <set>
+#include <bitset>
 
 namespace weft::runtime::opencl {
 namespace {
 
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 
-/// Hands out virtual ranges. It cycles through all before it reuses one, so that a stale address rarely belongs to
-/// another buffer.
+constexpr std::size_t range_count = std::size_t{1} << image::range_index_bits;
+/// The range indices that are never allocated. A stray host address in a kernel has one of them, and so cannot hit a
+/// chunk.
+constexpr std::size_t unused_indices = 256;
+
+std::size_t index_of(Address range) { return range / range_bytes % range_count; }
+
+/// Hands out virtual ranges with different indices. It cycles through all before it reuses one, so that a stale address
+/// rarely belongs to another buffer.
 class VirtualRanges {
  public:
+  /// Returns 0 if every index is taken.
   Address take() {
     const std::lock_guard lock(mutex_);
-    for (;;) {
+    while (taken_.count() != range_count - unused_indices) {
       const Address range = std::exchange(next_, next_ + range_bytes);
       if (next_ == image::first_object_address) next_ = image::first_virtual_address;
-      if (taken_.insert(range).second) return range;
+      if (index_of(range) < unused_indices || taken_.test(index_of(range))) continue;
+      taken_.set(index_of(range));
+      return range;
     }
+    return 0;
   }
 
   void release(Address range) {
     const std::lock_guard lock(mutex_);
-    taken_.erase(range);
+    taken_.reset(index_of(range));
   }
 
  private:
   std::mutex mutex_;
   Address next_ = image::first_virtual_address;
-  std::set<Address> taken_;
+  std::bitset<range_count> taken_;
 };
 
 }  // namespace
 
-Address Memory::allocate(std::size_t bytes) {
+Address Memory::allocate(std::size_t bytes) { return add_chunk(bytes, false).device; }
+
+backend::Unified Memory::allocate_unified(std::size_t bytes) { return add_chunk(bytes, true); }
+
+backend::Unified Memory::add_chunk(std::size_t bytes, bool is_unified) {
   const std::lock_guard allocating(allocating_);
   // Some drivers would overcommit, into swap space or the host's memory.
-  if (bytes > range_bytes || allocated_bytes_ + bytes > context_.properties().description.limits.memory_bytes) return 0;
-  Owned<cl_mem> buffer = create_committed(bytes);
-  if (!buffer) return 0;
-  const Address chunk = leaked<VirtualRanges>().take();
-  const std::lock_guard lock(chunks_mutex_);
-  chunks_.emplace(chunk, std::move(buffer));
+  if (bytes > range_bytes || allocated_bytes_ + bytes > context_.properties().description.limits.memory_bytes)
+    return {};
+  Chunk chunk = create_committed(bytes, is_unified);
+  const Address range = chunk.buffer ? leaked<VirtualRanges>().take() : 0;
+  if (range == 0) return {};
+  void* const start = chunk.shared.get();
+  try {
+    if (context_.properties().has(feature::stored_pointers)) enter_in_table(range, start);
+    const std::lock_guard lock(chunks_mutex_);
+    shared_starts_.reserve(chunks_.size() + 1);
+    chunks_.emplace(range, std::move(chunk));
+    if (start != nullptr) shared_starts_.push_back(start);
+  } catch (...) {
+    leaked<VirtualRanges>().release(range);
+    throw;
+  }
   allocated_bytes_ += bytes;
-  return chunk;
+  return {range, static_cast<std::byte*>(start)};
 }
 
 void Memory::free(Address chunk, std::size_t bytes) noexcept {
   std::unique_lock lock(chunks_mutex_);
   auto entry = chunks_.extract(chunk);
+  std::erase(shared_starts_, entry.mapped().shared.get());
   lock.unlock();
-  entry.mapped().reset();
+  entry = {};
   allocated_bytes_ -= bytes;
   leaked<VirtualRanges>().release(chunk);
+}
+
+void Memory::enter_in_table(Address range, const void* start) {
+  const char* const action = "allocate memory";
+  if (!range_table_) {
+    std::vector<cl_ulong> empty(range_count);
+    range_table_ = context_.create(action, &Api::clCreateBuffer, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                   range_count * sizeof(cl_ulong), empty.data());
+  }
+  const cl_ulong entry = address_of(start);
+  context_.check(
+      context_.api().clEnqueueWriteBuffer(queue(), range_table_.get(), CL_TRUE, index_of(range) * sizeof entry,
+                                          sizeof entry, &entry, 0, nullptr, nullptr),
+      action);
+}
+
+cl_mem Memory::expose_ranges(cl_kernel kernel) const {
+  if (shared_starts_.empty()) return nullptr;
+  context_.check(
+      context_.api().clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, shared_starts_.size() * sizeof(void*),
+                                         static_cast<const void*>(shared_starts_.data())),
+      "let a kernel follow stored pointers");
+  return range_table_.get();
 }
 
 Pinned Memory::pin(std::size_t bytes) {
@@ -83,24 +132,36 @@ Memory::BufferOffset Memory::locate(Address address) const {
 
 cl_mem Memory::buffer_at(Address address) const {
   const auto chunk = chunks_.find(address - address % range_bytes);
-  return chunk == chunks_.end() ? nullptr : chunk->second.get();
+  return chunk == chunks_.end() ? nullptr : chunk->second.buffer.get();
 }
 
-/// Creates a buffer and makes the driver commit its memory. Returns null if memory is exhausted.
-Owned<cl_mem> Memory::create_committed(std::size_t bytes) {
+/// Creates a buffer and makes the driver commit its memory. The buffer is null if memory is exhausted.
+Memory::Chunk Memory::create_committed(std::size_t bytes, bool is_unified) {
   const Api& api = context_.api();
+  const Properties& properties = context_.properties();
+  Chunk chunk{{nullptr, {&context_}}, {}};
   cl_int result = CL_SUCCESS;
-  // NVIDIA's driver allows four times the size that it reports, so only a refusal counts.
-  Owned<cl_mem> buffer = api.own(api.clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, bytes, nullptr, &result));
-  if (const std::uint64_t limit = context_.properties().max_buffer_bytes;
-      result == CL_INVALID_BUFFER_SIZE && bytes > limit)
+  if (is_unified || properties.has(feature::stored_pointers)) {
+    chunk.shared.reset(api.clSVMAlloc(context_.handle(),
+                                      CL_MEM_READ_WRITE | (is_unified ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), bytes, 0));
+    if (!chunk.shared)
+      result = bytes > properties.max_buffer_bytes ? CL_INVALID_BUFFER_SIZE : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+  }
+  // A buffer that is given shared virtual memory as its host pointer is stored there. NVIDIA's driver allows four times
+  // the size that it reports, so only a refusal counts.
+  if (result == CL_SUCCESS)
+    chunk.buffer =
+        api.own(api.clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE | (chunk.shared ? CL_MEM_USE_HOST_PTR : 0),
+                                   bytes, chunk.shared.get(), &result));
+  if (const std::uint64_t limit = properties.max_buffer_bytes; result == CL_INVALID_BUFFER_SIZE && bytes > limit)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
          ", whose driver limits a buffer to ", limit, "; use several buffers");
 
   // Drivers allocate the memory only at its first use.
   constexpr cl_uint zero = 0;
   if (result == CL_SUCCESS)
-    result = api.clEnqueueFillBuffer(queue(), buffer.get(), &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);
+    result =
+        api.clEnqueueFillBuffer(queue(), chunk.buffer.get(), &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);
   if (result == CL_SUCCESS) result = api.clFinish(queue());
   if (is_exhaustion(result) || result == CL_OUT_OF_RESOURCES) {
     queue_.reset();  // The queue may keep reporting the failure.
@@ -108,7 +169,7 @@ Owned<cl_mem> Memory::create_committed(std::size_t bytes) {
   }
   context_.suspect_fault(result, queue());
   context_.check(result, "allocate memory");
-  return buffer;
+  return chunk;
 }
 
 cl_command_queue Memory::queue() {

@@ -25,6 +25,7 @@ class Memory {
 
   /// Allocates a chunk and returns its virtual address, or 0 if memory is exhausted.
   Address allocate(std::size_t bytes);
+  backend::Unified allocate_unified(std::size_t bytes);
   void free(Address chunk, std::size_t bytes) noexcept;
 
   Pinned pin(std::size_t bytes);
@@ -38,9 +39,25 @@ class Memory {
   std::shared_lock<std::shared_mutex> hold() const { return std::shared_lock(chunks_mutex_); }
   /// Returns the chunk that contains an address, or null if there is none. The caller must have the lock from `hold`.
   cl_mem buffer_at(Address address) const;
+  /// Lets a kernel's next launch reach every chunk, and returns the table of ranges. The device must have
+  /// `feature::stored_pointers`, and the caller the lock from `hold`.
+  cl_mem expose_ranges(cl_kernel kernel) const;
 
  private:
-  Owned<cl_mem> create_committed(std::size_t bytes);
+  struct ReleaseShared {
+    void operator()(void* start) const { context->api().clSVMFree(context->handle(), start); }
+
+    const Context* context;
+  };
+
+  struct Chunk {
+    std::unique_ptr<void, ReleaseShared> shared;  ///< the shared virtual memory behind the buffer, if it has any
+    Owned<cl_mem> buffer;
+  };
+
+  backend::Unified add_chunk(std::size_t bytes, bool is_unified);
+  Chunk create_committed(std::size_t bytes, bool is_unified);
+  void enter_in_table(Address range, const void* start);
   cl_command_queue queue();
 
   const Context& context_;
@@ -49,9 +66,11 @@ class Memory {
   /// A queue separate from every stream, so that allocating waits for no kernel.
   Owned<cl_command_queue> queue_;
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
+  Owned<cl_mem> range_table_;
 
   mutable std::shared_mutex chunks_mutex_;
-  std::map<Address, Owned<cl_mem>> chunks_;
+  std::map<Address, Chunk> chunks_;
+  std::vector<void*> shared_starts_;  ///< of all chunks that have shared virtual memory
 };
 
 }  // namespace weft::runtime::opencl

@@ -56,7 +56,7 @@ Program::Program(const Context& context, const Memory& memory, Images& images, c
 
   const Properties& properties = context.properties();
   const device_limits& limits = properties.description.limits;
-  handle_ = build_kernel(context, kernel.name, program.source, build_options(properties, limits.subgroup_size));
+  handle_ = build_kernel(context, kernel.name, program);
   // NVIDIA's driver answers 256 for every kernel, and then runs as many threads as it has registers for.
   max_group_threads_ = properties.nvidia ? limits.max_group_threads : query_max_group_threads(context, handle_.get());
   if (properties.description.software)
@@ -132,6 +132,7 @@ void Program::set_parameter(cl_uint index, const backend::Launch& launch, const 
     case Kind::failure: return set_buffer(memory_.buffer_at(launch.context.failure));
     case Kind::output: return set_buffer(memory_.buffer_at(launch.context.output));
     case Kind::constants: return set_buffer(constants_.get());
+    case Kind::ranges: return set_buffer(memory_.expose_ranges(handle_.get()));
     case Kind::dynamic_shared: return set_local(launch.context.dynamic_shared_bytes);
     case Kind::subgroup_arrays:
       return set_local(image::subgroup_array_bytes(variant_.shared_bytes_per_subgroup, volume(launch.group_size),

@@ -1,4 +1,4 @@
-// A kernel's OpenCL C, built by the driver.
+// A kernel's OpenCL C or SPIR-V, built by the driver.
 #pragma once
 
 #include "contract/programs/opencl.hpp"

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <cstdlib>
 
 namespace weft::runtime::opencl {
 namespace {
@@ -52,6 +53,10 @@ class Query {
   std::string extensions_;
 };
 
+bool is_processor(const Query& query) {
+  return (query.value<cl_device_type>(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 std::string find_defect(const Query& query) {
   if (!query.flag(CL_DEVICE_AVAILABLE)) return "is not available";
   if (!query.flag(CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
@@ -65,8 +70,9 @@ std::string find_defect(const Query& query) {
 std::uint64_t query_features(const Query& query) {
   const auto bit_if = [](bool present, feature kind) { return present ? detail::feature_bit(kind) : 0; };
   const auto floats = query.value<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG);
-  // The extension alone lets a device round and flush denormals differently from the host.
-  constexpr cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  // The extension alone lets a device round and flush denormals differently from the host. A processor's instructions
+  // for half never flush, whatever its driver reports.
+  const cl_device_fp_config exact = (is_processor(query) ? 0 : CL_FP_DENORM) | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   const bool has_half =
       query.has("cl_khr_fp16") && (query.value<cl_device_fp_config>(CL_DEVICE_HALF_FP_CONFIG) & exact) == exact;
   const bool has_doubles = query.has("cl_khr_fp64");
@@ -78,6 +84,31 @@ std::uint64_t query_features(const Query& query) {
          bit_if((floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0, feature::exact_division) |
          bit_if(query.flag(CL_DEVICE_IMAGE_SUPPORT), feature::texture_units) |
          detail::feature_bit(feature::narrow_storage);
+}
+
+/// Returns the features that come with shared virtual memory.
+std::uint64_t query_shared_memory_features(const Api& api, const Query& query) {
+  if (api.clSVMAlloc == nullptr || query.version(CL_DEVICE_VERSION) < 200 ||
+      query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64)
+    return 0;
+  const auto kinds = query.value<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES);
+  return ((kinds & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 ? detail::feature_bit(feature::stored_pointers) : 0) |
+         ((kinds & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0 ? detail::feature_bit(feature::unified_memory) : 0);
+}
+
+bool wants_spirv(std::string_view platform) {
+  const char* const setting = std::getenv("WEFT_OPENCL_SPIRV");
+  if (setting != nullptr && *setting != '\0') return *setting != '0';
+  // rusticl rebuilds nested branches from SPIR-V's jumps, and its code is then wrong for some kernels with many of
+  // them.
+  return platform != "rusticl";
+}
+
+bool takes_spirv(const Api& api, const Query& query, std::string_view version) {
+  // Specialisation constants came with OpenCL 2.2.
+  return api.clSetProgramSpecializationConstant != nullptr && query.version(CL_DEVICE_VERSION) >= 220 &&
+         query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS) == 64 &&
+         query.text(CL_DEVICE_IL_VERSION).find(concat("SPIR-V_", version)) != std::string::npos;
 }
 
 device_limits query_limits(const Query& query, bool nvidia) {
@@ -117,7 +148,10 @@ std::uint32_t query_fixed_subgroup_size(const Query& query) {
       if (std::ranges::count(offered, width) != 0) return width;
     return 1;
   }
-  cl_uint width = 1;
+  std::size_t width = 1;
+  // A processor's subgroups all have the width of its vectors.
+  if (const auto count = query.value<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS); is_processor(query) && count != 0)
+    width = query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / count;
   if (query.has("cl_amd_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD);
   if (query.has("cl_nv_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
   return std::has_single_bit(width) && width <= 64 ? width : 1;
@@ -134,7 +168,7 @@ std::string query_subgroup_language(const Query& query) {
 Properties query_properties(const Api& api, cl_platform_id platform, cl_device_id device) {
   const Query query(api, device);
   const auto type = query.value<cl_device_type>(CL_DEVICE_TYPE);
-  const bool software = (type & CL_DEVICE_TYPE_CPU) != 0;
+  const bool software = is_processor(query);
   const bool nvidia = query.value<cl_uint>(CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
   const std::string model = query.text(CL_DEVICE_NAME);
   const std::uint32_t version = query.version(CL_DEVICE_OPENCL_C_VERSION);
@@ -144,6 +178,8 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
   const bool moves_in_lockstep = software && platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
   // PoCL 3.1 misreads layers and `half` texels, and 7.1 reports images but cannot compile a read of one.
   const std::uint64_t faulty = moves_in_lockstep ? detail::feature_bit(feature::texture_units) : 0;
+  // NVIDIA's driver has shared virtual memory too, but is untested with a memory pool that is made of it.
+  const std::uint64_t shared_memory = nvidia ? 0 : query_shared_memory_features(api, query);
   const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
   const int other_rank = software ? 3 : 2;
   return {
@@ -153,7 +189,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
                       .architecture = concat("opencl", version / 100, ".", version % 100 / 10),
                       .version = version,
                       // Features also choose the build options, so they must be hidden here too.
-                      .features = query_features(query) & ~faulty & ~hidden_features(),
+                      .features = (query_features(query) | shared_memory) & ~faulty & ~hidden_features(),
                       .limits = query_limits(query, nvidia),
                       .software = software,
                       .driver = query.text(CL_DRIVER_VERSION),
@@ -170,9 +206,13 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .nvidia = nvidia,
       .has_priorities = query.has("cl_khr_priority_hints") && query.has("cl_khr_create_command_queue"),
       .lockstep = moves_in_lockstep,
+      .takes_spirv = wants_spirv(platform_text(CL_PLATFORM_NAME)) && takes_spirv(api, query, "1.2"),
+      .takes_spirv_subgroups =
+          takes_spirv(api, query, "1.3") && query.has("cl_khr_subgroup_shuffle") && query.has("cl_khr_subgroup_ballot"),
       .max_image_sizes = query_image_sizes(query),
       .max_samplers = query.value<cl_uint>(CL_DEVICE_MAX_SAMPLERS),
       .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
+      .has_several_subgroup_sizes = query.has("cl_intel_required_subgroup_size"),
       .subgroup_language = query_subgroup_language(query),
   };
 }

@@ -7,6 +7,8 @@
 namespace weft::runtime::opencl {
 
 struct Properties {
+  bool has(feature wanted) const { return (description.features & detail::feature_bit(wanted)) != 0; }
+
   cl_platform_id platform = nullptr;
   cl_device_id device = nullptr;
   /// The subgroup size in it is 1 until a probe finds a usable larger one.
@@ -26,11 +28,16 @@ struct Properties {
   /// True if the driver runs a group's threads in loops between barriers. Its subgroups then have one thread.
   bool lockstep = false;
 
+  /// Whether the driver is given a kernel's SPIR-V, and whether it is even for a kernel with subgroup operations.
+  bool takes_spirv = false, takes_spirv_subgroups = false;
+
   std::array<detail::abi::texture_size, 3> max_image_sizes = {};  ///< by shape
   std::uint32_t max_samplers = 0;                                 ///< in one kernel
 
   /// The width that every kernel's subgroups can be given, on a device that has shuffles; otherwise 1.
   std::uint32_t fixed_subgroup_size = 1;
+  /// If so, a kernel must ask for that width, which only its source does.
+  bool has_several_subgroup_sizes = false;
   /// The options that bring subgroup functions into the language.
   std::string subgroup_language;
 };

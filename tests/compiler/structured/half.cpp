@@ -1,7 +1,7 @@
 // RUN: rm -rf %t && weft++ --weft-targets=metal,opencl -c %s -o %t.o
 // RUN: weft dump %t.o --target=opencl | FileCheck %s --check-prefixes=CHECK,OPENCL
 // RUN: weft dump %t.o --target=metal | FileCheck %s
-// RUN: weft dump %t.o --target=opencl --output-dir=%t | xargs -d '\n' clang -x cl -cl-std=CL1.2 -target spir64 -Werror \
+// RUN: weft dump %t.o --target=opencl --output-dir=%t | grep cl$ | xargs -d '\n' clang -x cl -cl-std=CL1.2 -target spir64 -Werror \
 // RUN:   -DWEFT_FAST_FMA=1 -fsyntax-only
 #include <weft/weft.hpp>
 

@@ -1,5 +1,5 @@
 // RUN: rm -rf %t && weft++ --weft-targets=opencl -c %s -o %t.o
-// RUN: weft dump %t.o --target=opencl --output-dir=%t > %t.list
+// RUN: weft dump %t.o --target=opencl --output-dir=%t | grep cl$ > %t.list
 // RUN: xargs -d '\n' cat < %t.list | FileCheck %s
 // RUN: xargs -d '\n' clang -x cl -cl-std=CL1.2 -target spir64 -Werror -DWEFT_FAST_FMA=1 -fsyntax-only < %t.list
 //

@@ -10,7 +10,7 @@ bool loads_changing_buffer(Module& module) {
   for (Instruction& access : instructions(entry_of(module))) {
     if (address_of(access) == nullptr) continue;
     const Value* const object = location_of(access).object;
-    if (kind_of(*object) != ObjectKind::binding) continue;
+    if (object != nullptr && kind_of(*object) != ObjectKind::binding) continue;
     if (const auto* load = dyn_cast<LoadInst>(&access); load != nullptr && load->isSimple()) loaded.insert(object);
     if (!access.hasMetadata(LLVMContext::MD_invariant_load)) changing.insert(object);
   }

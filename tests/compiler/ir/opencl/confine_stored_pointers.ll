@@ -5,8 +5,7 @@
 ; CHECK: br i1
 ; CHECK: store i32 1, ptr %stored
 ; CHECK: call void @weft.thread_exit()
-; CHECK-DAG: !"confines_stored_pointers", i64 1
-; CHECK-DAG: must point into the heap
+; CHECK: must point into the heap
 
 define void @weft_kernel(ptr %arguments) {
   %buffer = load ptr, ptr %arguments
@@ -17,5 +16,7 @@ define void @weft_kernel(ptr %arguments) {
 
 !weft.KernelInfo = !{!0}
 !0 = !{!"argument_bytes", i64 16, !"implicit_arguments", !{!{!"offset", i64 8}}}
+!weft.HeapUse = !{!2}
+!2 = !{!"confines_stored_pointers", i64 1}
 !weft.Variant = !{!1}
 !1 = !{!"resources", !{!{}, !{!"offset", i64 8}}}
