@@ -1,9 +1,9 @@
 // RUN: rm -rf %t && weft++ --weft-targets=opencl -c %s -o %t.o
 // RUN: weft dump %t.o --target=opencl --output-dir=%t > /dev/null
-// RUN: spirv-dis %t/*-count.*.spv | FileCheck %s --check-prefix=COUNT
-// RUN: spirv-dis %t/*-rotate.*.spv | FileCheck %s --check-prefix=ROTATE
-// RUN: spirv-dis %t/*-follow.*.spv | FileCheck %s --check-prefix=FOLLOW
-// RUN: FileCheck %s --check-prefix=FOLLOW-SOURCE --input-file %t/*-follow.*.cl
+// RUN: spirv-dis %t/*-count*.spv | FileCheck %s --check-prefix=COUNT
+// RUN: spirv-dis %t/*-rotate*.spv | FileCheck %s --check-prefix=ROTATE
+// RUN: spirv-dis %t/*-follow*.spv | FileCheck %s --check-prefix=FOLLOW
+// RUN: FileCheck %s --check-prefix=FOLLOW-SOURCE --input-file %t/*-follow*.cl
 //
 // OpenCL's SPIR-V, at the points where LLVM's back end or a driver would go wrong without help.
 #include <weft/weft.hpp>
