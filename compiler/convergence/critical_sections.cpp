@@ -75,6 +75,19 @@ Blocks find_section(const Wait& wait, const Loop& loop, const DominatorTree& dom
   return ends.size() == loop.getNumBlocks() ? Blocks() : blocks_up_to(ends, dominators);
 }
 
+/// Makes the conditions of the branches seem to change in each iteration of the loop. They may test a first try for the
+/// lock from before the loop, and an optimiser would otherwise give its winner and its losers a loop each.
+void prevent_unswitching(ArrayRef<BranchInst*> branches, BasicBlock& header, BasicBlock& latch, Value* zero) {
+  if (branches.empty()) return;
+  PHINode* const varying = PHINode::Create(zero->getType(), 2, "", header.begin());
+  Value* const next = IRBuilder<>(latch.getTerminator()).CreateAdd(varying, zero);
+  for (BasicBlock* from : predecessors(&header)) varying->addIncoming(from == &latch ? next : zero, from);
+  for (BranchInst* branch : branches) {
+    IRBuilder<> builder(branch);
+    branch->setCondition(builder.CreateXor(branch->getCondition(), builder.CreateIsNotNull(varying)));
+  }
+}
+
 /// Wraps the critical section in one loop, whose latch replaces the back edges of the spin loops inside. Every value
 /// that outlives its block must be in a variable.
 void enclose(const Wait& wait, Value* zero) {
@@ -93,6 +106,11 @@ void enclose(const Wait& wait, Value* zero) {
        loop = loop->getParentLoop())
     destinations.insert(loop->getHeader());
   const unsigned inner_destinations = destinations.size();
+  SmallVector<BranchInst*> before_waiting;
+  for (BasicBlock* block : section)
+    if (auto* branch = dyn_cast<BranchInst>(block->getTerminator());
+        branch != nullptr && branch->isConditional() && dominators.properlyDominates(block, destinations.back()))
+      before_waiting.push_back(branch);
   for (BasicBlock* block : section) {
     for (const auto [index, next] : enumerate(successors(block))) {
       if (section.contains(next) && !(destinations.contains(next) && dominators.dominates(next, block))) continue;
@@ -133,6 +151,7 @@ void enclose(const Wait& wait, Value* zero) {
     builder.CreateBr(latch);
     branch->setSuccessor(index, builder.GetInsertBlock());
   }
+  prevent_unswitching(before_waiting, *header, *latch, zero);
 }
 
 SmallVector<Wait> find_waits(Function& entry) {
@@ -171,7 +190,10 @@ void enclose_critical_sections(Function& entry, Optimiser& optimiser) {
   IRBuilder<> builder(&entry.front(), entry.front().getFirstNonPHIOrDbgOrAlloca());
   Value* const bytes =
       load_field(builder, emit(builder, Builtin::context), offsetof(image::LaunchContext, dynamic_shared_bytes));
-  Value* const zero = builder.CreateLShr(bytes, 31);
+  // To an optimiser this may be any small number. One that is only 0 or 1 would let it decide some tests of the latch,
+  // and so make a waiting loop of its own again.
+  Value* const sign = builder.CreateAShr(bytes, 31);
+  Value* const zero = builder.CreateAnd(sign, builder.CreateAnd(bytes, INT32_MAX));
   // The entry block, with the variables, stays outside every loop.
   entry.front().splitBasicBlock(builder.GetInsertPoint());
   for (const Wait& wait : waits) enclose(wait, zero);
