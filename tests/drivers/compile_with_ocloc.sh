@@ -28,7 +28,7 @@ for program; do
     previous=${heading%%$'\n'*}
     forms=("$file")
     # A kernel with subgroup operations must ask for its width there, so it runs from source.
-    grep -q weft_subgroup_lane "$file" || forms+=("${file%.cl}.spv")
+    if [[ -f ${file%.cl}.spv ]] && ! grep -q weft_subgroup_lane "$file"; then forms+=("${file%.cl}.spv"); fi
     for form in "${forms[@]}"; do
       if compile "$form"; then compiled=$((compiled + 1)); else refused=$((refused + 1)); fi
     done

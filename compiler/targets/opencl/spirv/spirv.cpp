@@ -13,6 +13,9 @@
 namespace weft::compiler {
 namespace {
 
+/// The back end's time grows faster than a kernel does, and would reach minutes for the largest.
+constexpr unsigned max_instructions = 20'000;
+
 /// Removes all that the back end would otherwise write into the module, and that no driver needs.
 void strip(Module& module) {
   for (Function& function : make_early_inc_range(module))
@@ -31,6 +34,7 @@ bool has_subgroup_operations(Function& entry) {
 
 void add_spirv(image::OpenClProgram& program, Module& module, const image::Variant& variant,
                ArrayRef<KernelParameter> parameters) {
+  if (module.getInstructionCount() > max_instructions) return;
   program.has_subgroup_operations = has_subgroup_operations(entry_of(module));
   for (Function* function : definitions_of(module)) {
     stripDebugInfo(*function);

@@ -6,8 +6,8 @@
 
 namespace weft::compiler {
 
-/// Gives the program a SPIR-V module that does what `print_opencl_c` prints. The kernel is no longer structured
-/// afterwards.
+/// Gives the program a SPIR-V module that does what `print_opencl_c` prints, unless the kernel is very large. The
+/// kernel is no longer structured afterwards.
 void add_spirv(image::OpenClProgram& program, Module& module, const image::Variant& variant,
                ArrayRef<KernelParameter> parameters);
 
