@@ -31,7 +31,7 @@ target_link_libraries(weft_llvm INTERFACE weft_bitcode weft_contract weft_header
 # All but the plugin's own folder and what needs Clang's syntax tree, so that weft-opt can link it too.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /compiler/devicelib/)
-file(GLOB plugin_sources CONFIGURE_DEPENDS plugin/*.cpp frontend/ast/*.cpp)
+file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugin/*.cpp frontend/ast/*.cpp)
 list(REMOVE_ITEM sources ${plugin_sources})
 add_library(weft_compiler OBJECT ${sources})
 target_link_libraries(weft_compiler PUBLIC weft_llvm)

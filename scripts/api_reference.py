@@ -66,7 +66,7 @@ PAGES = (
         "interop",
         "Interoperation",
         "Foreign kernels, native handles and DLPack",
-        ("interop.hpp", "dlpack.hpp"),
+        ("interop.hpp", "dlpack.hpp", "cuda_streams.hpp"),
         "../../guides/interop.md",
     ),
     Page(

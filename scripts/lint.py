@@ -109,7 +109,7 @@ def main() -> int:
         [
             "clang-format",
             *(["-i"] if options.fix else ["--dry-run", "-Werror"]),
-            *sources("*.cpp", "*.hpp", "*.cu", "*.h"),
+            *sources("*.cpp", "*.hpp", "*.cu", "*.cuh", "*.h", "*.inc"),
         ],
         ["ruff", "format", "--quiet", "--no-cache", *([] if options.fix else ["--diff"]), *python],
         ["ruff", "check", "--quiet", "--no-cache", *python],

@@ -5,6 +5,8 @@
 #include "compiler/ir/builtins.hpp"
 #include "contract/report.hpp"
 
+#include <llvm/IR/InlineAsm.h>
+
 namespace weft::compiler {
 namespace {
 
@@ -13,7 +15,11 @@ using Blocks = SetVector<BasicBlock*>;
 const Value* address_of(const Instruction& access) { return access.getOperand(isa<StoreInst>(access) ? 1 : 0); }
 
 bool has_collective(const BasicBlock* block) {
-  return any_of(*block, [](const Instruction& each) { return is_collective(each); });
+  return any_of(*block, [](const Instruction& each) {
+    const auto* const call = dyn_cast<CallInst>(&each);
+    return is_collective(each) || (call != nullptr && call->isInlineAsm() &&
+                                   cast<InlineAsm>(call->getCalledOperand())->getAsmString().contains(".sync"));
+  });
 }
 
 /// Whether `value` is the same in each iteration of the loop, even if the loop recomputes it.
@@ -196,7 +202,11 @@ void enclose_critical_sections(Function& entry, Optimiser& optimiser) {
   Value* const zero = builder.CreateAnd(sign, builder.CreateAnd(bytes, INT32_MAX));
   // The entry block, with the variables, stays outside every loop.
   entry.front().splitBasicBlock(builder.GetInsertPoint());
-  for (const Wait& wait : waits) enclose(wait, zero);
+  for (const Wait& wait : waits) {
+    // A section may take in the loop that an earlier one became, with its phis.
+    if (&wait != waits.begin()) optimiser.run(entry, "reg2mem");
+    enclose(wait, zero);
+  }
   gather_allocas(entry);
   optimiser.run(entry, "mem2reg,simplifycfg<no-speculate-blocks>");
 }

@@ -25,10 +25,7 @@ void answer_wholeness(CallInst& query, bool answer) {
 /// no branch.
 void record_active_subgroups(IRBuilderBase& builder, Value* words, Value* is_active) {
   if (isa<ConstantPointerNull>(words)) return;
-  Value* rank = builder.getInt32(0);
-  for (const unsigned axis : {2, 1, 0})
-    rank = builder.CreateAdd(builder.CreateMul(rank, emit(builder, Builtin::group_size, {builder.getInt32(axis)})),
-                             emit(builder, Builtin::local_id, {builder.getInt32(axis)}));
+  Value* const rank = group_rank(builder);
   Value* const id =
       emit(builder, Builtin::subgroup_uniform, {builder.CreateUDiv(rank, emit(builder, Builtin::subgroup_size))});
   Value* const any_runs = builder.CreateIsNotNull(emit(builder, Builtin::ballot, {is_active}));

@@ -1,6 +1,7 @@
 #include "compiler/convergence/returned_threads.hpp"
 
 #include "compiler/convergence/block_order.hpp"
+#include "compiler/convergence/lane_masks.hpp"
 #include "compiler/convergence/linearisation.hpp"
 #include "compiler/convergence/predication.hpp"
 #include "compiler/convergence/scope.hpp"
@@ -93,6 +94,7 @@ class MissedCollectives {
       CallInst* collective = order.collective_at(segment.first);
       if (collective == nullptr || !(segment.may_be_missed || (diverges_at_barrier && belongs_to(*collective, scope))))
         continue;
+      if (is_partial(*collective)) continue;
       if (!belongs_to(*collective, scope)) {
         // Inactive threads will execute the barrier itself, so a ballot stands for it in the subgroup.
         IRBuilder<> builder(collective);

@@ -14,6 +14,19 @@
 namespace weft::compiler {
 namespace {
 
+/// Returns the `matrix_lanes` and `subgroup_size` of each specialisation for a target, best first.
+SmallVector<std::pair<int, unsigned>> subgroup_choices(const Profile& profile, bool has_tiles, unsigned fixed_size) {
+  SmallVector<std::pair<int, unsigned>> choices;
+  const bool is_native = fixed_size == 0 || profile.has_any_subgroup_size || profile.subgroup_size == fixed_size;
+  if (is_native || profile.subgroup_size == 0) {
+    for (const int lanes : has_tiles ? profile.matrix_lanes : std::vector<int>())
+      if (fixed_size == 0 || std::cmp_equal(std::abs(lanes), fixed_size)) choices.emplace_back(lanes, fixed_size);
+    choices.emplace_back(0, fixed_size);
+  }
+  if (!is_native) choices.emplace_back(0, 0);
+  return choices;
+}
+
 class Specialiser {
  public:
   Specialiser(Workspace& workspace, Diagnostics& diagnostics) : workspace_(workspace), diagnostics_(diagnostics) {}
@@ -25,14 +38,13 @@ class Specialiser {
     result_.info = load_facts<KernelInfo>(*inlined_);
     queries_ = target_queries(entry_of(*inlined_));
     const bool has_tiles = !calls_of(entry_of(*inlined_), Builtin::matrix_lanes).empty();
+    fixed_subgroup_size_ = declared_subgroup_size(entry_of(*inlined_));
     for (const SelectedTarget& selected : targets) {
       const Target& target = selected.target;
-      std::vector<int> matrix_lanes = has_tiles ? target.profile.matrix_lanes : std::vector<int>();
-      matrix_lanes.push_back(0);
       Devices devices{selected.chips};
       for (const unsigned version : target.versions(selected.chips, tested_versions(target.kind))) {
-        for (const int lanes : matrix_lanes)
-          if (!add_build(selected, devices, {target.kind, version, lanes}, escaping)) return {};
+        for (const auto [lanes, size] : subgroup_choices(target.profile, has_tiles, fixed_subgroup_size_))
+          if (!add_build(selected, devices, {target.kind, version, lanes, size}, escaping)) return {};
         devices.next_version = version;
       }
     }
@@ -72,10 +84,14 @@ class Specialiser {
   Shared& specialised_for(const Specialisation& device) {
     std::set<TargetQuery> affirmed = queries_;
     std::erase_if(affirmed, [&](const TargetQuery& query) { return !query.holds_for(device.where, device.version); });
-    Shared& shared = by_answers_[{affirmed, device.matrix_lanes}];
+    Shared& shared = by_answers_[{affirmed, device.matrix_lanes, device.subgroup_size}];
     if (shared.module != nullptr) return shared;
     shared.module = clone_kernel(*inlined_);
     store_facts(*shared.module, device);
+    update_facts<KernelInfo>(*shared.module, [&](KernelInfo& info) {
+      info.fixed_subgroup_size = fixed_subgroup_size_;
+      info.emulates_subgroups = fixed_subgroup_size_ != device.subgroup_size;
+    });
     shared.module = run(specialisation_pipeline(), std::move(shared.module));
     shared.declared = load_facts<Declarations>(*shared.module);
     return shared;
@@ -86,7 +102,7 @@ class Specialiser {
                  EscapingConstants& escaping) {
     Shared& shared = specialised_for(device);
     image::Variant variant;
-    variant.subgroup_size = std::abs(device.matrix_lanes);
+    variant.subgroup_size = device.required_subgroup_size();
     variant.refusal = shared.declared.refusal(device.where);
     const bool is_refused = !variant.refusal.empty();
     if (!is_refused && !std::exchange(shared.is_portable, true)) {
@@ -127,7 +143,8 @@ class Specialiser {
   Diagnostics& diagnostics_;
   std::unique_ptr<Module> inlined_;
   std::set<TargetQuery> queries_;
-  std::map<std::pair<std::set<TargetQuery>, int>, Shared> by_answers_;
+  unsigned fixed_subgroup_size_ = 0;
+  std::map<std::tuple<std::set<TargetQuery>, int, unsigned>, Shared> by_answers_;
   Specialised result_;
 };
 

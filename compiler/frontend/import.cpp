@@ -3,6 +3,7 @@
 #include "compiler/frontend/argument_type.hpp"
 #include "compiler/frontend/ast/annotations.hpp"
 #include "compiler/frontend/ast/system_headers.hpp"
+#include "compiler/frontend/cuda_variables.hpp"
 #include "compiler/frontend/host_ir.hpp"
 #include "compiler/frontend/import_variables.hpp"
 #include "compiler/frontend/indirect_calls.hpp"
@@ -121,6 +122,7 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
   const auto recognise = [&](Function& function) {
     strip_host_ir(function);
     recognise_kernel_library(function, host_);
+    recognise_cuda_variables(function);
     recognise_c_library(function);
     recognise_heap_globals(function);
   };

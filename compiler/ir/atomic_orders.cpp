@@ -5,7 +5,7 @@
 namespace weft::compiler {
 namespace {
 
-constexpr StringLiteral subgroup_name = "subgroup", group_name = "group";
+constexpr StringLiteral subgroup_name = "subgroup", group_name = "group", system_name = "system";
 
 void relax(Instruction& access) {
   constexpr AtomicOrdering relaxed = AtomicOrdering::Monotonic;
@@ -34,8 +34,13 @@ scope scope_of(const Instruction& atomic) {
 }
 
 void set_scope(Instruction& atomic, scope threads) {
-  const StringRef name = threads == scope::subgroup ? subgroup_name : threads == scope::group ? group_name : "";
+  const StringRef name =
+      std::array<StringRef, 4>{subgroup_name, group_name, "", system_name}[static_cast<int>(threads)];
   setAtomicSyncScopeID(&atomic, atomic.getContext().getOrInsertSyncScopeID(name));
+}
+
+bool reaches_system(const Instruction& atomic) {
+  return atomic.getContext().getSyncScopeName(*getAtomicSyncScopeID(&atomic)) == system_name;
 }
 
 void spell_order_as_fences(Instruction& access) {

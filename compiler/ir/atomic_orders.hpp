@@ -10,8 +10,10 @@ namespace weft::compiler {
 AtomicOrdering order_of(const Instruction& atomic);
 
 /// Returns the scope of an atomic access or fence. A signal fence, which constrains only the compiler, counts as
-/// subgroup scope.
+/// subgroup scope, and system scope counts as the device's.
 scope scope_of(const Instruction& atomic);
+/// Whether the scope is the system's, for the targets that tell it from the device's.
+bool reaches_system(const Instruction& atomic);
 void set_scope(Instruction& atomic, scope threads);
 
 /// Makes an atomic access relaxed, and expresses its memory order with fences.

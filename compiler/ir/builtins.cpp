@@ -44,12 +44,18 @@ constexpr Description descriptions[] = {
     {"opaque_zero", "i", Effect::none},
     {"subgroup_is_whole", "b", Effect::exchanges},
     {"barrier_is_whole", "bp", Effect::any},
+    {"masked_barrier", "vl", Effect::any},
+    {"masked_shuffle", "iiiil", Effect::exchanges},
+    {"masked_ballot", "lbl", Effect::exchanges},
     {"subgroup_uniform", "ii", Effect::none, 0, 1024},
     {"independent_threads", "v", Effect::exchanges},
+    {"lockstep_warps", "v", Effect::exchanges},
     {"loop_over_groups", "v", Effect::exchanges},
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},
     {"fixed_group_size", "viii", Effect::exchanges},
+    {"fixed_subgroup_size", "vi", Effect::exchanges},
+    {"max_group_threads", "vi", Effect::exchanges},
     {"resident_groups", "vi", Effect::exchanges},
     {"cluster_size", "viii", Effect::exchanges},
     {"only_for", "vi", Effect::exchanges},
@@ -163,6 +169,15 @@ Value* select_axis(IRBuilderBase& builder, const CallInst& call, function_ref<Va
     chosen = builder.CreateSelect(builder.CreateICmpEQ(axis, builder.getInt32(other)), candidate, chosen);
   }
   return chosen;
+}
+
+Value* group_rank(IRBuilderBase& builder) {
+  Value* rank = builder.getInt32(0);
+  for (const unsigned axis : {2, 1, 0}) {
+    rank = builder.CreateMul(rank, emit(builder, Builtin::group_size, {builder.getInt32(axis)}));
+    rank = builder.CreateAdd(rank, emit(builder, Builtin::local_id, {builder.getInt32(axis)}));
+  }
+  return rank;
 }
 
 Value* load_field(IRBuilderBase& builder, Value* structure, std::size_t offset, Type* type) {

@@ -41,12 +41,18 @@ enum class Builtin : std::uint8_t {
   // Builtins that the shared passes remove before a target sees the kernel.
   subgroup_is_whole,
   barrier_is_whole,
+  masked_barrier,  ///< this and the next two end with a mask of lanes; see convergence/lane_masks.hpp
+  masked_shuffle,
+  masked_ballot,
   subgroup_uniform,
   independent_threads,
+  lockstep_warps,
   loop_over_groups,
   on,
   target_version,
   fixed_group_size,
+  fixed_subgroup_size,
+  max_group_threads,
   resident_groups,
   cluster_size,
   only_for,
@@ -111,6 +117,9 @@ void lower_builtins(Function& function, function_ref<Value*(IRBuilderBase&, Buil
 
 /// Returns `along(axis)` for the call's axis operand, with selects if the axis is not a constant.
 Value* select_axis(IRBuilderBase& builder, const CallInst& call, function_ref<Value*(unsigned)> along);
+
+/// Returns the thread's linear index in its group.
+Value* group_rank(IRBuilderBase& builder);
 
 /// Loads a field, by default of 32 bits, of a structure that never changes while the kernel runs.
 Value* load_field(IRBuilderBase& builder, Value* structure, std::size_t offset, Type* type = nullptr);

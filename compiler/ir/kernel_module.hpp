@@ -84,6 +84,11 @@ struct KernelInfo {
   bool is_exported = false;  ///< it may be launched from a module, without the program that it was compiled in
   bool has_debug_information = false;  ///< full debug information, and not only line tables
 
+  // The members below are known once the kernel is specialised.
+  unsigned fixed_subgroup_size = 0;  ///< 0 if the kernel takes the device's
+  bool emulates_subgroups = false;
+  unsigned max_group_threads = 0;  ///< 0 if the kernel declares no limit
+
   // The members below are known from the portable stage on.
   bool is_convergent = true;      ///< as it was written, no thread returns before a collective that others reach
   bool may_gain_callees = false;  ///< it calls through a pointer, which may lead to a function of another file
@@ -101,6 +106,9 @@ struct KernelInfo {
     visit("tabled_addresses", tabled_addresses);
     visit("is_exported", is_exported);
     visit("has_debug_information", has_debug_information);
+    visit("fixed_subgroup_size", fixed_subgroup_size);
+    visit("emulates_subgroups", emulates_subgroups);
+    visit("max_group_threads", max_group_threads);
     visit("is_convergent", is_convergent);
     visit("may_gain_callees", may_gain_callees);
     visit("shared_bytes", shared_bytes);

@@ -34,7 +34,8 @@ struct Profile {
   Stage final_stage = Stage::machine;  ///< what the emitter takes
   unsigned widest_integer = 128;       ///< in bits; `legalise_integers` splits wider ones
   unsigned widest_atomic = 64;
-  unsigned subgroup_size = 0;  ///< 0 if only the launch knows
+  unsigned subgroup_size = 0;          ///< 0 if only the launch knows
+  bool has_any_subgroup_size = false;  ///< a kernel gets whichever size it fixes
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
   TextureUnits texture_units = TextureUnits::none;
@@ -53,6 +54,7 @@ struct Profile {
     visit("widest_integer", widest_integer);
     visit("widest_atomic", widest_atomic);
     visit("subgroup_size", subgroup_size);
+    visit("has_any_subgroup_size", has_any_subgroup_size);
     visit("has_double", has_double);
     visit("has_half", has_half);
     visit("has_float_atomics", has_float_atomics);

@@ -2,6 +2,9 @@
 
 #include "compiler/analysis/dynamic_shared_accesses.hpp"
 #include "compiler/analysis/resources.hpp"
+#include "compiler/convergence/emulated_subgroups.hpp"
+#include "compiler/convergence/lane_masks.hpp"
+#include "compiler/convergence/lockstep_warps.hpp"
 #include "compiler/convergence/returned_threads.hpp"
 #include "compiler/ir/argument_layout.hpp"
 #include "compiler/ir/builtins.hpp"
@@ -11,6 +14,7 @@
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/link/early_library.hpp"
+#include "compiler/lower/dispatch_chains.hpp"
 #include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/lower/error_paths.hpp"
 #include "compiler/lower/failures.hpp"
@@ -82,6 +86,7 @@ Pipeline inlining_pipeline() {
       kernel_pass<align_vector_accesses>,
       kernel_pass<find_variables>,
       kernel_pass<bind_variables>,
+      kernel_pass<keep_warps_in_lockstep>,
       kernel_pass<describe_argument_block>,  // The variables' slots have made the block larger.
       llvm_passes("globaldce"),
       verify(Stage::inlined),
@@ -90,9 +95,8 @@ Pipeline inlining_pipeline() {
 
 Pipeline specialisation_pipeline() {
   return {
-      kernel_pass<fold_reflection>,
-      kernel_pass<settle_constants>,
-      kernel_pass<apply_declarations>,
+      kernel_pass<fold_reflection>,    kernel_pass<fold_subgroup_size>, kernel_pass<settle_constants>,
+      kernel_pass<apply_declarations>, kernel_pass<drop_lane_masks>,
   };
 }
 
@@ -106,6 +110,7 @@ Pipeline portable_pipeline() {
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<lower_heap>,
+      kernel_pass<narrow_dispatch_chains>,
       kernel_pass<bind_host_addresses>,
       kernel_pass<bind_random_seed>,
       kernel_pass<lower_printing>,            // A bad format becomes a refusal, which the next pass reports.
@@ -119,6 +124,7 @@ Pipeline portable_pipeline() {
       // Predication follows `find_resources`, whose guards are easier to read from the original branches.
       only_if<is_divergent>({kernel_pass<make_convergent>, kernel_pass<link_reporting>}),
       kernel_pass<drop_uniformity_hints>,
+      kernel_pass<emulate_subgroups>,
       kernel_pass<lower_indirect_grid>,
       kernel_pass<drop_tensor_map_builtins>,
       kernel_pass<record_launch_needs>,

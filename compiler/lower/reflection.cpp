@@ -68,16 +68,21 @@ std::set<TargetQuery> target_queries(Function& entry) {
   return queries;
 }
 
+unsigned declared_subgroup_size(Function& entry) {
+  const SmallVector<CallInst*> calls = calls_of(entry, Builtin::fixed_subgroup_size);
+  return calls.empty() ? 0 : constant_argument(*calls.front(), 0);
+}
+
 void fold_reflection(Function& function, const Specialisation& device, image::Variant& variant) {
-  const auto [where, version, matrix_lanes] = device;
-  variant.subgroup_size = std::abs(matrix_lanes);
+  const target where = device.where;
+  variant.subgroup_size = device.required_subgroup_size();
   variant.whole_subgroups = !calls_of(function, Builtin::matrix_lanes).empty();
   for (CallInst* call : calls_of(function, Builtin::matrix_lanes))
-    replace(*call, ConstantInt::getSigned(call->getType(), matrix_lanes));
+    replace(*call, ConstantInt::getSigned(call->getType(), device.matrix_lanes));
   for (CallInst* call : calls_of(function, Builtin::on)) {
     IRBuilder<> builder(call);
     if (const std::optional<TargetQuery> query = constant_query(*call)) {
-      replace(*call, builder.getInt1(query->holds_for(where, version)));
+      replace(*call, builder.getInt1(query->holds_for(where, device.version)));
     } else {
       Value* const here = builder.CreateICmpEQ(call->getArgOperand(0), builder.getInt32(static_cast<unsigned>(where)));
       replace(*call, builder.CreateAnd(here, builder.CreateICmpULE(call->getArgOperand(1), device_version(builder))));
@@ -89,7 +94,13 @@ void fold_reflection(Function& function, const Specialisation& device, image::Va
   }
 }
 
-void apply_declarations(Function& entry, Declarations& declared, image::Variant& variant) {
+void apply_declarations(Function& entry, Declarations& declared, KernelInfo& info, image::Variant& variant) {
+  for (CallInst* call : calls_of(entry, Builtin::fixed_subgroup_size))
+    constant_argument(*call, 0) == info.fixed_subgroup_size
+        ? static_cast<void>(call->eraseFromParent())
+        : refuse(*call, "the kernel declares two different subgroup sizes");
+  if (info.emulates_subgroups && variant.whole_subgroups)
+    declared.unavailable = "it uses tiles, and fixes a subgroup size that the device does not have";
   for (CallInst* call : calls_of(entry, Builtin::only_for)) {
     declared.targets &= constant_argument(*call, 0);
     call->eraseFromParent();
@@ -104,8 +115,12 @@ void apply_declarations(Function& entry, Declarations& declared, image::Variant&
   }
   variant.fixed_group_size = declared_size(entry, Builtin::fixed_group_size, "group");
   variant.cluster_size = declared_size(entry, Builtin::cluster_size, "cluster");
+  for (CallInst* call : calls_of(entry, Builtin::max_group_threads)) {
+    info.max_group_threads = constant_argument(*call, 0);
+    call->eraseFromParent();
+  }
   for (CallInst* call : calls_of(entry, Builtin::resident_groups)) {
-    if (variant.fixed_group_size[0] == 0) {
+    if (variant.fixed_group_size[0] == 0 && info.max_group_threads == 0) {
       refuse(*call, "weft::resident_groups needs weft::fixed_group_size");
     } else {
       variant.resident_groups = std::max<std::uint32_t>(variant.resident_groups, constant_argument(*call, 0));

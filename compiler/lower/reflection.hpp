@@ -1,7 +1,7 @@
 // What a kernel asks about its target, and what it declares about itself.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/ir/kernel_module.hpp"
 #include "contract/kernel.hpp"
 
 #include <weft/contract/target.hpp>
@@ -23,17 +23,25 @@ struct TargetQuery {
 /// arguments are not constants is listed for every target, with version 0.
 std::set<TargetQuery> target_queries(Function& entry);
 
+/// Returns the first subgroup size that the kernel declares, or 0. Unlike a group size, it holds for every target.
+unsigned declared_subgroup_size(Function& entry);
+
 /// The fact that says which device a module is specialised for.
 struct Specialisation {
   target where = target::host;
   unsigned version = 0;
   int matrix_lanes = 0;
+  unsigned subgroup_size = 0;  ///< the device's own, if the kernel has fixed that size, and otherwise 0
 
   void fields(auto& visit) {
     visit("where", where);
     visit("version", version);
     visit("matrix_lanes", matrix_lanes);
+    visit("subgroup_size", subgroup_size);
   }
+
+  /// The only subgroup size that the module runs with, or 0 for any.
+  unsigned required_subgroup_size() const { return subgroup_size != 0 ? subgroup_size : std::abs(matrix_lanes); }
 };
 
 /// Answers every `weft::on`, and reads `weft::target_version()` from the launch's context.
@@ -61,6 +69,6 @@ struct Declarations {
 /// Turns the builtins that declare something into facts, and makes the group size a constant if it is declared.
 ///
 /// Expects branches on the target to be gone, so that each target may have its own size.
-void apply_declarations(Function& entry, Declarations& declared, image::Variant& variant);
+void apply_declarations(Function& entry, Declarations& declared, KernelInfo& info, image::Variant& variant);
 
 }  // namespace weft::compiler

@@ -1,9 +1,14 @@
 // What Clang's -fpass-plugin loads.
 #include "compiler/driver/jobs.hpp"
+#include "compiler/frontend/cuda_source.hpp"
 #include "compiler/frontend/type_tests.hpp"
 #include "compiler/link/program/saving.hpp"
 #include "compiler/plugin/const_variables.hpp"
 #include "compiler/plugin/copy_proofs.hpp"
+#include "compiler/plugin/cuda/device_view.hpp"
+#include "compiler/plugin/cuda/inline_ptx.hpp"
+#include "compiler/plugin/cuda/kernels.hpp"
+#include "compiler/plugin/cuda/variables.hpp"
 #include "compiler/plugin/embed.hpp"
 #include "compiler/plugin/link_step.hpp"
 
@@ -26,6 +31,10 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
     llvm::thread(std::optional(stack_bytes), [&] {
       const CopyProofs proofs = prove_copies(host);
       changed = record_const_variables(host) || proofs.has_probes;
+      DeviceView view(host, std::exchange(frontend::cuda_file().device_view, {}));
+      view.keep(split_cuda_kernels(host));
+      prepare_cuda_variables(host);
+      if (const unsigned architecture = frontend::cuda_file().architecture) translate_inline_ptx(host, architecture);
       if (proofs.all_hold) changed |= embed_kernels(host, options);
     }).join();
     changed |= strip_type_tests(host);

@@ -58,9 +58,11 @@ struct CheckProgram {
   /// An ELF file for debuggers, or empty. The 64-bit words at `debug_fixups` need the code's address added.
   std::string debug_file;
   std::vector<std::uint32_t> debug_fixups;
+  std::uint32_t subgroup_size = 0;  ///< the size that the kernel has fixed, or 0
 
   bool is_consistent() const {
-    bool inside = code.is_consistent() && !shared.empty();
+    bool inside =
+        code.is_consistent() && !shared.empty() && subgroup_size <= 64 && (subgroup_size & (subgroup_size - 1)) == 0;
     for (const CheckSite& site : sites) inside &= site.position < texts.size();
     for (const auto* objects : {&constants, &shared})
       for (const CheckObject& object : *objects) inside &= object.name < texts.size();
@@ -78,6 +80,7 @@ struct CheckProgram {
     visit(ignorable(7), "debug_file", debug_file);
     visit(ignorable(8), "debug_fixups", debug_fixups);
     visit(9, "has_unbounded_stack", has_unbounded_stack);
+    visit(10, "subgroup_size", subgroup_size);
   }
 };
 
@@ -112,6 +115,7 @@ enum class CheckCollective : std::uint8_t { barrier, subgroup_barrier, shuffle, 
 ///   void grow_stack(u32 site, u64 count, u64 bytes)            before a variable of run-time size
 ///   void fence(u32 site)
 ///   u64 collective(u32 site, u32 which, u32 word, u32 operand, u32 shuffle_mode)
+///   u64 masked_collective(u32 site, u32 which, u32 word, u32 operand, u32 shuffle_mode, u64 lanes)
 ///   void print(u32 site, const char* format, const u64* arguments, u32 count)
 ///   void fail(u32 site, const char* what, const char* detail)  never returns
 inline constexpr const char* check_hook_prefix = "weft_check_";

@@ -21,6 +21,7 @@
 #include <weft/kernel/group.hpp>
 #include <weft/kernel/group_exchange.hpp>
 #include <weft/kernel/index.hpp>
+#include <weft/kernel/lanes.hpp>
 #include <weft/kernel/pointer.hpp>
 #include <weft/kernel/random.hpp>
 #include <weft/kernel/reflection.hpp>

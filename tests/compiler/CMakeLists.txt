@@ -7,7 +7,7 @@ add_test(NAME compiler.ir COMMAND ${lit} -v -j1 ${CMAKE_CURRENT_SOURCE_DIR}/ir)
 set_tests_properties(compiler.ir PROPERTIES FAIL_REGULAR_EXPRESSION "UNSUPPORTED: " LABELS compiler TIMEOUT 900)
 
 # One CTest test for each other file, so that each is counted, and a skip shows as one.
-file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.test)
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.cu *.test)
 list(FILTER tests EXCLUDE REGEX "^Inputs/")
 foreach(test IN LISTS tests)
   add_test(NAME compiler.${test} COMMAND ${lit} -a ${CMAKE_CURRENT_SOURCE_DIR}/${test})

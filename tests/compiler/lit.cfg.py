@@ -16,7 +16,7 @@ build = Path(lit_config.params["build"]).resolve()
 
 config.name = "weft"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".cpp", ".ll", ".test"]
+config.suffixes = [".cpp", ".cu", ".ll", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(here)
 config.test_exec_root = str(build / "tests/compiler/output")
@@ -79,5 +79,7 @@ if platform.machine() == "x86_64" and sys.platform == "linux":
         config.available_features.add("avx2")
 # Large kernels compile three times as fast for one instruction set.
 config.substitutions.append(("%one_cpu", "x86-64-v3" if "avx2" in config.available_features else "cpu"))
+cuda_command = "weft++ -g -I%inputs --weft-targets=%one_cpu,check,cuda,vulkan,opencl"
+config.substitutions[:0] = [("%cuda", cuda_command), ("%on_each_device", "%inputs/on_each_device.sh")]
 if "WEFT_FULL_TESTS" in os.environ:
     config.available_features.add("full")

@@ -281,6 +281,25 @@ TEST_P(IndirectCalls, AFunctionMayHoldANumberFromABufferOrALocalsAddress) {
   EXPECT_EQ(results, (std::vector<u64>{5100, 101007}));
 }
 
+template <int Factor> long scaled(long x) { return x * Factor % 1001 - 500; }
+
+TEST_P(IndirectCalls, ALoopWithManyCalleesComparesWholeAddresses) {
+  using Callee = long (*)(long);
+  std::vector<Callee> callees{scaled<3>, scaled<5>, scaled<9>, scaled<17>, scaled<19>, scaled<23>};
+  const auto run = [](const Callee* table, u32 i) {
+    long value = i;
+    for (u32 turn = 0; turn < 20 + i; ++turn) value = table[(value + 2000 + turn) % 6](value);
+    return value;
+  };
+  const auto run_on_device = [&] {
+    const buffer<Callee> table(q, callees);
+    return tabulate_on_device(64, [run, table = table.data()](u32 i) { return run(table, i); });
+  };
+  EXPECT_EQ(run_on_device(), tabulate(64, [&](u32 i) { return run(callees.data(), i); }));
+  callees[2] = std::bit_cast<Callee>(std::bit_cast<u64>(callees[2]) ^ u64{1} << 40);
+  EXPECT_TRUE(throws(errc::kernel_failed, {"no device code"}, run_on_device));
+}
+
 TEST_P(IndirectCalls, APointerToAMemberMayBeAConstant) {
   EXPECT_TRUE(matches_host([](u32 i) {
     Named named;

@@ -1,4 +1,5 @@
-add_executable(weft_driver cache_key.cpp clang.cpp launcher.cpp link_command.cpp link_step.cpp main.cpp process.cpp)
+add_executable(weft_driver cache_key.cpp clang.cpp launcher.cpp link_command.cpp link_step.cpp main.cpp
+  nvcc_command.cpp process.cpp)
 target_include_directories(weft_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(weft_driver PROPERTIES OUTPUT_NAME weft++)
 target_include_directories(weft_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -4,6 +4,7 @@
 #include "tools/weft++/launcher.hpp"
 #include "tools/weft++/link_command.hpp"
 #include "tools/weft++/link_step.hpp"
+#include "tools/weft++/nvcc_command.hpp"
 #include "tools/weft++/process.hpp"
 
 #include <llvm/ADT/STLExtras.h>
@@ -27,6 +28,7 @@ constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
   --weft-static-runtime  Link the runtime into the program, which then needs no other file
   --weft-save-ir=FOLDER  Save each kernel's IR there, for weft-opt
+  --weft-cuda            Read the command as nvcc would, as a .cu file or one of nvcc's own options also does
 
 )";
 
@@ -135,13 +137,15 @@ std::string library_folder(StringRef self) {
 
 /// Reads a launcher's command line: options for weft++, "--", any other launchers, "--weft-compiler", and a compiler's
 /// command. If the command is not for a file with kernels, this runs it unchanged and does not return.
-void take_launch(std::span<char*> words, Command& command) {
+void take_launch(std::span<char*> words, const std::string& self, Command& command) {
   const auto others = std::ranges::find(words, StringRef("--"));
   const auto compiler = std::ranges::find(others, words.end(), StringRef("--weft-compiler"));
   if (words.end() - compiler < 2) fail("--weft-launcher is for weft_target_sources alone");
   if (weft::driver::is_for_kernels({compiler, words.end()})) {
     for (const char* option : std::span(words.begin(), others)) command.add(option);
-    for (const std::string& argument : weft::driver::translate_command({compiler + 2, words.end()}))
+    const Words arguments = weft::driver::translate_command({compiler + 2, words.end()});
+    const bool is_cuda = weft::driver::is_nvcc_command(arguments);
+    for (const std::string& argument : is_cuda ? weft::driver::translate_nvcc_command(arguments, self) : arguments)
       command.add(argument);
     // Launchers that compile on another machine, such as distcc, would not find the plugin there.
     if (llvm::sys::path::filename(compiler[-1]) == "ccache") command.ccache.assign(others + 1, compiler);
@@ -218,11 +222,15 @@ int main(int argc, char** argv) {
 
   Command command;
   if (mode == "--weft-launcher") {
-    take_launch({argv + 2, argv + argc}, command);
+    take_launch({argv + 2, argv + argc}, self, command);
   } else if (Words linker = as_linker_command(given); !linker.empty()) {
     return link_with_kernels({LinkCommand::Kind::linker, std::move(linker)}, folder);
+  } else if (mode == weft::driver::translated_marker) {
+    for (const std::string& argument : llvm::drop_begin(given)) command.add(argument);
   } else {
-    for (const std::string& argument : given) command.add(argument);
+    const Words words =
+        weft::driver::is_nvcc_command(given) ? weft::driver::translate_nvcc_command(given, self) : given;
+    for (const std::string& argument : words) command.add(argument);
   }
   return run_clang(command, self);
 }

@@ -3,6 +3,8 @@
 #include "compiler/frontend/ast/const_variables.hpp"
 #include "compiler/frontend/ast/contraction_pragmas.hpp"
 #include "compiler/frontend/ast/copy_probes.hpp"
+#include "compiler/frontend/ast/cuda/device_view.hpp"
+#include "compiler/frontend/ast/cuda/dialect.hpp"
 #include "compiler/frontend/ast/extern_templates.hpp"
 #include "compiler/frontend/ast/file_contraction.hpp"
 #include "compiler/frontend/ast/kernel_code.hpp"
@@ -16,6 +18,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 
 namespace weft::frontend {
 namespace {
@@ -89,8 +92,11 @@ class Action final : public PluginASTAction {
           "weft: %0 is not a supported host; Weft builds programs for 64-bit Linux and macOS, on x86-64 and AArch64"))
           << host.str();
     }
-    ask_for_type_tests(compiler.getCodeGenOpts());
-    return std::make_unique<Consumer>(compiler);
+    if (!is_device_view(compiler)) ask_for_type_tests(compiler.getCodeGenOpts());
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    if (std::unique_ptr<ASTConsumer> dialect = start_cuda_dialect(compiler)) consumers.push_back(std::move(dialect));
+    consumers.push_back(std::make_unique<Consumer>(compiler));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 
   bool ParseArgs(const CompilerInstance& /*compiler*/, const std::vector<std::string>& /*arguments*/) override {

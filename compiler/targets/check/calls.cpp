@@ -21,11 +21,15 @@ Value* along_axis(IRBuilderBase& builder, CallInst& call, std::size_t offset) {
 }
 
 Value* collective(IRBuilderBase& builder, CallInst& call, CheckCollective which, Hooks& hooks) {
+  SmallVector<Value*> operands(call.args());
+  Value* const mask =
+      !operands.empty() && operands.back()->getType()->isIntegerTy(64) ? operands.pop_back_val() : nullptr;
+  operands.resize(3, builder.getInt32(0));
   SmallVector<Value*> arguments{hooks.site(call), builder.getInt32(static_cast<unsigned>(which))};
-  for (const unsigned index : {0, 1, 2})
-    arguments.push_back(index < call.arg_size() ? builder.CreateZExt(call.getArgOperand(index), builder.getInt32Ty())
-                                                : builder.getInt32(0));
-  Value* const result = call_hook(builder, "collective", arguments, builder.getInt64Ty());
+  for (Value* operand : operands) arguments.push_back(builder.CreateZExt(operand, builder.getInt32Ty()));
+  if (mask != nullptr) arguments.push_back(mask);
+  Value* const result =
+      call_hook(builder, mask != nullptr ? "masked_collective" : "collective", arguments, builder.getInt64Ty());
   return call.getType()->isVoidTy() ? nullptr : builder.CreateTrunc(result, call.getType());
 }
 
@@ -87,8 +91,11 @@ Value* lower(IRBuilderBase& builder, Builtin builtin, CallInst& call, Hooks& hoo
     case Builtin::context:
       return builder.CreateConstGEP1_64(builder.getInt8Ty(), running_thread(builder), offsetof(CheckThread, context));
     case Builtin::barrier: return collective(builder, call, CheckCollective::barrier, hooks);
+    case Builtin::masked_barrier:
     case Builtin::subgroup_barrier: return collective(builder, call, CheckCollective::subgroup_barrier, hooks);
+    case Builtin::masked_shuffle:
     case Builtin::shuffle: return collective(builder, call, CheckCollective::shuffle, hooks);
+    case Builtin::masked_ballot:
     case Builtin::ballot: return collective(builder, call, CheckCollective::ballot, hooks);
     case Builtin::matrix_word: return builder.getInt32(0);  // `check` never reaches a matrix instruction.
     case Builtin::tensor_map:

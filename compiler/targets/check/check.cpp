@@ -80,7 +80,9 @@ void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagn
 
 /// Fills in the variant for `check`, where the runtime does the printing and reporting. The shared memory is what the
 /// optimised kernel needs, and not all that unoptimised code mentions.
-void record_check_needs(Module& module, const KernelInfo& info, image::Variant& variant) {
+void record_check_needs(Module& module, const KernelInfo& info, image::CheckProgram& program, image::Variant& variant) {
+  program.subgroup_size = info.fixed_subgroup_size;
+  variant.subgroup_size = 0;
   variant.shared_bytes = std::min<std::uint64_t>(info.shared_bytes, UINT32_MAX);
   variant.shared_bytes_per_subgroup = std::min<std::uint64_t>(info.shared_bytes_per_subgroup, UINT32_MAX);
   variant.private_bytes = private_bytes(module);
@@ -137,7 +139,7 @@ std::vector<unsigned> one_check_version(ArrayRef<std::string> /*chips*/, const s
 
 const Target& check_target() {
   static const Target check{.kind = target::check,
-                            .profile = {.calls = Calls::native},
+                            .profile = {.calls = Calls::native, .has_any_subgroup_size = true},
                             .pipeline = pipeline,
                             .emit = emit_checked_code,
                             .versions = one_check_version,

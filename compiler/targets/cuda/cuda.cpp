@@ -53,6 +53,8 @@ void make_cuda_kernel(Module& module, const KernelInfo& kernel, const InlinePtx&
   entry.setCallingConv(CallingConv::PTX_Kernel);
   if (const auto& size = variant.fixed_group_size; size[0] != 0)
     entry.addFnAttr("nvvm.reqntid", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
+  else if (kernel.max_group_threads != 0)
+    entry.addFnAttr("nvvm.maxntid", utostr(kernel.max_group_threads));
   if (const auto& size = variant.cluster_size; size[0] != 0)
     entry.addFnAttr("nvvm.cluster_dim", formatv("{0},{1},{2}", size[0], size[1], size[2]).str());
   if (variant.resident_groups != 0) entry.addFnAttr("nvvm.minctasm", utostr(variant.resident_groups));

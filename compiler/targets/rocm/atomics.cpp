@@ -22,6 +22,10 @@ void lower_rocm_atomics(Function& entry) {
   MDNode* const yes = MDNode::get(context, {});
   for (Instruction* instruction : all<Instruction>(entry)) {
     if (!instruction->isAtomic() || getAtomicSyncScopeID(instruction) == SyncScope::SingleThread) continue;
+    if (reaches_system(*instruction)) {
+      setAtomicSyncScopeID(instruction, SyncScope::System);
+      continue;
+    }
     constexpr StringLiteral names[] = {"wavefront", "workgroup", "agent"};
     setAtomicSyncScopeID(instruction, context.getOrInsertSyncScopeID(names[static_cast<int>(scope_of(*instruction))]));
     if (!isa<AtomicRMWInst>(instruction)) continue;

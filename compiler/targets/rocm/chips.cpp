@@ -77,7 +77,7 @@ Versions version_by_wave_size(std::unique_ptr<Module> module, const Devices& dev
     Devices alike;
     for (const StringRef chip : chips_between(devices.chips, variant.min_version, devices.next_version))
       if (image::rocm_subgroup_size(oldest_version(chip)) == wave_size) alike.chips.push_back(chip.str());
-    if (alike.chips.empty()) continue;
+    if (alike.chips.empty() || (variant.subgroup_size != 0 && variant.subgroup_size != wave_size)) continue;
     Module& version = *versions.emplace_back(CloneModule(*module));
     store_facts(version, alike);
     // The IR names no chip, so only costs come from this one.

@@ -15,7 +15,8 @@ enum class space : std::uint8_t {
 };
 
 /// The threads for which an operation is atomic, or which a fence orders. A narrower scope may be faster.
-enum class scope : std::uint8_t { subgroup, group, device };
+/// `system` adds the host and other devices, where the device can synchronise with them while it runs.
+enum class scope : std::uint8_t { subgroup, group, device, system };
 
 namespace detail {
 

@@ -21,12 +21,6 @@ namespace detail {
 
 inline abi::queue* handle_of(const queue& q) noexcept;
 
-/// Where every kernel starts. The compiler reads the block's layout from the type of the copy.
-template <class Block> void entry(const void* arguments) {
-  Block copy(*static_cast<const Block*>(arguments));
-  copy();
-}
-
 template <any_view View> abi::box box_of(const View& view) {
   abi::box box{view.data(), {1, 1, 1}, {}};
   for (std::size_t d = 0; d < View::rank(); ++d) {
@@ -182,6 +176,7 @@ class queue {
 
  private:
   template <class T> friend class buffer;
+  friend struct detail::access;
   friend detail::abi::queue* detail::handle_of(const queue& q) noexcept;
 
   friend queue adopt_stream(const weft::device& owner, void* stream);

@@ -12,7 +12,7 @@
 namespace weft {
 namespace detail {
 
-template <class T> consteval operand_kind kind_of_operand() {
+template <class T> constexpr operand_kind kind_of_operand() {
   static_assert((std::is_arithmetic_v<T> || std::is_pointer_v<T> || std::is_enum_v<T>) && sizeof(T) <= 8,
                 "weft: an assembly operand is a number or a pointer of at most 8 bytes");
   if (std::is_pointer_v<T>) return operand_kind::pointer;
@@ -24,7 +24,7 @@ template <class T> consteval operand_kind kind_of_operand() {
 /// Encodes an operand's kind, and whether it may be an output, as one constant.
 template <class Operand>
 inline constexpr std::uint32_t operand_code =
-    static_cast<std::uint32_t>(kind_of_operand<std::remove_cvref_t<Operand>>()) * 2 +
+    static_cast<std::uint32_t>(kind_of_operand<std::remove_cv_t<std::remove_reference_t<Operand>>>()) * 2 +
     (std::is_lvalue_reference_v<Operand> && !std::is_const_v<std::remove_reference_t<Operand>> ? 1 : 0);
 
 }  // namespace detail

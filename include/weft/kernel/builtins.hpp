@@ -16,6 +16,12 @@ namespace weft::detail {
               name + std::string(" was called on the host; it works only inside a kernel that a queue launches"));
 }
 
+/// Where every kernel starts. The compiler reads the block's layout from the type of the copy.
+template <class Block> void entry(const void* arguments) {
+  Block copy(*static_cast<const Block*>(arguments));
+  copy();
+}
+
 namespace builtin {
 
 /// The compiler replaces a call with the address of the kernel that starts at `entry`. An exported kernel also has a
@@ -43,6 +49,17 @@ inline std::uint32_t shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, 
 }
 inline std::uint64_t ballot(bool /*flag*/) { kernel_only("weft::subgroup::ballot()"); }
 
+// These wait only for `lanes`, and other lanes may be elsewhere. A mask of 0 stands for whichever lanes run the call
+// together. A ballot may also have the flags of other lanes that do so.
+inline void masked_barrier(std::uint64_t /*lanes*/) { kernel_only("a collective of some lanes"); }
+inline std::uint32_t masked_shuffle(std::uint32_t /*word*/, std::uint32_t /*operand*/, std::uint32_t /*mode*/,
+                                    std::uint64_t /*lanes*/) {
+  kernel_only("a collective of some lanes");
+}
+inline std::uint64_t masked_ballot(bool /*flag*/, std::uint64_t /*lanes*/) {
+  kernel_only("a collective of some lanes");
+}
+
 /// Whether every thread of the subgroup has reached this call, so that none has returned.
 inline bool subgroup_is_whole() { kernel_only("weft::subgroup::shuffle() or another collective"); }
 /// A barrier that returns whether every thread of the group has reached it, so that none has returned. If a thread has
@@ -53,6 +70,8 @@ inline bool barrier_is_whole(std::uint32_t* /*running_subgroups*/ = nullptr) { k
 inline std::uint32_t subgroup_uniform(std::uint32_t number) { return number; }
 /// Makes it a compile error for the kernel to use collectives or shared memory.
 inline void independent_threads() {}
+/// Says that the kernel may expect 32 lanes to run in lock-step where they use `volatile` shared memory.
+inline void lockstep_warps() {}
 /// Makes each group that is launched play several groups of an indirect grid. The argument block must start with the
 /// address of that grid's three counts.
 inline void loop_over_groups() {}
@@ -81,6 +100,9 @@ inline void approximate() {}
 
 inline std::uint32_t target_version() { return 0; }
 inline void fixed_group_size(std::uint32_t /*x*/, std::uint32_t /*y*/, std::uint32_t /*z*/) {}
+inline void fixed_subgroup_size(std::uint32_t /*lanes*/) {}
+/// Keeps the kernel from taking so many registers that a group of this size would not fit.
+inline void max_group_threads(std::uint32_t /*count*/) {}
 inline void resident_groups(std::uint32_t /*count*/) {}
 inline void only_for(std::uint32_t /*target_bits*/) {}
 

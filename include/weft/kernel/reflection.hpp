@@ -24,6 +24,14 @@ template <std::uint32_t X, std::uint32_t Y = 1, std::uint32_t Z = 1> void fixed_
   detail::builtin::fixed_group_size(X, Y, Z);
 }
 
+/// Declares the kernel's subgroup size, which then holds on every device. A device whose own subgroups have another
+/// size exchanges values through shared memory, which is much slower.
+template <std::uint32_t Lanes> void fixed_subgroup_size() {
+  static_assert(Lanes > 0 && Lanes <= 64 && (Lanes & (Lanes - 1)) == 0,
+                "weft: a subgroup's size is a power of two up to 64");
+  detail::builtin::fixed_subgroup_size(Lanes);
+}
+
 /// Limits the kernel's registers so that `Count` groups run at once on a compute unit, even if some values spill. It is
 /// a hint that only `cuda` uses, and it needs `fixed_group_size`.
 template <std::uint32_t Count> void resident_groups() {

@@ -36,7 +36,7 @@ namespace weft::detail {
 /// Returns the lanes in which `bit` is zero or non-zero as it is in this lane. The result may include lanes that take
 /// no part.
 inline std::uint64_t lanes_with_same_bit(std::uint32_t bit) {
-  if (on(target::cuda) && builtin::subgroup_is_whole()) {
+  if (on(target::cuda) && subgroup::size() == 32 && builtin::subgroup_is_whole()) {
     // LLVM would turn the predicate back into arithmetic, at twice the cost.
     std::uint32_t same = 0;
     assembly<target::cuda>(

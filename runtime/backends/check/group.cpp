@@ -1,6 +1,7 @@
 #include "runtime/backends/check/group.hpp"
 
 #include "runtime/backends/check/launch.hpp"
+#include "runtime/backends/check/ordering.hpp"
 #include "runtime/core/message.hpp"
 
 #include <weft/contract/operands.hpp>
@@ -39,6 +40,24 @@ std::uint32_t source_lane(const Thread& thread) {
     case detail::shuffle_mode::down: return lane + operand;
     case detail::shuffle_mode::butterfly: return lane ^ operand;
     default: return operand % thread.subgroup_size;
+  }
+}
+
+bool is_in(std::uint64_t lanes, std::uint32_t lane) { return lane < 64 && (lanes >> lane & 1) != 0; }
+
+bool waits_for_lanes(const Thread& thread) { return thread.state == State::waiting && thread.arrival.lanes; }
+
+/// Gives each of the lanes its result of a ballot or shuffle.
+void exchange(std::span<Thread> subgroup, std::uint64_t lanes, CheckCollective which) {
+  std::uint64_t votes = 0;
+  for (const Thread& thread : subgroup)
+    if (is_in(lanes, thread.subgroup_lane)) votes |= std::uint64_t{thread.arrival.word} << thread.subgroup_lane;
+  for (Thread& thread : subgroup) {
+    if (!is_in(lanes, thread.subgroup_lane)) continue;
+    const std::uint32_t source = source_lane(thread);
+    thread.received = which == CheckCollective::ballot ? votes
+                      : is_in(lanes, source)           ? subgroup[source].arrival.word
+                                                       : poison;
   }
 }
 
@@ -117,7 +136,7 @@ void Group::start(std::uint32_t new_number) {
 }
 
 bool Group::run() {
-  for (std::uint32_t yields = 0; !ready_.empty() && !launch.must_stop();) {
+  for (std::uint32_t yields = 0; (!ready_.empty() || release_converged_lanes()) && !launch.must_stop();) {
     Thread& thread = *ready_.front();
     ready_.pop_front();
     resume(thread);
@@ -130,7 +149,9 @@ bool Group::run() {
   if (whole_.live == 0 || launch.has_finding()) return true;
   // Blame a thread that waits for its subgroup, which is nearer the cause than one that waits for the whole group.
   const auto partial = std::ranges::find_if(subgroups_, [](const Team& team) { return team.arrived != 0; });
-  Thread& stranded = threads_[(partial != subgroups_.end() ? *partial : whole_).earliest->rank];
+  const auto masked = std::ranges::find_if(threads_, waits_for_lanes);
+  Thread& stranded =
+      masked != threads_.end() ? *masked : threads_[(partial != subgroups_.end() ? *partial : whole_).earliest->rank];
   stranded.state = State::stranded;
   resume(stranded);
   return true;
@@ -150,6 +171,60 @@ std::uint64_t Group::arrive_and_wait(Thread& thread, const Thread::Arrival& arri
                return other.state != State::finished && !wait_at_same_location(thread, other);
              }));
   return thread.received;
+}
+
+std::uint64_t Group::wait_for_lanes(Thread& thread, const Thread::Arrival& arrival) {
+  thread.arrival = arrival;
+  if (arrival.lanes != 0U && !is_in(arrival.lanes.value_or(0), thread.subgroup_lane))
+    throw Finding{concat("the mask of ", waiting_location(thread), " leaves out the lane that calls it")};
+  thread.state = State::waiting;
+  if (arrival.lanes != 0U && awaited_by(thread) == nullptr) complete_masked(thread);
+  suspend(thread);
+  if (thread.state == State::stranded) diverged(thread, *awaited_by(thread));
+  return thread.received;
+}
+
+std::uint64_t Group::lanes_beside(const Thread& thread) {
+  std::uint64_t lanes = std::uint64_t{1} << thread.subgroup_lane;
+  for (const Thread& other : members(team_of(thread)))
+    if (waits_for_lanes(other) && other.arrival.lanes == thread.arrival.lanes && wait_at_same_location(thread, other))
+      lanes |= std::uint64_t{1} << other.subgroup_lane;
+  return lanes;
+}
+
+const Thread* Group::awaited_by(const Thread& thread) {
+  const std::uint64_t missing = thread.arrival.lanes.value_or(0) & ~lanes_beside(thread);
+  for (const Thread& other : members(team_of(thread)))
+    if (is_in(missing, other.subgroup_lane) && other.state != State::finished) return &other;
+  return nullptr;
+}
+
+void Group::complete_masked(const Thread& thread) {
+  const std::uint64_t lanes = lanes_beside(thread);
+  const std::span<Thread> subgroup = members(team_of(thread));
+  const bool is_barrier = thread.arrival.which == CheckCollective::subgroup_barrier;
+  VectorClock joined;
+  for (const Thread& each : subgroup)
+    if (is_barrier && is_in(lanes, each.subgroup_lane)) joined |= clock_of(each);
+  if (!is_barrier) exchange(subgroup, lanes, thread.arrival.which);
+  for (Thread& each : subgroup) {
+    if (!is_in(lanes, each.subgroup_lane)) continue;
+    if (is_barrier) each.clocks.known = joined;
+    each.state = State::ready;
+    ready_.push_back(&each);
+  }
+  launch.apply_order(ready_.end() - std::popcount(lanes), ready_.end());
+}
+
+bool Group::release_converged_lanes() {
+  // The lanes at the earliest site go first, and so may catch up with the others.
+  const Thread* first = nullptr;
+  for (const Thread& thread : threads_)
+    if (waits_for_lanes(thread) && thread.arrival.lanes == 0U &&
+        (first == nullptr || thread.arrival.site < first->arrival.site))
+      first = &thread;
+  if (first != nullptr) complete_masked(*first);
+  return first != nullptr;
 }
 
 void Group::yield(Thread& thread, std::uint32_t site) {
@@ -188,17 +263,11 @@ void Group::wake(const Team& team) {
 void Group::complete(Team& team) {
   const std::span<Thread> threads = members(team);
   const CheckCollective which = team.earliest->arrival.which;
-  const auto takes_part = [&](std::uint32_t lane) {
-    return lane < team.size && threads[lane].state != State::finished;
-  };
-  if (which == CheckCollective::ballot) {
-    std::uint64_t votes = 0;
+  if (which == CheckCollective::ballot || which == CheckCollective::shuffle) {
+    std::uint64_t lanes = 0;
     for (const Thread& thread : threads)
-      if (takes_part(thread.subgroup_lane)) votes |= std::uint64_t{thread.arrival.word} << thread.subgroup_lane;
-    for (Thread& thread : threads) thread.received = votes;
-  } else if (which == CheckCollective::shuffle) {
-    for (Thread& thread : threads)
-      thread.received = takes_part(source_lane(thread)) ? threads[source_lane(thread)].arrival.word : poison;
+      if (thread.state != State::finished) lanes |= std::uint64_t{1} << thread.subgroup_lane;
+    exchange(threads, lanes, which);
   } else {
     (which == CheckCollective::barrier ? barrier_time : team.barrier_time) = ++time;
     VectorClock joined;
@@ -217,6 +286,8 @@ void Group::note_return(Thread& thread) {
     --team->live;
     if (team->live != 0 && team->arrived == team->live) complete(*team);
   }
+  for (const Thread& other : members(subgroups_[thread.rank >> launch.subgroup_shift]))
+    if (waits_for_lanes(other) && other.arrival.lanes != 0U && awaited_by(other) == nullptr) complete_masked(other);
 }
 
 void Group::suspend(Thread& thread) {

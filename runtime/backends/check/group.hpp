@@ -29,6 +29,8 @@ class Group {
   /// Blocks the running thread at a barrier or collective until its team has arrived, and returns the collective's
   /// result.
   std::uint64_t arrive_and_wait(Thread& thread, const Thread::Arrival& arrival);
+  /// Does the same for a collective of only some lanes.
+  std::uint64_t wait_for_lanes(Thread& thread, const Thread::Arrival& arrival);
   /// Suspends the running thread, which is polling, until the other ready threads have run.
   void yield(Thread& thread, std::uint32_t site);
 
@@ -54,6 +56,13 @@ class Group {
   std::span<Thread> members(const Team& team) { return std::span(threads_).subspan(team.first, team.size); }
   void wake(const Team& team);
   void complete(Team& team);
+  /// Returns the lanes that wait at the same masked collective as this thread.
+  std::uint64_t lanes_beside(const Thread& thread);
+  /// Returns a thread that the masked collective of this one still waits for, or null.
+  const Thread* awaited_by(const Thread& thread);
+  void complete_masked(const Thread& thread);
+  /// Lets the lanes that asked who runs with them go on, and returns whether there were any.
+  bool release_converged_lanes();
   /// A thread that has returned counts as having arrived at every later barrier and collective.
   void note_return(Thread& thread);
   void suspend(Thread& thread);

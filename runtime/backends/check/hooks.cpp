@@ -121,6 +121,14 @@ std::uint64_t collective(std::uint32_t site, std::uint32_t which, std::uint32_t 
   });
 }
 
+std::uint64_t masked_collective(std::uint32_t site, std::uint32_t which, std::uint32_t word, std::uint32_t operand,
+                                std::uint32_t mode, std::uint64_t lanes) {
+  return guarded([&](Thread& thread) {
+    return thread.group->wait_for_lanes(thread,
+                                        {site, static_cast<image::CheckCollective>(which), word, operand, mode, lanes});
+  });
+}
+
 /// Reads at most `limit` characters of a string in the kernel's memory, and checks each access.
 std::string read_text(Thread& thread, std::uint32_t site, Address start, std::size_t limit = SIZE_MAX) {
   std::string text;
@@ -201,9 +209,9 @@ void* find_import(const char* name) {
   for (const auto& [suffix, address] :
        {hook("thread", thread), hook("enter", enter), hook("leave", leave), hook("variable", variable),
         hook("access", access), hook("copy", copy), hook("pass", pass), hook("bounds", bounds), hook("fence", fence_at),
-        hook("collective", collective), hook("print", print), hook("fail", fail_at),
-        hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy), hook("heap_free", heap_free),
-        hook("grow_stack", grow_stack), hook("formatted_fail", formatted_fail_at),
+        hook("collective", collective), hook("masked_collective", masked_collective), hook("print", print),
+        hook("fail", fail_at), hook("heap_allocate", heap_allocate), hook("heap_copy", heap_copy),
+        hook("heap_free", heap_free), hook("grow_stack", grow_stack), hook("formatted_fail", formatted_fail_at),
         hook("thread_variables", thread_variables)})
     if (name == concat(image::check_hook_prefix, suffix)) return address;
   return os::find_symbol(name);

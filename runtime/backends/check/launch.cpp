@@ -45,7 +45,7 @@ Launch::Launch(DeviceState& device, const image::CheckProgram& code, Address cod
       request(grid),
       entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
       group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
-      subgroup_shift(std::countr_zero(device.settings.subgroup_size)),
+      subgroup_shift(std::countr_zero(code.subgroup_size != 0 ? code.subgroup_size : device.settings.subgroup_size)),
       stack_bytes(code.stack_bytes +
                   (code.has_unbounded_stack ? settings_for(grid).stack_limit() * unoptimised_stack_factor : 0)),
       deadlocks(device.order),

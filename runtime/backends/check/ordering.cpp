@@ -12,7 +12,8 @@ ReleaseClocks& release_clocks_at(const Thread& thread, std::size_t level) {
   return level == 0 ? thread.group->release_clocks : thread.group->launch.release_clocks;
 }
 
-/// Returns the vector clock of everything that happens before the thread's next access.
+}  // namespace
+
 VectorClock clock_of(const Thread& thread) {
   Group& group = *thread.group;
   VectorClock own(thread_key(group.number, thread.rank), ++group.time);
@@ -20,8 +21,6 @@ VectorClock clock_of(const Thread& thread) {
   own |= {group_key(group.number), group.barrier_time};
   return own |= thread.clocks.known;
 }
-
-}  // namespace
 
 void on_atomic_read(Thread& thread, const image::CheckSite& site, Address address) {
   for (std::size_t level = 0; level < levels_of(site); ++level) {

@@ -54,6 +54,8 @@ struct Thread : image::CheckThread {
     std::uint32_t site;
     image::CheckCollective which;
     std::uint32_t word, operand, mode;
+    /// The lanes of a masked collective. A mask of 0 stands for those that arrive before no thread can run any more.
+    std::optional<std::uint64_t> lanes = {};
   };
 
   Group* group = nullptr;

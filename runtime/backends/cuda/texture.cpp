@@ -60,18 +60,8 @@ class Texture final : public cuda_style::Texture<Driver> {
   }
 
   std::uint64_t create_handle(const detail::abi::texture_use& use) override {
-    // A use has one level or all of them.
-    const ResourceDescription resource = use.levels == 1
-                                             ? ResourceDescription{ResourceType::array, level(use.first_level)}
-                                             : ResourceDescription{ResourceType::mipmapped_array, mipmapped_};
     objects_.reserve(objects_.size() + 1);
-    unsigned long long object = 0;
-    if (use.is_writable) {
-      context_.call(creating, &Driver::create_surface_object, &object, &resource);
-    } else {
-      const SamplerDescription sampler = sampler_for(use);
-      context_.call(creating, &Driver::create_texture_object, &object, &resource, &sampler, nullptr);
-    }
+    const unsigned long long object = use.is_writable ? create_surface(use.first_level) : create_texture(use);
     objects_.push_back({object, use.is_writable});
     return object;
   }
@@ -100,6 +90,36 @@ class Texture final : public cuda_style::Texture<Driver> {
     if (mipmapped_ != nullptr)
       context_.call("find a texture's level", &Driver::mipmap_level, &found, mipmapped_, index);
     return found;
+  }
+
+  unsigned long long create_surface(std::uint32_t index) const {
+    const ResourceDescription resource{ResourceType::array, level(index)};
+    unsigned long long object = 0;
+    context_.call(creating, &Driver::create_surface_object, &object, &resource);
+    return object;
+  }
+
+  /// A use has one level or all of them.
+  unsigned long long create_texture(const detail::abi::texture_use& use) const {
+    // A texture object on one level's own array misses every layer but the first, so it views the whole array instead.
+    const bool needs_view = described_.type.shape == texture_shape::layers && use.levels != described_.levels;
+    const ResourceDescription resource = use.levels == 1 && !needs_view
+                                             ? ResourceDescription{ResourceType::array, level(use.first_level)}
+                                             : ResourceDescription{ResourceType::mipmapped_array, mipmapped_};
+    const auto [width, height, layers] = described_.size.along;
+    const ResourceViewDescription view{.width = width,
+                                       .height = height,
+                                       .depth = layers,
+                                       .first_level = use.first_level,
+                                       .last_level = use.first_level,
+                                       .last_layer = layers - 1};
+    SamplerDescription sampler = sampler_for(use);
+    const bool clamp = needs_view && getenv("CLAMP");
+    if (clamp) sampler.min_level = sampler.max_level = use.first_level;
+    unsigned long long object = 0;
+    context_.call(creating, &Driver::create_texture_object, &object, &resource, &sampler,
+                  needs_view && !clamp ? &view : nullptr);
+    return object;
   }
 
   SamplerDescription sampler_for(const detail::abi::texture_use& use) const {

@@ -158,7 +158,7 @@ Memory::Chunk Memory::create_committed(std::size_t bytes, bool is_unified) {
          ", whose driver limits a buffer to ", limit, "; use several buffers");
 
   // Drivers allocate the memory only at its first use.
-  constexpr cl_uint zero = 0;
+  constexpr cl_uchar zero = 0;
   if (result == CL_SUCCESS)
     result =
         api.clEnqueueFillBuffer(queue(), chunk.buffer.get(), &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr);

@@ -1,0 +1,29 @@
+// What every .cu file sees before its first line. weft++ includes it.
+#pragma once
+#pragma GCC system_header
+
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+
+#include "../cuda_runtime.h"
+#include "atomics.hpp"
+#include "conversions.hpp"
+#include "integers.hpp"
+#include "kernel.hpp"
+#include "mathematics.hpp"
+#include "memory.hpp"
+#include "packed_integers.hpp"
+#include "threads.hpp"
+#include "warps.hpp"
+
+#include <assert.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>

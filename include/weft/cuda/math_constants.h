@@ -1,0 +1,25 @@
+// The common ones of CUDA's named constants.
+#pragma once
+#pragma GCC system_header
+
+#define CUDART_INF_F __builtin_inff()
+#define CUDART_NAN_F __builtin_nanf("0x3fffff")
+#define CUDART_MAX_NORMAL_F __FLT_MAX__
+#define CUDART_MIN_DENORM_F __FLT_DENORM_MIN__
+#define CUDART_ZERO_F 0.0F
+#define CUDART_ONE_F 1.0F
+#define CUDART_PI_F 3.141592654F
+#define CUDART_PIO2_F 1.570796327F
+#define CUDART_PIO4_F 0.785398163F
+#define CUDART_SQRT_TWO_F 1.414213562F
+#define CUDART_SQRT_HALF_F 0.707106781F
+#define CUDART_L2E_F 1.442695041F
+#define CUDART_LN2_F 0.693147181F
+#define CUDART_INF __builtin_inf()
+#define CUDART_NAN __builtin_nan("")
+#define CUDART_PI 3.1415926535897931
+#define CUDART_PIO2 1.5707963267948966
+#define CUDART_SQRT_TWO 1.4142135623730951
+#define CUDART_SQRT_HALF 0.70710678118654757
+#define CUDART_L2E 1.4426950408889634
+#define CUDART_LN2 0.69314718055994529

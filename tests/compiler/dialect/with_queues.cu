@@ -1,0 +1,25 @@
+// One program uses streams and Weft's queues, and each one's memory.
+// RUN: %cuda -std=c++20 %s -o %t && %on_each_device %t
+#include "cuda_checks.h"
+
+#include <weft/cuda_streams.hpp>
+#include <weft/weft.hpp>
+
+__global__ void append(int* x, int digit) { *x = *x * 10 + digit; }
+
+int main() {
+  const weft::queue q = weft::queue_of(nullptr);
+  DeviceArray<int> x(1);
+  append<<<1, 1>>>(x, 1);
+  q.for_each(1, [x = x.data()](std::size_t) { *x = *x * 10 + 2; });
+  EXPECT(x.read()[0] == 12);
+
+  const weft::queue own(q.device());
+  weft::buffer<int> y(own, std::vector{3});
+  cudaStream_t stream = weft::stream_of(own);
+  append<<<1, 1, 0, stream>>>(y.data(), 4);
+  EXPECT(weft::queue_of(stream) == own && own.read(y)[0] == 34);
+  SUCCEEDS(cudaMemcpy(x, y.data(), sizeof(int), cudaMemcpyDeviceToDevice));
+  EXPECT(x.read()[0] == 34);
+  SUCCEEDS(cudaStreamDestroy(stream));
+}

@@ -1,0 +1,18 @@
+// Lets weft++ stand in for nvcc.
+#pragma once
+
+#include "tools/weft++/process.hpp"
+
+namespace weft::driver {
+
+/// The first word of a command that has been translated already.
+inline constexpr llvm::StringLiteral translated_marker = "--weft-translated";
+
+/// Whether the command names a CUDA file, or has an option that only nvcc knows.
+bool is_nvcc_command(const Words& given);
+
+/// Returns the same command in weft++'s own terms. Each file needs options of its own, so for a command with several it
+/// instead runs `self` on each, links them if asked to, and exits.
+Words translate_nvcc_command(const Words& given, const std::string& self);
+
+}  // namespace weft::driver
