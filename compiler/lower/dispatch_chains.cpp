@@ -81,10 +81,11 @@ void narrow(const Chain& chain) {
   builder.SetInsertPoint(&first);
   BasicBlock* const head = first.getParent();
   const Halves given = halves_of(builder, selector);
-  Value* const is_far =
-      builder.CreateNot(builder.CreateAnd(are_near, builder.CreateICmpEQ(given.upper, markers.front().upper)));
-  Instruction* const search =
-      SplitBlockAndInsertIfThen(is_far, &first, false, MDBuilder(first.getContext()).createUnlikelyBranchWeights());
+  Value* const near_key =
+      builder.CreateSelect(builder.CreateICmpEQ(given.upper, markers.front().upper), given.lower, no_key);
+  // All threads take the same side of this branch, which makes it cheap.
+  Instruction* const search = SplitBlockAndInsertIfThen(builder.CreateNot(are_near), &first, false,
+                                                        MDBuilder(first.getContext()).createUnlikelyBranchWeights());
   builder.SetInsertPoint(search);
   Value* found = no_key;
   for (const auto [test, key] : zip(reverse(chain), reverse(keys)))
@@ -92,7 +93,7 @@ void narrow(const Chain& chain) {
 
   builder.SetInsertPoint(&first);
   PHINode* const selector_key = builder.CreatePHI(builder.getInt32Ty(), 2);
-  selector_key->addIncoming(given.lower, head);
+  selector_key->addIncoming(near_key, head);
   selector_key->addIncoming(found, search->getParent());
   for (const auto [test, key] : zip(chain, keys))
     ReplaceInstWithInst(test, new ICmpInst(CmpInst::ICMP_EQ, selector_key, key));

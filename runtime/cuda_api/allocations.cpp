@@ -285,7 +285,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   });
 }
 
-// Advice and prefetching change no result, so they are only checked.
+// Advice, prefetching and attaching change no result, so they are only checked.
 cudaError_t cudaMemAdvise(const void* address, size_t /*bytes*/, cudaMemoryAdvise /*advice*/,
                           cudaMemLocation /*place*/) {
   return answer([&] {
@@ -297,4 +297,8 @@ cudaError_t cudaMemAdvise(const void* address, size_t /*bytes*/, cudaMemoryAdvis
 cudaError_t cudaMemPrefetchAsync(const void* address, size_t bytes, cudaMemLocation place, unsigned /*flags*/,
                                  cudaStream_t /*stream*/) {
   return cudaMemAdvise(address, bytes, cudaMemAdviseSetPreferredLocation, place);
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* address, size_t bytes, unsigned /*flags*/) {
+  return cudaMemPrefetchAsync(address, bytes, {}, 0, stream);
 }

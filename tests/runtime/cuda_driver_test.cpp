@@ -95,9 +95,6 @@ TEST(CudaHeader, HasTheSameTextureStructures) {
   EXPECT_EQ(sizeof(ResourceDescription), sizeof(CUDA_RESOURCE_DESC));
   EXPECT_EQ(offsetof(ResourceDescription, array), offsetof(CUDA_RESOURCE_DESC, res));
   EXPECT_EQ(offsetof(ResourceDescription, flags), offsetof(CUDA_RESOURCE_DESC, flags));
-  EXPECT_EQ(sizeof(ResourceViewDescription), sizeof(CUDA_RESOURCE_VIEW_DESC));
-  EXPECT_EQ(offsetof(ResourceViewDescription, first_level), offsetof(CUDA_RESOURCE_VIEW_DESC, firstMipmapLevel));
-  EXPECT_EQ(offsetof(ResourceViewDescription, last_layer), offsetof(CUDA_RESOURCE_VIEW_DESC, lastLayer));
   EXPECT_EQ(sizeof(SamplerDescription), sizeof(CUDA_TEXTURE_DESC));
   EXPECT_EQ(offsetof(SamplerDescription, filter), offsetof(CUDA_TEXTURE_DESC, filterMode));
   EXPECT_EQ(offsetof(SamplerDescription, flags), offsetof(CUDA_TEXTURE_DESC, flags));

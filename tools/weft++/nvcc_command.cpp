@@ -24,7 +24,6 @@ enum class Meaning : std::uint8_t {
   host_options,
   linker_options,
   contraction,
-  default_stream,
   device_link,
   refused,
 };
@@ -43,7 +42,6 @@ constexpr Option options[] = {
     {"-Xcompiler", "--compiler-options", true, Meaning::host_options},
     {"", "--linker-options", true, Meaning::linker_options},
     {"-fmad", "--fmad", true, Meaning::contraction},
-    {"-default-stream", "--default-stream", true, Meaning::default_stream},
     {"-dlink", "--device-link", false, Meaning::device_link},
     {"-dc", "--device-c", false, Meaning::renamed, "-c"},
     {"-dw", "--device-w", false, Meaning::renamed, "-c"},
@@ -59,6 +57,7 @@ constexpr Option options[] = {
     {"-fatbin", "--fatbin", false, Meaning::refused},
     {"-lib", "--lib", false, Meaning::refused},
     {"", "--weft-cuda", false},
+    {"-default-stream", "--default-stream", true},
     {"-code", "--gpu-code", true},
     {"-ccbin", "--compiler-bindir", true},
     {"-cudart", "--cudart", true},
@@ -137,12 +136,13 @@ class Translation {
     // nvcc only warns of these, or accepts them silently.
     llvm::append_range(command, Words{standard_, "-fdeclspec", "-Wno-c++11-narrowing", "-Wno-register",
                                       "-Wno-dynamic-exception-spec", "-Wno-reserved-user-defined-literal"});
-    if (is_all_cuda_ || has_extension(source, {".cu"}))
+    if (is_all_cuda_ || has_extension(source, {".cu", ".hip"}))
       llvm::append_range(command, Words{"-D__WEFT_CUDA__=" + llvm::utostr(architecture_.value_or(default_architecture)),
                                         "-include", headers_ + "/detail/prelude.h", "-Wno-pass-failed"});
     llvm::append_range(command, common_);
     llvm::append_range(command, Words{"-Wno-vla-cxx-extension", "-x", "c++", source, "-x", "none"});
-    if (standard_ == oldest_standard && includes_cxx20_header(command)) command.emplace_back("-std=gnu++20");
+    if (standard_ == oldest_standard && includes_cxx20_header(command))
+      llvm::append_range(command, Words{"-std=gnu++20", "-D__WEFT_CUDA_WRITTEN_AS_CXX17__"});
     return command;
   }
 
@@ -190,7 +190,7 @@ class Translation {
       if (!llvm::is_contained<StringRef>({"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "curand"},
                                          word.drop_front(2)))
         inputs_.push_back(word.str());
-    } else if (has_extension(word, {".cu", ".c", ".cc", ".cpp", ".cxx", ".C"})) {
+    } else if (has_extension(word, {".cu", ".hip", ".c", ".cc", ".cpp", ".cxx", ".C"})) {
       sources_.push_back(word.str());
     } else {
       (word.starts_with("-") && !word.starts_with("-Wl,") ? common_ : inputs_).push_back(word.str());
@@ -211,9 +211,6 @@ class Translation {
       case Meaning::linker_options: return inputs_.push_back("-Wl," + llvm::join(parts, ","));
       case Meaning::contraction:
         if (value == "false") common_.emplace_back("-ffp-contract=off");
-        return;
-      case Meaning::default_stream:
-        if (value == "per-thread") common_.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
         return;
       case Meaning::device_link: only_links_devices_ = true; return;
       case Meaning::refused: fail("nvcc's option '" + word + "' is not supported");
@@ -268,7 +265,7 @@ bool is_nvcc_command(const Words& given) {
     if (takes_next_word(option)) continue;
     // Clang has a `-G` too, and Apple's `-arch` names a processor.
     const bool is_clangs = word == "-G" || word == "-arch";
-    if (has_extension(word, {".cu"}) || (option == "-x" && word == "cu") ||
+    if (has_extension(word, {".cu", ".hip"}) || (option == "-x" && word == "cu") ||
         (find_option(word) != nullptr && !is_clangs) || (option == "-arch" && StringRef(word).starts_with("sm_")))
       return true;
   }

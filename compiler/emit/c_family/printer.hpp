@@ -35,6 +35,8 @@ class Dialect {
   virtual std::string fence(bool whole_device) const = 0;
   /// Returns the header of an endless loop that contains no group barrier.
   virtual StringRef independent_loop() const { return "for (;;)"; }
+  /// The statement, if any, that goes in front of such a loop for each variable that its exits assign.
+  virtual std::string forget(StringRef /*variable*/) const { return ""; }
   virtual std::string multiply_add(ArrayRef<std::string> operands) const = 0;
 };
 

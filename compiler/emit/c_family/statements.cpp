@@ -123,6 +123,22 @@ class StatementPrinter {
     return any_of(*statement.block, [](const Instruction& each) { return builtin_of(each) == Builtin::barrier; });
   }
 
+  /// Tells the dialect that the phis which a loop's exits assign have no value yet.
+  void forget_results(const Sequence& body) {
+    const auto find_exit = [](const auto& self, const Sequence& statements) -> const BasicBlock* {
+      for (const auto [index, statement] : enumerate(statements)) {
+        if (statement.kind == Kind::break_loop && index != 0 && statements[index - 1].kind == Kind::assign_phis)
+          return statements[index - 1].block;
+        for (const Sequence* inner : {&statement.body, &statement.otherwise})
+          if (const BasicBlock* exit = statement.kind != Kind::loop ? self(self, *inner) : nullptr) return exit;
+      }
+      return nullptr;
+    };
+    if (const BasicBlock* exit = find_exit(find_exit, body))
+      for (const PHINode& result : exit->phis())
+        if (const std::string text = dialect_.forget(expressions_.of(&result)); !text.empty()) line(text);
+  }
+
   void print(const Statement& statement) {
     switch (statement.kind) {
       case Kind::code: return code(*statement.block);
@@ -135,6 +151,7 @@ class StatementPrinter {
             statement.expected ? expressions_.of(statement.value) : "!" + expressions_.operand(statement.value),
             statement);
       case Kind::loop:
+        if (!has_barrier(statement)) forget_results(statement.body);
         line(has_barrier(statement) ? "for (;;) {" : (dialect_.independent_loop() + " {").str());
         nest(statement.body);
         return line("}");

@@ -94,6 +94,11 @@ StringRef OpenClDialect::independent_loop() const {
   return "while (weft_true)";
 }
 
+std::string OpenClDialect::forget(StringRef variable) const {
+  prelude.use(forget_macro);
+  return ("weft_forget(" + variable + ");").str();
+}
+
 std::string OpenClDialect::multiply_add(ArrayRef<std::string> operands) const {
   prelude.use(multiply_add_macro);
   return "weft_mad(" + join(operands, ", ") + ")";
@@ -182,8 +187,8 @@ std::string OpenClDialect::print_prelude(std::uint64_t features) const {
     text +=
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#pragma OPENCL EXTENSION "
         "cl_khr_int64_extended_atomics : enable\n";
-  return text + prelude.print({&multiply_add_macro, &fence_macro, &group_fence_macro, &true_macro, &shared_macro,
-                               &locate_function, &subgroup_macros});
+  return text + prelude.print({&multiply_add_macro, &fence_macro, &group_fence_macro, &true_macro, &forget_macro,
+                               &shared_macro, &locate_function, &subgroup_macros});
 }
 
 }  // namespace weft::compiler

@@ -25,6 +25,7 @@ class OpenClDialect final : public Dialect {
   std::string atomic(const Instruction& access, StringRef bytes, ArrayRef<std::string> operands) const override;
   std::string fence(bool whole_device) const override;
   StringRef independent_loop() const override;
+  std::string forget(StringRef variable) const override;
   std::string multiply_add(ArrayRef<std::string> operands) const override;
 
   bool uses_subgroups() const;

@@ -8,7 +8,8 @@
 #define __CUDA_RUNTIME_API_H__
 
 #define WEFT_CUDA_TEXT(words) #words
-#define WEFT_CUDA_SYMBOL(prefix, name) WEFT_CUDA_TEXT(prefix) "weft_" #name
+#define WEFT_CUDA_TEXT_OF(macro) WEFT_CUDA_TEXT(macro)
+#define WEFT_CUDA_SYMBOL(prefix, name) WEFT_CUDA_TEXT_OF(prefix) "weft_" #name
 #define WEFT_CUDA_FUNCTION(Result, name, ...) \
   __attribute__((visibility("default"))) Result name(__VA_ARGS__) __asm__(WEFT_CUDA_SYMBOL(__USER_LABEL_PREFIX__, name))
 #define WEFT_CUDA_CALL(name, ...) WEFT_CUDA_FUNCTION(cudaError_t, name, __VA_ARGS__)
@@ -94,6 +95,8 @@ WEFT_CUDA_CALL(cudaStreamDestroy, cudaStream_t stream);
 WEFT_CUDA_CALL(cudaStreamSynchronize, cudaStream_t stream);
 WEFT_CUDA_CALL(cudaStreamQuery, cudaStream_t stream);
 WEFT_CUDA_CALL(cudaStreamWaitEvent, cudaStream_t stream, cudaEvent_t event, unsigned flags WEFT_CUDA_DEFAULT(0));
+WEFT_CUDA_CALL(cudaStreamAttachMemAsync, cudaStream_t stream, void* address, size_t bytes WEFT_CUDA_DEFAULT(0),
+               unsigned flags WEFT_CUDA_DEFAULT(cudaMemAttachSingle));
 WEFT_CUDA_CALL(cudaStreamAddCallback, cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags);
 WEFT_CUDA_CALL(cudaLaunchHostFunc, cudaStream_t stream, cudaHostFn_t function, void* data);
 

@@ -153,13 +153,7 @@ struct SamplerDescription {
   int reserved[12] = {};
 };
 
-/// `CUDA_RESOURCE_VIEW_DESC`.
-struct ResourceViewDescription {
-  int format = 0;  ///< that of the resource
-  std::size_t width, height, depth;
-  unsigned first_level, last_level, first_layer = 0, last_layer;
-  unsigned reserved[16] = {};
-};
+struct ResourceViewDescription;
 
 /// `CUDA_MEMCPY3D`.
 struct BoxCopy {

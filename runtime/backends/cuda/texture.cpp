@@ -101,24 +101,16 @@ class Texture final : public cuda_style::Texture<Driver> {
 
   /// A use has one level or all of them.
   unsigned long long create_texture(const detail::abi::texture_use& use) const {
-    // A texture object on one level's own array misses every layer but the first, so it views the whole array instead.
-    const bool needs_view = described_.type.shape == texture_shape::layers && use.levels != described_.levels;
-    const ResourceDescription resource = use.levels == 1 && !needs_view
+    // A texture object on one level's own array misses every layer but the first. Such an object therefore has the
+    // whole array, and its sampler keeps it to that level.
+    const bool is_clamped = described_.type.shape == texture_shape::layers && use.levels != described_.levels;
+    const ResourceDescription resource = use.levels == 1 && !is_clamped
                                              ? ResourceDescription{ResourceType::array, level(use.first_level)}
                                              : ResourceDescription{ResourceType::mipmapped_array, mipmapped_};
-    const auto [width, height, layers] = described_.size.along;
-    const ResourceViewDescription view{.width = width,
-                                       .height = height,
-                                       .depth = layers,
-                                       .first_level = use.first_level,
-                                       .last_level = use.first_level,
-                                       .last_layer = layers - 1};
     SamplerDescription sampler = sampler_for(use);
-    const bool clamp = needs_view && getenv("CLAMP");
-    if (clamp) sampler.min_level = sampler.max_level = use.first_level;
+    if (is_clamped) sampler.min_level = sampler.max_level = static_cast<float>(use.first_level);
     unsigned long long object = 0;
-    context_.call(creating, &Driver::create_texture_object, &object, &resource, &sampler,
-                  needs_view && !clamp ? &view : nullptr);
+    context_.call(creating, &Driver::create_texture_object, &object, &resource, &sampler, nullptr);
     return object;
   }
 

@@ -132,7 +132,8 @@ int main() {
   run_checks(blocks, 2, threads);
   DeviceArray<unsigned> numbers(6);
   random_numbers<<<1, 1>>>(numbers);
-  for (unsigned x : numbers.read()) std::printf("%uU, ", x);
+  // These are the numbers that cuRAND gives.
+  EXPECT(numbers.read() == std::vector<unsigned>{4258034316, 9942, 1, 4265674547, 9886, 1});
   check_device_wide();
   check_blas();
 }

@@ -9,17 +9,17 @@
 
 namespace cg = cooperative_groups;
 
-constexpr unsigned all = 0xffffffff;
+constexpr unsigned whole_warp = 0xffffffff;
 
 __global__ void shuffles(int* failed, int /*zero*/) {
   const int rank = threadIdx.y * blockDim.x + threadIdx.x, lane = rank % 32, first = rank - lane;
-  HOLDS(__shfl_sync(all, rank, 37) == first + 5);
-  HOLDS(__shfl_sync(all, rank, 11, 8) == rank / 8 * 8 + 3);
-  HOLDS(__shfl_up_sync(all, rank, 3, 16) == (lane % 16 < 3 ? rank : rank - 3));
-  HOLDS(__shfl_down_sync(all, rank * 0.5, 5) == 0.5 * (lane < 27 ? rank + 5 : rank));
+  HOLDS(__shfl_sync(whole_warp, rank, 37) == first + 5);
+  HOLDS(__shfl_sync(whole_warp, rank, 11, 8) == rank / 8 * 8 + 3);
+  HOLDS(__shfl_up_sync(whole_warp, rank, 3, 16) == (lane % 16 < 3 ? rank : rank - 3));
+  HOLDS(__shfl_down_sync(whole_warp, rank * 0.5, 5) == 0.5 * (lane < 27 ? rank + 5 : rank));
   // A lane may read an earlier segment, but not a later one.
-  HOLDS(__shfl_xor_sync(all, rank, 8, 8) == (lane & 8 ? rank - 8 : rank));
-  HOLDS(__match_any_sync(all, lane / 4) == 0xfU << lane / 4 * 4);
+  HOLDS(__shfl_xor_sync(whole_warp, rank, 8, 8) == (lane & 8 ? rank - 8 : rank));
+  HOLDS(__match_any_sync(whole_warp, lane / 4) == 0xfU << lane / 4 * 4);
   HOLDS(__syncthreads_count(rank % 3 == 0) == 32);
 }
 
@@ -27,7 +27,7 @@ __global__ void divergence(int* failed, int zero) {
   const unsigned lane = threadIdx.x % 32;
   if (threadIdx.x >= 70) return;
   // Each third of the lanes goes round a different number of times.
-  const unsigned mine = __match_any_sync(all, lane % 3);
+  const unsigned mine = __match_any_sync(whole_warp, lane % 3);
   unsigned sum = 0;
   for (unsigned turn = zero; turn <= lane % 3; ++turn) sum += __shfl_sync(mine, lane + turn, __ffs(mine) - 1);
   HOLDS(sum == (lane % 3 == 0 ? 0 : lane % 3 == 1 ? 3 : 9));
@@ -40,7 +40,13 @@ __global__ void divergence(int* failed, int zero) {
     HOLDS(values[threadIdx.x ^ 1] == (threadIdx.x ^ 1));
   }
   __syncthreads();
-  if (threadIdx.x / 32 == 1) HOLDS(__all_sync(all, values[65] == 65));
+  if (threadIdx.x / 32 == 1) HOLDS(__all_sync(whole_warp, values[65] == 65));
+}
+
+__global__ void segments_apart(int* failed, int /*zero*/) {
+  int value = threadIdx.x;
+  for (unsigned turn = 0; turn <= threadIdx.y; ++turn) value = __shfl_sync(whole_warp, value, threadIdx.x + 1, 8);
+  HOLDS(value == (threadIdx.x + threadIdx.y + 1) % 8);
 }
 
 __global__ void groups(int* failed, int /*zero*/) {
@@ -67,6 +73,7 @@ __global__ void append_odd(int* count, int* out) {
 int main() {
   run_checks(shuffles, 2, {12, 8});
   run_checks(divergence, 2, 96);
+  run_checks(segments_apart, 1, {8, 4});
   run_checks(groups, 2, 64);
   DeviceArray<int> count(1), out(100);
   append_odd<<<2, 100>>>(count, out);

@@ -5,9 +5,14 @@
 #include <weft/cuda_streams.hpp>
 #include <weft/weft.hpp>
 
-__global__ void append(int* x, int digit) { *x = *x * 10 + digit; }
+// The file's only variable is a template's.
+template <class T> __constant__ T base;
+
+__global__ void append(int* x, int digit) { *x = *x * base<int> + digit; }
 
 int main() {
+  const int ten = 10;
+  SUCCEEDS(cudaMemcpyToSymbol(base<int>, &ten, sizeof ten));
   const weft::queue q = weft::queue_of(nullptr);
   DeviceArray<int> x(1);
   append<<<1, 1>>>(x, 1);

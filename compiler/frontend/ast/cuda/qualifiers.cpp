@@ -41,9 +41,12 @@ void place_in_space(VarDecl& variable, StringRef space) {
   if (variable.hasLocalStorage() || (is_constant && space != "shared") ||
       (space == "device" && variable.hasAttr<SectionAttr>()))
     return;
+  const std::string section = (cuda_section_prefix + space).str();
+  // Clang notes no section for a template's variable, and makes a variable constant if its section is unknown.
+  context.SectionInfos[section].SectionFlags = ASTContext::PSF_Read | ASTContext::PSF_Write;
   variable.dropAttr<SectionAttr>();
-  variable.addAttr(SectionAttr::CreateImplicit(context, (cuda_section_prefix + space).str(), variable.getLocation(),
-                                               SectionAttr::Declspec_allocate));
+  variable.addAttr(
+      SectionAttr::CreateImplicit(context, section, variable.getLocation(), SectionAttr::Declspec_allocate));
 }
 
 }  // namespace weft::frontend

@@ -14,6 +14,15 @@ inline constexpr Definition true_macro{R"(#ifdef WEFT_LOCKSTEP
 #endif
 )"};
 
+/// A loop that may seem to end through `weft_true` would keep its results from the time before. Those then live across
+/// barriers, where PoCL 3.1 takes a choice among constants to be the same for all threads.
+inline constexpr Definition forget_macro{R"(#ifdef WEFT_LOCKSTEP
+#define weft_forget(variable) variable = 0
+#else
+#define weft_forget(variable)
+#endif
+)"};
+
 /// PoCL gives each thread its own copy of a variable that all threads set before they read it, unless its address
 /// varies.
 inline constexpr Definition shared_macro{R"(#ifdef WEFT_LOCKSTEP

@@ -10,6 +10,13 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
+// A file that was written as C++17 may have a `lerp` of its own, which C++20's would clash with.
+#ifdef __WEFT_CUDA_WRITTEN_AS_CXX17__
+#define lerp weft_standard_lerp
+#include <math.h>
+#undef lerp
+#endif
+
 #include "../cuda_runtime.h"
 #include "atomics.hpp"
 #include "conversions.hpp"

@@ -2,8 +2,9 @@
 #pragma once
 #pragma GCC system_header
 
-#include "../vector_types.h"
+#include "../cuda_runtime_api.h"
 
+#include <time.h>
 #include <weft/kernel/assembly.hpp>
 #include <weft/kernel/reflection.hpp>
 
@@ -82,3 +83,12 @@ inline long long clock64() {
                       : weft::detail::builtin::unavailable("it reads the device's clock, which works only on cuda");
   return cycles;
 }
+
+// In a kernel, `clock` counts the device's cycles.
+extern "C" {
+clock_t weft_host_clock() noexcept __asm__(WEFT_CUDA_TEXT_OF(__USER_LABEL_PREFIX__) "clock");
+[[gnu::used]] inline clock_t weft_cuda_clock() noexcept {
+  return weft::on(weft::target::host) ? weft_host_clock() : (clock_t)clock64();
+}
+}
+#pragma redefine_extname clock weft_cuda_clock

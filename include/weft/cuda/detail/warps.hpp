@@ -29,7 +29,10 @@ template <shuffle_mode Mode> unsigned shuffle_word(unsigned mask, unsigned word,
                           : Mode == shuffle_mode::up   ? (own - first >= step ? own - step : own)
                           : Mode == shuffle_mode::down ? (own + step <= last ? own + step : own)
                                                        : ((own ^ step) <= last ? own ^ step : own);
-  return builtin::masked_shuffle(word, source, static_cast<unsigned>(shuffle_mode::index), mask);
+  // Programs name the whole warp while its segments go different ways, which works on a card.
+  const bool stays_in_segment = width < 32 && (Mode != shuffle_mode::butterfly || step < width);
+  return builtin::masked_shuffle(word, source, static_cast<unsigned>(shuffle_mode::index),
+                                 stays_in_segment ? mask & ((1U << width) - 1) << first : mask);
 }
 
 template <shuffle_mode Mode, class T> T shuffle(unsigned mask, T value, unsigned operand, unsigned width) {
