@@ -32,6 +32,13 @@ std::size_t lowered_size(Function& function) {
 }  // namespace
 
 void inline_call(CallInst& call, InlineFunctionInfo& info) {
+  // LLVM copies an argument if the call says `byval`, but aligns the copy as the callee says. The functions that Weft
+  // makes, such as state machines, say nothing.
+  if (Function* const callee = call.getCalledFunction())
+    for (Argument& parameter : callee->args())
+      if (const MaybeAlign alignment = call.getParamAlign(parameter.getArgNo());
+          alignment && call.isByValArgument(parameter.getArgNo()) && !parameter.getParamAlign())
+        parameter.addAttr(Attribute::getWithAlignment(call.getContext(), *alignment));
   MDNode* const caught = call.getMetadata(caught_metadata);
   if (const InlineResult result = InlineFunction(call, info); !result.isSuccess())
     return refuse(call, "this call cannot be part of a kernel: " + Twine(result.getFailureReason()));

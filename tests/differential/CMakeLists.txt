@@ -17,6 +17,8 @@ add_differential_test(generator_is_well_defined --seed 3 --kernels 200 --sanitiz
 add_differential_test(language.quick --language all --seed 1649 --kernels 7)
 # PoCL 3.1 once took a branch of this kernel to be the same for all threads.
 add_differential_test(language.loop_results --language all --seed 21 --first 1837 --kernels 1)
+# This kernel passes a structure that is aligned beyond its members, by value, to a recursive function.
+add_differential_test(language.aligned_argument --language all --seed 21 --first 2043 --kernels 1)
 add_differential_test(language.long --language all --seed 8 --kernels 200 --only-if WEFT_FULL_TESTS)
 add_differential_test(language.generator_is_well_defined
   --language all --seed 9 --kernels 200 --sanitize --only-if WEFT_FULL_TESTS)
