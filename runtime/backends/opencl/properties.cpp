@@ -178,7 +178,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
   const bool moves_in_lockstep = software && platform_text(CL_PLATFORM_NAME) == "Portable Computing Language";
   // PoCL 3.1 misreads layers and `half` texels, and 7.1 reports images but cannot compile a read of one.
   const std::uint64_t faulty = moves_in_lockstep ? detail::feature_bit(feature::texture_units) : 0;
-  // NVIDIA's driver has shared virtual memory too, but is untested with a memory pool that is made of it.
+  // NVIDIA's driver has shared virtual memory too, but loses the device when a buffer of 20 GB is made of it.
   const std::uint64_t shared_memory = nvidia ? 0 : query_shared_memory_features(api, query);
   const int gpu_rank = query.flag(CL_DEVICE_HOST_UNIFIED_MEMORY) ? 1 : 0;
   const int other_rank = software ? 3 : 2;
