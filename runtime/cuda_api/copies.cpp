@@ -52,8 +52,9 @@ void copy(Side to, Side from, cudaExtent size, cudaMemcpyKind kind, cudaStream_t
   require(target != Place::pageable || (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToDevice));
   require(source != Place::pageable || (kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyDeviceToDevice));
   const bool is_pageable = target == Place::pageable || source == Place::pageable;
-  const bool blocks =
-      is_pageable || (waiting == Waiting::for_the_host && (target != Place::device || source != Place::device));
+  // An upload has finished with pageable memory once it is staged.
+  const bool blocks = waiting == Waiting::for_the_host ? target != Place::device || source != Place::device
+                                                       : is_pageable && target != Place::device;
   const bool is_captured = stream.is_capturing();
 
   submit(stream, [=](const queue& q) {
@@ -65,8 +66,7 @@ void copy(Side to, Side from, cudaExtent size, cudaMemcpyKind kind, cudaStream_t
                                                  1, is_pageable)
                              : detail::abi::copy_box(detail::handle_of(q), &read, &written, 1, is_pageable));
   });
-  const bool has_staged_upload = source == Place::pageable && target == Place::device;
-  if (blocks && !is_captured && !has_staged_upload) stream.queue.wait();
+  if (blocks && !is_captured) stream.queue.wait();
 }
 
 void fill(void* to, std::size_t pitch, int value, std::size_t width, std::size_t height, cudaStream_t handle,

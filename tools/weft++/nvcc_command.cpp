@@ -107,6 +107,9 @@ bool takes_next_word(StringRef word) {
                                        word);
 }
 
+/// Whether the word is a value of nvcc's `-Werror`, such as "all-warnings". Clang's `-Werror` takes none.
+bool names_warnings(StringRef word) { return !word.starts_with("-") && !word.contains('.') && word.contains('-'); }
+
 class Translation {
  public:
   Translation(const Words& given, StringRef self) : self_(self) {
@@ -159,7 +162,7 @@ class Translation {
   bool includes_cxx20_header(Words command) const {
     command.insert(command.begin(), {self_, translated_marker.str()});
     llvm::erase_if(command, [](StringRef word) { return word == "-MD" || word == "-MMD"; });
-    llvm::append_range(command, Words{"-M", "-MF", "-", "-w"});
+    llvm::append_range(command, Words{"-M", "-MG", "-MF", "-", "-w"});
     return StringRef(run(command).output).contains("weft/host/queue.hpp");
   }
 
@@ -181,14 +184,14 @@ class Translation {
       is_all_cuda_ = value_of(word) == "cu";
     } else if (word == "-o") {
       output_ = {"-o", value_of(word)};
-    } else if (word == "-Werror" && next_ < words_.size() && StringRef(words_[next_]).ends_with("all-warnings")) {
+    } else if (word == "-Werror" && next_ < words_.size() && names_warnings(words_[next_])) {
       ++next_;
     } else if (takes_next_word(word)) {
       llvm::append_range(word == "-l" || word == "-Xlinker" ? inputs_ : common_, Words{word.str(), value_of(word)});
     } else if (word.starts_with("-l")) {
       // Weft's runtime has what these libraries would give.
-      if (!llvm::is_contained<StringRef>({"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "curand"},
-                                         word.drop_front(2)))
+      if (!llvm::is_contained<StringRef>(
+              {"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "cublasLt", "curand"}, word.drop_front(2)))
         inputs_.push_back(word.str());
     } else if (has_extension(word, {".cu", ".hip", ".c", ".cc", ".cpp", ".cxx", ".C"})) {
       sources_.push_back(word.str());

@@ -17,7 +17,7 @@ constexpr llvm::StringLiteral macro = "__CUDA_ARCH__";
 
 bool is_device_view(const CompilerInstance& compiler) {
   return llvm::any_of(compiler.getPreprocessorOpts().Macros,
-                      [](const auto& definition) { return definition.first.starts_with(macro.data()); });
+                      [](const auto& definition) { return StringRef(definition.first).starts_with(macro); });
 }
 
 bool needs_device_view(CompilerInstance& compiler) {

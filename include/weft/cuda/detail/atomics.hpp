@@ -22,6 +22,12 @@ template <scope Scope, class T, class Update> T update_atomically(T* address, Up
   return seen;
 }
 
+inline unsigned wrap(const char* instruction, unsigned* address, unsigned limit) {
+  unsigned old;
+  ptx(instruction, "=r,l,r,memory", old, address, limit);
+  return old;
+}
+
 }  // namespace weft::detail::cuda
 
 #define WEFT_CUDA_ATOMIC(name, threads, T, operation)              \
@@ -44,7 +50,7 @@ template <scope Scope, class T, class Update> T update_atomically(T* address, Up
   }
 
 // The sum of doubles is a template, so that a program's own version for old cards takes its place.
-#define WEFT_CUDA_ATOMICS(suffix, threads)                                                               \
+#define WEFT_CUDA_ATOMICS(suffix, threads, ptx_scope)                                                    \
   WEFT_CUDA_INTEGER_ATOMICS(suffix, threads, int)                                                        \
   WEFT_CUDA_INTEGER_ATOMICS(suffix, threads, unsigned)                                                   \
   WEFT_CUDA_INTEGER_ATOMICS(suffix, threads, unsigned long long)                                         \
@@ -60,11 +66,14 @@ template <scope Scope, class T, class Update> T update_atomically(T* address, Up
     return __builtin_bit_cast(float, atomicExch##suffix((int*)address, __builtin_bit_cast(int, value))); \
   }                                                                                                      \
   inline unsigned atomicInc##suffix(unsigned* address, unsigned limit) {                                 \
-    if (limit == ~0U) return atomicAdd##suffix(address, 1U);                                             \
+    if (WEFT_CUDA_IS_NATIVE)                                                                             \
+      return weft::detail::cuda::wrap("atom." ptx_scope ".inc.u32 %0, [%1], %2;", address, limit);       \
     return weft::detail::cuda::update_atomically<weft::scope::threads>(                                  \
         address, [limit](unsigned old) { return old >= limit ? 0 : old + 1; });                          \
   }                                                                                                      \
   inline unsigned atomicDec##suffix(unsigned* address, unsigned limit) {                                 \
+    if (WEFT_CUDA_IS_NATIVE)                                                                             \
+      return weft::detail::cuda::wrap("atom." ptx_scope ".dec.u32 %0, [%1], %2;", address, limit);       \
     return weft::detail::cuda::update_atomically<weft::scope::threads>(                                  \
         address, [limit](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });           \
   }                                                                                                      \
@@ -73,9 +82,9 @@ template <scope Scope, class T, class Update> T update_atomically(T* address, Up
     __atomic_thread_fence(__ATOMIC_SEQ_CST);                                                             \
   }
 
-WEFT_CUDA_ATOMICS(, device)
-WEFT_CUDA_ATOMICS(_block, group)
-WEFT_CUDA_ATOMICS(_system, system)
+WEFT_CUDA_ATOMICS(, device, "gpu")
+WEFT_CUDA_ATOMICS(_block, group, "cta")
+WEFT_CUDA_ATOMICS(_system, system, "sys")
 #undef WEFT_CUDA_ATOMICS
 #undef WEFT_CUDA_INTEGER_ATOMICS
 #undef WEFT_CUDA_ATOMIC
