@@ -15,6 +15,9 @@ struct DispatchContext {
   std::uint32_t group_count[3];  ///< the number of groups in the whole launch
 };
 
+/// The most threads in a group. Compiled code relies on it, so no device may offer more, whatever its driver allows.
+inline constexpr std::uint32_t max_group_threads = 1024;
+
 /// The bytes of a group's per-subgroup arrays.
 constexpr std::uint64_t subgroup_array_bytes(std::uint32_t per_subgroup, std::uint32_t threads, std::uint32_t width) {
   return std::uint64_t{per_subgroup} * ((threads + width - 1) / width);

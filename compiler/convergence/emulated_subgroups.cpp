@@ -5,6 +5,7 @@
 #include "compiler/ir/atomic_orders.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/shared_memory.hpp"
+#include "contract/dispatch.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -90,7 +91,7 @@ class Emulation {
 
   Module& module_;
   IRBuilder<> b_;
-  unsigned width_, max_threads_ = 1024;
+  unsigned width_, max_threads_ = image::max_group_threads;
   Constant *words_ = nullptr, *votes_ = nullptr;
 };
 

@@ -1,5 +1,7 @@
 #include "compiler/ir/builtins.hpp"
 
+#include "contract/dispatch.hpp"
+
 #include <llvm/IR/ConstantRange.h>
 
 namespace weft::compiler {
@@ -17,9 +19,9 @@ struct Description {
 };
 
 constexpr Description descriptions[] = {
-    {"local_id", "ii", Effect::none, 0, 1024},
+    {"local_id", "ii", Effect::none, 0, image::max_group_threads},
     {"group_id", "ii", Effect::none, 0, 0x7fffffff},
-    {"group_size", "ii", Effect::none, 1, 1025},
+    {"group_size", "ii", Effect::none, 1, image::max_group_threads + 1},
     {"group_count", "ii", Effect::none, 1, 0x80000000},
     {"subgroup_size", "i", Effect::none, 1, 65},
     {"subgroup_lane", "i", Effect::none, 0, 64},
@@ -47,7 +49,7 @@ constexpr Description descriptions[] = {
     {"masked_barrier", "vl", Effect::any},
     {"masked_shuffle", "iiiil", Effect::exchanges},
     {"masked_ballot", "lbl", Effect::exchanges},
-    {"subgroup_uniform", "ii", Effect::none, 0, 1024},
+    {"subgroup_uniform", "ii", Effect::none, 0, image::max_group_threads},
     {"independent_threads", "v", Effect::exchanges},
     {"lockstep_warps", "v", Effect::exchanges},
     {"loop_over_groups", "v", Effect::exchanges},

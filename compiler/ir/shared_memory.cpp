@@ -1,6 +1,7 @@
 #include "compiler/ir/shared_memory.hpp"
 
 #include "compiler/ir/builtins.hpp"
+#include "contract/dispatch.hpp"
 
 #include <llvm/IR/ReplaceConstant.h>
 
@@ -8,7 +9,6 @@ namespace weft::compiler {
 namespace {
 
 constexpr StringLiteral per_subgroup_attribute = "weft.per_subgroup";
-constexpr unsigned max_threads = 1024;
 constexpr Align dynamic_alignment = Align::Constant<128>();
 
 GlobalVariable* create_variable(Module& module, std::uint64_t bytes, Align alignment) {
@@ -51,7 +51,8 @@ std::uint32_t saturate(std::uint64_t bytes) { return std::min<std::uint64_t>(byt
 Constant* create_shared(Module& module, std::uint64_t bytes, Align alignment, bool per_subgroup) {
   // Wide accesses need the alignment that host compilers give any large array.
   if (bytes >= 16 && !per_subgroup) alignment = std::max(alignment, Align(16));
-  GlobalVariable* const variable = create_variable(module, per_subgroup ? bytes * max_threads : bytes, alignment);
+  GlobalVariable* const variable =
+      create_variable(module, per_subgroup ? bytes * image::max_group_threads : bytes, alignment);
   if (per_subgroup) variable->addAttribute(per_subgroup_attribute);
   return as_generic(variable);
 }
@@ -67,7 +68,7 @@ Constant* dynamic_shared(Module& module) {
 }
 
 std::uint64_t bytes_per_subgroup(const GlobalVariable& variable) {
-  return variable.hasAttribute(per_subgroup_attribute) ? size_of(variable) / max_threads : 0;
+  return variable.hasAttribute(per_subgroup_attribute) ? size_of(variable) / image::max_group_threads : 0;
 }
 
 void size_subgroup_arrays(Module& module, unsigned subgroup_size) {

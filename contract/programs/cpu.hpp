@@ -63,7 +63,6 @@ struct CpuProgram {
 };
 
 inline constexpr std::uint32_t cpu_subgroup_size = 16;
-inline constexpr std::uint32_t cpu_max_group_threads = 1024;
 inline constexpr std::uint32_t cpu_max_shared_bytes = 256 * 1024;
 inline constexpr std::uint32_t cpu_shared_alignment = 1024;
 /// Code may read and rewrite this much on either side of its shared memory and its frames.

@@ -33,9 +33,9 @@ std::optional<int> attribute_of(Context& context, cudaDeviceAttr attribute) {
   const auto at_most = [](std::uint32_t own, std::uint32_t cudas) { return static_cast<int>(std::min(own, cudas)); };
   switch (attribute) {
     case cudaDevAttrMaxThreadsPerBlock:
-    case cudaDevAttrMaxThreadsPerMultiProcessor: return at_most(limits.max_group_threads, 1024);
-    case cudaDevAttrMaxBlockDimX: return at_most(limits.max_group_size[0], 1024);
-    case cudaDevAttrMaxBlockDimY: return at_most(limits.max_group_size[1], 1024);
+    case cudaDevAttrMaxThreadsPerMultiProcessor: return static_cast<int>(limits.max_group_threads);
+    case cudaDevAttrMaxBlockDimX: return static_cast<int>(limits.max_group_size[0]);
+    case cudaDevAttrMaxBlockDimY: return static_cast<int>(limits.max_group_size[1]);
     case cudaDevAttrMaxBlockDimZ: return at_most(limits.max_group_size[2], 64);
     case cudaDevAttrMaxGridDimX: return at_most(limits.max_groups[0], INT32_MAX);
     case cudaDevAttrMaxGridDimY: return at_most(limits.max_groups[1], 65535);

@@ -108,5 +108,19 @@ TEST_P(LaneSubsets, ActiveLanesShareOneAtomicOperation) {
   EXPECT_EQ(q.read(slots), std::vector(threads, 1U));
 }
 
+TEST_P(LaneSubsets, TheLargestGroupThatADeviceOffersWorks) {
+  const u32 largest = q.device().limits().max_group_threads;
+  ASSERT_LE(largest, group::max_size);
+  buffer<u32> firsts = filled(largest, 0U);
+  const auto kernel = [firsts = firsts.data()] {
+    fixed_subgroup_size<32>();
+    firsts[group::rank()] = subgroup::shuffle(group::rank(), 0);
+  };
+  q.launch(grid{1, largest}, kernel);
+  const std::vector<u32> found = q.read(firsts);
+  for (u32 rank = 0; rank < largest; ++rank) ASSERT_EQ(found[rank], rank / 32 * 32);
+  EXPECT_THROW(q.launch(grid{1, {group::max_size / 2, 4}}, kernel), error);
+}
+
 }  // namespace
 }  // namespace weft_test

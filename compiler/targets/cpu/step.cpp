@@ -5,6 +5,7 @@
 #include "compiler/ir/evolution.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/targets/cpu/accesses.hpp"
+#include "contract/dispatch.hpp"
 #include "contract/programs/cpu.hpp"
 
 #include <llvm/IR/MDBuilder.h>
@@ -27,7 +28,7 @@ Axes load_axes(IRBuilderBase& builder, Value* group, std::size_t offset, std::ui
 Axes group_size(IRBuilderBase& builder, Value* group, const ThreadLayout& layout) {
   const auto& [x, y, z] = layout.fixed_size;
   if (x != 0) return {builder.getInt32(x), builder.getInt32(y), builder.getInt32(z)};
-  return load_axes(builder, group, offsetof(CpuGroup, size), 1, image::cpu_max_group_threads + 1);
+  return load_axes(builder, group, offsetof(CpuGroup, size), 1, image::max_group_threads + 1);
 }
 
 Axes extents_of(IRBuilderBase& builder, const Axes& size, const ThreadLayout& layout) {
@@ -60,7 +61,7 @@ struct Position {
         group_count(load_axes(builder, group, offsetof(CpuGroup, count), 1, 1U << 31)) {
     // The masks tell the optimiser what the loops around the step ensure.
     const auto bounded = [&](StepParameter which, unsigned step_size) {
-      return builder.CreateAnd(parameter(step, which), image::cpu_max_group_threads - step_size);
+      return builder.CreateAnd(parameter(step, which), image::max_group_threads - step_size);
     };
     lane = builder.getInt32(0);
     if (layout.width > 1) lane = builder.CreateAnd(emit(builder, Builtin::subgroup_lane), layout.width - 1);

@@ -1,5 +1,6 @@
 #include "runtime/backends/cpu/device.hpp"
 
+#include "contract/dispatch.hpp"
 #include "runtime/backends/cpu/command_ring.hpp"
 #include "runtime/backends/cpu/instruction_set.hpp"
 #include "runtime/backends/cpu/program.hpp"
@@ -13,7 +14,7 @@ class Device final : public backend::Device {
  public:
   backend::Description describe() const override {
     using detail::feature_bit;
-    constexpr std::uint32_t threads = image::cpu_max_group_threads;
+    constexpr std::uint32_t threads = image::max_group_threads;
     return {.model = os::processor_model(),
             .architecture = std::string(instructions_.name),
             .version = instructions_.version,

@@ -1,6 +1,7 @@
 // Runs a queue's commands on the processor, in order and asynchronously.
 #pragma once
 
+#include "contract/dispatch.hpp"
 #include "runtime/backends/backend.hpp"
 #include "runtime/backends/cpu/worker_pool.hpp"
 
@@ -13,7 +14,7 @@ class Runnable : public backend::Program {
  public:
   explicit Runnable(const image::Kernel& kernel) : kernel_(kernel) {}
 
-  std::uint32_t max_group_threads() const final { return image::cpu_max_group_threads; }
+  std::uint32_t max_group_threads() const final { return image::max_group_threads; }
   void query_occupancy(std::uint32_t /*dynamic_shared_bytes*/, occupancy& found) final { found.resident_groups = 1; }
   const image::Kernel& kernel() const { return kernel_; }
 

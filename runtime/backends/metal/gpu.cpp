@@ -1,5 +1,6 @@
 #include "runtime/backends/metal/gpu.hpp"
 
+#include "contract/dispatch.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
@@ -55,7 +56,9 @@ Gpu Gpu::query(Id device) {
   const bool is_unified = api().has_unified_memory(device);
   const bool is_apple = generation != 0 || is_passed_on;
   const Size group = api().max_group_size(device);
-  const auto narrow = [](UInt count) { return static_cast<std::uint32_t>(std::min<UInt>(count, 1024)); };
+  const auto narrow = [](UInt count) {
+    return static_cast<std::uint32_t>(std::min<UInt>(count, image::max_group_threads));
+  };
 
   const device_limits limits = {.memory_bytes = memory_bytes(device),
                                 .compute_units = estimated_cores(model, is_unified),

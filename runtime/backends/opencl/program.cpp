@@ -58,7 +58,9 @@ Program::Program(const Context& context, const Memory& memory, Images& images, c
   const device_limits& limits = properties.description.limits;
   handle_ = build_kernel(context, kernel.name, program);
   // NVIDIA's driver answers 256 for every kernel, and then runs as many threads as it has registers for.
-  max_group_threads_ = properties.nvidia ? limits.max_group_threads : query_max_group_threads(context, handle_.get());
+  max_group_threads_ = limits.max_group_threads;
+  if (!properties.nvidia)
+    max_group_threads_ = std::min(max_group_threads_, query_max_group_threads(context, handle_.get()));
   if (properties.description.software)
     max_group_threads_ = std::min(max_group_threads_, threads_that_fit_stack(variant.private_bytes));
 }

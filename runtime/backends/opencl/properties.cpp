@@ -1,5 +1,6 @@
 #include "runtime/backends/opencl/properties.hpp"
 
+#include "contract/dispatch.hpp"
 #include "runtime/core/hidden_features.hpp"
 #include "runtime/core/message.hpp"
 
@@ -115,13 +116,14 @@ device_limits query_limits(const Query& query, bool nvidia) {
   const auto narrow = [](std::uint64_t size) {
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, INT32_MAX));
   };
+  const auto threads = [&](std::uint64_t count) { return std::min(narrow(count), image::max_group_threads); };
   // There may be more than three axes.
   const auto axes = query.value<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
   return {.memory_bytes = query.value<cl_ulong>(CL_DEVICE_GLOBAL_MEM_SIZE),
           .compute_units = query.value<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS),
           .subgroup_size = 1,
-          .max_group_threads = narrow(query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-          .max_group_size = {narrow(axes[0]), narrow(axes[1]), narrow(axes[2])},
+          .max_group_threads = threads(query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+          .max_group_size = {threads(axes[0]), threads(axes[1]), threads(axes[2])},
           .max_groups = {INT32_MAX, INT32_MAX, INT32_MAX},
           .max_shared_bytes =
               narrow(query.value<cl_ulong>(CL_DEVICE_LOCAL_MEM_SIZE)) - (nvidia ? nvidia_reserved_shared_bytes : 0),

@@ -1,5 +1,6 @@
 #include "runtime/backends/vulkan/physical_device.hpp"
 
+#include "contract/dispatch.hpp"
 #include "runtime/backends/vulkan/texture_formats.hpp"
 #include "runtime/core/message.hpp"
 
@@ -11,7 +12,6 @@ namespace {
 
 /// A ballot is 64 bits.
 constexpr std::uint32_t max_subgroup_size = 64;
-constexpr std::uint32_t max_group_threads = 1024;
 
 /// All the properties that Weft queries. Those of an extension that the device lacks stay zero.
 struct Properties {
@@ -136,8 +136,8 @@ std::uint64_t memory_bytes(const VkPhysicalDeviceMemoryProperties& memory) {
 
 device_limits limits_of(const PhysicalDevice& device, const Properties& all) {
   const std::uint32_t subgroup_size = choose_subgroup_size(all, device.requires_subgroup_size);
-  std::uint32_t threads = std::min(
-      {max_group_threads, device.limits.maxComputeWorkGroupInvocations, device.limits.maxComputeWorkGroupSize[0]});
+  std::uint32_t threads = std::min({image::max_group_threads, device.limits.maxComputeWorkGroupInvocations,
+                                    device.limits.maxComputeWorkGroupSize[0]});
   if (device.requires_subgroup_size)
     threads = std::min<std::uint64_t>(threads,
                                       std::uint64_t{all.subgroup_control.maxComputeWorkgroupSubgroups} * subgroup_size);
