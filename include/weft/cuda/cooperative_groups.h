@@ -1,4 +1,4 @@
-// Cooperative groups: the grid, the block, tiles of a warp, and the lanes that run together.
+// Cooperative groups: the grid, the block, tiles of it, and the lanes that run together.
 #pragma once
 #pragma GCC system_header
 
@@ -7,6 +7,8 @@
 #define _CG_HAS_GRID_GROUP
 
 #ifdef __WEFT_CUDA__
+
+#include "detail/wide_tiles.hpp"
 
 namespace weft::detail::cuda {
 
@@ -89,8 +91,8 @@ class coalesced_group : public thread_group {
 
   void sync() const { __syncwarp(weft_mask()); }
   template <class T> T shfl(T value, unsigned from) const {
-    using namespace weft::detail;
-    return cuda::shuffle<shuffle_mode::index>(weft_mask(), value, cuda::lane_of_rank(weft_mask(), from % size()), 32);
+    using namespace weft::detail::cuda;
+    return shuffle<weft::detail::shuffle_mode::index>(weft_mask(), value, lane_of_rank(weft_mask(), from % size()), 32);
   }
   template <class T> T shfl_up(T value, unsigned distance) const {
     return shfl(value, thread_rank() >= distance ? thread_rank() - distance : thread_rank());
@@ -111,18 +113,15 @@ class coalesced_group : public thread_group {
   }
 };
 
-template <unsigned Size, class Parent = void> class thread_block_tile;
-
-template <unsigned Size> class thread_block_tile<Size, void> : public thread_group {
-  static_assert(Size > 0 && Size <= 32 && (Size & (Size - 1)) == 0, "weft: a tile's size is a power of two up to 32");
-
+/// A tile within one warp.
+template <unsigned Size> class narrow_tile : public thread_group {
   template <weft::detail::shuffle_mode Mode, class T> T exchange(T value, unsigned operand) const {
     return weft::detail::cuda::shuffle<Mode>(lanes(), value, operand, Size);
   }
   static unsigned first_lane() { return Size == 32 ? 0 : thread_block::thread_rank() % 32 / Size * Size; }
 
  public:
-  thread_block_tile(unsigned rank, unsigned count) : thread_group(lanes(), rank, count) {}
+  narrow_tile(unsigned rank, unsigned count) : thread_group(lanes(), rank, count) {}
 
   static unsigned lanes() { return ~0U >> (32 - Size) << first_lane(); }
   static constexpr unsigned size() { return Size; }
@@ -148,6 +147,19 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
   template <class T> unsigned match_any(T value) const { return __match_any_sync(lanes(), value) >> first_lane(); }
 };
 
+template <unsigned Size, class Parent = void> class thread_block_tile;
+
+template <unsigned Size>
+class thread_block_tile<Size, void>
+    : public std::conditional_t<Size <= 32, narrow_tile<Size>, weft::detail::cuda::wide_tile<Size>> {
+  static_assert(Size > 0 && Size <= 1024 && (Size & (Size - 1)) == 0,
+                "weft: a tile's size is a power of two up to 1024");
+  using base = std::conditional_t<Size <= 32, narrow_tile<Size>, weft::detail::cuda::wide_tile<Size>>;
+
+ public:
+  using base::base;
+};
+
 template <unsigned Size, class Parent> class thread_block_tile : public thread_block_tile<Size, void> {
  public:
   using thread_block_tile<Size, void>::thread_block_tile;
@@ -155,10 +167,14 @@ template <unsigned Size, class Parent> class thread_block_tile : public thread_b
 
 inline grid_group this_grid() { return {}; }
 inline thread_block this_thread_block() { return {}; }
+/// Wide tiles have shared memory of their own.
+template <unsigned MaxThreads = 1024> struct block_tile_memory {};
+template <unsigned MaxThreads> thread_block this_thread_block(block_tile_memory<MaxThreads>& /*room*/) { return {}; }
 inline thread_block_tile<1> this_thread() { return {thread_block::thread_rank(), thread_block::size()}; }
 inline coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
 template <unsigned Size, class Parent> thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  if constexpr (Size > 32) thread_block_tile<Size>::weft_prepare(parent);
   return {(unsigned)parent.thread_rank() / Size, ((unsigned)parent.size() + Size - 1) / Size};
 }
 
@@ -200,7 +216,7 @@ WEFT_CUDA_OPERATION(bit_or, x | y)
 WEFT_CUDA_OPERATION(bit_xor, x ^ y)
 #undef WEFT_CUDA_OPERATION
 
-template <unsigned Size, class T, class Op> T reduce(const thread_block_tile<Size, void>& tile, T value, Op op) {
+template <unsigned Size, class T, class Op> T reduce(const narrow_tile<Size>& tile, T value, Op op) {
   // The two halves combine their values in the same order, so that all lanes get one result.
   for (unsigned bit = Size / 2; bit != 0; bit /= 2) {
     const T other = tile.shfl_xor(value, bit);
@@ -209,20 +225,42 @@ template <unsigned Size, class T, class Op> T reduce(const thread_block_tile<Siz
   }
   return value;
 }
+template <unsigned Size, class T, class Op> T reduce(const weft::detail::cuda::wide_tile<Size>& tile, T value, Op op) {
+  return tile.weft_fold(reduce(narrow_tile<32>(0, 1), value, op), 0, Size / 32, op);
+}
 template <class T, class Op> T reduce(const coalesced_group& group, T value, Op op) {
   return weft::detail::cuda::reduce_lanes(group.weft_mask(), value, op);
 }
 
 template <class Group, class T, class Op = plus<T>> T inclusive_scan(const Group& group, T value, Op op = {}) {
-  for (unsigned distance = 1; distance < group.size(); distance *= 2) {
-    const T earlier = group.shfl_up(value, distance);
-    if (group.thread_rank() >= distance) value = op(earlier, value);
+  if constexpr (std::is_base_of_v<thread_group, Group>) {
+    for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+      const T earlier = group.shfl_up(value, distance);
+      if (group.thread_rank() >= distance) value = op(earlier, value);
+    }
+    return value;
+  } else {
+    value = inclusive_scan(narrow_tile<32>(0, 1), value, op);
+    const T earlier = group.weft_fold(value, 31, group.thread_rank() / 32, op);
+    return group.thread_rank() < 32 ? value : op(earlier, value);
   }
-  return value;
 }
 template <class Group, class T, class Op = plus<T>> T exclusive_scan(const Group& group, T value, Op op = {}) {
-  const T earlier = group.shfl_up(inclusive_scan(group, value, op), 1);
-  return group.thread_rank() == 0 ? T{} : earlier;
+  value = inclusive_scan(group, value, op);
+  if constexpr (std::is_base_of_v<thread_group, Group>) {
+    value = group.shfl_up(value, 1);
+  } else {
+    const T in_warp = narrow_tile<32>(0, 1).shfl_up(value, 1);
+    const T across = group.weft_fold(value, 31, group.thread_rank() / 32, [](T /*earlier*/, T last) { return last; });
+    value = group.thread_rank() % 32 == 0 ? across : in_warp;
+  }
+  return group.thread_rank() == 0 ? T{} : value;
+}
+
+/// Calls `function` in one thread of the group.
+template <class Group, class Function, class... Arguments>
+void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
 }
 
 }  // namespace cooperative_groups
