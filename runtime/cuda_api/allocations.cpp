@@ -1,6 +1,7 @@
 #include "runtime/cuda_api/allocations.hpp"
 
 #include "runtime/core/leaked.hpp"
+#include "runtime/cuda_api/nvidia.hpp"
 
 #include <weft/host/buffer.hpp>
 #include <weft/host/host_memory.hpp>
@@ -14,7 +15,7 @@
 namespace weft::runtime::cuda_api {
 namespace {
 
-/// What NVIDIA's cards pad the rows of an image to.
+/// What NVIDIA's cards pad the rows of an image to, and need the memory of a texture to start at.
 constexpr std::size_t pitch_alignment = 512;
 
 struct Registry {
@@ -47,20 +48,10 @@ void remove(const void* address, bool (*is_right_kind)(const Allocation&), bool 
   const std::optional<Allocation> found = allocation_at(address);
   require(found && found->start == address && !found->is_variable && is_right_kind(*found), otherwise);
   if (found && waits) found->context->synchronise();
-  auto& registry = leaked<Registry>();
-  std::unique_lock lock(registry.mutex);
-  const auto removed = registry.by_start.extract(static_cast<const std::byte*>(address));
-  lock.unlock();
+  if (!free_graph_memory(address)) forget_allocation(address);
 }
 
 bool is_for_devices(const Allocation& allocation) { return allocation.type != cudaMemoryTypeHost; }
-
-void* allocate_on_device(Stream& stream, std::size_t bytes) {
-  if (bytes == 0) return nullptr;
-  Allocation made{nullptr, bytes, cudaMemoryTypeDevice, &stream.context};
-  made.start = own(made, buffer<std::byte>(stream.queue, bytes));
-  return add(std::move(made));
-}
 
 /// Returns memory that has one address for the host and the device, if the device has such memory.
 std::optional<Allocation> try_unified(Context& context, std::size_t bytes, cudaMemoryType type) {
@@ -88,7 +79,37 @@ void map_if_possible(Allocation& allocation) {
   allocation.is_mapped = true;
 }
 
+Context& owner_of_managed(const void* address) {
+  const std::optional<Allocation> found = allocation_at(address);
+  if (!found || found->type != cudaMemoryTypeManaged) throw Refusal{cudaErrorInvalidValue};
+  return *found->context;
+}
+
+cuda::DeviceHandle card_at(cudaMemLocation place) {
+  const bool is_host = place.type != cudaMemLocationTypeDevice || place.id == cudaCpuDeviceId;
+  return is_host ? cudaCpuDeviceId : card_of(context_at(place.id));
+}
+
 }  // namespace
+
+void* allocate_on_device(Stream& stream, std::size_t bytes) {
+  if (bytes == 0) return nullptr;
+  const std::size_t slack = stream.context.is_nvidia() ? pitch_alignment - detail::abi::buffer_alignment : 0;
+  require(bytes <= SIZE_MAX - slack, cudaErrorMemoryAllocation);
+  Allocation made{nullptr, bytes, cudaMemoryTypeDevice, &stream.context};
+  made.start = own(made, buffer<std::byte>(stream.queue, bytes + slack));
+  if (slack != 0) made.start += -reinterpret_cast<std::uintptr_t>(made.start) % pitch_alignment;
+  return add(std::move(made));
+}
+
+void free_on_device(void* address, bool waits) { remove(address, is_for_devices, waits); }
+
+void forget_allocation(const void* address) {
+  auto& registry = leaked<Registry>();
+  std::unique_lock lock(registry.mutex);
+  const auto removed = registry.by_start.extract(static_cast<const std::byte*>(address));
+  lock.unlock();
+}
 
 std::optional<Allocation> allocation_at(const void* address) {
   auto& registry = leaked<Registry>();
@@ -179,14 +200,6 @@ cudaError_t cudaMalloc(void** address, size_t bytes) {
   });
 }
 
-cudaError_t cudaMallocAsync(void** address, size_t bytes, cudaStream_t stream) {
-  return answer([&] {
-    require(address != nullptr);
-    require(!stream_of(stream).is_capturing(), cudaErrorStreamCaptureUnsupported);
-    *address = allocate_on_device(stream_of(stream), bytes);
-  });
-}
-
 cudaError_t cudaMallocPitch(void** address, size_t* pitch, size_t width, size_t height) {
   return answer([&] {
     require(address != nullptr && pitch != nullptr);
@@ -257,14 +270,7 @@ cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned /
 }
 
 cudaError_t cudaFree(void* address) {
-  return answer([&] { address != nullptr ? remove(address, is_for_devices, true) : void(stream_of(nullptr)); });
-}
-
-cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
-  return answer([&] {
-    require(!stream_of(stream).is_capturing(), cudaErrorStreamCaptureUnsupported);
-    if (address != nullptr) remove(address, is_for_devices, false);
-  });
+  return answer([&] { address != nullptr ? free_on_device(address, true) : void(stream_of(nullptr)); });
 }
 
 cudaError_t cudaFreeHost(void* address) {
@@ -285,20 +291,31 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   });
 }
 
-// Advice, prefetching and attaching change no result, so they are only checked.
-cudaError_t cudaMemAdvise(const void* address, size_t /*bytes*/, cudaMemoryAdvise /*advice*/,
-                          cudaMemLocation /*place*/) {
+// Advice, prefetching and attaching change no result, so where memory does not migrate they are only checked.
+cudaError_t cudaMemAdvise(const void* address, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation place) {
   return answer([&] {
-    const std::optional<Allocation> found = allocation_at(address);
-    require(found && found->type == cudaMemoryTypeManaged);
+    Context& owner = owner_of_managed(address);
+    if (!owner.is_nvidia()) return;
+    const cuda::DeviceHandle card = card_at(place);
+    on_card(owner.setup_queue(), [&](const cuda::Driver& driver, auto) {
+      return driver.advise(reinterpret_cast<std::uintptr_t>(address), bytes, static_cast<cuda::MemoryAdvice>(advice),
+                           card);
+    });
   });
 }
 
 cudaError_t cudaMemPrefetchAsync(const void* address, size_t bytes, cudaMemLocation place, unsigned /*flags*/,
-                                 cudaStream_t /*stream*/) {
-  return cudaMemAdvise(address, bytes, cudaMemAdviseSetPreferredLocation, place);
+                                 cudaStream_t stream) {
+  return answer([&] {
+    if (!owner_of_managed(address).is_nvidia()) return;
+    submit(stream_of(stream), [=, card = card_at(place)](const queue& q) {
+      on_card(q, [&](const cuda::Driver& driver, cuda::StreamHandle native) {
+        return driver.prefetch(reinterpret_cast<std::uintptr_t>(address), bytes, card, native);
+      });
+    });
+  });
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* address, size_t bytes, unsigned /*flags*/) {
-  return cudaMemPrefetchAsync(address, bytes, {}, 0, stream);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t /*stream*/, void* address, size_t /*bytes*/, unsigned /*flags*/) {
+  return answer([&] { owner_of_managed(address); });
 }

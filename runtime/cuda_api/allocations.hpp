@@ -21,7 +21,14 @@ struct Allocation {
 
 /// Returns the allocation that contains an address, without its owners.
 std::optional<Allocation> allocation_at(const void* address);
+void* allocate_on_device(Stream& stream, std::size_t bytes);
+void free_on_device(void* address, bool waits);
+void forget_allocation(const void* address);
 void free_all_of(Context& context);
+
+/// Returns whether a graph owns the memory, in which case it stays where it is for the graph's next launch.
+bool free_graph_memory(const void* address);
+void forget_graph_memory_of(Context& context);
 
 bool has_managed_memory(Context& context);
 

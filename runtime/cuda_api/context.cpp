@@ -51,6 +51,11 @@ Stream& Context::default_stream() {
   return *default_;
 }
 
+const queue& Context::setup_queue() {
+  std::call_once(has_setup_queue_, [this] { setup_queue_.emplace(device); });
+  return *setup_queue_;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
 Stream& Context::add_stream(const queue& q, bool is_blocking) {
   const std::lock_guard lock(mutex_);
   return *streams_.emplace_back(new Stream{*this, q, is_blocking});

@@ -2,22 +2,29 @@
 #pragma once
 
 #include "runtime/cuda_api/errors.hpp"
+#include "runtime/cuda_api/graphs.hpp"
 
 #include <weft/host/queue.hpp>
 
-#include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace weft::runtime::cuda_api {
 
 class Context;
 
-/// Work that a capture has kept, in an order that satisfies all its dependencies.
+/// Each captured command depends on the one before it, which satisfies the order of all the streams that take part.
 struct Capture {
-  std::vector<std::function<void(const queue&)>> commands;
-  bool has_ended = false;
+  void add(Command command) const {
+    std::vector<const CUgraphNode_st*> before;
+    if (!graph->nodes.empty()) before.push_back(graph->nodes.back().get());
+    graph->add(std::move(command), std::move(before));
+  }
+  bool has_ended() const { return graph == nullptr; }
+
+  std::unique_ptr<CUgraph_st> graph = std::make_unique<CUgraph_st>();
 };
 
 }  // namespace weft::runtime::cuda_api
@@ -32,7 +39,7 @@ struct CUstream_st {
   weft::event end = {};    ///< where `cudaStreamQuery` last found its work to end, unless it has more since
   std::shared_ptr<weft::runtime::cuda_api::Capture> capture = {};
 
-  bool is_capturing() const { return capture != nullptr && !capture->has_ended; }
+  bool is_capturing() const { return capture != nullptr && !capture->has_ended(); }
 };
 
 namespace weft::runtime::cuda_api {
@@ -43,7 +50,11 @@ class Context {
  public:
   Context(const weft::device& owner, int number) : device(owner), ordinal(number) {}
 
+  bool is_nvidia() const { return device.target() == target::cuda; }
+
   Stream& default_stream();
+  /// Returns a queue for the API's own short work, which must not wait behind the program's.
+  const queue& setup_queue();
   Stream& add_stream(const queue& q, bool is_blocking);
   void remove_stream(Stream& stream);
   bool has(const Stream* stream);
@@ -60,7 +71,8 @@ class Context {
 
  private:
   std::mutex mutex_;
-  std::once_flag has_default_;
+  std::once_flag has_default_, has_setup_queue_;
+  std::optional<queue> setup_queue_;
   Stream* default_ = nullptr;
   std::vector<std::shared_ptr<Stream>> streams_;
   /// Destroyed streams that may still be running, with their ends.
@@ -77,9 +89,9 @@ void make_current(int ordinal);
 Stream& stream_of(cudaStream_t handle);
 
 /// Runs `command(queue)` in the stream's order, or keeps it if the stream is being captured.
-template <class Command> void submit(Stream& stream, Command command) {
+template <class Work> void submit(Stream& stream, Work command, bool is_recordable = false) {
   if (stream.is_capturing()) {
-    stream.capture->commands.emplace_back(std::move(command));
+    stream.capture->add({std::move(command), is_recordable});
   } else {
     command(stream.context.take_turn(stream));
   }

@@ -1,6 +1,7 @@
 // The API's functions that choose, describe and reset a device.
 #include "runtime/cuda_api/allocations.hpp"
-#include "runtime/os/driver_library.hpp"
+#include "runtime/cuda_api/nvidia.hpp"
+#include "runtime/cuda_api/objects.hpp"
 
 #include <algorithm>
 
@@ -12,21 +13,16 @@ constexpr int portable_major = 7, portable_minor = 5;
 
 /// Asks NVIDIA's driver, which numbers the attributes as the runtime API does.
 std::optional<int> ask_driver(Context& context, cudaDeviceAttr attribute) {
-  static const auto ask = [] {
-    int (*function)(int* value, int attribute, int device) = nullptr;
-    DriverLibrary("the CUDA driver", "libcuda.so.1").bind(function, "cuDeviceGetAttribute");
-    return function;
-  }();
-  native_queue native{};
-  detail::check(detail::abi::native_of(detail::handle_of(context.default_stream().queue), &native));
   int value = 0;
-  if (ask(&value, attribute, static_cast<int>(reinterpret_cast<std::intptr_t>(native.device))) != 0) return {};
+  if (nvidia_driver().device_attribute(&value, static_cast<cuda::DeviceAttribute>(attribute), card_of(context)) !=
+      cuda::Result::success)
+    return {};
   return value;
 }
 
 std::optional<int> attribute_of(Context& context, cudaDeviceAttr attribute) {
-  // Kernels cannot follow the host's own pointers, and the API has no pools.
-  if (attribute == cudaDevAttrPageableMemoryAccess || attribute == cudaDevAttrMemoryPoolsSupported) return 0;
+  // Kernels cannot follow the host's own pointers.
+  if (attribute == cudaDevAttrPageableMemoryAccess) return 0;
   const target kind = context.device.target();
   if (kind == target::cuda) return ask_driver(context, attribute);
   const device_limits& limits = context.device.limits();
@@ -50,6 +46,9 @@ std::optional<int> attribute_of(Context& context, cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return portable_major;
     case cudaDevAttrComputeCapabilityMinor: return portable_minor;
     case cudaDevAttrComputeMode: return cudaComputeModeDefault;
+    case cudaDevAttrTextureAlignment: return detail::abi::buffer_alignment;
+    case cudaDevAttrTexturePitchAlignment: return 32;
+    case cudaDevAttrMemoryPoolsSupported:
     case cudaDevAttrUnifiedAddressing:
     case cudaDevAttrMaxBlocksPerMultiprocessor:
     case cudaDevAttrStreamPrioritiesSupported: return 1;
@@ -147,6 +146,15 @@ cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) {
   return answer([] { throw Refusal{cudaErrorPeerAccessUnsupported}; });
 }
 
+cudaError_t cudaDeviceDisablePeerAccess(int /*peer*/) {
+  return answer([] { throw Refusal{cudaErrorPeerAccessNotEnabled}; });
+}
+
+// Without access to a peer, each of these attributes is 0 too.
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr /*attribute*/, int device, int peer) {
+  return cudaDeviceCanAccessPeer(value, device, peer);
+}
+
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return answer([&] {
     require(value != nullptr);
@@ -159,6 +167,7 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 // Weft's frames and blocks have other sizes than nvcc's, so a limit is only ever raised.
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return answer([&] {
+    if (limit == cudaLimitPersistingL2CacheSize) return;  // It is only a hint.
     require(limit == cudaLimitStackSize || limit == cudaLimitMallocHeapSize, cudaErrorUnsupportedLimit);
     const device& changed = current_context().device;
     if (limit == cudaLimitStackSize && value > changed.stack_limit()) changed.set_stack_limit(value);
@@ -170,6 +179,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
 cudaError_t cudaSetDeviceFlags(unsigned /*flags*/) {
   return answer([] { current_context(); });
 }
+cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSetDeviceFlags(0); }
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*preference*/) { return cudaSetDeviceFlags(0); }
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*preference*/) { return cudaSetDeviceFlags(0); }
 
@@ -182,6 +192,8 @@ cudaError_t cudaDeviceReset() {
   cudaDeviceSynchronize();
   forget_failure();
   return answer([] {
+    remove_objects_of(current_context());
+    forget_graph_memory_of(current_context());
     free_all_of(current_context());
     reset_variables();
   });

@@ -65,22 +65,28 @@ void launch_cooperatively(const queue& q, const cuda_kernel& kernel, const launc
   kernels.latest_cooperative = q.record();
 }
 
-void launch(const cuda_kernel& kernel, const Configuration& given, void* const* arguments, bool is_cooperative) {
+/// Returns what submits the launch to a queue, with a copy of its arguments.
+auto prepare(const cuda_kernel& kernel, const Configuration& given, void* const* arguments, bool is_cooperative) {
   struct alignas(64) Line {
     std::byte bytes[64];
   };
   check_configuration(given, kernel);
   std::vector<Line> block(kernel.block_bytes / sizeof(Line) + 1);
   kernel.pack(arguments, block.data());
+  return [kernel, is_cooperative, shape = shape_of(given.blocks, given.threads, given.shared_bytes),
+          block = std::move(block)](const queue& q) {
+    if (is_cooperative) return launch_cooperatively(q, kernel, shape, block.data());
+    detail::check(detail::abi::launch(detail::handle_of(q), kernel.code, &shape, block.data()));
+  };
+}
+
+void launch(const cuda_kernel& kernel, const Configuration& given, void* const* arguments, bool is_cooperative) {
+  auto command = prepare(kernel, given, arguments, is_cooperative);
   Stream& stream = stream_of(given.stream);
   require(!is_cooperative || std::uint64_t{given.blocks.x} * given.blocks.y * given.blocks.z <=
                                  max_cooperative_blocks(stream.queue, kernel, given.threads, given.shared_bytes),
           cudaErrorCooperativeLaunchTooLarge);
-  submit(stream, [kernel, is_cooperative, shape = shape_of(given.blocks, given.threads, given.shared_bytes),
-                  block = std::move(block)](const queue& q) {
-    if (is_cooperative) return launch_cooperatively(q, kernel, shape, block.data());
-    detail::check(detail::abi::launch(detail::handle_of(q), kernel.code, &shape, block.data()));
-  });
+  submit(stream, std::move(command), !is_cooperative);
 }
 
 occupancy occupancy_for(const cuda_kernel& kernel, unsigned threads, std::size_t shared_bytes) {
@@ -92,6 +98,13 @@ occupancy occupancy_for(const cuda_kernel& kernel, unsigned threads, std::size_t
 }
 
 }  // namespace
+
+Command launch_command(const cudaKernelNodeParams& launch) {
+  require(launch.extra == nullptr, cudaErrorNotSupported);
+  return {prepare(kernel_of(launch.func), {launch.gridDim, launch.blockDim, launch.sharedMemBytes, nullptr},
+                  launch.kernelParams, false)};
+}
+
 }  // namespace weft::runtime::cuda_api
 
 using namespace weft;
@@ -126,6 +139,17 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 blocks, dim3 threads, void
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 blocks, dim3 threads, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream) {
   return answer([&] { launch(kernel_of(kernel), {blocks, threads, shared_bytes, stream}, arguments, true); });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* given, const void* kernel, void** arguments) {
+  return answer([&] {
+    require(given != nullptr);
+    const bool is_cooperative = std::ranges::any_of(std::span(given->attrs, given->numAttrs), [](const auto& each) {
+      return each.id == cudaLaunchAttributeCooperative && each.val.cooperative != 0;
+    });
+    launch(kernel_of(kernel), {given->gridDim, given->blockDim, given->dynamicSmemBytes, given->stream}, arguments,
+           is_cooperative);
+  });
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {

@@ -1,4 +1,4 @@
-// The API's streams, events and graphs.
+// The API's streams, their events, and their capture.
 #include "runtime/cuda_api/context.hpp"
 
 #include <weft/host/access.hpp>
@@ -12,15 +12,6 @@ struct CUevent_st {
   bool has_time;
   event reached = {};
   std::shared_ptr<Capture> capture = {};  ///< set if it was last recorded during a capture
-};
-
-struct CUgraph_st {
-  std::shared_ptr<Capture> capture;
-};
-
-struct CUgraphExec_st {
-  std::shared_ptr<Capture> capture;
-  event previous = {};  ///< the end of its latest launch, which the next one follows
 };
 
 namespace {
@@ -59,6 +50,14 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return cudaSuccess;
 }
 
+// The one attribute is a hint for the cache, which changes no result.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue* value) {
+  return answer([&] {
+    stream_of(stream);
+    require(attribute == cudaStreamAttributeAccessPolicyWindow && value != nullptr);
+  });
+}
+
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   return answer([&] {
     require(&stream_of(stream) == stream, cudaErrorInvalidResourceHandle);
@@ -82,7 +81,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return answer([&] {
     Stream& waiting = stream_of(stream);
     // A stream that waits for a captured event joins that capture.
-    if (checked(event).capture != nullptr && !event->capture->has_ended) {
+    if (checked(event).capture != nullptr && !event->capture->has_ended()) {
       waiting.capture = event->capture;
     } else {
       submit(waiting, [before = event->reached](const queue& q) { q.wait(before); });
@@ -177,8 +176,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
     Stream& captured = stream_of(stream);
     require(graph != nullptr);
     require(captured.is_capturing(), cudaErrorIllegalState);
-    captured.capture->has_ended = true;
-    *graph = new CUgraph_st{std::move(captured.capture)};
+    *graph = std::exchange(captured.capture, nullptr)->graph.release();
   });
 }
 
@@ -187,30 +185,4 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* 
     require(status != nullptr);
     *status = stream_of(stream).is_capturing() ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
   });
-}
-
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long /*flags*/) {
-  return answer([&] {
-    require(executable != nullptr && graph != nullptr);
-    *executable = new CUgraphExec_st{graph->capture};
-  });
-}
-
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-  return answer([&] {
-    require(executable != nullptr);
-    Stream& running = stream_of(stream);
-    const bool is_captured = running.is_capturing();
-    if (!is_captured) running.context.take_turn(running).wait(executable->previous);
-    for (const auto& command : executable->capture->commands) submit(running, command);
-    if (!is_captured) executable->previous = running.queue.record();
-  });
-}
-
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return answer([&] { delete &checked(graph); });
-}
-
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return answer([&] { delete &checked(executable); });
 }

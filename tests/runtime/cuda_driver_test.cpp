@@ -32,6 +32,7 @@ template <> struct Official<cuda::EventHandle> : std::type_identity<CUevent> {};
 template <> struct Official<cuda::GraphHandle> : std::type_identity<CUgraph> {};
 template <> struct Official<cuda::GraphExecHandle> : std::type_identity<CUgraphExec> {};
 template <> struct Official<cuda::PointerAttribute> : std::type_identity<CUpointer_attribute> {};
+template <> struct Official<cuda::MemoryAdvice> : std::type_identity<CUmem_advise> {};
 template <> struct Official<cuda::CaptureMode> : std::type_identity<CUstreamCaptureMode> {};
 template <> struct Official<cuda::MemoryType> : std::type_identity<CUmemorytype> {};
 template <> struct Official<cuda::PitchedCopy> : std::type_identity<CUDA_MEMCPY2D> {};
@@ -93,7 +94,9 @@ TEST(CudaHeader, HasTheSameTextureStructures) {
   EXPECT_EQ(offsetof(ArrayDescription, channels), offsetof(CUDA_ARRAY3D_DESCRIPTOR, NumChannels));
   EXPECT_EQ(offsetof(ArrayDescription, flags), offsetof(CUDA_ARRAY3D_DESCRIPTOR, Flags));
   EXPECT_EQ(sizeof(ResourceDescription), sizeof(CUDA_RESOURCE_DESC));
-  EXPECT_EQ(offsetof(ResourceDescription, array), offsetof(CUDA_RESOURCE_DESC, res));
+  EXPECT_EQ(offsetof(ResourceDescription, memory), offsetof(CUDA_RESOURCE_DESC, res));
+  EXPECT_EQ(offsetof(ResourceDescription, width), offsetof(CUDA_RESOURCE_DESC, res.linear.sizeInBytes));
+  EXPECT_EQ(offsetof(ResourceDescription, pitch), offsetof(CUDA_RESOURCE_DESC, res.pitch2D.pitchInBytes));
   EXPECT_EQ(offsetof(ResourceDescription, flags), offsetof(CUDA_RESOURCE_DESC, flags));
   EXPECT_EQ(sizeof(SamplerDescription), sizeof(CUDA_TEXTURE_DESC));
   EXPECT_EQ(offsetof(SamplerDescription, filter), offsetof(CUDA_TEXTURE_DESC, filterMode));
@@ -115,6 +118,8 @@ TEST(CudaHeader, HasTheSameTextureValues) {
   expect_value(ArrayFormat::single, CU_AD_FORMAT_FLOAT);
   expect_value(ResourceType::array, CU_RESOURCE_TYPE_ARRAY);
   expect_value(ResourceType::mipmapped_array, CU_RESOURCE_TYPE_MIPMAPPED_ARRAY);
+  expect_value(ResourceType::linear, CU_RESOURCE_TYPE_LINEAR);
+  expect_value(ResourceType::pitched, CU_RESOURCE_TYPE_PITCH2D);
   expect_value(AddressMode::wrap, CU_TR_ADDRESS_MODE_WRAP);
   expect_value(AddressMode::clamp, CU_TR_ADDRESS_MODE_CLAMP);
   expect_value(AddressMode::mirror, CU_TR_ADDRESS_MODE_MIRROR);

@@ -13,6 +13,20 @@ struct cuda_kernel {
   std::uint32_t max_threads;                          ///< The kernel's `__launch_bounds__`, or 0.
 };
 
+/// A texture or surface on a device that samples in software. Its layers and a cube's faces lie along the third axis.
+struct cuda_texture {
+  char* texel(std::uint32_t x, std::uint32_t y, std::uint32_t z) const {
+    return start + (std::size_t{z} * size[1] + y) * row_pitch + std::size_t{x} * channels * channel_bytes;
+  }
+
+  char* start;
+  std::uint32_t row_pitch, size[3];
+  std::uint32_t kind, channels, channel_bytes;
+  std::uint32_t edges[3];
+  bool blends, has_unit_coordinates;
+  float border[4];
+};
+
 }  // namespace weft::detail::abi
 
 #pragma GCC visibility push(default)

@@ -2,6 +2,7 @@
 #pragma once
 #pragma GCC system_header
 
+#include "channel_descriptor.h"
 #include "cuda_runtime_api.h"
 #include "vector_functions.h"
 
@@ -26,6 +27,10 @@ extern "C++" {
 template <class T> cudaError_t cudaMalloc(T** address, size_t bytes) { return ::cudaMalloc((void**)address, bytes); }
 template <class T> cudaError_t cudaMallocAsync(T** address, size_t bytes, cudaStream_t stream) {
   return ::cudaMallocAsync((void**)address, bytes, stream);
+}
+template <class T>
+cudaError_t cudaMallocFromPoolAsync(T** address, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void**)address, bytes, pool, stream);
 }
 template <class T> cudaError_t cudaMallocPitch(T** address, size_t* pitch, size_t width, size_t height) {
   return ::cudaMallocPitch((void**)address, pitch, width, height);
@@ -83,6 +88,18 @@ inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t
                                         char* /*log*/, size_t /*log_bytes*/) {
   return ::cudaGraphInstantiate(executable, graph);
 }
+inline cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                            size_t count) {
+  return ::cudaGraphAddDependencies(graph, from, to, nullptr, count);
+}
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t* failed,
+                                       cudaGraphExecUpdateResult* result) {
+  cudaGraphExecUpdateResultInfo outcome = {cudaGraphExecUpdateError};
+  const cudaError_t status = ::cudaGraphExecUpdate(executable, graph, &outcome);
+  if (failed != nullptr) *failed = outcome.errorNode;
+  if (result != nullptr) *result = outcome.result;
+  return status;
+}
 
 template <class T>
 cudaError_t cudaLaunchKernel(T* kernel, dim3 blocks, dim3 threads, void** arguments, size_t shared_bytes = 0,
@@ -93,6 +110,14 @@ template <class T>
 cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 blocks, dim3 threads, void** arguments, size_t shared_bytes = 0,
                                         cudaStream_t stream = 0) {
   return ::cudaLaunchCooperativeKernel((const void*)kernel, blocks, threads, arguments, shared_bytes, stream);
+}
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* configuration, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return [&](Parameters... converted) {
+    void* addresses[] = {(void*)__builtin_addressof(converted)..., nullptr};
+    return ::cudaLaunchKernelExC(configuration, (const void*)kernel, addresses);
+  }(static_cast<Arguments&&>(arguments)...);
 }
 template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);

@@ -17,7 +17,10 @@
   X(cudaErrorInvalidPitchValue, 12, "invalid pitch argument")                                  \
   X(cudaErrorInvalidSymbol, 13, "invalid device symbol")                                       \
   X(cudaErrorInvalidDevicePointer, 17, "invalid device pointer")                               \
+  X(cudaErrorInvalidChannelDescriptor, 20, "invalid channel descriptor")                       \
   X(cudaErrorInvalidMemcpyDirection, 21, "invalid direction of a copy")                        \
+  X(cudaErrorInvalidFilterSetting, 26, "only a texture that gives floats can be filtered")     \
+  X(cudaErrorInvalidNormSetting, 27, "only 8 or 16 bits can be read as a fraction")            \
   X(cudaErrorInsufficientDriver, 35, "the driver is too old")                                  \
   X(cudaErrorMissingConfiguration, 52, "a kernel was called without a configuration")          \
   X(cudaErrorInvalidDeviceFunction, 98, "invalid device function")                             \
@@ -33,6 +36,7 @@
   X(cudaErrorLaunchOutOfResources, 701, "too many resources requested for launch")             \
   X(cudaErrorLaunchTimeout, 702, "the launch timed out")                                       \
   X(cudaErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                  \
+  X(cudaErrorPeerAccessNotEnabled, 705, "peer access is not enabled")                          \
   X(cudaErrorAssert, 710, "device-side assert triggered")                                      \
   X(cudaErrorHostMemoryAlreadyRegistered, 712, "the range is already registered")              \
   X(cudaErrorHostMemoryNotRegistered, 713, "the range is not registered")                      \
@@ -40,6 +44,7 @@
   X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")          \
   X(cudaErrorNotSupported, 801, "operation not supported")                                     \
   X(cudaErrorStreamCaptureUnsupported, 900, "the operation is not permitted during a capture") \
+  X(cudaErrorGraphExecUpdateFailure, 910, "the graph differs too much for an update")          \
   X(cudaErrorUnknown, 999, "unknown error")
 
 typedef enum cudaError {
@@ -50,9 +55,8 @@ typedef enum cudaError {
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
-typedef struct CUgraph_st* cudaGraph_t;
-typedef struct CUgraphExec_st* cudaGraphExec_t;
-typedef struct CUgraphNode_st* cudaGraphNode_t;
+typedef struct cudaArray* cudaArray_t;
+typedef const struct cudaArray* cudaArray_const_t;
 typedef void (*cudaHostFn_t)(void* data);
 typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
 
@@ -125,7 +129,18 @@ enum cudaSharedCarveout {
   cudaSharedmemCarveoutMaxL1 = 0,
   cudaSharedmemCarveoutMaxShared = 100
 };
-enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaLimit {
+  cudaLimitStackSize,
+  cudaLimitPrintfFifoSize,
+  cudaLimitMallocHeapSize,
+  cudaLimitPersistingL2CacheSize = 6
+};
+enum cudaDeviceP2PAttr {
+  cudaDevP2PAttrPerformanceRank = 1,
+  cudaDevP2PAttrAccessSupported,
+  cudaDevP2PAttrNativeAtomicSupported
+};
+enum cudaAccessProperty { cudaAccessPropertyNormal, cudaAccessPropertyStreaming, cudaAccessPropertyPersisting };
 enum cudaStreamCaptureMode {
   cudaStreamCaptureModeGlobal,
   cudaStreamCaptureModeThreadLocal,
@@ -166,18 +181,22 @@ enum cudaDeviceAttr {
   cudaDevAttrAsyncEngineCount = 40,
   cudaDevAttrUnifiedAddressing = 41,
   cudaDevAttrPciDomainId = 50,
+  cudaDevAttrTexturePitchAlignment = 51,
   cudaDevAttrComputeCapabilityMajor = 75,
   cudaDevAttrComputeCapabilityMinor = 76,
   cudaDevAttrStreamPrioritiesSupported = 78,
   cudaDevAttrMaxSharedMemoryPerMultiprocessor = 81,
   cudaDevAttrMaxRegistersPerMultiprocessor = 82,
   cudaDevAttrManagedMemory = 83,
+  cudaDevAttrHostNativeAtomicSupported = 86,
   cudaDevAttrSingleToDoublePrecisionPerfRatio = 87,
   cudaDevAttrPageableMemoryAccess = 88,
   cudaDevAttrConcurrentManagedAccess = 89,
   cudaDevAttrCooperativeLaunch = 95,
   cudaDevAttrMaxSharedMemoryPerBlockOptin = 97,
   cudaDevAttrMaxBlocksPerMultiprocessor = 106,
+  cudaDevAttrMaxPersistingL2CacheSize = 108,
+  cudaDevAttrMaxAccessPolicyWindowSize = 109,
   cudaDevAttrMemoryPoolsSupported = 115
 };
 
@@ -189,6 +208,7 @@ enum cudaDeviceAttr {
   X(size_t, totalConstMem, TotalConstantMemory)                           \
   X(size_t, memPitch, MaxPitch)                                           \
   X(size_t, textureAlignment, TextureAlignment)                           \
+  X(size_t, texturePitchAlignment, TexturePitchAlignment)                 \
   X(int, regsPerBlock, MaxRegistersPerBlock)                              \
   X(int, regsPerMultiprocessor, MaxRegistersPerMultiprocessor)            \
   X(int, warpSize, WarpSize)                                              \
@@ -202,6 +222,8 @@ enum cudaDeviceAttr {
   X(int, memoryClockRate, MemoryClockRate)                                \
   X(int, memoryBusWidth, GlobalMemoryBusWidth)                            \
   X(int, l2CacheSize, L2CacheSize)                                        \
+  X(int, persistingL2CacheMaxSize, MaxPersistingL2CacheSize)              \
+  X(int, accessPolicyMaxWindowSize, MaxAccessPolicyWindowSize)            \
   X(int, deviceOverlap, GpuOverlap)                                       \
   X(int, asyncEngineCount, AsyncEngineCount)                              \
   X(int, kernelExecTimeoutEnabled, KernelExecTimeout)                     \
@@ -248,6 +270,38 @@ struct cudaMemLocation {
   int id;
 };
 
+struct cudaAccessPolicyWindow {
+  void* base_ptr;
+  size_t num_bytes;
+  float hitRatio;
+  enum cudaAccessProperty hitProp, missProp;
+};
+
+typedef enum cudaLaunchAttributeID {
+  cudaLaunchAttributeAccessPolicyWindow = 1,
+  cudaLaunchAttributeCooperative = 2
+} cudaLaunchAttributeID,
+    cudaStreamAttrID;
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
+
+typedef union cudaLaunchAttributeValue {
+  struct cudaAccessPolicyWindow accessPolicyWindow;
+  int cooperative;
+} cudaLaunchAttributeValue, cudaStreamAttrValue;
+
+typedef struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  cudaLaunchAttributeValue val;
+} cudaLaunchAttribute;
+
+typedef struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute* attrs;
+  unsigned numAttrs;
+} cudaLaunchConfig_t;
+
 struct cudaExtent {
   size_t width, height, depth;
 };
@@ -259,8 +313,10 @@ struct cudaPitchedPtr {
   size_t pitch, xsize, ysize;
 };
 struct cudaMemcpy3DParms {
+  cudaArray_t srcArray;
   struct cudaPos srcPos;
   struct cudaPitchedPtr srcPtr;
+  cudaArray_t dstArray;
   struct cudaPos dstPos;
   struct cudaPitchedPtr dstPtr;
   struct cudaExtent extent;

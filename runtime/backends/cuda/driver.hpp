@@ -91,6 +91,7 @@ enum class FunctionAttribute : unsigned {
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
+enum class MemoryAdvice : unsigned;  // The runtime API has the same values.
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class MemoryType : unsigned { host = 1, device = 2, array = 3 };
 
@@ -119,7 +120,7 @@ enum class ArrayFormat : unsigned {
   half = 0x10,
   single = 0x20,
 };
-enum class ResourceType : unsigned { array = 0, mipmapped_array = 1 };
+enum class ResourceType : unsigned { array = 0, mipmapped_array = 1, linear = 2, pitched = 3 };
 enum class AddressMode : unsigned { wrap = 0, clamp = 1, mirror = 2, border = 3 };
 enum class FilterMode : unsigned { point = 0, linear = 1 };
 
@@ -132,11 +133,14 @@ struct ArrayDescription {
   unsigned channels, flags;
 };
 
-/// `CUDA_RESOURCE_DESC`, for an array or a mipmapped array.
+/// `CUDA_RESOURCE_DESC`. An array needs only its handle, and the `width` of linear memory counts bytes.
 struct ResourceDescription {
   ResourceType type;
-  void* array;
-  int reserved[30] = {};
+  void* memory;
+  ArrayFormat format = {};
+  unsigned channels = 0;
+  std::size_t width = 0, height = 0, pitch = 0;
+  int reserved[22] = {};
   unsigned flags = 0;
 };
 
@@ -197,6 +201,8 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                                  \
   X(free_pinned, cuMemFreeHost, void*)                                                                               \
   X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                      \
+  X(prefetch, cuMemPrefetchAsync, DevicePointer, std::size_t, DeviceHandle, StreamHandle)                            \
+  X(advise, cuMemAdvise, DevicePointer, std::size_t, MemoryAdvice, DeviceHandle)                                     \
   X(lock_pages, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                  \
   X(unlock_pages, cuMemHostUnregister, void*)                                                                        \
   X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)                                \

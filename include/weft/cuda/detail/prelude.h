@@ -25,6 +25,7 @@
 #include "mathematics.hpp"
 #include "memory.hpp"
 #include "packed_integers.hpp"
+#include "surfaces.hpp"
 #include "threads.hpp"
 #include "warps.hpp"
 
