@@ -1,10 +1,14 @@
-// cuRAND's device API, for the generators XORWOW and Philox.
+// cuRAND's device API, for the generators XORWOW, Philox, MRG32k3a and Sobol'.
 #pragma once
 #pragma GCC system_header
 
+#include "detail/curand_types.hpp"
+#include "detail/mrg32k3a.hpp"
+#include "detail/sobol.hpp"
 #include "vector_types.h"
 
 #include <cmath>
+#include <type_traits>
 
 /// Marsaglia's xorwow: a xorshift generator of 160 bits, plus a counter.
 struct curandStateXORWOW {
@@ -24,10 +28,27 @@ struct curandStatePhilox4_32_10 {
   double boxmuller_extra_double;
 };
 
+struct curandStateMRG32k3a {
+  unsigned s1[3], s2[3];
+  int boxmuller_flag, boxmuller_flag_double;
+  float boxmuller_extra;
+  double boxmuller_extra_double;
+};
+
+struct curandStateSobol32 : weft::detail::cuda::sobol_state<unsigned> {};
+struct curandStateSobol64 : weft::detail::cuda::sobol_state<unsigned long long> {};
+struct curandStateScrambledSobol32 : weft::detail::cuda::sobol_state<unsigned> {};
+struct curandStateScrambledSobol64 : weft::detail::cuda::sobol_state<unsigned long long> {};
+
 using curandState = curandStateXORWOW;
 using curandState_t = curandStateXORWOW;
 using curandStateXORWOW_t = curandStateXORWOW;
 using curandStatePhilox4_32_10_t = curandStatePhilox4_32_10;
+using curandStateMRG32k3a_t = curandStateMRG32k3a;
+using curandStateSobol32_t = curandStateSobol32;
+using curandStateSobol64_t = curandStateSobol64;
+using curandStateScrambledSobol32_t = curandStateScrambledSobol32;
+using curandStateScrambledSobol64_t = curandStateScrambledSobol64;
 
 namespace weft::detail::cuda {
 
@@ -82,6 +103,21 @@ inline void add_to_counter(curandStatePhilox4_32_10& state, unsigned long long l
   }
   state.output = x;
 }
+
+template <int Doublings> void skip_steps(curandStateMRG32k3a& state, unsigned long long count) {
+  first_recurrence::skip<Doublings>(state.s1, count);
+  second_recurrence::skip<Doublings>(state.s2, count);
+}
+
+/// Returns a number from 1 to the first recurrence's modulus.
+inline unsigned step_both(curandStateMRG32k3a& state) {
+  const unsigned first = first_recurrence::step(state.s1), second = second_recurrence::step(state.s2);
+  return first - second + (first <= second ? first_recurrence::modulus : 0);
+}
+
+template <class State>
+inline constexpr bool is_sobol =
+    std::is_base_of_v<sobol_state<unsigned>, State> || std::is_base_of_v<sobol_state<unsigned long long>, State>;
 
 /// Maps a word into (0, 1].
 inline float to_uniform(unsigned word) { return word * 0x1p-32F + 0x1p-33F; }
@@ -150,10 +186,61 @@ inline uint4 curand4(curandStatePhilox4_32_10* state) {
                      : uint4{a.w, b.x, b.y, b.z};
 }
 
-template <class State> float curand_uniform(State* state) { return weft::detail::cuda::to_uniform(curand(state)); }
+inline void skipahead(unsigned long long count, curandStateMRG32k3a* state) {
+  weft::detail::cuda::skip_steps<0>(*state, count);
+}
+inline void skipahead_subsequence(unsigned long long count, curandStateMRG32k3a* state) {
+  weft::detail::cuda::skip_steps<76>(*state, count);
+}
+inline void skipahead_sequence(unsigned long long count, curandStateMRG32k3a* state) {
+  weft::detail::cuda::skip_steps<127>(*state, count);
+}
+inline void curand_init(unsigned long long seed, unsigned long long subsequence, unsigned long long offset,
+                        curandStateMRG32k3a* state) {
+  using namespace weft::detail::cuda;
+  const unsigned long long low = 12345ULL * (seed == 0 ? 1 : (unsigned)seed ^ 0x55555555),
+                           high = 12345ULL * (seed == 0 ? 1 : (unsigned)(seed >> 32) ^ 0xaaaaaaaa);
+  *state = {};
+  for (int i = 0; i < 3; ++i) {
+    state->s1[i] = (i == 1 ? high : low) % first_recurrence::modulus;
+    state->s2[i] = (i == 1 ? low : high) % second_recurrence::modulus;
+  }
+  skipahead_subsequence(subsequence, state);
+  skipahead(offset, state);
+}
+/// Stretches the generator's range to all 32 bits.
+inline unsigned curand(curandStateMRG32k3a* state) { return weft::detail::cuda::step_both(*state) * 1.000000048662; }
+
+template <class Word> void skipahead(unsigned long long count, weft::detail::cuda::sobol_state<Word>* state) {
+  state->seek(state->i + count);
+}
+template <class Word>
+void curand_init(const Word* directions, unsigned long long scramble, unsigned long long offset,
+                 weft::detail::cuda::sobol_state<Word>* state) {
+  for (int bit = 0; bit < state->bits; ++bit) state->direction_vectors[bit] = directions[bit];
+  state->c = scramble;
+  state->seek(offset);
+}
+template <class Word>
+void curand_init(const Word* directions, unsigned long long offset, weft::detail::cuda::sobol_state<Word>* state) {
+  curand_init(directions, 0, offset, state);
+}
+template <class Word> Word curand(weft::detail::cuda::sobol_state<Word>* state) { return state->next(); }
+
+template <class State> float curand_uniform(State* state) {
+  return weft::detail::cuda::uniform_of_point<float>(curand(state));
+}
 template <class State> double curand_uniform_double(State* state) {
+  if constexpr (weft::detail::cuda::is_sobol<State>) return weft::detail::cuda::uniform_of_point<double>(curand(state));
   const unsigned low = curand(state);
   return (low ^ (unsigned long long)curand(state) << 21) * 0x1p-53 + 0x1p-54;
+}
+inline double curand_uniform_double(curandStateMRG32k3a* state) {
+  return weft::detail::cuda::step_both(*state) * (1.0 / weft::detail::cuda::first_recurrence::modulus);
+}
+inline float curand_uniform(curandStateMRG32k3a* state) { return curand_uniform_double(state); }
+inline double2 curand_uniform2_double(curandStatePhilox4_32_10* state) {
+  return {curand_uniform_double(state), curand_uniform_double(state)};
 }
 inline float4 curand_uniform4(curandStatePhilox4_32_10* state) {
   using weft::detail::cuda::to_uniform;
@@ -174,20 +261,32 @@ inline float4 curand_normal4(curandStatePhilox4_32_10* state) {
   return {first.x, first.y, second.x, second.y};
 }
 template <class State> float curand_normal(State* state) {
-  if ((state->boxmuller_flag ^= 1) == 0) return state->boxmuller_extra;
-  const float2 pair = curand_normal2(state);
-  state->boxmuller_extra = pair.y;
-  return pair.x;
+  if constexpr (weft::detail::cuda::is_sobol<State>) {
+    return weft::detail::cuda::normal_of_point<float>(curand(state));
+  } else {
+    if ((state->boxmuller_flag ^= 1) == 0) return state->boxmuller_extra;
+    const float2 pair = curand_normal2(state);
+    state->boxmuller_extra = pair.y;
+    return pair.x;
+  }
 }
 template <class State> double curand_normal_double(State* state) {
-  if ((state->boxmuller_flag_double ^= 1) == 0) return state->boxmuller_extra_double;
-  const double2 pair = curand_normal2_double(state);
-  state->boxmuller_extra_double = pair.y;
-  return pair.x;
+  if constexpr (weft::detail::cuda::is_sobol<State>) {
+    return weft::detail::cuda::normal_of_point<double>(curand(state));
+  } else {
+    if ((state->boxmuller_flag_double ^= 1) == 0) return state->boxmuller_extra_double;
+    const double2 pair = curand_normal2_double(state);
+    state->boxmuller_extra_double = pair.y;
+    return pair.x;
+  }
 }
 template <class State> float curand_log_normal(State* state, float mean, float deviation) {
   return std::exp(mean + deviation * curand_normal(state));
 }
 template <class State> double curand_log_normal_double(State* state, double mean, double deviation) {
   return std::exp(mean + deviation * curand_normal_double(state));
+}
+template <class State> float2 curand_log_normal2(State* state, float mean, float deviation) {
+  const float2 pair = curand_normal2(state);
+  return {std::exp(mean + deviation * pair.x), std::exp(mean + deviation * pair.y)};
 }
