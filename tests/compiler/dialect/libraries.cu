@@ -1,10 +1,13 @@
-// CUB, cuRAND and cuBLAS. The file is C++17 to nvcc, and weft++ sees that these headers need more.
+// CUB, cuRAND, cuBLAS and small headers. The file is C++17 to nvcc, and weft++ sees that these headers need more.
 // RUN: weft++ -I%inputs --weft-targets=%one_cpu,cuda,vulkan -std=c++17 %s -lcublas -o %t
 // RUN: %t && env WEFT_DEVICE=vulkan %t
 #include "cuda_checks.h"
 
 #include <cublas_v2.h>
+#include <cuda_fp8.h>
 #include <curand_kernel.h>
+#include <library_types.h>
+#include <nvtx3/nvToolsExt.h>
 #include <cub/cub.cuh>
 
 #include <algorithm>
@@ -75,6 +78,13 @@ __global__ void random_numbers(unsigned* to) {
   draw<curandStatePhilox4_32_10_t>(to + 3);
 }
 
+__global__ void eight_bit_floats(int* failed, int zero) {
+  const float4 back(__nv_fp8x4_e4m3(make_float4(zero + 17, 19, -1e6F, 0x1p-9F)));
+  HOLDS(back.x == 16 && back.y == 20 && back.z == -448 && back.w == 0x1p-9F);
+  HOLDS(__nv_cvt_float_to_fp8(zero + 1e6F, __NV_NOSAT, __NV_E5M2) == 0x7c);
+  HOLDS(static_cast<signed char>(__nv_fp8_e5m2(zero + 300)) == 127);
+}
+
 void check_device_wide() {
   std::vector<int> values(5000);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int>(i * 7919 % 1001) - 500;
@@ -130,6 +140,9 @@ void check_blas() {
 
 int main() {
   run_checks(blocks, 2, threads);
+  nvtxRangePushA("small floats");
+  run_checks(eight_bit_floats);
+  nvtxRangePop();
   DeviceArray<unsigned> numbers(6);
   random_numbers<<<1, 1>>>(numbers);
   // These are the numbers that cuRAND gives.
