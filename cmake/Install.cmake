@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/Weft)
 write_basic_package_version_file(${package_folder}/WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-foreach(file WeftConfig.cmake WeftTargets.cmake)
+foreach(file WeftConfig.cmake WeftTargets.cmake cuda/CMakeDetermineCUDACompiler.cmake cuda/Compiler.cmake
+             cuda/FindCUDAToolkit.cmake)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${package_folder}/${file} COPYONLY)
 endforeach()
 

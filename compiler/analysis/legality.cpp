@@ -46,6 +46,7 @@ bool is_portable(Intrinsic::ID id) {
     case Intrinsic::experimental_noalias_scope_decl:
     case Intrinsic::launder_invariant_group:
     case Intrinsic::ptrmask:
+    case Intrinsic::readcyclecounter:
     case Intrinsic::memcpy:
     case Intrinsic::memcpy_inline:
     case Intrinsic::memmove:

@@ -48,7 +48,7 @@ class DivergenceSources final : public TargetTransformInfoImplCRTPBase<Divergenc
     }
     const auto* const call = dyn_cast<CallInst>(value);
     const bool may_differ =
-        isa<AllocaInst>(value) || instruction->isAtomic() || instruction->isVolatile() ||
+        isa<AllocaInst>(value) || instruction->isAtomic() || instruction->isVolatile() || reads_clock(*value) ||
         (call != nullptr && (call->isInlineAsm() || heap_function_of(*call))) ||
         (assumptions_.has_locks && isa<LoadInst>(value) && !reads_constant_memory(*cast<LoadInst>(value)));
     return may_differ ? NeverUniform : Default;

@@ -92,6 +92,11 @@ CallInst* emit(IRBuilderBase& builder, Builtin builtin, ArrayRef<Value*> argumen
 
 SmallVector<CallInst*> calls_of(Function& function, Builtin builtin);
 
+inline bool reads_clock(const Value& value) {
+  const auto* const call = dyn_cast<IntrinsicInst>(&value);
+  return call != nullptr && call->getIntrinsicID() == Intrinsic::readcyclecounter;
+}
+
 inline bool is_group_barrier(Builtin builtin) {
   return is_contained({Builtin::barrier, Builtin::barrier_any, Builtin::barrier_is_whole}, builtin);
 }

@@ -207,7 +207,9 @@ void expand_wide_division(BinaryOperator& operation) {
 
 }  // namespace
 
-Value* expansion_of(IntrinsicInst& call) { return isa<MemIntrinsic>(call) ? nullptr : Expander(call).expand(); }
+Value* expansion_of(IntrinsicInst& call) {
+  return isa<MemIntrinsic>(call) || call.arg_empty() ? nullptr : Expander(call).expand();
+}
 
 void expand_intrinsics(Function& function) {
   for (bool changed = true; changed;) {

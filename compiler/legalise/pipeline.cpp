@@ -62,6 +62,7 @@ std::uint64_t features_of(Instruction& instruction) {
   if (is_half(&instruction) || any_of(instruction.operands(), is_half)) features |= feature_bit(feature::fp16);
   if (builtin_of(instruction) == Builtin::multiply_matrices || loads_matrix(instruction))
     features |= feature_bit(feature_of(element_of(cast<CallInst>(instruction))));
+  if (reads_clock(instruction)) features |= feature_bit(feature::clock);
   if (address_of(instruction) == nullptr) return features;
   const Type* const type = accessed_type(instruction);
   if (instruction.isAtomic() && type->isIntegerTy(64)) features |= feature_bit(feature::int64_atomics);

@@ -59,6 +59,7 @@ struct CheckProgram {
   std::string debug_file;
   std::vector<std::uint32_t> debug_fixups;
   std::uint32_t subgroup_size = 0;  ///< the size that the kernel has fixed, or 0
+  bool may_assume_warps = false;    ///< it is worth trying with subgroups of other sizes, and that can be undone
 
   bool is_consistent() const {
     bool inside =
@@ -81,6 +82,7 @@ struct CheckProgram {
     visit(ignorable(8), "debug_fixups", debug_fixups);
     visit(9, "has_unbounded_stack", has_unbounded_stack);
     visit(10, "subgroup_size", subgroup_size);
+    visit(ignorable(11), "may_assume_warps", may_assume_warps);
   }
 };
 

@@ -17,6 +17,8 @@
 #include <weft/host/variable.hpp>
 #include <weft/kernel/assembly.hpp>
 #include <weft/kernel/atomic.hpp>
+#include <weft/kernel/cache.hpp>
+#include <weft/kernel/clock.hpp>
 #include <weft/kernel/fast_math.hpp>
 #include <weft/kernel/group.hpp>
 #include <weft/kernel/group_exchange.hpp>
@@ -26,6 +28,7 @@
 #include <weft/kernel/random.hpp>
 #include <weft/kernel/reflection.hpp>
 #include <weft/kernel/shared.hpp>
+#include <weft/kernel/small_atomics.hpp>
 #include <weft/kernel/small_float.hpp>
 #include <weft/kernel/subgroup.hpp>
 #include <weft/kernel/vec.hpp>

@@ -144,9 +144,7 @@ void take_launch(std::span<char*> words, const std::string& self, Command& comma
   if (weft::driver::is_for_kernels({compiler, words.end()})) {
     for (const char* option : std::span(words.begin(), others)) command.add(option);
     const Words arguments = weft::driver::translate_command({compiler + 2, words.end()});
-    const bool is_cuda = weft::driver::is_nvcc_command(arguments);
-    for (const std::string& argument : is_cuda ? weft::driver::translate_nvcc_command(arguments, self) : arguments)
-      command.add(argument);
+    for (const std::string& argument : weft::driver::translate_nvcc_command(arguments, self)) command.add(argument);
     // Launchers that compile on another machine, such as distcc, would not find the plugin there.
     if (llvm::sys::path::filename(compiler[-1]) == "ccache") command.ccache.assign(others + 1, compiler);
     return;
@@ -228,9 +226,7 @@ int main(int argc, char** argv) {
   } else if (mode == weft::driver::translated_marker) {
     for (const std::string& argument : llvm::drop_begin(given)) command.add(argument);
   } else {
-    const Words words =
-        weft::driver::is_nvcc_command(given) ? weft::driver::translate_nvcc_command(given, self) : given;
-    for (const std::string& argument : words) command.add(argument);
+    for (const std::string& argument : weft::driver::translate_nvcc_command(given, self)) command.add(argument);
   }
   return run_clang(command, self);
 }

@@ -157,13 +157,18 @@ class Translation {
   }
   const Words& common() const { return common_; }
 
+  /// Runs weft++ again, with a command that needs no translation.
+  auto run_translated(Words command) const {
+    command.insert(command.begin(), {self_, translated_marker.str()});
+    return run(command);
+  }
+
  private:
   /// Whether the file uses Weft's queues, as the libraries do. Other files stay C++17, with which they were written.
   bool includes_cxx20_header(Words command) const {
-    command.insert(command.begin(), {self_, translated_marker.str()});
     llvm::erase_if(command, [](StringRef word) { return word == "-MD" || word == "-MMD"; });
     llvm::append_range(command, Words{"-M", "-MG", "-MF", "-", "-w"});
-    return StringRef(run(command).output).contains("weft/host/queue.hpp");
+    return StringRef(run_translated(std::move(command)).output).contains("weft/host/queue.hpp");
   }
 
   std::string value_of(StringRef word) {
@@ -186,12 +191,15 @@ class Translation {
       output_ = {"-o", value_of(word)};
     } else if (word == "-Werror" && next_ < words_.size() && names_warnings(words_[next_])) {
       ++next_;
+    } else if (name == "-isystem") {
+      llvm::append_range(common_, Words{"-isystem", value_of(word)});
     } else if (takes_next_word(word)) {
       llvm::append_range(word == "-l" || word == "-Xlinker" ? inputs_ : common_, Words{word.str(), value_of(word)});
     } else if (word.starts_with("-l")) {
       // Weft's runtime has what these libraries would give.
       if (!llvm::is_contained<StringRef>(
-              {"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "cublasLt", "curand"}, word.drop_front(2)))
+              {"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "cublasLt", "curand", "nvToolsExt"},
+              word.drop_front(2)))
         inputs_.push_back(word.str());
     } else if (has_extension(word, {".cu", ".hip", ".c", ".cc", ".cpp", ".cxx", ".C"})) {
       sources_.push_back(word.str());
@@ -240,12 +248,8 @@ class Translation {
   bool is_all_cuda_ = false, only_links_devices_ = false;
 };
 
-int build_each_source(const Translation& command, const std::string& self) {
+int build_each_source(const Translation& command) {
   const Scratch scratch;
-  const auto run_self = [&](Words words) {
-    words.insert(words.begin(), {self, translated_marker.str()});
-    return run(words).replay();
-  };
   Words objects = command.common();
   for (const std::string& source : command.sources()) {
     Words words = command.compile(source);
@@ -254,12 +258,10 @@ int build_each_source(const Translation& command, const std::string& self) {
           scratch.path_of(llvm::utostr(objects.size()) + "-" + llvm::sys::path::stem(source).str() + ".o"));
       llvm::append_range(words, Words{"-Wno-unused-command-line-argument", "-c", "-o", objects.back()});
     }
-    if (const int status = run_self(words); status != 0) return status;
+    if (const int status = command.run_translated(words).replay(); status != 0) return status;
   }
-  return command.links() ? run_self(command.link(objects)) : 0;
+  return command.links() ? command.run_translated(command.link(objects)).replay() : 0;
 }
-
-}  // namespace
 
 bool is_nvcc_command(const Words& given) {
   std::string previous;
@@ -275,7 +277,10 @@ bool is_nvcc_command(const Words& given) {
   return false;
 }
 
+}  // namespace
+
 Words translate_nvcc_command(const Words& given, const std::string& self) {
+  if (!is_nvcc_command(given)) return given;
   const Translation command(given, self);
   if (command.only_links_devices()) {
     // The final link joins device code, so this step's object is empty.
@@ -283,7 +288,7 @@ Words translate_nvcc_command(const Words& given, const std::string& self) {
     llvm::append_range(empty, command.output().empty() ? Words{"-o", "a_dlink.o"} : command.output());
     return empty;
   }
-  if (command.sources().size() > 1) std::exit(build_each_source(command, self));
+  if (command.sources().size() > 1) std::exit(build_each_source(command));
   Words words = command.link(command.sources().empty() ? command.common() : command.compile(command.sources().front()));
   words.emplace_back("-Wno-unused-command-line-argument");
   return words;

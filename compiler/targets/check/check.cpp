@@ -12,6 +12,7 @@
 #include "compiler/lower/variadic_functions.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/check/accesses.hpp"
+#include "compiler/targets/check/assumed_size.hpp"
 #include "compiler/targets/check/calls.hpp"
 #include "compiler/targets/check/containers.hpp"
 #include "compiler/targets/check/debugging.hpp"
@@ -82,6 +83,13 @@ void instrument(Module& module, image::CheckProgram& program, Diagnostics& diagn
 /// optimised kernel needs, and not all that unoptimised code mentions.
 void record_check_needs(Module& module, const KernelInfo& info, image::CheckProgram& program, image::Variant& variant) {
   program.subgroup_size = info.fixed_subgroup_size;
+  const bool uses_heap = any_of(module, [](const Function& each) {
+    return each.getName().starts_with((Twine(image::check_hook_prefix) + "heap_").str());
+  });
+  // Tiles have a layout for one size, a kernel that polls may wait for the host, and the heap has no journal.
+  if (info.fixed_subgroup_size != 0 || variant.whole_subgroups || uses_heap ||
+      any_of(program.sites, [](const image::CheckSite& site) { return site.polls; }))
+    program.may_assume_warps = false;
   variant.subgroup_size = 0;
   variant.shared_bytes = std::min<std::uint64_t>(info.shared_bytes, UINT32_MAX);
   variant.shared_bytes_per_subgroup = std::min<std::uint64_t>(info.shared_bytes_per_subgroup, UINT32_MAX);
@@ -94,6 +102,7 @@ void record_check_needs(Module& module, const KernelInfo& info, image::CheckProg
 Pipeline pipeline() {
   return {
       multiversion<select_unoptimising_machine>,
+      kernel_pass<suspect_assumed_subgroup_size>,
       kernel_pass<import_library_functions>,
       kernel_pass<cut_error_paths_early>,
       kernel_pass<expand_variadic_calls>,

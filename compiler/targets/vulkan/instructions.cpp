@@ -241,6 +241,10 @@ Id InstructionWriter::call(const CallInst& call) {
   Type* const type = call.getType();
 
   if (const StringRef name = native_name(call); !name.empty()) return extended(approximation_of(name), type, operands);
+  if (reads_clock(call)) {
+    out_.require(spv::CapabilityShaderClockKHR, "SPV_KHR_shader_clock");
+    return out_.compute(spv::OpReadClockKHR, out_.type(type), {out_.number(spv::ScopeSubgroup)});
+  }
   if (id == Intrinsic::ctpop) return out_.compute(spv::OpBitCount, out_.type(type), operands);
   if (id == Intrinsic::ctlz)
     return out_.compute(spv::OpISub, out_.type(type), {out_.number(31), extended(GLSLstd450FindUMsb, type, operands)});

@@ -43,6 +43,7 @@ enum class feature : std::uint8_t {
   exact_double_division,  ///< The device has instructions for a correctly rounded `double` quotient and square root.
   shared_int64_atomics,   ///< Atomic operations on 64-bit integers take one instruction in shared memory too.
   texture_units,          ///< The device samples textures in hardware. Without it, textures work in software.
+  clock,                  ///< A kernel can call `device_clock`.
 };
 
 /// Returns the name of a target, such as "cuda".
@@ -65,14 +66,15 @@ constexpr const char* to_string(feature kind) {
                                    "unified_memory",
                                    "exact_double_division",
                                    "shared_int64_atomics",
-                                   "texture_units"};
+                                   "texture_units",
+                                   "clock"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = sizeof target_names / sizeof *target_names;
-inline constexpr int feature_count = static_cast<int>(feature::texture_units) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::clock) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

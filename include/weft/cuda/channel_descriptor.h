@@ -26,9 +26,9 @@ template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() {
   using channel = typename channels::type;
   const auto bits = [](unsigned index) { return index < channels::count ? int{sizeof(channel) * 8} : 0; };
   return {bits(0), bits(1), bits(2), bits(3),
-          !__is_integral(channel) ? cudaChannelFormatKindFloat
-          : channel(-1) < 0       ? cudaChannelFormatKindSigned
-                                  : cudaChannelFormatKindUnsigned};
+          channel(0.5) != 0 ? cudaChannelFormatKindFloat
+          : channel(-1) < 0 ? cudaChannelFormatKindSigned
+                            : cudaChannelFormatKindUnsigned};
 }
 
 inline cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }

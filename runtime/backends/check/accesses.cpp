@@ -58,6 +58,8 @@ class Checker {
                                        .sees_other_groups = in_buffer};
     if (const auto conflict = object_.history->add(access_context, object_.history_offset + offset_, access_.bytes))
       report_race(*conflict);
+    if (launch_.journal != nullptr && in_buffer && writes())
+      launch_.journal->before_write(object_, access_.address, access_.bytes);
     if (launch_.deadlocks.is_watching())
       launch_.deadlocks.before_access(object_, access_.address, access_.bytes, writes());
     if (is_atomic && writes()) on_atomic_write(thread_, site_, access_.address, in_buffer);

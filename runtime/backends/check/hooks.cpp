@@ -144,6 +144,7 @@ std::string read_text(Thread& thread, std::uint32_t site, Address start, std::si
 /// Implements printf. It prints immediately, as someone who steps through the kernel in a debugger expects.
 void print(std::uint32_t site, Address format_address, const std::uint64_t* arguments, std::uint32_t count) {
   guarded([&](Thread& thread) {
+    if (thread.group->launch.is_trial) return;
     std::vector<std::uint32_t> record(2);
     const auto add_text = [&](const std::string& text) {
       record.insert(record.end(), {image::inline_text, static_cast<std::uint32_t>(text.size())});

@@ -40,17 +40,21 @@ Command DeviceState::take_launch(std::uint32_t number) {
 }
 
 Launch::Launch(DeviceState& device, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
-               std::uint32_t argument_bytes)
+               std::uint32_t argument_bytes, Journal* record, std::uint32_t trial_size)
     : program(code),
       request(grid),
+      journal(record),
+      is_trial(trial_size != 0),
       entry(reinterpret_cast<image::CheckEntry>(code_start + code.code.entry)),
       group_threads(grid.group_size[0] * grid.group_size[1] * grid.group_size[2]),
-      subgroup_shift(std::countr_zero(code.subgroup_size != 0 ? code.subgroup_size : device.settings.subgroup_size)),
+      subgroup_shift(std::countr_zero(is_trial                  ? trial_size
+                                      : code.subgroup_size != 0 ? code.subgroup_size
+                                                                : device.settings.subgroup_size)),
       stack_bytes(code.stack_bytes +
                   (code.has_unbounded_stack ? settings_for(grid).stack_limit() * unoptimised_stack_factor : 0)),
       deadlocks(device.order),
       device_(device),
-      command_(device.take_launch(grid.context.launch)),
+      command_(is_trial ? Command() : device.take_launch(grid.context.launch)),
       group_count_(std::uint64_t{grid.groups[0]} * grid.groups[1] * grid.groups[2]),
       random_(device.settings.seed),
       arguments_{address_of(grid.arguments), argument_bytes, Object::Kind::constant, "the kernel's arguments"},
@@ -83,7 +87,9 @@ std::optional<Launch::Failure> Launch::run() {
       if (++time_slices % resident.size() == 0) deadlocks.end_round();
     }
   }
-  if (!problem_) check_races_between_queues();
+  if (journal != nullptr) journal->close();
+  if (is_trial) journal->undo();
+  if (!problem_ && !is_trial) check_races_between_queues();
   if (has_finding()) blocks().free_all_of(request.context.launch);
   problem_.throw_if_any();
   return std::move(failure_);

@@ -5,6 +5,7 @@
 #include "runtime/backends/check/deadlocks.hpp"
 #include "runtime/backends/check/group.hpp"
 #include "runtime/backends/check/heap.hpp"
+#include "runtime/backends/check/journal.hpp"
 #include "runtime/backends/check/settings.hpp"
 #include "runtime/core/saved_error.hpp"
 
@@ -37,8 +38,9 @@ class Launch {
     image::CheckThread thread;
   };
 
+  /// A launch with a `trial_size` has subgroups of that size, prints nothing, and undoes its writes with `record`.
   Launch(DeviceState& device, const image::CheckProgram& code, Address code_start, const backend::Launch& grid,
-         std::uint32_t argument_bytes);
+         std::uint32_t argument_bytes, Journal* record, std::uint32_t trial_size = 0);
 
   std::optional<Failure> run();
 
@@ -71,6 +73,8 @@ class Launch {
 
   const image::CheckProgram& program;
   const backend::Launch& request;
+  Journal* const journal;  ///< may be null
+  const bool is_trial;
   const image::CheckEntry entry;
   const std::uint32_t group_threads, subgroup_shift;
   const std::uint64_t stack_bytes;  ///< the most that a thread's frames may take

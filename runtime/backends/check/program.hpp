@@ -21,6 +21,9 @@ class Program final : public cpu::Runnable {
   std::optional<std::string> take_failure(std::uint32_t text) override;
 
  private:
+  /// Runs the launch. If the kernel seems to rely on the device's subgroup size, it first tries other sizes.
+  std::optional<Launch::Failure> run_checked(const backend::Launch& launch);
+
   DeviceState& device_;
   image::CheckProgram program_;
   os::Pages code_;

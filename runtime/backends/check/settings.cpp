@@ -18,8 +18,10 @@ bool apply(std::string_view setting, Settings& settings) {
   constexpr std::string_view orders[] = {"order=forward", "order=reverse", "order=random"};
   const std::string_view value = setting.substr(setting.find('=') + 1);
   if (setting.starts_with("seed=")) return read_number(value, settings.seed);
-  if (std::uint32_t& size = settings.subgroup_size; setting.starts_with("subgroup="))
+  if (std::uint32_t& size = settings.subgroup_size; setting.starts_with("subgroup=")) {
+    settings.names_subgroup_size = true;
     return read_number(value, size) && std::has_single_bit(size) && size <= 64;
+  }
   const auto* const order = std::ranges::find(orders, setting);
   settings.order = static_cast<Settings::Order>(order - orders);
   return order != std::end(orders);

@@ -10,6 +10,7 @@ struct Settings {
   enum class Order : std::uint8_t { forward, reverse, random };
 
   std::uint32_t subgroup_size = 32;
+  bool names_subgroup_size = false;
   Order order = Order::forward;  ///< the order in which groups start and threads are scheduled
   std::uint32_t seed = 1;
 };

@@ -20,8 +20,9 @@ class Device final : public backend::Device {
             .version = instructions_.version,
             .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                         feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
-                        feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                        feature_bit(feature::exact_division) | feature_bit(feature::unified_memory) |
+                        feature_bit(feature::clock) | feature_bit(feature::stored_pointers) |
+                        feature_bit(feature::narrow_storage) | feature_bit(feature::exact_division) |
+                        feature_bit(feature::unified_memory) |
                         (instructions_.fma ? feature_bit(feature::exact_fma) : 0),
             .limits = {.memory_bytes = memory_bytes_,
                        .compute_units = pool_.cores(),

@@ -51,9 +51,10 @@ backend::Description query_description(const Context& context, int ordinal, int 
           .features = feature_bit(feature::fp64) | feature_bit(feature::fp16) | feature_bit(feature::int64_atomics) |
                       (has_float_atomics(chip, version) ? feature_bit(feature::float_atomics) : 0) |
                       feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
-                      feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
-                      feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
-                      feature_bit(feature::unified_memory) | tile_features(version),
+                      feature_bit(feature::clock) | feature_bit(feature::stored_pointers) |
+                      feature_bit(feature::narrow_storage) | feature_bit(feature::exact_fma) |
+                      feature_bit(feature::exact_division) | feature_bit(feature::unified_memory) |
+                      tile_features(version),
           .limits = {.memory_bytes = properties.memory_bytes,
                      .compute_units = count(properties.multiprocessor_count),
                      .subgroup_size = image::rocm_subgroup_size(version),

@@ -38,6 +38,8 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
   pushes_descriptors = enable(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   if (enable(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
     ask(float_atomics, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT);
+  if (enable(VK_KHR_SHADER_CLOCK_EXTENSION_NAME))
+    ask(clocks, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR);
   if (enable(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
     ask(subgroup_control, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT);
   // A validation layer may be older than these extensions.

@@ -41,6 +41,7 @@ struct Features {
   VkPhysicalDeviceVulkan11Features vulkan11 = {};
   VkPhysicalDeviceVulkan12Features vulkan12 = {};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT float_atomics = {};
+  VkPhysicalDeviceShaderClockFeaturesKHR clocks = {};
   VkPhysicalDeviceSubgroupSizeControlFeaturesEXT subgroup_control = {};
   MaximalReconvergenceFeatures reconvergence = {};
   CooperativeMatrixFeatures matrices = {};

@@ -12,6 +12,8 @@ namespace {
 
 /// A ballot is 64 bits.
 constexpr std::uint32_t max_subgroup_size = 64;
+/// Kernels that fix a size nearly always fix this one, and AMD's own compiler chooses it wherever a chip has it.
+constexpr std::uint32_t preferred_subgroup_size = 32;
 
 /// All the properties that Weft queries. Those of an extension that the device lacks stay zero.
 struct Properties {
@@ -81,8 +83,9 @@ bool should_require_subgroup_size(const VkPhysicalDeviceSubgroupSizeControlPrope
 }
 
 std::uint32_t choose_subgroup_size(const Properties& all, bool required) {
-  const std::uint32_t usual = all.vulkan11.subgroupSize;
-  return required ? std::max(std::min(usual, max_subgroup_size), all.subgroup_control.minSubgroupSize) : usual;
+  const auto& sizes = all.subgroup_control;
+  return required ? std::clamp(preferred_subgroup_size, sizes.minSubgroupSize, sizes.maxSubgroupSize)
+                  : all.vulkan11.subgroupSize;
 }
 
 void require_baseline(const PhysicalDevice& device, const VkPhysicalDeviceVulkan11Properties& subgroups) {
@@ -113,7 +116,8 @@ std::uint64_t feature_bits(const Features& features) {
          bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
          // In shared memory, kernels add floats by compare-and-exchange anyway.
          bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
-         bit(feature::stored_pointers, true) | bit(feature::texture_units, features.has_texture_arrays()) |
+         bit(feature::clock, features.clocks.shaderSubgroupClock) | bit(feature::stored_pointers, true) |
+         bit(feature::texture_units, features.has_texture_arrays()) |
          bit(feature::narrow_storage, vulkan12.storageBuffer8BitAccess && features.vulkan11.storageBuffer16BitAccess);
 }
 

@@ -6,16 +6,16 @@
 // RUN: weft dump %t --target=cuda | FileCheck %s --check-prefix=ALL
 // ALL: .entry
 
-// RUN: env WEFT_DEVICE=check %t | FileCheck %s
-// CHECK: listed last: check{{$}}
+// RUN: env WEFT_DEVICE=check:subgroup=32 %t | FileCheck %s
+// CHECK: listed last: check:subgroup=32
 // CHECK: sum 496, order 0 1 2 3 4 5
 // RUN: env WEFT_DEVICE=check:subgroup=8,order=reverse %t | FileCheck %s --check-prefix=NARROW
 // NARROW: listed last: check:subgroup=8,order=reverse
 // NARROW-NOT: sum 496,
 // NARROW: order 5 4 3 2 1 0
-// RUN: env WEFT_DEVICE=check:order=random,seed=5 %t | grep order.[0-9] > %t.first
-// RUN: env WEFT_DEVICE=check:seed=5,order=random %t | grep order.[0-9] | diff - %t.first
-// RUN: env WEFT_DEVICE=check:seed=6,order=random %t | grep order.[0-9] | not diff - %t.first
+// RUN: env WEFT_DEVICE=check:subgroup=32,order=random,seed=5 %t | grep order.[0-9] > %t.first
+// RUN: env WEFT_DEVICE=check:seed=5,order=random,subgroup=32 %t | grep order.[0-9] | diff - %t.first
+// RUN: env WEFT_DEVICE=check:seed=6,order=random,subgroup=32 %t | grep order.[0-9] | not diff - %t.first
 // RUN: env WEFT_DEVICE=cpu %t | FileCheck %s --check-prefix=UNLISTED
 // UNLISTED-NOT: check
 

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/ast/cuda/device_view.hpp"
 #include "compiler/frontend/ast/cuda/kernels.hpp"
+#include "compiler/frontend/ast/cuda/launch_brackets.hpp"
 #include "compiler/frontend/ast/cuda/ptx_tokens.hpp"
 #include "compiler/frontend/cuda_source.hpp"
 
@@ -109,7 +110,12 @@ std::unique_ptr<ASTConsumer> start_cuda_dialect(CompilerInstance& compiler) {
   language.HIPStdPar = true;  // Lets a kernel call any function.
   language.CUDAHostDeviceConstexpr = false;
   compiler.getPreprocessor().addPPCallbacks(std::make_unique<ToolkitHeaders>(compiler.getDiagnostics()));
-  disguise_inline_ptx(compiler.getPreprocessor());
+  Preprocessor& tokens = compiler.getPreprocessor();
+  tokens.setTokenWatcher(
+      [disguise = inline_ptx_disguiser(tokens), join = LaunchBracketJoiner(tokens)](const Token& token) mutable {
+        disguise(token);
+        join(token);
+      });
   return std::make_unique<BeforeCodeGeneration>(compiler);
 }
 

@@ -83,6 +83,6 @@ class Watcher {
 
 }  // namespace
 
-void disguise_inline_ptx(Preprocessor& preprocessor) { preprocessor.setTokenWatcher(Watcher(preprocessor)); }
+std::function<void(const Token&)> inline_ptx_disguiser(Preprocessor& preprocessor) { return Watcher(preprocessor); }
 
 }  // namespace weft::frontend

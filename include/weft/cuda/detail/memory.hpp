@@ -3,7 +3,7 @@
 #pragma once
 #pragma GCC system_header
 
-#include <weft/kernel/builtins.hpp>
+#include <weft/kernel/cache.hpp>
 
 #include <type_traits>
 
@@ -26,11 +26,13 @@ template <class T> T load_afresh(const T* address) {
 
 template <class T> T __ldg(const T* address) { return *address; }
 template <class T> T __ldca(const T* address) { return *address; }
-template <class T> T __ldcs(const T* address) { return *address; }
-template <class T> T __ldlu(const T* address) { return *address; }
+template <class T> T __ldcs(const T* address) { return weft::load_streaming(*address); }
+template <class T> T __ldlu(const T* address) { return weft::load_streaming(*address); }
 template <class T> T __ldcg(const T* address) { return weft::detail::cuda::load_afresh(address); }
 template <class T> T __ldcv(const T* address) { return weft::detail::cuda::load_afresh(address); }
 template <class T> void __stwb(T* address, typename weft::detail::cuda::exactly<T>::type value) { *address = value; }
 template <class T> void __stcg(T* address, typename weft::detail::cuda::exactly<T>::type value) { *address = value; }
-template <class T> void __stcs(T* address, typename weft::detail::cuda::exactly<T>::type value) { *address = value; }
+template <class T> void __stcs(T* address, typename weft::detail::cuda::exactly<T>::type value) {
+  weft::store_streaming(*address, value);
+}
 template <class T> void __stwt(T* address, typename weft::detail::cuda::exactly<T>::type value) { *address = value; }

@@ -6,6 +6,7 @@
 
 #include <time.h>
 #include <weft/kernel/assembly.hpp>
+#include <weft/kernel/clock.hpp>
 #include <weft/kernel/reflection.hpp>
 
 namespace weft::detail::cuda {
@@ -77,12 +78,7 @@ inline void __nanosleep(unsigned nanoseconds) {
   if (weft::on(weft::target::cuda, 700)) weft::detail::cuda::ptx("nanosleep.u32 %0;", "r", nanoseconds);
 }
 
-inline long long clock64() {
-  long long cycles = 0;
-  WEFT_CUDA_IS_NATIVE ? weft::detail::cuda::ptx("mov.u64 %0, %%clock64;", "=l", cycles)
-                      : weft::detail::builtin::unavailable("it reads the device's clock, which works only on cuda");
-  return cycles;
-}
+inline long long clock64() { return weft::device_clock(); }
 
 // In a kernel, `clock` counts the device's cycles.
 extern "C" {

@@ -1,0 +1,20 @@
+# Gives the targets of CMake's own module for the libraries that Weft has. Each is Weft's runtime and CUDA headers.
+get_filename_component(CUDAToolkit_TARGET_DIR "${CMAKE_CURRENT_LIST_DIR}/../../../.." ABSOLUTE)
+set(CUDAToolkit_VERSION 13.0.0)
+set(CUDAToolkit_VERSION_MAJOR 13)
+set(CUDAToolkit_VERSION_MINOR 0)
+set(CUDAToolkit_VERSION_PATCH 0)
+set(CUDAToolkit_INCLUDE_DIRS "${CUDAToolkit_TARGET_DIR}/include/weft/cuda" "${CUDAToolkit_TARGET_DIR}/include")
+set(CUDAToolkit_LIBRARY_DIR "${CUDAToolkit_TARGET_DIR}/lib")
+set(CUDAToolkit_NVCC_EXECUTABLE "${CUDAToolkit_TARGET_DIR}/bin/weft++")
+find_library(WEFT_CUDA_RUNTIME weft PATHS "${CUDAToolkit_LIBRARY_DIR}" NO_DEFAULT_PATH)
+
+include(FindPackageHandleStandardArgs)
+find_package_handle_standard_args(CUDAToolkit REQUIRED_VARS WEFT_CUDA_RUNTIME VERSION_VAR CUDAToolkit_VERSION)
+foreach(library toolkit cudart cudart_static cublas curand nvtx3)
+  if(CUDAToolkit_FOUND AND NOT TARGET CUDA::${library})
+    add_library(CUDA::${library} INTERFACE IMPORTED)
+    set_target_properties(CUDA::${library} PROPERTIES
+      INTERFACE_INCLUDE_DIRECTORIES "${CUDAToolkit_INCLUDE_DIRS}" INTERFACE_LINK_LIBRARIES "${WEFT_CUDA_RUNTIME}")
+  endif()
+endforeach()

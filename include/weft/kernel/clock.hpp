@@ -1,0 +1,18 @@
+// The device's clock, for timing the parts of a kernel.
+#pragma once
+
+#include <weft/kernel/reflection.hpp>
+
+#include <cstdint>
+
+namespace weft {
+
+/// Returns a count that rises at a rate of the device's own. Only the difference between two counts of one thread has a
+/// meaning. A launch throws on a device without `feature::clock`.
+inline std::uint64_t device_clock() {
+  if (!on(target::opencl) && !on(target::metal)) return __builtin_readcyclecounter();
+  detail::builtin::unavailable("it reads the device's clock, which this target lacks");
+  return 0;
+}
+
+}  // namespace weft
