@@ -1,47 +1,17 @@
-// Thrust's pointers, iterators and function objects. An iterator says whether its elements are on the device.
+// Thrust's pointers and iterators. An iterator says whether its elements are on the device.
 #pragma once
 #pragma GCC system_header
 
 #include "../cuda_runtime.h"
 #include "on_queue.hpp"
-
-#include <functional>
-#include <tuple>
-#include <utility>
+#include "thrust_functions.hpp"
 
 #define THRUST_VERSION 200800
 
 namespace thrust {
 
 using std::advance, std::distance, std::iterator_traits, std::make_reverse_iterator, std::reverse_iterator;
-using std::bit_and, std::bit_or, std::bit_xor, std::divides, std::minus, std::modulus, std::multiplies, std::negate,
-    std::plus;
-using std::equal_to, std::greater, std::greater_equal, std::less, std::less_equal, std::not_equal_to;
-using std::get, std::make_pair, std::make_tuple, std::pair, std::tie, std::tuple, std::tuple_element, std::tuple_size;
-using std::logical_and, std::logical_not, std::logical_or, std::not_fn;
 
-template <class T = void> struct minimum {
-  template <class X, class Y, class R = std::conditional_t<std::is_void_v<T>, std::common_type_t<X, Y>, T>>
-  R operator()(const X& x, const Y& y) const {
-    return R(y) < R(x) ? y : x;
-  }
-};
-template <class T = void> struct maximum {
-  template <class X, class Y, class R = std::conditional_t<std::is_void_v<T>, std::common_type_t<X, Y>, T>>
-  R operator()(const X& x, const Y& y) const {
-    return R(x) < R(y) ? y : x;
-  }
-};
-template <class T> struct identity {
-  T operator()(const T& x) const { return x; }
-};
-template <class Argument, class Result> struct unary_function {
-  using argument_type = Argument;
-  using result_type = Result;
-};
-template <class First, class Second, class Result> struct binary_function {
-  using result_type = Result;
-};
 template <class Iterator> struct iterator_difference {
   using type = typename std::iterator_traits<Iterator>::difference_type;
 };
@@ -111,6 +81,16 @@ template <class... References> struct references : std::tuple<References...> {
   void operator=(const references& other) const { this->template operator= <references>(other); }
 };
 
+struct nothing {
+  void operator=(const auto& /*discarded*/) const {}
+};
+
+template <class Function, class Iterator> struct sink {
+  void operator=(const auto& given) const { *item = Function(function)(given); }
+  Iterator item;
+  Function function;
+};
+
 }  // namespace detail
 
 template <class T> class device_ptr;
@@ -135,11 +115,27 @@ template <class T> class device_reference {
   const device_reference& operator=(const device_reference& other) const { return *this = value(other); }
   const device_reference& operator+=(const value& more) const { return *this = value(*this) + more; }
   const device_reference& operator-=(const value& fewer) const { return *this = value(*this) - fewer; }
+  const device_reference& operator*=(const value& factor) const { return *this = value(*this) * factor; }
+  const device_reference& operator/=(const value& divisor) const { return *this = value(*this) / divisor; }
+  const device_reference& operator++() const { return *this += 1; }
+  const device_reference& operator--() const { return *this -= 1; }
+  value operator++(int) const {
+    const value old = *this;
+    return *this = old + 1, old;
+  }
   device_ptr<T> operator&() const { return device_ptr<T>(address_); }
 
  private:
   T* address_;
 };
+
+namespace detail {
+
+/// An argument such as `vector[0]` is read once, before any kernel starts.
+template <class T> T loaded(const T& value) { return value; }
+template <class T> std::remove_const_t<T> loaded(const device_reference<T>& element) { return element; }
+
+}  // namespace detail
 
 template <class T>
 class device_ptr
@@ -165,6 +161,7 @@ class device_ptr
 
 template <class T> device_ptr<T> device_pointer_cast(T* address) { return device_ptr<T>(address); }
 template <class T> device_ptr<T> device_pointer_cast(device_ptr<T> address) { return address; }
+template <class T> T& raw_reference_cast(device_reference<T> element) { return *(&element).get(); }
 template <class Pointer> auto raw_pointer_cast(Pointer address) { return detail::raw(address); }
 
 template <class T> struct counting_iterator : detail::facade<counting_iterator<T>, T, T, detail::side::any> {
@@ -190,7 +187,9 @@ template <class Function, class Iterator,
           class Result = std::decay_t<std::invoke_result_t<Function&, weft::detail::cuda::value_of<Iterator>>>>
 struct transform_iterator
     : detail::facade<transform_iterator<Function, Iterator, Result>, Result, Result, detail::side_of<Iterator>> {
-  transform_iterator(Iterator first, Function mapping) : items(first), function(mapping) {}
+  transform_iterator() = default;
+  transform_iterator(Iterator first, Function mapping = Function()) : items(first), function(mapping) {}
+  Iterator base() const { return items; }
   auto weft_raw() const {
     return transform_iterator<Function, decltype(detail::raw(items)), Result>(detail::raw(items), function);
   }
@@ -201,6 +200,30 @@ struct transform_iterator
   std::ptrdiff_t distance_from(const transform_iterator& start) const { return items - start.items; }
   Iterator items;
   Function function;
+};
+
+/// Writes `function(x)` when it is given `x`.
+template <class Function, class Iterator>
+struct transform_output_iterator : detail::facade<transform_output_iterator<Function, Iterator>, void,
+                                                  detail::sink<Function, Iterator>, detail::side_of<Iterator>> {
+  transform_output_iterator(Iterator first, Function mapping) : items(first), function(mapping) {}
+  auto weft_raw() const {
+    return transform_output_iterator<Function, decltype(detail::raw(items))>(detail::raw(items), function);
+  }
+  detail::sink<Function, Iterator> operator[](std::ptrdiff_t index) const { return {items + index, function}; }
+  void advance(std::ptrdiff_t steps) { items += steps; }
+  std::ptrdiff_t distance_from(const transform_output_iterator& start) const { return items - start.items; }
+  Iterator items;
+  Function function;
+};
+
+template <class = void>
+struct discard_iterator : detail::facade<discard_iterator<>, detail::nothing, detail::nothing, detail::side::any> {
+  explicit discard_iterator(std::ptrdiff_t first = 0) : position(first) {}
+  detail::nothing operator[](std::ptrdiff_t /*index*/) const { return {}; }
+  void advance(std::ptrdiff_t steps) { position += steps; }
+  std::ptrdiff_t distance_from(const discard_iterator& start) const { return position - start.position; }
+  std::ptrdiff_t position;
 };
 
 template <class Items, class Indices>
@@ -227,6 +250,7 @@ struct zip_iterator<tuple<Each...>>
     : detail::facade<zip_iterator<tuple<Each...>>, tuple<weft::detail::cuda::value_of<Each>...>,
                      detail::references<typename std::iterator_traits<Each>::reference...>,
                      detail::common_side<Each...>> {
+  zip_iterator() = default;
   zip_iterator(tuple<Each...> firsts) : iterators(firsts) {}
   tuple<Each...> get_iterator_tuple() const { return iterators; }
   auto weft_raw() const {
@@ -255,6 +279,10 @@ template <class T> auto make_constant_iterator(T value) { return constant_iterat
 template <class Iterator, class Function> auto make_transform_iterator(Iterator first, Function function) {
   return transform_iterator<Function, Iterator>(first, function);
 }
+template <class Iterator, class Function> auto make_transform_output_iterator(Iterator first, Function function) {
+  return transform_output_iterator<Function, Iterator>(first, function);
+}
+inline discard_iterator<> make_discard_iterator(std::ptrdiff_t first = 0) { return discard_iterator<>(first); }
 template <class Items, class Indices> auto make_permutation_iterator(Items items, Indices indices) {
   return permutation_iterator<Items, Indices>(items, indices);
 }

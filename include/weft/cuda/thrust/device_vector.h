@@ -10,6 +10,9 @@ template <class T> class device_vector {
  public:
   using value_type = T;
   using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using pointer = device_ptr<T>;
+  using const_pointer = device_ptr<const T>;
   using iterator = device_ptr<T>;
   using const_iterator = device_ptr<const T>;
   using reference = device_reference<T>;
@@ -43,10 +46,14 @@ template <class T> class device_vector {
   const_iterator cend() const { return end(); }
   auto rbegin() { return std::reverse_iterator(end()); }
   auto rend() { return std::reverse_iterator(begin()); }
+  auto rbegin() const { return std::reverse_iterator(end()); }
+  auto rend() const { return std::reverse_iterator(begin()); }
   reference operator[](size_type index) { return begin()[index]; }
   device_reference<const T> operator[](size_type index) const { return begin()[index]; }
   reference front() { return *begin(); }
+  device_reference<const T> front() const { return *begin(); }
   reference back() { return end()[-1]; }
+  device_reference<const T> back() const { return end()[-1]; }
 
   void swap(device_vector& other) noexcept { std::swap(memory_, other.memory_), std::swap(size_, other.size_); }
   void clear() { size_ = 0; }
@@ -73,10 +80,29 @@ template <class T> class device_vector {
     weft::queue_of(nullptr).wait();
     swap(fresh);
   }
+  void pop_back() { --size_; }
+  void assign(size_type count, const T& value) { clear(), resize(count, value); }
+  template <class In>
+    requires(!std::is_integral_v<In>)
+  iterator insert(const_iterator place, In first, In last) {
+    const size_type before = place - cbegin();
+    device_vector longer(size_ + std::distance(first, last));
+    thrust::copy(place, cend(), thrust::copy(first, last, thrust::copy(cbegin(), place, longer.begin())));
+    return swap(longer), begin() + before;
+  }
+  iterator insert(const_iterator place, size_type count, const T& value) {
+    return insert(place, constant_iterator<T>(value), constant_iterator<T>(value) + count);
+  }
+  iterator insert(const_iterator place, const T& value) { return insert(place, 1, value); }
+  iterator erase(iterator place) { return erase(place, place + 1); }
   iterator erase(iterator first, iterator last) {
     const device_vector rest(last, end());
     size_ = thrust::copy(rest.begin(), rest.end(), first) - begin();
     return first;
+  }
+
+  friend bool operator==(const device_vector& x, const device_vector& y) {
+    return x.size() == y.size() && thrust::equal(x.begin(), x.end(), y.begin());
   }
 
  private:
@@ -102,6 +128,7 @@ template <class T> class host_vector : public std::vector<T> {
     thrust::copy(first, last, std::back_inserter(*this));
   }
   template <class U> host_vector(const device_vector<U>& other) : host_vector(other.begin(), other.end()) {}
+  template <class U> host_vector(const host_vector<U>& other) : std::vector<T>(other.begin(), other.end()) {}
 };
 
 }  // namespace thrust
