@@ -91,6 +91,16 @@ template <class T, int X, int Items, bool = false, int Y = 1, int Z = 1, int = 0
     __syncthreads();
     LoadDirectBlocked(rank_, slots_, out);
   }
+  template <class Rank> void ScatterToBlocked(T (&items)[Items], Rank (&ranks)[Items]) {
+    for (int i = 0; i < Items; ++i) slots_[ranks[i]] = items[i];
+    __syncthreads();
+    LoadDirectBlocked(rank_, slots_, items);
+  }
+  template <class Rank> void ScatterToStriped(T (&items)[Items], Rank (&ranks)[Items]) {
+    for (int i = 0; i < Items; ++i) slots_[ranks[i]] = items[i];
+    __syncthreads();
+    LoadDirectStriped<X * Y * Z>(rank_, slots_, items);
+  }
   void BlockedToStriped(T (&items)[Items]) { BlockedToStriped(items, items); }
   void StripedToBlocked(T (&items)[Items]) { StripedToBlocked(items, items); }
 

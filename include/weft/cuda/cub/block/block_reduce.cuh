@@ -10,6 +10,12 @@ template <unsigned Threads> warp_part<32> own_warp() {
   return warp_part<32>(Threads % 32 != 0 && thread_rank() / 32 == Threads / 32 ? Threads % 32 : 32);
 }
 
+/// The memory of a primitive that the program gives none.
+template <class Storage> Storage& own_storage() {
+  __shared__ Storage storage;
+  return storage;
+}
+
 }  // namespace weft::detail::cuda
 
 namespace cub {
@@ -27,7 +33,7 @@ class BlockReduce {
 
  public:
   struct TempStorage : Uninitialized<T[warps]> {};
-  BlockReduce() : totals_(own_storage().Alias()) {}
+  BlockReduce() : totals_(weft::detail::cuda::own_storage<TempStorage>().Alias()) {}
   explicit BlockReduce(TempStorage& storage) : totals_(storage.Alias()) {}
 
   /// Only thread 0 gets the result.
@@ -54,11 +60,6 @@ class BlockReduce {
   template <int Items> T Sum(T (&values)[Items]) { return Reduce(values, cub::Sum()); }
 
  private:
-  static TempStorage& own_storage() {
-    __shared__ TempStorage storage;
-    return storage;
-  }
-
   T* totals_;
 };
 

@@ -16,6 +16,7 @@ template <class T, int X, BlockScanAlgorithm = BLOCK_SCAN_RAKING, int Y = 1, int
 
  public:
   struct TempStorage : Uninitialized<T[warps + 1]> {};
+  BlockScan() : totals_(weft::detail::cuda::own_storage<TempStorage>().Alias()) {}
   explicit BlockScan(TempStorage& storage) : totals_(storage.Alias()) {}
 
   template <class Items, class Op, class... Last>
