@@ -20,6 +20,10 @@ enum cublasStatus_t {
   CUBLAS_STATUS_LICENSE_ERROR = 16
 };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C };
+enum cublasFillMode_t { CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER };
+enum cublasDiagType_t { CUBLAS_DIAG_NON_UNIT, CUBLAS_DIAG_UNIT };
+enum cublasSideMode_t { CUBLAS_SIDE_LEFT, CUBLAS_SIDE_RIGHT };
+enum cublasAtomicsMode_t { CUBLAS_ATOMICS_NOT_ALLOWED, CUBLAS_ATOMICS_ALLOWED };
 enum cublasPointerMode_t { CUBLAS_POINTER_MODE_HOST, CUBLAS_POINTER_MODE_DEVICE };
 enum cublasMath_t { CUBLAS_DEFAULT_MATH, CUBLAS_TENSOR_OP_MATH, CUBLAS_PEDANTIC_MATH, CUBLAS_TF32_TENSOR_OP_MATH };
 enum cublasGemmAlgo_t { CUBLAS_GEMM_DEFAULT = -1, CUBLAS_GEMM_DFALT = -1, CUBLAS_GEMM_DEFAULT_TENSOR_OP = 99 };
@@ -39,6 +43,7 @@ enum cublasComputeType_t {
 struct cublasContext {
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
+  cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
 };
 using cublasHandle_t = cublasContext*;
 
@@ -107,6 +112,21 @@ template <class T> class blas {
       q.for_each(n, [x = strided(x, n, incx), y = strided(y, n, incy)](std::size_t i) { y[i] = x[i]; });
     });
   }
+  static cublasStatus_t swap(cublasHandle_t handle, int n, T* x, int incx, T* y, int incy) {
+    return run(handle, true, n > 0, [&](const queue& q) {
+      q.for_each(n, [x = strided(x, n, incx), y = strided(y, n, incy)](std::size_t i) { std::swap(x[i], y[i]); });
+    });
+  }
+  static cublasStatus_t rot(cublasHandle_t handle, int n, T* x, int incx, T* y, int incy, const T* cosine,
+                            const T* sine) {
+    return run(handle, true, n > 0, [&](const queue& q) {
+      q.for_each(n, [c = scalar(handle, q, cosine), s = scalar(handle, q, sine), x = strided(x, n, incx),
+                     y = strided(y, n, incy)](std::size_t i) {
+        const T first = x[i], second = y[i];
+        x[i] = c * first + s * second, y[i] = c * second - s * first;
+      });
+    });
+  }
 
   static cublasStatus_t dot(cublasHandle_t handle, int n, const T* x, int incx, const T* y, int incy, T* result) {
     return fold(
@@ -124,14 +144,16 @@ template <class T> class blas {
         handle, incx > 0 ? n : 0, result, T{}, [](T a, T b) { return std::hypot(a, b); },
         [x = strided(x, n, incx)](std::size_t i) { return x[i]; }, std::identity());
   }
-  static cublasStatus_t iamax(cublasHandle_t handle, int n, const T* x, int incx, int* result) {
+  /// Finds the first of the largest magnitudes, or of the smallest if `sign` is -1.
+  static cublasStatus_t iamax(cublasHandle_t handle, int n, const T* x, int incx, int* result, T sign) {
     struct found {
       T size;
       int position;
     };
     return fold(
-        handle, incx > 0 ? n : 0, result, found{-1, 0}, [](found a, found b) { return b.size > a.size ? b : a; },
-        [x = strided(x, n, incx)](std::size_t i) { return found{std::fabs(x[i]), int(i) + 1}; },
+        handle, incx > 0 ? n : 0, result, found{0, 0},
+        [](found a, found b) { return a.position == 0 || b.size > a.size ? b : a; },
+        [sign, x = strided(x, n, incx)](std::size_t i) { return found{sign * std::fabs(x[i]), int(i) + 1}; },
         [](found largest) { return largest.position; });
   }
 
@@ -164,6 +186,15 @@ template <class T> class blas {
       });
     });
   }
+  static cublasStatus_t dgmm(cublasHandle_t handle, cublasSideMode_t side, int m, int n, const T* a, int lda,
+                             const T* x, int incx, T* c, int ldc) {
+    const bool is_left = side == CUBLAS_SIDE_LEFT;
+    return run(handle, m >= 0 && n >= 0 && lda >= m && ldc >= m, m > 0 && n > 0, [&](const queue& q) {
+      q.for_each({n, m}, [=, x = strided(x, is_left ? m : n, incx)](std::size_t column, std::size_t row) {
+        c[column * ldc + row] = a[column * lda + row] * x[is_left ? row : column];
+      });
+    });
+  }
 
   template <class Scalar, class Out>
   static cublasStatus_t gemm(cublasHandle_t handle, int m, int n, int k, const Scalar* alpha, operand a, operand b,
@@ -177,20 +208,35 @@ template <class T> class blas {
                             sum(scalar(handle, q, beta)));
                });
   }
-  static cublasStatus_t gemm_batched(cublasHandle_t handle, cublasOperation_t a_op, cublasOperation_t b_op, int m,
-                                     int n, int k, const T* alpha, const T* const* a, int lda, const T* const* b,
-                                     int ldb, const T* beta, T* const* c, int ldc, int count) {
+  /// Weft has no product of integers, so each thread computes one sum.
+  static cublasStatus_t gemm_of_bytes(cublasHandle_t handle, int m, int n, int k, const int* alpha, operand a,
+                                      operand b, const int* beta, int* c, int ldc, std::ptrdiff_t c_step, int count) {
+    return run(handle, (std::min)({m, n, k, count}) >= 0 && a.holds(m, k) && b.holds(k, n) && ldc >= m,
+               m > 0 && n > 0 && count > 0, [&](const queue& q) {
+                 q.for_each({count, n, m}, [=, p = scalar(handle, q, alpha), r = scalar(handle, q, beta),
+                                            a = a.transposed(m, k, count), b = b.transposed(k, n, count)](
+                                               std::size_t batch, std::size_t column, std::size_t row) {
+                   unsigned total = 0;
+                   for (int i = 0; i < k; ++i) total += a(batch, i, row) * b(batch, column, i);
+                   int& result = c[batch * c_step + column * ldc + row];
+                   result = p * total + (r != 0 ? unsigned(r) * result : 0);
+                 });
+               });
+  }
+
+  /// Calls `one` with each problem's pointers, which are in arrays on the device.
+  template <class One, class... Pointers>
+  static cublasStatus_t each_in_batch(cublasHandle_t handle, int count, One one, const Pointers*... arrays) {
     cublasStatus_t first_problem = CUBLAS_STATUS_SUCCESS;
     const cublasStatus_t status = run(handle, count >= 0, count > 0, [&](const queue& q) {
-      const auto as = q.read(std::span(a, count)), bs = q.read(std::span(b, count));
-      const auto cs = q.read(std::span(c, count));
-      for (int i = 0; i < count && first_problem == CUBLAS_STATUS_SUCCESS; ++i)
-        first_problem = gemm(handle, m, n, k, alpha, {as[i], a_op, lda}, {bs[i], b_op, ldb}, beta, cs[i], ldc);
+      [&](const auto&... on_host) {
+        for (int i = 0; i < count && first_problem == CUBLAS_STATUS_SUCCESS; ++i) first_problem = one(on_host[i]...);
+      }(q.read(std::span(arrays, count))...);
     });
     return status != CUBLAS_STATUS_SUCCESS ? status : first_problem;
   }
 
- private:
+ protected:
   template <class Work>
   static cublasStatus_t run(cublasHandle_t handle, bool is_valid, bool has_work, const Work& work) {
     if (handle == nullptr) return CUBLAS_STATUS_NOT_INITIALIZED;
