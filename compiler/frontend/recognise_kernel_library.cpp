@@ -3,6 +3,7 @@
 #include "compiler/ir/atomic_orders.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/shared_memory.hpp"
+#include "compiler/optimise/approximations.hpp"
 
 #include <weft/contract/target.hpp>
 
@@ -51,14 +52,6 @@ Value* emit_in_place_of(IRBuilderBase& builder, Builtin builtin, CallInst& call)
   return builder.CreateAlignedStore(emit(builder, builtin, arguments), result, Align(4));
 }
 
-void allow_approximation(Function& function) {
-  for (Instruction& operation : instructions(function)) {
-    if (!isa<FPMathOperator>(operation)) continue;
-    operation.setHasApproxFunc(true);
-    operation.setHasAllowReciprocal(true);
-  }
-}
-
 }  // namespace
 
 void recognise_kernel_library(Function& function, Module& host) {
@@ -83,6 +76,9 @@ void recognise_kernel_library(Function& function, Module& host) {
       call->eraseFromParent();
     } else if (name == "approximate") {
       allow_approximation(function);
+      call->eraseFromParent();
+    } else if (name == "approximate_kernel") {
+      module.getOrInsertNamedMetadata(approximate_kernel_metadata);
       call->eraseFromParent();
     } else if (name == "kernel") {
       refuse(*call, "a kernel cannot launch another kernel");

@@ -93,6 +93,14 @@ void record_features(Function& function, image::Variant& variant) {
 
 }  // namespace
 
+Versions version_by_half(std::unique_ptr<Module> module) {
+  Versions versions;
+  if (computes_with_half(*module))
+    update_facts<Profile>(*versions.emplace_back(clone_kernel(*module)), [](Profile& own) { own.has_half = true; });
+  versions.push_back(std::move(module));
+  return versions;
+}
+
 Pipeline structured_optimisation() {
   return {
       function_pass<expand_small_copies>,

@@ -8,6 +8,9 @@
 
 namespace weft::compiler {
 
+/// A kernel that computes with `half` first gets a version for the devices that have it.
+Versions version_by_half(std::unique_ptr<Module> module);
+
 /// Links the device library and optimises. The result is ordinary IR that any LLVM pass may still change.
 Pipeline structured_optimisation();
 

@@ -97,11 +97,12 @@ Error lower(CallInst& call) {
   if (!text || !listed) return problem("its text and constraints must be constant strings");
   SmallVector<StringRef> written;
   listed->split(written, ',', -1, false);
-  const bool touches_memory = !written.empty() && written.back().trim() == "memory";
+  const StringRef last = written.empty() ? "" : written.back().trim();
+  const bool touches_memory = last == "memory", is_pure = last == "pure";
 
   IRBuilder<> builder(&call);
   Expected<SmallVector<Operand>> operands =
-      parse_operands(builder, call, where, ArrayRef(written).drop_back(touches_memory));
+      parse_operands(builder, call, where, ArrayRef(written).drop_back(touches_memory || is_pure));
   if (!operands) return operands.takeError();
   Expected<std::string> translated = translate(*text, operands->size());
   if (!translated) return translated.takeError();
@@ -136,12 +137,17 @@ Error lower(CallInst& call) {
   auto* type =
       FunctionType::get(result, map_to_vector(inputs, [](const Value* input) { return input->getType(); }), false);
   CallInst* const assembly =
-      builder.CreateCall(InlineAsm::get(type, *translated, join(constraints, ","), true), inputs);
-  assembly->setConvergent();
+      builder.CreateCall(InlineAsm::get(type, *translated, join(constraints, ","), !is_pure), inputs);
   assembly->setDoesNotThrow();
-  assembly->addFnAttr(Attribute::NoMerge);
   assembly->addFnAttr(Attribute::get(call.getContext(), assembly_attribute, utostr(static_cast<unsigned>(where))));
-  if (!touches_memory) assembly->setOnlyAccessesInaccessibleMemory();
+  if (is_pure) {
+    assembly->setDoesNotAccessMemory();
+    assembly->addFnAttr(Attribute::WillReturn);
+  } else {
+    assembly->setConvergent();
+    assembly->addFnAttr(Attribute::NoMerge);
+    if (!touches_memory) assembly->setOnlyAccessesInaccessibleMemory();
+  }
   for (unsigned i = 0; i < results.size(); ++i)
     builder.CreateStore(results.size() == 1 ? assembly : builder.CreateExtractValue(assembly, i),
                         (*operands)[i].address);

@@ -34,6 +34,7 @@
 #include "compiler/lower/thread_locals.hpp"
 #include "compiler/lower/variables.hpp"
 #include "compiler/lower/variadic_functions.hpp"
+#include "compiler/optimise/approximations.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
@@ -81,6 +82,7 @@ Pipeline inlining_pipeline() {
       kernel_pass<lower_host_simd>,
       kernel_pass<note_accessor_alignments>,
       multiversion<inline_calls>,
+      kernel_pass<approximate_kernel>,
       kernel_pass<localise_errno>,
       kernel_pass<localise_thread_locals>,
       kernel_pass<align_vector_accesses>,

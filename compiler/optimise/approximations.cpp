@@ -19,7 +19,42 @@ StringRef name_of(const Instruction& operation) {
   return math && is_contained({"sin", "cos", "exp", "exp2", "log", "log2"}, math->name) ? math->name : "";
 }
 
+/// A constant exponent is left to the optimiser, which makes a square a product.
+void expand_for_approximation(CallInst& call) {
+  const StringRef name = callee_name(call);
+  IRBuilder<> builder(&call);
+  builder.setFastMathFlags(call.getFastMathFlags());
+  const auto apply = [&](Intrinsic::ID function, Value* x) { return builder.CreateUnaryIntrinsic(function, x, &call); };
+  if (name == "tanf") {
+    Value* const sine = apply(Intrinsic::sin, call.getArgOperand(0));
+    replace(call, builder.CreateFDiv(sine, apply(Intrinsic::cos, call.getArgOperand(0))));
+  } else if (name == "powf" && !isa<Constant>(call.getArgOperand(1))) {
+    replace(call, apply(Intrinsic::exp2,
+                        builder.CreateFMul(apply(Intrinsic::log2, call.getArgOperand(0)), call.getArgOperand(1))));
+  }
+}
+
 }  // namespace
+
+void allow_approximation(Function& function) {
+  for (Instruction& operation : instructions(function)) {
+    if (!isa<FPMathOperator>(operation) || operation.getType()->isDoubleTy()) continue;
+    operation.setHasApproxFunc(true);
+    operation.setHasAllowReciprocal(true);
+  }
+}
+
+void approximate_kernel(Module& module) {
+  NamedMDNode* const marker = module.getNamedMetadata(approximate_kernel_metadata);
+  if (marker == nullptr) return;
+  marker->eraseFromParent();
+  for (Function& function : module) {
+    allow_approximation(function);
+    name_math_calls(function);
+    for (CallInst* call : all<CallInst>(function))
+      if (may_approximate(*call)) expand_for_approximation(*call);
+  }
+}
 
 void use_approximations(Function& function, Approximate build) {
   name_math_calls(function);

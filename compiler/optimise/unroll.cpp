@@ -28,12 +28,23 @@ bool indexes_private_array(const Loop& loop) {
   });
 }
 
-void mark(Loop& loop, StringRef name, ArrayRef<Metadata*> values = {}) {
+void mark(Loop& loop, StringRef name) {
   LLVMContext& context = loop.getHeader()->getContext();
-  SmallVector<Metadata*> operands{MDString::get(context, name)};
-  append_range(operands, values);
   loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."},
-                                                {MDNode::get(context, operands)}));
+                                                {MDNode::get(context, MDString::get(context, name))}));
+}
+
+/// LLVM would forbid unrolling the result again, and a driver's compiler may well gain from that.
+void mark_partial(Loop& loop, unsigned count) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  const auto node = [&](StringRef name, Metadata* value) {
+    return MDNode::get(context, {MDString::get(context, name), value});
+  };
+  MDNode* const no_remainder = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.runtime.disable"));
+  loop.setLoopID(makePostTransformationMetadata(
+      context, loop.getLoopID(), {"llvm.loop.unroll."},
+      {node("llvm.loop.unroll.count", ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), count))),
+       node("llvm.loop.unroll.followup_unrolled", no_remainder)}));
 }
 
 struct Unrolled {
@@ -66,9 +77,7 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, b
   }
   if (partial && body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
     const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), trip_count != 0 ? 8 : 4);
-    if (count > 1)
-      mark(loop, "llvm.loop.unroll.count",
-           {ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(loop.getHeader()->getContext()), count))});
+    if (count > 1) mark_partial(loop, count);
   }
   return {body.size, false};
 }

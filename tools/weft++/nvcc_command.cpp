@@ -74,7 +74,7 @@ constexpr Option options[] = {
     {"-ftz", "--ftz", true},
     {"-prec-div", "--prec-div", true},
     {"-prec-sqrt", "--prec-sqrt", true},
-    {"-use_fast_math", "--use_fast_math", false},
+    {"-use_fast_math", "--use_fast_math", false, Meaning::renamed, "-D__USE_FAST_MATH__"},
     {"-lineinfo", "--generate-line-info", false},
     {"-res-usage", "--resource-usage", false},
     {"-restrict", "--restrict", false},

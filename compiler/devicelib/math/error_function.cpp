@@ -9,7 +9,7 @@ template <class Real> Real near_zero(Real x) { return mad(16 * x, erf_tail(x * x
 
 template <class Real> Real error_function(Real x) {
   constexpr Real saturated = either<Real>(4, 6);
-  const Real size = fabs(x), far = 1 - exponential(log_of_erfc((size > saturated ? saturated : size) - 1));
+  const Real size = fabs(x), far = 1 - moderate_exponential(log_of_erfc((size > saturated ? saturated : size) - 1));
   return std::copysign(size < 1 ? near_zero(size) : size >= saturated ? 1 : far, x);
 }
 

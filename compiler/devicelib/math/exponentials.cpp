@@ -34,23 +34,33 @@ template <class Real> Real exponential_less_1(Real x) {
   return fabs(x) < Real{0x1p-60} ? x : 2 * half;
 }
 
+/// 1 / x, for a caller that adds it to x.
+template <class Real> Real fading_reciprocal(Real x) { return reciprocal_of(x > Real{0x1p40} ? Real{0x1p40} : x); }
+
 template <class Real> Real hyperbolic_sine(Real x) {
   const Real size = fabs(x), square = x * x, half = exponential(size, -1);
-  return copysign(size < 1 ? mad(size * square, sinh_tail(square), size) : half - divide(Real{0.25}, half), x);
+  return copysign(
+      size < 1 ? mad(size * square, sinh_tail(square), size) : mad(Real{-0.25}, fading_reciprocal(half), half), x);
 }
 
 template <class Real> Real hyperbolic_cosine(Real x) {
   const Real half = exponential(fabs(x), -1);
-  return half + divide(Real{0.25}, half);
+  return mad(Real{0.25}, fading_reciprocal(half), half);
 }
 
 template <class Real> Real hyperbolic_tangent(Real x) {
   const Real size = fabs(x), square = x * x;
-  const Real far = 1 - divide(Real{2}, exponential(size > 20 ? Real{40} : 2 * size) + 1);
+  const Real far = mad(Real{-2}, reciprocal_of(moderate_exponential(2 * (size > 20 ? 20 : size)) + 1), Real{1});
   return copysign(size < Real{0.625} ? mad(size * square, tanh_tail(square), size) : far, x);
 }
 
 }  // namespace
+
+extern "C" float weft_c_moderate_exp2f(float x) {
+  const auto [twos, exponent] = nearest_whole(x, 1.0F);
+  const float r = (x - twos) * std::numbers::ln2_v<float>;
+  return horner(r, 1.0F, 1.0F, exp_tail(r)) * power_of_two<float>(exponent);
+}
 
 WEFT_UNARY(exp, exponential)
 WEFT_UNARY(exp2, power_of_2)

@@ -30,6 +30,17 @@ template <class Real> Real exponential(Real x, std::int32_t shift = 0) {
   return vanishes ? 0 : result;
 }
 
+/// 2^x within 2 ULP, where that is a normal number. A target may put an instruction in its place.
+extern "C" [[gnu::const]] float moderate_exp2f(float x) noexcept;
+
+/// exp(x) for |x| up to 80. The error grows with x, so it serves where a large x hardly affects the final result.
+inline float moderate_exponential(float x) { return moderate_exp2f(x * std::numbers::log2e_v<float>); }
+inline double moderate_exponential(double x) {
+  const auto [twos, exponent] = nearest_whole(x, std::numbers::log2e);
+  const double r = mad(twos, -ln2<double>.low, mad(twos, -ln2<double>.high, x));
+  return horner(r, 1.0, 1.0, exp_tail(r)) * power_of_two<double>(exponent);
+}
+
 /// exp(x) * factor. Without a factor it is off by less than an ULP, and so exact where it can be.
 template <class Real> Real fine_exponential(Pair<Real> x, Real factor = 1) {
   const bool vanishes = x.high<vanishing<Real>, overflows = x.high> overflowing<Real>;

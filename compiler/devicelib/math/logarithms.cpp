@@ -14,10 +14,16 @@ float natural_logarithm(float x) {
 
 double natural_logarithm(double x) { return unless_special(x, logarithm(octave_of(x)).high); }
 
-template <class Real> Real binary_logarithm(Real x) {
-  constexpr Pair<Real> log2e = {std::numbers::log2e_v<Real>, either<Real>(0x1.4ae0cp-26F, 0x1.777d0ffda0d24p-56)};
-  return unless_special(x, (logarithm(octave_of(x)) * log2e).rounded());
+template <class Real>
+constexpr Pair<Real> log2e = {std::numbers::log2e_v<Real>, either<Real>(0x1.4ae0cp-26F, 0x1.777d0ffda0d24p-56)};
+
+float binary_logarithm(float x) {
+  const auto [exponent, f] = octave_of(x);
+  const auto [high, low] = log2e<float>;
+  return unless_special(x, exponent + mad(f, high, f * mad(f * log1p_tail(f), high, low)));
 }
+
+double binary_logarithm(double x) { return unless_special(x, (logarithm(octave_of(x)) * log2e<double>).rounded()); }
 
 template <class Real> Real decimal_logarithm(Real x) {
   constexpr Pair<Real> log10e = {std::numbers::log10e_v<Real>, either<Real>(-0x1.5b235ep-27F, 0x1.95355baaafad3p-57)};
@@ -30,7 +36,7 @@ template <class Real> Real logarithm_of_1_plus(Real x, Real twos = 0) {
   const auto [exponent, fraction] = octave_of(sum.high);
   const bool is_near_1 = exponent == 0;
   const auto [high, low] = logarithm<false, Real>({exponent + twos, is_near_1 ? x : fraction});
-  const Real usual = high + (is_near_1 ? low : low + divide(sum.low, sum.high));
+  const Real usual = high + (is_near_1 ? low : mad(sum.low, reciprocal_of(sum.high), low));
   return fabs(x) < Real{0x1p-60} ? x : unless_special(sum.high, usual);
 }
 

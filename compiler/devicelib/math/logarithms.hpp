@@ -25,7 +25,7 @@ template <class Real> Octave<Real> octave_of(Real x) {
 template <bool IsFine = false, class Real> Pair<Real> logarithm(Octave<Real> x) {
   // log(1 + f) = 2 atanh(s), where s = f / (2 + f).
   const Pair<Real> divisor = exact_sum(Real{2}, x.fraction);
-  const Real reciprocal = divide(Real{1}, divisor.high), estimate = x.fraction * reciprocal;
+  const Real reciprocal = reciprocal_of(divisor.high), estimate = x.fraction * reciprocal;
   const Real rest = mad(-estimate, divisor.low, fused(-estimate, divisor.high, x.fraction)) * reciprocal;
   const Pair<Real> s = exact_sum(estimate, rest);
   constexpr Pair<Real> two_thirds = {Real{2} / 3, either<Real>(-0x1.555556p-26F, 0x1.5555555555555p-55)};

@@ -14,7 +14,8 @@ extern "C" {
 /// A multiply-add that keeps the whole product, but may be off in the last bit.
 [[gnu::const]] float nearly_exact_fmaf(float a, float b, float c) noexcept;
 [[gnu::const]] double nearly_exact_fma(double a, double b, double c) noexcept;
-/// Division and square root within 2.5 and 3 ULP of a float, in either type. A divisor above 2^126 may give zero.
+/// Division and square root within 2.5 and 3 ULP of a float, in either type. A divisor above 2^126 may give zero, and a
+/// denormal one infinity.
 [[gnu::const]] float loose_dividef(float a, float b) noexcept;
 [[gnu::const]] double loose_divide(double a, double b) noexcept;
 [[gnu::const]] float loose_sqrtf(float x) noexcept;
@@ -28,6 +29,14 @@ inline double fused(double a, double b, double c) { return nearly_exact_fma(a, b
 /// A quotient within 2.5 ULP of its type.
 inline float divide(float a, float b) { return loose_dividef(a, b); }
 inline double divide(double a, double b) { return a / b; }
+
+/// 1 / x within 2.5 ULP of its type, for an x in the range of a normal float. A larger one may give zero, or NaN if it
+/// is infinite.
+inline float reciprocal_of(float x) { return loose_dividef(1, x); }
+inline double reciprocal_of(double x) {
+  const double estimate = loose_divide(1, x), error = mad(-x, estimate, 1);
+  return mad(mad(error, error, error), estimate, estimate);
+}
 
 template <class Real> inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 template <class Real> inline constexpr Real not_a_number = std::numeric_limits<Real>::quiet_NaN();

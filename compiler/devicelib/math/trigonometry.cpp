@@ -2,6 +2,7 @@
 #include "compiler/devicelib/math/polynomials.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 namespace {
@@ -26,38 +27,42 @@ template <class Real> Angle<Real> reduce(Real x) {
           static_cast<std::uint32_t>(quarters)};
 }
 
-/// The bits of 2/pi, behind a word of zeros. Selects spare a kernel of floats the table.
-template <unsigned Next> std::uint32_t word_of_inverse(std::uint32_t /*type*/, unsigned first) {
-  constexpr std::uint32_t words[] = {0x0,        0xa2f9836e, 0x4e441529, 0xfc2757d1,
-                                     0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
-  constexpr std::uint32_t a = words[Next], b = words[Next + 1], c = words[Next + 2], d = words[Next + 3],
-                          e = words[Next + 4];
-  const bool is_odd = (first & 1) != 0;
-  return first >= 4 ? e : first >= 2 ? (is_odd ? d : c) : (is_odd ? b : a);
-}
+/// The bits of 2/pi, behind a word of zeros.
+template <class Bits>
+constexpr std::array<Bits, 8> inverse_words = {0x0,        0xa2f9836e, 0x4e441529, 0xfc2757d1,
+                                               0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
+template <>
+constexpr std::array<std::uint64_t, 20> inverse_words<std::uint64_t> = {0x0,
+                                                                        0xa2f9836e4e441529,
+                                                                        0xfc2757d1f534ddc0,
+                                                                        0xdb6295993c439041,
+                                                                        0xfe5163abdebbc561,
+                                                                        0xb7246e3a424dd2e0,
+                                                                        0x6492eea09d1921c,
+                                                                        0xfe1deb1cb129a73e,
+                                                                        0xe88235f52ebb4484,
+                                                                        0xe99c7026b45f7e41,
+                                                                        0x3991d639835339f4,
+                                                                        0x9c845f8bbdf9283b,
+                                                                        0x1ff897ffde05980f,
+                                                                        0xef2f118b5a0a6d1f,
+                                                                        0x6d367ecf27cb09b7,
+                                                                        0x4f463f669e5fea2d,
+                                                                        0x7527bac7ebe5f17b,
+                                                                        0x3d0739f78a5292ea,
+                                                                        0x6bfb5fb11f8d5d08,
+                                                                        0x56033046fc7b6bab};
 
-template <unsigned Next> std::uint64_t word_of_inverse(std::uint64_t /*type*/, unsigned first) {
-  static constexpr std::uint64_t words[] = {0x0,
-                                            0xa2f9836e4e441529,
-                                            0xfc2757d1f534ddc0,
-                                            0xdb6295993c439041,
-                                            0xfe5163abdebbc561,
-                                            0xb7246e3a424dd2e0,
-                                            0x6492eea09d1921c,
-                                            0xfe1deb1cb129a73e,
-                                            0xe88235f52ebb4484,
-                                            0xe99c7026b45f7e41,
-                                            0x3991d639835339f4,
-                                            0x9c845f8bbdf9283b,
-                                            0x1ff897ffde05980f,
-                                            0xef2f118b5a0a6d1f,
-                                            0x6d367ecf27cb09b7,
-                                            0x4f463f669e5fea2d,
-                                            0x7527bac7ebe5f17b,
-                                            0x3d0739f78a5292ea,
-                                            0x6bfb5fb11f8d5d08,
-                                            0x56033046fc7b6bab};
-  return words[first + Next];
+/// Returns the word at `Next + first`. Selects spare the kernel a table, which a function could not read on every
+/// target.
+template <class Bits, unsigned Next, unsigned First = 0> Bits word_of_inverse(unsigned first) {
+  constexpr Bits word = inverse_words<Bits>[Next + First];
+  if constexpr (First + 4 == inverse_words<Bits>.size()) {
+    return word;
+  } else {
+    const Bits later = word_of_inverse<Bits, Next, First + 1>(first);
+    return first == First ? word : later;
+  }
 }
 
 /// Payne and Hanek's method: of the product with 2/pi, only three words matter.
@@ -74,8 +79,8 @@ template <class Real> Angle<Real> reduce_large(Real x) {
     return high << shift | low >> 1 >> (width - 1 - shift);
   };
   const unsigned first = start / width;
-  const Bits words[] = {word_of_inverse<0>(Bits{}, first), word_of_inverse<1>(Bits{}, first),
-                        word_of_inverse<2>(Bits{}, first), word_of_inverse<3>(Bits{}, first)};
+  const Bits words[] = {word_of_inverse<Bits, 0>(first), word_of_inverse<Bits, 1>(first),
+                        word_of_inverse<Bits, 2>(first), word_of_inverse<Bits, 3>(first)};
   const auto window = [&](unsigned index) { return joined(words[index], words[index + 1], start % width); };
   const Wide middle = Wide{significand} * window(1) + (Wide{significand} * window(2) >> width);
   Bits low = static_cast<Bits>(middle), high = significand * window(0) + static_cast<Bits>(middle >> width);
@@ -93,11 +98,16 @@ template <class Real> Angle<Real> reduce_large(Real x) {
   return {is_over != (x < 0) ? -rest : rest, x < 0 ? -quarters : quarters};
 }
 
+/// A kernel has one copy of this, however many calls it makes.
+template <auto Function, class Real> [[gnu::cold, gnu::noinline]] Real of_large(Real x) {
+  return Function(reduce_large(x));
+}
+
 /// The usual case comes first and has no branch, so that a sine and a cosine of one angle share it.
-template <class Real, class Function> Real of_reduced(Real x, Function function) {
-  const Real usual = function(reduce(x));
+template <auto Function, class Real> Real of_reduced(Real x) {
+  const Real usual = Function(reduce(x));
   if (fabs(x) > largest_simple_angle<Real> && fabs(x) < infinity<Real>) [[unlikely]]
-    return function(reduce_large(x));
+    return of_large<Function>(x);
   return usual;
 }
 
@@ -110,21 +120,21 @@ template <class Real> Real sine_of(Real r, std::uint32_t quarters) {
 }
 
 template <class Real> Real sine(Real x) {
-  return of_reduced(x, [](Angle<Real> angle) { return sine_of(angle.rest, angle.quarters); });
+  return of_reduced<[](Angle<Real> angle) { return sine_of(angle.rest, angle.quarters); }>(x);
 }
 
 template <class Real> Real cosine(Real x) {
-  return of_reduced(x, [](Angle<Real> angle) { return sine_of(angle.rest, angle.quarters + 1); });
+  return of_reduced<[](Angle<Real> angle) { return sine_of(angle.rest, angle.quarters + 1); }>(x);
 }
 
 template <class Real> Real tangent(Real x) {
-  return of_reduced(x, [](Angle<Real> angle) {
+  return of_reduced<[](Angle<Real> angle) {
     const Real size = fabs(angle.rest), square = size * size;
     const auto [high, low] = exact_sum(size, size * square * tan_tail(square));
-    const Real estimate = divide(Real{1}, high);
+    const Real estimate = reciprocal_of(high);
     const Real inverse = mad(mad(-low, estimate, fused(-high, estimate, Real{1})), estimate, estimate);
     return (angle.quarters & 1) != 0 ? -copysign(inverse, angle.rest) : copysign(high, angle.rest);
-  });
+  }>(x);
 }
 
 /// quarters * pi/2 + first + second, where the last is small.
@@ -161,7 +171,9 @@ template <class Real> Real arc_from(Real quarters, Real slope) {
 
 template <class Real> Real arc_tangent(Real x) {
   const Real size = fabs(x);
-  return copysign(arc_from(Real(size > 1 ? 1 : 0), size > 1 ? -divide(Real{1}, size) : size), x);
+  return copysign(
+      arc_from(Real(size > 1 ? 1 : 0), size > 1 ? -reciprocal_of(size > Real{0x1p100} ? Real{0x1p100} : size) : size),
+      x);
 }
 
 template <class Real> Real direction(Real y, Real x) {

@@ -64,12 +64,15 @@ class Statement {
     Value* const is_new_enough = on_cuda(architecture);
     Instruction *native = nullptr, *portable = nullptr;
     SplitBlockAndInsertIfThenElse(builder_.CreateOr(is_new_enough, on_cuda(0)), &call_, &native, &portable);
-    builder_.SetInsertPoint(native);
-    emit_assembly();
     builder_.SetInsertPoint(portable);
-    if (const std::string unknown = emit_portable_ptx(builder_, text_, variables_); !unknown.empty())
+    const std::string unknown = emit_portable_ptx(builder_, text_, variables_);
+    if (!unknown.empty())
       call_library(builder_, "_ZN4weft6detail7builtin11unavailableEPKc", builder_.getVoidTy(),
                    {builder_.CreateGlobalString("its inline PTX uses '" + unknown + "', which runs only on cuda")});
+    builder_.SetInsertPoint(native);
+    // All that Weft translates is arithmetic, but a carry may pass to the next statement.
+    emit_assembly(unknown.empty() && !cast<InlineAsm>(call_.getCalledOperand())->hasSideEffects() &&
+                  !StringRef(text_).contains(".cc"));
 
     builder_.SetInsertPoint(&call_);
     Value* result = outputs_ == 0 ? nullptr : PoisonValue::get(call_.getType());
@@ -103,9 +106,9 @@ class Statement {
     }
   }
 
-  void emit_assembly() {
+  void emit_assembly(bool is_pure) {
     SmallVector<std::string> constraints = constraints_;
-    if (touches_memory_) constraints.emplace_back("memory");
+    if (touches_memory_ || is_pure) constraints.emplace_back(touches_memory_ ? "memory" : "pure");
     SmallVector<Value*> arguments{builder_.getInt32(static_cast<unsigned>(target::cuda)),
                                   builder_.CreateGlobalString(text_),
                                   builder_.CreateGlobalString(join(constraints, ","))};

@@ -7,12 +7,18 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
+#include "compiler/legalise/types.hpp"
 #include "compiler/optimise/unroll.hpp"
 
 namespace weft::compiler {
 namespace {
 
 constexpr std::uint32_t max_static_shared_bytes = 48 * 1024;
+
+/// These GPUs compute on two `half` numbers with one instruction.
+void pair_halves(Function& entry, Optimiser& optimiser) {
+  if (computes_with_half(*entry.getParent())) optimiser.run(entry, "slp-vectorizer," + combine);
+}
 
 }  // namespace
 
@@ -46,6 +52,7 @@ Pipeline gpu_optimisation() {
           {"infer-address-spaces,sroa,early-cse", combine, "simplifycfg,loop-simplify,lcssa,loop(loop-rotate)"}),
       function_pass<choose_unrolling>,
       llvm_passes("default<O3>"),
+      kernel_pass<pair_halves>,
   };
 }
 

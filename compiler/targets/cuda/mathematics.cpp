@@ -53,22 +53,24 @@ Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> op
 void use_special_functions(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
     const StringRef name = callee_name(*call);
-    if (!call->getType()->isFloatTy() || !find_math_function(name)) continue;
+    if (!call->getType()->isFloatTy()) continue;
     IRBuilder<> builder(call);
+    if (name == "moderate_exp2f") replace(*call, approximation(builder, "exp2", call->getArgOperand(0)));
     if (name == "exp2f" || name == "expf")
       replace(*call, (name == "expf" ? exp : exp2)(builder, call->getArgOperand(0)));
   }
 }
 
-/// Uses `div.full` for the divisions that the device library allows to be off by 2.5 ULP.
-void relax_library_divisions(Function& function) {
+/// Multiplies by the unit's reciprocal, where the device library needs only an estimate of a quotient. That of a double
+/// has 20 bits, and the library refines it threefold.
+void estimate_loose_divisions(Function& function) {
   for (BinaryOperator* division : all<BinaryOperator>(function)) {
-    if (division->getOpcode() != Instruction::FDiv || !division->getType()->isFloatTy() ||
-        cast<FPMathOperator>(division)->getFPAccuracy() < 2.5F)
-      continue;
+    if (division->getOpcode() != Instruction::FDiv || cast<FPMathOperator>(division)->getFPAccuracy() < 2.5F) continue;
     IRBuilder<> builder(division);
-    replace(*division,
-            builder.CreateIntrinsic(Intrinsic::nvvm_div_full, {division->getOperand(0), division->getOperand(1)}));
+    const Intrinsic::ID reciprocal =
+        division->getType()->isFloatTy() ? Intrinsic::nvvm_rcp_approx_ftz_f : Intrinsic::nvvm_rcp_approx_ftz_d;
+    replace(*division, builder.CreateFMul(division->getOperand(0),
+                                          builder.CreateIntrinsic(reciprocal, {division->getOperand(1)})));
   }
 }
 
@@ -79,8 +81,10 @@ void link_cuda_mathematics(Module& module, Library& library, Optimiser& optimise
     use_approximations(function, approximation);
     use_special_functions(function);
   }
-  library.link_c_library(module, optimiser);
-  for (Function& function : module) relax_library_divisions(function);
+  library.link_c_library(module, optimiser, {}, [](Function& function) {
+    use_special_functions(function);
+    estimate_loose_divisions(function);
+  });
 }
 
 }  // namespace weft::compiler

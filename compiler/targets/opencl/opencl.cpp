@@ -48,15 +48,6 @@ void require_exact_arithmetic(Module& module, image::Variant& variant) {
   variant.features |= wanted_arithmetic(module) & (exact_division | exact_fma);
 }
 
-/// A kernel that computes with `half` first gets a version for the devices that have it.
-Versions version_by_half(std::unique_ptr<Module> module) {
-  Versions versions;
-  if (computes_with_half(*module))
-    update_facts<Profile>(*versions.emplace_back(clone_kernel(*module)), [](Profile& own) { own.has_half = true; });
-  versions.push_back(std::move(module));
-  return versions;
-}
-
 /// A kernel with `double` gets a last version for the devices that lack it.
 Versions version_by_double(std::unique_ptr<Module> module, const Profile& profile) {
   Versions versions = one_version(std::move(module));

@@ -43,6 +43,9 @@ Assembler::Id Assembler::type(Type* type) {
     return vector_type(this->type(vector->getElementType()), vector->getNumElements());
   const unsigned bits = type->getPrimitiveSizeInBits();
   if (type->isDoubleTy()) require(spv::CapabilityFloat64);
+  if (type->isHalfTy())
+    for (const auto needed : {spv::CapabilityFloat16, spv::CapabilityInt16, spv::CapabilityStorageBuffer16BitAccess})
+      require(needed);
   if (type->isFloatingPointTy()) return shared(spv::OpTypeFloat, 0, {bits});
   if (bits < 32) require(bits == 8 ? spv::CapabilityStorageBuffer8BitAccess : spv::CapabilityStorageBuffer16BitAccess);
   return uint_type(bits);

@@ -365,7 +365,7 @@ Id InstructionWriter::plain_access(const Instruction& access) {
   if (!loads) {
     const Value* const stored = access.getOperand(0);
     // A shader without 8- and 16-bit arithmetic may not have such constants either.
-    if (isa<Constant>(stored) && type->getPrimitiveSizeInBits() < 32) {
+    if (isa<Constant>(stored) && (type->isIntegerTy(8) || type->isIntegerTy(16))) {
       const std::uint32_t number = isa<ConstantInt>(stored) ? cast<ConstantInt>(stored)->getZExtValue() : 0;
       operands.push_back(out_.compute(spv::OpUConvert, stored_type, {out_.number(number)}));
     } else {

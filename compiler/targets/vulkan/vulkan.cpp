@@ -11,6 +11,7 @@
 #include "compiler/legalise/gather_objects.hpp"
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/pipeline.hpp"
+#include "compiler/legalise/types.hpp"
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
@@ -107,11 +108,13 @@ Pipeline pipeline() {
   return {
       multiversion<version_by_texture_units>,
       function_pass<use_vulkan_approximations>,
+      multiversion<version_by_half>,
       structured_optimisation(),
       // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
       llvm_function_passes({"loop-simplify,lcssa"}),
       function_pass<choose_unrolling>,
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+      function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
       kernel_pass<soften_doubles>,
       function_pass<round_divisions_exactly>,

@@ -6,10 +6,13 @@
 
 #define __CUDA_BF16_TYPES_EXIST__
 
+#define WEFT_OLDEST_CARD 900
+
 namespace weft::detail::cuda {
 
 struct bfloat16_format {
   static unsigned short round(float x) {
+    WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, unsigned short, "cvt.rn.bf16.f32 %0, %1;", x);
     const unsigned bits = __float_as_uint(x);
     return x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
   }
@@ -21,6 +24,7 @@ struct bfloat16_format {
 #define WEFT_ONE __nv_bfloat16
 #define WEFT_PAIR __nv_bfloat162
 #define WEFT_FORMAT weft::detail::cuda::bfloat16_format
+#define WEFT_PTX_TYPE ".bf16"
 #define WEFT_NAME(before, after) before##bfloat16##after
 #define WEFT_NAME2(before, between, after) before##bfloat16##between##bfloat16##after
 #include "detail/small_float.inc"

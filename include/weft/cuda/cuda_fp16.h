@@ -18,6 +18,8 @@ struct half_format {
 #define WEFT_ONE __half
 #define WEFT_PAIR __half2
 #define WEFT_FORMAT weft::detail::cuda::half_format
+#define WEFT_PTX_TYPE ".f16"
+#define WEFT_OLDEST_CARD 700
 #define WEFT_NAME(before, after) before##half##after
 #define WEFT_NAME2(before, between, after) before##half##between##half##after
 #include "detail/small_float.inc"

@@ -36,7 +36,8 @@ inline constexpr std::uint32_t operand_code =
 ///       weft::assembly<weft::target::cuda>("tanh.approx.f32 %0, %1;", "=f,f", y, x);
 ///
 /// On `cuda`, the constraint "s" passes a pointer as a 32-bit address in shared memory. A last constraint of "memory"
-/// says that the assembly reads or writes memory. The compiler never moves or removes the assembly.
+/// says that the assembly reads or writes memory. The compiler never moves or removes the assembly, unless a last
+/// constraint of "pure" says that its outputs follow from its inputs alone.
 template <target Target, class... Operands>
 void assembly(const char* text, const char* constraints, Operands&&... operands) {
   detail::builtin::assembly(static_cast<std::uint32_t>(Target), text, constraints, detail::operand_code<Operands>...,

@@ -94,6 +94,8 @@ inline void* variable(const void* /*object*/, std::size_t /*object_size*/, std::
 inline void scope_of_atomics(std::uint32_t /*scope*/) {}
 /// Allows approximate instructions for the mathematics in the calling function, and in no other.
 inline void approximate() {}
+/// The same for the whole kernel, whose `pow` and `tan` then follow from other approximations, as those of CUDA do.
+inline void approximate_kernel() {}
 
 /// Ends the thread and fails the launch. `what` must be a string literal.
 [[noreturn]] inline void fail(const char* what, const char* /*detail*/) { raise(errc::invalid_argument, what); }

@@ -108,11 +108,20 @@ void require_baseline(const PhysicalDevice& device, const VkPhysicalDeviceVulkan
   if (!missing.empty()) fail(errc::unsupported, "it lacks ", missing);
 }
 
-std::uint64_t feature_bits(const Features& features) {
+/// Weft promises the same bits for `half` on every device. lavapipe keeps its denormals without saying so.
+bool has_exact_half(const Features& features, const VkPhysicalDeviceVulkan12Properties& floats) {
+  return features.vulkan12.shaderFloat16 && features.chain.features.shaderInt16 &&
+         features.vulkan11.storageBuffer16BitAccess && floats.shaderRoundingModeRTEFloat16 &&
+         (floats.shaderDenormPreserveFloat16 || floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) &&
+         floats.shaderSignedZeroInfNanPreserveFloat16;
+}
+
+std::uint64_t feature_bits(const Features& features, const VkPhysicalDeviceVulkan12Properties& floats) {
   const VkPhysicalDeviceVulkan12Features& vulkan12 = features.vulkan12;
   const auto bit = [](feature kind, bool present) { return present ? detail::feature_bit(kind) : 0; };
   return bit(feature::unified_memory, true) | bit(feature::fp64, features.chain.features.shaderFloat64) |
-         bit(feature::fp16, vulkan12.shaderFloat16) | bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics) |
+         bit(feature::fp16, has_exact_half(features, floats)) |
+         bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics) |
          bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
          // In shared memory, kernels add floats by compare-and-exchange anyway.
          bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
@@ -221,7 +230,7 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),
                         .version = version_of(basics),
-                        .features = feature_bits(*device.features),
+                        .features = feature_bits(*device.features, all.vulkan12),
                         .limits = limits_of(device, all),
                         .software = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                         .driver = device.identity};

@@ -22,12 +22,6 @@ template <scope Scope, class T, class Update> T update_atomically(T* address, Up
   return seen;
 }
 
-inline unsigned wrap(const char* instruction, unsigned* address, unsigned limit) {
-  unsigned old;
-  ptx(instruction, "=r,l,r,memory", old, address, limit);
-  return old;
-}
-
 }  // namespace weft::detail::cuda
 
 #define WEFT_CUDA_ATOMIC(name, threads, T, operation)              \
@@ -66,14 +60,12 @@ inline unsigned wrap(const char* instruction, unsigned* address, unsigned limit)
     return __builtin_bit_cast(float, atomicExch##suffix((int*)address, __builtin_bit_cast(int, value))); \
   }                                                                                                      \
   inline unsigned atomicInc##suffix(unsigned* address, unsigned limit) {                                 \
-    if (WEFT_CUDA_IS_NATIVE)                                                                             \
-      return weft::detail::cuda::wrap("atom." ptx_scope ".inc.u32 %0, [%1], %2;", address, limit);       \
+    WEFT_CUDA_INSTRUCTION(0, unsigned, "atom." ptx_scope ".inc.u32 %0, [%1], %2;", address, limit);      \
     return weft::detail::cuda::update_atomically<weft::scope::threads>(                                  \
         address, [limit](unsigned old) { return old >= limit ? 0 : old + 1; });                          \
   }                                                                                                      \
   inline unsigned atomicDec##suffix(unsigned* address, unsigned limit) {                                 \
-    if (WEFT_CUDA_IS_NATIVE)                                                                             \
-      return weft::detail::cuda::wrap("atom." ptx_scope ".dec.u32 %0, [%1], %2;", address, limit);       \
+    WEFT_CUDA_INSTRUCTION(0, unsigned, "atom." ptx_scope ".dec.u32 %0, [%1], %2;", address, limit);      \
     return weft::detail::cuda::update_atomically<weft::scope::threads>(                                  \
         address, [limit](unsigned old) { return old == 0 || old > limit ? limit : old - 1; });           \
   }                                                                                                      \

@@ -2,6 +2,8 @@
 #pragma once
 #pragma GCC system_header
 
+#include "ptx_text.hpp"
+
 #include <cmath>
 #include <limits>
 
@@ -21,6 +23,25 @@ namespace weft::detail::cuda {
 
 enum class rounding : unsigned char { rn, rz, ru, rd };
 
+template <class T>
+constexpr const char* ptx_type = std::is_floating_point_v<T> ? (sizeof(T) == 4 ? ".f32" : ".f64")
+                                 : std::is_signed_v<T>       ? (sizeof(T) == 2   ? ".s16"
+                                                                : sizeof(T) == 4 ? ".s32"
+                                                                                 : ".s64")
+                                                             : (sizeof(T) == 2   ? ".u16"
+                                                                : sizeof(T) == 4 ? ".u32"
+                                                                                 : ".u64");
+constexpr const char* ptx_roundings[] = {".rn", ".rz", ".rp", ".rm"};
+
+template <rounding Mode, class To, class From>
+constexpr ptx_text conversion_text{"cvt",        ptx_roundings[(int)Mode], std::is_integral_v<To> ? "i" : "",
+                                   ptx_type<To>, ptx_type<From>,           " %0, %1;"};
+
+/// A result that is rounded to the nearest needs no instruction of its own.
+#define WEFT_CUDA_DIRECTED(opcode, operands, ...)                                          \
+  static constexpr ptx_text text{opcode, ptx_roundings[(int)Mode], ptx_type<T>, operands}; \
+  if (Mode != rounding::rn) WEFT_CUDA_INSTRUCTION(0, T, text.letters, __VA_ARGS__)
+
 /// Corrects a result that was rounded to the nearest. The exact one is greater if `excess` is positive.
 template <rounding Mode, class T, class Excess> T directed(T nearest, Excess excess) {
   constexpr T infinity = std::numeric_limits<T>::infinity();
@@ -33,6 +54,7 @@ template <rounding Mode, class T, class Excess> T directed(T nearest, Excess exc
 
 /// Saturates. NaN gives 0 from a `float` to 32 bits, and otherwise the integer with only its top bit set.
 template <rounding Mode, class Integer, class T> Integer to_integer(T x) {
+  WEFT_CUDA_INSTRUCTION(0, Integer, conversion_text<Mode, Integer, T>.letters, x);
   using limits = std::numeric_limits<Integer>;
   const T whole = Mode == rounding::rn   ? std::rint(x)
                   : Mode == rounding::rz ? x
@@ -43,6 +65,7 @@ template <rounding Mode, class Integer, class T> Integer to_integer(T x) {
 }
 
 template <rounding Mode, class T, class Integer> T from_integer(Integer x) {
+  if (Mode != rounding::rn) WEFT_CUDA_INSTRUCTION(0, T, conversion_text<Mode, T, Integer>.letters, x);
   const T nearest = (T)x;
   if (nearest >= T(2) * (T)(std::numeric_limits<Integer>::max() / 2 + 1)) return directed<Mode>(nearest, -1);
   return directed<Mode>(nearest, (x > (Integer)nearest) - (x < (Integer)nearest));
@@ -50,6 +73,7 @@ template <rounding Mode, class T, class Integer> T from_integer(Integer x) {
 
 template <rounding Mode, class T> T add(T x, T y) {
 #pragma clang fp contract(off)
+  WEFT_CUDA_DIRECTED("add", " %0, %1, %2;", x, y);
   const T sum = x + y;
   if (Mode == rounding::rn || !std::isfinite(x) || !std::isfinite(y)) return sum;
   if (Mode == rounding::rd && sum == 0) return -(-x - y);
@@ -62,6 +86,7 @@ template <class T> bool is_ordinary(T x) { return std::isfinite(x) && x != 0; }
 // The remainders are computed on significands, where they cannot underflow.
 template <rounding Mode, class T> T mul(T x, T y) {
 #pragma clang fp contract(off)
+  WEFT_CUDA_DIRECTED("mul", " %0, %1, %2;", x, y);
   const T product = x * y;
   if (Mode == rounding::rn || !is_ordinary(x) || !is_ordinary(y)) return product;
   int x_exponent, y_exponent;
@@ -70,6 +95,7 @@ template <rounding Mode, class T> T mul(T x, T y) {
 }
 
 template <rounding Mode, class T> T div(T x, T y) {
+  WEFT_CUDA_DIRECTED("div", " %0, %1, %2;", x, y);
   const T quotient = x / y;
   if (Mode == rounding::rn || !is_ordinary(x) || !is_ordinary(y)) return quotient;
   int x_exponent, y_exponent;
@@ -79,6 +105,7 @@ template <rounding Mode, class T> T div(T x, T y) {
 }
 
 template <rounding Mode, class T> T sqrt(T x) {
+  WEFT_CUDA_DIRECTED("sqrt", " %0, %1;", x);
   const T root = std::sqrt(x);
   if (Mode == rounding::rn || !is_ordinary(root)) return root;
   int exponent;
@@ -114,6 +141,7 @@ WEFT_CUDA_ROUNDING(rn)
 WEFT_CUDA_ROUNDING(rz)
 WEFT_CUDA_ROUNDING(ru)
 WEFT_CUDA_ROUNDING(rd)
+#undef WEFT_CUDA_DIRECTED
 #undef WEFT_CUDA_ROUNDING
 #undef WEFT_CUDA_ROUNDED_TYPE
 #undef WEFT_CUDA_CONVERSIONS

@@ -3,6 +3,7 @@
 #pragma GCC system_header
 
 #include "../vector_types.h"
+#include "ptx_text.hpp"
 
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
@@ -27,10 +28,17 @@ inline int __hadd(int x, int y) { return (x & y) + ((x ^ y) >> 1); }
 inline int __rhadd(int x, int y) { return (x | y) - ((x ^ y) >> 1); }
 inline unsigned __uhadd(unsigned x, unsigned y) { return (x & y) + ((x ^ y) >> 1); }
 inline unsigned __urhadd(unsigned x, unsigned y) { return (x | y) - ((x ^ y) >> 1); }
-inline unsigned __sad(int x, int y, unsigned sum) { return (x < y ? (unsigned)y - x : (unsigned)x - y) + sum; }
-inline unsigned __usad(unsigned x, unsigned y, unsigned sum) { return (x < y ? y - x : x - y) + sum; }
+inline unsigned __sad(int x, int y, unsigned sum) {
+  WEFT_CUDA_INSTRUCTION(0, unsigned, "sad.s32 %0, %1, %2, %3;", x, y, sum);
+  return (x < y ? (unsigned)y - x : (unsigned)x - y) + sum;
+}
+inline unsigned __usad(unsigned x, unsigned y, unsigned sum) {
+  WEFT_CUDA_INSTRUCTION(0, unsigned, "sad.u32 %0, %1, %2, %3;", x, y, sum);
+  return (x < y ? y - x : x - y) + sum;
+}
 
 inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
+  WEFT_CUDA_INSTRUCTION(0, unsigned, "prmt.b32 %0, %1, %2, %3;", x, y, selector & 0x7777);
   const unsigned long long bytes = (unsigned long long)y << 32 | x;
   unsigned result = 0;
   for (int i = 0; i < 4; ++i) result |= (unsigned)(bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
@@ -50,8 +58,12 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return __builtin_elementwise_fshr(high, low, shift);
 }
 
-inline int __dp4a(char4 x, char4 y, int sum) { return (unsigned)sum + (x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w); }
+inline int __dp4a(char4 x, char4 y, int sum) {
+  WEFT_CUDA_INSTRUCTION(700, int, "dp4a.s32.s32 %0, %1, %2, %3;", x, y, sum);
+  return (unsigned)sum + (x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w);
+}
 inline unsigned __dp4a(uchar4 x, uchar4 y, unsigned sum) {
+  WEFT_CUDA_INSTRUCTION(700, unsigned, "dp4a.u32.u32 %0, %1, %2, %3;", x, y, sum);
   return sum + (x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w);
 }
 inline int __dp4a(int x, int y, int sum) {

@@ -39,6 +39,9 @@ struct global_function<Kernel, MaxThreads, MinBlocks, std::index_sequence<Index.
 
   static void run(global_function& block) {
     builtin::lockstep_warps();
+#ifdef __USE_FAST_MATH__
+    builtin::approximate_kernel();
+#endif
     if constexpr (MaxThreads != 0) builtin::max_group_threads(MaxThreads);
     if constexpr (MaxThreads != 0 && MinBlocks != 0) builtin::resident_groups(MinBlocks);
     reinterpret_cast<void (*)(passed<P>...)>(Kernel)(block.parameter<Index, P>::get()...);

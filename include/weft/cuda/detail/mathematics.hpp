@@ -2,6 +2,8 @@
 #pragma once
 #pragma GCC system_header
 
+#include "ptx_text.hpp"
+
 #include <math.h>
 #include <weft/kernel/fast_math.hpp>
 
@@ -31,7 +33,10 @@ inline double max(double x, float y) { return std::fmax(x, (double)y); }
 
 inline float __fdividef(float x, float y) { return weft::fast::divide(x, y); }
 inline float fdividef(float x, float y) { return x / y; }
-inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
+inline float __saturatef(float x) {
+  WEFT_CUDA_INSTRUCTION(0, float, "cvt.sat.f32.f32 %0, %1;", x);
+  return x > 0 ? (x < 1 ? x : 1) : 0;
+}
 
 namespace weft::detail::cuda {
 
@@ -39,11 +44,24 @@ inline float fast_exp10(float x) { return fast::exp2(x * 3.32192809F); }
 inline float fast_log10(float x) { return fast::log2(x) * 0.301029996F; }
 inline void fast_sincos(float x, float* sine, float* cosine) { *sine = fast::sin(x), *cosine = fast::cos(x); }
 
+/// CUDA's rsqrtf may be 2 ULP off, which is what a GPU's instruction gives.
+inline float reciprocal_root(float x) {
+  if (!WEFT_CUDA_IS_NATIVE && !on(target::vulkan) && !on(target::rocm)) return 1 / std::sqrt(x);
+  const bool is_denormal = std::fabs(x) < 0x1p-126F;
+  const float found = fast::rsqrt(is_denormal ? x * 0x1p24F : x), scaled = is_denormal ? found * 0x1p12F : found;
+  if (!on(target::vulkan)) return scaled;
+  return x > 0 ? (x < HUGE_VALF ? scaled : 0) : x == 0 ? std::copysign(HUGE_VALF, x) : NAN;
+}
+inline double reciprocal_root(double x) {
+  WEFT_CUDA_INSTRUCTION(0, double, "rsqrt.approx.f64 %0, %1;", x);
+  return 1 / std::sqrt(x);
+}
+
 inline constexpr double pi = 3.141592653589793, root_two = 1.4142135623730951, two_over_root_pi = 1.1283791670955126;
 
 /// Returns the sine of pi times `x`, a number of quarter turns later.
 template <class T> T sine_of_turns(T x, int quarters) {
-  const T turned = std::remainder(x, T(2)), halves = std::rint(2 * turned), angle = (turned - halves / 2) * T(pi);
+  const T turned = x - 2 * std::rint(x / 2), halves = std::rint(2 * turned), angle = (turned - halves / 2) * T(pi);
   if (x - x != 0) return x - x;
   const int quadrant = ((int)halves + quarters) & 3;
   const T value = quadrant % 2 == 0 ? std::sin(angle) : std::cos(angle);
@@ -96,7 +114,7 @@ inline double inverse_erf(double x) {
 #define WEFT_CUDA_OF_XYZ(T) (T x, T y, T z)
 #define WEFT_CUDA_OF_XYZW(T) (T x, T y, T z, T w)
 
-WEFT_CUDA_MATH(rsqrt, WEFT_CUDA_OF_X, return 1 / std::sqrt(x))
+WEFT_CUDA_MATH(rsqrt, WEFT_CUDA_OF_X, return weft::detail::cuda::reciprocal_root(x))
 WEFT_CUDA_MATH(rcbrt, WEFT_CUDA_OF_X, return 1 / std::cbrt(x))
 WEFT_CUDA_MATH(sinpi, WEFT_CUDA_OF_X, return weft::detail::cuda::sine_of_turns(x, 0))
 WEFT_CUDA_MATH(cospi, WEFT_CUDA_OF_X, return weft::detail::cuda::sine_of_turns(x, 1))

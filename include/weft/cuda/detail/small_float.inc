@@ -2,10 +2,13 @@
 //
 //   WEFT_ONE, WEFT_PAIR    the two types
 //   WEFT_FORMAT            a class with `round` and `widen` for the type's bits
+//   WEFT_PTX_TYPE          its suffix in PTX
+//   WEFT_OLDEST_CARD       the first version of card that has all those instructions
 //   WEFT_NAME(a, b)        the name of a function, with the type's word between `a` and `b`
 //   WEFT_NAME2(a, b, c)    the same, with that word twice
 //
-// Each operation computes in `float` and rounds, which gives the correctly rounded result for formats so narrow.
+// Without an instruction, each operation computes in `float` and rounds, which gives the correctly rounded result for
+// formats so narrow.
 
 struct __align__(2) WEFT_JOIN(WEFT_ONE, _raw) {
   unsigned short x;
@@ -124,12 +127,21 @@ WEFT_STANDARD(rint)
     return __VA_ARGS__;                                  \
   }                                                      \
   inline WEFT_PAIR pair(WEFT_PAIR first, WEFT_PAIR second) { return {one(first.x, second.x), one(first.y, second.y)}; }
+#define WEFT_NATIVE_BINARY(one, pair, opcode, sign)                                                  \
+  inline WEFT_ONE one(WEFT_ONE x, WEFT_ONE y) {                                                      \
+    WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_ONE, opcode WEFT_PTX_TYPE " %0, %1, %2;", x, y);    \
+    return (float)x sign(float) y;                                                                   \
+  }                                                                                                  \
+  inline WEFT_PAIR pair(WEFT_PAIR x, WEFT_PAIR y) {                                                  \
+    WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_PAIR, opcode WEFT_PTX_TYPE "x2 %0, %1, %2;", x, y); \
+    return {one(x.x, y.x), one(x.y, y.y)};                                                           \
+  }
 #define WEFT_OPERATOR(T, function, sign)                                    \
   inline T operator sign(const T& x, const T& y) { return function(x, y); } \
   inline T& operator sign## = (T & x, const T& y) { return x = function(x, y); }
 #define WEFT_ARITHMETIC(name, sign)                                                          \
-  WEFT_BINARY(__h##name, __h##name##2, x sign y)                                             \
-  WEFT_BINARY(__h##name##_rn, __h##name##2_rn, x sign y)                                     \
+  WEFT_NATIVE_BINARY(__h##name, __h##name##2, #name, sign)                                   \
+  WEFT_NATIVE_BINARY(__h##name##_rn, __h##name##2_rn, #name ".rn", sign)                     \
   WEFT_BINARY(__h##name##_sat, __h##name##2_sat, std::fmin(std::fmax(x sign y, 0.0F), 1.0F)) \
   WEFT_OPERATOR(WEFT_ONE, __h##name, sign)                                                   \
   WEFT_OPERATOR(WEFT_PAIR, __h##name##2, sign)
@@ -144,9 +156,14 @@ WEFT_BINARY(__hmax, __hmax2, std::fmax(x, y))
 #undef WEFT_ARITHMETIC
 #undef WEFT_OPERATOR
 #undef WEFT_BINARY
+#undef WEFT_NATIVE_BINARY
 
-inline WEFT_ONE __hfma(WEFT_ONE x, WEFT_ONE y, WEFT_ONE z) { return weft::detail::cuda::fma_rounded_to_odd(x, y, z); }
+inline WEFT_ONE __hfma(WEFT_ONE x, WEFT_ONE y, WEFT_ONE z) {
+  WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_ONE, "fma.rn" WEFT_PTX_TYPE " %0, %1, %2, %3;", x, y, z);
+  return weft::detail::cuda::fma_rounded_to_odd(x, y, z);
+}
 inline WEFT_PAIR __hfma2(WEFT_PAIR x, WEFT_PAIR y, WEFT_PAIR z) {
+  WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_PAIR, "fma.rn" WEFT_PTX_TYPE "x2 %0, %1, %2, %3;", x, y, z);
   return {__hfma(x.x, y.x, z.x), __hfma(x.y, y.y, z.y)};
 }
 inline WEFT_ONE operator+(const WEFT_ONE& x) { return x; }
@@ -174,10 +191,12 @@ WEFT_COMPARISON(ge, >=)
 
 #ifdef __WEFT_CUDA__
 template <int = 0> WEFT_ONE atomicAdd(WEFT_ONE* address, WEFT_ONE value) {
+  WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_ONE, "atom.add.noftz" WEFT_PTX_TYPE " %0, [%1], %2;", address, value);
   return WEFT_NAME(__ushort_as_, )(weft::detail::cuda::update_atomically<weft::scope::device>(
       &address->__x, [value](unsigned short old) { return (WEFT_NAME(__ushort_as_, )(old) + value).__x; }));
 }
 template <int = 0> WEFT_PAIR atomicAdd(WEFT_PAIR* address, WEFT_PAIR value) {
+  WEFT_CUDA_INSTRUCTION(WEFT_OLDEST_CARD, WEFT_PAIR, "atom.add.noftz" WEFT_PTX_TYPE "x2 %0, [%1], %2;", address, value);
   const auto add = [value](unsigned old) {
     return __builtin_bit_cast(unsigned, __builtin_bit_cast(WEFT_PAIR, old) + value);
   };
@@ -189,5 +208,7 @@ template <int = 0> WEFT_PAIR atomicAdd(WEFT_PAIR* address, WEFT_PAIR value) {
 #undef WEFT_ONE
 #undef WEFT_PAIR
 #undef WEFT_FORMAT
+#undef WEFT_PTX_TYPE
+#undef WEFT_OLDEST_CARD
 #undef WEFT_NAME
 #undef WEFT_NAME2

@@ -115,8 +115,8 @@ template <geometry Shape, class T> T sample(cudaTextureObject_t object, int laye
   constexpr bool is_float = !__is_integral(channel);
   std::conditional_t<is_float, float, int> values[4] = {};
   if (WEFT_CUDA_IS_NATIVE) {
-    ptx(sample_text<Shape, is_float>.letters, is_float ? "=f,=f,=f,=f,l,r,f,f,f" : "=r,=r,=r,=r,l,r,f,f,f", values[0],
-        values[1], values[2], values[3], object, layer, x, y, z);
+    ptx(sample_text<Shape, is_float>.letters, is_float ? "=f,=f,=f,=f,l,r,f,f,f,pure" : "=r,=r,=r,=r,l,r,f,f,f,pure",
+        values[0], values[1], values[2], values[3], object, layer, x, y, z);
   } else {
     sample_in_software<Shape, count>(*(const abi::cuda_texture*)object, layer, x, y, z, values);
   }

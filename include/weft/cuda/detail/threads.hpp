@@ -3,20 +3,13 @@
 #pragma GCC system_header
 
 #include "../cuda_runtime_api.h"
+#include "ptx_text.hpp"
 
 #include <time.h>
-#include <weft/kernel/assembly.hpp>
 #include <weft/kernel/clock.hpp>
 #include <weft/kernel/reflection.hpp>
 
 namespace weft::detail::cuda {
-
-/// On an NVIDIA card, barriers and warp functions are the card's own instructions. They need no predication there.
-#define WEFT_CUDA_IS_NATIVE ::weft::on(::weft::target::cuda)
-
-template <class... Operands> void ptx(const char* text, const char* constraints, Operands&&... operands) {
-  assembly<target::cuda>(text, constraints, static_cast<Operands&&>(operands)...);
-}
 
 #define WEFT_CUDA_COORDINATES(name)                                \
   struct name {                                                    \
