@@ -2,6 +2,7 @@
 // RUN: %cuda -arch=sm_80 %s -o %t && %on_each_device %t
 // RUN: env WEFT_DEVICE=cpu %t roles && env WEFT_DEVICE=check %t roles
 // RUN: not env WEFT_DEVICE=vulkan %t roles 2>&1 | FileCheck %s
+// RUN: weft++ -c -I%inputs --weft-targets=rocm,metal %s -o %t.o
 #include "cuda_checks.h"
 
 #include <cooperative_groups.h>
@@ -25,12 +26,12 @@ __device__ cuda::std::atomic<bool> was_set;
 __global__ void atomics(int* failed, int zero) {
   __shared__ int largest;
   __shared__ float sum;
-  __shared__ cuda::atomic<int*, cuda::thread_scope_block> next;
-  if (threadIdx.x == 0) largest = cuda::std::numeric_limits<int>::min(), sum = 0, next = numbers;
+  __shared__ cuda::atomic<int, cuda::thread_scope_block> next;
+  if (threadIdx.x == 0) largest = cuda::std::numeric_limits<int>::min(), sum = 0, next = 0;
   __syncthreads();
   cuda::atomic_ref<int, cuda::thread_scope_block>(largest).fetch_max(zero - threadIdx.x, cuda::memory_order_relaxed);
   cuda::std::atomic_ref<float>(sum).fetch_add(0.5F);
-  for (int *own = next.fetch_add(rounds), i = 0; i < rounds; ++i) own[i] = static_cast<int>(own + i - numbers);
+  for (int own = next.fetch_add(rounds), i = own; i < own + rounds; ++i) numbers[i] = i;
   if (!was_set.exchange(true)) tickets += 100;
   ++tickets;
   __syncthreads();

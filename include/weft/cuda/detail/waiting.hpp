@@ -20,7 +20,8 @@ template <scope Scope, class Done> void wait_until(Done is_done) {
   } else if (on(target::cpu) || on(target::check)) {
     // Each turn lets the block's other threads run, unless they are in the same vector or wait for a warp function.
     for (unsigned turns = 0; !is_done(); ++turns)
-      if (turns == 1U << 18) builtin::fail("a thread waits for others that cannot go on", nullptr);
+      if (turns == (on(target::check) ? 1U << 14 : 1U << 18))
+        builtin::fail("a thread waits for others that cannot go on", nullptr);
   } else {
     builtin::barrier();
     if (!is_done())
