@@ -19,7 +19,7 @@ cudaError_t run_primitive(const void* storage, std::size_t& bytes, cudaStream_t 
 template <class Out, class In>
 using result_of = std::conditional_t<std::is_void_v<value_of<Out>>, value_of<In>, value_of<Out>>;
 
-/// Runs one of Thrust's algorithms, which gets the policy. Unlike the other primitives, such a call waits for its stream.
+/// Runs one of Thrust's algorithms, which gets the policy. Such a call waits for its stream.
 template <class Work>
 cudaError_t run_algorithm(const void* storage, std::size_t& bytes, cudaStream_t stream, const Work& work) {
   return run_primitive(storage, bytes, stream, [&](const queue&) { work(thrust::device.on(stream)); });
