@@ -137,8 +137,11 @@ struct Variant {
   std::vector<Resource> resources;  ///< by offset
   /// The kernel is certain to access dynamic shared memory if all the guards of any of these lists hold.
   std::vector<std::vector<Guard>> dynamic_shared_accesses;
+  /// It serves only a launch in which the buffer of the resource at each of these offsets is that of no other resource.
+  std::vector<std::uint32_t> exclusive_resources;
   std::vector<std::string> texts;  ///< what reports refer to by index
   std::string code;                ///< PTX, a code object, or one of the structures in programs/, encoded
+  std::string machine_code;        ///< what `code` compiles to for `architecture`, if the build has done that already
 
   /// The name of a foreign kernel's entry point. If it is not empty, `code` is another compiler's output, as the driver
   /// takes it, and each pointer or span in the arguments is an address and a number of bytes.
@@ -171,6 +174,8 @@ struct Variant {
     visit(23, "foreign_entry", foreign_entry);
     visit(24, "foreign_file", foreign_file);
     visit(25, "loops_over_groups", loops_over_groups);
+    visit(26, "exclusive_resources", exclusive_resources);
+    visit(ignorable(27), "machine_code", machine_code);
   }
   friend bool operator==(const Variant&, const Variant&) = default;
 };

@@ -34,8 +34,13 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
   std::vector<SelectedTarget> selected;
   for (const Target* each : all_targets()) {
     const StringRef own_name = to_string(each->kind);
-    const auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name); });
+    auto chips =
+        filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name) && !is_contained(optional, name); });
     const bool is_named = !chips.empty() || is_contained(names, own_name);
+    // An optional chip selects no target, and yields to the chips that are named plainly.
+    for (const StringRef name : optional)
+      if (chips.empty() && is_chip(*each, name) && !errorToBool(each->choose_chips(name, host).takeError()))
+        chips = {name};
     if (!is_named && !(each->kind == target::check ? has_debug_information : wants_all)) continue;
     selected.push_back({*each, {}, is_named && !is_contained(optional, own_name)});
     if (each->choose_chips == nullptr) continue;

@@ -38,6 +38,7 @@ struct Profile {
   bool has_any_subgroup_size = false;  ///< a kernel gets whichever size it fixes
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
+  bool has_double_atomics = false;  ///< in buffers; it matters only to `legalise_atomics`
   TextureUnits texture_units = TextureUnits::none;
   bool has_texture_handles = true;  ///< if not, `bind_textures` makes each texture a parameter of the kernel
   /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.
@@ -58,6 +59,7 @@ struct Profile {
     visit("has_double", has_double);
     visit("has_half", has_half);
     visit("has_float_atomics", has_float_atomics);
+    visit("has_double_atomics", has_double_atomics);
     visit("texture_units", texture_units);
     visit("has_texture_handles", has_texture_handles);
     visit("has_math_library", has_math_library);

@@ -46,9 +46,12 @@ Value* result_of(IRBuilderBase& builder, Instruction& access, Value* old) {
   return builder.CreateSelect(builder.CreateICmpEQ(old, access.getOperand(1)), access.getOperand(2), old);
 }
 
-bool is_native(const AtomicRMWInst& update, bool float_add) {
+bool is_native(const AtomicRMWInst& update, const Profile& profile) {
   using enum AtomicRMWInst::BinOp;
-  if (update.getOperation() == FAdd) return float_add && update.getType()->isFloatTy();
+  if (update.getOperation() == FAdd)
+    return update.getType()->isFloatTy()
+               ? profile.has_float_atomics
+               : update.getType()->isDoubleTy() && profile.has_double_atomics && location_of(update).object == nullptr;
   return is_contained({Xchg, Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
 }
 
@@ -173,7 +176,7 @@ void legalise_atomics(Function& function, const Profile& profile) {
     const auto* const update = dyn_cast<AtomicRMWInst>(access);
     if (isa_and_present<AllocaInst>(object)) {
       make_plain(*access);
-    } else if (bytes < 4 || (update != nullptr && !is_native(*update, profile.has_float_atomics))) {
+    } else if (bytes < 4 || (update != nullptr && !is_native(*update, profile))) {
       emulate_atomic(*access, std::max(bytes, 4U));
     }
   }

@@ -67,6 +67,7 @@ std::uint64_t features_of(Instruction& instruction) {
   const Type* const type = accessed_type(instruction);
   if (instruction.isAtomic() && type->isIntegerTy(64)) features |= feature_bit(feature::int64_atomics);
   if (instruction.isAtomic() && type->isFloatTy()) features |= feature_bit(feature::float_atomics);
+  if (instruction.isAtomic() && type->isDoubleTy()) features |= feature_bit(feature::double_atomics);
   if (type->getPrimitiveSizeInBits() < 32) features |= feature_bit(feature::narrow_storage);
   return features;
 }

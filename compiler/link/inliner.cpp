@@ -29,6 +29,21 @@ std::size_t lowered_size(Function& function) {
   return size;
 }
 
+/// Inlining drops what a reference's type says of its alignment, so the accesses through it must say that themselves.
+void keep_parameter_alignments(Function& function) {
+  for (Instruction& access : instructions(function)) {
+    Value* const address = getLoadStorePointerOperand(&access);
+    std::int64_t offset = 0;
+    const auto* const parameter =
+        address == nullptr
+            ? nullptr
+            : dyn_cast<Argument>(GetPointerBaseWithConstantOffset(address, offset, function.getDataLayout()));
+    if (parameter != nullptr)
+      setLoadStoreAlignment(&access, std::max(getLoadStoreAlignment(&access),
+                                              commonAlignment(parameter->getParamAlign().valueOrOne(), offset)));
+  }
+}
+
 }  // namespace
 
 void inline_call(CallInst& call, InlineFunctionInfo& info) {
@@ -63,6 +78,7 @@ void Inliner::build(Function& function) {
   if (!summaries_.try_emplace(&function).second) return;
   hooks_.prepare(function);
   inline_calls(function);
+  keep_parameter_alignments(function);
   if (hooks_.finish) hooks_.finish(function);
   const bool is_recursive = summaries_.lookup(&function).is_subroutine;
   const bool is_scalar = !is_recursive && maps_values(function);

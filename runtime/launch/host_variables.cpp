@@ -3,6 +3,7 @@
 #include "runtime/core/message.hpp"
 #include "runtime/memory/host_constants.hpp"
 #include "runtime/os/loaded_images.hpp"
+#include "runtime/os/system.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -131,9 +132,10 @@ Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uin
     refuse(object, offset,
            "to a host variable of which the kernel has no copy; use that variable by name, or keep its data in a "
            "weft::buffer");
-  refuse(object, offset,
-         device.explain_stray(pointer, device.locate(pointer))
-             .value_or("to host memory, which a kernel cannot use; keep that data in a weft::buffer"));
+  const std::optional<std::string> stray = device.explain_stray(pointer, device.locate(pointer));
+  // A type that shows no pointer may well hold a number, where the kernel could also take it for an address.
+  if (!stray && !object.holds_pointers && !os::is_mapped(pointer)) return pointer;
+  refuse(object, offset, stray.value_or("to host memory, which a kernel cannot use; keep that data in a weft::buffer"));
 }
 
 void HostVariables::refuse(const HostObject& object, std::uint64_t offset, const std::string& where) const {

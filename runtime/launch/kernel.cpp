@@ -68,6 +68,11 @@ bool suits_chip(const image::Variant& variant, Device& device) {
   return variant.min_version <= device.info().version && (!variant.refusal.empty() || device.backend().runs(variant));
 }
 
+bool can_run(const image::Variant& variant, Device& device) {
+  return is_for(variant, device.info()) && suits_chip(variant, device) &&
+         (variant.features & ~device.info().features) == 0;
+}
+
 /// Throws the error for a missing variant. `others` are the kernel's variants for other chips of the device's target.
 [[noreturn]] void fail_without_code(const image::Kernel& kernel, Device& device,
                                     std::span<const image::Variant* const> others) {
@@ -85,6 +90,13 @@ bool suits_chip(const image::Variant& variant, Device& device) {
        info.architecture, advice);
 }
 
+/// Returns the variant that the device would rather run where a launch's buffers are apart, or null.
+const image::Variant* exclusive_variant(const image::Kernel& kernel, Device& device) {
+  const auto first =
+      std::ranges::find_if(kernel.variants, [&](const image::Variant& each) { return can_run(each, device); });
+  return first != kernel.variants.end() && !first->exclusive_resources.empty() ? &*first : nullptr;
+}
+
 const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
   const detail::abi::device_info& info = device.info();
   if (!kernel.variants.empty() && !kernel.variants.front().foreign_entry.empty()) {
@@ -98,7 +110,7 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
-    if (!is_for(variant, info)) continue;
+    if (!is_for(variant, info) || !variant.exclusive_resources.empty()) continue;
     if (!suits_chip(variant, device)) {
       if (variant.refusal.empty()) others.push_back(&variant);
       continue;
@@ -122,18 +134,29 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   fail_without_code(kernel, device, others);
 }
 
-const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
-  const LoadedKernel* loaded = published(kernel.loaded);
-  while (loaded != nullptr && &loaded->device != &device) loaded = loaded->next;
-  return loaded;
+/// Returns the loaded code that suits the launch, or null if that is yet to be loaded.
+const LoadedKernel* find_loaded(Kernel& kernel, Device& device, const void* arguments, bool may_be_exclusive) {
+  std::optional<bool> is_exclusive;
+  for (const LoadedKernel* loaded = published(kernel.loaded); loaded != nullptr; loaded = loaded->next) {
+    if (&loaded->device != &device) continue;
+    if (loaded->exclusive == nullptr) return loaded;
+    if (!is_exclusive) is_exclusive = may_be_exclusive && has_exclusive_buffers(*loaded->exclusive, device, arguments);
+    if (is_exclusive == (&loaded->variant == loaded->exclusive)) return loaded;
+  }
+  return nullptr;
 }
 
-[[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device, const void* arguments) {
+[[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device, const void* arguments,
+                                              bool may_be_exclusive) {
   const std::lock_guard loading(kernel.loading);
-  if (const LoadedKernel* const loaded = find_loaded(kernel, device)) return *loaded;
+  if (const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_exclusive)) return *loaded;
 
   const image::Kernel& decoded = kernel.decoded;
-  const image::Variant& variant = choose_variant(decoded, device, arguments);
+  const image::Variant* const exclusive = exclusive_variant(decoded, device);
+  const image::Variant& variant =
+      exclusive != nullptr && may_be_exclusive && has_exclusive_buffers(*exclusive, device, arguments)
+          ? *exclusive
+          : choose_variant(decoded, device, arguments);
   // A driver would also reject a kernel over these limits, but with a less helpful message.
   const device_limits& limits = device.limits();
   if (decoded.argument_bytes > limits.max_argument_bytes)
@@ -158,25 +181,25 @@ const LoadedKernel* find_loaded(Kernel& kernel, const Device& device) {
   auto& registry = leaked<Registry>();
   const std::lock_guard lock(registry.mutex);
   const auto number = static_cast<std::uint32_t>(registry.by_number.size() + 1);
-  const auto& loaded = registry.by_number.emplace_back(std::make_unique<LoadedKernel>(LoadedKernel{
-      decoded, variant, device, std::move(program), max_group_threads, fixed_group_size, number, kernel.loaded}));
+  const auto& loaded = registry.by_number.emplace_back(
+      std::make_unique<LoadedKernel>(LoadedKernel{decoded, variant, device, std::move(program), max_group_threads,
+                                                  fixed_group_size, number, kernel.loaded, exclusive}));
   publish(kernel.loaded, loaded.get());
   return *loaded;
 }
 
 }  // namespace
 
-const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments) {
+const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments,
+                                bool may_be_exclusive) {
   Kernel& kernel = kernel_of(code);
-  const LoadedKernel* const loaded = find_loaded(kernel, device);
-  return loaded != nullptr ? *loaded : load_on(kernel, device, arguments);
+  const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_exclusive);
+  return loaded != nullptr ? *loaded : load_on(kernel, device, arguments, may_be_exclusive);
 }
 
 bool has_code_for(const image::Kernel& kernel, Device& device) {
-  const auto chosen = std::ranges::find_if(kernel.variants, [&](const image::Variant& variant) {
-    return is_for(variant, device.info()) && suits_chip(variant, device) &&
-           (variant.features & ~device.info().features) == 0;
-  });
+  const auto chosen =
+      std::ranges::find_if(kernel.variants, [&](const image::Variant& variant) { return can_run(variant, device); });
   return chosen != kernel.variants.end() && chosen->refusal.empty();
 }
 

@@ -197,6 +197,28 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
   }
 }
 
+bool has_exclusive_buffers(const image::Variant& variant, Device& device, const void* arguments) {
+  constexpr std::size_t max_resources = 32;
+  if (variant.resources.size() > max_resources) return false;
+  struct {
+    Address start, end;
+    bool is_written;
+  } ranges[max_resources];
+  std::size_t count = 0;
+  for (const image::Resource& slot : variant.resources) {
+    const auto address = field_at<Address>(static_cast<const std::byte*>(arguments), slot.offset);
+    if (address == 0) continue;
+    const Location location = device.locate(address);
+    // Adopted ranges may overlap, so one says nothing of how far a pointer reaches.
+    if (location.kind != Location::Kind::buffer || !location.has_gap) return false;
+    const auto& added = ranges[count++] = {address - location.bytes_before, address + location.bytes_left,
+                                           std::ranges::count(variant.exclusive_resources, slot.offset) != 0};
+    for (const auto& other : std::span(ranges, count - 1))
+      if ((added.is_written || other.is_written) && added.start < other.end && other.start < added.end) return false;
+  }
+  return true;
+}
+
 bool is_empty(const detail::abi::launch_shape& shape) {
   if (shape.threads != 0) return false;
   const auto has_zero = [](const std::uint32_t (&sizes)[3]) { return sizes[0] == 0 || sizes[1] == 0 || sizes[2] == 0; };

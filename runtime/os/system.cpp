@@ -67,4 +67,8 @@ std::thread start_thread(const char* name, std::function<void()> body) {
   }
 }
 
+bool is_mapped(std::uintptr_t address) {
+  return msync(reinterpret_cast<void*>(address - address % getpagesize()), 1, MS_ASYNC) == 0;
+}
+
 }  // namespace weft::runtime::os

@@ -50,4 +50,7 @@ void name_this_thread(const char* name);
 /// Resets this thread's inherited CPU affinity to all of the process's cores.
 void unbind_this_thread();
 
+/// Returns whether the process has memory at the address.
+bool is_mapped(std::uintptr_t address);
+
 }  // namespace weft::runtime::os

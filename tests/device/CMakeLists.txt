@@ -33,7 +33,7 @@ endfunction()
 test_without(exact_fma,exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/vulkan_* Demo.*/vulkan_*
   FloatMath.Arithmetic/opencl_* Arithmetic.*/opencl_*)
 test_without(exact_division,exact_double_division *Math.*/vulkan_* Arithmetic.*/vulkan_* Demo.*/vulkan_*)
-test_without(float_atomics,shared_int64_atomics Atomics.*/vulkan_* Scopes.*/vulkan_*)
+test_without(float_atomics,double_atomics,shared_int64_atomics Atomics.*/vulkan_* Scopes.*/vulkan_*)
 test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* FailureDelivery.*/vulkan_* Demo.*/vulkan_*
   Printing.Float*)
 test_without(fp64 Doubles.*/vulkan_* Doubles.*/opencl_* LongDouble.Arithmetic*/vulkan_* DoubleMath.Rounding/opencl_*

@@ -203,5 +203,17 @@ TEST_P(Globals, AWriteThatOnlyMightReachAGlobalIsCheckedWhenItRuns) {
   EXPECT_TRUE(throws(errc::kernel_failed, {"offset' was written", "global_variable"}, [&] { run(3); }));
 }
 
+struct {
+  u32 is_address = 0;
+  std::uint64_t word = 0x0007'ff80'7fff'1f6f;
+} tagged;
+
+TEST_P(Globals, ANumberThatCouldBeAnAddressStaysANumber) {
+  const auto read = [](u32) {
+    return tagged.is_address != 0 ? *reinterpret_cast<const u32*>(tagged.word) : static_cast<u32>(tagged.word);
+  };
+  EXPECT_EQ(tabulate_on_device(1, read)[0], 0x7fff'1f6fU);
+}
+
 }  // namespace
 }  // namespace weft_test

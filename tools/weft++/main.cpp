@@ -59,7 +59,7 @@ bool may_name_source(StringRef argument) {
 struct Command {
   std::vector<std::string> forwarded;
   std::vector<std::string> ccache;  ///< the command that runs ccache, if Clang is to run under it
-  std::string targets, ir_folder;
+  std::string targets, likely_chip, ir_folder;
   bool static_runtime = false;
   bool uses_libcxx = false;
   bool names_header = false;
@@ -83,6 +83,10 @@ struct Command {
       if (argument.trim(", ").empty())
         fail("--weft-targets needs at least one target, such as --weft-targets=cpu,cuda");
       targets = argument;
+      return true;
+    }
+    if (argument.consume_front("--weft-likely-chip=")) {  // From nvcc's -arch.
+      likely_chip = argument;
       return true;
     }
     if (argument.consume_front("--weft-save-ir=")) {
@@ -161,8 +165,10 @@ Words clang_command(const Command& command, const std::string& clang, const std:
 
   // The folder is searched last, so that the user may name a runtime for another architecture.
   Words last{"--start-no-unused-arguments", "-L" + folder};
-  if (!command.targets.empty())
-    last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + command.targets});
+  std::string targets = command.targets;
+  if (!command.likely_chip.empty())
+    targets = (targets.empty() ? "all" : targets) + "," + command.likely_chip + ":optional";
+  if (!targets.empty()) last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + targets});
   if (!command.ir_folder.empty())
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-save-ir=" + command.ir_folder});
   // A cache hit would save no IR.

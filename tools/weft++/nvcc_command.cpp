@@ -142,6 +142,7 @@ class Translation {
     if (is_all_cuda_ || has_extension(source, {".cu", ".hip"}))
       llvm::append_range(command, Words{"-D__WEFT_CUDA__=" + llvm::utostr(architecture_.value_or(default_architecture)),
                                         "-include", headers_ + "/detail/prelude.h", "-Wno-pass-failed"});
+    if (architecture_) command.push_back("--weft-likely-chip=sm_" + llvm::utostr(*architecture_ / 10));
     llvm::append_range(command, common_);
     llvm::append_range(command, Words{"-Wno-vla-cxx-extension", "-x", "c++", source, "-x", "none"});
     if (standard_ == oldest_standard && includes_cxx20_header(command))

@@ -6,6 +6,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/lower/address_spaces.hpp"
+#include "compiler/optimise/aliasing.hpp"
 #include "compiler/optimise/branches.hpp"
 #include "compiler/optimise/copies.hpp"
 #include "compiler/pipeline/pass.hpp"
@@ -15,6 +16,7 @@
 #include "compiler/targets/cuda/chips.hpp"
 #include "compiler/targets/cuda/inline_ptx.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
+#include "compiler/targets/cuda/machine_code.hpp"
 #include "compiler/targets/cuda/workarounds/control_flow.hpp"
 #include "compiler/targets/cuda/workarounds/instructions.hpp"
 #include "compiler/targets/target.hpp"
@@ -73,6 +75,7 @@ bool has_inline_collectives(const InlinePtx& ptx) { return ptx.has_collectives; 
 Pipeline pipeline() {
   return {
       multiversion<version_by_texture_units>,
+      multiversion<version_by_aliasing>,
       kernel_pass<classify_inline_ptx>,
       multiversion<version_by_cuda_chip>,
       kernel_pass<adopt_machine>,
@@ -108,7 +111,10 @@ Pipeline pipeline() {
 
 Expected<std::string> emit_ptx(Module& module, image::Variant& variant) {
   variant.private_bytes = private_bytes(module);
-  return emit_with_workarounds(module, CodeGenFileType::AssemblyFile, ptxas_workarounds());
+  const bool is_named = is_contained(load_facts<Devices>(module).chips, StringRef(variant.architecture).rtrim('a'));
+  Expected<std::string> ptx = emit_with_workarounds(module, CodeGenFileType::AssemblyFile, ptxas_workarounds());
+  if (ptx && is_named) variant.machine_code = assemble_ptx(*ptx, variant.architecture);
+  return ptx;
 }
 
 }  // namespace

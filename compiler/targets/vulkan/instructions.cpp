@@ -386,6 +386,7 @@ Id InstructionWriter::atomic_access(const Instruction& access) {
   Type* const type = accessed_type(access);
   if (type->isIntegerTy(64)) out_.require(spv::CapabilityInt64Atomics);
   if (type->isFloatTy()) out_.require(spv::CapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add");
+  if (type->isDoubleTy()) out_.require(spv::CapabilityAtomicFloat64AddEXT, "SPV_EXT_shader_atomic_float_add");
   const Id relaxed = out_.number(spv::MemorySemanticsMaskNone);
   Words operands{pointer(access),
                  out_.number(location_of(access).object == nullptr ? spv::ScopeQueueFamily : spv::ScopeWorkgroup),

@@ -12,12 +12,15 @@
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/pipeline.hpp"
 #include "compiler/legalise/types.hpp"
+#include "compiler/optimise/aliasing.hpp"
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/target.hpp"
+#include "compiler/targets/vulkan/divisions.hpp"
+#include "compiler/targets/vulkan/shared_vectors.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
@@ -29,26 +32,30 @@ namespace {
 using weft::detail::feature_bit;
 
 constexpr std::uint64_t float_atomics = feature_bit(feature::float_atomics),
+                        double_atomics = feature_bit(feature::double_atomics),
                         shared_int64_atomics = feature_bit(feature::shared_int64_atomics);
 
-bool adds_floats_atomically(Module& module) {
-  return any_of(all<AtomicRMWInst>(entry_of(module)), [](const AtomicRMWInst* update) {
-    return update->getOperation() == AtomicRMWInst::FAdd && update->getType()->isFloatTy();
-  });
+/// The features for the kernel's atomic additions.
+std::uint64_t wanted_atomics(Module& module) {
+  std::uint64_t wanted = 0;
+  for (const AtomicRMWInst* update : all<AtomicRMWInst>(entry_of(module)))
+    if (update->getOperation() == AtomicRMWInst::FAdd)
+      wanted |= update->getType()->isFloatTy() ? float_atomics : update->getType()->isDoubleTy() ? double_atomics : 0;
+  return wanted;
 }
 
 /// The sets of features that give different code, best first. They are those of real drivers: lavapipe has all exact
 /// arithmetic, NVIDIA's lacks the division of floats, AMD's and Intel's that of doubles too, and some have none.
 SmallVector<std::uint64_t> useful_feature_sets(Module& module) {
-  const std::uint64_t wanted = wanted_arithmetic(module);
+  const std::uint64_t wanted = wanted_arithmetic(module), atomics = wanted_atomics(module);
   // An exact fma also serves to refine an inexact quotient.
   const std::uint64_t refining = wanted != 0 ? feature_bit(feature::exact_fma) : 0;
   const std::uint64_t but_floats = wanted & ~feature_bit(feature::exact_division);
   SetVector<std::uint64_t, SmallVector<std::uint64_t>> sets;
   for (const std::uint64_t arithmetic :
        {wanted, but_floats == wanted ? wanted : but_floats | refining, refining, std::uint64_t{0}}) {
-    if (adds_floats_atomically(module)) sets.insert(arithmetic | float_atomics);
-    sets.insert(arithmetic);
+    for (const std::uint64_t additions : {atomics, atomics & float_atomics, std::uint64_t{0}})
+      sets.insert(arithmetic | additions);
   }
   return sets.takeVector();
 }
@@ -59,8 +66,10 @@ Versions version_by_vulkan_features(std::unique_ptr<Module> module) {
   for (const std::uint64_t features : useful_feature_sets(*module)) {
     Module& version = *versions.emplace_back(
         with_variant(clone_kernel(*module), [&](image::Variant& variant) { variant.features |= features; }));
-    update_facts<Profile>(version,
-                          [&](Profile& profile) { profile.has_float_atomics = (features & float_atomics) != 0; });
+    update_facts<Profile>(version, [&](Profile& profile) {
+      profile.has_float_atomics = (features & float_atomics) != 0;
+      profile.has_double_atomics = (features & double_atomics) != 0;
+    });
   }
   if (std::unique_ptr<Module> soft = copy_without_doubles(*versions.back())) versions.push_back(std::move(soft));
   return versions;
@@ -109,11 +118,14 @@ Pipeline pipeline() {
       multiversion<version_by_texture_units>,
       function_pass<use_vulkan_approximations>,
       multiversion<version_by_half>,
+      multiversion<version_by_aliasing>,
       structured_optimisation(),
       // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
       llvm_function_passes({"loop-simplify,lcssa"}),
       function_pass<choose_unrolling>,
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+      function_pass<expose_shared_vectors>,
+      function_pass<expand_integer_divisions>,
       function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
       kernel_pass<soften_doubles>,

@@ -44,6 +44,7 @@ enum class feature : std::uint8_t {
   shared_int64_atomics,   ///< Atomic operations on 64-bit integers take one instruction in shared memory too.
   texture_units,          ///< The device samples textures in hardware. Without it, textures work in software.
   clock,                  ///< A kernel can call `device_clock`.
+  double_atomics,         ///< The device adds to a `double` atomically in one instruction.
 };
 
 /// Returns the name of a target, such as "cuda".
@@ -67,14 +68,15 @@ constexpr const char* to_string(feature kind) {
                                    "exact_double_division",
                                    "shared_int64_atomics",
                                    "texture_units",
-                                   "clock"};
+                                   "clock",
+                                   "double_atomics"};
   return names[static_cast<int>(kind)];
 }
 
 namespace detail {
 
 inline constexpr int target_count = sizeof target_names / sizeof *target_names;
-inline constexpr int feature_count = static_cast<int>(feature::clock) + 1;
+inline constexpr int feature_count = static_cast<int>(feature::double_atomics) + 1;
 
 constexpr std::uint64_t feature_bit(feature kind) { return std::uint64_t{1} << static_cast<int>(kind); }
 

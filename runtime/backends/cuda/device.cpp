@@ -63,10 +63,10 @@ backend::Description query_description(const Context& context, DeviceHandle devi
       .features = feature_bit(feature::fp64) | (version >= 530 ? feature_bit(feature::fp16) : 0) |
                   feature_bit(feature::int64_atomics) | feature_bit(feature::float_atomics) |
                   feature_bit(feature::exact_double_division) | feature_bit(feature::shared_int64_atomics) |
-                  feature_bit(feature::clock) | feature_bit(feature::stored_pointers) |
-                  feature_bit(feature::narrow_storage) | feature_bit(feature::exact_fma) |
-                  feature_bit(feature::exact_division) | feature_bit(feature::texture_units) |
-                  (version >= 800 ? detail::tile_features : 0) |
+                  feature_bit(feature::clock) | feature_bit(feature::double_atomics) |
+                  feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
+                  feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
+                  feature_bit(feature::texture_units) | (version >= 800 ? detail::tile_features : 0) |
                   // Without this, the host may touch no managed memory while any kernel runs.
                   (attribute(concurrent_managed_access) != 0 ? feature_bit(feature::unified_memory) : 0),
       .limits = {.memory_bytes = memory_bytes,

@@ -73,6 +73,10 @@ ModuleHandle Program::compile() const {
   JitOption options[] = {JitOption::error_log_buffer, JitOption::error_log_buffer_size_bytes};
   void* values[] = {log.data(), reinterpret_cast<void*>(log.size() - 1)};
   ModuleHandle module = nullptr;
+  // The driver refuses machine code for another kind of chip, or from a toolkit that is newer than itself.
+  if (!variant_.machine_code.empty() && context_.try_call(&Driver::load_module, &module, variant_.machine_code.data(),
+                                                          0U, nullptr, nullptr) == Result::success)
+    return module;
   const Result result = context_.try_call(&Driver::load_module, &module, variant_.code.c_str(), 2U, options, values);
   if (result == Result::success) return module;
   context_.raise(result, concat("load kernel ", kernel_.name),

@@ -125,6 +125,7 @@ std::uint64_t feature_bits(const Features& features, const VkPhysicalDeviceVulka
          bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
          // In shared memory, kernels add floats by compare-and-exchange anyway.
          bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
+         bit(feature::double_atomics, features.float_atomics.shaderBufferFloat64AtomicAdd) |
          bit(feature::clock, features.clocks.shaderSubgroupClock) | bit(feature::stored_pointers, true) |
          bit(feature::texture_units, features.has_texture_arrays()) |
          bit(feature::narrow_storage, vulkan12.storageBuffer8BitAccess && features.vulkan11.storageBuffer16BitAccess);

@@ -31,8 +31,10 @@ template <shuffle_mode Mode> unsigned shuffle_word(unsigned mask, unsigned word,
                                                        : ((own ^ step) <= last ? own ^ step : own);
   // Programs name the whole warp while its segments go different ways, which works on a card.
   const bool stays_in_segment = width < 32 && (Mode != shuffle_mode::butterfly || step < width);
-  return builtin::masked_shuffle(word, source, static_cast<unsigned>(shuffle_mode::index),
-                                 stays_in_segment ? mask & ((1U << width) - 1) << first : mask);
+  const unsigned received = builtin::masked_shuffle(word, source, static_cast<unsigned>(shuffle_mode::index),
+                                                    stays_in_segment ? mask & ((1U << width) - 1) << first : mask);
+  // Reductions add what they get from a lane outside the mask, which on a card is nearly always zero.
+  return (mask >> source & 1) != 0 ? received : 0;
 }
 
 template <shuffle_mode Mode, class T> T shuffle(unsigned mask, T value, unsigned operand, unsigned width) {
