@@ -68,6 +68,20 @@ if(WEFT_NVCC)
     add_dependencies(bench bench_${name}_peer)
   endfunction()
 
+  # Each compiler builds the whole of these programs.
+  foreach(name kernels functions)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/cliffs/${name}.cu)
+    set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_cliff_${name})
+    add_custom_command(
+      OUTPUT ${program} ${program}_peer
+      COMMAND ${WEFT_NVCC} -O3 -arch=${WEFT_BENCH_CUDA_ARCH} --extended-lambda -w ${source} -o ${program}_peer
+      COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft++ -O3 --weft-targets=cuda,vulkan ${source} -o ${program}
+      DEPENDS ${source} cliffs/harness.cuh weft_plugin weft_driver weft
+      VERBATIM)
+    add_custom_target(bench_cliffs_${name} DEPENDS ${program})
+    add_dependencies(bench bench_cliffs_${name})
+  endforeach()
+
   add_cuda_peer(cub cub.cu)
   add_cuda_peer(cublas cublas.cu -lcublas -lcublasLt)
   add_cuda_peer(memcpy memcpy.cu)

@@ -77,9 +77,6 @@ void recognise_kernel_library(Function& function, Module& host) {
     } else if (name == "approximate") {
       allow_approximation(function);
       call->eraseFromParent();
-    } else if (name == "approximate_kernel") {
-      module.getOrInsertNamedMetadata(approximate_kernel_metadata);
-      call->eraseFromParent();
     } else if (name == "kernel") {
       refuse(*call, "a kernel cannot launch another kernel");
     } else if (name == "shared") {

@@ -52,6 +52,7 @@ constexpr Description descriptions[] = {
     {"subgroup_uniform", "ii", Effect::none, 0, image::max_group_threads},
     {"independent_threads", "v", Effect::exchanges},
     {"lockstep_warps", "v", Effect::exchanges},
+    {"approximate_kernel", "v", Effect::exchanges},
     {"loop_over_groups", "v", Effect::exchanges},
     {"on", "bii", Effect::none},
     {"target_version", "i", Effect::none},

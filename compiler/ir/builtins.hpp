@@ -47,6 +47,7 @@ enum class Builtin : std::uint8_t {
   subgroup_uniform,
   independent_threads,
   lockstep_warps,
+  approximate_kernel,
   loop_over_groups,
   on,
   target_version,

@@ -1,5 +1,7 @@
 #include "compiler/optimise/approximations.hpp"
 
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/math_functions.hpp"
 
 namespace weft::compiler {
@@ -45,9 +47,9 @@ void allow_approximation(Function& function) {
 }
 
 void approximate_kernel(Module& module) {
-  NamedMDNode* const marker = module.getNamedMetadata(approximate_kernel_metadata);
-  if (marker == nullptr) return;
-  marker->eraseFromParent();
+  const SmallVector<CallInst*> markers = calls_of(entry_of(module), Builtin::approximate_kernel);
+  if (markers.empty()) return;
+  for (CallInst* marker : markers) marker->eraseFromParent();
   for (Function& function : module) {
     allow_approximation(function);
     name_math_calls(function);

@@ -7,9 +7,7 @@ namespace weft::compiler {
 
 void allow_approximation(Function& function);
 
-/// The module has this if its kernel has called `builtin::approximate_kernel`.
-inline constexpr StringLiteral approximate_kernel_metadata = "weft.approximate";
-/// Carries out that call, once the kernel is inlined.
+/// Carries out the builtin of this name, once the kernel is inlined.
 void approximate_kernel(Module& module);
 
 /// Builds the approximation of divide, sqrt, rsqrt, sin, cos, exp, exp2, log or log2. Returns null to keep the exact
