@@ -47,6 +47,16 @@ void for_each_access(Value& pointer, bool through_merges, function_ref<void(User
   }
 }
 
+/// Whether only the low bits of the address are taken, from which no pointer can be made again.
+bool tests_alignment(const User& user) {
+  using namespace PatternMatch;
+  return isa<PtrToIntInst>(user) && all_of(user.users(), [](const User* each) {
+           const APInt* number = nullptr;
+           return match(each, m_CombineOr(m_And(m_Value(), m_APInt(number)), m_URem(m_Value(), m_APInt(number)))) &&
+                  number->ule(4096);
+         });
+}
+
 bool is_only_read(Argument& pointer) {
   bool only_read = true;
   for_each_access(pointer, true, [&](User& user) {
@@ -55,7 +65,7 @@ bool is_only_read(Argument& pointer) {
     } else if (const auto* load = dyn_cast<LoadInst>(&user)) {
       only_read &= load->isSimple();
     } else {
-      only_read &= isa<ICmpInst>(user);
+      only_read &= isa<ICmpInst>(user) || tests_alignment(user);
     }
   });
   return only_read;

@@ -47,6 +47,15 @@ void mark_partial(Loop& loop, unsigned count) {
        node("llvm.loop.unroll.followup_unrolled", no_remainder)}));
 }
 
+/// A loop that only loads spends its time waiting, and more copies let more of its loads wait together.
+std::uint64_t most_copies(const Loop& loop, std::uint64_t trip_count) {
+  if (trip_count == 0) return 4;
+  const auto has = [&](auto test) {
+    return any_of(loop.blocks(), [&](const BasicBlock* block) { return any_of(*block, test); });
+  };
+  return trip_count % 32 == 0 && has(IsaPred<LoadInst>) && !has(std::mem_fn(&Instruction::mayWriteToMemory)) ? 32 : 8;
+}
+
 struct Unrolled {
   std::uint64_t size = 0;
   bool straight = true;  ///< no loop is left
@@ -76,7 +85,8 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, b
     return {body.size * trip_count, body.straight};
   }
   if (partial && body.straight && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop))) {
-    const std::uint64_t count = std::min<std::uint64_t>(bit_floor(partial_budget / body.size), trip_count != 0 ? 8 : 4);
+    const std::uint64_t count =
+        std::min<std::uint64_t>(bit_floor(partial_budget / body.size), most_copies(loop, trip_count));
     if (count > 1) mark_partial(loop, count);
   }
   return {body.size, false};

@@ -124,6 +124,9 @@ Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uin
   }
   if (use == Use::compared) return pointer;
   if ((use == Use::perhaps_read || use == Use::perhaps_written) && may_be_function_or_vtable(pointer)) return pointer;
+  const std::optional<std::string> stray = device.explain_stray(pointer, device.locate(pointer));
+  // A type that shows no pointer may well hold a number, where the kernel could also take it for an address.
+  if (!stray && !object.holds_pointers && !os::is_mapped(pointer)) return pointer;
   if (run.is_speculative) {
     strays_[&object] |= image::stray_bit(offset);
     return pointer;
@@ -132,9 +135,6 @@ Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uin
     refuse(object, offset,
            "to a host variable of which the kernel has no copy; use that variable by name, or keep its data in a "
            "weft::buffer");
-  const std::optional<std::string> stray = device.explain_stray(pointer, device.locate(pointer));
-  // A type that shows no pointer may well hold a number, where the kernel could also take it for an address.
-  if (!stray && !object.holds_pointers && !os::is_mapped(pointer)) return pointer;
   refuse(object, offset, stray.value_or("to host memory, which a kernel cannot use; keep that data in a weft::buffer"));
 }
 

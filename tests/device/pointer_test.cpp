@@ -68,6 +68,13 @@ TEST_P(Pointers, PassInsideNestedStructures) {
   EXPECT_EQ(q.read(out), (std::vector{0, 62, 94, 126, 0}));
 }
 
+TEST_P(Pointers, AnArrayOfThemMayBePartlyFilled) {
+  const buffer first(q, std::array{1}), second(q, std::array{2});
+  const int never_read = 0;
+  const std::array<const int*, 3> sources{first.data(), second.data(), &never_read};
+  EXPECT_EQ(tabulate_on_device(2, [sources](u32 i) { return *sources[i]; }), (std::vector{1, 2}));
+}
+
 TEST_P(Pointers, PassInAnArrayIndexedAtRunTime) {
   std::array<buffer<int>, 8> sources;
   buffer<int> out(q, 8);

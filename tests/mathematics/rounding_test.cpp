@@ -12,6 +12,7 @@ float weft_c_soft_dividef(float, float), weft_c_refined_dividef(float, float),
 float weft_c_soft_sqrtf(float), weft_c_refined_sqrtf(float);
 double weft_c_soft_divide(double, double), weft_c_refined_divide(double, double);
 double weft_c_soft_sqrt(double), weft_c_refined_sqrt(double);
+std::uint32_t weft_c_integer_udiv(std::uint32_t, std::uint32_t);
 }
 
 namespace weft_test {
@@ -68,6 +69,17 @@ TEST(Rounding, OfSoftRoots) {
 TEST(Rounding, OfRefinedRoots) {
   check_roots(weft_c_refined_sqrtf);
   check_roots(weft_c_refined_sqrt);
+}
+
+TEST(Rounding, OfIntegerQuotients) {
+  for (const PlayedDevice& device : played_devices) {
+    played_device = device;
+    for (std::uint64_t each = 1; each <= UINT32_MAX; each += 1 + each / 5000) {
+      const auto divisor = static_cast<std::uint32_t>(each), multiple = UINT32_MAX / divisor * divisor;
+      for (const std::uint32_t dividend : {divisor - 1, divisor, multiple - 1, multiple, UINT32_MAX})
+        ASSERT_EQ(weft_c_integer_udiv(dividend, divisor), dividend / divisor) << dividend << " / " << divisor;
+    }
+  }
 }
 
 TEST(Rounding, OfAQuotientByARoot) {

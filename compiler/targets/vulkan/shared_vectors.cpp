@@ -21,6 +21,33 @@ std::int64_t constant_part(const SCEV* address) {
   return sum;
 }
 
+/// LLVM knows nothing of an address's bits once it has been cast to another address space.
+Align known_alignment(const SCEV* address, ScalarEvolution& evolution) {
+  const auto* const base = dyn_cast<SCEVUnknown>(evolution.getPointerBase(address));
+  std::int64_t start = 0;
+  const auto* const array = base == nullptr ? nullptr
+                                            : dyn_cast<GlobalVariable>(GetPointerBaseWithConstantOffset(
+                                                  base->getValue(), start, evolution.getDataLayout()));
+  if (array == nullptr) return {};
+  const SCEV* const offset = evolution.removePointerBase(address);
+  const unsigned zeros = evolution.getMinTrailingZeros(
+      evolution.getAddExpr(offset, evolution.getConstant(offset->getType(), start, true)));
+  return commonAlignment(array->getAlign().valueOrOne(), std::uint64_t{1} << std::min(zeros, Log2(vector_alignment)));
+}
+
+/// The optimiser turns `(i & ~7) + 7` into `i | 7`, which hides that it follows `(i & ~7) + 6`. This turns it back.
+void restore_sums(Value* index, int depth = 4) {
+  using namespace PatternMatch;
+  if (depth == 0 || !isa<BinaryOperator, CastInst, GetElementPtrInst>(index)) return;
+  auto& operation = *cast<Instruction>(index);
+  const APInt* low = nullptr;
+  if (match(&operation, m_Or(m_Value(), m_LowBitMask(low))) && !cast<PossiblyDisjointInst>(operation).isDisjoint()) {
+    operation.setOperand(0, IRBuilder<>(&operation).CreateAnd(operation.getOperand(0), ~*low));
+    cast<PossiblyDisjointInst>(operation).setIsDisjoint(true);
+  }
+  for (Value* operand : operation.operands()) restore_sums(operand, depth - 1);
+}
+
 GlobalVariable* shared_array_of(Instruction& access) {
   Value* const address = getLoadStorePointerOperand(&access);
   auto* const array = address != nullptr ? dyn_cast<GlobalVariable>(getUnderlyingObject(address)) : nullptr;
@@ -39,6 +66,8 @@ void expose_shared_vectors(Function& function) {
     if (GlobalVariable& array = *shared_array_of(*access); isAligned(vector_alignment, size_of_object(array)))
       array.setAlignment(std::max(array.getAlign().valueOrOne(), vector_alignment));
 
+  for (Instruction* access : accesses) restore_sums(*address_of(*access));
+
   const DominatorTree dominators(function);
   LoopInfo loops(dominators);
   Evolution evolution(function, loops);
@@ -46,8 +75,7 @@ void expose_shared_vectors(Function& function) {
   for (Instruction* access : accesses) {
     Use& address = *address_of(*access);
     const SCEV* const whole = evolution->getSCEV(address);
-    const Align known(std::uint64_t{1} << std::min(evolution->getMinTrailingZeros(whole), Log2(vector_alignment)));
-    setLoadStoreAlignment(access, std::max(getLoadStoreAlignment(access), known));
+    setLoadStoreAlignment(access, std::max(getLoadStoreAlignment(access), known_alignment(whole, *evolution)));
     const std::int64_t offset = constant_part(whole);
     const SCEV* const base = evolution->getAddExpr(
         whole, evolution->getConstant(evolution->getEffectiveSCEVType(whole->getType()), -offset, true));

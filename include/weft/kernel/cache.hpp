@@ -27,7 +27,7 @@ template <std::size_t Count> struct stream_of {
 template <class T> T load_streaming(const T& object) {
   constexpr std::size_t count = detail::streamed_words<T>;
   if constexpr (count != 0 && std::is_trivially_copyable_v<T>) {
-    using words = typename detail::stream_of<count>::words;
+    using words = typename detail::stream_of<count>::words;  // NOLINT(readability-redundant-typename): for C++17
     if (on(target::rocm))
       return __builtin_bit_cast(T, __builtin_nontemporal_load(reinterpret_cast<const words*>(&object)));
     if (on(target::cuda)) {
@@ -48,7 +48,7 @@ template <class T> T load_streaming(const T& object) {
 template <class T> void store_streaming(T& object, const std::remove_cv_t<T>& value) {
   constexpr std::size_t count = detail::streamed_words<T>;
   if constexpr (count != 0 && std::is_trivially_copyable_v<T>) {
-    using words = typename detail::stream_of<count>::words;
+    using words = typename detail::stream_of<count>::words;  // NOLINT(readability-redundant-typename): for C++17
     if (on(target::rocm))
       return __builtin_nontemporal_store(__builtin_bit_cast(words, value), reinterpret_cast<words*>(&object));
     if (on(target::cuda)) {

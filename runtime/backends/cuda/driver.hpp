@@ -137,7 +137,7 @@ struct ArrayDescription {
 struct ResourceDescription {
   ResourceType type;
   void* memory;
-  ArrayFormat format = {};
+  ArrayFormat format = ArrayFormat::uint8;
   unsigned channels = 0;
   std::size_t width = 0, height = 0, pitch = 0;
   int reserved[22] = {};
