@@ -85,9 +85,14 @@ Context& owner_of_managed(const void* address) {
   return *found->context;
 }
 
-cuda::DeviceHandle card_at(cudaMemLocation place) {
-  const bool is_host = place.type != cudaMemLocationTypeDevice || place.id == cudaCpuDeviceId;
-  return is_host ? cudaCpuDeviceId : card_of(context_at(place.id));
+/// Returns whether the driver takes hints for the managed memory at an address.
+bool takes_hints(const void* address) {
+  return owner_of_managed(address).is_nvidia() && nvidia_driver().advise != nullptr;
+}
+
+cuda::MemoryLocation location_of(cudaMemLocation place) {
+  if (place.type != cudaMemLocationTypeDevice || place.id == cudaCpuDeviceId) return {cuda::MemoryLocation::host, 0};
+  return {cuda::MemoryLocation::device, card_of(context_at(place.id))};
 }
 
 }  // namespace
@@ -294,12 +299,11 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 // Advice, prefetching and attaching change no result, so where memory does not migrate they are only checked.
 cudaError_t cudaMemAdvise(const void* address, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation place) {
   return answer([&] {
-    Context& owner = owner_of_managed(address);
-    if (!owner.is_nvidia()) return;
-    const cuda::DeviceHandle card = card_at(place);
-    on_card(owner.setup_queue(), [&](const cuda::Driver& driver, auto) {
+    if (!takes_hints(address)) return;
+    const cuda::MemoryLocation location = location_of(place);
+    on_card(owner_of_managed(address).setup_queue(), [&](const cuda::Driver& driver, auto) {
       return driver.advise(reinterpret_cast<std::uintptr_t>(address), bytes, static_cast<cuda::MemoryAdvice>(advice),
-                           card);
+                           location);
     });
   });
 }
@@ -307,10 +311,10 @@ cudaError_t cudaMemAdvise(const void* address, size_t bytes, cudaMemoryAdvise ad
 cudaError_t cudaMemPrefetchAsync(const void* address, size_t bytes, cudaMemLocation place, unsigned /*flags*/,
                                  cudaStream_t stream) {
   return answer([&] {
-    if (!owner_of_managed(address).is_nvidia()) return;
-    submit(stream_of(stream), [=, card = card_at(place)](const queue& q) {
+    if (!takes_hints(address)) return;
+    submit(stream_of(stream), [=, location = location_of(place)](const queue& q) {
       on_card(q, [&](const cuda::Driver& driver, cuda::StreamHandle native) {
-        return driver.prefetch(reinterpret_cast<std::uintptr_t>(address), bytes, card, native);
+        return driver.prefetch(reinterpret_cast<std::uintptr_t>(address), bytes, location, 0, native);
       });
     });
   });

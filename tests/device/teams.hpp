@@ -29,7 +29,10 @@ class TeamTest : public DeviceTest {
     for (const extent shape : group_shapes(max_threads)) {
       const u32 size = volume(shape);
       buffer<decltype(kernel())> out(q, groups * size);
-      q.launch({.groups = {groups}, .group_size = shape}, [kernel, out = out.data()] { out[flat_id()] = kernel(); });
+      q.launch({.groups = {groups}, .group_size = shape}, [kernel, out = out.data()] {
+        subgroup::size();  // This tells check that the results are meant to depend on it.
+        out[flat_id()] = kernel();
+      });
       const auto reference = [&](u32 id) { return expected(id, team_of(id, size, limits().subgroup_size), size); };
       EXPECT_TRUE(compare(q.read(out), tabulate(out.size(), reference))) << "in groups of " << describe(shape);
     }

@@ -33,6 +33,7 @@ template <> struct Official<cuda::GraphHandle> : std::type_identity<CUgraph> {};
 template <> struct Official<cuda::GraphExecHandle> : std::type_identity<CUgraphExec> {};
 template <> struct Official<cuda::PointerAttribute> : std::type_identity<CUpointer_attribute> {};
 template <> struct Official<cuda::MemoryAdvice> : std::type_identity<CUmem_advise> {};
+template <> struct Official<cuda::MemoryLocation> : std::type_identity<CUmemLocation> {};
 template <> struct Official<cuda::CaptureMode> : std::type_identity<CUstreamCaptureMode> {};
 template <> struct Official<cuda::MemoryType> : std::type_identity<CUmemorytype> {};
 template <> struct Official<cuda::PitchedCopy> : std::type_identity<CUDA_MEMCPY2D> {};
@@ -60,6 +61,8 @@ TEST(CudaHeader, HasTheSamePrototypes) {
   WEFT_EXPECT_PROTOTYPE(encode_tensor_map, cuTensorMapEncodeTiled)
   WEFT_EXPECT_PROTOTYPE(wait_for_value, cuStreamWaitValue32_v2)
 #if CUDA_VERSION >= 12040
+  WEFT_EXPECT_PROTOTYPE(prefetch, cuMemPrefetchAsync_v2)
+  WEFT_EXPECT_PROTOTYPE(advise, cuMemAdvise_v2)
   WEFT_EXPECT_PROTOTYPE(parameter_info, cuFuncGetParamInfo)
 #endif
 }

@@ -20,7 +20,7 @@ constexpr Pair<Real> log2e = {std::numbers::log2e_v<Real>, either<Real>(0x1.4ae0
 float binary_logarithm(float x) {
   const auto [exponent, f] = octave_of(x);
   const auto [high, low] = log2e<float>;
-  return unless_special(x, exponent + mad(f, high, f * mad(f * log1p_tail(f), high, low)));
+  return unless_special(x, exponent + fused(f, high, f * mad(f * log1p_tail(f), high, low)));
 }
 
 double binary_logarithm(double x) { return unless_special(x, (logarithm(octave_of(x)) * log2e<double>).rounded()); }

@@ -25,6 +25,7 @@ template <std::size_t Count> struct stream_of {
 /// Reads `object`, and tells the caches that they need not keep it. The hint acts on `cuda` and `rocm`, for an object
 /// of 4, 8 or 16 bytes that is aligned to its size.
 template <class T> T load_streaming(const T& object) {
+#ifdef __clang__
   constexpr std::size_t count = detail::streamed_words<T>;
   if constexpr (count != 0 && std::is_trivially_copyable_v<T>) {
     using words = typename detail::stream_of<count>::words;  // NOLINT(readability-redundant-typename): for C++17
@@ -41,11 +42,13 @@ template <class T> T load_streaming(const T& object) {
       return __builtin_bit_cast(T, value);
     }
   }
+#endif
   return object;
 }
 
 /// Writes `value` to `object`, with the hint of `load_streaming`.
 template <class T> void store_streaming(T& object, const std::remove_cv_t<T>& value) {
+#ifdef __clang__
   constexpr std::size_t count = detail::streamed_words<T>;
   if constexpr (count != 0 && std::is_trivially_copyable_v<T>) {
     using words = typename detail::stream_of<count>::words;  // NOLINT(readability-redundant-typename): for C++17
@@ -60,6 +63,7 @@ template <class T> void store_streaming(T& object, const std::remove_cv_t<T>& va
                                     "r,r,r,r,l,memory", given[0], given[1], given[2], given[3], &object);
     }
   }
+#endif
   object = value;
 }
 

@@ -10,7 +10,10 @@ namespace weft {
 /// Returns a count that rises at a rate of the device's own. Only the difference between two counts of one thread has a
 /// meaning. A launch throws on a device without `feature::clock`.
 inline std::uint64_t device_clock() {
+#ifdef __clang__
   if (!on(target::opencl) && !on(target::metal)) return __builtin_readcyclecounter();
+#endif
+  if (on(target::host)) detail::kernel_only("weft::device_clock");
   detail::builtin::unavailable("it reads the device's clock, which this target lacks");
   return 0;
 }

@@ -92,6 +92,11 @@ enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_by
 
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
 enum class MemoryAdvice : unsigned;  // The runtime API has the same values.
+struct MemoryLocation {
+  static constexpr int device = 1, host = 2;
+
+  int type, id;
+};
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class MemoryType : unsigned { host = 1, device = 2, array = 3 };
 
@@ -201,8 +206,6 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                                  \
   X(free_pinned, cuMemFreeHost, void*)                                                                               \
   X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                      \
-  X(prefetch, cuMemPrefetchAsync, DevicePointer, std::size_t, DeviceHandle, StreamHandle)                            \
-  X(advise, cuMemAdvise, DevicePointer, std::size_t, MemoryAdvice, DeviceHandle)                                     \
   X(lock_pages, cuMemHostRegister_v2, void*, std::size_t, unsigned)                                                  \
   X(unlock_pages, cuMemHostUnregister, void*)                                                                        \
   X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, DevicePointer)                                \
@@ -297,6 +300,9 @@ struct Driver {
   Result (*encode_tensor_map)(TensorMap*, TensorElement, std::uint32_t, void*, const std::uint64_t*,
                               const std::uint64_t*, const std::uint32_t*, const std::uint32_t*, TensorInterleave,
                               TensorSwizzle, TensorPromotion, TensorFill) = nullptr;
+  /// cuMemPrefetchAsync_v2 and cuMemAdvise_v2, from CUDA 12.2.
+  Result (*prefetch)(DevicePointer, std::size_t, MemoryLocation, unsigned, StreamHandle) = nullptr;
+  Result (*advise)(DevicePointer, std::size_t, MemoryAdvice, MemoryLocation) = nullptr;
   /// cuFuncGetParamInfo, from CUDA 12.4.
   Result (*parameter_info)(FunctionHandle, std::size_t, std::size_t*, std::size_t*) = nullptr;
 };

@@ -2,6 +2,7 @@
 #include "tests/rocm/interpreter/wave.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <set>
 
 namespace weft_test::amd {
@@ -127,6 +128,10 @@ Instruction decode_control(Assembly& assembly, const Chip& chip) {
   if (name.starts_with("s_set_gpr_idx")) return {decode_indexing(assembly)};
   if (name == "s_endpgm") return {[](Wave& wave) { wave.state = State::ended; }};
   if (name == "s_sleep") return {[](Wave& wave) { wave.state = State::yielding; }};
+  if (name == "s_memrealtime" || (name == "s_sendmsg_rtn_b64" && assembly.take("sendmsg") == "MSG_RTN_GET_REALTIME"))
+    return {[to = assembly.operands.at(0)](Wave& wave) {
+      wave.write(to, std::chrono::steady_clock::now().time_since_epoch().count());
+    }};
   if (name == "s_trap") return {[](Wave&) { throw Fault("the kernel traps"); }};
   // RDNA 4 splits a barrier in two. To arrive only with the wait is one of the orders that it allows.
   if (name == "s_barrier_signal") return {arrive_at_barrier};
