@@ -128,7 +128,8 @@ Instruction decode_control(Assembly& assembly, const Chip& chip) {
   if (name.starts_with("s_set_gpr_idx")) return {decode_indexing(assembly)};
   if (name == "s_endpgm") return {[](Wave& wave) { wave.state = State::ended; }};
   if (name == "s_sleep") return {[](Wave& wave) { wave.state = State::yielding; }};
-  if (name == "s_memrealtime" || (name == "s_sendmsg_rtn_b64" && assembly.take("sendmsg") == "MSG_RTN_GET_REALTIME"))
+  if (name == "s_memrealtime" ||
+      (name == "s_sendmsg_rtn_b64" && assembly.take("sendmsg").value_or("").starts_with("MSG_RTN_GET_REALTIME")))
     return {[to = assembly.operands.at(0)](Wave& wave) {
       wave.write(to, std::chrono::steady_clock::now().time_since_epoch().count());
     }};
