@@ -8,7 +8,9 @@ import subprocess
 
 
 def rows_of(program: str, device: str) -> dict[str, tuple[float, str]]:
-    output = subprocess.check_output([program], env=os.environ | {"WEFT_DEVICE": device}, text=True)
+    # The first run fills the driver's cache. While Vulkan's driver compiles, the card lowers its clock.
+    for _ in range(2):
+        output = subprocess.check_output([program], env=os.environ | {"WEFT_DEVICE": device}, text=True)
     return {name: (float(time), error) for name, time, error in (row.split("\t") for row in output.splitlines())}
 
 
