@@ -78,6 +78,7 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
       const bool holds_pointers =
           target != nullptr &&
           (target->holds_pointers || (before != nullptr && before != &object && before->holds_pointers));
+      if (target == nullptr && is_plain_number(object, pointer)) continue;
       if (run.is_second_step) {
         if (target == nullptr || holds_pointers) strays_[&object] |= image::stray_bit(offset);
         continue;
@@ -109,6 +110,13 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
   }
 }
 
+/// A type that shows no pointer may well hold a number, where the kernel could also take it for an address. Only the
+/// value can tell.
+bool HostVariables::is_plain_number(const HostObject& object, Address value) const {
+  Device& device = queue_.device();
+  return !object.holds_pointers && !os::is_mapped(value) && !device.explain_stray(value, device.locate(value));
+}
+
 Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uint64_t offset,
                                               const image::PointerRun& run, Address pointer) {
   const Use use = run.use;
@@ -125,8 +133,6 @@ Address HostVariables::relocate_stray_pointer(const HostObject& object, std::uin
   if (use == Use::compared) return pointer;
   if ((use == Use::perhaps_read || use == Use::perhaps_written) && may_be_function_or_vtable(pointer)) return pointer;
   const std::optional<std::string> stray = device.explain_stray(pointer, device.locate(pointer));
-  // A type that shows no pointer may well hold a number, where the kernel could also take it for an address.
-  if (!stray && !object.holds_pointers && !os::is_mapped(pointer)) return pointer;
   if (run.is_speculative) {
     strays_[&object] |= image::stray_bit(offset);
     return pointer;

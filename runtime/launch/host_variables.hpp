@@ -32,6 +32,7 @@ class HostVariables {
   /// Returns where the first of `neighbours_[index]` is on the device.
   Address joint_copy(std::size_t index);
   void relocate_pointers(const image::HostObject& object, std::byte* value);
+  bool is_plain_number(const image::HostObject& object, Address value) const;
   /// Takes a pointer into no buffer and no known variable, and returns the value that the kernel is to see.
   Address relocate_stray_pointer(const image::HostObject& object, std::uint64_t offset, const image::PointerRun& run,
                                  Address pointer);
