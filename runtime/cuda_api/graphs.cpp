@@ -19,6 +19,8 @@ using Node = CUgraphNode_st;
 struct Step {
   const Node* node;  ///< only a name, since the graph may be gone
   Command command;
+  std::size_t position;                        ///< among the graph's nodes
+  std::vector<std::size_t> dependencies = {};  ///< the positions of the nodes that it waits for
 };
 
 /// Returns the graph's commands in an order that satisfies their dependencies.
@@ -26,16 +28,20 @@ std::vector<Step> steps_of(const CUgraph_st* graph) {
   require(graph != nullptr);
   std::map<const Node*, std::size_t> awaited;
   std::multimap<const Node*, const Node*> dependents;
+  std::map<const Node*, std::size_t> positions;
   std::vector<Step> steps;
   for (const auto& node : graph->nodes) {
+    positions.emplace(node.get(), positions.size());
     awaited[node.get()] = node->dependencies.size();
     for (const Node* before : node->dependencies) dependents.emplace(before, node.get());
-    if (node->dependencies.empty()) steps.push_back({node.get(), node->command});
+    if (node->dependencies.empty()) steps.push_back({node.get(), node->command, positions[node.get()]});
   }
   for (std::size_t i = 0; i < steps.size(); ++i)
     for (auto [each, end] = dependents.equal_range(steps[i].node); each != end; ++each)
-      if (--awaited[each->second] == 0) steps.push_back({each->second, each->second->command});
+      if (--awaited[each->second] == 0) steps.push_back({each->second, each->second->command, positions[each->second]});
   require(steps.size() == graph->nodes.size());  // Otherwise the dependencies have a cycle.
+  for (Step& step : steps)
+    for (const Node* before : step.node->dependencies) step.dependencies.push_back(positions[before]);
   return steps;
 }
 
@@ -125,9 +131,9 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
   return answer([&] {
     const auto& all = given(graph).nodes;
-    for (std::size_t i = 0; nodes != nullptr && i < given(count); ++i)
-      nodes[i] = i < all.size() ? all[i].get() : nullptr;
-    *count = std::min(all.size(), nodes != nullptr ? given(count) : SIZE_MAX);
+    require(count != nullptr);
+    for (std::size_t i = 0; nodes != nullptr && i < *count; ++i) nodes[i] = i < all.size() ? all[i].get() : nullptr;
+    *count = std::min(all.size(), nodes != nullptr ? *count : SIZE_MAX);
   });
 }
 
@@ -212,7 +218,9 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, c
   return answer([&] {
     require(outcome != nullptr);
     std::vector<Step> steps = steps_of(graph);
-    const bool matches = steps.size() == given(executable).steps.size();
+    const bool matches = std::ranges::equal(steps, given(executable).steps, [](const Step& a, const Step& b) {
+      return a.position == b.position && a.dependencies == b.dependencies;
+    });
     *outcome = {matches ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
     require(matches, cudaErrorGraphExecUpdateFailure);
     for (std::size_t i = 0; i < steps.size(); ++i) executable->steps[i].command = std::move(steps[i].command);

@@ -34,6 +34,14 @@ void test_dependencies_and_updates(cudaStream_t stream) {
   SUCCEEDS(cudaGraphLaunch(executable, stream));
   EXPECT(x.read()[0] == 12);
 
+  cudaGraph_t unordered;
+  cudaGraphNode_t node;
+  SUCCEEDS(cudaGraphCreate(&unordered, 0));
+  for (const Append* each : {&two, &one}) SUCCEEDS(cudaGraphAddKernelNode(&node, unordered, nullptr, 0, each));
+  EXPECT(cudaGraphExecUpdate(executable, unordered, &outcome) == cudaErrorGraphExecUpdateFailure);
+  EXPECT(outcome.result == cudaGraphExecUpdateErrorTopologyChanged);
+  EXPECT(cudaGraphGetNodes(unordered, nullptr, nullptr) == cudaErrorInvalidValue && cudaGetLastError() != cudaSuccess);
+
   SUCCEEDS(cudaGraphAddDependencies(graph, &second, &first, nullptr, 1));
   EXPECT(cudaGraphInstantiate(&executable, graph) == cudaErrorInvalidValue && cudaGetLastError() != cudaSuccess);
 }
