@@ -7,33 +7,40 @@
 
 namespace weft::detail::algorithms {
 
-/// Finds the bin of an integer item between integer bounds. It multiplies by a fixed-point reciprocal, so that the
-/// kernel does not divide.
-template <class Level> struct integer_bins {
-  integer_bins(Level from, Level to, size_t count)
-      : lower(from),
-        width(static_cast<uint64_t>(to) - static_cast<uint64_t>(from)),
-        bins(count),
-        whole(static_cast<uint32_t>(count / width)),
-        fraction(static_cast<uint64_t>((uint128{count % width} << 64) / width)) {}
+/// Finds the bin of an integer item between integer bounds that are more than 2^32 apart. It multiplies by a
+/// fixed-point reciprocal, so that the kernel does not divide.
+template <class Level> struct wide_integer_bins {
+  wide_integer_bins(Level from, uint64_t distance, size_t count)
+      : lower(from), width(distance), bins(count), fraction(static_cast<uint64_t>((uint128{count} << 64) / width)) {}
 
   template <class T, class Add> void operator()(const T& item, const Add& add) const {
     const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
     if (offset >= width) return;
-    if (width <= uint64_t{1} << 32) {
-      // A fraction of 64 bits that is rounded up gives the exact bin for a 32-bit offset.
-      const auto low = static_cast<uint32_t>(offset);
-      const uint64_t above = fraction + 1;
-      add(low * whole + static_cast<uint32_t>((low * (above >> 32) + (low * (above & 0xffffffff) >> 32)) >> 32));
-    } else {
-      const auto estimate = static_cast<uint64_t>(uint128{offset} * fraction >> 64);
-      add(estimate + (uint128{estimate + 1} * width <= uint128{offset} * bins ? 1 : 0));
-    }
+    const auto estimate = static_cast<uint64_t>(uint128{offset} * fraction >> 64);
+    add(estimate + (uint128{estimate + 1} * width <= uint128{offset} * bins ? 1 : 0));
   }
 
   Level lower;
-  uint64_t width, bins;
-  uint32_t whole;
+  uint64_t width, bins, fraction;
+};
+
+/// The same for bounds that are at most 2^32 apart. A fraction of 64 bits that is rounded up then gives the exact bin.
+template <class Level> struct integer_bins {
+  integer_bins(Level from, uint64_t distance, size_t count)
+      : lower(from),
+        last(static_cast<uint32_t>(distance - 1)),
+        whole(static_cast<uint32_t>(count / distance)),
+        fraction(static_cast<uint64_t>((uint128{count % distance} << 64) / distance) + 1) {}
+
+  template <class T, class Add> void operator()(const T& item, const Add& add) const {
+    const uint64_t offset = static_cast<uint64_t>(static_cast<Level>(item)) - static_cast<uint64_t>(lower);
+    if (offset > last) return;
+    const auto low = static_cast<uint32_t>(offset);
+    add(low * whole + static_cast<uint32_t>((low * (fraction >> 32) + (low * (fraction & 0xffffffff) >> 32)) >> 32));
+  }
+
+  Level lower;
+  uint32_t last, whole;
   uint64_t fraction;
 };
 

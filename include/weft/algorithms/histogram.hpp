@@ -175,13 +175,20 @@ void histogram(const dispatch_config& config, In& in, Counts& counts, const Make
 template <class In, class Counts, class Lower, class Upper>
 void count_integers(const dispatch_config& config, In& in, Counts& counts, Lower lower, Upper upper) {
   using level = std::conditional_t<widens<value_type_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
-  histogram(config, in, counts, [&](size_t bins, const argument_checker& checker) {
-    if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
-      checker.refuse("no 64-bit integer type holds both the bounds and the items");
-    const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
-    if (from >= to) checker.refuse("the lower bound must be below the upper one");
-    return integer_bins<level>(from, to, bins);
-  });
+  with_bins(
+      config, in, counts,
+      [&](std::span<const value_type_of<In>> items, const bin_counts& out, const argument_checker& checker) {
+        if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
+          checker.refuse("no 64-bit integer type holds both the bounds and the items");
+        const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
+        if (from >= to) checker.refuse("the lower bound must be below the upper one");
+        const uint64_t width = static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
+        config.q.fill(out.all_words(), 0);
+        if constexpr (sizeof(Lower) > 4 || sizeof(Upper) > 4 || std::is_signed_v<Lower> != std::is_signed_v<Upper>)
+          if (width > uint64_t{1} << 32)
+            return add_counts(config, items, wide_integer_bins<level>(from, width, out.bins), out);
+        add_counts(config, items, integer_bins<level>(from, width, out.bins), out);
+      });
 }
 
 template <class T>
