@@ -14,7 +14,8 @@ enum class OpenClSetting : std::uint8_t { subgroup_size, fast_fma, lockstep };
 ///
 /// The runtime defines WEFT_SUBGROUP_SIZE. Above 1, the source calls `sub_group_shuffle` (or
 /// `intel_sub_group_shuffle`, if only that extension is there), `sub_group_reduce_add` and
-/// `get_sub_group_local_id`, and asks for that size if cl_intel_required_subgroup_size is there.
+/// `get_sub_group_local_id`, and asks for that size if cl_intel_required_subgroup_size is there. What a lane adds
+/// is its own bit or nothing.
 /// The runtime also defines WEFT_FAST_FMA, as 1 if `fma` is one instruction and otherwise as 0;
 /// and WEFT_LOCKSTEP for PoCL on a processor.
 struct OpenClProgram {

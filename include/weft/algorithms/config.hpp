@@ -77,7 +77,7 @@ template <tile_config S> void declare_kernel() {
   fixed_group_size<S.threads>();
   if constexpr (S.resident_groups != 0) resident_groups<S.resident_groups>();
   if constexpr (S.tier == tier::huge) only_for<cuda>();
-  if constexpr (S.tier == tier::large) only_for<cuda, rocm, vulkan, check>();
+  if constexpr (S.tier == tier::large) for_all_except<cpu, metal>();
   if constexpr (S.tier == tier::small) for_all_except<cpu, cuda, rocm>();
   if constexpr (S.tier == tier::processor) only_for<cpu>();
   if constexpr (S.tier == tier::serial) for_all_except<cpu, cuda, rocm, metal>();
@@ -87,7 +87,7 @@ inline uint32_t max_group_width(const device_limits& limits) {
   return min_of(limits.max_group_size[0], limits.max_group_threads);
 }
 
-/// Returns the most capable tier that a device can run. A target that is not named here gets `small` or `serial`.
+/// Returns the most capable tier that a device can run.
 inline tier tier_of(const device& where) {
   const device_limits& limits = where.limits();
   switch (where.target()) {
@@ -97,8 +97,8 @@ inline tier tier_of(const device& where) {
     case target::metal: return tier::small;
     default: break;
   }
-  const bool has_large = where.target() == target::vulkan || where.target() == target::check;
-  if (has_large && limits.subgroup_size >= 32 && max_group_width(limits) >= 512 && limits.max_shared_bytes >= 48 << 10)
+  // NVIDIA's OpenCL keeps a few bytes of its 48 KiB for itself.
+  if (limits.subgroup_size >= 32 && max_group_width(limits) >= 512 && limits.max_shared_bytes >= (48 << 10) - 128)
     return tier::large;
   return max_group_width(limits) >= 256 && limits.max_shared_bytes >= 31 << 10 ? tier::small : tier::serial;
 }

@@ -8,6 +8,27 @@
 namespace weft::runtime::opencl {
 namespace {
 
+/// The subgroup functions that `image::OpenClProgram` lists. A mask may name lanes that hold no thread.
+constexpr const char* ptx_subgroups = R"(
+static uint weft_ptx_lane(void) {
+  uint lane;
+  asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+  return lane;
+}
+static uint weft_ptx_shuffle(uint word, uint lane) {
+  asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
+  return word;
+}
+static ulong weft_ptx_ballot(uint flag) {
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }" : "+r"(flag));
+  return flag;
+}
+#define get_sub_group_local_id weft_ptx_lane
+#define intel_sub_group_shuffle weft_ptx_shuffle
+#define sub_group_reduce_add(own_bit) weft_ptx_ballot((own_bit) != 0)
+#define sub_group_barrier(spaces) asm volatile("bar.warp.sync -1;" ::: "memory")
+)";
+
 cl_int build(const Context& context, cl_program program, const std::string& options) {
   return context.api().clBuildProgram(program, 1, &context.properties().device, options.c_str(), nullptr, nullptr);
 }
@@ -56,6 +77,15 @@ Owned<cl_kernel> build_cached(const Context& context, std::string_view name, con
 
 const char* division_option(const Properties& properties) {
   return properties.has(feature::exact_division) ? " -cl-fp32-correctly-rounded-divide-sqrt" : "";
+}
+
+/// Passes on `Variant::resident_groups`, which only NVIDIA's compiler can be told.
+std::string register_option(const Properties& properties, const image::Variant& variant) {
+  constexpr std::uint32_t registers_per_unit = 1 << 16, granule = 8, least = 32;
+  const auto [x, y, z] = variant.fixed_group_size;
+  const std::uint32_t threads = variant.resident_groups * round_up(x * y * z, 32);
+  if (!properties.nvidia || threads == 0) return "";
+  return concat(" -cl-nv-maxrregcount=", std::clamp(registers_per_unit / threads / granule * granule, least, 255U));
 }
 
 bool suits_spirv(const Properties& properties, const image::OpenClProgram& program) {
@@ -108,15 +138,20 @@ void build_or_throw(const Context& context, cl_program program, std::string_view
 
 Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const std::string& source,
                               const std::string& options) {
-  return build_cached(context, name, {"opencl binary", context.properties().identity, options, source}, options, [&] {
-    const char* text = source.c_str();
+  const char* const prelude = context.properties().has_ptx_subgroups ? ptx_subgroups : "";
+  const DiskCache::Key key = {"opencl binary", context.properties().identity, options, prelude, source};
+  return build_cached(context, name, key, options, [&] {
+    const std::string whole = concat(prelude, source);
+    const char* text = whole.c_str();
     return context.create("create a program", &Api::clCreateProgramWithSource, 1U, &text, nullptr);
   });
 }
 
-Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program) {
+Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program,
+                              const image::Variant& variant) {
   const Properties& properties = context.properties();
-  const std::string options = build_options(properties, properties.description.limits.subgroup_size);
+  const std::string options =
+      build_options(properties, properties.description.limits.subgroup_size) + register_option(properties, variant);
   if (!suits_spirv(properties, program)) return build_kernel(context, name, program.source, options);
   // The source's options have the same values as the specialisation constants, so they serve in the key.
   return build_cached(context, name, {"opencl binary", properties.identity, options, program.spirv},

@@ -14,7 +14,8 @@ Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, con
                               const std::string& options);
 
 /// Builds the program's SPIR-V if the driver takes it, and otherwise its source.
-Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program);
+Owned<cl_kernel> build_kernel(const Context& context, std::string_view name, const image::OpenClProgram& program,
+                              const image::Variant& variant);
 
 /// Builds a program. An error includes `name` and the driver's log.
 void build_or_throw(const Context& context, cl_program program, std::string_view name, const std::string& options);

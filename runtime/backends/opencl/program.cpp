@@ -56,7 +56,7 @@ Program::Program(const Context& context, const Memory& memory, Images& images, c
 
   const Properties& properties = context.properties();
   const device_limits& limits = properties.description.limits;
-  handle_ = build_kernel(context, kernel.name, program);
+  handle_ = build_kernel(context, kernel.name, program, variant);
   // NVIDIA's driver answers 256 for every kernel, and then runs as many threads as it has registers for.
   max_group_threads_ = limits.max_group_threads;
   if (!properties.nvidia)

@@ -141,7 +141,13 @@ std::array<detail::abi::texture_size, 3> query_image_sizes(const Query& query) {
        {{side(CL_DEVICE_IMAGE3D_MAX_WIDTH), side(CL_DEVICE_IMAGE3D_MAX_HEIGHT), side(CL_DEVICE_IMAGE3D_MAX_DEPTH)}}}};
 }
 
+/// Before Volta, a warp's collectives would depend on how the driver's compiler arranges branches.
+bool has_ptx_subgroups(const Query& query) {
+  return query.has("cl_nv_device_attribute_query") && query.value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+}
+
 std::uint32_t query_fixed_subgroup_size(const Query& query) {
+  if (has_ptx_subgroups(query)) return query.value<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
   if (!query.has("cl_khr_subgroup_shuffle") && !query.has("cl_intel_subgroups")) return 1;
   if (query.has("cl_intel_required_subgroup_size")) {
     const auto offered = query.value<std::array<std::size_t, 32>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL);
@@ -155,7 +161,6 @@ std::uint32_t query_fixed_subgroup_size(const Query& query) {
   if (const auto count = query.value<cl_uint>(CL_DEVICE_MAX_NUM_SUB_GROUPS); is_processor(query) && count != 0)
     width = query.value<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE) / count;
   if (query.has("cl_amd_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WAVEFRONT_WIDTH_AMD);
-  if (query.has("cl_nv_device_attribute_query")) width = query.value<cl_uint>(CL_DEVICE_WARP_SIZE_NV);
   return std::has_single_bit(width) && width <= 64 ? width : 1;
 }
 
@@ -215,6 +220,7 @@ Properties query_properties(const Api& api, cl_platform_id platform, cl_device_i
       .max_samplers = query.value<cl_uint>(CL_DEVICE_MAX_SAMPLERS),
       .fixed_subgroup_size = moves_in_lockstep ? 1 : query_fixed_subgroup_size(query),
       .has_several_subgroup_sizes = query.has("cl_intel_required_subgroup_size"),
+      .has_ptx_subgroups = has_ptx_subgroups(query),
       .subgroup_language = query_subgroup_language(query),
   };
 }

@@ -38,6 +38,7 @@ struct Properties {
   std::uint32_t fixed_subgroup_size = 1;
   /// If so, a kernel must ask for that width, which only its source does.
   bool has_several_subgroup_sizes = false;
+  bool has_ptx_subgroups;  ///< it has no extension for subgroups, but takes NVIDIA's instructions as inline assembly
   /// The options that bring subgroup functions into the language.
   std::string subgroup_language;
 };

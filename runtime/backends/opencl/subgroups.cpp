@@ -29,11 +29,11 @@ kernel void weft_kernel(global uint* right) {
   uint lanes = min(threads - first, (uint)WEFT_SUBGROUP_SIZE);
   uint next = (lane + 1) % lanes;
   uint neighbour = SHUFFLE(index, next);
-  uint counted = sub_group_reduce_add(1u);
+  ulong present = sub_group_reduce_add(1ul << lane);
   uint turns = first / WEFT_SUBGROUP_SIZE % 3;
   uint rotated = index;
   for (uint turn = 0; turn < turns; ++turn) rotated = SHUFFLE(rotated, next);
-  right[index] = get_sub_group_local_id() == lane && neighbour == first + next && counted == lanes &&
+  right[index] = get_sub_group_local_id() == lane && neighbour == first + next && present == ~0ul >> (64 - lanes) &&
                  rotated == first + (lane + turns) % lanes;
 }
 )";
