@@ -80,6 +80,13 @@ void check_offsets(const Kernel& kernel) {
       guards_inside(slot.guards);
     }
     std::ranges::for_each(variant.dynamic_shared_accesses, guards_inside);
+    for (const std::uint32_t offset : variant.aligned_resources) inside(offset, 8);
+    for (const auto [kind, offset, bytes] : variant.foldables) {
+      if (kind == Foldable::Kind::argument)
+        inside(offset, bytes);
+      else if (kind > Foldable::Kind::group_count || offset >= 3)
+        throw FormatError("the kernel image has a foldable of an unknown kind");
+    }
   }
   for (const ArgumentRange& range : kernel.ranges) {
     inside(range.offset, 8);

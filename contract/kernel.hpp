@@ -107,6 +107,27 @@ struct Parameter {
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
 
+/// An integer of a launch that the driver may be given as a constant. PTX marks each operand that is the n-th of these
+/// with `/*foldable n*/` in front, and that operand ends its instruction.
+struct Foldable {
+  enum class Kind : std::uint8_t { argument, group_size, group_count };
+
+  Kind kind = Kind::argument;
+  std::uint32_t offset = 0;  ///< in the argument block, or the axis
+  std::uint32_t bytes = 4;
+
+  void fields(auto& visit) {
+    visit(1, "kind", kind);
+    visit(2, "offset", offset);
+    visit(3, "bytes", bytes);
+  }
+  friend auto operator<=>(const Foldable&, const Foldable&) = default;
+};
+
+inline constexpr std::string_view foldable_marker = "/*foldable ";
+/// The alignment of the addresses in `Variant::aligned_resources`.
+inline constexpr std::uint32_t resource_alignment = 16;
+
 /// The kernel for one target, version and set of features.
 struct Variant {
   std::string target;               ///< such as "cuda"
@@ -139,6 +160,9 @@ struct Variant {
   std::vector<std::vector<Guard>> dynamic_shared_accesses;
   /// It serves only a launch in which the buffer of the resource at each of these offsets is that of no other resource.
   std::vector<std::uint32_t> exclusive_resources;
+  /// It serves only a launch in which the address at each of these offsets is a multiple of `resource_alignment`.
+  std::vector<std::uint32_t> aligned_resources;
+  std::vector<Foldable> foldables;
   std::vector<std::string> texts;  ///< what reports refer to by index
   std::string code;                ///< PTX, a code object, or one of the structures in programs/, encoded
   std::string machine_code;        ///< what `code` compiles to for `architecture`, if the build has done that already
@@ -147,6 +171,9 @@ struct Variant {
   /// takes it, and each pointer or span in the arguments is an address and a number of bytes.
   std::string foreign_entry;
   std::string foreign_file;  ///< the absolute path that a foreign kernel's code came from, if any
+
+  /// Whether it serves only launches whose buffers suit it, and leaves the others to a later variant.
+  bool is_conditional() const { return !exclusive_resources.empty() || !aligned_resources.empty(); }
 
   void fields(auto& visit) {
     visit(1, "target", target);
@@ -176,6 +203,8 @@ struct Variant {
     visit(25, "loops_over_groups", loops_over_groups);
     visit(26, "exclusive_resources", exclusive_resources);
     visit(ignorable(27), "machine_code", machine_code);
+    visit(28, "aligned_resources", aligned_resources);
+    visit(ignorable(29), "foldables", foldables);
   }
   friend bool operator==(const Variant&, const Variant&) = default;
 };

@@ -178,13 +178,13 @@ void find_resources(Function& entry, const KernelInfo& info, const ArgumentLayou
       }
       // An index may reach any element, but only the type says where the elements end.
       const ArgumentLayout::Range* const array = range_around(layout.arrays, offsets.base);
-      // An array of plain pointers may be only partly filled, so only its first must be a buffer's address.
       bool is_first = true;
-      for (const ArgumentLayout::Pointer& pointer : layout.pointers)
-        if ((array != nullptr ? *array : block).contains(pointer.offset) && offsets.includes(pointer.offset))
-          add(pointer.offset, (std::exchange(is_first, false) || pointer.length_offset >= 0) && !mixes_pointers(info)
-                                  ? usage
-                                  : Usage());
+      for (const ArgumentLayout::Pointer& pointer : layout.pointers) {
+        if (!(array != nullptr ? *array : block).contains(pointer.offset) || !offsets.includes(pointer.offset))
+          continue;
+        const bool is_set = std::exchange(is_first, false) || pointer.length_offset >= 0 || !layout.has_partial_arrays;
+        add(pointer.offset, is_set && !mixes_pointers(info) ? usage : Usage());
+      }
     }
   }
   // A host address is only ever compared.

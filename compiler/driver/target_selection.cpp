@@ -23,9 +23,11 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
   erase(names, "all");
   SmallVector<StringRef> known;
   for (const Target* each : all_targets()) known.push_back(to_string(each->kind));
-  SmallVector<StringRef> optional;
+  // The chip from nvcc's -arch selects no target, and yields to the chips that are named.
+  const StringRef likely_chip = !names.empty() && names.back().consume_back(":likely") ? names.pop_back_val() : "";
+  SmallVector<StringRef> required;
   for (StringRef& name : names) {
-    if (name.consume_back(":optional")) optional.push_back(name);
+    if (!name.consume_back(":optional")) required.push_back(name);
     if (!is_contained(known, name) && none_of(all_targets(), [&](const Target* each) { return is_chip(*each, name); }))
       return createStringError("--weft-targets: this Weft has no target '" + name + "'; it has " + join(known, ", ") +
                                ", and chips such as sm_61 and gfx942");
@@ -34,15 +36,13 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
   std::vector<SelectedTarget> selected;
   for (const Target* each : all_targets()) {
     const StringRef own_name = to_string(each->kind);
-    auto chips =
-        filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name) && !is_contained(optional, name); });
-    const bool is_named = !chips.empty() || is_contained(names, own_name);
-    // An optional chip selects no target, and yields to the chips that are named plainly.
-    for (const StringRef name : optional)
-      if (chips.empty() && is_chip(*each, name) && !errorToBool(each->choose_chips(name, host).takeError()))
-        chips = {name};
-    if (!is_named && !(each->kind == target::check ? has_debug_information : wants_all)) continue;
-    selected.push_back({*each, {}, is_named && !is_contained(optional, own_name)});
+    const auto is_own = [&](StringRef name) { return name == own_name || is_chip(*each, name); };
+    if (none_of(names, is_own) && !(each->kind == target::check ? has_debug_information : wants_all)) continue;
+    auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name); });
+    if (chips.empty() && is_chip(*each, likely_chip) && !errorToBool(each->choose_chips(likely_chip, host).takeError()))
+      chips = {likely_chip};
+    const bool is_optional = is_contained(names, own_name) && !is_contained(required, own_name);
+    selected.push_back({*each, {}, !is_optional && any_of(required, is_own)});
     if (each->choose_chips == nullptr) continue;
     if (Error error = each->choose_chips(chips, host).moveInto(selected.back().chips)) return error;
   }

@@ -56,7 +56,7 @@ class Structurer {
 
   Pending place(BasicBlock& block, Sequence& out) {
     if (!loops_.isLoopHeader(&block)) return place_code(block, out);
-    Statement loop{Kind::loop};
+    Statement loop{Kind::loop, &block};
     place_code(block, loop.body);
     out.push_back(std::move(loop));
     BasicBlock* const exit = loops_.getLoopFor(&block)->getUniqueExitBlock();

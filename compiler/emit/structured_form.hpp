@@ -16,7 +16,7 @@ struct Statement {
     set_flag,      ///< sets the flag of `block`
     if_flag,       ///< runs `body` if the flag of `block` is set
     if_condition,  ///< runs `body` if `value` is `expected`, and else `otherwise`
-    loop,          ///< repeats `body` until it is left
+    loop,          ///< repeats `body`, which starts with `block`, until it is left
     break_loop,    ///< leaves the innermost loop
     return_value,  ///< returns `value`, or nothing if that is null
   };

@@ -30,11 +30,14 @@ struct ArgumentLayout {
   std::vector<Pointer> pointers;
   std::vector<Range> unions;
   std::vector<Range> arrays;  ///< only the outermost
+  /// CUDA's programs pass arrays of pointers whose later elements were never set.
+  bool has_partial_arrays = false;
 
   void fields(auto& visit) {
     visit("pointers", pointers);
     visit("unions", unions);
     visit("arrays", arrays);
+    visit("has_partial_arrays", has_partial_arrays);
   }
 };
 

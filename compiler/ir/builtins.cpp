@@ -43,6 +43,7 @@ constexpr Description descriptions[] = {
     {"context", "p", Effect::none},
     {"thread_exit", "v", Effect::ends_thread},
     {"yield", "v", Effect::any},
+    {"has_large_push_constants", "b", Effect::none},
     {"opaque_zero", "i", Effect::none},
     {"subgroup_is_whole", "b", Effect::exchanges},
     {"barrier_is_whole", "bp", Effect::any},

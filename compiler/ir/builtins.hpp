@@ -36,7 +36,8 @@ enum class Builtin : std::uint8_t {
   thread_exit,  ///< ends a thread that has reported its failure; see convergence/failing_threads.hpp
   yield,        ///< lets the group's other threads run, where they otherwise might not
 
-  opaque_zero,  ///< a zero that no driver can constant-fold; see targets/common/workarounds.hpp
+  has_large_push_constants,  ///< see targets/vulkan/inputs.hpp
+  opaque_zero,               ///< a zero that no driver can constant-fold; see targets/common/workarounds.hpp
 
   // Builtins that the shared passes remove before a target sees the kernel.
   subgroup_is_whole,

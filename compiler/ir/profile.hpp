@@ -38,7 +38,7 @@ struct Profile {
   bool has_any_subgroup_size = false;  ///< a kernel gets whichever size it fixes
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
-  bool has_double_atomics = false;  ///< in buffers; it matters only to `legalise_atomics`
+  bool has_double_atomics = false;  ///< it matters only to `legalise_atomics`
   TextureUnits texture_units = TextureUnits::none;
   bool has_texture_handles = true;  ///< if not, `bind_textures` makes each texture a parameter of the kernel
   /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.

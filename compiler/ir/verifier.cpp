@@ -48,7 +48,7 @@ Problem check_builtin(const CallInst& call, Builtin builtin, Stage stage) {
   if (stage == Stage::portable) return is_lowered_by_targets(builtin) ? "" : "no target lowers this builtin";
   return is_contained({local_id, group_id, group_size, subgroup_size, subgroup_lane, barrier, subgroup_barrier, shuffle,
                        ballot, multiply_matrices, load_matrix, matrix_word, has_software_textures, sample_texture,
-                       load_texel, store_texel, opaque_zero},
+                       load_texel, store_texel, has_large_push_constants, opaque_zero},
                       builtin)
              ? ""
              : "no shading language has this builtin";

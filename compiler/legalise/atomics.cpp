@@ -49,10 +49,29 @@ Value* result_of(IRBuilderBase& builder, Instruction& access, Value* old) {
 bool is_native(const AtomicRMWInst& update, const Profile& profile) {
   using enum AtomicRMWInst::BinOp;
   if (update.getOperation() == FAdd)
-    return update.getType()->isFloatTy()
-               ? profile.has_float_atomics
-               : update.getType()->isDoubleTy() && profile.has_double_atomics && location_of(update).object == nullptr;
+    return update.getType()->isFloatTy() ? profile.has_float_atomics
+                                         : update.getType()->isDoubleTy() && profile.has_double_atomics;
   return is_contained({Xchg, Add, Sub, And, Or, Xor, Min, Max, UMin, UMax}, update.getOperation());
+}
+
+/// Returns the objects that a language could declare as arrays of floating-point numbers, and so add to atomically.
+/// Their only atomics are additions of one type, and they have no narrower store, which would take an integer atomic.
+SmallPtrSet<const Value*, 4> find_arrays_of_sums(Function& function) {
+  DenseMap<const Value*, Type*> summed;
+  for (const AtomicRMWInst* update : all<AtomicRMWInst>(function))
+    if (update->getOperation() == AtomicRMWInst::FAdd) summed[location_of(*update).object] = update->getType();
+  for (Instruction& access : instructions(function)) {
+    Type* const type = address_of(access) != nullptr ? summed.lookup(location_of(access).object) : nullptr;
+    if (type == nullptr) continue;
+    const auto* const update = dyn_cast<AtomicRMWInst>(&access);
+    const bool fits =
+        access.isAtomic()
+            ? update != nullptr && update->getOperation() == AtomicRMWInst::FAdd && update->getType() == type
+        : isa<StoreInst>(access) ? accessed_type(access)->getScalarSizeInBits() >= type->getScalarSizeInBits()
+                                 : isa<LoadInst>(access);
+    if (!fits) summed.erase(location_of(access).object);
+  }
+  return {from_range, summed.keys()};
 }
 
 bool is_wide_shared_atomic(Instruction& access) {
@@ -169,14 +188,17 @@ void legalise_atomics(Function& function, const Profile& profile) {
   SmallVector<Instruction*> atomics = all<Instruction>(function);
   erase_if(atomics,
            [](const Instruction* instruction) { return !instruction->isAtomic() || isa<FenceInst>(instruction); });
+  const SmallPtrSet<const Value*, 4> arrays_of_sums = find_arrays_of_sums(function);
   for (Instruction* access : atomics) {
     spell_order_as_fences(*access);
     const unsigned bytes = accessed_type(*access)->getPrimitiveSizeInBits() / 8;
     const Value* const object = location_of(*access).object;
     const auto* const update = dyn_cast<AtomicRMWInst>(access);
+    const bool adds_among_integers = update != nullptr && update->isFloatingPointOperation() && object != nullptr &&
+                                     is_shared(kind_of(*object)) && !arrays_of_sums.contains(object);
     if (isa_and_present<AllocaInst>(object)) {
       make_plain(*access);
-    } else if (bytes < 4 || (update != nullptr && !is_native(*update, profile))) {
+    } else if (bytes < 4 || adds_among_integers || (update != nullptr && !is_native(*update, profile))) {
       emulate_atomic(*access, std::max(bytes, 4U));
     }
   }

@@ -91,7 +91,6 @@ bool computes_with_half(Module& module) {
 void widen_inexact_half_operations(Function& function) {
   for (Instruction* operation : all<Instruction>(function)) {
     if (!is_half_arithmetic(*operation)) continue;
-    if (isa<FPMathOperator>(operation)) operation->setHasAllowContract(false);
     if (is_exact_everywhere(*operation)) continue;
     IRBuilder<> builder(operation);
     Type* const type = is_half(operation) ? builder.getFloatTy() : operation->getType();

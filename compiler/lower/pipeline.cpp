@@ -35,6 +35,7 @@
 #include "compiler/lower/variables.hpp"
 #include "compiler/lower/variadic_functions.hpp"
 #include "compiler/optimise/approximations.hpp"
+#include "compiler/optimise/constant_arrays.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {
@@ -118,6 +119,7 @@ Pipeline portable_pipeline() {
       kernel_pass<lower_printing>,            // A bad format becomes a refusal, which the next pass reports.
       kernel_pass<fail_in_speculative_code>,  // The passes above may have added refusals.
       kernel_pass<check_legality>,
+      kernel_pass<tabulate_constant_arrays>,
       kernel_pass<find_dynamic_shared_accesses>,
       kernel_pass<lower_failures>,
       kernel_pass<note_failures_in_heap>,

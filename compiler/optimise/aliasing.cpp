@@ -4,7 +4,8 @@
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
-#include "compiler/targets/target.hpp"
+#include "compiler/optimise/argument_loads.hpp"
+#include "compiler/optimise/buffer_alignment.hpp"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/MDBuilder.h>
@@ -79,14 +80,8 @@ class Accesses {
   }
 
   std::optional<std::uint32_t> resource_of(const Value& object) const {
-    const auto* const load = dyn_cast<LoadInst>(&object);
-    std::int64_t offset = 0;
-    if (load == nullptr ||
-        GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, entry_.getDataLayout()) !=
-            entry_.getArg(0) ||
-        none_of(resources_, [&](const image::Resource& each) { return each.offset == offset; }))
-      return std::nullopt;
-    return offset;
+    const std::optional<std::uint32_t> offset = argument_offset_of(object);
+    return offset && std::ranges::count(resources_, *offset, &image::Resource::offset) != 0 ? offset : std::nullopt;
   }
 
   bool precedes_other_load(Instruction& store, std::uint32_t offset) const {
@@ -124,10 +119,14 @@ class Accesses {
 Versions version_by_aliasing(std::unique_ptr<Module> module) {
   Versions versions;
   const auto variant = load_facts<image::Variant>(*module);
-  if (Accesses(entry_of(*module), variant.resources).would_gain()) {
-    std::unique_ptr<Module> copy = clone_kernel(*module);
-    const std::vector<std::uint32_t> written = Accesses(entry_of(*copy), variant.resources).separate();
-    versions.push_back(with_variant(std::move(copy), [&](image::Variant& own) { own.exclusive_resources = written; }));
+  const bool separates = Accesses(entry_of(*module), variant.resources).would_gain();
+  const std::vector<std::uint32_t> aligned = resources_worth_aligning(entry_of(*module), variant);
+  if (separates || !aligned.empty()) {
+    Module& copy = *versions.emplace_back(clone_kernel(*module));
+    update_facts<image::Variant>(copy, [&](image::Variant& own) {
+      if (separates) own.exclusive_resources = Accesses(entry_of(copy), variant.resources).separate();
+      own.aligned_resources = aligned;
+    });
   }
   versions.push_back(std::move(module));
   return versions;

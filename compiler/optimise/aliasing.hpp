@@ -7,6 +7,7 @@ namespace weft::compiler {
 
 /// If a load could pass a store to another of the kernel's buffers, puts a version first in which it may. That version
 /// lists the buffers that it writes in `Variant::exclusive_resources`, and the runtime checks them at each launch.
+/// The same version has the `aligned_resources`, if any are worth it.
 ///
 ///   before:  store float %x, ptr %to            after:  store float %x, ptr %to, !alias.scope !0, !noalias !1
 ///            %y = load float, ptr %from                 %y = load float, ptr %from, !invariant.load, !alias.scope !1,

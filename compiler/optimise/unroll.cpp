@@ -56,6 +56,14 @@ std::uint64_t most_copies(const Loop& loop, std::uint64_t trip_count) {
   return trip_count % 32 == 0 && has(IsaPred<LoadInst>) && !has(std::mem_fn(&Instruction::mayWriteToMemory)) ? 32 : 8;
 }
 
+/// Estimates the machine's instructions. An exact quotient or root has a branch, so its copies cannot overlap anyway.
+std::uint64_t size_of(const Instruction& instruction) {
+  using namespace PatternMatch;
+  if (isa<PHINode, GetElementPtrInst, CastInst>(instruction)) return 0;
+  const bool divides = instruction.getOpcode() == Instruction::FDiv || match(&instruction, m_Sqrt(m_Value()));
+  return divides && !instruction.hasApproxFunc() && cast<FPMathOperator>(instruction).getFPAccuracy() == 0 ? 25 : 1;
+}
+
 struct Unrolled {
   std::uint64_t size = 0;
   bool straight = true;  ///< no loop is left
@@ -72,7 +80,7 @@ Unrolled choose(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution, b
   }
   for (const BasicBlock* block : loop.blocks())
     if (loops.getLoopFor(block) == &loop)
-      body.size += count_if(*block, [](const Instruction& i) { return !isa<PHINode, GetElementPtrInst, CastInst>(i); });
+      for (const Instruction& instruction : *block) body.size += size_of(instruction);
 
   const std::uint64_t trip_count = evolution.getSmallConstantTripCount(&loop);
   if (const TransformationMode pragma = hasUnrollTransformation(&loop); pragma != TM_Unspecified)

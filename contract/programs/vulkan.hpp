@@ -19,11 +19,15 @@ struct VulkanProgram {
   std::string spirv;
   std::string constants;  ///< for the runtime to put in device memory, aligned as a buffer is
   bool reads_argument_buffer = false;
+  /// With `large_push_constants` it reads more of its arguments from those, and may then need no argument buffer.
+  bool takes_large_push_constants = false, fits_large_push_constants = false;
 
   void fields(auto& visit) {
     visit(1, "spirv", spirv);
     visit(2, "constants", constants);
     visit(3, "reads_argument_buffer", reads_argument_buffer);
+    visit(4, "takes_large_push_constants", takes_large_push_constants);
+    visit(5, "fits_large_push_constants", fits_large_push_constants);
   }
 };
 
@@ -38,6 +42,7 @@ enum class VulkanConstant : std::uint32_t {
   subgroup_array_bytes,  ///< rounded up to a multiple of 16, and at least 16
   software_driver,       ///< 1 if the driver runs a subgroup as a CPU vector, as lavapipe does; else 0
   software_textures,     ///< 1 if the device lacks a format of texture, and so keeps some in software; else 0
+  large_push_constants,  ///< 1 if the device takes all of `VulkanPushConstants`; else 0
 };
 
 /// The bindings of descriptor set 0. Each is an array, in which a texture's native handle is an index.
@@ -46,13 +51,16 @@ enum class VulkanTextureBinding : std::uint32_t {
   storage,  ///< storage images, whose format is of unsigned integers as large as a texel, and at most of 32 bits each
 };
 
-/// A shader's push constants, which fit the 128 bytes that every device has.
+/// The bytes of push constants that every device has. Most have twice as many.
+inline constexpr std::uint32_t small_push_constant_bytes = 128;
+
+/// A shader's push constants.
 struct VulkanPushConstants {
   DispatchContext context;
-  std::uint64_t constants;        ///< device address of `VulkanProgram::constants`
-  std::uint64_t argument_buffer;  ///< device address of the whole argument block, aligned as it requires
-  std::byte first_arguments[56];  ///< as much of the block as fits
+  std::uint64_t constants;         ///< device address of `VulkanProgram::constants`
+  std::uint64_t argument_buffer;   ///< device address of the whole argument block, aligned as it requires
+  std::byte first_arguments[184];  ///< as much of the block as fits
 };
-static_assert(sizeof(VulkanPushConstants) == 128);
+static_assert(sizeof(VulkanPushConstants) == 2 * small_push_constant_bytes);
 
 }  // namespace weft::image

@@ -57,6 +57,8 @@ class Fence : public RefCounted {
   }
 };
 
+struct Launch;
+
 /// The code of a kernel variant, loaded on one device. The runtime never destroys a program that it has launched.
 class Program {
  public:
@@ -65,6 +67,8 @@ class Program {
   /// Returns the maximum threads per group: the device's limit, or less if the code needs many registers.
   virtual std::uint32_t max_group_threads() const = 0;
 
+  /// Does any compiling that this launch would otherwise wait for.
+  virtual void prepare(const Launch& /*launch*/) {}
   /// Returns the group size that a foreign kernel declares, if any.
   virtual std::optional<std::array<std::uint32_t, 3>> fixed_group_size() const { return std::nullopt; }
   /// Fills in the fields of `found` that the driver can report. The runtime has already validated the launch.

@@ -178,10 +178,9 @@ void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& s
   if (is_empty(shape)) return;
   const ArgumentBlock block(code, *this, arguments);
   const LoadedKernel* loaded = &load_kernel(code, device_, block.data(), kind == GridKind::ordinary);
-  // Code for buffers that are apart may need more registers than the general code, which is what a program can ask
-  // about.
+  // A conditional variant may need more registers than the general one, which is what a program can ask about.
   const auto [x, y, z] = shape.group_size;
-  if (&loaded->variant == loaded->exclusive && std::uint64_t{x} * y * z > loaded->max_group_threads)
+  if (&loaded->variant == loaded->conditional && std::uint64_t{x} * y * z > loaded->max_group_threads)
     loaded = &load_kernel(code, device_, block.data());
   launch(*loaded, shape, block.data(), kind);
 }

@@ -50,6 +50,7 @@ class Tracer final : public Stream {
     const bool is_indirect = launch.indirect_groups != 0 || loaded.variant.loops_over_groups;
     const std::string details = concat(R"("groups":")", is_indirect ? "indirect" : concat(launch.groups),
                                        R"(","group size":")", launch.group_size, R"(")");
+    launch.program->prepare(launch);
     timed({loaded.kernel.name, true, details}, [&] { inner_.launch(launch); });
   }
 

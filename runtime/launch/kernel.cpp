@@ -90,11 +90,11 @@ bool can_run(const image::Variant& variant, Device& device) {
        info.architecture, advice);
 }
 
-/// Returns the variant that the device would rather run where a launch's buffers are apart, or null.
-const image::Variant* exclusive_variant(const image::Kernel& kernel, Device& device) {
+/// Returns the variant that the device would rather run where a launch's buffers suit it, or null.
+const image::Variant* conditional_variant(const image::Kernel& kernel, Device& device) {
   const auto first =
       std::ranges::find_if(kernel.variants, [&](const image::Variant& each) { return can_run(each, device); });
-  return first != kernel.variants.end() && !first->exclusive_resources.empty() ? &*first : nullptr;
+  return first != kernel.variants.end() && first->is_conditional() ? &*first : nullptr;
 }
 
 const image::Variant& choose_variant(const image::Kernel& kernel, Device& device, const void* arguments) {
@@ -110,7 +110,7 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   std::uint64_t missing_features = 0;  // the fewest that would let the device run some variant
   std::string refusal;
   for (const image::Variant& variant : kernel.variants) {
-    if (!is_for(variant, info) || !variant.exclusive_resources.empty()) continue;
+    if (!is_for(variant, info) || variant.is_conditional()) continue;
     if (!suits_chip(variant, device)) {
       if (variant.refusal.empty()) others.push_back(&variant);
       continue;
@@ -135,27 +135,27 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
 }
 
 /// Returns the loaded code that suits the launch, or null if that is yet to be loaded.
-const LoadedKernel* find_loaded(Kernel& kernel, Device& device, const void* arguments, bool may_be_exclusive) {
-  std::optional<bool> is_exclusive;
+const LoadedKernel* find_loaded(Kernel& kernel, Device& device, const void* arguments, bool may_be_conditional) {
+  std::optional<bool> suits;
   for (const LoadedKernel* loaded = published(kernel.loaded); loaded != nullptr; loaded = loaded->next) {
     if (&loaded->device != &device) continue;
-    if (loaded->exclusive == nullptr) return loaded;
-    if (!is_exclusive) is_exclusive = may_be_exclusive && has_exclusive_buffers(*loaded->exclusive, device, arguments);
-    if (is_exclusive == (&loaded->variant == loaded->exclusive)) return loaded;
+    if (loaded->conditional == nullptr) return loaded;
+    if (!suits) suits = may_be_conditional && buffers_suit(*loaded->conditional, device, arguments);
+    if (suits == (&loaded->variant == loaded->conditional)) return loaded;
   }
   return nullptr;
 }
 
 [[gnu::noinline]] const LoadedKernel& load_on(Kernel& kernel, Device& device, const void* arguments,
-                                              bool may_be_exclusive) {
+                                              bool may_be_conditional) {
   const std::lock_guard loading(kernel.loading);
-  if (const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_exclusive)) return *loaded;
+  if (const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_conditional)) return *loaded;
 
   const image::Kernel& decoded = kernel.decoded;
-  const image::Variant* const exclusive = exclusive_variant(decoded, device);
+  const image::Variant* const conditional = conditional_variant(decoded, device);
   const image::Variant& variant =
-      exclusive != nullptr && may_be_exclusive && has_exclusive_buffers(*exclusive, device, arguments)
-          ? *exclusive
+      conditional != nullptr && may_be_conditional && buffers_suit(*conditional, device, arguments)
+          ? *conditional
           : choose_variant(decoded, device, arguments);
   // A driver would also reject a kernel over these limits, but with a less helpful message.
   const device_limits& limits = device.limits();
@@ -183,7 +183,7 @@ const LoadedKernel* find_loaded(Kernel& kernel, Device& device, const void* argu
   const auto number = static_cast<std::uint32_t>(registry.by_number.size() + 1);
   const auto& loaded = registry.by_number.emplace_back(
       std::make_unique<LoadedKernel>(LoadedKernel{decoded, variant, device, std::move(program), max_group_threads,
-                                                  fixed_group_size, number, kernel.loaded, exclusive}));
+                                                  fixed_group_size, number, kernel.loaded, conditional}));
   publish(kernel.loaded, loaded.get());
   return *loaded;
 }
@@ -191,10 +191,10 @@ const LoadedKernel* find_loaded(Kernel& kernel, Device& device, const void* argu
 }  // namespace
 
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments,
-                                bool may_be_exclusive) {
+                                bool may_be_conditional) {
   Kernel& kernel = kernel_of(code);
-  const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_exclusive);
-  return loaded != nullptr ? *loaded : load_on(kernel, device, arguments, may_be_exclusive);
+  const LoadedKernel* const loaded = find_loaded(kernel, device, arguments, may_be_conditional);
+  return loaded != nullptr ? *loaded : load_on(kernel, device, arguments, may_be_conditional);
 }
 
 bool has_code_for(const image::Kernel& kernel, Device& device) {

@@ -15,14 +15,14 @@ struct LoadedKernel {
   std::array<std::uint32_t, 3> fixed_group_size;  ///< all zeros if the kernel accepts any size
   std::uint32_t number;                           ///< identifies the kernel in failure and output records; never 0
   const LoadedKernel* next;                       ///< the same kernel on another device, or its other variant
-  const image::Variant* exclusive;                ///< the device's variant with `exclusive_resources`, if there is one
+  const image::Variant* conditional;              ///< the device's conditional variant, if there is one
 };
 
 /// Returns the kernel's code for a device. Decodes and loads it on first use, and is lock-free afterwards. Keeps no
 /// pointer into the image, whose library may be unloaded. `arguments` improve error messages, and may be null. With
-/// `may_be_exclusive`, the code may suit only those arguments.
+/// `may_be_conditional`, the code may suit only those arguments.
 const LoadedKernel& load_kernel(detail::abi::kernel& code, Device& device, const void* arguments,
-                                bool may_be_exclusive = false);
+                                bool may_be_conditional = false);
 
 /// Registers a kernel image from outside the program. Equal images share one copy, which is never freed.
 detail::abi::kernel& intern_kernel(std::string_view encoded);

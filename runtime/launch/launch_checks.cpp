@@ -197,7 +197,11 @@ void check_pointers(const image::Kernel& kernel, const image::Variant& variant, 
   }
 }
 
-bool has_exclusive_buffers(const image::Variant& variant, Device& device, const void* arguments) {
+bool buffers_suit(const image::Variant& variant, Device& device, const void* arguments) {
+  for (const std::uint32_t offset : variant.aligned_resources)
+    if (field_at<Address>(static_cast<const std::byte*>(arguments), offset) % image::resource_alignment != 0)
+      return false;
+  if (variant.exclusive_resources.empty()) return true;
   constexpr std::size_t max_resources = 32;
   if (variant.resources.size() > max_resources) return false;
   struct {

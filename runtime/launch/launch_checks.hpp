@@ -20,7 +20,7 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
 
 occupancy occupancy_of(const LoadedKernel& loaded, Device& device, detail::abi::launch_shape shape);
 
-/// Returns whether a launch with these arguments meets the variant's `exclusive_resources`.
-bool has_exclusive_buffers(const image::Variant& variant, Device& device, const void* arguments);
+/// Returns whether a launch's buffers are as far apart and as aligned as a conditional variant needs.
+bool buffers_suit(const image::Variant& variant, Device& device, const void* arguments);
 
 }  // namespace weft::runtime

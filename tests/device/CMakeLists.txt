@@ -41,6 +41,7 @@ test_without(fp64 Doubles.*/vulkan_* Doubles.*/opencl_* LongDouble.Arithmetic*/v
   Collectives.SumDoubles/vulkan_* Printing.Doubles/vulkan_*)
 test_without(stored_pointers,unified_memory Heap*/opencl_* *Pointers.*/opencl_* IndirectCalls.*/opencl_* HostMemory.*/opencl_*)
 test_without(texture_units Textures.*/vulkan_* TextureFormats.Srgb/vulkan_*)
+add_filtered_test(small_push_constants Launch*/vulkan_*:Pointers.*/vulkan_* WEFT_VULKAN_SMALL_PUSH_CONSTANTS=1)
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.

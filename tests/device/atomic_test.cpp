@@ -140,6 +140,30 @@ TEST_P(Atomics, On64BitIntegersInSharedMemory) {
   EXPECT_EQ(q.read(totals), (std::vector{count * step, 199 * step, count * (count - 1) / 2 * step}));
 }
 
+TEST_P(Atomics, AddFloatsBesideOtherTypesInSharedMemory) {
+  struct Tally {
+    float sum;
+    u32 count;
+    u8 flags[4];
+  };
+  buffer<Tally> out(q, 1);
+  q.launch(threads(64, 64), [out = out.data()] {
+    Tally& tally = shared<Tally>();
+    const u32 me = local_id().x;
+    if (me == 0) tally = {};
+    group::barrier();
+    atomic_add(tally.sum, 0.5F);
+    atomic_add(tally.count, 3U);
+    if (me < 4) tally.flags[me] = 0xff - me;
+    group::barrier();
+    if (me == 0) *out = tally;
+  });
+  const Tally tally = q.read(out)[0];
+  EXPECT_EQ(tally.sum, 32);
+  EXPECT_EQ(tally.count, 192U);
+  EXPECT_EQ(std::bit_cast<u32>(tally.flags), 0xfcfdfeffU);
+}
+
 TEST_P(Atomics, OnFloats) {
   check_add_and_exchange<float>(q);
   check_shared_sums<float>(q);

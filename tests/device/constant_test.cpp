@@ -73,6 +73,15 @@ TEST_P(Constants, HaveOneAddressInAllKernels) {
             (std::vector{44, 33, 22, 11}));
 }
 
+TEST_P(Constants, ALocalTableIsTheThreadsOwnOnceItIsWritten) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    // NOLINTNEXTLINE(misc-const-correctness): programs often leave it out
+    int fixed[] = {3, 1, 4, 1, 5, 9, 2, 6}, changed[] = {2, 7, 1, 8, 2, 8, 1, 8};
+    changed[i % 7] = 0;
+    return fixed[scramble(i) % 8] * 10 + changed[i / 7 % 8];
+  }));
+}
+
 float times(float a, float b) { return a * b; }
 float minus(float a, float b) { return a - b; }
 

@@ -37,6 +37,25 @@ TEST_P(HostMemory, PinnedBuffersAreHostRanges) {
   EXPECT_TRUE(throws(errc::invalid_argument, {"host memory"}, [&] { q.launch<triple>(threads(1), out.span()); }));
 }
 
+// Transfers this long may run on other hardware than the kernels do.
+TEST_P(HostMemory, LongTransfersKeepTheirPlaceAmongKernels) {
+  SKIP_ON_CHECK("it moves too much data");
+  std::vector<u32> expected = random_words(1 << 19);
+  pinned_buffer<u32> host(q, expected.size());
+  std::ranges::copy(expected, host.begin());
+  buffer<u32> data(q, expected.size());
+  for (int round = 0; round < 6; ++round) {
+    q.copy_async(host, data);
+    if (round % 3 == 0) keep_busy(q, 1 << 16);
+    q.launch<triple>(threads(data.size()), data);
+    q.copy_async(data, host);
+    q.fill(data, 0U);
+    expected = tripled(std::move(expected));
+  }
+  q.wait();
+  EXPECT_TRUE(std::ranges::equal(host, expected));
+}
+
 TEST_P(HostMemory, EmptyAndHugeOnes) {
   const pinned_buffer<int> empty(q, 0);
   EXPECT_EQ(empty.data(), nullptr);

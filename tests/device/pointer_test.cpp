@@ -68,11 +68,12 @@ TEST_P(Pointers, PassInsideNestedStructures) {
   EXPECT_EQ(q.read(out), (std::vector{0, 62, 94, 126, 0}));
 }
 
-TEST_P(Pointers, AnArrayOfThemMayBePartlyFilled) {
+TEST_P(Pointers, EachInAnArrayMustLeadToABuffer) {
   const buffer first(q, std::array{1}), second(q, std::array{2});
-  const int never_read = 0;
-  const std::array<const int*, 3> sources{first.data(), second.data(), &never_read};
-  EXPECT_EQ(tabulate_on_device(2, [sources](u32 i) { return *sources[i]; }), (std::vector{1, 2}));
+  const int on_host = 0;
+  const std::array<const int*, 3> sources{first.data(), second.data(), &on_host};
+  EXPECT_TRUE(throws(errc::invalid_argument, {"host memory"},
+                     [&] { tabulate_on_device(3, [sources](u32 i) { return *sources[i]; }); }));
 }
 
 TEST_P(Pointers, PassInAnArrayIndexedAtRunTime) {
@@ -105,6 +106,17 @@ TEST_P(Pointers, MayAlias) {
     first[1] = first[0];
   });
   EXPECT_EQ(q.read(data), (std::vector{7, 7}));
+}
+
+TEST_P(Pointers, NeedOnlyTheirElementsAlignment) {
+  const std::vector<u32> words = random_words(260);
+  const buffer in(q, words);
+  for (const u32 start : {0, 1, 2, 4}) {
+    const auto sums_at = [](const u32* p) {
+      return [p](u32 i) { return p[i * 4] + p[i * 4 + 1] * 3 + p[i * 4 + 2] * 5 + p[i * 4 + 3] * 7; };
+    };
+    EXPECT_EQ(tabulate_on_device(64, sums_at(in.data() + start)), tabulate(64, sums_at(words.data() + start)));
+  }
 }
 
 TEST_P(Pointers, MayBeChosenAndSwappedInTheKernel) {

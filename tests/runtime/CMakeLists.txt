@@ -11,6 +11,7 @@ add_executable(runtime_tests
   opencl_stream_test.cpp
   printed_output_test.cpp
   quota_test.cpp
+  specialiser_test.cpp
   stored_format_test.cpp
   vulkan_device_test.cpp
   vulkan_modes_test.cpp

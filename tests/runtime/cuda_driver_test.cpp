@@ -18,6 +18,8 @@ template <> struct Official<cuda::Result> : std::type_identity<CUresult> {};
 template <> struct Official<cuda::DeviceAttribute> : std::type_identity<CUdevice_attribute> {};
 template <> struct Official<cuda::FunctionAttribute> : std::type_identity<CUfunction_attribute> {};
 template <> struct Official<cuda::JitOption> : std::type_identity<CUjit_option> {};
+template <> struct Official<cuda::JitInput> : std::type_identity<CUjitInputType> {};
+template <> struct Official<cuda::LinkHandle> : std::type_identity<CUlinkState> {};
 template <> struct Official<cuda::TensorMap> : std::type_identity<CUtensorMap> {};
 template <> struct Official<cuda::TensorElement> : std::type_identity<CUtensorMapDataType> {};
 template <> struct Official<cuda::TensorInterleave> : std::type_identity<CUtensorMapInterleave> {};

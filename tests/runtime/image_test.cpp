@@ -81,6 +81,15 @@ TEST(Image, RangesMustBeInsideTheArguments) {
     EXPECT_THROW(decode(encode(kernel)), FormatError);
 }
 
+TEST(Image, FoldablesAndAlignedResourcesMustExist) {
+  Kernel argument_outside = sample(), fourth_axis = sample(), resource_outside = sample();
+  argument_outside.variants[0].foldables = {{Foldable::Kind::argument, 21}};
+  fourth_axis.variants[0].foldables = {{Foldable::Kind::group_size, 3}};
+  resource_outside.variants[0].aligned_resources = {17};
+  for (const Kernel& kernel : {argument_outside, fourth_axis, resource_outside})
+    EXPECT_THROW(decode(encode(kernel)), FormatError);
+}
+
 TEST(Image, AGuardOfAnUnknownKindIsRefused) {
   Kernel kernel = sample();
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): it stands for a relation that a later release adds.

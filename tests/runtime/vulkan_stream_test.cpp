@@ -100,6 +100,26 @@ TEST_F(VulkanStream, FillsAndWritesAtAnyAlignment) {
   }
 }
 
+TEST_F(VulkanStream, CopiesAndFillsWordsAtAnyOffsetFromAVector) {
+  constexpr std::size_t long_run = 1 << 18, area = long_run + 16;
+  Words source(area);
+  std::iota(source.begin(), source.end(), 1);
+  const Address target = chunk + 4 * area;
+  stream->upload(chunk, source.data(), 4 * area);
+  const std::array<std::size_t, 3> cases[] = {{0, 0, 4},        {1, 1, 2},        {0, 0, 259},         {3, 3, long_run},
+                                              {1, 2, long_run}, {0, 4, long_run}, {2, 6, long_run + 3}};
+  for (const auto [to, from, count] : cases) {
+    Words expected(area);
+    stream->fill(target, 4 * area, std::array{std::byte{0}});
+    stream->fill(target + 4 * to, 4 * count, std::array{std::byte{1}, std::byte{2}});
+    std::fill_n(&expected[to], count, 0x02010201);
+    EXPECT_TRUE(read(target, area) == expected) << "filling " << count << " words at " << to;
+    stream->copy(target + 4 * to, chunk + 4 * from, 4 * count);
+    std::copy_n(&source[from], count, &expected[to]);
+    EXPECT_TRUE(read(target, area) == expected) << "copying " << count << " words from " << from << " to " << to;
+  }
+}
+
 TEST_F(VulkanStream, TransfersMoreThanItsStagingHolds) {
   for (const std::size_t bytes : {1, 4097, 2 << 20, (15 << 20) + 3}) {
     std::vector<std::uint8_t> sent(bytes);

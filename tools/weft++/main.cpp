@@ -167,7 +167,7 @@ Words clang_command(const Command& command, const std::string& clang, const std:
   Words last{"--start-no-unused-arguments", "-L" + folder};
   std::string targets = command.targets;
   if (!command.likely_chip.empty())
-    targets = (targets.empty() ? "all" : targets) + "," + command.likely_chip + ":optional";
+    targets = (targets.empty() ? "all" : targets) + "," + command.likely_chip + ":likely";
   if (!targets.empty()) last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + targets});
   if (!command.ir_folder.empty())
     last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-save-ir=" + command.ir_folder});

@@ -8,6 +8,7 @@
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/legalise/types.hpp"
+#include "compiler/optimise/buffer_alignment.hpp"
 #include "compiler/optimise/unroll.hpp"
 
 namespace weft::compiler {
@@ -53,6 +54,7 @@ Pipeline gpu_optimisation() {
       function_pass<choose_unrolling>,
       llvm_passes("default<O3>"),
       kernel_pass<pair_halves>,
+      kernel_pass<align_buffer_accesses>,
   };
 }
 

@@ -14,6 +14,7 @@
 #include "compiler/targets/common/machine_workarounds.hpp"
 #include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/cuda/chips.hpp"
+#include "compiler/targets/cuda/foldables.hpp"
 #include "compiler/targets/cuda/inline_ptx.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
 #include "compiler/targets/cuda/machine_code.hpp"
@@ -97,6 +98,7 @@ Pipeline pipeline() {
       gpu_optimisation(),
       function_pass<reveal_divisions>,
       kernel_pass<link_cuda_mathematics>,  // The optimiser may have made new calls.
+      kernel_pass<find_foldables>,
       function_pass<expand_long_copies>,
       function_pass<split_returns>,
       // After a loop with two entries, ptxas may not reconverge a warp for the next barrier.
@@ -104,6 +106,7 @@ Pipeline pipeline() {
       function_pass<keep_reducible>,
       function_pass<vary_cuda_loop_exits>,
       function_pass<keep_nan_signs_in_ptx>,
+      kernel_pass<mark_foldables>,
       multiversion<version_for_pascal>,
       only_if<is_for_pascal>({kernel_pass<spell_all_orders_as_fences>}),
   };
@@ -113,6 +116,7 @@ Expected<std::string> emit_ptx(Module& module, image::Variant& variant) {
   variant.private_bytes = private_bytes(module);
   const bool is_named = is_contained(load_facts<Devices>(module).chips, StringRef(variant.architecture).rtrim('a'));
   Expected<std::string> ptx = emit_with_workarounds(module, CodeGenFileType::AssemblyFile, ptxas_workarounds());
+  if (ptx && !variant.foldables.empty()) *ptx = with_rounded_products(std::move(*ptx));
   if (ptx && is_named) variant.machine_code = assemble_ptx(*ptx, variant.architecture);
   return ptx;
 }

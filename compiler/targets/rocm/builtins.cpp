@@ -71,8 +71,9 @@ Value* barrier(IRBuilderBase& builder, ID instruction, StringRef scope_name) {
 
 void lower_rocm_builtins(Function& entry, const Profile& profile) {
   // RDNA's counter of cycles has only 20 bits.
-  for (CallInst* call : all<CallInst>(entry))
-    if (reads_clock(*call)) replace(*call, IRBuilder<>(call).CreateIntrinsic(Intrinsic::readsteadycounter, {}));
+  for (Function* function : definitions_of(*entry.getParent()))
+    for (CallInst* call : all<CallInst>(*function))
+      if (reads_clock(*call)) replace(*call, IRBuilder<>(call).CreateIntrinsic(Intrinsic::readsteadycounter, {}));
   Value* const context = entry.getArg(1);
   const unsigned wave_size = profile.subgroup_size;
   lower_builtins(entry, [&](IRBuilderBase& builder, Builtin builtin, CallInst& call) -> Value* {

@@ -291,6 +291,7 @@ Id InstructionWriter::builtin(Builtin builtin, const CallInst& call) {
     case Builtin::has_software_textures:
       return out_.compute(spv::OpINotEqual, out_.type(call.getType()),
                           {interface_.specialised(software_textures), out_.number(0)});
+    case Builtin::has_large_push_constants: return interface_.has_large_push_constants();
     case Builtin::sample_texture:
     case Builtin::load_texel:
     case Builtin::store_texel: return write_texture_access(call, out_, interface_, value_);
@@ -357,10 +358,13 @@ Id InstructionWriter::plain_access(const Instruction& access) {
     after_mask.push_back(out_.number(object == nullptr ? spv::ScopeQueueFamily : spv::ScopeWorkgroup));
   }
 
-  // An object's vectors are of integers.
   Type* const type = accessed_type(access);
-  const bool recasts = object != nullptr && type->isFPOrFPVectorTy();
-  const Id stored_type = recasts ? out_.vector_type(out_.uint_type(), 4) : out_.type(type);
+  Id stored_type = out_.type(type);
+  if (object != nullptr) {
+    const Id word = interface_.word_type(*object);
+    stored_type = type->isVectorTy() ? out_.vector_type(word, 4) : word;
+  }
+  const bool recasts = stored_type != out_.type(type);
   Words operands{pointer(access)};
   if (!loads) {
     const Value* const stored = access.getOperand(0);

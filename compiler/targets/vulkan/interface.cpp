@@ -1,6 +1,8 @@
 #include "compiler/targets/vulkan/interface.hpp"
 
+#include "compiler/ir/facts.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/targets/vulkan/inputs.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "contract/kernel.hpp"
 
@@ -17,6 +19,11 @@ Id ShaderInterface::specialised(VulkanConstant constant) {
     out_.decorate(id, spv::DecorationSpecId, {static_cast<std::uint32_t>(constant)});
   }
   return id;
+}
+
+Id ShaderInterface::has_large_push_constants() {
+  return out_.shared(spv::OpSpecConstantOp, out_.shared(spv::OpTypeBool, 0),
+                     {spv::OpIEqual, specialised(VulkanConstant::large_push_constants), out_.number(1)});
 }
 
 Id ShaderInterface::global(spv::StorageClass storage, Id type) {
@@ -51,14 +58,25 @@ unsigned ShaderInterface::element_bytes(const Value& object) const {
   return layout.in_fours ? 16 : layout.word_bytes;
 }
 
+Id ShaderInterface::word_type(const Value& object) {
+  const WordLayout layout = word_layout_of(object);
+  return layout.is_real ? out_.type(layout.word_bytes == 8 ? Type::getDoubleTy(object.getContext())
+                                                           : Type::getFloatTy(object.getContext()))
+                        : out_.uint_type(layout.word_bytes * 8);
+}
+
 Id ShaderInterface::declare_object(const Value& object) {
   const ObjectKind kind = kind_of(object);
   const WordLayout layout = word_layout_of(object);
-  const Id word = out_.uint_type(layout.word_bytes * 8);
+  const Id word = word_type(object);
   if (kind == ObjectKind::context) {
+    Id length = out_.number(image::small_push_constant_bytes / 4);
+    if (load_facts<VulkanInputs>(*cast<GlobalVariable>(object).getParent()).takes_large_push_constants)
+      length = out_.shared(
+          spv::OpSpecConstantOp, word,
+          {spv::OpSelect, has_large_push_constants(), out_.number(sizeof(image::VulkanPushConstants) / 4), length});
     // Not shared with equal types, since only this one may have a stride.
-    const Id words = out_.define(Assembler::globals, spv::OpTypeArray, 0,
-                                 {word, out_.number(sizeof(image::VulkanPushConstants) / 4)});
+    const Id words = out_.define(Assembler::globals, spv::OpTypeArray, 0, {word, length});
     out_.decorate(words, spv::DecorationArrayStride, {4});
     return global(spv::StorageClassPushConstant, block(words, false));
   }
@@ -84,13 +102,13 @@ Id ShaderInterface::element(const Value& object, Id index, bool four_words) {
   if (variable == 0) variable = declare_object(object);
   const ObjectKind kind = kind_of(object);
   const WordLayout layout = word_layout_of(object);
-  const Id word = out_.uint_type(layout.word_bytes * 8);
+  const Id word = word_type(object);
 
   Assembler::Words path{variable, index};
   if (kind == ObjectKind::context) path = {variable, out_.number(0), index};
   if (layout.in_fours && !four_words)
-    path = {variable, out_.compute(spv::OpShiftRightLogical, word, {index, out_.number(2)}),
-            out_.compute(spv::OpBitwiseAnd, word, {index, out_.number(3)})};
+    path = {variable, out_.compute(spv::OpShiftRightLogical, out_.uint_type(), {index, out_.number(2)}),
+            out_.compute(spv::OpBitwiseAnd, out_.uint_type(), {index, out_.number(3)})};
   const spv::StorageClass storage = kind == ObjectKind::context ? spv::StorageClassPushConstant
                                     : is_shared(kind)           ? spv::StorageClassWorkgroup
                                                                 : spv::StorageClassFunction;

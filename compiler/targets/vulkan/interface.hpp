@@ -14,6 +14,7 @@ class ShaderInterface {
   explicit ShaderInterface(Assembler& out) : out_(out) {}
 
   Id specialised(image::VulkanConstant constant);
+  Id has_large_push_constants();
   /// Loads a built-in; one axis of it, if it is a vector.
   Id built_in(spv::BuiltIn which, std::optional<unsigned> axis = std::nullopt);
 
@@ -22,6 +23,7 @@ class ShaderInterface {
   /// Points to word number `index` of an object, or with `four_words` to that group of four.
   Id element(const Value& object, Id index, bool four_words);
   unsigned element_bytes(const Value& object) const;
+  Id word_type(const Value& object);
   /// Points to a value of `type` in a buffer.
   Id in_buffer(Id address, Type* type, bool read_only);
 

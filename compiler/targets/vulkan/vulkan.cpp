@@ -14,12 +14,14 @@
 #include "compiler/legalise/types.hpp"
 #include "compiler/optimise/aliasing.hpp"
 #include "compiler/optimise/approximations.hpp"
+#include "compiler/optimise/buffer_alignment.hpp"
 #include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
 #include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/target.hpp"
 #include "compiler/targets/vulkan/divisions.hpp"
+#include "compiler/targets/vulkan/inputs.hpp"
 #include "compiler/targets/vulkan/shared_vectors.hpp"
 #include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
@@ -124,7 +126,10 @@ Pipeline pipeline() {
       llvm_function_passes({"loop-simplify,lcssa"}),
       function_pass<choose_unrolling>,
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+      kernel_pass<align_buffer_accesses>,
       function_pass<expose_shared_vectors>,
+      // SPIR-V's integers wrap, so a driver cannot see that `a[i + 1]` is next to `a[i]`.
+      llvm_function_passes({"separate-const-offset-from-gep<lower-gep>,slsr,early-cse,nary-reassociate,early-cse,adce"}),
       function_pass<expand_integer_divisions>,
       function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
@@ -148,8 +153,10 @@ Pipeline pipeline() {
 
 Expected<std::string> emit_spirv(Module& module, image::Variant& variant) {
   variant.architecture = "spirv1.5";
+  const auto inputs = load_facts<VulkanInputs>(module);
   return encode_program(image::VulkanProgram{write_spirv(module), load_facts<ConstantBlock>(module).bytes,
-                                             load_facts<VulkanInputs>(module).reads_argument_buffer});
+                                             inputs.reads_argument_buffer, inputs.takes_large_push_constants,
+                                             inputs.fits_large_push_constants});
 }
 
 }  // namespace

@@ -4,22 +4,11 @@
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
 #include "compiler/legalise/memory.hpp"
-#include "contract/programs/vulkan.hpp"
 
 namespace weft::compiler {
 namespace {
 
-using image::VulkanPushConstants;
-
 constexpr StringLiteral layout_metadata = "weft.words";
-
-SmallVector<Instruction*> object_accesses(Module& module) {
-  SmallVector<Instruction*> accesses;
-  for (Function* function : definitions_of(module))
-    for (Instruction& access : instructions(*function))
-      if (address_of(access) != nullptr && location_of(access).object != nullptr) accesses.push_back(&access);
-  return accesses;
-}
 
 unsigned bytes_of(const Type* type) { return type->getPrimitiveSizeInBits() / 8; }
 
@@ -125,29 +114,12 @@ class WordAccess {
 
 }  // namespace
 
-void place_inputs(Module& module, VulkanInputs& inputs) {
-  Value* const pushed = &object_of(module, ObjectKind::context);
-  for (Instruction* access : object_accesses(module)) {
-    const Location location = location_of(*access);
-    const ObjectKind kind = kind_of(*location.object);
-    if (kind != ObjectKind::arguments && kind != ObjectKind::constants) continue;
-    IRBuilder<> builder(access);
-    const auto* const known = dyn_cast<ConstantInt>(location.offset);
-    if (kind == ObjectKind::arguments && known != nullptr &&
-        known->getZExtValue() + bytes_of(accessed_type(*access)) <= sizeof(VulkanPushConstants::first_arguments)) {
-      address_of(*access)->set(create_address(
-          builder, {pushed, builder.getInt32(offsetof(VulkanPushConstants, first_arguments) + known->getZExtValue())}));
-      continue;
-    }
-    inputs.reads_argument_buffer |= kind == ObjectKind::arguments;
-    const std::size_t field = kind == ObjectKind::arguments ? offsetof(VulkanPushConstants, argument_buffer)
-                                                            : offsetof(VulkanPushConstants, constants);
-    Value* const start =
-        builder.CreateLoad(builder.getInt64Ty(), create_address(builder, {pushed, builder.getInt32(field)}));
-    address_of(*access)->set(create_address(
-        builder, {nullptr, builder.CreateAdd(start, builder.CreateZExt(location.offset, start->getType()))}));
-    access->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(module.getContext(), {}));
-  }
+SmallVector<Instruction*> object_accesses(Module& module) {
+  SmallVector<Instruction*> accesses;
+  for (Function* function : definitions_of(module))
+    for (Instruction& access : instructions(*function))
+      if (address_of(access) != nullptr && location_of(access).object != nullptr) accesses.push_back(&access);
+  return accesses;
 }
 
 WordLayout word_layout_of(const Value& object) {
@@ -165,11 +137,12 @@ void access_by_words(Module& module) {
     WordLayout& layout = layouts[location_of(*access).object];
     const unsigned bytes = bytes_of(accessed_type(*access));
     if (access->isAtomic() && bytes == 8) layout.word_bytes = 8;
+    layout.is_real |= access->isAtomic() && accessed_type(*access)->isFloatingPointTy();
     layout.in_fours = (layout.in_fours || bytes == 16) && layout.word_bytes == 4;
   }
   for (Instruction* access : object_accesses(module)) {
     const unsigned word_bytes = layouts[location_of(*access).object].word_bytes;
-    if (access->isAtomic() && !accessed_type(*access)->isIntegerTy(word_bytes * 8)) emulate_atomic(*access, word_bytes);
+    if (access->isAtomic() && bytes_of(accessed_type(*access)) != word_bytes) emulate_atomic(*access, word_bytes);
   }
   for (Instruction* access : object_accesses(module))
     WordAccess(*access, layouts[location_of(*access).object]).rewrite();

@@ -5,23 +5,18 @@
 
 namespace weft::compiler {
 
-struct VulkanInputs {
-  bool reads_argument_buffer = false;
-
-  void fields(auto& visit) { visit("reads_argument_buffer", reads_argument_buffer); }
-};
-
-/// Moves reads of the arguments and constants to where `VulkanPushConstants` says that they are. The
-/// `context` object then stands for all the push constants.
-void place_inputs(Module& module, VulkanInputs& inputs);
+/// The accesses to anything but buffers.
+SmallVector<Instruction*> object_accesses(Module& module);
 
 struct WordLayout {
   unsigned word_bytes = 4;  ///< 8 if the object has 64-bit atomics
   bool in_fours = false;    ///< an array of vectors of four words, which may be accessed whole
+  bool is_real = false;     ///< its words are floating-point numbers, as atomic additions of those need
 
   void fields(auto& visit) {
     visit("word_bytes", word_bytes);
     visit("in_fours", in_fours);
+    visit("is_real", is_real);
   }
 };
 

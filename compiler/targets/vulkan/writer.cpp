@@ -5,12 +5,23 @@
 #include "compiler/targets/vulkan/assembler.hpp"
 #include "compiler/targets/vulkan/instructions.hpp"
 #include "compiler/targets/vulkan/interface.hpp"
+#include "compiler/targets/vulkan/specialised_values.hpp"
 
 namespace weft::compiler {
 namespace {
 
 using Id = Assembler::Id;
 using Kind = Statement::Kind;
+
+constexpr std::size_t max_unrolled_body = 150;
+
+std::size_t instructions_in(const Sequence& sequence) {
+  std::size_t count = 0;
+  for (const Statement& each : sequence)
+    count += (each.kind == Kind::code ? each.block->size() : 0) + instructions_in(each.body) +
+             instructions_in(each.otherwise);
+  return count;
+}
 
 class Writer {
  public:
@@ -114,7 +125,9 @@ class Writer {
     const Id header = out_.fresh(), body = out_.fresh(), again = out_.fresh(), merge = out_.fresh();
     end(spv::OpBranch, {header});
     start(header);
-    add(spv::OpLoopMerge, {merge, again, spv::LoopControlMaskNone});
+    // NVIDIA's driver does not by itself unroll a loop with a collective.
+    const bool unrolls = counts_by_powers(*statement.block) && instructions_in(statement.body) <= max_unrolled_body;
+    add(spv::OpLoopMerge, {merge, again, unrolls ? spv::LoopControlUnrollMask : spv::LoopControlMaskNone});
     end(spv::OpBranch, {body});
     const Id outer = std::exchange(loop_merge_, merge);
     arm(body, statement.body, again);

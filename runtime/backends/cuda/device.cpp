@@ -146,7 +146,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
   void trim() override { context_.destroy_spare_events(); }
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
-    return std::make_unique<Program>(context_, kernel, variant, description_.limits.max_shared_bytes);
+    return std::make_unique<Program>(context_, kernel, variant, description_);
   }
 
  private:

@@ -19,6 +19,7 @@ using DeviceHandle = int;
 using DevicePointer = unsigned long long;
 // NOLINTBEGIN(bugprone-forward-declaration-namespace): HIP has the same names
 using ContextHandle = struct OpaqueContext*;
+using LinkHandle = struct OpaqueLink*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using StreamHandle = struct OpaqueStream*;
@@ -88,6 +89,7 @@ enum class FunctionAttribute : unsigned {
   max_dynamic_shared_size_bytes = 8,
 };
 
+enum class JitInput : unsigned { ptx = 1 };
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
@@ -238,6 +240,11 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(fill_16, cuMemsetD16Async, DevicePointer, unsigned short, std::size_t, StreamHandle)                             \
   X(fill_32, cuMemsetD32Async, DevicePointer, unsigned, std::size_t, StreamHandle)                                   \
   X(load_module, cuModuleLoadDataEx, ModuleHandle*, const void*, unsigned, JitOption*, void**)                       \
+  X(create_link, cuLinkCreate_v2, unsigned, JitOption*, void**, LinkHandle*)                                         \
+  X(add_to_link, cuLinkAddData_v2, LinkHandle, JitInput, void*, std::size_t, const char*, unsigned, JitOption*,      \
+    void**)                                                                                                          \
+  X(complete_link, cuLinkComplete, LinkHandle, void**, std::size_t*)                                                 \
+  X(destroy_link, cuLinkDestroy, LinkHandle)                                                                         \
   X(unload_module, cuModuleUnload, ModuleHandle)                                                                     \
   X(module_function, cuModuleGetFunction, FunctionHandle*, ModuleHandle, const char*)                                \
   X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, FunctionHandle)                                 \

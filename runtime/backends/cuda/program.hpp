@@ -2,13 +2,16 @@
 #pragma once
 
 #include "runtime/backends/cuda/context.hpp"
+#include "runtime/backends/cuda/specialiser.hpp"
+
+#include <deque>
 
 namespace weft::runtime::cuda {
 
 class Program final : public backend::Program {
  public:
   Program(const Context& context, const image::Kernel& kernel, const image::Variant& variant,
-          std::uint32_t max_shared_bytes);
+          const backend::Description& device);
 
   std::uint32_t max_group_threads() const override { return max_group_threads_; }
 
@@ -25,9 +28,20 @@ class Program final : public backend::Program {
     const Context* context;
   };
 
+  /// The kernel's code for launches with some values. If `function` is null, the general code serves them.
+  struct Specialised {
+    Folding folding;
+    std::unique_ptr<OpaqueModule, Unload> module;
+    FunctionHandle function = nullptr;
+  };
+
+  void prepare_to_specialise(const backend::Description& device);
+  Specialised load(const Specialisation& code) const;
+  FunctionHandle function_for(const backend::Launch& launch);
+
   ModuleHandle compile() const;
   void check_parameters() const;
-  std::uint32_t attribute(FunctionAttribute which) const;
+  std::uint32_t attribute(FunctionAttribute which, FunctionHandle function = nullptr) const;
   /// Returns the total shared memory that a launch allocates, and raises the kernel's limit if that is over the
   /// default.
   std::uint32_t allow_shared_memory(std::uint32_t dynamic_bytes);
@@ -41,6 +55,11 @@ class Program final : public backend::Program {
   std::uint32_t max_group_threads_ = 0;
   std::uint32_t static_shared_bytes_ = 0;
   std::atomic<bool> large_shared_memory_allowed_ = false;
+
+  std::optional<Specialiser> specialiser_;
+  std::deque<Specialised> specialised_;
+  /// With WEFT_SPECIALISE=now, launches add to `specialised_`, and this guards it.
+  std::optional<std::mutex> specialising_now_;
 };
 
 }  // namespace weft::runtime::cuda

@@ -15,9 +15,10 @@ foreach(folder ${WEFT_VULKAN_HEADERS}/vulkan ${WEFT_VULKAN_HEADERS}/vk_video ${W
   file(CREATE_LINK ${folder} ${generated}/${name} SYMBOLIC)
 endforeach()
 
-function(assemble_probe width capability)
-  set(shader ${generated}/probe_${width}.spv)
-  configure_file(${CMAKE_CURRENT_LIST_DIR}/probe.spvasm.in ${shader}asm @ONLY)
+# The template may also use the caller's variables.
+function(assemble_shader name width)
+  set(shader ${generated}/${name}_${width}.spv)
+  configure_file(${CMAKE_CURRENT_LIST_DIR}/${name}.spvasm.in ${shader}asm @ONLY)
   add_custom_command(OUTPUT ${shader}.inc
     COMMAND ${WEFT_SPIRV_AS} --target-env vulkan1.2 ${shader}asm -o ${shader}
     COMMAND ${CMAKE_COMMAND} -DINPUT=${shader} -P ${CMAKE_CURRENT_LIST_DIR}/list_words.cmake
@@ -27,6 +28,11 @@ function(assemble_probe width capability)
   target_sources(weft_runtime PRIVATE ${shader}.inc)
 endfunction()
 
-assemble_probe(32 "")
-assemble_probe(64 "OpCapability Float64")
+assemble_shader(probe 32)
+set(capability "OpCapability Float64")
+assemble_shader(probe 64)
+set(piece u32)
+assemble_shader(mover 4)
+set(piece Quad)
+assemble_shader(mover 16)
 target_include_directories(weft_runtime SYSTEM PRIVATE ${generated})

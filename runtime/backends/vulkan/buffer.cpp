@@ -36,6 +36,11 @@ Buffer::Buffer(const Context& context, std::size_t bytes, bool on_device, bool i
   info.size = bytes;
   info.usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
   if (on_device) info.usage |= VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  if (const std::span families = context.families(); families.size() > 1) {
+    info.sharingMode = VK_SHARING_MODE_CONCURRENT;
+    info.queueFamilyIndexCount = families.size();
+    info.pQueueFamilyIndices = families.data();
+  }
   buffer_ = context.create(action, &Api::vkCreateBuffer, &Api::vkDestroyBuffer, info);
 
   VkMemoryRequirements needs{};

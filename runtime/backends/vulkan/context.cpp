@@ -1,9 +1,9 @@
 #include "runtime/backends/vulkan/context.hpp"
 
-#include "contract/programs/vulkan.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace weft::runtime::vulkan {
 namespace {
@@ -28,15 +28,22 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
     queues_.emplace_back().level = level;
     priorities.push_back(static_cast<float>(level) / static_cast<float>(priority::high));
   }
-  auto queues = make_struct<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
-  queues.queueFamilyIndex = physical.queue_family;
-  queues.queueCount = priorities.size();
-  queues.pQueuePriorities = priorities.data();
+  std::map<std::uint32_t, std::vector<float>> levels_by_family{{physical.queue_family, priorities}};
+  for (const std::optional<QueuePlace>& place : physical.copy_queues)
+    if (place) levels_by_family[place->family].resize(place->index + 1, priorities.front());
+  std::vector<VkDeviceQueueCreateInfo> families;
+  for (const auto& [family, levels] : levels_by_family) {
+    auto& queues =
+        families.emplace_back(make_struct<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO));
+    queues.queueFamilyIndex = families_.emplace_back(family);
+    queues.queueCount = levels.size();
+    queues.pQueuePriorities = levels.data();
+  }
 
   auto info = make_struct<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
   info.pNext = &physical.features->chain;
-  info.queueCreateInfoCount = 1;
-  info.pQueueCreateInfos = &queues;
+  info.queueCreateInfoCount = families.size();
+  info.pQueueCreateInfos = families.data();
   info.enabledExtensionCount = physical.features->extensions.size();
   info.ppEnabledExtensionNames = physical.features->extensions.data();
 
@@ -45,13 +52,18 @@ Context::Context(const PhysicalDevice& physical, backend::Device& owner, std::st
   const VkResult result = api().vkCreateDevice(physical.handle, &info, nullptr, &opened);
   check(result, "open the device", log.text());
   device_.reset(opened);
-  for (std::uint32_t index = 0; index < queues.queueCount; ++index)
+  for (std::uint32_t index = 0; index < queues_.size(); ++index)
     api().vkGetDeviceQueue(opened, physical.queue_family, index, &queues_[index].handle);
+  for (const std::optional<QueuePlace>& place : physical.copy_queues) {
+    VkQueue handle = VK_NULL_HANDLE;
+    if (place) api().vkGetDeviceQueue(opened, place->family, place->index, &handle);
+    if (copy_queues_.empty() || copy_queues_.front().handle != handle) copy_queues_.emplace_back().handle = handle;
+  }
   layout_ = create_layout({});
 }
 
 Owned<VkPipelineLayout> Context::create_layout(std::span<const VkDescriptorSetLayout> sets) const {
-  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(image::VulkanPushConstants)};
+  const VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0, physical_.push_constant_bytes};
   auto layout = make_struct<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.pushConstantRangeCount = 1;
   layout.pPushConstantRanges = &range;
@@ -74,10 +86,12 @@ void Context::submit(Queue& queue, const VkSubmitInfo& work) const {
 
 void Context::shut_down() {
   shut_down_ = true;
-  for (Queue& queue : queues_) {
-    const std::lock_guard lock(queue.mutex);  // Waits for any submission in progress.
-    // A software driver's threads would run on while its statics are destroyed.
-    if (physical_.description.software) api().vkQueueWaitIdle(queue.handle);
+  for (std::deque<Queue>* family : {&queues_, &copy_queues_}) {
+    for (Queue& queue : *family) {
+      const std::lock_guard lock(queue.mutex);  // Waits for any submission in progress.
+      // A software driver's threads would run on while its statics are destroyed.
+      if (physical_.description.software && queue.handle != VK_NULL_HANDLE) api().vkQueueWaitIdle(queue.handle);
+    }
   }
 }
 

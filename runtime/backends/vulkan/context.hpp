@@ -55,6 +55,10 @@ class Context {
 
   /// Returns the least used queue of this priority, or of normal priority if there is none.
   Queue& least_used_queue(priority level);
+  /// Returns one of the `PhysicalDevice::copy_queues`.
+  Queue& copy_queue(bool is_to_host) { return is_to_host ? copy_queues_.back() : copy_queues_.front(); }
+  /// The families of all the queues.
+  std::span<const std::uint32_t> families() const { return families_; }
   void submit(Queue& queue, const VkSubmitInfo& work) const;
 
   /// Calls a function whose first parameter is the device.
@@ -107,7 +111,8 @@ class Context {
   const std::string name_;
   std::atomic<bool> shut_down_ = false;
   std::unique_ptr<std::remove_pointer_t<VkDevice>, CloseDevice> device_;
-  std::deque<Queue> queues_;
+  std::vector<std::uint32_t> families_;
+  std::deque<Queue> queues_, copy_queues_;
   Owned<VkPipelineLayout> layout_;
 };
 

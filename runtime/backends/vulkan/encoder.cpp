@@ -55,13 +55,27 @@ void Encoder::launch(VkCommandBuffer commands, const backend::Launch& launch, Vk
   }
   bind();
   if (const Descriptors* const textures = program.textures()) textures->bind(commands);
-  dispatch_grid(commands, push);
+  dispatch_grid(commands, push, program.push_constant_bytes());
 }
 
 void Encoder::copy(VkCommandBuffer commands, BufferOffset to, BufferOffset from, std::size_t bytes) const {
   await_earlier_commands(api_, commands);
   const VkBufferCopy region{from.offset, to.offset, bytes};
   api_.vkCmdCopyBuffer(commands, from.buffer, to.buffer, 1, &region);
+}
+
+void Encoder::copy_on_device(VkCommandBuffer commands, Address to, Address from, std::size_t bytes) {
+  if (!try_shader(commands, {to, from, bytes})) copy(commands, memory_.resolve(to), memory_.resolve(from), bytes);
+}
+
+bool Encoder::try_shader(VkCommandBuffer commands, const Mover::Move& move) {
+  // A software driver has the C library for long moves.
+  constexpr std::size_t max_software_bytes = 2 << 20;
+  if ((move.to | move.from | move.bytes) % word_bytes != 0 ||
+      (context_.physical().description.software && move.bytes > max_software_bytes))
+    return false;
+  memory_.mover().plan(move, [&](const backend::Launch& part) { launch(commands, part, pipeline_for(part)); });
+  return true;
 }
 
 void Encoder::copy_rows(VkCommandBuffer commands, BufferOffset to, BufferOffset from, const backend::Rows& rows) const {
@@ -92,7 +106,7 @@ void Encoder::fill(VkCommandBuffer commands, Address to, std::size_t bytes, std:
   const std::size_t tail = (bytes - head) % word_bytes;
   const std::size_t middle = bytes - head - tail;
   if (head != 0) write(commands, target, std::span(repeated).first(head));
-  if (middle != 0) {
+  if (middle != 0 && !try_shader(commands, {to + head, 0, middle, std::bit_cast<std::uint32_t>(repeated)})) {
     await_earlier_commands(api_, commands);
     api_.vkCmdFillBuffer(commands, target.buffer, target.offset + head, middle, std::bit_cast<std::uint32_t>(repeated));
   }
@@ -117,7 +131,8 @@ std::size_t Encoder::put_in_scratch(VkCommandBuffer commands, std::span<const st
   return scratch_offset_;
 }
 
-void Encoder::dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push) const {
+void Encoder::dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push,
+                            std::uint32_t push_bytes) const {
   const auto& max_extent = context_.physical().limits.maxComputeWorkGroupCount;
   auto& first = push.context.first_group;
   const auto groups_along = [&](int axis) {
@@ -126,7 +141,7 @@ void Encoder::dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants
   for (first[2] = 0; groups_along(2) != 0; first[2] += groups_along(2)) {
     for (first[1] = 0; groups_along(1) != 0; first[1] += groups_along(1)) {
       for (first[0] = 0; groups_along(0) != 0; first[0] += groups_along(0)) {
-        api_.vkCmdPushConstants(commands, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof push, &push);
+        api_.vkCmdPushConstants(commands, context_.layout(), VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes, &push);
         api_.vkCmdDispatch(commands, groups_along(0), groups_along(1), groups_along(2));
       }
     }

@@ -23,13 +23,15 @@ class Encoder {
 
   void launch(VkCommandBuffer commands, const backend::Launch& launch, VkPipeline pipeline);
   void copy(VkCommandBuffer commands, BufferOffset to, BufferOffset from, std::size_t bytes) const;
+  void copy_on_device(VkCommandBuffer commands, Address to, Address from, std::size_t bytes);
   void copy_rows(VkCommandBuffer commands, BufferOffset to, BufferOffset from, const backend::Rows& rows) const;
   void write(VkCommandBuffer commands, BufferOffset to, std::span<const std::byte> from);
   void fill(VkCommandBuffer commands, Address to, std::size_t bytes, std::span<const std::byte> pattern);
 
  private:
+  bool try_shader(VkCommandBuffer commands, const Mover::Move& move);
   std::size_t put_in_scratch(VkCommandBuffer commands, std::span<const std::byte> bytes);
-  void dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push) const;
+  void dispatch_grid(VkCommandBuffer commands, image::VulkanPushConstants& push, std::uint32_t push_bytes) const;
 
   const Context& context_;
   const Api& api_;

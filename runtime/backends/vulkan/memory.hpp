@@ -3,6 +3,7 @@
 
 #include "runtime/backends/vulkan/buffer.hpp"
 #include "runtime/backends/vulkan/host_addresses.hpp"
+#include "runtime/backends/vulkan/mover.hpp"
 
 #include <map>
 
@@ -24,6 +25,8 @@ class Memory {
   /// Returns the buffer and offset of pinned host memory, or nothing for ordinary host memory.
   std::optional<BufferOffset> resolve_pinned(const void* pointer);
 
+  Mover& mover() { return mover_; }
+
  private:
   struct Block {
     HostReservation reservation;
@@ -41,6 +44,7 @@ class Memory {
   std::atomic<std::uint64_t> allocated_bytes_ = 0;
   std::mutex mutex_;
   Blocks chunks_, pinned_;
+  Mover mover_{context_};
 };
 
 }  // namespace weft::runtime::vulkan

@@ -1,10 +1,12 @@
 #include "runtime/backends/vulkan/physical_device.hpp"
 
 #include "contract/dispatch.hpp"
+#include "contract/programs/vulkan.hpp"
 #include "runtime/backends/vulkan/texture_formats.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 namespace weft::runtime::vulkan {
@@ -62,9 +64,17 @@ std::string identity_of(const Properties& all) {
 }
 
 /// Prefers a family without graphics, whose work does not queue behind the desktop's.
-void choose_queue_family(PhysicalDevice& device) {
+void choose_queue_families(PhysicalDevice& device) {
   const auto families =
       enumerate<VkQueueFamilyProperties>(device.instance.api.vkGetPhysicalDeviceQueueFamilyProperties, device.handle);
+  const auto only_copies = std::ranges::find_if(families, [](const VkQueueFamilyProperties& family) {
+    return (family.queueFlags & ~VkQueueFlags{VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT}) ==
+           VK_QUEUE_TRANSFER_BIT;
+  });
+  if (only_copies != families.end()) {
+    const auto family = static_cast<std::uint32_t>(only_copies - families.begin());
+    device.copy_queues = {QueuePlace{family, 0}, QueuePlace{family, std::min(only_copies->queueCount - 1, 1U)}};
+  }
   for (std::uint32_t index = 0; index < families.size(); ++index) {
     const VkQueueFamilyProperties& family = families[index];
     if ((family.queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 || family.timestampValidBits == 0) continue;
@@ -109,23 +119,25 @@ void require_baseline(const PhysicalDevice& device, const VkPhysicalDeviceVulkan
 }
 
 /// Weft promises the same bits for `half` on every device. lavapipe keeps its denormals without saying so.
-bool has_exact_half(const Features& features, const VkPhysicalDeviceVulkan12Properties& floats) {
+bool has_exact_half(const Features& features, const ShaderModes& modes, VkDriverId driver) {
+  const std::uint32_t declared = 16 | 32 | (features.chain.features.shaderFloat64 ? 64 : 0);
+  const auto has = [&](const FloatControl& mode) { return (mode.usable_widths(declared) & 16) != 0; };
   return features.vulkan12.shaderFloat16 && features.chain.features.shaderInt16 &&
-         features.vulkan11.storageBuffer16BitAccess && floats.shaderRoundingModeRTEFloat16 &&
-         (floats.shaderDenormPreserveFloat16 || floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) &&
-         floats.shaderSignedZeroInfNanPreserveFloat16;
+         features.vulkan11.storageBuffer16BitAccess && has(modes.round_to_even) && has(modes.preserve_special_values) &&
+         (has(modes.preserve_denormals) || driver == VK_DRIVER_ID_MESA_LLVMPIPE);
 }
 
-std::uint64_t feature_bits(const Features& features, const VkPhysicalDeviceVulkan12Properties& floats) {
+std::uint64_t feature_bits(const Features& features, const ShaderModes& modes, VkDriverId driver) {
   const VkPhysicalDeviceVulkan12Features& vulkan12 = features.vulkan12;
   const auto bit = [](feature kind, bool present) { return present ? detail::feature_bit(kind) : 0; };
   return bit(feature::unified_memory, true) | bit(feature::fp64, features.chain.features.shaderFloat64) |
-         bit(feature::fp16, has_exact_half(features, floats)) |
+         bit(feature::fp16, has_exact_half(features, modes, driver)) |
          bit(feature::int64_atomics, vulkan12.shaderBufferInt64Atomics) |
          bit(feature::shared_int64_atomics, vulkan12.shaderSharedInt64Atomics) |
-         // In shared memory, kernels add floats by compare-and-exchange anyway.
-         bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd) |
-         bit(feature::double_atomics, features.float_atomics.shaderBufferFloat64AtomicAdd) |
+         bit(feature::float_atomics, features.float_atomics.shaderBufferFloat32AtomicAdd &&
+                                         features.float_atomics.shaderSharedFloat32AtomicAdd) |
+         bit(feature::double_atomics, features.float_atomics.shaderBufferFloat64AtomicAdd &&
+                                          features.float_atomics.shaderSharedFloat64AtomicAdd) |
          bit(feature::clock, features.clocks.shaderSubgroupClock) | bit(feature::stored_pointers, true) |
          bit(feature::texture_units, features.has_texture_arrays()) |
          bit(feature::narrow_storage, vulkan12.storageBuffer8BitAccess && features.vulkan11.storageBuffer16BitAccess);
@@ -221,7 +233,10 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   // A driver may refuse a larger allocation. NVIDIA's reports 4 GB, but allows whatever fits.
   if (const std::uint64_t limit = all.maintenance4.maxBufferSize; limit != 0)
     device.max_allocation_bytes = is_nvidia ? limit : std::min(device.max_allocation_bytes, limit);
-  choose_queue_family(device);
+  choose_queue_families(device);
+  const bool pushes_all = basics.limits.maxPushConstantsSize >= sizeof(image::VulkanPushConstants) &&
+                          std::getenv("WEFT_VULKAN_SMALL_PUSH_CONSTANTS") == nullptr;
+  device.push_constant_bytes = pushes_all ? sizeof(image::VulkanPushConstants) : image::small_push_constant_bytes;
   device.modes = modes_of(all.vulkan12, *device.features);
   // NVIDIA rounds to even by default. Requesting the mode slows division, and keeps denormals in only some operations.
   if (is_nvidia) device.modes.round_to_even.supported_widths &= ~32U;
@@ -231,7 +246,7 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),
                         .version = version_of(basics),
-                        .features = feature_bits(*device.features, all.vulkan12),
+                        .features = feature_bits(*device.features, device.modes, all.vulkan12.driverID),
                         .limits = limits_of(device, all),
                         .software = basics.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
                         .driver = device.identity};

@@ -10,6 +10,10 @@ namespace weft::runtime::vulkan {
 inline constexpr std::string_view architecture = "spirv1.5";
 inline constexpr std::uint32_t max_argument_bytes = 32 << 10;
 
+struct QueuePlace {
+  std::uint32_t family, index;
+};
+
 struct PhysicalDevice {
   /// Queries a device. Throws with what it lacks if it cannot run every kernel.
   static PhysicalDevice query(const Instance& instance, VkPhysicalDevice handle);
@@ -30,6 +34,9 @@ struct PhysicalDevice {
   std::uint64_t max_allocation_bytes = 0;
   std::uint32_t queue_family = 0;
   VkQueueFamilyProperties queues = {};
+  /// The queues for long uploads and for long downloads, where those need not share the kernels' queues.
+  std::array<std::optional<QueuePlace>, 2> copy_queues = {};
+  std::uint32_t push_constant_bytes = 0;  ///< as many as Weft uses
   ShaderModes modes = {};
   bool requires_subgroup_size = false;
   std::uint32_t max_texture_handles = 0;  ///< the length of each array of descriptors

@@ -39,7 +39,9 @@ Program::Program(const Context& context, const image::Kernel& kernel, const imag
       variant_(variant),
       constants_(constants),
       textures_(textures),
-      reads_argument_buffer_(code.reads_argument_buffer),
+      pushes_all_(code.takes_large_push_constants &&
+                  context.physical().push_constant_bytes > image::small_push_constant_bytes),
+      reads_argument_buffer_(code.reads_argument_buffer && !(pushes_all_ && code.fits_large_push_constants)),
       spirv_(with_modes(code.spirv, context.physical().modes)) {}
 
 VkPipeline Program::pipeline_for(const backend::Launch& launch) {
@@ -80,7 +82,7 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
     fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
          " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
 
-  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::software_textures) + 1);
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::large_push_constants) + 1);
   return {threads,
           x,
           y,
@@ -89,7 +91,8 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
           std::max(dynamic_bytes, shared_array_granule),
           std::max(subgroup_bytes, shared_array_granule),
           context_.physical().description.software ? 1U : 0U,
-          context_.physical().lacks_texture_formats ? 1U : 0U};
+          context_.physical().lacks_texture_formats ? 1U : 0U,
+          pushes_all_ ? 1U : 0U};
 }
 
 const Program::Pipeline* Program::find(const Specialisation& wanted) {

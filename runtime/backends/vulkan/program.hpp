@@ -17,16 +17,20 @@ class Program final : public backend::Program {
 
   std::uint32_t max_group_threads() const override { return context_.physical().description.limits.max_group_threads; }
 
+  void prepare(const backend::Launch& launch) override { pipeline_for(launch); }
   /// Returns the launch's pipeline. Compiles it on first use, and is lock-free afterwards.
   VkPipeline pipeline_for(const backend::Launch& launch);
   /// Returns the launch's push constants. The caller fills in `argument_buffer` and `first_group`.
   image::VulkanPushConstants push_constants_for(const backend::Launch& launch) const;
+  std::uint32_t push_constant_bytes() const {
+    return pushes_all_ ? sizeof(image::VulkanPushConstants) : image::small_push_constant_bytes;
+  }
   /// Returns the bytes that the launch must put in the argument buffer. May be empty.
   std::span<const std::byte> buffered_arguments_of(const backend::Launch& launch) const;
 
  private:
   /// Values in the order of `image::VulkanConstant`.
-  using Specialisation = std::array<std::uint32_t, 9>;
+  using Specialisation = std::array<std::uint32_t, 10>;
 
   struct Pipeline {
     Specialisation specialisation;
@@ -44,7 +48,7 @@ class Program final : public backend::Program {
   const image::Variant& variant_;
   const Address constants_;
   const Descriptors* const textures_;
-  const bool reads_argument_buffer_;
+  const bool pushes_all_, reads_argument_buffer_;
   const std::vector<std::uint32_t> spirv_;
 
   std::mutex compiling_;

@@ -26,7 +26,7 @@ class Recorder final : public backend::Stream {
   }
   void copy(Address to, Address from, std::size_t bytes) override {
     works.push_back(Work::of_transfer(bytes));
-    encoder_.copy(commands_, memory_.resolve(to), memory_.resolve(from), bytes);
+    encoder_.copy_on_device(commands_, to, from, bytes);
   }
 
   backend::IfSupported<> copy_rows(const backend::Rows& rows) override {

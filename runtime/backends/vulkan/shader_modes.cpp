@@ -40,11 +40,6 @@ Outline outline_of(const Words& module) {
   return outline;
 }
 
-std::uint32_t usable_widths(const FloatControl& control, std::uint32_t declared) {
-  const bool tie_is_broken = (declared & control.tied_widths & ~control.supported_widths) != 0;
-  return declared & control.supported_widths & ~(tie_is_broken ? control.tied_widths : 0);
-}
-
 }  // namespace
 
 Words with_modes(std::string_view spirv, const ShaderModes& modes) {
@@ -57,7 +52,7 @@ Words with_modes(std::string_view spirv, const ShaderModes& modes) {
 
   Words requirements, execution_modes;
   const auto add = [&](const FloatControl& control, spv::Capability capability, spv::ExecutionMode mode) {
-    const std::uint32_t widths = usable_widths(control, outline.float_widths);
+    const std::uint32_t widths = control.usable_widths(outline.float_widths);
     if (widths != 0) append(requirements, spv::OpCapability, {capability});
     for (const std::uint32_t width : {16, 32, 64})
       if ((widths & width) != 0) append(execution_modes, spv::OpExecutionMode, {outline.entry_point, mode, width});

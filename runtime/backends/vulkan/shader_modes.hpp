@@ -13,6 +13,12 @@ namespace weft::runtime::vulkan {
 struct FloatControl {
   std::uint32_t supported_widths = 0;
   std::uint32_t tied_widths = 0;  ///< these must all have the mode, or all lack it
+
+  /// Returns the widths that can have the mode in a shader with these types.
+  std::uint32_t usable_widths(std::uint32_t declared) const {
+    const bool tie_is_broken = (declared & tied_widths & ~supported_widths) != 0;
+    return declared & supported_widths & ~(tie_is_broken ? tied_widths : 0);
+  }
 };
 
 /// The execution modes that a device has.

@@ -15,6 +15,8 @@ using watchdog::Work;
 /// The host fills or empties one piece while the device copies another.
 constexpr std::size_t staging_pieces = 4;
 constexpr std::size_t staging_piece_bytes = std::size_t{2} << 20;
+/// A shorter transfer takes less time than passing the work to another hardware queue and back.
+constexpr std::size_t min_engine_bytes = std::size_t{1} << 20;
 
 class Stream final : public backend::Stream {
  public:
@@ -31,7 +33,7 @@ class Stream final : public backend::Stream {
   void upload(Address to, const void* from, std::size_t bytes) override {
     const BufferOffset target = memory_.resolve(to);
     if (const std::optional<BufferOffset> pinned = memory_.resolve_pinned(from)) {
-      append_copy(target, *pinned, bytes);
+      if (!try_copy_engine({target, *pinned, bytes, false})) append_copy(target, *pinned, bytes);
       return;
     }
     // This stream's downloads to pageable memory are synchronous, so only another back end can still be writing the
@@ -54,7 +56,7 @@ class Stream final : public backend::Stream {
   void download(void* to, Address from, std::size_t bytes) override {
     const BufferOffset source = memory_.resolve(from);
     if (const std::optional<BufferOffset> pinned = memory_.resolve_pinned(to)) {
-      append_copy_to_host(*pinned, source, bytes);
+      if (!try_copy_engine({*pinned, source, bytes, true})) append_copy_to_host(*pinned, source, bytes);
       return;
     }
     const auto size_of = [&](std::size_t index) {
@@ -76,7 +78,8 @@ class Stream final : public backend::Stream {
   }
 
   void copy(Address to, Address from, std::size_t bytes) override {
-    append_copy(memory_.resolve(to), memory_.resolve(from), bytes);
+    submitter_->append(Work::of_transfer(bytes),
+                       [&](VkCommandBuffer commands) { encoder_.copy_on_device(commands, to, from, bytes); });
   }
 
   void write(Address to, std::span<const std::byte> from) override {
@@ -163,6 +166,10 @@ class Stream final : public backend::Stream {
     Piece& piece = staging_[index % staging_pieces];
     if (!piece.buffer) piece.buffer = Buffer::on_host(context_, staging_piece_bytes);
     return piece;
+  }
+
+  bool try_copy_engine(const HostTransfer& transfer) {
+    return transfer.bytes >= min_engine_bytes && submitter_->try_copy_engine(transfer);
   }
 
   BatchNumber append_copy(BufferOffset to, BufferOffset from, std::size_t bytes) {

@@ -18,23 +18,13 @@ constexpr auto max_spin_time = 1ms;
 Submitter::Submitter(Context& context, priority level)
     : SubmissionRing(max_batches, {.max_open_time = max_open_time}),
       context_(context),
-      queue_(context.least_used_queue(level)) {
-  constexpr const char* action = "create a queue";
-  auto timeline = make_struct<VkSemaphoreTypeCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
-  timeline.semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE;
-  auto semaphore = make_struct<VkSemaphoreCreateInfo>(VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO);
-  extend(semaphore, timeline);
-  semaphore_ = context.create(action, &Api::vkCreateSemaphore, &Api::vkDestroySemaphore, semaphore);
-
-  auto pool = make_struct<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
-  pool.flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT | VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
-  pool.queueFamilyIndex = context.physical().queue_family;
-  command_pool_ = context.create(action, &Api::vkCreateCommandPool, &Api::vkDestroyCommandPool, pool);
-
+      queue_(context.least_used_queue(level)),
+      semaphore_(create_timeline(context)),
+      command_pool_(create_transient_pool(context, context.physical().queue_family)) {
   auto queries = make_struct<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
   queries.queryType = VK_QUERY_TYPE_TIMESTAMP;
   queries.queryCount = query_count * max_batches;
-  queries_ = context.create(action, &Api::vkCreateQueryPool, &Api::vkDestroyQueryPool, queries);
+  queries_ = context.create("create a queue", &Api::vkCreateQueryPool, &Api::vkDestroyQueryPool, queries);
 
   spare_commands_.reserve(max_batches);
   start("weft vulkan");
@@ -63,17 +53,30 @@ void Submitter::follow(Ref<Submitter> other, BatchNumber number) {
   Lock held = lock();
   open_for_dependency(held);
   Batch& waiting = batch(open_number());
+  waiting.after = {other->semaphore_.get(), number};
   waiting.followed = std::move(other);
-  waiting.followed_number = number;
   count_command(false);
 }
 
+bool Submitter::try_copy_engine(const HostTransfer& transfer) {
+  const std::optional<QueuePlace>& place = context_.physical().copy_queues[transfer.is_to_host];
+  if (!place) return false;
+  Lock held = lock();
+  open_for_dependency(held);
+  const BatchNumber earlier = open_number() - 1;
+  if (submitted() != earlier) return false;
+  std::optional<CopyEngine>& engine = copy_engines_[transfer.is_to_host];
+  if (!engine) engine.emplace(context_, place->family);
+  batch(open_number()).after = engine->submit(transfer, {semaphore_.get(), earlier});
+  count_command(false);
+  return true;
+}
+
 void Submitter::begin(BatchNumber number) {
-  VkCommandBuffer commands = take_command_buffer();
-  auto info = make_struct<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
-  info.flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
-  context_.check(context_.api().vkBeginCommandBuffer(commands, &info), "record commands");
-  batch(number).commands = commands;
+  if (spare_commands_.empty()) spare_commands_.push_back(allocate_commands(context_, command_pool_.get()));
+  begin_commands(context_, spare_commands_.back());
+  batch(number).commands = spare_commands_.back();
+  spare_commands_.pop_back();
 }
 
 void Submitter::release_resources() noexcept {
@@ -100,44 +103,12 @@ std::uint64_t Submitter::read_timestamp(BatchNumber number, Query which) const {
   return ticks;
 }
 
-VkCommandBuffer Submitter::take_command_buffer() {
-  VkCommandBuffer commands = VK_NULL_HANDLE;
-  if (spare_commands_.empty()) {
-    auto info = make_struct<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
-    info.commandPool = command_pool_.get();
-    info.commandBufferCount = 1;
-    context_.call("record commands", &Api::vkAllocateCommandBuffers, &info, &commands);
-  } else {
-    commands = spare_commands_.back();
-    spare_commands_.pop_back();
-  }
-  return commands;
-}
-
 void Submitter::submit(BatchNumber number) {
   const Batch& work = batch(number);
   context_.throw_if_shut_down();
   if (work.is_timed) write_timestamp(number, timing_end);
   if (context_.has_unified_buffers) make_visible_to_host(context_.api(), work.commands);
-  context_.check(context_.api().vkEndCommandBuffer(work.commands), "record commands");
-
-  VkSemaphore own = semaphore_.get();
-  auto values = make_struct<VkTimelineSemaphoreSubmitInfo>(VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
-  auto info = make_struct<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
-  extend(info, values);
-  info.commandBufferCount = 1;
-  info.pCommandBuffers = &work.commands;
-  info.signalSemaphoreCount = values.signalSemaphoreValueCount = 1;
-  info.pSignalSemaphores = &own;
-  values.pSignalSemaphoreValues = &number;
-
-  VkSemaphore followed = work.followed ? work.followed->semaphore_.get() : VK_NULL_HANDLE;
-  constexpr VkPipelineStageFlags everything = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-  info.waitSemaphoreCount = values.waitSemaphoreValueCount = work.followed ? 1 : 0;
-  info.pWaitSemaphores = &followed;
-  info.pWaitDstStageMask = &everything;
-  values.pWaitSemaphoreValues = &work.followed_number;
-  context_.submit(queue_, info);
+  submit_between(context_, queue_, work.after, work.commands, {semaphore_.get(), number});
 }
 
 BatchNumber Submitter::block(BatchNumber number, Lock* lock) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/backends/common/submission_ring.hpp"
-#include "runtime/backends/vulkan/context.hpp"
+#include "runtime/backends/vulkan/copy_engine.hpp"
 
 namespace weft::runtime::vulkan {
 
@@ -41,14 +41,18 @@ class Submitter final : public backend::SubmissionRing {
   /// Makes later commands wait on the device for a batch of another stream, which must already be submitted.
   void follow(Ref<Submitter> other, BatchNumber number);
 
+  /// Runs a transfer on a copy queue, after the earlier commands and before the later ones. Returns false, and does
+  /// nothing, if the device has no such queue or the earlier commands are held on the host.
+  bool try_copy_engine(const HostTransfer& transfer);
+
  private:
   static constexpr std::size_t max_batches = 512;
 
   struct Batch {
     VkCommandBuffer commands = VK_NULL_HANDLE;
     bool is_timed = false;
-    Ref<Submitter> followed;
-    BatchNumber followed_number = 0;
+    SemaphorePoint after;
+    Ref<Submitter> followed;              ///< keeps the semaphore of `after` alive, if that is another stream's
     std::array<Ref<Timestamp>, 2> times;  ///< before and after its commands
   };
 
@@ -69,7 +73,6 @@ class Submitter final : public backend::SubmissionRing {
   void start_timing_if_useful();
   void write_timestamp(BatchNumber number, Query which);
   std::uint64_t read_timestamp(BatchNumber number, Query which) const;
-  VkCommandBuffer take_command_buffer();
   bool spin_until(BatchNumber number);
   void wait_for_semaphore(BatchNumber number);
 
@@ -80,6 +83,7 @@ class Submitter final : public backend::SubmissionRing {
   Owned<VkQueryPool> queries_;
   std::array<Batch, max_batches> batches_;
   std::vector<VkCommandBuffer> spare_commands_;
+  std::array<std::optional<CopyEngine>, 2> copy_engines_;
 };
 
 }  // namespace weft::runtime::vulkan

@@ -10,6 +10,12 @@ template <class T> __constant__ T base;
 
 __global__ void append(int* x, int digit) { *x = *x * base<int> + digit; }
 
+struct Sources {
+  const int* at[3];
+};
+
+__global__ void gather(int* out, Sources sources) { out[threadIdx.x] = *sources.at[threadIdx.x]; }
+
 int main() {
   const int ten = 10;
   SUCCEEDS(cudaMemcpyToSymbol(base<int>, &ten, sizeof ten));
@@ -27,4 +33,9 @@ int main() {
   SUCCEEDS(cudaMemcpy(x, y.data(), sizeof(int), cudaMemcpyDeviceToDevice));
   EXPECT(x.read()[0] == 34);
   SUCCEEDS(cudaStreamDestroy(stream));
+
+  // An array of pointers may be only partly filled.
+  DeviceArray<int> gathered(2);
+  gather<<<1, 2>>>(gathered, {{x, y.data(), &ten}});
+  EXPECT(gathered.read()[0] == 34 && gathered.read()[1] == 34);
 }

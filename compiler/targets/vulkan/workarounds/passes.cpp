@@ -5,6 +5,7 @@
 #include "compiler/ir/objects.hpp"
 #include "compiler/legalise/rounding.hpp"
 #include "compiler/targets/common/workarounds.hpp"
+#include "compiler/targets/vulkan/specialised_values.hpp"
 #include "contract/dispatch.hpp"
 
 namespace weft::compiler {
@@ -103,15 +104,6 @@ void hide_merged_conditions(Function& function) {
         builder.CreateICmpNE(builder.CreateSelect(condition, builder.getInt32(1), builder.getInt32(0)), zero);
     condition->replaceUsesWithIf(copy, [](const Use& use) { return isa<PHINode>(use.getUser()); });
   }
-}
-
-/// Whether `value` is computed only from constants and the sizes that a pipeline is specialised for.
-bool is_specialised(const Value* value, unsigned depth = 12) {
-  if (isa<Constant>(value) || builtin_of(*value) == Builtin::group_size || builtin_of(*value) == Builtin::subgroup_size)
-    return true;
-  return depth != 0 && isa<BinaryOperator, CastInst, FreezeInst, SelectInst, CmpInst, IntrinsicInst>(value) &&
-         all_of(cast<User>(value)->operand_values(),
-                [&](const Value* operand) { return is_specialised(operand, depth - 1); });
 }
 
 /// Turns a loop's exit test `i + step == end` into `i + step >= end`. Asahi's compiler peels iterations until the test
