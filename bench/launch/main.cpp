@@ -53,7 +53,7 @@ struct Comparison {
       weft_times.push_back(time_batch(q, through_weft, wait_for_each));
       if (raw && !raw_first) raw_times.push_back(time_batch(*raw, through_driver, wait_for_each));
     }
-    std::printf("%-6s %-16s %8.3f", kernel, wait_for_each ? "launch and wait" : "launch", median(weft_times));
+    std::printf("%-8s %-16s %8.3f", kernel, wait_for_each ? "launch and wait" : "launch", median(weft_times));
     if (raw) std::printf(" %15.3f %9.3f", median(raw_times), median(weft_times) / median(raw_times));
     std::printf("\n");
   }
@@ -69,12 +69,12 @@ void run() {
   if (device.target() == weft::target::cuda) raw.emplace(device_ordinal(device));
 
   const weft::buffer ones(q, std::vector<float>(thread_count, 1));
-  weft::buffer launches(q, std::vector<float>(thread_count, 0));
+  weft::buffer launches(q, std::vector<float>(thread_count, 0)), counted(q, std::vector<float>(1));
   q.wait();
 
   std::printf("%s (%s), microseconds for each launch, median of %d batches of %d\n", device.name().c_str(),
               device.model().c_str(), timed_batches, batch_size);
-  std::printf("%-23s %8s%s\n", "kernel", "weft", raw ? "  cuLaunchKernel  weft/raw" : "");
+  std::printf("%-25s %8s%s\n", "kernel", "weft", raw ? "  cuLaunchKernel  weft/raw" : "");
   for (const bool wait_for_each : {false, true}) {
     comparison.print_row(
         "empty", wait_for_each, [&] { q.launch<empty>(weft::threads(thread_count)); },
@@ -82,12 +82,17 @@ void run() {
     comparison.print_row(
         "saxpy", wait_for_each, [&] { q.launch<saxpy>(weft::threads(thread_count), launches, 1.f, ones); },
         [&] { raw->launch_saxpy(launches, 1.f, ones); });
+    comparison.print_row(
+        "for_each", wait_for_each,
+        [&] { q.for_each(1, [y = counted.span(), x = ones.span()](std::size_t i) { y[i] += x[i]; }); },
+        [&] { raw->launch_saxpy(counted, 1.f, ones); });
   }
   if (!raw) std::printf("cuLaunchKernel skipped: it needs a cuda device\n");
 
   const int batches_per_side = 2 * (warm_up_batches + timed_batches);
-  if (q.read(launches) != std::vector<float>(thread_count, (raw ? 2 : 1) * batches_per_side * batch_size))
-    throw std::runtime_error("the result is wrong: not every launch of saxpy ran exactly once");
+  const auto total = static_cast<float>((raw ? 2 : 1) * batches_per_side * batch_size);
+  if (q.read(launches) != std::vector(thread_count, total) || q.read(counted).front() != total)
+    throw std::runtime_error("the result is wrong: not every launch ran exactly once");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// cudaMemcpyAsync between page-locked memory and the device, and a wait.
+// cudaMemcpyAsync between page-locked memory and the device or within the device, and a wait.
 #include "scheduling/transfer.hpp"
 
 #include <cuda_runtime.h>
@@ -18,7 +18,7 @@ void make_room(std::size_t bytes) {
   check(cudaFreeHost(host));
   check(cudaFree(device));
   check(cudaMallocHost(&host, bytes));
-  check(cudaMalloc(&device, bytes));
+  check(cudaMalloc(&device, 2 * bytes));
   unsigned state = 1;
   for (std::size_t i = 0; i < bytes / sizeof state; ++i)
     static_cast<unsigned*>(host)[i] = state = state * 1664525 + 1013904223;
@@ -29,8 +29,10 @@ void make_room(std::size_t bytes) {
 
 extern "C" [[gnu::visibility("default")]] const char* bench_peer_copy(const bench::Transfer* job) try {
   if (job->bytes > room) make_room(job->bytes);
-  check(job->uploads ? cudaMemcpyAsync(device, host, job->bytes, cudaMemcpyHostToDevice, stream)
-                     : cudaMemcpyAsync(host, device, job->bytes, cudaMemcpyDeviceToHost, stream));
+  using Kind = bench::Transfer::Kind;
+  void* const to =
+      job->kind == Kind::download ? host : static_cast<char*>(device) + (job->kind == Kind::upload ? 0 : room);
+  check(cudaMemcpyAsync(to, job->kind == Kind::upload ? host : device, job->bytes, cudaMemcpyDefault, stream));
   check(cudaStreamSynchronize(stream));
   return nullptr;
 } catch (const char* failure) {

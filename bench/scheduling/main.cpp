@@ -20,22 +20,27 @@ void require(bool is_right) {
 void transfers(const weft::queue& q, std::size_t bytes) {
   const std::size_t count = bytes / sizeof(unsigned);
   weft::pinned_buffer<unsigned> in(q, count), out(q, count);
-  weft::buffer<unsigned> data(q, count);
+  weft::buffer<unsigned> data(q, count), moved(q, count);
   std::ranges::generate(in, std::mt19937(1));
   std::vector<unsigned> pageable(in.begin(), in.end());
-  std::vector<std::function<void()>> sides{[&] { q.copy(in, data); }, [&] { q.copy(data, out); },
+  const auto within_device = [&] {
+    q.copy_async(data, moved);
+    q.wait();
+  };
+  std::vector<std::function<void()>> sides{[&] { q.copy(in, data); }, [&] { q.copy(moved, out); }, within_device,
                                            [&] { q.copy(pageable, data); }};
-  const auto peer = q.device().target() == weft::target::cuda ? PeerLibrary::open(q, "", "memcpy") : std::nullopt;
+  const auto peer = q.device().target() != weft::target::cpu ? PeerLibrary::open(q, "", "memcpy") : std::nullopt;
   if (peer)
-    for (const bool uploads : {true, false})
-      sides.emplace_back([=, copy = peer->function<Transfer>("bench_peer_copy")] { copy({bytes, uploads}); });
-  const std::vector<double> seconds = time_in_turn(sides);
+    for (const auto kind : {Transfer::Kind::upload, Transfer::Kind::download, Transfer::Kind::on_device})
+      sides.emplace_back([=, copy = peer->function<Transfer>("bench_peer_copy")] { copy({bytes, kind}); });
+  const std::vector<double> seconds = time_in_turn(sides, true);
   require(std::ranges::equal(in, out));
-  std::printf("%4zu MiB, GB/s: up %.1f, down %.1f, pageable up %.1f", bytes >> 20, bytes / seconds[0] / 1e9,
-              bytes / seconds[1] / 1e9, bytes / seconds[2] / 1e9);
-  peer
-      ? std::printf("; against cudaMemcpyAsync: up %.2f, down %.2f\n", seconds[3] / seconds[0], seconds[4] / seconds[1])
-      : std::puts("");
+  std::printf("%4zu MiB, GB/s: up %.1f, down %.1f, on the device %.1f, pageable up %.1f", bytes >> 20,
+              bytes / seconds[0] / 1e9, bytes / seconds[1] / 1e9, bytes / seconds[2] / 1e9, bytes / seconds[3] / 1e9);
+  if (peer)
+    std::printf("; against cudaMemcpyAsync: up %.2f, down %.2f, on the device %.2f", seconds[4] / seconds[0],
+                seconds[5] / seconds[1], seconds[6] / seconds[2]);
+  std::puts("");
 }
 
 constexpr unsigned churn(unsigned value, unsigned turns) {

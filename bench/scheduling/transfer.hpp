@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace bench {
 
 struct Transfer {
+  enum class Kind : std::uint8_t { upload, download, on_device };
+
   std::size_t bytes;
-  bool uploads;
+  Kind kind;
 };
 
 }  // namespace bench
