@@ -1,7 +1,9 @@
 #include "compiler/ir/math_functions.hpp"
 
+#include "compiler/ir/facts.hpp"
 #include "compiler/ir/long_double.hpp"
 #include "compiler/ir/native_calls.hpp"
+#include "compiler/ir/profile.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 
@@ -114,6 +116,18 @@ void narrow_nexttoward(CallInst& call) {
   replace(call, call_c_function(builder, "nextafter", x->getType(), {x, direction}));
 }
 
+Value* lower_estimate(CallInst& call, StringRef name) {
+  IRBuilder<> builder(&call);
+  const Estimates estimates = load_facts<Profile>(*call.getModule()).estimates;
+  if (name == nvidia_estimates_query)
+    return estimates == Estimates::by_device ? call_native(builder, name, {})
+                                             : builder.getInt1(estimates == Estimates::nvidia);
+  name.consume_front("approximate_");
+  // The library estimates a power only after that query, so other targets need no instruction for it.
+  if (name == "exp2" && estimates == Estimates::loose) return PoisonValue::get(call.getType());
+  return call_native(builder, name, call.getArgOperand(0));
+}
+
 }  // namespace
 
 std::optional<MathFunction> find_math_function(StringRef symbol) {
@@ -146,9 +160,8 @@ void lower_library_operations(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
     StringRef name = callee_name(*call);
     if (call->getType()->isFloatTy()) name.consume_back("f");
-    if (name == "approximate_rsqrt") {
-      IRBuilder<> builder(call);
-      replace(*call, call_native(builder, "rsqrt", call->getArgOperand(0)));
+    if (name.starts_with("approximate_") || name == nvidia_estimates_query) {
+      replace(*call, lower_estimate(*call, name));
       continue;
     }
     const float ulp = StringSwitch<float>(name)

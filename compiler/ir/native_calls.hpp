@@ -5,7 +5,8 @@
 
 namespace weft::compiler {
 
-/// Calls a function that has no side effects and returns its first argument's type, such as Metal's "fast::sin".
+/// Calls a function that has no side effects and returns its first argument's type, such as Metal's "fast::sin". With
+/// no arguments, it returns a `bool`.
 Value* call_native(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments);
 
 /// The name that `call_native` was given. Empty for any other call.

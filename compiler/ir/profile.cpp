@@ -12,6 +12,11 @@ ArrayRef<StringLiteral> names_of(Pointers /*pointers*/) {
   return names;
 }
 
+ArrayRef<StringLiteral> names_of(Estimates /*estimates*/) {
+  static constexpr StringLiteral names[] = {"loose", "nvidia", "by_device"};
+  return names;
+}
+
 ArrayRef<StringLiteral> names_of(TextureUnits /*units*/) {
   static constexpr StringLiteral names[] = {"none", "read_only", "read_write"};
   return names;

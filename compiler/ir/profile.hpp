@@ -22,6 +22,16 @@ enum class TextureUnits : std::uint8_t {
   read_write,  ///< the units sample, load and store
 };
 
+/// How good the instructions are that estimate 2^x and 1 / sqrt(x).
+enum class Estimates : std::uint8_t {
+  loose,      ///< only as good as Vulkan demands
+  nvidia,     ///< those of NVIDIA's special-function unit, for which shorter formulas are known to be right
+  by_device,  ///< either: the emitter answers a native call of `nvidia_estimates_query`
+};
+
+inline constexpr StringLiteral nvidia_estimates_query = "has_nvidia_estimates";
+
+ArrayRef<StringLiteral> names_of(Estimates estimates);
 ArrayRef<StringLiteral> names_of(Calls calls);
 ArrayRef<StringLiteral> names_of(Pointers pointers);
 ArrayRef<StringLiteral> names_of(TextureUnits units);
@@ -39,6 +49,7 @@ struct Profile {
   bool has_double = true, has_half = true;
   bool has_float_atomics = true;
   bool has_double_atomics = false;  ///< it matters only to `legalise_atomics`
+  Estimates estimates = Estimates::loose;
   TextureUnits texture_units = TextureUnits::none;
   bool has_texture_handles = true;  ///< if not, `bind_textures` makes each texture a parameter of the kernel
   /// Whether the language's own <cmath> is accurate enough to call, except for the `avoided_math_functions`.
@@ -60,6 +71,7 @@ struct Profile {
     visit("has_half", has_half);
     visit("has_float_atomics", has_float_atomics);
     visit("has_double_atomics", has_double_atomics);
+    visit("estimates", estimates);
     visit("texture_units", texture_units);
     visit("has_texture_handles", has_texture_handles);
     visit("has_math_library", has_math_library);

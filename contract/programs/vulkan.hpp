@@ -43,6 +43,7 @@ enum class VulkanConstant : std::uint32_t {
   software_driver,       ///< 1 if the driver runs a subgroup as a CPU vector, as lavapipe does; else 0
   software_textures,     ///< 1 if the device lacks a format of texture, and so keeps some in software; else 0
   large_push_constants,  ///< 1 if the device takes all of `VulkanPushConstants`; else 0
+  nvidia_estimates,      ///< 1 if Exp2 and InverseSqrt are those of NVIDIA's special-function unit; else 0
 };
 
 /// The bindings of descriptor set 0. Each is an array, in which a texture's native handle is an index.

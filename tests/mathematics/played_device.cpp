@@ -7,7 +7,6 @@
 
 extern "C" float weft_c_compensated_fmaf(float a, float b, float c);
 extern "C" double weft_c_compensated_fma(double a, double b, double c);
-extern "C" float weft_c_moderate_exp2f(float x);
 
 namespace weft_test {
 namespace {
@@ -90,8 +89,7 @@ float loose_dividef(float a, float b) noexcept {
 double loose_divide(double a, double b) noexcept { return loosened<double>(static_cast<long double>(a) / b, 2.5); }
 float loose_sqrtf(float x) noexcept { return loosened<float>(std::sqrt(static_cast<long double>(x)), 3); }
 double loose_sqrt(double x) noexcept { return loosened<double>(std::sqrt(static_cast<long double>(x)), 3); }
-float moderate_exp2f(float x) noexcept {
-  return played_device.is_loose ? loosened<float>(std::exp2(static_cast<long double>(x)), 2) : weft_c_moderate_exp2f(x);
-}
-float approximate_rsqrtf(float x) { return loosened<float>(1 / std::sqrt(static_cast<long double>(x)), 2); }
+bool has_nvidia_estimates() noexcept { return played_device.has_nvidia_estimates; }
+float approximate_exp2f(float x) noexcept { return x < -126 ? 0 : std::exp2(x); }
+float approximate_rsqrtf(float x) noexcept { return loosened<float>(1 / std::sqrt(static_cast<long double>(x)), 2); }
 }

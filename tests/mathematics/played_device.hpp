@@ -12,10 +12,11 @@ struct PlayedDevice {
   bool fuses;
   /// Its quotients and square roots are off by as much as Vulkan allows, in a random direction.
   bool is_loose;
+  bool has_nvidia_estimates = false;
 };
 
 inline constexpr PlayedDevice played_devices[] = {
-    {"exact", true, false}, {"loose", true, true}, {"loose_and_unfused", false, true}};
+    {"exact", true, false}, {"loose", true, true}, {"loose_and_unfused", false, true}, {"nvidia", true, false, true}};
 
 inline PlayedDevice played_device = played_devices[0];
 

@@ -2,8 +2,6 @@
 // a float, in either type.
 #include "compiler/devicelib/math/long_division.hpp"
 
-extern "C" [[gnu::const]] float approximate_rsqrtf(float x);
-
 namespace {
 
 using std::fabs;
@@ -76,8 +74,15 @@ template <class Real> Real refined_quotient(Real a, Real b, Real guess) {
 }
 
 float refined_root(float x) {
-  const float reciprocal = approximate_rsqrtf(x), root = x * reciprocal;
-  return fma(fma(-root, root, x), reciprocal * 0.5F, root);
+  const float reciprocal = approximate_rsqrtf(x);
+  float root = x * reciprocal, half_reciprocal = reciprocal * 0.5F;
+  // With other estimates, the last step alone can miss a root that lies next to a tie.
+  if (!has_nvidia_estimates()) {
+    const float error = fma(-half_reciprocal, root, 0.5F);
+    root = fma(root, error, root);
+    half_reciprocal = fma(half_reciprocal, error, half_reciprocal);
+  }
+  return fma(fma(-root, root, x), half_reciprocal, root);
 }
 
 // `scaled_quotient` and `scaled_root` take any floats, and refine their significands. Falling back on integers instead,

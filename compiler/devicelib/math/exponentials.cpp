@@ -6,6 +6,20 @@ namespace {
 using std::copysign;
 using std::fabs;
 
+float power_of_e(float x) {
+  if (!has_nvidia_estimates()) return exponential(x);
+  // e^x = 2^n * 2^(x log2 e - n), where n is the nearest integer that a float's exponent can hold. The second factor
+  // carries overflow, underflow and NaN.
+  constexpr float high = std::numbers::log2e_v<float>, low = std::numbers::log2e - high;
+  // Adding this rounds to an integer, and leaves it in the low bits with the exponent's bias.
+  constexpr float rounder = 0x1.8p23F + 127;
+  const float rounded = std::fmin(std::fmax(mad(x, high, rounder), rounder - 126), rounder + 127);
+  return approximate_exp2f(mad(x, low, mad(x, high, rounder - rounded))) *
+         Format<float>::from_bits(Format<float>::bits_of(rounded) << 23);
+}
+
+double power_of_e(double x) { return exponential(x); }
+
 template <class Real> Real power_of_2(Real x) {
   constexpr Real least = either<Real>(-151, -1076), most = either<Real>(129, 1025);
   const bool vanishes = x < least;
@@ -56,13 +70,7 @@ template <class Real> Real hyperbolic_tangent(Real x) {
 
 }  // namespace
 
-extern "C" float weft_c_moderate_exp2f(float x) {
-  const auto [twos, exponent] = nearest_whole(x, 1.0F);
-  const float r = (x - twos) * std::numbers::ln2_v<float>;
-  return horner(r, 1.0F, 1.0F, exp_tail(r)) * power_of_two<float>(exponent);
-}
-
-WEFT_UNARY(exp, exponential)
+WEFT_UNARY(exp, power_of_e)
 WEFT_UNARY(exp2, power_of_2)
 WEFT_UNARY(exp10, power_of_10)
 WEFT_UNARY(expm1, exponential_less_1)

@@ -30,11 +30,14 @@ template <class Real> Real exponential(Real x, std::int32_t shift = 0) {
   return vanishes ? 0 : result;
 }
 
-/// 2^x within 2 ULP, where that is a normal number. A target may put an instruction in its place.
-extern "C" [[gnu::const]] float moderate_exp2f(float x) noexcept;
-
 /// exp(x) for |x| up to 80. The error grows with x, so it serves where a large x hardly affects the final result.
-inline float moderate_exponential(float x) { return moderate_exp2f(x * std::numbers::log2e_v<float>); }
+inline float moderate_exponential(float x) {
+  x *= std::numbers::log2e_v<float>;
+  if (has_nvidia_estimates()) return approximate_exp2f(x);
+  const auto [twos, exponent] = nearest_whole(x, 1.0F);
+  const float r = (x - twos) * std::numbers::ln2_v<float>;
+  return horner(r, 1.0F, 1.0F, exp_tail(r)) * power_of_two<float>(exponent);
+}
 inline double moderate_exponential(double x) {
   const auto [twos, exponent] = nearest_whole(x, std::numbers::log2e);
   const double r = mad(twos, -ln2<double>.low, mad(twos, -ln2<double>.high, x));

@@ -20,6 +20,12 @@ extern "C" {
 [[gnu::const]] double loose_divide(double a, double b) noexcept;
 [[gnu::const]] float loose_sqrtf(float x) noexcept;
 [[gnu::const]] double loose_sqrt(double x) noexcept;
+/// 1 / sqrt(x) within 2 ULP.
+[[gnu::const]] float approximate_rsqrtf(float x) noexcept;
+/// Whether the device has NVIDIA's special-function unit, whose estimates are known bit for bit.
+[[gnu::const]] bool has_nvidia_estimates() noexcept;
+/// 2^x within 2 ULP, or zero for a denormal. Only that unit has it.
+[[gnu::const]] float approximate_exp2f(float x) noexcept;
 }
 
 inline float mad(float a, float b, float c) { return optional_fmaf(a, b, c); }

@@ -29,6 +29,18 @@ inline float log1p_tail(float x) {  // 0.076 ULP
                 -0x1.0fa71cp-3F, 0x1.06ba7ap-3F, -0x1.325544p-4F);
 }
 
+/// The same for x from -1/4 to 1/2.
+inline float offset_log1p_tail(float x) {  // 0.11 ULP
+  return horner(x, -0x1.000002p-1F, 0x1.5555aap-2F, -0x1.fffdfp-3F, 0x1.99643ep-3F, -0x1.552a0ap-3F, 0x1.292c44p-3F,
+                -0x1.0c44e6p-3F, 0x1.a0b15p-4F, -0x1.5c5d6cp-5F);
+}
+
+/// 2 atanh(x) = 2 x + x^3 p(x^2), for |x| up to 1/5.
+inline double offset_atanh_tail(double x) {  // 0.0012 ULP
+  return horner(x, 0x1.555555555554fp-1, 0x1.999999999c145p-2, 0x1.24924921e8f9dp-2, 0x1.c71c748ac8fcap-3,
+                0x1.745c4c249f924p-3, 0x1.3b35941e02a4cp-3, 0x1.0dcea489cb702p-3, 0x1.1b6c45686a18ap-3);
+}
+
 /// 2 atanh(x) = 2 x + x^3 (2/3 + x^2 p(x^2)), for |x| up to 0.1716, with ten bits to spare.
 inline float atanh_tail(float x) {  // 0.00015 ULP
   return horner(x, 0x1.999a02p-2F, 0x1.2451dp-2F, 0x1.dfbe58p-3F);
@@ -107,14 +119,6 @@ inline double tanh_tail(double x) {  // 0.1 ULP
   return horner(x, -0x1.55555555554f9p-2, 0x1.111111110a79dp-3, -0x1.ba1ba1b4d37dep-5, 0x1.664f4772eeaap-6,
                 -0x1.226e157319413p-7, 0x1.d6cf12fb7eabfp-9, -0x1.7d67dd1e84383p-10, 0x1.3361643c7a234p-11,
                 -0x1.df32372eccf59p-13, 0x1.4345fb3785c34p-14, -0x1.0d1ca4041bdf4p-16);
-}
-
-/// x^(-1/3) to 11 bits, for x from 1 to 2.
-inline float inverse_cube_root(float x) {
-  return horner(x, 0x1.89dd08p0F, -0x1.9b140ap-1F, 0x1.4073ap-2F, -0x1.905f7cp-5F);
-}
-inline double inverse_cube_root(double x) {
-  return horner(x, 0x1.89dd0899b2222p0, -0x1.9b140c0f151fp-1, 0x1.4073a2c60c1fbp-2, -0x1.905f81a4e93a7p-5);
 }
 
 /// erf(x) = x + x p(x^2), for |x| up to 1.

@@ -5,11 +5,10 @@ namespace {
 
 using std::fabs;
 
-template <class Real> Real power(Real x, Real y) {
-  const Real base = fabs(x);
-  const Pair<Real> log = logarithm<true>(octave_of(base));
-  const auto [high, low] = exact_product(y, unless_special(base, log.high));
-  const Real size = fine_exponential<Real>({high, mad(y, log.low, low)});
+/// pow(x, y), given what the usual steps made of |x| and y.
+template <class Real> Real unusual_power(Real x, Real y, Real usual) {
+  const Real base = fabs(x), limit = (base > 1) == (y > 0) ? infinity<Real> : 0;
+  const Real size = base != base || y != y ? x + y : base == 0 || base == infinity<Real> ? limit : usual;
   const bool is_whole = std::trunc(y) == y, is_odd = is_whole && std::trunc(y / 2) * 2 != y;
   const Real with_sign = is_odd ? std::copysign(size, x) : size;
   const bool is_one = y == 0 || x == 1 || (x == -1 && fabs(y) == infinity<Real>);
@@ -17,27 +16,37 @@ template <class Real> Real power(Real x, Real y) {
   return is_one ? 1 : is_complex ? not_a_number<Real> : with_sign;
 }
 
+template <class Real> Real power(Real x, Real y) {
+  const Pair<Real> log = logarithm<true>(octave_of(fabs(x)));
+  const auto [high, low] = exact_product(y, log.high);
+  const Real usual = fine_exponential<Real>({high, mad(y, log.low, low)});
+  if (x > 0 && x < infinity<Real> && high == high) [[likely]]
+    return usual;
+  return unusual_power(x, y, usual);
+}
+
 template <class Real> Real cube_root(Real x) {
   using F = Format<Real>;
-  const auto [bits, last_place] = F::split(x);
-  constexpr int offset = 400;  // so that no exponent is negative
-  const auto exponent = static_cast<std::uint32_t>(last_place + F::digits - 1 + 3 * offset);
-  const std::uint32_t thirds = exponent % 3;
-  const Real significand = F::from_bits((bits - F::unit) | F::bits_of(1)),
-             cube = significand * power_of_two<Real>(thirds);
+  // Scaling towards 1 keeps the root's residual normal and its cube finite.
+  const bool is_small = fabs(x) < 1;
+  const Real cube = fabs(x) * Real(is_small ? 0x1p96 : 0x1p-96);
+  // The bits of a number are nearly its logarithm, so this is the inverse of the root within 3.5%.
+  constexpr int dropped = sizeof(Real) * 8 - 32;
+  constexpr std::uint32_t offset = dropped == 0 ? 0x54a2'0000 : 0x553e'e800;
+  Real inverse =
+      F::from_bits(typename F::Bits{offset - static_cast<std::uint32_t>(F::bits_of(cube) >> dropped) / 3} << dropped);
 
-  // Newton's steps for the inverse of the root need no division.
+  // The binomial series refines it with no division, to 16 bits and then to 31.
   constexpr Real third = Real{1} / 3;
-  Real inverse = inverse_cube_root(significand) * Real(thirds == 0 ? 1 : thirds == 1 ? 0.7937005F : 0.6299605F);
-  const auto refine = [&] {
-    inverse = mad(inverse * third, mad(-cube * inverse, inverse * inverse, Real{1}), inverse);
+  const auto refine = [&](auto... series) {
+    const Real error = mad(-cube * inverse, inverse * inverse, Real{1});
+    inverse = mad(inverse * error, horner(error, series...), inverse);
   };
-  refine();
-  if constexpr (sizeof(Real) > sizeof(float)) refine();
+  refine(third, Real{2} / 9, Real{14} / 81);
+  if constexpr (dropped != 0) refine(third);
   const Real slope = inverse * inverse, estimate = cube * slope;
-  const Pair<Real> square = exact_product(estimate, estimate);
-  const Real root = mad(mad(-square.low, estimate, fused(-square.high, estimate, cube)), slope * third, estimate);
-  return F::is_ordinary(x) ? std::copysign(root * power_of_two<Real>(static_cast<int>(exponent / 3) - offset), x) : x;
+  const Real root = mad(fused(-estimate * estimate, estimate, cube), slope * third, estimate);
+  return x != 0 && fabs(x) < infinity<Real> ? std::copysign(root * Real(is_small ? 0x1p-32 : 0x1p32), x) : x;
 }
 
 template <class Real> Real hypotenuse(Real x, Real y) {

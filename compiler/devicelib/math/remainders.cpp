@@ -1,5 +1,6 @@
-// Remainders, with integers alone, since a device may flush the denormals on the way to one.
+// Remainders. In general they are computed with integers, since a device may flush the denormals on the way to one.
 #include "compiler/devicelib/math/long_division.hpp"
+#include "compiler/devicelib/math/operations.hpp"
 
 #include <algorithm>
 
@@ -42,9 +43,19 @@ template <bool ToNearest, class Real> Real only_rest(Real x, Real y) {
   return rest_of(x, y, ToNearest, &unused);
 }
 
+/// fmod, which needs no long division if an estimate of the quotient is off by less than a half.
+template <class Real> Real modulo(Real x, Real y) {
+  const Real size = std::fabs(x), divisor = std::fabs(y);
+  if (!(divisor > Real{0x1p-100} && divisor < Real{0x1p100} && size < divisor * either<Real>(0x1p20F, 0x1p48)))
+      [[unlikely]]
+    return only_rest<false>(x, y);
+  const Real rest = std::fma(-nearest_whole(size, reciprocal_of(divisor)).real, divisor, size);
+  return size < divisor ? x : std::copysign(rest < 0 ? rest + divisor : rest, x);
+}
+
 }  // namespace
 
-WEFT_BINARY(fmod, only_rest<false>)
+WEFT_BINARY(fmod, modulo)
 WEFT_BINARY(remainder, only_rest<true>)
 
 extern "C" {

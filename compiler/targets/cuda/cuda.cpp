@@ -125,7 +125,9 @@ Expected<std::string> emit_ptx(Module& module, image::Variant& variant) {
 
 const Target& cuda_target() {
   static const Target cuda{.kind = target::cuda,
-                           .profile = {.subgroup_size = warp_size, .texture_units = TextureUnits::read_write},
+                           .profile = {.subgroup_size = warp_size,
+                                       .estimates = Estimates::nvidia,
+                                       .texture_units = TextureUnits::read_write},
                            .pipeline = pipeline,
                            .emit = emit_ptx,
                            .versions = cuda_versions,

@@ -1,4 +1,5 @@
 #include "compiler/ir/math_functions.hpp"
+#include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/link/library.hpp"
 #include "compiler/optimise/approximations.hpp"
@@ -15,22 +16,6 @@ Value* real(IRBuilderBase& builder, double value) { return ConstantFP::get(build
 
 /// Computes 2^x with the special-function unit, within 2 ULP over the whole range.
 Value* exp2(IRBuilderBase& builder, Value* x) { return builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx, x); }
-
-/// Computes e^x as 2^n * 2^(x log2 e - n), where n is the nearest integer that a float's exponent can hold. The second
-/// factor carries overflow, underflow and NaN.
-Value* exp(IRBuilderBase& builder, Value* x) {
-  constexpr auto log2e_high = static_cast<float>(std::numbers::log2e);
-  // Adding this rounds to an integer, and leaves it in the low bits with the exponent's bias.
-  constexpr double rounder = 0x1.8p23 + 127;
-  Value* rounded = builder.CreateFMA(x, real(builder, log2e_high), real(builder, rounder));
-  rounded =
-      builder.CreateMinNum(builder.CreateMaxNum(rounded, real(builder, rounder - 126)), real(builder, rounder + 127));
-  Value* rest = builder.CreateFMA(x, real(builder, log2e_high), builder.CreateFSub(real(builder, rounder), rounded));
-  rest = builder.CreateFMA(x, real(builder, std::numbers::log2e - log2e_high), rest);
-  Value* const scale = builder.CreateShl(builder.CreateBitCast(rounded, builder.getInt32Ty()), 23);
-  return builder.CreateFMul(builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx_ftz, rest),
-                            builder.CreateBitCast(scale, builder.getFloatTy()));
-}
 
 Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
   using namespace Intrinsic;
@@ -52,12 +37,12 @@ Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> op
 
 void use_special_functions(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
-    const StringRef name = callee_name(*call);
     if (!call->getType()->isFloatTy()) continue;
     IRBuilder<> builder(call);
-    if (name == "moderate_exp2f") replace(*call, approximation(builder, "exp2", call->getArgOperand(0)));
-    if (name == "exp2f" || name == "expf")
-      replace(*call, (name == "expf" ? exp : exp2)(builder, call->getArgOperand(0)));
+    if (native_name(*call) == "exp2")
+      replace(*call, approximation(builder, "exp2", call->getArgOperand(0)));
+    else if (callee_name(*call) == "exp2f")
+      replace(*call, exp2(builder, call->getArgOperand(0)));
   }
 }
 

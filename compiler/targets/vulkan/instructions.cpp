@@ -4,6 +4,7 @@
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/ir/profile.hpp"
 #include "compiler/ir/textures.hpp"
 #include "compiler/targets/vulkan/textures.hpp"
 #include "contract/programs/vulkan.hpp"
@@ -240,6 +241,7 @@ Id InstructionWriter::call(const CallInst& call) {
     if (id == Intrinsic::not_intrinsic || !argument->getType()->isIntegerTy(1)) operands.push_back(value_(argument));
   Type* const type = call.getType();
 
+  if (native_name(call) == nvidia_estimates_query) return interface_.is_set(image::VulkanConstant::nvidia_estimates);
   if (const StringRef name = native_name(call); !name.empty()) return extended(approximation_of(name), type, operands);
   if (reads_clock(call)) {
     out_.require(spv::CapabilityShaderClockKHR, "SPV_KHR_shader_clock");
@@ -291,7 +293,7 @@ Id InstructionWriter::builtin(Builtin builtin, const CallInst& call) {
     case Builtin::has_software_textures:
       return out_.compute(spv::OpINotEqual, out_.type(call.getType()),
                           {interface_.specialised(software_textures), out_.number(0)});
-    case Builtin::has_large_push_constants: return interface_.has_large_push_constants();
+    case Builtin::has_large_push_constants: return interface_.is_set(large_push_constants);
     case Builtin::sample_texture:
     case Builtin::load_texel:
     case Builtin::store_texel: return write_texture_access(call, out_, interface_, value_);

@@ -21,9 +21,9 @@ Id ShaderInterface::specialised(VulkanConstant constant) {
   return id;
 }
 
-Id ShaderInterface::has_large_push_constants() {
+Id ShaderInterface::is_set(VulkanConstant flag) {
   return out_.shared(spv::OpSpecConstantOp, out_.shared(spv::OpTypeBool, 0),
-                     {spv::OpIEqual, specialised(VulkanConstant::large_push_constants), out_.number(1)});
+                     {spv::OpIEqual, specialised(flag), out_.number(1)});
 }
 
 Id ShaderInterface::global(spv::StorageClass storage, Id type) {
@@ -72,9 +72,9 @@ Id ShaderInterface::declare_object(const Value& object) {
   if (kind == ObjectKind::context) {
     Id length = out_.number(image::small_push_constant_bytes / 4);
     if (load_facts<VulkanInputs>(*cast<GlobalVariable>(object).getParent()).takes_large_push_constants)
-      length = out_.shared(
-          spv::OpSpecConstantOp, word,
-          {spv::OpSelect, has_large_push_constants(), out_.number(sizeof(image::VulkanPushConstants) / 4), length});
+      length = out_.shared(spv::OpSpecConstantOp, word,
+                           {spv::OpSelect, is_set(VulkanConstant::large_push_constants),
+                            out_.number(sizeof(image::VulkanPushConstants) / 4), length});
     // Not shared with equal types, since only this one may have a stride.
     const Id words = out_.define(Assembler::globals, spv::OpTypeArray, 0, {word, length});
     out_.decorate(words, spv::DecorationArrayStride, {4});

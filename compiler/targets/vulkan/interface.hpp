@@ -14,7 +14,7 @@ class ShaderInterface {
   explicit ShaderInterface(Assembler& out) : out_(out) {}
 
   Id specialised(image::VulkanConstant constant);
-  Id has_large_push_constants();
+  Id is_set(image::VulkanConstant flag);
   /// Loads a built-in; one axis of it, if it is a vector.
   Id built_in(spv::BuiltIn which, std::optional<unsigned> axis = std::nullopt);
 

@@ -129,7 +129,8 @@ Pipeline pipeline() {
       kernel_pass<align_buffer_accesses>,
       function_pass<expose_shared_vectors>,
       // SPIR-V's integers wrap, so a driver cannot see that `a[i + 1]` is next to `a[i]`.
-      llvm_function_passes({"separate-const-offset-from-gep<lower-gep>,slsr,early-cse,nary-reassociate,early-cse,adce"}),
+      llvm_function_passes(
+          {"separate-const-offset-from-gep<lower-gep>,slsr,early-cse,nary-reassociate,early-cse,adce"}),
       function_pass<expand_integer_divisions>,
       function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
@@ -167,6 +168,7 @@ const Target& vulkan_target() {
                                          .final_stage = Stage::structured,
                                          .widest_integer = 64,
                                          .has_half = false,
+                                         .estimates = Estimates::by_device,
                                          .texture_units = TextureUnits::read_write,
                                          // -32 is a subgroup of 32 without matrix instructions. On NVIDIA, the fallback
                                          // for any subgroup size needs too much private memory.

@@ -242,6 +242,7 @@ PhysicalDevice PhysicalDevice::query(const Instance& instance, VkPhysicalDevice 
   if (is_nvidia) device.modes.round_to_even.supported_widths &= ~32U;
   device.requires_subgroup_size = should_require_subgroup_size(all.subgroup_control, *device.features);
   device.max_texture_handles = descriptor_count(all.vulkan12);
+  device.has_nvidia_estimates = is_nvidia;
   device.lacks_texture_formats = !has_every_format(api, handle);
   device.description = {.model = basics.deviceName,
                         .architecture = std::string(architecture),

@@ -41,6 +41,7 @@ struct PhysicalDevice {
   bool requires_subgroup_size = false;
   std::uint32_t max_texture_handles = 0;  ///< the length of each array of descriptors
   bool lacks_texture_formats = false;
+  bool has_nvidia_estimates = false;
 };
 
 }  // namespace weft::runtime::vulkan

@@ -82,7 +82,7 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
     fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": with padding it needs ", total,
          " bytes of shared memory, and the limit on ", context_.name(), " is ", limits.max_shared_bytes);
 
-  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::large_push_constants) + 1);
+  static_assert(std::tuple_size_v<Specialisation> == id_of(VulkanConstant::nvidia_estimates) + 1);
   return {threads,
           x,
           y,
@@ -92,7 +92,8 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
           std::max(subgroup_bytes, shared_array_granule),
           context_.physical().description.software ? 1U : 0U,
           context_.physical().lacks_texture_formats ? 1U : 0U,
-          pushes_all_ ? 1U : 0U};
+          pushes_all_ ? 1U : 0U,
+          context_.physical().has_nvidia_estimates ? 1U : 0U};
 }
 
 const Program::Pipeline* Program::find(const Specialisation& wanted) {

@@ -30,7 +30,7 @@ class Program final : public backend::Program {
 
  private:
   /// Values in the order of `image::VulkanConstant`.
-  using Specialisation = std::array<std::uint32_t, 10>;
+  using Specialisation = std::array<std::uint32_t, 11>;
 
   struct Pipeline {
     Specialisation specialisation;
