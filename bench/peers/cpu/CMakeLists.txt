@@ -64,8 +64,7 @@ if(WEFT_ISPC AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
       list(APPEND ispc_objects ${entry}.o)
     endforeach()
   endforeach()
-  # ISPC 1.17 exports one of its helpers from each object of a target.
-  add_cpu_peer(ispc OBJECTS ${ispc_objects} FLAGS -fopenmp -Wl,--allow-multiple-definition)
+  add_cpu_peer(ispc OBJECTS ${ispc_objects} FLAGS -fopenmp)
 endif()
 
 find_library(WEFT_OPENCL_LOADER libOpenCL.so.1)
