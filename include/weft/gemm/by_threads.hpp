@@ -160,7 +160,7 @@ void multiply_by_threads(const dispatch_config& config, const pitched_operand<T>
                                                                    .resident_groups = 2,
                                                                    .targets = target_set::cuda};
     constexpr thread_config other_large{
-        .down = 16, .across = 16, .rows = 8, .columns = 8, .depth = 8, .targets = target_set::rocm_and_vulkan};
+        .down = 16, .across = 16, .rows = 8, .columns = 8, .depth = 8, .targets = target_set::other_than_cuda};
     if (config.tier == tier::large && config.prefers_large_tiles(tile_count(out.size, 128, 128)))
       return dispatch_major_order<Left, Right>(a, b, [&]<bool LeftAlongDepth, bool RightAlongDepth>() {
         constexpr major_order left = major_order_of(LeftAlongDepth), right = major_order_of(RightAlongDepth);

@@ -247,7 +247,8 @@ void multiply_by_tiles(const dispatch_config& config, const pitched_operand<T>& 
   constexpr subgroup_config vulkan_with_edges{
       .down = 2, .across = 2, .rows = 64, .columns = 64, .depth = 64, .stages = 1, .targets = target_set::vulkan};
   constexpr subgroup_config small{.down = 2, .across = 2, .rows = 32, .columns = 32, .depth = 32, .stages = 3};
-  if (config.tier == tier::large && config.prefers_large_tiles(tile_count(out.size, 128, 256))) {
+  if (config.tier == tier::large && !config.runs_on(target::opencl) &&
+      config.prefers_large_tiles(tile_count(out.size, 128, 256))) {
     if (config.runs_on(target::cuda) &&
         config.limits().max_shared_bytes >= tile_product<cuda_deep, Left, Right, T>::shared_bytes)
       return launch_by_tiles<cuda_deep, Left, Right>(config.q, a, b, out);

@@ -161,13 +161,14 @@ template <class Sum, class Out, class Epilogue, bool MaySwap> struct output : de
 };
 
 /// The targets that a tile configuration is compiled for, which are only those that use it.
-enum class target_set : std::uint8_t { any, cuda, rocm, vulkan, rocm_and_vulkan };
+enum class target_set : std::uint8_t { any, cuda, rocm, vulkan, other_than_cuda };
 
 template <target_set Targets> void declare_targets() {
   if constexpr (Targets == target_set::cuda) only_for<target::cuda>();
   if constexpr (Targets == target_set::rocm) only_for<target::rocm>();
   if constexpr (Targets == target_set::vulkan) only_for<target::vulkan, target::check>();
-  if constexpr (Targets == target_set::rocm_and_vulkan) only_for<target::rocm, target::vulkan, target::check>();
+  if constexpr (Targets == target_set::other_than_cuda)
+    only_for<target::rocm, target::vulkan, target::opencl, target::check>();
 }
 
 /// The position of a group's tile in the result. Neighbouring groups take a band of rows, and so share operands in the
