@@ -22,7 +22,7 @@ constexpr tile_config sweep_config(tier kind, size_t item_bytes) {
               .threads = 384,
               .rows = items_that_fit(120, item_bytes, 24),
               .resident_groups = item_bytes == 8 ? 3U : 0U};
-    default: return {.tier = kind, .threads = 256, .rows = items_that_fit(96, item_bytes, 12)};
+    default: return {.tier = kind, .threads = 256, .rows = items_that_fit(96, item_bytes, 24)};
   }
 }
 

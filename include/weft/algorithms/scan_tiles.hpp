@@ -18,7 +18,8 @@ constexpr tile_config scan_config(tier kind, size_t item_bytes, size_t value_byt
               .rows = items_that_fit(48, item_bytes, 12),
               .shared_rows = items_that_fit(48, item_bytes, 12)};
     case tier::large:
-      if (item_bytes <= 8 && value_bytes <= 8) return {.tier = kind, .threads = 256, .vector_width = width, .rows = 8};
+      if (item_bytes <= 8 && value_bytes <= 8)
+        return {.tier = kind, .threads = 256, .vector_width = width, .rows = item_bytes == 8 ? 12U : 8U};
       [[fallthrough]];
     case tier::small:
       return {.tier = kind, .threads = 256, .vector_width = width, .rows = items_that_fit(64, item_bytes, 4)};

@@ -12,6 +12,9 @@ template <class Order, class Value> void radix_sort(const dispatch_config& confi
   dispatch_tier<1>(config, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && staged_bytes<Value> != 0)
       if (config.is_huge(job.size)) return sort_by_sweeps<sweep_config(tier::huge, item_bytes)>(config, job);
+    // Vulkan has no way to limit a kernel's registers, and more of the smaller groups fit on a compute unit.
+    if constexpr (Tier == tier::large && item_bytes == 4)
+      if (config.runs_on(target::vulkan)) return sort_by_sweeps<sweep_config(tier::small, item_bytes)>(config, job);
     if constexpr (Tier == tier::large || Tier == tier::small) {
       sort_by_sweeps<sweep_config(Tier, item_bytes)>(config, job);
     } else {
