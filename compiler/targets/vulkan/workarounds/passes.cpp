@@ -165,6 +165,23 @@ void split_long_conversions(Function& function) {
   }
 }
 
+/// NVIDIA's driver drops a conversion to `half` if it finds one back to a wider type. A product with a one that it
+/// cannot see keeps the rounding, and `half` arithmetic needs none.
+void keep_conversions_to_half(Function& function) {
+  const auto computes = [](const User* user) {
+    return isa<BinaryOperator>(user) || match(user, m_Intrinsic<Intrinsic::fma>());
+  };
+  for (FPTruncInst* conversion : all<FPTruncInst>(function)) {
+    if (!conversion->getType()->isHalfTy() || all_of(conversion->users(), computes)) continue;
+    auto* const zero = cast<Instruction>(opaque_zero(function));
+    IRBuilder<> builder(zero->getNextNode());
+    Value* const one = builder.CreateUIToFP(builder.CreateAdd(zero, builder.getInt32(1)), conversion->getType());
+    builder.SetInsertPoint(conversion->getNextNode());
+    Value* const kept = builder.CreateFMul(conversion, one);
+    conversion->replaceUsesWithIf(kept, [&](const Use& use) { return use.getUser() != kept; });
+  }
+}
+
 /// Expands the rounding of doubles. Without AVX-512, lavapipe's rounding functions leave any double above 2^24
 /// unchanged.
 void expand_double_rounding(Function& function) { expand_rounding(function, Type::DoubleTyID); }
@@ -198,10 +215,11 @@ void lower_opaque_zeros(Function& function) {
 
 Pipeline vulkan_workarounds() {
   return {
-      function_pass<split_long_conversions>,  function_pass<expand_double_rounding>,
-      function_pass<order_specialised_exits>, function_pass<hide_vulkan_patterns>,
-      function_pass<hide_merged_conditions>,  function_pass<hide_signed_zeros>,
-      kernel_pass<vary_branches_beside_heap>, function_pass<lower_opaque_zeros>,
+      function_pass<split_long_conversions>,   function_pass<expand_double_rounding>,
+      function_pass<order_specialised_exits>,  function_pass<hide_vulkan_patterns>,
+      function_pass<hide_merged_conditions>,   function_pass<hide_signed_zeros>,
+      function_pass<keep_conversions_to_half>, kernel_pass<vary_branches_beside_heap>,
+      function_pass<lower_opaque_zeros>,
   };
 }
 
