@@ -1,6 +1,7 @@
 #include "compiler/optimise/constant_arrays.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/Transforms/Utils/Local.h>
 
 namespace weft::compiler {
 namespace {
@@ -18,7 +19,7 @@ std::optional<Uses> uses_of(AllocaInst& array) {
     for (const Use& use : addresses.pop_back_val()->uses()) {
       auto* const user = cast<Instruction>(use.getUser());
       if (user->isVolatile() || user->isAtomic()) return std::nullopt;
-      if (isa<GetElementPtrInst>(user)) {
+      if (isa<GetElementPtrInst, AddrSpaceCastInst>(user)) {
         addresses.push_back(user);
       } else if (isa<LoadInst>(user)) {
         uses.loads.push_back(user);
@@ -63,10 +64,19 @@ bool apply(Instruction& write, const AllocaInst& array, MutableArrayRef<std::uin
   return true;
 }
 
+/// Returns the address in `table` that corresponds to one in the array, whose address space may differ.
+Value* in_table(IRBuilderBase& builder, Value* address, GlobalVariable& table) {
+  if (isa<AllocaInst>(address)) return &table;
+  Value* const base = in_table(builder, cast<Instruction>(address)->getOperand(0), table);
+  auto* const step = dyn_cast<GetElementPtrInst>(address);
+  return step != nullptr ? builder.CreateGEP(step->getSourceElementType(), base, SmallVector<Value*>(step->indices()))
+                         : base;
+}
+
 void tabulate(AllocaInst& array) {
   const std::optional<TypeSize> bytes = array.getAllocationSize(array.getDataLayout());
   std::optional<Uses> uses = bytes && *bytes <= max_table_bytes ? uses_of(array) : std::nullopt;
-  if (!uses || uses->writes.empty()) return;
+  if (!uses || uses->writes.empty() || uses->loads.empty()) return;
   // With all writes in one run, a load sees either all of them or a value that is undefined anyway.
   const BasicBlock* const block = uses->writes.front()->getParent();
   const auto is_in_block = [&](const Instruction* each) { return each->getParent() == block; };
@@ -78,13 +88,21 @@ void tabulate(AllocaInst& array) {
   std::vector<std::uint8_t> table(*bytes);
   if (!all_of(uses->writes, [&](Instruction* write) { return apply(*write, array, table); })) return;
 
-  for (Instruction* done : concat<Instruction*>(uses->writes, uses->markers)) done->eraseFromParent();
+  for (Instruction* done : concat<Instruction*>(uses->writes, uses->markers)) {
+    Value* const address = done->getOperand(isa<StoreInst>(done) ? 1 : 0);
+    done->eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructions(address);
+  }
   Constant* const contents = ConstantDataArray::get(array.getContext(), table);
   auto* const global =
       new GlobalVariable(*array.getModule(), contents->getType(), true, GlobalValue::PrivateLinkage, contents, "table");
   global->setAlignment(array.getAlign());
-  array.replaceAllUsesWith(global);
-  array.eraseFromParent();
+  for (Instruction* load : uses->loads) {
+    IRBuilder<> builder(load);
+    Value* const address = load->getOperand(0);
+    load->setOperand(0, in_table(builder, address, *global));
+    RecursivelyDeleteTriviallyDeadInstructions(address);
+  }
 }
 
 }  // namespace

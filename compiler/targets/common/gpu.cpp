@@ -9,6 +9,7 @@
 #include "compiler/ir/shared_memory.hpp"
 #include "compiler/legalise/types.hpp"
 #include "compiler/optimise/buffer_alignment.hpp"
+#include "compiler/optimise/constant_arrays.hpp"
 #include "compiler/optimise/unroll.hpp"
 
 namespace weft::compiler {
@@ -53,6 +54,7 @@ Pipeline gpu_optimisation() {
           {"infer-address-spaces,sroa,early-cse", combine, "simplifycfg,loop-simplify,lcssa,loop(loop-rotate)"}),
       function_pass<choose_unrolling>,
       llvm_passes("default<O3>"),
+      kernel_pass<tabulate_constant_arrays>,  // Loops that fill an array are unrolled by now.
       kernel_pass<pair_halves>,
       kernel_pass<align_buffer_accesses>,
   };
