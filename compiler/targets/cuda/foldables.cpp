@@ -77,10 +77,18 @@ bool could_fold_approximation(Function& entry, const LoopInfo& loops, const std:
   return false;
 }
 
+/// Whether the call is assembly with a product that is left for the driver to fuse, as those of `half` are.
+bool has_fusable_product(const CallInst* call) {
+  if (!call->isInlineAsm()) return false;
+  const StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
+  return text.contains("mul.f") || text.contains("mul.bf");
+}
+
 }  // namespace
 
 void find_foldables(Function& entry, const KernelInfo& info, image::Variant& variant) {
-  if (entry.getParent()->getInstructionCount() > max_instructions) return;
+  if (entry.getParent()->getInstructionCount() > max_instructions || any_of(all<CallInst>(entry), has_fusable_product))
+    return;
   const DominatorTree dominators(entry);
   const LoopInfo loops(dominators);
   std::set<Foldable> found;

@@ -7,7 +7,7 @@ namespace weft::compiler {
 
 /// Lists the kernel's integer arguments and the sizes of its grid in `Variant::foldables`, if one of them is a divisor
 /// or steers a loop. It lists none where constants could change a result, as they do when the driver folds an
-/// approximate instruction.
+/// approximate instruction or chooses which products of assembly to fuse.
 void find_foldables(Function& entry, const KernelInfo& info, image::Variant& variant);
 
 /// Passes each foldable through a move that the runtime can find in the PTX.
