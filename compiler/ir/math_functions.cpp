@@ -123,8 +123,8 @@ Value* lower_estimate(CallInst& call, StringRef name) {
     return estimates == Estimates::by_device ? call_native(builder, name, {})
                                              : builder.getInt1(estimates == Estimates::nvidia);
   name.consume_front("approximate_");
-  // The library estimates a power only after that query, so other targets need no instruction for it.
-  if (name == "exp2" && estimates == Estimates::loose) return PoisonValue::get(call.getType());
+  // The library makes the other estimates only after that query, so other targets need no instructions for them.
+  if (name != "rsqrt" && estimates == Estimates::loose) return PoisonValue::get(call.getType());
   return call_native(builder, name, call.getArgOperand(0));
 }
 

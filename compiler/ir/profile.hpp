@@ -22,7 +22,7 @@ enum class TextureUnits : std::uint8_t {
   read_write,  ///< the units sample, load and store
 };
 
-/// How good the instructions are that estimate 2^x and 1 / sqrt(x).
+/// How good the instructions are that estimate 2^x, log2(x) and 1 / sqrt(x).
 enum class Estimates : std::uint8_t {
   loose,      ///< only as good as Vulkan demands
   nvidia,     ///< those of NVIDIA's special-function unit, for which shorter formulas are known to be right

@@ -1,4 +1,5 @@
 #include "compiler/ir/kernel_module.hpp"
+#include "compiler/legalise/rounding.hpp"
 #include "compiler/legalise/types.hpp"
 
 #include <llvm/Transforms/Utils/IntegerDivision.h>
@@ -166,12 +167,7 @@ class Expander {
         Value* const magnitude = b_.CreateAnd(bits(x_), APInt::getSignedMaxValue(width_));
         return b_.CreateBitCast(b_.CreateOr(magnitude, b_.CreateAnd(bits(y_), APInt::getSignMask(width_))), type_);
       }
-      case Intrinsic::round: {
-        APFloat under_half(type_->getFltSemantics(), "0.5");
-        under_half.next(true);
-        return b_.CreateUnaryIntrinsic(Intrinsic::trunc,
-                                       b_.CreateFAdd(x_, b_.CreateCopySign(ConstantFP::get(type_, under_half), x_)));
-      }
+      case Intrinsic::round: return round_by_truncating(b_, x_);
       case Intrinsic::rint:
       case Intrinsic::nearbyint: return b_.CreateUnaryIntrinsic(Intrinsic::roundeven, x_);
       case Intrinsic::minimumnum: return b_.CreateMinNum(x_, y_);

@@ -33,4 +33,11 @@ void expand_rounding(Function& function, ArrayRef<Type::TypeID> types) {
   }
 }
 
+Value* round_by_truncating(IRBuilderBase& builder, Value* x) {
+  APFloat under_half(x->getType()->getScalarType()->getFltSemantics(), "0.5");
+  under_half.next(true);
+  return builder.CreateUnaryIntrinsic(
+      Intrinsic::trunc, builder.CreateFAdd(x, builder.CreateCopySign(ConstantFP::get(x->getType(), under_half), x)));
+}
+
 }  // namespace weft::compiler

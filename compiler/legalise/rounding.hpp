@@ -9,4 +9,7 @@ namespace weft::compiler {
 /// `expand_intrinsics` has reduced the other ways of rounding to these.
 void expand_rounding(Function& function, ArrayRef<Type::TypeID> types);
 
+/// Computes `std::round` as the truncation of a sum.
+Value* round_by_truncating(IRBuilderBase& builder, Value* x);
+
 }  // namespace weft::compiler

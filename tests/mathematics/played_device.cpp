@@ -91,5 +91,6 @@ float loose_sqrtf(float x) noexcept { return loosened<float>(std::sqrt(static_ca
 double loose_sqrt(double x) noexcept { return loosened<double>(std::sqrt(static_cast<long double>(x)), 3); }
 bool has_nvidia_estimates() noexcept { return played_device.has_nvidia_estimates; }
 float approximate_exp2f(float x) noexcept { return x < -126 ? 0 : std::exp2(x); }
+float approximate_log2f(float x) noexcept { return std::log2(x); }
 float approximate_rsqrtf(float x) noexcept { return loosened<float>(1 / std::sqrt(static_cast<long double>(x)), 2); }
 }

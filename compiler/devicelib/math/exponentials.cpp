@@ -21,6 +21,13 @@ float power_of_e(float x) {
 double power_of_e(double x) { return exponential(x); }
 
 template <class Real> Real power_of_2(Real x) {
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    if (has_nvidia_estimates()) {
+      const bool is_denormal = x < -126;
+      const float estimate = approximate_exp2f(is_denormal ? x / 2 : x);
+      return is_denormal ? estimate * estimate : estimate;
+    }
+  }
   constexpr Real least = either<Real>(-151, -1076), most = either<Real>(129, 1025);
   const bool vanishes = x < least;
   x = vanishes ? 0 : x > most ? most : x;

@@ -24,8 +24,9 @@ extern "C" {
 [[gnu::const]] float approximate_rsqrtf(float x) noexcept;
 /// Whether the device has NVIDIA's special-function unit, whose estimates are known bit for bit.
 [[gnu::const]] bool has_nvidia_estimates() noexcept;
-/// 2^x within 2 ULP, or zero for a denormal. Only that unit has it.
+/// 2^x within 2 ULP, and log2(x) within 2 ULP or 2^-22. Both take denormals for zero, and only that unit has them.
 [[gnu::const]] float approximate_exp2f(float x) noexcept;
+[[gnu::const]] float approximate_log2f(float x) noexcept;
 }
 
 inline float mad(float a, float b, float c) { return optional_fmaf(a, b, c); }

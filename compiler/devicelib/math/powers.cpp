@@ -8,7 +8,9 @@ using std::fabs;
 /// pow(x, y), given what the usual steps made of |x| and y.
 template <class Real> Real unusual_power(Real x, Real y, Real usual) {
   const Real base = fabs(x), limit = (base > 1) == (y > 0) ? infinity<Real> : 0;
-  const Real size = base != base || y != y ? x + y : base == 0 || base == infinity<Real> ? limit : usual;
+  // A device may flush a denormal in arithmetic, though a comparison with zero can become a test of its bits.
+  const bool is_zero = base * static_cast<Real>(Format<Real>::unit) < std::numeric_limits<Real>::min();
+  const Real size = base != base || y != y ? x + y : is_zero || base == infinity<Real> ? limit : usual;
   const bool is_whole = std::trunc(y) == y, is_odd = is_whole && std::trunc(y / 2) * 2 != y;
   const Real with_sign = is_odd ? std::copysign(size, x) : size;
   const bool is_one = y == 0 || x == 1 || (x == -1 && fabs(y) == infinity<Real>);
@@ -20,33 +22,40 @@ template <class Real> Real power(Real x, Real y) {
   const Pair<Real> log = logarithm<true>(octave_of(fabs(x)));
   const auto [high, low] = exact_product(y, log.high);
   const Real usual = fine_exponential<Real>({high, mad(y, log.low, low)});
-  if (x > 0 && x < infinity<Real> && high == high) [[likely]]
+  if (x >= std::numeric_limits<Real>::min() && x < infinity<Real> && high == high) [[likely]]
     return usual;
   return unusual_power(x, y, usual);
 }
 
-template <class Real> Real cube_root(Real x) {
+/// x^(-1/3) for a normal x, to 16 bits for a float and to 31 for a double.
+template <class Real> Real inverse_cube_root(Real x) {
   using F = Format<Real>;
-  // Scaling towards 1 keeps the root's residual normal and its cube finite.
-  const bool is_small = fabs(x) < 1;
-  const Real cube = fabs(x) * Real(is_small ? 0x1p96 : 0x1p-96);
-  // The bits of a number are nearly its logarithm, so this is the inverse of the root within 3.5%.
+  constexpr Real third = Real{1} / 3;
   constexpr int dropped = sizeof(Real) * 8 - 32;
+  if constexpr (dropped == 0)
+    if (has_nvidia_estimates()) return approximate_exp2f(approximate_log2f(x) * -third);
+  // The bits of a number are nearly its logarithm, so this is within 3.5%.
   constexpr std::uint32_t offset = dropped == 0 ? 0x54a2'0000 : 0x553e'e800;
   Real inverse =
-      F::from_bits(typename F::Bits{offset - static_cast<std::uint32_t>(F::bits_of(cube) >> dropped) / 3} << dropped);
-
-  // The binomial series refines it with no division, to 16 bits and then to 31.
-  constexpr Real third = Real{1} / 3;
+      F::from_bits(typename F::Bits{offset - static_cast<std::uint32_t>(F::bits_of(x) >> dropped) / 3} << dropped);
+  // The binomial series needs no division.
   const auto refine = [&](auto... series) {
-    const Real error = mad(-cube * inverse, inverse * inverse, Real{1});
+    const Real error = mad(-x * inverse, inverse * inverse, Real{1});
     inverse = mad(inverse * error, horner(error, series...), inverse);
   };
   refine(third, Real{2} / 9, Real{14} / 81);
   if constexpr (dropped != 0) refine(third);
-  const Real slope = inverse * inverse, estimate = cube * slope;
-  const Real root = mad(fused(-estimate * estimate, estimate, cube), slope * third, estimate);
-  return x != 0 && fabs(x) < infinity<Real> ? std::copysign(root * Real(is_small ? 0x1p-32 : 0x1p32), x) : x;
+  return inverse;
+}
+
+template <class Real> Real cube_root(Real x) {
+  // Scaling towards 1 keeps the root's residual normal and its cube finite.
+  const bool is_small = fabs(x) < 1;
+  const Real cube = x * Real(is_small ? 0x1p96 : 0x1p-96);
+  const Real inverse = inverse_cube_root(fabs(cube)), slope = inverse * inverse, estimate = cube * slope;
+  const Real root = mad(fused(-estimate * estimate, estimate, cube), slope * (Real{1} / 3), estimate);
+  const bool is_usual = fabs(cube) >= std::numeric_limits<Real>::min() && fabs(cube) < infinity<Real>;
+  return is_usual ? root * Real(is_small ? 0x1p-32 : 0x1p32) : cube;
 }
 
 template <class Real> Real hypotenuse(Real x, Real y) {

@@ -1,6 +1,7 @@
 #include "compiler/ir/math_functions.hpp"
 #include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/optimiser.hpp"
+#include "compiler/legalise/rounding.hpp"
 #include "compiler/link/library.hpp"
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/targets/cuda/instructions.hpp"
@@ -13,9 +14,6 @@ namespace weft::compiler {
 namespace {
 
 Value* real(IRBuilderBase& builder, double value) { return ConstantFP::get(builder.getFloatTy(), value); }
-
-/// Computes 2^x with the special-function unit, within 2 ULP over the whole range.
-Value* exp2(IRBuilderBase& builder, Value* x) { return builder.CreateUnaryIntrinsic(Intrinsic::nvvm_ex2_approx, x); }
 
 Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
   using namespace Intrinsic;
@@ -37,12 +35,18 @@ Value* approximation(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> op
 
 void use_special_functions(Function& function) {
   for (CallInst* call : all<CallInst>(function)) {
-    if (!call->getType()->isFloatTy()) continue;
     IRBuilder<> builder(call);
-    if (native_name(*call) == "exp2")
-      replace(*call, approximation(builder, "exp2", call->getArgOperand(0)));
-    else if (callee_name(*call) == "exp2f")
-      replace(*call, exp2(builder, call->getArgOperand(0)));
+    if (const StringRef name = native_name(*call); !name.empty())
+      replace(*call, approximation(builder, name, call->getArgOperand(0)));
+  }
+}
+
+/// LLVM's own expansion takes twice as long.
+void expand_rounds(Function& function) {
+  for (IntrinsicInst* call : all<IntrinsicInst>(function)) {
+    IRBuilder<> builder(call);
+    if (call->getIntrinsicID() == Intrinsic::round && !call->getType()->getScalarType()->is16bitFPTy())
+      replace(*call, round_by_truncating(builder, call->getArgOperand(0)));
   }
 }
 
@@ -64,7 +68,7 @@ void estimate_loose_divisions(Function& function) {
 void link_cuda_mathematics(Module& module, Library& library, Optimiser& optimiser) {
   for (Function& function : module) {
     use_approximations(function, approximation);
-    use_special_functions(function);
+    expand_rounds(function);
   }
   library.link_c_library(module, optimiser, {}, [](Function& function) {
     use_special_functions(function);

@@ -128,9 +128,6 @@ Pipeline pipeline() {
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
       kernel_pass<align_buffer_accesses>,
       function_pass<expose_shared_vectors>,
-      // SPIR-V's integers wrap, so a driver cannot see that `a[i + 1]` is next to `a[i]`.
-      llvm_function_passes(
-          {"separate-const-offset-from-gep<lower-gep>,slsr,early-cse,nary-reassociate,early-cse,adce"}),
       function_pass<expand_integer_divisions>,
       function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
