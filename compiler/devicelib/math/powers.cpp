@@ -10,7 +10,7 @@ template <class Real> Real unusual_power(Real x, Real y, Real usual) {
   const Real base = fabs(x), limit = (base > 1) == (y > 0) ? infinity<Real> : 0;
   // A device may flush a denormal in arithmetic, though a comparison with zero can become a test of its bits.
   const bool is_zero = base * static_cast<Real>(Format<Real>::unit) < std::numeric_limits<Real>::min();
-  const Real size = base != base || y != y ? x + y : is_zero || base == infinity<Real> ? limit : usual;
+  const Real size = std::isnan(x) || std::isnan(y) ? x + y : is_zero || base == infinity<Real> ? limit : usual;
   const bool is_whole = std::trunc(y) == y, is_odd = is_whole && std::trunc(y / 2) * 2 != y;
   const Real with_sign = is_odd ? std::copysign(size, x) : size;
   const bool is_one = y == 0 || x == 1 || (x == -1 && fabs(y) == infinity<Real>);
@@ -22,7 +22,7 @@ template <class Real> Real power(Real x, Real y) {
   const Pair<Real> log = logarithm<true>(octave_of(fabs(x)));
   const auto [high, low] = exact_product(y, log.high);
   const Real usual = fine_exponential<Real>({high, mad(y, log.low, low)});
-  if (x >= std::numeric_limits<Real>::min() && x < infinity<Real> && high == high) [[likely]]
+  if (x >= std::numeric_limits<Real>::min() && x < infinity<Real> && !std::isnan(high)) [[likely]]
     return usual;
   return unusual_power(x, y, usual);
 }

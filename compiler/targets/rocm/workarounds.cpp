@@ -42,6 +42,13 @@ void keep_wait(MachineInstr& instruction, const TargetInstrInfo& instructions) {
     instruction.setDesc(instructions.get(hard->second));
 }
 
+/// Gives the instruction's result one more user, which emits no code.
+void add_user(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  BuildMI(*instruction.getParent(), std::next(instruction.getIterator()), DebugLoc(),
+          instructions.get(TargetOpcode::KILL))
+      .addReg(instruction.getOperand(0).getReg());
+}
+
 /// Keeps the peephole pass from breaking a pair of tests `(x & 1) != 0` and `(x & 1) == 0`. It lets the first use the
 /// AND's condition code. The second is then the AND's only user, so the pass inverts that code, and with it the first
 /// test. One more user prevents that.
@@ -49,9 +56,12 @@ void keep_shared_bit_test(MachineInstr& instruction, const TargetInstrInfo& inst
   if (!is_contained({"S_AND_B32", "S_AND_B64"}, instructions.getName(instruction.getOpcode()))) return;
   const Register result = instruction.getOperand(0).getReg();
   if (result.isVirtual() && !instruction.getMF()->getRegInfo().hasOneNonDBGUse(result))
-    BuildMI(*instruction.getParent(), std::next(instruction.getIterator()), DebugLoc(),
-            instructions.get(TargetOpcode::KILL))
-        .addReg(result);
+    add_user(instruction, instructions);
+}
+
+/// An indexed read of a register has no sub-word form, but the back end gives it one if its only user is a shift.
+void keep_indexed_read_whole(MachineInstr& instruction, const TargetInstrInfo& instructions) {
+  if (instructions.getName(instruction.getOpcode()).starts_with("V_MOVRELS_B32")) add_user(instruction, instructions);
 }
 
 /// On CDNA an instruction may read one scalar register. A select of half a word gets a second beside its mask.
@@ -98,6 +108,7 @@ void move_copied_constant(MachineInstr& instruction, const TargetInstrInfo& inst
 constexpr MachineWorkaround workarounds[] = {
     {.pass = "Peephole Optimizations", .goes_before = true, .apply = keep_shared_bit_test},
     {.pass = "SI Fold Operands", .goes_before = false, .apply = legalise_sub_word_select},
+    {.pass = "SI Peephole SDWA", .goes_before = true, .apply = keep_indexed_read_whole},
     {.pass = "Detect Dead Lanes", .goes_before = true, .apply = keep_carry_of_frame_address},
     {.pass = "Prologue/Epilogue Insertion & Frame Finalization", .goes_before = false, .apply = move_copied_constant},
     {.pass = "SI Memory Legalizer", .goes_before = false, .apply = keep_wait}};
