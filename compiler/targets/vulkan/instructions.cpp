@@ -151,6 +151,8 @@ InstructionWriter::InstructionWriter(Assembler& out, ShaderInterface& interface,
       accesses_texels_ |= is_texel_access(instruction);
       if (accessed && is_contained({Builtin::barrier, Builtin::subgroup_barrier}, builtin_of(instruction)))
         buffer_barriers_.insert(&instruction);
+      if (isa<AtomicCmpXchgInst>(instruction) && location_of(instruction).object == nullptr)
+        exchanged_addresses_.insert(location_of(instruction).offset);
       orders_buffers_ |= isa<FenceInst>(instruction) || buffer_barriers_.contains(&instruction);
     }
   }
@@ -352,9 +354,12 @@ Id InstructionWriter::plain_access(const Instruction& access) {
     mask |= spv::MemoryAccessAlignedMask;
     after_mask.push_back(std::min<std::uint64_t>(alignment_of(access).value(), 16));
   }
-  if (is_common && (object != nullptr || orders_buffers_ || access.isVolatile()))
+  // Programs retry an exchange until a plain load agrees with it, which a load from a stale cache never would.
+  const bool is_volatile =
+      access.isVolatile() || (loads && object == nullptr && exchanged_addresses_.contains(location_of(access).offset));
+  if (is_common && (object != nullptr || orders_buffers_ || is_volatile))
     mask |= spv::MemoryAccessNonPrivatePointerMask;
-  if (is_common && access.isVolatile()) {
+  if (is_common && is_volatile) {
     mask |= spv::MemoryAccessVolatileMask |
             (loads ? spv::MemoryAccessMakePointerVisibleMask : spv::MemoryAccessMakePointerAvailableMask);
     after_mask.push_back(out_.number(object == nullptr ? spv::ScopeQueueFamily : spv::ScopeWorkgroup));

@@ -42,6 +42,7 @@ class InstructionWriter {
   LavapipeWorkarounds lavapipe_{out_, interface_};
   /// The barriers that have to order buffers as well as shared memory, which costs more.
   SmallPtrSet<const Instruction*, 8> buffer_barriers_;
+  SmallPtrSet<const Value*, 8> exchanged_addresses_;  ///< in buffers, of compare-and-exchanges
   bool orders_buffers_ = false;
   bool accesses_texels_ = false;
 };
