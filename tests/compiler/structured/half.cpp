@@ -5,11 +5,11 @@
 // RUN:   -DWEFT_FAST_FMA=1 -fsyntax-only
 #include <weft/weft.hpp>
 
-// A product and a sum never fuse, and a quotient goes through float.
+// A product and a sum may fuse, and a quotient goes through float.
 // CHECK-LABEL: // kernel compute(
 // CHECK-NEXT: +fp16
 // OPENCL: #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-// CHECK: any_half*){{.*}} = (v{{[0-9]+}} * v{{[0-9]+}}) + (half)1.5f;
+// CHECK: any_half*){{.*}} = weft_mad(v{{[0-9]+}}, v{{[0-9]+}}, (half)1.5f);
 // CHECK: any_half*){{.*}} = (half)((float)v{{[0-9]+}} / (float)v{{[0-9]+}});
 // CHECK: any_half*){{.*}} = (half)(float)(int)v
 // OPENCL: // kernel compute(
