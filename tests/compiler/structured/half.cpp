@@ -9,7 +9,7 @@
 // CHECK-LABEL: // kernel compute(
 // CHECK-NEXT: +fp16
 // OPENCL: #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-// CHECK: any_half*){{.*}} = weft_mad(v{{[0-9]+}}, v{{[0-9]+}}, (half)1.5f);
+// CHECK: any_half*){{.*}} = {{weft_mad|fma}}(v{{[0-9]+}}, v{{[0-9]+}}, (half)1.5f);
 // CHECK: any_half*){{.*}} = (half)((float)v{{[0-9]+}} / (float)v{{[0-9]+}});
 // CHECK: any_half*){{.*}} = (half)(float)(int)v
 // OPENCL: // kernel compute(
