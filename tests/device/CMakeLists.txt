@@ -19,7 +19,7 @@ set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_BINARY
 # A filter that matches nothing, as on a machine without such a device, shows as skipped.
 function(add_filtered_test name filter environment)
   add_test(NAME device.${name} COMMAND device_tests --gtest_brief=1 --gtest_filter=${filter})
-  set_tests_properties(device.${name} PROPERTIES ENVIRONMENT ${environment} LABELS device TIMEOUT 600
+  set_tests_properties(device.${name} PROPERTIES ENVIRONMENT "${environment}" LABELS device TIMEOUT 600
     SKIP_REGULAR_EXPRESSION " 0 tests from 0 test suites ran")
 endfunction()
 
@@ -41,7 +41,9 @@ test_without(fp64 Doubles.*/vulkan_* Doubles.*/opencl_* LongDouble.Arithmetic*/v
   Collectives.SumDoubles/vulkan_* Printing.Doubles/vulkan_*)
 test_without(stored_pointers,unified_memory Heap*/opencl_* *Pointers.*/opencl_* IndirectCalls.*/opencl_* HostMemory.*/opencl_*)
 test_without(texture_units Textures.*/vulkan_* TextureFormats.Srgb/vulkan_*)
-add_filtered_test(small_push_constants Launch*/vulkan_*:Pointers.*/vulkan_* WEFT_VULKAN_SMALL_PUSH_CONSTANTS=1)
+# An old validation layer checks the range of push constants before it specialises the shader.
+add_filtered_test(small_push_constants Launch*/vulkan_*:Pointers.*/vulkan_*
+  "WEFT_VULKAN_SMALL_PUSH_CONSTANTS=1;WEFT_VULKAN_VALIDATION=0")
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.

@@ -57,7 +57,7 @@ TEST_F(VulkanDevice, GivesChunksWhereTheHostCanPutNothing) {
 }
 
 // As Intel's has.
-TEST_F(VulkanDevice, MayHaveWideAndFloatAtomicsInBuffersAlone) {
+TEST_F(VulkanDevice, MayHaveWideAtomicsInBuffersAloneButNotFloatOnes) {
   static Api real;
   Instance instance = Instance::create();
   real = instance.api;
@@ -72,8 +72,9 @@ TEST_F(VulkanDevice, MayHaveWideAndFloatAtomicsInBuffersAlone) {
         reinterpret_cast<VkPhysicalDeviceShaderAtomicFloatFeaturesEXT*>(link)->shaderSharedFloat32AtomicAdd = VK_FALSE;
     }
   };
-  EXPECT_EQ(PhysicalDevice::query(instance, handle).description.features,
-            before & ~detail::feature_bit(feature::shared_int64_atomics));
+  EXPECT_EQ(
+      PhysicalDevice::query(instance, handle).description.features,
+      before & ~detail::feature_bit(feature::shared_int64_atomics) & ~detail::feature_bit(feature::float_atomics));
 }
 
 TEST(VulkanDiscovery, ExplainsThatThereIsNoDriver) {
