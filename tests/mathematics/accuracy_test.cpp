@@ -10,7 +10,7 @@
 #define WEFT_UNARY_FUNCTIONS(X) \
   X(exp, 2) X(exp2, 2) X(expm1, 2) X(log, 2) X(log2, 1) X(log10, 1) X(log1p, 1.5) X(cbrt, 1) \
   X(sin, 3) X(cos, 3) X(tan, 4) X(asin, 2) X(acos, 2) X(atan, 4) \
-  X(sinh, 3) X(cosh, 3) X(tanh, 3.5) X(asinh, 3) X(acosh, 3) X(atanh, 4) \
+  X(sinh, 3) X(cosh, 3) X(tanh, 3) X(asinh, 3) X(acosh, 3) X(atanh, 4) \
   X(erf, 2) X(erfc, 8) X(tgamma, 6) X(logb, 0)
 // clang-format on
 #define WEFT_BINARY_FUNCTIONS(X) X(pow, 1.5) X(hypot, 1.5) X(atan2, 2.5) X(fmod, 0) X(remainder, 0)
