@@ -9,5 +9,6 @@
   X(metal)                            \
   X(vulkan)                           \
   X(opencl)                           \
+  X(webgpu)                           \
   X(cpu)                              \
   X(check)

@@ -6,7 +6,7 @@
 namespace weft {
 
 /// Calls `X(name)` for each target. Compiled programs hold the targets' numbers, so a new target goes last.
-#define WEFT_TARGETS_BY_NUMBER(X) X(host) X(cpu) X(cuda) X(rocm) X(metal) X(vulkan) X(opencl) X(check)
+#define WEFT_TARGETS_BY_NUMBER(X) X(host) X(cpu) X(cuda) X(rocm) X(metal) X(vulkan) X(opencl) X(check) X(webgpu)
 
 /// A kind of device that code runs on. `host` stands for an ordinary call outside any kernel.
 enum class target : std::uint8_t {
