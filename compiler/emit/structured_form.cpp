@@ -16,7 +16,8 @@ constexpr unsigned max_nesting = 64;
 class Structurer {
  public:
   /// With `flat`, every block runs under a flag, and only loops nest.
-  Structurer(Function& function, bool flat) : dominators_(function), loops_(dominators_), flat_(flat) {
+  Structurer(Function& function, bool flat, bool returns_early = true)
+      : dominators_(function), loops_(dominators_), flat_(flat), returns_early_(returns_early) {
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
       if (is_join(*block)) joins_[placed_after(*block)].push_back(block);
   }
@@ -32,7 +33,8 @@ class Structurer {
   /// The blocks that control may be heading for when it runs off the end of a sequence.
   using Pending = SmallSetVector<BasicBlock*, 4>;
 
-  static bool only_returns(const BasicBlock& block) {
+  bool only_returns(const BasicBlock& block) const {
+    if (!returns_early_) return false;
     return isa<UnreachableInst>(block.front()) ||
            (isa<ReturnInst>(block.front()) && block.front().getNumOperands() == 0);
   }
@@ -147,7 +149,7 @@ class Structurer {
 
   DominatorTree dominators_;
   LoopInfo loops_;
-  bool flat_;
+  bool flat_, returns_early_;
   DenseMap<BasicBlock*, SmallVector<BasicBlock*>> joins_;  ///< in reverse post-order
   SmallPtrSet<BasicBlock*, 16> flagged_;
 };
@@ -168,10 +170,10 @@ Sequence nest(Function& function, Optimiser& optimiser) {
   return Structurer(function, false).build();
 }
 
-StructuredForm structure(Function& function) {
-  StructuredForm form{Structurer(function, false).build(), {}};
+StructuredForm structure(Function& function, bool returns_early) {
+  StructuredForm form{Structurer(function, false, returns_early).build(), {}};
   const bool flat = depth_of(form.body) > max_nesting;
-  if (flat) form.body = Structurer(function, true).build();
+  if (flat) form.body = Structurer(function, true, returns_early).build();
   for (Instruction& instruction : instructions(function))
     if (isa<PHINode>(instruction) ||
         (flat && !isa<AllocaInst>(instruction) && instruction.isUsedOutsideOfBlock(instruction.getParent())))

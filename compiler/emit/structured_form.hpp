@@ -42,8 +42,9 @@ struct StructuredForm {
   SetVector<Instruction*> variables;
 };
 
-/// Builds the structured form of a function at the structured stage.
-StructuredForm structure(Function& function);
+/// Builds the structured form of a function at the structured stage. With `returns_early`, a jump to a block that only
+/// returns becomes a return.
+StructuredForm structure(Function& function, bool returns_early = true);
 
 /// Builds the tree for ordinary IR, at any depth, after normalising its loops. Only phis need variables.
 Sequence nest(Function& function, Optimiser& optimiser);

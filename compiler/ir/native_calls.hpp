@@ -9,7 +9,11 @@ namespace weft::compiler {
 /// no arguments, it returns a `bool`.
 Value* call_native(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments);
 
-/// The name that `call_native` was given. Empty for any other call.
+/// Calls a function that stays where it is, because it writes memory or is a collective, or else reads memory.
+CallInst* call_native_in_order(IRBuilderBase& builder, StringRef name, Type* result, ArrayRef<Value*> arguments,
+                               bool only_reads = false);
+
+/// The name that either of these was given. Empty for any other call.
 StringRef native_name(const CallInst& call);
 
 }  // namespace weft::compiler

@@ -44,6 +44,8 @@ struct Profile {
   Stage final_stage = Stage::machine;  ///< what the emitter takes
   unsigned widest_integer = 128;       ///< in bits; `legalise_integers` splits wider ones
   unsigned widest_atomic = 64;
+  /// Buffers too are arrays of words or of vectors, and a store to one component may rewrite its whole vector.
+  bool has_typed_buffers = false;
   unsigned subgroup_size = 0;          ///< 0 if only the launch knows
   bool has_any_subgroup_size = false;  ///< a kernel gets whichever size it fixes
   bool has_double = true, has_half = true;
@@ -65,6 +67,7 @@ struct Profile {
     visit("final_stage", final_stage);
     visit("widest_integer", widest_integer);
     visit("widest_atomic", widest_atomic);
+    visit("has_typed_buffers", has_typed_buffers);
     visit("subgroup_size", subgroup_size);
     visit("has_any_subgroup_size", has_any_subgroup_size);
     visit("has_double", has_double);

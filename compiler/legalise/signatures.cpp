@@ -3,13 +3,12 @@
 namespace weft::compiler {
 namespace {
 
-bool is_wide(const Type* type) { return type->isIntegerTy(128); }
-
 Value* join(IRBuilderBase& builder, ArrayRef<Value*> pieces) {
-  Value* whole = builder.CreateZExt(pieces[0], builder.getInt128Ty());
+  const unsigned bits = pieces[0]->getType()->getIntegerBitWidth();
+  Value* whole = builder.CreateZExt(pieces[0], builder.getIntNTy(bits * pieces.size()));
   for (unsigned i = 1; i < pieces.size(); ++i)
     whole = builder.CreateOr(
-        builder.CreateShl(builder.CreateZExt(pieces[i], whole->getType()), i * 128 / pieces.size()), whole);
+        builder.CreateShl(builder.CreateZExt(pieces[i], whole->getType()), std::uint64_t{i} * bits), whole);
   return whole;
 }
 
@@ -19,16 +18,22 @@ Value* piece_of(IRBuilderBase& builder, Value* whole, unsigned index, unsigned b
 
 class WideSplitter final : public Convention {
  public:
-  explicit WideSplitter(bool returns_words) : returns_words_(returns_words) {}
+  WideSplitter(unsigned widest, bool returns_words) : widest_(widest), returns_words_(returns_words) {}
 
  private:
+  bool is_wide(const Type* type) const { return type->isIntegerTy() && type->getIntegerBitWidth() > widest_; }
+  unsigned pieces_of(const Type* type) const {
+    return is_wide(type) ? divideCeil(type->getIntegerBitWidth(), widest_) : 1;
+  }
+  static unsigned words_of(const Type* type) { return divideCeil(type->getIntegerBitWidth(), 32); }
+
   FunctionType* type_for(FunctionType* old) const override {
     IRBuilder<> types(old->getContext());
     SmallVector<Type*> parameters;
     for (Type* type : old->params())
-      parameters.append(is_wide(type) ? 2 : 1, is_wide(type) ? types.getInt64Ty() : type);
+      parameters.append(pieces_of(type), is_wide(type) ? types.getIntNTy(widest_) : type);
     Type* result = old->getReturnType();
-    if (is_wide(result) && returns_words_) result = FixedVectorType::get(types.getInt32Ty(), 4);
+    if (is_wide(result) && returns_words_) result = FixedVectorType::get(types.getInt32Ty(), words_of(result));
     if (is_wide(result)) {
       result = types.getInt64Ty();
       parameters.push_back(types.getInt1Ty());
@@ -39,9 +44,10 @@ class WideSplitter final : public Convention {
   Values receive(IRBuilderBase& builder, Function& function, FunctionType* old) const override {
     Values arguments;
     Argument* next = function.arg_begin();
-    for (const Type* type : old->params()) {
-      arguments.push_back(is_wide(type) ? join(builder, {next, next + 1}) : next);
-      next += is_wide(type) ? 2 : 1;
+    for (Type* type : old->params()) {
+      Values pieces;
+      for (unsigned i = 0; i < pieces_of(type); ++i) pieces.push_back(next++);
+      arguments.push_back(is_wide(type) ? builder.CreateTrunc(join(builder, pieces), type) : pieces[0]);
     }
     return arguments;
   }
@@ -53,21 +59,21 @@ class WideSplitter final : public Convention {
       return builder.CreateSelect(function.getArg(function.arg_size() - 1), high, low);
     }
     Value* words = PoisonValue::get(function.getReturnType());
-    for (unsigned i = 0; i < 4; ++i)
+    for (unsigned i = 0; i < words_of(result->getType()); ++i)
       words = builder.Insert(InsertElementInst::Create(words, piece_of(builder, result, i, 32), builder.getInt32(i)));
     return words;
   }
 
   Value* call(IRBuilderBase& builder, Function& function, CallInst& old) const override {
     Values arguments, pieces;
-    for (Value* argument : old.args()) {
-      arguments.push_back(is_wide(argument->getType()) ? piece_of(builder, argument, 0, 64) : argument);
-      if (is_wide(argument->getType())) arguments.push_back(piece_of(builder, argument, 1, 64));
-    }
+    for (Value* argument : old.args())
+      for (unsigned i = 0; i < pieces_of(argument->getType()); ++i)
+        arguments.push_back(is_wide(argument->getType()) ? piece_of(builder, argument, i, widest_) : argument);
     if (!is_wide(old.getType())) return call_like(builder, function, arguments, old);
     if (returns_words_) {
       Value* const words = call_like(builder, function, arguments, old);
-      for (unsigned i = 0; i < 4; ++i) pieces.push_back(builder.CreateExtractElement(words, builder.getInt32(i)));
+      for (unsigned i = 0; i < words_of(old.getType()); ++i)
+        pieces.push_back(builder.CreateExtractElement(words, builder.getInt32(i)));
     } else {
       arguments.push_back(nullptr);
       for (const bool wants_high_half : {false, true}) {
@@ -75,9 +81,10 @@ class WideSplitter final : public Convention {
         pieces.push_back(call_like(builder, function, arguments, old));
       }
     }
-    return join(builder, pieces);
+    return builder.CreateTrunc(join(builder, pieces), old.getType());
   }
 
+  unsigned widest_;
   bool returns_words_;
 };
 
@@ -149,14 +156,17 @@ CallInst* call_like(IRBuilderBase& builder, Function& function, ArrayRef<Value*>
 
 bool has_wide_signatures(Module& module) {
   return any_of(module, [](const Function& function) {
-    return !function.isDeclaration() && any_of(function.getFunctionType()->subtypes(), is_wide);
+    return !function.isDeclaration() &&
+           any_of(function.getFunctionType()->subtypes(), [](const Type* type) { return type->isIntegerTy(128); });
   });
 }
 
 void widen_odd_parameters(Module& module) { change_signatures(module, OddWidener()); }
 
-void return_wide_integers_as_words(Module& module) { change_signatures(module, WideSplitter(true)); }
+void return_wide_integers_as_words(Module& module, const Profile& profile) {
+  change_signatures(module, WideSplitter(std::min(profile.widest_integer, 64U), true));
+}
 
-void return_wide_integers_by_halves(Module& module) { change_signatures(module, WideSplitter(false)); }
+void return_wide_integers_by_halves(Module& module) { change_signatures(module, WideSplitter(64, false)); }
 
 }  // namespace weft::compiler

@@ -1,7 +1,7 @@
 // Changes the types that a function which stayed a call takes and returns.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/ir/profile.hpp"
 
 namespace weft::compiler {
 
@@ -37,14 +37,14 @@ bool has_wide_signatures(Module& module);
 ///   after:   void @f(i32 %wide_x)
 void widen_odd_parameters(Module& module);
 
-/// Passes each 128-bit integer as two of 64 bits, and returns one as a vector of words. The vector is only taken apart,
-/// like that of a merged load, so this must follow `flatten_aggregates`.
+/// Passes an integer that is too wide for the profile in pieces, and returns one as a vector of words. The vector is
+/// only taken apart, like that of a merged load, so this must follow `flatten_aggregates`.
 ///
 ///   before:  i128 @f(i128 %x)
 ///   after:   <4 x i32> @f(i64 %low, i64 %high)
-void return_wide_integers_as_words(Module& module);
+void return_wide_integers_as_words(Module& module, const Profile& profile);
 
-/// Does the same for a target whose functions return one scalar. Each call becomes two.
+/// Does the same with 128-bit integers, for a target whose functions return one scalar. Each call becomes two.
 ///
 ///   before:  i128 @f(i128 %x)
 ///   after:   i64 @f(i64 %low, i64 %high, i1 %wants_high_half)

@@ -76,9 +76,10 @@ class Binding {
              ", expected, value); if seen.exchanged || seen.old_value != expected { return seen.old_value; } }";
     // A binding's words are unsigned for all its slots.
     if (access == Access::signed_min || access == Access::signed_max)
-      return "var old = atomicLoad(&" + element(0) + "); loop { let seen = atomicCompareExchangeWeak(&" + element(0) +
-             ", old, u32(" + (access == Access::signed_min ? "min" : "max") +
-             "(i32(old), i32(value)))); if seen.exchanged { return old; } old = seen.old_value; }";
+      return "var old = atomicLoad(&" + element(0) + "); loop { if i32(old) " +
+             (access == Access::signed_min ? "<=" : ">=") +
+             " i32(value) { return old; } let seen = atomicCompareExchangeWeak(&" + element(0) +
+             ", old, value); if seen.exchanged { return old; } old = seen.old_value; }";
     return "return " + std::string(access_names[static_cast<int>(access)].atomic_function) + "(&" + element(0) +
            ", value);";
   }

@@ -6,6 +6,7 @@
 #include "contract/programs/metal.hpp"
 #include "contract/programs/opencl.hpp"
 #include "contract/programs/vulkan.hpp"
+#include "contract/programs/webgpu.hpp"
 #include "tools/weft/commands.hpp"
 #include "tools/weft/vendor_tools.hpp"
 
@@ -82,7 +83,7 @@ struct Code {
   bool is_text;
 };
 
-Code code_of(const image::Variant& variant) {
+Code code_of(const image::Kernel& kernel, const image::Variant& variant) {
   if (variant.target == to_string(target::cuda)) return {variant.code, ".ptx", true};
   if (variant.target == to_string(target::rocm)) return {variant.code, ".hsaco", false};
   if (variant.target == to_string(target::opencl))
@@ -91,6 +92,10 @@ Code code_of(const image::Variant& variant) {
     return {image::decode_program<image::MetalProgram>(variant.code).source, ".metal", true};
   if (variant.target == to_string(target::vulkan))
     return {image::decode_program<image::VulkanProgram>(variant.code).spirv, ".spv", false};
+  if (variant.target == to_string(target::webgpu)) {
+    const auto program = image::decode_program<image::WebGpuProgram>(variant.code);
+    return {image::complete_wgsl(program, kernel.argument_bytes, image::typical_wgsl_settings(program)), ".wgsl", true};
+  }
   if (variant.target == to_string(target::check))
     return {image::decode_program<image::CheckProgram>(variant.code).code.bytes, ".bin", false};
   return {image::decode_program<image::CpuProgram>(variant.code).bytes, ".bin", false};
@@ -145,7 +150,7 @@ void print_variant(const image::Kernel& kernel, const image::Variant& variant, c
   // SPIR-V assembly starts comments with a semicolon.
   if (variant.target == to_string(target::vulkan)) heading = std::regex_replace(heading, std::regex("(^|\n)//"), "$1;");
   std::cout << heading;
-  if (variant.refusal.empty()) std::cout << listing_of(code_of(variant));
+  if (variant.refusal.empty()) std::cout << listing_of(code_of(kernel, variant));
   std::cout << '\n';
 }
 
@@ -181,7 +186,7 @@ void write_variant(const std::filesystem::path& folder, std::size_t number, cons
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);
   if (problem) throw std::runtime_error("cannot create " + folder.string() + ": " + problem.message());
-  Code code = code_of(variant);
+  Code code = code_of(kernel, variant);
   const std::filesystem::path path = folder / (std::to_string(number) + "-" + plain_name(kernel.name) + "." +
                                                plain_name(variant.architecture) + code.extension);
   // The files may go into one library, which can define a function only once.

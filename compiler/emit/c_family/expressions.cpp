@@ -1,5 +1,6 @@
 #include "compiler/emit/c_family/expressions.hpp"
 
+#include "compiler/emit/c_family/operators.hpp"
 #include "compiler/ir/atomic_orders.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
@@ -8,45 +9,10 @@
 #include "compiler/ir/objects.hpp"
 #include "compiler/ir/textures.hpp"
 
-#include <charconv>
-
 namespace weft::compiler {
 namespace {
 
 std::string signed_type(const Type* type) { return c_type(type).substr(1); }
-
-StringRef symbol_of(unsigned opcode, bool is_bool) {
-  switch (opcode) {
-    case Instruction::Add:
-    case Instruction::FAdd: return "+";
-    case Instruction::Sub:
-    case Instruction::FSub: return "-";
-    case Instruction::Mul:
-    case Instruction::FMul: return "*";
-    case Instruction::UDiv:
-    case Instruction::SDiv:
-    case Instruction::FDiv: return "/";
-    case Instruction::URem:
-    case Instruction::SRem: return "%";
-    case Instruction::Shl: return "<<";
-    case Instruction::LShr:
-    case Instruction::AShr: return ">>";
-    case Instruction::And: return is_bool ? "&&" : "&";
-    case Instruction::Or: return is_bool ? "||" : "|";
-    default: return is_bool ? "!=" : "^";
-  }
-}
-
-/// Returns the C operator for the name of an ordered or integer predicate.
-StringRef symbol_of(StringRef predicate) {
-  return StringSwitch<StringRef>(predicate.take_back(2))
-      .Case("eq", "==")
-      .Case("ne", "!=")
-      .Case("gt", ">")
-      .Case("ge", ">=")
-      .Case("lt", "<")
-      .Case("le", "<=");
-}
 
 StringRef c_name_of(Intrinsic::ID id) {
   switch (id) {
@@ -61,13 +27,6 @@ StringRef c_name_of(Intrinsic::ID id) {
     case Intrinsic::ctpop: return "popcount";
     default: return Intrinsic::getBaseName(id).drop_front(std::strlen("llvm."));
   }
-}
-
-/// The shortest digits that read back as the same number.
-template <class Real> std::string decimal(Real value) {
-  char digits[32];
-  std::string text(digits, std::to_chars(std::begin(digits), std::end(digits), value).ptr);
-  return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
 }  // namespace
@@ -116,8 +75,8 @@ ExpressionPrinter::Expression ExpressionPrinter::literal(const Constant& constan
   if (!real.isFinite() || real.isDenormal())
     return {dialect_.reinterpret(c_type(type), (type->isHalfTy() ? "(ushort)" : "") +
                                                    of(ConstantInt::get(type->getContext(), real.bitcastToAPInt())))};
-  if (type->isHalfTy()) return {"(half)" + decimal(real.convertToFloat()) + "f"};
-  return {type->isFloatTy() ? decimal(real.convertToFloat()) + "f" : decimal(real.convertToDouble()),
+  if (type->isHalfTy()) return {"(half)" + shortest_decimal(real.convertToFloat()) + "f"};
+  return {type->isFloatTy() ? shortest_decimal(real.convertToFloat()) + "f" : shortest_decimal(real.convertToDouble()),
           real.isNegative()};
 }
 
@@ -137,7 +96,7 @@ ExpressionPrinter::Expression ExpressionPrinter::arithmetic(const Instruction& o
   const Value *const x = operation.getOperand(0), *const y = operation.getOperand(1);
   const Type* const type = operation.getType();
   const unsigned opcode = operation.getOpcode();
-  const StringRef symbol = symbol_of(opcode, type->isIntegerTy(1));
+  const StringRef symbol = operator_of(opcode, type->isIntegerTy(1));
   if (opcode == Instruction::AShr || opcode == Instruction::SDiv || opcode == Instruction::SRem)
     return {formatv("({0})({1} {2} {3})", c_type(type), with_sign(x), symbol, with_sign(y))};
   if (const auto* constant = dyn_cast<ConstantInt>(y); constant != nullptr && constant->isNegative()) {
@@ -155,11 +114,10 @@ ExpressionPrinter::Expression ExpressionPrinter::comparison(const CmpInst& test)
   // C's != holds for NaN, and its other comparisons do not.
   const bool negated = CmpInst::isUnordered(test.getPredicate()) && test.getPredicate() != CmpInst::FCMP_UNE;
   const CmpInst::Predicate predicate = negated ? test.getInversePredicate() : test.getPredicate();
-  const std::string text =
-      predicate == CmpInst::FCMP_ORD ? formatv("{0} == {0} && {1} == {1}", side(0), side(1)).str()
-      : predicate == CmpInst::FCMP_ONE
-          ? formatv("{0} < {1} || {0} > {1}", side(0), side(1)).str()
-          : formatv("{0} {1} {2}", side(0), symbol_of(CmpInst::getPredicateName(predicate)), side(1)).str();
+  const std::string text = predicate == CmpInst::FCMP_ORD ? formatv("{0} == {0} && {1} == {1}", side(0), side(1)).str()
+                           : predicate == CmpInst::FCMP_ONE
+                               ? formatv("{0} < {1} || {0} > {1}", side(0), side(1)).str()
+                               : formatv("{0} {1} {2}", side(0), operator_of(predicate), side(1)).str();
   return {negated ? "!(" + text + ")" : text, !negated};
 }
 

@@ -3,7 +3,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
-#include "compiler/targets/vulkan/words.hpp"
+#include "compiler/legalise/words.hpp"
 #include "contract/programs/vulkan.hpp"
 
 namespace weft::compiler {

@@ -2,8 +2,8 @@
 
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/legalise/words.hpp"
 #include "compiler/targets/vulkan/inputs.hpp"
-#include "compiler/targets/vulkan/words.hpp"
 #include "contract/kernel.hpp"
 
 namespace weft::compiler {

@@ -1,9 +1,7 @@
 // The `vulkan` target: SPIR-V 1.5 compute shaders.
 #include "contract/programs/vulkan.hpp"
-#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
-#include "compiler/ir/native_calls.hpp"
 #include "compiler/ir/optimiser.hpp"
 #include "compiler/ir/profile.hpp"
 #include "compiler/legalise/doubles.hpp"
@@ -12,18 +10,17 @@
 #include "compiler/legalise/memory.hpp"
 #include "compiler/legalise/pipeline.hpp"
 #include "compiler/legalise/types.hpp"
+#include "compiler/legalise/words.hpp"
 #include "compiler/optimise/aliasing.hpp"
-#include "compiler/optimise/approximations.hpp"
 #include "compiler/optimise/buffer_alignment.hpp"
-#include "compiler/optimise/unroll.hpp"
 #include "compiler/pipeline/pass.hpp"
 #include "compiler/targets/common/gpu.hpp"
+#include "compiler/targets/common/shaders.hpp"
 #include "compiler/targets/common/texture_units.hpp"
 #include "compiler/targets/target.hpp"
 #include "compiler/targets/vulkan/divisions.hpp"
 #include "compiler/targets/vulkan/inputs.hpp"
 #include "compiler/targets/vulkan/shared_vectors.hpp"
-#include "compiler/targets/vulkan/words.hpp"
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
 #include "compiler/targets/vulkan/writer.hpp"
 #include "contract/kernel.hpp"
@@ -93,43 +90,14 @@ Versions version_by_shared_atomics(std::unique_ptr<Module> module) {
   return versions;
 }
 
-/// Computes the three local ids from the flat index, since the shader's workgroup is one-dimensional.
-void unflatten_local_ids(Function& entry, const image::Variant& variant) {
-  const std::array<std::uint32_t, 3>& fixed = variant.fixed_group_size;
-  for (CallInst* call : calls_of(entry, Builtin::local_id)) {
-    IRBuilder<> builder(call);
-    const auto size = [&](unsigned axis) -> Value* {
-      if (fixed[axis] != 0) return builder.getInt32(fixed[axis]);
-      return emit(builder, Builtin::group_size, {builder.getInt32(axis)});
-    };
-    replace(*call, select_axis(builder, *call, [&](unsigned axis) {
-      Value* index = emit(builder, Builtin::local_id, {builder.getInt32(0)});
-      for (unsigned lower = 0; lower < axis; ++lower) index = builder.CreateUDiv(index, size(lower));
-      const bool is_last =
-          std::all_of(fixed.begin() + axis + 1, fixed.end(), [](std::uint32_t higher) { return higher == 1; });
-      return is_last ? index : builder.CreateURem(index, size(axis));
-    }));
-  }
-}
-
-void use_vulkan_approximations(Function& function) {
-  use_approximations(function, [](IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
-    // Vulkan's plain division and square root are approximations already.
-    return name == "divide" || name == "sqrt" ? nullptr : call_native(builder, name, operands);
-  });
-}
-
 Pipeline pipeline() {
   return {
       multiversion<version_by_texture_units>,
-      function_pass<use_vulkan_approximations>,
+      function_pass<use_shader_approximations>,
       multiversion<version_by_half>,
       multiversion<version_by_aliasing>,
       structured_optimisation(),
-      // Vulkan's drivers, unlike C compilers, unroll only what they can unroll whole.
-      llvm_function_passes({"loop-simplify,lcssa"}),
-      function_pass<choose_unrolling>,
-      llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+      partial_unrolling(),
       kernel_pass<align_buffer_accesses>,
       function_pass<expose_shared_vectors>,
       function_pass<expand_integer_divisions>,

@@ -11,7 +11,7 @@ namespace weft {
 /// meaning. A launch throws on a device without `feature::clock`.
 inline std::uint64_t device_clock() {
 #ifdef __clang__
-  if (!on(target::opencl) && !on(target::metal)) return __builtin_readcyclecounter();
+  if (!on(target::opencl) && !on(target::metal) && !on(target::webgpu)) return __builtin_readcyclecounter();
 #endif
   if (on(target::host)) detail::kernel_only("weft::device_clock");
   detail::builtin::unavailable("it reads the device's clock, which this target lacks");

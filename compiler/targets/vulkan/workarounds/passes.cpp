@@ -3,6 +3,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/implicit_arguments.hpp"
 #include "compiler/ir/objects.hpp"
+#include "compiler/legalise/long_operations.hpp"
 #include "compiler/legalise/rounding.hpp"
 #include "compiler/targets/common/workarounds.hpp"
 #include "compiler/targets/vulkan/specialised_values.hpp"
@@ -139,32 +140,6 @@ void order_specialised_exits(Function& function) {
   }
 }
 
-/// Converts floating point to 64-bit integers a half at a time. Wherever NVIDIA's driver sees that only the
-/// low half of a whole conversion is used, it converts to 32 bits instead, which saturates.
-void split_long_conversions(Function& function) {
-  for (CastInst* conversion : all<CastInst>(function)) {
-    if (!isa<FPToUIInst, FPToSIInst>(conversion) || !conversion->getType()->isIntegerTy(64)) continue;
-    IRBuilder<> builder(conversion);
-    Value* const x = conversion->getOperand(0);
-    const auto scale = [&](Value* value, double by) {
-      return builder.CreateFMul(value, ConstantFP::get(x->getType(), by));
-    };
-    const auto half = [&](Value* value) {
-      return builder.CreateZExt(builder.CreateFPToUI(value, builder.getInt32Ty()), builder.getInt64Ty());
-    };
-    // Every step is exact.
-    Value* const magnitude = builder.CreateUnaryIntrinsic(Intrinsic::fabs, x);
-    Value* const high = builder.CreateUnaryIntrinsic(Intrinsic::trunc, scale(magnitude, 0x1p-32));
-    Value* const low = half(builder.CreateFSub(magnitude, scale(high, 0x1p32)));
-    Value* whole = builder.CreateOr(builder.CreateShl(half(high), 32), low);
-    if (isa<FPToSIInst>(conversion)) {
-      Value* const negated = builder.CreateNeg(whole);
-      whole = builder.CreateSelect(builder.CreateFCmpOLT(x, ConstantFP::getZero(x->getType())), negated, whole);
-    }
-    replace(*conversion, whole);
-  }
-}
-
 /// NVIDIA's driver drops a conversion to `half` if it finds one back to a wider type. A product with a one that it
 /// cannot see keeps the rounding, and `half` arithmetic needs none.
 void keep_conversions_to_half(Function& function) {
@@ -215,6 +190,8 @@ void lower_opaque_zeros(Function& function) {
 
 Pipeline vulkan_workarounds() {
   return {
+      // Where NVIDIA's driver sees that only the low half of a conversion is used, it converts to 32 bits, which
+      // saturates.
       function_pass<split_long_conversions>,   function_pass<expand_double_rounding>,
       function_pass<order_specialised_exits>,  function_pass<hide_vulkan_patterns>,
       function_pass<hide_merged_conditions>,   function_pass<hide_signed_zeros>,

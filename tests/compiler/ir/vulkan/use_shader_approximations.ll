@@ -1,5 +1,5 @@
 ; An approximate sine is the language's own.
-; RUN: weft-opt %s --passes=use_vulkan_approximations | FileCheck %s
+; RUN: weft-opt %s --passes=use_shader_approximations | FileCheck %s
 
 ; CHECK: call float @weft.native.sin(float %x)
 

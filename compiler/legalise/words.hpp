@@ -1,11 +1,11 @@
-// SPIR-V can cast only pointers into buffers. Every other object is an array of one type.
+// SPIR-V can cast only pointers into buffers, and WGSL none at all. Every other object is an array of one type.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/ir/profile.hpp"
 
 namespace weft::compiler {
 
-/// The accesses to anything but buffers.
+/// The accesses that have an object, and not an address.
 SmallVector<Instruction*> object_accesses(Module& module);
 
 struct WordLayout {
@@ -29,7 +29,7 @@ WordLayout word_layout_of(const Value& object);
 ///   after:   atomic and (@shared + %at / 4 * 4), ~(255 << shift);  atomic or ..., %v << shift
 ///
 /// An offset becomes `index << log2(size)`, with the division folded into the terms of its sum. A matrix's stride
-/// is converted to the array's elements.
-void access_by_words(Module& module);
+/// is converted to the array's elements. An access to a typed buffer may also be of two words, and keeps its offset.
+void access_by_words(Module& module, const Profile& profile);
 
 }  // namespace weft::compiler

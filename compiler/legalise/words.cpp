@@ -1,4 +1,4 @@
-#include "compiler/targets/vulkan/words.hpp"
+#include "compiler/legalise/words.hpp"
 
 #include "compiler/ir/facts.hpp"
 #include "compiler/ir/kernel_module.hpp"
@@ -28,6 +28,8 @@ Value* divide(IRBuilderBase& builder, Value* offset, unsigned shift) {
   return builder.CreateAShr(offset, shift);
 }
 
+bool is_buffer(const Value* object) { return object == nullptr || kind_of(*object) == ObjectKind::binding; }
+
 class WordAccess {
  public:
   WordAccess(Instruction& access, WordLayout layout)
@@ -49,6 +51,7 @@ class WordAccess {
     Value* const stored = isa<StoreInst>(access_) ? access_.getOperand(0) : nullptr;
     auto* const vector = dyn_cast<FixedVectorType>(type);
     if (vector == nullptr) return replace(access_, scalar(type, location_.offset, stored));
+    if (is_buffer(location_.object) && !access_.isVolatile()) return;
 
     Value* loaded = PoisonValue::get(type);
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
@@ -60,9 +63,12 @@ class WordAccess {
   }
 
  private:
-  Value* after(Value* offset, unsigned bytes) { return bytes == 0 ? offset : b_.CreateAdd(offset, b_.getInt32(bytes)); }
+  Value* after(Value* offset, unsigned bytes) {
+    return bytes == 0 ? offset : b_.CreateAdd(offset, ConstantInt::get(offset->getType(), bytes));
+  }
 
   Value* address(Value* offset, unsigned bytes) {
+    if (is_buffer(location_.object)) return create_address(b_, {location_.object, offset});
     return create_address(b_, {location_.object, b_.CreateShl(divide(b_, offset, Log2_32(bytes)), Log2_32(bytes))});
   }
 
@@ -92,12 +98,13 @@ class WordAccess {
   }
 
   Value* part_of_word(Type* type, Value* offset, Value* value) {
-    Value* const shift = b_.CreateZExt(b_.CreateShl(b_.CreateAnd(offset, layout_.word_bytes - 1), 3), word_);
-    Value* const start = b_.CreateAnd(offset, b_.getInt32(-layout_.word_bytes));
+    Value* const shift = b_.CreateShl(b_.CreateAnd(b_.CreateZExtOrTrunc(offset, word_), layout_.word_bytes - 1), 3);
+    Value* const start =
+        b_.CreateAnd(offset, ConstantInt::getSigned(offset->getType(), -std::int64_t{layout_.word_bytes}));
     if (value == nullptr) return b_.CreateTrunc(b_.CreateLShr(load(start), shift), type);
     Value* const others = b_.CreateNot(b_.CreateShl(b_.CreateZExt(Constant::getAllOnesValue(type), word_), shift));
     Value* const bits = b_.CreateShl(b_.CreateZExt(b_.CreateFreeze(value), word_), shift);
-    if (isa<AllocaInst>(location_.object))
+    if (isa_and_present<AllocaInst>(location_.object))
       return store(start, b_.CreateOr(b_.CreateAnd(b_.CreateFreeze(load(start)), others), bits));
     // Other threads may be writing the rest of the word.
     b_.CreateAtomicRMW(AtomicRMWInst::And, address(start, layout_.word_bytes), others, {}, AtomicOrdering::Monotonic);
@@ -112,15 +119,18 @@ class WordAccess {
   Type* word_;
 };
 
-}  // namespace
-
-SmallVector<Instruction*> object_accesses(Module& module) {
+SmallVector<Instruction*> accesses_of(Module& module, bool with_addresses) {
   SmallVector<Instruction*> accesses;
   for (Function* function : definitions_of(module))
     for (Instruction& access : instructions(*function))
-      if (address_of(access) != nullptr && location_of(access).object != nullptr) accesses.push_back(&access);
+      if (address_of(access) != nullptr && (with_addresses || location_of(access).object != nullptr))
+        accesses.push_back(&access);
   return accesses;
 }
+
+}  // namespace
+
+SmallVector<Instruction*> object_accesses(Module& module) { return accesses_of(module, false); }
 
 WordLayout word_layout_of(const Value& object) {
   const auto* const variable = dyn_cast<AllocaInst>(&object);
@@ -131,25 +141,30 @@ WordLayout word_layout_of(const Value& object) {
   return layout;
 }
 
-void access_by_words(Module& module) {
+void access_by_words(Module& module, const Profile& profile) {
+  const auto accesses = [&] { return accesses_of(module, profile.has_typed_buffers); };
   MapVector<Value*, WordLayout> layouts;
-  for (const Instruction* access : object_accesses(module)) {
+  for (const Instruction* access : accesses()) {
     WordLayout& layout = layouts[location_of(*access).object];
     const unsigned bytes = bytes_of(accessed_type(*access));
     if (access->isAtomic() && bytes == 8) layout.word_bytes = 8;
     layout.is_real |= access->isAtomic() && accessed_type(*access)->isFloatingPointTy();
     layout.in_fours = (layout.in_fours || bytes == 16) && layout.word_bytes == 4;
   }
-  for (Instruction* access : object_accesses(module)) {
+  for (const Instruction* access : accesses()) {
+    const bool needs_words = access->isAtomic() || access->isVolatile() ||
+                             (isa<StoreInst>(access) && bytes_of(accessed_type(*access)) != 16);
+    if (profile.has_typed_buffers && needs_words) layouts[location_of(*access).object].in_fours = false;
+  }
+  for (Instruction* access : accesses()) {
     const unsigned word_bytes = layouts[location_of(*access).object].word_bytes;
     if (access->isAtomic() && bytes_of(accessed_type(*access)) != word_bytes) emulate_atomic(*access, word_bytes);
   }
-  for (Instruction* access : object_accesses(module))
-    WordAccess(*access, layouts[location_of(*access).object]).rewrite();
+  for (Instruction* access : accesses()) WordAccess(*access, layouts[location_of(*access).object]).rewrite();
   for (const auto& [object, layout] : layouts) {
     auto* const node = cast<MDNode>(facts::write(layout, module.getContext()));
-    if (auto* variable = dyn_cast<AllocaInst>(object)) variable->setMetadata(layout_metadata, node);
-    if (auto* global = dyn_cast<GlobalVariable>(object)) global->setMetadata(layout_metadata, node);
+    if (auto* variable = dyn_cast_if_present<AllocaInst>(object)) variable->setMetadata(layout_metadata, node);
+    if (auto* global = dyn_cast_if_present<GlobalVariable>(object)) global->setMetadata(layout_metadata, node);
   }
 }
 
