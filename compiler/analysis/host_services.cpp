@@ -66,7 +66,7 @@ std::optional<std::string> host_service_problem(StringRef symbol) {
   StringRef in_std = name;
   for (const StringRef table : {"vtable for ", "VTT for ", "typeinfo for "}) in_std.consume_front(table);
   const bool is_std = in_std.consume_front("std::");
-  for (const StringRef inline_namespace : {"__1::", "__cxx11::"}) in_std.consume_front(inline_namespace);
+  for (const StringRef inline_namespace : {"__1::", "__2::", "__cxx11::"}) in_std.consume_front(inline_namespace);
   const auto matches_c = [&](StringRef pattern) {
     return pattern.consume_back("*") ? symbol.starts_with(pattern) : symbol == pattern;
   };

@@ -44,13 +44,20 @@ std::string identify_compiler() {
       {(*plugin)->getBuffer(), utostr(llvm.getSize()), itostr(sys::toTimeT(llvm.getLastModificationTime()))});
 }
 
+bool is_from_emscripten(StringRef option) {
+  const cl::Option* const always_given = cl::getRegisteredOptions().lookup("wasm-enable-eh");
+  return always_given != nullptr && always_given->getNumOccurrences() != 0 &&
+         (option.starts_with("wasm-") || is_contained({"combiner-global-alias-analysis", "disable-lsr"}, option));
+}
+
 }  // namespace
 
 bool llvm_has_options() {
-  // The two exempt options are already part of the cache keys.
+  // Weft's options are already part of the cache keys. Emscripten always passes the others, which reach no WGSL.
   return any_of(cl::getRegisteredOptions(), [](const auto& entry) {
     return entry.second->getNumOccurrences() != 0 &&
-           !is_contained({"weft-targets", "weft-rocm-chips", "weft-cache-key"}, entry.second->ArgStr);
+           !is_contained({"weft-targets", "weft-rocm-chips", "weft-cache-key"}, entry.second->ArgStr) &&
+           !is_from_emscripten(entry.second->ArgStr);
   });
 }
 

@@ -8,7 +8,7 @@ StringRef name_of(const StructType& type) { return type.hasName() ? type.getName
 bool is_view(const StructType& type) {
   StringRef name = name_of(type);
   if (!name.consume_front("class.std::")) return false;
-  name.consume_front("__1::");
+  for (const StringRef inline_namespace : {"__1::", "__2::"}) name.consume_front(inline_namespace);
   return is_contained({"span", "basic_string_view"}, name.split('.').first);
 }
 

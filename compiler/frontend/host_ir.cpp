@@ -33,7 +33,7 @@ bool calls(BasicBlock& block, function_ref<bool(StringRef)> is_wanted) {
 /// Whether an exception that lands here may be handled, and not just cleaned up after or reported on the way to
 /// another failure.
 bool may_handle(BasicBlock& landing) {
-  if (landing.getLandingPadInst()->getNumClauses() == 0) return false;
+  if (landing.isLandingPad() && landing.getLandingPadInst()->getNumClauses() == 0) return false;
   bool catches = false, rethrows = false, goes_on = false;
   for (BasicBlock* block : depth_first(&landing)) {
     catches |= calls(*block, [](StringRef name) { return name == "__cxa_begin_catch"; });

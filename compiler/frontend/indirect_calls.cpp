@@ -16,7 +16,11 @@ constexpr StringLiteral unknown_function =
 constexpr StringLiteral unknown_class =
     "a polymorphic object was used, but it is not constructed or its class has no device code";
 
-constexpr StringLiteral libcxx_release_weak = "_ZNSt3__119__shared_weak_count14__release_weakEv";
+/// Emscripten has the second version of libc++'s ABI.
+bool is_libcxx_release_weak(StringRef name) {
+  return is_contained(
+      {"_ZNSt3__119__shared_weak_count14__release_weakEv", "_ZNSt3__219__shared_weak_count14__release_weakEv"}, name);
+}
 
 const Metadata* tested_type(const Value& pointer) {
   for (const User* user : pointer.users())
@@ -92,7 +96,7 @@ void IndirectCalls::rewrite(Function& function) {
       rewrite_dynamic_cast(*call);
     } else if (is_contained({"qsort", "bsearch"}, callee_name(*call)) && lacks_body(*callee_of(*call))) {
       add_comparator_dispatcher(*call);
-    } else if (callee_name(*call) == libcxx_release_weak && lacks_body(*callee_of(*call))) {
+    } else if (is_libcxx_release_weak(callee_name(*call)) && lacks_body(*callee_of(*call))) {
       add_control_block_dispatcher(*call);
     } else if (!isa<GlobalValue, InlineAsm>(call->getCalledOperand()) && !call->getFunctionType()->isVarArg()) {
       rewrite_pointer_call(*call);
@@ -116,7 +120,9 @@ void IndirectCalls::add_control_block_dispatcher(CallInst& call) {
   IRBuilder<> builder(&call);
   Value* const pointer = PoisonValue::get(builder.getPtrTy());
   CallInst* const example = builder.CreateCall(call.getFunctionType(), pointer, {pointer});
-  const Metadata* const base = MDString::get(call.getContext(), "_ZTSNSt3__119__shared_weak_countE");
+  const Metadata* const base =
+      MDString::get(call.getContext(), callee_name(call).contains("St3__2") ? "_ZTSNSt3__219__shared_weak_countE"
+                                                                            : "_ZTSNSt3__119__shared_weak_countE");
   hand_over(*dispatch({Kind::virtual_call, nullptr, on_zero_shared_weak, base}, *example, {pointer, pointer}).function,
             call);
 }

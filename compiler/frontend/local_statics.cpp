@@ -14,7 +14,7 @@ SetVector<BasicBlock*> blocks_from(BasicBlock& first, const BasicBlock* stop) {
   SetVector<BasicBlock*> blocks(from_range, std::array{&first});
   for (std::size_t i = 0; i < blocks.size(); ++i)
     for (BasicBlock* next : successors(blocks[i]))
-      if (next != stop && !next->isLandingPad()) blocks.insert(next);
+      if (next != stop && !next->isEHPad()) blocks.insert(next);
   return blocks;
 }
 

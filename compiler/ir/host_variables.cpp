@@ -10,7 +10,7 @@ bool is_open_ended(const Type* type) {
 }
 
 bool is_standard_stream(StringRef name) {
-  if (name.consume_front("_ZSt4") || name.consume_front("_ZNSt3__14"))
+  if (name.consume_front("_ZSt4") || name.consume_front("_ZNSt3__14") || name.consume_front("_ZNSt3__24"))
     return is_contained({"cout", "cerr", "clog"}, name.rtrim('E'));
   return is_contained({"stdin", "stdout", "stderr", "__stdinp", "__stdoutp", "__stderrp"}, name);
 }

@@ -15,6 +15,12 @@ namespace {
 constexpr StringLiteral prefix = "weft_early_";
 constexpr StringLiteral apple_arm_prefix = "weft_early_apple_arm_";  // overrides `prefix` on such a host
 
+/// Returns 1 if the host takes the result through a first argument, as WebAssembly does any pair, and the library does
+/// not.
+unsigned skipped_result(const Function& declared, const Function& defined) {
+  return declared.hasStructRetAttr() && !defined.hasStructRetAttr() ? 1 : 0;
+}
+
 /// Makes the calls of `declared` call `defined`, which may take fewer arguments, and whose result has the same bytes.
 /// Hosts differ in how they return a pair.
 void redirect_calls(Function& declared, Function& defined) {
@@ -22,8 +28,9 @@ void redirect_calls(Function& declared, Function& defined) {
     auto* const call = dyn_cast<CallInst>(user);
     if (call == nullptr || callee_of(*call) != &declared) continue;
     IRBuilder<> builder(call), start(&call->getFunction()->front().front());
-    Value* const result =
-        builder.CreateCall(&defined, SmallVector<Value*>(call->arg_begin(), call->arg_begin() + defined.arg_size()));
+    Use* const first = call->arg_begin() + skipped_result(declared, defined);
+    Value* const result = builder.CreateCall(&defined, SmallVector<Value*>(first, first + defined.arg_size()));
+    if (first != call->arg_begin()) builder.CreateAlignedStore(result, call->getArgOperand(0), call->getParamAlign(0));
     if (call->use_empty() || call->getType() == result->getType()) {
       replace(*call, call->use_empty() ? nullptr : result);
       continue;
@@ -42,9 +49,12 @@ bool is_library_variable(StringRef symbol) {
 /// Returns the library's name for a function. libc++ sorts plain and wide characters as the integers that they are on
 /// the host.
 std::string library_name(StringRef symbol, const Triple& host) {
-  const bool are_signed = host.isX86() || host.isOSDarwin();
-  if (!symbol.starts_with("_ZNSt3__16__sortI")) return symbol.str();
-  const std::string name = join(split(symbol, "IccEEPc"), are_signed ? "IaaEEPa" : "IhhEEPh");
+  const bool are_signed = host.isX86() || host.isOSDarwin() || host.isWasm();
+  // Emscripten has the second version of libc++'s ABI, which differs here only in having Apple's strings.
+  std::string name = host.isOSEmscripten() ? join(split(symbol, "NSt3__2"), "NSt3__1") : symbol.str();
+  if (host.isOSEmscripten()) name = join(split(name, "NKSt3__2"), "NKSt3__1");
+  if (!name.starts_with("_ZNSt3__16__sortI")) return name;
+  name = join(split(name, "IccEEPc"), are_signed ? "IaaEEPa" : "IhhEEPh");
   return join(split(name, "IwwEEPw"), are_signed ? "IiiEEPi" : "IjjEEPj");
 }
 
@@ -104,12 +114,14 @@ void import_library_functions(Module& module, const KernelInfo& info) {
       continue;
     // _FORTIFY_SOURCE adds the destination's size as a last argument.
     const bool is_fortified = name.ends_with("_chk") && name.consume_front("__") && name.consume_back("_chk");
-    Function* source =
-        host.isOSDarwin() && host.isAArch64() ? library().getFunction((apple_arm_prefix + name).str()) : nullptr;
-    if (source == nullptr) source = library().getFunction((prefix + library_name(name, host)).str());
-    if (source == nullptr ||
-        source->getFunctionType()->params() != declared->getFunctionType()->params().drop_back(is_fortified ? 1 : 0))
-      continue;
+    const std::string known_as = library_name(name, host);
+    const bool has_apple_strings = (host.isOSDarwin() && host.isAArch64()) || host.isOSEmscripten();
+    Function* source = has_apple_strings ? library().getFunction((apple_arm_prefix + known_as).str()) : nullptr;
+    if (source == nullptr) source = library().getFunction((prefix + known_as).str());
+    if (source == nullptr) continue;
+    const ArrayRef<Type*> parameters =
+        declared->getFunctionType()->params().drop_front(skipped_result(*declared, *source));
+    if (source->getFunctionType()->params() != parameters.drop_back(is_fortified ? 1 : 0)) continue;
     if (Function* given = take_dispatcher(*declared)) dispatchers.insert(given);
     Function& defined = importer.declare(*source);
     if (defined.getFunctionType() != declared->getFunctionType()) redirect_calls(*declared, defined);

@@ -16,7 +16,7 @@ namespace {
 // The kinds of function in compiler/devicelib.
 constexpr StringLiteral reporting_prefix = "weft_report_", heap_prefix = "weft_heap_";
 constexpr StringLiteral direct_prefix = "weft_c_";       // takes what the C function takes
-constexpr StringLiteral x86_prefix = "weft_x86_";        // overrides `direct_prefix` on x86 and Apple hosts
+constexpr StringLiteral x86_prefix = "weft_x86_";        // overrides `direct_prefix` on x86, Apple and web hosts
 constexpr StringLiteral packed_prefix = "weft_packed_";  // takes the addresses of its arguments and result
 
 /// Calls a library function that takes its arguments and result through memory. Hosts differ in how they pass complex
@@ -32,6 +32,21 @@ Value* call_packed(IRBuilderBase& builder, Function& callee, Type* result, Array
     builder.CreateStore(argument, builder.CreateStructGEP(packed, input, index));
   builder.CreateCall(&callee, {input, output});
   return builder.CreateLoad(result, output);
+}
+
+/// As `call_packed`, for a call that may itself pass its arguments or its result in memory, as WebAssembly's do.
+Value* repack_call(IRBuilderBase& builder, Function& callee, CallInst& call) {
+  const bool returns_in_memory = call.hasStructRetAttr();
+  SmallVector<Value*> arguments;
+  for (const unsigned index : seq<unsigned>(returns_in_memory ? 1 : 0, call.arg_size())) {
+    Value* const given = call.getArgOperand(index);
+    Type* const copied = call.getParamByValType(index);
+    arguments.push_back(copied != nullptr ? builder.CreateAlignedLoad(copied, given, call.getParamAlign(index))
+                                          : given);
+  }
+  if (!returns_in_memory) return call_packed(builder, callee, call.getType(), arguments);
+  return builder.CreateAlignedStore(call_packed(builder, callee, call.getParamStructRetType(0), arguments),
+                                    call.getArgOperand(0), call.getParamAlign(0));
 }
 
 /// Turns a conversion between floating point and a wide integer into a call of the device library.
@@ -85,7 +100,7 @@ void link(Module& module, Optimiser& optimiser, function_ref<Function*(StringRef
       const SmallVector<Value*> arguments(call->args());
       Function& copy = importer.declare(*source);
       replace(*call, source->getName().starts_with(packed_prefix)
-                         ? call_packed(builder, copy, call->getType(), arguments)
+                         ? repack_call(builder, copy, *call)
                          : builder.CreateCall(call->getFunctionType(), &copy, arguments));
     }
   };

@@ -10,7 +10,7 @@ namespace weft::compiler {
 class Library {
  public:
   Library(LLVMContext& context, const Triple& host)
-      : context_(context), host_is_like_x86_(host.isX86() || host.isOSDarwin()) {}
+      : context_(context), host_is_like_x86_(host.isX86() || host.isOSDarwin() || host.isWasm()) {}
 
   /// Whether a kernel may call the function of this C name without defining it.
   bool provides(StringRef symbol);

@@ -10,9 +10,12 @@ struct ListLayout {
   std::uint64_t bytes, stack_offset;
   std::optional<std::uint64_t> counters_offset = {};  ///< of the two 32-bit counters of the registers that are used
   std::uint64_t all_used = 0;                         ///< their value when no register is left
+  Align slot = slot_alignment;
+  bool points_to_aggregates = false;  ///< whether a slot holds an aggregate's address, and not its bytes
 };
 
 ListLayout list_layout(const Triple& host) {
+  if (host.isWasm()) return {.bytes = 8, .stack_offset = 0, .slot = Align(4), .points_to_aggregates = true};
   if (host.isX86()) return {24, 8, 0, std::uint64_t{176} << 32 | 48};
   return host.isOSDarwin() ? ListLayout{8, 0} : ListLayout{32, 0, 24};
 }
@@ -44,7 +47,7 @@ void start_list(VAStartInst& start, Value* rest, const ListLayout& layout) {
   start.eraseFromParent();
 }
 
-void pass_in_array(CallInst& call, Function& expanded) {
+void pass_in_array(CallInst& call, Function& expanded, const ListLayout& layout) {
   const DataLayout& data = call.getDataLayout();
   const unsigned named = call.getFunctionType()->getNumParams();
   IRBuilder<> builder(&call);
@@ -53,12 +56,13 @@ void pass_in_array(CallInst& call, Function& expanded) {
   std::uint64_t size = 0;
   for (const unsigned index : seq(named, call.arg_size())) {
     Value* const argument = call.getArgOperand(index);
-    Type* const type = call.isByValArgument(index) ? call.getParamByValType(index) : argument->getType();
-    const Align alignment = std::max(alignment_of(type, data),
-                                     call.isByValArgument(index) ? call.getParamAlign(index).valueOrOne() : Align());
+    const bool is_copied = call.isByValArgument(index) && !layout.points_to_aggregates;
+    Type* const type = is_copied ? call.getParamByValType(index) : argument->getType();
+    const Align alignment = std::max(
+        {layout.slot, data.getABITypeAlign(type), is_copied ? call.getParamAlign(index).valueOrOne() : Align()});
     size = alignTo(size, alignment);
     Value* const slot = builder.CreatePtrAdd(rest, builder.getInt64(size));
-    if (call.isByValArgument(index)) {
+    if (is_copied) {
       builder.CreateMemCpy(slot, alignment, argument, {}, data.getTypeAllocSize(type));
     } else {
       builder.CreateAlignedStore(argument, slot, alignment);
@@ -87,7 +91,7 @@ void expand(Function& function, const ListLayout& layout) {
   for (auto [before, after] : zip(function.args(), expanded.args())) before.replaceAllUsesWith(&after);
   for (VAStartInst* start : all<VAStartInst>(expanded))
     start_list(*start, expanded.getArg(function.arg_size()), layout);
-  for (User* call : make_early_inc_range(function.users())) pass_in_array(*cast<CallInst>(call), expanded);
+  for (User* call : make_early_inc_range(function.users())) pass_in_array(*cast<CallInst>(call), expanded, layout);
   function.eraseFromParent();
 }
 

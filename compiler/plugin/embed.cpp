@@ -92,7 +92,8 @@ void compile_and_save(Module& host, Function& builtin, const FileOptions& option
 bool embed_kernels(Module& host, const Options& options) {
   // Clang also runs the pass on an offloading device's code, and on IR that has been through it before.
   const Triple& triple = host.getTargetTriple();
-  if ((!triple.isOSLinux() && !triple.isMacOSX()) || !saved_file_id(host).empty()) return false;
+  if ((!triple.isOSLinux() && !triple.isMacOSX() && !triple.isOSEmscripten()) || !saved_file_id(host).empty())
+    return false;
 
   FileOptions file{.for_debugger = has_debug_information(host),
                    .host_never_unrolls = options.host_never_unrolls,

@@ -3,6 +3,7 @@
 #include "compiler/frontend/local_statics.hpp"
 
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IntrinsicsWebAssembly.h>
 
 namespace weft::compiler {
 namespace {
@@ -28,6 +29,35 @@ void catch_exceptions(Function& thunk) {
                        builder.CreateLoad(builder.getPtrTy(), exception));
     builder.CreateCall(host.getOrInsertFunction("__cxa_end_catch", builder.getVoidTy()));
     builder.CreateRetVoid();
+  }
+}
+
+/// The same for WebAssembly, where each clean-up is a funclet that can only go on unwinding.
+void catch_exceptions_after_funclets(Function& thunk) {
+  Module& host = *thunk.getParent();
+  LLVMContext& context = host.getContext();
+  for (CallInst* call : all<CallInst>(thunk)) {
+    if (callee_name(*call) != "__cxa_guard_abort") continue;
+    Value* const clean_up = call->getOperandBundle(LLVMContext::OB_funclet)->Inputs.front();
+    BasicBlock *const dispatch = BasicBlock::Create(context, "", &thunk),
+                      *const handler = BasicBlock::Create(context, "", &thunk),
+                      *const end = BasicBlock::Create(context, "", &thunk);
+    BasicBlock* const block = call->getParent();
+    block->splitBasicBlock(call->getNextNode());
+    ReplaceInstWithInst(block->getTerminator(), CleanupReturnInst::Create(clean_up, dispatch));
+
+    IRBuilder<> builder(dispatch);
+    CatchSwitchInst* const choice = builder.CreateCatchSwitch(ConstantTokenNone::get(context), nullptr, 1);
+    choice->addHandler(handler);
+    builder.SetInsertPoint(handler);
+    CatchPadInst* const anything = builder.CreateCatchPad(choice, ConstantPointerNull::get(builder.getPtrTy()));
+    const OperandBundleDef inside("funclet", anything);
+    Value* const exception = builder.CreateIntrinsic(builder.getPtrTy(), Intrinsic::wasm_get_exception, {anything});
+    builder.CreateCall(host.getOrInsertFunction("__cxa_begin_catch", builder.getPtrTy(), builder.getPtrTy()), exception,
+                       inside);
+    builder.CreateCall(host.getOrInsertFunction("__cxa_end_catch", builder.getVoidTy()), {}, inside);
+    builder.CreateCatchRet(anything, end);
+    ReturnInst::Create(context, end);
   }
 }
 
@@ -70,7 +100,7 @@ Function* initialiser_thunk(Module& host, StringRef guard) {
              cast<BasicBlock>(copies[original->end])},
             *thunk);
   EliminateUnreachableBlocks(*thunk);
-  catch_exceptions(*thunk);
+  host.getTargetTriple().isWasm() ? catch_exceptions_after_funclets(*thunk) : catch_exceptions(*thunk);
   EliminateUnreachableBlocks(*thunk);
   return thunk;
 }

@@ -17,6 +17,8 @@ bool may_be_due_to_missing_body(const Diagnostic& error) {
 /// The host's copy of the kernel is dropped, so the object would not ask the linker for what only the kernel needs.
 /// A symbol without a relocation pulls a member out of an archive, and is no error if it stays undefined.
 void ask_linker_for(Module& host, StringRef name) {
+  // WebAssembly's symbols have types, so there the link step asks for them.
+  if (host.getTargetTriple().isWasm()) return;
   const GlobalValue* const declared = host.getNamedValue(name);
   if (declared == nullptr || !declared->isDeclaration() || declared->hasExternalWeakLinkage() ||
       name.find_first_of("\"\\\n@") != StringRef::npos)

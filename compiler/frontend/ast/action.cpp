@@ -26,6 +26,7 @@ namespace {
 using namespace clang;
 
 bool is_supported_host(const llvm::Triple& host) {
+  if (host.isOSEmscripten()) return host.getArch() == llvm::Triple::wasm64;
   const bool has_64_bit_pointers = !host.isX32() && host.getEnvironment() != llvm::Triple::GNUILP32;
   return (host.getArch() == llvm::Triple::x86_64 || host.getArch() == llvm::Triple::aarch64) && has_64_bit_pointers &&
          (host.isOSLinux() || host.isMacOSX());
@@ -89,7 +90,8 @@ class Action final : public PluginASTAction {
       DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
       diagnostics.Report(diagnostics.getCustomDiagID(
           DiagnosticsEngine::Fatal,
-          "weft: %0 is not a supported host; Weft builds programs for 64-bit Linux and macOS, on x86-64 and AArch64"))
+          "weft: %0 is not a supported host; Weft builds programs for 64-bit Linux and macOS, on x86-64 and AArch64, "
+          "and for web pages with --weft-web"))
           << host.str();
     }
     if (!is_device_view(compiler)) ask_for_type_tests(compiler.getCodeGenOpts());

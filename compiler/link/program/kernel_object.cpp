@@ -7,6 +7,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
 
 namespace weft::compiler {
 namespace {
@@ -92,8 +93,13 @@ Expected<std::unique_ptr<TargetMachine>> host_machine(const Triple& host) {
   if (back_end == nullptr) return createStringError(problem);
   TargetOptions options;
   options.UseInitArray = options.FunctionSections = options.DataSections = true;
-  return std::unique_ptr<TargetMachine>(
-      back_end->createTargetMachine(host, "", "", options, Reloc::PIC_, std::nullopt, CodeGenOptLevel::None));
+  if (host.isWasm()) {
+    options.ExceptionModel = ExceptionHandling::Wasm;
+    // The back end has no other way to be told. Setting the value is not an occurrence, so the cache stays on.
+    *static_cast<cl::opt<bool>*>(cl::getRegisteredOptions().lookup("wasm-enable-eh")) = true;
+  }
+  return std::unique_ptr<TargetMachine>(back_end->createTargetMachine(
+      host, "", "", options, host.isWasm() ? Reloc::Static : Reloc::PIC_, std::nullopt, CodeGenOptLevel::None));
 }
 
 }  // namespace

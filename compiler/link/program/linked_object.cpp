@@ -3,6 +3,7 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Object/IRObjectFile.h>
+#include <llvm/Object/Wasm.h>
 
 namespace weft::compiler {
 namespace {
@@ -61,6 +62,9 @@ void add_saved_files(LinkedObject& linked, StringRef section) {
 }
 
 void read_sections(LinkedObject& linked, const object::ObjectFile& file) {
+  if (const auto* wasm = dyn_cast<object::WasmObjectFile>(&file))
+    for (const object::WasmSegment& segment : wasm->dataSegments())
+      if (is_saved_section(segment.Data.Name)) add_saved_files(linked, toStringRef(segment.Data.Content));
   for (const object::SectionRef& section : file.sections()) {
     const StringRef name = expectedToOptional(section.getName()).value_or("");
     const auto contents = [&] { return expectedToOptional(section.getContents()).value_or(""); };
