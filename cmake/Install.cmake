@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/Weft)
 write_basic_package_version_file(${package_folder}/WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 foreach(file WeftConfig.cmake WeftTargets.cmake cuda/CMakeDetermineCUDACompiler.cmake cuda/Compiler.cmake
-             cuda/FindCUDAToolkit.cmake)
+             cuda/FindCUDAToolkit.cmake WeftWeb.cmake web/Targets.cmake web/Platform/Emscripten.cmake)
   configure_file(${CMAKE_CURRENT_LIST_DIR}/${file} ${package_folder}/${file} COPYONLY)
 endforeach()
 
@@ -18,6 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/install_links/weft++ DESTINATION bin)
 install(TARGETS weft_tool weft weft_static weft_plugin RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(DIRECTORY tools/weft++/ DESTINATION lib FILES_MATCHING PATTERN weft*.cfg)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
+# Emscripten compiles the runtime for web pages from its sources.
+install(DIRECTORY contract runtime DESTINATION lib/weft-web REGEX "/(check|cpu|metal|opencl|rocm|vulkan|__pycache__)$" EXCLUDE)
 install(DIRECTORY include DESTINATION .)
 install(DIRECTORY docs examples DESTINATION share/weft PATTERN __pycache__ EXCLUDE)
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/weft)

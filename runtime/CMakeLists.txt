@@ -1,6 +1,8 @@
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# web/weft.py builds the runtime for web pages.
+list(FILTER sources EXCLUDE REGEX "/runtime/(web/|backends/webgpu/browser)[^/]*$")
 add_library(weft_runtime OBJECT ${sources})
 include(backends/vulkan/backend.cmake)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_contract)

@@ -75,6 +75,8 @@ Device& DeviceList::best_for_program() {
     if (std::ranges::all_of(samples, runs)) return *device;
     if (partly == nullptr && std::ranges::any_of(samples, runs)) partly = device;
   }
+  // Only a web page can be without cpu.
+  if (at(0) == nullptr) fail(errc::unsupported, "there is no device: ", absence_of(target::webgpu));
   return partly != nullptr ? *partly : *at(0);
 }
 

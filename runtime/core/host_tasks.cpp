@@ -1,5 +1,6 @@
 #include "runtime/core/host_tasks.hpp"
 
+#include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/core/process_exit.hpp"
 #include "runtime/os/system.hpp"
@@ -8,6 +9,9 @@ namespace weft::runtime {
 namespace {
 
 constinit thread_local bool in_host_task = false;
+
+/// Without threads, what a task has let go of, which is released after it.
+struct Abandoned : std::vector<RefCounted*> {};
 
 }  // namespace
 
@@ -28,6 +32,8 @@ HostTasks::~HostTasks() {
 void HostTasks::add(HostFunction function) {
   const Ref<HostTaskGate> gate = make_ref<HostTaskGate>();
   auto [position, mark] = reports_.snapshot_and_mark();
+  if constexpr (!os::has_threads)
+    return run_at_once({std::move(function), std::move(position), std::move(mark.fence), gate});
   // The thread must have the task before the stream waits for it: that call may block, and another thread's task may
   // come behind it in the stream.
   std::unique_lock lock(mutex_);
@@ -54,10 +60,27 @@ void HostTasks::serve() {
     Task task = std::move(pending_.front());
     pending_.pop_front();
     lock.unlock();
-    std::optional<std::string> failure = run(task);
-    task.function.destroy();
-    task.gate->open(std::move(failure));
+    complete(task);
   }
+}
+
+void HostTasks::run_at_once(Task task) {
+  {
+    const InCallback in_callback;
+    in_host_task = true;
+    complete(task);
+    in_host_task = false;
+  }
+  timeline_.submit([](backend::Stream& /*stream*/) {});
+  reports_.add_host_task(task.gate);
+  // One of these may be this queue.
+  for (RefCounted* const object : std::exchange(leaked<Abandoned>(), {})) object->release();
+}
+
+void HostTasks::complete(Task& task) noexcept {
+  std::optional<std::string> failure = run(task);
+  task.function.destroy();
+  task.gate->open(std::move(failure));
 }
 
 std::optional<std::string> HostTasks::run(const Task& task) noexcept {
@@ -83,6 +106,7 @@ void release_outside_host_task(RefCounted& object) noexcept {
   if (!in_host_task) return object.release();
   if (object.release_unless_last()) return;
   try {
+    if constexpr (!os::has_threads) return leaked<Abandoned>().push_back(&object);
     os::start_thread("weft release", [&object] { object.release(); }).detach();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the object then lasts until the process ends
   }

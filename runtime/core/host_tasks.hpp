@@ -51,6 +51,9 @@ class HostTasks {
   };
 
   void serve();
+  /// Where there are no threads, waits for the earlier work and runs the task on the caller's.
+  void run_at_once(Task task);
+  void complete(Task& task) noexcept;
   std::optional<std::string> run(const Task& task) noexcept;
 
   Timeline& timeline_;

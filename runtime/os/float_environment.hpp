@@ -37,6 +37,10 @@ class DefaultFloatEnvironment {
   const std::uint32_t mxcsr_ = __builtin_ia32_stmxcsr();
   bool is_changed_;
   std::fenv_t saved_;
+#elif defined(__wasm__)
+  // WebAssembly has no such settings.
+  DefaultFloatEnvironment() = default;
+  ~DefaultFloatEnvironment() {}
 #else
   DefaultFloatEnvironment() {
     asm volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(control_), "=r"(status_) : : "memory");

@@ -44,6 +44,13 @@ void install_code(const Pages& pages, std::string_view code);
 /// Returns a function of the C library or the compiler's runtime library, or null if there is none.
 void* find_symbol(const char* name);
 
+/// A web page has only its own thread.
+#ifdef __EMSCRIPTEN__
+inline constexpr bool has_threads = false;
+#else
+inline constexpr bool has_threads = true;
+#endif
+
 /// Starts a thread that receives none of the program's signals, and may run on all of the process's cores.
 std::thread start_thread(const char* name, std::function<void()> body);
 void name_this_thread(const char* name);

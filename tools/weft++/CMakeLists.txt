@@ -1,5 +1,5 @@
 add_executable(weft_driver cache_key.cpp clang.cpp launcher.cpp link_command.cpp link_step.cpp main.cpp
-  nvcc_command.cpp process.cpp)
+  nvcc_command.cpp process.cpp web.cpp)
 target_include_directories(weft_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(weft_driver PROPERTIES OUTPUT_NAME weft++)
 target_include_directories(weft_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
@@ -17,3 +17,7 @@ foreach(file weft.cfg weft-macos.cfg weft-static.cfg weft-static-libcxx.cfg weft
 endforeach()
 configure_file(clang++.cfg ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/clang++.cfg COPYONLY)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft-web)
+foreach(folder contract runtime)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/weft-web/${folder} SYMBOLIC)
+endforeach()

@@ -6,6 +6,7 @@
 #include "tools/weft++/link_step.hpp"
 #include "tools/weft++/nvcc_command.hpp"
 #include "tools/weft++/process.hpp"
+#include "tools/weft++/web.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Error.h>
@@ -27,6 +28,7 @@ using weft::driver::fail, weft::driver::link_with_kernels, weft::driver::LinkCom
 constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
   --weft-static-runtime  Link the runtime into the program, which then needs no other file
+  --weft-web             Build a web page with Emscripten, whose options then work too
   --weft-save-ir=FOLDER  Save each kernel's IR there, for weft-opt
   --weft-cuda            Read the command as nvcc would, as a .cu file or one of nvcc's own options also does
 
@@ -61,6 +63,7 @@ struct Command {
   std::vector<std::string> ccache;  ///< the command that runs ccache, if Clang is to run under it
   std::string targets, likely_chip, ir_folder;
   bool static_runtime = false;
+  bool for_web = false;
   bool uses_libcxx = false;
   bool names_header = false;
   bool stops_before_linking = false;
@@ -71,6 +74,7 @@ struct Command {
   std::string previous;  ///< the last argument, which may be an option that takes this one as its value
 
   const char* configuration(const std::string& clang) const {
+    if (for_web) return "weft-compile.cfg";
     // Clang would link a library even beside a header that it precompiles. Only it can tell such a header from the
     // value of an option, as in `-include all.hpp`.
     if (names_header && !stops_before_linking && !weft::driver::would_link(clang, forwarded)) return "weft-compile.cfg";
@@ -97,6 +101,7 @@ struct Command {
     // The front end needs the names, and they do not change the program.
     if (argument == "-fdiscard-value-names") return true;
     if (argument == "--weft-static-runtime") return static_runtime = true;
+    if (argument == "--weft-web") return for_web = names_host = true;
     if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
     if (argument == "--help") llvm::errs() << help;
     if (argument == "-static") static_runtime = true;
@@ -175,7 +180,7 @@ Words clang_command(const Command& command, const std::string& clang, const std:
     if (StringRef(configuration) != "weft-compile.cfg")
       arguments.insert(arguments.begin() + 1, "--config=" + folder + "/weft-precompiled.cfg");
   }
-  std::string targets = command.targets;
+  std::string targets = command.for_web && command.targets.empty() ? "webgpu" : command.targets;
   if (!command.likely_chip.empty())
     targets = (targets.empty() ? "all" : targets) + "," + command.likely_chip + ":likely";
   if (!targets.empty()) last.insert(last.end(), {"-Xclang", "-mllvm", "-Xclang", "-weft-targets=" + targets});
@@ -200,6 +205,9 @@ int run_clang(const Command& command, const std::string& self) {
   if (!clang) fail(toString(clang.takeError()));
   const std::string folder = library_folder(self);
   Words arguments = clang_command(command, *clang, folder);
+  if (command.for_web)
+    weft::driver::become_emscripten({self, *clang, folder, !command.stops_before_linking},
+                                    {arguments.begin() + 1, arguments.end()});
   if (command.stops_before_linking) weft::driver::become(std::move(arguments));
   if (!command.may_compile) return link_with_kernels({LinkCommand::Kind::compiler, std::move(arguments)}, folder);
 
@@ -227,6 +235,11 @@ int main(int argc, char** argv) {
   const std::string self = own_path(argv[0]), folder = library_folder(self);
   const Words given(argv + 1, argv + argc);
   const StringRef mode = given.empty() ? "" : StringRef(given.front());
+  if (llvm::sys::path::filename(argv[0]) == weft::driver::web_linker_name) {
+    Words linker = weft::driver::expand_response_files(given);
+    linker.insert(linker.begin(), weft::driver::find_web_linker());
+    return link_with_kernels({LinkCommand::Kind::linker, std::move(linker)}, folder);
+  }
   // CMake puts this before each command that links.
   if (mode == "--weft-link" && given.size() > 1)
     return link_with_kernels({LinkCommand::Kind::compiler, {given.begin() + 1, given.end()}}, folder);
