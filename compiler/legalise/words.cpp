@@ -56,8 +56,8 @@ class WordAccess {
     Value* loaded = PoisonValue::get(type);
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
       Value* const value = scalar(vector->getElementType(), after(location_.offset, lane * 4),
-                                  stored != nullptr ? b_.CreateExtractElement(stored, lane) : nullptr);
-      if (stored == nullptr) loaded = b_.CreateInsertElement(loaded, value, lane);
+                                  stored != nullptr ? b_.CreateExtractElement(stored, b_.getInt32(lane)) : nullptr);
+      if (stored == nullptr) loaded = b_.CreateInsertElement(loaded, value, b_.getInt32(lane));
     }
     replace(access_, loaded);
   }

@@ -26,7 +26,8 @@ void AlgorithmTest::for_trials(std::size_t max_size, const std::function<void(co
 
   std::vector<tunables> variants = {usual};
   for (const tier lesser : {tier::small, tier::serial}) {
-    const bool is_compiled = kind == target::vulkan || kind == target::opencl || kind == target::check;
+    const bool is_compiled =
+        kind == target::vulkan || kind == target::opencl || kind == target::webgpu || kind == target::check;
     if (!is_compiled || lesser <= usual_tier) continue;
     variants.emplace_back().forced_tier = lesser;
     for (const std::size_t size : {std::size_t{5}, max_size / 2}) run(variants.back(), size, "usual");

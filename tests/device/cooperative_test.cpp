@@ -93,7 +93,7 @@ TEST_P(CooperativeLaunches, RefuseMoreGroupsThanRunTogether) {
   const u32 limit = max_cooperative_groups<exchange_ends>(q, 64);
   const auto launch = [&] { launch_cooperative<exchange_ends>(q, {limit + 1, 64}, nullptr, false); };
   if (const target kind = q.device().target();
-      kind == target::vulkan || kind == target::opencl || kind == target::metal) {
+      kind == target::vulkan || kind == target::opencl || kind == target::metal || kind == target::webgpu) {
     EXPECT_EQ(limit, 1U);
     EXPECT_TRUE(throws(errc::unsupported, {"does not promise that groups run at the same time"}, launch));
   } else {

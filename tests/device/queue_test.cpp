@@ -55,8 +55,8 @@ class ScopedDefaultDevice {
 TEST(DeviceList, HasTheProcessorAndExplainsEveryAbsence) {
   const std::vector<device> all = devices();
   EXPECT_EQ(std::ranges::count(all, device("cpu")), 1);
-  for (const target kind :
-       {target::cpu, target::cuda, target::rocm, target::metal, target::vulkan, target::opencl, target::check}) {
+  for (const target kind : {target::cpu, target::cuda, target::rocm, target::metal, target::vulkan, target::opencl,
+                            target::webgpu, target::check}) {
     const std::string reason = why_absent(kind);
     if (reason.empty()) {
       EXPECT_EQ(device(to_string(kind)).target(), kind);

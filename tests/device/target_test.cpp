@@ -16,7 +16,7 @@ extern "C" [[gnu::weak]] u32 weft_test_host_only();
 u32 targets_that_answer() {
   const auto bit = [](target kind) { return u32{on(kind)} << static_cast<int>(kind); };
   return bit(target::host) | bit(target::cpu) | bit(target::cuda) | bit(target::rocm) | bit(target::metal) |
-         bit(target::vulkan) | bit(target::opencl) | bit(target::check);
+         bit(target::vulkan) | bit(target::opencl) | bit(target::webgpu) | bit(target::check);
 }
 
 TEST(ReflectionOnTheHost, AnswersHostAlone) {

@@ -71,7 +71,7 @@ void split_ballot(CallInst& ballot) {
   Value* const words =
       call_native_in_order(builder, "ballot", FixedVectorType::get(builder.getInt32Ty(), 2), ballot.getArgOperand(0));
   const auto half = [&](unsigned index) {
-    return builder.CreateZExt(builder.CreateExtractElement(words, index), ballot.getType());
+    return builder.CreateZExt(builder.CreateExtractElement(words, builder.getInt32(index)), ballot.getType());
   };
   Value* const low = half(0);
   replace(ballot, builder.CreateOr(builder.CreateShl(half(1), 32), low));

@@ -15,7 +15,7 @@ inline constexpr ptrdiff_t max_token_stride = 1 << 23;
 using feature_words = vec<uint32_t, 4>;
 
 /// Declares that a kernel is for the targets that may have matrix units.
-inline void declare_fused() { for_all_except<target::cpu, target::opencl, target::check>(); }
+inline void declare_fused() { for_all_except<target::cpu, target::opencl, target::webgpu, target::check>(); }
 
 /// Copies as many features as fit, and pads with zeros.
 template <class T> void copy_features(const queue& q, const heads<const T>& from, const heads<T>& to) {

@@ -160,10 +160,13 @@ template <class T> class pass_launcher : public dispatch_config, public tile_tun
   uint32_t usable_bytes() const { return (max_slots() - max_slots() / 16) * sizeof(number<T>); }
   uint32_t column_tile_bytes() const { return min_of(max_column_tile_bytes, usable_bytes()); }
 
-  /// Vulkan's drivers compile a kernel again for each size of group and of shared memory, so there are only a few.
+  /// Whether the driver compiles a kernel again for each size of group and of shared memory, so that few should be
+  /// used.
+  bool compiles_each_size() const { return runs_on(target::vulkan) || runs_on(target::webgpu); }
+
   uint32_t shared_bytes_for(const device_tables<T>& tables) const {
     const uint32_t bytes = tables.slot_count * (is_on_processor() ? processor_lanes : 1) * sizeof(number<T>);
-    if (!runs_on(target::vulkan)) return bytes;
+    if (!compiles_each_size()) return bytes;
     const uint32_t most = max_slots() * sizeof(number<T>);
     for (const uint32_t kibibytes : {18, 33, 36})
       if (bytes <= kibibytes << 10) return min_of(kibibytes << 10, most);
@@ -175,7 +178,7 @@ template <class T> class pass_launcher : public dispatch_config, public tile_tun
     constexpr uint32_t max_thread_points = 22;
     if (tier == tier::serial) return 1;
     uint32_t most = min_of(max_group_width(limits()), 256);
-    if (runs_on(target::vulkan)) {
+    if (compiles_each_size()) {
       const uint32_t wanted =
           tables.is_direct ? tables.tile.points * tables.tile.lines / max_thread_points : tables.useful_threads;
       return min_of(most, tier == tier::large ? std::bit_ceil(std::max(wanted, 128U)) : 128);

@@ -80,15 +80,15 @@ void run_looped_stage(const stage& round, const butterfly_place* places, const n
 template <class T> bool is_emulated(const device& where) {
   const target kind = where.target();
   return sizeof(T) == 8 && !where.has(feature::fp64) &&
-         (kind == target::vulkan || kind == target::opencl || kind == target::metal);
+         (kind == target::vulkan || kind == target::opencl || kind == target::metal || kind == target::webgpu);
 }
 
 /// Keeps a kernel to 64 registers on cuda, so that a compute unit holds 1,024 threads.
 template <class T, bool IsEmulated = false> void declare_thread_kernel() {
   if constexpr (IsEmulated)
-    only_for<target::vulkan, target::opencl, target::metal>();
+    only_for<target::vulkan, target::opencl, target::metal, target::webgpu>();
   else if constexpr (sizeof(T) == 8)
-    for_all_except<target::cpu, target::metal>();
+    for_all_except<target::cpu, target::metal, target::webgpu>();
   else
     for_all_except<target::cpu>();
   if (on(target::cuda)) builtin::max_group_threads(group::max_size);

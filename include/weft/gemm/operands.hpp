@@ -213,8 +213,7 @@ template <target_set Targets> void declare_targets() {
   if constexpr (Targets == target_set::rocm) only_for<target::rocm>();
   if constexpr (Targets == target_set::vulkan) only_for<target::vulkan, target::check>();
   if constexpr (Targets == target_set::all_but_cuda) for_all_except<target::cuda>();
-  if constexpr (Targets == target_set::large_but_cuda)
-    only_for<target::rocm, target::vulkan, target::opencl, target::check>();
+  if constexpr (Targets == target_set::large_but_cuda) for_all_except<target::cpu, target::cuda, target::metal>();
 }
 
 /// The position of a group's tile in the result. Neighbouring groups take a band of rows, and so share operands in the

@@ -103,7 +103,7 @@ row_grid grid_for(const dispatch_config& config, const row_layout& layout, uint3
   team = std::max(team, min_of(accesses, 128 / (width_of<T, Access> * sizeof(T))));
   if (has_edges) team = std::max<size_t>(team, 2 * width_of<T, Access>);
   if (team > lanes && most > lanes) {
-    if (config.runs_on(target::vulkan)) team = std::bit_ceil(team);
+    if (config.runs_on(target::vulkan) || config.runs_on(target::webgpu)) team = std::bit_ceil(team);
     team = has_one_size ? most : min_of(divide_up(team, lanes) * lanes, most);
     return {{layout.rows, team}, static_cast<uint32_t>(team)};
   }
