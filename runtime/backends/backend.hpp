@@ -85,6 +85,24 @@ class Program {
   virtual std::optional<std::string> take_failure(std::uint32_t /*text*/) { return std::nullopt; }
 };
 
+/// A range of device memory.
+struct Span {
+  Address start = 0;
+  std::size_t bytes = 0;
+};
+
+/// Says where a device's buffers are, for a back end that binds each of them. A buffer that a graph holds counts.
+class BufferMap {
+ public:
+  /// Returns the buffer that an address points into or just past, or an empty span.
+  virtual Span buffer_at(Address address) = 0;
+  /// Appends a span for each chunk that has buffers, from the start of the first to the end of the last.
+  virtual void list_used_parts(std::vector<Span>& parts) = 0;
+
+ protected:
+  ~BufferMap() = default;
+};
+
 /// A validated kernel launch. The grid is not empty, and is within the limits of the device and the program. Every
 /// pointer that the kernel is known to dereference is null or points into memory that the device can access.
 struct Launch {
@@ -99,6 +117,7 @@ struct Launch {
   /// If not 0, the address of three counts that replace `groups` when the launch starts, and may be 0. Only the targets
   /// whose indirect kernels do not loop over their groups get one.
   Address indirect_groups = 0;
+  BufferMap* buffers = nullptr;
 };
 
 /// A pitched (2D) copy of `count` rows of `bytes` bytes each. Each pitch is at least `bytes`.
@@ -208,6 +227,15 @@ class Stream {
   }
 };
 
+/// The most by which the pool's chunk for a large buffer is larger than the buffer.
+inline constexpr std::size_t chunk_overhead_bytes = std::size_t{4} << 20;
+
+/// The most bytes in one buffer, and the driver's name for that limit.
+struct BufferLimit {
+  std::uint64_t bytes;
+  const char* name;
+};
+
 /// A device's identity, features and limits.
 struct Description {
   std::string model;
@@ -221,6 +249,8 @@ struct Description {
   std::string driver = {};
   /// The alignment of buffers in bytes. A power of two.
   std::size_t alignment = detail::abi::buffer_alignment;
+  /// A chunk may be up to `chunk_overhead_bytes` larger than this.
+  std::optional<BufferLimit> buffer_limit = {};
 };
 
 /// Is notified when a buffer is created or destroyed. On a device that has a watcher, the runtime leaves `gap_bytes`

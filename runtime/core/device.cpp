@@ -18,7 +18,7 @@ Device::Device(weft::target kind, std::string name, std::unique_ptr<backend::Dev
             .version = description_.version,
             .features = description_.features & ~hidden_features,
             .limits = description_.limits},
-      memory_(*backend_, name_, description_.limits.memory_bytes, description_.alignment),
+      memory_(*backend_, name_, description_.limits.memory_bytes, description_.alignment, description_.buffer_limit),
       staging_(*backend_) {}
 
 std::string Device::identity() const {

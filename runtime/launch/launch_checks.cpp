@@ -240,7 +240,8 @@ backend::Launch checked_launch(const LoadedKernel& loaded, Device& device, const
                          .arguments = arguments,
                          .context = {},
                          .is_foreign = !loaded.variant.foreign_entry.empty(),
-                         .argument_bytes = loaded.kernel.argument_bytes};
+                         .argument_bytes = loaded.kernel.argument_bytes,
+                         .buffers = &device.memory()};
   if (shape.rows != 0) {
     launch.group_size = choose_for_each_group_size(loaded, shape);
     const std::uint64_t wanted[] = {shape.threads, shape.rows, std::max(shape.planes, 1U)};

@@ -16,6 +16,7 @@ constexpr std::uint64_t max_quarantined_bytes = std::uint64_t{16} << 20;
 /// The quarantine's size limit on a device that detects use after free.
 constexpr std::uint64_t max_watched_bytes = std::uint64_t{256} << 20;
 constexpr std::size_t buffer_offset_increment = 4096;
+static_assert(chunk_granularity + 2 * buffer_offset_increment <= backend::chunk_overhead_bytes);
 
 /// The retired memory that may wait for the queues before an allocation blocks.
 constexpr std::uint64_t usual_backlog_bytes = std::uint64_t{128} << 20;
@@ -25,12 +26,14 @@ bool needs_own_chunk(std::size_t bytes) { return bytes >= MemoryPool::chunk_byte
 
 }  // namespace
 
-MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes, std::size_t alignment)
+MemoryPool::MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes, std::size_t alignment,
+                       std::optional<backend::BufferLimit> buffer_limit)
     : device_(device),
       watcher_(device.buffer_watcher()),
       name_(std::move(name)),
       memory_bytes_(memory_bytes),
-      alignment_(alignment) {}
+      alignment_(alignment),
+      buffer_limit_(buffer_limit) {}
 
 Ref<Timeline> MemoryPool::attach(Ref<Timeline> timeline) {
   const std::lock_guard lock(mutex_);
@@ -68,7 +71,7 @@ std::size_t MemoryPool::block_bytes_for(std::size_t bytes) const {
 }
 
 Address MemoryPool::find_room(std::size_t bytes) {
-  if (bytes >= memory_bytes_) fail_exhausted(bytes);
+  if (bytes >= memory_bytes_ || (buffer_limit_ && bytes > buffer_limit_->bytes)) fail_exhausted(bytes);
   // Polling early records a fence in the middle of the work, so the device stays busy during the wait below.
   if (backlog_for(bytes) != Backlog::small) poll_awaited();
   if (const auto address = reuse(bytes)) return *address;
@@ -172,6 +175,26 @@ Location MemoryPool::locate(Address address) {
   const std::size_t offset = address - buffer_in(found);
   if (offset > block.buffer_bytes) return {Location::Kind::past_buffer};
   return {Location::Kind::buffer, block.buffer_bytes - offset, offset};
+}
+
+backend::Span MemoryPool::buffer_at(Address address) {
+  const std::lock_guard lock(mutex_);
+  const auto found = block_at(address);
+  if (found == blocks_.end() || found->second.state != State::live) return {};
+  const backend::Span buffer{buffer_in(found), found->second.buffer_bytes};
+  return address - buffer.start <= buffer.bytes ? buffer : backend::Span();
+}
+
+void MemoryPool::list_used_parts(std::vector<backend::Span>& parts) {
+  const auto is_live = [](const auto& block) { return block.second.state == State::live; };
+  const std::lock_guard lock(mutex_);
+  for (const auto& [start, chunk] : chunks_) {
+    const auto end = blocks_.lower_bound(start + chunk.bytes), first = std::find_if(blocks_.find(start), end, is_live);
+    if (first == end) continue;
+    auto last = std::prev(end);
+    while (!is_live(*last)) --last;
+    parts.push_back({buffer_in(first), buffer_in(last) + last->second.buffer_bytes - buffer_in(first)});
+  }
 }
 
 void MemoryPool::trim() {
@@ -408,7 +431,10 @@ std::optional<MemoryPool::Chunk> MemoryPool::take_oldest_empty_chunk(std::uint64
 void MemoryPool::fail_exhausted(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
   fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes on ", name_, ", which has ",
-       memory_bytes_, " bytes, of which this program's buffers hold ", live_bytes_);
+       memory_bytes_, " bytes, of which this program's buffers hold ", live_bytes_,
+       buffer_limit_ && bytes > buffer_limit_->bytes
+           ? concat("; ", buffer_limit_->name, " limits one buffer to ", buffer_limit_->bytes, " bytes, so use several")
+           : "");
 }
 
 }  // namespace weft::runtime

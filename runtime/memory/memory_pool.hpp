@@ -36,14 +36,15 @@ struct Location {
 /// it.
 ///
 /// The lock is never held while a back end is called, so `deallocate` and `locate` never wait for one.
-class MemoryPool {
+class MemoryPool final : public backend::BufferMap {
  public:
   static constexpr std::size_t chunk_bytes = std::size_t{32} << 20;
   static constexpr std::size_t max_quarantined_blocks = 32;
 
   /// `name` is the device's name, for error messages.
   MemoryPool(backend::Device& device, std::string name, std::uint64_t memory_bytes,
-             std::size_t alignment = detail::abi::buffer_alignment);
+             std::size_t alignment = detail::abi::buffer_alignment,
+             std::optional<backend::BufferLimit> buffer_limit = {});
 
   /// Registers a queue, so that destroyed buffers wait for its work. If the device had a single queue whose pending
   /// work may still access memory that it has reused, returns that queue's timeline. The new queue must then wait for
@@ -57,6 +58,8 @@ class MemoryPool {
   Address allocate(std::size_t bytes);
   void deallocate(Address address);
   Location locate(Address address);
+  backend::Span buffer_at(Address address) override;
+  void list_used_parts(std::vector<backend::Span>& parts) override;
 
   /// Keeps the buffer that contains an address allocated, even if it is destroyed, until a matching `release_hold`.
   /// Returns the buffer's start, or 0 if there is no such buffer.
@@ -164,6 +167,7 @@ class MemoryPool {
   const std::string name_;
   const std::uint64_t memory_bytes_;
   const std::size_t alignment_;
+  const std::optional<backend::BufferLimit> buffer_limit_;
 
   std::mutex mutex_;
   std::map<Address, Chunk> chunks_;

@@ -1,6 +1,7 @@
 #include "runtime/backends/opencl/memory.hpp"
 
 #include "contract/dispatch.hpp"
+#include "runtime/backends/common/virtual_ranges.hpp"
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 
@@ -27,7 +28,7 @@ class VirtualRanges {
     const std::lock_guard lock(mutex_);
     while (taken_.count() != range_count - unused_indices) {
       const Address range = std::exchange(next_, next_ + range_bytes);
-      if (next_ == image::first_object_address) next_ = image::first_virtual_address;
+      if (next_ == first_webgpu_address) next_ = image::first_virtual_address;
       if (index_of(range) < unused_indices || taken_.test(index_of(range))) continue;
       taken_.set(index_of(range));
       return range;

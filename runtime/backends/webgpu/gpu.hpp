@@ -142,6 +142,7 @@ class Gpu {
   /// Calls `work` once, within a millisecond or so, to submit what a program has left behind. It may be on another
   /// thread, but is never inside another function of this class. Doing nothing is correct, and only delays commands
   /// until the program next waits or polls.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an override keeps it
   virtual void call_soon(std::function<void()> /*work*/) {}
 };
 

@@ -1,0 +1,35 @@
+// Copies and fills of any offset and size. WebGPU itself moves only whole words, and only between two buffers.
+#pragma once
+
+#include "runtime/backends/webgpu/memory.hpp"
+
+namespace weft::runtime::webgpu {
+
+/// The functions are those of `backend::Stream`.
+class Transfers {
+ public:
+  Transfers(Encoder& encoder, Memory& memory) : encoder_(encoder), memory_(memory) {}
+  Transfers(const Transfers&) = delete;
+  Transfers& operator=(const Transfers&) = delete;
+  ~Transfers();
+
+  /// No longer needs `from` once it returns.
+  void upload(Address to, std::span<const std::byte> from);
+  void download(std::byte* to, Address from, std::size_t bytes);
+  /// The rows are all in device memory.
+  void copy(const backend::Rows& rows);
+  /// Gives each byte the value that it would have in an aligned `word`.
+  void fill(Address to, std::size_t bytes, std::uint32_t word);
+
+ private:
+  void patch(Address to, std::span<const std::byte> bytes);
+  void copy_piece(const backend::Rows& rows);
+  void run(Pipeline& pipeline, std::string_view source, std::span<const std::uint32_t> inputs,
+           std::span<const BufferRange> ranges, std::uint64_t threads);
+
+  Encoder& encoder_;
+  Memory& memory_;
+  Pipeline filler_ = Pipeline::none, mover_ = Pipeline::none;
+};
+
+}  // namespace weft::runtime::webgpu
