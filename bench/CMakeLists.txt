@@ -2,7 +2,7 @@ set(bench_includes ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/examples)
 
 weft_add_program(bench_kernels
   kernels/compute_workloads.cpp kernels/harness.cpp kernels/main.cpp kernels/memory_workloads.cpp
-  kernels/output_check.cpp kernels/report.cpp kernels/side.cpp)
+  kernels/output_check.cpp kernels/report.cpp kernels/side.cpp kernels/wgsl_peer.cpp)
 weft_add_program(bench_launch launch/main.cpp launch/raw_cuda.cpp)
 weft_add_program(bench_accuracy accuracy/main.cpp)
 weft_add_program(bench_standard

@@ -13,6 +13,10 @@ std::uint32_t Harness::pick(const Sizes& sizes) const {
 Result Harness::measure(const Launch& launch, const Work& work, const OutputCheck& check) const {
   std::vector<const Way*> best;
   for (const Side& side : sides) {
+    if (!side.only_kernels.empty() && std::ranges::count(side.only_kernels, kernel) == 0) {
+      best.push_back(nullptr);
+      continue;
+    }
     // The checked run is also the warm-up.
     for (const Way& way : side.ways)
       check.verify(kernel + " under " + side.name + " " + way.name, [&] { way.time(kernel, launch); });

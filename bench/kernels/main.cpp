@@ -64,21 +64,24 @@ std::vector<Workload> select_workloads(const std::string& filter) {
 void run(const Options& options) {
   const std::vector<Workload> workloads = select_workloads(options.filter);
   const weft::queue q;
-  const std::vector<Side> sides = sides_for(q);
-  Harness harness{.q = q, .sides = sides, .kernel = {}, .quick = options.quick};
+  const std::vector<Side> own_sides = sides_for(q);
+  // The twin has buffers of its own, so it cannot take turns with the other sides, and runs each workload after them.
+  const std::optional<weft::device> twin = vulkan_twin_of(q.device());
+  std::vector<Side> sides = own_sides;
+  if (twin) sides.push_back({"vulkan", {{}}});
+  const Harness harness{.q = q, .sides = sides, .kernel = {}, .quick = options.quick};
 
   print_heading(harness);
   std::vector<Result> results;
   for (const Workload& workload : workloads) {
-    if (workload.needs_fp64 && !q.device().has(weft::feature::fp64)) {
-      std::printf("%-14s skipped: the device has no fp64\n", workload.kernel);
-      continue;
+    Result& result = results.emplace_back(workload.run({q, own_sides, workload.kernel, options.quick}));
+    result.is_compute_bound = workload.is_compute_bound;
+    if (twin) {
+      const weft::queue other(*twin);
+      result.timings.push_back(workload.run({other, sides_for(other), workload.kernel, options.quick}).timings.front());
     }
-    harness.kernel = workload.kernel;
-    print_row(results.emplace_back(workload.run(harness)));
-    results.back().is_compute_bound = workload.is_compute_bound;
+    print_row(result);
   }
-  if (results.empty()) throw std::runtime_error("this device can run none of the chosen kernels");
   print_summary(sides, results);
   if (options.json) write_json(*options.json, harness, results);
 }

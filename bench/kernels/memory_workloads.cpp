@@ -104,12 +104,9 @@ Result run_stencil(const Harness& harness) {
 
 std::vector<Workload> memory_workloads() {
   return {
-      {.kernel = "stream_copy", .run = run_copy, .needs_fp64 = true},
-      {.kernel = "stream_mul", .run = run_mul, .needs_fp64 = true},
-      {.kernel = "stream_add", .run = run_add, .needs_fp64 = true},
-      {.kernel = "stream_triad", .run = run_triad, .needs_fp64 = true},
-      {.kernel = "stream_dot", .run = run_dot, .needs_fp64 = true},
-      {.kernel = "transpose", .run = run_transpose},
+      {.kernel = "stream_copy", .run = run_copy}, {.kernel = "stream_mul", .run = run_mul},
+      {.kernel = "stream_add", .run = run_add},   {.kernel = "stream_triad", .run = run_triad},
+      {.kernel = "stream_dot", .run = run_dot},   {.kernel = "transpose", .run = run_transpose},
       {.kernel = "stencil", .run = run_stencil},
   };
 }

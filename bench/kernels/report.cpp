@@ -18,7 +18,8 @@ double ratio(const Result& result, std::size_t side) { return result.timings[sid
 
 std::vector<double> ratios(std::span<const Result> results, std::size_t side) {
   std::vector<double> all;
-  for (const Result& result : results) all.push_back(ratio(result, side));
+  for (const Result& result : results)
+    if (result.timings[side]) all.push_back(ratio(result, side));
   return all;
 }
 
@@ -33,8 +34,7 @@ void write_kernel(std::ostream& out, std::span<const Side> sides, const Result& 
 
 void write_peer(std::ostream& out, std::span<const Side> sides, std::size_t side, std::span<const Result> results) {
   out << "{\"name\": " << std::quoted(sides[side].name);
-  if (!sides[side].ways.empty()) {
-    const std::vector<double> all = ratios(results, side);
+  if (const std::vector<double> all = ratios(results, side); !all.empty()) {
     out << ", \"geometric_mean\": " << geometric_mean(all) << ", \"minimum\": " << std::ranges::min(all) << "}";
   } else {
     out << ", \"skipped\": " << std::quoted(sides[side].why_skipped) << "}";
@@ -60,7 +60,7 @@ void print_row(const Result& result) {
   for (std::size_t side = 1; side < result.timings.size(); ++side) {
     if (const std::optional<Timing>& timing = result.timings[side]) {
       std::printf(" %9.3f %6.3f", 1e3 * timing->seconds, ratio(result, side));
-      ways += "  [" + timing->way + "]";
+      if (!timing->way.empty()) ways += "  [" + timing->way + "]";
     } else {
       std::printf(" %9s %6s", "skipped", "-");
     }
@@ -71,17 +71,18 @@ void print_row(const Result& result) {
 
 void print_summary(std::span<const Side> sides, std::span<const Result> results) {
   for (std::size_t side = 1; side < sides.size(); ++side) {
-    if (sides[side].ways.empty()) {
+    const std::vector<double> all = ratios(results, side);
+    if (all.empty()) {
       std::printf("%s skipped: %s\n", sides[side].name.c_str(), sides[side].why_skipped.c_str());
       continue;
     }
-    const std::vector<double> all = ratios(results, side);
-    const auto least = std::ranges::min_element(all);
+    const double least = std::ranges::min(all);
+    const auto is_least = [&](const Result& result) { return result.timings[side] && ratio(result, side) == least; };
     std::printf("against %s: geometric mean %.3f, minimum %.3f (%s)\n", sides[side].name.c_str(), geometric_mean(all),
-                *least, results[least - all.begin()].kernel.c_str());
+                least, std::ranges::find_if(results, is_least)->kernel.c_str());
     std::vector<double> computing;
     for (const Result& result : results)
-      if (result.is_compute_bound) computing.push_back(ratio(result, side));
+      if (result.is_compute_bound && result.timings[side]) computing.push_back(ratio(result, side));
     if (!computing.empty()) std::printf("  on the compute kernels alone: %.3f\n", geometric_mean(computing));
   }
 }

@@ -1,6 +1,7 @@
 #include "kernels/side.hpp"
 
 #include "device_ordinal.hpp"
+#include "kernels/wgsl_peer.hpp"
 #include "peers/peer.hpp"
 #include "ways.hpp"
 
@@ -25,15 +26,29 @@ std::vector<Peer> peers() {
           {"pocl", weft::target::cpu, {"pocl"}}};
 }
 
+double time_second_run(const weft::queue& q, const std::function<void()>& submit) {
+  submit();
+  const weft::event start = q.record();
+  submit();
+  const weft::event stop = q.record();
+  return weft::elapsed(start, stop).count();
+}
+
 Side weft_side(const weft::queue& q) {
   const auto time = [q](const std::string& /*kernel*/, const Launch& launch) {
-    launch.submit(q);
-    const weft::event start = q.record();
-    launch.submit(q);
-    const weft::event stop = q.record();
-    return weft::elapsed(start, stop).count();
+    return time_second_run(q, [&] { launch.submit(q); });
   };
   return {"weft", {{"", time}}};
+}
+
+Side wgsl_side(const weft::queue& q) {
+  const std::map<std::string, WgslLaunch> kernels = wgsl_kernels(q);
+  const auto time = [q, kernels](const std::string& kernel, const Launch& launch) {
+    return time_second_run(q, [&] { kernels.at(kernel)(launch.grid, launch.arguments); });
+  };
+  Side side{"wgsl", {{"", time}}, "it has none of these kernels"};
+  for (const auto& [name, launch] : kernels) side.only_kernels.push_back(name);
+  return side;
 }
 
 double time_peer(decltype(&bench_peer_time) peer_time, int way, const weft::queue& q, const std::string& kernel,
@@ -77,7 +92,15 @@ std::vector<Side> sides_for(const weft::queue& q) {
   std::vector<Side> sides = {weft_side(q)};
   for (const Peer& peer : peers())
     if (peer.target == q.device().target()) sides.push_back(peer_side(peer, q));
+  if (q.device().target() == weft::target::webgpu) sides.push_back(wgsl_side(q));
   return sides;
+}
+
+std::optional<weft::device> vulkan_twin_of(const weft::device& device) {
+  if (device.target() != weft::target::webgpu) return std::nullopt;
+  for (const weft::device& other : weft::devices())
+    if (other.target() == weft::target::vulkan && other.model() == device.model()) return other;
+  return std::nullopt;
 }
 
 }  // namespace bench

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -41,9 +42,13 @@ struct Side {
   std::string name;
   std::vector<Way> ways;  ///< none if this side is skipped
   std::string why_skipped = {};
+  std::vector<std::string> only_kernels = {};  ///< empty if it has all
 };
 
 /// Weft first, then every peer of its device.
 std::vector<Side> sides_for(const weft::queue& q);
+
+/// For a WebGPU device, Weft's Vulkan device for the same GPU, if there is one.
+std::optional<weft::device> vulkan_twin_of(const weft::device& device);
 
 }  // namespace bench

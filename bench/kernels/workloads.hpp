@@ -10,7 +10,6 @@ namespace bench {
 struct Workload {
   const char* kernel;  ///< its name in algorithms/, by which a peer finds it
   Result (*run)(const Harness&);
-  bool needs_fp64 = false;
   bool is_compute_bound = false;
 };
 

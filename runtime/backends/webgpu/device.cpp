@@ -1,4 +1,5 @@
 // Describes WebGPU's adapters as devices.
+#include "runtime/backends/webgpu/foreign_program.hpp"
 #include "runtime/backends/webgpu/probe.hpp"
 #include "runtime/backends/webgpu/program.hpp"
 #include "runtime/backends/webgpu/stream.hpp"
@@ -52,7 +53,7 @@ class Device final : public backend::Device {
     AdapterFacts& facts = profile_.facts;
     const bool is_baseline = wants_baseline();
     facts.limits = usable_limits(is_baseline ? Limits() : facts.limits);
-    profile_.subgroup_size = behaviour_.has_usable_subgroups && !is_baseline ? facts.min_subgroup_size : 1;
+    profile_.subgroup_size = is_baseline ? 1 : behaviour_.subgroup_size;
     profile_.proves_uniformity = facts.is_strict || is_baseline;
   }
 
@@ -115,6 +116,11 @@ class Device final : public backend::Device {
 
   std::unique_ptr<backend::Program> load(const image::Kernel& kernel, const image::Variant& variant) override {
     return std::make_unique<Program>(open(), kernel, variant);
+  }
+
+  backend::IfSupported<std::unique_ptr<backend::Program>> load_foreign(const image::Kernel& kernel,
+                                                                       const image::Variant& variant) override {
+    return make_foreign_program(open(), kernel, variant);
   }
 
  private:

@@ -47,6 +47,8 @@ struct AdapterFacts {
   bool has_timestamps = false;
   /// Both are 0 without the feature `subgroups`.
   std::uint32_t min_subgroup_size = 0, max_subgroup_size = 0;
+  /// Whether all shaders are known to get the same subgroup size, although those two differ.
+  bool has_one_subgroup_size = false;
   /// Whether the shader compiler follows the standard on `enable` and on uniformity, as a browser's does.
   bool is_strict = true;
   Limits limits = {};  ///< the adapter's best

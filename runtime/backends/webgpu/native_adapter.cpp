@@ -9,7 +9,7 @@ namespace {
 
 using Kind = wgpu::Problem::Kind;
 
-constexpr std::uint32_t nvidia_vendor_id = 0x10de;
+constexpr std::uint32_t nvidia_vendor_id = 0x10de, apple_vendor_id = 0x106b, mesa_vendor_id = 0x1'0005;
 
 template <class Calls> void require(const char* action, const Calls& calls) {
   if (const wgpu::Problem problem = wgpu::attempt(calls))
@@ -33,8 +33,12 @@ class NativeAdapter final : public Adapter {
                            " wgpu ", api.wgpuGetVersion());
     facts_.is_nvidia = info.vendorID == nvidia_vendor_id;
     facts_.is_software = info.adapterType == wgpu::AdapterType::cpu;
-    facts_.min_subgroup_size = has_subgroups ? info.subgroupMinSize : 0;
-    facts_.max_subgroup_size = has_subgroups ? info.subgroupMaxSize : 0;
+    // wgpu-native reports no subgroup sizes, so these are WGSL's bounds. AMD's and Intel's drivers choose one per
+    // shader.
+    facts_.min_subgroup_size = has_subgroups ? 4 : 0;
+    facts_.max_subgroup_size = has_subgroups ? 128 : 0;
+    facts_.has_one_subgroup_size =
+        facts_.is_nvidia || info.vendorID == apple_vendor_id || (facts_.is_software && info.vendorID == mesa_vendor_id);
     facts_.is_strict = false;
     facts_.limits = {
         limits_.maxBufferSize,

@@ -23,6 +23,12 @@ constexpr std::string_view arithmetic_source = R"(
 }
 )";
 
+constexpr std::string_view width_source = R"(
+@compute @workgroup_size(128) fn main(@builtin(local_invocation_index) index: u32, @builtin(subgroup_size) width: u32) {
+  if index == 0u { results[0] = width; }
+}
+)";
+
 /// Needs the constants `width` and `threads`.
 constexpr std::string_view subgroup_source = R"(
 @compute @workgroup_size(threads)
@@ -59,18 +65,22 @@ Words run(Context& context, const std::string& wgsl, const std::array<std::uint3
   return results;
 }
 
-bool has_usable_subgroups(Context& context) try {
+std::uint32_t usable_subgroup_size(Context& context) try {
   const AdapterFacts& facts = context.profile().facts;
-  const std::uint32_t width = facts.min_subgroup_size;
-  if (width < 2 || width > 64 || width != facts.max_subgroup_size) return false;
-  // Some drivers shrink subgroups to divide the group.
-  return std::ranges::all_of(std::array{3U, width + 3, 128U}, [&](std::uint32_t threads) {
-    const std::string wgsl = concat(facts.is_strict ? "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n" : "",
-                                    "const width = ", width, "u;\nconst threads = ", threads, "u;", subgroup_source);
+  if (facts.max_subgroup_size == 0 ||
+      (facts.min_subgroup_size != facts.max_subgroup_size && !facts.has_one_subgroup_size))
+    return 1;
+  const std::string directives = facts.is_strict ? "enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n" : "";
+  const std::uint32_t width = run(context, concat(directives, width_source), {}, 1).front();
+  const auto has_weft_layout = [&](std::uint32_t threads) {
+    const std::string wgsl =
+        concat(directives, "const width = ", width, "u;\nconst threads = ", threads, "u;", subgroup_source);
     return run(context, wgsl, {}, threads) == Words(threads, 1);
-  });
+  };
+  // Some drivers shrink subgroups to divide the group.
+  return width > 1 && width <= 64 && std::ranges::all_of(std::array{3U, width + 3, 128U}, has_weft_layout) ? width : 1;
 } catch (const ShaderRefused&) {
-  return false;
+  return 1;
 }
 
 Behaviour observe(Context& context) try {
@@ -82,7 +92,7 @@ Behaviour observe(Context& context) try {
   const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
   const Words seen = run(context, std::string(arithmetic_source),
                          {bits(1 + 0x1p-12F), bits(-(1 + 0x1p-11F)), multiplier, iterations}, 2);
-  return {seen[0] == bits(0x1p-24F), seen[1] == state, has_usable_subgroups(context)};
+  return {seen[0] == bits(0x1p-24F), seen[1] == state, usable_subgroup_size(context)};
 } catch (const ShaderRefused& refusal) {
   fail(errc::unsupported, "it cannot compile a simple shader: ", refusal.what());
 }
@@ -92,12 +102,13 @@ Behaviour observe(Context& context) try {
 Behaviour probe(Adapter& adapter, backend::Device& owner) {
   const AdapterFacts& facts = adapter.facts();
   const DiskCache disk;
-  const DiskCache::Key key = {"webgpu probe", facts.model, facts.driver, arithmetic_source, subgroup_source};
-  if (const std::optional<std::string> stored = disk.load(key); stored && stored->size() == 3)
-    return {(*stored)[0] == '1', (*stored)[1] == '1', (*stored)[2] == '1'};
+  const DiskCache::Key key = {"webgpu probe",    facts.model,  facts.driver,
+                              arithmetic_source, width_source, subgroup_source};
+  if (const std::optional<std::string> stored = disk.load(key); stored && stored->size() >= 3)
+    return {(*stored)[0] == '1', (*stored)[1] == '1', static_cast<std::uint32_t>(std::stoul(stored->substr(2)))};
   Context context(adapter, {facts}, owner, facts.model);
   const Behaviour seen = context.locked([&] { return observe(context); });
-  disk.store(key, concat(seen.fuses_multiply_add, seen.finishes_long_loops, seen.has_usable_subgroups));
+  disk.store(key, concat(seen.fuses_multiply_add, seen.finishes_long_loops, seen.subgroup_size));
   return seen;
 }
 

@@ -10,8 +10,8 @@ struct Behaviour {
   bool fuses_multiply_add;
   /// Older versions of lavapipe silently leave a shader's loops after 65,535 iterations in all.
   bool finishes_long_loops;
-  /// Subgroups have a fixed width, and a thread's lane is its index modulo that width.
-  bool has_usable_subgroups;
+  /// 1 unless subgroups have a fixed size, and a thread's lane is its index modulo that size.
+  std::uint32_t subgroup_size;
 };
 
 /// Opens the adapter briefly to run some shaders, unless the disk cache has the answer for this driver.
