@@ -16,6 +16,8 @@ extern "C" std::size_t emscripten_get_heap_max();
 
 namespace weft::runtime {
 
+std::uint32_t os::core_count() { return 1; }
+
 std::uint64_t os::usable_memory_bytes() { return emscripten_get_heap_max(); }
 
 /// The stack comes first, and fills from its end, so small numbers are no addresses in practice.

@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 INCLUDE = ROOT.parents[1] / "include"
 
 FOLDERS = ["api", "core", "cuda_api", "exchange", "launch", "memory", "textures", "web", "backends/webgpu"]
+SINGLE_FILES = ["backends/common/watchdog.cpp", "backends/cuda/driver.cpp"]  # The CUDA dialect names that driver.
 # runtime/web has these files' counterparts.
 REPLACED = {"background_work.cpp"}
 
@@ -22,7 +23,7 @@ COMMON_HEADERS = ["algorithm", "chrono", "condition_variable", "deque", "filesys
 def sources() -> list[Path]:
     found = [path for folder in FOLDERS for path in (ROOT / "runtime" / folder).glob("*.cpp")]
     found += (ROOT / "contract").glob("**/*.cpp")
-    found.append(ROOT / "runtime/backends/cuda/driver.cpp")  # The CUDA dialect names it.
+    found += [ROOT / "runtime" / name for name in SINGLE_FILES]
     return sorted(path for path in found if path.name not in REPLACED and not path.name.startswith("native"))
 
 

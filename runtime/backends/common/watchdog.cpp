@@ -42,17 +42,17 @@ void Load::add(const Work& work) {
 Work TimeEstimator::estimate(const Work& work) const {
   if (work.untimed == 0) return work;
   const Set& set = timed_[work.untimed % timed_.size()];
-  const auto* const known = std::ranges::find(set, work.untimed, &Timed::signature);
-  return known != set.end() && known->is_trusted ? Work{known->time} : work;
+  const Timed* const known = std::ranges::find(set.data(), set.data() + set.size(), work.untimed, &Timed::signature);
+  return known != set.data() + set.size() && known->is_trusted ? Work{known->time} : work;
 }
 
 void TimeEstimator::learn(const Load& load, Seconds measured) {
   if (load.untimed != 0) {
     Set& set = timed_[load.untimed % timed_.size()];
-    auto* const replaced = std::ranges::find(set.begin(), set.end() - 1, load.untimed, &Timed::signature);
+    Timed* const replaced = std::ranges::find(set.data(), &set.back(), load.untimed, &Timed::signature);
     // A first launch may be slow because the driver compiles or the GPU wakes up.
     const bool is_trusted = replaced->signature == load.untimed || measured <= budget / max_commands;
-    std::rotate(set.begin(), replaced, replaced + 1);
+    std::rotate(set.data(), replaced, replaced + 1);
     set.front() = {load.untimed, measured, is_trusted};
   } else if (load.commands > 1 && measured > overrun) {
     timed_ = {};

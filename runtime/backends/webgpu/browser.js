@@ -18,7 +18,7 @@ addToLibrary({
     },
 
     /** Returns what `work` does, or 0 after noting what it threw. */
-    async orProblem(work) {
+    orProblem: async (work) => {
       try {
         return await work();
       } catch (problem) {
@@ -33,7 +33,7 @@ addToLibrary({
     }),
 
     /** An adapter opens only one device, so each needs a new request. */
-    async requestAdapter() {
+    requestAdapter: async () => {
       if (!navigator.gpu) {
         throw new Error(isSecureContext ? 'this browser has no WebGPU, or has it switched off'
                                         : 'a browser gives WebGPU only to pages from https or from localhost');
@@ -83,7 +83,7 @@ addToLibrary({
     },
 
     /** The copies come after those of earlier submissions, which may be to the same place. */
-    async download(gpu, buffer, downloads, earlier) {
+    download: async (gpu, buffer, downloads, earlier) => {
       const end = downloads.reduce((most, [, offset, bytes]) => Math.max(most, offset + bytes), 0);
       const size = Math.ceil(end / 4) * 4;
       await Promise.all([earlier, buffer.mapAsync(GPUMapMode.READ, 0, size)]);
