@@ -152,7 +152,9 @@ EarlyRun judge_early_run(const StaticInitialiser& initialiser) {
   if (!is_self_contained(blocks)) return EarlyRun::impossible;
   const EarlyRun verdict = EffectFinder(guarded_symbol_of(initialiser.guard().getName())).judge(blocks.getArrayRef());
   // With -fno-threadsafe-statics nothing marks where an exception leaves the initialiser, so none could be caught.
-  const bool can_catch = any_of(initialiser.guard().users(), IsaPred<CallInst>);
+  // WebAssembly always has that option, and its own way to catch.
+  const bool can_catch = initialiser.test->getModule()->getTargetTriple().isWasm() ||
+                         any_of(initialiser.guard().users(), IsaPred<CallInst>);
   const auto may_throw = [](BasicBlock* block) {
     return isa<InvokeInst>(block->getTerminator()) || any_of(*block, [](Instruction& each) { return each.mayThrow(); });
   };

@@ -32,33 +32,35 @@ void catch_exceptions(Function& thunk) {
   }
 }
 
-/// The same for WebAssembly, where each clean-up is a funclet that can only go on unwinding.
-void catch_exceptions_after_funclets(Function& thunk) {
+/// The same for WebAssembly, whose guards need no release. Nothing marks where an exception leaves the initialiser, so
+/// it is caught at once, and the temporaries are not destroyed.
+void catch_exceptions_at_once(Function& thunk) {
+  for (InvokeInst* invoke : all<InvokeInst>(thunk)) changeToCall(invoke);
+  EliminateUnreachableBlocks(thunk);
+  const auto throwing = filter_to_vector(all<CallInst>(thunk), [](const CallInst* call) { return call->mayThrow(); });
+  if (throwing.empty()) return;
   Module& host = *thunk.getParent();
   LLVMContext& context = host.getContext();
-  for (CallInst* call : all<CallInst>(thunk)) {
-    if (callee_name(*call) != "__cxa_guard_abort") continue;
-    Value* const clean_up = call->getOperandBundle(LLVMContext::OB_funclet)->Inputs.front();
-    BasicBlock *const dispatch = BasicBlock::Create(context, "", &thunk),
-                      *const handler = BasicBlock::Create(context, "", &thunk),
-                      *const end = BasicBlock::Create(context, "", &thunk);
-    BasicBlock* const block = call->getParent();
-    block->splitBasicBlock(call->getNextNode());
-    ReplaceInstWithInst(block->getTerminator(), CleanupReturnInst::Create(clean_up, dispatch));
+  BasicBlock *const dispatch = BasicBlock::Create(context, "", &thunk),
+                    *const handler = BasicBlock::Create(context, "", &thunk),
+                    *const end = BasicBlock::Create(context, "", &thunk);
+  for (CallInst* call : throwing) changeToInvokeAndSplitBasicBlock(call, dispatch);
 
-    IRBuilder<> builder(dispatch);
-    CatchSwitchInst* const choice = builder.CreateCatchSwitch(ConstantTokenNone::get(context), nullptr, 1);
-    choice->addHandler(handler);
-    builder.SetInsertPoint(handler);
-    CatchPadInst* const anything = builder.CreateCatchPad(choice, ConstantPointerNull::get(builder.getPtrTy()));
-    const OperandBundleDef inside("funclet", anything);
-    Value* const exception = builder.CreateIntrinsic(builder.getPtrTy(), Intrinsic::wasm_get_exception, {anything});
-    builder.CreateCall(host.getOrInsertFunction("__cxa_begin_catch", builder.getPtrTy(), builder.getPtrTy()), exception,
-                       inside);
-    builder.CreateCall(host.getOrInsertFunction("__cxa_end_catch", builder.getVoidTy()), {}, inside);
-    builder.CreateCatchRet(anything, end);
-    ReturnInst::Create(context, end);
-  }
+  IRBuilder<> builder(dispatch);
+  FunctionCallee personality =
+      host.getOrInsertFunction("__gxx_wasm_personality_v0", FunctionType::get(builder.getInt32Ty(), true));
+  thunk.setPersonalityFn(cast<Constant>(personality.getCallee()));
+  CatchSwitchInst* const choice = builder.CreateCatchSwitch(ConstantTokenNone::get(context), nullptr, 1);
+  choice->addHandler(handler);
+  builder.SetInsertPoint(handler);
+  CatchPadInst* const anything = builder.CreateCatchPad(choice, ConstantPointerNull::get(builder.getPtrTy()));
+  const OperandBundleDef inside("funclet", anything);
+  Value* const exception = builder.CreateIntrinsic(builder.getPtrTy(), Intrinsic::wasm_get_exception, {anything});
+  builder.CreateCall(host.getOrInsertFunction("__cxa_begin_catch", builder.getPtrTy(), builder.getPtrTy()), exception,
+                     inside);
+  builder.CreateCall(host.getOrInsertFunction("__cxa_end_catch", builder.getVoidTy()), {}, inside);
+  builder.CreateCatchRet(anything, end);
+  ReturnInst::Create(context, end);
 }
 
 /// Makes the function run only the initialiser.
@@ -100,7 +102,7 @@ Function* initialiser_thunk(Module& host, StringRef guard) {
              cast<BasicBlock>(copies[original->end])},
             *thunk);
   EliminateUnreachableBlocks(*thunk);
-  host.getTargetTriple().isWasm() ? catch_exceptions_after_funclets(*thunk) : catch_exceptions(*thunk);
+  host.getTargetTriple().isWasm() ? catch_exceptions_at_once(*thunk) : catch_exceptions(*thunk);
   EliminateUnreachableBlocks(*thunk);
   return thunk;
 }

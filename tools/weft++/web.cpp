@@ -11,6 +11,7 @@
 #include <llvm/Support/VersionTuple.h>
 #include <llvm/Support/xxhash.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace weft::driver {
@@ -117,12 +118,14 @@ void become_emscripten(const WebBuild& build, const Words& arguments) {
   setenv("EMCC_SKIP_SANITY_CHECK", "1", 1);
 
   // The compiler assumes 64-bit pointers.
-  Words command{emscripten.compiler, "-sMEMORY64", "-fwasm-exceptions", "-Wno-experimental", "-Wno-version-check"};
+  Words command{emscripten.compiler, "-sMEMORY64", "-fwasm-exceptions"};
   // Without this, Clang would ignore `#pragma float_control`, on which the kernel library's exact arithmetic relies.
   command.insert(command.end(), {"-Xclang", "-fexperimental-strict-floating-point"});
   if (build.links)
     llvm::append_range(command, link_settings(build.library_folder + "/weft-web/runtime/web", arguments));
   llvm::append_range(command, arguments);
+  // These come last, since -Wall would undo them.
+  command.insert(std::ranges::find(command, "--"), {"-Wno-experimental", "-Wno-version-check"});
   become(std::move(command));
 }
 
