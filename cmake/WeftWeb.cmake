@@ -8,15 +8,12 @@ set(Weft_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "The folder of Weft's CMake 
 
 get_filename_component(weft_driver "${CMAKE_CURRENT_LIST_DIR}/../../../bin/weft++" ABSOLUTE)
 if(NOT CMAKE_AR)
-  # Without this, a missing Emscripten would show only as an unknown compiler.
-  execute_process(COMMAND "${weft_driver}" --weft-web -print-prog-name=llvm-ar RESULT_VARIABLE weft_status
-    OUTPUT_VARIABLE weft_archiver ERROR_VARIABLE weft_problem OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(NOT weft_status EQUAL 0)
+  execute_process(COMMAND "${weft_driver}" --weft-web -print-search-dirs OUTPUT_VARIABLE weft_folders ERROR_VARIABLE weft_problem)
+  if(NOT weft_folders MATCHES "programs: =([^\n]+)")
     message(FATAL_ERROR "${weft_problem}")
   endif()
-  string(REGEX REPLACE "ar$" ranlib weft_indexer "${weft_archiver}")
-  set(CMAKE_AR "${weft_archiver}" CACHE FILEPATH "The archiver")
-  set(CMAKE_RANLIB "${weft_indexer}" CACHE FILEPATH "The indexer of archives")
+  set(CMAKE_AR "${CMAKE_MATCH_1}/llvm-ar" CACHE FILEPATH "The archiver")
+  set(CMAKE_RANLIB "${CMAKE_MATCH_1}/llvm-ranlib" CACHE FILEPATH "The indexer of archives")
 endif()
 
 foreach(language C CXX)

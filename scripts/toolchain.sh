@@ -31,6 +31,8 @@ packages_for() {
       echo libopenmpi-dev openmpi-bin libdlpack-dev glslang-tools python3-numpy git make dpkg-dev file
       echo nlohmann-json3-dev libpcre2-dev
       ;;
+    web) echo python3 ;;
+    browser) echo chromium ;;
     package) echo dpkg-dev file ;;
     lint)
       echo clang-format-22 clang-tidy-22 python3-clang-22 shellcheck python3-venv git

@@ -16,6 +16,17 @@ if(WEFT_GIT_URL)
 else()
   find_package(Weft 0.1 REQUIRED)
 endif()
+
+# With --toolchain PREFIX/lib/cmake/Weft/WeftWeb.cmake, it is a web page.
+if(EMSCRIPTEN)
+  add_executable(index)
+  weft_target_sources(index web/main.cpp)
+  set(page ${CMAKE_CURRENT_SOURCE_DIR}/web/page)
+  target_link_options(index PRIVATE --shell-file=${page}.html --js-library=${page}.js)
+  set_target_properties(index PROPERTIES LINK_DEPENDS "${page}.html;${page}.js")
+  return()
+endif()
+
 find_package(PNG 1.6 REQUIRED)
 
 add_executable(path_tracer host_check.cpp options.cpp png.cpp)

@@ -1,26 +1,16 @@
 #include "png.hpp"
 
+#include "display.hpp"
+
 #include <png.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
 
 namespace tracer {
-namespace {
-
-/// Rolls highlights off as film does, then applies a display's gamma.
-std::uint8_t to_display(float light) {
-  const float exposed = 1 - std::exp(-1.3f * std::max(0.f, light));
-  return static_cast<std::uint8_t>(std::lround(255 * std::pow(exposed, 1 / 2.2f)));
-}
-
-}  // namespace
-
 void write_png(const std::string& path, std::span<const Vec3> pixels, std::uint32_t width, std::uint32_t height) {
   constexpr int channels = 3;
   std::vector<std::uint8_t> bytes;

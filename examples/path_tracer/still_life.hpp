@@ -41,8 +41,8 @@ inline std::vector<Sphere> still_life_spheres() {
   return spheres;
 }
 
-inline Camera still_life_camera(std::uint32_t width, std::uint32_t height) {
-  const Vec3 eye{1.5f, 2.1f, 10}, focus{0, 0.7f, 0.5f};
+inline Camera still_life_camera(std::uint32_t width, std::uint32_t height, Vec3 eye = {1.5f, 2.1f, 10}) {
+  const Vec3 focus{0, 0.7f, 0.5f};
   const Vec3 forward = normalize(focus - eye);
   const Vec3 right = normalize(cross(forward, {0, 1, 0}));
   return {.eye = eye,

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import http.server
+import importlib.util
 import os
 import shutil
 import sys
@@ -22,16 +23,13 @@ def skip_unless_full():
         skip("only ./dev test --full starts a browser")
 
 
-def playwright():
-    """Starts this script again in the Python that ./dev has installed Playwright for, if this one lacks it."""
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        python = os.environ.pop("WEFT_PLAYWRIGHT_PYTHON", None)
-        if not python:
-            skip("Playwright is not installed")
+def require_tools():
+    """Skips without them. If this Python lacks Playwright, starts the script again in the one that ./dev names."""
+    if not shutil.which("chromium"):
+        skip("Chromium is not installed")
+    if not importlib.util.find_spec("playwright"):
+        python = os.environ.pop("WEFT_PLAYWRIGHT_PYTHON", None) or skip("Playwright is not installed")
         os.execv(python, [python, "-B", *sys.argv])
-    return sync_playwright()
 
 
 class QuietHandler(http.server.SimpleHTTPRequestHandler):
@@ -52,11 +50,12 @@ def serve(folder):
 
 
 @contextlib.contextmanager
-def chromium(options=WEBGPU):
-    program = shutil.which("chromium") or skip("Chromium is not installed")
-    with playwright() as driver:
-        arguments = [*options, "--disable-background-networking"]
-        with contextlib.closing(driver.chromium.launch(executable_path=program, args=arguments)) as browser:
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        launched = driver.chromium.launch(executable_path=shutil.which("chromium"), args=WEBGPU)
+        with contextlib.closing(launched) as browser:
             yield browser
 
 

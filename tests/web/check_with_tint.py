@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from browser import chromium, serve, skip_unless_full
+from browser import chromium, require_tools, serve, skip_unless_full
 
 OPEN_DEVICE = """async () => {
   const adapter = await navigator.gpu.requestAdapter();
@@ -50,6 +50,7 @@ def main():
     options = parser.parse_args()
     if options.only_if_full:
         skip_unless_full()
+    require_tools()
 
     with tempfile.TemporaryDirectory() as dumped:
         paths = options.paths

@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(Springs LANGUAGES C CXX)
+find_package(Weft 0.1 REQUIRED)
+if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "Pointers should have 8 bytes")
+endif()
+
+add_library(springs STATIC offset.c)
+weft_target_sources(springs spring.cpp)
+add_executable(app)
+weft_target_sources(app main.cpp)
+target_link_libraries(app PRIVATE springs Weft::weft)
