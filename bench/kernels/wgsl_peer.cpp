@@ -27,6 +27,23 @@ fn main(@builtin(local_invocation_id) thread: vec3u, @builtin(workgroup_id) grou
 }
 )";
 
+constexpr const char* mandelbrot_source = R"(
+struct View { side: u32, left: f32, top: f32, step: f32, limit: u32 }
+@group(0) @binding(0) var<storage, read_write> counts: array<u32>;
+@group(0) @binding(1) var<uniform> view: View;
+
+@compute @workgroup_size(16, 16) fn main(@builtin(global_invocation_id) pixel: vec3u) {
+  let c = fma(vec2f(view.step), vec2f(pixel.xy), vec2f(view.left, view.top));
+  var z = vec2f();
+  var count = 0u;
+  for (; count < view.limit && z.x * z.x + z.y * z.y <= 4.0; count++) {
+    z = vec2f(z.x * z.x - z.y * z.y, 2.0 * z.x * z.y) + c;
+  }
+  counts[pixel.y * view.side + pixel.x] = count;
+}
+)";
+
+// This one does less than Weft's, whose square root and quotient are correctly rounded, as C++ demands.
 constexpr const char* nbody_source = R"(
 @group(0) @binding(0) var<storage, read_write> accelerations: array<f32>;
 @group(0) @binding(1) var<storage, read> bodies: array<vec4f>;
@@ -135,6 +152,7 @@ template <class... Parameters> WgslLaunch load(const weft::queue& q, const char*
 std::map<std::string, WgslLaunch> wgsl_kernels(const weft::queue& q) {
   using u32 = std::uint32_t;
   return {{"transpose", load<void*, const void*, u32, u32>(q, transpose_source)},
+          {"mandelbrot", load<void*, u32, float, float, float, u32>(q, mandelbrot_source)},
           {"nbody", load<void*, const void*, u32>(q, nbody_source)},
           {"sgemm", load<void*, const void*, const void*, u32>(q, sgemm_source)}};
 }

@@ -1,4 +1,4 @@
-// Three of the algorithms written by hand in WGSL, which run as foreign kernels.
+// Four of the algorithms written by hand in WGSL, which run as foreign kernels.
 #pragma once
 
 #include <weft/weft.hpp>

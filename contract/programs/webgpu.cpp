@@ -62,8 +62,9 @@ class Binding {
       words_ = 4;
   }
 
-  std::string declaration() const {
-    return "var<storage, read_write> " + name_ + ": array<" + (is_atomic_ ? "atomic<u32>" : type_of(words_)) + ">;\n";
+  std::string declaration(bool is_read_only) const {
+    return (is_read_only ? "var<storage, read> " : "var<storage, read_write> ") + name_ + ": array<" +
+           (is_atomic_ ? "atomic<u32>" : type_of(words_)) + ">;\n";
   }
 
   /// The statements that do an access at the offset `at`.
@@ -73,13 +74,14 @@ class Binding {
     if (stores(access)) return store(words) + " return;";
     if (access == Access::compare_exchange)
       return "loop { let seen = atomicCompareExchangeWeak(&" + element(0) +
-             ", expected, value); if seen.exchanged || seen.old_value != expected { return seen.old_value; } }";
+             ", expected, value); if seen.exchanged || seen.old_value != expected { return seen.old_value; } } return "
+             "0u;";
     // A binding's words are unsigned for all its slots.
     if (access == Access::signed_min || access == Access::signed_max)
       return "var old = atomicLoad(&" + element(0) + "); loop { if i32(old) " +
              (access == Access::signed_min ? "<=" : ">=") +
              " i32(value) { return old; } let seen = atomicCompareExchangeWeak(&" + element(0) +
-             ", old, value); if seen.exchanged { return old; } old = seen.old_value; }";
+             ", old, value); if seen.exchanged { return old; } old = seen.old_value; } return old;";
     return "return " + std::string(access_names[static_cast<int>(access)].atomic_function) + "(&" + element(0) +
            ", value);";
   }
@@ -154,7 +156,7 @@ class Completion {
     const std::uint32_t bytes = webgpu_input_bytes(program_.slots.size(), argument_bytes_, settings_.range_count);
     std::string text = "@group(0) @binding(0) var<uniform> inputs: array<vec4u, " + to_string(bytes / 16) + ">;\n";
     for (std::size_t i = 0; i < bindings_.size(); ++i)
-      text += "@group(0) @binding(" + to_string(i + 1) + ") " + bindings_[i].declaration();
+      text += "@group(0) @binding(" + to_string(i + 1) + ") " + bindings_[i].declaration(settings_.is_read_only(i));
     const auto size = [](std::string_view name, std::uint32_t shared_bytes) {
       return "const " + std::string(name) + "_words = " + literal(std::max((shared_bytes + 15) / 16, 1U) * 4) + ";\n";
     };
@@ -214,9 +216,14 @@ class Completion {
 
   std::string entry() const {
     const auto [x, y, z] = settings_.group_size;
+    const std::string body = settings_.is_folded
+                                 ? "let index = group.y * " + input_word(webgpu_inputs::row_groups) +
+                                       " + group.x; if index < " + input_word(offsetof(DispatchContext, group_count)) +
+                                       " { kernel(thread, vec3u(index, 0u, 0u)); }"
+                                 : "kernel(thread, group);";
     return "@compute @workgroup_size(" + to_string(x * y * z) +
-           ")\nfn weft_kernel(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) { "
-           "kernel(thread, group); }\n";
+           ")\nfn weft_kernel(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) group: vec3u) { " +
+           body + " }\n";
   }
 
   const WebGpuProgram& program_;

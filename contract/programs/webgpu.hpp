@@ -48,6 +48,8 @@ struct WebGpuProgram {
     Kind kind = Kind::argument;
     std::uint32_t offset = 0;
     std::uint32_t accesses = 0;  ///< a bit for each `Access` that the source calls
+    /// Whether the kernel uses it for the other slots' buffers too, if those are in the same virtual range.
+    bool takes_whole_range = false;
 
     bool has(Access access) const { return (accesses >> static_cast<unsigned>(access) & 1) != 0; }
     bool is_written() const;
@@ -56,6 +58,7 @@ struct WebGpuProgram {
       visit(1, "kind", kind);
       visit(2, "offset", offset);
       visit(3, "accesses", accesses);
+      visit(4, "takes_whole_range", takes_whole_range);
     }
   };
 
@@ -78,12 +81,12 @@ std::string accessor_name(WebGpuProgram::Access access, std::size_t slot);
 /// The uniform buffer of a dispatch, at binding 0 of group 0. It starts with a `DispatchContext`. Offsets are in bytes.
 namespace webgpu_inputs {
 
-/// A word that is 0, which a driver cannot know.
-inline constexpr std::uint32_t zero = sizeof(DispatchContext);
+/// With `WgslSettings::is_folded`, the number of groups in each row of the dispatch.
+inline constexpr std::uint32_t row_groups = sizeof(DispatchContext);
 /// A word for each slot. Added to the low 32 bits of an address, it gives the offset in the slot's binding, and so it
 /// must be a multiple of 16.
 inline constexpr std::uint32_t biases = 64;
-static_assert(zero + 4 <= biases);
+static_assert(row_groups + 4 <= biases);
 
 /// The argument block.
 constexpr std::uint32_t arguments(std::size_t slots) {
@@ -101,6 +104,8 @@ constexpr std::uint32_t ranges(std::size_t slots, std::uint32_t argument_bytes) 
 struct WgslSettings {
   /// The workgroup is one-dimensional, with the product of these as its size.
   std::array<std::uint32_t, 3> group_size = {1, 1, 1};
+  /// Whether the grid is one row, too long for a dispatch, whose groups are dispatched as several rows.
+  bool is_folded = false;
   std::uint32_t dynamic_shared_bytes = 0;
   std::uint32_t subgroup_array_bytes = 0;
   std::uint32_t subgroup_size = 1;  ///< 1 does without the `subgroups` extension
@@ -111,11 +116,15 @@ struct WgslSettings {
   /// and naga does not ask for it.
   bool proves_uniformity = true;
 
-  /// Storage binding `n` is binding `n + 1` of group 0, and is `read_write`. Its size is a multiple of 16.
+  /// Storage binding `n` is binding `n + 1` of group 0. Its size is a multiple of 16.
   std::uint32_t binding_count = 0;
   /// Each slot's storage binding, which is ignored for `any`. Slots whose buffers overlap must have the same one.
   std::vector<std::uint32_t> slot_bindings = {};
+  /// A bit for each of the first bindings that is `read`, which is faster. No atomic access may reach those.
+  std::uint64_t read_only_bindings = 0;
   std::uint32_t range_count = 0;  ///< the length of `webgpu_inputs::ranges`
+
+  bool is_read_only(std::size_t binding) const { return binding < 64 && (read_only_bindings >> binding & 1) != 0; }
 
   friend auto operator<=>(const WgslSettings&, const WgslSettings&) = default;
 };

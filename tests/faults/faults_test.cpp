@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <algorithm>
@@ -145,8 +146,19 @@ TEST_P(Faults, GiveAClearErrorWithNoLeakOrHang) {
   std::printf("%d calls failed in turn\n", trials);
 }
 
-INSTANTIATE_TEST_SUITE_P(, Faults, testing::Values("cuda", "rocm", "metal", "vulkan", "opencl"),
+INSTANTIATE_TEST_SUITE_P(, Faults, testing::Values("cuda", "rocm", "metal", "vulkan", "opencl", "webgpu"),
                          [](const auto& instance) { return instance.param; });
+
+TEST(WebGpuPanicHandler, LeavesOtherAbortsAlone) {
+  const std::string outcome = in_child([]() -> std::string {
+    if (!why_absent(target::webgpu).empty()) return "absent";
+    const rlimit no_core = {};
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::abort();
+  });
+  if (outcome == "absent") GTEST_SKIP() << "it needs a WebGPU device";
+  EXPECT_EQ(outcome, "it died with status " + std::to_string(SIGABRT));
+}
 
 // The caller frees what the queue was using as soon as it hears of the failure.
 TEST(FailedVulkanSubmission, IsReportedOnlyWhenEarlierWorkIsOver) {

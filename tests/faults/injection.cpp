@@ -5,6 +5,7 @@
 #include "runtime/backends/opencl/api.hpp"
 #include "runtime/backends/rocm/driver.hpp"
 #include "runtime/backends/vulkan/api.hpp"
+#include "runtime/backends/webgpu/native_api.hpp"
 #include "runtime/core/leaked.hpp"
 
 #include <atomic>
@@ -82,6 +83,24 @@ auto wrapped(const std::string& symbol, Result (*function)(Arguments...)) {
   };
 }
 
+/// wgpu-native reports some failures through a callback, and panics at the others.
+template <int Number, class Result, class... Arguments>
+auto wrapped_wgpu(const std::string& symbol, Result (*function)(Arguments...)) {
+  static Result (*real)(Arguments...) = nullptr;
+  static const std::string& name = *new std::string(symbol);
+  static const bool panics = matches(name, "QueueSubmit|Poll|MappedRange|CreateInstance");
+  static const bool reports =
+      matches(name, "Create(Buffer|BindGroup|ComputePipeline|QuerySet)$|RequestDevice|Finish|WriteBuffer");
+  static const int makes = name == "wgpuDeviceCreateBuffer" ? 1 : name == "wgpuBufferRelease" ? -1 : 0;
+  real = function;
+  return +[](Arguments... arguments) -> Result {
+    if (panics && strikes(name)) std::abort();
+    if (reports && strikes(name)) wgpu::note_problem(wgpu::Problem::Kind::out_of_memory, "Not enough memory left");
+    leaked<State>().live_objects += makes;
+    return real(arguments...);
+  };
+}
+
 #define WEFT_WRAP(symbol, Type) \
   if (name == #symbol) return reinterpret_cast<void*>(wrapped<__COUNTER__>(name, reinterpret_cast<Type>(found)));
 
@@ -99,6 +118,11 @@ void* wrapped_symbol(const std::string& name, void* found) {
   WEFT_CUDA_FUNCTIONS(WEFT_WRAP_CUDA)
   WEFT_HIP_FUNCTIONS(WEFT_WRAP_HIP)
   WEFT_OPENCL_FUNCTIONS(WEFT_WRAP_OPENCL)
+#define WEFT_WRAP_WGPU(symbol, ...) \
+  if (name == #symbol)              \
+    return reinterpret_cast<void*>( \
+        wrapped_wgpu<__COUNTER__>(name, reinterpret_cast<decltype(wgpu::Api::symbol)>(found)));
+  WEFT_WGPU_FUNCTIONS(WEFT_WRAP_WGPU)
   if (name != "vkGetInstanceProcAddr") return found;
   static const auto real = reinterpret_cast<PFN_vkGetInstanceProcAddr>(found);
   return reinterpret_cast<void*>(+[](VkInstance instance, const char* wanted) {

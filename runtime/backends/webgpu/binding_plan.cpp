@@ -17,21 +17,25 @@ void absorb(BindingPlan::Piece& piece, const BindingPlan::Piece& other) {
   piece.is_written |= other.is_written;
 }
 
+bool is_written(const Slot& slot) { return slot.is_written() || slot.has(image::WebGpuProgram::Access::atomic_load); }
+
 }  // namespace
 
 bool BindingPlan::make(std::span<const Slot> slots, const Reach& reach, const Limits& limits) {
   pieces_.clear();
   slot_pieces_.clear();
   const bool reaches_all = std::ranges::count(slots, Slot::Kind::any, &Slot::kind) != 0;
+  const bool joins_chunks = reaches_all || std::ranges::any_of(slots, &Slot::takes_whole_range);
   bool writes_all = false;
   for (std::size_t i = 0; i < slots.size(); ++i) {
     const bool is_any = slots[i].kind == Slot::Kind::any;
-    writes_all |= is_any && slots[i].is_written();
-    slot_pieces_.push_back(is_any ? 0 : add(reach.buffers[i], slots[i].is_written(), reaches_all));
+    writes_all |= is_any && is_written(slots[i]);
+    slot_pieces_.push_back(is_any ? 0 : add(reach.buffers[i], is_written(slots[i]), joins_chunks));
   }
   if (reaches_all) {
-    for (const Span& part : reach.used_parts) add(part, writes_all, true);
+    for (const Span& part : reach.used_parts) add(part, false, true);
     if (pieces_.empty()) add(placeholder, false, true);
+    for (Piece& piece : pieces_) piece.is_written |= writes_all;
   }
 
   const std::uint32_t limit = limits.max_storage_buffers_per_shader_stage;
@@ -44,6 +48,19 @@ bool BindingPlan::make(std::span<const Slot> slots, const Reach& reach, const Li
   for (std::size_t count = pieces_.size() - limit + 1; count <= pieces_.size(); ++count)
     if (gather(count, limits)) return true;
   return false;
+}
+
+std::uint64_t BindingPlan::read_only_bindings() const {
+  std::uint64_t bits = 0;
+  for (const Piece& piece : pieces_) {
+    // A dispatch may not bind one WebGPU buffer as both read-only and writable, even in different ranges.
+    const auto conflicts = [&](const Piece& other) {
+      return other.is_written && range_of(other.span.start) == range_of(piece.span.start);
+    };
+    if (!is_gathered(piece) && piece.binding < 64 && std::ranges::none_of(pieces_, conflicts))
+      bits |= std::uint64_t{1} << piece.binding;
+  }
+  return bits;
 }
 
 std::uint32_t BindingPlan::add(Span span, bool is_written, bool joins_chunk) {

@@ -36,7 +36,7 @@ class BindingPlan {
   /// A range of one chunk, whose size is a multiple of 16.
   struct Piece {
     Span span;
-    bool is_written = false;
+    bool is_written = false;  ///< or read atomically
     std::uint32_t binding = 0;
     std::uint64_t offset = 0;  ///< in its binding
 
@@ -53,8 +53,9 @@ class BindingPlan {
   bool is_gathered(const Piece& piece) const { return piece.binding >= direct_count_; }
   /// The sizes of the scratch buffers, which have the last bindings.
   std::span<const std::uint64_t> scratch_bytes() const { return scratch_bytes_; }
-  std::uint32_t direct_count() const { return direct_count_; }
   std::uint32_t binding_count() const { return direct_count_ + scratch_bytes_.size(); }
+  /// As `WgslSettings` has them.
+  std::uint64_t read_only_bindings() const;
 
  private:
   std::uint32_t add(Span span, bool is_written, bool joins_chunk);

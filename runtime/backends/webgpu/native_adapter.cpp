@@ -26,6 +26,7 @@ class NativeAdapter final : public Adapter {
       api.wgpuAdapterGetInfo(handle, &info);
       api.wgpuAdapterGetLimits(handle, &limits_);
       facts_.has_timestamps = api.wgpuAdapterHasFeature(handle, wgpu::FeatureName::timestamp_query) != 0;
+      times_inside_passes_ = api.wgpuAdapterHasFeature(handle, wgpu::FeatureName::timestamp_query_inside_passes) != 0;
       has_subgroups = api.wgpuAdapterHasFeature(handle, wgpu::FeatureName::native_subgroup) != 0;
     });
     facts_.model = info.device.view();
@@ -72,6 +73,7 @@ class NativeAdapter final : public Adapter {
 
     std::vector<wgpu::FeatureName> features;
     if (facts_.has_timestamps) features.push_back(wgpu::FeatureName::timestamp_query);
+    if (times_inside_passes_) features.push_back(wgpu::FeatureName::timestamp_query_inside_passes);
     if (facts_.max_subgroup_size != 0) features.push_back(wgpu::FeatureName::native_subgroup);
     const wgpu::DeviceDescriptor descriptor{.requiredFeatureCount = features.size(),
                                             .requiredFeatures = features.data(),
@@ -111,6 +113,7 @@ class NativeAdapter final : public Adapter {
   wgpu::Adapter handle_;
   wgpu::AdapterType type_;
   wgpu::Limits limits_ = {};
+  bool times_inside_passes_ = false;
   AdapterFacts facts_;
 };
 

@@ -15,6 +15,7 @@
   X(wgpuAdapterGetLimits, Status, Adapter, Limits*)                                                                  \
   X(wgpuAdapterHasFeature, Bool, Adapter, FeatureName)                                                               \
   X(wgpuAdapterRequestDevice, Future, Adapter, const DeviceDescriptor*, RequestDeviceCallbackInfo)                   \
+  X(wgpuDeviceHasFeature, Bool, Device, FeatureName)                                                                 \
   X(wgpuDeviceGetQueue, Queue, Device)                                                                               \
   X(wgpuDevicePoll, Bool, Device, Bool, const std::uint64_t*)                                                        \
   X(wgpuDeviceRelease, void, Device)                                                                                 \
@@ -50,6 +51,7 @@
   X(wgpuComputePassEncoderSetBindGroup, void, ComputePassEncoder, std::uint32_t, BindGroup, std::size_t,             \
     const std::uint32_t*)                                                                                            \
   X(wgpuComputePassEncoderDispatchWorkgroups, void, ComputePassEncoder, std::uint32_t, std::uint32_t, std::uint32_t) \
+  X(wgpuComputePassEncoderWriteTimestamp, void, ComputePassEncoder, QuerySet, std::uint32_t)                         \
   X(wgpuComputePassEncoderEnd, void, ComputePassEncoder)                                                             \
   X(wgpuComputePassEncoderRelease, void, ComputePassEncoder)                                                         \
   X(wgpuQueueGetTimestampPeriod, float, Queue)                                                                       \

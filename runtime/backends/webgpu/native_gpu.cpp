@@ -52,6 +52,7 @@ class NativeGpu final : public Gpu {
       if (!facts.has_timestamps) return;
       const wgpu::QuerySetDescriptor descriptor{.count = max_timestamps};
       queries_ = api.wgpuDeviceCreateQuerySet(device, &descriptor);
+      times_inside_passes_ = api.wgpuDeviceHasFeature(device, wgpu::FeatureName::timestamp_query_inside_passes) != 0;
       seconds_per_tick_ = api.wgpuQueueGetTimestampPeriod(queue_) * 1e-9;
     });
     finish_at_exit(this, api.is_shared, [this] { shut_down(); });
@@ -156,7 +157,11 @@ class NativeGpu final : public Gpu {
 
   void write_timestamp(std::uint32_t query) override {
     const wgpu::PassTimestampWrites writes{.querySet = queries_, .beginningOfPassWriteIndex = query};
-    call([&] { begin_pass(&writes); });
+    // A new pass costs the GPU some microseconds.
+    call([&] {
+      times_inside_passes_&& pass_ != nullptr ? api_.wgpuComputePassEncoderWriteTimestamp(pass_, queries_, query)
+                                              : begin_pass(&writes);
+    });
   }
 
   void resolve_timestamps(std::uint32_t count, Buffer to) override {
@@ -308,6 +313,7 @@ class NativeGpu final : public Gpu {
   wgpu::Queue queue_ = nullptr;
   wgpu::QuerySet queries_ = nullptr;
   double seconds_per_tick_ = 1e-9;
+  bool times_inside_passes_ = false;
 
   std::mutex mutex_;
   wgpu::CommandEncoder encoder_ = nullptr;

@@ -38,7 +38,11 @@ enum class BufferBindingType : std::uint32_t { uniform = 2, storage, read_only_s
 enum class CallbackMode : std::uint32_t { allow_spontaneous = 3 };
 enum class DeviceLostReason : std::uint32_t {};
 enum class ErrorType : std::uint32_t { validation = 2, out_of_memory };
-enum class FeatureName : std::uint32_t { timestamp_query = 9, native_subgroup = 0x3'0021 };
+enum class FeatureName : std::uint32_t {
+  timestamp_query = 9,
+  native_subgroup = 0x3'0021,
+  timestamp_query_inside_passes = 0x3'0025
+};
 enum class MapAsyncStatus : std::uint32_t { success = 1 };
 enum class QueryType : std::uint32_t { timestamp = 2 };
 enum class QueueWorkDoneStatus : std::uint32_t { success = 1 };

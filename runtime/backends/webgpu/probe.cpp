@@ -101,8 +101,10 @@ Behaviour observe(Context& context) try {
 
 Behaviour probe(Adapter& adapter, backend::Device& owner) {
   const AdapterFacts& facts = adapter.facts();
+  const std::string sizes =
+      concat(facts.min_subgroup_size, " ", facts.max_subgroup_size, " ", facts.has_one_subgroup_size);
   const DiskCache disk;
-  const DiskCache::Key key = {"webgpu probe",    facts.model,  facts.driver,
+  const DiskCache::Key key = {"webgpu probe",    facts.model,  facts.driver,   sizes,
                               arithmetic_source, width_source, subgroup_source};
   if (const std::optional<std::string> stored = disk.load(key); stored && stored->size() >= 3)
     return {(*stored)[0] == '1', (*stored)[1] == '1', static_cast<std::uint32_t>(std::stoul(stored->substr(2)))};

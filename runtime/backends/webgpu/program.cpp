@@ -10,6 +10,8 @@ using Slot = image::WebGpuProgram::Slot;
 namespace inputs = image::webgpu_inputs;
 
 constexpr std::uint32_t min_range_count = 16;
+/// Well within what drivers can count in one dispatch.
+constexpr std::uint32_t max_folded_groups = 1U << 30;
 /// Puts the addresses of a range that has no chunk outside every binding.
 constexpr std::uint32_t stray_bias = 0xf000'0000;
 
@@ -18,6 +20,12 @@ template <class T> void put(std::vector<std::byte>& bytes, std::size_t offset, c
 }
 
 bool is_chunk(Span span) { return span.start != placeholder.start && span.start != constants_start; }
+
+/// Returns rows that are long enough for this many groups, with fewer to spare than there are rows.
+Extent folded(std::uint32_t groups) {
+  const auto rows = static_cast<std::uint32_t>(divide_up(groups, max_dispatch_groups));
+  return {static_cast<std::uint32_t>(divide_up(groups, rows)), rows, 1};
+}
 
 }  // namespace
 
@@ -54,7 +62,6 @@ void Program::prepare(const backend::Launch& launch) {
 void Program::prepare_call(const backend::Launch& launch, Call& call) {
   if (launch.indirect_groups != 0)
     fail(errc::unsupported, "cannot launch ", kernel_.name, " indirectly on ", context_.name(), "; rebuild it");
-  call.groups = launch.groups;
   call.work = watchdog::Work::of_launch(launch);
   plan_bindings(launch, call);
   choose_settings(launch, call);
@@ -100,6 +107,10 @@ void Program::choose_settings(const backend::Launch& launch, Call& call) const {
   const auto [x, y, z] = launch.group_size;
   image::WgslSettings& settings = call.settings;
   settings.group_size = launch.group_size;
+  // One dispatch is faster than several, which WebGPU separates with barriers.
+  const auto [length, rows, planes] = launch.groups;
+  settings.is_folded = length > max_dispatch_groups && length <= max_folded_groups && rows == 1 && planes == 1;
+  call.groups = settings.is_folded ? folded(length) : launch.groups;
   settings.dynamic_shared_bytes = round_up(launch.context.dynamic_shared_bytes, 16);
   settings.subgroup_array_bytes =
       image::subgroup_array_bytes(variant_.shared_bytes_per_subgroup, x * y * z, profile.subgroup_size);
@@ -108,6 +119,7 @@ void Program::choose_settings(const backend::Launch& launch, Call& call) const {
   settings.declares_extensions = profile.facts.is_strict;
   settings.proves_uniformity = profile.proves_uniformity;
   settings.binding_count = call.plan.binding_count();
+  settings.read_only_bindings = call.plan.read_only_bindings();
   settings.slot_bindings.clear();
   for (std::size_t i = 0; i < code_.slots.size(); ++i)
     settings.slot_bindings.push_back(call.plan.piece_of_slot(i).binding);
@@ -129,6 +141,7 @@ void Program::write_inputs(const backend::Launch& launch, Call& call) const {
   call.inputs.assign(bytes, {});
   const auto [x, y, z] = launch.groups;
   put(call.inputs, 0, image::DispatchContext{launch.context, {}, {x, y, z}});
+  put(call.inputs, inputs::row_groups, call.groups[0]);
   for (std::size_t i = 0; i < slots; ++i) {
     if (code_.slots[i].kind == Slot::Kind::any) continue;
     const BindingPlan::Piece& piece = call.plan.piece_of_slot(i);
@@ -149,8 +162,16 @@ void Program::write_inputs(const backend::Launch& launch, Call& call) const {
 Pipeline Program::pipeline_for(const image::WgslSettings& settings) {
   const std::lock_guard lock(compiling_);
   if (const auto known = pipelines_.find(settings); known != pipelines_.end()) return known->second;
-  std::vector<BindingLayout> layout{{0, BindingLayout::Kind::uniform}};
-  for (std::uint32_t i = 0; i < settings.binding_count; ++i) layout.push_back({i + 1, BindingLayout::Kind::storage});
+  // The runtime has checked the sum, but WebGPU rounds each part up.
+  const std::uint64_t shared_bytes =
+      variant_.shared_bytes + settings.dynamic_shared_bytes + round_up(settings.subgroup_array_bytes, 16);
+  if (const std::uint32_t limit = context_.limits().max_compute_workgroup_storage_size; shared_bytes > limit)
+    fail(errc::invalid_argument, "cannot launch ", kernel_.name, ": it needs ", shared_bytes,
+         " bytes of shared memory, and WebGPU's maxComputeWorkgroupStorageSize on ", context_.name(), " is ", limit);
+  using enum BindingLayout::Kind;
+  std::vector<BindingLayout> layout{{0, uniform}};
+  for (std::uint32_t i = 0; i < settings.binding_count; ++i)
+    layout.push_back({i + 1, settings.is_read_only(i) ? read_only_storage : storage});
   const std::string wgsl = image::complete_wgsl(code_, kernel_.argument_bytes, settings);
   return pipelines_.emplace(settings, context_.compile(kernel_, wgsl, image::entry_symbol, layout)).first->second;
 }

@@ -191,23 +191,23 @@ class Stream final : public backend::Stream {
       const auto nothing = [] {};
       backlog_->is_empty() ? backlog_->run(nothing) : backlog_->add(nothing);
     });
-    release_backlog(false);
+    release_backlog();
   }
 
   void finish() override {
-    release_backlog(true);
-    context_.wait_for(latest());
+    // Another thread may go on adding to the backlog.
+    release_backlog() ? context_.wait_for(latest()) : record()->wait();
   }
 
-  bool idle() override { return release_backlog(false) && context_.has_finished(latest()); }
+  bool idle() override { return release_backlog() && context_.has_finished(latest()); }
 
  private:
   template <class Encode> void submit(Encode encode) {
     context_.locked([&] { backlog_->is_empty() ? backlog_->run(encode) : backlog_->add(std::move(encode)); });
   }
 
-  bool release_backlog(bool may_block) {
-    return backlog_->advance(may_block, [&] { return backlog_->is_empty(); });
+  bool release_backlog() {
+    return backlog_->advance(false, [&] { return backlog_->is_empty(); });
   }
 
   Submission latest() {

@@ -11,7 +11,8 @@ namespace {
 using watchdog::Work;
 
 constexpr std::uint32_t group_threads = 128;
-constexpr std::size_t piece_bytes = Encoder::max_transfer_bytes, fill_piece_bytes = 4 * piece_bytes;
+constexpr std::size_t piece_bytes = Encoder::max_transfer_bytes, fill_piece_bytes = 4 * piece_bytes,
+                      direct_piece_bytes = 16 * piece_bytes;
 constexpr std::size_t max_piece_rows = std::size_t{1} << 20;
 static_assert(fill_piece_bytes / 16 + 1 <= std::size_t{group_threads} * max_dispatch_groups);
 static_assert(piece_bytes / 4 + 2 * max_piece_rows <= std::size_t{group_threads} * max_dispatch_groups);
@@ -74,6 +75,10 @@ Span bindable(Address start, std::size_t bytes) {
   return {start - skipped, round_up(skipped + bytes, 16)};
 }
 
+bool is_one_run_of_words(const backend::Rows& rows) {
+  return rows.count == 1 && (rows.to | rows.from | rows.bytes) % 4 == 0;
+}
+
 std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(value); }
 
 }  // namespace
@@ -126,12 +131,15 @@ void Transfers::fill(Address to, std::size_t bytes, std::uint32_t word) {
 }
 
 void Transfers::copy(const backend::Rows& rows) {
+  // WebGPU's own copy needs no scratch buffer, and short pieces would leave a GPU idle between them.
+  const bool is_direct = is_one_run_of_words(rows) && range_of(rows.to) != range_of(rows.from);
+  const std::size_t bytes_at_once = is_direct ? direct_piece_bytes : piece_bytes;
   const std::size_t rows_at_once =
       std::clamp<std::size_t>(piece_bytes / std::max(rows.to_pitch, rows.from_pitch), 1, max_piece_rows);
   for (std::size_t row = 0; row < rows.count; row += rows_at_once)
-    for (std::size_t done = 0; done < rows.bytes; done += piece_bytes)
+    for (std::size_t done = 0; done < rows.bytes; done += bytes_at_once)
       copy_piece({rows.direction, rows.to + row * rows.to_pitch + done, rows.from + row * rows.from_pitch + done,
-                  std::min(piece_bytes, rows.bytes - done), std::min(rows_at_once, rows.count - row), rows.to_pitch,
+                  std::min(bytes_at_once, rows.bytes - done), std::min(rows_at_once, rows.count - row), rows.to_pitch,
                   rows.from_pitch});
 }
 
@@ -145,7 +153,7 @@ void Transfers::copy_piece(const backend::Rows& rows) {
   if (detour != Buffer::none) encoder_.copy(detour, 0, std::exchange(source, {detour, 0, source.bytes}));
 
   const std::uint32_t to_start = narrow(rows.to - to.start), from_start = narrow(rows.from - from.start);
-  if (rows.count == 1 && (rows.to | rows.from | rows.bytes) % 4 == 0)
+  if (is_one_run_of_words(rows))
     return encoder_.copy(destination.buffer, destination.offset + to_start,
                          {source.buffer, source.offset + from_start, rows.bytes});
   const std::uint32_t words = narrow(divide_up(rows.bytes + (rows.to_pitch % 4 == 0 ? rows.to % 4 : 3), 4));
