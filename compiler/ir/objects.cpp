@@ -8,7 +8,7 @@ namespace weft::compiler {
 namespace {
 
 constexpr StringLiteral kind_attribute = "weft.object", holder_attribute = "weft.holder",
-                        offset_attribute = "weft.offset";
+                        offset_attribute = "weft.offset", chosen_attribute = "weft.chosen_by_range";
 
 /// In the order of `ObjectKind`.
 constexpr StringLiteral kind_names[] = {"variable",  "shared",    "dynamic_shared", "subgroup_arrays",
@@ -59,6 +59,10 @@ BindingSource source_of(const Value& binding) {
   to_integer(global.getAttribute(offset_attribute).getValueAsString(), source.offset, 10);
   return source;
 }
+
+void choose_by_range(Value& binding) { cast<GlobalVariable>(binding).addAttribute(chosen_attribute); }
+
+bool is_chosen_by_range(const Value& binding) { return cast<GlobalVariable>(binding).hasAttribute(chosen_attribute); }
 
 std::uint64_t size_of_object(const Value& object) {
   if (const auto* variable = dyn_cast<AllocaInst>(&object))

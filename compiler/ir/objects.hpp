@@ -41,6 +41,10 @@ struct BindingSource {
 GlobalVariable& binding_for(Module& module, BindingSource source);
 BindingSource source_of(const Value& binding);
 
+/// Notes that some access goes to this binding for any address in its virtual range, which other buffers may share.
+void choose_by_range(Value& binding);
+bool is_chosen_by_range(const Value& binding);
+
 /// The bytes of a variable or a fixed shared object.
 std::uint64_t size_of_object(const Value& object);
 

@@ -26,6 +26,9 @@ void soften_doubles(Module& module, const Profile& profile, const image::Variant
   // This brings in the functions of double that were left to the driver.
   link_c_library(module, profile, library, optimiser);
   for (Function* function : definitions_of(module)) soften_arithmetic(*function, is_double);
+  for (const StringRef name : {"binary64_add", "binary64_multiply"})
+    if (Function* operation = module.getFunction(name); operation != nullptr && profile.widest_integer < 64)
+      operation->setName(name + "_by_words");
   remark_on_software(module, is_double,
                      "on " + variant.target + " devices without fp64, this computes with double in software",
                      diagnostics);

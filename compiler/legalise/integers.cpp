@@ -147,14 +147,20 @@ class Halver final : public Retyper {
     Value* const far = b.CreateIsNotNull(b.CreateAnd(amount, half_));
     Value* const near = b.CreateAnd(amount, half_ - 1);
     Value* const rest = b.CreateXor(near, half_ - 1);
+    // A shift by the whole width is undefined, so it takes two steps unless the amount is known to be positive.
+    const auto cross = [&](Instruction::BinaryOps back, Value* half) {
+      if (const auto* known = dyn_cast<ConstantInt>(near); known != nullptr && !known->isZero())
+        return b.CreateBinOp(back, half, b.getIntN(half_, half_ - known->getZExtValue()));
+      return b.CreateBinOp(back, b.CreateBinOp(back, half, b.getIntN(half_, 1)), rest);
+    };
     if (opcode == Instruction::Shl) {
       Value* const low = b.CreateShl(x[0], near);
-      Value* const crossing = b.CreateLShr(b.CreateLShr(x[0], 1), rest);
+      Value* const crossing = cross(Instruction::LShr, x[0]);
       Value* const high = b.CreateOr(b.CreateShl(x[1], near), crossing);
       return {b.CreateSelect(far, b.getIntN(half_, 0), low), b.CreateSelect(far, low, high)};
     }
     Value* const high = b.CreateBinOp(opcode, x[1], near);
-    Value* const crossing = b.CreateShl(b.CreateShl(x[1], 1), rest);
+    Value* const crossing = cross(Instruction::Shl, x[1]);
     Value* const low = b.CreateOr(b.CreateLShr(x[0], near), crossing);
     Value* const fill = opcode == Instruction::AShr ? b.CreateAShr(x[1], half_ - 1) : b.getIntN(half_, 0);
     return {b.CreateSelect(far, high, low), b.CreateSelect(far, fill, high)};

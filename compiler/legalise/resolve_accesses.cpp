@@ -170,6 +170,7 @@ class Resolver {
   /// An address in the object's range.
   Value* start_of(IRBuilderBase& builder, Value& object) {
     if (kind_of(object) != ObjectKind::binding) return builder.getInt64(points_to_.address_of(object));
+    choose_by_range(object);
     const BindingSource source = source_of(object);
     Value* const address =
         create_address(builder, {&object_of(*function_.getParent(), source.holder), builder.getInt32(source.offset)});

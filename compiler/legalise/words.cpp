@@ -50,8 +50,10 @@ class WordAccess {
       return address_of(access_)->set(address(location_.offset, bytes_of(type)));
     Value* const stored = isa<StoreInst>(access_) ? access_.getOperand(0) : nullptr;
     auto* const vector = dyn_cast<FixedVectorType>(type);
+    const bool takes_vectors = is_buffer(location_.object) && !access_.isVolatile();
+    if (takes_vectors && type->isIntegerTy(64)) return replace(access_, as_pair(stored));
     if (vector == nullptr) return replace(access_, scalar(type, location_.offset, stored));
-    if (is_buffer(location_.object) && !access_.isVolatile()) return;
+    if (takes_vectors) return;
 
     Value* loaded = PoisonValue::get(type);
     for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
@@ -75,6 +77,20 @@ class WordAccess {
   Value* load(Value* offset) { return b_.CreateLoad(word_, address(offset, layout_.word_bytes), access_.isVolatile()); }
   Value* store(Value* offset, Value* word) {
     return b_.CreateStore(word, address(offset, layout_.word_bytes), access_.isVolatile());
+  }
+
+  /// Stores or loads 64 bits as a vector of two words.
+  Value* as_pair(Value* value) {
+    Type *const pair = FixedVectorType::get(word_, 2), *const whole = b_.getInt64Ty();
+    Value* const place = address(location_.offset, 8);
+    if (value == nullptr) {
+      Value* const words = b_.CreateLoad(pair, place);
+      Value* const low = b_.CreateZExt(b_.CreateExtractElement(words, b_.getInt32(0)), whole);
+      return b_.CreateOr(b_.CreateShl(b_.CreateZExt(b_.CreateExtractElement(words, b_.getInt32(1)), whole), 32), low);
+    }
+    Value* const low = b_.CreateInsertElement(PoisonValue::get(pair), b_.CreateTrunc(value, word_), b_.getInt32(0));
+    b_.CreateStore(b_.CreateInsertElement(low, b_.CreateTrunc(b_.CreateLShr(value, 32), word_), b_.getInt32(1)), place);
+    return nullptr;
   }
 
   /// Stores `value` at `offset`, or loads from there if `value` is null.

@@ -1,5 +1,6 @@
 // Software arithmetic gives the host's results, bit for bit, however a device's estimates err.
 #include "compiler/devicelib/math/soft_operations.hpp"
+#include "compiler/devicelib/math/soft_words.hpp"
 #include "tests/mathematics/played_device.hpp"
 #include "tests/mathematics/soft_formats.hpp"
 
@@ -78,6 +79,21 @@ TYPED_TEST(SoftArithmetic, RoundsCorrectly) {
     for (const auto c : {-product, a, b - a}) this->expect("fma", S::fma(x, y, H::bits(c)), HOST(fma)(a, b, c));
     EXPECT_EQ(S::compare(x, y), a == b ? is_equal : a < b ? is_less : a > b ? is_greater : is_unordered);
   });
+}
+
+TEST(SoftArithmeticByWords, GivesWhatTheGeneralCodeDoes) {
+  using General = SoftOperations<Binary64>;
+  const std::vector<std::uint64_t> operands = OnHost<Binary64, double>::operands(4, 100);
+  for (const std::uint64_t x : operands) {
+    for (const std::uint64_t other : operands) {
+      // The second and third are near x in size, and the last is at each distance that a sum treats differently.
+      for (const std::uint64_t y : {other, General::add(other, Binary64::negated(x)), x ^ other % 4096 ^ Binary64::sign,
+                                    (x & Binary64::infinity) - other % 70 * Binary64::unit + other % Binary64::unit}) {
+        ASSERT_EQ(Binary64ByWords::add(x, y), General::add(x, y)) << std::hex << x << " + " << y;
+        ASSERT_EQ(Binary64ByWords::multiply(x, y), General::multiply(x, y)) << std::hex << x << " * " << y;
+      }
+    }
+  }
 }
 
 TYPED_TEST(SoftArithmetic, TakesNumbersApartExactly) {

@@ -1,6 +1,7 @@
 // What legalise/soft_floats.hpp calls in place of instructions, and the exact functions of <cmath> for `long double`.
 // Each name starts with that of a format.
 #include "compiler/devicelib/math/soft_operations.hpp"
+#include "compiler/devicelib/math/soft_words.hpp"
 
 namespace {
 
@@ -95,6 +96,12 @@ template <class F> struct Parts : SoftOperations<F> {
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
+[[gnu::hot]] std::uint64_t weft_c_binary64_add_by_words(std::uint64_t x, std::uint64_t y) {
+  return Binary64ByWords::add(x, y);
+}
+[[gnu::hot]] std::uint64_t weft_c_binary64_multiply_by_words(std::uint64_t x, std::uint64_t y) {
+  return Binary64ByWords::multiply(x, y);
+}
 WEFT_ARITHMETIC(binary64, Binary64)
 WEFT_LONG_DOUBLE(x87, X87)
 WEFT_LONG_DOUBLE(binary128, Binary128)

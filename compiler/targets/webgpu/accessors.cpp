@@ -17,8 +17,10 @@ std::optional<Slot> slot_for(const Value* object) {
   if (kind_of(*object) == ObjectKind::constants) return Slot{Slot::Kind::constants};
   if (kind_of(*object) != ObjectKind::binding) return std::nullopt;
   const BindingSource source = source_of(*object);
-  if (source.holder == ObjectKind::arguments) return Slot{Slot::Kind::argument, source.offset};
-  return Slot{source.offset == offsetof(image::LaunchContext, failure) ? Slot::Kind::failure : Slot::Kind::output};
+  const Slot::Kind kind = source.holder == ObjectKind::arguments                     ? Slot::Kind::argument
+                          : source.offset == offsetof(image::LaunchContext, failure) ? Slot::Kind::failure
+                                                                                     : Slot::Kind::output;
+  return Slot{.kind = kind, .offset = source.offset, .takes_whole_range = is_chosen_by_range(*object)};
 }
 
 Access kind_of_update(const AtomicRMWInst& update) {

@@ -11,6 +11,9 @@ namespace {
 /// WGSL rounds the size of each shared variable up to this.
 constexpr std::uint64_t shared_granule = 16;
 
+/// Tint's limit. A larger array in shared memory is declared with this size, since no device would launch its kernel.
+constexpr std::uint64_t max_elements = 65'535;
+
 bool has_fixed_size(const Value& object) {
   return kind_of(object) == ObjectKind::variable || kind_of(object) == ObjectKind::shared;
 }
@@ -45,6 +48,14 @@ StringRef function_of(const AtomicRMWInst& update) {
 
 }  // namespace
 
+void check_array_sizes(Function& entry, Diagnostics& diagnostics) {
+  for (const AllocaInst* variable : all<AllocaInst>(entry))
+    if (element_count(*variable) > max_elements)
+      return diagnostics.error(formatv("it has a local variable of {0} bytes, and WGSL's arrays hold at most {1} words",
+                                       size_of_object(*variable), max_elements),
+                               variable->getDebugLoc());
+}
+
 WgslObjects::WgslObjects(Module& module, std::uint32_t argument_offset)
     : argument_offset_(argument_offset), argument_bytes_(load_facts<KernelInfo>(module).argument_bytes) {
   for (const Instruction* access : object_accesses(module)) {
@@ -66,7 +77,8 @@ std::string WgslObjects::type_of(const Value& object) const {
                  objects_.lookup(&object).is_atomic ? "atomic<u32>"
                  : in_fours                         ? "vec4u"
                                                     : "u32",
-                 has_fixed_size(object) ? utostr(element_count(object)) : words.str() + (in_fours ? " / 4" : ""));
+                 has_fixed_size(object) ? utostr(std::min(element_count(object), max_elements))
+                                        : words.str() + (in_fours ? " / 4" : ""));
 }
 
 std::string WgslObjects::declarations() const {
@@ -79,7 +91,7 @@ std::string WgslObjects::declarations() const {
               "(index: u32, expected: u32, value: u32) -> u32 {\n  loop {\n    let seen = atomicCompareExchangeWeak(&" +
               object.name +
               "[index], expected, value);\n"
-              "    if seen.exchanged || seen.old_value != expected { return seen.old_value; }\n  }\n}\n";
+              "    if seen.exchanged || seen.old_value != expected { return seen.old_value; }\n  }\n  return 0u;\n}\n";
   }
   return text;
 }
@@ -112,7 +124,7 @@ std::string WgslObjects::place(const Instruction& access, Printer operand) const
   if (const auto* constant = dyn_cast<ConstantInt>(offset)) {
     const std::uint64_t at = constant->getZExtValue();
     std::uint64_t known_bytes = unit;
-    if (has_fixed_size(*object)) known_bytes = size_of_object(*object);
+    if (has_fixed_size(*object)) known_bytes = std::min(size_of_object(*object), max_elements * unit);
     if (kind_of(*object) == ObjectKind::context) known_bytes = argument_offset_;
     if (kind_of(*object) == ObjectKind::arguments) known_bytes = argument_bytes_;
     const std::string index = utostr(first + at / unit) + "u";

@@ -1,9 +1,12 @@
 // How WGSL declares and reaches the objects that are not buffers: variables, shared memory and the launch's inputs.
 #pragma once
 
-#include "compiler/llvm.hpp"
+#include "compiler/ir/diagnostics.hpp"
 
 namespace weft::compiler {
+
+/// Refuses a kernel with a variable that is too large for an array.
+void check_array_sizes(Function& entry, Diagnostics& diagnostics);
 
 class WgslObjects {
  public:

@@ -16,6 +16,7 @@
 #include "compiler/targets/target.hpp"
 #include "compiler/targets/vulkan/workarounds/passes.hpp"
 #include "compiler/targets/webgpu/accessors.hpp"
+#include "compiler/targets/webgpu/objects.hpp"
 #include "compiler/targets/webgpu/ordering.hpp"
 #include "compiler/targets/webgpu/printer.hpp"
 #include "compiler/targets/webgpu/uniformity.hpp"
@@ -60,6 +61,7 @@ Pipeline pipeline() {
       kernel_pass<chain_subgroup_barriers>,
       kernel_pass<mark_fenced_accesses>,
       kernel_pass<access_by_words>,
+      kernel_pass<check_array_sizes>,
       kernel_pass<chain_fences>,
       llvm_function_passes({"adce"}),  // A buffer that nothing really reads should take no binding.
       kernel_pass<call_accessors>,

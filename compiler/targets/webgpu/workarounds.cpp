@@ -58,9 +58,40 @@ bool might_combine(const Instruction& first, const Instruction& second) {
   return !may_contract(first) || !may_contract(second) || from == to || (from == multiply_add && to == sum);
 }
 
+/// Whether unrolling a loop might make the value a constant.
+bool may_become_constant(Value* value) {
+  constexpr unsigned max_steps = 64;
+  unsigned steps = 0;
+  const auto sources = [](Value* each) {
+    return isa<Instruction>(each) ? SmallVector<Value*>(cast<User>(each)->operand_values()) : SmallVector<Value*>();
+  };
+  return !reaches(value, sources, [&](const Value* each) {
+    return ++steps > max_steps || isa<LoadInst, Argument>(each) || (isa<CallInst>(each) && !isa<IntrinsicInst>(each));
+  });
+}
+
 Value* hidden(IRBuilderBase& builder, Value* real, Value* zero) {
   return builder.CreateBitCast(builder.CreateXor(zero, builder.CreateBitCast(real, builder.getInt32Ty())),
                                real->getType());
+}
+
+/// Lavapipe's quotient is wrong if it finds either operand to be zero, and it rounds the product in an `fma` if it
+/// knows both factors.
+void hide_known_operands(Function& function) {
+  SmallVector<Use*> known;
+  for (Instruction& operation : instructions(function)) {
+    if (operation.getOpcode() == Instruction::FDiv)
+      for (Use& operand : operation.operands())
+        if (!isa<Constant>(operand) && may_become_constant(operand)) known.push_back(&operand);
+    if (match(&operation, m_Intrinsic<Intrinsic::fma>()) && may_become_constant(operation.getOperand(0)) &&
+        may_become_constant(operation.getOperand(1)))
+      known.push_back(&operation.getOperandUse(0));
+  }
+  for (Use* operand : known) {
+    Value* const zero = opaque_zero(function);
+    IRBuilder<> builder(cast<Instruction>(operand->getUser()));
+    operand->set(hidden(builder, *operand, zero));
+  }
 }
 
 void hide_constants(Function& function) {
@@ -120,6 +151,7 @@ void hide_float_algebra(Function& function) {
     Value* const copy = hidden(builder, result, zero);
     for (Use* use : uses) use->set(copy);
   }
+  hide_known_operands(function);
   hide_constants(function);
 }
 
