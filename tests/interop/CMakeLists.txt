@@ -12,7 +12,7 @@ function(add_input file source)
 endfunction()
 
 add_input(kernels.weft "interop_kernels;$<TARGET_OBJECTS:interop_kernels>" weft_tool module $<TARGET_OBJECTS:interop_kernels>)
-foreach(source saxpy.cl saxpy.metal saxpy.ptx)
+foreach(source saxpy.cl saxpy.metal saxpy.ptx saxpy.wgsl)
   configure_file(${source} ${folder}/${source} COPYONLY)
 endforeach()
 add_input(saxpy.cl.spv saxpy.cl ${WEFT_CLANG} --target=spirv64v1.2 -x cl -O1 -c saxpy.cl)

@@ -20,7 +20,8 @@ class Foreign : public DeviceTest {
     const std::map<target, std::string> files = {{target::cuda, "saxpy.ptx"},
                                                  {target::metal, "saxpy.metal"},
                                                  {target::opencl, "saxpy.cl"},
-                                                 {target::vulkan, "saxpy.spv"}};
+                                                 {target::vulkan, "saxpy.spv"},
+                                                 {target::webgpu, "saxpy.wgsl"}};
     return files.contains(GetParam().target()) ? files.at(GetParam().target()) : to_string(GetParam().target());
   }
 
@@ -138,6 +139,62 @@ TEST_P(Foreign, VulkanGroupSizes) {
   EXPECT_TRUE(throws(errc::invalid_argument, {"push constant"}, [&] {
     foreign_kernel<float*, double, float*, u32>(q, contents_of(input("saxpy.spv")), "saxpy");
   }));
+}
+
+TEST_P(Foreign, WgslBindings) {
+  SKIP_UNLESS_ON(webgpu);
+  const loaded_kernel saxpy = load(contents_of(input("saxpy.wgsl")));
+  buffer y = filled(128, 1.F);
+  q.launch(threads(64), saxpy, y.span().first(10), 1, y, 64);  // The shader asks for the binding's length.
+  EXPECT_TRUE(compare(q.read(y), tabulate(128, [](u32 i) { return i < 10 ? 2.F : 1.F; })));
+  const auto refused = [&](const char* reason, const grid& shape, auto&&... arguments) {
+    return throws(errc::invalid_argument, {reason}, [&] { q.launch(shape, saxpy, arguments...); });
+  };
+  EXPECT_TRUE(refused("declares 64", threads(64, 32), y, 1, y, 64));
+  EXPECT_TRUE(refused("argument 3 is empty", threads(64), y, 1, nullptr, 0));
+  EXPECT_TRUE(refused("multiple of 256", threads(64), y.data() + 1, 1, y, 0));
+  EXPECT_TRUE(refused("takes 65535", grid{65'536, 64}, y, 1, y, 0));
+  EXPECT_TRUE(still_works(q));
+}
+
+TEST_P(Foreign, WgslLayouts) {
+  SKIP_UNLESS_ON(webgpu);
+  const std::string source = R"(
+    alias Triple = vec3<f32>;
+    struct Given { scale: f32, triple: Triple, @align(32) last: u32, }
+    struct Results { sums: array<Triple, 0x2u>, rest: array<u32> };
+    @group(0) @binding(9) var<storage, read_write> other: u32;
+    @binding(4) @group(0) var<storage, read_write> results: Results;
+    @group(0) @binding(0) var<uniform> given: Given;
+    @compute @workgroup_size(1) fn main() {
+      results.sums[1] = given.scale * given.triple;
+      other = given.last;
+    })";
+  using Triple = std::array<float, 3>;
+  const auto load_text = [&](const std::string& text) {
+    return foreign_kernel<float*, float, Triple, u32, void*>(q, text, "main");
+  };
+  const loaded_kernel kernel = load_text(source);
+  buffer results = filled(12, 0.F);
+  buffer other = filled(1, 0U);
+  q.launch({1, 1}, kernel, results, 2, Triple{1, 2, 3}, 7, other);
+  EXPECT_EQ(q.read(results), (std::vector<float>{0, 0, 0, 0, 2, 4, 6, 0, 0, 0, 0, 0}));
+  EXPECT_EQ(q.read(other), std::vector{7U});
+  EXPECT_TRUE(throws(errc::invalid_argument, {"argument 1 has 32 bytes", "needs 48"},
+                     [&] { q.launch({1, 1}, kernel, results.span().first(8), 2, Triple(), 7, other); }));
+  EXPECT_TRUE(throws(errc::invalid_argument, {"overlaps argument 1"},
+                     [&] { q.launch({1, 1}, kernel, results, 2, Triple(), 7, results); }));
+  const auto refused = [&](const char* from, const char* to, const char* reason) {
+    return throws(errc::invalid_argument, {reason},
+                  [&] { load_text(std::regex_replace(source, std::regex(from), to)); });
+  };
+  EXPECT_TRUE(refused("vec3", "vec4", "parameter 3 has 16 bytes, not 12"));
+  EXPECT_TRUE(refused("0x2u", "1 + 1", "'1+1'"));
+  EXPECT_TRUE(refused("vec3<f32>", "Triple", "contains itself"));
+  EXPECT_TRUE(refused("group.0", "group(1", "not in group 0"));
+  for (std::size_t size = 1; size < source.size(); ++size)
+    EXPECT_THROW(load_text(source.substr(0, size)), error) << size;
+  EXPECT_TRUE(still_works(q));
 }
 
 TEST_P(Foreign, MetalLibrary) {

@@ -55,6 +55,18 @@ void fill_natively(target kind, const native_queue& handles, native_range range,
       send<void>(encoder, "endEncoding");
       break;
     }
+    case target::webgpu: {
+      const char* const chosen = std::getenv("WEFT_WEBGPU_LIBRARY");
+      const char* const library = chosen != nullptr ? chosen : "libwgpu_native.so";
+      // An encoder fills only with zeros.
+      const std::vector<u8> sevens(bytes, 7);
+      void* const queue = find<void*(void*)>(library, "wgpuDeviceGetQueue")(handles.device);
+      find<void(void*, void*, u64, const void*, std::size_t)>(library, "wgpuQueueWriteBuffer")(
+          queue, range.memory, range.offset, sevens.data(), bytes);
+      find<void(void*)>(library, "wgpuQueueRelease")(queue);
+      ASSERT_NE(handles.commands, nullptr);
+      break;
+    }
     default: std::memset(range.memory, 7, bytes);
   }
 }

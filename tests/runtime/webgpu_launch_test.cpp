@@ -136,6 +136,24 @@ TEST_F(WebGpuLaunch, RunsEachGroupOfALongGridOnce) {
   }
 }
 
+TEST_F(WebGpuLaunch, ManySubmissionsMayQueueBehindALongKernel) {
+  const Address word = word_in(4, 0), block = word_in(32 << 10, 0) + 4 - (32 << 10);
+  launch({{Slot::Kind::argument, 0, bit(Access::store)}},
+         concat("var state = 1u; for (var i = 0u; i < 20000000u; i++) { state = state * state + i; } store_0(",
+                input(image::webgpu_inputs::arguments(1)), ", state);"),
+         {word});
+  Words seen(600), expected;
+  std::list<Words> blocks;
+  for (std::uint32_t i = 0; i < seen.size(); ++i) {
+    // An upload of this size ends a submission.
+    stream->upload(block, blocks.emplace_back(8 << 10, i).data(), 32 << 10);
+    stream->download(&seen[i], block, 4);
+    expected.push_back(i);
+  }
+  stream->finish();
+  EXPECT_EQ(seen, expected);
+}
+
 TEST_F(WebGpuLaunch, ABufferMayFillABindingAndNoMore) {
   constexpr std::size_t limit = 128 << 20;
   EXPECT_THAT([&] { pool().allocate(limit + 1); }, ThrowsMessage<error>(HasSubstr("maxStorageBufferBindingSize")));

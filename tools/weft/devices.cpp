@@ -27,7 +27,7 @@ void print_device(const device& shown, bool is_default) {
     row("status") << "this back end has not run on hardware; ./dev test checks it here\n";
   row("architecture") << shown.architecture() << ", version " << shown.version() << '\n';
   row("memory") << std::fixed << std::setprecision(1) << static_cast<double>(limits.memory_bytes) / (1 << 30)
-                << " GiB\n";
+                << (shown.target() == target::webgpu ? " GiB, a guess, since WebGPU does not say\n" : " GiB\n");
   row("compute units") << limits.compute_units << '\n';
   row("subgroup size") << limits.subgroup_size << '\n';
   row("group size") << limits.max_group_threads << " threads, within " << by_axis(limits.max_group_size) << '\n';

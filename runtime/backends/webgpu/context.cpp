@@ -38,15 +38,6 @@ void Context::wait_for(Submission submission) {
   locked([&] { encoder_.poll(); });
 }
 
-void Context::call_soon(std::function<void()> work) {
-  gpu_->call_soon([work = std::move(work)] {
-    try {
-      work();
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the program's next call meets it too
-    }
-  });
-}
-
 void Context::keep_device_busy() {
   if (encoder_.is_worth_submitting()) encoder_.submit_through(encoder_.latest());
   if (!encoder_.has_unsubmitted() || will_submit_) return;

@@ -45,7 +45,14 @@ class Context {
   void wait_for(Submission submission);
 
   /// Calls `work` soon, if the platform can, and ignores what it throws.
-  void call_soon(std::function<void()> work);
+  template <class Work> void call_soon(Work work) {
+    gpu_->call_soon([work = std::move(work)] {
+      try {
+        work();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the program's next call meets it too
+      }
+    });
+  }
   /// Sees that the commands so far are submitted, now or soon. Needs the lock.
   void keep_device_busy();
 

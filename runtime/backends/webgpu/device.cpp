@@ -108,9 +108,11 @@ class Device final : public backend::Device {
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override {
     operator delete(start, pinned_alignment);
   }
-  backend::IfSupported<> lock_pages(void* /*start*/, std::size_t /*bytes*/) override { return backend::done; }
 
-  native_range native(Address /*address*/) override { return {}; }
+  native_range native(Address address) override {
+    const BufferRange range = context_->locked([&] { return context_->memory().resolve({address, 0}); });
+    return {context_->encoder().gpu().native_buffer(range.buffer), range.offset};
+  }
 
   bool runs(const image::Variant& variant) const override { return variant.architecture == architecture; }
 

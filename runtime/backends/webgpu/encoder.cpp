@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t input_buffer_bytes = 256 << 10;
 /// A larger upload ends the submission instead of being copied twice.
 constexpr std::size_t max_staged_upload_bytes = 16 << 10;
-constexpr std::size_t max_unfinished_batches = 256, max_bind_groups = 4096;
+constexpr std::size_t max_bind_groups = 4096;
 constexpr std::uint64_t max_staged_bytes = std::uint64_t{256} << 20;
 constexpr std::uint64_t tick_bytes = max_timestamps * sizeof(std::uint64_t), min_read_back_bytes = 64 << 10;
 
@@ -21,9 +21,19 @@ std::uint64_t host_nanoseconds() {
 
 }  // namespace
 
+Encoder::Encoder(Gpu& gpu, bool has_timestamps) : gpu_(gpu), has_timestamps_(has_timestamps) {
+  // Enough for launches, which must not allocate.
+  inputs_.reserve(input_buffer_bytes);
+  spare_read_backs_.reserve(batches_.size());
+  for (Batch& each : batches_) {
+    each.downloads.reserve(1);
+    each.marks.reserve(2);
+  }
+}
+
 Encoder::~Encoder() {
   forget_bind_groups();
-  for (const BufferRange& spare : spare_read_backs_) gpu_.destroy(spare.buffer);
+  trim();
   for (const Buffer buffer : {input_buffer_, tick_buffer_})
     if (buffer != Buffer::none) gpu_.destroy(buffer);
 }
@@ -48,7 +58,8 @@ void Encoder::destroy(Pipeline pipeline) {
 }
 
 void Encoder::trim() {
-  for (const BufferRange& spare : std::exchange(spare_read_backs_, {})) gpu_.destroy(spare.buffer);
+  for (const BufferRange& spare : spare_read_backs_) gpu_.destroy(spare.buffer);
+  spare_read_backs_.clear();
 }
 
 void Encoder::begin(const watchdog::Work& work) {
@@ -103,14 +114,20 @@ void Encoder::await_downloads_to(std::span<const std::byte> bytes) {
     return address_of(each.to) < address_of(bytes.data()) + bytes.size() &&
            address_of(bytes.data()) < address_of(each.to) + each.bytes;
   };
-  for (std::size_t age = 0; age < batches_.size(); ++age) {
-    if (std::ranges::none_of(batches_[batches_.size() - 1 - age].downloads, overlaps)) continue;
-    const Submission submission = submitted_ + 1 - age;
+  for (Submission submission = submitted_ + 1; submission > retired_; --submission) {
+    if (std::ranges::none_of(batch(submission).downloads, overlaps)) continue;
     submit_through(submission);
     gpu_.wait(submission);
     poll();
     return;
   }
+}
+
+void* Encoder::lend() {
+  submit();
+  begin({});
+  has_recorded_ = true;
+  return gpu_.native_encoder();
 }
 
 void Encoder::place(const Ref<Mark>& mark) {
@@ -126,8 +143,8 @@ double Encoder::seconds_between(const Mark& start, const Mark& end) const {
          (has_timestamps_ ? gpu_.seconds_per_tick() : 1e-9);
 }
 
-bool Encoder::is_worth_submitting() const {
-  const watchdog::Load& load = batches_.back().load;
+bool Encoder::is_worth_submitting() {
+  const watchdog::Load& load = open().load;
   return load.untimed != 0 || load.time >= watchdog::budget / 10;
 }
 
@@ -136,9 +153,14 @@ void Encoder::submit_through(Submission submission) {
 }
 
 Submission Encoder::poll() {
-  const Submission finished = gpu_.poll();
-  for (; batches_.size() - 1 > submitted_ - finished; batches_.pop_front()) retire(batches_.front());
-  return finished;
+  for (const Submission finished = gpu_.poll(); retired_ < finished;) {
+    Batch& done = batch(++retired_);
+    retire(done);
+    done.downloads.clear();
+    done.marks.clear();
+    done = {.downloads = std::move(done.downloads), .marks = std::move(done.marks)};
+  }
+  return retired_;
 }
 
 void Encoder::finish() {
@@ -225,12 +247,9 @@ void Encoder::submit() {
   batch.submitted_at = host_nanoseconds();
   submitted_ = gpu_.submit(batch.read_back.buffer, batch.downloads);
   staged_bytes_ += batch.staged_bytes += batch.read_back.bytes;
-  batches_.emplace_back();
   inputs_.clear();
   has_commands_ = has_recorded_ = false;
-  for (Submission finished = poll(); batches_.size() > max_unfinished_batches || staged_bytes_ > max_staged_bytes;
-       finished = poll())
-    gpu_.wait(finished + 1);
+  while (submitted_ - poll() == batches_.size() || staged_bytes_ > max_staged_bytes) gpu_.wait(retired_ + 1);
 }
 
 void Encoder::retire(Batch& batch) {

@@ -4,7 +4,6 @@
 #include "runtime/backends/common/watchdog.hpp"
 #include "runtime/backends/webgpu/gpu.hpp"
 
-#include <deque>
 #include <map>
 
 namespace weft::runtime::webgpu {
@@ -24,7 +23,7 @@ class Encoder {
   static constexpr std::uint64_t max_transfer_bytes = std::uint64_t{16} << 20;
   static constexpr std::uint32_t max_input_bytes = 64 << 10;
 
-  Encoder(Gpu& gpu, bool has_timestamps) : gpu_(gpu), has_timestamps_(has_timestamps) {}
+  Encoder(Gpu& gpu, bool has_timestamps);
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
   ~Encoder();
@@ -50,13 +49,15 @@ class Encoder {
   void download(void* to, const BufferRange& from);
   /// Blocks until no download is still to write to this range of the host's.
   void await_downloads_to(std::span<const std::byte> bytes);
+  /// Returns the driver's encoder, for commands that the program records itself, or null.
+  void* lend();
   void place(const Ref<Mark>& mark);
   double seconds_between(const Mark& start, const Mark& end) const;
 
   /// Returns the submission that has, or will have, the latest command.
   Submission latest() const { return submitted_ + (has_commands_ ? 1 : 0); }
   /// Returns whether a submission would cost little beside the commands that are waiting for one.
-  bool is_worth_submitting() const;
+  bool is_worth_submitting();
   bool has_unsubmitted() const { return has_commands_; }
   void submit_through(Submission submission);
   /// Returns the last submission that has finished.
@@ -65,9 +66,9 @@ class Encoder {
 
  private:
   struct Batch {
-    watchdog::Load load;
+    watchdog::Load load = {};
     std::vector<Download> downloads;
-    BufferRange read_back;  ///< its offset is how much is used
+    BufferRange read_back = {};  ///< its offset is how much is used
     std::uint64_t staged_bytes = 0;
     /// A timestamp for each of these, at its position. A null one starts or ends an untimed launch.
     std::vector<Ref<Mark>> marks;
@@ -75,7 +76,8 @@ class Encoder {
     std::uint64_t submitted_at = 0;
   };
 
-  Batch& open() { return batches_.back(); }
+  Batch& batch(Submission submission) { return batches_[submission % batches_.size()]; }
+  Batch& open() { return batch(submitted_ + 1); }
   std::uint32_t stage(std::span<const std::byte> bytes);
   BindGroup bind_group(Pipeline pipeline, std::size_t input_bytes, std::span<const BufferRange> ranges);
   void forget_bind_groups();
@@ -89,9 +91,8 @@ class Encoder {
 
   Gpu& gpu_;
   const bool has_timestamps_;
-  /// The unfinished batches, and last the open one.
-  std::deque<Batch> batches_{1};
-  Submission submitted_ = 0;
+  std::vector<Batch> batches_{max_unfinished_submissions};  ///< a ring
+  Submission submitted_ = 0, retired_ = 0;
   bool has_commands_ = false, has_recorded_ = false, is_timing_ = false;
   std::uint64_t staged_bytes_ = 0;
   watchdog::TimeEstimator estimator_;

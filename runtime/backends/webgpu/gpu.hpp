@@ -38,6 +38,8 @@ struct Limits {
 inline constexpr std::uint32_t binding_alignment = 256, max_dispatch_groups = 65'535;
 /// The most timestamps in one submission.
 inline constexpr std::uint32_t max_timestamps = 32;
+/// The most submissions that `Gpu::poll` has not yet reported as finished.
+inline constexpr std::uint32_t max_unfinished_submissions = 256;
 
 struct AdapterFacts {
   std::string model;
@@ -140,6 +142,11 @@ class Gpu {
   virtual void yield() {}
   /// Blocks until `poll` would return at least `submission`.
   virtual void wait(Submission submission) = 0;
+
+  /// The driver's own handles, where a program can use them. The encoder records for the next submission.
+  virtual void* native_device() const { return nullptr; }
+  virtual void* native_encoder() { return nullptr; }
+  virtual void* native_buffer(Buffer /*buffer*/) const { return nullptr; }
 
   /// Calls `work` once, within a millisecond or so, to submit what a program has left behind. It may be on another
   /// thread, but is never inside another function of this class. Doing nothing is correct, and only delays commands

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <deque>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -55,6 +54,7 @@ class NativeGpu final : public Gpu {
       times_inside_passes_ = api.wgpuDeviceHasFeature(device, wgpu::FeatureName::timestamp_query_inside_passes) != 0;
       seconds_per_tick_ = api.wgpuQueueGetTimestampPeriod(queue_) * 1e-9;
     });
+    for (Pending& each : pending_) each.downloads.reserve(1);
     finish_at_exit(this, api.is_shared, [this] { shut_down(); });
   }
 
@@ -172,7 +172,9 @@ class NativeGpu final : public Gpu {
 
   Submission submit(Buffer read_back, std::span<const Download> downloads) override {
     const Lock lock(mutex_);
-    Pending& pending = pending_.emplace_back(Pending{native(read_back), {downloads.begin(), downloads.end()}});
+    Pending& pending = pending_of(++submitted_);
+    pending.downloads.assign(downloads.begin(), downloads.end());
+    pending = {std::move(pending.downloads), native(read_back)};
     for (const Download& each : downloads)
       pending.mapped_bytes = std::max(pending.mapped_bytes, round_up(each.offset + each.bytes, 4));
     call_locked([&] {
@@ -188,15 +190,15 @@ class NativeGpu final : public Gpu {
                                 {.callback = on_done, .userdata1 = &pending});
       }
     });
-    return finished_ + pending_.size();
+    return submitted_;
   }
 
   Submission poll() override {
     const Lock lock(mutex_);
     call_locked([&] {
-      if (!pending_.empty()) api_.wgpuDevicePoll(device_, 0, nullptr);
-      for (; !pending_.empty() && pending_.front().is_done && !wgpu::has_problem(); pending_.pop_front(), ++finished_)
-        deliver(pending_.front());
+      if (finished_ != submitted_) api_.wgpuDevicePoll(device_, 0, nullptr);
+      while (finished_ != submitted_ && pending_of(finished_ + 1).is_done && !wgpu::has_problem())
+        deliver(pending_of(++finished_));
     });
     return finished_;
   }
@@ -211,12 +213,19 @@ class NativeGpu final : public Gpu {
     }
   }
 
+  void* native_device() const override { return device_; }
+  void* native_buffer(Buffer buffer) const override { return native(buffer); }
+  void* native_encoder() override {
+    call([&] { encoder(); });
+    return encoder_;
+  }
+
   void call_soon(std::function<void()> work) override { call_after_delay(std::move(work)); }
 
  private:
   struct Pending {
-    wgpu::Buffer read_back;
     std::vector<Download> downloads;
+    wgpu::Buffer read_back = nullptr;
     std::uint64_t mapped_bytes = 0;
     bool is_done = false;
   };
@@ -226,6 +235,8 @@ class NativeGpu final : public Gpu {
     static_cast<Pending*>(pending)->is_done = true;
     if (status != Status::success) wgpu::note_problem(Kind::lost, message.view());
   }
+
+  Pending& pending_of(Submission submission) { return pending_[submission % pending_.size()]; }
 
   void check_alive() const {
     if (is_lost_) throw GpuLost(loss_);
@@ -319,8 +330,8 @@ class NativeGpu final : public Gpu {
   wgpu::CommandEncoder encoder_ = nullptr;
   wgpu::ComputePassEncoder pass_ = nullptr;
   Pipeline bound_ = Pipeline::none;
-  std::deque<Pending> pending_;
-  Submission finished_ = 0;
+  std::array<Pending, max_unfinished_submissions> pending_;
+  Submission submitted_ = 0, finished_ = 0;
   std::string loss_;
   std::atomic<bool> is_lost_ = false;
 };

@@ -16,8 +16,13 @@ namespace {
 constexpr std::chrono::microseconds delay{200};
 
 struct Lifetime {
+  Lifetime() {
+    constexpr std::size_t usual_most = 8;
+    pending.reserve(usual_most);
+    due.reserve(usual_most);
+  }
+
   void serve() {
-    std::vector<std::function<void()>> due;
     for (std::unique_lock lock(mutex);; lock.lock()) {
       changed.wait(lock, [&] { return is_ending || !pending.empty(); });
       if (is_ending) return;
@@ -43,7 +48,7 @@ struct Lifetime {
   const pid_t process = getpid();
   std::mutex mutex;
   std::condition_variable changed;
-  std::vector<std::function<void()>> pending;
+  std::vector<std::function<void()>> pending, due;
   std::map<const void*, std::function<void()>> finishers;
   bool is_ending = false;
   std::thread thread;

@@ -3,6 +3,7 @@
 #include "runtime/backends/webgpu/program.hpp"
 
 #include <cstring>
+#include <deque>
 
 namespace weft::runtime::webgpu {
 namespace {
@@ -200,6 +201,14 @@ class Stream final : public backend::Stream {
   }
 
   bool idle() override { return release_backlog() && context_.has_finished(latest()); }
+
+  native_queue native() override { return {context_.encoder().gpu().native_device(), nullptr, nullptr, nullptr}; }
+
+  void run_native(const std::function<void(const native_queue&)>& work) override {
+    if (!release_backlog()) finish();
+    context_.locked(
+        [&] { backlog_->run([&] { work({native().device, nullptr, nullptr, context_.encoder().lend()}); }); });
+  }
 
  private:
   template <class Encode> void submit(Encode encode) {
