@@ -56,8 +56,10 @@ void fill_natively(target kind, const native_queue& handles, native_range range,
       break;
     }
     case target::webgpu: {
-      const char* const chosen = std::getenv("WEFT_WEBGPU_LIBRARY");
-      const char* const library = chosen != nullptr ? chosen : "libwgpu_native.so";
+      const char* library = std::getenv("WEFT_WEBGPU_LIBRARY");
+      for (const char* const usual :
+           {"libwgpu_native.so", "libwgpu_native-release.so", "libwgpu_native.dylib", "libwgpu_native-release.dylib"})
+        if (dlopen(usual, RTLD_NOW | RTLD_NOLOAD) != nullptr) library = usual;
       // An encoder fills only with zeros.
       const std::vector<u8> sevens(bytes, 7);
       void* const queue = find<void*(void*)>(library, "wgpuDeviceGetQueue")(handles.device);

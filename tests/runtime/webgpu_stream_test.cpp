@@ -85,6 +85,23 @@ TEST_F(WebGpuStream, LongUnalignedTransfersGoInPieces) {
   device().free(chunk, size);
 }
 
+TEST_F(WebGpuStream, LongAlignedCopiesAndFillsKeepToTheirRanges) {
+  constexpr std::size_t size = 8 << 20, bytes = (3 << 20) + 21, from = 48;
+  const Address chunk = device().allocate(size);
+  Bytes model = random_bytes(size);
+  stream->upload(chunk, model.data(), size);
+  stream->finish();
+  // The first destination is too near for a binding of its own.
+  for (const std::size_t to : {round_up(from + bytes, 16), size / 2 + 16}) {
+    stream->copy(chunk + to, chunk + from, bytes);
+    std::memcpy(&model[to], &model[from], bytes);
+  }
+  stream->fill(chunk + 3, bytes, Bytes{std::byte{9}});
+  std::memset(&model[3], 9, bytes);
+  EXPECT_TRUE(read<std::byte>(chunk, size) == model);
+  device().free(chunk, size);
+}
+
 TEST_F(WebGpuStream, AnUploadSeesAnEarlierDownload) {
   const Address chunk = device().allocate(256);
   const Bytes given = random_bytes(64);

@@ -12,7 +12,7 @@ Context::Context(Adapter& adapter, const Profile& profile, backend::Device& owne
       gpu_(adapter.open(limits())),
       encoder_(*gpu_, profile.facts.has_timestamps),
       memory_(encoder_, limits()),
-      transfers_(encoder_, memory_) {}
+      transfers_(encoder_, memory_, profile.facts.is_software) {}
 
 void Context::lose(std::string_view reason) { owner_.mark_lost(concat(name_, " is lost: ", reason)); }
 

@@ -10,14 +10,16 @@ namespace {
 
 using watchdog::Work;
 
-constexpr std::uint32_t group_threads = 128;
-constexpr std::size_t piece_bytes = Encoder::max_transfer_bytes, fill_piece_bytes = 4 * piece_bytes,
-                      direct_piece_bytes = 16 * piece_bytes;
+/// As the shaders have them.
+constexpr std::uint32_t group_threads = 128, row_groups = 1024;
+/// Pieces that need no staging are long, since a GPU idles between them.
+constexpr std::size_t piece_bytes = Encoder::max_transfer_bytes, long_piece_bytes = 16 * piece_bytes;
+/// From this size on, a shader copies several times as fast as a GPU's copy engine.
+constexpr std::size_t min_shader_copy_bytes = 16 << 10;
 constexpr std::size_t max_piece_rows = std::size_t{1} << 20;
-static_assert(fill_piece_bytes / 16 + 1 <= std::size_t{group_threads} * max_dispatch_groups);
-static_assert(piece_bytes / 4 + 2 * max_piece_rows <= std::size_t{group_threads} * max_dispatch_groups);
 
 constexpr std::string_view common_source = R"(
+fn number_of(thread: vec3u) -> u32 { return thread.y * 128u * 1024u + thread.x; }
 fn low_bytes(count: u32) -> u32 { return select((1u << (8u * count)) - 1u, 0xffffffffu, count >= 4u); }
 // The bytes of the word at `at` that are from `start` up to `end`.
 fn mask_of(at: u32, start: u32, end: u32) -> u32 { return low_bytes(max(end, at) - at) & ~low_bytes(max(start, at) - at); }
@@ -29,7 +31,7 @@ struct Fill { start: u32, end: u32, word: u32, unused: u32 }
 @group(0) @binding(1) var<storage, read_write> destination: array<vec4u>;
 
 @compute @workgroup_size(128) fn main(@builtin(global_invocation_id) id: vec3u) {
-  let index = fill.start / 16u + id.x;
+  let index = fill.start / 16u + number_of(id);
   let at = index * 16u;
   if at >= fill.end { return; }
   var value = vec4u(fill.word);
@@ -42,6 +44,18 @@ struct Fill { start: u32, end: u32, word: u32, unused: u32 }
 }
 )";
 
+constexpr std::string_view copier_source = R"(
+struct Run { to_start: u32, from_start: u32, count: u32, unused: u32 }
+@group(0) @binding(0) var<uniform> run: Run;
+@group(0) @binding(1) var<storage, read_write> destination: array<vec4u>;
+@group(0) @binding(2) var<storage, read_write> source: array<vec4u>;
+
+@compute @workgroup_size(128) fn main(@builtin(global_invocation_id) id: vec3u) {
+  let index = number_of(id);
+  if index < run.count { destination[run.to_start + index] = source[run.from_start + index]; }
+}
+)";
+
 constexpr std::string_view mover_source = R"(
 struct Rows { to_start: u32, to_pitch: u32, from_start: u32, from_pitch: u32, bytes: u32, count: u32, words: u32, unused: u32 }
 @group(0) @binding(0) var<uniform> rows: Rows;
@@ -49,9 +63,9 @@ struct Rows { to_start: u32, to_pitch: u32, from_start: u32, from_pitch: u32, by
 @group(0) @binding(2) var<storage, read_write> source: array<u32>;
 
 @compute @workgroup_size(128) fn main(@builtin(global_invocation_id) id: vec3u) {
-  let row = id.x / rows.words;
+  let row = number_of(id) / rows.words;
   let start = rows.to_start + row * rows.to_pitch;
-  let index = start / 4u + id.x % rows.words;
+  let index = start / 4u + number_of(id) % rows.words;
   let mask = mask_of(index * 4u, start, start + rows.bytes);
   if row >= rows.count || mask == 0u { return; }
   // Where the source of this word ends.
@@ -84,7 +98,7 @@ std::uint32_t narrow(std::size_t value) { return static_cast<std::uint32_t>(valu
 }  // namespace
 
 Transfers::~Transfers() {
-  for (const Pipeline pipeline : {filler_, mover_})
+  for (const Pipeline pipeline : {filler_, copier_, mover_})
     if (pipeline != Pipeline::none) encoder_.gpu().destroy(pipeline);
 }
 
@@ -117,8 +131,8 @@ void Transfers::download(std::byte* to, Address from, std::size_t bytes) {
 }
 
 void Transfers::fill(Address to, std::size_t bytes, std::uint32_t word) {
-  for (std::size_t done = 0; done < bytes; done += fill_piece_bytes) {
-    const Span piece{to + done, std::min(fill_piece_bytes, bytes - done)}, bound = bindable(piece.start, piece.bytes);
+  for (std::size_t done = 0; done < bytes; done += long_piece_bytes) {
+    const Span piece{to + done, std::min(long_piece_bytes, bytes - done)}, bound = bindable(piece.start, piece.bytes);
     encoder_.begin(Work::of_transfer(piece.bytes));
     if (word == 0 && (piece.start | piece.bytes) % 4 == 0) {
       encoder_.clear(memory_.resolve(piece));
@@ -131,9 +145,9 @@ void Transfers::fill(Address to, std::size_t bytes, std::uint32_t word) {
 }
 
 void Transfers::copy(const backend::Rows& rows) {
-  // WebGPU's own copy needs no scratch buffer, and short pieces would leave a GPU idle between them.
+  if (rows.count == 1 && copy_quads(rows.to, rows.from, rows.bytes)) return;
   const bool is_direct = is_one_run_of_words(rows) && range_of(rows.to) != range_of(rows.from);
-  const std::size_t bytes_at_once = is_direct ? direct_piece_bytes : piece_bytes;
+  const std::size_t bytes_at_once = is_direct ? long_piece_bytes : piece_bytes;
   const std::size_t rows_at_once =
       std::clamp<std::size_t>(piece_bytes / std::max(rows.to_pitch, rows.from_pitch), 1, max_piece_rows);
   for (std::size_t row = 0; row < rows.count; row += rows_at_once)
@@ -141,6 +155,25 @@ void Transfers::copy(const backend::Rows& rows) {
       copy_piece({rows.direction, rows.to + row * rows.to_pitch + done, rows.from + row * rows.from_pitch + done,
                   std::min(bytes_at_once, rows.bytes - done), std::min(rows_at_once, rows.count - row), rows.to_pitch,
                   rows.from_pitch});
+}
+
+/// Returns false, and does nothing, if this is not the fastest way.
+bool Transfers::copy_quads(Address to, Address from, std::size_t bytes) {
+  const std::size_t body = bytes - bytes % 16;
+  const bool are_apart = std::max(to, from) / binding_alignment * binding_alignment >= std::min(to, from) + body;
+  const bool has_quick_copy = is_software_ && range_of(to) != range_of(from);
+  if (bytes < min_shader_copy_bytes || (to | from) % 16 != 0 || !are_apart || has_quick_copy) return false;
+  for (std::size_t done = 0; done < body; done += long_piece_bytes) {
+    const std::uint32_t size = narrow(std::min(long_piece_bytes, body - done));
+    encoder_.begin(Work::of_transfer(size));
+    run(copier_, copier_source,
+        std::array{narrow(to % binding_alignment / 16), narrow(from % binding_alignment / 16), size / 16, 0U},
+        std::array{memory_.resolve(bindable(to + done, size)), memory_.resolve(bindable(from + done, size))},
+        size / 16);
+  }
+  if (const std::size_t tail = bytes - body; tail != 0)
+    copy_piece({backend::Rows::Direction::copy, to + body, from + body, tail, 1, tail, tail});
+  return true;
 }
 
 void Transfers::copy_piece(const backend::Rows& rows) {
@@ -170,7 +203,9 @@ void Transfers::run(Pipeline& pipeline, std::string_view source, std::span<const
   if (pipeline == Pipeline::none)
     pipeline =
         encoder_.gpu().create_pipeline(concat(common_source, source), "main", std::span(layout, ranges.size() + 1));
-  encoder_.dispatch(pipeline, std::as_bytes(inputs), ranges, {narrow(divide_up(threads, group_threads)), 1, 1});
+  const std::uint32_t groups = narrow(divide_up(threads, group_threads));
+  encoder_.dispatch(pipeline, std::as_bytes(inputs), ranges,
+                    {std::min(groups, row_groups), narrow(divide_up(groups, row_groups)), 1});
 }
 
 }  // namespace weft::runtime::webgpu

@@ -8,7 +8,8 @@ namespace weft::runtime::webgpu {
 /// The functions are those of `backend::Stream`.
 class Transfers {
  public:
-  Transfers(Encoder& encoder, Memory& memory) : encoder_(encoder), memory_(memory) {}
+  Transfers(Encoder& encoder, Memory& memory, bool is_software)
+      : encoder_(encoder), memory_(memory), is_software_(is_software) {}
   Transfers(const Transfers&) = delete;
   Transfers& operator=(const Transfers&) = delete;
   ~Transfers();
@@ -23,13 +24,15 @@ class Transfers {
 
  private:
   void patch(Address to, std::span<const std::byte> bytes);
+  bool copy_quads(Address to, Address from, std::size_t bytes);
   void copy_piece(const backend::Rows& rows);
   void run(Pipeline& pipeline, std::string_view source, std::span<const std::uint32_t> inputs,
            std::span<const BufferRange> ranges, std::uint64_t threads);
 
   Encoder& encoder_;
   Memory& memory_;
-  Pipeline filler_ = Pipeline::none, mover_ = Pipeline::none;
+  const bool is_software_;
+  Pipeline filler_ = Pipeline::none, copier_ = Pipeline::none, mover_ = Pipeline::none;
 };
 
 }  // namespace weft::runtime::webgpu
