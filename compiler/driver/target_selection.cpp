@@ -37,6 +37,10 @@ Expected<std::vector<SelectedTarget>> select_targets(StringRef list, const Tripl
   for (const Target* each : all_targets()) {
     const StringRef own_name = to_string(each->kind);
     const auto is_own = [&](StringRef name) { return name == own_name || is_chip(*each, name); };
+    if (host.isOSEmscripten() && each->kind != target::webgpu) {
+      if (none_of(required, is_own)) continue;
+      return createStringError("--weft-targets: a web page has no target but webgpu, and so not " + own_name);
+    }
     if (none_of(names, is_own) && !(each->kind == target::check ? has_debug_information : wants_all)) continue;
     auto chips = filter_to_vector(names, [&](StringRef name) { return is_chip(*each, name); });
     if (chips.empty() && is_chip(*each, likely_chip) && !errorToBool(each->choose_chips(likely_chip, host).takeError()))

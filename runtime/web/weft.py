@@ -15,7 +15,7 @@ SINGLE_FILES = ["backends/common/watchdog.cpp", "backends/cuda/driver.cpp"]  # T
 REPLACED = {"background_work.cpp"}
 
 FLAGS = ["-std=c++20", "-Os", "-g0", "-sMEMORY64", "-sSTRICT", "-fwasm-exceptions", "-Wno-experimental"]
-FLAGS += ["-Wno-version-check", "-Wno-error", "-Xclang", "-fexperimental-strict-floating-point"]
+FLAGS += ["-Wno-version-check", "-fno-lto", "-Wno-error", "-Xclang", "-fexperimental-strict-floating-point"]
 # Precompiling these halves the time.
 COMMON_HEADERS = ["algorithm", "chrono", "condition_variable", "deque", "filesystem", "functional", "map", "thread"]
 
@@ -29,7 +29,7 @@ def sources() -> list[Path]:
 
 def library_name() -> str:
     headers = [*(ROOT / "runtime").glob("**/*.hpp"), *(ROOT / "contract").glob("**/*.hpp")]
-    headers += [path for folder in ("contract", "host") for path in (INCLUDE / "weft" / folder).glob("*.hpp")]
+    headers += [path for path in (INCLUDE / "weft").glob("**/*") if path.is_file()]
     digest = hashlib.sha256()
     for path in [Path(__file__), *sources(), *sorted(headers)]:
         digest.update(path.read_bytes())

@@ -7,7 +7,7 @@ function(add_browser_test name script)
   set_tests_properties(web.${name} PROPERTIES LABELS web SKIP_RETURN_CODE 77 RESOURCE_LOCK browser TIMEOUT 1800)
 endfunction()
 
-foreach(suite Saxpy Runtime Language Library Files Guide Demo)
+foreach(suite Saxpy Runtime Language Library Files Cuda Guide Demo)
   add_browser_test(${suite} test_pages.py ${PROJECT_BINARY_DIR} ${suite})
 endforeach()
 

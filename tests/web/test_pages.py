@@ -65,6 +65,11 @@ class Saxpy(PageTest):
         self.assertEqual(sorted(sizes), ["index.html", "index.js", "index.wasm"])
         self.assertLess(sum(sizes.values()), 500_000)
 
+    def test_refuses_what_a_page_lacks(self):
+        for option, text in (("--weft-targets=cpu", "no target but webgpu"), ("-pthread", "has one thread")):
+            with self.assertRaisesRegex(AssertionError, text):
+                self.build(option, ROOT / "examples/saxpy.cpp", page="refused.html")
+
     def test_says_that_webgpu_is_missing(self):
         self.assert_fails("delete Navigator.prototype.gpu", 134, "this browser has no WebGPU")
         self.assert_fails("navigator.gpu.requestAdapter = async () => null", 134, "has no GPU that it may use")
@@ -113,7 +118,7 @@ class Runtime(PageTest):
 
 class Language(PageTest):
     def test_agrees_with_the_host(self):
-        for level in ("-O0", "-O2"):
+        for level in ("-g", "-O2"):
             self.build(level, HERE / "programs/language.cpp")
             self.assert_passes()
 
@@ -135,12 +140,23 @@ class Files(PageTest):
         self.build("-O2", self.PROJECT / "main.cpp", self.PROJECT / "spring.cpp", self.folder / "offset.o")
         self.assert_passes()
 
+    def test_with_a_precompiled_header(self):
+        self.build("-O2", "-x", "c++-header", ROOT / "include/weft/weft.hpp", page="weft.pch")
+        self.build("-O2", "-include-pch", self.folder / "weft.pch", ROOT / "examples/saxpy.cpp")
+        self.assert_passes()
+
     def test_with_cmake_and_an_installed_weft(self):
         prefix, out = self.folder / "weft", self.folder / "out"
         run("cmake", "--install", BUILD, "--prefix", prefix)
         run("cmake", "-S", self.PROJECT, "-B", out, "-GNinja", "--toolchain", prefix / "lib/cmake/Weft/WeftWeb.cmake")
         run("cmake", "--build", out)
         self.assert_passes(page="out/app.html")
+
+
+class Cuda(PageTest):
+    def test_runs_unchanged(self):
+        self.build("-O2", HERE / "programs/reverse.cu")
+        self.assertEqual(self.assert_passes(), "63 0 no error\n")
 
 
 class Guide(PageTest):

@@ -73,11 +73,14 @@ struct Command {
   bool names_host = false;
   std::string previous;  ///< the last argument, which may be an option that takes this one as its value
 
+  /// Clang would link a library even beside a header that it precompiles. Only it can tell such a header from the
+  /// value of an option, as in `-include all.hpp`.
+  bool only_precompiles(const std::string& clang) const {
+    return names_header && !stops_before_linking && !weft::driver::would_link(clang, forwarded);
+  }
+
   const char* configuration(const std::string& clang) const {
-    if (for_web) return "weft-compile.cfg";
-    // Clang would link a library even beside a header that it precompiles. Only it can tell such a header from the
-    // value of an option, as in `-include all.hpp`.
-    if (names_header && !stops_before_linking && !weft::driver::would_link(clang, forwarded)) return "weft-compile.cfg";
+    if (for_web || only_precompiles(clang)) return "weft-compile.cfg";
     if (static_runtime) return uses_libcxx && !for_macos ? "weft-static-libcxx.cfg" : "weft-static.cfg";
     return for_macos ? "weft-macos.cfg" : "weft.cfg";
   }
@@ -205,9 +208,10 @@ int run_clang(const Command& command, const std::string& self) {
   if (!clang) fail(toString(clang.takeError()));
   const std::string folder = library_folder(self);
   Words arguments = clang_command(command, *clang, folder);
-  if (command.for_web)
-    weft::driver::become_emscripten({self, *clang, folder, !command.stops_before_linking},
-                                    {arguments.begin() + 1, arguments.end()});
+  if (command.for_web) {
+    const bool links = !command.stops_before_linking && !command.only_precompiles(*clang);
+    weft::driver::become_emscripten({self, *clang, folder, links}, {arguments.begin() + 1, arguments.end()});
+  }
   if (command.stops_before_linking) weft::driver::become(std::move(arguments));
   if (!command.may_compile) return link_with_kernels({LinkCommand::Kind::compiler, std::move(arguments)}, folder);
 

@@ -290,7 +290,9 @@ Words translate_nvcc_command(const Words& given, const std::string& self) {
     llvm::append_range(empty, command.output().empty() ? Words{"-o", "a_dlink.o"} : command.output());
     return empty;
   }
-  if (command.sources().size() > 1) std::exit(build_each_source(command));
+  // Where Emscripten both compiles and links, it applies the last `-x` to every file.
+  const bool links_page = command.links() && llvm::is_contained(command.common(), "--weft-web");
+  if (command.sources().size() > (links_page ? 0 : 1)) std::exit(build_each_source(command));
   Words words = command.link(command.sources().empty() ? command.common() : command.compile(command.sources().front()));
   words.emplace_back("-Wno-unused-command-line-argument");
   return words;
