@@ -102,15 +102,15 @@ TEST_F(WebGpuLaunch, TakesAliasedAndNullArguments) {
 }
 
 TEST_F(WebGpuLaunch, TakesMoreBuffersThanBindings) {
-  std::vector<Address> words;
-  for (std::uint32_t i = 0; i < 20; ++i) words.push_back(word_in(i % 2 == 0 ? own_chunk_bytes : 100, i));
+  std::vector<Address> words(20);
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = word_in(i % 2 == 0 ? own_chunk_bytes : 100, i);
   increment(words);
   for (std::uint32_t i = 0; const std::uint32_t word : words_at(words)) EXPECT_EQ(word, ++i);
 }
 
 TEST_F(WebGpuLaunch, FollowsStoredPointersIntoMoreChunksThanBindings) {
-  std::vector<Address> words;
-  for (std::uint32_t i = 0; i < 18; ++i) words.push_back(word_in(i % 9 != 0 ? own_chunk_bytes : 100, i));
+  std::vector<Address> words(18);
+  for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = word_in(i % 9 != 0 ? own_chunk_bytes : 100, i);
   const Address table = word_in(words.size() * 8, 0) + 4 - words.size() * 8;
   stream->upload(table, words.data(), words.size() * 8);
   launch({{Slot::Kind::argument, 0, bit(Access::load2)}, {Slot::Kind::any, 0, bit(Access::add)}},
@@ -163,8 +163,8 @@ TEST_F(WebGpuLaunch, ABufferMayFillABindingAndNoMore) {
 }
 
 TEST_F(WebGpuLaunch, BuffersThatFitNoBindingsNameTheLimits) {
-  std::vector<Address> words;
-  for (int i = 0; i < 9; ++i) words.push_back(pool().allocate(65 << 20));
+  std::vector<Address> words(9);
+  for (Address& word : words) word = pool().allocate(65 << 20);
   EXPECT_THAT([&] { increment(words); }, ThrowsMessage<error>(HasSubstr("maxStorageBuffersPerShaderStage is 8")));
   for (const Address word : words) pool().deallocate(word);
 }

@@ -26,8 +26,8 @@ TEST(WebGpuPlan, GivesEachBufferABindingWhileThereAreEnough) {
                              slot(Access::atomic_load)};
   BindingPlan plan;
   ASSERT_TRUE(plan.make(slots, {{a, b, a, c, d}, {}}, {}));
-  std::vector<std::uint32_t> bindings;
-  for (std::size_t i = 0; i < slots.size(); ++i) bindings.push_back(plan.piece_of_slot(i).binding);
+  std::vector<std::uint32_t> bindings(slots.size());
+  for (std::size_t i = 0; i < slots.size(); ++i) bindings[i] = plan.piece_of_slot(i).binding;
   EXPECT_EQ(bindings, (std::vector<std::uint32_t>{0, 1, 0, 2, 3}));
   EXPECT_TRUE(plan.scratch_bytes().empty());
   EXPECT_EQ(plan.read_only_bindings(), 0b100U);

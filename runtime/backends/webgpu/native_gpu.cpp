@@ -178,7 +178,7 @@ class NativeGpu final : public Gpu {
     for (const Download& each : downloads)
       pending.mapped_bytes = std::max(pending.mapped_bytes, round_up(each.offset + each.bytes, 4));
     call_locked([&] {
-      const wgpu::CommandBuffer commands = api_.wgpuCommandEncoderFinish(encoder(), nullptr);
+      wgpu::CommandBuffer commands = api_.wgpuCommandEncoderFinish(encoder(), nullptr);
       api_.wgpuCommandEncoderRelease(std::exchange(encoder_, nullptr));
       if (wgpu::has_problem()) return;  // Submitting invalid commands would panic.
       api_.wgpuQueueSubmit(queue_, 1, &commands);
@@ -282,11 +282,10 @@ class NativeGpu final : public Gpu {
     const wgpu::BindGroupLayoutDescriptor group{.entryCount = entries.size(), .entries = entries.data()};
     made.layout = api_.wgpuDeviceCreateBindGroupLayout(device_, &group);
     const wgpu::PipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &made.layout};
-    const wgpu::PipelineLayout layout = api_.wgpuDeviceCreatePipelineLayout(device_, &groups);
+    wgpu::PipelineLayout layout = api_.wgpuDeviceCreatePipelineLayout(device_, &groups);
     wgpu::ShaderSourceWGSL source{.code = wgsl};
     const wgpu::ShaderModuleDescriptor described{.nextInChain = &source.chain};
-    const wgpu::ShaderModule module =
-        api_.wgpuDeviceCreateShaderModuleTrusted(device_, &described, wgpu::no_runtime_checks);
+    wgpu::ShaderModule module = api_.wgpuDeviceCreateShaderModuleTrusted(device_, &described, wgpu::no_runtime_checks);
     const wgpu::ComputePipelineDescriptor pipeline{.layout = layout,
                                                    .compute = {.module = module, .entryPoint = entry}};
     if (!wgpu::has_problem()) made.handle = api_.wgpuDeviceCreateComputePipeline(device_, &pipeline);
@@ -319,7 +318,7 @@ class NativeGpu final : public Gpu {
   }
 
   const wgpu::Api& api_;
-  const wgpu::Device device_;
+  wgpu::Device device_;
   const microseconds spin_time_;
   wgpu::Queue queue_ = nullptr;
   wgpu::QuerySet queries_ = nullptr;

@@ -25,6 +25,7 @@ inline constexpr std::uint32_t major_version = 29;
   X(QuerySet)                \
   X(Queue)                   \
   X(ShaderModule)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
 #define WEFT_DECLARE_OBJECT(Name) using Name = struct Name##Impl*;
 WEFT_WGPU_OBJECTS(WEFT_DECLARE_OBJECT)
 #undef WEFT_DECLARE_OBJECT
@@ -68,8 +69,8 @@ struct StringView {
 };
 
 struct ChainedStruct {
-  ChainedStruct* next = nullptr;
-  SType sType = {};
+  ChainedStruct* next;
+  SType sType;
 };
 
 struct Future {
@@ -164,7 +165,7 @@ struct ShaderModuleDescriptor {
 
 struct BufferBindingLayout {
   ChainedStruct* nextInChain = nullptr;
-  BufferBindingType type = {};
+  BufferBindingType type = BufferBindingType::storage;
   Bool hasDynamicOffset = 0;
   std::uint64_t minBindingSize = 0;
 };

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <utility>
 
 namespace weft::runtime::webgpu {
 namespace {
