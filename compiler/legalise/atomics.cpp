@@ -38,14 +38,6 @@ Value* update_word(IRBuilderBase& builder, Location location, Type* type, functi
   return seen;
 }
 
-/// What the access would leave in memory that held `old`.
-Value* result_of(IRBuilderBase& builder, Instruction& access, Value* old) {
-  if (isa<StoreInst>(access)) return access.getOperand(0);
-  if (auto* update = dyn_cast<AtomicRMWInst>(&access))
-    return buildAtomicRMWValue(update->getOperation(), builder, old, update->getValOperand());
-  return builder.CreateSelect(builder.CreateICmpEQ(old, access.getOperand(1)), access.getOperand(2), old);
-}
-
 bool is_native(const AtomicRMWInst& update, const Profile& profile) {
   using enum AtomicRMWInst::BinOp;
   if (update.getOperation() == FAdd)
@@ -112,7 +104,7 @@ void do_under_lock(Instruction& access, Location lock) {
   set_scope(*builder.CreateFence(AtomicOrdering::Acquire), scope::group);
   Value* const old = builder.CreateLoad(word, create_address(builder, location));
   if (!isa<LoadInst>(access)) {
-    Value* const changed = result_of(builder, access, old);
+    Value* const changed = value_after(builder, access, old);
     builder.CreateStore(changed, create_address(builder, location));
   }
   set_scope(*builder.CreateFence(AtomicOrdering::Release), scope::group);
@@ -136,6 +128,13 @@ void do_under_lock(Instruction& access, Location lock) {
 }
 
 }  // namespace
+
+Value* value_after(IRBuilderBase& builder, Instruction& access, Value* old) {
+  if (isa<StoreInst>(access)) return access.getOperand(0);
+  if (auto* update = dyn_cast<AtomicRMWInst>(&access))
+    return buildAtomicRMWValue(update->getOperation(), builder, old, update->getValOperand());
+  return builder.CreateSelect(builder.CreateICmpEQ(old, access.getOperand(1)), access.getOperand(2), old);
+}
 
 bool has_wide_shared_atomics(Function& entry) { return any_of(instructions(entry), is_wide_shared_atomic); }
 
@@ -174,7 +173,7 @@ void emulate_atomic(Instruction& access, unsigned word_bytes) {
           ? load_relaxed(builder, location, word)
           : update_word(builder, location, word, [&](Value* whole) {
               Value* const changed =
-                  builder.CreateBitCast(result_of(builder, access, field(whole)), builder.getIntNTy(bits));
+                  builder.CreateBitCast(value_after(builder, access, field(whole)), builder.getIntNTy(bits));
               Value* const others =
                   builder.CreateAnd(whole, builder.CreateNot(builder.CreateShl(
                                                builder.getInt(APInt::getLowBitsSet(word_bytes * 8, bits)), shift)));

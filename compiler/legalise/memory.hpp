@@ -28,6 +28,9 @@ void merge_accesses(Function& function, const PointsTo& points_to);
 /// With one candidate there is no test, and a small object's offset is computed in 32 bits throughout.
 void resolve_accesses(Function& function, const PointsTo& points_to);
 
+/// Returns what an atomic store or update would leave in memory that held `old`.
+Value* value_after(IRBuilderBase& builder, Instruction& access, Value* old);
+
 /// Does a resolved atomic access by loading or compare-exchanging the whole word that holds it.
 void emulate_atomic(Instruction& access, unsigned word_bytes);
 

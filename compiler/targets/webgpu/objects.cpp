@@ -99,10 +99,8 @@ std::string WgslObjects::declarations() const {
 std::uint64_t WgslObjects::shared_bytes() const {
   std::uint64_t bytes = 0;
   for (const Value* object : make_first_range(objects_)) {
-    // An array that the launch sizes has at least one granule, and the per-subgroup arrays are rounded up.
-    if (is_shared(kind_of(*object)))
-      bytes += has_fixed_size(*object) ? alignTo(element_count(*object) * element_bytes(*object), shared_granule)
-                                       : shared_granule;
+    if (kind_of(*object) == ObjectKind::shared) bytes += alignTo(size_of_object(*object), shared_granule);
+    if (kind_of(*object) == ObjectKind::subgroup_arrays) bytes += shared_granule;  // The launch's size is rounded up.
   }
   return bytes;
 }

@@ -1,6 +1,5 @@
 // The `webgpu` target: WGSL that needs no extension, and uses subgroups where a device has them.
 #include "contract/programs/webgpu.hpp"
-#include "compiler/analysis/target_support.hpp"
 #include "compiler/legalise/doubles.hpp"
 #include "compiler/legalise/exact_arithmetic.hpp"
 #include "compiler/legalise/gather_objects.hpp"
@@ -20,6 +19,7 @@
 #include "compiler/targets/webgpu/ordering.hpp"
 #include "compiler/targets/webgpu/printer.hpp"
 #include "compiler/targets/webgpu/uniformity.hpp"
+#include "compiler/targets/webgpu/wide_atomics.hpp"
 #include "compiler/targets/webgpu/workarounds.hpp"
 
 namespace weft::compiler {
@@ -55,7 +55,7 @@ Pipeline pipeline() {
       kernel_pass<unflatten_local_ids>,
       lockstep_failure_handling(),
       memory_legalisation(),
-      kernel_pass<check_atomic_widths>,
+      kernel_pass<emulate_wide_atomics>,
       kernel_pass<emulate_signed_extremes>,
       kernel_pass<add_storage_barriers>,
       kernel_pass<chain_subgroup_barriers>,
@@ -92,7 +92,6 @@ const Target& webgpu_target() {
                              .profile = {.pointers = Pointers::bindings,
                                          .final_stage = Stage::structured,
                                          .widest_integer = 32,
-                                         .widest_atomic = 32,
                                          .has_typed_buffers = true,
                                          .has_double = false,
                                          .has_half = false,

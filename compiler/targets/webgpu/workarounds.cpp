@@ -58,7 +58,7 @@ bool might_combine(const Instruction& first, const Instruction& second) {
   return !may_contract(first) || !may_contract(second) || from == to || (from == multiply_add && to == sum);
 }
 
-/// Whether unrolling a loop might make the value a constant.
+/// Whether unrolling a loop or inlining a call might make the value a constant.
 bool may_become_constant(Value* value) {
   constexpr unsigned max_steps = 64;
   unsigned steps = 0;
@@ -66,7 +66,7 @@ bool may_become_constant(Value* value) {
     return isa<Instruction>(each) ? SmallVector<Value*>(cast<User>(each)->operand_values()) : SmallVector<Value*>();
   };
   return !reaches(value, sources, [&](const Value* each) {
-    return ++steps > max_steps || isa<LoadInst, Argument>(each) || (isa<CallInst>(each) && !isa<IntrinsicInst>(each));
+    return ++steps > max_steps || isa<LoadInst>(each) || (isa<CallInst>(each) && !isa<IntrinsicInst>(each));
   });
 }
 

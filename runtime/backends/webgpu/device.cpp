@@ -66,6 +66,7 @@ class Device final : public backend::Device {
             .architecture = std::string(architecture),
             .version = version,
             .features = feature_bit(feature::narrow_storage) | feature_bit(feature::stored_pointers) |
+                        feature_bit(feature::int64_atomics) |
                         (behaviour_.fuses_multiply_add ? feature_bit(feature::exact_fma) : 0),
             .limits = {.memory_bytes = guessed_bindings_in_memory * facts.limits.max_storage_buffer_binding_size,
                        .compute_units = facts.is_software ? os::core_count() : guessed_units,
