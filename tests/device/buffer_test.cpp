@@ -229,6 +229,7 @@ TEST_P(Buffers, ReportMoreMemoryThanTheDeviceHas) {
 TEST_P(Buffers, ReportExhaustionAndRecover) {
   SKIP_UNLESS_FULL("it takes all of the device's memory");
   if (is_software_driver()) GTEST_SKIP() << "this driver would take the host's memory until the system killed it";
+  if (GetParam().target() == target::webgpu) GTEST_SKIP() << "WebGPU does not tell the size of the device's memory";
   const buffer kept = filled(10, 3);
   const std::size_t share = limits().memory_bytes / 16;
   std::vector<buffer<char>> hoard;

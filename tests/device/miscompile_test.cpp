@@ -305,7 +305,7 @@ TEST_P(Miscompiles, AGroupsLargeArraysFitTheDriversStack) {
   try {
     EXPECT_TRUE(matches_host(count));
   } catch (const error& refusal) {
-    if (q.device().target() != target::vulkan || is_software_driver()) throw;
+    if ((GetParam().target() != target::vulkan && GetParam().target() != target::webgpu) || is_software_driver()) throw;
     GTEST_SKIP() << refusal.what();
   }
 }

@@ -12,8 +12,9 @@ SUITE_ON_EVERY_DEVICE(Tiles);
 
 // Or else the other tests would pass by arithmetic alone.
 TEST_P(Tiles, FindLavapipesCooperativeMatrices) {
-  if (!GetParam().model().starts_with("llvmpipe") || limits().subgroup_size != 8)
-    GTEST_SKIP() << "it is for lavapipe with 8 lanes";
+  if (GetParam().target() != target::vulkan || !GetParam().model().starts_with("llvmpipe") ||
+      limits().subgroup_size != 8)
+    GTEST_SKIP() << "it is for Vulkan on lavapipe with 8 lanes";
   if (vulkan_validates()) GTEST_SKIP() << "it needs WEFT_VULKAN_VALIDATION=0";
   EXPECT_TRUE(GetParam().has(feature::half_tiles));
   EXPECT_TRUE(GetParam().has(feature::int8_tiles));

@@ -54,7 +54,10 @@ bool might_combine(const Instruction& first, const Instruction& second) {
   // A driver may fuse through a merge or a call, once it has removed that.
   if (to == other)
     return from == product && !may_contract(first) && isa<PHINode, SelectInst, FreezeInst, ReturnInst>(second);
-  if (from == multiply_add && to == multiply_add) return false;
+  // A driver leaves an fma whole, unless it sees the same product in the addend, as in fma(a, b, -(a * b)).
+  if (to == multiply_add)
+    return from == product && is_contained(first.operands(), second.getOperand(0)) &&
+           is_contained(first.operands(), second.getOperand(1));
   return !may_contract(first) || !may_contract(second) || from == to || (from == multiply_add && to == sum);
 }
 
@@ -75,6 +78,23 @@ Value* hidden(IRBuilderBase& builder, Value* real, Value* zero) {
                                real->getType());
 }
 
+void hide_operand(Use& operand) {
+  auto* const user = cast<Instruction>(operand.getUser());
+  Value* const zero = opaque_zero(*user->getFunction());
+  IRBuilder<> builder(user);
+  operand.set(hidden(builder, operand, zero));
+}
+
+/// NVIDIA's driver turns a choice between a comparison's operands into a minimum or a maximum, which drops a NaN.
+void hide_compared_choices(Function& function) {
+  const auto is_chosen = [](const Use& operand) {
+    return !isa<Constant>(operand) && any_of(operand->users(), IsaPred<SelectInst, PHINode, ReturnInst>);
+  };
+  for (FCmpInst* test : all<FCmpInst>(function))
+    if (Use* chosen = find_if(test->operands(), is_chosen); chosen != test->op_end() && !test->hasNoNaNs())
+      hide_operand(*chosen);
+}
+
 /// Lavapipe's quotient is wrong if it finds either operand to be zero, and it rounds the product in an `fma` if it
 /// knows both factors.
 void hide_known_operands(Function& function) {
@@ -87,11 +107,7 @@ void hide_known_operands(Function& function) {
         may_become_constant(operation.getOperand(1)))
       known.push_back(&operation.getOperandUse(0));
   }
-  for (Use* operand : known) {
-    Value* const zero = opaque_zero(function);
-    IRBuilder<> builder(cast<Instruction>(operand->getUser()));
-    operand->set(hidden(builder, *operand, zero));
-  }
+  for (Use* operand : known) hide_operand(*operand);
 }
 
 void hide_constants(Function& function) {
@@ -151,6 +167,7 @@ void hide_float_algebra(Function& function) {
     Value* const copy = hidden(builder, result, zero);
     for (Use* use : uses) use->set(copy);
   }
+  hide_compared_choices(function);
   hide_known_operands(function);
   hide_constants(function);
 }

@@ -40,6 +40,13 @@ Program::Program(Context& context, const image::Kernel& kernel, const image::Var
       variant_(variant),
       code_(image::decode_program<image::WebGpuProgram>(variant.code)),
       reaches_all_(std::ranges::count(code_.slots, Slot::Kind::any, &Slot::kind) != 0) {
+  // WebGPU has no such limit to ask for, and wgpu-native takes the device to be lost if the driver refuses a pipeline.
+  constexpr std::uint32_t nvidia_private_bytes = 12'000;
+  if (const AdapterFacts& facts = context.profile().facts;
+      facts.is_nvidia && !facts.is_strict && variant.private_bytes > nvidia_private_bytes)
+    fail(errc::unsupported, "cannot load kernel ", kernel.name, " on ", context.name(), ": each thread has ",
+         variant.private_bytes, " bytes of local variables, and NVIDIA's driver allows about ", nvidia_private_bytes,
+         "; put large arrays in a buffer");
   if (code_.constants.empty()) return;
   std::string padded = code_.constants;
   padded.resize(round_up(padded.size(), 16));
