@@ -25,7 +25,9 @@ namespace test {
 /// Returns every device on this machine, and also the `check` device.
 inline std::vector<device> devices() {
   std::vector<device> all = weft::devices();
-  if (all.back().target() != target::check) all.emplace_back(to_string(target::check));
+  // A web page has no `check`, and may have no device at all.
+  if (why_absent(target::check).empty() && all.back().target() != target::check)
+    all.emplace_back(to_string(target::check));
   return all;
 }
 
