@@ -70,6 +70,7 @@ Pipeline pipeline() {
       kernel_pass<expand_long_operations>,
       type_legalisation(),
       function_pass<test_nans_by_bits>,
+      function_pass<halve_large_conversions>,
       function_pass<hide_float_algebra>,
       vulkan_workarounds(),  // WebGPU often runs on Vulkan's drivers.
       kernel_pass<join_returns>,

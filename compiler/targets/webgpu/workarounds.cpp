@@ -149,6 +149,21 @@ void test_nans_by_bits(Function& function) {
   }
 }
 
+void halve_large_conversions(Function& function) {
+  for (UIToFPInst* conversion : all<UIToFPInst>(function)) {
+    Value* const word = conversion->getOperand(0);
+    if (conversion->hasNonNeg() || isKnownNonNegative(word, function.getDataLayout())) continue;
+    IRBuilder<> builder(conversion);
+    Value* const top = builder.CreateLShr(word, 31);
+    Value* const sticky = builder.CreateAnd(word, top);
+    Value* const rounded =
+        builder.CreateSIToFP(builder.CreateOr(builder.CreateLShr(word, top), sticky), builder.getFloatTy());
+    Value* const bits = builder.CreateBitCast(rounded, word->getType());
+    replace(*conversion,
+            builder.CreateBitCast(builder.CreateAdd(bits, builder.CreateShl(top, 23)), rounded->getType()));
+  }
+}
+
 void hide_float_algebra(Function& function) {
   MapVector<Instruction*, SmallVector<Use*, 2>> exposed;
   for (Instruction& result : instructions(function)) {

@@ -9,6 +9,10 @@ namespace weft::compiler {
 /// Tests for NaN by its bits, and spells out the minima and maxima that may meet one.
 void test_nans_by_bits(Function& function);
 
+/// SwiftShader rounds twice when it converts a word of 2^31 or more to `float`. This converts half the word, with a
+/// sticky bit, and then raises the exponent.
+void halve_large_conversions(Function& function);
+
 /// Hides each zero, infinity, NaN and denormal that is a constant. Also hides each result that a driver might combine
 /// with the next operation in a way that the kernel has not allowed.
 ///
