@@ -8,7 +8,8 @@ set(Weft_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "The folder of Weft's CMake 
 
 get_filename_component(weft_driver "${CMAKE_CURRENT_LIST_DIR}/../../../bin/weft++" ABSOLUTE)
 if(NOT CMAKE_AR)
-  execute_process(COMMAND "${weft_driver}" --weft-web -print-search-dirs OUTPUT_VARIABLE weft_folders ERROR_VARIABLE weft_problem)
+  execute_process(COMMAND "${weft_driver}" --weft-web -c -print-search-dirs
+    OUTPUT_VARIABLE weft_folders ERROR_VARIABLE weft_problem)
   if(NOT weft_folders MATCHES "programs: =([^\n]+)")
     message(FATAL_ERROR "${weft_problem}")
   endif()

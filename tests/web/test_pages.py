@@ -129,7 +129,9 @@ class Library(PageTest):
         self.assert_passes()
         self.assert_passes("""
             const {has} = GPUSupportedFeatures.prototype;
-            GPUSupportedFeatures.prototype.has = function(name) { return name != 'subgroups' && has.call(this, name); };""")
+            GPUSupportedFeatures.prototype.has = function(name) {
+              return name != 'subgroups' && has.call(this, name);
+            };""")
 
 
 class Files(PageTest):

@@ -79,6 +79,8 @@ int main() {
   EXPECT(agrees(q, [](int x) { return std::div(100, x).quot * 1000 + std::ldiv(5'000'000'001, x).rem; }));
   EXPECT(agrees(q, [](int x) { return std::complex<float>(x, 2) * std::complex<float>(3, -x); }));
   EXPECT(agrees(q, [](int x) { return static_cast<long>((x + 0x1p62L) / 2 * 2); }));
+  // SwiftShader's own conversion would round this twice.
+  EXPECT(agrees(q, [](int x) { return static_cast<float>(0x80000081U + (x << 9)); }));
   EXPECT(agrees(q, [](int x) { return std::ilogb(x == 1 ? NAN : x - 2.f); }));
   EXPECT(agrees(q, [](int x) { return operations[x % 2](x) + names[x % 2][2]; }));
   chosen = negated;
@@ -100,5 +102,5 @@ int main() {
     const std::string digits = std::to_string(x);
     return digits.size() * 100 + digits.back();
   }));
-  EXPECT(agrees(q, [](int x) { return *std::make_unique<int>(x) + std::vector<int>(x % 5 + 1, 3).back(); }));
+  EXPECT(agrees(q, [](int x) { return *std::make_shared<int>(x) + std::vector<int>(x % 5 + 1, 3).back(); }));
 }
