@@ -47,6 +47,11 @@ add_filtered_test(small_push_constants Launch*/vulkan_*:Pointers.*/vulkan_*
   "WEFT_VULKAN_SMALL_PUSH_CONSTANTS=1;WEFT_VULKAN_VALIDATION=0")
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
+# WebGPU as the poorest browser has it: few bindings, no subgroups, and barriers that prove their uniformity.
+set(in_browsers Barriers Atomics Failures FailuresAmongThreads Lanes Locks Pointers StoredPointers Printing Textures)
+list(JOIN in_browsers .*/webgpu_*: in_browsers)
+add_filtered_test(webgpu_baseline ${in_browsers}.*/webgpu_* WEFT_WEBGPU_BASELINE=1)
+
 # The validation layer may be older than cooperative matrices, so Weft does not use them under it.
 add_filtered_test(cooperative_matrices *Tiles.*/vulkan_* WEFT_VULKAN_VALIDATION=0)
 

@@ -16,6 +16,22 @@ constexpr float from_one_to_four(u32 i) {
   return std::bit_cast<float>(0x3f800000 + steps % (1U << 24));
 }
 
+TEST_P(Arithmetic, KeepsTheCorrectionOfACompensatedSum) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    float sum = 1e8F, lost = 0;
+    for (u32 k = 0; k < 5 + i % 7; ++k) {
+      const float term = static_cast<float>(scramble(i + k) % 7) - lost, next = sum + term;
+      lost = (next - sum) - term;
+      sum = next;
+    }
+    return std::pair(sum, lost);
+  }));
+}
+
+TEST_P(Arithmetic, RoundsALargeWordOnce) {
+  EXPECT_TRUE(matches_host([](u32 i) { return static_cast<float>(0x8000'0000U + i); }, 1000));
+}
+
 TEST_P(Arithmetic, QuotientsAndRootsAreCorrectlyRounded) {
   EXPECT_TRUE(matches_host(
       [](u32 i) {

@@ -115,6 +115,22 @@ TEST_P(Atomics, On64BitIntegers) {
   check_add_and_exchange<u64>(q);
 }
 
+TEST_P(Atomics, SumsOf64BitsCarryWhenNobodyLooks) {
+  WEFT_SKIP_WITHOUT(int64_atomics);
+  constexpr u32 count = 3000;
+  buffer totals = filled(2, u64{5});
+  q.for_each(count, [totals = totals.data()](std::size_t i) {
+    atomic_add(totals[0], scramble_wide(i));
+    atomic_sub(totals[1], u64{scramble(i)});
+  });
+  std::vector<u64> expected(2, 5);
+  for (u32 i = 0; i < count; ++i) {
+    expected[0] += scramble_wide(i);
+    expected[1] -= scramble(i);
+  }
+  EXPECT_EQ(q.read(totals), expected);
+}
+
 TEST_P(Atomics, On64BitIntegersInSharedMemory) {
   WEFT_SKIP_WITHOUT(int64_atomics);
   constexpr u32 count = 200;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <string_view>
 
 namespace weft_test {
 namespace {
@@ -34,6 +35,25 @@ testing::AssertionResult still_works(const queue& q) {
   q.fill(data, 7U);
   q.for_each(data.size(), [data = data.span()](std::size_t i) { data[i] += i; });
   return compare(q.read(data), tabulate(100, [](u32 i) { return 7 + i; }));
+}
+
+void DeviceTest::SetUp() {
+  fixture::SetUp();
+  if (IsSkipped() || GetParam().target() != target::webgpu || !is_software_driver()) return;
+  constexpr std::string_view slow_suites[] = {"Attend",       "AttendWithScores",
+                                              "CLibrary",     "Collectives",
+                                              "ComplexMath",  "DoubleMath",
+                                              "EigenLibrary", "Exchanges",
+                                              "Fft",          "GemmRows",
+                                              "Histogram",    "IndirectCalls",
+                                              "Library",      "Miscompiles",
+                                              "MoreMath",     "Normalisation",
+                                              "Operators",    "Quantised",
+                                              "Recursion",    "Scan",
+                                              "Scopes",       "Sort",
+                                              "Sparse",       "Tiles"};
+  if (std::ranges::count(slow_suites, testing::UnitTest::GetInstance()->current_test_suite()->name()) != 0)
+    SKIP_UNLESS_FULL("a software driver takes long to compile this suite's WGSL");
 }
 
 std::optional<device> DeviceTest::another_device() const {

@@ -71,6 +71,8 @@ testing::AssertionResult still_works(const queue& q);
 
 class DeviceTest : public test::fixture {
  protected:
+  void SetUp() override;
+
   const device_limits& limits() const { return GetParam().limits(); }
   std::optional<device> another_device() const;
   /// Whether this is a driver that runs on the processor, as lavapipe and PoCL do.
