@@ -28,6 +28,20 @@ TEST_P(Arithmetic, KeepsTheCorrectionOfACompensatedSum) {
   }));
 }
 
+TEST_P(Arithmetic, DividesByConstantsWithOneRounding) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const auto x = static_cast<float>(i);
+    return std::array{x / 3, x / 0.7F, x / -1e10F, 7 / (x + 1), x * 0.1F / 9, std::fma(x * 0.1F, 7.F, -x)};
+  }));
+}
+
+TEST_P(Arithmetic, ZeroOverItselfIsNotOne) {
+  EXPECT_TRUE(matches_host([](u32 i) {
+    const auto x = static_cast<float>(i % 3);
+    return x / x == 1;  // NOLINT(misc-redundant-expression): it is what is tested
+  }));
+}
+
 TEST_P(Arithmetic, RoundsALargeWordOnce) {
   EXPECT_TRUE(matches_host([](u32 i) { return static_cast<float>(0x8000'0000U + i); }, 1000));
 }

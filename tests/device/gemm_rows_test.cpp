@@ -34,6 +34,7 @@ template <class T> testing::AssertionResult multiplies_by_rows(const queue& q, c
 }
 
 template <class T> void check_few_lines(const queue& q, bool is_slow) {
+  if (algorithms::tier_of(q.device()) == algorithms::tier::serial) GTEST_SKIP() << "the device's groups are too small";
   const u32 most = q.device().target() == target::cpu ? 16 : 4;
   for (u32 seed = 0; seed < (is_slow ? 6 : 40); ++seed) {
     auto draw = [n = seed * 64](u32 count) mutable { return scramble(n++) % count; };

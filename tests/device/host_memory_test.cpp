@@ -173,8 +173,9 @@ TEST_P(HostMemory, OccupancyFollowsTheGrid) {
   EXPECT_EQ(fixed.max_group_threads, 64U);
   EXPECT_GE(fixed.shared_bytes, 4096U);
   const auto any = [](u32* out) { *out = dynamic_shared<u32>().size(); };
-  const occupancy light = occupancy_of(q, {1, 32}, any), heavy = occupancy_of(q, {1, 32, 30'000}, any);
-  EXPECT_EQ(heavy.shared_bytes, light.shared_bytes + 30'000);
+  const u32 bytes = std::min(30'000U, limits().max_shared_bytes);
+  const occupancy light = occupancy_of(q, {1, 32}, any), heavy = occupancy_of(q, {1, 32, bytes}, any);
+  EXPECT_EQ(heavy.shared_bytes, light.shared_bytes + bytes);
   if (GetParam().target() == target::cuda || GetParam().target() == target::rocm) {
     EXPECT_GT(light.resident_groups, heavy.resident_groups);
     EXPECT_GT(heavy.resident_groups, 0);

@@ -97,7 +97,9 @@ const Target& webgpu_target() {
                                          .has_double = false,
                                          .has_half = false,
                                          .has_float_atomics = false,
-                                         .estimates = Estimates::by_device},
+                                         .estimates = Estimates::by_device,
+                                         // For 32 lanes, a thread need not reserve memory for a whole tile.
+                                         .matrix_lanes = {-32}},
                              .pipeline = pipeline,
                              .emit = emit_wgsl,
                              .versions = tested_versions_from<100>};

@@ -54,10 +54,12 @@ bool might_combine(const Instruction& first, const Instruction& second) {
   // A driver may fuse through a merge or a call, once it has removed that.
   if (to == other)
     return from == product && !may_contract(first) && isa<PHINode, SelectInst, FreezeInst, ReturnInst>(second);
-  // A driver leaves an fma whole, unless it sees the same product in the addend, as in fma(a, b, -(a * b)).
-  if (to == multiply_add)
-    return from == product && is_contained(first.operands(), second.getOperand(0)) &&
-           is_contained(first.operands(), second.getOperand(1));
+  if (from == multiply_add && to == multiply_add) return false;
+  // NVIDIA's driver multiplies out the constants in fma(x * a, b, y).
+  const auto has_constant_factor = [](const Instruction& each) {
+    return isa<Constant>(each.getOperand(0)) || isa<Constant>(each.getOperand(1));
+  };
+  if (from == product && to == multiply_add && has_constant_factor(first) && has_constant_factor(second)) return true;
   return !may_contract(first) || !may_contract(second) || from == to || (from == multiply_add && to == sum);
 }
 
@@ -73,16 +75,17 @@ bool may_become_constant(Value* value) {
   });
 }
 
-Value* hidden(IRBuilderBase& builder, Value* real, Value* zero) {
-  return builder.CreateBitCast(builder.CreateXor(zero, builder.CreateBitCast(real, builder.getInt32Ty())),
+Value* hidden(IRBuilderBase& builder, Value* real, Value* zero, Instruction::BinaryOps mix = Instruction::Xor) {
+  return builder.CreateBitCast(builder.CreateBinOp(mix, zero, builder.CreateBitCast(real, builder.getInt32Ty())),
                                real->getType());
 }
 
+/// Two operands are hidden in different ways, or a driver would still see that they are equal, and take 0 / 0 for 1.
 void hide_operand(Use& operand) {
   auto* const user = cast<Instruction>(operand.getUser());
   Value* const zero = opaque_zero(*user->getFunction());
   IRBuilder<> builder(user);
-  operand.set(hidden(builder, operand, zero));
+  operand.set(hidden(builder, operand, zero, operand.getOperandNo() == 0 ? Instruction::Xor : Instruction::Add));
 }
 
 /// NVIDIA's driver turns a choice between a comparison's operands into a minimum or a maximum, which drops a NaN.
