@@ -13,9 +13,10 @@ class Features : public DeviceTest {
   template <class T, class Body> void expect_result_or_refusal(feature needed, T before, T after, Body body) {
     buffer<T> cell = filled(1, before);
     const auto run = [&] { q.for_each(1, [body, cell = cell.data()](std::size_t) { body(cell); }); };
-    // The code for these three runs on all their devices, and so lists no needs.
+    // The code for these four runs on all their devices, and so lists no needs.
     const target kind = GetParam().target();
-    if (GetParam().has(needed) || kind == target::cpu || kind == target::cuda || kind == target::check) {
+    if (GetParam().has(needed) || kind == target::cpu || kind == target::cuda || kind == target::webgpu ||
+        kind == target::check) {
       run();
       EXPECT_EQ(q.read(cell)[0], after);
     } else {

@@ -13,5 +13,6 @@ def all_pages():
 
 
 def pages_with_samples():
-    """Leaves out the generated API reference, whose code blocks are signatures, and the table of contents."""
-    return [page for page in all_pages() if GENERATED not in page.parents and page != ROOT / "docs/README.md"]
+    """Leaves out the generated API reference, the table of contents, and the page whose sample tests/web/ runs."""
+    others = (ROOT / "docs/README.md", ROOT / "docs/guides/web.md")
+    return [page for page in all_pages() if GENERATED not in page.parents and page not in others]
