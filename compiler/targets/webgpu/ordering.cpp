@@ -30,7 +30,7 @@ Instructions around(
     }
   };
   for_each(starts, add_neighbours);
-  for (std::size_t i = 0; i < found.size(); ++i)
+  for (std::size_t i = 0; i < found.size(); ++i)  // NOLINT(modernize-loop-convert): it grows meanwhile
     if (!stops(*found[i])) add_neighbours(found[i]);
   return found;
 }
