@@ -40,6 +40,10 @@ testing::AssertionResult still_works(const queue& q) {
 void DeviceTest::SetUp() {
   fixture::SetUp();
   if (IsSkipped() || GetParam().target() != target::webgpu || !is_software_driver()) return;
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  for (const char* name : {"InverseAndHyperbolicFunctionsOfDoubles/", "SpecialFunctionsOfCxx17/"})
+    if (std::string_view(test.name()).starts_with(name))
+      GTEST_SKIP() << "a software driver would take many minutes to compile this much double in software";
   constexpr std::string_view slow_suites[] = {"Attend",       "AttendWithScores",
                                               "CLibrary",     "Collectives",
                                               "ComplexMath",  "DoubleMath",
@@ -52,7 +56,7 @@ void DeviceTest::SetUp() {
                                               "Recursion",    "Scan",
                                               "Scopes",       "Sort",
                                               "Sparse",       "Tiles"};
-  if (std::ranges::count(slow_suites, testing::UnitTest::GetInstance()->current_test_suite()->name()) != 0)
+  if (std::ranges::count(slow_suites, test.test_suite_name()) != 0)
     SKIP_UNLESS_FULL("a software driver takes long to compile this suite's WGSL");
 }
 
