@@ -2,6 +2,8 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/native_calls.hpp"
+#include "compiler/legalise/exact_arithmetic.hpp"
+#include "compiler/legalise/pipeline.hpp"
 #include "compiler/optimise/approximations.hpp"
 #include "compiler/optimise/unroll.hpp"
 
@@ -37,6 +39,16 @@ Pipeline partial_unrolling() {
       llvm_function_passes({"loop-simplify,lcssa"}),
       function_pass<choose_unrolling>,
       llvm_function_passes({"loop-unroll", combine, tidy_branches}),
+  };
+}
+
+Pipeline exact_rounding() {
+  return {
+      function_pass<round_divisions_exactly>,
+      function_pass<emulate_multiply_adds>,
+      kernel_pass<link_c_library>,
+      // Joins the tests of a quotient into one branch.
+      llvm_function_passes({"simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse"}),
   };
 }
 

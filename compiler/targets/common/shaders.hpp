@@ -15,4 +15,7 @@ void use_shader_approximations(Function& function);
 /// Unrolls long loops in part. Shader compilers, unlike C compilers, unroll only what they can unroll whole.
 Pipeline partial_unrolling();
 
+/// Makes quotients, square roots and `fma` round correctly where the variant's features do not.
+Pipeline exact_rounding();
+
 }  // namespace weft::compiler

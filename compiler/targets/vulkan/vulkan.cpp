@@ -104,11 +104,7 @@ Pipeline pipeline() {
       function_pass<widen_inexact_half_operations>,  // The quotients that it makes must be exact too.
       multiversion<version_by_vulkan_features>,
       kernel_pass<soften_doubles>,
-      function_pass<round_divisions_exactly>,
-      function_pass<emulate_multiply_adds>,
-      kernel_pass<link_c_library>,
-      // Joins the tests of a quotient into one branch.
-      llvm_function_passes({"simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse"}),
+      exact_rounding(),
       kernel_pass<unflatten_local_ids>,
       lockstep_failure_handling(),
       memory_legalisation(),

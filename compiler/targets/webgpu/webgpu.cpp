@@ -47,11 +47,7 @@ Pipeline pipeline() {
       kernel_pass<align_buffer_accesses>,
       kernel_pass<soften_doubles>,
       multiversion<version_by_exact_fma>,
-      function_pass<round_divisions_exactly>,
-      function_pass<emulate_multiply_adds>,
-      kernel_pass<link_c_library>,
-      // Joins the tests of a quotient into one branch.
-      llvm_function_passes({"simplifycfg<no-speculate-blocks;bonus-inst-threshold=4>,early-cse"}),
+      exact_rounding(),
       kernel_pass<unflatten_local_ids>,
       lockstep_failure_handling(),
       memory_legalisation(),
