@@ -1,5 +1,6 @@
 #include "compiler/emit/c_family/expressions.hpp"
 #include "compiler/emit/c_family/printer.hpp"
+#include "compiler/emit/c_family/statement_writer.hpp"
 #include "compiler/emit/structured_form.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/objects.hpp"
@@ -9,11 +10,9 @@ namespace {
 
 using Kind = Statement::Kind;
 
-/// The most instructions that are printed as one expression. More would be hard to read.
-constexpr unsigned max_expression_size = 6;
 constexpr std::size_t names_in_a_line = 12;
 
-class StatementPrinter {
+class StatementPrinter final : public StatementWriter {
  public:
   StatementPrinter(const StructuredForm& form, const Dialect& dialect, ExpressionPrinter expressions)
       : form_(form), dialect_(dialect), expressions_(std::move(expressions)) {}
@@ -22,18 +21,18 @@ class StatementPrinter {
     for (const AllocaInst* variable : all<AllocaInst>(function))
       line(formatv("uchar {0}[{1}] __attribute__((aligned({2})));", expressions_.name(*variable, fresh("array")),
                    std::max<std::uint64_t>(size_of_object(*variable), 1), variable->getAlign().value()));
-    const std::size_t after_arrays = text_.size();
+    const std::size_t after_arrays = text.size();
     for (const Instruction* variable : form_.variables)
       declarations_[type_of(*variable)].push_back(expressions_.name(*variable, fresh("v")));
     const bool ends_plainly =
         !form_.body.empty() && form_.body.back().kind == Kind::return_value && form_.body.back().value == nullptr;
     for (const Statement& statement : ArrayRef(form_.body).drop_back(ends_plainly ? 1 : 0)) print(statement);
-    const std::string statements = text_.substr(after_arrays);
-    text_.resize(after_arrays);
+    const std::string statements = text.substr(after_arrays);
+    text.resize(after_arrays);
     for (const auto& [type, names] : declarations_)
       for (std::size_t first = 0; first < names.size(); first += names_in_a_line)
         line(type + " " + join(ArrayRef(names).drop_front(first).take_front(names_in_a_line), ", ") + ";");
-    return text_ + statements;
+    return text + statements;
   }
 
  private:
@@ -41,41 +40,16 @@ class StatementPrinter {
     return c_type(isa<AtomicCmpXchgInst>(value) ? accessed_type(value) : value.getType());
   }
 
-  std::string fresh(StringRef prefix) { return prefix.str() + utostr(counts_[prefix]++); }
-
-  void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
-
   /// Defines a variable. One in an inner scope is declared at the function's start. Clang would otherwise send each
   /// break through a cleanup switch, which NVIDIA's compiler leaves in the loop.
   void define(const std::string& type, const std::string& name, const std::string& value) {
-    if (depth_ > 1) declarations_[type].push_back(name);
-    line((depth_ > 1 ? "" : type + " ") + name + " = " + value + ";");
-  }
-
-  void nest(const Sequence& sequence) {
-    ++depth_;
-    for (const Statement& statement : sequence) print(statement);
-    --depth_;
-  }
-
-  /// Whether the instruction is written out inside its one user.
-  bool is_inlined(Instruction& instruction) {
-    if (instruction.getType()->isPointerTy()) return true;
-    if (!instruction.hasOneUse() || instruction.mayReadOrWriteMemory() || form_.variables.contains(&instruction))
-      return false;
-    const Instruction* const user = instruction.user_back();
-    // A comparison of floats may repeat its operands.
-    if (user->getParent() != instruction.getParent() || isa<PHINode, FCmpInst>(user)) return false;
-    unsigned size = 1;
-    for (const Value* operand : instruction.operands()) size += sizes_.lookup(operand);
-    if (size > max_expression_size && !isa<InsertElementInst>(instruction)) return false;
-    sizes_[&instruction] = size;
-    return true;
+    if (is_nested()) declarations_[type].push_back(name);
+    line((is_nested() ? "" : type + " ") + name + " = " + value + ";");
   }
 
   void code(BasicBlock& block) {
     for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
-      if (is_inlined(instruction)) continue;
+      if (is_inlined(instruction, form_)) continue;
       const std::string value = expressions_.definition(instruction);
       if (form_.variables.contains(&instruction)) {
         line(expressions_.of(&instruction) + " = " + value + ";");
@@ -93,9 +67,7 @@ class StatementPrinter {
       const Value* const incoming = merge.getIncomingValueForBlock(&from);
       if (incoming == &merge) continue;
       std::string value = expressions_.of(incoming);
-      // Another of these phis must be read before it is assigned.
-      if (const auto* other = dyn_cast<PHINode>(incoming);
-          other != nullptr && other->getParent() == &block && other->comesBefore(&merge)) {
+      if (is_assigned_earlier(incoming, merge)) {
         const std::string old = fresh("old");
         define(type_of(merge), old, value);
         value = old;
@@ -105,15 +77,7 @@ class StatementPrinter {
     for (const std::string& assignment : assignments) line(assignment);
   }
 
-  void branch(const std::string& condition, const Statement& statement) {
-    line("if (" + condition + ") {");
-    nest(statement.body);
-    if (!statement.otherwise.empty()) {
-      line("} else {");
-      nest(statement.otherwise);
-    }
-    line("}");
-  }
+  void branch(const std::string& condition, const Statement& statement) { write_if("(" + condition + ")", statement); }
 
   /// Whether the statement contains a group barrier. Subgroup collectives are ignored, since this matters only where a
   /// subgroup is one thread.
@@ -136,10 +100,10 @@ class StatementPrinter {
     };
     if (const BasicBlock* exit = find_exit(find_exit, body))
       for (const PHINode& result : exit->phis())
-        if (const std::string text = dialect_.forget(expressions_.of(&result)); !text.empty()) line(text);
+        if (const std::string code = dialect_.forget(expressions_.of(&result)); !code.empty()) line(code);
   }
 
-  void print(const Statement& statement) {
+  void print(const Statement& statement) override {
     switch (statement.kind) {
       case Kind::code: return code(*statement.block);
       case Kind::assign_phis: return assign_phis(*statement.block, *statement.from);
@@ -165,10 +129,6 @@ class StatementPrinter {
   const Dialect& dialect_;
   ExpressionPrinter expressions_;
   std::map<std::string, std::vector<std::string>> declarations_;  ///< by type
-  StringMap<unsigned> counts_;
-  DenseMap<const Value*, unsigned> sizes_;
-  std::string text_;
-  unsigned depth_ = 1;
 };
 
 }  // namespace

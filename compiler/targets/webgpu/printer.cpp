@@ -1,5 +1,6 @@
 #include "compiler/targets/webgpu/printer.hpp"
 
+#include "compiler/emit/c_family/statement_writer.hpp"
 #include "compiler/emit/structured_form.hpp"
 #include "compiler/ir/kernel_module.hpp"
 #include "compiler/ir/objects.hpp"
@@ -10,9 +11,6 @@ namespace weft::compiler {
 namespace {
 
 using Kind = Statement::Kind;
-
-/// The most instructions that are printed as one expression. More would be hard to read.
-constexpr unsigned max_expression_size = 6;
 
 /// Finds the values that are used outside the braces that define them, and so cannot be a `let`.
 class ScopeChecker {
@@ -47,7 +45,7 @@ class ScopeChecker {
   DenseSet<const BasicBlock*> in_scope_;
 };
 
-class FunctionPrinter {
+class FunctionPrinter final : public StatementWriter {
  public:
   FunctionPrinter(Function& function, const WgslObjects& objects, WgslExpressions& expressions)
       : function_(function),
@@ -61,48 +59,28 @@ class FunctionPrinter {
   bool needs_agreement() const { return !unproven_.empty(); }
 
   std::string print() {
-    for (const AllocaInst* variable : all<AllocaInst>(function_)) text_ += objects_.declare(*variable);
+    for (const AllocaInst* variable : all<AllocaInst>(function_)) text += objects_.declare(*variable);
     for (const Instruction* variable : form_.variables)
       line("var " + expressions_.name(*variable, fresh("v")) + ": " + wgsl_type(variable->getType()) + ";");
     for (const Statement& statement : form_.body) print(statement);
     // WGSL does not see that some flag is always set.
     if (Type* result = function_.getReturnType(); !result->isVoidTy() && form_.body.back().kind != Kind::return_value)
       line("return " + wgsl_type(result) + "();");
-    return text_;
+    return text;
   }
 
  private:
-  std::string fresh(StringRef prefix) { return prefix.str() + utostr(counts_[prefix]++); }
-
-  void line(const std::string& code) { text_.append(depth_ * 2, ' ').append(code).push_back('\n'); }
-
-  void nest(const Sequence& sequence) {
-    ++depth_;
-    for (const Statement& statement : sequence) print(statement);
-    --depth_;
-  }
-
-  /// Whether the instruction is written out inside its one user.
-  bool is_inlined(Instruction& instruction) {
-    if (instruction.getType()->isPointerTy()) return true;
-    if (!instruction.hasOneUse() || instruction.mayReadOrWriteMemory() || form_.variables.contains(&instruction))
-      return false;
-    const Instruction* const user = instruction.user_back();
-    // A comparison of floats and a signed remainder may repeat their operands.
-    if (user->getParent() != instruction.getParent() || isa<PHINode, FCmpInst>(user) ||
-        user->getOpcode() == Instruction::SRem)
-      return false;
-    if (isa<InsertElementInst>(instruction)) return isa<InsertElementInst>(user);
-    unsigned size = 1;
-    for (const Value* operand : instruction.operands()) size += sizes_.lookup(operand);
-    if (size > max_expression_size) return false;
-    sizes_[&instruction] = size;
-    return true;
+  /// A signed remainder repeats its operands, and a vector is one expression only while it is being built.
+  static bool needs_name(const Instruction& instruction) {
+    return any_of(instruction.users(), [&](const User* user) {
+      return Operator::getOpcode(user) == Instruction::SRem ||
+             (isa<InsertElementInst>(instruction) && !isa<InsertElementInst>(user));
+    });
   }
 
   void code(BasicBlock& block) {
     for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
-      if (is_inlined(instruction)) continue;
+      if (!needs_name(instruction) && is_inlined(instruction, form_)) continue;
       const std::string value = expressions_.definition(instruction);
       if (form_.variables.contains(&instruction)) {
         line(expressions_.operand(&instruction) + " = " + value + ";");
@@ -120,9 +98,7 @@ class FunctionPrinter {
       const Value* const incoming = merge.getIncomingValueForBlock(&from);
       if (incoming == &merge || isa<UndefValue>(incoming)) continue;
       std::string value = expressions_.operand(incoming);
-      // Another of these phis must be read before it is assigned.
-      if (const auto* other = dyn_cast<PHINode>(incoming);
-          other != nullptr && other->getParent() == &block && other->comesBefore(&merge)) {
+      if (is_assigned_earlier(incoming, merge)) {
         const std::string old = fresh("old");
         line("let " + old + " = " + std::exchange(value, old) + ";");
       }
@@ -132,13 +108,7 @@ class FunctionPrinter {
   }
 
   void branch(const std::string& condition, const Statement& statement) {
-    line("if " + (unproven_.contains(&statement) ? "agree(thread, " + condition + ")" : condition) + " {");
-    nest(statement.body);
-    if (!statement.otherwise.empty()) {
-      line("} else {");
-      nest(statement.otherwise);
-    }
-    line("}");
+    write_if(unproven_.contains(&statement) ? "agree(thread, " + condition + ")" : condition, statement);
   }
 
   static bool ends_loop(const Statement& statement) {
@@ -155,7 +125,7 @@ class FunctionPrinter {
     line("}");
   }
 
-  void print(const Statement& statement) {
+  void print(const Statement& statement) override {
     switch (statement.kind) {
       case Kind::code: return code(*statement.block);
       case Kind::assign_phis: return assign_phis(*statement.block, *statement.from);
@@ -176,10 +146,6 @@ class FunctionPrinter {
   WgslExpressions& expressions_;
   StructuredForm form_;
   DenseSet<const Statement*> unproven_;
-  StringMap<unsigned> counts_;
-  DenseMap<const Value*, unsigned> sizes_;
-  std::string text_;
-  std::size_t depth_ = 1;
 };
 
 std::string heading_of_helper(Function& helper, std::size_t number, WgslExpressions& expressions) {
