@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 # web/weft.py builds the runtime for web pages.
-list(FILTER sources EXCLUDE REGEX "/runtime/(web/|backends/webgpu/browser)[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/runtime/(web/|stdpar_heap/|backends/webgpu/browser)[^/]*$")
 add_library(weft_runtime OBJECT ${sources})
 include(backends/vulkan/backend.cmake)
 target_link_libraries(weft_runtime PUBLIC weft_headers weft_contract)
@@ -14,6 +14,12 @@ add_library(weft_static STATIC $<TARGET_OBJECTS:weft_runtime> $<TARGET_OBJECTS:w
 foreach(library weft weft_static)
   target_link_libraries(${library} PUBLIC weft_headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
+
+# What --weft-stdpar links into a program, to make its heap unified memory.
+add_library(weft_stdpar STATIC stdpar_heap/operators.cpp stdpar_heap/c_functions.cpp)
+target_include_directories(weft_stdpar PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(weft_stdpar PRIVATE weft_headers)
+install(TARGETS weft_stdpar ARCHIVE DESTINATION lib)
 
 set_target_properties(weft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # The library's threads outlive the plugin that loaded it, so dlclose must leave it mapped.

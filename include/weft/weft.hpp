@@ -14,6 +14,7 @@
 #include <weft/host/occupancy.hpp>
 #include <weft/host/queue.hpp>
 #include <weft/host/tuning.hpp>
+#include <weft/host/unified.hpp>
 #include <weft/host/variable.hpp>
 #include <weft/kernel/assembly.hpp>
 #include <weft/kernel/atomic.hpp>

@@ -31,7 +31,7 @@ void add_sample(const void* image) noexcept {
 }
 
 void remove_sample(const void* image) noexcept {
-  if (!forked) runtime::remove_sample(static_cast<const std::byte*>(image));
+  unless_forked([&] { runtime::remove_sample(static_cast<const std::byte*>(image)); });
 }
 
 const device_info* describe(device* handle) noexcept { return &from(handle).info(); }
@@ -51,6 +51,8 @@ status statistics_of(device* handle, memory_statistics* found) noexcept {
 status trim(device* handle, std::uint64_t bytes_to_keep) noexcept {
   return may_block([&] {
     from(handle).memory().trim_to(bytes_to_keep);
+    from(handle).unified().empty_cache();
+    from(handle).unified().pages().trim_to(bytes_to_keep);
     from(handle).backend().trim();
   });
 }
@@ -67,7 +69,7 @@ status create_queue(device* owner, priority level, queue** created) noexcept {
 void retain(queue* handle) noexcept { from(handle).retain(); }
 
 void release(queue* handle) noexcept {
-  if (!forked) runtime::release_outside_host_task(from(handle));
+  unless_forked([&] { runtime::release_outside_host_task(from(handle)); });
 }
 
 device* device_of(queue* handle) noexcept { return handle_of(&from(handle).device()); }
@@ -97,7 +99,7 @@ status record(queue* handle, event** created) noexcept {
 void retain(event* handle) noexcept { from(handle).retain(); }
 
 void release(event* handle) noexcept {
-  if (!forked) from(handle).release();
+  unless_forked([&] { from(handle).release(); });
 }
 
 status wait(event* handle) noexcept {

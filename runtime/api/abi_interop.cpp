@@ -81,7 +81,7 @@ status replay(graph* handle) noexcept {
 void retain(graph* handle) noexcept { graph_of(handle).retain(); }
 
 void release(graph* handle) noexcept {
-  if (!forked) runtime::release_outside_host_task(graph_of(handle));
+  unless_forked([&] { runtime::release_outside_host_task(graph_of(handle)); });
 }
 
 status exchange_by_vendor(const exchange* described, bool* done) noexcept {

@@ -4,6 +4,7 @@
 #include "runtime/core/device_list.hpp"
 #include "runtime/core/queue.hpp"
 #include "runtime/core/unseen_failures.hpp"
+#include "runtime/os/in_runtime.hpp"
 
 namespace weft::runtime::entry_points {
 
@@ -22,6 +23,7 @@ template <class Call> detail::abi::status guarded(const Call& call) noexcept {
   if (forked)
     return report(errc::unsupported,
                   "Weft cannot be used in a process that was forked after its first use; fork earlier, or exec");
+  const InRuntime in_runtime;
   try {
     call();
     return nullptr;
@@ -33,6 +35,12 @@ template <class Call> detail::abi::status guarded(const Call& call) noexcept {
   } catch (const std::exception& problem) {
     return report(errc::unsupported, problem.what());
   }
+}
+
+/// Makes a call that cannot fail and only releases something, unless this is a forked child.
+template <class Call> void unless_forked(const Call& call) noexcept {
+  const InRuntime in_runtime;
+  if (!forked) call();
 }
 
 inline Device& from(detail::abi::device* handle) { return *reinterpret_cast<Device*>(handle); }

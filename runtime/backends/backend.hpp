@@ -155,7 +155,8 @@ class Sequence {
   virtual ~Sequence() = default;
 };
 
-/// A unified allocation. The device and the host may see it at different addresses.
+/// A chunk of unified memory. `device` is what kernels' pointers and commands hold, and should equal `host`. Where a
+/// driver rules that out, the device has `unified_buffer` but no `unified_allocator`.
 struct Unified {
   Address device = 0;
   std::byte* host = nullptr;
@@ -287,8 +288,9 @@ class Device {
   /// Page-locks an existing host range, so that it behaves like pinned memory.
   virtual IfSupported<> lock_pages(void* /*start*/, std::size_t /*bytes*/) { return unsupported; }
   virtual void unlock_pages(void* /*start*/) noexcept {}
-  /// Allocates a chunk of unified memory for one buffer. Its addresses are null if memory is exhausted.
-  virtual IfSupported<Unified> allocate_unified(std::size_t /*bytes*/) { return unsupported; }
+  /// Allocates a chunk of unified memory. Its addresses are null if memory is exhausted. `is_one_array` means that it
+  /// will hold a single large block.
+  virtual IfSupported<Unified> allocate_unified(std::size_t /*bytes*/, bool /*is_one_array*/) { return unsupported; }
   virtual void free_unified(Address chunk, std::size_t bytes) noexcept { free(chunk, bytes); }
   /// Returns whether commands can access a range that another library allocated.
   virtual IfSupported<bool> can_access(Address /*start*/, std::size_t /*bytes*/) { return unsupported; }

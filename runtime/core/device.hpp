@@ -1,8 +1,9 @@
-// A back end's device, together with its memory pool, leases, staging memory and textures.
+// A back end's device, together with its memory pools, leases, staging memory and textures.
 #pragma once
 
 #include "runtime/memory/leases.hpp"
 #include "runtime/memory/staging.hpp"
+#include "runtime/memory/unified_pool.hpp"
 #include "runtime/textures/texture_table.hpp"
 
 namespace weft::runtime {
@@ -22,11 +23,16 @@ class Device {
   backend::Device& backend() { return *backend_; }
   MemoryPool& memory() { return memory_; }
   Leases& leases() { return leases_; }
-  /// Looks an address up in the pool, and then in the leases.
+  UnifiedPool& unified() { return unified_; }
+  const UnifiedPool& unified() const { return unified_; }
+  /// Looks an address up in the pools, and then in the leases.
   Location locate(Address address) {
+    if (unified_.owns(address)) return unified_.locate(address);
     const Location pooled = memory_.locate(address);
     return pooled.kind == Location::Kind::outside ? leases_.locate(address) : pooled;
   }
+  /// Returns a range that holds every address that the device's kernels may follow. It never shrinks. Takes no lock.
+  backend::Span address_bounds() { return memory_.bounds().span(); }
   Staging& staging() { return staging_; }
   TextureTable& textures() { return textures_; }
   const TextureTable& textures() const { return textures_; }
@@ -46,6 +52,7 @@ class Device {
   const detail::abi::device_info info_;
   MemoryPool memory_;
   Leases leases_{memory_};
+  UnifiedPool unified_{*backend_, memory_, description_.limits.memory_bytes};
   Staging staging_;
   TextureTable textures_;
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/unseen_failures.hpp"
+#include "runtime/memory/program_heap.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 
 #include <dlfcn.h>
@@ -48,6 +49,7 @@ bool finishes_by(Timeline& timeline, std::chrono::steady_clock::time_point deadl
 /// device.
 void collect_reports(bool polls_all) noexcept {
   if (process != getpid() || callback_depth != 0) return;
+  const InRuntime in_runtime;
   const auto deadline = std::chrono::steady_clock::now() + exit_timeout;
   for (const Ref<Reports>& reports : live_queues()) {
     try {
@@ -102,6 +104,7 @@ void fail_process() {
 /// Runs after the static destructors of the program and of the libraries that use Weft, which may still see a failure.
 [[gnu::destructor(101)]] void finish_process() {
   if (process != getpid()) return;
+  ProgramHeap::close();
   collect_reports(false);
   for (const Ref<Reports>& reports : live_queues()) reports->log().print_unseen(occasion);
   shut_down_drivers();

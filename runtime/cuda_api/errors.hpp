@@ -1,6 +1,8 @@
 // Turns Weft's exceptions into CUDA's error codes.
 #pragma once
 
+#include "runtime/os/in_runtime.hpp"
+
 #include <weft/contract/cuda.hpp>
 
 #include <type_traits>
@@ -26,6 +28,7 @@ void forget_failure();
 
 /// Runs the body of one of the API's functions, which may return a code that is no error, such as `cudaErrorNotReady`.
 template <class Body> cudaError_t answer(const Body& body) noexcept try {
+  const InRuntime in_runtime;
   throw_if_failed();
   if constexpr (std::is_void_v<decltype(body())>) {
     body();

@@ -1,6 +1,8 @@
 #include "runtime/memory/external_memory.hpp"
 
 #include "runtime/core/message.hpp"
+#include "runtime/memory/program_heap.hpp"
+#include "runtime/memory/unified_blocks.hpp"
 #include "runtime/os/system.hpp"
 
 namespace weft::runtime {
@@ -44,14 +46,22 @@ std::pair<Lease*, std::byte*> lease_unified(Device& device, std::size_t bytes) {
   if ((device.info().features & detail::feature_bit(feature::unified_memory)) == 0) refuse_unified(device);
   if (bytes == 0) return {};
   check_size(bytes, device.limits().memory_bytes, "unified");
+  if (has_one_address(device)) {
+    const Address block = allocate_unified_block(device, bytes, detail::abi::buffer_alignment);
+    return {device.leases().open(block, bytes, Kind::both,
+                                 [&device, block] { device.unified().give_back_and_trim(block); }),
+            reinterpret_cast<std::byte*>(block)};
+  }
   collect(device);
-  const backend::IfSupported<backend::Unified> allocated = device.backend().allocate_unified(bytes);
+  // The gap keeps a pointer one past the end out of any other buffer.
+  const std::size_t chunk_bytes = round_up(bytes + 1, detail::abi::buffer_alignment);
+  const backend::IfSupported<backend::Unified> allocated = device.backend().allocate_unified(chunk_bytes, false);
   if (!allocated) refuse_unified(device);
   const auto [start, host] = *allocated;
   if (start == 0)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of unified memory on ", device.name());
-  return {device.leases().open(start, bytes, start == address_of(host) ? Kind::both : Kind::device,
-                               [&device, start, bytes] { device.backend().free_unified(start, bytes); }),
+  return {device.leases().open(start, bytes, Kind::device,
+                               [&device, start, chunk_bytes] { device.backend().free_unified(start, chunk_bytes); }),
           host};
 }
 
@@ -61,6 +71,8 @@ Lease* lock_pages(Device& device, Address start, std::size_t bytes) {
   check_wrapping(start, bytes, role);
   if (const Location location = device.memory().locate(start); location.kind != Location::Kind::outside)
     fail(errc::invalid_argument, role, " is in a buffer, not in host memory");
+  // A driver cannot lock the program's heap if that is unified memory, which copies reach quickly as it is.
+  if (device.unified().owns(start) || ProgramHeap::owns(start)) return nullptr;
   void* const pages = reinterpret_cast<void*>(start);
   if (!device.backend().lock_pages(pages, bytes)) return nullptr;
   // The lease ends without waiting for queues, since the owner may free the range as soon as it is unlocked.

@@ -5,6 +5,7 @@
 namespace weft::runtime {
 
 Lease* Leases::open(Address start, std::size_t bytes, Lease::Kind kind, std::function<void()> on_release) {
+  if (kind <= Lease::Kind::both) pool_.bounds().cover(start, bytes);
   const std::lock_guard lock(mutex_);
   sizes_.insert(bytes);
   return &by_start_.emplace(start, Lease{*this, start, bytes, kind, std::move(on_release)})->second;

@@ -154,6 +154,11 @@ void MemoryPool::after_submitted_work(std::function<void()> action) {
   action();
 }
 
+void MemoryPool::finish_deferred() {
+  for (const Ref<Timeline>& awaited : awaited_timelines()) awaited->finish();
+  run_deferred();
+}
+
 void MemoryPool::run_deferred() {
   while (has_deferred_.load(std::memory_order_relaxed)) {
     std::unique_lock lock(mutex_);
@@ -258,6 +263,7 @@ std::optional<Address> MemoryPool::grow(std::size_t bytes, std::size_t shared_ch
       std::max<std::size_t>(round_up(min_bytes, chunk_granularity), dedicated ? 0 : shared_chunk_bytes);
   const Address start = device_.allocate(size);
   if (start == 0) return std::nullopt;
+  bounds_.cover(start, size);
 
   const std::lock_guard lock(mutex_);
   Chunk& chunk = chunks_.emplace(start, Chunk{start, size, dedicated}).first->second;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/timeline.hpp"
+#include "runtime/memory/address_bounds.hpp"
 
 #include <deque>
 #include <functional>
@@ -68,6 +69,11 @@ class MemoryPool final : public backend::BufferMap {
 
   /// Calls `action` once all work submitted so far is known to have finished: now, or in a later `trim`.
   void after_submitted_work(std::function<void()> action);
+  /// Waits for the work that such actions are waiting for, and calls them.
+  void finish_deferred();
+
+  /// Returns the bounds of the chunks, which the device's other kinds of memory widen too.
+  AddressBounds& bounds() { return bounds_; }
 
   /// Frees empty chunks until they total at most an eighth of the device's memory, and at most about twice the peak
   /// usage. May block.
@@ -168,6 +174,7 @@ class MemoryPool final : public backend::BufferMap {
   const std::uint64_t memory_bytes_;
   const std::size_t alignment_;
   const std::optional<backend::BufferLimit> buffer_limit_;
+  AddressBounds bounds_;
 
   std::mutex mutex_;
   std::map<Address, Chunk> chunks_;

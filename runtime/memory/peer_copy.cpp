@@ -41,7 +41,7 @@ void copy_through_host(Queue& writer, Address to, Queue& reader, Address from, s
 }  // namespace
 
 bool is_host_accessible(Endpoint endpoint) {
-  return endpoint.device == nullptr || endpoint.device->leases().locate(endpoint.address).is_host_accessible;
+  return endpoint.device == nullptr || endpoint.device->locate(endpoint.address).is_host_accessible;
 }
 
 bool copy_bytes(Queue& queue, Endpoint to, Endpoint from, std::size_t bytes) {

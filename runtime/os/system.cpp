@@ -2,6 +2,7 @@
 
 #include "runtime/core/message.hpp"
 #include "runtime/os/float_environment.hpp"
+#include "runtime/os/in_runtime.hpp"
 #include "runtime/os/quota.hpp"
 
 #include <pthread.h>
@@ -57,6 +58,7 @@ std::thread start_thread(const char* name, std::function<void()> body) {
   const BlockedSignals blocked;
   try {
     return std::thread([name, body = std::move(body)] {
+      InRuntime::stay();
       const DefaultFloatEnvironment environment;
       name_this_thread(name);
       unbind_this_thread();

@@ -43,9 +43,10 @@ class Device final : public backend::Device {
   std::byte* allocate_pinned(std::size_t bytes) override { return processor_->allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t bytes) noexcept override { processor_->free_pinned(start, bytes); }
 
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
     const Address start = allocate(bytes + Buffers::gap_bytes);
     if (start == 0) return backend::Unified{};
+    // The chunk is one buffer here, and a launch asks the pool for its blocks.
     device_.buffers.created(start, bytes);
     device_.buffers.share_with_host(start);
     // The host's writes cannot be tracked, so all bytes count as written.

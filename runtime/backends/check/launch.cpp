@@ -149,7 +149,22 @@ const Object* Launch::buffer_at(Address address, std::uint64_t slack) {
                    .written = buffer.open.shadow_at(found->start),
                    .history = &buffer.history,
                    .is_host_accessible = found->is_host_accessible};
-  return &buffer.object;
+  return found->is_host_accessible ? unified_block_at(address, buffer.object) : &buffer.object;
+}
+
+const Object* Launch::unified_block_at(Address address, const Object& buffer) {
+  const Location location = kernel_numbered(request.context.kernel)->device.unified().locate(address);
+  if (location.kind == Location::Kind::outside) return &buffer;
+  if (location.kind == Location::Kind::past_buffer) return nullptr;
+  const Address start = address - location.bytes_before;
+  Object& block = unified_blocks_[start] = buffer;
+  block.start = start;
+  block.bytes = location.bytes_before + location.bytes_left;
+  block.history_offset = start - buffer.start;
+  block.written += block.history_offset;
+  block.name = "a block of unified memory";
+  if (location.kind == Location::Kind::destroyed) block.kind = Object::Kind::destroyed_buffer;
+  return &block;
 }
 
 std::array<std::uint32_t, 3> Launch::id_of(std::uint32_t number) const {

@@ -91,6 +91,8 @@ class Launch {
   };
 
   const Object* buffer_at(Address address, std::uint64_t slack);
+  /// Narrows a buffer to the block at an address, if it is a chunk of unified memory.
+  const Object* unified_block_at(Address address, const Object& buffer);
   /// Checks everything that the launch has accessed against the commands of other queues.
   void check_races_between_queues();
 
@@ -107,6 +109,7 @@ class Launch {
   History heap_history_;
   std::uint64_t heap_size_ = 0;  ///< 0 until it is needed
   std::map<Address, Buffer> buffers_;
+  std::map<Address, Object> unified_blocks_;
   std::vector<const Object*> last_buffers_;  ///< for each site, the buffer that it last accessed
 
   std::optional<Failure> failure_;

@@ -58,12 +58,10 @@ class Device final : public backend::Device {
   }
   void free_pinned(std::byte* start, std::size_t bytes) noexcept override { os::unmap_pages(start, bytes); }
 
-  // The extra byte keeps a pointer one past the end out of any other buffer.
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
-    const Address start = allocate(bytes + 1);
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
+    const Address start = allocate(bytes);
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
-  void free_unified(Address start, std::size_t bytes) noexcept override { free(start, bytes + 1); }
 
   backend::IfSupported<bool> can_access(Address /*start*/, std::size_t /*bytes*/) override { return true; }
 

@@ -90,10 +90,10 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   backend::Description describe() const override { return description_; }
 
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
     DevicePointer start = 0;
     const Result result =
-        context_.try_call(&Driver::allocate_managed, &start, bytes + 1, Driver::managed_for_all_streams);
+        context_.try_call(&Driver::allocate_managed, &start, bytes, Driver::managed_for_all_streams);
     if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};

@@ -33,8 +33,8 @@ class Device final : public backend::Device {
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
 
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
-    const Address start = open_->memory.allocate(round_up(bytes + 1, detail::abi::buffer_alignment), true);
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
+    const Address start = open_->memory.allocate(bytes, true);
     return backend::Unified{start, start != 0 ? open_->memory.chunks()->find(start)->host_bytes() : nullptr};
   }
 

@@ -33,7 +33,7 @@ class Device final : public backend::Device {
   Address allocate(std::size_t bytes) override { return memory_.allocate(bytes); }
   void free(Address chunk, std::size_t bytes) noexcept override { memory_.free(chunk, bytes); }
 
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
     return memory_.allocate_unified(bytes);
   }
 

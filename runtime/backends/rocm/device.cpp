@@ -83,9 +83,9 @@ class Device final : public cuda_style::Device<Driver, Program> {
 
   /// Allocates pinned memory that is coarse-grained like hipMalloc's, as the compiler's atomics assume. Managed memory
   /// is not.
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes) override {
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
     void* start = nullptr;
-    const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes + 1, Driver::pinned_coarse_grained);
+    const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes, Driver::pinned_coarse_grained);
     if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
     return backend::Unified{address_of(start), static_cast<std::byte*>(start)};

@@ -23,7 +23,7 @@ std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes, Pl
 
 backend::Unified Memory::allocate_unified(std::size_t bytes) {
   context_.has_unified_buffers = true;
-  return allocate(round_up(bytes + 1, detail::abi::buffer_alignment), true);
+  return allocate(bytes, true);
 }
 
 backend::Unified Memory::allocate(std::size_t bytes, bool is_mapped) {
