@@ -5,6 +5,7 @@
 #include <weft/algorithms/across_devices.hpp>
 #include <weft/algorithms/elementwise.hpp>
 #include <weft/algorithms/histogram.hpp>
+#include <weft/algorithms/range_views.hpp>
 #include <weft/algorithms/reduce.hpp>
 #include <weft/algorithms/scan.hpp>
 #include <weft/algorithms/segmented.hpp>

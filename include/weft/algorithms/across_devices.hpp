@@ -11,7 +11,7 @@
 
 namespace weft::detail::algorithms {
 
-template <class Ranges> using item_of = decltype(*std::ranges::begin(std::declval<Ranges&>()));
+template <class Ranges> using range_in = decltype(*std::ranges::begin(std::declval<Ranges&>()));
 
 /// The queues that take part in one call, and the checks on their ranges.
 class queue_list {
@@ -25,9 +25,9 @@ class queue_list {
 
   /// Checks that each queue has a range on its own device, and that all are equally long.
   template <class T, class Ranges> std::vector<std::span<T>> spans_of(Ranges& ranges, const std::string& role) const {
-    static_assert(!host_container<item_of<Ranges>>,
+    static_assert(!host_container<range_in<Ranges>>,
                   "weft: these ranges' elements are in host memory; copy them to weft::buffers and pass those");
-    static_assert(std::is_const_v<T> || !std::is_const_v<element_type_of<item_of<Ranges>>>,
+    static_assert(std::is_const_v<T> || !std::is_const_v<element_type_of<range_in<Ranges>>>,
                   "weft: an algorithm cannot write to a range of const elements");
     std::vector<std::span<T>> spans;
     spans.reserve(size());
@@ -128,7 +128,7 @@ namespace weft {
 template <std::ranges::range Queues = std::initializer_list<queue>, std::ranges::range Ranges, class Op = std::plus<>>
 void all_reduce(const Queues& queues, Ranges&& ranges, Op op = {}) {
   using namespace detail::algorithms;
-  using T = value_type_of<item_of<Ranges>>;
+  using T = value_type_of<range_in<Ranges>>;
   const queue_list all(queues, "weft::all_reduce");
   const std::vector<std::span<T>> spans = all.spans_of<T>(ranges, "range");
   all.require_disjoint(spans, "range");
@@ -156,7 +156,7 @@ void all_reduce(const Queues& queues, Ranges&& ranges, Op op = {}) {
 template <std::ranges::range Queues = std::initializer_list<queue>, std::ranges::range Ranges>
 void broadcast(const Queues& queues, Ranges&& ranges, size_argument root = 0) {
   using namespace detail::algorithms;
-  using T = value_type_of<item_of<Ranges>>;
+  using T = value_type_of<range_in<Ranges>>;
   const queue_list all(queues, "weft::broadcast");
   const std::vector<std::span<T>> spans = all.spans_of<T>(ranges, "range");
   all.require_disjoint(spans, "range");
@@ -183,7 +183,7 @@ template <std::ranges::range Queues = std::initializer_list<queue>, std::ranges:
           std::ranges::range Outputs>
 void all_gather(const Queues& queues, Inputs&& inputs, Outputs&& outputs) {
   using namespace detail::algorithms;
-  using T = value_type_of<item_of<Outputs>>;
+  using T = value_type_of<range_in<Outputs>>;
   const queue_list all(queues, "weft::all_gather");
   const std::vector<std::span<const T>> from = all.spans_of<const T>(inputs, "input");
   const std::vector<std::span<T>> to = all.spans_of<T>(outputs, "output");

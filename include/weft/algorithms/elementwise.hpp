@@ -110,7 +110,7 @@ void fill_random(const queue& q, Out&& out, std::uint64_t seed, Draw draw) {
   using namespace detail::algorithms;
   using T = value_type_of<Out>;
   const std::span<T> results = argument_checker(q, "weft::fill_random").writes(out);
-  const auto sink = array_sink<T>{results.data()}.template with_vector_width<4>();
+  const auto sink = sink_to(results.data()).template with_vector_width<4>();
   q.for_each(divide_up(results.size(), 4), [=, size = results.size(), from = callable<Draw>{draw}](size_t k) {
     philox generator(seed, k);
     raw_array<T, 4> values;

@@ -2,6 +2,7 @@
 // default-constructible.
 #pragma once
 
+#include <weft/algorithms/accessors.hpp>
 #include <weft/algorithms/operators.hpp>
 
 #include <cstring>
@@ -74,35 +75,100 @@ template <uint32_t Width, class T> void store_vector(T* to, const item_vector<T,
   *reinterpret_cast<transfer_unit<T, Width>*>(to) = unit;
 }
 
+/// Whether a function takes a copy of its item, and so cannot tell that the item was loaded as part of a vector.
+template <class Function, class Item>
+concept takes_copy = std::is_same_v<typename signature<Function>::parameters, type_list<Item>> ||
+                     (std::is_arithmetic_v<Item> && requires {
+                       []<class P>(type_list<P>)
+                         requires std::is_arithmetic_v<P>
+                       {}(typename signature<Function>::parameters{});
+                     });
+
+/// Whether `load_vector` moves several of an accessor's items in one access.
+template <class Accessor> inline constexpr bool loads_vectors = std::is_pointer_v<Accessor>;
+template <class Base, class Function>
+inline constexpr bool loads_vectors<transformed<Base, Function>> =
+    loads_vectors<Base> && sizeof(item_of<Base>) <= 16 && takes_copy<Function, item_of<Base>>;
+template <class... Parts> inline constexpr bool loads_vectors<zipped<Parts...>> = (loads_vectors<Parts> || ...);
+
+template <uint32_t Width, class Accessor>
+uint32_t first_aligned_index(Accessor items)
+  requires std::is_class_v<Accessor>
+{
+  if (!loads_vectors<Accessor>) return 0;
+  for (uint32_t first = 0; first < Width; ++first) {
+    bool is_aligned = true;
+    visit_arrays(items, 1, [&](const auto* array, ptrdiff_t step) {
+      is_aligned &= step != 1 || first_aligned_index<Width>(array + first) == 0;
+    });
+    if (is_aligned) return first;
+  }
+  return Width;
+}
+
+/// Returns the vector of the items `make(0)`, `make(1)` and so on.
+template <class T, uint32_t Width, class Make> item_vector<T, Width> make_vector(const Make& make) {
+  item_vector<T, Width> vector;
+#pragma unroll
+  for (uint32_t i = 0; i < Width; ++i) vector.set(i, make(i));
+  return vector;
+}
+
+/// Loads neighbouring items one by one, so they need not be aligned.
+template <uint32_t Width, class Accessor> auto load_singly(const Accessor& from) {
+  return make_vector<item_of<Accessor>, Width>([&](uint32_t i) { return load_item(from, i); });
+}
+
+template <uint32_t Width, class Accessor>
+  requires std::is_class_v<Accessor>
+item_vector<item_of<Accessor>, Width> load_vector(const Accessor& from) {
+  using T = item_of<Accessor>;
+  if constexpr (!loads_vectors<Accessor>) {
+    return load_singly<Width>(from);
+  } else if constexpr (requires { from.function; }) {
+    const auto items = load_vector<Width>(from.base);
+    return make_vector<T, Width>([&](uint32_t i) { return from.function(items[i]); });
+  } else {
+    const auto zip = [](const auto&... parts) {
+      return make_vector<T, Width>([&](uint32_t i) { return T(parts[i]...); });
+    };
+    return std::apply([&](const auto&... part) { return zip(load_vector<Width>(part)...); }, from.parts);
+  }
+}
+
 /// Returns the item at `offset`, or the last of the `count` items if `offset` is past them.
-template <class T> T load_clamped(const T* items, uint32_t offset, uint32_t count) {
+template <class Accessor> item_of<Accessor> load_clamped(const Accessor& items, uint32_t offset, uint32_t count) {
   return items[min_of(offset, count - 1)];
 }
 
-/// An array whose values are `map(item, index)`.
-template <class T, class Map> struct source {
-  using item = T;
-  using value = std::invoke_result_t<Map, const T&, size_t>;
+/// A range whose values are `map(item, index)`.
+template <class Accessor, class Map> struct source {
+  using accessor = Accessor;
+  using item = item_of<Accessor>;
+  using value = std::invoke_result_t<Map, const item&, size_t>;
 
   template <uint32_t Width> source with_vector_width() const {
     return {data, size, map, first_aligned_index<Width>(data)};
   }
-  value operator[](size_t index) const { return map(data[index], index); }
+  value operator[](size_t index) const { return map(static_cast<const item&>(data[index]), index); }
 
-  const T* data;
+  Accessor data;
   size_t size;
   Map map;
   uint32_t first_aligned = 0;
 };
 
-template <class T, class Map> source<T, Map> mapped(std::span<const T> items, const Map& map) {
+/// Returns the source over a span or an operand.
+template <class Items, class Map> source<accessor_in<Items>, Map> mapped(const Items& items, const Map& map) {
   return {items.data(), items.size(), map};
 }
 
-template <class To, class T> auto converted(std::span<const T> items) { return mapped(items, convert_to<To>{}); }
+template <class To, class Items> auto converted(const Items& items) { return mapped(items, convert_to<To>{}); }
 
 /// A sink that stores each result at its index.
-template <class T> struct array_sink {
+template <class Accessor> struct array_sink {
+  using T = item_of<Accessor>;
+
   template <uint32_t Width> array_sink with_vector_width() const {
     return {data, first_aligned_index<Width>(data) == 0};
   }
@@ -112,14 +178,17 @@ template <class T> struct array_sink {
     item_vector<T, Width> vector;
 #pragma unroll
     for (uint32_t i = 0; i < Width; ++i) vector.set(i, static_cast<T>(values[i]));
-    if (Width > 1 && is_aligned && first + Width <= size) return store_vector<Width>(data + first, vector);
+    if constexpr (std::is_pointer_v<Accessor>)
+      if (Width > 1 && is_aligned && first + Width <= size) return store_vector<Width>(data + first, vector);
 #pragma unroll
     for (uint32_t i = 0; i < Width; ++i)
-      if (first + i < size) overwrite(data[first + i], vector[i]);
+      if (first + i < size) store_item(data, first + i, vector[i]);
   }
 
-  T* data;
+  Accessor data;
   bool is_aligned = false;
 };
+
+template <class Accessor> array_sink<Accessor> sink_to(const Accessor& data) { return {data}; }
 
 }  // namespace weft::detail::algorithms

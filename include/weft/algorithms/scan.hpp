@@ -19,8 +19,7 @@ void scan_range(const dispatch_config& config, const char* name, In& in, Out& ou
   const auto items = checker.reads(in);
   const auto results = checker.writes(out);
   const scan_needs needs{checker.in_place(results, items), mode == scan_mode::reproducible};
-  scan(config, converted<T>(items), array_sink<value_type_of<Out>>{results.data()}, combiner<T, Op>{{op}}, start,
-       needs);
+  scan(config, converted<T>(items), sink_to(results.data()), combiner<T, Op>{{op}}, start, needs);
 }
 
 }  // namespace detail::algorithms

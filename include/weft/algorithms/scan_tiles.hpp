@@ -202,12 +202,12 @@ void scan_in(const dispatch_config& config, const Source& in, const Sink& out, c
     if (needs.in_place) order = {.max_polls = tile_schedule::no_limit, .reverse_tile_order = false};
     tile_states<T> states(config.q, tiles);
     launch({scan_phase::single_pass, order, states.data(), nullptr});
-  } else if constexpr (std::is_same_v<Sink, array_sink<std::remove_pointer_t<decltype(out.data)>>>) {
+  } else if constexpr (std::is_same_v<Sink, array_sink<decltype(out.data)>>) {
     buffer<T> totals(config.q, tiles);
     launch({scan_phase::writes_totals, order, nullptr, totals.data()});
     // The last tile's total is not needed, and may count padding.
     scan_in<scan_config(std::max(S.tier, tier::large), sizeof(T), sizeof(T))>(
-        config, converted<T>(std::as_const(totals).span().first(tiles - 1)), array_sink<T>{totals.data()}, op, {},
+        config, converted<T>(std::as_const(totals).span().first(tiles - 1)), sink_to(totals.data()), op, {},
         {true, true});
     launch({scan_phase::reads_totals, order, nullptr, totals.data()});
   }
@@ -217,7 +217,7 @@ template <class Source, class Sink, class Op, class T = Source::value>
 void scan(const dispatch_config& config, const Source& in, const Sink& out, const Op& op, const scan_start<T>& start,
           scan_needs needs) {
   if (in.size == 0) return;
-  constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(*out.data));
+  constexpr size_t item_bytes = std::max(sizeof(typename Source::item), sizeof(item_of<decltype(out.data)>));
   dispatch_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
     if constexpr (Tier == tier::large && item_bytes == sizeof(T) && (item_bytes == 4 || item_bytes == 8))
       if (config.is_huge(in.size))

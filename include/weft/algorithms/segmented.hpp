@@ -77,7 +77,7 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
       if (block << all.block_bits == first && block < last_block) {
         constexpr tile_config compact{.tier = S.tier, .threads = S.threads};
         total = total.combine(
-            fold_range<compact>(source<T, convert_to<T>>{totals, last_block, {}}, block, last_block, op), op);
+            fold_range<compact>(source<const T*, convert_to<T>>{totals, last_block, {}}, block, last_block, op), op);
         first = last_block << all.block_bits;
       } else {
         const size_t stop = min_of((block + 1) << all.block_bits, last);

@@ -74,10 +74,10 @@ template <tile_config S> struct team {
 
 /// Calls `use(item, offset, lanes)` for each row of `count` items, where `lanes` is how many lanes have a real item.
 /// Lanes past the end get the last item.
-template <tile_config S, class T, class Use> void stream_rows(const T* items, uint32_t count, const Use& use) {
+template <tile_config S, class Items, class Use> void stream_rows(const Items& items, uint32_t count, const Use& use) {
   const uint32_t width = team<S>::size(), lane = team<S>::lane();
   uint32_t row = 0;
-  for (; row + width <= count; row += width) use(T((items + row)[lane]), row + lane, width);
+  for (; row + width <= count; row += width) use(load_item(items + row, lane), row + lane, width);
   if (row != count) use(load_clamped(items, row + lane, count), row + lane, count - row);
 }
 
@@ -119,18 +119,27 @@ template <tile_config S, class Source, class Op>
 auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
   using T = Source::value;
   using item = Source::item;
+  using accessor = Source::accessor;
   const uint32_t width = team<S>::size(), lane = team<S>::lane(), row = width * S.vector_width, block = row * S.rows;
   optional_total<T> total;
   while (first < last) {
     const bool can_align = in.first_aligned < S.vector_width;
     const uint32_t unaligned = (in.first_aligned - static_cast<uint32_t>(first)) % S.vector_width;
-    if (can_align && unaligned == 0 && last - first >= block) {
+    // The arrays beneath a zip are often never aligned together.
+    const bool is_staggered =
+        loads_vectors<accessor> && !std::is_pointer_v<accessor> && S.vector_width > 1 && !can_align;
+    if ((is_staggered || (can_align && unaligned == 0)) && last - first >= block) {
       row_total<S, T, Op> rows;
       do {
         item_vector<item, S.vector_width> vectors[S.rows];
         const size_t mine = first + lane * S.vector_width;
+        if (is_staggered) {
 #pragma unroll
-        for (uint32_t r = 0; r < S.rows; ++r) vectors[r] = load_vector<S.vector_width>(in.data + mine + r * row);
+          for (uint32_t r = 0; r < S.rows; ++r) vectors[r] = load_singly<S.vector_width>(in.data + mine + r * row);
+        } else {
+#pragma unroll
+          for (uint32_t r = 0; r < S.rows; ++r) vectors[r] = load_vector<S.vector_width>(in.data + mine + r * row);
+        }
 #pragma unroll
         for (uint32_t r = 0; r < S.rows; ++r)
           rows.add(fold_vector<S.vector_width>(in, vectors[r], mine + r * row, S.vector_width, op), width, op);

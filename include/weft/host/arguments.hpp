@@ -42,11 +42,6 @@ template <class Kernel, class... Arguments> constexpr auto parameters_of() {
   }
 }
 
-/// A container whose elements are on the host, as opposed to a view of elements anywhere.
-template <class T>
-concept host_container =
-    contiguous_storage<T> && !any_buffer<T> && !std::ranges::enable_borrowed_range<std::remove_cvref_t<T>>;
-
 template <class Argument, class Value> constexpr bool converts_to() {
   if constexpr (any_buffer<Argument>) {
     return std::is_convertible_v<std::span<element_type_of<Argument>>, Value> ||

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <new>
 #include <span>
+#include <tuple>
 #include <type_traits>
 
 namespace weft {
@@ -42,6 +43,8 @@ template <class T> inline constexpr bool is_buffer<buffer<T>> = true;
 
 template <class T> inline constexpr bool is_view = false;
 
+template <class Allocator> inline constexpr bool is_unified_allocator = false;
+
 }  // namespace detail
 
 /// A `buffer`, `unified_buffer` or `adopted_buffer`, or a reference to one.
@@ -56,7 +59,41 @@ concept any_view = detail::is_view<View>;
 template <class Range>
 concept contiguous_storage = any_buffer<Range> || requires(Range& range) { std::span(range); };
 
+/// What an algorithm takes: a buffer, a `view` with one dimension, or any sized random-access range.
+template <class Range>
+concept any_range =
+    contiguous_storage<Range> || (any_view<std::remove_cvref_t<Range>> && std::remove_cvref_t<Range>::rank() == 1) ||
+    (std::ranges::random_access_range<Range&> && std::ranges::sized_range<Range&>);
+
 namespace detail {
+
+/// A contiguous container, as opposed to a buffer or to a view of elements that something else owns.
+template <class T>
+concept container =
+    contiguous_storage<T> && !any_buffer<T> && !std::ranges::enable_borrowed_range<std::remove_cvref_t<T>>;
+
+/// An allocator whose memory a kernel may be able to reach. A launch finds out whether it can.
+template <class Allocator>
+concept may_be_unified =
+#ifdef WEFT_STDPAR
+    std::is_class_v<Allocator>;
+#else
+    is_unified_allocator<Allocator> || requires(Allocator polymorphic) { polymorphic.resource(); };
+#endif
+
+/// A container whose elements are sure to be out of a kernel's reach.
+template <class T>
+concept host_container = container<T> && !may_be_unified<typename std::remove_cvref_t<T>::allocator_type>;
+
+/// Turns a reference, or a tuple of references, into the type that holds a copy.
+template <class T> struct without_references : std::type_identity<T> {};
+template <class T> using copy_of = without_references<std::remove_cvref_t<T>>::type;
+template <class... T>
+  requires((std::is_reference_v<T> || !std::is_same_v<std::remove_cv_t<T>, copy_of<T>>) || ...)
+struct without_references<std::tuple<T...>> : std::type_identity<std::tuple<copy_of<T>...>> {};
+template <class A, class B>
+  requires(std::is_reference_v<A> || std::is_reference_v<B>)
+struct without_references<std::pair<A, B>> : std::type_identity<std::pair<copy_of<A>, copy_of<B>>> {};
 
 template <contiguous_storage Range> constexpr auto span_of(Range& range) {
   if constexpr (any_buffer<Range>) {
@@ -72,8 +109,22 @@ template <contiguous_storage Range> constexpr auto span_of(Range& range) {
 /// The type of the elements of a buffer or contiguous range. It is const if the elements are.
 template <class Range> using element_type_of = decltype(detail::span_of(std::declval<Range&>()))::element_type;
 
-/// The type of the elements of a buffer or contiguous range, without const.
-template <class Range> using value_type_of = std::remove_const_t<element_type_of<Range>>;
+namespace detail {
+
+template <class Range> constexpr auto find_value_type() {
+  if constexpr (contiguous_storage<Range>) {
+    return std::remove_const<element_type_of<Range>>{};
+  } else if constexpr (any_view<std::remove_cvref_t<Range>>) {
+    return std::type_identity<typename std::remove_cvref_t<Range>::value_type>{};
+  } else {
+    return without_references<std::ranges::range_value_t<Range&>>{};
+  }
+}
+
+}  // namespace detail
+
+/// The type of the elements of a buffer or range, without const.
+template <any_range Range> using value_type_of = decltype(detail::find_value_type<Range>())::type;
 
 /// Contiguous storage whose elements can be used as `T` and outlive the expression, which rules out a temporary
 /// container.
