@@ -88,14 +88,17 @@ template <class T> class tile_states {
 };
 
 /// Publishes lane 0's `total` for this tile, and returns to lane 0 the total of all earlier tiles. One team of the
-/// group calls it.
-template <tile_config S, class Source, class Op, class T = Source::value>
-optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, const T& total, const Source& in,
-                            const Op& op) {
+/// group calls it. `recount(tile)` returns to lane 0 the total of a tile that has stalled.
+template <tile_config S, class T, class Op, class Recount>
+optional_total<T> look_back_with(tile_state<T>* states, const tile_schedule& order, const T& total, const Op& op,
+                                 const Recount& recount) {
   using state = tile_state<T>;
   const uint32_t tile = order.tile(), lane = team<S>::lane();
   const bool publishes = lane == 0 && tile + 1 != group_count().x;
-  if (publishes) states[tile].publish(total, state::total);
+  // In a scan by key, nothing before the start of a run matters to later tiles.
+  bool is_prefix = false;
+  if constexpr (requires { total.hides_earlier(); }) is_prefix = total.hides_earlier();
+  if (publishes) states[tile].publish(total, is_prefix ? state::prefix : state::total);
   if (tile == 0) return {};
 
   optional_total<T> earlier;
@@ -113,9 +116,7 @@ optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, c
       if (stalled == 0) break;
       if (order.gives_up_after(++polls)) {
         const uint32_t helper = std::countr_zero(stalled);
-        const size_t first = size_t{nearest - helper} * S.items();
-        constexpr tile_config compact{.tier = S.tier, .threads = S.threads, .vector_width = S.vector_width};
-        const T estimate = team<S>::broadcast(*fold_range<compact>(in, first, first + S.items(), op));
+        const T estimate = team<S>::broadcast(recount(nearest - helper));
         if (lane == helper) {
           states[mine].publish(estimate, state::estimate);
           value.set(0, estimate);
@@ -128,8 +129,18 @@ optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, c
     const T window = team<S>::fold(value[0], needed, [&](const T& a, const T& b) { return op(b, a); });
     if (lane == 0) earlier = optional_total<T>(window).combine(earlier, op);
   }
-  if (publishes) states[tile].publish(op(*earlier, total), state::prefix);
+  if (publishes && !is_prefix) states[tile].publish(op(*earlier, total), state::prefix);
   return earlier;
+}
+
+/// Looks back among tiles whose totals are those of the values of `in`.
+template <tile_config S, class Source, class Op, class T = Source::value>
+optional_total<T> look_back(tile_state<T>* states, const tile_schedule& order, const T& total, const Source& in,
+                            const Op& op) {
+  return look_back_with<S>(states, order, total, op, [&](size_t tile) {
+    constexpr tile_config compact{.tier = S.tier, .threads = S.threads, .vector_width = S.vector_width};
+    return *fold_range<compact>(in, tile * S.items(), (tile + 1) * S.items(), op);
+  });
 }
 
 }  // namespace weft::detail::algorithms

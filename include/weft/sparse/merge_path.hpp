@@ -2,7 +2,7 @@
 // row's entries, followed by one item for the row's end.
 #pragma once
 
-#include <weft/algorithms/config.hpp>
+#include <weft/algorithms/partition_point.hpp>
 
 namespace weft::detail::algorithms::sparse {
 
@@ -17,20 +17,6 @@ inline constexpr uint32_t step_items = 248;
 struct alignas(8) path_point {
   uint32_t row, entry;
 };
-
-/// Returns the first index below `count` for which `is_before` is false, or `count`.
-template <class IsBefore> uint32_t partition_point(uint32_t count, const IsBefore& is_before) {
-  uint32_t low = 0, high = count;
-  while (low < high) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (is_before(middle)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
 
 /// A CSR matrix's arrays as the kernels take them.
 struct pattern_view {
