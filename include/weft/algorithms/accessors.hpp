@@ -23,6 +23,8 @@ template <class Accessor> using reference_of = decltype(std::declval<const Acces
 /// The accessor of a span or of an operand.
 template <class Operand> using accessor_in = std::remove_cvref_t<decltype(std::declval<const Operand&>().data())>;
 
+template <class Operand> using item_in = item_of<accessor_in<Operand>>;
+
 template <class Reference> inline constexpr bool is_writable = false;
 template <class T> inline constexpr bool is_writable<T&> = !std::is_const_v<T>;
 template <class... T> inline constexpr bool is_writable<std::tuple<T...>> = (is_writable<T> && ...);

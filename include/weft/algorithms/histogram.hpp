@@ -46,13 +46,13 @@ struct bin_counts {
 
 /// Calls `use(item, index)` for the group's share of `items`, in no particular order. `index` is the item's position
 /// among those that the thread loaded together.
-template <tile_config S, class T, class Use>
-void visit_share(std::span<const T> items, uint32_t first_aligned, const Use& use) {
+template <tile_config S, class Items, class Use, class T = item_in<Items>>
+void visit_share(const Items& items, uint32_t first_aligned, const Use& use) {
   const size_t head = first_aligned == S.vector_width ? items.size() : min_of(items.size(), first_aligned);
   const size_t tiles = (items.size() - head) / S.items(), share = divide_up(tiles, group_count().x);
   const size_t first = group_id().x * share, last = min_of(first + share, tiles);
   for (size_t tile = first; tile < last; ++tile) {
-    const T* const mine = items.data() + head + tile * S.items() + local_id().x * S.vector_width;
+    const auto mine = items.data() + head + tile * S.items() + local_id().x * S.vector_width;
     item_vector<T, S.vector_width> vectors[S.rows];
 #pragma unroll
     for (uint32_t r = 0; r < S.rows; ++r)
@@ -62,17 +62,17 @@ void visit_share(std::span<const T> items, uint32_t first_aligned, const Use& us
   }
   const size_t tiled = tiles * S.items();
   for (size_t i = global_id().x; i < items.size() - tiled; i += global_size().x)
-    use(items[i < head ? i : i + tiled], 0);
+    use(items.data()[i < head ? i : i + tiled], 0);
 }
 
 /// The histogram kernel. `binner(item, add)` calls `add` with each bin that the item counts in. If `copies` is 0, the
 /// bins do not fit in shared memory, and threads add straight to `counts`.
-template <tile_config S, class T, class Binner>
-void count_bins(std::span<const T> items, uint32_t first_aligned, Binner binner, bin_counts counts, uint32_t copies) {
+template <tile_config S, class Items, class Binner, class T = item_in<Items>>
+void count_bins(Items items, uint32_t first_aligned, Binner binner, bin_counts counts, uint32_t copies) {
   declare_kernel<S>();
   if (copies == 0) {
     for (size_t i = global_id().x; i < items.size(); i += global_size().x)
-      binner(items[i], [&](size_t bin) { counts.add(bin, 1); });
+      binner(static_cast<const T&>(items.data()[i]), [&](size_t bin) { counts.add(bin, 1); });
     return;
   }
   uint32_t* const local = dynamic_shared<uint32_t>().data();
@@ -99,8 +99,8 @@ void count_bins(std::span<const T> items, uint32_t first_aligned, Binner binner,
 }
 
 /// Chooses the number of groups and of copies, and launches `count_bins` to add the items to `counts`.
-template <tile_config S, class T, class Binner>
-void count_in(const dispatch_config& config, std::span<const T> items, const Binner& binner, const bin_counts& counts) {
+template <tile_config S, class Items, class Binner>
+void count_in(const dispatch_config& config, const Items& items, const Binner& binner, const bin_counts& counts) {
   // A group needs enough items to repay clearing and summing its bins, and few enough to keep its counts in 32 bits.
   const size_t min_share = S.threads == 1 ? std::max<size_t>(1 << 15, 4 * counts.bins) : S.items();
   const size_t shares = divide_up(items.size(), min_share), units = config.limits().compute_units;
@@ -113,9 +113,9 @@ void count_in(const dispatch_config& config, std::span<const T> items, const Bin
           ? 0
           : std::bit_floor(std::clamp<size_t>(min_of(capacity, S.threads == 1 ? 16 << 10 : 64 << 10) / copy_bytes, 1,
                                               std::max<size_t>(wanted, 1)));
-  config.q.launch<count_bins<S, T, Binner>>(grid_of<S>(groups, copies * copy_bytes), items,
-                                            first_aligned_index<S.vector_width>(items.data()), binner, counts,
-                                            static_cast<uint32_t>(copies));
+  config.q.launch<count_bins<S, Items, Binner>>(grid_of<S>(groups, copies * copy_bytes), items,
+                                                first_aligned_index<S.vector_width>(items.data()), binner, counts,
+                                                static_cast<uint32_t>(copies));
 }
 
 template <class Function> struct bin_by {
@@ -150,49 +150,46 @@ void with_bins(const dispatch_config& config, In& in, Counts& counts, const Coun
     checker.refuse(decimal(items.size()) + " items could overflow a count; use counts of 64 bits");
   if (bins.size() > size_t{1} << 31) checker.refuse(decimal(bins.size()) + " bins are more than the limit of 2^31");
   if (!bins.empty())
-    count(items, bin_counts{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(word) == 8}, checker);
+    count(for_kernel(items), bin_counts{reinterpret_cast<uint32_t*>(bins.data()), bins.size(), sizeof(word) == 8},
+          checker);
 }
 
-template <class T, class Binner>
-void add_counts(const dispatch_config& config, std::span<const T> items, const Binner& binner,
-                const bin_counts& counts) {
+template <class Items, class Binner, class T = item_in<Items>>
+void add_counts(const dispatch_config& config, const Items& items, const Binner& binner, const bin_counts& counts) {
   if (items.empty()) return;
   dispatch_tier<sizeof(T)>(
-      config, [&]<tier Tier>() { count_in<histogram_config(Tier, sizeof(T)), T>(config, items, binner, counts); });
+      config, [&]<tier Tier>() { count_in<histogram_config(Tier, sizeof(T))>(config, items, binner, counts); });
 }
 
 /// Clears the counts and adds the items to them, with the binner that `make_binner(bins, checker)` returns.
 template <class In, class Counts, class Make>
 void histogram(const dispatch_config& config, In& in, Counts& counts, const Make& make_binner) {
-  with_bins(config, in, counts,
-            [&](std::span<const value_type_of<In>> items, const bin_counts& to, const argument_checker& checker) {
-              const auto binner = make_binner(to.bins, checker);
-              config.q.fill(to.all_words(), 0);
-              add_counts(config, items, binner, to);
-            });
+  with_bins(config, in, counts, [&](const auto& items, const bin_counts& to, const argument_checker& checker) {
+    const auto binner = make_binner(to.bins, checker);
+    config.q.fill(to.all_words(), 0);
+    add_counts(config, items, binner, to);
+  });
 }
 
 template <class In, class Counts, class Lower, class Upper>
 void count_integers(const dispatch_config& config, In& in, Counts& counts, Lower lower, Upper upper) {
   using level = std::conditional_t<widens<value_type_of<In>, std::int64_t>(), std::int64_t, uint64_t>;
-  with_bins(
-      config, in, counts,
-      [&](std::span<const value_type_of<In>> items, const bin_counts& out, const argument_checker& checker) {
-        if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
-          checker.refuse("no 64-bit integer type holds both the bounds and the items");
-        const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
-        if (from >= to) checker.refuse("the lower bound must be below the upper one");
-        const uint64_t width = static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
-        config.q.fill(out.all_words(), 0);
-        if constexpr (sizeof(Lower) > 4 || sizeof(Upper) > 4 || std::is_signed_v<Lower> != std::is_signed_v<Upper>)
-          if (width > uint64_t{1} << 32)
-            return add_counts(config, items, wide_integer_bins<level>(from, width, out.bins), out);
-        add_counts(config, items, integer_bins<level>(from, width, out.bins), out);
-      });
+  with_bins(config, in, counts, [&](const auto& items, const bin_counts& out, const argument_checker& checker) {
+    if (!std::in_range<level>(+lower) || !std::in_range<level>(+upper))
+      checker.refuse("no 64-bit integer type holds both the bounds and the items");
+    const auto from = static_cast<level>(lower), to = static_cast<level>(upper);
+    if (from >= to) checker.refuse("the lower bound must be below the upper one");
+    const uint64_t width = static_cast<uint64_t>(to) - static_cast<uint64_t>(from);
+    config.q.fill(out.all_words(), 0);
+    if constexpr (sizeof(Lower) > 4 || sizeof(Upper) > 4 || std::is_signed_v<Lower> != std::is_signed_v<Upper>)
+      if (width > uint64_t{1} << 32)
+        return add_counts(config, items, wide_integer_bins<level>(from, width, out.bins), out);
+    add_counts(config, items, integer_bins<level>(from, width, out.bins), out);
+  });
 }
 
-template <class T>
-void count_in_range(const dispatch_config& config, std::span<const T> items, const real_range& range, bin_counts to) {
+template <class Items, class T = item_in<Items>>
+void count_in_range(const dispatch_config& config, const Items& items, const real_range& range, bin_counts to) {
   using value = std::conditional_t<number<T>, T, double>;
   const int128 first = range.edge<value>(0), last = range.edge<value>(range.bins) - 1;
   if (last < first) return config.q.fill(to.all_words(), 0);
@@ -208,18 +205,16 @@ void count_in_range(const dispatch_config& config, std::span<const T> items, con
 
 template <class In, class Counts, class Lower, class Upper>
 void count_reals(const dispatch_config& config, In& in, Counts& counts, const Lower& lower, const Upper& upper) {
-  with_bins(config, in, counts,
-            [&](std::span<const value_type_of<In>> items, const bin_counts& to, const argument_checker& checker) {
-              const auto exactly = [&]<class Bound>(const Bound& bound) {
-                if constexpr (any_float<Bound>)
-                  if (!is_finite(bound)) checker.refuse("the bounds must be finite");
-                return dyadic::of(bound);
-              };
-              const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
-              if ((range.upper + -range.lower).mantissa <= 0)
-                checker.refuse("the lower bound must be below the upper one");
-              count_in_range(config, items, range, to);
-            });
+  with_bins(config, in, counts, [&](const auto& items, const bin_counts& to, const argument_checker& checker) {
+    const auto exactly = [&]<class Bound>(const Bound& bound) {
+      if constexpr (any_float<Bound>)
+        if (!is_finite(bound)) checker.refuse("the bounds must be finite");
+      return dyadic::of(bound);
+    };
+    const real_range range{exactly(lower), exactly(upper), static_cast<uint32_t>(to.bins)};
+    if ((range.upper + -range.lower).mantissa <= 0) checker.refuse("the lower bound must be below the upper one");
+    count_in_range(config, items, range, to);
+  });
 }
 
 }  // namespace weft::detail::algorithms
@@ -228,7 +223,7 @@ namespace weft {
 
 /// Sets `counts[b]` to the number of items for which `bin_of(item)` is `b`. Items with no such bin are ignored. Counts
 /// are integers of 32 or 64 bits.
-template <contiguous_storage In, contiguous_storage Counts, class Function>
+template <any_range In, contiguous_storage Counts, class Function>
 void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
   using namespace detail::algorithms;
   detail::algorithms::histogram(dispatch_config(q), in, counts,
@@ -236,7 +231,7 @@ void histogram(const queue& q, In&& in, Counts&& counts, Function bin_of) {
 }
 
 /// Sets `counts[b]` to the number of items that equal `b`. The items are integers, and those with no bin are ignored.
-template <contiguous_storage In, contiguous_storage Counts> void histogram(const queue& q, In&& in, Counts&& counts) {
+template <any_range In, contiguous_storage Counts> void histogram(const queue& q, In&& in, Counts&& counts) {
   using namespace detail::algorithms;
   if constexpr (std::is_same_v<value_type_of<In>, std::uint8_t>)
     if (std::size(counts) > 255)
@@ -247,7 +242,7 @@ template <contiguous_storage In, contiguous_storage Counts> void histogram(const
 
 /// Counts the items in bins of equal width, from `lower` up to but not including `upper`. Items outside that range are
 /// ignored.
-template <contiguous_storage In, contiguous_storage Counts, class Lower, class Upper>
+template <any_range In, contiguous_storage Counts, class Lower, class Upper>
 void histogram(const queue& q, In&& in, Counts&& counts, Lower lower, Upper upper) {
   using namespace detail::algorithms;
   if constexpr (any_float<value_type_of<In>> || any_float<Lower> || any_float<Upper>) {

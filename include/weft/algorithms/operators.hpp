@@ -1,7 +1,7 @@
 // Users' callables as kernels hold them, and the types in which they accumulate.
 #pragma once
 
-#include <weft/algorithms/config.hpp>
+#include <weft/algorithms/accessors.hpp>
 
 #include <functional>
 #include <limits>
@@ -143,17 +143,17 @@ template <class T, class Function> struct apply {
   callable<Function> function;
 };
 
-/// A map for a `source` that calls a function on each item and the matching item of a second array.
+/// A map for a `source` that calls a function on each item and the matching item of a second accessor.
 template <class T, class Second, class Function> struct apply_with {
   template <class Item> T operator()(const Item& item, size_t index) const {
-    return static_cast<T>(function(item, second[index]));
+    return static_cast<T>(function(item, static_cast<const item_of<Second>&>(second[index])));
   }
 
-  const Second* second;
+  Second second;
   callable<Function> function;
 };
 
 template <class Function, class... Ranges>
-using result_of = std::remove_cvref_t<std::invoke_result_t<Function&, const value_type_of<Ranges>&...>>;
+using result_of = copy_of<std::invoke_result_t<Function&, const value_type_of<Ranges>&...>>;
 
 }  // namespace weft::detail::algorithms

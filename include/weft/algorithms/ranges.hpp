@@ -28,6 +28,10 @@ template <class Accessor> struct lazy_operand {
   const char* role;
 };
 
+/// Returns what a kernel takes for a range: a plain span, or the lazy operand.
+template <class T> std::span<T> for_kernel(std::span<T> items) { return items; }
+template <class Accessor> const auto& for_kernel(const lazy_operand<Accessor>& items) { return items; }
+
 /// Returns the range of `projection(item)`, which for `std::identity` is the operand itself.
 template <class Operand, class Projection> auto projected(const Operand& items, const Projection& projection) {
   if constexpr (std::is_same_v<Projection, std::identity>) {

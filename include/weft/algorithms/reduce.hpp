@@ -22,6 +22,14 @@ constexpr tile_config reduce_config(tier kind, size_t item_bytes) {
   }
 }
 
+/// Returns the configuration for a source. Items that cannot load as vectors coalesce best with one to a lane.
+template <class Source, class Op> constexpr tile_config reduce_config_for(tier kind) {
+  tile_config config = reduce_config(kind, sizeof(typename Source::item));
+  if (!loads_vectors<typename Source::accessor> && commutes<Op>)
+    config.rows = min_of(config.rows * std::exchange(config.vector_width, 1), 8);
+  return config;
+}
+
 /// The reduction kernel. Each team combines `subtile_items` items, and each group writes one total.
 template <tile_config S, class Source, class Op, class T = Source::value>
 void reduce_subtiles(Source in, size_t subtile_items, optional_total<T> init, Op op, T* totals) {
@@ -50,12 +58,35 @@ void reduce_in(const dispatch_config& config, const Source& in, size_t groups, c
                                                 result);
 }
 
+/// A map that first applies a view's function.
+template <class Function, class Map> struct after_function {
+  template <class Item> auto operator()(const Item& item, size_t index) const { return map(function(item), index); }
+
+  mutable Function function;
+  Map map;
+};
+
+/// Moves views' functions into the map, so that a thread loads all its vectors before it calls them.
+template <class Source> auto with_functions_in_map(const Source& in) {
+  if constexpr (loads_vectors<typename Source::accessor> && requires { in.data.function; }) {
+    using map = after_function<decltype(in.data.function), decltype(in.map)>;
+    return with_functions_in_map(
+        source<decltype(in.data.base), map>{in.data.base, in.size, {in.data.function, in.map}});
+  } else {
+    return in;
+  }
+}
+
 /// Reduces `in` into `*result`. Either `init` must have a value or `in` must have an item.
-template <class Source, class Op, class T = Source::value>
-void reduce(const dispatch_config& config, const Source& in, const optional_total<T>& init, const Op& op, T* result) {
-  constexpr size_t item_bytes = sizeof(typename Source::item);
+template <class Given, class Op, class T = Given::value>
+void reduce(const dispatch_config& config, const Given& given, const optional_total<T>& init, const Op& op, T* result) {
+  auto in = with_functions_in_map(given);
+  using Source = decltype(in);
+  // An item that comes from no known array may cost much more than its size suggests.
+  constexpr size_t item_bytes =
+      std::max<size_t>(sizeof(typename Source::item), has_arrays<typename Source::accessor> ? 1 : 16);
   dispatch_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
-    constexpr tile_config S = reduce_config(Tier, item_bytes);
+    constexpr tile_config S = reduce_config_for<Source, Op>(Tier);
     // Several groups need a second launch. That must be worth its cost, and its input must stay under 1% of `in`.
     const size_t min_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
     const size_t groups = in.size * item_bytes <= 4 * min_bytes ? 1 : in.size * item_bytes / min_bytes;
@@ -100,16 +131,18 @@ template <class Less, bool Greatest> inline constexpr bool commutes<keep_extreme
 
 template <class T> void store_index(const located<T>* found, size_t* result) { *result = found->index; }
 
-template <bool Greatest, class In, class Result, class Less>
-void find_extreme(const dispatch_config& config, In& in, Result& result, const Less& less) {
+template <bool Greatest, class In, class Result, class Less, class Projection>
+void find_extreme(const dispatch_config& config, In& in, Result& result, const Less& less,
+                  const Projection& projection) {
   const argument_checker checker(config.q, Greatest ? "weft::max_element" : "weft::min_element");
-  const auto items = checker.reads(in);
+  const auto items = projected(checker.reads(in), projection);
+  using key = item_in<decltype(items)>;
   const auto index = checker.result<size_t>(result);
   checker.require_disjoint(index, items);
   if (items.empty()) return config.q.fill(index, 0);
-  buffer<located<value_type_of<In>>> found(config.q, 1);
+  buffer<located<key>> found(config.q, 1);
   algorithms::reduce(config, mapped(items, locate{}), {}, keep_extreme<Less, Greatest>{{less}}, found.data());
-  config.q.launch<store_index<value_type_of<In>>>(threads(1, 1), found, index.data());
+  config.q.launch<store_index<key>>(threads(1, 1), found, index.data());
 }
 
 }  // namespace weft::detail::algorithms
@@ -118,7 +151,7 @@ namespace weft {
 
 /// Combines `init` and the items in order, and writes the total to `result`, a range of one element. `op` must be
 /// associative. The call does not wait.
-template <contiguous_storage In, contiguous_storage Result, class Init, class Op = std::plus<>>
+template <any_range In, contiguous_storage Result, class Init, class Op = std::plus<>>
 void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {}) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, value_type_of<In>>>;
@@ -131,7 +164,7 @@ void reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op = {
 }
 
 /// Combines `init` and the items in order, waits, and returns the total. `op` must be associative.
-template <contiguous_storage In, class Init = value_type_of<In>, class Op = std::plus<>>
+template <any_range In, class Init = value_type_of<In>, class Op = std::plus<>>
 auto reduce(const queue& q, In&& in, Init init = {}, Op op = {}) {
   using namespace detail::algorithms;
   return wait_for<accumulator_of<Init, value_type_of<In>>>(
@@ -140,7 +173,7 @@ auto reduce(const queue& q, In&& in, Init init = {}, Op op = {}) {
 
 /// Combines `init` and each `function(in[i])` in order, and writes the total to `result`, a range of one element. The
 /// call does not wait.
-template <contiguous_storage In, contiguous_storage Result, class Init, class Op, class Function>
+template <any_range In, contiguous_storage Result, class Init, class Op, class Function>
 void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   using T = total_in<Result, accumulator_of<Init, result_of<Function, In>>>;
@@ -154,8 +187,7 @@ void transform_reduce_async(const queue& q, In&& in, Result&& result, Init init,
 
 /// Combines `init` and each `function(first[i], second[i])` in order, and writes the total to `result`, a range of one
 /// element. The call does not wait.
-template <contiguous_storage First, contiguous_storage Second, contiguous_storage Result, class Init, class Op,
-          class Function>
+template <any_range First, any_range Second, contiguous_storage Result, class Init, class Op, class Function>
 void transform_reduce_async(const queue& q, First&& first, Second&& second, Result&& result, Init init, Op op,
                             Function function) {
   using namespace detail::algorithms;
@@ -167,12 +199,12 @@ void transform_reduce_async(const queue& q, First&& first, Second&& second, Resu
   checker.require_same_size(a, b);
   checker.require_disjoint(total, a, b);
   detail::algorithms::reduce(dispatch_config(q),
-                             mapped(a, apply_with<T, value_type_of<Second>, Function>{b.data(), {function}}),
+                             mapped(a, apply_with<T, accessor_in<decltype(b)>, Function>{b.data(), {function}}),
                              {static_cast<T>(init)}, combiner<T, Op>{{op}}, total.data());
 }
 
 /// Combines `init` and each `function(in[i])` in order, waits, and returns the total.
-template <contiguous_storage In, class Init, class Op, class Function>
+template <any_range In, class Init, class Op, class Function>
 auto transform_reduce(const queue& q, In&& in, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   return wait_for<accumulator_of<Init, result_of<Function, In>>>(
@@ -180,7 +212,7 @@ auto transform_reduce(const queue& q, In&& in, Init init, Op op, Function functi
 }
 
 /// Combines `init` and each `function(first[i], second[i])` in order, waits, and returns the total.
-template <contiguous_storage First, contiguous_storage Second, class Init, class Op, class Function>
+template <any_range First, any_range Second, class Init, class Op, class Function>
 auto transform_reduce(const queue& q, First&& first, Second&& second, Init init, Op op, Function function) {
   using namespace detail::algorithms;
   return wait_for<accumulator_of<Init, result_of<Function, First, Second>>>(
@@ -188,35 +220,37 @@ auto transform_reduce(const queue& q, First&& first, Second&& second, Init init,
 }
 
 /// Waits for and returns `init` plus the inner product of two ranges.
-template <contiguous_storage First, contiguous_storage Second, class Init>
+template <any_range First, any_range Second, class Init>
 auto transform_reduce(const queue& q, First&& first, Second&& second, Init init) {
   return weft::transform_reduce(q, first, second, init, std::plus{}, detail::algorithms::wide_product<Init>{});
 }
 
 /// Writes the index of the first smallest item to `result`, or 0 if there are no items. The call does not wait.
-template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
-void min_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
-  detail::algorithms::find_extreme<false>(detail::algorithms::dispatch_config(q), in, result, less);
+template <any_range In, contiguous_storage Result, class Less = std::less<>, class Projection = std::identity>
+void min_element_async(const queue& q, In&& in, Result&& result, Less less = {}, Projection projection = {}) {
+  detail::algorithms::find_extreme<false>(detail::algorithms::dispatch_config(q), in, result, less, projection);
 }
 
 /// Writes the index of the first largest item to `result`, or 0 if there are no items. The call does not wait.
-template <contiguous_storage In, contiguous_storage Result, class Less = std::less<>>
-void max_element_async(const queue& q, In&& in, Result&& result, Less less = {}) {
-  detail::algorithms::find_extreme<true>(detail::algorithms::dispatch_config(q), in, result, less);
+template <any_range In, contiguous_storage Result, class Less = std::less<>, class Projection = std::identity>
+void max_element_async(const queue& q, In&& in, Result&& result, Less less = {}, Projection projection = {}) {
+  detail::algorithms::find_extreme<true>(detail::algorithms::dispatch_config(q), in, result, less, projection);
 }
 
 /// Waits for and returns the index of the first smallest item, or 0 if there are no items. With the default comparison,
 /// any number is preferred to NaN.
-template <contiguous_storage In, class Less = std::less<>>
-std::size_t min_element(const queue& q, In&& in, Less less = {}) {
-  return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::min_element_async(q, in, at, less); });
+template <any_range In, class Less = std::less<>, class Projection = std::identity>
+std::size_t min_element(const queue& q, In&& in, Less less = {}, Projection projection = {}) {
+  return detail::algorithms::wait_for<std::size_t>(
+      q, [&](auto& at) { weft::min_element_async(q, in, at, less, projection); });
 }
 
 /// Waits for and returns the index of the first largest item, or 0 if there are no items. With the default comparison,
 /// any number is preferred to NaN.
-template <contiguous_storage In, class Less = std::less<>>
-std::size_t max_element(const queue& q, In&& in, Less less = {}) {
-  return detail::algorithms::wait_for<std::size_t>(q, [&](auto& at) { weft::max_element_async(q, in, at, less); });
+template <any_range In, class Less = std::less<>, class Projection = std::identity>
+std::size_t max_element(const queue& q, In&& in, Less less = {}, Projection projection = {}) {
+  return detail::algorithms::wait_for<std::size_t>(
+      q, [&](auto& at) { weft::max_element_async(q, in, at, less, projection); });
 }
 
 }  // namespace weft

@@ -3,45 +3,28 @@
 
 #include <weft/algorithms/reduce.hpp>
 #include <weft/algorithms/scan.hpp>
+#include <weft/algorithms/segment_offsets.hpp>
 #include <weft/algorithms/select.hpp>
 
 #include <stdexcept>
 
 namespace weft::detail::algorithms {
 
-template <class Offset> struct segments {
-  size_t start(size_t segment) const { return static_cast<size_t>(offsets[segment]); }
-
-  /// Returns the last segment that starts at or before `index`, or the first segment if none does.
-  size_t around(size_t index) const {
-    size_t low = 0, high = count;
-    while (high - low > 1) {
-      const size_t middle = (low + high) / 2;
-      if (start(middle) <= index) {
-        low = middle;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
-  const Offset* offsets;
-  size_t count;
+template <class Offsets> struct segments : segment_offsets<Offsets> {
   uint32_t* is_bad;  ///< `check_offsets` sets this flag, so that the later launches touch nothing.
   uint32_t block_bits;
 };
 
-template <class Offset> void check_offsets(segments<Offset> all, size_t items) {
+template <class Offsets> void check_offsets(segments<Offsets> all, size_t items) {
   const size_t i = global_id().x;
-  if (i >= all.count || (all.start(i) <= all.start(i + 1) && all.start(i + 1) <= items)) return;
+  if (i >= all.count || all.lies_within(i, items)) return;
   atomic_store(*all.is_bad, 1);
   throw std::out_of_range("weft::segmented_reduce: the offsets must not fall, and must lie within the input");
 }
 
 /// Spreads long segments over the device: each team totals one block of items, if the block lies within one segment.
-template <tile_config S, class Source, class Offset, class Op, class T = Source::value>
-void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
+template <tile_config S, class Source, class Offsets, class Op, class T = Source::value>
+void fold_blocks(Source in, segments<Offsets> all, Op op, T* totals) {
   declare_kernel<S>();
   const size_t block = size_t{group_id().x} * team<S>::count() + team<S>::id();
   const size_t first = block << all.block_bits, last = (block + 1) << all.block_bits;
@@ -54,8 +37,8 @@ void fold_blocks(Source in, segments<Offset> all, Op op, T* totals) {
 
 /// Reduces `share` segments in each team. A lane reduces a short segment by itself, and the whole team then reduces
 /// each long one.
-template <tile_config S, class Source, class Offset, class Op, class Out, class T = Source::value>
-void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op op, const T* totals, Out* out) {
+template <tile_config S, class Source, class Offsets, class Op, class Out, class T = Source::value>
+void fold_segments(Source in, segments<Offsets> all, uint32_t share, T init, Op op, const T* totals, Out out) {
   declare_kernel<S>();
   if (*all.is_bad != 0) return;
   const uint32_t lane = team<S>::lane();
@@ -66,7 +49,7 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
   if (has_segment && !is_long) {
     T total = init;
     for (size_t i = start; i < end; ++i) overwrite(total, op(total, in[i]));
-    overwrite(out[base + lane], static_cast<Out>(total));
+    store_item(out, base + lane, static_cast<item_of<Out>>(total));
   }
   for (uint64_t left = team<S>::ballot(is_long); left != 0; left &= left - 1) {
     const size_t segment = base + std::countr_zero(left), last = all.start(segment + 1);
@@ -85,12 +68,12 @@ void fold_segments(Source in, segments<Offset> all, uint32_t share, T init, Op o
         first = stop;
       }
     }
-    if (lane == 0) overwrite(out[segment], static_cast<Out>(*total));
+    if (lane == 0) store_item(out, segment, static_cast<item_of<Out>>(*total));
   }
 }
 
-template <tile_config S, class Source, class Offset, class Op, class Out, class T = Source::value>
-void reduce_segments_in(const dispatch_config& config, const Source& in, const Offset* offsets, std::span<Out> out,
+template <tile_config S, class Source, class Offsets, class Op, class Out, class T = Source::value>
+void reduce_segments_in(const dispatch_config& config, const Source& in, const Offsets& offsets, const Out& out,
                         const T& init, const Op& op) {
   const uint32_t width = min_of(S.threads, config.limits().subgroup_size), teams = S.threads / width;
   const auto block_bits = std::max<uint32_t>(11, std::bit_width(in.size) / 2);
@@ -99,12 +82,12 @@ void reduce_segments_in(const dispatch_config& config, const Source& in, const O
   buffer<uint32_t> is_bad(config.q, 1);
   buffer<T> totals(config.q, blocks);
   config.q.fill(is_bad, 0);
-  const segments<Offset> all{offsets, out.size(), is_bad.data(), block_bits};
+  const segments<Offsets> all{{offsets, out.size()}, is_bad.data(), block_bits};
   const Source vectors = in.template with_vector_width<S.vector_width>();
-  config.q.launch<check_offsets<Offset>>(threads(out.size()), all, in.size);
-  config.q.launch<fold_blocks<S, Source, Offset, Op>>(grid_of<S>(divide_up(blocks, teams)), vectors, all, op, totals);
-  config.q.launch<fold_segments<S, Source, Offset, Op, Out>>(grid_of<S>(divide_up(out.size(), size_t{share} * teams)),
-                                                             vectors, all, share, init, op, totals, out.data());
+  config.q.launch<check_offsets<Offsets>>(threads(out.size()), all, in.size);
+  config.q.launch<fold_blocks<S, Source, Offsets, Op>>(grid_of<S>(divide_up(blocks, teams)), vectors, all, op, totals);
+  config.q.launch<fold_segments<S, Source, Offsets, Op, accessor_in<Out>>>(
+      grid_of<S>(divide_up(out.size(), size_t{share} * teams)), vectors, all, share, init, op, totals, out.data());
 }
 
 /// What a scan carries to reduce by key: how many runs of equal keys have begun, and the total of the last run.
@@ -130,7 +113,7 @@ template <class T, class Op> struct join_runs {
 };
 
 /// A scan's sink that, at the last item of a run, writes the run's total and the next run's key.
-template <class Key, class Out, class Starts> struct run_sink {
+template <class Keys, class Out, class Starts> struct run_sink {
   template <uint32_t Width> run_sink with_vector_width() const { return *this; }
 
   template <uint32_t Width, class Value>
@@ -139,21 +122,21 @@ template <class Key, class Out, class Starts> struct run_sink {
     for (uint32_t i = 0; i < Width; ++i) {
       const size_t next = first + i + 1, runs = values[i].runs;
       if (next > size) continue;
-      if (next == 1 && capacity != 0) overwrite(keys[0], starts.items[0]);
+      if (next == 1 && capacity != 0) store_item(keys, 0, starts.items[0]);
       if (next == size) {
         *count = runs;
       } else if (starts(starts.items[next], next) == 0) {
         continue;
       } else if (runs < capacity) {
-        overwrite(keys[runs], starts.items[next]);
+        store_item(keys, runs, starts.items[next]);
       }
-      if (runs <= capacity) overwrite(data[runs - 1], static_cast<Out>(values[i].total));
+      if (runs <= capacity) store_item(data, runs - 1, static_cast<item_of<Out>>(values[i].total));
     }
   }
 
   Starts starts;
-  Key* keys;
-  Out* data;
+  Keys keys;
+  Out data;
   size_t capacity;
   size_t* count;
 };
@@ -164,7 +147,6 @@ void reduce_runs(const dispatch_config& config, Keys& keys, Values& values, OutK
   static_assert(std::is_same_v<value_type_of<Keys>, value_type_of<OutKeys>>,
                 "weft: the input and output keys need the same type");
   using T = widened<value_type_of<Values>, OutValues, Op>;
-  using starts = starts_run<value_type_of<Keys>, Equal>;
   const argument_checker checker(config.q, "weft::reduce_by_key");
   const auto labels = checker.reads(keys, "the range of keys");
   const auto items = checker.reads(values, "the range of values");
@@ -177,11 +159,12 @@ void reduce_runs(const dispatch_config& config, Keys& keys, Values& values, OutK
   checker.require_disjoint(totals, labels, items);
   checker.require_disjoint(number, labels, items, firsts, totals);
   if (items.empty()) return config.q.fill(number, 0);
+  using starts = starts_run<accessor_in<decltype(labels)>, Equal>;
   const starts heads{labels.data(), {equal}};
   submit_if_output_fits(config, checker, items.size(), totals.size(), number, may_wait, [&](size_t capacity) {
     scan(config, mapped(items, mark_runs<T, starts>{heads}),
-         run_sink<value_type_of<Keys>, value_type_of<OutValues>, starts>{heads, firsts.data(), totals.data(), capacity,
-                                                                         number.data()},
+         run_sink<accessor_in<decltype(firsts)>, accessor_in<decltype(totals)>, starts>{
+             heads, firsts.data(), totals.data(), capacity, number.data()},
          join_runs<T, Op>{{{op}}}, {}, {});
   });
 }
@@ -192,12 +175,10 @@ namespace weft {
 
 /// Sets `out[s]` to `init` and the items from `offsets[s]` up to `offsets[s + 1]` combined in order. If the offsets
 /// decrease or pass the end of `in`, nothing is written and the next wait throws.
-template <contiguous_storage In, contiguous_storage Offsets, contiguous_storage Out, class Init = value_type_of<In>,
-          class Op = std::plus<>>
+template <any_range In, any_range Offsets, any_range Out, class Init = value_type_of<In>, class Op = std::plus<>>
 void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Init init = {}, Op op = {}) {
   using namespace detail::algorithms;
   using T = widened<accumulator_of<Init, value_type_of<In>>, Out, Op>;
-  static_assert(std::is_integral_v<value_type_of<Offsets>>, "weft: offsets are integers");
   const argument_checker checker(q, "weft::segmented_reduce");
   const auto items = checker.reads(in);
   const auto bounds = checker.reads(offsets, "the range of offsets");
@@ -208,16 +189,16 @@ void segmented_reduce(const queue& q, In&& in, Offsets&& offsets, Out&& out, Ini
     checker.refuse(detail::decimal(totals.size()) + " segments need " + detail::decimal(totals.size() + 1) +
                    " offsets, and there are " + detail::decimal(bounds.size()));
   const dispatch_config config(q);
-  dispatch_tier<std::max(sizeof items[0], sizeof(T))>(config, [&]<tier Tier>() {
-    reduce_segments_in<reduce_config(Tier, sizeof items[0])>(config, converted<T>(items), bounds.data(), totals,
-                                                             static_cast<T>(init), combiner<T, Op>{{op}});
+  dispatch_tier<std::max(sizeof(value_type_of<In>), sizeof(T))>(config, [&]<tier Tier>() {
+    reduce_segments_in<reduce_config(Tier, sizeof(value_type_of<In>))>(
+        config, converted<T>(items), bounds.data(), totals, static_cast<T>(init), combiner<T, Op>{{op}});
   });
 }
 
 /// For each run of equal keys, writes its first key and its values combined in order. Writes the number of runs to
 /// `count`, a range of one element. The outputs must be as long as the inputs. The call does not wait.
-template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
-          contiguous_storage Count, class Op = std::plus<>, class Equal = std::equal_to<>>
+template <any_range Keys, any_range Values, any_range OutKeys, any_range OutValues, contiguous_storage Count,
+          class Op = std::plus<>, class Equal = std::equal_to<>>
 void reduce_by_key_async(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,
                          Count&& count, Op op = {}, Equal equal = {}) {
   detail::algorithms::reduce_runs(detail::algorithms::dispatch_config(q), keys, values, out_keys, out_values, count, op,
@@ -226,8 +207,8 @@ void reduce_by_key_async(const queue& q, Keys&& keys, Values&& values, OutKeys&&
 
 /// For each run of equal keys, writes its first key and its values combined in order. Waits, and returns the number of
 /// runs. Throws if the outputs are too short for them.
-template <contiguous_storage Keys, contiguous_storage Values, contiguous_storage OutKeys, contiguous_storage OutValues,
-          class Op = std::plus<>, class Equal = std::equal_to<>>
+template <any_range Keys, any_range Values, any_range OutKeys, any_range OutValues, class Op = std::plus<>,
+          class Equal = std::equal_to<>>
 std::size_t reduce_by_key(const queue& q, Keys&& keys, Values&& values, OutKeys&& out_keys, OutValues&& out_values,
                           Op op = {}, Equal equal = {}) {
   return detail::algorithms::wait_for<std::size_t>(q, [&](auto& count) {

@@ -19,16 +19,16 @@ constexpr tile_config select_config(tier kind, size_t item_bytes) {
   }
 }
 
-template <class T> struct selection {
-  T* out;
+template <class Out> struct selection {
+  Out out;
   size_t capacity;     ///< Nothing is written beyond this many items, so with 0 the launch only counts.
   size_t* count;       ///< Where the number of kept items goes.
   const size_t* kept;  ///< For a partition, the count from an earlier launch, which is where the rejected items start.
 };
 
 /// The selection kernel. The value of `in` is 1 for each item to keep, and 0 for the others.
-template <tile_config S, bool Partitions, class Source, class T = Source::item>
-void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<size_t>* states) {
+template <tile_config S, bool Partitions, class Source, class Out, class T = Source::item>
+void select_tiles(Source in, selection<Out> to, tile_schedule order, tile_state<size_t>* states) {
   declare_kernel<S>();
   const uint32_t width = team<S>::size(), lane = team<S>::lane(), subtile_items = team<S>::subtile_items();
   const size_t first = min_of(size_t{order.tile()} * S.items() + team<S>::id() * subtile_items, in.size);
@@ -45,7 +45,7 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
     return team<S>::from_last_team(tiles) + earlier;
   };
   const auto write = [&](size_t place, const T& item) {
-    if (place < to.capacity) overwrite(to.out[place], item);
+    if (place < to.capacity) store_item(to.out, place, item);
   };
 
   uint32_t kept = 0;
@@ -78,7 +78,7 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
     if (count == subtile_items) {
       raw_array<T, S.rows> items;
 #pragma unroll
-      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, (in.data + first + lane)[r * width]);
+      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_item(in.data + first + lane, r * width));
 #pragma unroll
       for (uint32_t r = 0; r < S.rows; ++r) gather(items[r], r * width + lane, true);
     } else {
@@ -87,9 +87,9 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
     }
     const size_t start = kept_before(kept);
     if (to.capacity == 0 || start + kept > to.capacity) return;
-    T* const out = to.out + start;
+    const Out out = to.out + start;
 #pragma unroll 4
-    for (uint32_t i = lane; i < kept; i += width) overwrite(out[i], stage[i]);
+    for (uint32_t i = lane; i < kept; i += width) store_item(out, i, stage[i]);
     if constexpr (Partitions) {
       const size_t others = *to.kept + first - start;
       for (uint32_t i = lane; i < count - kept; i += width) write(others + i, stage[subtile_items - 1 - i]);
@@ -97,17 +97,17 @@ void select_tiles(Source in, selection<T> to, tile_schedule order, tile_state<si
   }
 }
 
-template <tile_config S, bool Partitions, class Source, class T = Source::item>
-void select_in(const dispatch_config& config, const Source& in, const selection<T>& to) {
+template <tile_config S, bool Partitions, class Source, class Out>
+void select_in(const dispatch_config& config, const Source& in, const selection<Out>& to) {
   const size_t tiles = divide_up(in.size, S.items());
   tile_states<size_t> states(config.q, tiles);
-  config.q.launch<select_tiles<S, Partitions, Source>>(
+  config.q.launch<select_tiles<S, Partitions, Source, Out>>(
       grid_of<S>(tiles), in.template with_vector_width<1>(), to,
       tile_schedule{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order}, states.data());
 }
 
-template <bool Partitions, class Source, class T = Source::item>
-void select(const dispatch_config& config, const Source& in, const selection<T>& to) {
+template <bool Partitions, class Source, class Out, class T = Source::item>
+void select(const dispatch_config& config, const Source& in, const selection<Out>& to) {
   if (in.size == 0) return config.q.fill(std::span(to.count, 1), 0);
   dispatch_tier<sizeof(T)>(config,
                            [&]<tier Tier>() { select_in<select_config(Tier, sizeof(T)), Partitions>(config, in, to); });
@@ -119,10 +119,14 @@ template <class Predicate> struct satisfies {
   callable<Predicate> predicate;
 };
 
-template <class T, class Equal> struct starts_run {
-  size_t operator()(const T& item, size_t index) const { return index == 0 || !equal(items[index - 1], item) ? 1 : 0; }
+template <class Accessor, class Equal> struct starts_run {
+  using T = item_of<Accessor>;
 
-  const T* items;
+  size_t operator()(const T& item, size_t index) const {
+    return index == 0 || !equal(static_cast<const T&>(items[index - 1]), item) ? 1 : 0;
+  }
+
+  Accessor items;
   callable<Equal> equal;
 };
 
@@ -155,12 +159,14 @@ void copy_kept(const dispatch_config& config, const char* name, In& in, Out& out
   checker.require_disjoint(kept, items);
   checker.require_disjoint(number, items, kept);
   submit_if_output_fits(config, checker, items.size(), kept.size(), number, may_wait, [&](size_t capacity) {
-    select<false>(config, mapped(items, keep), {kept.data(), capacity, number.data(), nullptr});
+    select<false>(config, mapped(items, keep),
+                  selection<accessor_in<decltype(kept)>>{kept.data(), capacity, number.data(), nullptr});
   });
 }
 
-template <class In, class Equal> starts_run<value_type_of<In>, Equal> run_starts(In& in, const Equal& equal) {
-  return {span_of(in).data(), {equal}};
+template <class In, class Equal> auto run_starts(In& in, const Equal& equal) {
+  using accessor = std::conditional_t<contiguous_storage<In>, const value_type_of<In>*, decltype(accessor_of(in))>;
+  return starts_run<accessor, Equal>{accessor_of(in), {equal}};
 }
 
 }  // namespace weft::detail::algorithms
@@ -169,7 +175,7 @@ namespace weft {
 
 /// Copies the items that satisfy `predicate` to the start of `out` in order, and writes their number to `count`, a
 /// range of one element. `out` must be as long as `in`. The call does not wait.
-template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
+template <any_range In, any_range Out, contiguous_storage Count, class Predicate>
 void copy_if_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
   copy_kept(dispatch_config(q), "weft::copy_if", in, out, count, satisfies<Predicate>{{predicate}}, false);
@@ -177,7 +183,7 @@ void copy_if_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate 
 
 /// Copies the items that satisfy `predicate` to the start of `out` in order. Waits, and returns their number. Throws if
 /// `out` is too short for them.
-template <contiguous_storage In, contiguous_storage Out, class Predicate>
+template <any_range In, any_range Out, class Predicate>
 std::size_t copy_if(const queue& q, In&& in, Out&& out, Predicate predicate) {
   using namespace detail::algorithms;
   return wait_for<size_t>(q, [&](auto& count) {
@@ -187,7 +193,7 @@ std::size_t copy_if(const queue& q, In&& in, Out&& out, Predicate predicate) {
 
 /// Copies the first item of each run of equal items to the start of `out`, and writes their number to `count`, a range
 /// of one element. `out` must be as long as `in`. The call does not wait.
-template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Equal = std::equal_to<>>
+template <any_range In, any_range Out, contiguous_storage Count, class Equal = std::equal_to<>>
 void unique_async(const queue& q, In&& in, Out&& out, Count&& count, Equal equal = {}) {
   using namespace detail::algorithms;
   copy_kept(dispatch_config(q), "weft::unique", in, out, count, run_starts(in, equal), false);
@@ -195,7 +201,7 @@ void unique_async(const queue& q, In&& in, Out&& out, Count&& count, Equal equal
 
 /// Copies the first item of each run of equal items to the start of `out`. Waits, and returns their number. Throws if
 /// `out` is too short for them.
-template <contiguous_storage In, contiguous_storage Out, class Equal = std::equal_to<>>
+template <any_range In, any_range Out, class Equal = std::equal_to<>>
 std::size_t unique(const queue& q, In&& in, Out&& out, Equal equal = {}) {
   using namespace detail::algorithms;
   return wait_for<size_t>(q, [&](auto& count) {
@@ -205,7 +211,7 @@ std::size_t unique(const queue& q, In&& in, Out&& out, Equal equal = {}) {
 
 /// Copies the items that satisfy `predicate` to `out`, followed by the other items, both in order. Writes the number
 /// that satisfy it to `count`, a range of one element. The call does not wait.
-template <contiguous_storage In, contiguous_storage Out, contiguous_storage Count, class Predicate>
+template <any_range In, any_range Out, contiguous_storage Count, class Predicate>
 void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicate predicate) {
   using namespace detail::algorithms;
   static_assert(std::is_same_v<value_type_of<In>, value_type_of<Out>>,
@@ -220,13 +226,14 @@ void partition_async(const queue& q, In&& in, Out&& out, Count&& count, Predicat
   const auto flags = mapped(items, satisfies<Predicate>{{predicate}});
   buffer<size_t> kept(q, 1);
   const dispatch_config config(q);
-  select<true>(config, flags, {nullptr, 0, kept.data(), nullptr});
-  select<true>(config, flags, {parts.data(), parts.size(), number.data(), kept.data()});
+  using target = selection<accessor_in<decltype(parts)>>;
+  select<true>(config, flags, target{parts.data(), 0, kept.data(), nullptr});
+  select<true>(config, flags, target{parts.data(), parts.size(), number.data(), kept.data()});
 }
 
 /// Copies the items that satisfy `predicate` to `out`, followed by the other items, both in order. Waits, and returns
 /// the number that satisfy it.
-template <contiguous_storage In, contiguous_storage Out, class Predicate>
+template <any_range In, any_range Out, class Predicate>
 std::size_t partition(const queue& q, In&& in, Out&& out, Predicate predicate) {
   return detail::algorithms::wait_for<std::size_t>(
       q, [&](auto& count) { weft::partition_async(q, in, out, count, predicate); });

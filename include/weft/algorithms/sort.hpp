@@ -1,6 +1,7 @@
 // Stable sorts. Numbers in their natural order use a radix sort, and everything else uses a merge sort.
 #pragma once
 
+#include <weft/algorithms/elementwise.hpp>
 #include <weft/algorithms/merge_sort.hpp>
 #include <weft/algorithms/radix_chunks.hpp>
 #include <weft/algorithms/radix_sweep.hpp>
@@ -50,27 +51,55 @@ void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> v
   }
 }
 
+/// Calls `change(span)` with an operand's items. Those of a lazy operand are copied to an array, and back afterwards.
+template <class Operand, class Change>
+void change_as_array(const queue& q, const Operand& items, const Change& change) {
+  if constexpr (std::is_pointer_v<accessor_in<Operand>>) {
+    change(std::span(items.data(), items.size()));
+  } else {
+    buffer<item_in<Operand>> array(q, items.size());
+    copy_items(q, items, array.span());
+    change(array.span());
+    copy_items(q, array.span(), items);
+  }
+}
+
 }  // namespace weft::detail::algorithms
 
 namespace weft {
 
-/// Sorts `keys` in place, and keeps equal keys in their order. With `std::less` or `std::greater`, the two zeros are
-/// equal and NaNs come last. The call does not wait.
-template <contiguous_storage Keys, class Less = std::less<>> void sort(const queue& q, Keys&& keys, Less less = {}) {
+/// Sorts `keys` in place by `projection(key)`, and keeps equal keys in their order. With `std::less` or `std::greater`,
+/// the two zeros are equal and NaNs come last. The call does not wait.
+template <any_range Keys, class Less = std::less<>, class Projection = std::identity>
+void sort(const queue& q, Keys&& keys, Less less = {}, Projection projection = {}) {
   using namespace detail::algorithms;
-  detail::algorithms::sort(dispatch_config(q), argument_checker(q, "weft::sort").writes(keys, "the range of keys"),
-                           std::span<no_value>(), less);
+  const auto items = argument_checker(q, "weft::sort").writes(keys, "the range of keys");
+  change_as_array(q, items, [&](auto array) {
+    if constexpr (std::is_same_v<Projection, std::identity>) {
+      detail::algorithms::sort(dispatch_config(q), array, std::span<no_value>(), less);
+    } else {
+      const auto parts = projected(items, projection);
+      buffer<item_in<decltype(parts)>> copies(q, items.size());
+      copy_items(q, parts, copies.span());
+      detail::algorithms::sort(dispatch_config(q), copies.span(), array, less);
+    }
+  });
 }
 
 /// Sorts `keys` in place as `sort` does, and moves each of `values` with its key. The call does not wait.
-template <contiguous_storage Keys, contiguous_storage Values, class Less = std::less<>>
+template <any_range Keys, any_range Values, class Less = std::less<>>
 void sort_by_key(const queue& q, Keys&& keys, Values&& values, Less less = {}) {
-  const detail::algorithms::argument_checker checker(q, "weft::sort_by_key");
+  using namespace detail::algorithms;
+  const argument_checker checker(q, "weft::sort_by_key");
   const auto sorted = checker.writes(keys, "the range of keys");
   const auto moved = checker.writes(values, "the range of values");
   checker.require_same_size(sorted, moved);
   checker.require_disjoint(sorted, moved);
-  detail::algorithms::sort(detail::algorithms::dispatch_config(q), sorted, moved, less);
+  change_as_array(q, sorted, [&](auto key_array) {
+    change_as_array(q, moved, [&](auto value_array) {
+      detail::algorithms::sort(dispatch_config(q), key_array, value_array, less);
+    });
+  });
 }
 
 }  // namespace weft

@@ -151,13 +151,26 @@ auto fold_range(const Source& in, size_t first, size_t last, const Op& op) {
       // Load single items until the next aligned vector or the end.
       const uint32_t max_count = can_align && unaligned != 0 ? min_of(unaligned, width * S.rows) : width * S.rows;
       const auto count = static_cast<uint32_t>(min_of(last - first, max_count));
-      raw_array<item, S.rows> items;
+      // Loading from an array can be repeated, but a function must be called only once for an item.
+      constexpr bool is_array = std::is_pointer_v<accessor>;
+      raw_array<item, is_array ? S.rows : 1> items;
+      if constexpr (is_array) {
 #pragma unroll
-      for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_clamped(in.data + first, r * width + lane, count));
+        for (uint32_t r = 0; r < S.rows; ++r) items.set(r, load_clamped(in.data + first, r * width + lane, count));
+      }
 #pragma unroll
       for (uint32_t r = 0; r < S.rows; ++r) {
         if (r * width >= count) continue;
-        const T value = in.map(items[r], first + min_of(r * width + lane, count - 1));
+        const T value = [&] {
+          if constexpr (is_array && !requires { in.map.function; }) {
+            return in.map(items[r], first + min_of(r * width + lane, count - 1));
+          } else {
+            const size_t index = first + r * width + lane;
+            raw_array<T, 1> mine = {};
+            if (r * width + lane < count) mine.set(0, is_array ? in.map(items[r], index) : in[index]);
+            return T(mine[0]);
+          }
+        }();
         const T folded =
             team<S>::fold(value, allows_padding<Op> ? count - r * width : min_of(count - r * width, width), op);
         if (allows_padding<Op> || lane == 0) total = total.combine(folded, op);

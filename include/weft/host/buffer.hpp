@@ -24,7 +24,7 @@ template <class T> class buffer {
   buffer() = default;
 
   /// Allocates `size` uninitialised elements on the queue's device.
-  buffer(const queue& q, size_argument size) : device_(q.device().handle_), size_(size) {
+  buffer(const queue& q, size_argument size) : device_(q.device().handle_), size_(size), capacity_(size) {
     void* address = nullptr;
     detail::check(detail::abi::allocate(q.handle_.get(), size, sizeof(T), &address));
     data_ = static_cast<T*>(address);
@@ -38,7 +38,10 @@ template <class T> class buffer {
 
   /// Takes over the memory of `other`, which becomes empty.
   buffer(buffer&& other) noexcept
-      : device_(other.device_), data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+      : device_(other.device_),
+        data_(std::exchange(other.data_, nullptr)),
+        size_(std::exchange(other.size_, 0)),
+        capacity_(std::exchange(other.capacity_, 0)) {}
 
   /// Releases this buffer's memory and takes over that of `other`, which becomes empty.
   buffer& operator=(buffer&& other) noexcept {
@@ -46,6 +49,7 @@ template <class T> class buffer {
     std::swap(device_, taken.device_);
     std::swap(data_, taken.data_);
     std::swap(size_, taken.size_);
+    std::swap(capacity_, taken.capacity_);
     return *this;
   }
 
@@ -60,6 +64,37 @@ template <class T> class buffer {
   std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
   /// Returns whether the buffer has no elements.
   bool empty() const noexcept { return size_ == 0; }
+
+  /// Returns how many elements fit before `resize` must move them.
+  std::size_t capacity() const noexcept { return capacity_; }
+
+  /// Changes the number of elements. Those that remain keep their values, and new ones are uninitialised. Beyond the
+  /// capacity, the elements move, and earlier spans and pointers dangle. If the call throws, nothing has changed.
+  void resize(const queue& q, size_argument size) {
+    require_device_of(q);
+    if (size > capacity_ + capacity_ / 2 || (size > capacity_ && !try_reserve(q, capacity_ + capacity_ / 2)))
+      reserve(q, size);
+    size_ = size;
+  }
+
+  /// Changes the number of elements as `resize` does, and sets the new ones to `value`.
+  void resize(const queue& q, size_argument size, const T& value) {
+    const std::size_t kept = size < size_ ? std::size_t{size} : size_;
+    resize(q, size);
+    q.fill(span().subspan(kept), value);
+  }
+
+  /// Makes the capacity at least `count`, which may move the elements.
+  void reserve(const queue& q, size_argument count) {
+    require_device_of(q);
+    if (count > capacity_) reallocate(q, count);
+  }
+
+  /// Makes the capacity equal to the size, which may move the elements.
+  void shrink_to_fit(const queue& q) {
+    require_device_of(q);
+    if (size_ != capacity_) reallocate(q, size_);
+  }
 
   /// Returns the device address of the first element. The host may offset it, but not read through it.
   T* data() & noexcept { return data_; }
@@ -78,9 +113,30 @@ template <class T> class buffer {
   operator std::span<const T>() const&& = delete;
 
  private:
+  void require_device_of(const queue& q) const {
+    if (data_ != nullptr && q.device().handle_ != device_)
+      throw error(errc::invalid_argument, "weft::buffer: resizing needs a queue of the buffer's own device");
+  }
+
+  void reallocate(const queue& q, std::size_t capacity) {
+    buffer moved(q, capacity);
+    moved.size_ = size_;
+    q.copy_async(*this, moved);
+    *this = std::move(moved);
+  }
+
+  /// Spare room is only worth having if the device can afford it.
+  bool try_reserve(const queue& q, std::size_t count) try {
+    reallocate(q, count);
+    return true;
+  } catch (const error& problem) {
+    if (problem.code() != errc::out_of_memory) throw;
+    return false;
+  }
+
   detail::abi::device* device_ = nullptr;
   T* data_ = nullptr;
-  std::size_t size_ = 0;
+  std::size_t size_ = 0, capacity_ = 0;
 };
 
 /// Deduces the element type from the range that is copied.
