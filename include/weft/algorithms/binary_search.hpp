@@ -48,7 +48,7 @@ template <class T> struct search_index {
 };
 
 /// Builds an index with fewer items than there are needles, unless the search is too small to repay that.
-template <class Sorted, class T = item_of<accessor_in<Sorted>>>
+template <class Sorted, class T = item_in<Sorted>>
 search_index<T> make_index(const dispatch_config& config, const Sorted& sorted, size_t needles, buffer<T>& storage) {
   using index = search_index<T>;
   index tree{.block_bits = index::node_bits};
@@ -77,8 +77,8 @@ void search_sorted(const queue& q, const char* name, Sorted& sorted, Needles& ne
   const auto found = checker.writes(out);
   checker.in_place(found, wanted);
   checker.require_disjoint(found, items);
-  using T = item_of<decltype(items.data())>;
-  using needle_type = item_of<decltype(wanted.data())>;
+  using T = item_in<decltype(items)>;
+  using needle_type = item_in<decltype(wanted)>;
   if constexpr (Result != search_result::is_present) require_countable(checker, found, items.size());
 
   buffer<T> storage;

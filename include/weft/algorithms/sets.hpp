@@ -27,8 +27,8 @@ void submit_set_operation(const queue& q, const set_operation& operation, First&
   const auto number = checker.result<size_t>(count);
   checker.require_disjoint(kept, a, b);
   checker.require_disjoint(number, a, b, kept);
-  using key = item_of<decltype(a.data())>;
-  static_assert(std::is_same_v<key, item_of<decltype(b.data())>>,
+  using key = item_in<decltype(a)>;
+  static_assert(std::is_same_v<key, item_in<decltype(b)>>,
                 "weft: the two inputs of a set operation need the same type");
   const size_t most = operation.rule.most_kept(a.size(), b.size());
   if (most == 0) return q.fill(number, 0);

@@ -46,7 +46,7 @@ template <class To, class Index, class Item> void store_as(const To& to, Index i
 /// Requires the elements of `positions` to be integers that can hold `largest`.
 template <class Positions>
 void require_countable(const argument_checker& checker, const Positions& positions, size_t largest) {
-  using index = item_of<accessor_in<Positions>>;
+  using index = item_in<Positions>;
   static_assert(std::is_integral_v<index> && !std::is_same_v<index, bool>, "weft: indices are integers");
   if (largest > static_cast<size_t>(std::numeric_limits<index>::max()))
     checker.refuse("the elements of " + (positions.role + (" cannot hold the index " + decimal(largest))));

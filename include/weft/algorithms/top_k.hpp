@@ -1,0 +1,134 @@
+// The first few items of an order. A filter leaves some candidates, and only those are sorted.
+#pragma once
+
+#include <weft/algorithms/argsort.hpp>
+#include <weft/algorithms/radix_select.hpp>
+
+namespace weft::detail::algorithms {
+
+template <class Less> struct by_key_then_index {
+  template <class Key> bool operator()(const candidate<Key>& a, const candidate<Key>& b) const {
+    return a.index < b.index ? !less(b.key, a.key) : a.index != b.index && less(a.key, b.key);
+  }
+
+  Less less;
+};
+
+/// Each thread keeps the first `k` items of its part of the input, in a heap whose root is the last of them.
+template <tile_config S, class In, class Less, class Key = item_of<In>>
+void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, candidate<Key>* heaps) {
+  declare_kernel<S>();
+  const size_t part = global_id().x, last = size * (part + 1) / parts;
+  if (part >= parts) return;
+  candidate<Key>* const heap = heaps + part * k;
+  const by_key_then_index<Less> precedes{less};
+  const auto sink = [&](uint32_t place, const candidate<Key> item) {
+    for (uint32_t child = 2 * place + 1; child < k; place = child, child = 2 * place + 1) {
+      if (child + 1 < k) child += precedes(heap[child], heap[child + 1]) ? 1 : 0;
+      if (!precedes(item, heap[child])) break;
+      overwrite(heap[place], heap[child]);
+    }
+    overwrite(heap[place], item);
+  };
+
+  size_t next = size * part / parts;
+  for (uint32_t i = k; i-- != 0; ++next) sink(i, {in[next], static_cast<uint32_t>(next)});
+  // Few items enter the heap, so a whole block is tested without a branch.
+  constexpr uint32_t block = items_that_fit(128, sizeof(Key), 32);
+  while (next < last) {
+    const Key root = heap[0].key;
+    for (; next + block <= last; next += block) {
+      uint32_t entering = 0;
+#pragma unroll
+      for (uint32_t i = 0; i < block; ++i) entering |= less(load_item(in, next + i), root) ? 1 : 0;
+      if (entering != 0) break;
+    }
+    for (const size_t stop = min_of(next + block, last); next < stop; ++next)
+      if (const Key item = in[next]; less(item, heap[0].key)) sink(0, {item, static_cast<uint32_t>(next)});
+  }
+}
+
+/// Returns at least `k` candidates, among which are the first `k` items. The input has at least `4 * k` items.
+template <tier Tier, class In, class Less, class Key = item_of<In>>
+buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& in, size_t size, uint32_t k,
+                                       const Less& less) {
+  constexpr tile_config S = searching_config(Tier);
+  constexpr bool is_gpu = S.threads > 1;
+  const size_t parts = std::clamp<size_t>(size / (size_t{16} * std::max(k, is_gpu ? 4U : 1024U)), 1,
+                                          (is_gpu ? 256 : 1) * config.limits().compute_units);
+  if constexpr (orders_digits<Less, Key>) {
+    // On a processor, heaps are faster as long as few items enter them.
+    if (is_gpu || k > size / parts / 1024)
+      return select_by_digits<selecting_config(Tier), digit_order<Key, descends<Less, Key>>>(config, in, size, k);
+  }
+  buffer<candidate<Key>> heaps(config.q, parts * k);
+  if constexpr (!is_gpu || !orders_digits<Less, Key>) {
+    const auto order = sort_order<Key>(less);
+    config.q.launch<keep_in_heaps<S, In, std::remove_const_t<decltype(order)>>>(grid_of<S>(divide_up(parts, S.threads)),
+                                                                                in, size, k, parts, order, heaps);
+  }
+  return heaps;
+}
+
+template <class In, class Out, class Indices, class Less>
+void first_items(const queue& q, const argument_checker& checker, const In& items, const Out& out,
+                 const Indices& indices, const Less& less) {
+  using key = item_in<In>;
+  using index = item_in<Indices>;
+  checker.require_disjoint(out, items);
+  const size_t k = out.size();
+  if (k > items.size())
+    checker.refuse("the output asks for " + decimal(k) + " items, and the input has " + decimal(items.size()));
+  if (k == 0) return;
+  const dispatch_config config(q);
+  const auto write = [&](const auto& key_at, const auto& index_at) {
+    q.for_each(k, [=, to = out.data(), origins = indices.data()](size_t i) {
+      store_as(to, i, key_at(i));
+      if constexpr (has_values<index>) store_as(origins, i, index_at(i));
+    });
+  };
+  if (k > items.size() / 8 || items.size() > std::numeric_limits<uint32_t>::max()) {
+    buffer<index> origins(q, has_values<index> ? items.size() : 0);
+    const buffer<key> sorted = sorted_copy(config, items, origins.span(), less);
+    return write([keys = sorted.data()](size_t i) { return keys[i]; },
+                 [from = origins.data()](size_t i) { return from[i]; });
+  }
+  buffer<candidate<key>> found;
+  dispatch_tier<sizeof(key)>(config, [&]<tier Tier>() {
+    found = find_candidates<Tier>(config, items.data(), items.size(), static_cast<uint32_t>(k), less);
+  });
+  algorithms::sort(config, found.span(), std::span<no_value>(),
+                   by_key_then_index<decltype(sort_order<key>(less))>{sort_order<key>(less)});
+  write([from = found.data()](size_t i) { return from[i].key; },
+        [from = found.data()](size_t i) { return from[i].index; });
+}
+
+}  // namespace weft::detail::algorithms
+
+namespace weft {
+
+/// Fills `out` with the largest items of `in`, from the largest down. With another `order`, they are the items that
+/// `sort` would put first. Among equal items, the earlier ones come first. The call does not wait.
+template <any_range In, any_range Out, class Order = std::greater<>>
+  requires(!any_range<Order>)
+void top_k(const queue& q, In&& in, Out&& out, Order&& order = {}) {
+  using namespace detail::algorithms;
+  const argument_checker checker(q, "weft::top_k");
+  first_items(q, checker, checker.reads(in), checker.writes(out), std::span<no_value>(), order);
+}
+
+/// Also sets `indices[i]` to the index in `in` of `out[i]`.
+template <any_range In, any_range Out, any_range Indices, class Order = std::greater<>>
+void top_k(const queue& q, In&& in, Out&& out, Indices&& indices, Order order = {}) {
+  using namespace detail::algorithms;
+  const argument_checker checker(q, "weft::top_k");
+  const auto items = checker.reads(in);
+  const auto best = checker.writes(out);
+  const auto origins = checker.writes(indices, "the range of indices");
+  checker.require_same_size(best, origins);
+  checker.require_disjoint(origins, items, best);
+  if (!items.empty()) require_countable(checker, origins, items.size() - 1);
+  first_items(q, checker, items, best, origins, order);
+}
+
+}  // namespace weft
