@@ -58,6 +58,12 @@ void check_offsets(const Kernel& kernel) {
     inside(argument.offset + std::uint64_t{argument.kind == ImplicitArgument::Kind::host_value ? argument.bytes : 8},
            0);
   }
+  for (const HostPointer& pointer : kernel.host_access.pointers) {
+    if (pointer.path.empty()) throw FormatError("the kernel image has a host pointer without a path");
+    inside(pointer.path.front(), 8);
+    inside(pointer.redirected, 8);
+  }
+  if (kernel.host_access.windows != 0) inside(kernel.host_access.windows + std::uint64_t{sizeof(HostWindows)}, 0);
   for (const Parameter& parameter : kernel.parameters) {
     using enum Parameter::Form;
     if (parameter.form > span || parameter.number > Parameter::Number::brain_floating)

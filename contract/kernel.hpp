@@ -237,6 +237,54 @@ struct ImplicitArgument {
   friend bool operator==(const ImplicitArgument&, const ImplicitArgument&) = default;
 };
 
+/// A pointer that a kernel follows, and that may lead to the host's own memory.
+struct HostPointer {
+  /// The offset in the argument block of the pointer, or of the first of a chain of pointers that leads to it. Each
+  /// further number is where the next pointer lies from the address before.
+  std::vector<std::uint32_t> path;
+  /// For a path of one number, the slot that the runtime fills with the address that the kernel accesses in its place.
+  std::uint32_t redirected = 0;
+  bool is_written = false;
+
+  void fields(auto& visit) {
+    visit(1, "path", path);
+    visit(2, "redirected", redirected);
+    visit(3, "is_written", is_written);
+  }
+  friend bool operator==(const HostPointer&, const HostPointer&) = default;
+};
+
+/// What the runtime tells a kernel whose stored pointers may lead to the host's own memory.
+struct HostWindows {
+  /// A range of the host's addresses, and the buffer that holds a copy of it.
+  struct Window {
+    std::uint64_t start, bytes, copy;
+  };
+
+  Window windows[2];  ///< the launching thread's stack, and the program's constants
+  /// The range outside which a pointer is certainly not to the device's memory.
+  std::uint64_t reach_start, reach_bytes;
+};
+
+/// How a kernel of a file with `--weft-stdpar` reaches the host's stack and constants. Its pointers keep the host's
+/// values, and only its accesses go to copies. The variants of a device that shares the host's memory need no copies.
+struct HostAccess {
+  bool is_enabled = false;
+  std::vector<HostPointer> pointers = {};
+  std::uint32_t windows = 0;     ///< the offset of the `HostWindows` in the argument block, or 0 if there are none
+  bool writes_untraced = false;  ///< it writes through a pointer that is not among the `pointers`
+  bool is_optional = false;      ///< the host can do the work instead, so the launch should refuse it if in doubt
+
+  void fields(auto& visit) {
+    visit(1, "is_enabled", is_enabled);
+    visit(2, "pointers", pointers);
+    visit(3, "windows", windows);
+    visit(4, "writes_untraced", writes_untraced);
+    visit(5, "is_optional", is_optional);
+  }
+  friend bool operator==(const HostAccess&, const HostAccess&) = default;
+};
+
 struct Kernel {
   std::string name;  ///< the name as written in the source
   std::uint32_t argument_bytes = 0;
@@ -250,6 +298,7 @@ struct Kernel {
   std::vector<Parameter> parameters = {};
   std::vector<ArgumentRange> ranges = {};  ///< by offset
   std::vector<ImplicitArgument> implicit_arguments = {};
+  HostAccess host_access = {};
 
   void fields(auto& visit) {
     visit(1, "name", name);
@@ -262,6 +311,7 @@ struct Kernel {
     visit(8, "parameters", parameters);
     visit(ignorable(9), "ranges", ranges);
     visit(10, "implicit_arguments", implicit_arguments);
+    visit(11, "host_access", host_access);
   }
   friend bool operator==(const Kernel&, const Kernel&) = default;
 };

@@ -40,12 +40,14 @@ def flags_of(command: str) -> list[str]:
 
 
 def flags_of_unbuilt(name: str) -> list[str]:
-    """A user's options, with the input folders and the standard library that a lit test's first RUN line names."""
+    """A user's options, with the input folders and the standard headers that a lit test's first RUN line names."""
     flags = ["-std=c++20", f"-I{ROOT}", f"-I{ROOT / 'include'}"]
     if run := re.search(r"^// RUN:.*", (ROOT / name).read_text(), re.MULTILINE):
         for option, folder in re.findall(r" (-I|-isystem) ?%inputs(\S*)", run[0]):
             flags.append(f"{option}{ROOT}/tests/compiler/Inputs{folder}")
         flags += re.findall(r"-stdlib=\S+", run[0])
+        if "--weft-stdpar" in run[0]:
+            flags += ["-DWEFT_STDPAR", f"-I{ROOT}/include/weft/stdpar/standard"]
     return flags
 
 

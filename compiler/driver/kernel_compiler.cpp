@@ -81,6 +81,7 @@ void KernelCompiler::start_kernel(KernelState& kernel_state) {
                    .given_bytes = static_cast<std::uint32_t>(info.given_bytes),
                    .variable_count = static_cast<std::uint32_t>(result.variables.size())};
   list_implicit_arguments(info, result);
+  result.kernel.host_access = info.host_access;
   for (const std::unique_ptr<Module>& version : specialised.modules)
     append_range(result.host_variables, load_facts<HostVariables>(*version).variables);
   result.may_gain_callees = info.may_gain_callees;

@@ -42,9 +42,10 @@ class Specialiser {
     for (const SelectedTarget& selected : targets) {
       const Target& target = selected.target;
       Devices devices{selected.chips};
+      const bool copies = result_.info.host_access.is_enabled && !target.profile.shares_host_memory;
       for (const unsigned version : target.versions(selected.chips, tested_versions(target.kind))) {
         for (const auto [lanes, size] : subgroup_choices(target.profile, has_tiles, fixed_subgroup_size_))
-          if (!add_build(selected, devices, {target.kind, version, lanes, size}, escaping)) return {};
+          if (!add_build(selected, devices, {target.kind, version, lanes, size, copies}, escaping)) return {};
         devices.next_version = version;
       }
     }
@@ -84,7 +85,7 @@ class Specialiser {
   Shared& specialised_for(const Specialisation& device) {
     std::set<TargetQuery> affirmed = queries_;
     std::erase_if(affirmed, [&](const TargetQuery& query) { return !query.holds_for(device.where, device.version); });
-    Shared& shared = by_answers_[{affirmed, device.matrix_lanes, device.subgroup_size}];
+    Shared& shared = by_answers_[{affirmed, device.matrix_lanes, device.subgroup_size, device.copies_host_memory}];
     if (shared.module != nullptr) return shared;
     shared.module = clone_kernel(*inlined_);
     store_facts(*shared.module, device);
@@ -145,7 +146,7 @@ class Specialiser {
   std::unique_ptr<Module> inlined_;
   std::set<TargetQuery> queries_;
   unsigned fixed_subgroup_size_ = 0;
-  std::map<std::tuple<std::set<TargetQuery>, int, unsigned>, Shared> by_answers_;
+  std::map<std::tuple<std::set<TargetQuery>, int, unsigned, bool>, Shared> by_answers_;
   Specialised result_;
 };
 

@@ -42,6 +42,12 @@ bool is_exported(const Function& entry) {
   });
 }
 
+bool reaches_host_memory(Function& entry) {
+  return any_of(all<CallBase>(entry), [](const CallBase* call) {
+    return callee_name(*call) == "_ZN4weft6detail7builtin17reach_host_memoryEv";
+  });
+}
+
 /// Removes the loop metadata that disables unrolling.
 void allow_unrolling(Function& function) {
   for (BasicBlock& block : function) {
@@ -86,6 +92,10 @@ void describe_globals(Module& module, const Importer& importer) {
 
 }  // namespace
 
+bool is_optional(const Function& host_entry) {
+  return StringRef(demangle(host_entry.getName())).contains("weft::detail::stdpar::");
+}
+
 bool has_debug_information(const Module& host) { return !host.debug_compile_units().empty(); }
 
 KernelSource CxxFrontEnd::import_kernel(Function& host_entry, std::uint64_t argument_bytes,
@@ -97,6 +107,8 @@ KernelSource CxxFrontEnd::import_kernel(Function& host_entry, std::uint64_t argu
   info.given_bytes = info.argument_bytes = argument_bytes;
   info.argument_alignment = argument_alignment;
   info.is_exported = is_exported(host_entry);
+  info.host_access.is_enabled = !info.is_exported && reaches_host_memory(host_entry);
+  info.host_access.is_optional = is_optional(host_entry);
   KernelSource source{save_kernel(*import(host_entry, info))};
   if (options_.for_debugger) {
     info.has_debug_information = true;

@@ -11,6 +11,9 @@ namespace weft::compiler {
 /// Whether the file is compiled with -g, and does not merely keep its lines for messages.
 bool has_debug_information(const Module& host);
 
+/// Whether an instance of `weft::detail::entry` is part of one of the standard's parallel algorithms.
+bool is_optional(const Function& host_entry);
+
 class CxxFrontEnd {
  public:
   struct Options {

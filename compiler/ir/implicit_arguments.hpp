@@ -18,6 +18,9 @@ const ImplicitArgument* find_implicit_argument(const KernelInfo& info, ImplicitK
 /// Returns an implicit argument's offset in the block, and makes room for the argument if it is new.
 std::uint64_t implicit_argument(KernelInfo& info, const ImplicitArgument& wanted, Align alignment = Align(8));
 
+/// Makes room at the end of the block, and returns its offset.
+std::uint64_t extend_argument_block(KernelInfo& info, std::uint64_t bytes, Align alignment = Align(8));
+
 /// The bytes that the argument takes in the block.
 inline std::uint64_t bytes_in_block(const ImplicitArgument& argument) {
   return argument.kind == ImplicitKind::host_value ? argument.host_bytes : 8;

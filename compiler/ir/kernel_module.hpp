@@ -81,6 +81,7 @@ struct KernelInfo {
   std::vector<ImplicitArgument> implicit_arguments;
   /// The host's functions and vtables whose addresses are in a table, since too many are implicit arguments already.
   std::vector<std::string> tabled_addresses;
+  image::HostAccess host_access;
   bool is_exported = false;  ///< it may be launched from a module, without the program that it was compiled in
   bool has_debug_information = false;  ///< full debug information, and not only line tables
 
@@ -104,6 +105,7 @@ struct KernelInfo {
     visit("variables", variables);
     visit("implicit_arguments", implicit_arguments);
     visit("tabled_addresses", tabled_addresses);
+    visit("host_access", host_access);
     visit("is_exported", is_exported);
     visit("has_debug_information", has_debug_information);
     visit("fixed_subgroup_size", fixed_subgroup_size);

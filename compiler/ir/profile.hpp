@@ -41,6 +41,7 @@ ArrayRef<StringLiteral> names_of(TextureUnits units);
 struct Profile {
   Calls calls = Calls::inlined;
   Pointers pointers = Pointers::generic;
+  bool shares_host_memory = false;     ///< any address of the host's works in a kernel
   Stage final_stage = Stage::machine;  ///< what the emitter takes
   unsigned widest_integer = 128;       ///< in bits; `legalise_integers` splits wider ones
   unsigned widest_atomic = 64;
@@ -64,6 +65,7 @@ struct Profile {
   void fields(auto& visit) {
     visit("calls", calls);
     visit("pointers", pointers);
+    visit("shares_host_memory", shares_host_memory);
     visit("final_stage", final_stage);
     visit("widest_integer", widest_integer);
     visit("widest_atomic", widest_atomic);

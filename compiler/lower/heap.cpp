@@ -83,6 +83,13 @@ class DeviceAllocator final : public Allocator {
 
 }  // namespace
 
+void refuse_heap_if_optional(Function& entry, const KernelInfo& info) {
+  if (!info.host_access.is_optional) return;
+  for (CallInst* call : all<CallInst>(entry))
+    if (heap_function_of(*call) && !is_for_stacks(*call))
+      refuse(*call, "it allocates or frees memory, and a device cannot share the host's allocator");
+}
+
 void lower_heap(Function& entry, KernelInfo& info, image::Variant& variant) {
   const auto calls =
       filter_to_vector(all<CallInst>(entry), [](const CallInst* call) { return heap_function_of(*call).has_value(); });

@@ -6,6 +6,9 @@
 
 namespace weft::compiler {
 
+/// Refuses each allocation and release in an optional kernel, which cannot tell the host's blocks from its own.
+void refuse_heap_if_optional(Function& entry, const KernelInfo& info);
+
 /// Turns the calls of ir/heap_functions.hpp into calls of compiler/devicelib/heap.cpp, which `link_reporting` inlines.
 /// The heap's address becomes an implicit argument.
 ///

@@ -21,6 +21,7 @@
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/heap.hpp"
 #include "compiler/lower/host_addresses.hpp"
+#include "compiler/lower/host_pointers.hpp"
 #include "compiler/lower/indirect_grid.hpp"
 #include "compiler/lower/inlining.hpp"
 #include "compiler/lower/long_double.hpp"
@@ -112,6 +113,8 @@ Pipeline portable_pipeline() {
       kernel_pass<lower_long_double>,
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
+      kernel_pass<refuse_heap_if_optional>,
+      kernel_pass<redirect_host_pointers>,
       kernel_pass<lower_heap>,
       kernel_pass<narrow_dispatch_chains>,
       kernel_pass<bind_host_addresses>,

@@ -34,13 +34,15 @@ struct Specialisation {
   target where = target::host;
   unsigned version = 0;
   int matrix_lanes = 0;
-  unsigned subgroup_size = 0;  ///< the device's own, if the kernel has fixed that size, and otherwise 0
+  unsigned subgroup_size = 0;       ///< the device's own, if the kernel has fixed that size, and otherwise 0
+  bool copies_host_memory = false;  ///< the kernel has `HostAccess`, and the device cannot reach the host's memory
 
   void fields(auto& visit) {
     visit("where", where);
     visit("version", version);
     visit("matrix_lanes", matrix_lanes);
     visit("subgroup_size", subgroup_size);
+    visit("copies_host_memory", copies_host_memory);
   }
 
   /// The only subgroup size that the module runs with, or 0 for any.

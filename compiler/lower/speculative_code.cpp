@@ -36,6 +36,8 @@ void fail_without_callee(Module& module, KernelInfo& info) {
 }
 
 void fail_in_speculative_code(Function& entry, KernelInfo& info, Library& library, Optimiser& optimiser) {
+  // The host can call any function, so an optional kernel is better refused.
+  if (info.host_access.is_optional) return;
   if (none_of(instructions(entry), [](const Instruction& each) { return is_behind_dispatcher(each.getDebugLoc()); }))
     return;
   // A failure erases what follows it, which may be illegal too.

@@ -10,6 +10,7 @@
 #include "compiler/plugin/open_kernels.hpp"
 #include "compiler/plugin/reporting.hpp"
 #include "compiler/plugin/sample_kernel.hpp"
+#include "compiler/plugin/stdpar/optional_kernels.hpp"
 
 namespace weft::compiler {
 namespace {
@@ -75,6 +76,10 @@ void compile_and_save(Module& host, Function& builtin, const FileOptions& option
   SmallVector<CallBase*> unfinished;
   RepeatedErrors repeated;
   for (auto [call, compiled] : zip(calls, results)) {
+    if (is_optional(entry_of_launch(*call)) && !compile_time_diagnostics(compiled).errors.empty()) {
+      compiled.diagnostics = compile_time_diagnostics(compiled);
+      refuse_instead_of_failing(compiled, options.selected_targets());
+    }
     report(repeated.remove_from(compile_time_diagnostics(compiled)), *call);
     entries.insert(&entry_of_launch(*call));
     if (is_unfinished(compiled)) unfinished.push_back(call);

@@ -1,5 +1,6 @@
 #include "compiler/plugin/link_step.hpp"
 
+#include "compiler/frontend/import.hpp"
 #include "compiler/ir/repeated_errors.hpp"
 #include "compiler/link/program/kernel_object.hpp"
 #include "compiler/link/program/link_inputs.hpp"
@@ -10,6 +11,7 @@
 #include "compiler/plugin/launches.hpp"
 #include "compiler/plugin/reporting.hpp"
 #include "compiler/plugin/sample_kernel.hpp"
+#include "compiler/plugin/stdpar/optional_kernels.hpp"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -123,6 +125,7 @@ class KernelFinisher {
     RepeatedErrors repeated;
     for (auto [launch, compiled] : zip(launches, results)) {
       explain_missing_symbols(compiled.diagnostics, *host);
+      if (is_optional(entry_of_launch(*launch))) refuse_instead_of_failing(compiled, options.selected_targets());
       report(repeated.remove_from(compiled.diagnostics), *launch);
     }
     if (answer_.has_failed) return Error::success();

@@ -11,6 +11,8 @@
 #include "compiler/plugin/cuda/variables.hpp"
 #include "compiler/plugin/embed.hpp"
 #include "compiler/plugin/link_step.hpp"
+#include "compiler/plugin/stdpar/loops.hpp"
+#include "compiler/plugin/stdpar/waits.hpp"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -31,6 +33,7 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
     llvm::thread(std::optional(stack_bytes), [&] {
       const CopyProofs proofs = prove_copies(host);
       changed = record_const_variables(host) || proofs.has_probes;
+      changed |= answer_loop_queries(host);
       DeviceView view(host, std::exchange(frontend::cuda_file().device_view, {}));
       view.keep(split_cuda_kernels(host));
       prepare_cuda_variables(host);
@@ -45,9 +48,10 @@ struct EmbedKernels : PassInfoMixin<EmbedKernels> {
   Options options;
 };
 
-struct NameLocalAddresses : PassInfoMixin<NameLocalAddresses> {
+struct FinishHostCode : PassInfoMixin<FinishHostCode> {
   static PreservedAnalyses run(Module& host, ModuleAnalysisManager& /*analyses*/) {
-    return name_local_addresses(host) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    const bool has_waits = defer_waits(host);
+    return name_local_addresses(host) || has_waits ? PreservedAnalyses::none() : PreservedAnalyses::all();
   }
   static bool isRequired() { return true; }
 };
@@ -76,7 +80,7 @@ void register_passes(PassBuilder& builder) {
     passes.addPass(EmbedKernels{{}, {targets, ir_folder, level == OptimizationLevel::O1}});
   });
   builder.registerOptimizerLastEPCallback([](ModulePassManager& passes, OptimizationLevel /*level*/,
-                                             ThinOrFullLTOPhase /*phase*/) { passes.addPass(NameLocalAddresses()); });
+                                             ThinOrFullLTOPhase /*phase*/) { passes.addPass(FinishHostCode()); });
 }
 
 }  // namespace

@@ -27,6 +27,9 @@ Function* make_caller(StringRef callee, GlobalVariable& image) {
 void SampleKernel::consider(const image::Kernel& kernel, GlobalVariable& image) {
   // A module's kernels are launched by whoever loads it, and it need not be linked with the runtime.
   if (kernel.is_exported) return;
+  // An optional kernel that no device runs should not rule them all out.
+  if (kernel.host_access.is_optional && all_of(kernel.variants, [](const auto& each) { return each.code.empty(); }))
+    return;
   Demands demands = {0, 0, image.getValueType()->getArrayNumElements()};
   std::map<StringRef, std::uint64_t> min_features;  // A target's last variant needs the fewest.
   for (const image::Variant& variant : kernel.variants) {

@@ -80,6 +80,7 @@ Queue::Queue(Device& device, void* adopted_stream) : Queue(device, adopted(devic
 
 Queue::Queue(Device& device, std::unique_ptr<backend::Stream> stream, Purpose purpose)
     : device_(device),
+      purpose_(purpose),
       timeline_(timeline_of(device, std::move(stream))),
       reports_(make_ref<Reports>(device, timeline_,
                                  purpose == Purpose::trials ? Reports::Output::dropped : Reports::Output::printed)) {
@@ -168,7 +169,8 @@ void Queue::fill(Address to, std::size_t count, std::span<const std::byte> eleme
 void Queue::check_range(Address start, std::size_t count, std::size_t element_size, const char* caller,
                         const char* role) try {
   if (count != 0 && !is_on_device(role, start, checked_bytes(count, element_size)))
-    fail(errc::invalid_argument, role, " is in host memory; copy it to a weft::buffer");
+    fail(errc::invalid_argument, role,
+         purpose_ == Purpose::standard ? " is not on the heap" : " is in host memory; copy it to a weft::buffer");
 } catch (const error& problem) {
   fail(problem.code(), caller, ": ", problem.what());
 }
@@ -176,13 +178,16 @@ void Queue::check_range(Address start, std::size_t count, std::size_t element_si
 void Queue::launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape, const void* arguments,
                    GridKind kind) {
   if (is_empty(shape)) return;
-  const ArgumentBlock block(code, *this, arguments);
+  ArgumentBlock block(code, *this, arguments);
   const LoadedKernel* loaded = &load_kernel(code, device_, block.data(), kind == GridKind::ordinary);
   // A conditional variant may need more registers than the general one, which is what a program can ask about.
   const auto [x, y, z] = shape.group_size;
   if (&loaded->variant == loaded->conditional && std::uint64_t{x} * y * z > loaded->max_group_threads)
     loaded = &load_kernel(code, device_, block.data());
+  std::optional<HostCopies>& copies = block.host_copies();
+  if (copies) copies->check(loaded->variant);
   launch(*loaded, shape, block.data(), kind);
+  if (copies) copies->finish();
 }
 
 const LoadedKernel& Queue::check_launch(detail::abi::kernel& code, const detail::abi::launch_shape& shape,
@@ -309,6 +314,7 @@ Device* Queue::owner_of(const char* role, Address start, std::size_t bytes) {
 }
 
 bool Queue::is_on_device(const char* role, Address start, std::size_t bytes) {
+  if (purpose_ == Purpose::standard && shares_host_memory(device_) && is_host_memory(start, device_)) return true;
   const Device* const owner = owner_of(role, start, bytes);
   if (owner != nullptr && owner != &device_)
     fail(errc::invalid_argument, role, " points ",

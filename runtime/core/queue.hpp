@@ -17,6 +17,7 @@ class Queue : public RefCounted {
     general,
     trials,       ///< for timing tuning candidates; printf output is dropped
     own_buffers,  ///< accesses only buffers that it allocates, and so never waits for another queue
+    standard,     ///< runs the standard's parallel algorithms, whose ranges may be any host memory on `cpu`
   };
 
   explicit Queue(Device& device, Purpose purpose = Purpose::general, priority level = priority::normal);
@@ -86,6 +87,7 @@ class Queue : public RefCounted {
   bool is_on_device(const char* role, Address start, std::size_t bytes);
 
   Device& device_;
+  const Purpose purpose_;
   const Ref<Timeline> timeline_;
   const Ref<Reports> reports_;
   HostTasks host_tasks_{*timeline_, *reports_};

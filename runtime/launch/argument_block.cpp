@@ -43,7 +43,8 @@ std::uint64_t draw_seed() {
 
 }  // namespace
 
-void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::variable* variables, Queue& queue) {
+void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::kernel& code, Queue& queue) {
+  const detail::abi::variable* const variables = code.variables;
   if (kernel.argument_bytes > small_.size()) large_.resize(kernel.argument_bytes);
   std::byte* const block = large_.empty() ? small_.data() : large_.data();
   std::memcpy(block, std::exchange(data_, block), kernel.given_bytes);
@@ -56,7 +57,8 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
     set_address(round_up(kernel.given_bytes, sizeof(Address)) + i * sizeof(Address),
                 address_on(queue.device(), variables[i]));
   run_initialisers(kernel, variables);
-  HostVariables& host = host_variables_.emplace(kernel, queue, holders_of_pointers(kernel, variables));
+  const std::vector<image::HostObject*> holders = holders_of_pointers(kernel, variables);
+  HostVariables& host = host_variables_.emplace(kernel, queue, holders);
   for (const image::ImplicitArgument& argument : kernel.implicit_arguments) {
     switch (argument.kind) {
       case Kind::stack_heap:
@@ -75,6 +77,9 @@ void ArgumentBlock::extend(const image::Kernel& kernel, const detail::abi::varia
         break;
     }
   }
+  if (!kernel.host_access.is_enabled) return;
+  host_copies_.emplace(kernel, code.image, queue, block);
+  may_be_writing_small_blocks |= !holders.empty();  // Nothing says which of the globals' pointers it writes through.
 }
 
 }  // namespace weft::runtime

@@ -135,6 +135,8 @@ const image::Variant& choose_variant(const image::Kernel& kernel, Device& device
   if (missing_features != 0)
     fail(errc::unsupported, "kernel ", kernel.name, " needs ", feature_names(missing_features), ", which ", info.name,
          " (", info.model, ") lacks", refusal);
+  // The user has written a call of an algorithm, and knows of no kernel.
+  if (!refusal.empty() && kernel.host_access.is_optional) fail(errc::unsupported, refusal.substr(2));
   if (!refusal.empty()) fail(errc::unsupported, "kernel ", kernel.name, " cannot run on ", info.name, refusal);
   fail_without_code(kernel, device, others);
 }

@@ -2,6 +2,7 @@
 
 #include "contract/dispatch.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/launch/host_copies.hpp"
 #include "runtime/textures/texture_checks.hpp"
 
 #include <algorithm>
@@ -174,26 +175,48 @@ void check_range(const image::Kernel& kernel, const image::ArgumentRange& range,
          before, " bytes back, and the buffer has ", location.bytes_before, " before where it starts");
 }
 
+/// Returns where the launch has passed the pointer that a slot holds or stands for.
+std::uint32_t given_offset(const image::HostAccess& access, const image::Resource& slot) {
+  for (const image::HostPointer& pointer : access.pointers)
+    if (pointer.redirected != 0 && pointer.redirected == slot.offset) return pointer.path.front();
+  return slot.offset;
+}
+
+/// Whether the kernel can follow an address that is in none of the device's buffers.
+bool reaches(const image::HostAccess& access, const Device& device, Address address, const std::byte* arguments) {
+  if (!access.is_enabled) return false;
+  if (shares_host_memory(device)) return is_host_memory(address, device);
+  return access.windows != 0 &&
+         std::ranges::any_of(field_at<image::HostWindows>(arguments, access.windows).windows,
+                             [&](const auto& window) { return address - window.start < window.bytes; });
+}
+
 }  // namespace
 
 void check_pointers(const image::Kernel& kernel, const image::Variant& variant, Device& device,
                     const std::byte* arguments) {
   if (arguments == nullptr) return;
-  auto range = kernel.ranges.begin();
   for (const image::Resource& slot : variant.resources) {
     const auto address = field_at<Address>(arguments, slot.offset);
     if (address == 0) continue;
     const Location location = device.locate(address);
-    for (; range != kernel.ranges.end() && range->offset <= slot.offset; ++range)
-      if (range->offset == slot.offset && location.kind == Location::Kind::buffer)
-        check_range(kernel, *range, slot, location, device, arguments);
-    if (location.kind == Location::Kind::buffer || !slot.in_use(arguments)) continue;
+    const std::uint32_t offset = given_offset(kernel.host_access, slot);
+    if (location.kind == Location::Kind::buffer) {
+      for (const auto& range : std::ranges::equal_range(kernel.ranges, offset, {}, &image::ArgumentRange::offset))
+        check_range(kernel, range, slot, location, device, arguments);
+      continue;
+    }
+    if (!slot.in_use(arguments)) continue;
+    if (location.kind == Location::Kind::outside && reaches(kernel.host_access, device, address, arguments)) continue;
     // A device that watches buffers detects the access itself, and can report its source line.
     if (location.kind != Location::Kind::outside && device.backend().buffer_watcher() != nullptr) continue;
-    refuse(kernel, "the pointer at byte ", slot.offset, " of its arguments points ",
-           device.explain_stray(address, location)
-               .value_or("to host memory. A kernel can use only a weft::buffer's memory; a host pointer usually "
-                         "comes from capturing by reference ([&]) or capturing `this`"));
+    refuse(
+        kernel, "the pointer at byte ", offset, " of its arguments points ",
+        device.explain_stray(address, location)
+            .value_or(kernel.host_access.is_enabled
+                          ? unreachable_host_memory
+                          : "to host memory. A kernel can use only a weft::buffer's memory; a host pointer usually "
+                            "comes from capturing by reference ([&]) or capturing `this`, which need --weft-stdpar"));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "tools/weft++/link_step.hpp"
 #include "tools/weft++/nvcc_command.hpp"
 #include "tools/weft++/process.hpp"
+#include "tools/weft++/stdpar.hpp"
 #include "tools/weft++/web.hpp"
 
 #include <llvm/ADT/STLExtras.h>
@@ -28,6 +29,7 @@ using weft::driver::fail, weft::driver::link_with_kernels, weft::driver::LinkCom
 constexpr StringRef help = R"(weft++ takes what clang++ takes, and these:
   --weft-targets=LIST    Compile kernels for just these targets and chips, such as cpu,cuda or sm_61
   --weft-static-runtime  Link the runtime into the program, which then needs no other file
+  --weft-stdpar          Run the standard's par_unseq algorithms on the device, and share the heap with it
   --weft-web             Build a web page with Emscripten, whose options then work too
   --weft-save-ir=FOLDER  Save each kernel's IR there, for weft-opt
   --weft-cuda            Read the command as nvcc would, as a .cu file or one of nvcc's own options also does
@@ -61,9 +63,10 @@ bool may_name_source(StringRef argument) {
 struct Command {
   std::vector<std::string> forwarded;
   std::vector<std::string> ccache;  ///< the command that runs ccache, if Clang is to run under it
-  std::string targets, likely_chip, ir_folder;
+  std::string targets, likely_chip, ir_folder, standard;
   bool static_runtime = false;
   bool for_web = false;
+  bool offloads_standard = false;
   bool uses_libcxx = false;
   bool names_header = false;
   bool stops_before_linking = false;
@@ -104,9 +107,11 @@ struct Command {
     // The front end needs the names, and they do not change the program.
     if (argument == "-fdiscard-value-names") return true;
     if (argument == "--weft-static-runtime") return static_runtime = true;
+    if (argument == weft::driver::stdpar_option) return offloads_standard = true;
     if (argument == "--weft-web") return for_web = names_host = true;
     if (argument.starts_with("--weft-")) fail("unknown option '" + argument + "'\n" + help.rtrim());
     if (argument == "--help") llvm::errs() << help;
+    if (argument.starts_with("-std=") || argument.starts_with("--std=")) standard = argument;
     if (argument == "-static") static_runtime = true;
     if (argument.starts_with("-stdlib=") || argument.starts_with("--stdlib="))
       uses_libcxx = argument.ends_with("=libc++");
@@ -183,6 +188,13 @@ Words clang_command(const Command& command, const std::string& clang, const std:
     if (StringRef(configuration) != "weft-compile.cfg")
       arguments.insert(arguments.begin() + 1, "--config=" + folder + "/weft-precompiled.cfg");
   }
+  if (command.offloads_standard) {
+    // A static program can open no driver, and `cpu` needs no other heap.
+    if (StringRef(configuration) != "weft-compile.cfg" && !llvm::is_contained(command.forwarded, "-static"))
+      arguments.insert(arguments.begin() + 1,
+                       "--config=" + weft::driver::heap_configuration(folder, command.for_macos));
+    if (!command.is_c) llvm::append_range(last, weft::driver::stdpar_options(folder, command.standard));
+  }
   std::string targets = command.for_web && command.targets.empty() ? "webgpu" : command.targets;
   if (!command.likely_chip.empty())
     targets = (targets.empty() ? "all" : targets) + "," + command.likely_chip + ":likely";
@@ -246,7 +258,9 @@ int main(int argc, char** argv) {
   }
   // CMake puts this before each command that links.
   if (mode == "--weft-link" && given.size() > 1)
-    return link_with_kernels({LinkCommand::Kind::compiler, {given.begin() + 1, given.end()}}, folder);
+    return link_with_kernels({LinkCommand::Kind::compiler,
+                              weft::driver::with_heap_options({given.begin() + 1, given.end()}, folder, runs_on_macos)},
+                             folder);
   // `weft module` passes a file to write, and its inputs.
   if (mode == "--weft-finish-exports" && given.size() > 2)
     return weft::driver::finish_exported_kernels({given.begin() + 2, given.end()}, given[1], folder);

@@ -147,12 +147,13 @@ std::vector<unsigned> one_check_version(ArrayRef<std::string> /*chips*/, const s
 }  // namespace
 
 const Target& check_target() {
-  static const Target check{.kind = target::check,
-                            .profile = {.calls = Calls::native, .has_any_subgroup_size = true},
-                            .pipeline = pipeline,
-                            .emit = emit_checked_code,
-                            .versions = one_check_version,
-                            .choose_chips = choose_baseline};
+  static const Target check{
+      .kind = target::check,
+      .profile = {.calls = Calls::native, .shares_host_memory = true, .has_any_subgroup_size = true},
+      .pipeline = pipeline,
+      .emit = emit_checked_code,
+      .versions = one_check_version,
+      .choose_chips = choose_baseline};
   return check;
 }
 

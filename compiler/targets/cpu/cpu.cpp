@@ -179,14 +179,15 @@ Expected<std::string> emit_machine_code(Module& module, image::Variant& variant)
 }  // namespace
 
 const Target& cpu_target() {
-  static const Target cpu{.kind = target::cpu,
-                          .profile = {.widest_integer = 64, .subgroup_size = image::cpu_subgroup_size},
-                          .pipeline = pipeline,
-                          .emit = emit_machine_code,
-                          .versions = cpu_versions,
-                          .chip_prefix = "x86-64",
-                          .choose_chips = choose_instruction_sets,
-                          .describes_lines = true};
+  static const Target cpu{
+      .kind = target::cpu,
+      .profile = {.shares_host_memory = true, .widest_integer = 64, .subgroup_size = image::cpu_subgroup_size},
+      .pipeline = pipeline,
+      .emit = emit_machine_code,
+      .versions = cpu_versions,
+      .chip_prefix = "x86-64",
+      .choose_chips = choose_instruction_sets,
+      .describes_lines = true};
   return cpu;
 }
 

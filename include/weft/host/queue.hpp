@@ -121,8 +121,8 @@ class queue {
 
   /// Copies as `copy` does, but may keep using a host range until a later wait or event has completed.
   template <contiguous_storage From, contiguous_storage To> void copy_async(From&& from, To&& to) const {
-    static_assert((std::is_lvalue_reference_v<From> || !detail::host_container<From>) &&
-                      (std::is_lvalue_reference_v<To> || !detail::host_container<To>),
+    static_assert((std::is_lvalue_reference_v<From> || !detail::container<From>) &&
+                      (std::is_lvalue_reference_v<To> || !detail::container<To>),
                   "weft: copy_async borrows a host range, which a temporary does not outlive; use copy");
     transfer(detail::span_of(from), detail::span_of(to), false);
   }

@@ -16,8 +16,16 @@ namespace weft::detail {
               name + std::string(" was called on the host; it works only inside a kernel that a queue launches"));
 }
 
+namespace builtin {
+/// Lets the kernel whose entry calls it follow pointers to the host's stack and constants.
+inline void reach_host_memory() {}
+}  // namespace builtin
+
 /// Where every kernel starts. The compiler reads the block's layout from the type of the copy.
 template <class Block> void entry(const void* arguments) {
+#ifdef WEFT_STDPAR
+  builtin::reach_host_memory();
+#endif
   Block copy(*static_cast<const Block*>(arguments));
   copy();
 }
@@ -31,6 +39,9 @@ inline abi::kernel* kernel(void (* /*entry*/)(const void*), std::size_t /*size*/
                            std::size_t /*count*/ = 0) {
   raise(errc::unsupported, "this kernel was not compiled for any device: build the file that launches it with weft++");
 }
+
+/// Whether a function has a loop, or may take long for another reason. The compiler answers it for the host.
+inline bool may_loop(void (* /*function*/)(const void*)) noexcept { return true; }
 
 inline std::uint32_t local_id(std::uint32_t /*axis*/) { kernel_only("weft::local_id() or weft::global_id()"); }
 inline std::uint32_t group_id(std::uint32_t /*axis*/) { kernel_only("weft::group_id() or weft::global_id()"); }

@@ -3,6 +3,8 @@
 #include "runtime/backends/check/launch.hpp"
 #include "runtime/backends/check/ordering.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/launch/kernel.hpp"
+#include "runtime/os/system.hpp"
 
 #include <cstring>
 
@@ -30,7 +32,7 @@ class Checker {
         access_(access),
         site_(launch_.program.sites[access.site]),
         kind_(site_.kind == SiteKind::atomic_update ? AccessKind::atomic_write : static_cast<AccessKind>(site_.kind)) {
-    if (!find(access.origin, false) && !find(access.address, true)) report_stray();
+    if (!find(access.origin, false) && !find(access.address, true) && !find_on_host()) report_stray();
     offset_ = access.address - object_.start;
     if (object_.kind == Object::Kind::destroyed_buffer || object_.kind == Object::Kind::freed_block ||
         offset_ > object_.bytes || access.bytes > object_.bytes - offset_ ||
@@ -94,6 +96,15 @@ class Checker {
     }
     if (found != nullptr) object_ = *found;
     return found != nullptr;
+  }
+
+  /// A kernel with `image::HostAccess` may use the host's own memory, whose objects and their bounds are unknown.
+  bool find_on_host() {
+    if (!kernel_numbered(launch_.request.context.kernel)->kernel.host_access.is_enabled ||
+        thread_.stack->holds(access_.address) || !os::is_mapped(access_.address))
+      return false;
+    object_ = {access_.address, access_.bytes, Object::Kind::variable, "the host's memory"};
+    return true;
   }
 
   std::string subject() const {
