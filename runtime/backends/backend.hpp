@@ -292,6 +292,8 @@ class Device {
   /// will hold a single large block.
   virtual IfSupported<Unified> allocate_unified(std::size_t /*bytes*/, bool /*is_one_array*/) { return unsupported; }
   virtual void free_unified(Address chunk, std::size_t bytes) noexcept { free(chunk, bytes); }
+  /// Returns about how many chunks of unified memory can exist at once.
+  virtual std::size_t max_unified_chunks() const { return SIZE_MAX; }
   /// Returns whether commands can access a range that another library allocated.
   virtual IfSupported<bool> can_access(Address /*start*/, std::size_t /*bytes*/) { return unsupported; }
   /// Wraps a stream that the program made with the driver's own API.

@@ -1,5 +1,6 @@
 #include "runtime/core/device_list.hpp"
 
+#include "runtime/backends/common/unified_setting.hpp"
 #include "runtime/core/hidden_features.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/core/publish.hpp"
@@ -116,8 +117,9 @@ std::unique_ptr<DeviceList::Found> DeviceList::discover(weft::target kind) {
     result->absence = "host means code outside any kernel; the processor's device is cpu";
     return result;
   }
-  // Outside the `try`: a misspelt feature is an error, not a missing device.
+  // Outside the `try`: a misspelt setting is an error, not a missing device.
   const std::uint64_t hidden = hidden_features();
+  unified_setting();
   try {
     const DriverSetup setup;
     backend::Devices devices = chosen->discover();

@@ -85,9 +85,14 @@ Context& owner_of_managed(const void* address) {
   return *found->context;
 }
 
-/// Returns whether the driver takes hints for the managed memory at an address.
+/// Returns whether the driver takes hints for the managed memory at an address, which it does not if that stays on the
+/// host.
 bool takes_hints(const void* address) {
-  return owner_of_managed(address).is_nvidia() && nvidia_driver().advise != nullptr;
+  if (!owner_of_managed(address).is_nvidia() || nvidia_driver().advise == nullptr) return false;
+  unsigned is_managed = 0;
+  nvidia_driver().pointer_attribute(&is_managed, cuda::PointerAttribute::is_managed,
+                                    reinterpret_cast<std::uintptr_t>(address));
+  return is_managed != 0;
 }
 
 cuda::MemoryLocation location_of(cudaMemLocation place) {

@@ -60,7 +60,7 @@ std::pair<Lease*, std::byte*> lease_unified(Device& device, std::size_t bytes) {
   const auto [start, host] = *allocated;
   if (start == 0)
     fail(errc::out_of_memory, "out of memory: cannot allocate ", bytes, " bytes of unified memory on ", device.name());
-  return {device.leases().open(start, bytes, Kind::device,
+  return {device.leases().open(start, bytes, start == address_of(host) ? Kind::both : Kind::device,
                                [&device, start, chunk_bytes] { device.backend().free_unified(start, chunk_bytes); }),
           host};
 }

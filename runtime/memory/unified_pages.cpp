@@ -23,6 +23,7 @@ std::size_t chunk_bytes_for(std::size_t bytes) {
 }  // namespace
 
 Run* UnifiedPages::carve(Request request) {
+  if (request.use == Use::one_block && are_chunks_scarce()) request.use = Use::blocks;
   const auto fit = free_by_fit_.lower_bound({request.use, request.bytes, 0});
   if (fit == free_by_fit_.end()) return nullptr;
   const auto [use, bytes, start] = *fit;
@@ -81,18 +82,25 @@ void UnifiedPages::remove_free(Chunk& chunk, Address start, std::size_t bytes) {
 
 bool UnifiedPages::grow(Request request) {
   if (!has_one_address_) return false;
-  const std::size_t least = chunk_bytes_for(request.bytes);
-  std::size_t usual = least;
-  if (request.use != Use::one_block) {
-    // Drivers limit the number of allocations, so chunks grow with the pool.
-    const std::lock_guard lock(mutex_);
-    const std::size_t first = request.use == Use::slabs ? first_slab_chunk_bytes : MemoryPool::chunk_bytes;
-    const std::size_t share = round_up(bytes_by_use_[static_cast<int>(request.use)] / 4, chunk_granularity);
-    usual = std::max(least, std::clamp(share, first, max_shared_chunk_bytes));
+  const auto [use, usual] = usual_chunk_for(request);
+  try {
+    if (add_chunk(use, usual)) return true;
+  } catch (const error& problem) {
+    if (problem.code() != errc::out_of_memory) throw;  // A smaller chunk may be within the driver's limit.
   }
-  if (add_chunk(request.use, usual)) return true;
   trim_to(0);
-  return has_one_address_ && add_chunk(request.use, least);
+  return has_one_address_ && add_chunk(use, chunk_bytes_for(request.bytes));
+}
+
+UnifiedPages::Request UnifiedPages::usual_chunk_for(Request request) {
+  const std::lock_guard lock(mutex_);
+  const std::size_t least = chunk_bytes_for(request.bytes);
+  if (request.use == Use::one_block && !are_chunks_scarce()) return {request.use, least};
+  // Drivers limit the number of allocations, so chunks grow with the pool.
+  const Use use = request.use == Use::slabs ? Use::slabs : Use::blocks;
+  const std::size_t first = use == Use::slabs ? first_slab_chunk_bytes : MemoryPool::chunk_bytes;
+  const std::size_t share = round_up(bytes_by_use_[static_cast<int>(use)] / 4, chunk_granularity);
+  return {use, std::max({least, first, are_chunks_scarce() ? share : std::min(share, max_shared_chunk_bytes)})};
 }
 
 bool UnifiedPages::add_chunk(Use use, std::size_t bytes) {

@@ -27,7 +27,7 @@ struct Run {
 };
 
 /// All bookkeeping is in ordinary memory, so that it never moves a page to the host. The lock is never held while the
-/// back end is called.
+/// back end allocates or frees.
 class UnifiedPages {
  public:
   static constexpr std::size_t page_bytes = std::size_t{1} << PageMap<Run>::page_bits;
@@ -84,10 +84,14 @@ class UnifiedPages {
     std::uint64_t emptied_at = 0;  ///< 0 while it has a run
   };
 
+  /// Returns whether the back end may run out of chunks. New ones are then shared, and grow without limit.
+  bool are_chunks_scarce() const { return chunks_.size() >= device_.max_unified_chunks() / 2; }
   Run* carve(Request request);
   Chunk& chunk_at(Address address) { return std::prev(chunks_.upper_bound(address))->second; }
   void add_free(Chunk& chunk, Address start, std::size_t bytes);
   void remove_free(Chunk& chunk, Address start, std::size_t bytes);
+  /// Returns the use and the size of the next chunk for a request.
+  Request usual_chunk_for(Request request);
   bool add_chunk(Use use, std::size_t bytes);
   std::uint64_t usual_spare_bytes() const;
   std::optional<backend::Span> take_oldest_empty_chunk(std::uint64_t bytes_to_keep);

@@ -26,6 +26,7 @@ template <> struct Official<rocm::GraphHandle> : std::type_identity<hipGraph_t> 
 template <> struct Official<rocm::GraphExecHandle> : std::type_identity<hipGraphExec_t> {};
 template <> struct Official<rocm::PointerAttribute> : std::type_identity<hipPointer_attribute> {};
 template <> struct Official<rocm::RangeAttribute> : std::type_identity<hipMemRangeAttribute> {};
+template <> struct Official<rocm::Advice> : std::type_identity<hipMemoryAdvise> {};
 template <> struct Official<rocm::Coherency> : std::type_identity<hipMemRangeCoherencyMode> {};
 template <> struct Official<rocm::CaptureMode> : std::type_identity<hipStreamCaptureMode> {};
 template <> struct Official<rocm::CopyKind> : std::type_identity<hipMemcpyKind> {};
@@ -97,6 +98,8 @@ TEST(HipHeader, HasTheSameValues) {
   expect_value(CopyKind::upload, hipMemcpyHostToDevice);
   expect_value(CopyKind::download, hipMemcpyDeviceToHost);
   expect_value(CopyKind::copy, hipMemcpyDeviceToDevice);
+  expect_value(Advice::coarse_grained, hipMemAdviseSetCoarseGrain);
+  expect_value(Driver::managed_for_all_streams, hipMemAttachGlobal);
   expect_value(Driver::pinned_coarse_grained, hipHostMallocNonCoherent);
   expect_value(Driver::locked_for_all_devices, hipHostRegisterPortable);
   expect_value(Driver::stream_non_blocking, hipStreamNonBlocking);

@@ -222,6 +222,8 @@ TEST(CudaHeader, HasTheSameValues) {
   expect_value(MemoryType::host, CU_MEMORYTYPE_HOST);
   expect_value(MemoryType::device, CU_MEMORYTYPE_DEVICE);
   expect_value(Driver::locked_for_all_devices, CU_MEMHOSTREGISTER_PORTABLE);
+  expect_value(PointerAttribute::is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED);
+  expect_value(Driver::pinned_and_mapped, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
   expect_value(Driver::managed_for_all_streams, CU_MEM_ATTACH_GLOBAL);
   expect_value(Driver::stream_non_blocking, CU_STREAM_NON_BLOCKING);
   expect_value(Driver::event_default, CU_EVENT_DEFAULT);

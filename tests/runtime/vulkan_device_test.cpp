@@ -1,5 +1,5 @@
 // Finding Vulkan devices, and their memory.
-#include "runtime/backends/vulkan/host_addresses.hpp"
+#include "runtime/backends/common/host_addresses.hpp"
 #include "runtime/backends/vulkan/physical_device.hpp"
 #include "runtime/core/device_list.hpp"
 #include "runtime/core/leaked.hpp"

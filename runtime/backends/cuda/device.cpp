@@ -3,6 +3,7 @@
 #include "runtime/backends/common/cuda_style/device.hpp"
 #include "runtime/backends/cuda/program.hpp"
 #include "runtime/backends/cuda/texture.hpp"
+#include "runtime/backends/cuda/unified_memory.hpp"
 #include "runtime/core/message.hpp"
 
 #include <algorithm>
@@ -38,16 +39,18 @@ std::uint32_t max_argument_bytes(std::uint32_t device_version, int driver_versio
   return (parameter_bytes - sizeof(image::LaunchContext)) / alignment * alignment;
 }
 
+std::uint32_t attribute_of(const Context& context, DeviceHandle device, DeviceAttribute which) {
+  int value = 0;
+  context.check(context.driver().device_attribute(&value, which, device), "query the device");
+  return static_cast<std::uint32_t>(value);
+}
+
 backend::Description query_description(const Context& context, DeviceHandle device) {
   using enum DeviceAttribute;
   using detail::feature_bit;
   const Driver& driver = context.driver();
   const auto check = [&](Result result) { context.check(result, "query the device"); };
-  const auto attribute = [&](DeviceAttribute which) {
-    int value = 0;
-    check(driver.device_attribute(&value, which, device));
-    return static_cast<std::uint32_t>(value);
-  };
+  const auto attribute = [&](DeviceAttribute which) { return attribute_of(context, device, which); };
 
   std::array<char, 256> model = {};
   std::size_t memory_bytes = 0;
@@ -67,8 +70,7 @@ backend::Description query_description(const Context& context, DeviceHandle devi
                   feature_bit(feature::stored_pointers) | feature_bit(feature::narrow_storage) |
                   feature_bit(feature::exact_fma) | feature_bit(feature::exact_division) |
                   feature_bit(feature::texture_units) | (version >= 800 ? detail::tile_features : 0) |
-                  // Without this, the host may touch no managed memory while any kernel runs.
-                  (attribute(concurrent_managed_access) != 0 ? feature_bit(feature::unified_memory) : 0),
+                  feature_bit(feature::unified_memory),
       .limits = {.memory_bytes = memory_bytes,
                  .compute_units = attribute(multiprocessor_count),
                  .subgroup_size = attribute(warp_size),
@@ -91,13 +93,10 @@ class Device final : public cuda_style::Device<Driver, Program> {
   backend::Description describe() const override { return description_; }
 
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
-    DevicePointer start = 0;
-    const Result result =
-        context_.try_call(&Driver::allocate_managed, &start, bytes, Driver::managed_for_all_streams);
-    if (result == Result::out_of_memory) return backend::Unified{};
-    context_.check(result, "allocate unified memory");
+    const Address start = unified_.allocate(bytes);
     return backend::Unified{start, reinterpret_cast<std::byte*>(start)};
   }
+  void free_unified(Address chunk, std::size_t bytes) noexcept override { unified_.free(chunk, bytes); }
 
   backend::IfSupported<std::unique_ptr<backend::Texture>> create_texture(
       const detail::abi::texture_description& described) override {
@@ -171,6 +170,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
   Context context_;
   const backend::Description description_;
   const int driver_version_ = std::stoi(description_.driver);
+  UnifiedMemory unified_{context_, attribute_of(context_, handle_, DeviceAttribute::concurrent_managed_access) != 0};
 };
 
 }  // namespace

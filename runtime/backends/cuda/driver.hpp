@@ -92,7 +92,7 @@ enum class FunctionAttribute : unsigned {
 enum class JitInput : unsigned { ptx = 1 };
 enum class JitOption : unsigned { error_log_buffer = 5, error_log_buffer_size_bytes = 6 };
 
-enum class PointerAttribute : unsigned { device_ordinal = 9 };
+enum class PointerAttribute : unsigned { is_managed = 8, device_ordinal = 9 };
 enum class MemoryAdvice : unsigned;  // The runtime API has the same values.
 struct MemoryLocation {
   static constexpr int device = 1, host = 2;
@@ -205,6 +205,7 @@ enum class TensorFill : unsigned { zeros = 0 };
   X(set_current_context, cuCtxSetCurrent, ContextHandle)                                                             \
   X(allocate, cuMemAlloc_v2, DevicePointer*, std::size_t)                                                            \
   X(free, cuMemFree_v2, DevicePointer)                                                                               \
+  X(free_memory, cuMemGetInfo_v2, std::size_t*, std::size_t*)                                                        \
   X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                                  \
   X(free_pinned, cuMemFreeHost, void*)                                                                               \
   X(allocate_managed, cuMemAllocManaged, DevicePointer*, std::size_t, unsigned)                                      \
@@ -282,6 +283,7 @@ struct Driver {
   static constexpr unsigned stream_non_blocking = 1;
   static constexpr unsigned event_default = 0;
   static constexpr unsigned pinned_default = 0;
+  static constexpr unsigned pinned_and_mapped = 3;  ///< for all devices
   static constexpr unsigned locked_for_all_devices = 1;
   static constexpr unsigned managed_for_all_streams = 1;
   static constexpr unsigned wait_for_at_least = 0;

@@ -34,9 +34,9 @@ class Device final : public backend::Device {
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
 
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
-    const Address start = open_->memory.allocate(bytes, true);
-    return backend::Unified{start, start != 0 ? open_->memory.chunks()->find(start)->host_bytes() : nullptr};
+    return open_->memory.allocate_unified(bytes);
   }
+  std::size_t max_unified_chunks() const override { return Memory::max_unified_chunks; }
 
   native_range native(Address address) override {
     auto [buffer, offset] = open_->memory.chunks()->resolve(address);

@@ -10,8 +10,7 @@ constexpr std::size_t range_count = std::size_t{1} << image::range_index_bits;
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 /// OpenCL's ranges start where Metal's end.
 constexpr Address first_address = image::first_virtual_address - Memory::max_devices * range_count * range_bytes;
-/// The range indices that are never allocated. A stray host address in a kernel has one of them, and so cannot hit a
-/// chunk.
+/// The range indices of the host's addresses. A stray one in a kernel thus cannot hit a buffer's chunk.
 constexpr std::size_t unused_indices = 256;
 /// The strictest alignment of a binding's offset.
 constexpr std::size_t placeholder_bytes = 256;
@@ -32,31 +31,44 @@ Memory::Memory(const Gpu& gpu, std::size_t ordinal)
       placeholders_(Buffer::create(gpu, image::MetalProgram::max_buffers * placeholder_bytes,
                                    gpu.is_unified ? Storage::shared : Storage::gpu_only)) {}
 
-Address Memory::allocate(std::size_t bytes, bool is_shared) {
+backend::Unified Memory::allocate(std::size_t bytes, bool is_unified) {
   const AutoreleasePool pool;
   const std::lock_guard allocating(allocating_);
   std::map<Address, Buffer> by_start = chunks()->by_start;
   // Metal would go on into swap space, and then fail a command buffer.
   if (allocated_bytes_ + bytes > gpu_.description.limits.memory_bytes ||
       by_start.size() == range_count - unused_indices)
-    return 0;
+    return {};
   if (bytes > gpu_.max_buffer_bytes)
     fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", gpu_.description.model,
          ": Metal's limit is ", gpu_.max_buffer_bytes, "; use several smaller buffers");
   const Buffer buffer =
-      Buffer::try_create(gpu_, bytes, gpu_.is_unified || is_shared ? Storage::shared : Storage::gpu_only);
-  if (!buffer) return 0;
+      Buffer::try_create(gpu_, bytes, gpu_.is_unified || is_unified ? Storage::shared : Storage::gpu_only);
+  if (!buffer) return {};
 
+  const Address alias = is_unified ? alias_at_host_range(buffer) : 0;
+  if (alias == 0 && is_unified && !aliases_.empty()) return {};
+  Address range = alias;
   // Cycles through all ranges before it reuses one, so that a stale address rarely belongs to another buffer.
-  std::size_t index = 0;
-  do {
-    index = unused_indices + next_index_++ % (range_count - unused_indices);
-  } while (!by_start.emplace(first_range_ + index * range_bytes, buffer).second);
+  while (range == 0 || !by_start.emplace(range, buffer).second)
+    range = first_range_ + (unused_indices + next_index_++ % (range_count - unused_indices)) * range_bytes;
   const std::uint64_t start = api().gpu_address(buffer.get());
-  range_table_.write(index, std::span(&start, 1));
+  range_table_.write(range / range_bytes % range_count, std::span(&start, 1));
   replace_chunks(std::move(by_start));
   allocated_bytes_ += bytes;
-  return first_range_ + index * range_bytes;
+  return {range, alias != 0 ? reinterpret_cast<std::byte*>(alias) : buffer.host_bytes()};
+}
+
+/// Maps a shared buffer again at the start of a range, and returns that, or 0 if it cannot.
+Address Memory::alias_at_host_range(const Buffer& buffer) {
+  for (Address start = range_bytes; start < unused_indices * range_bytes; start += range_bytes) {
+    std::optional<HostReservation> pages = HostReservation::of(start, buffer.size());
+    if (!pages || !*pages) continue;
+    if (!pages->alias(buffer.host_bytes())) return 0;
+    aliases_.emplace(start, std::move(*pages));
+    return start;
+  }
+  return 0;
 }
 
 void Memory::free(Address chunk) noexcept try {
@@ -66,6 +78,7 @@ void Memory::free(Address chunk) noexcept try {
   const std::size_t bytes = by_start.extract(chunk).mapped().size();
   replace_chunks(std::move(by_start));
   allocated_bytes_ -= bytes;
+  aliases_.erase(chunk);
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the chunk merely stays
 }
 

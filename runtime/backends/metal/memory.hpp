@@ -1,9 +1,11 @@
 // A device's chunks, and their virtual addresses.
 //
 // A GPU's own addresses may coincide with those of host objects, so each chunk gets a virtual range instead. A kernel
-// that dereferences an address with no binding looks its range up in a table.
+// that dereferences an address with no binding looks its range up in a table. A chunk of unified memory is mapped
+// a second time, at the start of one of the ranges that the host's addresses have, and that is then its range.
 #pragma once
 
+#include "runtime/backends/common/host_addresses.hpp"
 #include "runtime/backends/metal/buffer.hpp"
 
 #include <map>
@@ -23,11 +25,14 @@ struct Chunks {
 class Memory {
  public:
   static constexpr std::size_t max_devices = 16;
+  /// A host has 128 ranges, and other things lie in some.
+  static constexpr std::size_t max_unified_chunks = 96;
 
   Memory(const Gpu& gpu, std::size_t ordinal);
 
-  /// Allocates a chunk, which the host can access if `is_shared`. Returns 0 if memory is exhausted.
-  Address allocate(std::size_t bytes, bool is_shared = false);
+  /// Allocates a chunk. Returns 0 if memory is exhausted.
+  Address allocate(std::size_t bytes) { return allocate(bytes, false).device; }
+  backend::Unified allocate_unified(std::size_t bytes) { return allocate(bytes, true); }
   void free(Address chunk) noexcept;
   std::shared_ptr<const Chunks> chunks();
 
@@ -43,6 +48,8 @@ class Memory {
   BufferOffset placeholder(std::size_t index) const;
 
  private:
+  backend::Unified allocate(std::size_t bytes, bool is_unified);
+  Address alias_at_host_range(const Buffer& buffer);
   void replace_chunks(std::map<Address, Buffer> by_start);
 
   const Gpu& gpu_;
@@ -52,6 +59,7 @@ class Memory {
   std::mutex allocating_;
   std::size_t next_index_ = 0;
   std::uint64_t allocated_bytes_ = 0;
+  std::map<Address, HostReservation> aliases_;
 
   std::mutex mutex_;
   std::shared_ptr<const Chunks> chunks_ = std::make_shared<Chunks>();

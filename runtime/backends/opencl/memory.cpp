@@ -13,11 +13,12 @@ namespace {
 constexpr Address range_bytes = Address{1} << image::virtual_range_bits;
 
 constexpr std::size_t range_count = std::size_t{1} << image::range_index_bits;
-/// The range indices that are never allocated. A stray host address in a kernel has one of them, and so cannot hit a
-/// chunk.
+/// The range indices of the host's addresses. A stray one in a kernel thus cannot hit a buffer's chunk.
 constexpr std::size_t unused_indices = 256;
 
 std::size_t index_of(Address range) { return range / range_bytes % range_count; }
+Address range_of(Address address) { return address - address % range_bytes; }
+bool is_hosts(Address address) { return address < unused_indices * range_bytes; }
 
 /// Hands out virtual ranges with different indices. It cycles through all before it reuses one, so that a stale address
 /// rarely belongs to another buffer.
@@ -37,6 +38,7 @@ class VirtualRanges {
   }
 
   void release(Address range) {
+    if (is_hosts(range)) return;
     const std::lock_guard lock(mutex_);
     taken_.reset(index_of(range));
   }
@@ -59,11 +61,22 @@ backend::Unified Memory::add_chunk(std::size_t bytes, bool is_unified) {
   if (bytes > range_bytes || allocated_bytes_ + bytes > context_.properties().description.limits.memory_bytes)
     return {};
   Chunk chunk = create_committed(bytes, is_unified);
-  const Address range = chunk.buffer ? leaked<VirtualRanges>().take() : 0;
-  if (range == 0) return {};
+  // Kernels tell objects apart by their ranges, so a chunk may not span two. The next cannot overlap this one.
+  const auto spans_ranges = [&] {
+    return range_of(address_of(chunk.shared.get())) != range_of(address_of(chunk.shared.get()) + bytes);
+  };
+  if (is_unified && spans_ranges()) {
+    const Chunk spanning = std::move(chunk);
+    chunk = create_committed(bytes, true);
+  }
+  if (!chunk.buffer || (is_unified && spans_ranges())) return {};
   void* const start = chunk.shared.get();
+  const bool has_one_address = is_unified && is_hosts(address_of(start));
+  const Address range = has_one_address ? address_of(start) : leaked<VirtualRanges>().take();
+  if (range == 0) return {};
   try {
-    if (context_.properties().has(feature::stored_pointers)) enter_in_table(range, start);
+    if (context_.properties().has(feature::stored_pointers))
+      enter_in_table(range, has_one_address ? range_of(range) : address_of(start));
     const std::lock_guard lock(chunks_mutex_);
     shared_starts_.reserve(chunks_.size() + 1);
     chunks_.emplace(range, std::move(chunk));
@@ -86,17 +99,16 @@ void Memory::free(Address chunk, std::size_t bytes) noexcept {
   leaked<VirtualRanges>().release(chunk);
 }
 
-void Memory::enter_in_table(Address range, const void* start) {
+void Memory::enter_in_table(Address range, cl_ulong start) {
   const char* const action = "allocate memory";
   if (!range_table_) {
     std::vector<cl_ulong> empty(range_count);
     range_table_ = context_.create(action, &Api::clCreateBuffer, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
                                    range_count * sizeof(cl_ulong), empty.data());
   }
-  const cl_ulong entry = address_of(start);
   context_.check(
-      context_.api().clEnqueueWriteBuffer(queue(), range_table_.get(), CL_TRUE, index_of(range) * sizeof entry,
-                                          sizeof entry, &entry, 0, nullptr, nullptr),
+      context_.api().clEnqueueWriteBuffer(queue(), range_table_.get(), CL_TRUE, index_of(range) * sizeof start,
+                                          sizeof start, &start, 0, nullptr, nullptr),
       action);
 }
 
@@ -128,21 +140,37 @@ void Memory::unpin(const Pinned& pinned) {
 
 Memory::BufferOffset Memory::locate(Address address) const {
   const auto held = hold();
-  return {buffer_at(address), address % range_bytes};
+  const Entry* const chunk = find(address);
+  return chunk != nullptr ? BufferOffset{chunk->second.buffer.get(), address - chunk->first} : BufferOffset();
+}
+
+const Memory::Entry* Memory::find(Address address) const {
+  const auto after = chunks_.upper_bound(address);
+  if (after == chunks_.begin()) return nullptr;
+  const Entry& chunk = *std::prev(after);
+  return address - chunk.first < (is_hosts(chunk.first) ? chunk.second.bytes : range_bytes) ? &chunk : nullptr;
 }
 
 cl_mem Memory::buffer_at(Address address) const {
-  const auto chunk = chunks_.find(address - address % range_bytes);
-  return chunk == chunks_.end() ? nullptr : chunk->second.buffer.get();
+  const Entry* const chunk = find(address);
+  return chunk != nullptr ? chunk->second.buffer.get() : nullptr;
+}
+
+bool Memory::is_unified(Address address) const { return is_hosts(address) && find(address) != nullptr; }
+
+cl_ulong Memory::start_of_range(Address address) const {
+  if (is_hosts(address)) return range_of(address);
+  const Entry* const chunk = find(address);
+  return chunk != nullptr ? address_of(chunk->second.shared.get()) : 0;
 }
 
 /// Creates a buffer and makes the driver commit its memory. The buffer is null if memory is exhausted.
 Memory::Chunk Memory::create_committed(std::size_t bytes, bool is_unified) {
   const Api& api = context_.api();
   const Properties& properties = context_.properties();
-  Chunk chunk{{nullptr, {&context_}}, {}};
+  Chunk chunk{{nullptr, {&context_}}, {}, bytes};
   cl_int result = CL_SUCCESS;
-  if (is_unified || properties.has(feature::stored_pointers)) {
+  if (properties.has(feature::unified_memory) || properties.has(feature::stored_pointers)) {
     chunk.shared.reset(api.clSVMAlloc(context_.handle(),
                                       CL_MEM_READ_WRITE | (is_unified ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0), bytes, 0));
     if (!chunk.shared)

@@ -1,4 +1,5 @@
-// A device's buffers, and virtual addresses for them, since OpenCL 1.2 has no device addresses.
+// A device's buffers, and virtual addresses for them, since OpenCL 1.2 has no device addresses. Unified memory has
+// the addresses of its shared virtual memory.
 #pragma once
 
 #include "runtime/backends/opencl/context.hpp"
@@ -39,6 +40,10 @@ class Memory {
   std::shared_lock<std::shared_mutex> hold() const { return std::shared_lock(chunks_mutex_); }
   /// Returns the chunk that contains an address, or null if there is none. The caller must have the lock from `hold`.
   cl_mem buffer_at(Address address) const;
+  /// Returns whether an address is in unified memory. The caller must have the lock from `hold`.
+  bool is_unified(Address address) const;
+  /// Returns what a kernel adds an address's offset in its range to, as a number. The caller must have that lock too.
+  cl_ulong start_of_range(Address address) const;
   /// Lets a kernel's next launch reach every chunk, and returns the table of ranges. The device must have
   /// `feature::stored_pointers`, and the caller the lock from `hold`.
   cl_mem expose_ranges(cl_kernel kernel) const;
@@ -53,11 +58,14 @@ class Memory {
   struct Chunk {
     std::unique_ptr<void, ReleaseShared> shared;  ///< the shared virtual memory behind the buffer, if it has any
     Owned<cl_mem> buffer;
+    std::size_t bytes = 0;
   };
+  using Entry = std::pair<const Address, Chunk>;
 
+  const Entry* find(Address address) const;
   backend::Unified add_chunk(std::size_t bytes, bool is_unified);
   Chunk create_committed(std::size_t bytes, bool is_unified);
-  void enter_in_table(Address range, const void* start);
+  void enter_in_table(Address range, cl_ulong start);
   cl_command_queue queue();
 
   const Context& context_;

@@ -2,7 +2,9 @@
 
 #include "runtime/backends/common/grid.hpp"
 #include "runtime/backends/opencl/build.hpp"
+#include "runtime/backends/opencl/slots_by_address.hpp"
 #include "runtime/core/message.hpp"
+#include "runtime/os/driver_lifetime.hpp"
 
 #include <pthread.h>
 
@@ -18,6 +20,12 @@ using Kind = image::OpenClProgram::Parameter::Kind;
 constexpr std::size_t min_local_bytes = 16;
 
 std::uint32_t volume(const Extent& size) { return size[0] * size[1] * size[2]; }
+
+std::uint64_t argument_word(const backend::Launch& launch, std::size_t offset) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, static_cast<const std::byte*>(launch.arguments) + offset, sizeof word);
+  return word;
+}
 
 /// Returns a safe group size for PoCL, which keeps a whole group's variables on one stack, and crashes if they do not
 /// fit.
@@ -71,17 +79,34 @@ void Program::launch(const backend::Launch& launch, cl_command_queue queue, cl_m
   const std::lock_guard lock(launching_);
   const auto held = memory_.hold();
   const auto held_images = sampler_count_ != 0 ? images_.hold() : std::unique_lock<std::mutex>();
+  cl_kernel handle = handle_for(launch);
   const Extent max_extent = dispatch_extent(groups, size, context_.properties().address_bits);
   for_each_dispatch(groups, max_extent, [&](const Extent& first, const Extent& count) {
     const image::DispatchContext dispatch = {
         launch.context, {first[0], first[1], first[2]}, {groups[0], groups[1], groups[2]}};
     for (cl_uint index = 0; index < parameters_.size(); ++index)
-      set_parameter(index, launch, dispatch, argument_buffer);
+      set_parameter(handle, index, launch, dispatch, argument_buffer);
     const std::size_t global[] = {count[0] * local[0], count[1] * local[1], count[2] * local[2]};
     const cl_int result =
-        context_.api().clEnqueueNDRangeKernel(queue, handle_.get(), 3, nullptr, global, local, 0, nullptr, nullptr);
+        context_.api().clEnqueueNDRangeKernel(queue, handle, 3, nullptr, global, local, 0, nullptr, nullptr);
     if (result != CL_SUCCESS) refuse(result, launch, queue);
   });
+}
+
+cl_kernel Program::handle_for(const backend::Launch& launch) {
+  const auto is_in_unified_memory = [&](const Parameter& parameter) {
+    return parameter.kind == Kind::slot && memory_.is_unified(argument_word(launch, parameter.offset));
+  };
+  if (std::ranges::none_of(parameters_, is_in_unified_memory)) return handle_.get();
+  if (!by_address_) {
+    const DriverSetup setup;
+    image::OpenClProgram program = image::decode_program<image::OpenClProgram>(variant_.code);
+    program.source = with_slots_by_address(program);
+    program.spirv.clear();
+    by_address_ = build_kernel(context_, kernel_.name, program, variant_);
+  }
+  memory_.expose_ranges(by_address_.get());
+  return by_address_.get();
 }
 
 void Program::check_parameter_bytes() const {
@@ -101,20 +126,16 @@ void Program::check_parameter_bytes() const {
          "; pass fewer pointers");
 }
 
-void Program::set_parameter(cl_uint index, const backend::Launch& launch, const image::DispatchContext& dispatch,
-                            cl_mem argument_buffer) {
+void Program::set_parameter(cl_kernel handle, cl_uint index, const backend::Launch& launch,
+                            const image::DispatchContext& dispatch, cl_mem argument_buffer) {
   const auto set = [&](std::size_t bytes, const void* value) {
-    const cl_int result = context_.api().clSetKernelArg(handle_.get(), index, bytes, value);
+    const cl_int result = context_.api().clSetKernelArg(handle, index, bytes, value);
     if (result != CL_SUCCESS) context_.raise(result, concat("set parameter ", index, " of ", kernel_.name));
   };
   const auto set_buffer = [&](cl_mem buffer) { set(sizeof(cl_mem), static_cast<const void*>(&buffer)); };
   const auto set_local = [&](std::size_t bytes) { set(std::max(bytes, min_local_bytes), nullptr); };
   const auto* const arguments = static_cast<const std::byte*>(launch.arguments);
-  const auto word_at = [&](std::size_t offset) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, arguments + parameters_[index].offset + offset, sizeof word);
-    return word;
-  };
+  const auto word_at = [&](std::size_t offset) { return argument_word(launch, parameters_[index].offset + offset); };
   constexpr std::size_t native = offsetof(detail::abi::texture_handle, native);
 
   switch (parameters_[index].kind) {
@@ -123,7 +144,11 @@ void Program::set_parameter(cl_uint index, const backend::Launch& launch, const 
       return set(padded_arguments_.size(), padded_arguments_.data());
     case Kind::argument_buffer: return set_buffer(argument_buffer);
     case Kind::context: return set(sizeof dispatch, &dispatch);
-    case Kind::slot: return set_buffer(memory_.buffer_at(word_at(0)));
+    case Kind::slot: {
+      if (handle == handle_.get()) return set_buffer(memory_.buffer_at(word_at(0)));
+      const cl_ulong start = memory_.start_of_range(word_at(0));
+      return set(sizeof start, &start);
+    }
     case Kind::image: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::plane));
     case Kind::layers: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::layers));
     case Kind::volume: return set_buffer(images_.image_for(word_at(native), detail::texture_shape::volume));
@@ -134,7 +159,7 @@ void Program::set_parameter(cl_uint index, const backend::Launch& launch, const 
     case Kind::failure: return set_buffer(memory_.buffer_at(launch.context.failure));
     case Kind::output: return set_buffer(memory_.buffer_at(launch.context.output));
     case Kind::constants: return set_buffer(constants_.get());
-    case Kind::ranges: return set_buffer(memory_.expose_ranges(handle_.get()));
+    case Kind::ranges: return set_buffer(memory_.expose_ranges(handle));
     case Kind::dynamic_shared: return set_local(launch.context.dynamic_shared_bytes);
     case Kind::subgroup_arrays:
       return set_local(image::subgroup_array_bytes(variant_.shared_bytes_per_subgroup, volume(launch.group_size),

@@ -23,8 +23,10 @@ class Program final : public backend::Program {
   using Parameter = image::OpenClProgram::Parameter;
 
   void check_parameter_bytes() const;
-  void set_parameter(cl_uint index, const backend::Launch& launch, const image::DispatchContext& dispatch,
-                     cl_mem argument_buffer);
+  /// Returns the kernel object that suits the launch's pointers. The caller must have both locks.
+  cl_kernel handle_for(const backend::Launch& launch);
+  void set_parameter(cl_kernel handle, cl_uint index, const backend::Launch& launch,
+                     const image::DispatchContext& dispatch, cl_mem argument_buffer);
   [[noreturn, gnu::cold]] void refuse(cl_int result, const backend::Launch& launch, cl_command_queue queue) const;
 
   const Context& context_;
@@ -41,6 +43,7 @@ class Program final : public backend::Program {
   /// Serialises launches, since a kernel object holds its arguments from when they are set until it is enqueued.
   std::mutex launching_;
   Owned<cl_kernel> handle_;
+  Owned<cl_kernel> by_address_;  ///< built for the first launch with a pointer into unified memory
   std::vector<std::byte> padded_arguments_;
 };
 

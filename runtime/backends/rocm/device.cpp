@@ -2,6 +2,7 @@
 
 #include "contract/programs/rocm.hpp"
 #include "runtime/backends/common/cuda_style/device.hpp"
+#include "runtime/backends/common/unified_setting.hpp"
 #include "runtime/backends/rocm/program.hpp"
 #include "runtime/core/leaked.hpp"
 #include "runtime/os/driver_lifetime.hpp"
@@ -34,10 +35,21 @@ std::uint64_t tile_features(std::uint32_t version) {
   return version == 910 || (version >= 940 && version < 1000) ? detail::tile_features : 0;
 }
 
-backend::Description query_description(const Context& context, int ordinal, int runtime_version) {
-  using detail::feature_bit;
+Properties query_properties(const Context& context) {
   Properties properties = {};
-  context.check(context.driver().device_properties(&properties, ordinal), "query the device");
+  context.check(context.driver().device_properties(&properties, context.ordinal()), "query the device");
+  return properties;
+}
+
+/// Managed memory moves to the GPU only with XNACK, by which a kernel survives a page fault.
+bool should_use_managed_memory(const Context& context) {
+  return unified_setting() != UnifiedSetting::host &&
+         text_of(query_properties(context).target_id).find(":xnack+") != std::string::npos;
+}
+
+backend::Description query_description(const Context& context, int runtime_version) {
+  using detail::feature_bit;
+  const Properties properties = query_properties(context);
   // Code objects allow either setting of the features that follow the colon.
   std::string chip = text_of(properties.target_id);
   chip = chip.substr(0, chip.find(':'));
@@ -75,24 +87,30 @@ class Device final : public cuda_style::Device<Driver, Program> {
  public:
   Device(const Driver& driver, int ordinal, int runtime_version)
       : context_(driver, ordinal, ordinal, *this, concat("rocm:", ordinal)),
-        description_(query_description(context_, ordinal, runtime_version)),
+        description_(query_description(context_, runtime_version)),
         family_(family_of(description_.architecture)),
-        loads_families_(runtime_version >= first_version_with_families) {}
+        loads_families_(runtime_version >= first_version_with_families),
+        uses_managed_memory_(should_use_managed_memory(context_)) {}
 
   backend::Description describe() const override { return description_; }
 
-  /// Allocates pinned memory that is coarse-grained like hipMalloc's, as the compiler's atomics assume. Managed memory
-  /// is not.
+  /// Either kind of memory is made coarse-grained like hipMalloc's, as the compiler's atomics assume.
   backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
     void* start = nullptr;
-    const Result result = context_.try_call(&Driver::allocate_pinned, &start, bytes, Driver::pinned_coarse_grained);
+    Result result = uses_managed_memory_
+                        ? context_.try_call(&Driver::allocate_managed, &start, bytes, Driver::managed_for_all_streams)
+                        : context_.try_call(&Driver::allocate_pinned, &start, bytes, Driver::pinned_coarse_grained);
+    if (result == Result::success && uses_managed_memory_) {
+      result = context_.try_call(&Driver::advise, start, bytes, Advice::coarse_grained, context_.ordinal());
+      if (result != Result::success) free(address_of(start), bytes);
+    }
     if (result == Result::out_of_memory) return backend::Unified{};
     context_.check(result, "allocate unified memory");
     return backend::Unified{address_of(start), static_cast<std::byte*>(start)};
   }
 
   void free_unified(Address start, std::size_t bytes) noexcept override {
-    free_pinned(reinterpret_cast<std::byte*>(start), bytes);
+    uses_managed_memory_ ? free(start, bytes) : free_pinned(reinterpret_cast<std::byte*>(start), bytes);
   }
 
   backend::IfSupported<bool> can_access(Address start, std::size_t bytes) override {
@@ -146,7 +164,7 @@ class Device final : public cuda_style::Device<Driver, Program> {
   std::atomic<bool> has_fine_grained_memory_ = false;
   const backend::Description description_;
   const std::string_view family_;
-  const bool loads_families_;
+  const bool loads_families_, uses_managed_memory_;
 };
 
 /// Closes the devices before HIP shuts down at exit, since an object that is destroyed later may still hold a queue.

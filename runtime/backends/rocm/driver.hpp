@@ -54,6 +54,7 @@ enum class FunctionAttribute : unsigned {
 };
 enum class PointerAttribute : unsigned { device_ordinal = 9 };
 enum class RangeAttribute : unsigned { coherency = 100 };
+enum class Advice : unsigned { coarse_grained = 100 };
 enum class Coherency : unsigned { fine_grained = 0, coarse_grained = 1 };
 enum class CaptureMode : unsigned { relaxed = 2 };
 enum class CopyKind : unsigned { upload = 1, download = 2, copy = 3 };
@@ -90,6 +91,8 @@ struct Properties {
   X(free, hipFree, Result, DevicePointer)                                                                              \
   X(allocate_pinned, hipHostMalloc, Result, void**, std::size_t, unsigned)                                             \
   X(free_pinned, hipHostFree, Result, void*)                                                                           \
+  X(allocate_managed, hipMallocManaged, Result, void**, std::size_t, unsigned)                                         \
+  X(advise, hipMemAdvise, Result, const void*, std::size_t, Advice, int)                                               \
   X(lock_pages, hipHostRegister, Result, void*, std::size_t, unsigned)                                                 \
   X(unlock_pages, hipHostUnregister, Result, void*)                                                                    \
   X(pointer_attribute, hipPointerGetAttribute, Result, void*, PointerAttribute, DevicePointer)                         \
@@ -155,6 +158,7 @@ struct Driver {
   static constexpr unsigned event_default = 0;
   static constexpr unsigned pinned_default = 0;
   static constexpr unsigned pinned_coarse_grained = 0x80000000;
+  static constexpr unsigned managed_for_all_streams = 1;
   static constexpr unsigned locked_for_all_devices = 1;
   static constexpr unsigned wait_for_at_least = 0;
 

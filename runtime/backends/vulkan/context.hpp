@@ -1,6 +1,7 @@
 // An open device: its queues, the objects made on it, and what its errors mean.
 #pragma once
 
+#include "runtime/backends/vulkan/address_window.hpp"
 #include "runtime/backends/vulkan/physical_device.hpp"
 
 #include <deque>
@@ -97,6 +98,8 @@ class Context {
 
   /// Once this is set, each batch ends with a barrier that makes its writes visible to the host.
   std::atomic<bool> has_unified_buffers = false;
+  /// Null unless some unified memory lies in a window, whose addresses shaders must translate from then on.
+  std::atomic<const AddressWindow*> window = nullptr;
 
  private:
   [[noreturn, gnu::cold]] void raise(VkResult result, std::string_view action, std::string_view log) const;

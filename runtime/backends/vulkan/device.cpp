@@ -69,9 +69,11 @@ class Device final : public backend::Device {
   void free(Address chunk, std::size_t /*bytes*/) noexcept override { open_->memory.free(chunk); }
   std::byte* allocate_pinned(std::size_t bytes) override { return open_->memory.allocate_pinned(bytes); }
   void free_pinned(std::byte* start, std::size_t /*bytes*/) noexcept override { open_->memory.free_pinned(start); }
-  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool /*is_one_array*/) override {
-    return open_->memory.allocate_unified(bytes);
+  backend::IfSupported<backend::Unified> allocate_unified(std::size_t bytes, bool is_one_array) override {
+    return open_->memory.allocate_unified(bytes, is_one_array);
   }
+  /// Half are left for buffers and textures.
+  std::size_t max_unified_chunks() const override { return physical_.limits.maxMemoryAllocationCount / 2; }
 
   native_range native(Address address) override {
     auto [buffer, offset] = open_->memory.resolve(address);

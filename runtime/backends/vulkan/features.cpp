@@ -6,6 +6,7 @@ namespace {
 constexpr auto maximal_reconvergence_features = static_cast<VkStructureType>(1'000'434'000);
 constexpr auto cooperative_matrix_features = static_cast<VkStructureType>(1'000'506'000);
 constexpr auto bfloat16_features = static_cast<VkStructureType>(1'000'141'000);
+constexpr auto placed_mapping_features = static_cast<VkStructureType>(1'000'272'000);
 
 /// Turns off all features but the `wanted` ones, since some, such as robust buffer access, cost speed.
 template <class Structure, class... Flags> void keep_only(Structure& features, Flags Structure::*... wanted) {
@@ -47,6 +48,8 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
     ask(reconvergence, maximal_reconvergence_features);
   if (!instance.validates && enable("VK_KHR_cooperative_matrix")) ask(matrices, cooperative_matrix_features);
   if (!instance.validates && enable("VK_KHR_shader_bfloat16")) ask(bfloat16, bfloat16_features);
+  if (!instance.validates && enable("VK_KHR_map_memory2") && enable("VK_EXT_map_memory_placed"))
+    ask(placed_mappings, placed_mapping_features);
   instance.api.vkGetPhysicalDeviceFeatures2(device, &chain);
 
   using V10 = VkPhysicalDeviceFeatures;
@@ -55,6 +58,7 @@ Features::Features(const Instance& instance, VkPhysicalDevice device,
   keep_only(chain.features, &V10::shaderFloat64, &V10::shaderInt16, &V10::shaderInt64,
             &V10::shaderStorageImageExtendedFormats);
   keep_only(matrices, &CooperativeMatrixFeatures::cooperativeMatrix);
+  keep_only(placed_mappings, &PlacedMappingFeatures::memoryMapPlaced);
   keep_only(vulkan11, &V11::storageBuffer16BitAccess);
   keep_only(vulkan12, &V12::bufferDeviceAddress, &V12::hostQueryReset, &V12::scalarBlockLayout,
             &V12::shaderBufferInt64Atomics, &V12::shaderFloat16, &V12::shaderInt8, &V12::shaderSharedInt64Atomics,

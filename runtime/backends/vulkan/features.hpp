@@ -26,6 +26,13 @@ struct Bfloat16Features {
   VkBool32 shaderBFloat16Type, shaderBFloat16DotProduct, shaderBFloat16CooperativeMatrix;
 };
 
+/// From VK_EXT_map_memory_placed, which older headers lack.
+struct PlacedMappingFeatures {
+  VkStructureType sType;
+  void* pNext;
+  VkBool32 memoryMapPlaced, memoryMapRangePlaced, memoryUnmapReserve;
+};
+
 /// The features that a device has and Weft uses, chained as `vkCreateDevice` takes them.
 struct Features {
   Features(const Instance& instance, VkPhysicalDevice device, const std::vector<VkExtensionProperties>& offered);
@@ -46,6 +53,7 @@ struct Features {
   MaximalReconvergenceFeatures reconvergence = {};
   CooperativeMatrixFeatures matrices = {};
   Bfloat16Features bfloat16 = {};
+  PlacedMappingFeatures placed_mappings = {};
 };
 
 }  // namespace weft::runtime::vulkan

@@ -1,7 +1,9 @@
 #include "runtime/backends/vulkan/memory.hpp"
 
+#include "runtime/backends/common/unified_setting.hpp"
 #include "runtime/core/message.hpp"
 
+#include <unistd.h>
 #include <algorithm>
 
 namespace weft::runtime::vulkan {
@@ -21,32 +23,84 @@ std::optional<Buffer> try_allocate(const Context& context, std::size_t bytes, Pl
 
 }  // namespace
 
-backend::Unified Memory::allocate_unified(std::size_t bytes) {
-  context_.has_unified_buffers = true;
-  return allocate(bytes, true);
+Address Memory::allocate(std::size_t bytes) {
+  std::optional<Block> block = allocate_block(bytes, Placement::dedicated);
+  if (!block) return 0;
+  const Address start = block->buffer.address();
+  add_chunk(start, std::move(*block));
+  return start;
 }
 
-backend::Unified Memory::allocate(std::size_t bytes, bool is_mapped) {
+backend::Unified Memory::allocate_unified(std::size_t bytes, bool is_one_array) {
+  context_.has_unified_buffers = true;
+  std::optional<Block> block;
+  if (is_one_array && unified_setting() == UnifiedSetting::device)
+    block = allocate_block(bytes, Placement::local_mappable);
+  if (!block) block = allocate_block(bytes, Placement::mappable);
+  if (!block) return {};
+  const Address shared = map_at_one_address(*block);
+  backend::Unified start{shared, reinterpret_cast<std::byte*>(shared)};
+  if (shared == 0) {
+    block->buffer.map(context_);
+    start = {block->buffer.address(), block->buffer.host_bytes()};
+  }
+  add_chunk(start.device, std::move(*block));
+  return start;
+}
+
+std::optional<Memory::Block> Memory::allocate_block(std::size_t bytes, Placement placement) {
   const PhysicalDevice& device = context_.physical();
   // Some drivers would give out more than they have, and then page or crash.
-  if (allocated_bytes_ + bytes > device.description.limits.memory_bytes) return {};
+  const bool fits = allocated_bytes_ + bytes <= device.description.limits.memory_bytes;
+  if (!fits && is_device_local(context_, choose_memory_type(context_, UINT32_MAX, placement))) return std::nullopt;
   if (bytes > device.max_allocation_bytes)
     fail(errc::out_of_memory, "cannot allocate ", bytes, " bytes in one piece on ", context_.name(),
          ": its driver's limit is ", device.max_allocation_bytes, "; use several smaller buffers");
-  std::optional<Block> block = allocate_clear_of_host(bytes, is_mapped);
-  if (!block) return {};
-  const backend::Unified start{block->buffer.address(), is_mapped ? block->buffer.host_bytes() : nullptr};
+  return allocate_clear_of_host(bytes, placement);
+}
+
+void Memory::add_chunk(Address start, Block block) {
+  const std::size_t local_bytes = block.buffer.device_local_bytes();
   const std::lock_guard lock(mutex_);
-  chunks_.emplace(start.device, std::move(*block));
-  allocated_bytes_ += bytes;
+  chunks_.emplace(start, std::move(block));
+  allocated_bytes_ += local_bytes;
+}
+
+Address Memory::map_at_one_address(Block& block) {
+  Buffer& buffer = block.buffer;
+  if (context_.physical().description.software) buffer.map(context_);
+  if (std::getenv("WEFT_VULKAN_TRANSLATE_ADDRESSES") == nullptr &&
+      (address_of(buffer.host_bytes()) == buffer.address() || map_over(block.reservation, buffer.address(), buffer)))
+    return buffer.address();
+  return map_in_window(block);
+}
+
+Address Memory::map_in_window(Block& block) {
+  const std::lock_guard lock(mapping_);
+  if (!window_) window_ = AddressWindow::around(block.buffer.address());
+  const Address start = window_->host_address_of(block.buffer.address(), block.buffer.size());
+  if (start == 0) return 0;
+  block.in_window = HostReservation::of(start, block.buffer.size()).value_or(HostReservation());
+  if (!map_over(block.in_window, start, block.buffer)) return 0;
+  context_.window = &*window_;
   return start;
+}
+
+bool Memory::map_over(HostReservation& pages, Address start, Buffer& buffer) const {
+  if (!pages || start % getpagesize() != 0 || !buffer.fills_its_memory()) return false;
+  if (buffer.map_at(context_, start)) {
+    pages.hand_over();
+    return true;
+  }
+  buffer.map(context_);
+  return pages.alias(buffer.host_bytes());
 }
 
 void Memory::free(Address chunk) noexcept {
   std::unique_lock lock(mutex_);
   const auto entry = chunks_.extract(chunk);
   lock.unlock();
-  allocated_bytes_ -= entry.mapped().buffer.size();
+  allocated_bytes_ -= entry.mapped().buffer.device_local_bytes();
 }
 
 std::byte* Memory::allocate_pinned(std::size_t bytes) {
@@ -73,14 +127,14 @@ std::optional<BufferOffset> Memory::resolve_pinned(const void* pointer) { return
 
 /// Allocates a buffer whose device addresses are not those of host objects. A driver cannot be asked for an address,
 /// but while buffers occupy the bad ones, it must return another.
-std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes, bool is_mapped) {
+std::optional<Memory::Block> Memory::allocate_clear_of_host(std::size_t bytes, Placement placement) {
   const PhysicalDevice& device = context_.physical();
   const auto is_harmless = [&](const Buffer& buffer) { return !may_hold_host_objects(buffer.address(), bytes); };
   std::vector<Buffer> collided, spacers;
   for (int attempt = 0; attempt < max_attempts; ++attempt) {
     // NVIDIA gives dedicated memory low addresses, which a program's heap may cover, so later attempts do without.
     const Placement local = attempt < dedicated_attempts ? Placement::dedicated : Placement::local;
-    std::optional<Buffer> buffer = try_allocate(context_, bytes, is_mapped ? Placement::mapped : local);
+    std::optional<Buffer> buffer = try_allocate(context_, bytes, placement == Placement::dedicated ? local : placement);
     if (!buffer) break;
     // A software driver's buffers are host objects themselves.
     if (device.description.software) return Block{{}, std::move(*buffer)};

@@ -46,10 +46,13 @@ Program::Program(const Context& context, const image::Kernel& kernel, const imag
 
 VkPipeline Program::pipeline_for(const backend::Launch& launch) {
   const Specialisation wanted = specialisation_for(launch);
-  if (const Pipeline* const known = find(wanted)) return known->handle.get();
+  const AddressWindow* const window = context_.window;
+  if (const Pipeline* const known = find(wanted, window)) return known->handle.get();
   const std::lock_guard lock(compiling_);
-  if (const Pipeline* const known = find(wanted)) return known->handle.get();
-  const Pipeline& made = pipelines_.emplace_back(Pipeline{wanted, compile_with_disk_cache(wanted), newest_});
+  if (const Pipeline* const known = find(wanted, window)) return known->handle.get();
+  Owned<VkPipeline> compiled =
+      compile_with_disk_cache(window != nullptr ? with_translation(spirv_, *window) : spirv_, wanted);
+  const Pipeline& made = pipelines_.emplace_back(Pipeline{wanted, window, std::move(compiled), newest_});
   publish(newest_, &made);
   return made.handle.get();
 }
@@ -96,17 +99,18 @@ Program::Specialisation Program::specialisation_for(const backend::Launch& launc
           context_.physical().has_nvidia_estimates ? 1U : 0U};
 }
 
-const Program::Pipeline* Program::find(const Specialisation& wanted) {
+const Program::Pipeline* Program::find(const Specialisation& wanted, const AddressWindow* window) {
   const Pipeline* pipeline = published(newest_);
-  while (pipeline != nullptr && pipeline->specialisation != wanted) pipeline = pipeline->next;
+  while (pipeline != nullptr && (pipeline->specialisation != wanted || pipeline->window != window))
+    pipeline = pipeline->next;
   return pipeline;
 }
 
 /// Each pipeline has a cache of its own, so that processes never need to merge their files.
-Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values) const {
+Owned<VkPipeline> Program::compile_with_disk_cache(const Words& spirv, const Specialisation& values) const {
   const DriverSetup setup;
   const DiskCache disk;
-  const DiskCache::Key key = {"vulkan pipeline", context_.physical().identity, bytes_of(values), bytes_of(spirv_)};
+  const DiskCache::Key key = {"vulkan pipeline", context_.physical().identity, bytes_of(values), bytes_of(spirv)};
   const std::string stored = disk.load(key).value_or("");
   auto info = make_struct<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
   info.initialDataSize = stored.size();
@@ -114,17 +118,17 @@ Owned<VkPipeline> Program::compile_with_disk_cache(const Specialisation& values)
   const Owned<VkPipelineCache> cache = context_.create(concat("load kernel ", kernel_.name),
                                                        &Api::vkCreatePipelineCache, &Api::vkDestroyPipelineCache, info);
 
-  Owned<VkPipeline> pipeline = compile(values, cache.get());
+  Owned<VkPipeline> pipeline = compile(spirv, values, cache.get());
   const std::string data = contents_of(context_, cache.get());
   if (data.size() > sizeof(VkPipelineCacheHeaderVersionOne) && data != stored) disk.store(key, data);
   return pipeline;
 }
 
-Owned<VkPipeline> Program::compile(const Specialisation& values, VkPipelineCache cache) const {
+Owned<VkPipeline> Program::compile(const Words& spirv, const Specialisation& values, VkPipelineCache cache) const {
   const std::string action = concat("load kernel ", kernel_.name);
   auto source = make_struct<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  source.codeSize = bytes_of(spirv_).size();
-  source.pCode = spirv_.data();
+  source.codeSize = bytes_of(spirv).size();
+  source.pCode = spirv.data();
   const Owned<VkShaderModule> module =
       context_.create(action, &Api::vkCreateShaderModule, &Api::vkDestroyShaderModule, source);
 

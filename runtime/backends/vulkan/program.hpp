@@ -34,14 +34,15 @@ class Program final : public backend::Program {
 
   struct Pipeline {
     Specialisation specialisation;
+    const AddressWindow* window;
     Owned<VkPipeline> handle;
     const Pipeline* next;
   };
 
   Specialisation specialisation_for(const backend::Launch& launch) const;
-  const Pipeline* find(const Specialisation& wanted);
-  Owned<VkPipeline> compile_with_disk_cache(const Specialisation& values) const;
-  Owned<VkPipeline> compile(const Specialisation& values, VkPipelineCache cache) const;
+  const Pipeline* find(const Specialisation& wanted, const AddressWindow* window);
+  Owned<VkPipeline> compile_with_disk_cache(const Words& spirv, const Specialisation& values) const;
+  Owned<VkPipeline> compile(const Words& spirv, const Specialisation& values, VkPipelineCache cache) const;
 
   const Context& context_;
   const image::Kernel& kernel_;

@@ -19,12 +19,16 @@ class Sequence final : public backend::Sequence {
   Sequence(const Context& context, Memory& memory, const std::function<void(backend::Stream&)>& commands);
 
   const std::vector<Segment>& segments() const { return segments_; }
+  /// Returns whether the recorded pipelines are older than the device's window, and so would not translate its
+  /// addresses.
+  bool is_outdated() const { return window_ != context_.window; }
 
  private:
   Segment record(std::span<const CommandList::Command> commands);
 
   const Context& context_;
   Memory& memory_;
+  const AddressWindow* const window_ = context_.window;
   Encoder encoder_;
   Owned<VkCommandPool> pool_;
   CommandList list_;

@@ -122,8 +122,9 @@ class Stream final : public backend::Stream {
   }
 
   void replay(backend::Sequence& sequence) override {
-    for (const Sequence::Segment& segment : static_cast<const Sequence&>(sequence).segments()) {
-      if (const std::optional<Work> work = submitter_->combine(segment.works)) {
+    const auto& own = static_cast<const Sequence&>(sequence);
+    for (const Sequence::Segment& segment : own.segments()) {
+      if (const std::optional<Work> work = submitter_->combine(segment.works); work && !own.is_outdated()) {
         submitter_->append(
             *work, [&](VkCommandBuffer commands) { api_.vkCmdExecuteCommands(commands, 1, &segment.recorded); });
       } else {

@@ -71,7 +71,7 @@ void Texture::allocate() {
     context_.check(VK_ERROR_OUT_OF_DEVICE_MEMORY, action);
   auto allocation = make_struct<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
   allocation.allocationSize = needs.size;
-  allocation.memoryTypeIndex = choose_memory_type(context_, needs.memoryTypeBits, true);
+  allocation.memoryTypeIndex = choose_memory_type(context_, needs.memoryTypeBits, Placement::local);
   memory_ = context_.create(action, &Api::vkAllocateMemory, &Api::vkFreeMemory, allocation);
   context_.call(action, &Api::vkBindImageMemory, image_.get(), memory_.get(), 0);
 }

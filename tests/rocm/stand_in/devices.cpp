@@ -175,6 +175,21 @@ Result hipHostMalloc(void** start, std::size_t bytes, unsigned flags) {
   return *start != nullptr ? Result::success : Result::out_of_memory;
 }
 
+Result hipMallocManaged(void** start, std::size_t bytes, unsigned flags) {
+  require(flags == 1, "the memory would be for the host alone");
+  require(machine().chips[current_device()].find("xnack+") != std::string::npos, "it would never move without XNACK");
+  *start = reinterpret_cast<void*>(allocate(current_device(), bytes, true));
+  return *start != nullptr ? Result::success : Result::out_of_memory;
+}
+
+Result hipMemAdvise(const void* start, std::size_t bytes, Advice advice, int device) {
+  require(static_cast<unsigned>(advice) == 100 && lies_in(device, address_of(start), bytes),
+          "the stand-in can only make an allocation coarse-grained");
+  const std::lock_guard lock(machine().mutex);
+  machine().allocations.at(address_of(start)).is_fine_grained = false;
+  return Result::success;
+}
+
 Result hipHostFree(void* start) {
   const std::lock_guard lock(machine().mutex);
   const auto freed = machine().allocations.extract(address_of(start));

@@ -1,4 +1,4 @@
-#include "runtime/backends/vulkan/host_addresses.hpp"
+#include "runtime/backends/common/host_addresses.hpp"
 
 #ifdef __APPLE__
 #include <mach/mach.h>
@@ -12,7 +12,7 @@
 #include <limits>
 #include <string>
 
-namespace weft::runtime::vulkan {
+namespace weft::runtime {
 namespace {
 
 constexpr std::size_t min_shadow_bytes = std::size_t{1} << 40;
@@ -30,6 +30,14 @@ std::optional<HostReservation> HostReservation::of(Address start, std::size_t by
   HostReservation reservation;
   if (result == KERN_SUCCESS) reservation.pages_ = {reinterpret_cast<void*>(first), {length}};
   return reservation;
+}
+
+bool HostReservation::alias(std::byte* source) {
+  vm_address_t target = address_of(pages_.get());
+  vm_prot_t rights = VM_PROT_NONE, most_rights = VM_PROT_NONE;
+  return address_of(source) % vm_page_size == 0 &&
+         vm_remap(mach_task_self(), &target, pages_.get_deleter().bytes, 0, VM_FLAGS_FIXED | VM_FLAGS_OVERWRITE,
+                  mach_task_self(), address_of(source), FALSE, &rights, &most_rights, VM_INHERIT_NONE) == KERN_SUCCESS;
 }
 
 void HostReservation::Unmap::operator()(void* start) const {
@@ -71,6 +79,16 @@ std::optional<HostReservation> HostReservation::of(Address start, std::size_t by
   return reservation;
 }
 
+bool HostReservation::alias(std::byte* source) {
+  const Address start = address_of(pages_.get());
+  const std::size_t bytes = pages_.get_deleter().bytes;
+  // With an old size of 0, this duplicates a shared mapping.
+  if (syscall(SYS_mremap, source, 0L, bytes, long{MREMAP_MAYMOVE | MREMAP_FIXED}, start) != -1) return true;
+  // The system may have unmapped the target before it failed.
+  if (std::optional<HostReservation> again = of(start, bytes)) again->hand_over();
+  return false;
+}
+
 void HostReservation::Unmap::operator()(void* start) const { syscall(SYS_munmap, start, bytes); }
 
 bool may_hold_host_objects(Address start, std::size_t bytes) {
@@ -88,4 +106,4 @@ bool may_hold_host_objects(Address start, std::size_t bytes) {
 
 #endif
 
-}  // namespace weft::runtime::vulkan
+}  // namespace weft::runtime
