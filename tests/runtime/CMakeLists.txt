@@ -2,6 +2,7 @@
 add_executable(runtime_tests
   cpu_stream_test.cpp
   cuda_driver_test.cpp
+  cuda_unified_test.cpp
   nccl_header_test.cpp
   disk_cache_test.cpp
   image_test.cpp
@@ -13,6 +14,7 @@ add_executable(runtime_tests
   quota_test.cpp
   specialiser_test.cpp
   stored_format_test.cpp
+  unified_pool_test.cpp
   vulkan_device_test.cpp
   vulkan_modes_test.cpp
   vulkan_stream_test.cpp
