@@ -2,9 +2,18 @@
 // count and of a histogram's levels, so each of those is a way.
 #include "standard/job.hpp"
 
+#include <thrust/adjacent_difference.h>
+#include <thrust/count.h>
+#include <thrust/equal.h>
+#include <thrust/find.h>
+#include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/logical.h>
+#include <thrust/mismatch.h>
+#include <thrust/sequence.h>
 #include <cub/cub.cuh>
 
+#include <algorithm>
 #include <iterator>
 
 namespace bench {
@@ -100,10 +109,106 @@ template <class T> void submit(const Job& job) {
   job.way == 0 ? submit<T>(job, static_cast<std::uint32_t>(job.count)) : submit<T>(job, job.count);
 }
 
+constexpr const char* sum_ways[] = {"CUB", "a hand-written kernel"};
+constexpr const char* range_ways[] = {"CUB", "Thrust"};
+
+/// Adds the products of `a` and `b`, or the squares of `a`, to a zeroed total.
+template <bool Squares>
+__global__ void add_products(const uint4* a, const uint4* b, std::uint32_t count, std::uint32_t* total) {
+  std::uint32_t sum = 0;
+#pragma unroll 4
+  for (std::uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+    const uint4 x = a[i], y = Squares ? x : b[i];
+    sum += x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
+  }
+  sum = cub::BlockReduce<std::uint32_t, 256>().Sum(sum);
+  if (threadIdx.x == 0) atomicAdd(total, sum);
+}
+
+void sum_by_hand(const Job& job) {
+  const auto kernel = job.task == Task::squares ? add_products<true> : add_products<false>;
+  check(cudaMemsetAsync(job.result, 0, sizeof(std::uint32_t), stream));
+  kernel<<<std::clamp<std::size_t>(job.count / 4096, 1, 4096), 256, 0, stream>>>(
+      static_cast<const uint4*>(job.items), static_cast<const uint4*>(job.out), job.count / 4,
+      static_cast<std::uint32_t*>(job.result));
+}
+
+/// What CUB reduces for each index, in the tasks that need an index or two inputs.
+template <Task Which> struct Term {
+  __device__ std::uint32_t operator()(std::uint32_t i) const {
+    if (Which == Task::dot) return a[i] * b[i];
+    if (Which == Task::find) return IsEven{}(a[i]) ? i : count;
+    if (Which == Task::mismatch) return a[i] != b[i] ? i : count;
+    return a[i] == b[i];
+  }
+
+  const std::uint32_t *a, *b;
+  std::uint32_t count;
+};
+
+void ranges_by_cub(const Job& job) {
+  const auto* const in = static_cast<const std::uint32_t*>(job.items);
+  auto* const out = static_cast<std::uint32_t*>(job.out);
+  const auto count = static_cast<std::uint32_t>(job.count);
+  const thrust::counting_iterator<std::uint32_t> indices(0);
+  with_scratch(job, [&](void* scratch, std::size_t& bytes) {
+    const auto reduce = [&](auto items, auto op, auto map, std::uint32_t init) {
+      return cub::DeviceReduce::TransformReduce(scratch, bytes, items, static_cast<std::uint32_t*>(job.result), count,
+                                                op, map, init, stream);
+    };
+    switch (job.task) {
+      case Task::squares: return reduce(in, cuda::std::plus{}, Square{}, 0);
+      case Task::dot: return reduce(indices, cuda::std::plus{}, Term<Task::dot>{in, out, count}, 0);
+      case Task::count: return reduce(in, cuda::std::plus<std::uint32_t>{}, IsOdd{}, 0);
+      case Task::find: return reduce(indices, cuda::minimum{}, Term<Task::find>{in, out, count}, count);
+      case Task::all_of: return reduce(in, cuda::std::bit_and<std::uint32_t>{}, IsOdd{}, 1);
+      case Task::mismatch: return reduce(indices, cuda::minimum{}, Term<Task::mismatch>{in, out, count}, count);
+      case Task::equal: return reduce(indices, cuda::std::bit_and{}, Term<Task::equal>{in, out, count}, 1);
+      case Task::iota: return cub::DeviceTransform::Transform(indices, out, count, cuda::std::identity{}, stream);
+      default:
+        return cub::DeviceAdjacentDifference::SubtractLeftCopy(scratch, bytes, in, out, count, cuda::std::minus{},
+                                                               stream);
+    }
+  });
+}
+
+/// Lends Thrust the scratch memory, of which these algorithms take one block at a time.
+struct ScratchAllocator {
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t bytes) {
+    temporary.reserve(bytes);
+    return static_cast<char*>(temporary.data);
+  }
+  void deallocate(char*, std::size_t) {}
+};
+
+void ranges_by_thrust(const Job& job) {
+  const auto* const first = static_cast<const std::uint32_t*>(job.items);
+  const auto* const last = first + job.count;
+  auto* const out = static_cast<std::uint32_t*>(job.out);
+  ScratchAllocator allocator;
+  const auto policy = thrust::cuda::par_nosync(allocator).on(stream);
+  // Thrust returns its result to the host. Only the call that is checked copies it back.
+  const auto give = [&](std::size_t result) {
+    if (job.is_warm_up) check(cudaMemcpyAsync(job.result, &result, sizeof result, cudaMemcpyHostToDevice, stream));
+  };
+  switch (job.task) {
+    case Task::count: return give(thrust::count_if(policy, first, last, IsOdd{}));
+    case Task::find: return give(thrust::find_if(policy, first, last, IsEven{}) - first);
+    case Task::all_of: return give(thrust::all_of(policy, first, last, IsOdd{}));
+    case Task::mismatch: return give(thrust::mismatch(policy, first, last, out).first - first);
+    case Task::equal: return give(thrust::equal(policy, first, last, out));
+    case Task::iota: return thrust::sequence(policy, out, out + job.count);
+    default: thrust::adjacent_difference(policy, first, last, out);
+  }
+}
+
 }  // namespace
 
 const char* bench_peer_way(const Job* job) {
   const auto among = [&](const auto& ways) { return job->way < std::ssize(ways) ? ways[job->way] : nullptr; };
+  if (job->task >= Task::squares) return job->task <= Task::dot ? among(sum_ways) : among(range_ways);
   if (job->task != Task::histogram) return among(count_ways);
   return job->item_bytes == 1 ? among(byte_histogram_ways) : among(histogram_ways);
 }
@@ -115,6 +220,8 @@ const char* bench_peer_submit(const Job* job) try {
   }
   if (job->task == Task::histogram) {
     histogram(*job);
+  } else if (job->task >= Task::squares) {
+    (job->way == 0 ? ranges_by_cub : job->task <= Task::dot ? sum_by_hand : ranges_by_thrust)(*job);
   } else {
     job->item_bytes == 4 ? submit<std::uint32_t>(*job) : submit<std::uint64_t>(*job);
   }

@@ -36,7 +36,7 @@ template <class T> class Data {
         input_{workload.is_low_entropy},
         count_(count),
         items_(q, count * copies),
-        out_(q, task_ == Task::scan || task_ == Task::select ? count * copies : 0),
+        out_(q, uses_out(task_) ? count * copies : 0),
         values_(q, task_ == Task::sort_pairs ? count * copies : 0),
         result_(q, bins) {}
 
@@ -49,6 +49,7 @@ template <class T> class Data {
     // An earlier way's result must not pass for the next one's.
     q_.fill(out_, 0);
     q_.fill(result_, 0);
+    if (task_ == Task::dot || (task_ >= Task::find && task_ <= Task::equal)) make_odd();
     q_.wait();
   }
 
@@ -68,6 +69,16 @@ template <class T> class Data {
         return sum([=](std::size_t i) { return out[i] != static_cast<T>(i == 0 ? 0 : out[i - 1] + in[i - 1]); }) == 0;
       case Task::select: return is_selected();
       case Task::histogram: return is_counted();
+      case Task::squares: return result<T>() == static_cast<T>(sum([=](std::size_t i) { return Square{}(in[i]); }));
+      case Task::dot: return result<T>() == static_cast<T>(sum([=](std::size_t i) { return Square{}(in[i] | 1); }));
+      case Task::count: return result<std::size_t>() == sum([=](std::size_t i) { return IsOdd{}(in[i]); });
+      case Task::find:
+      case Task::mismatch: return result<std::size_t>() == count_ / 2;
+      case Task::all_of:
+      case Task::equal: return result<std::uint8_t>() == 1;
+      case Task::iota: return sum([=](std::size_t i) { return out[i] != i; }) == 0;
+      case Task::differences:
+        return sum([=](std::size_t i) { return out[i] != static_cast<T>(in[i] - (i == 0 ? 0 : in[i - 1])); }) == 0;
       case Task::sort_keys:
         return sum([=](std::size_t i) { return i != 0 && items[i] < items[i - 1]; }) == 0 &&
                sum([=](std::size_t i) { return random_bits(items[i]) - random_bits(in[i]); }) == 0;
@@ -81,6 +92,20 @@ template <class T> class Data {
 
  private:
   static constexpr std::size_t chunk = 1024;
+
+  static bool uses_out(Task task) {
+    return task == Task::scan || task == Task::select || task == Task::dot || task >= Task::mismatch;
+  }
+
+  /// Makes the items odd and copies them to `out`. A search for a position then gets an even item in the middle.
+  void make_odd() {
+    const std::size_t even_at = task_ == Task::find || task_ == Task::mismatch ? count_ / 2 : count_;
+    q_.for_each(items_.size(), [=, items = items_.data(), out = out_.span(), count = count_](std::size_t i) {
+      const T odd = items[i] | 1;
+      items[i] = i % count == even_at ? odd - 1 : odd;
+      if (!out.empty()) out[i] = odd;
+    });
+  }
 
   template <class Result> Result result() {
     return q_.read(std::span(reinterpret_cast<Result*>(result_.data()), 1))[0];

@@ -13,12 +13,30 @@ enum class Task : std::uint8_t {
   histogram,   ///< 32-bit counts of `bins` even bins over all values, to `result`
   sort_keys,   ///< in place
   sort_pairs,  ///< the same, with `values`
+  // Those below are on 32-bit items.
+  squares,      ///< the sum of the items' squares, to `result`
+  dot,          ///< the sum of the products of the items and `out`, to `result`
+  count,        ///< the number of odd items, to `result`
+  find,         ///< the index of the first even item, which is in the middle, to `result`
+  all_of,       ///< whether all items are odd, which they are, to `result`
+  mismatch,     ///< the first index where the items and `out` differ, which is in the middle, to `result`
+  equal,        ///< whether the items equal `out`, which they do, to `result`
+  iota,         ///< each index, to `out`
+  differences,  ///< the difference of each item from the one before, to `out`
 };
 
 inline constexpr std::uint32_t bins = 256;
 
 struct IsOdd {
   template <class T> constexpr bool operator()(T item) const { return item % 2 != 0; }
+};
+
+struct IsEven {
+  template <class T> constexpr bool operator()(T item) const { return item % 2 == 0; }
+};
+
+struct Square {
+  constexpr std::uint32_t operator()(std::uint32_t item) const { return item * item; }
 };
 
 struct Job {

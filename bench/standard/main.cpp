@@ -33,6 +33,15 @@ constexpr Workload workloads[] = {
     {"sort pairs", Task::sort_pairs, 4},
     {"sort pairs, 64-bit", Task::sort_pairs, 8},
     {"sort pairs, low entropy", Task::sort_pairs, 4, true},
+    {"ranges: reduce a transform", Task::squares, 4},
+    {"ranges: reduce a zip", Task::dot, 4},
+    {"ranges: count_if", Task::count, 4},
+    {"ranges: find_if", Task::find, 4},
+    {"ranges: all_of", Task::all_of, 4},
+    {"ranges: mismatch", Task::mismatch, 4},
+    {"ranges: equal", Task::equal, 4},
+    {"ranges: iota", Task::iota, 4},
+    {"ranges: differences", Task::differences, 4},
 };
 
 struct Options {

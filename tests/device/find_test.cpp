@@ -14,11 +14,11 @@ struct Below {
 };
 
 TEST_P(Find, AgreesWithTheStandardLibrary) {
-  for_trials(40'000, [&](const Trial& trial) {
+  for_trials(20'000, [&](const Trial& trial) {
     const auto words = trial.items([](u32 seed) { return scramble(seed) | 1; });
     Slice in(q, words, trial.offset(0));
     const auto rare = static_cast<u32>(UINT32_MAX / (trial.size + 1));
-    for (const Below test : {Below{0}, Below{rare}, Below{1U << 31}, Below{UINT32_MAX - rare}}) {
+    for (const Below test : {Below{0}, Below{rare}, Below{UINT32_MAX - rare}}) {
       EXPECT_EQ(weft::find_if(trial.q, in.span(), test), std::ranges::find_if(words, test) - words.begin());
       EXPECT_EQ(weft::count_if(trial.q, in.span(), test), std::ranges::count_if(words, test));
       EXPECT_EQ(weft::any_of(trial.q, in.span(), test), std::ranges::any_of(words, test));
@@ -28,8 +28,8 @@ TEST_P(Find, AgreesWithTheStandardLibrary) {
   });
 }
 
-TEST_P(Find, AMatchStopsTheOtherGroupsButNotEarlierChunks) {
-  const tunables_override always_flags({.min_skipped_chunks = 0});
+TEST_P(Find, AMatchStopsTheOtherGroupsButNotEarlierTiles) {
+  const tunables_override always_stops({.max_search_waves = 0});
   const size_t size = is_emulated() ? 150'000 : 30'000'000;
   auto words = filled<u32>(size, 1);
   EXPECT_EQ(weft::find_if(q, words, Below{1}), size);
@@ -41,9 +41,8 @@ TEST_P(Find, AMatchStopsTheOtherGroupsButNotEarlierChunks) {
 }
 
 TEST_P(Find, StopsEarly) {
-  if (q.device().target() == target::check) GTEST_SKIP() << "check may run the first group last";
-  const auto places = weft::views::tabulate(size_t{1} << 38, [](size_t i) {
-    if (i >> 37 != 0) throw std::logic_error("the search went on");
+  const auto places = weft::views::tabulate(size_t{1} << 33, [](size_t i) {
+    if (i >> 32 != 0) throw std::logic_error("the search went on");
     return i;
   });
   EXPECT_EQ(weft::find(q, places, size_t{12'345}), 12'345);

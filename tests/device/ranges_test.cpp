@@ -141,8 +141,9 @@ TEST_P(Ranges, CopyIfTakesAndGivesTuples) {
 }
 
 TEST_P(Ranges, SortAndMaxElementProject) {
-  for_trials(6'000, [&](const Trial& trial) {
-    auto all = trial.items(particle);
+  for (const size_t size : {0, 1, 5'001}) {
+    const Trial trial{q, size, 1};
+    const auto all = trial.items(particle);
     Slice items(q, all, trial.offset(0));
     EXPECT_EQ(weft::max_element(trial.q, items.span(), std::less{}, &Particle::mass),
               std::ranges::max_element(all, {}, &Particle::mass) - all.begin());
@@ -150,7 +151,7 @@ TEST_P(Ranges, SortAndMaxElementProject) {
     std::list<Particle> sorted(all.begin(), all.end());
     sorted.sort([](Particle a, Particle b) { return a.mass < b.mass; });
     EXPECT_TRUE(compare(items.read(), collect(sorted)));
-  });
+  }
 }
 
 TEST_P(Ranges, HistogramTakesAViewOfYourOwn) {

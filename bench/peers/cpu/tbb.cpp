@@ -69,6 +69,25 @@ template <class T> void run_own(const Job& job) {
   }
 }
 
+template <class Policy> void run_on_ranges(const Job& job, const Policy& policy) {
+  auto* const first = static_cast<std::uint32_t*>(job.items);
+  auto* const last = first + job.count;
+  auto* const out = static_cast<std::uint32_t*>(job.out);
+  const auto give = [&]<class Result>(Result result) { *static_cast<Result*>(job.result) = result; };
+  switch (job.task) {
+    case Task::squares: return give(std::transform_reduce(policy, first, last, 0U, std::plus{}, Square{}));
+    case Task::dot: return give(std::transform_reduce(policy, first, last, out, 0U));
+    case Task::count: return give(std::count_if(policy, first, last, IsOdd{}));
+    case Task::find: return give(std::find_if(policy, first, last, IsEven{}) - first);
+    case Task::all_of: return give(std::all_of(policy, first, last, IsOdd{}));
+    case Task::mismatch: return give(std::mismatch(policy, first, last, out).first - first);
+    case Task::equal: return give(std::equal(policy, first, last, out));
+    case Task::iota:
+      return std::for_each(policy, out, out + job.count, [out](std::uint32_t& item) { item = &item - out; });
+    default: std::adjacent_difference(policy, first, last, out);
+  }
+}
+
 template <class T> void run(const Job& job) {
   switch (job.way) {
     case 0: return run_standard<T>(job, std::execution::par_unseq);
@@ -81,11 +100,16 @@ template <class T> void run(const Job& job) {
 
 const char* bench_peer_way(const Job* job) {
   const bool has_algorithm = job->task != Task::histogram && job->task != Task::sort_pairs;
-  return has_algorithm && job->way < std::ssize(ways) ? ways[job->way] : nullptr;
+  const int count = job->task >= Task::squares ? 2 : std::ssize(ways);
+  return has_algorithm && job->way < count ? ways[job->way] : nullptr;
 }
 
 const char* bench_peer_submit(const Job* job) {
-  job->item_bytes == 4 ? run<std::uint32_t>(*job) : run<std::uint64_t>(*job);
+  if (job->task >= Task::squares) {
+    job->way == 0 ? run_on_ranges(*job, std::execution::par_unseq) : run_on_ranges(*job, std::execution::unseq);
+  } else {
+    job->item_bytes == 4 ? run<std::uint32_t>(*job) : run<std::uint64_t>(*job);
+  }
   return nullptr;
 }
 

@@ -114,8 +114,8 @@ struct tunables {
   uint32_t min_split_depth = 1024;                ///< The shortest slice of the depth in a split-K GEMM.
   bool force_portable_tiles = false;              ///< Makes a 16-bit GEMM use `by_tiles`, whatever else the device has.
   size_t max_patch_bytes = 1 << 28;               ///< The most memory for the patches of a filter's gradient.
-  size_t min_skipped_chunks = 2;                  ///< A search stops early if each team has more chunks than this.
-  size_t min_indexed_needles = 1 << 18;           ///< The fewest needles for which a binary search builds an index.
+  size_t max_search_waves = 2;  ///< A search stops early if its tiles would fill the device more often than this.
+  size_t min_indexed_needles = 1 << 18;  ///< The fewest needles for which a binary search builds an index.
 };
 
 /// The tunables that the calling thread's algorithms use. Change them only through `tunables_override`.

@@ -1,4 +1,4 @@
-// The search kernel. Teams take the chunks of a range in turn, and stop once an earlier chunk is known to have a match.
+// The search kernel. Groups take the tiles of a range in order, until one of them finds a match.
 #pragma once
 
 #include <weft/algorithms/reduce.hpp>
@@ -34,35 +34,39 @@ template <tile_config S> size_t least_in_group(size_t index) {
 }
 
 struct search_plan {
-  uint32_t chunk_items;
-  uint32_t* first_chunk;  ///< The earliest chunk with a match so far, or null if each team has too little to skip.
-  size_t* found;          ///< Each group's first match, if there are several groups.
+  /// The bit of the counter that a match sets. Every tile that is handed out after that would lie behind the match.
+  static constexpr uint32_t stopped = 1U << 31;
+
+  uint32_t tiles, subtile_items;
+  uint32_t* counter;  ///< Hands out the tiles in order. If it is null, each group has one tile.
+  size_t* found;      ///< Each group's first match, if there are several groups.
 };
+
+template <tile_config S> uint32_t take_tile(uint32_t* counter) {
+  const uint32_t tile = local_id().x == 0 ? atomic_add(*counter, 1) : 0;
+  return team<S>::is_whole_group ? team<S>::broadcast(tile) : group::broadcast(tile, 0);
+}
 
 /// The value of `in` is 1 for each item that matches, and 0 for the others.
 template <tile_config S, class Source, class Result>
-void search_chunks(Source in, search_plan plan, search_answer<Result> answer) {
+void search_tiles(Source in, search_plan plan, search_answer<Result> answer) {
   declare_kernel<S>();
-  const uint32_t teams = group_count().x * team<S>::count(), lane = team<S>::lane();
   size_t found = in.size;
-  for (uint32_t chunk = group_id().x * team<S>::count() + team<S>::id();; chunk += teams) {
-    const size_t first = size_t{chunk} * plan.chunk_items, last = min_of(first + plan.chunk_items, in.size);
-    if (first >= last) break;
-    // The flag is used only after the chunk, so that its load overlaps those of the items.
-    const uint32_t first_chunk = plan.first_chunk != nullptr ? atomic_load(*plan.first_chunk) : ~0U;
-    if (team<S>::broadcast(*fold_range<S>(in, first, last, combiner<uint32_t, std::bit_or<>>{})) != 0) {
-      if (lane == 0 && plan.first_chunk != nullptr && chunk < first_chunk) atomic_min(*plan.first_chunk, chunk);
-      if constexpr (std::is_same_v<Result, bool>) {
-        found = first;
-      } else {
+  do {
+    const uint32_t tile = plan.counter != nullptr ? take_tile<S>(plan.counter) : group_id().x;
+    if (tile >= plan.tiles) break;
+    const size_t first = (size_t{tile} * team<S>::count() + team<S>::id()) * plan.subtile_items;
+    const size_t last = min_of(first + plan.subtile_items, in.size);
+    if (team<S>::broadcast(*fold_range<S>(in, first, last, combiner<uint32_t, std::bit_or<>>{})) == 0) continue;
+    if (team<S>::lane() == 0 && plan.counter != nullptr) atomic_or(*plan.counter, search_plan::stopped);
+    if constexpr (std::is_same_v<Result, bool>) {
+      found = first;
+    } else {
 #pragma unroll 4
-        for (size_t i = first + lane; i < last; i += team<S>::size()) found = min_of(found, in[i] != 0 ? i : in.size);
-      }
-      break;
+      for (size_t i = first + team<S>::lane(); i < last; i += team<S>::size())
+        found = min_of(found, in[i] != 0 ? i : in.size);
     }
-    // Any match answers a question of yes or no.
-    if (team<S>::broadcast(first_chunk) < (std::is_same_v<Result, bool> ? ~0U : chunk + teams)) break;
-  }
+  } while (plan.counter != nullptr);
   found = least_in_group<S>(found);
   if (local_id().x != 0) return;
   if (group_count().x == 1) return answer.give(found);
@@ -81,24 +85,23 @@ void conclude_search(std::span<const size_t> found, search_answer<Result> answer
 
 template <tile_config S, class Source, class Result>
 void search_in(const dispatch_config& config, const Source& in, const search_answer<Result>& answer) {
-  const uint32_t width = min_of(S.threads, config.limits().subgroup_size), teams = S.threads / width;
-  // A whole group is one team on a processor, where each chunk should repay its share of the flag's cache line.
-  const size_t blocks = team<S>::is_whole_group ? divide_up(4096, S.items()) : 1;
-  const size_t min_chunk_items = blocks * S.thread_items() * width;
-  const size_t chunk_items = min_chunk_items * divide_up(in.size, min_chunk_items << 31);
-  const size_t tiles = divide_up(in.size, chunk_items * teams);
+  // A tile must repay its turn at the counter, which is dearest on a processor.
+  constexpr size_t min_items =
+      S.tier == tier::processor ? (64 << 10) / std::max<size_t>(sizeof(typename Source::item), 4) : 1024;
+  const size_t blocks = std::max(divide_up(min_items, S.items()), divide_up(in.size, size_t{S.items()} << 30));
+  const size_t tiles = divide_up(in.size, blocks * S.items());
   const size_t resident = config.limits().compute_units * (S.tier == tier::processor ? 1 : 8);
-  const size_t groups = tiles <= 2 ? 1 : min_of(S.tier == tier::processor ? divide_up(tiles, 4) : tiles, resident);
+  const bool stops_early = tiles > config.max_search_waves * resident;
+  const size_t groups = stops_early ? min_of(tiles, resident) : tiles;
   buffer<size_t> found;
-  buffer<uint32_t> first_chunk;
+  buffer<uint32_t> counter;
   if (groups > 1) found = buffer<size_t>(config.q, groups);
-  if (groups > 1 && tiles > config.min_skipped_chunks * groups) {
-    first_chunk = buffer<uint32_t>(config.q, 1);
-    config.q.fill(first_chunk, ~0U);
-  }
-  config.q.launch<search_chunks<S, Source, Result>>(
+  if (stops_early) counter.resize(config.q, 1, 0);
+  const size_t subtile_items = blocks * S.thread_items() * min_of(S.threads, config.limits().subgroup_size);
+  config.q.launch<search_tiles<S, Source, Result>>(
       grid_of<S>(groups), in.template with_vector_width<S.vector_width>(),
-      search_plan{static_cast<uint32_t>(chunk_items), first_chunk.data(), found.data()}, answer);
+      search_plan{static_cast<uint32_t>(tiles), static_cast<uint32_t>(subtile_items), counter.data(), found.data()},
+      answer);
   constexpr tile_config concluding{.tier = S.tier, .threads = S.threads};
   if (groups > 1) config.q.launch<conclude_search<concluding, Result>>(grid_of<concluding>(1), found, answer);
 }
