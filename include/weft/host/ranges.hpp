@@ -83,7 +83,8 @@ concept may_be_unified =
 
 /// A container whose elements are sure to be out of a kernel's reach.
 template <class T>
-concept host_container = container<T> && !may_be_unified<typename std::remove_cvref_t<T>::allocator_type>;
+concept host_container =
+    container<T> && !requires { requires may_be_unified<typename std::remove_cvref_t<T>::allocator_type>; };
 
 /// Turns a reference, or a tuple of references, into the type that holds a copy.
 template <class T> struct without_references : std::type_identity<T> {};
