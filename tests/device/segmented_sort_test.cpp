@@ -64,12 +64,27 @@ TEST_P(SegmentedSort, BadOffsetsChangeNothing) {
   }
 }
 
-TEST_P(SegmentedSort, RowsOfAViewOfNumbers) {
-  // Each row of 3 is sorted from its end, and the offsets are computed.
-  buffer keys(q, std::vector<std::int16_t>{5, -1, 3, 0, 9, 0, -7, -8, -9});
-  weft::segmented_sort(q, keys.span() | std::views::reverse,
-                       std::views::iota(0, 4) | std::views::transform([](int row) { return 3 * row; }));
-  EXPECT_TRUE(compare(q.read(keys), std::vector<std::int16_t>{5, 3, -1, 9, 0, 0, -7, -8, -9}));
+TEST_P(SegmentedSort, NumbersInAViewByMergesAndByRadix) {
+  for_trials(11'000, [](const Trial& trial) {
+    const auto offsets = offsets_for(trial);
+    tunables settings = weft::detail::algorithms::current_tunables;
+    if (offsets.size() < 12) settings.min_huge_items = 0;
+    const tunables_override in_force(settings);
+    auto keys = trial.items(
+        [&](u32 seed) { return static_cast<std::int16_t>(scramble(seed) & (trial.seed % 2 == 0 ? 0xffff : 0xff00)); });
+    Slice sorted(trial.q, keys, trial.offset(0));
+    weft::segmented_sort(trial.q, sorted.span() | std::views::reverse, buffer(trial.q, offsets), std::greater{});
+    for (std::size_t s = 1; s < offsets.size(); ++s) std::sort(keys.end() - offsets[s], keys.end() - offsets[s - 1]);
+    EXPECT_TRUE(compare(sorted.read(), keys));
+
+    if (trial.size < 2) return;
+    EXPECT_TRUE(throws(errc::kernel_failed, {"offsets must not fall"}, [&] {
+      weft::segmented_sort(trial.q, sorted.span() | std::views::reverse,
+                           buffer(trial.q, std::vector<u32>{0, u32(trial.size), 1}), std::greater{});
+      trial.q.wait();
+    }));
+    EXPECT_TRUE(compare(sorted.read(), keys));
+  });
 }
 
 }  // namespace

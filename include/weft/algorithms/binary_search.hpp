@@ -12,8 +12,14 @@ namespace weft::detail::algorithms {
 template <class Index, class Items, class IsBefore>
 Index narrow_down(const Items& items, Index size, Index first, Index outcomes, const IsBefore& is_before) {
   first = min_of(first, size + 1 - outcomes);
-  for (; outcomes > 1; outcomes -= outcomes / 2)
+  // Indices of 32 bits take fewer instructions.
+  constexpr Index limit = sizeof(Index) > 4 ? 1U << 30 : 1;
+  for (; outcomes > limit; outcomes -= outcomes / 2)
     first += is_before(load_item(items, first + outcomes / 2 - 1)) ? outcomes / 2 : 0;
+  if constexpr (limit > 1) {
+    const auto left = static_cast<uint32_t>(outcomes);
+    first += narrow_down(items + static_cast<ptrdiff_t>(first), left - 1, 0U, left, is_before);
+  }
   return first;
 }
 

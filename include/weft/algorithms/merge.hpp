@@ -13,8 +13,13 @@ template <tile_config S, class A, class B, class To, class Less>
 void merge_ranges(A a, B b, run_pair<size_t> whole, const size_t* splits, To to, Less less) {
   declare_kernel<S>();
   const size_t tile = group_id().x, first = tile * S.items();
-  const tile_sources sources(whole, first, min_of(whole.size() - first, S.items()), tile == 0 ? 0 : splits[tile - 1],
-                             tile + 1 == group_count().x ? whole.a_end : splits[tile]);
+  const size_t count = min_of(whole.size() - first, S.items());
+  // On a processor, the searches cost less than a launch.
+  const auto split_at = [&](size_t cut) {
+    if constexpr (S.streams()) return whole.split(a.keys, b.keys, min_of(cut * S.items(), whole.size()), less);
+    return cut == 0 ? 0 : cut == group_count().x ? whole.a_end : splits[cut - 1];
+  };
+  const tile_sources sources(whole, first, count, split_at(tile), split_at(tile + 1));
   if (!merge_tile<S>(a, b, sources, to + first, less))
     throw std::invalid_argument("weft::merge: an input is not sorted, or the comparison is no strict weak order");
 }
@@ -30,9 +35,10 @@ template <tile_config S, class A, class B, class To, class Less>
 void merge_in(const queue& q, const A& a, const B& b, const run_pair<size_t>& whole, const To& to, const Less& less) {
   constexpr tile_config searching = searching_config(S.tier);
   const size_t tiles = divide_up(whole.size(), S.items());
-  buffer<size_t> splits(q, tiles - 1);
-  q.launch<split_ranges<searching, S.items(), decltype(a.keys), decltype(b.keys), Less>>(
-      grid_of<searching>(divide_up(splits.size(), searching.threads)), a.keys, b.keys, whole, less, splits);
+  buffer<size_t> splits(q, S.streams() ? 0 : tiles - 1);
+  if constexpr (!S.streams())
+    q.launch<split_ranges<searching, S.items(), decltype(a.keys), decltype(b.keys), Less>>(
+        grid_of<searching>(divide_up(splits.size(), searching.threads)), a.keys, b.keys, whole, less, splits);
   q.launch<merge_ranges<S, A, B, To, Less>>(grid_of<S>(tiles), a, b, whole, splits, to, less);
 }
 

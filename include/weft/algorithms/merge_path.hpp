@@ -43,8 +43,8 @@ template <class Index> struct run_pair {
 
   Index size() const { return (a_end - a) + (b_end - b); }
 
-  /// Returns the position in the first run after `count` items have been merged. Searches for counts that are multiples
-  /// of `Stride` start by reading the same few items, which stay in the cache.
+  /// Returns the position in the first run after `count` items have been merged. A `Stride` is for long searches in
+  /// global memory: those for its multiples start by reading the same few items, which stay in the cache.
   template <uint32_t Stride = 1, class A, class B, class Less>
   Index split(const A& a_keys, const B& b_keys, Index count, const Less& less) const {
     const auto is_taken = [&](Index i) {
@@ -52,10 +52,10 @@ template <class Index> struct run_pair {
     };
     Index low = count - min_of(count, b_end - b), high = min_of(count, a_end - a);
     if constexpr (Stride > 1) {
-      const Index steps = partition_point(divide_up(low, Stride), divide_up(high, Stride),
-                                          [&](Index step) { return is_taken(step * Stride); });
+      const Index steps = wide_partition_point(divide_up(low, Stride), divide_up(high, Stride),
+                                               [&](Index step) { return is_taken(step * Stride); });
       if (steps * Stride >= low + Stride) low = (steps - 1) * Stride + 1;
-      high = min_of(high, steps * Stride);
+      return a + wide_partition_point(low, min_of(high, steps * Stride), is_taken);
     }
     return a + partition_point(low, high, is_taken);
   }

@@ -35,8 +35,8 @@ template <tile_config S, class Arrays, class Less> void sort_tiles(Arrays from, 
   if constexpr (S.streams()) {
     require_every_item(sort_serially(tile, to + first, count, true, less));
   } else {
-    merge_stage<S, typename Arrays::key, typename Arrays::value> stage(count, [&](uint32_t i) { return tile.keys[i]; });
-    stage.sort(less, 0, std::identity{});
+    merge_stage<S, typename Arrays::key, typename Arrays::value> stage(tile.keys, count);
+    stage.sort(less, 0, S.items(), std::identity{});
     stage.write(to + first, [&](uint32_t i) { return tile.values[i]; });
     require_every_item(stage.kept_all());
   }

@@ -22,11 +22,11 @@ constexpr tile_config merge_config(tier kind, size_t item_bytes, uint32_t max_ro
 /// The shared memory that a key takes in a `merge_stage`.
 template <class Key, class Value> inline constexpr size_t merged_bytes = sizeof(Key) + (has_values<Value> ? 4 : 0);
 
-/// Copies the keys `key_at(0)` to `key_at(count - 1)` to shared memory, and waits for the group.
-template <tile_config S, class Key, class KeyAt> void stage_keys(Key* stage, uint32_t count, const KeyAt& key_at) {
+/// Copies the keys `key_at(row)` to the thread's place in each row of shared memory, and waits for the group.
+template <tile_config S, class Key, class KeyAt> void stage_rows(Key* stage, const KeyAt& key_at) {
   raw_array<Key, S.rows> loaded;
 #pragma unroll
-  for (uint32_t r = 0; r < S.rows; ++r) loaded.set(r, key_at(min_of(r * S.threads + local_id().x, count - 1)));
+  for (uint32_t r = 0; r < S.rows; ++r) loaded.set(r, key_at(r));
 #pragma unroll
   for (uint32_t r = 0; r < S.rows; ++r) overwrite(stage[r * S.threads + local_id().x], loaded[r]);
   group::barrier();
@@ -40,23 +40,50 @@ template <class A, class B> auto joined(const A& a, const B& b, const run_pair<s
   };
 }
 
+/// Copies two runs to shared memory, followed by at least one copy of the last key if there is room.
+template <tile_config S, class Key, class A, class B>
+void stage_runs(Key* stage, const A& a, const B& b, const run_pair<size_t>& runs) {
+  const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a), count = static_cast<uint32_t>(runs.size());
+  const uint32_t me = local_id().x;
+  const auto key_at = [&](uint32_t i) { return joined(a, b, runs)(min_of(i, count - 1)); };
+  if (count < S.items() - S.threads) {
+#pragma unroll 1
+    for (uint32_t i = me; i <= count; i += S.threads) overwrite(stage[i], key_at(i));
+    return group::barrier();
+  }
+  const auto in_a = static_cast<ptrdiff_t>(runs.a + me), in_b = static_cast<ptrdiff_t>(runs.b + me) - of_a;
+  stage_rows<S>(stage, [&](uint32_t r) {
+    const uint32_t row = r * S.threads;
+    return r + 1 == S.rows ? key_at(row + me) : either(row + me >= of_a, a, in_a + row, b, in_b + row);
+  });
+}
+
 /// A tile in shared memory, with the position that each key came from. A thread owns `S.rows` neighbouring positions.
 template <tile_config S, class Key, class Value> class merge_stage {
  public:
-  template <class KeyAt> merge_stage(uint32_t count, const KeyAt& key_at) : count_(count) {
-    stage_keys<S>(keys_, count, key_at);
+  template <class Keys> merge_stage(const Keys& keys, uint32_t count) : count_(count) {
+    stage_rows<S>(keys_, [&](uint32_t row) { return load_clamped(keys, striped(row), count); });
+  }
+  template <class A, class B> merge_stage(const A& a, const B& b, const run_pair<size_t>& runs) : count_(runs.size()) {
+    stage_runs<S>(keys_, a, b, runs);
   }
 
   static uint32_t first() { return local_id().x * S.rows; }
 
   /// Sorts each segment of the tile. Bit `r` of `heads` says that one starts at the thread's position `r`, and
-  /// `straddling(runs)` narrows two neighbouring runs to the segment that lies in both.
-  template <class Less, class Straddling> void sort(const Less& less, uint32_t heads, const Straddling& straddling) {
+  /// `straddling(runs)` narrows two neighbouring runs to the segment that lies in both, which has at most `longest`
+  /// items.
+  template <class Less, class Straddling>
+  void sort(const Less& less, uint32_t heads, uint32_t longest, const Straddling& straddling) {
     sort_own(less, heads);
-    for (uint32_t threads = 1; threads * S.rows < count_; threads *= 2) {
-      const uint32_t a = min_of((local_id().x & ~(2 * threads - 1)) * S.rows, count_);
-      const uint32_t b = min_of(a + threads * S.rows, count_);
-      merge<false>(straddling(run_pair<uint32_t>{a, b, b, min_of(b + threads * S.rows, count_)}), less);
+    bool is_last = false;
+    for (uint32_t threads = 1; threads * S.rows < count_ && !is_last; threads *= 2) {
+      // Once no segment reaches the middle of a run, one round merges at all the remaining borders.
+      is_last = longest <= threads / 2 * S.rows + 1;
+      const uint32_t me = local_id().x, reach = (is_last ? threads / 2 : threads) * S.rows;
+      const uint32_t border = ((is_last ? me + threads / 2 : me | threads) & ~(threads - 1)) * S.rows;
+      const uint32_t b = min_of(border, count_), b_end = border == 0 ? 0 : min_of(border + reach, count_);
+      merge<false>(straddling(run_pair<uint32_t>{min_of(border - reach, b), b, b, b_end}), less);
     }
   }
 
@@ -168,19 +195,48 @@ bool merge_tile(const A& a, const B& b, const tile_sources& sources, const To& t
     return merge_serially(a, b, runs, to, less) && sources.adjoin_next;
   } else {
     const auto of_a = static_cast<uint32_t>(runs.a_end - runs.a), count = static_cast<uint32_t>(runs.size());
-    merge_stage<S, typename A::key, typename A::value> stage(count, joined(a.keys, b.keys, runs));
+    merge_stage<S, typename A::key, typename A::value> stage(a.keys, b.keys, runs);
     stage.template merge<true>({0, of_a, of_a, count}, less);
     stage.write(to, [&](uint32_t i) { return joined(a.values, b.values, runs)(i); });
     return stage.kept_all() && sources.adjoin_next;
   }
 }
 
+/// Sorts a few items by insertion. Each passes all the earlier ones, so that no branch depends on the keys.
+template <class Arrays, class Less> void insert_each(const Arrays& items, size_t count, const Less& less) {
+  const auto insert = [](auto* array, size_t i, auto& held, bool swaps) {
+    using T = std::remove_reference_t<decltype(held)>;
+    const T earlier = array[i - 1];
+    overwrite(array[i], swaps ? T(earlier) : T(held));
+    overwrite(held, swaps ? T(held) : T(earlier));
+  };
+  for (size_t next = 1; next < count; ++next) {
+    auto key = items.keys[next];
+    raw_array<typename Arrays::value, 1> value;
+    if constexpr (has_values<typename Arrays::value>) value.set(0, items.values[next]);
+    for (size_t i = next; i != 0; --i) {
+      const bool swaps = __builtin_unpredictable(less(key, items.keys[i - 1]));
+      insert(items.keys, i, key, swaps);
+      if constexpr (has_values<typename Arrays::value>) insert(items.values, i, *value.data(), swaps);
+    }
+    overwrite(items.keys[0], key);
+    if constexpr (has_values<typename Arrays::value>) overwrite(items.values[0], value[0]);
+  }
+}
+
 /// Sorts `count` items in one thread, by merges between `items` and `scratch`. Returns false if it lost an item.
 template <class Arrays, class Less>
 bool sort_serially(Arrays items, Arrays scratch, size_t count, bool ends_in_scratch, const Less& less) {
+  size_t width = 1;
+  if constexpr (sizeof(typename Arrays::key) + sizeof(typename Arrays::value) <= 16) {
+    // Start with runs after which the number of passes is odd or even as needed.
+    width = count <= 20 ? 20 : (std::bit_width((count - 1) / 8) % 2 != 0) == ends_in_scratch ? 8 : 16;
+    for (size_t first = 0; first < count; first += width)
+      insert_each(items + first, min_of(count - first, width), less);
+  }
   bool kept_all = true;
   // A last pass of a single run is a copy.
-  for (size_t width = 1; width < count || ends_in_scratch; width *= 2, ends_in_scratch = !ends_in_scratch) {
+  for (; width < count || ends_in_scratch; width *= 2, ends_in_scratch = !ends_in_scratch) {
     for (size_t a = 0; a < count; a += 2 * width) {
       const size_t b = min_of(a + width, count);
       kept_all &= merge_serially(items, items, {a, b, b, min_of(b + width, count)}, scratch + a, less);

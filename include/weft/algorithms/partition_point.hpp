@@ -28,6 +28,19 @@ template <class Index, class IsBefore> Index partition_point(Index count, const 
   return partition_point(0, count, is_before);
 }
 
+/// Returns what `partition_point` does after half as many waits for memory, by testing three indices at once.
+template <class Index, class IsBefore> Index wide_partition_point(Index low, Index high, const IsBefore& is_before) {
+  while (high - low >= 4) {
+    const Index quarter = (high - low) / 4;
+    uint32_t passed = 0;
+#pragma unroll
+    for (uint32_t i = 1; i < 4; ++i) passed += is_before(low + i * quarter) ? 1 : 0;
+    if (passed != 3) high = low + (passed + 1) * quarter;
+    if (passed != 0) low += passed * quarter + 1;
+  }
+  return partition_point(low, high, is_before);
+}
+
 /// Returns what `partition_point` does, in a time that depends on the result rather than on `count`.
 template <class Index, class IsBefore> Index gallop(Index count, const IsBefore& is_before) {
   Index low = 0, probe = 0;

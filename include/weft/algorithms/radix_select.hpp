@@ -84,7 +84,7 @@ template <tile_config S, class In, class Use> void visit_tile(const In& in, size
   for (uint32_t r = 0; r < S.rows; ++r) use(items[r], start + me + r * S.threads);
 }
 
-template <tile_config S, class Order, class In, class Word = Order::order::word>
+template <tile_config S, class In, class Word = item_of<In>>
 void count_buckets(In in, size_t size, select_pass<Word> pass) {
   declare_kernel<S>();
   const select_bucket<Word> bucket = pass.template narrowed<S>();
@@ -94,9 +94,9 @@ void count_buckets(In in, size_t size, select_pass<Word> pass) {
   for (uint32_t i = local_id().x; i < bucket_count; i += S.threads) counts[i] = 0;
   if constexpr (S.threads > 1) group::barrier();
   for (size_t first = size_t{group_id().x} * S.items(); first < size; first += size_t{group_count().x} * S.items()) {
-    visit_tile<S>(in, first, size, [&](const item_of<In>& item, uint32_t index) {
+    visit_tile<S>(in, first, size, [&](Word place, uint32_t index) {
       // An item outside the bucket has either no digit, or one after that of the `k`th item.
-      const Word above = Order::place_of(item) - bucket.low;
+      const Word above = place - bucket.low;
       const Word digit = (pass.digit.is_of_index != 0 ? index - bucket.low_index : above) >> pass.digit.shift;
       if (digit >= bucket_count || (pass.digit.is_of_index != 0 && above != 0)) return;
       if constexpr (S.threads > 1) {
@@ -112,58 +112,58 @@ void count_buckets(In in, size_t size, select_pass<Word> pass) {
 }
 
 /// Writes the items in or before the final bucket to `out`, in any order.
-template <tile_config S, class Order, class In, class Word = Order::order::word>
-void collect_candidates(In in, size_t size, select_pass<Word> pass, candidate<item_of<In>>* out) {
+template <tile_config S, class In, class Word = item_of<In>>
+void collect_candidates(In in, size_t size, select_pass<Word> pass, candidate<Word>* out) {
   declare_kernel<S>();
-  using key = item_of<In>;
+
   const select_bucket<Word> bucket = pass.template narrowed<S>();
-  const auto is_kept = [&](const key& item, uint32_t index) {
-    const Word place = Order::place_of(item);
-    return (place < bucket.high) | ((place == bucket.high) & (index <= bucket.high_index));
+  const auto is_kept = [&](Word item, uint32_t index) {
+    return (item < bucket.high) | ((item == bucket.high) & (index <= bucket.high_index));
   };
   for (size_t first = size_t{group_id().x} * S.items(); first < size; first += size_t{group_count().x} * S.items()) {
     uint32_t kept = 0;
-    visit_tile<S>(in, first, size, [&](const key& item, uint32_t index) { kept += is_kept(item, index); });
+    visit_tile<S>(in, first, size, [&](Word item, uint32_t index) { kept += is_kept(item, index); });
     if (team<S>::ballot(kept != 0) == 0) continue;
     uint32_t end = kept, start = 0;
     if constexpr (S.threads > 1) end = subgroup::inclusive_scan(kept, std::plus{});
     if (team<S>::lane() + 1 == team<S>::size()) start = atomic_add(pass.counts[pass.ordinal * bucket_count], end);
     uint32_t place = team<S>::broadcast(start, team<S>::size() - 1) + end - kept;
     if (kept == 0) continue;
-    visit_tile<S>(in, first, size, [&](const key& item, uint32_t index) {
+    visit_tile<S>(in, first, size, [&](Word item, uint32_t index) {
       if (is_kept(item, index) && place < pass.capacity) overwrite(out[place++], {item, index});
     });
   }
 }
 
-/// Returns the first `k` of fewer than 2^32 items, among others and among padding that comes after every item.
-template <tile_config S, class Order, class In, class Key = item_of<In>>
-buffer<candidate<Key>> select_by_digits(const dispatch_config& config, const In& in, size_t size, uint32_t k) {
-  using word = Order::order::word;
+/// Returns the `k` least of fewer than 2^32 unsigned numbers of `bits` bits, among others and among padding that comes
+/// after every item.
+template <tile_config S, class In, class Word = item_of<In>>
+buffer<candidate<Word>> select_by_digits(const dispatch_config& config, const In& in, size_t size, uint32_t bits,
+                                         uint32_t k) {
   select_digit digits[8];
   uint32_t passes = 0;
-  for (uint32_t left = 8 * sizeof(Key); left != 0;) digits[passes++] = {left -= min_of(left, bucket_bits), 0};
+  for (uint32_t left = bits; left != 0;) digits[passes++] = {left -= min_of(left, bucket_bits), 0};
   if (size > size_t{1} << 2 * bucket_bits) digits[passes++] = {2 * bucket_bits, 1};
   // This leaves at most `bucket_count` equal items in the bucket, for which there is room.
   digits[passes++] = {bucket_bits, 1};
 
   const queue& q = config.q;
-  buffer<candidate<Key>> candidates(q, k + std::max(bucket_count, k / 8));
+  buffer<candidate<Word>> candidates(q, k + std::max(bucket_count, k / 8));
   buffer<uint32_t> counts(q, passes * bucket_count + 1);
-  buffer<select_bucket<word>> buckets(q, passes);
+  buffer<select_bucket<Word>> buckets(q, passes);
   q.for_each(std::max(candidates.size(), counts.size()),
              [padded = candidates.span(), zeroed = counts.span()](size_t i) {
-               if (i < padded.size()) padded[i] = {Order::last_key(), ~0U};
+               if (i < padded.size()) padded[i] = {~Word{0}, ~0U};
                if (i < zeroed.size()) zeroed[i] = 0;
              });
-  const grid shape = grid_of<S>(min_of(divide_up(size, (S.streams() ? 32 : 1) * S.items()),
-                                       (S.streams() ? 2 : 8) * config.limits().compute_units));
-  select_pass<word> pass{0, k, static_cast<uint32_t>(candidates.size()), {}, {}, buckets.data(), counts.data()};
+  const grid shape = grid_of<S>(min_of(divide_up(size, (S.streams() ? 16 : 1) * S.items()),
+                                       (S.streams() ? 4 : 8) * config.limits().compute_units));
+  select_pass<Word> pass{0, k, static_cast<uint32_t>(candidates.size()), {}, {}, buckets.data(), counts.data()};
   for (; pass.ordinal < passes; ++pass.ordinal, pass.previous = pass.digit) {
     pass.digit = digits[pass.ordinal];
-    q.launch<count_buckets<S, Order, In>>(shape, in, size, pass);
+    q.launch<count_buckets<S, In>>(shape, in, size, pass);
   }
-  q.launch<collect_candidates<S, Order, In>>(shape, in, size, pass, candidates);
+  q.launch<collect_candidates<S, In>>(shape, in, size, pass, candidates);
   return candidates;
 }
 

@@ -84,9 +84,9 @@ class digit_states {
   void publish_prefix(uint32_t tile, uint32_t count) const { atomic_store(at(tile), prefix_ << 30 | count); }
 
   /// Returns the digit's count in all earlier tiles. `recount(tile)` computes the count of a tile that has stalled.
-  template <class Recount> uint32_t look_back(const tile_schedule& order, const Recount& recount) const {
+  template <class Recount> uint32_t look_back(uint32_t tile, const tile_schedule& order, const Recount& recount) const {
     uint32_t earlier = 0, polls = 0;
-    for (uint32_t left = order.tile(); left != 0;) {
+    for (uint32_t left = tile; left != 0;) {
       uint32_t seen[window];
 #pragma unroll
       for (uint32_t i = 0; i < window; ++i) seen[i] = atomic_load(at(left - 1 - min_of(i, left - 1)));
@@ -164,14 +164,14 @@ template <tile_config S, class Order, class Value> constexpr size_t sweep_shared
                           2 * S.threads / digit_team::size * digit_values * sizeof(uint32_t));
 }
 
-template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Order, Value> job, sweep launch) {
-  declare_kernel<S>();
+template <tile_config S, class Order, class Value>
+void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, uint32_t tile) {
   using word = Order::word;
   using staged_value = unsigned_of<staged_bytes<Value>>;
   constexpr uint32_t teams = S.threads / digit_team::size;
   if (launch.plan->is_skipped != 0) return;
   const bool back = launch.plan->reads_scratch != 0, has_common_digit = launch.plan->has_common_digit != 0;
-  const uint32_t me = local_id().x, tile = launch.order.tile();
+  const uint32_t me = local_id().x;
   const size_t first = launch.first + size_t{tile} * S.items();
   const auto count = static_cast<uint32_t>(min_of(job.size - first, S.items()));
   digit_field field = launch.plan->field;
@@ -222,7 +222,7 @@ template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Or
   }
 
   if (has_digit) {
-    const uint32_t earlier = states.look_back(launch.order, [&](uint32_t stalled) {
+    const uint32_t earlier = states.look_back(tile, launch.order, [&](uint32_t stalled) {
       const auto* const keys = job.keys.side(back) + launch.first + size_t{stalled} * S.items();
       uint32_t found = 0;
 #pragma unroll 4
@@ -255,6 +255,11 @@ template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Or
         overwrite(job.values.side(!back)[shifts[digit_of(mine.key(r))] + mine.place(r)],
                   job.values.side(back)[first + mine.offset(r)]);
   }
+}
+
+template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Order, Value> job, sweep launch) {
+  declare_kernel<S>();
+  sweep_tile<S>(job, launch, launch.order.tile());
 }
 
 template <tile_config S, class Order, class Value>

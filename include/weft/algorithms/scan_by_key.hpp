@@ -146,7 +146,8 @@ void scan_runs_together(const Source& in, const Sink& out, size_t first, uint32_
 #pragma unroll
     for (uint32_t i = 0; i < width; ++i) {
       const T inclusive = mine % (2U << i) == 0 ? before.combine(within[i], runs.op) : T(within[i]);
-      results[r].set(i, !runs.is_exclusive ? T(inclusive) : (mine >> i & 1) != 0 ? *runs.init : T(previous));
+      const T exclusive = (mine >> i & 1) != 0 ? *runs.init : T(previous);
+      results[r].set(i, computed_now(runs.is_exclusive ? exclusive : inclusive));
       overwrite(previous, inclusive);
     }
     ++r;

@@ -34,6 +34,13 @@ template <class Arrays> struct segmented_job {
   long_tile* long_tiles;
 };
 
+template <class Offsets>
+void check_segment(const segment_offsets<Offsets>& all, size_t segment, size_t items, uint32_t& is_bad) {
+  if (segment >= all.count || all.lies_within(segment, items)) return;
+  atomic_store(is_bad, 1);
+  throw std::out_of_range("weft::segmented_sort: the offsets must not fall, and must lie within the keys");
+}
+
 inline void require_every_segment(bool kept_all) {
   if (!kept_all) throw std::invalid_argument("weft::segmented_sort: the comparison is no strict weak order");
 }
@@ -49,9 +56,7 @@ void cut_segments(segment_offsets<Offsets> all, size_t items, uint32_t window, u
     const size_t position = min_of(start + divide_up(wanted - start, tile_items) * tile_items, all.end(segment));
     cuts[i] = {position, position < all.end(segment) ? segment : all.around(position)};
   }
-  if (i >= all.count || all.lies_within(i, items)) return;
-  atomic_store(status->has_bad_offsets, 1);
-  throw std::out_of_range("weft::segmented_sort: the offsets must not fall, and must lie within the keys");
+  check_segment(all, i, items, status->has_bad_offsets);
 }
 
 /// Sorts the `count` items at `from.position` as a group. They lie in the segments up to `last`.
@@ -65,20 +70,24 @@ bool sort_segments_together(const Arrays& in, const Arrays& out, const segment_o
   // For each thread, which of its positions start a segment, and the segment that contains the first of them.
   auto& heads = shared<uint32_t[S.threads]>();
   auto& extents = shared<extent[S.threads]>();
+  auto& longest = shared<uint32_t>();
   const auto in_tile = [&](size_t index) {
     return static_cast<uint32_t>(min_of(index - min_of(index, from.position), count));
   };
   const uint32_t me = local_id().x;
   const size_t mine = all.around(from.position + stage_type::first(), from.segment, last);
   heads[me] = 0;
-  extents[me] = {in_tile(all.start(mine)), in_tile(all.end(mine))};
-  stage_type stage(count, [&](uint32_t i) { return in.keys[i]; });
+  if (me == 0) longest = 2;
+  const extent own{in_tile(all.start(mine)), in_tile(all.end(mine))};
+  extents[me] = own;
+  stage_type stage(in.keys, count);
   for (size_t segment = from.segment + 1 + me; segment <= last; segment += S.threads)
     if (const uint32_t head = in_tile(all.start(segment)); head < count)
       atomic_or<scope::group>(heads[head / S.rows], 1U << head % S.rows);
+  atomic_max<scope::group>(longest, own.end - own.start);
   group::barrier();
 
-  stage.sort(less, heads[me], [&](run_pair<uint32_t> runs) {
+  stage.sort(less, heads[me], longest, [&](run_pair<uint32_t> runs) {
     if (runs.b == runs.b_end) return runs;
     const extent shared_segment = extents[runs.b / S.rows];
     runs.a = std::max(runs.a, shared_segment.start);

@@ -1,7 +1,7 @@
 // Stable sorts of many segments of one range.
 #pragma once
 
-#include <weft/algorithms/segment_tiles.hpp>
+#include <weft/algorithms/radix_segments.hpp>
 #include <weft/algorithms/sort.hpp>
 
 namespace weft::detail::algorithms {
@@ -12,12 +12,25 @@ void sort_segments(const queue& q, std::span<Key> keys, std::span<Value> values,
   if (offsets.size() < 2) return;
   using moved = moved_as<Value>;
   const dispatch_config config(q);
+  const segment_offsets<accessor_in<Offsets>> all{offsets.data(), offsets.size() - 1};
   dispatch_tier<std::max(sizeof(Key), sizeof(Value))>(config, [&]<tier Tier>() {
+    if constexpr (orders_digits<Less, Key> && (Tier == tier::large || Tier == tier::small)) {
+      if (prefers_sweeps(config, keys.size(), all.count)) {
+        using order = decltype(order_of<Key>(false));
+        buffer<Key> key_scratch(q, keys.size());
+        buffer<Value> value_scratch(q, values.size());
+        return sweep_segments<sweep_config(Tier, sizeof(typename order::word) + staged_bytes<moved>)>(
+            config,
+            radix_job<order, moved>{double_buffer_of<typename order::bits>(keys, key_scratch),
+                                    double_buffer_of<moved>(values, value_scratch), keys.size(),
+                                    order_of<Key>(descends<Less, Key>)},
+            all);
+      }
+    }
     // A thread holds all its values while the group moves them.
     constexpr uint32_t max_rows = items_that_fit(256, sizeof(Value), 15);
     sort_segments_in<merge_config(Tier, merged_bytes<Key, Value>, max_rows)>(
-        config, keyed{keys.data(), reinterpret_cast<moved*>(values.data())}, keys.size(),
-        segment_offsets<accessor_in<Offsets>>{offsets.data(), offsets.size() - 1}, sort_order<Key>(less));
+        config, keyed{keys.data(), reinterpret_cast<moved*>(values.data())}, keys.size(), all, sort_order<Key>(less));
   });
 }
 

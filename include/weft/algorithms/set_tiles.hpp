@@ -10,13 +10,18 @@
 namespace weft::detail::algorithms {
 
 constexpr tile_config set_config(tier kind, size_t key_bytes) {
-  if (kind == tier::processor) return {.tier = kind, .iterations = items_that_fit(32 << 10, key_bytes, 8192)};
-  return merge_config(kind, key_bytes, 19);
+  if (kind == tier::processor) return {.tier = kind, .iterations = items_that_fit(32 << 10, key_bytes, 4096)};
+  tile_config config = merge_config(kind, key_bytes, 19);
+  if (kind == tier::large && key_bytes <= 4) config.resident_groups = 5;
+  return config;
 }
 
 /// Which items a set operation keeps: those of either input that have no partner, and the first of two partners.
 struct set_rule {
-  bool keeps(bool takes_a, bool takes_b) const { return takes_a ? (takes_b ? partnered : only_a) : takes_b && only_b; }
+  /// Each bit stands for a step that takes an item of either input, or of both.
+  uint32_t keeps(uint32_t takes_a, uint32_t takes_b) const {
+    return (only_a ? takes_a & ~takes_b : 0) | (only_b ? takes_b & ~takes_a : 0) | (partnered ? takes_a & takes_b : 0);
+  }
   size_t most_kept(size_t a_size, size_t b_size) const {
     return only_a ? a_size + (only_b ? b_size : 0) : min_of(a_size, b_size);
   }
@@ -86,48 +91,69 @@ template <class A, class B, class Less> struct set_inputs {
   Less less;
 };
 
-/// The items from one tile's start to the next, which leaves room for the partner that a cut may add.
-template <tile_config S> inline constexpr uint32_t set_tile_step = S.items() - 1;
+/// The items from one tile's start to the next. It leaves room for the partner that a cut may add, and for a read past
+/// the end.
+template <tile_config S> inline constexpr uint32_t set_tile_step = S.items() - 2;
 
-template <tile_config S, uint32_t Step, class Inputs> void cut_sets(Inputs in, std::span<set_cut<size_t>> cuts) {
-  declare_kernel<S>();
-  const size_t tile = global_id().x;
-  if (tile < cuts.size())
-    cuts[tile] = balanced_cut<Step>(in.a, in.b, in.whole, min_of(tile * Step, in.whole.size()), in.less);
+template <uint32_t Step, class Inputs> set_cut<size_t> cut_before(size_t tile, const Inputs& in) {
+  return balanced_cut<Step>(in.a, in.b, in.whole, min_of(tile * Step, in.whole.size()), in.less);
 }
 
-/// Writes the kept items of a tile in shared memory to its start, and returns their number.
+template <tile_config S, uint32_t Step, class Inputs>
+void cut_sets(Inputs in, std::span<set_cut<size_t>> cuts, tile_state<size_t>* states) {
+  declare_kernel<S>();
+  const size_t tile = global_id().x;
+  if (tile >= cuts.size()) return;
+  states[tile] = {};
+  cuts[tile] = cut_before<Step>(tile, in);
+}
+
+/// Writes the kept items of a tile in shared memory to its start. Returns their number to the group's last thread.
 template <tile_config S, class Key, class Less>
 uint32_t combine_staged(Key* stage, const run_pair<uint32_t>& tile, set_rule rule, const Less& less, bool& is_sorted) {
   auto& cuts = shared<set_cut<uint32_t>[S.threads + 1]>();
-  const uint32_t me = local_id().x, last = tile.b_end - 1;
+  const uint32_t me = local_id().x;
   const set_cut<uint32_t> start = balanced_cut(stage, stage, tile, min_of(me * S.rows, tile.b_end), less);
   cuts[me] = start;
   if (me == 0) cuts[S.threads] = {tile.a_end, tile.b_end};
   group::barrier();
 
-  auto [a, a_end, b, b_end] = between(start, cuts[me + 1], is_sorted);
-  Key x = stage[min_of(a, last)], y = stage[min_of(b, last)];
+  const run_pair<uint32_t> runs = between(start, cuts[me + 1], is_sorted);
+  const uint32_t a_end = computed_now(runs.a_end), b_end = computed_now(runs.b_end);
+  uint32_t a = computed_now(runs.a), b = computed_now(runs.b);
+  Key x = stage[a], y = stage[b];
   raw_array<Key, S.rows> mine;
-  uint32_t kept = 0;
+  uint32_t steps_a = 0, steps_b = 0;
 #pragma unroll
   for (uint32_t r = 0; r < S.rows; ++r) {
-    const bool has_a = a < a_end, has_b = b < b_end;
-    const bool takes_a = has_a && !(has_b && less(y, x)), takes_b = has_b && !(takes_a && less(x, y));
-    mine.set(r, takes_a ? Key(x) : Key(y));
-    kept |= rule.keeps(takes_a, takes_b) ? 1U << r : 0;
-    if (takes_a) overwrite(x, stage[min_of(++a, last)]);
-    if (takes_b) overwrite(y, stage[min_of(++b, last)]);
+    const bool has_a = a < a_end, has_b = b < b_end, a_leads = less(x, y), b_leads = less(y, x);
+    const bool takes_a = has_a & !(has_b & b_leads), takes_b = has_b & !(takes_a & a_leads);
+    mine.set(r, computed_now(takes_a ? Key(x) : Key(y)));
+    steps_a = computed_now(takes_a ? steps_a | 1U << r : steps_a);
+    steps_b = computed_now(takes_b ? steps_b | 1U << r : steps_b);
+    a = computed_now(takes_a ? a + 1 : a);
+    b = computed_now(takes_b ? b + 1 : b);
+    if (takes_a) overwrite(x, stage[a]);
+    if (takes_b) overwrite(y, stage[b]);
   }
   is_sorted &= a == a_end && b == b_end;
 
+  const uint32_t kept = computed_now(rule.keeps(steps_a, steps_b));
   const uint32_t end = group::inclusive_scan(static_cast<uint32_t>(std::popcount(kept)), std::plus{});
   uint32_t place = end - std::popcount(kept);
 #pragma unroll
-  for (uint32_t r = 0; r < S.rows; ++r)
-    if ((kept >> r & 1) != 0) overwrite(stage[place++], mine[r]);
-  return group::broadcast(end, S.threads - 1);
+  for (uint32_t r = 0; r < S.rows; ++r) {
+    const bool keeps = (kept >> r & 1) != 0;
+    if (keeps) overwrite(stage[place], mine[r]);
+    place = computed_now(keeps ? place + 1 : place);
+  }
+  return end;
 }
+
+struct output_part {
+  size_t start;
+  uint32_t count;
+};
 
 template <class Out> struct set_output {
   Out data;
@@ -141,11 +167,17 @@ void combine_sets(Inputs in, const set_cut<size_t>* cuts, set_output<Out> out, t
   declare_kernel<S>();
   using key = Inputs::key;
   bool is_sorted = true;
-  const run_pair<size_t> runs = between(cuts[order.tile()], cuts[order.tile() + 1], is_sorted);
+  // On a processor, the searches cost less than a launch.
+  const auto runs_of = [&](size_t tile, bool& are_in_order) {
+    if constexpr (S.streams())
+      return between(cut_before<set_tile_step<S>>(tile, in), cut_before<set_tile_step<S>>(tile + 1, in), are_in_order);
+    return between(cuts[tile], cuts[tile + 1], are_in_order);
+  };
+  const run_pair<size_t> runs = runs_of(order.tile(), is_sorted);
 
   const auto recount = [&](uint32_t tile) {
     bool ignored = true;
-    run_pair<size_t> part = between(cuts[tile], cuts[tile + 1], ignored);
+    run_pair<size_t> part = runs_of(tile, ignored);
     if constexpr (S.threads > 1) {
       const uint32_t lane = team<S>::lane(), lanes = team<S>::size();
       const set_cut<size_t> start = balanced_cut(in.a, in.b, part, part.size() * lane / lanes, in.less);
@@ -154,22 +186,23 @@ void combine_sets(Inputs in, const set_cut<size_t>* cuts, set_output<Out> out, t
     }
     return team<S>::fold(in.count(part), team<S>::size(), count_adder{});
   };
-  // Returns where the tile's items go, or the capacity if they are not to be written.
+  // Takes the last thread's number of kept items, and returns the part of the output that the tile is to write.
   const auto place_of = [&](size_t kept) {
-    size_t start = 0;
+    output_part part{};
     if (team<S>::is_last()) {
-      start = *look_back_with<S>(states, order, kept, count_adder{}, recount);
+      const size_t total = team<S>::broadcast(kept, team<S>::size() - 1);
+      const size_t start = *look_back_with<S>(states, order, total, count_adder{}, recount);
       if (team<S>::lane() == 0 && order.tile() + 1 == group_count().x)
-        *out.count = min_of(start + kept, in.rule.most_kept(in.whole.a_end, in.whole.b_end));
+        *out.count = min_of(start + total, in.rule.most_kept(in.whole.a_end, in.whole.b_end));
+      if (start + total <= out.capacity) part = {start, static_cast<uint32_t>(total)};
     }
-    start = team<S>::from_last_team(start);
-    return start + kept <= out.capacity ? start : out.capacity;
+    return team<S>::from_last_team(part);
   };
 
   if constexpr (S.streams() && S.tier != tier::processor) {
-    const size_t start = place_of(in.count(runs));
+    const output_part part = place_of(in.count(runs));
     in.walk(runs, [&](size_t place, const key& item, bool keeps) {
-      if (keeps && start + place < out.capacity) store_as(out.data, start + place, item);
+      if (keeps && place < part.count) store_as(out.data, part.start + place, item);
     });
   } else {
     key* const stage = shared<raw_array<key, S.items()>>().data();
@@ -178,14 +211,13 @@ void combine_sets(Inputs in, const set_cut<size_t>* cuts, set_output<Out> out, t
     if constexpr (S.streams()) {
       kept = in.walk(runs, [&](size_t place, const key& item, bool) { overwrite(stage[place], item); });
     } else if (count != 0) {
-      stage_keys<S>(stage, count, joined(in.a, in.b, runs));
+      stage_runs<S>(stage, in.a, in.b, runs);
       kept = combine_staged<S>(stage, {0, of_a, of_a, count}, in.rule, in.less, is_sorted);
     }
-    if (const size_t start = place_of(kept); start != out.capacity) {
-      const Out to = out.data + static_cast<ptrdiff_t>(start);
+    const output_part part = place_of(kept);
+    const Out to = out.data + static_cast<ptrdiff_t>(part.start);
 #pragma unroll 4
-      for (uint32_t i = S.streams() ? 0 : local_id().x; i < kept; i += S.threads) store_as(to, i, stage[i]);
-    }
+    for (uint32_t i = S.streams() ? 0 : local_id().x; i < part.count; i += S.threads) store_as(to, i, stage[i]);
   }
   if (!is_sorted)
     throw std::invalid_argument(
@@ -196,10 +228,14 @@ template <tile_config S, class Inputs, class Out>
 void combine_sets_in(const dispatch_config& config, const Inputs& in, const set_output<Out>& out) {
   constexpr tile_config searching = searching_config(S.tier);
   const size_t tiles = divide_up(in.whole.size(), set_tile_step<S>);
-  buffer<set_cut<size_t>> cuts(config.q, tiles + 1);
-  tile_states<size_t> states(config.q, tiles);
-  config.q.launch<cut_sets<searching, set_tile_step<S>, Inputs>>(
-      grid_of<searching>(divide_up(cuts.size(), searching.threads)), in, cuts);
+  buffer<set_cut<size_t>> cuts(config.q, S.streams() ? 0 : tiles + 1);
+  buffer<tile_state<size_t>> states(config.q, tiles + 1);
+  if constexpr (S.streams()) {
+    config.q.fill(states, {});
+  } else {
+    config.q.launch<cut_sets<searching, set_tile_step<S>, Inputs>>(
+        grid_of<searching>(divide_up(cuts.size(), searching.threads)), in, cuts, states);
+  }
   config.q.launch<combine_sets<S, Inputs, Out>>(
       grid_of<S>(tiles), in, cuts, out,
       tile_schedule{.max_polls = config.max_polls, .reverse_tile_order = config.reverse_tile_order}, states.data());

@@ -19,7 +19,7 @@ template <class Key, bool Descends> struct digit_order {
     const order all = order_of<Key>(Descends);
     return all.rank(std::bit_cast<typename order::bits>(key)) ^ (any_float<Key> ? 0 : all.flip);
   }
-  static Key last_key() { return std::bit_cast<Key>(static_cast<order::bits>(order_of<Key>(Descends).last_key())); }
+  order::word operator()(const Key& key) const { return place_of(key); }
 
   template <class A, class B> bool operator()(const A& a, const B& b) const {
     WEFT_PRECISE_MATH
@@ -37,6 +37,15 @@ template <class A, class B = A, class Less> auto sort_order(const Less& less) {
   } else {
     return callable<Less>{less};
   }
+}
+
+/// Keeps the compiler from putting off a choice until it is used, which would hold both alternatives in registers.
+template <class T> T computed_now(const T& value) {
+  if (!on(target::cuda)) return value;
+  return map_words(value, [](uint32_t word) {
+    assembly<target::cuda>("", "+r", word);
+    return word;
+  });
 }
 
 template <class To, class Index, class Item> void store_as(const To& to, Index index, const Item& item) {

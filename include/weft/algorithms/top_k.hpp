@@ -8,7 +8,8 @@ namespace weft::detail::algorithms {
 
 template <class Less> struct by_key_then_index {
   template <class Key> bool operator()(const candidate<Key>& a, const candidate<Key>& b) const {
-    return a.index < b.index ? !less(b.key, a.key) : a.index != b.index && less(a.key, b.key);
+    const bool leads = less(a.key, b.key), trails = less(b.key, a.key);
+    return leads | (!trails & (a.index < b.index));
   }
 
   Less less;
@@ -48,26 +49,32 @@ void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, cand
   }
 }
 
-/// Returns at least `k` candidates, among which are the first `k` items. The input has at least `4 * k` items.
-template <tier Tier, class In, class Less, class Key = item_of<In>>
+/// Returns sorted candidates that start with the first `k` items. The input has at least `8 * k` items. Unless `Bits`
+/// is 0, they are unsigned numbers of that many bits, in rising order.
+template <uint32_t Bits, class In, class Less, class Key = item_of<In>>
 buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& in, size_t size, uint32_t k,
                                        const Less& less) {
-  constexpr tile_config S = searching_config(Tier);
-  constexpr bool is_gpu = S.threads > 1;
-  const size_t parts = std::clamp<size_t>(size / (size_t{16} * std::max(k, is_gpu ? 4U : 1024U)), 1,
-                                          (is_gpu ? 256 : 1) * config.limits().compute_units);
-  if constexpr (orders_digits<Less, Key>) {
-    // On a processor, heaps are faster as long as few items enter them.
-    if (is_gpu || k > size / parts / 1024)
-      return select_by_digits<selecting_config(Tier), digit_order<Key, descends<Less, Key>>>(config, in, size, k);
-  }
-  buffer<candidate<Key>> heaps(config.q, parts * k);
-  if constexpr (!is_gpu || !orders_digits<Less, Key>) {
-    const auto order = sort_order<Key>(less);
-    config.q.launch<keep_in_heaps<S, In, std::remove_const_t<decltype(order)>>>(grid_of<S>(divide_up(parts, S.threads)),
-                                                                                in, size, k, parts, order, heaps);
-  }
-  return heaps;
+  buffer<candidate<Key>> found;
+  dispatch_tier<sizeof(Key)>(config, [&]<tier Tier>() {
+    constexpr tile_config S = searching_config(Tier);
+    constexpr bool is_gpu = S.threads > 1;
+    const size_t parts = std::clamp<size_t>(size / (size_t{16} * std::max(k, is_gpu ? 4U : 1024U)), 1,
+                                            (is_gpu ? 256 : 1) * config.limits().compute_units);
+    if constexpr (Bits != 0) {
+      // On a processor, heaps are faster as long as few items enter them.
+      if (is_gpu || k > size / parts / 128) {
+        found = select_by_digits<selecting_config(Tier)>(config, in, size, Bits, k);
+        return;
+      }
+    }
+    if constexpr (Bits == 0 || !is_gpu) {
+      found = buffer<candidate<Key>>(config.q, parts * k);
+      config.q.launch<keep_in_heaps<S, In, Less>>(grid_of<S>(divide_up(parts, S.threads)), in, size, k, parts, less,
+                                                  found);
+    }
+  });
+  algorithms::sort(config, found.span(), std::span<no_value>(), by_key_then_index<Less>{less});
+  return found;
 }
 
 template <class In, class Out, class Indices, class Less>
@@ -93,14 +100,18 @@ void first_items(const queue& q, const argument_checker& checker, const In& item
     return write([keys = sorted.data()](size_t i) { return keys[i]; },
                  [from = origins.data()](size_t i) { return from[i]; });
   }
-  buffer<candidate<key>> found;
-  dispatch_tier<sizeof(key)>(config, [&]<tier Tier>() {
-    found = find_candidates<Tier>(config, items.data(), items.size(), static_cast<uint32_t>(k), less);
-  });
-  algorithms::sort(config, found.span(), std::span<no_value>(),
-                   by_key_then_index<decltype(sort_order<key>(less))>{sort_order<key>(less)});
-  write([from = found.data()](size_t i) { return from[i].key; },
-        [from = found.data()](size_t i) { return from[i].index; });
+  const auto found = [&] {
+    if constexpr (orders_digits<Less, key>) {
+      const transformed<accessor_in<In>, digit_order<key, descends<Less, key>>> places{items.data(), {}};
+      return find_candidates<8 * sizeof(key)>(config, places, items.size(), k, std::less{});
+    } else {
+      return find_candidates<0>(config, items.data(), items.size(), k, callable<Less>{less});
+    }
+  }();
+  const auto index_at = [from = found.data(), last = items.size() - 1](size_t i) {
+    return min_of<size_t>(from[i].index, last);
+  };
+  write([index_at, from = items.data()](size_t i) { return load_item(from, index_at(i)); }, index_at);
 }
 
 }  // namespace weft::detail::algorithms
