@@ -42,8 +42,8 @@ ForkCopy::~ForkCopy() {
   if (copy_ != nullptr) munmap(copy_, bytes_);
 }
 
-void ForkCopy::install_in_child() const noexcept {
-  std::byte* next = copy_;
+void ForkCopy::install_in_child() noexcept {
+  std::byte* next = std::exchange(copy_, nullptr);
   for (const auto [start, bytes] : chunks_) {
     if (next == nullptr || !move_pages(next, reinterpret_cast<void*>(start), bytes)) {
       constexpr std::string_view message = "weft: out of memory: cannot copy the heap for a forked child\n";

@@ -13,8 +13,8 @@ class ForkCopy {
   ForkCopy& operator=(const ForkCopy&) = delete;
   ~ForkCopy();
 
-  /// Puts the copy in the place of the driver's mappings, or else ends the child. The object must then be leaked.
-  void install_in_child() const noexcept;
+  /// Puts the copy in the place of the driver's mappings, or else ends the child.
+  void install_in_child() noexcept;
 
  private:
   const std::lock_guard<std::mutex> lock_;

@@ -2,6 +2,8 @@
 
 #include "runtime/memory/fork_copy.hpp"
 #include "runtime/memory/unified_blocks.hpp"
+#include "runtime/os/driver_lifetime.hpp"
+#include "runtime/os/system.hpp"
 
 #include <pthread.h>
 #include <cerrno>
@@ -27,6 +29,10 @@ class KeptErrno {
   const int before_ = errno;
 };
 
+bool is_mapped_by_driver(const Device& device) {
+  return device.info().target != target::cpu && device.info().target != target::check;
+}
+
 }  // namespace
 
 void ProgramHeap::start(Device& device) {
@@ -34,24 +40,24 @@ void ProgramHeap::start(Device& device) {
   device_ = &device;
   pool_ = &device.unified();
   watch_forks();
+  // NVIDIA's CUDA driver leaves its memory mapped, and profilers need its handlers.
+  if (is_mapped_by_driver(device) && device.info().target != target::cuda) keep_drivers_at_exit();
   open_pool_ = &device.unified();
 }
 
 void ProgramHeap::watch_forks() {
-  // Not in a forked child, whose heap is already private.
+  // A child's own children get a copy too, since a driver's handler may unmap the heap's addresses at every fork.
   static constinit thread_local ForkCopy* copy = nullptr;
   pthread_atfork(
       [] {
         const InRuntime in_runtime;
-        // These devices' memory is ordinary, so the system copies it.
-        const target kind = device_->info().target;
-        if (device() != nullptr && kind != target::cpu && kind != target::check)
-          copy = new ForkCopy(pool_.load()->pages());
+        if (is_mapped_by_driver(*device_)) copy = new ForkCopy(pool_.load()->pages());
       },
       [] { delete std::exchange(copy, nullptr); },
       [] {
         close();
-        if (copy != nullptr) std::exchange(copy, nullptr)->install_in_child();
+        if (copy != nullptr) copy->install_in_child();
+        delete std::exchange(copy, nullptr);
       });
 }
 
@@ -66,6 +72,8 @@ Address ProgramHeap::grow_and_allocate(UnifiedPool& pool, std::size_t bytes, std
       if (const Address block = pool.take(bytes, alignment)) return block;
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the system's heap takes over
   }
+  if (bytes >= os::usable_memory_bytes()) return 0;  // The system will refuse it too.
+  has_spilled_ = true;
   // A device that refuses a large block may still have room for small ones.
   if (requested < bytes_between_refusals) bytes_until_retry = bytes_between_refusals;
   return 0;

@@ -18,10 +18,13 @@ class ProgramHeap {
   /// Returns the heap's device, or null if the heap is not open.
   static Device* device() { return open_pool_.load(std::memory_order_acquire) != nullptr ? device_ : nullptr; }
 
+  /// Returns whether the device has ever been too full for a block, so that the program's pointers may lead to the
+  /// system's heap.
+  static bool has_spilled() { return has_spilled_.load(std::memory_order_relaxed); }
   static bool owns(Address address) { return owner_of(address) != nullptr; }
 
   /// Returns 0 if the block must come from the system.
-  static Address allocate(std::size_t bytes, std::size_t alignment) noexcept {
+  [[gnu::always_inline]] static Address allocate(std::size_t bytes, std::size_t alignment) noexcept {
     UnifiedPool* const pool = open_pool_.load(std::memory_order_acquire);
     if (pool == nullptr || InRuntime::is_active()) return 0;
     const Address block = pool->take(bytes, alignment);
@@ -29,10 +32,12 @@ class ProgramHeap {
   }
 
   /// Returns false if the block is the system's. Ends the process if it is a stale or an inner pointer.
-  static bool free(Address block) noexcept {
-    UnifiedPool* const pool = owner_of(block);
-    if (pool == nullptr || open_pool_.load(std::memory_order_relaxed) == nullptr) return pool != nullptr;
-    if (!pool->give_back(block)) abort_for(block);
+  [[gnu::always_inline]] static bool free(Address block) noexcept {
+    UnifiedPool* const pool = open_pool_.load(std::memory_order_acquire);
+    if (pool == nullptr) return owns(block);
+    Run* const run = pool->pages().find(block);
+    if (run == nullptr) return false;
+    if (!pool->give_back(*run, block)) abort_for(block);
     if (pool->pages().has_surplus()) trim(*pool);
     return true;
   }
@@ -51,6 +56,7 @@ class ProgramHeap {
   [[noreturn]] static void abort_for(Address block) noexcept;
   static void watch_forks();
 
+  static constinit inline std::atomic<bool> has_spilled_ = false;
   static constinit inline Device* device_ = nullptr;
   static constinit inline std::atomic<UnifiedPool*> pool_ = nullptr, open_pool_ = nullptr;
 };

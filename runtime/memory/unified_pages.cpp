@@ -58,17 +58,19 @@ void UnifiedPages::give_back(Run& run) {
     end += after->second;
     remove_free(chunk, after->first, after->second);
   }
-  if (start != chunk.usable.start && find(start - 1) == &unused_) {
-    const auto [before, bytes] = *std::prev(free_by_start_.lower_bound(start));
-    remove_free(chunk, start = before, bytes);
-  }
+  if (const auto next = free_by_start_.lower_bound(start);
+      next != free_by_start_.begin() && start != chunk.usable.start)
+    if (const auto [before, bytes] = *std::prev(next); before + bytes == start)
+      remove_free(chunk, start = before, bytes);
   add_free(chunk, start, end - start);
   if (empty_bytes_ > usual_spare_bytes()) has_surplus_ = true;
 }
 
 void UnifiedPages::add_free(Chunk& chunk, Address start, std::size_t bytes) {
-  free_by_start_.emplace(start, bytes);
+  // Both indices change, or neither.
+  std::map<Address, std::size_t> entry{{start, bytes}};
   free_by_fit_.emplace(chunk.use, bytes, start);
+  free_by_start_.merge(entry);
   if (bytes != chunk.usable.bytes) return;
   chunk.emptied_at = ++clock_;
   empty_bytes_ += bytes;

@@ -7,27 +7,12 @@
 namespace weft::runtime {
 namespace {
 
+using namespace slabs;
 using Use = UnifiedPages::Use;
 constexpr std::size_t page_bytes = UnifiedPages::page_bytes;
-constexpr auto relaxed = std::memory_order_relaxed;
 
-/// A slot's state is this bit and its block's size. Without the bit, it is the index of its slab's next free slot.
-constexpr std::uint16_t live = size_classes::max_bytes;
-constexpr int reciprocal_bits = 40;
 /// More than any machine has, and small enough that sums of sizes cannot overflow.
 constexpr std::size_t max_block_bytes = PageMap<Run>::limit;
-
-constexpr std::size_t max_cached_slots = 64, max_cached_bytes = 64 << 10;
-
-/// Returns the size class of a small block, or `size_classes::count` for a large one.
-unsigned class_for(std::size_t bytes, std::size_t alignment) {
-  if (alignment > size_classes::min_bytes) {
-    if (alignment > page_bytes) return size_classes::count;
-    // The class that follows is a multiple of the alignment, and slabs start on pages.
-    bytes |= alignment - 1;
-  }
-  return bytes < size_classes::max_bytes ? size_classes::above(bytes) : size_classes::count;
-}
 
 UnifiedPages::Request slab_request(unsigned size_class) {
   return {Use::slabs, round_up(std::max(8 * size_classes::bytes_of(size_class), 4 * page_bytes), page_bytes)};
@@ -37,19 +22,6 @@ UnifiedPages::Request block_request(std::size_t bytes, std::size_t alignment) {
   const std::size_t padded = round_up(bytes + 1, page_bytes) + std::max(alignment, page_bytes) - page_bytes;
   return {padded >= MemoryPool::chunk_bytes / 4 ? Use::one_block : Use::blocks, padded};
 }
-
-std::size_t slot_index(const Run& slab, Address address) {
-  return (address - slab.start) * slab.reciprocal >> reciprocal_bits;
-}
-
-/// Returns the state of the slot whose live block starts at an address, or null if there is none.
-std::atomic<std::uint16_t>* live_slot(const Run& slab, Address block) {
-  const std::size_t index = slot_index(slab, block);
-  if (index >= slab.slot_count || slab.start + index * slab.slot_bytes.load(relaxed) != block) return nullptr;
-  return (slab.slots[index].load(relaxed) & live) != 0 ? &slab.slots[index] : nullptr;
-}
-
-bool is_slab(const Run& run) { return run.slot_bytes.load(relaxed) != 0; }
 
 void link(Run*& first, Run& slab) {
   slab.previous = nullptr;
@@ -63,71 +35,6 @@ void unlink(Run*& first, Run& slab) {
 }
 
 }  // namespace
-
-struct UnifiedPool::Slot {
-  Address fill(std::size_t bytes) const {
-    state->store(live | bytes, relaxed);
-    return address;
-  }
-
-  Address address;
-  std::atomic<std::uint16_t>* state;
-};
-
-struct UnifiedPool::Bin {
-  std::uint32_t count = 0, capacity;
-  Slot slots[max_cached_slots];
-};
-
-struct UnifiedPool::ThreadCache {
-  ThreadCache(UnifiedPool& owner, ThreadCache* others) : pool(owner), next(others) {
-    for (unsigned i = 0; i < size_classes::count; ++i)
-      bins[i].capacity = std::min(max_cached_slots, max_cached_bytes / size_classes::bytes_of(i));
-  }
-
-  UnifiedPool& pool;
-  ThreadCache* next;
-  Bin bins[size_classes::count];
-};
-
-/// Has no destructor, since other destructors allocate and free until the thread's very end.
-struct UnifiedPool::ThreadCaches {
-  ThreadCache* find(const UnifiedPool& pool) const {
-    ThreadCache* cache = first;
-    while (cache != nullptr && &cache->pool != &pool) cache = cache->next;
-    return cache;
-  }
-
-  ThreadCache* first = nullptr;
-  bool has_ended = false;
-};
-
-constinit thread_local UnifiedPool::ThreadCaches UnifiedPool::thread_caches_;
-
-Address UnifiedPool::take(std::size_t bytes, std::size_t alignment) noexcept {
-  const unsigned size_class = class_for(bytes, alignment);
-  if (size_class == size_classes::count) return take_large(bytes, alignment);
-  if (ThreadCache* const cache = thread_caches_.find(*this))
-    if (Bin& bin = cache->bins[size_class]; bin.count != 0) return bin.slots[--bin.count].fill(bytes);
-  return take_uncached(size_class, bytes);
-}
-
-bool UnifiedPool::give_back(Address block) noexcept {
-  Run* const run = pages_.find(block);
-  if (run == nullptr) return false;
-  if (!is_slab(*run)) return give_back_large(*run, block);
-  const Slot slot{block, live_slot(*run, block)};
-  if (slot.state == nullptr) return false;
-  slot.state->store(0, relaxed);
-  ThreadCache* const cache = thread_caches_.find(*this);
-  if (Bin* const bin = cache != nullptr ? &cache->bins[run->size_class] : nullptr;
-      bin != nullptr && bin->count != bin->capacity) {
-    bin->slots[bin->count++] = slot;
-  } else {
-    give_back_uncached(run->size_class, slot);
-  }
-  return true;
-}
 
 void UnifiedPool::give_back_and_trim(Address block) {
   give_back(block);
@@ -149,16 +56,16 @@ bool UnifiedPool::grow(std::size_t bytes, std::size_t alignment) {
 }
 
 /// Returns the calling thread's cache, or null if it cannot have one.
-UnifiedPool::ThreadCache* UnifiedPool::own_cache() {
-  ThreadCaches& caches = thread_caches_;
+ThreadCache* UnifiedPool::own_cache() {
+  ThreadCaches& caches = thread_caches;
   if (ThreadCache* const known = caches.find(*this); known != nullptr || caches.has_ended) return known;
   static const std::optional<pthread_key_t> at_thread_exit = [] {
     pthread_key_t key{};
     const int failure = pthread_key_create(&key, [](void* /*unused*/) {
-      thread_caches_.has_ended = true;
-      while (const std::unique_ptr<ThreadCache> cache{thread_caches_.first}) {
+      thread_caches.has_ended = true;
+      while (const std::unique_ptr<ThreadCache> cache{thread_caches.first}) {
         cache->pool.empty_cache();
-        thread_caches_.first = cache->next;
+        thread_caches.first = cache->next;
       }
     });
     return failure == 0 ? std::optional(key) : std::nullopt;
@@ -170,12 +77,12 @@ UnifiedPool::ThreadCache* UnifiedPool::own_cache() {
 
 void UnifiedPool::empty_cache() {
   const InRuntime in_runtime;
-  ThreadCache* const cache = thread_caches_.find(*this);
+  ThreadCache* const cache = thread_caches.find(*this);
   for (unsigned i = 0; cache != nullptr && i < size_classes::count; ++i)
     give_back_slots(i, {cache->bins[i].slots, std::exchange(cache->bins[i].count, 0)});
 }
 
-[[gnu::noinline]] Address UnifiedPool::take_uncached(unsigned size_class, std::size_t bytes) noexcept try {
+Address UnifiedPool::take_uncached(unsigned size_class, std::size_t bytes) noexcept try {
   const InRuntime in_runtime;
   ThreadCache* const cache = own_cache();
   if (Slot only{}; cache == nullptr) return take_slots(size_class, {&only, 1}) != 0 ? only.fill(bytes) : 0;
@@ -187,7 +94,7 @@ void UnifiedPool::empty_cache() {
   return 0;
 }
 
-[[gnu::noinline]] void UnifiedPool::give_back_uncached(unsigned size_class, Slot slot) noexcept {
+void UnifiedPool::give_back_uncached(unsigned size_class, Slot slot) noexcept {
   const InRuntime in_runtime;
   ThreadCache* const cache = own_cache();
   if (cache == nullptr) return give_back_slots(size_class, {&slot, 1});
@@ -243,7 +150,7 @@ Run* UnifiedPool::make_slab(unsigned size_class) {
   });
 }
 
-[[gnu::noinline]] Address UnifiedPool::take_large(std::size_t bytes, std::size_t alignment) noexcept try {
+Address UnifiedPool::take_large(std::size_t bytes, std::size_t alignment) noexcept try {
   if (bytes >= max_block_bytes || alignment >= max_block_bytes) return 0;
   const InRuntime in_runtime;
   const Run* const made = pages_.take(block_request(bytes, alignment), [&](Run& run) {
@@ -256,7 +163,7 @@ Run* UnifiedPool::make_slab(unsigned size_class) {
   return 0;
 }
 
-[[gnu::noinline]] bool UnifiedPool::give_back_large(Run& run, Address block) noexcept try {
+bool UnifiedPool::give_back_large(Run& run, Address block) noexcept try {
   if (run.block != block) return false;
   const InRuntime in_runtime;
   pages_.give_back(run);

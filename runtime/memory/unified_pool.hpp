@@ -2,8 +2,7 @@
 // program's `malloc`.
 #pragma once
 
-#include "runtime/memory/size_classes.hpp"
-#include "runtime/memory/unified_pages.hpp"
+#include "runtime/memory/slabs.hpp"
 
 namespace weft::runtime {
 
@@ -17,11 +16,16 @@ class UnifiedPool {
       : pages_(device, buffers, memory_bytes), buffers_(buffers) {}
 
   /// Returns a block, or 0 if the pool must grow first. The alignment is a power of two.
-  Address take(std::size_t bytes, std::size_t alignment) noexcept;
+  [[gnu::always_inline]] Address take(std::size_t bytes, std::size_t alignment) noexcept;
   /// Makes room for a block, as `UnifiedPages::grow` does.
   bool grow(std::size_t bytes, std::size_t alignment);
   /// Frees a block at once. Returns false if no block starts at the address.
-  bool give_back(Address block) noexcept;
+  bool give_back(Address block) noexcept {
+    Run* const run = pages_.find(block);
+    return run != nullptr && give_back(*run, block);
+  }
+  /// Does the same for an address whose run is known.
+  [[gnu::always_inline]] bool give_back(Run& run, Address block) noexcept;
   /// Frees a block at once, and any surplus of empty chunks.
   void give_back_and_trim(Address block);
   /// Does so once all work submitted so far has finished.
@@ -47,17 +51,14 @@ class UnifiedPool {
   void empty_cache();
 
  private:
-  struct Slot;
-  struct Bin;
-  struct ThreadCache;
-  struct ThreadCaches;
+  using Slot = slabs::Slot;
 
   struct alignas(64) SlabList {
     std::mutex mutex;
     Run* first = nullptr;
   };
 
-  ThreadCache* own_cache();
+  slabs::ThreadCache* own_cache();
   Address take_large(std::size_t bytes, std::size_t alignment) noexcept;
   Address take_uncached(unsigned size_class, std::size_t bytes) noexcept;
   void give_back_uncached(unsigned size_class, Slot slot) noexcept;
@@ -67,12 +68,33 @@ class UnifiedPool {
   Run* make_slab(unsigned size_class);
   Run* large_block_at(Address address) const;
 
-  static thread_local ThreadCaches thread_caches_;
-
   UnifiedPages pages_;
   MemoryPool& buffers_;
   std::atomic<std::uint64_t> waiting_bytes_ = 0;
   std::array<SlabList, size_classes::count> slabs_with_room_;
 };
+
+inline Address UnifiedPool::take(std::size_t bytes, std::size_t alignment) noexcept {
+  const unsigned size_class = slabs::class_for(bytes, alignment);
+  if (size_class == size_classes::count) return take_large(bytes, alignment);
+  if (slabs::ThreadCache* const cache = slabs::thread_caches.find(*this))
+    if (slabs::Bin& bin = cache->bins[size_class]; bin.count != 0) return bin.slots[--bin.count].fill(bytes);
+  return take_uncached(size_class, bytes);
+}
+
+inline bool UnifiedPool::give_back(Run& run, Address block) noexcept {
+  if (!slabs::is_slab(run)) return give_back_large(run, block);
+  const Slot slot{block, slabs::live_slot(run, block)};
+  if (slot.state == nullptr) return false;
+  slot.state->store(0, slabs::relaxed);
+  if (slabs::ThreadCache* const cache = slabs::thread_caches.find(*this)) {
+    if (slabs::Bin& bin = cache->bins[run.size_class]; bin.count != bin.capacity) {
+      bin.slots[bin.count++] = slot;
+      return true;
+    }
+  }
+  give_back_uncached(run.size_class, slot);
+  return true;
+}
 
 }  // namespace weft::runtime

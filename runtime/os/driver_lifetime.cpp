@@ -32,7 +32,7 @@ struct DeferredHandlers {
   std::mutex mutex;
   std::set<void*> libraries;
   std::vector<Handler> handlers;  ///< oldest first
-  std::atomic<bool> is_exiting = false;
+  std::atomic<bool> is_exiting = false, keeps_drivers = false;
 };
 
 /// While this is false, the interposed functions use neither the C++ library nor a sanitizer, which may not be
@@ -119,9 +119,14 @@ void before_driver_shutdown(bool is_shared, void (*handler)()) {
   std::atexit([] { leaked<DeferredHandlers>().is_exiting = true; });
 }
 
+void keep_drivers_at_exit() {
+  leaked<DeferredHandlers>().keeps_drivers = true;
+  std::atexit([] { leaked<DeferredHandlers>().is_exiting = true; });
+}
+
 void shut_down_drivers() {
   run_handlers(&back_ends);
-  run_handlers(nullptr);
+  if (!leaked<DeferredHandlers>().keeps_drivers) run_handlers(nullptr);
 }
 
 // The interposed functions are weak, so that a static C library or a sanitizer may define them too.
@@ -150,6 +155,7 @@ namespace weft::runtime {
 DriverSetup::DriverSetup() = default;
 DriverSetup::~DriverSetup() = default;
 void before_driver_shutdown(bool /*is_shared*/, void (*handler)()) { std::atexit(handler); }
+void keep_drivers_at_exit() {}
 void shut_down_drivers() {}
 
 }  // namespace weft::runtime

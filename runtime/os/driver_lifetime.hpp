@@ -26,6 +26,9 @@ class DriverSetup {
 /// loaded the driver itself, so that the driver's handlers may not have been deferred.
 void before_driver_shutdown(bool is_shared, void (*handler)());
 
+/// Makes `exit` skip the drivers' deferred handlers, which would unmap memory that the program may use until it ends.
+void keep_drivers_at_exit();
+
 /// Runs the deferred exit handlers: first the back ends', then the drivers', each newest first.
 void shut_down_drivers();
 

@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <unistd.h>
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cerrno>
 #include <cstdlib>
@@ -24,17 +25,41 @@ using std::size_t;
 
 constexpr size_t usual_alignment = alignof(std::max_align_t);
 
-/// Returns the definition that one of this file's replaces. Null while the loader, which may free, is looking for one.
-template <class Function> Function* next_definition(Function*& known, const char* name) {
+/// The definitions that this file's replace.
+struct Replaced {
+  void (*free)(void*);
+  void* (*realloc)(void*, size_t);
+  size_t (*usable_size)(void*);
+  int (*create_thread)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
+};
+
+/// Returns those definitions. They are null while the loader, which may free, is looking for them.
+Replaced replaced() {
+  static constinit Replaced known{};
+  static constinit std::atomic<bool> is_known = false, is_claimed = false;
   static constinit thread_local volatile bool is_looking = false;
-  Function* found = __atomic_load_n(&known, __ATOMIC_RELAXED);
-  if (found != nullptr || is_looking) return found;
+  if (is_known.load(std::memory_order_acquire)) return known;
+  if (is_looking) return {};
   is_looking = true;
-  found = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+  const auto next = []<class Function>(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+  };
+  Replaced found{};
+  next(found.free, "free");
+  next(found.realloc, "realloc");
+  next(found.usable_size, "malloc_usable_size");
+  next(found.create_thread, "pthread_create");
   is_looking = false;
-  __atomic_store_n(&known, found, __ATOMIC_RELAXED);
+  if (!is_claimed.exchange(true)) {
+    known = found;
+    is_known = true;
+  }
   return found;
 }
+
+/// Asking the loader destroys its last error, even from inside the `dlerror` that is formatting it. So glibc's
+/// allocator, which other libraries may use before this one starts, is called by its other names.
+bool is_glibcs_heap() { return __libc_malloc == __real_malloc; }
 
 void* allocate_aligned(size_t alignment, size_t bytes) {
   return std::has_single_bit(alignment) ? abi::allocate_in_program_heap(bytes, alignment) : nullptr;
@@ -109,16 +134,14 @@ char* __wrap_strndup(const char* text, size_t limit) noexcept {
 char* __wrap_strdup(const char* text) noexcept { return __wrap_strndup(text, std::strlen(text)); }
 
 void weft_stdpar_free(void* block) noexcept {
-  static constinit void (*next)(void*) = nullptr;
   if (block == nullptr || abi::free_in_program_heap(block)) return;
-  if (auto* const release = next_definition(next, "free")) release(block);
+  if (auto* const release = is_glibcs_heap() ? __libc_free : replaced().free) release(block);
 }
 
 void* weft_stdpar_realloc(void* block, size_t bytes) noexcept {
-  static constinit void* (*next)(void*, size_t) = nullptr;
   size_t old_bytes = 0;
   if (!abi::size_in_program_heap(block, &old_bytes)) {
-    auto* const reallocate = next_definition(next, "realloc");
+    auto* const reallocate = is_glibcs_heap() ? __libc_realloc : replaced().realloc;
     return reallocate != nullptr ? reallocate(block, bytes) : nullptr;
   }
   if (bytes != 0 && abi::resize_in_program_heap(block, bytes)) return block;
@@ -132,9 +155,8 @@ void* weft_stdpar_realloc(void* block, size_t bytes) noexcept {
 }
 
 size_t weft_stdpar_usable_size(void* block) noexcept {
-  static constinit size_t (*next)(void*) = nullptr;
   size_t bytes = 0;
-  return abi::size_in_program_heap(block, &bytes) ? bytes : next_definition(next, "malloc_usable_size")(block);
+  return abi::size_in_program_heap(block, &bytes) ? bytes : replaced().usable_size(block);
 }
 
 // These are weak, so that a sanitizer or an allocator in the program may define them too.
@@ -146,8 +168,7 @@ WEFT_REPLACED_BY(weft_stdpar_usable_size) size_t malloc_usable_size(void* block)
 /// A thread that a driver starts allocates from the system, as the driver does.
 [[gnu::weak, gnu::visibility("default")]] int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                                                              void* (*body)(void*), void* argument) noexcept {
-  static constinit int (*next)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*) = nullptr;
-  auto* const create = next_definition(next, "pthread_create");
+  auto* const create = replaced().create_thread;
   if (create == nullptr) return ENOSYS;
   if (!abi::is_in_runtime()) return create(thread, attributes, body, argument);
   auto* const start = static_cast<ThreadStart*>(__real_malloc(sizeof(ThreadStart)));
@@ -159,10 +180,13 @@ WEFT_REPLACED_BY(weft_stdpar_usable_size) size_t malloc_usable_size(void* block)
 }
 
 /// Runs after the kernels have been registered, which decide the default device, and before the program's variables are
-/// initialised. Where the process has another `free`, that would be handed the heap's blocks, so the heap stays the
-/// system's.
+/// initialised. The heap stays the system's where the process has another `free`, which would be handed its blocks, and
+/// where a sanitizer should see every allocation.
 [[gnu::constructor(102)]] void weft_stdpar_start() {
-  if (dlsym(RTLD_DEFAULT, "free") == reinterpret_cast<void*>(weft_stdpar_free)) abi::start_program_heap();
+  replaced();
+  if (dlsym(RTLD_DEFAULT, "free") == reinterpret_cast<void*>(weft_stdpar_free) &&
+      __sanitizer_get_allocated_size == nullptr)
+    abi::start_program_heap();
 }
 
 }  // extern "C"

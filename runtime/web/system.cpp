@@ -41,6 +41,7 @@ std::optional<ReadOnlySegment> read_only_segment_at(std::uintptr_t /*address*/) 
 DriverSetup::DriverSetup() = default;
 DriverSetup::~DriverSetup() = default;
 void before_driver_shutdown(bool /*is_shared*/, void (* /*handler*/)()) {}
+void keep_drivers_at_exit() {}
 void shut_down_drivers() {}
 
 DriverLibrary::DriverLibrary(std::string title, std::span<const std::string> /*files*/) : title_(std::move(title)) {

@@ -76,6 +76,18 @@ TEST(HipBackEnd, IsTheDefaultOnlyWithCodeForTheChip) {
   expect_on("gfx90c,gfx1100", default_name, "^rocm:1$");
 }
 
+// The stand-in refuses managed memory without XNACK, and loses these atomics if the memory stays fine-grained.
+TEST(HipBackEnd, HasCoarseGrainedUnifiedMemoryWithAndWithoutXnack) {
+  const auto add_up = [] {
+    const queue q(device("rocm"));
+    std::vector<float, unified_allocator<float>> sum(1, q);
+    q.for_each(100, [sum = sum.data()](std::size_t i) { atomic_add(*sum, static_cast<float>(i)); });
+    q.wait();
+    return std::to_string(sum[0]);
+  };
+  for (const char* chip : {"gfx90a:xnack+", "gfx90a:xnack-"}) expect_on(chip, add_up, "^4950.0");
+}
+
 TEST(HipBackEnd, LosesNoAtomicOnFineGrainedMemory) {
   const auto update_adopted = [] {
     const queue q(device("rocm"));

@@ -1,4 +1,16 @@
 // What an ordinary program does with its heap, when --weft-stdpar has made that unified memory.
+// REQUIRES: x86_64-linux
+// RUN: weft++ -O1 --weft-stdpar -I%inputs --weft-targets=%one_cpu,check,cuda,vulkan,opencl,metal %s -o %t
+// RUN: %on_each_device %t | FileCheck %s
+// RUN: %if metal-stand-in %{ env WEFT_DEVICE=metal %t | FileCheck %s %}
+// RUN: env WEFT_VULKAN_TRANSLATE_ADDRESSES=1 %on_each_device %t | FileCheck %s
+// CHECK: with a unified heap
+// RUN: env WEFT_DISABLE_FEATURES=unified_memory %t | FileCheck %s --check-prefix=SYSTEM
+// SYSTEM: with the system's heap
+// RUN: not --crash %t twice 2>&1 | FileCheck %s --check-prefix=TWICE
+// TWICE: was already freed
+#include "require.hpp"
+
 #include <weft/contract/unified.hpp>
 #include <weft/weft.hpp>
 
@@ -13,14 +25,7 @@
 #include <sstream>
 #include <thread>
 
-#define REQUIRE(condition) ((condition) ? void() : fail(#condition, __LINE__))
-
 namespace {
-
-[[noreturn]] void fail(const char* condition, int line) {
-  std::fprintf(stderr, "heap_program.cpp:%d: %s is false\n", line, condition);
-  std::_Exit(EXIT_FAILURE);
-}
 
 bool is_unified(const void* block) {
   std::size_t bytes = 0;
@@ -167,16 +172,30 @@ void a_child_has_its_own_heap() {
   set_all(2, 0);
 }
 
+void a_full_device_leaves_the_rest_to_the_system() {
+  const std::uint64_t bytes = weft::device().limits().memory_bytes;
+  if (weft::device().target() != weft::target::metal || bytes > std::uint64_t{2} << 30) return;
+  const auto large = std::make_unique_for_overwrite<char[]>(bytes);
+  REQUIRE(!is_unified(large.get()) && is_unified(std::make_unique<int>().get()));
+}
+
 }  // namespace
 
-int main() {
+int main(int count, char** /*arguments*/) {
+  if (void* volatile block = std::malloc(1); count > 1) {
+    std::free(block);
+    std::free(block);  // NOLINT(clang-analyzer-unix.Malloc): the mistake is planted
+  }
   const bool has_unified_memory = weft::device().has(weft::feature::unified_memory);
   REQUIRE(has_heap_device() == has_unified_memory);
   every_function_allocates();
   the_system_uses_blocks();
   threads_free_each_others_blocks();
   a_child_has_its_own_heap();
-  if (has_unified_memory) kernels_use_plain_containers();
+  if (has_unified_memory) {
+    kernels_use_plain_containers();
+    a_full_device_leaves_the_rest_to_the_system();
+  }
   std::printf("passed on %s with %s heap\n", weft::device().name().c_str(),
               has_unified_memory ? "a unified" : "the system's");
 }
