@@ -370,6 +370,17 @@ TEST_P(Grids, GlobalIdsCountPast32Bits) {
   EXPECT_EQ(q.read(seen), (std::vector<u64>{count - 1, count}));
 }
 
+TEST_P(Grids, RunEachGroupOnceWhenAShortKernelTurnsLong) {
+  buffer runs = filled<u32>(37, 0), results = filled<u32>(37, 0);
+  for (const u32 turns : {0, 0, 0, 4000, 0, 0, 9000})
+    q.launch({.groups = {runs.size()}, .group_size = {1}}, [turns, runs = runs.data(), results = results.data()] {
+      const u32 me = group_id().x;
+      for (u32 i = 0; i < turns; ++i) results[me] = scramble(results[me]);
+      ++runs[me];
+    });
+  EXPECT_EQ(q.read(runs), std::vector<u32>(runs.size(), 7));
+}
+
 TEST_P(Grids, ReachAllOfABufferPast4Gigabytes) {
   SKIP_UNLESS_FULL("it fills 4 GB");
   if (is_software_driver()) GTEST_SKIP() << "software drivers have no buffer that large";

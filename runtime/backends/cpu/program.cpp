@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 namespace weft::runtime::cpu {
 namespace {
@@ -36,23 +37,46 @@ std::size_t frames_for(const image::CpuVectors& vectors, const std::array<std::u
 
 class Program::Grid final : public Job {
  public:
+  enum class Timing : std::uint8_t {
+    none,
+    sums_work,
+    stops_when_long,  ///< on one core, once `short_time` has passed
+  };
+
   // Groups that poll run in batches of one. Otherwise a group that polls its predecessor would wait for a whole batch.
-  Grid(const Program& program, const backend::Launch& launch, bool is_timed)
-      : Job(volume(launch.groups), 1,
+  Grid(const Program& program, const backend::Launch& launch, Timing timing, std::uint64_t first_group = 0)
+      : Job(volume(launch.groups) - first_group, 1,
             program.vectors_.polls || launch.is_cooperative ? 1 : max_batch_threads / volume(launch.group_size)),
         program_(program),
         launch_(launch),
-        is_timed_(is_timed) {}
+        timing_(timing),
+        first_group_(first_group) {}
 
   /// Returns the CPU time summed over all cores, or 0 if the grid is not timed.
   Clock::duration work() const { return Clock::duration(work_); }
 
+  /// For `stops_when_long`, returns how many groups ran, and whether they took too long.
+  std::uint64_t groups_run() const { return groups_run_; }
+  bool is_long() const { return is_long_; }
+
  private:
   void run(Workspace& workspace, std::uint64_t first, std::uint64_t end) override {
-    if (!is_timed_) return run_groups(workspace, first, end);
+    if (timing_ == Timing::none) return run_groups(workspace, first_group_ + first, first_group_ + end);
+    if (timing_ == Timing::stops_when_long) return run_while_short(workspace, end);
     const auto start = Clock::now();
     run_groups(workspace, first, end);
     work_ += (Clock::now() - start).count();
+  }
+
+  /// Reads the clock each time that the number of groups run has doubled.
+  void run_while_short(Workspace& workspace, std::uint64_t end) {
+    while (groups_run_ < end && !is_long_) {
+      const std::uint64_t stop = std::min(end, next_check_);
+      run_groups(workspace, std::exchange(groups_run_, stop), stop);
+      if (stop != next_check_ && stop != volume(launch_.groups)) continue;
+      next_check_ *= 2;
+      is_long_ = Clock::now() - start_ >= short_time;
+    }
   }
 
   void run_groups(Workspace& workspace, std::uint64_t first, std::uint64_t end) {
@@ -79,7 +103,11 @@ class Program::Grid final : public Job {
 
   const Program& program_;
   const backend::Launch& launch_;
-  const bool is_timed_;
+  const Timing timing_;
+  const std::uint64_t first_group_;
+  const Clock::time_point start_ = timing_ == Timing::stops_when_long ? Clock::now() : Clock::time_point();
+  std::uint64_t groups_run_ = 0, next_check_ = 1;
+  bool is_long_ = false;
   const std::uint32_t cache_per_thread_ = cache_per_thread(launch_);
   std::atomic<Clock::rep> work_ = 0;
 };
@@ -106,16 +134,20 @@ void Program::run(const backend::Launch& submitted, Workers workers) {
   const std::uint64_t threads = threads_of(launch);
   if (threads == 0) return;
   if (launch.is_cooperative) {
-    Grid grid(*this, launch, false);
+    Grid grid(*this, launch, Grid::Timing::none);
     workers.run_together(grid);
   } else if (is_short(launch)) {
-    Grid grid(*this, launch, false);
-    const auto start = Clock::now();
+    // The work may depend on the data, so a launch that turns out long leaves its other groups to all the cores.
+    Grid grid(*this, launch, Grid::Timing::stops_when_long);
     workers.run(grid, false);
-    if (Clock::now() - start >= short_time) max_short_threads_.store(threads - 1, std::memory_order_relaxed);
+    if (!grid.is_long()) return;
+    max_short_threads_.store(threads - 1, std::memory_order_relaxed);
+    if (grid.groups_run() == volume(launch.groups)) return;
+    Grid rest(*this, launch, Grid::Timing::none, grid.groups_run());
+    workers.run(rest, true);
   } else {
     const bool is_small = threads <= small_grid_threads;
-    Grid grid(*this, launch, is_small);
+    Grid grid(*this, launch, is_small ? Grid::Timing::sums_work : Grid::Timing::none);
     workers.run(grid, true);
     if (is_small && grid.work() < short_time) max_short_threads_.store(threads, std::memory_order_relaxed);
   }
