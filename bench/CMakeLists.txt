@@ -7,6 +7,7 @@ weft_add_program(bench_launch launch/main.cpp launch/raw_cuda.cpp)
 weft_add_program(bench_accuracy accuracy/main.cpp)
 weft_add_program(bench_standard
   standard/main.cpp standard/peer_side.cpp standard/report.cpp standard/weft_side.cpp standard/workload.cpp)
+weft_add_program(bench_sorted sorted/main.cpp sorted/weft_side.cpp standard/report.cpp)
 weft_add_program(bench_gemm gemm/main.cpp gemm/measure.cpp gemm/weft_side.cpp)
 weft_add_program(bench_scheduling scheduling/main.cpp)
 weft_add_program(bench_search search/main.cpp)
@@ -14,10 +15,10 @@ weft_add_program(bench_exits exits/main.cpp)
 weft_add_program(bench_language language/main.cpp)
 weft_add_program(bench_textures textures/main.cpp)
 set_target_properties(bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits
-  bench_language bench_textures
+  bench_language bench_textures bench_sorted
   PROPERTIES EXCLUDE_FROM_ALL ON)
 foreach(program bench_kernels bench_launch bench_standard bench_gemm bench_scheduling bench_search bench_exits
-  bench_language bench_textures)
+  bench_language bench_textures bench_sorted)
   target_include_directories(${program} PRIVATE ${bench_includes})
   target_compile_options(${program} PRIVATE -O3)  # As for the peers.
   target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
@@ -27,7 +28,7 @@ add_test(NAME bench.kernel_results COMMAND bench_kernels --quick)
 add_test(NAME bench.kernel_results.check COMMAND bench_kernels --quick)
 set_tests_properties(bench.kernel_results.check PROPERTIES ENVIRONMENT WEFT_DEVICE=check)
 add_custom_target(bench DEPENDS bench_kernels bench_launch bench_accuracy bench_standard bench_gemm bench_scheduling bench_search bench_exits
-  bench_language bench_textures)
+  bench_language bench_textures bench_sorted)
 
 weft_use_precompiled(bench_gemm)
 
@@ -94,6 +95,7 @@ if(WEFT_NVCC)
   endforeach()
 
   add_cuda_peer(cub cub.cu)
+  add_cuda_peer(cub_sorted cub_sorted.cu)
   add_cuda_peer(cublas cublas.cu -lcublas -lcublasLt)
   add_cuda_peer(memcpy memcpy.cu)
   add_cuda_peer(language language.cu)

@@ -7,7 +7,8 @@ string(REPLACE "#include \"shared.inc\"" "${shared}" source "${source}")
 file(CONFIGURE OUTPUT kernels.cl.inc CONTENT "R\"cl(@source@)cl\"" @ONLY)
 
 # Never built: it tells the linter how they compile.
-add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openblas.cpp openmp.cpp pocl.cpp tbb.cpp)
+add_library(bench_cpu_peer_sources OBJECT EXCLUDE_FROM_ALL ispc.cpp openblas.cpp openmp.cpp pocl.cpp tbb.cpp
+  tbb_sorted.cpp)
 target_include_directories(bench_cpu_peer_sources PRIVATE ${bench_includes} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(bench_cpu_peer_sources PRIVATE weft_headers)
 
@@ -43,6 +44,7 @@ endif()
 find_library(WEFT_TBB tbb)
 if(WEFT_TBB)
   add_cpu_peer(tbb FLAGS -fopenmp-simd ${WEFT_TBB})
+  add_cpu_peer(tbb_sorted FLAGS -fopenmp-simd ${WEFT_TBB})
 endif()
 
 find_library(WEFT_OPENBLAS openblas)
