@@ -4,6 +4,7 @@
 #include <weft/algorithms.hpp>
 #include <weft/interop.hpp>
 #include <weft/texture.hpp>
+#include <weft/unified_resource.hpp>
 
 #include <numeric>
 
@@ -108,6 +109,7 @@ TEST(HostSamples, Unified) {
   const weft::queue q;
   if (!q.device().has(weft::feature::unified_memory)) GTEST_SKIP() << "the device lacks unified_memory";
 #include "scheduling/2.inc"
+  EXPECT_EQ(sums, (std::pmr::vector<int>{3, 0, 12}));
   EXPECT_EQ(last, 1998);
 }
 
