@@ -9,9 +9,10 @@ using backend::Stream;
 
 constexpr std::size_t piece_bytes = std::size_t{4} << 20;
 
-/// Returns whether any driver can treat the memory as a host range, which is also true of cpu buffers.
+/// Returns whether any driver can treat the memory as a host range, which is also true of cpu buffers and of unified
+/// memory.
 bool is_addressable(Endpoint endpoint) {
-  return endpoint.device == nullptr || endpoint.device->info().target == target::cpu;
+  return is_host_accessible(endpoint) || endpoint.device->info().target == target::cpu;
 }
 
 /// Copies with double buffering: one piece is downloaded while the previous piece is uploaded.

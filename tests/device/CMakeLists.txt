@@ -40,11 +40,15 @@ test_without(narrow_storage,fp64,int64_atomics Failures.AnAssert*/vulkan_* Failu
 test_without(fp64 Doubles.*/vulkan_* Doubles.*/opencl_* LongDouble.Arithmetic*/vulkan_* DoubleMath.Rounding/opencl_*
   DoubleMath.Representation/vulkan_* Arithmetic.*Doubles*/vulkan_* SmallFloats.Doubles*/vulkan_* SmallFloats.Doubles*/opencl_*
   Collectives.SumDoubles/vulkan_* Fft.TakesDoubles/vulkan_* Printing.Doubles/vulkan_*)
-test_without(stored_pointers,unified_memory Heap*/opencl_* *Pointers.*/opencl_* IndirectCalls.*/opencl_* HostMemory.*/opencl_*)
+test_without(stored_pointers,unified_memory Heap*/opencl_* *Pointers.*/opencl_* IndirectCalls.*/opencl_* HostMemory.*/opencl_*
+  Unified.*/opencl_*)
 test_without(texture_units Textures.*/vulkan_* TextureFormats.Srgb/vulkan_*)
 # An old validation layer checks the range of push constants before it specialises the shader.
 add_filtered_test(small_push_constants Launch*/vulkan_*:Pointers.*/vulkan_*
   "WEFT_VULKAN_SMALL_PUSH_CONSTANTS=1;WEFT_VULKAN_VALIDATION=0")
+# As on a device whose addresses the host cannot have. The graph must come before any other use of unified memory.
+add_filtered_test(translated_addresses Unified.*/vulkan_*:HostMemory.*/vulkan_*:*Pointers.*/vulkan_* WEFT_VULKAN_TRANSLATE_ADDRESSES=1)
+add_filtered_test(translated_graph Unified.AGraph*/vulkan_* "WEFT_VULKAN_TRANSLATE_ADDRESSES=1;WEFT_VULKAN_VALIDATION=0")
 test_without(half_tiles,bfloat16_tiles,tf32_tiles Tiles.*/metal_*)
 
 # WebGPU as the poorest browser has it: few bindings, no subgroups, and barriers that prove their uniformity.

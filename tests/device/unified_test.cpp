@@ -88,6 +88,19 @@ TEST_P(Unified, MixesWithBuffersInLaunchesCopiesAndFills) {
   }
 }
 
+// So is any vector of a program whose heap is unified memory.
+TEST_P(Unified, IsAHostRangeToOtherDevices) {
+  const std::optional<device> other = another_device();
+  if (!other) GTEST_SKIP() << "there is no other device";
+  const std::vector<u32> words = random_words(3000);
+  const Vector<u32> from(words.begin(), words.end(), q);
+  Vector<u32> to(words.size(), q);
+  const queue there(*other);
+  const buffer between(there, std::span(from));
+  there.copy(between, std::span(to));
+  EXPECT_TRUE(std::ranges::equal(to, words));
+}
+
 TEST_P(Unified, AGraphMayBeOlderThanTheMemoryThatItReaches) {
   if (!GetParam().has(feature::stored_pointers)) GTEST_SKIP() << "the device lacks stored_pointers";
   buffer<u32> first = filled<u32>(1, 0);
