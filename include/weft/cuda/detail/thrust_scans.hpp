@@ -53,6 +53,23 @@ auto scan_by_key(auto on, Keys first, Keys last, Values values, Equal same, Op o
       on, last - first, starts_run(first, same), [in = raw(values)](std::size_t i, bool) { return at(in, i); }, op);
 }
 
+/// Calls `scan(queue, keys, values, results)` with spans. Thrust lets the output be the keys, which Weft does not.
+template <class T, class Keys, class Values, class Out, class Scan>
+Out scan_runs_on_device(device_policy on, Keys first, std::size_t count, Values values, Out to, Scan scan) {
+  const weft::queue q = weft::queue_of(on.stream);
+  auto keys = stage(q, raw(first), count);
+  staged<T, decltype(raw(values))> items(q, raw(values), count);
+  staged<T, decltype(raw(to))> results(q, raw(to), count);
+  auto labels = keys.load();
+  const bool is_overwritten = static_cast<const void*>(labels.data()) == results.span().data();
+  auto saved = on.temporary<value_of<Keys>>(is_overwritten ? count : 0);
+  if (is_overwritten) q.copy_async(std::exchange(labels, saved.span()), saved.span());
+  scan(q, labels, items.load(), results.span());
+  results.store();
+  q.wait();
+  return to + count;
+}
+
 template <class T, class Out> Out copy_values(auto on, const run_total<T>* totals, std::size_t count, Out to) {
   return thrust::transform(on, totals, totals + count, to, [](const run_total<T>& total) { return total.value; });
 }
@@ -61,18 +78,30 @@ template <class T, class Out> Out copy_values(auto on, const run_total<T>* total
 
 template <detail::policy P, class Keys, class Values, class Out, class Equal = equal_to<>, class Op = plus<>>
 Out inclusive_scan_by_key(P on, Keys first, Keys last, Values values, Out to, Equal same = Equal(), Op op = Op()) {
-  const auto totals = detail::scan_by_key(on, first, last, values, same, op);
-  return detail::copy_values(on, totals.data(), last - first, to);
+  if constexpr (std::is_same_v<P, detail::device_policy>) {
+    return detail::scan_runs_on_device<detail::value_of<Values>>(
+        on, first, last - first, values, to,
+        [&](const auto&... ranges) { weft::inclusive_scan_by_key(ranges..., op, same); });
+  } else {
+    const auto totals = detail::scan_by_key(on, first, last, values, same, op);
+    return detail::copy_values(on, totals.data(), last - first, to);
+  }
 }
 template <detail::policy P, class Keys, class Values, class Out, class T = detail::value_of<Values>,
           class Equal = equal_to<>, class Op = plus<>>
 Out exclusive_scan_by_key(P on, Keys first, Keys last, Values values, Out to, T initial = T(), Equal same = Equal(),
                           Op op = Op()) {
-  const auto shifted = [initial, in = detail::raw(values)](std::size_t i, bool is_start) {
-    return is_start ? initial : T(in[i - 1]);
-  };
-  const auto totals = detail::scan_runs<T>(on, last - first, detail::starts_run(first, same), shifted, op);
-  return detail::copy_values(on, totals.data(), last - first, to);
+  if constexpr (std::is_same_v<P, detail::device_policy>) {
+    return detail::scan_runs_on_device<T>(on, first, last - first, values, to, [&](const auto&... ranges) {
+      weft::exclusive_scan_by_key(ranges..., initial, op, same);
+    });
+  } else {
+    const auto shifted = [initial, in = detail::raw(values)](std::size_t i, bool is_start) {
+      return is_start ? initial : T(in[i - 1]);
+    };
+    const auto totals = detail::scan_runs<T>(on, last - first, detail::starts_run(first, same), shifted, op);
+    return detail::copy_values(on, totals.data(), last - first, to);
+  }
 }
 template <detail::policy P, class Keys, class Values, class OutKeys, class OutValues, class Equal = equal_to<>,
           class Op = plus<>>

@@ -59,6 +59,24 @@ template <class One, class Other, class Out> Out select_partnered(auto on, One x
   });
 }
 
+/// Whether Weft's own merges and set operations apply, which take inputs of one type.
+template <class P, class One, class Other>
+concept alike_on_device = std::is_same_v<P, device_policy> && std::is_same_v<value_of<One>, value_of<Other>>;
+
+template <class One, class Other, class Out, class Less>
+Out combine_on_device(device_policy on, const weft::detail::algorithms::set_operation& operation, One first, One last,
+                      Other second, Other end, Out to, Less less) {
+  const weft::queue q = weft::queue_of(on.stream);
+  auto a = stage(q, raw(first), last - first);
+  auto b = stage(q, raw(second), end - second);
+  const auto x = a.load(), y = b.load();
+  // The caller's output need only hold the result.
+  auto kept = on.temporary<value_of<One>>(operation.rule.most_kept(x.size(), y.size()));
+  const std::size_t count = weft::detail::algorithms::run_set_operation(q, operation, x, y, kept, less);
+  on.each(count, [from = kept.data(), out = raw(to)](std::size_t i) { out[i] = from[i]; });
+  return to + count;
+}
+
 }  // namespace detail
 
 // Each search takes one value, or a range of them and an output.
@@ -90,37 +108,65 @@ pair<In, In> equal_range(P on, In first, In last, const T& value, Less order = L
   Out name(P on, One first, One last, Other second, Other end, Out to, Less order = Less())
 
 WEFT_THRUST_OF_TWO_RANGES(merge) {
-  // An item's place follows the items before it in its own range, and those that go before it from the other.
-  on.each((last - first) + (end - second),
-          [x = detail::sorted(first, last, order), y = detail::sorted(second, end, order),
-           out = detail::raw(to)](std::size_t i) mutable {
-            if (i < x.count) {
-              const auto item = detail::at(x.items, i);
-              out[i + y.lower_bound(item)] = item;
-            } else {
-              const auto item = detail::at(y.items, i - x.count);
-              out[i - x.count + x.upper_bound(item)] = item;
-            }
-          });
-  return to + (last - first) + (end - second);
+  if constexpr (detail::alike_on_device<P, One, Other>) {
+    const weft::queue q = weft::queue_of(on.stream);
+    const std::size_t count = (last - first) + (end - second);
+    detail::staged<detail::value_of<One>, decltype(detail::raw(to))> merged(q, detail::raw(to), count);
+    weft::merge(q, detail::stage(q, detail::raw(first), last - first).load(),
+                detail::stage(q, detail::raw(second), end - second).load(), merged.span(), order);
+    merged.store();
+    q.wait();
+    return to + count;
+  } else {
+    // An item's place follows the items before it in its own range, and those that go before it from the other.
+    on.each((last - first) + (end - second),
+            [x = detail::sorted(first, last, order), y = detail::sorted(second, end, order),
+             out = detail::raw(to)](std::size_t i) mutable {
+              if (i < x.count) {
+                const auto item = detail::at(x.items, i);
+                out[i + y.lower_bound(item)] = item;
+              } else {
+                const auto item = detail::at(y.items, i - x.count);
+                out[i - x.count + x.upper_bound(item)] = item;
+              }
+            });
+    return to + (last - first) + (end - second);
+  }
 }
 WEFT_THRUST_OF_TWO_RANGES(set_intersection) {
-  return detail::select_partnered(on, detail::sorted(first, last, order), detail::sorted(second, end, order), true, to);
+  if constexpr (detail::alike_on_device<P, One, Other>) {
+    return detail::combine_on_device(on, weft::detail::algorithms::in_both, first, last, second, end, to, order);
+  } else {
+    return detail::select_partnered(on, detail::sorted(first, last, order), detail::sorted(second, end, order), true,
+                                    to);
+  }
 }
 WEFT_THRUST_OF_TWO_RANGES(set_difference) {
-  return detail::select_partnered(on, detail::sorted(first, last, order), detail::sorted(second, end, order), false,
-                                  to);
+  if constexpr (detail::alike_on_device<P, One, Other>) {
+    return detail::combine_on_device(on, weft::detail::algorithms::in_first, first, last, second, end, to, order);
+  } else {
+    return detail::select_partnered(on, detail::sorted(first, last, order), detail::sorted(second, end, order), false,
+                                    to);
+  }
 }
 WEFT_THRUST_OF_TWO_RANGES(set_union) {
-  auto more = on.template temporary<detail::value_of<Other>>(end - second);
-  return thrust::merge(on, first, last, more.data(),
-                       thrust::set_difference(on, second, end, first, last, more.data(), order), to, order);
+  if constexpr (detail::alike_on_device<P, One, Other>) {
+    return detail::combine_on_device(on, weft::detail::algorithms::in_either, first, last, second, end, to, order);
+  } else {
+    auto more = on.template temporary<detail::value_of<Other>>(end - second);
+    return thrust::merge(on, first, last, more.data(),
+                         thrust::set_difference(on, second, end, first, last, more.data(), order), to, order);
+  }
 }
 WEFT_THRUST_OF_TWO_RANGES(set_symmetric_difference) {
-  auto x = on.template temporary<detail::value_of<One>>(last - first);
-  auto y = on.template temporary<detail::value_of<Other>>(end - second);
-  return thrust::merge(on, x.data(), thrust::set_difference(on, first, last, second, end, x.data(), order), y.data(),
-                       thrust::set_difference(on, second, end, first, last, y.data(), order), to, order);
+  if constexpr (detail::alike_on_device<P, One, Other>) {
+    return detail::combine_on_device(on, weft::detail::algorithms::in_one, first, last, second, end, to, order);
+  } else {
+    auto x = on.template temporary<detail::value_of<One>>(last - first);
+    auto y = on.template temporary<detail::value_of<Other>>(end - second);
+    return thrust::merge(on, x.data(), thrust::set_difference(on, first, last, second, end, x.data(), order), y.data(),
+                         thrust::set_difference(on, second, end, first, last, y.data(), order), to, order);
+  }
 }
 #undef WEFT_THRUST_OF_TWO_RANGES
 
