@@ -6,13 +6,15 @@
 
 namespace weft::detail::algorithms {
 
-/// Returns a sorted copy of `items`. Unless `origins` is of `no_value`, it gets the index that each item came from.
+/// Returns a copy of `items`, which is sorted if `needs_keys`. Unless `origins` is of `no_value`, it gets the index
+/// that each item came from.
 template <class Items, class Index, class Less, class Key = item_in<Items>>
-buffer<Key> sorted_copy(const dispatch_config& config, const Items& items, std::span<Index> origins, const Less& less) {
+buffer<Key> sorted_copy(const dispatch_config& config, const Items& items, std::span<Index> origins, const Less& less,
+                        bool needs_keys) {
   buffer<Key> keys(config.q, items.size());
   copy_items(config.q, items, keys.span());
   if constexpr (has_values<Index>) generate(config.q, origins, [](size_t i) { return i; });
-  algorithms::sort(config, keys.span(), origins, less);
+  algorithms::sort(config, keys.span(), origins, less, needs_keys);
   return keys;
 }
 
@@ -32,7 +34,7 @@ void argsort(const queue& q, Keys&& keys, Indices&& indices, Less less = {}) {
   checker.require_disjoint(origins, items);
   if (items.empty()) return;
   require_countable(checker, origins, items.size() - 1);
-  change_as_array(q, origins, [&](auto array) { sorted_copy(dispatch_config(q), items, array, less); });
+  change_as_array(q, origins, [&](auto array) { sorted_copy(dispatch_config(q), items, array, less, false); });
 }
 
 }  // namespace weft

@@ -127,6 +127,7 @@ template <class Order, class Value> struct radix_job {
   double_buffer<Value> values;
   size_t size;
   Order order;
+  bool needs_keys = true;  ///< If not, the last pass may write only the values.
 };
 
 }  // namespace weft::detail::algorithms

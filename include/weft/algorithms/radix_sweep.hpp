@@ -124,6 +124,7 @@ struct sweep {
   pass_plan* plan;
   uint32_t* states;
   tile_schedule order;
+  bool drops_keys = false;
 };
 
 /// A thread's keys, with their positions in the sorted tile.
@@ -239,7 +240,7 @@ void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, uint32_
   const auto write = [&](uint32_t i) {
     const word key = stage[i];
     const size_t place = shifts[digit_of(key)] + i;
-    job.keys.side(!back)[place] = static_cast<Order::bits>(key);
+    if (!has_values<Value> || !launch.drops_keys) job.keys.side(!back)[place] = static_cast<Order::bits>(key);
     if constexpr (staged_bytes<Value> != 0) job.values.side(!back)[place] = static_cast<Value>(value_stage[i]);
   };
   if (count == S.items()) {
@@ -281,7 +282,8 @@ void sort_by_sweeps(const dispatch_config& config, const radix_job<Order, Value>
                 done * S.items(),
                 plans.data() + pass,
                 states.data(),
-                {config.max_polls, config.reverse_tile_order}});
+                {config.max_polls, config.reverse_tile_order},
+                !job.needs_keys && pass + 1 == Order::passes});
     }
   }
 }

@@ -147,7 +147,7 @@ void scan_runs_together(const Source& in, const Sink& out, size_t first, uint32_
     for (uint32_t i = 0; i < width; ++i) {
       const T inclusive = mine % (2U << i) == 0 ? before.combine(within[i], runs.op) : T(within[i]);
       const T exclusive = (mine >> i & 1) != 0 ? *runs.init : T(previous);
-      results[r].set(i, computed_now(runs.is_exclusive ? exclusive : inclusive));
+      results[r].set(i, runs.is_exclusive ? computed_now(exclusive) : T(inclusive));
       overwrite(previous, inclusive);
     }
     ++r;

@@ -6,6 +6,13 @@
 
 namespace weft::detail::algorithms {
 
+template <class Key, class Value> constexpr tile_config segment_config(tier kind) {
+  // A thread holds all its values while the group moves them.
+  tile_config config = merge_config(kind, merged_bytes<Key, Value>, items_that_fit(256, sizeof(Value), 15));
+  if (kind == tier::large && sizeof(Key) <= 4 && sizeof(Value) <= 4) config.resident_groups = has_values<Value> ? 3 : 5;
+  return config;
+}
+
 template <class Key, class Value, class Offsets, class Less>
 void sort_segments(const queue& q, std::span<Key> keys, std::span<Value> values, const Offsets& offsets,
                    const Less& less) {
@@ -16,20 +23,13 @@ void sort_segments(const queue& q, std::span<Key> keys, std::span<Value> values,
   dispatch_tier<std::max(sizeof(Key), sizeof(Value))>(config, [&]<tier Tier>() {
     if constexpr (orders_digits<Less, Key> && (Tier == tier::large || Tier == tier::small)) {
       if (prefers_sweeps(config, keys.size(), all.count)) {
-        using order = decltype(order_of<Key>(false));
-        buffer<Key> key_scratch(q, keys.size());
-        buffer<Value> value_scratch(q, values.size());
-        return sweep_segments<sweep_config(Tier, sizeof(typename order::word) + staged_bytes<moved>)>(
-            config,
-            radix_job<order, moved>{double_buffer_of<typename order::bits>(keys, key_scratch),
-                                    double_buffer_of<moved>(values, value_scratch), keys.size(),
-                                    order_of<Key>(descends<Less, Key>)},
-            all);
+        return with_radix_job(
+            q, keys, values, descends<Less, Key>, [&]<class Order>(const radix_job<Order, moved>& job) {
+              sweep_segments<sweep_config(Tier, sizeof(typename Order::word) + staged_bytes<moved>)>(config, job, all);
+            });
       }
     }
-    // A thread holds all its values while the group moves them.
-    constexpr uint32_t max_rows = items_that_fit(256, sizeof(Value), 15);
-    sort_segments_in<merge_config(Tier, merged_bytes<Key, Value>, max_rows)>(
+    sort_segments_in<segment_config<Key, Value>(Tier)>(
         config, keyed{keys.data(), reinterpret_cast<moved*>(values.data())}, keys.size(), all, sort_order<Key>(less));
   });
 }

@@ -11,7 +11,7 @@ namespace weft::detail::algorithms {
 
 constexpr tile_config set_config(tier kind, size_t key_bytes) {
   if (kind == tier::processor) return {.tier = kind, .iterations = items_that_fit(32 << 10, key_bytes, 4096)};
-  tile_config config = merge_config(kind, key_bytes, 19);
+  tile_config config = merge_config(kind, key_bytes, 23);
   if (kind == tier::large && key_bytes <= 4) config.resident_groups = 5;
   return config;
 }

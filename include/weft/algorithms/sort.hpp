@@ -33,17 +33,31 @@ template <class To, class T> double_buffer<To> double_buffer_of(std::span<T> own
   return {reinterpret_cast<To*>(own.data()), reinterpret_cast<To*>(scratch.data())};
 }
 
+/// Calls `run(job)` with the job of a radix sort, and holds its scratch arrays meanwhile.
+template <class Key, class Value, class Run>
+void with_radix_job(const queue& q, std::span<Key> keys, std::span<Value> values, bool descending, const Run& run) {
+  using order = decltype(order_of<Key>(false));
+  buffer<Key> key_scratch(q, keys.size());
+  buffer<Value> value_scratch(q, values.size());
+  run(radix_job<order, moved_as<Value>>{double_buffer_of<typename order::bits>(keys, key_scratch),
+                                        double_buffer_of<moved_as<Value>>(values, value_scratch), keys.size(),
+                                        order_of<Key>(descending)});
+}
+
+/// Unless `needs_keys`, the keys may end in any state.
 template <class Key, class Value, class Less>
-void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> values, const Less& less) {
+void sort(const dispatch_config& config, std::span<Key> keys, std::span<Value> values, const Less& less,
+          bool needs_keys = true) {
   if (keys.size() < 2) return;
-  buffer<Key> key_scratch(config.q, keys.size());
-  buffer<Value> value_scratch(config.q, values.size());
-  const auto moved = double_buffer_of<moved_as<Value>>(values, value_scratch);
-  if constexpr (number<Key> && sizeof(Key) <= 8 && (ascends<Less, Key> || descends<Less, Key>)) {
-    using order = decltype(order_of<Key>(false));
-    radix_sort<order, moved_as<Value>>(config, {double_buffer_of<typename order::bits>(keys, key_scratch), moved,
-                                                keys.size(), order_of<Key>(descends<Less, Key>)});
+  if constexpr (orders_digits<Less, Key>) {
+    with_radix_job(config.q, keys, values, descends<Less, Key>, [&](auto job) {
+      job.needs_keys = needs_keys;
+      radix_sort(config, job);
+    });
   } else {
+    buffer<Key> key_scratch(config.q, keys.size());
+    buffer<Value> value_scratch(config.q, values.size());
+    const auto moved = double_buffer_of<moved_as<Value>>(values, value_scratch);
     dispatch_tier<sizeof(Key)>(config, [&]<tier Tier>() {
       merge_sort_in<merge_config(Tier, sizeof(Key))>(config, double_buffer_of<Key>(keys, key_scratch), moved,
                                                      keys.size(), callable<Less>{less});

@@ -15,11 +15,13 @@ template <class Less> struct by_key_then_index {
   Less less;
 };
 
-/// Each thread keeps the first `k` items of its part of the input, in a heap whose root is the last of them.
+/// Keeps the first `k` items of each part of the input, in a heap whose root is the last of them. A part has one thread
+/// or, on a processor, one vector whose lanes share the filter and all do the same to the heap.
 template <tile_config S, class In, class Less, class Key = item_of<In>>
 void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, candidate<Key>* heaps) {
   declare_kernel<S>();
-  const size_t part = global_id().x, last = size * (part + 1) / parts;
+  constexpr uint32_t lanes = S.tier == tier::processor ? S.threads : 1;
+  const size_t part = lanes == 1 ? global_id().x : group_id().x, last = size * (part + 1) / parts;
   if (part >= parts) return;
   candidate<Key>* const heap = heaps + part * k;
   const by_key_then_index<Less> precedes{less};
@@ -34,19 +36,23 @@ void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, cand
 
   size_t next = size * part / parts;
   for (uint32_t i = k; i-- != 0; ++next) sink(i, {in[next], static_cast<uint32_t>(next)});
+  const auto offer = [&](size_t index) {
+    if (const Key item = in[index]; less(item, heap[0].key)) sink(0, {item, static_cast<uint32_t>(index)});
+  };
   // Few items enter the heap, so a whole block is tested without a branch.
-  constexpr uint32_t block = items_that_fit(128, sizeof(Key), 32);
-  while (next < last) {
+  constexpr uint32_t rows = items_that_fit(64, sizeof(Key), lanes == 1 ? 16 : 4);
+  for (; next + rows * lanes <= last; next += rows * lanes) {
     const Key root = heap[0].key;
-    for (; next + block <= last; next += block) {
-      uint32_t entering = 0;
+    uint64_t entering = 0;
 #pragma unroll
-      for (uint32_t i = 0; i < block; ++i) entering |= less(load_item(in, next + i), root) ? 1 : 0;
-      if (entering != 0) break;
+    for (uint32_t r = 0; r < rows; ++r) {
+      const bool enters =
+          less(load_item(in + static_cast<ptrdiff_t>(next + r * lanes), lanes == 1 ? 0 : local_id().x), root);
+      entering |= (lanes == 1 ? uint64_t{enters} : subgroup::ballot(enters)) << r * lanes;
     }
-    for (const size_t stop = min_of(next + block, last); next < stop; ++next)
-      if (const Key item = in[next]; less(item, heap[0].key)) sink(0, {item, static_cast<uint32_t>(next)});
+    for (; entering != 0; entering &= entering - 1) offer(next + std::countr_zero(entering));
   }
+  for (; next < last; ++next) offer(next);
 }
 
 /// Returns sorted candidates that start with the first `k` items. The input has at least `8 * k` items. Unless `Bits`
@@ -56,8 +62,9 @@ buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& 
                                        const Less& less) {
   buffer<candidate<Key>> found;
   dispatch_tier<sizeof(Key)>(config, [&]<tier Tier>() {
-    constexpr tile_config S = searching_config(Tier);
-    constexpr bool is_gpu = S.threads > 1;
+    constexpr bool is_gpu = Tier == tier::large || Tier == tier::small;
+    constexpr tile_config S =
+        Tier == tier::processor ? tile_config{.tier = Tier, .threads = processor_lanes} : searching_config(Tier);
     const size_t parts = std::clamp<size_t>(size / (size_t{16} * std::max(k, is_gpu ? 4U : 1024U)), 1,
                                             (is_gpu ? 256 : 1) * config.limits().compute_units);
     if constexpr (Bits != 0) {
@@ -69,8 +76,8 @@ buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& 
     }
     if constexpr (Bits == 0 || !is_gpu) {
       found = buffer<candidate<Key>>(config.q, parts * k);
-      config.q.launch<keep_in_heaps<S, In, Less>>(grid_of<S>(divide_up(parts, S.threads)), in, size, k, parts, less,
-                                                  found);
+      config.q.launch<keep_in_heaps<S, In, Less>>(grid_of<S>(divide_up(parts, is_gpu ? S.threads : 1)), in, size, k,
+                                                  parts, less, found);
     }
   });
   algorithms::sort(config, found.span(), std::span<no_value>(), by_key_then_index<Less>{less});
@@ -96,7 +103,7 @@ void first_items(const queue& q, const argument_checker& checker, const In& item
   };
   if (k > items.size() / 8 || items.size() > std::numeric_limits<uint32_t>::max()) {
     buffer<index> origins(q, has_values<index> ? items.size() : 0);
-    const buffer<key> sorted = sorted_copy(config, items, origins.span(), less);
+    const buffer<key> sorted = sorted_copy(config, items, origins.span(), less, true);
     return write([keys = sorted.data()](size_t i) { return keys[i]; },
                  [from = origins.data()](size_t i) { return from[i]; });
   }
