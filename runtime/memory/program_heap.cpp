@@ -63,7 +63,7 @@ void ProgramHeap::watch_forks() {
 
 Address ProgramHeap::grow_and_allocate(UnifiedPool& pool, std::size_t bytes, std::size_t alignment) noexcept {
   const auto requested = static_cast<std::int64_t>(std::min<std::size_t>(bytes, bytes_between_refusals - 1)) + 1;
-  if (bytes_until_retry > 0 && (bytes_until_retry -= requested) > 0) return 0;
+  if (bytes_until_retry > 0 && bytes_until_retry.fetch_sub(requested) > requested) return 0;
   const InRuntime in_runtime;
   const KeptErrno kept;
   try {

@@ -16,6 +16,9 @@ inline constexpr std::uint16_t live = size_classes::max_bytes;
 inline constexpr int reciprocal_bits = 40;
 inline constexpr std::size_t max_cached_slots = 64, max_cached_bytes = 64 << 10;
 
+/// Threads take turns among this many sets of slabs, so that they seldom share a lock or a cache line.
+inline constexpr unsigned arena_count = 16;
+
 /// Returns the size class of a small block, or `size_classes::count` for a large one.
 inline unsigned class_for(std::size_t bytes, std::size_t alignment) {
   if (alignment > size_classes::min_bytes) {
@@ -55,13 +58,15 @@ struct Bin {
 };
 
 struct ThreadCache {
-  ThreadCache(UnifiedPool& owner, ThreadCache* others) : pool(owner), next(others) {
+  ThreadCache(UnifiedPool& owner, ThreadCache* others, unsigned own_arena)
+      : pool(owner), next(others), arena(own_arena) {
     for (unsigned i = 0; i < size_classes::count; ++i)
       bins[i].capacity = std::min(max_cached_slots, max_cached_bytes / size_classes::bytes_of(i));
   }
 
   UnifiedPool& pool;
   ThreadCache* next;
+  const unsigned arena;
   Bin bins[size_classes::count];
 };
 

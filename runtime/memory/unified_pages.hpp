@@ -14,11 +14,11 @@ struct Run {
 
   // For a slab.
   std::atomic<std::uint32_t> slot_bytes = 0;  ///< 0 if the run is no slab
-  std::uint32_t size_class = 0, slot_count = 0;
+  std::uint32_t size_class = 0, arena = 0, slot_count = 0;
   std::uint64_t reciprocal = 0;  ///< of `slot_bytes`
   std::unique_ptr<std::atomic<std::uint16_t>[]> slots;
   std::uint32_t first_free = 0, taken = 0;
-  Run *previous = nullptr, *next = nullptr;  ///< among its class's slabs that have a free slot
+  Run *previous = nullptr, *next = nullptr;  ///< among the slabs of its class and arena that have a free slot
 
   // For a large block.
   Address block = 0;

@@ -71,7 +71,7 @@ ThreadCache* UnifiedPool::own_cache() {
     return failure == 0 ? std::optional(key) : std::nullopt;
   }();
   if (!at_thread_exit || pthread_setspecific(*at_thread_exit, &caches) != 0) return nullptr;
-  auto* const made = new (std::nothrow) ThreadCache(*this, caches.first);
+  auto* const made = new (std::nothrow) ThreadCache(*this, caches.first, caches_made_++ % arena_count);
   return made != nullptr ? caches.first = made : nullptr;
 }
 
@@ -85,9 +85,9 @@ void UnifiedPool::empty_cache() {
 Address UnifiedPool::take_uncached(unsigned size_class, std::size_t bytes) noexcept try {
   const InRuntime in_runtime;
   ThreadCache* const cache = own_cache();
-  if (Slot only{}; cache == nullptr) return take_slots(size_class, {&only, 1}) != 0 ? only.fill(bytes) : 0;
+  if (Slot only{}; cache == nullptr) return take_slots(0, size_class, {&only, 1}) != 0 ? only.fill(bytes) : 0;
   Bin& bin = cache->bins[size_class];
-  bin.count = take_slots(size_class, {bin.slots, bin.capacity / 2});
+  bin.count = take_slots(cache->arena, size_class, {bin.slots, bin.capacity / 2});
   std::reverse(bin.slots, bin.slots + bin.count);  // Consecutive blocks then have rising addresses.
   return bin.count != 0 ? bin.slots[--bin.count].fill(bytes) : 0;
 } catch (const std::bad_alloc&) {
@@ -107,10 +107,10 @@ void UnifiedPool::give_back_uncached(unsigned size_class, Slot slot) noexcept {
   bin.slots[bin.count++] = slot;
 }
 
-std::size_t UnifiedPool::take_slots(unsigned size_class, std::span<Slot> slots) {
-  auto& [mutex, first] = slabs_with_room_[size_class];
+std::size_t UnifiedPool::take_slots(unsigned arena, unsigned size_class, std::span<Slot> slots) {
+  auto& [mutex, first] = slabs_with_room_[arena][size_class];
   const std::lock_guard lock(mutex);
-  if (Run* const made = first == nullptr ? make_slab(size_class) : nullptr) link(first, *made);
+  if (Run* const made = first == nullptr ? make_slab(arena, size_class) : nullptr) link(first, *made);
   std::size_t count = 0;
   for (; count < slots.size() && first != nullptr; ++count) {
     Run& slab = *first;
@@ -123,10 +123,14 @@ std::size_t UnifiedPool::take_slots(unsigned size_class, std::span<Slot> slots) 
 }
 
 void UnifiedPool::give_back_slots(unsigned size_class, std::span<const Slot> slots) {
-  auto& [mutex, first] = slabs_with_room_[size_class];
-  const std::lock_guard lock(mutex);
+  std::unique_lock<std::mutex> lock;
   for (const Slot& slot : slots) {
     Run& slab = *pages_.find(slot.address);
+    auto& [mutex, first] = slabs_with_room_[slab.arena][size_class];
+    if (lock.mutex() != &mutex) {
+      lock = {};  // Holding two could deadlock.
+      lock = std::unique_lock(mutex);
+    }
     slot.state->store(std::exchange(slab.first_free, slot.state - slab.slots.get()), relaxed);
     if (slab.taken-- == slab.slot_count) link(first, slab);
     if (slab.taken != 0) continue;
@@ -135,7 +139,7 @@ void UnifiedPool::give_back_slots(unsigned size_class, std::span<const Slot> slo
   }
 }
 
-Run* UnifiedPool::make_slab(unsigned size_class) {
+Run* UnifiedPool::make_slab(unsigned arena, unsigned size_class) {
   const UnifiedPages::Request request = slab_request(size_class);
   const std::size_t slot_bytes = size_classes::bytes_of(size_class), count = request.bytes / slot_bytes;
   auto slots = std::make_unique<std::atomic<std::uint16_t>[]>(count);
@@ -143,6 +147,7 @@ Run* UnifiedPool::make_slab(unsigned size_class) {
   return pages_.take(request, [&](Run& slab) {
     slab.slot_bytes.store(slot_bytes, relaxed);
     slab.size_class = size_class;
+    slab.arena = arena;
     slab.slot_count = count;
     slab.reciprocal = divide_up(std::uint64_t{1} << reciprocal_bits, slot_bytes);
     slab.slots = std::move(slots);

@@ -63,15 +63,16 @@ class UnifiedPool {
   Address take_uncached(unsigned size_class, std::size_t bytes) noexcept;
   void give_back_uncached(unsigned size_class, Slot slot) noexcept;
   bool give_back_large(Run& run, Address block) noexcept;
-  std::size_t take_slots(unsigned size_class, std::span<Slot> slots);
+  std::size_t take_slots(unsigned arena, unsigned size_class, std::span<Slot> slots);
   void give_back_slots(unsigned size_class, std::span<const Slot> slots);
-  Run* make_slab(unsigned size_class);
+  Run* make_slab(unsigned arena, unsigned size_class);
   Run* large_block_at(Address address) const;
 
   UnifiedPages pages_;
   MemoryPool& buffers_;
   std::atomic<std::uint64_t> waiting_bytes_ = 0;
-  std::array<SlabList, size_classes::count> slabs_with_room_;
+  std::atomic<unsigned> caches_made_ = 0;
+  SlabList slabs_with_room_[slabs::arena_count][size_classes::count];
 };
 
 inline Address UnifiedPool::take(std::size_t bytes, std::size_t alignment) noexcept {

@@ -35,7 +35,8 @@ template <class T> class unified_allocator {
   T* allocate(std::size_t count) const { return static_cast<T*>(allocate_bytes(count, sizeof(T), alignof(T))); }
   /// Frees memory. It stays valid for the work that has already been submitted.
   void deallocate(T* start, std::size_t /*count*/) const noexcept {
-    detail::abi::free_unified_block(detail::access::handle(device_), const_cast<std::remove_cv_t<T>*>(start));
+    detail::abi::free_unified_block(detail::access::handle(device_),
+                                    const_cast<void*>(static_cast<const volatile void*>(start)));
   }
 
   /// Two allocators are equal if they have the same device.
