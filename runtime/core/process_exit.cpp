@@ -103,7 +103,7 @@ void fail_process() {
 
 /// Runs after the static destructors of the program and of the libraries that use Weft, which may still see a failure.
 [[gnu::destructor(101)]] void finish_process() {
-  if (process != getpid()) return;
+  if (process != getpid()) return end_child_before_drivers();
   ProgramHeap::close();
   collect_reports(false);
   for (const Ref<Reports>& reports : live_queues()) reports->log().print_unseen(occasion);

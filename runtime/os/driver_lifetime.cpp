@@ -12,6 +12,9 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <cstdio>
+#include <iostream>
+#include <optional>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ ABI's name for the library that this code is in
 extern "C" [[gnu::visibility("hidden")]] void* __dso_handle;
@@ -41,6 +44,8 @@ bool has_drivers = false;
 thread_local int setup_depth = 0;
 /// Its address is the library handle for the handlers of `before_driver_shutdown`.
 char back_ends = 0;
+/// Set once a process that keeps its drivers has begun to exit.
+std::optional<int> exit_status;
 
 /// Returns the definition of a symbol that this file interposes. Null in a program with no dynamic loader.
 [[clang::disable_sanitizer_instrumentation]] void* next_definition(void*& known, const char* name) {
@@ -121,7 +126,20 @@ void before_driver_shutdown(bool is_shared, void (*handler)()) {
 
 void keep_drivers_at_exit() {
   leaked<DeferredHandlers>().keeps_drivers = true;
-  std::atexit([] { leaked<DeferredHandlers>().is_exiting = true; });
+  on_exit(
+      [](int status, void* /*unused*/) {
+        exit_status = status;
+        leaked<DeferredHandlers>().is_exiting = true;
+      },
+      nullptr);
+}
+
+void end_child_before_drivers() {
+  if (!exit_status) return;
+  // The C++ library's own destructors come later.
+  for (std::ostream* stream : {&std::cout, &std::clog}) stream->flush();
+  std::fflush(nullptr);
+  std::_Exit(*exit_status);
 }
 
 void shut_down_drivers() {
@@ -156,6 +174,7 @@ DriverSetup::DriverSetup() = default;
 DriverSetup::~DriverSetup() = default;
 void before_driver_shutdown(bool /*is_shared*/, void (*handler)()) { std::atexit(handler); }
 void keep_drivers_at_exit() {}
+void end_child_before_drivers() {}
 void shut_down_drivers() {}
 
 }  // namespace weft::runtime

@@ -28,6 +28,9 @@ void before_driver_shutdown(bool is_shared, void (*handler)());
 
 /// Makes `exit` skip the drivers' deferred handlers, which would unmap memory that the program may use until it ends.
 void keep_drivers_at_exit();
+/// Ends a forked child that is exiting, if its parent kept the drivers. Their destructors would wait for threads that
+/// the child lacks, and NVIDIA's then crashes.
+void end_child_before_drivers();
 
 /// Runs the deferred exit handlers: first the back ends', then the drivers', each newest first.
 void shut_down_drivers();

@@ -42,6 +42,7 @@ DriverSetup::DriverSetup() = default;
 DriverSetup::~DriverSetup() = default;
 void before_driver_shutdown(bool /*is_shared*/, void (* /*handler*/)()) {}
 void keep_drivers_at_exit() {}
+void end_child_before_drivers() {}
 void shut_down_drivers() {}
 
 DriverLibrary::DriverLibrary(std::string title, std::span<const std::string> /*files*/) : title_(std::move(title)) {

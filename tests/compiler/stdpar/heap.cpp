@@ -170,6 +170,13 @@ void a_child_has_its_own_heap() {
             REQUIRE(write(pipe_ends[1], "", 1) == 1);
           }) == 0);
   set_all(2, 0);
+
+  // A child's `exit` still flushes its files and passes on its status.
+  FILE* const file = std::tmpfile();
+  const int status = status_of_child([&] { std::exit(std::fputc(7, file)); }, [] {});
+  std::rewind(file);
+  REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == 7 && std::fgetc(file) == 7);
+  std::fclose(file);
 }
 
 void a_full_device_leaves_the_rest_to_the_system() {
