@@ -48,6 +48,12 @@ TEST_P(Find, StopsEarly) {
   EXPECT_EQ(weft::find(q, places, size_t{12'345}), 12'345);
 }
 
+TEST_P(Find, CountsPast32Bits) {
+  if (is_emulated() || q.device().target() == target::cpu) GTEST_SKIP() << "it would take seconds on a processor";
+  const size_t size = (size_t{1} << 33) + 5;
+  EXPECT_EQ(weft::count(q, weft::views::tabulate(size, [](size_t i) { return i != 7; }), true), size - 1);
+}
+
 TEST_P(Find, CountsLargeItemsByValueAndProjection) {
   const auto records = tabulate(3'000, [](u32 i) { return record(i % 1'000); });
   const buffer in(q, records);
@@ -76,7 +82,7 @@ TEST_P(Find, AdjacentDifference) {
     Slice in(q, words, trial.offset(0));
     Slice<u32> out(q, trial.size, trial.offset(1));
     weft::adjacent_difference(trial.q, in.span(), out.span());
-    weft::adjacent_difference(trial.q, in.span(), in.span());
+    weft::adjacent_difference(trial.q, in.span(), weft::view(in.span(), trial.size));
     std::adjacent_difference(words.begin(), words.end(), words.begin());
     EXPECT_TRUE(compare(out.read(), words));
     EXPECT_TRUE(compare(in.read(), words));

@@ -45,6 +45,8 @@ class EveryOther {
 
 static_assert(weft::any_range<buffer<int>&> && weft::any_range<weft::strided_view<int, 1>> &&
               !weft::any_range<weft::view<int, 2>> && !weft::any_range<int*>);
+static_assert(weft::detail::host_container<std::array<int, 3>&> && weft::detail::host_container<std::vector<int>> &&
+              !weft::detail::host_container<std::pmr::vector<int>>);
 static_assert(std::ranges::random_access_range<decltype(weft::views::zip(std::span<const int>(), std::span<float>()))>);
 
 /// Unwraps a view of host memory as an algorithm would, and reads it through the accessor.

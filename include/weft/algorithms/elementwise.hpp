@@ -9,21 +9,24 @@
 
 namespace weft::detail::algorithms {
 
+/// A processor overlaps loads by itself, and its prefetcher does best with one stream.
+template <uint32_t Rows> constexpr uint32_t rows_on(bool is_processor) { return is_processor ? 1 : Rows; }
+
 /// Sets `out[i]` to `make(i)`. A thread computes several values before it stores any, so that their loads overlap even
 /// though the ranges may alias. If index 0 is special, `make.after_first` gives the other values without a branch.
 template <uint32_t Rows, class Out, class Make> void tabulate_rows(Out out, Make make) {
   using T = item_in<Out>;
   constexpr bool first_is_special = requires { make.after_first(1); };
-  const uint32_t width = group_size().x;
-  const size_t tile = size_t{group_id().x} * width * Rows, first = tile + local_id().x;
-  if (tile + width * Rows > out.size() || (first_is_special && tile == 0)) {
-    const size_t last = first_is_special ? min_of(tile + width * Rows, out.size()) : out.size();
+  const uint32_t width = group_size().x, rows = rows_on<Rows>(on(target::cpu));
+  const size_t tile = size_t{group_id().x} * width * rows, first = tile + local_id().x;
+  if (tile + width * rows > out.size() || (first_is_special && tile == 0)) {
+    const size_t last = first_is_special ? min_of(tile + width * rows, out.size()) : out.size();
     for (size_t i = first; i < last; i += width) store_item(out.data(), i, static_cast<T>(make(i)));
     return;
   }
   raw_array<T, Rows> values;
 #pragma unroll
-  for (uint32_t r = 0; r < Rows; ++r) {
+  for (uint32_t r = 0; r < rows; ++r) {
     if constexpr (first_is_special) {
       values.set(r, static_cast<T>(make.after_first(first + r * width)));
     } else {
@@ -31,20 +34,22 @@ template <uint32_t Rows, class Out, class Make> void tabulate_rows(Out out, Make
     }
   }
 #pragma unroll
-  for (uint32_t r = 0; r < Rows; ++r) store_item(out.data(), first + r * width, values[r]);
+  for (uint32_t r = 0; r < rows; ++r) store_item(out.data(), first + r * width, values[r]);
 }
 
 template <class Out, class Make> void generate(const queue& q, const Out& out, const Make& make) {
   constexpr uint32_t rows = items_that_fit(16, sizeof(item_in<Out>), 8);
   const size_t width = min_of(max_group_width(q.device().limits()), 256);
   q.launch<tabulate_rows<rows, std::remove_cvref_t<decltype(for_kernel(out))>, Make>>(
-      {.groups = {divide_up(out.size(), width * rows)}, .group_size = {width}}, for_kernel(out), make);
+      {.groups = {divide_up(out.size(), width * rows_on<rows>(q.device().target() == target::cpu))},
+       .group_size = {width}},
+      for_kernel(out), make);
 }
 
 /// Copies a range to another of the same size. Either may be lazy.
 template <class From, class To> void copy_items(const queue& q, const From& from, const To& to) {
   if constexpr (std::is_same_v<std::remove_const_t<std::remove_pointer_t<accessor_in<From>>>*, accessor_in<To>>) {
-    q.copy_async(for_kernel(from), for_kernel(to));
+    q.copy_async(std::span(from.data(), from.size()), std::span(to.data(), to.size()));
   } else {
     generate(q, to, [items = from.data()](size_t i) { return load_item(items, i); });
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/first_match.hpp>
+#include <weft/algorithms/histogram.hpp>
 
 namespace weft::detail::algorithms {
 
@@ -28,12 +29,36 @@ template <class Equal> struct differs {
 };
 
 /// Returns the source of `test(item)`. Small items load as vectors, and of larger ones only what the test reads.
-template <class T, class Items, class Test> auto tested(const Items& items, const Test& test) {
+template <class Items, class Test> auto tested(const Items& items, const Test& test) {
   if constexpr (sizeof(item_in<Items>) <= 16) {
-    return mapped(items, apply<T, Test>{{test}});
+    return mapped(items, apply<uint32_t, Test>{{test}});
   } else {
-    return converted<T>(projected(items, test));
+    return converted<uint32_t>(projected(items, test));
   }
+}
+
+/// Adds each group's sum to `total`. Integers add up alike in any order, so this needs no second launch.
+template <tile_config S, class Source> void add_matches(Source in, size_t subtile_items, bin_counts total) {
+  declare_kernel<S>();
+  const combiner<uint32_t, std::plus<>> add{};
+  const size_t first = (size_t{group_id().x} * team<S>::count() + team<S>::id()) * subtile_items;
+  const optional_total<uint32_t> mine = fold_range<S>(in, first, min_of(first + subtile_items, in.size), add);
+  const optional_total<uint32_t> earlier = team<S>::earlier_teams(mine, add);
+  if (team<S>::is_last() && team<S>::lane() == 0) total.add(0, *earlier + *mine);
+}
+
+template <class Source> void count_matches(const dispatch_config& config, const Source& in, std::span<size_t> total) {
+  config.q.fill(total, 0);
+  if (in.size == 0) return;
+  dispatch_tier<sizeof(typename Source::item)>(config, [&]<tier Tier>() {
+    constexpr tile_config S = reduce_config_for<Source, count_adder>(Tier);
+    // A group's sum has 32 bits.
+    const auto [groups, subtile_items] =
+        shares_of<S>(config, in.size, std::max(groups_for<Tier>(in), divide_up(in.size, size_t{1} << 31)));
+    config.q.launch<add_matches<S, Source>>(
+        grid_of<S>(groups), in.template with_vector_width<S.vector_width>(), subtile_items,
+        bin_counts{reinterpret_cast<uint32_t*>(total.data()), 1, sizeof(size_t) == 8});
+  });
 }
 
 template <class Answer, class In, class Result, class Predicate, class Projection>
@@ -43,7 +68,7 @@ void find_first(const queue& q, const char* name, In& in, Result& result, const 
   const auto items = projected(checker.reads(in), projection);
   const auto answer = checker.result<Answer>(result);
   checker.require_disjoint(answer, items);
-  search(dispatch_config(q), tested<uint32_t>(items, test), answer.data(), if_found);
+  search(dispatch_config(q), tested(items, test), answer.data(), if_found);
 }
 
 template <class Answer, class First, class Second, class Result, class Equal>
@@ -58,7 +83,7 @@ void find_difference(const queue& q, const char* name, First& first, Second& sec
   if (!wants_index && a.size() != b.size()) return q.fill(answer, false);
   const lazy_operand<zipped<accessor_in<decltype(a)>, accessor_in<decltype(b)>>> pairs{
       zip_of(a.data(), b.data()), min_of(a.size(), b.size()), a.role};
-  search(dispatch_config(q), tested<uint32_t>(pairs, differs<Equal>{{equal}}), answer.data(), wants_index);
+  search(dispatch_config(q), tested(pairs, differs<Equal>{{equal}}), answer.data(), wants_index);
 }
 
 }  // namespace weft::detail::algorithms
@@ -73,8 +98,7 @@ void count_if_async(const queue& q, In&& in, Result&& result, Predicate predicat
   const auto items = projected(checker.reads(in), projection);
   const auto total = checker.result<size_t>(result);
   checker.require_disjoint(total, items);
-  detail::algorithms::reduce(dispatch_config(q), tested<size_t>(items, gives<Predicate>{{predicate}}), {0},
-                             count_adder{}, total.data());
+  count_matches(dispatch_config(q), tested(items, gives<Predicate>{{predicate}}), total);
 }
 
 /// Waits for and returns the number of items that satisfy `predicate`.

@@ -75,20 +75,22 @@ template <uint32_t Width, class T> void store_vector(T* to, const item_vector<T,
   *reinterpret_cast<transfer_unit<T, Width>*>(to) = unit;
 }
 
-/// Whether a function takes a copy of its item, and so cannot tell that the item was loaded as part of a vector.
-template <class Function, class Item>
-concept takes_copy = std::is_same_v<typename signature<Function>::parameters, type_list<Item>> ||
-                     (std::is_arithmetic_v<Item> && requires {
-                       []<class P>(type_list<P>)
-                         requires std::is_arithmetic_v<P>
-                       {}(typename signature<Function>::parameters{});
-                     });
+template <class Parameters> inline constexpr bool is_one_number = false;
+template <class Parameter> inline constexpr bool is_one_number<type_list<Parameter>> = std::is_arithmetic_v<Parameter>;
+
+/// Whether an accessor's function takes a copy of its item, and so cannot tell that the item came from a vector.
+template <class Accessor> inline constexpr bool passes_copies = false;
+template <class Base, class Function>
+  requires requires { typename signature<Function>::parameters; }
+inline constexpr bool passes_copies<transformed<Base, Function>> =
+    std::is_same_v<typename signature<Function>::parameters, type_list<item_of<Base>>> ||
+    (std::is_arithmetic_v<item_of<Base>> && is_one_number<typename signature<Function>::parameters>);
 
 /// Whether `load_vector` moves several of an accessor's items in one access.
 template <class Accessor> inline constexpr bool loads_vectors = std::is_pointer_v<Accessor>;
 template <class Base, class Function>
 inline constexpr bool loads_vectors<transformed<Base, Function>> =
-    loads_vectors<Base> && sizeof(item_of<Base>) <= 16 && takes_copy<Function, item_of<Base>>;
+    loads_vectors<Base> && sizeof(item_of<Base>) <= 16 && passes_copies<transformed<Base, Function>>;
 template <class... Parts> inline constexpr bool loads_vectors<zipped<Parts...>> = (loads_vectors<Parts> || ...);
 
 template <uint32_t Width, class Accessor>
@@ -125,7 +127,7 @@ item_vector<item_of<Accessor>, Width> load_vector(const Accessor& from) {
   using T = item_of<Accessor>;
   if constexpr (!loads_vectors<Accessor>) {
     return load_singly<Width>(from);
-  } else if constexpr (requires { from.function; }) {
+  } else if constexpr (passes_copies<Accessor>) {
     const auto items = load_vector<Width>(from.base);
     return make_vector<T, Width>([&](uint32_t i) { return from.function(items[i]); });
   } else {

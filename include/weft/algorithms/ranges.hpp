@@ -185,11 +185,19 @@ class argument_checker {
   const char* name_;
 };
 
+/// Waits for and returns one element. It lands on the stack, since the heap may be memory that would move to the
+/// device.
+template <class T> T read_one(const queue& q, const T* element) {
+  storage_for<T> value;
+  q.copy(std::span(reinterpret_cast<const storage_for<T>*>(element), 1), std::span(&value, 1));
+  return *reinterpret_cast<const T*>(&value);
+}
+
 /// Calls `submit(result)` with a buffer of one element, waits, and returns that element.
 template <class T, class Submit> T wait_for(const queue& q, const Submit& submit) {
   buffer<T> result(q, 1);
   submit(result);
-  return q.read(result)[0];
+  return read_one(q, result.data());
 }
 
 }  // namespace weft::detail::algorithms

@@ -22,12 +22,24 @@ constexpr tile_config reduce_config(tier kind, size_t item_bytes) {
   }
 }
 
-/// Returns the configuration for a source. Items that cannot load as vectors coalesce best with one to a lane.
+/// Returns the configuration for a source. Items that cannot load as vectors coalesce best with one to a lane, and each
+/// that a thread holds is a copy of the view's function in the code.
 template <class Source, class Op> constexpr tile_config reduce_config_for(tier kind) {
   tile_config config = reduce_config(kind, sizeof(typename Source::item));
-  if (!loads_vectors<typename Source::accessor> && commutes<Op>)
-    config.rows = min_of(config.rows * std::exchange(config.vector_width, 1), 8);
+  if (loads_vectors<typename Source::accessor>) return config;
+  const uint32_t items = min_of(config.thread_items(), 8);
+  config.vector_width = commutes<Op> ? 1 : min_of(config.vector_width, items);
+  config.rows = items / config.vector_width;
+  // Left to itself, ptxas saves registers by keeping few of the loads in flight.
+  if (kind == tier::large && sizeof(typename Source::item) <= 8) config.resident_groups = 4;
   return config;
+}
+
+/// Returns roughly how many bytes a kernel reads for an item. One that comes from no known array counts as 16.
+template <class Accessor> size_t bytes_per_item(Accessor items) {
+  size_t bytes = has_arrays<Accessor> ? 0 : 16;
+  visit_arrays(items, 1, [&]<class T>(T* /*array*/, ptrdiff_t /*step*/) { bytes += sizeof(T); });
+  return std::max(bytes, sizeof(item_of<Accessor>));
 }
 
 /// The reduction kernel. Each team combines `subtile_items` items, and each group writes one total.
@@ -41,13 +53,29 @@ void reduce_subtiles(Source in, size_t subtile_items, optional_total<T> init, Op
     overwrite(totals[group_id().x], *init.combine(earlier.combine(mine, op), op));
 }
 
+/// How a launch divides its items among groups and their teams.
+struct reduce_shares {
+  size_t groups, subtile_items;
+};
+
+template <tile_config S> reduce_shares shares_of(const dispatch_config& config, size_t items, size_t max_groups) {
+  const size_t tiles = divide_up(divide_up(items, max_groups), S.items());
+  return {items == 0 ? 1 : divide_up(items, tiles * S.items()),
+          tiles * S.thread_items() * min_of(S.threads, config.limits().subgroup_size)};
+}
+
+/// Several groups must combine their totals. That must be worth its cost, and the totals stay under 1% of the input.
+template <tier Tier, class Source> size_t groups_for(const Source& in) {
+  const size_t min_bytes =
+      std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(typename Source::value));
+  const size_t bytes = in.size * bytes_per_item(in.data);
+  return bytes <= 4 * min_bytes ? 1 : min_of(bytes / min_bytes, 4096);
+}
+
 template <tile_config S, class Source, class Op, class T = Source::value>
-void reduce_in(const dispatch_config& config, const Source& in, size_t groups, const optional_total<T>& init,
+void reduce_in(const dispatch_config& config, const Source& in, size_t max_groups, const optional_total<T>& init,
                const Op& op, T* result) {
-  const size_t width = min_of(S.threads, config.limits().subgroup_size);
-  const size_t tiles = divide_up(divide_up(in.size, groups), S.items()),
-               subtile_items = tiles * S.thread_items() * width;
-  groups = in.size == 0 ? 1 : divide_up(in.size, tiles * S.items());
+  const auto [groups, subtile_items] = shares_of<S>(config, in.size, max_groups);
   buffer<T> totals;
   if (groups > 1) totals = buffer<T>(config.q, groups);
   config.q.launch<reduce_subtiles<S, Source, Op>>(grid_of<S>(groups), in.template with_vector_width<S.vector_width>(),
@@ -68,7 +96,7 @@ template <class Function, class Map> struct after_function {
 
 /// Moves views' functions into the map, so that a thread loads all its vectors before it calls them.
 template <class Source> auto with_functions_in_map(const Source& in) {
-  if constexpr (loads_vectors<typename Source::accessor> && requires { in.data.function; }) {
+  if constexpr (loads_vectors<typename Source::accessor> && passes_copies<typename Source::accessor>) {
     using map = after_function<decltype(in.data.function), decltype(in.map)>;
     return with_functions_in_map(
         source<decltype(in.data.base), map>{in.data.base, in.size, {in.data.function, in.map}});
@@ -82,15 +110,8 @@ template <class Given, class Op, class T = Given::value>
 void reduce(const dispatch_config& config, const Given& given, const optional_total<T>& init, const Op& op, T* result) {
   auto in = with_functions_in_map(given);
   using Source = decltype(in);
-  // An item that comes from no known array may cost much more than its size suggests.
-  constexpr size_t item_bytes =
-      std::max<size_t>(sizeof(typename Source::item), has_arrays<typename Source::accessor> ? 1 : 16);
-  dispatch_tier<std::max(item_bytes, sizeof(T))>(config, [&]<tier Tier>() {
-    constexpr tile_config S = reduce_config_for<Source, Op>(Tier);
-    // Several groups need a second launch. That must be worth its cost, and its input must stay under 1% of `in`.
-    const size_t min_bytes = std::max<size_t>(Tier == tier::processor ? 64 << 10 : 16 << 10, 128 * sizeof(T));
-    const size_t groups = in.size * item_bytes <= 4 * min_bytes ? 1 : in.size * item_bytes / min_bytes;
-    reduce_in<S>(config, in, min_of(groups, 4096), init, op, result);
+  dispatch_tier<std::max(sizeof(typename Source::item), sizeof(T))>(config, [&]<tier Tier>() {
+    reduce_in<reduce_config_for<Source, Op>(Tier)>(config, in, groups_for<Tier>(in), init, op, result);
   });
 }
 

@@ -140,7 +140,7 @@ void submit_if_output_fits(const dispatch_config& config, const argument_checker
       checker.refuse("the output has room for " + decimal(capacity) +
                      " elements; a form that does not wait needs room for all " + decimal(items));
     submit(0);
-    if (const size_t needed = config.q.read(count)[0]; needed > capacity)
+    if (const size_t needed = read_one(config.q, count.data()); needed > capacity)
       checker.refuse("the result has " + decimal(needed) + " elements, and the output has room for " +
                      decimal(capacity));
   }

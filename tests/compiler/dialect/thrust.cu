@@ -7,6 +7,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/extrema.h>
+#include <thrust/find.h>
 #include <thrust/host_vector.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
@@ -46,6 +47,7 @@ template <class Vector> void check_algorithms() {
   thrust::stable_sort_by_key(keys.begin(), keys.end(), values.begin());
   EXPECT(holds(keys, {2, 2, 5, 5, 7}) && holds(values, {11, 14, 10, 12, 13}));
   EXPECT(thrust::max_element(values.begin(), values.end()) - values.begin() == 1);
+  EXPECT(thrust::find_if(keys.begin(), keys.end(), IsOdd()) - keys.begin() == 2);
   EXPECT(thrust::transform_reduce(keys.begin(), keys.end(), Halve(), 1.0F, thrust::plus<float>()) == 11.5F);
 
   const auto rows = thrust::make_zip_iterator(thrust::make_tuple(keys.begin(), values.begin()));

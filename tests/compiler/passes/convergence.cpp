@@ -6,6 +6,8 @@
 void standard(const weft::queue& q, std::span<int> data, std::span<int> out, std::span<unsigned> counts) {
   weft::inclusive_scan(q, data, out, [](int a, int b) { return a < b ? a : b; });
   weft::reduce(q, data);
+  weft::find(q, data, 0);
+  weft::equal(q, data, out);
   weft::copy_if(q, data, out, [](int item) { return item > 0; });
   weft::histogram(q, data, counts, 0, 100);
   weft::sort(q, data);

@@ -31,6 +31,12 @@ struct host_policy {
     each(count, [&](std::size_t i) { total = op(total, T(in[i])); });
     return total;
   }
+  /// Returns the first index that passes the test, or `count`.
+  template <class Test> std::size_t first_index(std::size_t count, Test test) const {
+    std::size_t i = 0;
+    while (i < count && !test(i)) ++i;
+    return i;
+  }
   template <class In, class Out, class Op> void scan(In in, std::size_t count, Out out, Op op) const {
     if (count == 0) return;
     value_of<In> total = in[0];
@@ -105,7 +111,17 @@ struct device_policy {
   }
   template <class In, class T, class Op> T reduce(In in, std::size_t count, T initial, Op op) const {
     const weft::queue q = weft::queue_of(stream);
-    return weft::reduce(q, staged<T, In>(q, in, count).load(), initial, callable_when_const<Op, T, T>(op));
+    const auto combine = callable_when_const<Op, T, T>(op);
+    if constexpr (std::is_pointer_v<In> && std::is_same_v<value_of<In>, T>) {
+      return weft::reduce(q, std::span(in, count), initial, combine);
+    } else {
+      return weft::reduce(q, weft::views::tabulate(count, [in](std::size_t i) -> T { return T(in[i]); }), initial,
+                          combine);
+    }
+  }
+  template <class Test> std::size_t first_index(std::size_t count, Test test) const {
+    const auto passes = [test](std::size_t i) -> bool { return Test(test)(i); };
+    return weft::find(weft::queue_of(stream), weft::views::tabulate(count, passes), true);
   }
   template <class In, class Out, class Op, class... Initial>
   void scan(In in, std::size_t count, Out out, Op op, Initial... initial) const {

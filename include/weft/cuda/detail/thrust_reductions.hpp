@@ -19,11 +19,6 @@ template <class In, class Less> std::size_t position_of_least(auto policy, In in
       .second;
 }
 
-/// Returns the first index that passes the test, or `count`.
-template <class Test> std::size_t first_index(auto policy, std::size_t count, Test test) {
-  return policy.reduce(by_index([=](std::size_t i) mutable { return test(i) ? i : count; }), count, count, minimum<>());
-}
-
 }  // namespace detail
 
 template <detail::policy P, class In, class T = detail::value_of<In>, class Op = plus<T>>
@@ -51,9 +46,8 @@ template <detail::policy P, class In, class T> std::ptrdiff_t count(P on, In fir
 }
 
 template <detail::policy P, class In, class Test> In find_if(P on, In first, In last, Test test) {
-  return first + detail::first_index(on, last - first, [test, in = detail::raw(first)](std::size_t i) mutable -> bool {
-           return test(in[i]);
-         });
+  return first + on.first_index(last - first,
+                                [test, in = detail::raw(first)](std::size_t i) mutable -> bool { return test(in[i]); });
 }
 template <detail::policy P, class In, class Test> In find_if_not(P on, In first, In last, Test test) {
   return thrust::find_if(on, first, last, std::not_fn(test));
@@ -72,8 +66,8 @@ template <detail::policy P, class In, class Test> bool all_of(P on, In first, In
 }
 template <detail::policy P, class In, class Other, class Equal = equal_to<>>
 pair<In, Other> mismatch(P on, In first, In last, Other second, Equal same = Equal()) {
-  const std::size_t found = detail::first_index(
-      on, last - first, [same, x = detail::raw(first), y = detail::raw(second)](std::size_t i) mutable {
+  const std::size_t found =
+      on.first_index(last - first, [same, x = detail::raw(first), y = detail::raw(second)](std::size_t i) mutable {
         return !same(detail::at(x, i), detail::at(y, i));
       });
   return {first + found, second + found};
