@@ -14,13 +14,27 @@ constexpr std::chrono::microseconds spin_time(100);
 /// A core's batch is at most its share of the remaining items divided by this.
 constexpr std::uint64_t batches_per_core = 4;
 
+/// Takes the pool's lock. All workers want it at once when a job starts or ends, and hold it for much less time than it
+/// takes to sleep and wake.
+void lock_by_spinning(std::unique_lock<std::mutex>& lock) {
+  if (lock.try_lock()) return;
+  for (const auto end = std::chrono::steady_clock::now() + spin_time; std::chrono::steady_clock::now() < end;) {
+    std::this_thread::yield();
+    if (lock.try_lock()) return;
+  }
+  lock.lock();
+}
+
 /// Spins without the lock until `happened()` or for `spin_time`, and returns with the lock held.
 template <class Test> void spin_until(std::unique_lock<std::mutex>& lock, const Test& happened) {
   if (happened()) return;
-  lock.unlock();
   const auto end = std::chrono::steady_clock::now() + spin_time;
-  while (!happened() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-  lock.lock();
+  // A job that this thread saw may be over by the time that it has the lock.
+  do {
+    lock.unlock();
+    while (!happened() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+    lock_by_spinning(lock);
+  } while (!happened() && std::chrono::steady_clock::now() < end);
 }
 
 }  // namespace
@@ -63,7 +77,8 @@ void WorkerPool::run(Job& job, bool in_parallel, priority level) {
       in_parallel ? std::min<std::uint64_t>(divide_up(job.count_, job.min_batch_), cores_) - 1 : 0;
   job.divide(helpers + 1);
   job.priority_ = level;
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  lock_by_spinning(lock);
   if (helpers != 0) {
     for (; workers_ < helpers; ++workers_)
       os::start_thread("weft worker", [this, worker_index = workers_ + 1] { serve(worker_index); }).detach();
@@ -112,7 +127,7 @@ void WorkerPool::participate(Job& job, std::uint32_t worker_index, std::unique_l
     for (std::uint64_t i = 0; i < job.partition_count_ && is_exhausted; ++i)
       is_exhausted = job.work_through(job.partitions_[(worker_index + i) % job.partition_count_], *workspace,
                                       worker_index != 0 ? &most_urgent_ : nullptr);
-    lock.lock();
+    lock_by_spinning(lock);
     spare_workspaces_.push_back(std::move(workspace));
   } catch (...) {
     if (!lock) lock.lock();
