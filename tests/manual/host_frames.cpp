@@ -47,6 +47,20 @@ TEST(HostSamples, Algorithms) {
   EXPECT_NEAR(top_ten, 45, 5);
 }
 
+TEST(HostSamples, Views) {
+  const weft::queue q;
+#include "algorithms/2.inc"
+  EXPECT_NEAR(energy, 1000, 200);
+  EXPECT_GE(above, 995U);
+  EXPECT_EQ(q.read(y)[998], 499 * 500);
+}
+
+TEST(HostSamples, Projections) {
+  const weft::queue q;
+#include "algorithms/3.inc"
+  EXPECT_EQ(place, 1U);
+}
+
 #include "tuning/1.1.inc"
 
 TEST(HostSamples, Tuning) {

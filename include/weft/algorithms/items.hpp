@@ -75,16 +75,18 @@ template <uint32_t Width, class T> void store_vector(T* to, const item_vector<T,
   *reinterpret_cast<transfer_unit<T, Width>*>(to) = unit;
 }
 
+template <class Function> using parameters_in = signature<Function>::parameters;
+
 template <class Parameters> inline constexpr bool is_one_number = false;
 template <class Parameter> inline constexpr bool is_one_number<type_list<Parameter>> = std::is_arithmetic_v<Parameter>;
 
 /// Whether an accessor's function takes a copy of its item, and so cannot tell that the item came from a vector.
 template <class Accessor> inline constexpr bool passes_copies = false;
 template <class Base, class Function>
-  requires requires { typename signature<Function>::parameters; }
+  requires requires { typename parameters_in<Function>; }
 inline constexpr bool passes_copies<transformed<Base, Function>> =
-    std::is_same_v<typename signature<Function>::parameters, type_list<item_of<Base>>> ||
-    (std::is_arithmetic_v<item_of<Base>> && is_one_number<typename signature<Function>::parameters>);
+    std::is_same_v<parameters_in<Function>, type_list<item_of<Base>>> ||
+    (std::is_arithmetic_v<item_of<Base>> && is_one_number<parameters_in<Function>>);
 
 /// Whether `load_vector` moves several of an accessor's items in one access.
 template <class Accessor> inline constexpr bool loads_vectors = std::is_pointer_v<Accessor>;

@@ -29,6 +29,7 @@ template <class T, class View> const T& member_of(const View& view) {
       }
     }
   };
+  // NOLINTNEXTLINE(readability-redundant-parentheses): they are in what the builtin expands to
   __builtin_dump_struct(&view, [&](const auto&... printed) { (consider(printed), ...); });
   if (found == nullptr) throw error(errc::unsupported, "weft cannot take this standard library's views apart");
   return *found;
