@@ -4,6 +4,8 @@
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/launch/host_copies.hpp"
+#include "runtime/os/quota.hpp"
+#include "runtime/os/system.hpp"
 
 #include <weft/contract/stdpar.hpp>
 #include <weft/contract/unified.hpp>
@@ -99,21 +101,45 @@ bool stays_on_this_thread(const standard_call* call) noexcept {
 }
 
 placement place(const standard_call* call) noexcept {
-  if (forked) return {nullptr, nullptr, "the process was forked"};
-  const Queues& queues = runtime::leaked<Queues>();
-  if (queues.device == nullptr) return {nullptr, queues.processor, queues.objection.c_str()};
-  Device& owner = from(queues.device).device();
+  if (forked) return {{}, nullptr, "the process was forked"};
+  const auto& [device, processor, objection] = runtime::leaked<Queues>();
+  if (device == nullptr) return {{processor}, nullptr, objection.c_str()};
+  Device& owner = from(device).device();
   const bool is_large = chosen_threshold() || call->count >= usual_threshold(call->work);
-  if (shares_host_memory(owner))
-    return {is_large || call->work == work::looping ? queues.device : nullptr, nullptr, nullptr};
+  const bool may_be_long = call->work == work::looping;
+  if (shares_host_memory(owner)) return {{is_large || may_be_long ? device : nullptr}, device, nullptr};
   // A small loop, such as one over the edge of a grid, would otherwise pull the grid's pages back to the host.
   if (!is_large && !any_address(*call, [&](Address each) { return owner.unified().was_used_by_kernel(each); }))
-    return {nullptr, call->work == work::looping ? queues.processor : nullptr, nullptr};
+    return may_be_long ? placement{{processor, device}, device, nullptr} : placement();
   any_address(*call, [&](Address each) {
     owner.unified().mark_used_by_kernel(each);
     return false;
   });
-  return {queues.device, queues.processor, nullptr};
+  return {{device, processor}, device, nullptr};
+}
+
+// These threads run the program's own code, so they are not the runtime's, whose heap and signals differ.
+bool run_on_cores(std::size_t count, work kind, void (*run)(const void*, std::size_t, std::size_t),
+                  const void* body) noexcept {
+  constexpr std::size_t pieces_per_thread = 8, min_light_share = 1 << 16, min_looping_share = 1 << 8;
+  const std::size_t worth = count / (kind == work::looping ? min_looping_share : min_light_share);
+  if (worth < 2 || !runtime::os::has_threads) return false;
+  static const std::size_t cores =
+      std::min(runtime::os::core_count(), runtime::os::cores_in_quota().value_or(UINT32_MAX));
+  const std::size_t threads = std::min(worth, cores), piece = runtime::divide_up(count, threads * pieces_per_thread);
+  std::atomic<std::size_t> next = 0;
+  const auto take_pieces = [&] {
+    for (std::size_t first = 0; (first = next.fetch_add(piece)) < count;)
+      run(body, first, std::min(first + piece, count));
+  };
+  std::vector<std::thread> others;
+  try {
+    while (others.size() + 1 < threads) others.emplace_back(take_pieces);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
+  }
+  take_pieces();
+  for (std::thread& other : others) other.join();
+  return true;
 }
 
 void remark_on_host(const char* name, const char* why) noexcept {

@@ -32,7 +32,9 @@ void settle() noexcept {
   if (const status failed = wait(std::exchange(deferred.handle, nullptr))) abandon(deferred.name, failed->message);
 }
 
-void settle_now() noexcept { settle(); }
+void switch_to(queue* handle) noexcept {
+  if (handle != deferred.handle) settle();
+}
 
 // The small blocks hold the objects that describe a program's arrays, which it reads between any two calls.
 void settle_for_read(const void* address) noexcept {

@@ -22,17 +22,23 @@ struct standard_call {
   std::size_t capture_bytes;
 };
 
-/// The queues to try in turn. Either may be null.
 struct placement {
-  queue* device;
-  queue* processor;
-  const char* objection;  ///< why `device` is null, if the program should hear of it
+  queue* queues[2];       ///< those to try in turn, either of which may be null
+  queue* device;          ///< the one whose refusal deserves a remark
+  const char* objection;  ///< why the device is not among them, if that deserves one
 };
 
 /// Says whether a call is so small that the calling thread should run it. This is much quicker than `place`.
 bool stays_on_this_thread(const standard_call* call) noexcept;
 placement place(const standard_call* call) noexcept;
 
+/// Divides the indices of a loop that has no kernel among the host's cores, and returns when all have finished. Returns
+/// false and does nothing if the loop is too small for that.
+bool run_on_cores(std::size_t count, work kind, void (*run)(const void* body, std::size_t first, std::size_t last),
+                  const void* body) noexcept;
+
+/// Waits for the calling thread's deferred work, unless it is in this queue.
+void switch_to(queue* handle) noexcept;
 /// Notes that the calling thread has submitted a call's work, which the next `settle` waits for. With `only_launches`,
 /// nothing but kernels writes to the program's memory.
 void defer_wait(queue* handle, const char* name, bool only_launches) noexcept;
@@ -40,8 +46,6 @@ void defer_wait(queue* handle, const char* name, bool only_launches) noexcept;
 // The compiler moves calls of `settle`, and adds calls of the other two, which wait only if the deferred work may use
 // the address. They end the program if a kernel has failed.
 void settle() noexcept;
-/// As `settle`, where it must not be moved.
-void settle_now() noexcept;
 void settle_for_read(const void* address) noexcept;
 void settle_for_write(const void* address) noexcept;
 

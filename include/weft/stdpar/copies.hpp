@@ -85,7 +85,7 @@ size_t select(const queue& q, const cursor<In>& in, size_t count, value_of<In>* 
   if constexpr (KeepsOthers)
     algorithms::select<true>(config, flagged, selection<value_of<In>*>{nullptr, 0, kept + 1, nullptr});
   algorithms::select<KeepsOthers>(config, flagged, selection<value_of<In>*>{out, count, kept, kept + 1});
-  return q.read(counts.span().first(1))[0];
+  return read_one(q, kept);
 }
 
 template <class It, class Test> auto test_of(const It& first, Test& test) {

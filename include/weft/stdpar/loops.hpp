@@ -14,7 +14,7 @@ WEFT_OFFLOADS It for_each_n(policy /*unused*/, It first, Size size, Function fun
         It at = first;
         for (size_t i = 0; i < count; ++i, ++at) function(*at);
       },
-      work::scattered);
+      reach_of<Function>);
   return stdpar::advanced(first, count);
 }
 
@@ -27,7 +27,7 @@ WEFT_OFFLOADS Out transform(policy /*unused*/, In first, In last, Out out, Funct
   return stdpar::write(
       "transform", stdpar::count_of(first, last), out,
       [in = stdpar::reading(first), f = stdpar::hold(function)](auto i) { return f(*in[i]); },
-      [&] { return std::transform(first, last, out, std::ref(function)); });
+      [&] { return std::transform(first, last, out, std::ref(function)); }, reach_of<Function>);
 }
 
 template <class A, class B, class Out, class Function>
@@ -37,7 +37,7 @@ WEFT_OFFLOADS Out transform(policy /*unused*/, A first, A last, B second, Out ou
       [a = stdpar::reading(first), b = stdpar::reading(second), f = stdpar::hold(function)](auto i) {
         return f(*a[i], *b[i]);
       },
-      [&] { return std::transform(first, last, second, out, std::ref(function)); });
+      [&] { return std::transform(first, last, second, out, std::ref(function)); }, reach_of<Function>);
 }
 
 /// Returns a function of no arguments that gives a value, of which a kernel takes a copy if it can.

@@ -48,11 +48,11 @@ template <bool HasPlainValues, class OnDevice, class OnHost>
   } else if constexpr (!HasPlainValues) {
     explain("its values cannot be copied as bytes, or do not convert to the type of the result");
   } else {
-    const abi::placement queues = abi::place(&described);
-    if (queues.objection != nullptr) explain(queues.objection);
-    for (abi::queue* handle : {queues.device, queues.processor}) {
+    const abi::placement chosen = abi::place(&described);
+    if (chosen.objection != nullptr) explain(chosen.objection);
+    for (abi::queue* handle : chosen.queues) {
       if (handle == nullptr) continue;
-      if (handle == queues.processor) abi::settle_now();
+      abi::switch_to(handle);
       try {
         abi::retain(handle);
         const auto result = on_device(access::make<queue>(handle));
@@ -60,11 +60,11 @@ template <bool HasPlainValues, class OnDevice, class OnHost>
         return result;
       } catch (const error& problem) {
         if (stdpar::has_started(problem)) abi::abandon(job.name, problem.what());
-        explain(problem.what());
+        if (handle == chosen.device) explain(problem.what());
       }
     }
   }
-  abi::settle_now();
+  abi::switch_to(nullptr);
   return on_host();
 }
 
@@ -89,18 +89,34 @@ template <class Body> WEFT_OFFLOADS work work_of(work without_loops = work::ligh
   return without_loops;
 }
 
+/// A function's captures may lead to far more memory than its elements take.
+template <class Function> inline constexpr work reach_of = std::is_empty_v<Function> ? work::light : work::scattered;
+
+/// Calls `body(i)` for each index on the host's cores, unless they are too few or it cannot be shared out.
+template <class Body> bool run_on_cores(const call& job, const Body& body) {
+  if constexpr (plain<Body>) {
+    const auto run_piece = [](const void* shared, size_t first, size_t last) {
+      const Body own = *static_cast<const Body*>(shared);
+      for (size_t i = first; i != last; ++i) own(i);
+    };
+    return on(target::host) && abi::run_on_cores(job.count, job.work, run_piece, &body);
+  }
+  return false;
+}
+
 /// Calls `body(i)` for each index, or else `on_host()`.
 template <class Body, class OnHost>
 WEFT_OFFLOADS void each(const char* name, size_t count, const Body& body, const OnHost& on_host,
                         work without_loops = work::light) {
+  const call job{name, count, stdpar::work_of<Body>(without_loops), true};
   stdpar::run(
-      {name, count, stdpar::work_of<Body>(without_loops), true},
+      job,
       [=](const auto& q) {
         q.for_each(count, body);
         return true;
       },
       [&] {
-        on_host();
+        if (!stdpar::run_on_cores(job, body)) on_host();
         return true;
       });
 }
@@ -119,14 +135,19 @@ void assign(const queue& q, const cursor<Iterator>& to, size_t count, const Make
 
 /// Sets `out[i]` to `make(i)` for each index and returns the output's end, or else returns `on_host()`.
 template <class Out, class Make, class OnHost>
-WEFT_OFFLOADS Out write(const char* name, size_t count, const Out& out, const Make& make, const OnHost& on_host) {
+WEFT_OFFLOADS Out write(const char* name, size_t count, const Out& out, const Make& make, const OnHost& on_host,
+                        work without_loops = work::light) {
+  const call job{name, count, stdpar::work_of<Make>(without_loops), true};
+  const auto to = stdpar::writing(out);
   return stdpar::run(
-      {name, count, stdpar::work_of<Make>(), true},
-      [=, &out, to = stdpar::writing(out)](const auto& q) {
+      job,
+      [=, &out](const auto& q) {
         stdpar::assign(q, to, count, make);
         return stdpar::advanced(out, count);
       },
-      on_host);
+      [&] {
+        return stdpar::run_on_cores(job, [=](auto i) { *to[i] = make(i); }) ? stdpar::advanced(out, count) : on_host();
+      });
 }
 
 /// Queues a copy of the first `count` elements of a buffer.

@@ -7,13 +7,14 @@ namespace weft::detail::stdpar {
 
 /// Combines `init` and each `make(i)`.
 template <class T, class Op, class Make, class OnHost>
-WEFT_OFFLOADS T fold(const char* name, size_t count, const T& init, Op& op, const Make& make, const OnHost& on_host) {
+WEFT_OFFLOADS T fold(const char* name, size_t count, const T& init, Op& op, const Make& make, const OnHost& on_host,
+                     work without_loops = work::light) {
   using item = std::remove_cvref_t<
       typename std::conditional_t<plain<Make>, std::invoke_result<Make, size_t>, std::type_identity<T>>::type>;
   // The standard's algorithm may combine two elements before it converts them to `T`.
   using total = std::conditional_t<std::is_arithmetic_v<T> && std::is_arithmetic_v<item>, std::common_type<T, item>,
                                    std::type_identity<T>>::type;
-  return stdpar::run<plain<T> && std::is_convertible_v<item, total>>({name, count, stdpar::work_of<Make>()},
+  return stdpar::run<plain<T> && std::is_convertible_v<item, total>>({name, count, stdpar::work_of<Make>(without_loops)},
       [=, start = stdpar::constant(init), combine = stdpar::hold_operator<total>(op)](const auto& q) {
         const auto items = views::tabulate(count, [make](size_t i) -> total { return make(i); });
         return static_cast<T>(weft::reduce(q, items, static_cast<total>(start()), combine));
@@ -28,7 +29,8 @@ WEFT_OFFLOADS T transform_reduce(policy /*unused*/, It first, It last, T init, O
       [&] {
         for (; first != last; ++first) init = op(std::move(init), function(*first));
         return std::move(init);
-      });
+      },
+      reach_of<Function>);
 }
 
 template <class A, class B, class T, class Op, class Function>

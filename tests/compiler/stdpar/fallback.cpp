@@ -39,9 +39,9 @@ int main() {
   REQUIRE(has_seen_seven);
 
   // CHECK-NEXT: remark: std::for_each runs on the host: {{.*}}allocates or frees memory
-  std::vector<std::vector<int>> rows(100);
+  std::vector<std::vector<int>> rows(3000);
   for (int i = 0; i < 3; ++i) std::for_each(par_unseq, rows.begin(), rows.end(), [i](auto& row) { row.push_back(i); });
-  REQUIRE(rows[99] == (std::vector{0, 1, 2}));
+  REQUIRE(std::ranges::count(rows, std::vector{0, 1, 2}) == 3000);
 
   // CHECK-NEXT: remark: std::transform runs on the host: {{.*}}getenv
   const std::vector<Source> sources(1000);

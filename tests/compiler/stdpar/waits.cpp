@@ -18,8 +18,8 @@ void waits_once_for_a_chain(int* a, int* b, int count) {
 
 // CHECK-LABEL: define {{.*}} @asks_before_it_reads_the_heap(
 // CHECK: call {{.*}}stdpar7offload
-// CHECK: settle_for_read{{.*}}(ptr %value)
-// CHECK-NEXT: load i32, ptr %value
+// CHECK: settle_for_read{{.*}}(ptr [[VALUE:%[0-9a-z]+]])
+// CHECK-NEXT: load i32, ptr [[VALUE]]
 // CHECK: call {{.*}}stdpar7offload
 // CHECK-NEXT: settleEv
 void asks_before_it_reads_the_heap(int* a, const int* value, int count) {
