@@ -5,7 +5,7 @@ namespace weft_test {
 namespace {
 
 ALGORITHM_SUITE(Merge);
-ALGORITHM_SUITE(Sets);
+LONG_KERNEL_SUITE(Sets);
 ALGORITHM_SUITE(BinarySearch);
 
 /// Two sorted inputs that share the trial's items evenly, unevenly or not at all.

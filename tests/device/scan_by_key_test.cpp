@@ -4,7 +4,7 @@
 namespace weft_test {
 namespace {
 
-ALGORITHM_SUITE(ScanByKey);
+LONG_KERNEL_SUITE(ScanByKey);
 
 /// Integers from `first` up to `end`, which join only if they are neighbours with one key.
 struct Interval {

@@ -4,7 +4,7 @@
 namespace weft_test {
 namespace {
 
-ALGORITHM_SUITE(SegmentedSort);
+LONG_KERNEL_SUITE(SegmentedSort);
 
 /// Offsets of empty, tiny, medium and huge segments, which in some trials leave out both ends of the keys.
 std::vector<u32> offsets_for(const Trial& trial) {

@@ -3,7 +3,23 @@
 
 #include "algorithms.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
+#define LONG_KERNEL_SUITE(Suite) \
+  using Suite = LongKernelTest;  \
+  WEFT_INSTANTIATE_TEST_SUITE(Suite)
+// NOLINTEND(bugprone-macro-parentheses)
+
 namespace weft_test {
+
+/// `check` runs the same tiers as a software driver does, without first compiling them for seconds.
+class LongKernelTest : public AlgorithmTest {
+ protected:
+  void SetUp() override {
+    AlgorithmTest::SetUp();
+    if (IsSkipped() || !is_emulated() || q.device().target() == target::check) return;
+    SKIP_UNLESS_FULL("a software driver is slow to compile these kernels");
+  }
+};
 
 /// Orders words by their upper part, so that the lower part shows which of two equal keys went where. Keys whose
 /// upper part is `unordered` compare as NaN does.

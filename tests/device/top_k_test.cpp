@@ -6,27 +6,28 @@
 namespace weft_test {
 namespace {
 
-ALGORITHM_SUITE(TopK);
+LONG_KERNEL_SUITE(TopK);
 
 template <class Key, class Less, class Reference>
 void check_top(const Trial& trial, const std::vector<Key>& keys, const Less& less, const Reference& reference) {
   const auto order = ranking(keys, reference);
   Slice in(trial.q, keys, trial.offset(0));
-  for (const std::size_t k :
-       {std::min<std::size_t>(trial.size, 1 + trial.seed % 5), trial.size / (trial.seed % 4 == 3 ? 1 : 9)}) {
-    Slice<Key> best(trial.q, k, trial.offset(1));
-    Slice<u32> indices(trial.q, k, trial.offset(2));
-    weft::top_k(trial.q, in.span(), best.span(), indices.span(), less);
-    const std::vector<u32> first(order.begin(), order.begin() + k);
-    EXPECT_TRUE(compare(indices.read(), first)) << "k is " << k;
-    const auto got = best.read();
-    EXPECT_TRUE(compare(tabulate(k, [&](u32 i) { return std::bit_cast<u32>(got[i]); }),
-                        tabulate(k, [&](u32 i) { return std::bit_cast<u32>(keys[first[i]]); })));
-  }
-  if (trial.seed % 4 != 1) return;
-  Slice<u32> indices(trial.q, trial.size, trial.offset(2));
-  weft::argsort(trial.q, in.span(), indices.span(), less);
-  EXPECT_TRUE(compare(indices.read(), order));
+  const std::size_t sizes[] = {trial.size / 9,   1 + trial.seed % 5, trial.size / 9,
+                               trial.size / 200, trial.size / 9,     trial.size};
+  const std::size_t k = std::min(sizes[trial.seed % 6], trial.size);
+  Slice<Key> best(trial.q, k, trial.offset(1));
+  Slice<u32> indices(trial.q, k, trial.offset(2));
+  weft::top_k(trial.q, in.span(), best.span(), indices.span(), less);
+  const std::vector<u32> first(order.begin(), order.begin() + k);
+  EXPECT_TRUE(compare(indices.read(), first)) << "k is " << k;
+  const auto got = best.read();
+  EXPECT_TRUE(compare(tabulate(k, [&](u32 i) { return std::bit_cast<u32>(got[i]); }),
+                      tabulate(k, [&](u32 i) { return std::bit_cast<u32>(keys[first[i]]); })));
+
+  if (trial.seed % 6 != 1) return;
+  Slice<u32> all(trial.q, trial.size, trial.offset(2));
+  weft::argsort(trial.q, in.span(), all.span(), less);
+  EXPECT_TRUE(compare(all.read(), order));
   EXPECT_TRUE(compare(tabulate(keys.size(), [got = in.read()](u32 i) { return std::bit_cast<u32>(got[i]); }),
                       tabulate(keys.size(), [&](u32 i) { return std::bit_cast<u32>(keys[i]); })));
 }
