@@ -143,6 +143,9 @@ TEST_P(Ranges, CopyIfTakesAndGivesTuples) {
 }
 
 TEST_P(Ranges, SortAndMaxElementProject) {
+  if (is_software_driver()) {
+    SKIP_UNLESS_FULL("a software driver takes many seconds to compile a sort");
+  }
   for (const size_t size : {0, 1, 5'001}) {
     const Trial trial{q, size, 1};
     const auto all = trial.items(particle);

@@ -60,6 +60,10 @@ template <class Range> auto borrowed_accessor(Range&& range) {
   return accessor_of(range);
 }
 
+struct stride_adaptor {
+  size_t step;
+};
+
 }  // namespace weft::detail::algorithms
 
 namespace weft::views {
@@ -88,20 +92,14 @@ template <any_range Range> auto stride(Range&& range, size_argument step) {
 }
 
 /// Returns an adaptor that applies `stride` to the range on the left of a `|`.
-inline auto stride(size_argument step);
+inline auto stride(size_argument step) { return detail::algorithms::stride_adaptor{step}; }
 
 }  // namespace weft::views
 
 namespace weft::detail::algorithms {
 
-struct stride_adaptor {
-  template <any_range Range> friend auto operator|(Range&& range, const stride_adaptor& adaptor) {
-    return weft::views::stride(std::forward<Range>(range), adaptor.step);
-  }
-
-  size_t step;
-};
+template <any_range Range> auto operator|(Range&& range, const stride_adaptor& adaptor) {
+  return weft::views::stride(std::forward<Range>(range), adaptor.step);
+}
 
 }  // namespace weft::detail::algorithms
-
-inline auto weft::views::stride(size_argument step) { return detail::algorithms::stride_adaptor{step}; }
