@@ -95,7 +95,7 @@ void first_items(const queue& q, const argument_checker& checker, const In& item
     checker.refuse("the output asks for " + decimal(k) + " items, and the input has " + decimal(items.size()));
   if (k == 0) return;
   const dispatch_config config(q);
-  const auto write = [&](const auto& key_at, const auto& index_at) {
+  const auto write = [&](const auto& key_at, [[maybe_unused]] const auto& index_at) {
     q.for_each(k, [=, to = out.data(), origins = indices.data()](size_t i) {
       store_as(to, i, key_at(i));
       if constexpr (has_values<index>) store_as(origins, i, index_at(i));

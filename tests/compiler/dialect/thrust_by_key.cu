@@ -37,6 +37,8 @@ template <class Vector> void check_runs() {
   const auto first = keys.begin(), last = keys.end(), out = results.begin();
   EXPECT(holds(out, thrust::inclusive_scan_by_key(first, last, values.begin(), out), {1, 3, 3, 4, 9, 15}));
   EXPECT(holds(out, thrust::exclusive_scan_by_key(first, last, out, out, 10), {10, 11, 10, 10, 14, 23}));
+  thrust::copy(first, last, out);
+  EXPECT(holds(out, thrust::inclusive_scan_by_key(out, results.end(), values.begin(), out), {1, 3, 3, 4, 9, 15}));
   const auto ends = thrust::reduce_by_key(first, last, values.begin(), thrust::make_discard_iterator(), out);
   EXPECT(holds(out, ends.second, {3, 3, 15}) && thrust::find(first, last, 2) == first + 3);
   EXPECT(holds(values.begin(), thrust::unique_by_key(first, last, values.begin()).second, {1, 3, 4}));
@@ -53,6 +55,10 @@ template <class Vector> void check_sorted() {
   EXPECT(holds(out, thrust::upper_bound(x.begin(), x.end(), y.begin(), y.end(), out), {0, 4, 5, 5}));
   EXPECT(holds(out, thrust::set_intersection(x.begin(), x.end(), y.begin(), y.end(), out), {3, 7}));
   EXPECT(holds(out, thrust::set_union(x.begin(), x.end(), y.begin(), y.end(), out), {0, 1, 3, 3, 3, 7, 7}));
+  EXPECT(holds(out, thrust::set_difference(x.begin(), x.end(), y.begin(), y.end(), out), {1, 3, 3}));
+  Vector tags = Ints{0, 1, 2, 3, 4, 5, 6, 7, 8}, moved(9);
+  thrust::merge_by_key(x.begin(), x.end(), y.begin(), y.end(), tags.begin(), tags.begin() + 5, out, moved.begin());
+  EXPECT(holds(moved.begin(), moved.end(), {5, 0, 1, 2, 3, 6, 4, 7, 8}));
   x.insert(x.begin() + 1, y.begin(), y.begin() + 2);
   EXPECT(holds(x.begin(), x.end(), {1, 0, 3, 3, 3, 3, 7}));
 }
