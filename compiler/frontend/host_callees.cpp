@@ -80,7 +80,8 @@ void HostCallees::search() {
   const SetVector<const Constant*> reached = reached_by_kernels(host_);
   const auto may_be_passed = [&](const GlobalValue& value) {
     // Programs do pass the addresses of the standard library's free functions, such as std::sin for float.
-    return !is_of_standard_library(value.getName()) || value.getName().starts_with("_ZSt") || reached.contains(&value);
+    return shares_heap_ || !is_of_standard_library(value.getName()) || value.getName().starts_with("_ZSt") ||
+           reached.contains(&value);
   };
   for (Function& function : host_)
     if (may_be_passed(function) && !is_weft_internal(function.getName()) && any_of(function.uses(), exposes_address))

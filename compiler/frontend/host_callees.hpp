@@ -9,10 +9,11 @@ namespace weft::compiler {
 ///
 /// The standard library's own count only if some kernel reaches them, and so may leave them on the device's heap, or if
 /// the host stores them in a variable that a kernel reads. They serve objects such as `std::function` and
-/// `std::shared_ptr`, and every such type in the program would otherwise be compiled into the kernel.
+/// `std::shared_ptr`, and every such type in the program would otherwise be compiled into the kernel. They all
+/// count if the kernel `shares_heap` with the host, since any of the host's objects may then reach it.
 class HostCallees {
  public:
-  explicit HostCallees(Module& host) : host_(host) {}
+  HostCallees(Module& host, bool shares_heap) : host_(host), shares_heap_(shares_heap) {}
 
   /// The functions that have the call's type, as far as IR shows it.
   SmallVector<Function*> functions_for(const CallInst& call);
@@ -24,6 +25,7 @@ class HostCallees {
   void search();
 
   Module& host_;
+  bool shares_heap_;
   bool has_searched_ = false;
   SmallVector<Function*> functions_;
   SmallVector<GlobalVariable*> vtables_;

@@ -138,7 +138,8 @@ std::unique_ptr<Module> CxxFrontEnd::import(Function& host_entry, const KernelIn
     recognise_c_library(function);
     recognise_heap_globals(function);
   };
-  IndirectCalls indirect_calls(host_, callees_, *module, importer, recognise);
+  IndirectCalls indirect_calls(host_, info.host_access.is_enabled ? callees_with_heap_ : callees_, *module, importer,
+                               recognise);
   const auto define = [&](Function& function) {
     importer.define(function);
     info.has_debug_information ? debug_information_.convert(function) : lines_.convert(function);

@@ -22,7 +22,12 @@ class CxxFrontEnd {
   };
 
   CxxFrontEnd(Module& host, Options options)
-      : host_(host), options_(options), lines_(host.getContext()), debug_information_(host), callees_(host) {}
+      : host_(host),
+        options_(options),
+        lines_(host.getContext()),
+        debug_information_(host),
+        callees_(host, false),
+        callees_with_heap_(host, true) {}
 
   /// Imports one kernel at the source stage. `host_entry` is an instance of `weft::detail::entry`, whose argument block
   /// has the given size and alignment. Code that no device can run stays in the result, since a branch on the target
@@ -36,7 +41,7 @@ class CxxFrontEnd {
   Options options_;
   LineTables lines_;
   FullDebugInformation debug_information_;
-  HostCallees callees_;
+  HostCallees callees_, callees_with_heap_;
 };
 
 }  // namespace weft::compiler

@@ -139,13 +139,16 @@ Address HostCopies::in_stack_copy(Address address) {
 
 void HostCopies::check(const image::Variant& variant) {
   if (!shares_host_memory(queue_.device())) return;
-  reads_stack_itself_ =
-      std::ranges::any_of(variant.resources, [&](const auto& slot) { return stack_.contains(read(slot.offset)); });
-  if (reads_stack_itself_) queue_.refuse_if_recording(uses_stack);
+  for (const image::Resource& slot : variant.resources) {
+    const Address address = read(slot.offset);
+    if (stack_.contains(address)) queue_.refuse_if_recording(uses_stack);
+    // Fibers and AddressSanitizer keep local variables elsewhere, so any memory outside the heap may be the stack.
+    uses_stack_itself_ |= address != 0 && queue_.device().locate(address).kind == Location::Kind::outside;
+  }
 }
 
 void HostCopies::finish() {
-  if (reads_stack_itself_) return queue_.timeline().finish();
+  if (uses_stack_itself_ && queue_.recording() == nullptr) return queue_.timeline().finish();
   if (copy_ == nullptr || !may_write_stack_) return;
   std::vector<std::uint64_t> after(snapshot_.size());
   queue_.copy(copy_.get(), after.size(), after.data(), after.size(), sizeof(std::uint64_t), true);

@@ -40,8 +40,8 @@ class HostCopies {
 
   /// Looks at the variant that is about to be submitted, and throws if a graph would outlive what it uses.
   void check(const image::Variant& variant);
-  /// If the submitted kernel reads the stack itself or may write to it, waits for the kernel, and puts what it wrote on
-  /// the stack.
+  /// If the submitted kernel uses the stack itself or may write to its copy, waits for the kernel, and puts what it
+  /// wrote on the stack.
   void finish();
 
  private:
@@ -66,7 +66,7 @@ class HostCopies {
   image::HostWindows::Window constants_ = {};
   std::vector<std::uint64_t> snapshot_;
   std::unique_ptr<void, Deallocate> copy_;
-  bool may_write_stack_ = false, reads_stack_itself_ = false;
+  bool may_write_stack_ = false, uses_stack_itself_ = false;
 };
 
 }  // namespace weft::runtime

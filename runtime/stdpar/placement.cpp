@@ -4,6 +4,7 @@
 #include "runtime/core/leaked.hpp"
 #include "runtime/core/message.hpp"
 #include "runtime/launch/host_copies.hpp"
+#include "runtime/memory/program_heap.hpp"
 #include "runtime/os/quota.hpp"
 #include "runtime/os/system.hpp"
 
@@ -108,6 +109,8 @@ placement place(const standard_call* call) noexcept {
   const bool is_large = chosen_threshold() || call->count >= usual_threshold(call->work);
   const bool may_be_long = call->work == work::looping;
   if (shares_host_memory(owner)) return {{is_large || may_be_long ? device : nullptr}, device, nullptr};
+  // Any pointer on the heap may now lead to one of the system's blocks.
+  if (runtime::ProgramHeap::has_spilled()) return {{processor}, nullptr, "the device's unified memory has run out"};
   // A small loop, such as one over the edge of a grid, would otherwise pull the grid's pages back to the host.
   if (!is_large && !any_address(*call, [&](Address each) { return owner.unified().was_used_by_kernel(each); }))
     return may_be_long ? placement{{processor, device}, device, nullptr} : placement();

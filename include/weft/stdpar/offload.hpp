@@ -16,8 +16,11 @@
 namespace weft::detail::stdpar {
 
 using abi::work;
-/// A parameter of this type is more specialised than the standard library's own.
-using policy = std::execution::parallel_unsequenced_policy;
+/// A parameter of this type is more specialised than the standard library's own. libc++'s policies cannot be copied,
+/// and so are always const.
+using policy =
+    std::conditional_t<std::is_copy_constructible_v<std::execution::parallel_unsequenced_policy>,
+                       std::execution::parallel_unsequenced_policy, const std::execution::parallel_unsequenced_policy&>;
 
 struct call {
   const char* name;

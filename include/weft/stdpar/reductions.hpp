@@ -72,10 +72,15 @@ template <class It, class T> WEFT_OFFLOADS difference_of<It> count(policy on, It
 template <class It, class Less = std::less<>>
 WEFT_OFFLOADS It min_element(policy /*unused*/, It first, It last, Less less = {}) {
   const size_t count = stdpar::count_of(first, last);
-  return stdpar::run<plain<value_of<It>>>(
+  return stdpar::run(
       {"min_element", count},
       [=, &first, in = stdpar::reading(first), f = stdpar::hold(less)](const auto& q) {
-        return stdpar::advanced(first, weft::min_element(q, stdpar::values(in, count), f));
+        if constexpr (plain<value_of<It>>) {
+          return stdpar::advanced(first, weft::min_element(q, stdpar::values(in, count), f));
+        } else {
+          const auto by_element = [in, f](size_t a, size_t b) -> bool { return f(*in[a], *in[b]); };
+          return stdpar::advanced(first, weft::min_element(q, std::views::iota(size_t{0}, count), by_element));
+        }
       },
       [&] { return std::min_element(first, last, std::ref(less)); });
 }

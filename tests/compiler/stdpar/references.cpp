@@ -1,6 +1,8 @@
 // What kernels can refer to under --weft-stdpar. Every call here runs on the device.
 // RUN: weft++ -O2 --weft-stdpar -I%inputs --weft-targets=%one_cpu,check,cuda,vulkan,opencl %s -o %t
 // RUN: env WEFT_STDPAR_THRESHOLD=1 %on_each_device %t 2>&1 | FileCheck %s --implicit-check-not=remark
+// RUN: %if full %{ weft++ --weft-stdpar -fsanitize=address,undefined -I%inputs --weft-targets=cpu %s -o %t %}
+// RUN: %if full %{ env WEFT_STDPAR_THRESHOLD=1 WEFT_DEVICE=cpu WEFT_METAL_FRAMEWORK= %t %}
 // CHECK: on check
 #include "require.hpp"
 
@@ -8,8 +10,10 @@
 
 #include <array>
 #include <atomic>
+#include <cctype>
 #include <cstring>
 #include <execution>
+#include <functional>
 #include <map>
 #include <memory>
 #include <ranges>
@@ -97,7 +101,10 @@ void calls_through_pointers() {
   const auto scale = std::make_unique<Scale>();
   std::transform(par_unseq, values.begin(), values.end(), values.begin(), [&](int x) { return scale->of(x); });
   std::transform(par_unseq, values.begin(), values.end(), values.begin(), negated);
-  REQUIRE(std::ranges::count(values, -6) == 1000);
+  const std::function<int(int)> shift = [by = std::vector{0, 71}](int x) { return x + by[1]; };
+  std::transform(par_unseq, values.begin(), values.end(), values.begin(), shift);
+  std::transform(par_unseq, values.begin(), values.end(), values.begin(), ::tolower);
+  REQUIRE(std::ranges::count(values, 'a') == 1000);
 }
 
 /// The host reads and writes between calls that may not have finished.
@@ -135,6 +142,9 @@ void nests_in_a_kernel() {
   std::for_each(par_unseq, rows.begin(), rows.end(),
                 [](std::vector<int>& row) { row[0] = std::reduce(par_unseq, row.begin(), row.end()); });
   REQUIRE(rows[99][0] == 20);
+  rows[40][5] = 1;
+  const auto by_sixth = [](const std::vector<int>& a, const std::vector<int>& b) { return a[5] < b[5]; };
+  REQUIRE(std::min_element(par_unseq, rows.begin(), rows.end(), by_sixth) == rows.begin() + 40);
 }
 
 void run_all() {
