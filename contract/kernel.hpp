@@ -274,6 +274,8 @@ struct HostAccess {
   std::uint32_t windows = 0;     ///< the offset of the `HostWindows` in the argument block, or 0 if there are none
   bool writes_untraced = false;  ///< it writes through a pointer that is not among the `pointers`
   bool is_optional = false;      ///< the host can do the work instead, so the launch should refuse it if in doubt
+  /// The host could notice if a pointer in a global were changed to lead to a copy, so the launch must refuse to.
+  bool exposes_pointers_of_globals = false;
 
   void fields(auto& visit) {
     visit(1, "is_enabled", is_enabled);
@@ -281,6 +283,7 @@ struct HostAccess {
     visit(3, "windows", windows);
     visit(4, "writes_untraced", writes_untraced);
     visit(5, "is_optional", is_optional);
+    visit(6, "exposes_pointers_of_globals", exposes_pointers_of_globals);
   }
   friend bool operator==(const HostAccess&, const HostAccess&) = default;
 };

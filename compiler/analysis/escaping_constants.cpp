@@ -7,14 +7,15 @@
 namespace weft::compiler {
 namespace {
 
-/// Follows the address of one constant through values and through the kernel's own memory.
+/// Follows one address through values and through the kernel's own memory.
 class AddressFlow {
  public:
-  AddressFlow(Function& entry, const PointsTo& points_to) : entry_(entry), points_to_(points_to) {}
+  AddressFlow(Function& entry, const PointsTo& points_to, bool to_host = false)
+      : entry_(entry), points_to_(points_to), to_host_(to_host) {}
 
-  Instruction* first_escape(GlobalVariable& constant) {
-    holders_.insert(&constant);
-    could_be_variable_ = stands_alone(constant);
+  Instruction* first_escape(Value& address) {
+    holders_.insert(&address);
+    could_be_variable_ = !to_host_ && stands_alone(cast<GlobalVariable>(address));
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows during the loop
     for (std::size_t i = 0; i < holders_.size(); ++i)
       for (Use& use : holders_[i]->uses())
@@ -31,7 +32,13 @@ class AddressFlow {
       return use.getOperandNo() != 0 ? follow_write(*cast<Instruction>(user), user->getOperand(0)) : nullptr;
     if (isa<CmpInst>(user) || is_pointer_difference(user)) {
       Value* const other = user->getOperand(1 - use.getOperandNo());
-      return points_to_.may_be_stored(other) && !is_taken_for_stack(other) ? cast<Instruction>(user) : nullptr;
+      // The host's pointers come among the arguments too.
+      const bool may_be_argument = to_host_ && (isa<PtrToIntInst>(other) || other->getType()->isPointerTy()) &&
+                                   !points_to_.may_reach_any_buffer(other) &&
+                                   is_contained(points_to_.objects(other), nullptr);
+      return (points_to_.may_be_stored(other) || may_be_argument) && !is_taken_for_stack(other)
+                 ? cast<Instruction>(user)
+                 : nullptr;
     }
     // A table that holds the address hands it to whoever reads the table.
     if (isa<GlobalVariable>(user)) return follow_reads(user);
@@ -68,6 +75,7 @@ class AddressFlow {
 
   Function& entry_;
   const PointsTo& points_to_;
+  bool to_host_;
   bool could_be_variable_ = false;
   SetVector<Value*> holders_;
   SmallPtrSet<const Value*, 8> objects_;  ///< the variables that may hold the address
@@ -92,6 +100,10 @@ MapVector<GlobalVariable*, Instruction*> find_escaping_constants(Function& entry
     if (Instruction* escape = AddressFlow(entry, *points_to).first_escape(variable)) escapes[&variable] = escape;
   }
   return escapes;
+}
+
+Instruction* first_exposure_to_host(Function& entry, const PointsTo& points_to, Value& address) {
+  return AddressFlow(entry, points_to, true).first_escape(address);
 }
 
 bool stands_alone(const GlobalVariable& constant) {

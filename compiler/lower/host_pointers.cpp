@@ -204,7 +204,8 @@ class Redirector {
   Value* through_windows(IRBuilderBase& builder, Value* pointer) {
     using Window = HostWindows::Window;
     Value* const number = builder.CreatePtrToInt(pointer, builder.getInt64Ty());
-    for (std::size_t window = 0; window < sizeof(HostWindows::windows); window += sizeof(Window)) {
+    for (const std::size_t index : seq(std::extent_v<decltype(HostWindows::windows)>)) {
+      const std::size_t window = index * sizeof(Window);
       Value* const offset = builder.CreateSub(number, window_field(builder, window + offsetof(Window, start)));
       Value* const is_inside = builder.CreateICmpULT(offset, window_field(builder, window + offsetof(Window, bytes)));
       Value* const copy = window_field(builder, window + offsetof(Window, copy), pointer->getType());

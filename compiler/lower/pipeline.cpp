@@ -18,6 +18,7 @@
 #include "compiler/lower/dynamic_arrays.hpp"
 #include "compiler/lower/error_paths.hpp"
 #include "compiler/lower/failures.hpp"
+#include "compiler/lower/global_addresses.hpp"
 #include "compiler/lower/globals.hpp"
 #include "compiler/lower/heap.hpp"
 #include "compiler/lower/host_addresses.hpp"
@@ -111,6 +112,7 @@ Pipeline portable_pipeline() {
       kernel_pass<fail_without_callee>,
       kernel_pass<fail_in_speculative_code>,
       kernel_pass<lower_long_double>,
+      kernel_pass<refuse_exposed_globals>,
       kernel_pass<lower_globals>,
       kernel_pass<lower_dynamic_arrays>,
       kernel_pass<refuse_heap_if_optional>,

@@ -71,7 +71,13 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
   for (const image::PointerRun& run : std::span(object.runs, object.run_count)) {
     for (std::uint64_t i = 0; i < run.count; ++i) {
       const std::uint64_t offset = run.offset + i * run.stride;
-      Address pointer = pointer_in(object, offset);
+      const Address pointer = pointer_in(object, offset);
+      const auto move_to = [&](Address copy) {
+        if (copy != pointer && kernel_.host_access.exposes_pointers_of_globals)
+          refuse(object, offset,
+                 "to data of which the kernel has only a copy, whose address would meet the host's pointers");
+        std::memcpy(value + offset, &copy, sizeof copy);
+      };
       if (pointer == 0 || queue_.device().locate(pointer).kind == Location::Kind::buffer) continue;
       HostObject* const target = targets.at(pointer);
       const HostObject* const before = targets.before(pointer);
@@ -84,8 +90,7 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
         continue;
       }
       if (target == nullptr) {
-        pointer = relocate_stray_pointer(object, offset, run, pointer);
-        std::memcpy(value + offset, &pointer, sizeof pointer);
+        move_to(relocate_stray_pointer(object, offset, run, pointer));
         continue;
       }
       const bool writes =
@@ -104,8 +109,7 @@ void HostVariables::relocate_pointers(const HostObject& object, std::byte* value
             object, offset,
             concat("to '", target->name, "', whose own pointers the kernel may follow; a kernel can follow only one ",
                    "pointer from one global variable to another, so link the data with indices"));
-      pointer = address_of_copy(*target) + (pointer - start_of(target));
-      std::memcpy(value + offset, &pointer, sizeof pointer);
+      move_to(address_of_copy(*target) + (pointer - start_of(target)));
     }
   }
 }

@@ -9,7 +9,7 @@
 namespace weft::detail::algorithms {
 
 /// An item that may be among the first `k`.
-template <class Key> struct candidate {
+template <class Key> struct top_candidate {
   Key key;
   uint32_t index;
 };
@@ -113,7 +113,7 @@ void count_buckets(In in, size_t size, select_pass<Word> pass) {
 
 /// Writes the items in or before the final bucket to `out`, in any order.
 template <tile_config S, class In, class Word = item_of<In>>
-void collect_candidates(In in, size_t size, select_pass<Word> pass, candidate<Word>* out) {
+void collect_candidates(In in, size_t size, select_pass<Word> pass, top_candidate<Word>* out) {
   declare_kernel<S>();
 
   const select_bucket<Word> bucket = pass.template narrowed<S>();
@@ -138,8 +138,8 @@ void collect_candidates(In in, size_t size, select_pass<Word> pass, candidate<Wo
 /// Returns the `k` least of fewer than 2^32 unsigned numbers of `bits` bits, among others and among padding that comes
 /// after every item.
 template <tile_config S, class In, class Word = item_of<In>>
-buffer<candidate<Word>> select_by_digits(const dispatch_config& config, const In& in, size_t size, uint32_t bits,
-                                         uint32_t k) {
+buffer<top_candidate<Word>> select_by_digits(const dispatch_config& config, const In& in, size_t size, uint32_t bits,
+                                             uint32_t k) {
   select_digit digits[8];
   uint32_t passes = 0;
   for (uint32_t left = bits; left != 0;) digits[passes++] = {left -= min_of(left, bucket_bits), 0};
@@ -148,7 +148,7 @@ buffer<candidate<Word>> select_by_digits(const dispatch_config& config, const In
   digits[passes++] = {bucket_bits, 1};
 
   const queue& q = config.q;
-  buffer<candidate<Word>> candidates(q, k + std::max(bucket_count, k / 8));
+  buffer<top_candidate<Word>> candidates(q, k + std::max(bucket_count, k / 8));
   buffer<uint32_t> counts(q, passes * bucket_count + 1);
   buffer<select_bucket<Word>> buckets(q, passes);
   q.for_each(std::max(candidates.size(), counts.size()),

@@ -7,7 +7,7 @@
 namespace weft::detail::algorithms {
 
 template <class Less> struct by_key_then_index {
-  template <class Key> bool operator()(const candidate<Key>& a, const candidate<Key>& b) const {
+  template <class Key> bool operator()(const top_candidate<Key>& a, const top_candidate<Key>& b) const {
     const bool leads = less(a.key, b.key), trails = less(b.key, a.key);
     return leads | (!trails & (a.index < b.index));
   }
@@ -18,14 +18,14 @@ template <class Less> struct by_key_then_index {
 /// Keeps the first `k` items of each part of the input, in a heap whose root is the last of them. A part has one thread
 /// or, on a processor, one vector whose lanes share the filter and all do the same to the heap.
 template <tile_config S, class In, class Less, class Key = item_of<In>>
-void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, candidate<Key>* heaps) {
+void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, top_candidate<Key>* heaps) {
   declare_kernel<S>();
   constexpr uint32_t lanes = S.tier == tier::processor ? S.threads : 1;
   const size_t part = lanes == 1 ? global_id().x : group_id().x, last = size * (part + 1) / parts;
   if (part >= parts) return;
-  candidate<Key>* const heap = heaps + part * k;
+  top_candidate<Key>* const heap = heaps + part * k;
   const by_key_then_index<Less> precedes{less};
-  const auto sink = [&](uint32_t place, const candidate<Key> item) {
+  const auto sink = [&](uint32_t place, const top_candidate<Key> item) {
     for (uint32_t child = 2 * place + 1; child < k; place = child, child = 2 * place + 1) {
       if (child + 1 < k) child += precedes(heap[child], heap[child + 1]) ? 1 : 0;
       if (!precedes(item, heap[child])) break;
@@ -58,9 +58,9 @@ void keep_in_heaps(In in, size_t size, uint32_t k, size_t parts, Less less, cand
 /// Returns sorted candidates that start with the first `k` items. The input has at least `8 * k` items. Unless `Bits`
 /// is 0, they are unsigned numbers of that many bits, in rising order.
 template <uint32_t Bits, class In, class Less, class Key = item_of<In>>
-buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& in, size_t size, uint32_t k,
-                                       const Less& less) {
-  buffer<candidate<Key>> found;
+buffer<top_candidate<Key>> find_candidates(const dispatch_config& config, const In& in, size_t size, uint32_t k,
+                                           const Less& less) {
+  buffer<top_candidate<Key>> found;
   dispatch_tier<sizeof(Key)>(config, [&]<tier Tier>() {
     constexpr bool is_gpu = Tier == tier::large || Tier == tier::small;
     constexpr tile_config S =
@@ -75,7 +75,7 @@ buffer<candidate<Key>> find_candidates(const dispatch_config& config, const In& 
       }
     }
     if constexpr (Bits == 0 || !is_gpu) {
-      found = buffer<candidate<Key>>(config.q, parts * k);
+      found = buffer<top_candidate<Key>>(config.q, parts * k);
       config.q.launch<keep_in_heaps<S, In, Less>>(grid_of<S>(divide_up(parts, is_gpu ? S.threads : 1)), in, size, k,
                                                   parts, less, found);
     }

@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/loops.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 /// Sets `out[i]` to `in[source(i)]`.
@@ -192,3 +193,4 @@ using weft::detail::stdpar::copy_n, weft::detail::stdpar::copy, weft::detail::st
     weft::detail::stdpar::unique_copy, weft::detail::stdpar::unique, weft::detail::stdpar::stable_partition,
     weft::detail::stdpar::partition, weft::detail::stdpar::partition_copy;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

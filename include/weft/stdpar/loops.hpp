@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/offload.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 template <class It, class Size, class Function>
@@ -150,3 +151,4 @@ using weft::detail::stdpar::for_each_n, weft::detail::stdpar::for_each, weft::de
     weft::detail::stdpar::swap_ranges, weft::detail::stdpar::reverse, weft::detail::stdpar::rotate,
     weft::detail::stdpar::adjacent_difference;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/offload.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 template <class A, class B>
@@ -102,3 +103,4 @@ using weft::detail::stdpar::merge, weft::detail::stdpar::inplace_merge, weft::de
     weft::detail::stdpar::set_intersection, weft::detail::stdpar::set_difference,
     weft::detail::stdpar::set_symmetric_difference, weft::detail::stdpar::includes;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/loops.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 /// Combines `init` and each `make(i)`.
@@ -111,3 +112,4 @@ using weft::detail::stdpar::transform_reduce, weft::detail::stdpar::reduce, weft
     weft::detail::stdpar::count, weft::detail::stdpar::min_element, weft::detail::stdpar::max_element,
     weft::detail::stdpar::minmax_element;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

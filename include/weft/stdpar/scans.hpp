@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/loops.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 struct no_init {};
@@ -94,3 +95,4 @@ namespace std {
 using weft::detail::stdpar::inclusive_scan, weft::detail::stdpar::transform_inclusive_scan,
     weft::detail::stdpar::transform_exclusive_scan, weft::detail::stdpar::exclusive_scan;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/copies.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 /// Returns `first` plus the lowest index below `count` that passes a test, and otherwise `none`.
@@ -45,8 +46,8 @@ template <class It, class Test> WEFT_OFFLOADS bool all_of(policy on, It first, I
 }
 
 template <class It, class Test> WEFT_OFFLOADS bool is_partitioned(policy on, It first, It last, Test test) {
-  It rest = stdpar::find_if_not(on, first, last, stdpar::hold(test));
-  return rest == last || stdpar::none_of(on, ++rest, last, stdpar::hold(test));
+  const It rest = stdpar::find_if_not(on, first, last, stdpar::hold(test));
+  return rest == last || stdpar::none_of(on, stdpar::advanced(rest, 1), last, stdpar::hold(test));
 }
 
 template <class It, class Equal = std::equal_to<>>
@@ -200,3 +201,4 @@ using weft::detail::stdpar::find_if, weft::detail::stdpar::find_if_not, weft::de
     weft::detail::stdpar::find_first_of, weft::detail::stdpar::search, weft::detail::stdpar::find_end,
     weft::detail::stdpar::search_n;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

@@ -3,6 +3,7 @@
 
 #include <weft/stdpar/offload.hpp>
 
+// NOLINTBEGIN(bugprone-std-namespace-modification,performance-unnecessary-value-param): the standard's own signatures
 namespace weft::detail::stdpar {
 
 template <class It> buffer<value_of<It>> copy_in(const queue& q, const cursor<It>& from, size_t count) {
@@ -74,3 +75,4 @@ namespace std {
 using weft::detail::stdpar::sort, weft::detail::stdpar::stable_sort, weft::detail::stdpar::partial_sort,
     weft::detail::stdpar::nth_element, weft::detail::stdpar::partial_sort_copy;
 }
+// NOLINTEND(bugprone-std-namespace-modification,performance-unnecessary-value-param)

@@ -4,6 +4,7 @@
 // RUN: export WEFT_STDPAR_THRESHOLD=1
 // RUN: WEFT_DEVICE=cpu %t 2>&1 | count 0
 // RUN: weft devices | not grep -q ^vulkan: || WEFT_DEVICE=vulkan %t 2>&1 | count 0
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // libstdc++ 12's stable algorithms set this off.
 #include "agreement.hpp"
 
 #include <deque>

@@ -16,6 +16,8 @@ using std::execution::par_unseq;
 
 int global_array[1000];
 bool has_seen_seven;
+const int constants[] = {3, 4};
+int* global_pointer;
 
 void fill_through_reference(int* to) {
   const auto indices = std::views::iota(0, 1000);
@@ -60,6 +62,28 @@ int main() {
   // CHECK-NEXT: remark: std::sort runs on the host: {{.*}}not on the heap
   std::sort(par_unseq, std::begin(global_array), std::end(global_array), std::greater());
   REQUIRE(global_array[0] == 999 && global_array[999] == 0);
+
+  // CHECK-NEXT: remark: std::transform runs on the host: the address of {{.*}}constants' meets the host's pointers
+  std::vector<const int*> pointers(values.size());
+  std::transform(par_unseq, values.begin(), values.end(), pointers.begin(), [](int x) { return &constants[x % 2]; });
+  REQUIRE(pointers[999] == constants);
+
+  // CHECK-NEXT: remark: std::count_if runs on the host: the address of {{.*}}global_array' meets the host's pointers
+  pointers[5] = global_array;
+  REQUIRE(std::count_if(par_unseq, pointers.begin(), pointers.end(),
+                        [](const int* at) { return at == global_array; }) == 1);
+
+  // CHECK-NEXT: remark: std::transform runs on the host: {{.*}}would meet the host's pointers
+  global_pointer = global_array;
+  std::transform(par_unseq, values.begin(), values.end(), pointers.begin(),
+                 [](int x) { return global_pointer + global_pointer[x] - global_array[4]; });
+  REQUIRE(pointers[999] == global_array);
+
+  // CHECK-NEXT: remark: std::transform runs on the host: the address of a literal meets the host's pointers
+  std::vector<const char*> texts(values.size());
+  std::transform(par_unseq, values.begin(), values.end(), texts.begin(),
+                 [](int x) { return x == 4 ? "four" : "other"; });
+  REQUIRE(std::string(texts[999]) == "four");
 
   // CHECK-NEXT: remark: std::reduce runs on the host: an iterator lacks random access
   const std::list<int> linked(10, 3);

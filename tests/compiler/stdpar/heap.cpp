@@ -108,7 +108,7 @@ void the_system_uses_blocks() {
   REQUIRE(pread(fileno(file), again.data(), again.size(), 0) == std::ssize(line) && again == line);
 
   // The C library grows one of the program's blocks, and the program frees one of the library's.
-  std::rewind(file);
+  REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
   std::size_t room = 8;
   char *own = static_cast<char*>(std::malloc(room)), *libraries = nullptr;
   REQUIRE(getline(&own, &room, file) > 0 && own == line);
@@ -122,6 +122,7 @@ void threads_free_each_others_blocks() {
   std::vector<std::vector<std::string>> made(4);
   for (int round = 0; round < 3; ++round) {
     std::vector<std::thread> threads;
+    threads.reserve(made.size());
     for (auto& strings : made)
       threads.emplace_back([&strings] {
         thread_local const std::vector<int> until_exit(100);
@@ -174,7 +175,7 @@ void a_child_has_its_own_heap() {
   // A child's `exit` still flushes its files and passes on its status.
   FILE* const file = std::tmpfile();
   const int status = status_of_child([&] { std::exit(std::fputc(7, file)); }, [] {});
-  std::rewind(file);
+  REQUIRE(std::fseek(file, 0, SEEK_SET) == 0);
   REQUIRE(WIFEXITED(status) && WEXITSTATUS(status) == 7 && std::fgetc(file) == 7);
   std::fclose(file);
 }
