@@ -1,5 +1,6 @@
 // The standard kernels by CUB, with double buffers and scratch memory kept ready. Its speed depends on the type of the
 // count and of a histogram's levels, so each of those is a way.
+#include "scratch.cuh"
 #include "standard/job.hpp"
 
 #include <thrust/adjacent_difference.h>
@@ -19,33 +20,8 @@
 namespace bench {
 namespace {
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw status;
-}
-
-struct Scratch {
-  void reserve(std::size_t wanted) {
-    if (wanted <= bytes) return;
-    check(cudaFree(data));
-    check(cudaMalloc(&data, wanted));
-    bytes = wanted;
-  }
-
-  void* data = nullptr;
-  std::size_t bytes = 0;
-};
-
 cudaStream_t stream;
-Scratch temporary, other_keys, other_values;
-
-template <class Call> void with_scratch(const Job& job, const Call& call) {
-  std::size_t bytes = temporary.bytes;
-  if (job.is_warm_up) {
-    check(call(nullptr, bytes));
-    temporary.reserve(bytes);
-  }
-  check(call(temporary.data, bytes));
-}
+Scratch other_keys, other_values;
 
 template <class T> void bring_home(cub::DoubleBuffer<T>& sides, std::size_t count) {
   if (sides.selector != 0)
@@ -53,10 +29,8 @@ template <class T> void bring_home(cub::DoubleBuffer<T>& sides, std::size_t coun
 }
 
 template <class T, class Count> void sort(const Job& job, Count count) {
-  other_keys.reserve(count * sizeof(T));
-  other_values.reserve(count * sizeof *job.values);
-  cub::DoubleBuffer<T> keys(static_cast<T*>(job.items), static_cast<T*>(other_keys.data));
-  cub::DoubleBuffer<std::uint32_t> values(job.values, static_cast<std::uint32_t*>(other_values.data));
+  cub::DoubleBuffer<T> keys(static_cast<T*>(job.items), other_keys.array_of<T>(count));
+  cub::DoubleBuffer<std::uint32_t> values(job.values, other_values.array_of<std::uint32_t>(count));
   with_scratch(job, [&](void* scratch, std::size_t& bytes) {
     return job.task == Task::sort_keys
                ? cub::DeviceRadixSort::SortKeys(scratch, bytes, keys, count, 0, 8 * sizeof(T), stream)
@@ -172,23 +146,11 @@ void ranges_by_cub(const Job& job) {
   });
 }
 
-/// Lends Thrust the scratch memory, of which these algorithms take one block at a time.
-struct ScratchAllocator {
-  using value_type = char;
-
-  char* allocate(std::ptrdiff_t bytes) {
-    temporary.reserve(bytes);
-    return static_cast<char*>(temporary.data);
-  }
-  void deallocate(char*, std::size_t) {}
-};
-
 void ranges_by_thrust(const Job& job) {
   const auto* const first = static_cast<const std::uint32_t*>(job.items);
   const auto* const last = first + job.count;
   auto* const out = static_cast<std::uint32_t*>(job.out);
-  ScratchAllocator allocator;
-  const auto policy = thrust::cuda::par_nosync(allocator).on(stream);
+  const auto policy = thrust::cuda::par_nosync(temporary).on(stream);
   // Thrust returns its result to the host. Only the call that is checked copies it back.
   const auto give = [&](std::size_t result) {
     if (job.is_warm_up) check(cudaMemcpyAsync(job.result, &result, sizeof result, cudaMemcpyHostToDevice, stream));

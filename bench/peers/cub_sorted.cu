@@ -1,4 +1,5 @@
 // The algorithms on sorted ranges and keys by CUB and Thrust, with all temporary memory kept ready.
+#include "scratch.cuh"
 #include "sorted/job.hpp"
 
 #include <thrust/binary_search.h>
@@ -12,39 +13,8 @@ namespace {
 
 using word = std::uint32_t;
 
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw status;
-}
-
-/// Memory that only grows. It is also an allocator for Thrust, whose calls take one block each.
-struct Scratch {
-  using value_type = char;
-
-  char* allocate(std::size_t wanted) {
-    if (wanted > bytes) {
-      check(cudaFree(data));
-      check(cudaMalloc(&data, bytes = wanted));
-    }
-    return data;
-  }
-  void deallocate(char* /*block*/, std::size_t /*size*/) {}
-  word* words(std::size_t count) { return reinterpret_cast<word*>(allocate(count * sizeof(word))); }
-
-  char* data = nullptr;
-  std::size_t bytes = 0;
-};
-
 cudaStream_t stream;
-Scratch temporary, indices, sorted_keys;
-
-template <class Call> void with_scratch(const Job& job, const Call& call) {
-  std::size_t bytes = temporary.bytes;
-  if (job.is_warm_up) {
-    check(call(nullptr, bytes));
-    temporary.allocate(bytes);
-  }
-  check(call(temporary.data, bytes));
-}
+Scratch indices, sorted_keys;
 
 /// The result may stay in either buffer, except when it is to be checked.
 void bring_home(const Job& job, cub::DoubleBuffer<word>& sides, std::size_t count) {
@@ -105,7 +75,9 @@ void submit(const Job& job) {
       return way < 0 ? sort_each_segment(job) : sort_segments(job, way == 1);
     }
     case Task::argsort:
-    case Task::top_k: thrust::sequence(on_stream, indices.words(count), indices.words(count) + count); break;
+    case Task::top_k:
+      thrust::sequence(on_stream, indices.array_of<word>(count), indices.array_of<word>(count) + count);
+      break;
     default: break;
   }
   with_scratch(job, [&](void* scratch, std::size_t& bytes) {
@@ -121,12 +93,12 @@ void submit(const Job& job) {
       case Task::exclusive_scan_by_key:
         return cub::DeviceScan::ExclusiveSumByKey(scratch, bytes, a, values, job.out, count, equal, stream);
       case Task::argsort:
-        return cub::DeviceRadixSort::SortPairs(scratch, bytes, a, sorted_keys.words(count), indices.words(count),
-                                               job.out, count, 0, 32, stream);
+        return cub::DeviceRadixSort::SortPairs(scratch, bytes, a, sorted_keys.array_of<word>(count),
+                                               indices.array_of<word>(count), job.out, count, 0, 32, stream);
       default:
-        return cub::DeviceRadixSort::SortPairsDescending(scratch, bytes, reinterpret_cast<const float*>(a),
-                                                         reinterpret_cast<float*>(job.out), indices.words(count),
-                                                         job.out_values, count, 0, 32, stream);
+        return cub::DeviceRadixSort::SortPairsDescending(
+            scratch, bytes, reinterpret_cast<const float*>(a), reinterpret_cast<float*>(job.out),
+            indices.array_of<word>(count), job.out_values, count, 0, 32, stream);
     }
   });
 }

@@ -9,8 +9,6 @@ StackRange whole_stack() {
 #ifdef __APPLE__
   const Address end = address_of(pthread_get_stackaddr_np(pthread_self()));
   return {end - pthread_get_stacksize_np(pthread_self()), end};
-#elif defined(__EMSCRIPTEN__)
-  return {};
 #else
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};

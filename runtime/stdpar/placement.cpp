@@ -126,7 +126,7 @@ bool run_on_cores(std::size_t count, work kind, void (*run)(const void*, std::si
                   const void* body) noexcept {
   constexpr std::size_t pieces_per_thread = 8, min_light_share = 1 << 16, min_looping_share = 1 << 8;
   const std::size_t worth = count / (kind == work::looping ? min_looping_share : min_light_share);
-  if (worth < 2 || !runtime::os::has_threads) return false;
+  if (worth < 2) return false;
   static const std::size_t cores =
       std::min(runtime::os::core_count(), runtime::os::cores_in_quota().value_or(UINT32_MAX));
   const std::size_t threads = std::min(worth, cores), piece = runtime::divide_up(count, threads * pieces_per_thread);

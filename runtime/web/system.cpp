@@ -6,6 +6,7 @@
 #include "runtime/os/driver_library.hpp"
 #include "runtime/os/driver_lifetime.hpp"
 #include "runtime/os/loaded_images.hpp"
+#include "runtime/os/thread_stack.hpp"
 
 #include <unistd.h>
 
@@ -25,6 +26,8 @@ bool os::is_mapped(std::uintptr_t address) {
   return address >= reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) &&
          address < reinterpret_cast<std::uintptr_t>(sbrk(0));
 }
+
+os::StackRange os::live_stack() { return {}; }
 
 bool is_in_loaded_image(std::uintptr_t address) {
   return address >= reinterpret_cast<std::uintptr_t>(__global_base) &&

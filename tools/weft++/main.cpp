@@ -216,6 +216,8 @@ Words clang_command(const Command& command, const std::string& clang, const std:
 }
 
 int run_clang(const Command& command, const std::string& self) {
+  if (command.for_web && command.offloads_standard)
+    fail("--weft-stdpar needs unified memory, which a web page does not have");
   llvm::Expected<std::string> clang = weft::driver::find_clang();
   if (!clang) fail(toString(clang.takeError()));
   const std::string folder = library_folder(self);
