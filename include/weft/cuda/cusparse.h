@@ -125,7 +125,7 @@ cusparseStatus_t cusparseXcoo2csr(cusparseHandle_t handle, const int* of_rows, i
     const std::span<int> to = checked_array<int>(q, offsets, size_t(rows) + 1, "the array of offsets");
     q.for_each(to.size(), [=](size_t row) {
       const auto is_before = [&](uint32_t entry) { return from[entry] < static_cast<int64_t>(row); };
-      to[row] = weft::detail::algorithms::sparse::partition_point(count, is_before) + base;
+      to[row] = weft::detail::algorithms::partition_point<uint32_t>(0, count, is_before) + base;
     });
   });
 }
@@ -138,7 +138,7 @@ cusparseStatus_t cusparseXcsr2coo(cusparseHandle_t handle, const int* offsets, i
     const std::span<int> to = checked_array<int>(q, of_rows, count, "the array of rows");
     q.for_each(count, [=](size_t entry) {
       const auto is_before = [&](uint32_t row) { return from[row + 1] <= static_cast<int64_t>(entry); };
-      to[entry] = weft::detail::algorithms::sparse::partition_point(rows, is_before) + base;
+      to[entry] = weft::detail::algorithms::partition_point<uint32_t>(0, rows, is_before) + base;
     });
   });
 }

@@ -8,7 +8,7 @@
 namespace weft_test {
 namespace {
 
-ALGORITHM_SUITE(Ranges);
+ALGORITHM_SUITE(LazyRanges);
 
 using std::size_t, std::views::transform;
 
@@ -82,7 +82,7 @@ TEST(Views, UnwrapToTheSameItems) {
   EXPECT_THROW(weft::views::stride(words, 0), weft::error);
 }
 
-TEST_P(Ranges, ReduceFusesStandardViews) {
+TEST_P(LazyRanges, ReduceFusesStandardViews) {
   for_trials(30'000, [&](const Trial& trial) {
     const auto words = trial.items(scramble);
     Slice in(q, words, trial.offset(0));
@@ -93,7 +93,7 @@ TEST_P(Ranges, ReduceFusesStandardViews) {
   });
 }
 
-TEST_P(Ranges, ReduceEvaluatesEachElementOnce) {
+TEST_P(LazyRanges, ReduceEvaluatesEachElementOnce) {
   for_trials(20'000, [&](const Trial& trial) {
     auto visits = filled<u32>(trial.size, 0);
     const auto visit = [to = visits.data()](size_t i) { return ++to[i]; };
@@ -104,13 +104,13 @@ TEST_P(Ranges, ReduceEvaluatesEachElementOnce) {
   });
 }
 
-TEST_P(Ranges, AFunctionThatTakesAReferenceSeesTheElementItself) {
+TEST_P(LazyRanges, AFunctionThatTakesAReferenceSeesTheElementItself) {
   const auto words = filled<u32>(10'000, 0);
   const auto place = [first = words.data()](const u32& word) { return static_cast<u32>(&word - first); };
   EXPECT_EQ(weft::reduce(q, words.span() | transform(place)), 9'999 * 10'000 / 2);
 }
 
-TEST_P(Ranges, ScanReadsAndWritesMembersInPlace) {
+TEST_P(LazyRanges, ScanReadsAndWritesMembersInPlace) {
   for_trials(20'000, [&](const Trial& trial) {
     auto all = trial.items(particle);
     Slice both(q, all, trial.offset(0));
@@ -121,7 +121,7 @@ TEST_P(Ranges, ScanReadsAndWritesMembersInPlace) {
   });
 }
 
-TEST_P(Ranges, CopyIfTakesAndGivesTuples) {
+TEST_P(LazyRanges, CopyIfTakesAndGivesTuples) {
   for_trials(20'000, [&](const Trial& trial) {
     const auto words = trial.items(scramble);
     Slice in(q, words, trial.offset(0));
@@ -142,7 +142,7 @@ TEST_P(Ranges, CopyIfTakesAndGivesTuples) {
   });
 }
 
-TEST_P(Ranges, SortAndMaxElementProject) {
+TEST_P(LazyRanges, SortAndMaxElementProject) {
   if (is_software_driver()) {
     SKIP_UNLESS_FULL("a software driver takes many seconds to compile a sort");
   }
@@ -159,7 +159,7 @@ TEST_P(Ranges, SortAndMaxElementProject) {
   }
 }
 
-TEST_P(Ranges, HistogramTakesAViewOfYourOwn) {
+TEST_P(LazyRanges, HistogramTakesAViewOfYourOwn) {
   const auto words = tabulate(9'001, [](u32 i) { return scramble(i) % 10; });
   const buffer in(q, words);
   buffer<u32> counts(q, 10);
@@ -168,14 +168,14 @@ TEST_P(Ranges, HistogramTakesAViewOfYourOwn) {
       compare(q.read(counts), tabulate(10, [&](u32 bin) { return u32(std::ranges::count(EveryOther(words), bin)); })));
 }
 
-TEST_P(Ranges, SegmentsMayBeComputed) {
+TEST_P(LazyRanges, SegmentsMayBeComputed) {
   buffer<u32> sums(q, 3);
   weft::segmented_reduce(q, std::views::iota(0U, 9'000U), weft::views::tabulate(4, [](size_t i) { return i * 3'000; }),
                          sums.span() | std::views::reverse);
   EXPECT_EQ(q.read(sums), (std::vector<u32>{22'498'500, 13'498'500, 4'498'500}));
 }
 
-TEST_P(Ranges, AnOutputOverlapsItemForItemOrIsRefused) {
+TEST_P(LazyRanges, AnOutputOverlapsItemForItemOrIsRefused) {
   buffer matrix(q, std::vector<u32>{1, 2, 3, 4, 5, 6});
   const weft::view rows(matrix, 3, 2);
   const auto twice = [](u32 x) { return 2 * x; };
