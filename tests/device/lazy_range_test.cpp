@@ -60,7 +60,7 @@ template <class Range> void expect_same_items(Range range) {
   }
 }
 
-TEST(Views, UnwrapToTheSameItems) {
+TEST(RangeViews, UnwrapToTheSameItems) {
   using std::views::drop, std::views::iota, std::views::reverse, std::views::take, std::views::values;
   // As far as the compiler knows, these containers could be in unified memory.
   std::pmr::vector<u32> words(20);
