@@ -76,7 +76,7 @@ void sweep_segment_tiles(radix_job<Order, Value> job, sweep launch, const swept_
   job.size = mine.size;
   launch.plan += mine.segment * Order::passes;
   launch.states += (launch.order.tile() - mine.tile) * digit_values;
-  sweep_tile<S>(job, launch, mine.tile);
+  sweep_tile<S>(job, launch, [&] { return mine.tile; });
 }
 
 template <tile_config S, class Order, class Value, class Offsets>

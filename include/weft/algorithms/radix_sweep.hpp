@@ -165,14 +165,15 @@ template <tile_config S, class Order, class Value> constexpr size_t sweep_shared
                           2 * S.threads / digit_team::size * digit_values * sizeof(uint32_t));
 }
 
-template <tile_config S, class Order, class Value>
-void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, uint32_t tile) {
+/// `own_tile()` is asked again for the look-back, since keeping its answer until then costs NVIDIA 20 registers.
+template <tile_config S, class Order, class Value, class Tile>
+void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, const Tile& own_tile) {
   using word = Order::word;
   using staged_value = unsigned_of<staged_bytes<Value>>;
   constexpr uint32_t teams = S.threads / digit_team::size;
   if (launch.plan->is_skipped != 0) return;
   const bool back = launch.plan->reads_scratch != 0, has_common_digit = launch.plan->has_common_digit != 0;
-  const uint32_t me = local_id().x;
+  const uint32_t me = local_id().x, tile = own_tile();
   const size_t first = launch.first + size_t{tile} * S.items();
   const auto count = static_cast<uint32_t>(min_of(job.size - first, S.items()));
   digit_field field = launch.plan->field;
@@ -223,7 +224,7 @@ void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, uint32_
   }
 
   if (has_digit) {
-    const uint32_t earlier = states.look_back(tile, launch.order, [&](uint32_t stalled) {
+    const uint32_t earlier = states.look_back(own_tile(), launch.order, [&](uint32_t stalled) {
       const auto* const keys = job.keys.side(back) + launch.first + size_t{stalled} * S.items();
       uint32_t found = 0;
 #pragma unroll 4
@@ -260,7 +261,7 @@ void sweep_tile(const radix_job<Order, Value>& job, const sweep& launch, uint32_
 
 template <tile_config S, class Order, class Value> void sweep_tiles(radix_job<Order, Value> job, sweep launch) {
   declare_kernel<S>();
-  sweep_tile<S>(job, launch, launch.order.tile());
+  sweep_tile<S>(job, launch, [&] { return launch.order.tile(); });
 }
 
 template <tile_config S, class Order, class Value>
