@@ -41,7 +41,13 @@ class Page:
     guide: str
 
 
-HOST = Page("host", "Host API", "Devices, queues, buffers, events and graphs", ("weft.hpp", "unified_resource.hpp"), "../host-api.md")
+HOST = Page(
+    "host",
+    "Host API",
+    "Devices, queues, buffers, events and graphs",
+    ("weft.hpp", "unified_resource.hpp"),
+    "../host-api.md",
+)
 KERNEL = Page("kernel", "Kernel library", "Indices, collectives, atomics and types", ("weft.hpp",), "../library.md")
 C_API = Page("c", "C API", "Launching a module's kernels from C", ("weft.h",), "../../guides/modules.md")
 # A header is listed on the first page whose headers include it.
