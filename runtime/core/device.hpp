@@ -17,6 +17,8 @@ class Device {
   const detail::abi::device_info& info() const { return info_; }
   const device_limits& limits() const { return info_.limits; }
   bool is_software() const { return description_.software; }
+  /// Whether any address of the host's works in the device's kernels.
+  bool shares_host_memory() const { return info_.target == target::cpu || info_.target == target::check; }
   /// Returns everything that a kernel's speed depends on, as a key for the disk cache.
   std::string identity() const;
 

@@ -314,7 +314,7 @@ Device* Queue::owner_of(const char* role, Address start, std::size_t bytes) {
 }
 
 bool Queue::is_on_device(const char* role, Address start, std::size_t bytes) {
-  if (purpose_ == Purpose::standard && shares_host_memory(device_) && is_host_memory(start, device_)) return true;
+  if (purpose_ == Purpose::standard && device_.shares_host_memory() && is_host_memory(start, device_)) return true;
   const Device* const owner = owner_of(role, start, bytes);
   if (owner != nullptr && owner != &device_)
     fail(errc::invalid_argument, role, " points ",

@@ -45,7 +45,7 @@ bool is_host_memory(Address address, const Device& asker) {
 
 HostCopies::HostCopies(const image::Kernel& kernel, const void* image, Queue& queue, std::byte* block)
     : kernel_(kernel), queue_(queue), block_(block), stack_(os::live_stack()), copy_(nullptr, {&queue.device()}) {
-  if (shares_host_memory(queue.device())) return;
+  if (queue.device().shares_host_memory()) return;
   stack_.start -= stack_.start % detail::abi::buffer_alignment;  // The copy keeps each variable's alignment.
   const image::HostAccess& access = kernel.host_access;
   if (access.windows != 0) fill_windows(image);
@@ -138,7 +138,7 @@ Address HostCopies::in_stack_copy(Address address) {
 }
 
 void HostCopies::check(const image::Variant& variant) {
-  if (!shares_host_memory(queue_.device())) return;
+  if (!queue_.device().shares_host_memory()) return;
   for (const image::Resource& slot : variant.resources) {
     const Address address = read(slot.offset);
     if (stack_.contains(address)) queue_.refuse_if_recording(uses_stack);

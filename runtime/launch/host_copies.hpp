@@ -10,11 +10,6 @@
 
 namespace weft::runtime {
 
-/// Whether any address of the host's works in the device's kernels.
-inline bool shares_host_memory(const Device& device) {
-  return device.info().target == target::cpu || device.info().target == target::check;
-}
-
 /// Whether the host can follow an address, which is in no buffer of `asker`.
 bool is_host_memory(Address address, const Device& asker);
 

@@ -185,7 +185,7 @@ std::uint32_t given_offset(const image::HostAccess& access, const image::Resourc
 /// Whether the kernel can follow an address that is in none of the device's buffers.
 bool reaches(const image::HostAccess& access, const Device& device, Address address, const std::byte* arguments) {
   if (!access.is_enabled) return false;
-  if (shares_host_memory(device)) return is_host_memory(address, device);
+  if (device.shares_host_memory()) return is_host_memory(address, device);
   return access.windows != 0 &&
          std::ranges::any_of(field_at<image::HostWindows>(arguments, access.windows).windows,
                              [&](const auto& window) { return address - window.start < window.bytes; });

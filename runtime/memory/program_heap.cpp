@@ -29,10 +29,6 @@ class KeptErrno {
   const int before_ = errno;
 };
 
-bool is_mapped_by_driver(const Device& device) {
-  return device.info().target != target::cpu && device.info().target != target::check;
-}
-
 }  // namespace
 
 void ProgramHeap::start(Device& device) {
@@ -41,7 +37,7 @@ void ProgramHeap::start(Device& device) {
   pool_ = &device.unified();
   watch_forks();
   // NVIDIA's CUDA driver leaves its memory mapped, and profilers need its handlers.
-  if (is_mapped_by_driver(device) && device.info().target != target::cuda) keep_drivers_at_exit();
+  if (!device.shares_host_memory() && device.info().target != target::cuda) keep_drivers_at_exit();
   open_pool_ = &device.unified();
 }
 
@@ -51,7 +47,7 @@ void ProgramHeap::watch_forks() {
   pthread_atfork(
       [] {
         const InRuntime in_runtime;
-        if (is_mapped_by_driver(*device_)) copy = new ForkCopy(pool_.load()->pages());
+        if (!device_->shares_host_memory()) copy = new ForkCopy(pool_.load()->pages());
       },
       [] { delete std::exchange(copy, nullptr); },
       [] {

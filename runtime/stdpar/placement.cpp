@@ -60,7 +60,7 @@ struct Queues {
       abi::device* owner = nullptr;
       check(heap_device(&owner));
       Device& preferred = owner != nullptr ? from(owner) : device_list().preferred();
-      if (owner == nullptr && !shares_host_memory(preferred))
+      if (owner == nullptr && !preferred.shares_host_memory())
         runtime::fail(errc::unsupported, "the program's heap is not unified memory of ", preferred.name());
       device = preferred.info().target == target::cpu ? std::exchange(processor, nullptr) : open(preferred);
     });
@@ -108,7 +108,7 @@ placement place(const standard_call* call) noexcept {
   Device& owner = from(device).device();
   const bool is_large = chosen_threshold() || call->count >= usual_threshold(call->work);
   const bool may_be_long = call->work == work::looping;
-  if (shares_host_memory(owner)) return {{is_large || may_be_long ? device : nullptr}, device, nullptr};
+  if (owner.shares_host_memory()) return {{is_large || may_be_long ? device : nullptr}, device, nullptr};
   // Any pointer on the heap may now lead to one of the system's blocks.
   if (runtime::ProgramHeap::has_spilled()) return {{processor}, nullptr, "the device's unified memory has run out"};
   // A small loop, such as one over the edge of a grid, would otherwise pull the grid's pages back to the host.

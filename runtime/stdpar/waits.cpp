@@ -23,7 +23,7 @@ runtime::Location locate(const void* address) {
 void defer_wait(queue* handle, const char* name, bool only_launches) noexcept {
   deferred = {handle, name};
   runtime::may_be_writing_small_blocks |= !only_launches;
-  if (runtime::shares_host_memory(from(handle).device())) settle();
+  if (from(handle).device().shares_host_memory()) settle();
 }
 
 void settle() noexcept {
